@@ -1,0 +1,42 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+LINKS := swarm/roles swarm/bus swarm/state swarm/config
+
+.PHONY: all install demo lint format test clean
+
+all: lint test
+
+install: $(VENV)/.installed
+
+demo: install
+	$(BIN)/swarm run examples/annual-report.pdf --field "revenue 2025" --out out/demo
+
+lint: $(VENV)/.dev $(LINKS)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+format: $(VENV)/.dev
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+test: $(VENV)/.dev
+	$(BIN)/pytest -n 2 -rs
+
+clean:
+	rm -rf $(VENV) $(LINKS) out
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e .
+	touch $@
+
+$(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[dev]'
+	touch $@ $(VENV)/.installed
+
+$(LINKS):
+	ln -s ../$(notdir $@) $@

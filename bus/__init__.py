@@ -1,0 +1,1 @@
+"""Ports for queues, logs, blobs and keys, with an embedded and a NATS back end."""

@@ -1,0 +1,1 @@
+"""Typed settings, their layered loader and the bundled profiles."""

@@ -1,0 +1,1 @@
+"""The roles: a job's input in, its output out. They know nothing of transport."""

@@ -1,0 +1,50 @@
+"""What a format's parser finds in a file, before it is laid out as one text and cut into units.
+
+No text here has a line break, or white space at either end.
+"""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(slots=True)
+class Heading:
+    text: str
+    level: int  # 1 is the outermost.
+    page: int | None = None  # Counted from 1.
+
+
+@dataclass(slots=True)
+class Paragraph:
+    text: str
+    page: int | None = None
+    page_breaks: list[int] = field(default_factory=list)  # Offsets in `text` at which each further page starts.
+
+
+@dataclass(slots=True)
+class TableCell:
+    text: str  # Never empty: an empty cell is left out.
+    column: int  # Counted from 0.
+    width: int = 1
+
+
+@dataclass(slots=True)
+class TableRow:
+    cells: list[TableCell]  # Left to right; never empty.
+    indent: int = 0  # Of the row's label. Only the order matters, and only within one table.
+    page: int | None = None
+
+
+@dataclass(slots=True)
+class Table:
+    rows: list[TableRow]  # Header rows included: the extractor tells them from the rest.
+
+
+Block = Heading | Paragraph | Table
+
+
+@dataclass(slots=True)
+class Parsed:
+    blocks: list[Block]  # In reading order.
+    title: str | None = None
+    pages: int = 0  # 0 for a source without pages.
+    unread_pages: list[int] = field(default_factory=list)  # Pages that are only a picture.

@@ -1,0 +1,1 @@
+"""Schemas and the pure rules over them. Nothing here does I/O."""

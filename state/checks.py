@@ -1,0 +1,32 @@
+"""Roles emit checks, passed or failed. Findings are derived from all of a task's checks together."""
+
+from typing import Literal
+
+import msgspec
+
+from swarm.state.facts import Evidence, Place
+
+Severity = Literal["error", "warning"]
+
+
+class Check(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+    kind: str  # "sum" or "conflict".
+    passed: bool
+    figures: tuple[int, ...]  # Exactly the numbers that take part, as indexes into the job's list.
+    severity: Severity = "error"  # If it failed.
+    message: str = ""  # If it failed: one plain-text sentence.
+
+
+class PlacedCheck(msgspec.Struct, frozen=True, kw_only=True, gc=False):
+    """A check whose numbers all passed the gate."""
+
+    check: Check
+    places: tuple[tuple[Place, ...], ...]  # For each figure, every place at which its unit stands.
+
+
+class Finding(msgspec.Struct, frozen=True, kw_only=True):
+    id: str
+    kind: str
+    severity: Severity
+    message: str
+    evidence: tuple[Evidence, ...]

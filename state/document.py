@@ -1,0 +1,90 @@
+"""A source once it is read: its text, and the units that the roles work on.
+
+A unit does not know where it stands. Its text is a run of pieces copied from the source (the headings above
+it, a table's caption, its own body) and every offset inside it counts from the start of that text. A placement
+says where each piece stands in one source, so a unit that occurs twice is processed once and cited twice.
+"""
+
+from bisect import bisect_right
+from typing import Literal
+
+import msgspec
+import xxhash
+
+DecimalMark = Literal[".", ","]
+PieceKind = Literal["title", "heading", "caption", "body"]
+
+
+class Span(msgspec.Struct, frozen=True, array_like=True, order=True, gc=False):
+    start: int  # Code points, not bytes.
+    end: int  # Exclusive.
+
+    def of(self, text: str) -> str:
+        return text[self.start : self.end]
+
+    def holds(self, other: "Span") -> bool:
+        return self.start <= other.start <= other.end <= self.end
+
+
+class Piece(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    kind: PieceKind
+    span: Span
+
+
+class Cell(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """A cell that is not empty. It covers the columns from `column` up to `column + width`."""
+
+    span: Span
+    column: int
+    width: int = 1
+
+
+class Row(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    cells: tuple[Cell, ...]  # Left to right; never empty.
+    indent: int = 0  # Of the row's label. Only the order matters, and only within one table.
+
+    @property
+    def span(self) -> Span:
+        return Span(self.cells[0].span.start, self.cells[-1].span.end)
+
+
+class Unit(msgspec.Struct, frozen=True, kw_only=True):
+    """A few sentences or one whole table, with the context that it inherits."""
+
+    text: str  # The pieces, joined by newlines.
+    pieces: tuple[Piece, ...]  # The title, headings from the outermost in, captions, and last the one body.
+    rows: tuple[Row, ...] = ()  # Empty for prose.
+    decimal_mark: DecimalMark = "."
+
+    @property
+    def body(self) -> Span:
+        return self.pieces[-1].span
+
+    def digest(self) -> str:
+        """The unit's id: equal for units with the same text, shape and inherited context."""
+        return xxhash.xxh3_128_hexdigest(msgspec.json.encode(self))
+
+
+class Placement(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    unit: str
+    starts: tuple[int, ...]  # Where each of the unit's pieces starts in the source's text.
+
+    def locate(self, unit: Unit, span: Span) -> Span | None:
+        """Where a span of the unit stands in the source, or None if it lies in no single piece."""
+        for piece, start in zip(unit.pieces, self.starts, strict=False):
+            if piece.span.holds(span):
+                shift = start - piece.span.start
+                return Span(span.start + shift, span.end + shift)
+        return None
+
+
+class Document(msgspec.Struct, frozen=True, kw_only=True):
+    title: str | None
+    text: str  # With "\n" line ends. All evidence counts code points in this.
+    page_starts: tuple[int, ...] = ()  # The offset at which each page starts; empty for a source without pages.
+    unread_pages: tuple[int, ...] = ()  # Pages, counted from 1, that are only a picture.
+    units: dict[str, Unit]  # By digest, in order of first occurrence.
+    placements: tuple[Placement, ...]  # In reading order.
+
+    def page_at(self, offset: int) -> int | None:
+        return bisect_right(self.page_starts, offset) or None

@@ -1,0 +1,118 @@
+"""A number on its way from a unit into the store: candidate, then sighting, then fact."""
+
+from decimal import Decimal
+from enum import StrEnum
+from typing import Literal
+
+import msgspec
+
+from swarm.state.document import Span
+
+Bound = Literal["about", "more_than", "at_least", "less_than", "at_most"]
+Confidence = Literal["high", "medium", "low"]
+Place = tuple[str, int]  # A source's id and an offset in its text. One place holds at most one fact.
+
+
+class Claim(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+    """What one printed number says."""
+
+    value: Decimal  # With sign and scale applied. A percentage is its face value.
+    step: Decimal  # The last printed place, scaled: 100000 for "1.2 million". The value is good to half a step.
+    value_to: Decimal | None = None  # The upper end of a range.
+    bound: Bound | None = None
+    unit: str | None = None
+    entity: str | None = None
+    subject: str | None = None
+    period: str | None = None  # Starts with the four-digit year.
+    basis: str | None = None
+    confidence: Confidence = "high"  # In the labels. The value is never in doubt.
+
+
+class Candidate(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+    """A claim that a role proposes. Spans count in the unit's text."""
+
+    claim: Claim
+    span: Span
+    text: str
+    quote: Span  # Its sentence or row.
+    scale_from: Span | None = None  # The words in a header or caption that lend a scale, such as "in millions".
+    unit_from: Span | None = None  # The words or the sign that lend a unit.
+    cell: tuple[int, int] | None = None  # In a table: the index of its row, and of the cell in that row.
+
+
+class Context(msgspec.Struct, frozen=True, kw_only=True, gc=False):
+    """Words elsewhere in the source that lend a number its scale or unit."""
+
+    start: int
+    end: int
+    text: str
+
+
+class Evidence(msgspec.Struct, frozen=True, kw_only=True, gc=False):
+    source: str
+    start: int  # Code points into the source's stored text.
+    end: int
+    text: str
+    quote: str
+    context: tuple[Context, ...]
+    page: int | None
+    by: str
+    job: str
+    at: str
+
+    @property
+    def place(self) -> Place:
+        return self.source, self.start
+
+
+class Sighting(msgspec.Struct, frozen=True, kw_only=True, gc=False):
+    """A claim that passed the gate, at one place."""
+
+    fact: str  # The fingerprint.
+    claim: Claim
+    evidence: Evidence
+    unit: str  # The digest of the unit that it came from.
+    cell: tuple[int, int] | None = None
+
+
+class Fact(msgspec.Struct, frozen=True, kw_only=True, gc=False):
+    """All the sightings with one fingerprint. The earliest gives the wording."""
+
+    id: str
+    entity: str | None
+    subject: str | None
+    period: str | None
+    basis: str | None
+    value: Decimal | None
+    value_to: Decimal | None
+    bound: Bound | None
+    unit: str | None
+    statement: str | None
+    confidence: Confidence
+    evidence: tuple[Evidence, ...]
+
+
+class Refusal(StrEnum):
+    """The gate's checks, in the order in which it makes them."""
+
+    SCHEMA = "schema"
+    ROLE = "role"
+    SPAN = "span"
+    VALUE = "value"
+    LABEL = "label"
+    VERIFIER = "verifier"
+
+
+class Pending(msgspec.Struct, frozen=True, kw_only=True, gc=False):
+    """A candidate that the gate refused. No role reads it as a fact."""
+
+    reason: Refusal
+    message: str
+    source: str
+    start: int  # Of the number, or of its unit if the candidate gave no usable span.
+    page: int | None
+    text: str | None
+    subject: str | None
+    period: str | None
+    by: str
+    job: str

@@ -1,0 +1,17 @@
+"""A failure is data: a code, a readable message, and whether another attempt could help."""
+
+import msgspec
+
+
+class Failure(msgspec.Struct, frozen=True, kw_only=True):
+    code: str
+    message: str
+    retry: bool = False
+
+
+class JobError(Exception):
+    """Raised by a role to end its job with a coded failure."""
+
+    def __init__(self, code: str, message: str, *, retry: bool = False) -> None:
+        super().__init__(message)
+        self.failure = Failure(code=code, message=message, retry=retry)

@@ -1,0 +1,53 @@
+"""What a user asks for. A task is untrusted: it names no path, endpoint or code, and is never interpolated."""
+
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta
+
+TASK_ID = r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}"  # Safe as a subject token, a key and a folder name.
+Sha256 = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
+Name = Annotated[str, Meta(pattern=r"\S", max_length=1000)]
+
+
+class Source(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    name: Name  # Its suffix chooses the reader.
+    text: str | None = None
+    blob: Sha256 | None = None
+    url: str | None = None
+    error: Name | None = None  # Why the sender could not supply it, so that the result still names it.
+
+    def __post_init__(self) -> None:
+        if sum(part is not None for part in (self.text, self.blob, self.url, self.error)) != 1:
+            raise ValueError("A source needs exactly one of `text` and `blob`")
+
+
+class Field(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A figure that the result must contain."""
+
+    name: Name  # Such as "net sales", or "net sales 2023" with the period inside.
+    period: Name | None = None
+    unit: Name | None = None
+    description: Name | None = None  # More words to look for in follow-up rounds.
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, (self.name, self.period, self.unit and f"({self.unit})")))
+
+
+class Budget(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """Limits that a task asks for. The operator's ceiling applies where it is lower."""
+
+    max_rounds: Annotated[int, Meta(ge=1)] | None = None
+    max_seconds: Annotated[float, Meta(gt=0)] | None = None
+    max_tokens: Annotated[int, Meta(ge=0)] | None = None
+
+
+class Task(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    sources: Annotated[tuple[Source, ...], Meta(min_length=1, max_length=10_000)]
+    fields: Annotated[tuple[Name | Field, ...], Meta(max_length=200)] = ()
+    profile: Name | None = None
+    budget: Budget = Budget()
+
+    @property
+    def required(self) -> tuple[Field, ...]:
+        return tuple(dict.fromkeys(Field(name=field) if isinstance(field, str) else field for field in self.fields))
