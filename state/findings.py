@@ -1,0 +1,76 @@
+"""From all of a task's checks to its findings.
+
+A wrong number fails every check that it takes part in, so failed checks that share a number become one finding.
+They merge around that one number and not from link to link: two mistakes in one table stay two findings.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+import msgspec
+import xxhash
+
+from swarm.state.checks import Finding, PlacedCheck
+from swarm.state.facts import Place, Sighting
+
+
+def findings(checks: Sequence[PlacedCheck], sightings: Mapping[Place, Sighting]) -> list[Finding]:
+    """Errors first, then warnings, each in reading order."""
+    failed = [placed for placed in checks if not placed.check.passed]
+    vouched = Counter(place for placed in checks if placed.check.passed for place in _places(placed))
+    found = [_finding(group, sightings) for group in _groups(failed, vouched)]
+    found.sort(key=lambda f: (f.severity != "error", [_order(e.place) for e in f.evidence], f.message))
+    return list(_numbered(found))
+
+
+def _places(placed: PlacedCheck) -> list[Place]:
+    return list(dict.fromkeys(place for figure in placed.places for place in figure))
+
+
+def _order(place: Place) -> tuple[int, str, int]:
+    source, start = place
+    return len(source), source, start  # S2 comes before S10.
+
+
+def _groups(failed: list[PlacedCheck], vouched: Counter[Place]) -> Iterator[list[PlacedCheck]]:
+    failing: defaultdict[Place, list[int]] = defaultdict(list)
+    for index, placed in enumerate(failed):
+        for place in _places(placed):
+            failing[place].append(index)
+    taken: set[int] = set()
+    # The likeliest culprit fails the most checks and passes the fewest.
+    for place in sorted(failing, key=lambda place: (-len(failing[place]), vouched[place], _order(place))):
+        if group := [index for index in failing[place] if index not in taken]:
+            taken.update(group)
+            yield [failed[index] for index in group]
+
+
+def _finding(group: list[PlacedCheck], sightings: Mapping[Place, Sighting]) -> Finding:
+    lead = min(group, key=lambda placed: (placed.check.severity != "error", placed.check.kind != "sum")).check
+    counts = Counter(place for placed in group for place in _places(placed))
+    cited = [sightings[place] for place in sorted(counts, key=_order)]
+    message = lead.message
+    shared = {sightings[place].evidence.text for place, count in counts.items() if count == len(group)}
+    if (others := len({placed.check.message for placed in group}) - 1) and len(shared) == 1:
+        more = "one more check" if others == 1 else f"{others} more checks"
+        message = f"{message.removesuffix('.')}; {shared.pop()} also fails {more}."
+    content = sorted({(s.evidence.text, s.claim.subject or "", s.claim.period or "") for s in cited})
+    return Finding(
+        id=xxhash.xxh3_64_hexdigest(msgspec.json.encode([lead.kind, content])),
+        kind=lead.kind,
+        severity=lead.severity,
+        message=message,
+        evidence=tuple(sighting.evidence for sighting in cited),
+    )
+
+
+def _numbered(found: list[Finding]) -> Iterator[Finding]:
+    """The same mistake made twice has the same content, yet each finding needs an id of its own."""
+    seen: Counter[str] = Counter()
+    for finding in found:
+        seen[finding.id] += 1
+        yield (
+            finding
+            if seen[finding.id] == 1
+            else msgspec.structs.replace(finding, id=f"{finding.id}-{seen[finding.id]}")
+        )
