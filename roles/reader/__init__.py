@@ -1,0 +1,55 @@
+"""The reader: a file's bytes to its text, pages and units."""
+
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import PurePath
+
+from swarm.roles.reader.blocks import Parsed
+from swarm.roles.reader.limits import check_bytes
+from swarm.state.document import Document
+from swarm.state.failure import JobError
+from swarm.state.work import ReadLimits
+
+__all__ = ["READER_VERSION", "SUFFIXES", "format_of", "read"]
+
+READER_VERSION = 1  # Part of the key of a cached document: raise it when the same bytes would read differently.
+
+# Each format is a module here with a `parse`, imported on first use.
+_FORMATS = {
+    ".txt": "text",
+    ".text": "text",
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".html": "html",
+    ".htm": "html",
+    ".xhtml": "html",
+    ".csv": "csv",
+    ".tsv": "csv",
+    ".pdf": "pdf",
+}
+SUFFIXES = tuple(_FORMATS)
+
+
+def format_of(name: str) -> str:
+    """The format that a name's suffix gives. A name with no suffix, such as "note" or "draft 1.2", is text."""
+    suffix = PurePath(name).suffix.lower()
+    if not suffix[1:].isalnum() or suffix[1:].isdigit():
+        return "text"
+    if suffix not in _FORMATS:
+        raise JobError("unsupported", f"{suffix} files are not supported; save it as one of {', '.join(SUFFIXES)}")
+    return _FORMATS[suffix]
+
+
+def read(name: str, data: bytes, limits: ReadLimits) -> Document:
+    """Read one source, or raise a `JobError`: empty, damaged, encrypted, unsupported, too_large or no_text."""
+    from swarm.roles.reader.units import assemble  # It needs the quantity parser, which may need `sentences`.
+
+    module = format_of(name)
+    if not data:
+        raise JobError("empty", "the file is empty; check that it was saved or downloaded in full")
+    check_bytes(len(data), limits)
+    parse: Callable[[bytes, ReadLimits], Parsed] = import_module(f"{__name__}.{module}").parse
+    parsed = parse(data, limits)
+    if not parsed.blocks:
+        raise JobError("no_text", "the file has no text to read; if pictures or scripts draw it, save a copy with text")
+    return assemble(parsed, limits)

@@ -11,6 +11,7 @@ class Heading:
     text: str
     level: int  # 1 is the outermost.
     page: int | None = None  # Counted from 1.
+    start: int | None = None  # Where it stands in `Verbatim.text`, if there is one.
 
 
 @dataclass(slots=True)
@@ -18,6 +19,7 @@ class Paragraph:
     text: str
     page: int | None = None
     page_breaks: list[int] = field(default_factory=list)  # Offsets in `text` at which each further page starts.
+    start: int | None = None  # Where it stands in `Verbatim.text`, if there is one.
 
 
 @dataclass(slots=True)
@@ -25,6 +27,7 @@ class TableCell:
     text: str  # Never empty: an empty cell is left out.
     column: int  # Counted from 0.
     width: int = 1
+    start: int | None = None  # Where it stands in `Verbatim.text`, if there is one.
 
 
 @dataclass(slots=True)
@@ -43,8 +46,17 @@ Block = Heading | Paragraph | Table
 
 
 @dataclass(slots=True)
+class Verbatim:
+    """A source that is its own layout, so that offsets match the user's file. Every block gives its `start`."""
+
+    text: str
+    page_starts: list[int]
+
+
+@dataclass(slots=True)
 class Parsed:
     blocks: list[Block]  # In reading order.
     title: str | None = None
     pages: int = 0  # 0 for a source without pages.
     unread_pages: list[int] = field(default_factory=list)  # Pages that are only a picture.
+    verbatim: Verbatim | None = None

@@ -1,0 +1,105 @@
+"""Turns cells as a file has them into the columns that a person sees.
+
+Published tables put `$`, `(`, `)` and `%` in cells of their own, and pad with empty columns. The signs are joined
+to their number first. Then the fewest columns are chosen that give each cell at least one.
+"""
+
+import re
+from bisect import bisect_left
+from itertools import accumulate, pairwise
+
+from swarm.roles.reader.blocks import Table, TableCell, TableRow
+
+_CURRENCY = r"(?:[A-Z]{0,3}\$|[€£¥￥₹₩])"
+_NOTE_MARK = r"[⁰¹²³⁴-⁹⁽⁾*†‡]{1,8}"
+_OPENING = re.compile(rf"{_CURRENCY} ?\(?|\( ?{_CURRENCY}?")
+_CLOSING = re.compile(rf"(?:\) ?%?|[%％] ?\)?|\)? ?(?:pts?|bps)\.?|{_NOTE_MARK})(?: ?{_NOTE_MARK})?")
+_FIGURE = re.compile(
+    rf"[-+−–( ]{{0,3}}(?:{_CURRENCY}[-+−–( ]{{0,3}})?(?:\.?\d[\d.,' ]{{0,30}}|[-–—−]{{1,3}})[ )%％]{{0,4}}"
+)
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_MARKS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾*†‡ "
+_COLUMN_INDENT = 1000  # Starting a column further in outweighs any padding.
+
+
+def is_figure(text: str) -> bool:
+    """Whether a cell is a number or a dash, and not a bare year."""
+    return bool(_FIGURE.fullmatch(text.rstrip(_MARKS))) and not _YEAR.fullmatch(text)
+
+
+def tidy(rows: list[TableRow]) -> Table:
+    """The table of `rows`, which are changed in place."""
+    for row in rows:
+        row.cells = _signs_joined(row.cells)
+        row.indent += row.cells[0].column * _COLUMN_INDENT
+    _keep_columns(rows, _needed_columns(rows))
+    _merge_half_columns(rows)
+    ranks = {indent: rank for rank, indent in enumerate(sorted({row.indent for row in rows if _has_label(row)}))}
+    for row in rows:
+        row.indent = ranks[row.indent] if _has_label(row) else 0
+    return Table(rows)
+
+
+def _has_label(row: TableRow) -> bool:
+    return row.cells[0].column == 0
+
+
+def _signs_joined(cells: list[TableCell]) -> list[TableCell]:
+    joined: list[TableCell] = []
+    for cell in cells:
+        # From the right, since "$", "(" and "5" take two steps.
+        while joined and _belong_together(joined[-1], cell):
+            left = joined.pop()
+            space = " " if cell.text[0].isalpha() else ""
+            cell = TableCell(left.text + space + cell.text, left.column, cell.column + cell.width - left.column)
+        joined.append(cell)
+    return joined
+
+
+def _belong_together(left: TableCell, right: TableCell) -> bool:
+    if _OPENING.fullmatch(left.text):
+        return bool(_FIGURE.fullmatch(right.text.rstrip(_MARKS)))
+    return left.column + left.width == right.column and bool(_CLOSING.fullmatch(right.text)) and is_figure(left.text)
+
+
+def _needed_columns(rows: list[TableRow]) -> list[int]:
+    columns: list[int] = []
+    for end, start in sorted({(cell.column + cell.width, cell.column) for row in rows for cell in row.cells}):
+        if not columns or columns[-1] < start:
+            columns.append(end - 1)
+    return columns
+
+
+def _keep_columns(rows: list[TableRow], columns: list[int]) -> None:
+    for row in rows:
+        for cell in row.cells:
+            first, end = bisect_left(columns, cell.column), bisect_left(columns, cell.column + cell.width)
+            cell.column, cell.width = first, end - first
+
+
+def _merge_half_columns(rows: list[TableRow]) -> None:
+    """Merge neighbours that no row tells apart, if a figure lies across them or both hold only labels.
+
+    That is a header set over the `$` and not over the digits, or labels indented by an empty cell.
+    """
+    cells = [cell for row in rows for cell in row.cells]
+    figures = [cell for cell in cells if is_figure(cell.text)]
+    # Edge n lies between the columns n - 1 and n.
+    edges = {cell.column + 1 for cell in figures if cell.width == 2}
+    edges.update(range(1, min((cell.column for cell in figures), default=0)))
+    if not edges:
+        return
+    count = max(cell.column + cell.width for cell in cells)
+    nearest_left = [-1] * count  # For each column, the last column of the closest cell before one that starts there.
+    for row in rows:
+        for left, right in pairwise(row.cells):
+            nearest_left[right.column] = max(nearest_left[right.column], left.column + left.width - 1)
+    opens = [False] * count
+    group = 0
+    for column in range(1, count):
+        if column not in edges or nearest_left[column] >= group:
+            opens[column], group = True, column
+    merged = list(accumulate(opens, initial=0))[1:]
+    for cell in cells:
+        first, last = merged[cell.column], merged[cell.column + cell.width - 1]
+        cell.column, cell.width = first, last - first + 1

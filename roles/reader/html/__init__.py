@@ -1,0 +1,76 @@
+"""HTML as it is published, where headings are bold lines and tables also serve for layout."""
+
+import re
+from collections.abc import Iterator
+
+from charset_normalizer.utils import any_specified_encoding
+from lxml import etree
+
+from swarm.roles.reader.blocks import Block, Heading, Paragraph, Parsed, Table, TableCell, TableRow
+from swarm.roles.reader.decoding import decode
+from swarm.roles.reader.html.tables import Item, Line
+from swarm.roles.reader.html.walker import Walker
+from swarm.roles.reader.pages import with_paragraphs_rejoined, without_running_text
+from swarm.roles.reader.text import blocks_of
+from swarm.state.work import ReadLimits
+
+_CHUNK = 1 << 16
+_MAX_BOLD_HEADING = 150
+_FIRST_BOLD_LEVEL = 7  # Below <h6>.
+# Browsers read these as their supersets, and pages count on it.
+_READ_AS = {"ascii": "cp1252", "latin_1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030"}
+_NOT_A_HEADING = re.compile(r"[。,，;；]$|[a-z]{4}\.$|^[•(（]")
+
+_Prominence = tuple[float, bool, bool]
+
+
+def parse(data: bytes, limits: ReadLimits) -> Parsed:
+    declared = any_specified_encoding(data)
+    return parse_markup(decode(data, _READ_AS.get(declared or "", declared)), limits)
+
+
+def parse_markup(markup: str, limits: ReadLimits) -> Parsed:
+    walker = Walker(limits)
+    parser = etree.HTMLParser(target=walker, encoding="utf-8", huge_tree=True)  # type: ignore[call-arg]
+    for start in range(0, len(markup) + 1, _CHUNK):
+        parser.feed(markup[start : start + _CHUNK].replace("\0", "").encode())
+    parser.close()
+    blocks = list(_blocks(walker.items))
+    if walker.page == 1:
+        return Parsed(blocks, walker.title, pages=int(walker.has_page_breaks))
+    return Parsed(with_paragraphs_rejoined(without_running_text(blocks)), walker.title, pages=walker.page)
+
+
+def _blocks(items: list[Item]) -> Iterator[Block]:
+    looks = sorted({_prominence(item) for item in items if isinstance(item, Line) and _is_bold_heading(item)})
+    levels = {look: level for level, look in enumerate(looks, start=_FIRST_BOLD_LEVEL)}
+    for item in items:
+        if isinstance(item, Table):
+            yield item
+        elif item.preformatted:
+            yield from (_on_page(block, item.page) for block in blocks_of(item.text))
+        elif item.level:
+            yield Heading(item.text, item.level, item.page)
+        elif _is_bold_heading(item):
+            yield Heading(item.text, levels[_prominence(item)], item.page)
+        else:
+            yield Paragraph(item.text, item.page)
+
+
+def _is_bold_heading(line: Line) -> bool:
+    if not line.bold or len(line.text) > _MAX_BOLD_HEADING:
+        return False
+    return any(map(str.isalnum, line.text)) and not _NOT_A_HEADING.search(line.text)
+
+
+def _prominence(line: Line) -> _Prominence:
+    """Sorts larger type first, then capitals, then upright type."""
+    return -round(line.size), not line.text.isupper(), line.italic
+
+
+def _on_page(block: Block, page: int) -> Block:
+    """A block of preformatted text. Its first line is no title, so it has no headings."""
+    if isinstance(block, Table):
+        cells = ([TableCell(cell.text, cell.column) for cell in row.cells] for row in block.rows)
+        return Table([TableRow(row, page=page) for row in cells])
+    return Paragraph(block.text, page)

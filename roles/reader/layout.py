@@ -1,0 +1,99 @@
+"""Lays a parser's blocks out as the one text that is stored, and says where each block stands in it."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from swarm.roles.reader.blocks import Block, Heading, Paragraph, Parsed, Table, TableCell, TableRow
+from swarm.state.document import Cell, Row, Span
+
+CELL_SEPARATOR = " | "
+_MAX_BLANK_CELLS = 20  # Shown in one gap of a row. It keeps the text of a sparse table in proportion to its cells.
+
+
+@dataclass(frozen=True, slots=True)
+class Placed:
+    """A block in the stored text."""
+
+    kind: Literal["heading", "paragraph", "table"]
+    span: Span
+    level: int = 0
+    rows: tuple[Row, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    text: str
+    page_starts: tuple[int, ...]
+    blocks: list[Placed]
+
+
+def lay_out(parsed: Parsed) -> Layout:
+    if parsed.verbatim:
+        blocks = [_in_place(block) for block in parsed.blocks]
+        return Layout(parsed.verbatim.text, tuple(parsed.verbatim.page_starts), blocks)
+    writer = _Writer(pages=parsed.pages)
+    writer.turn_to(1, at=0)
+    blocks = [writer.block(block) for block in parsed.blocks]
+    writer.write("\n")
+    writer.turn_to(parsed.pages, at=writer.length)
+    return Layout("".join(writer.parts), tuple(writer.page_starts), blocks)
+
+
+def _in_place(block: Block) -> Placed:
+    def span(of: Heading | Paragraph | TableCell) -> Span:
+        assert of.start is not None
+        return Span(of.start, of.start + len(of.text))
+
+    if isinstance(block, Table):
+        return _table([Row(tuple(Cell(span(c), c.column, c.width) for c in r.cells), r.indent) for r in block.rows])
+    return _prose(block, span(block))
+
+
+def _prose(block: Heading | Paragraph, span: Span) -> Placed:
+    return Placed("heading", span, block.level) if isinstance(block, Heading) else Placed("paragraph", span)
+
+
+def _table(rows: list[Row]) -> Placed:
+    return Placed("table", Span(rows[0].span.start, rows[-1].span.end), rows=tuple(rows))
+
+
+@dataclass(slots=True)
+class _Writer:
+    pages: int
+    parts: list[str] = field(default_factory=list)
+    length: int = 0
+    page_starts: list[int] = field(default_factory=list)
+
+    def write(self, text: str) -> Span:
+        self.parts.append(text)
+        self.length += len(text)
+        return Span(self.length - len(text), self.length)
+
+    def turn_to(self, page: int | None, at: int) -> None:
+        """Start every page up to `page`. A page with no text starts where the next one does."""
+        self.page_starts.extend([at] * (min(page or 0, self.pages) - len(self.page_starts)))
+
+    def block(self, block: Block) -> Placed:
+        if self.length:
+            self.write("\n\n")
+        if isinstance(block, Table):
+            return _table([self._row(row, first=index == 0) for index, row in enumerate(block.rows)])
+        self.turn_to(block.page, at=self.length)
+        span = self.write(block.text)
+        if isinstance(block, Paragraph):
+            for page, offset in enumerate(block.page_breaks, start=(block.page or 1) + 1):
+                self.turn_to(page, at=span.start + offset)
+        return _prose(block, span)
+
+    def _row(self, row: TableRow, *, first: bool) -> Row:
+        if not first:
+            self.write("\n")
+        self.turn_to(row.page, at=self.length)
+        cells: list[Cell] = []
+        column = 0
+        for cell in row.cells:
+            blanks = min(max(cell.column - column, 0), _MAX_BLANK_CELLS)
+            self.write((CELL_SEPARATOR if cells else "") + "| " * blanks)
+            cells.append(Cell(self.write(cell.text), cell.column, cell.width))
+            column = cell.column + cell.width
+        return Row(tuple(cells), row.indent)

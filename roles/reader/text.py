@@ -1,0 +1,206 @@
+"""Plain text. It is stored as it came, but for a space in place of each hard wrap, so offsets match the file."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from swarm.roles.reader.blocks import Block, Heading, Paragraph, Parsed, Table, TableCell, TableRow, Verbatim
+from swarm.roles.reader.decoding import decode
+from swarm.roles.reader.grid import is_figure
+from swarm.roles.reader.limits import check_numbers, check_pages
+from swarm.roles.reader.pages import ends_in_link, without_running_text
+from swarm.state.work import ReadLimits
+
+_WRAP_WIDTHS = range(30, 161)  # In columns, of which a Chinese character takes two.
+_MAX_TITLE_WIDTH = 90
+
+_LINE = re.compile(r"\S[^\n\f]*")
+_WIDE = re.compile(r"[\u2e80-\u9fff\uff01-\uff60]")
+_RULE = re.compile(r"[-=_*~+|:─━═ \t]{3,}")
+_GAP = re.compile(r"\t|\||[^\s.] {3}")
+_BULLET = re.compile(r"[-*+–•·▪●◦]\s")
+# What must stay out of a unit, lest it be read as a quantity or a sign.
+_ITEM_MARK = re.compile(r"(?:\d{1,2}[.)]\s|\(\d{1,2}\)\s|\d{1,2}、|（\d{1,2}）|[-+–]\s(?=[\d$€£]))\s*(?=\S)")
+_CLAUSE_MARKS = re.compile(r"[。，；！？;]|[.,:：!?]$")
+_FIGURES = re.compile(r"[$€£¥%％]|\d[.,]\d|\d ?(?:[万亿元]|[mb]illion)|[:：] ?\d|\s\d{1,3}$")
+_HASHES = re.compile(r"(#{1,6}) +(?=\S)")
+_SECTION_NUMBER = re.compile(r"\d{1,2}((?:\.\d{1,2}){0,3})\.?\s+(?=[A-Z一-鿿])(?![万亿元])")
+_NUMBERED_HEADINGS = (
+    (re.compile(r"第[一二三四五六七八九十\d]{1,3}(?:章|节|部分)|(?:PART|Part) [IVX]+\b"), 2),
+    (re.compile(r"[一二三四五六七八九十]{1,3}、|(?i:item|note|section|chapter) \d{1,2}[A-C]?[.:]|[IVX]{1,4}\. "), 3),
+    (re.compile(r"[(（][一二三四五六七八九十]{1,3}[)）]"), 4),
+)
+_PLAIN_LEVEL = 8  # Of a heading that only its shape gives away.
+
+
+@dataclass(slots=True)
+class _Line:
+    text: str  # Without the white space around it.
+    start: int
+    page: int
+    after_blank: bool
+    underlined: bool = False
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+
+def parse(data: bytes, limits: ReadLimits) -> Parsed:
+    source = decode(data)
+    page_starts = [0, *(feed.end() for feed in re.finditer("\f", source.rstrip()))] if "\f" in source else []
+    check_pages(len(page_starts), limits)
+    check_numbers(source, limits)
+    blocks = blocks_of(source)
+    if page_starts:
+        blocks = without_running_text(blocks)
+    return Parsed(blocks, pages=len(page_starts), verbatim=Verbatim(_unwrapped(source, blocks), page_starts))
+
+
+def blocks_of(source: str) -> list[Block]:
+    """The blocks of a text. Each is as long as the stretch of `source` that it stands for."""
+    runs = list(_runs(source))
+    blocks: list[Block] = []
+    for number, run in enumerate(runs):
+        for has_columns, group in groupby(run, key=lambda line: bool(_GAP.search(line.text))):
+            lines = list(group)
+            if has_columns and (table := _table(lines, source)):
+                blocks.append(table)
+                continue
+            for paragraph in _paragraphs(lines):
+                is_last = number == len(runs) - 1 and paragraph[-1] is run[-1]
+                heading = None if is_last else _heading(paragraph, is_first=not blocks, alone=len(run) == 1)
+                blocks.append(heading or _paragraph(paragraph, source))
+    return blocks
+
+
+def _runs(source: str) -> Iterator[list[_Line]]:
+    """The lines between blank lines. A rule is left out."""
+    run: list[_Line] = []
+    page, end = 1, 0
+    for found in _LINE.finditer(source):
+        page += source.count("\f", end, found.start())
+        line = _Line(found.group().rstrip(), found.start(), page, source.count("\n", end, found.start()) > 1)
+        end = line.end
+        if run and line.after_blank:
+            yield run
+            run = []
+        if not _RULE.fullmatch(line.text):
+            run.append(line)
+        elif len(run) == 1:
+            run[0].underlined = True
+    if run:
+        yield run
+
+
+def _width(text: str) -> int:
+    return len(text) + len(_WIDE.findall(text))
+
+
+def _paragraphs(lines: list[_Line]) -> Iterator[list[_Line]]:
+    widest = max(_width(line.text) for line in lines)
+    paragraph = [lines[0]]
+    for line in lines[1:]:
+        if not _is_wrapped(paragraph[-1], line, widest):
+            yield paragraph
+            paragraph = []
+        paragraph.append(line)
+    yield paragraph
+
+
+def _is_wrapped(line: _Line, following: _Line, widest: int) -> bool:
+    """Whether the break after `line` only keeps it within the margin."""
+    text, rest = line.text, following.text
+    if line.underlined or _BULLET.match(rest) or _HASHES.match(rest) or text.endswith(("。", "！", "？", ":", "：")):
+        return False
+    if ends_in_link(text):
+        return True
+    if _ITEM_MARK.match(rest) or _numbered_level(rest) or _HASHES.match(text) or _GAP.search(text):
+        return False
+    if _is_entry(text) and _is_entry(rest):
+        return False
+    if rest[0].islower():
+        return True
+    next_word = rest[0] if _WIDE.search(rest[:8]) else rest.split(maxsplit=1)[0]
+    is_full = _width(text) + 1 + _width(next_word) > widest * 0.85
+    return widest in _WRAP_WIDTHS and is_full and line.page == following.page
+
+
+def _is_entry(line: str) -> bool:
+    """A line such as "Revenue: $5 million"."""
+    return ": " in line[:40] or "：" in line[:20]
+
+
+def _paragraph(lines: list[_Line], source: str) -> Paragraph:
+    mark = _ITEM_MARK.match(lines[0].text)
+    start = lines[0].start + (mark.end() if mark else 0)
+    return Paragraph(source[start : lines[-1].end].replace("\n", " ").replace("\f", " "), lines[0].page, start=start)
+
+
+def _numbered_level(line: str) -> int | None:
+    if _width(line) > _MAX_TITLE_WIDTH or _CLAUSE_MARKS.search(line):
+        return None
+    if (number := _SECTION_NUMBER.match(line)) and number.group(1):
+        return 3 + number.group(1).count(".")
+    return next((level for numbering, level in _NUMBERED_HEADINGS if numbering.match(line)), None)
+
+
+def _heading(lines: list[_Line], *, is_first: bool, alone: bool) -> Heading | None:
+    line = lines[0]
+    if len(lines) > 1:
+        return None
+    if hashes := _HASHES.match(line.text):
+        return Heading(line.text[hashes.end() :], len(hashes.group(1)), line.page, line.start + hashes.end())
+    level = _numbered_level(line.text)
+    if not level and _could_be_title(line.text):
+        if _SECTION_NUMBER.match(line.text):
+            level = 3 if alone else None
+        elif is_first:
+            level = 1
+        elif line.underlined or (alone and line.text.isupper()):
+            level = _PLAIN_LEVEL - 1
+        elif alone and line.text[0].isupper() and len(line.text.split()) <= 8:
+            level = _PLAIN_LEVEL
+    return Heading(line.text, level, line.page, line.start) if level else None
+
+
+def _could_be_title(line: str) -> bool:
+    if _width(line) > _MAX_TITLE_WIDTH or _BULLET.match(line) or _GAP.search(line):
+        return False
+    return not _CLAUSE_MARKS.search(line) and not _FIGURES.search(line) and any(map(str.isalpha, line))
+
+
+def _table(lines: list[_Line], source: str) -> Table | None:
+    """Rows that tabs or bars divide into the same number of cells."""
+    for separator in "\t|":
+        rows = [_row(line, separator, source) for line in lines if separator in line.text]
+        if len(rows) == len(lines) > 1 and all(row.cells for row in rows):
+            first = min(row.cells[0].column for row in rows)
+            for cell in (cell for row in rows for cell in row.cells):
+                cell.column -= first
+            if any(is_figure(cell.text) for row in rows for cell in row.cells[1:]):
+                return Table(rows)
+    return None
+
+
+def _row(line: _Line, separator: str, source: str) -> TableRow:
+    start = line.start
+    while start and source[start - 1] == separator:
+        start -= 1
+    cells = []
+    for column, part in enumerate(source[start : line.end].split(separator)):
+        if text := part.strip():
+            cells.append(TableCell(text, column, start=start + part.index(text)))
+        start += len(part) + 1
+    return TableRow(cells, page=line.page)
+
+
+def _unwrapped(source: str, blocks: list[Block]) -> str:
+    parts: list[str] = []
+    end = 0
+    for block in blocks:
+        if isinstance(block, Paragraph) and block.start is not None:
+            parts += source[end : block.start], block.text
+            end = block.start + len(block.text)
+    return "".join([*parts, source[end:]]).replace("\f", "\n")

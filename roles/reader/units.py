@@ -1,0 +1,157 @@
+"""Cuts a laid-out document into units: a few sentences or one table, each with the context that it inherits."""
+
+import re
+from dataclasses import replace
+
+from swarm.roles.reader.blocks import Heading, Parsed, Table
+from swarm.roles.reader.captions import Captions, is_scale_line
+from swarm.roles.reader.decimals import decimal_mark
+from swarm.roles.reader.layout import Layout, Placed, lay_out
+from swarm.roles.reader.limits import check_numbers
+from swarm.roles.reader.sentences import sentences
+from swarm.state.document import Cell, Document, Piece, PieceKind, Placement, Row, Span, Unit
+from swarm.state.quantities import scan
+from swarm.state.work import ReadLimits
+
+UNIT_LENGTH = 800
+MAX_HEADING = 200
+MAX_HEADINGS = 5  # The innermost are kept.
+_TITLE_WITHIN = 12  # Blocks from the start, among which a declared title may be printed.
+
+_NUMBERING = re.compile(
+    r"(?:\d{1,2}(?:\.\d{1,2})*[.)、．](?!\d)|[(（]\w{1,3}[)）]|[一二三四五六七八九十]{1,3}、)\s*"
+    r"|\d{1,2}(?:\.\d{1,2})*\s+(?=[A-Z][a-z]|[一-鿿])(?!Million|Billion|Percent|[万亿元])"
+)
+
+
+def assemble(parsed: Parsed, limits: ReadLimits) -> Document:
+    parsed = _with_title_printed(parsed)
+    layout = lay_out(parsed)
+    check_numbers(layout.text, limits)
+    blocks = [_demoted(block, layout.text) for block in layout.blocks]
+    title = _title(blocks, layout.text, parsed.title)
+    inherited = title if title and (parsed.title or _heads_everything(title, blocks)) else None
+    cutter = _Cutter(layout, inherited)
+    cutter.cut(blocks)
+    return Document(
+        title=parsed.title[:MAX_HEADING] if parsed.title else title and title.span.of(layout.text),
+        text=layout.text,
+        page_starts=layout.page_starts,
+        unread_pages=tuple(parsed.unread_pages),
+        units=cutter.units,
+        placements=tuple(cutter.placements),
+    )
+
+
+def _with_title_printed(parsed: Parsed) -> Parsed:
+    """A piece must stand in the stored text, so a title that is only declared becomes its first line."""
+    opening = parsed.blocks[:_TITLE_WITHIN]
+    if not parsed.title or any(not isinstance(block, Table) and block.text == parsed.title for block in opening):
+        return parsed
+    return replace(parsed, blocks=[Heading(parsed.title, level=1), *parsed.blocks])
+
+
+def _demoted(block: Placed, text: str) -> Placed:
+    """Bold type does not make a heading of a long passage, or of the line that gives a table's scale."""
+    if block.kind == "heading" and (len(line := block.span.of(text)) > MAX_HEADING or is_scale_line(line)):
+        return Placed("paragraph", block.span)
+    return block
+
+
+def _title(blocks: list[Placed], text: str, declared: str | None) -> Placed | None:
+    if not declared:
+        return next((block for block in blocks if block.kind == "heading"), None)
+    if len(declared) > MAX_HEADING:
+        return None
+    return next((block for block in blocks if block.span.of(text) == declared), None)
+
+
+def _heads_everything(title: Placed, blocks: list[Placed]) -> bool:
+    """The first of several like headings, say "2022" before "2023", is no context for the others."""
+    outranks = all(block is title or block.level > title.level for block in blocks if block.kind == "heading")
+    return outranks and title is blocks[0]
+
+
+class _Cutter:
+    def __init__(self, layout: Layout, title: Placed | None) -> None:
+        self.units: dict[str, Unit] = {}
+        self.placements: list[Placement] = []
+        self._text = layout.text
+        self._mark = decimal_mark(layout.text)
+        self._title = title
+        self._path: list[Placed] = []
+        self._captions = Captions(layout.text)
+        self._prose: Span | None = None  # Sentences that wait for their unit to fill.
+
+    def cut(self, blocks: list[Placed]) -> None:
+        for index, block in enumerate(blocks):
+            if block.kind == "paragraph":
+                self._paragraph(block.span)
+                continue
+            self._flush()
+            if block.kind == "heading":
+                self._heading(block, before=blocks[index - 1] if index else None)
+            else:
+                self._add(block.span, self._captions.table(block, blocks[index + 1 : index + 3]), block.rows)
+        self._flush()
+        if not self.placements and blocks:
+            self._path = []
+            self._add(blocks[-1].span)
+
+    def _heading(self, block: Placed, before: Placed | None) -> None:
+        # Like headings with nothing between them are the lines of one heading.
+        if not (self._path and self._path[-1] is before and before.level == block.level):
+            while self._path and self._path[-1].level >= block.level:
+                self._path.pop()
+        self._captions.heading(block)
+        numbering = _NUMBERING.match(self._text, block.span.start, block.span.end)
+        words = Span(numbering.end() if numbering else block.span.start, block.span.end)
+        if scan(line := words.of(self._text), Span(0, len(line)), self._mark):
+            self._add(words)
+        if block is not self._title:
+            self._path.append(block)
+
+    def _paragraph(self, span: Span) -> None:
+        found = [Span(span.start + s.start, span.start + s.end) for s in sentences(span.of(self._text))]
+        if not found:
+            return
+        self._captions.paragraph(found)
+        # A paragraph joins the one before only whole, and not across text that a parser left out.
+        if self._prose and (
+            span.end - self._prose.start > UNIT_LENGTH or self._text[self._prose.end : span.start].strip()
+        ):
+            self._flush()
+        for sentence in found:
+            if self._prose and sentence.end - self._prose.start > UNIT_LENGTH:
+                self._flush()
+            self._prose = Span((self._prose or sentence).start, sentence.end)
+
+    def _flush(self) -> None:
+        if self._prose:
+            self._add(self._prose)
+        self._prose = None
+
+    def _add(self, body: Span, captions: list[Span] | None = None, rows: tuple[Row, ...] = ()) -> None:
+        sources: list[tuple[PieceKind, Span]] = []
+        if self._title and not self._title.span.holds(body):
+            sources.append(("title", self._title.span))
+        sources += [("heading", heading.span) for heading in self._path[-MAX_HEADINGS:]]
+        sources += [("caption", caption) for caption in captions or ()]
+        sources.append(("body", body))
+        pieces: list[Piece] = []
+        for kind, span in sources:
+            start = pieces[-1].span.end + 1 if pieces else 0
+            pieces.append(Piece(kind, Span(start, start + span.end - span.start)))
+        unit = Unit(
+            text="\n".join(span.of(self._text) for _, span in sources),
+            pieces=tuple(pieces),
+            rows=tuple(_shifted(row, pieces[-1].span.start - body.start) for row in rows),
+            decimal_mark=self._mark,
+        )
+        digest = unit.digest()
+        self.units.setdefault(digest, unit)
+        self.placements.append(Placement(digest, tuple(span.start for _, span in sources)))
+
+
+def _shifted(row: Row, by: int) -> Row:
+    return Row(tuple(Cell(Span(c.span.start + by, c.span.end + by), c.column, c.width) for c in row.cells), row.indent)
