@@ -1,0 +1,129 @@
+"""Whether two mentions that differ are a contradiction, worth a warning, or simply about different things."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+
+from swarm.roles.aligner.groups import MAX_READINGS, Group, Mention, agree, round_step
+from swarm.roles.aligner.overlap import Overlap, pairs, rival_cells
+from swarm.roles.extractor import table_words as words
+from swarm.state.checks import Severity
+from swarm.state.quantities import scale_of
+
+_FEW = 3  # More values than this for one subject in prose, and it has several scopes.
+_UNRELATED = 5  # Sources that differ in this many figures, and seldom agree, are about different entities.
+
+
+@dataclass(frozen=True, slots=True)
+class Dispute:
+    first: Mention
+    second: Mention
+    severity: Severity
+    reason: str = ""  # What may explain a warning.
+
+
+def disputes_in(group: Group, overlap: Overlap) -> Iterator[Dispute]:
+    if not 1 < len(group.readings) <= MAX_READINGS:
+        return
+    for dispute in (*_between_tables(group, overlap), *_with_prose(group)):
+        if weighed := _weighed(dispute, overlap):
+            yield weighed
+
+
+def _between_tables(group: Group, overlap: Overlap) -> Iterator[Dispute]:
+    for a, b, same in rival_cells(group):
+        if same or not (a.claim.period and a.claim.value and b.claim.value) or _gap(a, b) <= _step(a, b):
+            continue
+        rows, tables = overlap.of_rows(a, b), overlap.of_tables(a, b)
+        alike = a.subject == b.subject and "low" not in (a.claim.confidence, b.claim.confidence)
+        if _is_restated(a) != _is_restated(b):
+            if alike:
+                yield Dispute(a, b, "warning")
+        elif overlap.is_later_edition(a, b):
+            if (rows.agreed or alike) and _within(a, b, 1.25) and (tables.agreed or tables.differed <= 2):
+                yield Dispute(a, b, "warning", "the later report may have restated it")
+        elif rows.agreed and rows.differed == 1:
+            yield Dispute(a, b, "error")
+        elif alike and rows.differed == 1 and tables.agreed >= 2 * tables.differed:
+            yield Dispute(a, b, "error")
+        elif alike and _are_the_only_two(group, a, b) and tables.differed <= 1 + tables.agreed:
+            yield Dispute(a, b, "error")
+
+
+def _are_the_only_two(group: Group, a: Mention, b: Mention) -> bool:
+    """Two sources that each state it once, and plainly."""
+    sure = a.claim.confidence == b.claim.confidence == "high"
+    once = len({mention.source for mention in group.mentions}) == len(group.mentions)
+    return sure and once and _within(a, b, 3)
+
+
+def _with_prose(group: Group) -> Iterator[Dispute]:
+    sentences = [m for m in group.mentions if not m.in_table and m.claim.confidence != "low"]
+    if not sentences or len(group.readings) > _FEW:
+        return
+    tabled = [cell for reading in group.readings if (cell := next((m for m in reading if m.in_table), None))]
+    if len(tabled) > 1:
+        return
+    if tabled:
+        [cell] = tabled
+        if cell.claim.period and cell.claim.confidence != "low" and _has_known_scale(cell, sentences[0]):
+            for sentence in sentences:
+                if not agree(sentence, cell) and sentence.claim.confidence == "high":
+                    yield Dispute(sentence, cell, "error")
+        return
+    for a, b in pairs(sentences):
+        if (
+            agree(a, b)
+            or a.subject != b.subject
+            or (a.source, a.sighting.evidence.quote) == (b.source, b.sighting.evidence.quote)
+        ):
+            continue
+        if a.claim.period and a.claim.confidence == b.claim.confidence == "high":
+            yield Dispute(a, b, "error")
+        elif a.source != b.source and len(group.mentions) == 2 and not a.claim.period:
+            yield Dispute(a, b, "warning", "neither names its period")
+
+
+def _has_known_scale(cell: Mention, sentence: Mention) -> bool:
+    """A table whose scale is stated out of its reach differs from prose by a factor of thousands."""
+    return any(scale_of(context.text) for context in cell.sighting.evidence.context) or _within(cell, sentence, 30)
+
+
+def _weighed(dispute: Dispute, overlap: Overlap) -> Dispute | None:
+    a, b = dispute.first, dispute.second
+    if a.source != b.source:
+        sources = overlap.of_sources(a, b)
+        if sources.differed >= _UNRELATED and sources.agreed * 4 < sources.differed:
+            return None
+    if a.claim.basis != b.claim.basis:
+        return Dispute(a, b, "warning", "one of them is restated") if _is_restated(a) != _is_restated(b) else None
+    if dispute.severity == "error" and (_is_round_figure_for(a, b) or _is_round_figure_for(b, a)):
+        return Dispute(a, b, "warning", "one of them may be a round figure")
+    return dispute
+
+
+def _is_restated(mention: Mention) -> bool:
+    return bool(words.RESTATED.search(mention.claim.basis or ""))
+
+
+def _is_round_figure_for(rounded: Mention, exact: Mention) -> bool:
+    """As "12,000 staff" may stand for 12,040."""
+    step = round_step(rounded.claim)
+    close = _gap(rounded, exact) <= min(step / 2, abs(rounded.claim.value) / 50)
+    return not rounded.in_table and step >= 100 * rounded.claim.step and close
+
+
+def _gap(a: Mention, b: Mention) -> Decimal:
+    return abs(abs(a.claim.value) - abs(b.claim.value))
+
+
+def _step(a: Mention, b: Mention) -> Decimal:
+    """Tables are often nudged by one in the last place, so that each adds up."""
+    return (
+        max(a.claim.step, b.claim.step) if min(abs(m.claim.value) / m.claim.step for m in (a, b)) >= 100 else Decimal(0)
+    )
+
+
+def _within(a: Mention, b: Mention, factor: float) -> bool:
+    smaller, larger = sorted((abs(a.claim.value), abs(b.claim.value)))
+    return larger <= smaller * Decimal(factor)

@@ -1,0 +1,137 @@
+"""Sightings that speak of the same thing, and within each such group those that give the same value."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import lru_cache
+
+from swarm.roles.extractor import table_words as words
+from swarm.state.facts import Claim, Sighting
+from swarm.state.labels import normalise
+from swarm.state.periods import same_period
+
+MAX_READINGS = 12  # A subject with more values than this in one period names many things.
+_ABOUT = Decimal("0.05")  # How far from its number "about" may lie.
+_ENDLESS = Decimal("Infinity")
+_TOTAL = re.compile(r"^total |(?: total|合计|总计)$")
+
+
+@dataclass(slots=True, eq=False)
+class Mention:
+    index: int  # In the job's list.
+    sighting: Sighting
+    subject: str  # Normalised, with its section.
+
+    @property
+    def claim(self) -> Claim:
+        return self.sighting.claim
+
+    @property
+    def source(self) -> str:
+        return self.sighting.evidence.source
+
+    @property
+    def in_table(self) -> bool:
+        return self.sighting.cell is not None
+
+    @property
+    def table(self) -> tuple[str, str]:
+        return self.source, self.sighting.unit
+
+
+@dataclass(slots=True)
+class Group:
+    """Mentions with one entity, period and unit, whose subjects end alike."""
+
+    mentions: list[Mention]
+    readings: list[list[Mention]] = field(default_factory=list)  # Each agrees with its first, the most precise.
+
+
+def groups_of(sightings: Sequence[Sighting]) -> list[Group]:
+    """Only groups of two or more, in order of first mention."""
+    buckets: defaultdict[tuple[str, str, str | None], defaultdict[str | None, list[Mention]]]
+    buckets = defaultdict(lambda: defaultdict(list))
+    for index, sighting in enumerate(sightings):
+        claim = sighting.claim
+        if claim.subject:
+            subject, name = _keys(claim.subject)
+            period = claim.period and (
+                claim.period[:4] if same_period(claim.period, claim.period[:4]) else claim.period
+            )
+            buckets[normalise(claim.entity or ""), name, period][claim.unit].append(Mention(index, sighting, subject))
+    groups = []
+    for by_unit in buckets.values():
+        _adopt_bare_amounts(by_unit)
+        groups += [Group(mentions, _readings(mentions)) for mentions in by_unit.values() if len(mentions) > 1]
+    return groups
+
+
+@lru_cache(maxsize=4096)
+def _keys(subject: str) -> tuple[str, str]:
+    """The whole subject, and its last part that means something alone: prose does not repeat a table's sections."""
+    parts = subject.split(": ")
+    last = parts[-2:] if words.GENERIC.fullmatch(parts[-1].partition(" (")[0]) else parts[-1:]
+    return _TOTAL.sub("", normalise(subject)), _TOTAL.sub("", normalise(" ".join(last)))
+
+
+def _adopt_bare_amounts(by_unit: defaultdict[str | None, list[Mention]]) -> None:
+    """A table "in millions" often leaves its currency unsaid. If the others name only one, it is that one."""
+    currencies = [unit for unit in by_unit if unit and unit.isupper()]
+    if len(currencies) == 1 and None in by_unit:
+        bare, money = by_unit.pop(None), by_unit[currencies[0]]
+        for mention in bare:
+            (money if mention.in_table and mention.sighting.evidence.context else by_unit[None]).append(mention)
+        money.sort(key=lambda mention: mention.index)
+
+
+def _readings(mentions: list[Mention]) -> list[list[Mention]]:
+    readings: list[list[Mention]] = []
+    by_value: dict[tuple[object, ...], list[Mention]] = {}
+    for mention in sorted(mentions, key=_vagueness):
+        claim = mention.claim
+        exactly = claim.value, claim.value_to, claim.bound
+        reading = by_value.get(exactly) or next((r for r in readings[:MAX_READINGS] if agree(r[0], mention)), None)
+        if reading is None:
+            readings.append(reading := [])
+        reading.append(mention)
+        by_value[exactly] = reading
+    return readings
+
+
+def _vagueness(mention: Mention) -> tuple[bool, Decimal, int]:
+    claim = mention.claim
+    return bool(claim.bound or claim.value_to is not None), claim.step, mention.index
+
+
+def agree(a: Mention, b: Mention) -> bool:
+    """Whether one true value could be printed both ways. A table may show as negative what is elsewhere a cost."""
+    (low, high), (other_low, other_high) = _interval(a.claim), _interval(b.claim)
+    if low < other_high and other_low < high:
+        return True
+    return (a.in_table or b.in_table) and low < -other_low and -other_high < high
+
+
+def _interval(claim: Claim) -> tuple[Decimal, Decimal]:
+    ends = claim.value, claim.value if claim.value_to is None else claim.value_to
+    low, high = min(ends) - claim.step / 2, max(ends) + claim.step / 2
+    if claim.bound == "about":
+        margin = max(abs(claim.value) * _ABOUT, round_step(claim) / 2)
+        return low - margin, high + margin
+    if claim.bound is None:
+        return low, high
+    # "Fell by more than 5%" is below -5.
+    upward = (claim.bound in ("more_than", "at_least")) == (claim.value >= 0)
+    return (low, _ENDLESS) if upward else (-_ENDLESS, high)
+
+
+def round_step(claim: Claim) -> Decimal:
+    """The last place that is not a trailing zero: 100 for "1,200"."""
+    exponent = claim.value.normalize().as_tuple().exponent
+    return max(claim.step, Decimal(1).scaleb(exponent)) if isinstance(exponent, int) else claim.step
+
+
+def is_distinctive(claim: Claim) -> bool:
+    """Whether it has too many digits to equal another figure by chance."""
+    return abs(claim.value) >= 30 * claim.step

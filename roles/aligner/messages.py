@@ -1,0 +1,61 @@
+"""The sentence that reports a conflict."""
+
+from decimal import Decimal
+
+from swarm.roles.aligner.groups import Mention
+from swarm.state.quantities import scale_of
+
+_SCALES = ((10**12, " trillion"), (10**9, " billion"), (10**6, " million"), (10**3, " thousand"))
+_BOUNDS = {
+    "about": "about",
+    "more_than": "more than",
+    "at_least": "at least",
+    "less_than": "less than",
+    "at_most": "at most",
+}
+
+
+def describe(mentions: list[Mention], reason: str) -> str:
+    """`mentions` holds one for each of the values, in reading order."""
+    first, *others = mentions
+    name = f'"{first.claim.subject}"' + (f" for {_period(first.claim.period)}" if first.claim.period else "")
+    mixed = len({mention.in_table for mention in mentions}) > 1
+    elsewhere = " and ".join(f"as {_printed(other)}{_where(other) if mixed else ''}" for other in others)
+    sentence = f"{name} is stated as {_printed(first)}{_where(first) if mixed else ''}, but {'' if mixed else 'also '}{elsewhere}"
+    if len(others) == 1 and not any(m.claim.value_to is not None or m.claim.bound for m in mentions):
+        sentence += f", a difference of {_difference(first, others[0])}"
+    return f"{sentence}; {reason}." if reason else f"{sentence}."
+
+
+def _period(period: str) -> str:
+    end, _, length = period.partition("/")
+    return (
+        f"the {length[:-1]} {'months' if length[-1] == 'M' else 'weeks'} to {end}" if length and "-" in end else period
+    )
+
+
+def _where(mention: Mention) -> str:
+    return " in a table" if mention.in_table else " in the text"
+
+
+def _printed(mention: Mention) -> str:
+    evidence, claim = mention.sighting.evidence, mention.claim
+    notes = [context.text for context in evidence.context if scale_of(context.text)] + (
+        [claim.basis] if claim.basis else []
+    )
+    bound = f"{_BOUNDS[claim.bound]} " if claim.bound else ""
+    return bound + " ".join(evidence.text.split()) + (f" ({', '.join(notes)})" if notes else "")
+
+
+def _difference(a: Mention, b: Mention) -> str:
+    signless = a.in_table or b.in_table
+    gap = abs(abs(a.claim.value) - abs(b.claim.value)) if signless else abs(a.claim.value - b.claim.value)
+    if a.claim.unit == "%":
+        return f"{_plain(gap)} percentage point{'' if gap == 1 else 's'}"
+    step = min(a.claim.step, b.claim.step)
+    size, word = next(((size, word) for size, word in _SCALES if step * 100 >= size and step > 1), (1, ""))
+    return _plain(gap / size) + word
+
+
+def _plain(value: Decimal) -> str:
+    return f"{value.normalize():,f}"

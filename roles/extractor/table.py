@@ -1,0 +1,100 @@
+"""Candidates from a table: one for each figure, labelled from its row and column, and one for each number in text."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+
+from swarm.roles.extractor.table_labels import LaneName, RowName, inherited_period, name_lanes, name_rows, topic_of
+from swarm.roles.extractor.table_layout import Block, blocks_of
+from swarm.roles.extractor.table_measures import Lender
+from swarm.state.document import Span, Unit
+from swarm.state.facts import Candidate, Claim, Confidence
+from swarm.state.quantities import Quantity, read_cell, scale_of, scan, unit_of
+
+_DOUBT: tuple[Confidence, ...] = ("high", "medium", "low")
+_SENTENCE = 60  # A header cell with more characters than this is a sentence, and its numbers are quantities.
+
+
+def table_candidates(unit: Unit) -> list[Candidate]:
+    """In reading order."""
+    blocks = blocks_of(unit)
+    found = [candidate for block in blocks for candidate in _figures(unit, block)]
+    found += _numbers_in_text(unit, blocks, {candidate.cell for candidate in found})
+    return sorted(found, key=lambda candidate: candidate.span.start)
+
+
+def _figures(unit: Unit, block: Block) -> Iterator[Candidate]:
+    text = unit.text
+    topic = topic_of(unit)
+    lanes = name_lanes(text, block)
+    rows = name_rows(text, block, topic)
+    inherited = inherited_period(unit, block)
+    lender = Lender(unit, block)
+    for line in block.lines:
+        if not line.figures:
+            continue
+        row, quote = rows[line.index], unit.rows[line.index].span
+        lender.enter(line, row)
+        for number, figure in line.figures.items():
+            lane, quantity = lanes[number], figure.quantity
+            scale_from, unit_from = lender.lend(number, figure)
+            scale = (scale_from and scale_of(scale_from.of(text))) or Decimal(1)
+            subject = _subject(row, lane, topic)
+            period = lane.period or row.period or (None if lane.change else inherited)
+            doubts = [row.confidence]
+            if period and not (lane.period or row.period):
+                doubts.append("medium")
+            if not (subject and lane.certain):
+                doubts.append("low")
+            claim = Claim(
+                value=quantity.value * scale,
+                step=quantity.step * scale,
+                value_to=None if quantity.value_to is None else quantity.value_to * scale,
+                bound=quantity.bound,
+                unit=unit_of(unit_from.of(text)) if unit_from else quantity.unit,
+                subject=subject,
+                period=period,
+                basis=lane.basis or row.basis,
+                confidence=max(doubts, key=_DOUBT.index),
+            )
+            yield Candidate(
+                claim=claim,
+                span=quantity.span,
+                text=quantity.span.of(text),
+                quote=quote,
+                scale_from=scale_from,
+                unit_from=unit_from,
+                cell=figure.position,
+            )
+
+
+def _subject(row: RowName, lane: LaneName, topic: str) -> str | None:
+    subject = row.dated if row.dated and lane.period else row.subject
+    if not subject:
+        return lane.qualifier or (topic if row.period else "") or None
+    if lane.change and lane.plain_change:
+        return f"{subject} change"
+    return f"{subject} ({lane.qualifier})" if lane.qualifier else subject
+
+
+def _numbers_in_text(unit: Unit, blocks: list[Block], taken: set[tuple[int, int] | None]) -> Iterator[Candidate]:
+    body = {line.index for block in blocks for line in block.lines}
+    for index, row in enumerate(unit.rows):
+        header = bool(blocks) and index not in body
+        for position, cell in enumerate(row.cells):
+            if (index, position) in taken or (header and cell.span.end - cell.span.start <= _SENTENCE):
+                continue
+            if read_cell(unit.text, cell.span, unit.decimal_mark) is None:
+                for quantity in scan(unit.text, cell.span, unit.decimal_mark):
+                    yield _unlabelled(unit.text, quantity, row.span, (index, position))
+
+
+def _unlabelled(text: str, quantity: Quantity, quote: Span, cell: tuple[int, int]) -> Candidate:
+    claim = Claim(
+        value=quantity.value,
+        step=quantity.step,
+        value_to=quantity.value_to,
+        bound=quantity.bound,
+        unit=quantity.unit,
+        confidence="low",
+    )
+    return Candidate(claim=claim, span=quantity.span, text=quantity.span.of(text), quote=quote, cell=cell)

@@ -1,0 +1,104 @@
+"""Innocent readings of a total that its parts do not add up to. A miss is an error only if it has none."""
+
+from decimal import Decimal
+
+from swarm.roles.extractor import table_words as words
+from swarm.roles.verifier.lines import Series, is_rate
+from swarm.roles.verifier.sums import Sum
+from swarm.state.labels import normalise
+
+_NEAR = Decimal("1.4")
+
+
+def is_excused(found: Sum, track: int, series: Series) -> bool:
+    """For a sum that holds in other tracks."""
+    return _is_an_average(found, track, series) or _has_other_shape(found, track) or _mixes_measures(found, track)
+
+
+def _is_an_average(found: Sum, track: int, series: Series) -> bool:
+    """Where tracks measure different things, a total that lies among similar parts is their average or level."""
+    if series.noun == "row" and len({_kind(series.tracks[t].label) for t in (track, *found.held)}) == 1:
+        return False
+    total = found.total.terms[track].value
+    values = [term.value for _, term in found.terms(track) if term.value]
+    return total / _NEAR <= min(values) <= total <= max(values) <= total * _NEAR
+
+
+def _kind(label: str) -> str:
+    return "".join(filter(str.isalpha, words.FILLER.sub("", label)))
+
+
+def _has_other_shape(found: Sum, track: int) -> bool:
+    """A part that is nil wherever the sum holds has not shown that it belongs, or with which sign."""
+    tally = found.tally(track)
+    for part, term in found.terms(track):
+        proven = any(other.value for held in found.held if (other := part.item.terms.get(held)))
+        if not proven and any(abs(tally.gap + times * part.value(term)) <= tally.tolerance for times in (1, 2)):
+            return True
+    return abs(tally.total.value + tally.value) <= tally.tolerance
+
+
+def _mixes_measures(found: Sum, track: int) -> bool:
+    units = {term.unit for _, term in found.terms(track)} | {found.total.terms[track].unit}
+    return len(units - {None}) > 1
+
+
+def is_plainly_wrong(found: Sum, series: Series, *, alone: bool) -> bool:
+    """For a sum that no other track bears out. `alone` says that its parts are all that stands before it."""
+    if len(found.missed) != 1 or found.weight or len(found.parts) < 2:
+        return False
+    [track] = found.missed
+    total = found.total.terms[track]
+    terms = [term for _, term in found.terms(track)]
+    if len(terms) < len(found.parts) or found.tally(track).count < 2 or is_rate(found.total.label):
+        return False
+    if len({(term.unit, term.scale) for term in (*terms, total) if term.value and term.unit}) > 1:
+        return False
+    labels = [part.item.label for part in found.parts]
+    if any(is_rate(label) or words.RESULT.match(label) for label in labels) or _has_breakdown(found, series):
+        return False
+    if words.SELECTION.search(series.context) or not _names_its_parts(found, series, alone=alone):
+        return False
+    tally = found.tally(track)
+    # A cost printed without its sign, or a subtotal that is not called one.
+    if any(abs(tally.gap + 2 * term.value) <= tally.tolerance for term in terms if term.value) and any(
+        map(words.DEDUCTION.search, labels)
+    ):
+        return False
+    return not (_is_an_average(found, track, series) or _holds_subtotal([term.value for term in terms], tally.gap))
+
+
+def _has_breakdown(found: Sum, series: Series) -> bool:
+    uneven = len({part.item.indent for part in found.parts}) > 1
+    return uneven or any(words.OF_WHICH.match(item.label) for item in series.items[:200])
+
+
+def _names_its_parts(found: Sum, series: Series, *, alone: bool) -> bool:
+    """Whether the label is just "Total", or the total of what the section, header or rows are said to be."""
+    if words.BARE_TOTAL.fullmatch(found.total.label):
+        return alone or found.total is not series.items[-1]
+    if not words.TOTAL.match(found.total.label) and not found.total.label.endswith("计"):
+        return False
+    what = normalise(words.TOTAL.sub("", found.total.label))
+    section = found.parts[0].item.section
+    if not alone:
+        return what == normalise(section or "")
+    if found.total is not series.items[-1] and what != normalise(section or ""):
+        return False
+    said = normalise(" ".join([section or "", series.context, *(track.label for track in series.tracks[:20])]))
+    labels = [normalise(part.item.label) for part in found.parts]
+    return what in said or all(what in label for label in labels) or not any(map(words.TOTAL.search, labels))
+
+
+def _holds_subtotal(values: list[Decimal], gap: Decimal) -> bool:
+    """Whether the excess is one of the parts, and that part is the sum of its neighbours."""
+    if -gap not in values:
+        return False
+    at = values.index(-gap)
+    for side in (values[:at][::-1], values[at + 1 :]):
+        running = Decimal(0)
+        for count, value in enumerate(side, 1):
+            running += value
+            if count > 1 and running == -gap:
+                return True
+    return False

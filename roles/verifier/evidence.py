@@ -1,0 +1,81 @@
+"""Does a candidate's evidence hold? Each test gives the reason why not, or None."""
+
+import re
+from collections.abc import Callable
+from functools import cached_property
+
+from swarm.state.document import Unit
+from swarm.state.facts import Candidate
+from swarm.state.labels import normalise
+
+_WORD = re.compile(r"[a-z]{3,}|[^\W\da-z_]")  # A Latin word, or one character of another script.
+_STEM = 4
+# Words that an extractor may add to say what kind of figure it is.
+_SUPPLIED = frozenset({"change", "growth", "total", "share", "and", "the", "变", "动", "化", "增", "长"})
+
+
+class Wording:
+    """The unit's words, gathered once for all its candidates."""
+
+    def __init__(self, unit: Unit) -> None:
+        self.unit = unit
+        self._known: dict[str, bool] = {}
+
+    @cached_property
+    def _stems(self) -> set[str]:
+        return {word[:_STEM] for word in _WORD.findall(normalise(self.unit.text))}
+
+    def supports(self, label: str) -> bool:
+        """Whether at least half of the label's words are there. A label may be worded as the user's field."""
+        if label not in self._known:
+            own = [word for word in _WORD.findall(normalise(label)) if word not in _SUPPLIED]
+            self._known[label] = 2 * sum(word[:_STEM] in self._stems for word in own) >= len(own)
+        return self._known[label]
+
+
+def _text_is_at_its_span(candidate: Candidate, wording: Wording) -> str | None:
+    unit = wording.unit
+    if unit.body.holds(candidate.span) and candidate.text and candidate.span.of(unit.text) == candidate.text:
+        return None
+    return f'The text "{candidate.text}" does not stand where the candidate says.'
+
+
+def _quote_holds_it(candidate: Candidate, wording: Wording) -> str | None:
+    if wording.unit.body.holds(candidate.quote) and candidate.quote.holds(candidate.span):
+        return None
+    return f'The quote does not hold "{candidate.text}".'
+
+
+def _cell_holds_it(candidate: Candidate, wording: Wording) -> str | None:
+    if candidate.cell is None:
+        return None
+    rows, (row, cell) = wording.unit.rows, candidate.cell
+    if 0 <= row < len(rows) and 0 <= cell < len(rows[row].cells) and rows[row].cells[cell].span.holds(candidate.span):
+        return None
+    return f'The cell that the candidate names does not hold "{candidate.text}".'
+
+
+def _no_scale_on_a_percentage(candidate: Candidate, _: Wording) -> str | None:
+    if candidate.scale_from and candidate.claim.unit in ("%", "pp", "bps"):
+        return f'"{candidate.text}" is a percentage, which takes no scale from a header.'
+    return None
+
+
+def _labels_are_in_the_unit(candidate: Candidate, wording: Wording) -> str | None:
+    for label in (candidate.claim.subject, candidate.claim.entity):
+        if label and not wording.supports(label):
+            return f'The label "{label}" is not borne out by the words around "{candidate.text}".'
+    return None
+
+
+_TESTS: tuple[Callable[[Candidate, Wording], str | None], ...] = (
+    _text_is_at_its_span,
+    _quote_holds_it,
+    _cell_holds_it,
+    _no_scale_on_a_percentage,
+    _labels_are_in_the_unit,
+)
+
+
+def objection_to(candidate: Candidate, wording: Wording) -> str | None:
+    return next(filter(None, (test(candidate, wording) for test in _TESTS)), None)

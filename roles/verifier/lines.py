@@ -1,0 +1,120 @@
+"""A table's figures as series that can be added up: its rows from the top down, and its columns from left to right.
+
+Both directions have one shape. A series is a list of items (rows, or columns), and each item has a term in each
+track (each column, or each row), so one search finds the totals of both.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from swarm.roles.extractor import table_words as words
+from swarm.roles.extractor.table_labels import clean_label, header_label, row_label
+from swarm.roles.extractor.table_layout import Block, Figure, blocks_of
+from swarm.state.document import Unit
+from swarm.state.facts import Candidate
+
+
+@dataclass(slots=True)
+class Term:
+    figure: int  # An index into the job's candidates.
+    value: Decimal  # As printed, without a scale that the table lends.
+    step: Decimal
+    text: str
+    unit: str | None
+    scale: Decimal
+    per_share: bool
+
+    @property
+    def percent(self) -> bool:
+        return self.unit in ("%", "pp", "bps")
+
+
+@dataclass(slots=True)
+class Item:
+    label: str
+    terms: dict[int, Term]  # By track.
+    unknown: set[int] = field(default_factory=set)  # Tracks in which it has something that cannot be added.
+    indent: int = 0
+    section: str | None = None  # The section that opens just before it.
+
+
+@dataclass(slots=True)
+class Track:
+    label: str
+    additive: bool  # False for prices, rates and averages.
+    change: bool = False
+
+
+@dataclass(slots=True)
+class Series:
+    noun: str  # "row" or "column".
+    items: list[Item]
+    tracks: list[Track]
+    context: str  # The captions and the corner of the header.
+
+
+def series_of(unit: Unit, candidates: Mapping[tuple[int, int], tuple[int, Candidate]]) -> Iterator[Series]:
+    """Both series of each block. `candidates` are those that stand, by cell, each with its index."""
+    captions = [piece.span.of(unit.text) for piece in unit.pieces[:-1] if piece.kind != "title"][-2:]
+    for block in blocks_of(unit):
+        context = " ".join([*captions, *(span.of(unit.text) for span in block.corner)])
+        rows = _rows(unit.text, block, candidates)
+        names = [header_label(unit.text, header) for header in block.headers]
+        lanes = [Track(name, not is_rate(name), bool(words.CHANGE.search(name))) for name in names]
+        yield Series("row", rows, lanes, context)
+        if any(words.TOTAL_COLUMN.search(name) for name in names):
+            yield Series("column", _transpose(rows, names), _row_tracks(rows), context)
+
+
+def is_rate(label: str) -> bool:
+    return bool(words.RATE.search(label)) and not words.AMOUNT_DESPITE_RATE.search(label)
+
+
+def _rows(text: str, block: Block, candidates: Mapping[tuple[int, int], tuple[int, Candidate]]) -> list[Item]:
+    rows = []
+    section = None
+    heading = ""
+    for line in block.lines:
+        label = clean_label(row_label(text, line))
+        if not line.figures:
+            section = heading = label
+            continue
+        item = Item(label, {}, set(line.words), line.indent, section)
+        per_share = bool(words.PER_SHARE.search(f"{heading} {label}"))
+        section = None
+        for lane, figure in line.figures.items():
+            found = candidates.get(figure.position)
+            if found and figure.quantity.value_to is None and figure.quantity.bound is None:
+                item.terms[lane] = _term(figure, *found, per_share=per_share)
+            else:
+                item.unknown.add(lane)
+        rows.append(item)
+    return rows
+
+
+def _term(figure: Figure, index: int, candidate: Candidate, *, per_share: bool) -> Term:
+    quantity = figure.quantity
+    scale = candidate.claim.step / quantity.step
+    in_cents = per_share and scale == 1 and quantity.step < 1
+    return Term(index, quantity.value, quantity.step, candidate.text, candidate.claim.unit, scale, in_cents)
+
+
+def _transpose(rows: list[Item], names: list[str]) -> list[Item]:
+    columns = [Item(name, {}) for name in names]
+    for track, row in enumerate(rows):
+        for lane, term in row.terms.items():
+            columns[lane].terms[track] = term
+        for lane in row.unknown:
+            columns[lane].unknown.add(track)
+    return columns
+
+
+def _row_tracks(rows: list[Item]) -> list[Track]:
+    tracks = []
+    section = ""
+    for row in rows:
+        section = row.section or section
+        per_share = words.PER_SHARE.search(section) or words.SHARES.search(f"{section} {row.label}")
+        tracks.append(Track(row.label, not (words.RATE.search(row.label) or per_share)))
+    return tracks

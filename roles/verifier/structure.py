@@ -1,0 +1,203 @@
+"""Which items of a series add up to which.
+
+Items wait on a stack. Each new one is tried as the total of the last few, and when it is, it takes their place, so
+nested subtotals are added once. A label alone proves little, since many a "Total" is not the sum of the rows above
+it. What proves a sum is that it holds, to more digits than chance would give, in the other tracks.
+"""
+
+from collections.abc import Iterator
+from itertools import product
+
+from swarm.roles.extractor import table_words as words
+from swarm.roles.verifier.doubts import is_excused, is_plainly_wrong
+from swarm.roles.verifier.lines import Item, Series, is_rate
+from swarm.roles.verifier.sums import Adder, Part, Sum, add_up
+
+_REACH = 40  # Items that a total may reach back over, beyond those since the last named total.
+_MIXED_SIGNS = 5  # The longest run in which every choice of signs is tried.
+_LIST = 300  # A longer series is a list of records: only a label makes an item of it a total.
+_PROBES = 12  # Tracks in which the search is made. What it finds is then added up in all of them.
+
+# Digits of agreement needed to believe in a sum.
+_NAMED = 0.3
+_NAMED_WITH_MISS = 1.0
+_UNNAMED = 2.5
+_UNNAMED_WITH_MISS = 3.3
+
+
+def sums_in(series: Series) -> Iterator[Sum]:
+    """Every sum that is believed, with the tracks in which it holds and those in which it is wrong."""
+    items = series.items
+    stack: list[Item] = []
+    loose = 0  # How many of the items on top of the stack came after the last named total.
+    index = 0
+    while index < len(items):
+        item = items[index]
+        index += 1
+        if stack and words.OF_WHICH.match(item.label):
+            while index < len(items) and items[index].indent > item.indent:
+                index += 1
+            continue
+        named = _is_named(item, series)
+        found = None
+        if named or (series.noun == "row" and (len(items) <= _LIST or not item.label)):
+            found = _total_of_stack(item, stack, loose, series)
+        if found:
+            yield found
+            taken = len(found.parts)
+            del stack[-taken:]
+            loose = max(loose - taken, 0)
+        elif below := _total_on_top(index - 1, loose, series):
+            found, index = below
+            yield found
+        stack.append(item)
+        loose = 0 if named else loose + 1
+
+
+def _is_named(item: Item, series: Series) -> bool:
+    return bool((words.TOTAL if series.noun == "row" else words.TOTAL_COLUMN).search(item.label))
+
+
+def _tracks(total: Item, series: Series) -> list[int]:
+    if words.PER_SHARE.search(total.label) and not words.SHARES.search(total.label):
+        return []
+    if is_rate(total.label) and not _is_named(total, series):
+        return []
+    return [track for track, term in total.terms.items() if series.tracks[track].additive and not term.per_share]
+
+
+def _part(item: Item) -> Part:
+    return Part(item, cost=bool(words.LESS.match(item.label)) and not words.LESS_THAN.match(item.label))
+
+
+def _total_of_stack(total: Item, stack: list[Item], loose: int, series: Series) -> Sum | None:
+    tracks = _tracks(total, series)
+    if len(stack) < 2 or not tracks:
+        return None
+    named = _is_named(total, series)
+    probes = tracks[:_PROBES]
+    run = stack[-(_REACH + (loose if named or not total.label else 0)) :]
+    best = max(_believed(_plain_runs(total, run, series, probes), named), key=_rank, default=None)
+    if best is None or best.missed:
+        signed = _believed(_signed_runs(total, run, series, probes), False)
+        rival = max(signed, key=_rank, default=None)
+        if rival and (best is None or len(rival.held) > len(best.held)):
+            best = rival
+    if best:
+        return _settled(best, tracks, series)
+    if not named:
+        return None
+    # With no track to bear it out, the parts can only be the whole run since its section or the table began.
+    own = stack[len(stack) - loose :]
+    start = max((index for index, item in enumerate(own) if item.section is not None), default=0)
+    whole = add_up(total, [_part(item) for item in own[start:]], series.tracks, tracks)
+    alone = len(own) == len(stack) and start == 0
+    return whole if (alone or (own and own[start].section)) and is_plainly_wrong(whole, series, alone=alone) else None
+
+
+def _rank(found: Sum) -> tuple[int, int, float, bool, int]:
+    """Of runs that fit alike, because they differ by rows of zeros, take the one that starts its section."""
+    opens = found.parts[0].item.section is not None
+    return -len(found.missed), len(found.held), round(found.weight, 1), opens, len(found.parts)
+
+
+def _plain_runs(total: Item, run: list[Item], series: Series, tracks: list[int]) -> Iterator[Sum]:
+    variants = [[_part(item) for item in run]]
+    if any(part.cost for part in variants[0]):
+        variants.append([Part(item) for item in run])
+    for parts in variants:
+        adder = Adder(total, series.tracks, tracks)
+        for length, part in enumerate(reversed(parts), 1):
+            adder.add(part)
+            if (length <= _REACH * 2 or length >= len(parts) - _REACH) and adder.any_holds():
+                yield adder.result(parts[-length:])
+
+
+def _signed_runs(total: Item, run: list[Item], series: Series, tracks: list[int]) -> Iterator[Sum]:
+    """Costs are often printed without a sign: the first item less the rest, or any mix in a short run."""
+    for length in range(2, min(len(run), 14) + 1):
+        items = run[-length:]
+        if length <= _MIXED_SIGNS:
+            patterns = [
+                signs for signs in product((1, -1), repeat=length) if -1 in signs and (signs[0] > 0 or length == 2)
+            ]
+        else:
+            patterns = [(1, *[-1] * (length - 1))]
+        columns = [[float(i.terms[t].value) if t in i.terms else 0.0 for i in items] for t in tracks]
+        goals = [(float(total.terms[t].value), float(total.terms[t].step) * (length + 1)) for t in tracks]
+        for signs in patterns:
+            # A quick look in floating point spares the exact sum for nearly all patterns.
+            sums = (sum(map(float.__mul__, column, signs)) for column in columns)
+            if any(abs(value - goal) <= near for value, (goal, near) in zip(sums, goals, strict=True)):
+                parts = [Part(item, sign) for item, sign in zip(items, signs, strict=True)]
+                found = add_up(total, parts, series.tracks, tracks)
+                found.weight -= 0.25 * (length - 2) if length <= _MIXED_SIGNS else 0
+                yield found
+
+
+def _believed(sums: Iterator[Sum], named: bool) -> Iterator[Sum]:
+    for found in sums:
+        named_here = named or (not found.total.label and len(found.held) > 0)
+        netted = len(found.parts) <= 3 or all(part.sign > 0 for part in found.parts)
+        if not found.missed:
+            needed = _NAMED if named_here else _UNNAMED
+        elif len(found.missed) > max(1, len(found.held) // 2):
+            continue
+        elif named_here:
+            needed = _NAMED_WITH_MISS
+        elif len(found.held) > 1 or (netted and words.RESULT.search(found.total.label)):
+            needed = _UNNAMED_WITH_MISS if len(found.held) > 1 else _UNNAMED + 0.5
+        else:
+            continue
+        if found.weight >= needed:
+            yield found
+
+
+def _settled(found: Sum, tracks: list[int], series: Series) -> Sum:
+    """The sum in all its tracks, without the misses that have an innocent reading."""
+    found = add_up(found.total, found.parts, series.tracks, tracks)
+    found.missed = [track for track in found.missed if not is_excused(found, track, series)]
+    if len(found.missed) > max(1, len(found.held) // 2):
+        found.missed = []
+    return found
+
+
+def _total_on_top(index: int, loose: int, series: Series) -> tuple[Sum, int] | None:
+    """A total that comes before its parts, and the index of the first item after them."""
+    items = series.items
+    total = items[index]
+    if index + 2 >= len(items):
+        return None
+    first = items[index + 1]
+    named = _is_named(total, series) and (loose == 0 or total.section is not None or series.noun == "column")
+    itemised = bool(words.OF_WHICH.match(first.label))
+    indented = first.indent > total.indent and first.section is None
+    tracks = _tracks(total, series)
+    if not (named or itemised or indented) or not tracks:
+        return None
+    parts: list[Part] = []
+    adder = Adder(total, series.tracks, tracks[:_PROBES])
+    ends: dict[int, int] = {}  # For each number of parts, the index of the first item after them.
+    runs = []
+    end = index + 1
+    while end < len(items) and (index == 0 or end <= index + _REACH):
+        item = items[end]
+        if (indented and item.indent <= total.indent) or _is_named(item, series):
+            break
+        end += 1
+        if not (parts and (item.indent > first.indent or (not itemised and words.OF_WHICH.match(item.label)))):
+            parts.append(_part(item))
+            adder.add(parts[-1])
+            if len(parts) <= _REACH and adder.any_holds():
+                runs.append(adder.result(list(parts)))
+        ends[len(parts)] = end
+    if len(parts) > _REACH:
+        runs.append(adder.result(parts))
+    if best := max(_believed(iter(runs), named), key=_rank, default=None):
+        best = _settled(best, tracks, series)
+        if itemised and len(best.held) < 2:
+            best.missed = []  # "Of which" does not promise all the parts.
+        return best, ends[len(best.parts)]
+    whole = add_up(total, parts, series.tracks, tracks)
+    alone = index == 0 and end == len(items) and bool(words.BARE_TOTAL.fullmatch(total.label)) and not itemised
+    return (whole, end) if alone and is_plainly_wrong(whole, series, alone=True) else None

@@ -1,0 +1,125 @@
+"""One way to add items up to a total, and how well each track bears it out."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from math import log10
+
+from swarm.roles.verifier.lines import Item, Term, Track
+
+ZERO = Decimal(0)
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    item: Item
+    sign: int = 1
+    cost: bool = False  # It is subtracted whether or not it is printed as a negative.
+
+    def value(self, term: Term) -> Decimal:
+        return -abs(term.value) if self.cost else self.sign * term.value
+
+
+@dataclass(slots=True)
+class Tally:
+    """The running sum in one track."""
+
+    total: Term
+    value: Decimal = ZERO
+    slack: Decimal = ZERO  # Twice what the parts' rounding can amount to.
+    largest: Decimal = ZERO
+    count: int = 0  # Of the parts that are not zero.
+    broken: bool = False
+
+    def add(self, part: Part, track: int) -> None:
+        term = part.item.terms.get(track)
+        if term is None:
+            self.broken |= track in part.item.unknown
+        elif term.value and belongs(term, self.total):
+            self.value += part.value(term)
+            self.slack += term.step
+            self.largest = max(self.largest, abs(term.value))
+            self.count += 1
+
+    @property
+    def gap(self) -> Decimal:
+        return self.total.value - self.value
+
+    @property
+    def tolerance(self) -> Decimal:
+        return (self.slack + (self.total.step if self.total.value else 0)) / 2
+
+    @property
+    def holds(self) -> bool:
+        return abs(self.gap) <= self.tolerance
+
+    @property
+    def weight(self) -> float:
+        """The number of digits to which the sum holds: how unlikely it is to hold by chance."""
+        if self.count < 2:
+            return 0.0
+        step = min(self.total.step, self.slack / self.count)
+        return max(0.0, log10(max(self.largest, abs(self.total.value)) / (2 * abs(self.gap) + step)))
+
+
+@dataclass(slots=True)
+class Sum:
+    total: Item
+    parts: Sequence[Part]
+    held: list[int] = field(default_factory=list)  # Tracks.
+    missed: list[int] = field(default_factory=list)
+    weight: float = 0.0
+
+    def terms(self, track: int) -> list[tuple[Part, Term]]:
+        total = self.total.terms[track]
+        found = ((part, part.item.terms.get(track)) for part in self.parts)
+        return [(part, term) for part, term in found if term and belongs(term, total)]
+
+    def tally(self, track: int) -> Tally:
+        tally = Tally(self.total.terms[track])
+        for part in self.parts:
+            tally.add(part, track)
+        return tally
+
+
+def belongs(term: Term, total: Term) -> bool:
+    """A percentage among amounts is a remark on them, not one of them."""
+    return term.percent == total.percent
+
+
+class Adder:
+    """Adds parts one at a time, so that all the runs that end at one total cost one pass."""
+
+    def __init__(self, total: Item, tracks: Sequence[Track], chosen: Iterable[int]) -> None:
+        self._total = total
+        self._tracks = tracks
+        self._tallies = {track: Tally(total.terms[track]) for track in chosen}
+
+    def add(self, part: Part) -> None:
+        for track, tally in self._tallies.items():
+            tally.add(part, track)
+
+    def any_holds(self) -> bool:
+        return any(tally.count > 1 and tally.holds for tally in self._tallies.values())
+
+    def result(self, parts: Sequence[Part]) -> Sum:
+        found = Sum(self._total, parts)
+        tallies = {track: tally for track, tally in self._tallies.items() if not tally.broken}
+        shares_add_up = any(t.total.percent and t.count > 1 and t.holds for t in tallies.values())
+        for track, tally in tallies.items():
+            if tally.total.percent and self._tracks[track].change:
+                continue
+            if tally.holds:
+                if tally.count:
+                    found.held.append(track)
+                    found.weight += tally.weight
+            elif tally.count and (shares_add_up or not tally.total.percent):
+                found.missed.append(track)
+        return found
+
+
+def add_up(total: Item, parts: Sequence[Part], tracks: Sequence[Track], chosen: Iterable[int]) -> Sum:
+    adder = Adder(total, tracks, chosen)
+    for part in parts:
+        adder.add(part)
+    return adder.result(parts)
