@@ -1,0 +1,96 @@
+"""PDF to blocks, from the positions of characters and rules.
+
+Each page goes through `words` and `drawings` (all that touches pdfium), `grids`, `lines`, `furniture`, `flow`,
+`tables` and `prose`. Then `joining` mends what a page break cut, and `outline` finds the headings.
+"""
+
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import groupby
+from threading import Lock
+
+import pypdfium2
+
+from swarm.roles.reader.blocks import Parsed
+from swarm.roles.reader.pdf.drawings import read_drawings
+from swarm.roles.reader.pdf.flow import Item, flows
+from swarm.roles.reader.pdf.furniture import without_furniture
+from swarm.roles.reader.pdf.grids import ruled_tables
+from swarm.roles.reader.pdf.joining import Part, extend
+from swarm.roles.reader.pdf.layout import Extent, Line, Page, PlacedTable
+from swarm.roles.reader.pdf.lines import lines_of
+from swarm.roles.reader.pdf.outline import blocks_and_title
+from swarm.roles.reader.pdf.prose import Passage, passages
+from swarm.roles.reader.pdf.tables import with_tables
+from swarm.roles.reader.pdf.words import main_direction, read_words, upright
+from swarm.state.failure import JobError
+from swarm.state.work import ReadLimits
+
+_PDFIUM = Lock()  # It is not safe in two threads at once, even on different documents.
+_LOCKED = (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY)
+
+
+def parse(data: bytes, limits: ReadLimits) -> Parsed:
+    """Raises JobError with the code encrypted, damaged, too_large or no_text."""
+    parts: list[Part] = []
+    unread: list[int] = []
+    with _PDFIUM, closing(_open(data)) as document:
+        count = len(document)
+        if count > limits.max_pages:
+            raise JobError(
+                "too_large",
+                f"it has {count:,} pages and the limit is {limits.max_pages:,}; split it, or raise limits.max_pages",
+            )
+        for page in without_furniture(_pages(document), count):
+            if page.has_picture and not (page.lines or page.tables):
+                unread.append(page.number)
+            for flow in flows([*page.lines, *page.tables]):
+                extend(parts, list(_parts(flow, page)))
+            if page.sideways:
+                parts.append(Passage([(page.sideways, page.number)], size=0, bold=False, italic=False))
+        stated_title = _stated_title(document)
+    if not parts and unread:
+        raise JobError("no_text", "it is a scan with no text; run it through OCR (ocrmypdf, say) and use the result")
+    if not parts:
+        raise JobError("no_text", "its pages are blank; check that it is the right file, or export it again")
+    blocks, title = blocks_and_title(parts, stated_title)
+    return Parsed(blocks, title, count, unread)
+
+
+def _open(data: bytes) -> pypdfium2.PdfDocument:
+    try:
+        return pypdfium2.PdfDocument(data)
+    except pypdfium2.PdfiumError as error:
+        if error.err_code in _LOCKED:
+            raise JobError("encrypted", "it is encrypted; save a copy without the password and use that") from error
+        raise JobError("damaged", "it is damaged or not a PDF; download or export it again") from error
+
+
+def _stated_title(document: pypdfium2.PdfDocument) -> str:
+    try:
+        return str(document.get_metadata_value("Title"))
+    except UnicodeDecodeError:
+        return ""
+
+
+def _pages(document: pypdfium2.PdfDocument) -> Iterator[Page]:
+    for number in range(1, len(document) + 1):
+        try:
+            with closing(document[number - 1]) as page, closing(page.get_textpage()) as text_page:
+                left, bottom, right, top = page.get_bbox()
+                direction = main_direction(text_page.raw)
+                words, sideways = read_words(text_page.raw, direction)
+                drawn = read_drawings(page.raw, direction, (right - left) * (top - bottom))
+        except pypdfium2.PdfiumError as error:
+            raise JobError("damaged", f"its page {number} is damaged; download or export it again") from error
+        tables, words = ruled_tables(words, drawn.horizontal, drawn.vertical, number)
+        head, foot = sorted((upright(left, bottom, direction)[1], upright(right, top, direction)[1]))
+        yield Page(number, head, foot, lines_of(words), tables, drawn.horizontal, sideways, drawn.has_picture)
+
+
+def _parts(flow: list[Item], page: Page) -> Iterator[Part]:
+    margins = Extent(min(item.left for item in flow), max(item.right for item in flow))
+    for _, run in groupby(with_tables(flow, page.rules, page.number), key=type):
+        items = list(run)
+        yield from passages([item for item in items if isinstance(item, Line)], margins, page.number)
+        yield from (item for item in items if isinstance(item, PlacedTable))

@@ -1,0 +1,191 @@
+"""The columns and rows of a table that has no grid. Column 0 holds the labels."""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
+from itertools import pairwise
+
+from swarm.roles.reader.blocks import TableCell, TableRow
+from swarm.roles.reader.pdf import vocabulary as known
+from swarm.roles.reader.pdf.layout import Extent, Line, Phrase
+from swarm.roles.reader.pdf.wrapping import join
+
+_MAX_COLUMNS = 60
+
+
+@dataclass(slots=True)
+class _Row:
+    cells: dict[int, TableCell]
+    first: Line  # Of its label, if it has one.
+    last: Line
+
+    @property
+    def label(self) -> str:
+        return self.cells[0].text if 0 in self.cells else ""
+
+    @property
+    def is_label_only(self) -> bool:
+        return list(self.cells) == [0]
+
+
+def columns_of(rows: list[Line]) -> list[Extent]:
+    """Empty if the rows do not line up."""
+    phrases = [(_core(phrase), number) for number, row in enumerate(rows) for phrase in row.phrases[1:]]
+    columns: list[Extent] = []
+    users: list[set[int]] = []
+    # Narrow first, so that a cell that spans two columns cannot fuse them.
+    for extent, row in sorted(phrases, key=lambda pair: pair[0].width):
+        met = covered(extent, columns)
+        rows_met = [users[index] for index in met]
+        if len(met) == 1:
+            columns[met.start] = _union(extent, columns[met.start])
+            users[met.start].add(row)
+        elif not met or len(joined := set[int]().union(*rows_met)) == sum(map(len, rows_met)):
+            columns[met.start : met.stop] = [_union(extent, *columns[met.start : met.stop])]
+            users[met.start : met.stop] = [{row, *joined} if met else {row}]
+        if len(columns) > _MAX_COLUMNS:
+            return []
+    for index in range(len(columns) - 1, 0, -1):
+        # A centred dash beside right-aligned numbers.
+        is_near = columns[index].left - columns[index - 1].right < 1.2 * rows[0].size
+        if is_near and users[index].isdisjoint(users[index - 1]):
+            columns[index - 1] = _union(columns[index - 1], columns.pop(index))
+            users[index - 1] |= users.pop(index)
+    labels = [Extent(row.left, row.phrases[0].right) for row in rows if _is_label(row.phrases[0], columns[0])]
+    if not labels:
+        return []
+    stub = _union(*labels)
+    return [Extent(stub.left, min(stub.right, columns[0].left)), *columns]
+
+
+def covered(extent: Extent, columns: list[Extent]) -> range:
+    """The columns that the extent overlaps. If none, an empty range at the place where it would stand."""
+    start = bisect_right(columns, extent.left, key=lambda column: column.right)
+    return range(start, max(start, bisect_left(columns, extent.right, key=lambda column: column.left)))
+
+
+def nearest(extent: Extent, columns: list[Extent]) -> int:
+    """Of the columns of figures."""
+    return min(range(1, len(columns)), key=lambda index: abs(columns[index].centre - extent.centre))
+
+
+def _union(*extents: Extent) -> Extent:
+    return Extent(min(extent.left for extent in extents), max(extent.right for extent in extents))
+
+
+def _core(phrase: Phrase) -> Extent:
+    """Without a currency sign, which may stand far to the left, even under the column before."""
+    has_sign = phrase.is_value and len(phrase.words) > 1 and known.CURRENCY.fullmatch(phrase.words[0].text)
+    return Extent(phrase.words[1].left if has_sign else phrase.left, phrase.right)
+
+
+def _is_label(phrase: Phrase, first_figures: Extent) -> bool:
+    if phrase.is_value:
+        return phrase.right <= first_figures.left
+    return phrase.left < first_figures.left - phrase.words[0].size
+
+
+def continues_label(before: str, after: str) -> bool:
+    """Whether the wording alone shows that these are two lines of one label."""
+    if before.endswith((":", "：")) or known.MARKER.fullmatch(after.split(" ", 1)[0]):
+        return False
+    is_open = before.count("(") + before.count("（") > before.count(")") + before.count("）")
+    starts_small = after[0].islower() and not after[1:2].isupper() and not after.startswith("of which")
+    return is_open or starts_small or known.OPEN_ENDED.search(before[-12:]) is not None
+
+
+def body_rows(lines: list[Line], columns: list[Extent], page: int) -> list[TableRow]:
+    """Empty if two figures of one line fall into the same column."""
+    rows: list[_Row] = []
+    for line in lines:
+        if (cells := _cells(line, columns)) is None:
+            return []
+        rows.append(_Row(cells, line, line))
+    starts = [p.left for line in lines for p in line.phrases[1:]]
+    label_limit = min(starts, default=columns[1].left)
+    joined: list[_Row] = []
+    for row, following in zip(rows, [*rows[1:], None], strict=True):
+        if joined and _is_one_row(joined[-1], row, following, label_limit):
+            _absorb(joined[-1], row)
+        else:
+            joined.append(row)
+    indents = _indents([row.first for row in joined if row.label], columns[0])
+    return [
+        TableRow([row.cells[key] for key in sorted(row.cells)], indents[row.first.left] if row.label else 0, page)
+        for row in joined
+    ]
+
+
+def _cells(line: Line, columns: list[Extent]) -> dict[int, TableCell] | None:
+    cells: dict[int, TableCell] = {}
+    has_figure: set[int] = set()
+    for position, phrase in enumerate(line.phrases):
+        extent = _core(phrase)
+        if (position == 0 and _is_label(phrase, columns[1])) or extent.right <= columns[0].right:
+            met = range(1)
+        else:
+            met = covered(extent, columns)
+            met = range(max(met.start, 1), met.stop) or range(near := nearest(extent, columns), near + 1)
+        last = next(reversed(cells.values()), None)
+        if last and met.start < last.column + last.width:
+            if phrase.is_value and last.column in has_figure:
+                return None
+            last.text += f" {phrase.text}"
+            continue
+        cells[met.start] = TableCell(phrase.text, met.start, len(met))
+        if phrase.is_value:
+            has_figure.add(met.start)
+    return cells
+
+
+def _is_one_row(above: _Row, row: _Row, following: _Row | None, label_limit: float) -> bool:
+    size = row.first.size
+    distance = (row.first.baseline - above.last.baseline) / size
+    shared = [key for key in row.cells if key in above.cells]
+    if any(key and known.VALUE.fullmatch(side.cells[key].text) for key in shared for side in (above, row)):
+        return False
+    if distance < 0.8:  # Figures centred beside a label of two lines.
+        return True
+    if distance > 1.6:
+        return False
+    if not row.label:  # More of a wrapped text, or figures a line below their label.
+        has_figures = any(phrase.is_value for phrase in row.first.phrases)
+        return not has_figures and len(shared) == len(row.cells)
+    if not above.label or above.label.endswith((":", "：")) or row.first.left < above.first.left - 1:
+        return False
+    label = above.last.phrases[0]
+    is_full = label.right + _first_word_width(row.first) + size > label_limit > label.right - size
+    is_full = is_full and label.words[0].bold == row.first.phrases[0].words[0].bold
+    if above.is_label_only:
+        return continues_label(above.label, row.label) or is_full
+    if not row.is_label_only:
+        return False
+    is_nearer_above = following is None or following.first.baseline - row.first.baseline > (distance + 0.15) * size
+    return continues_label(above.label, row.label) or (is_full and is_nearer_above and not row.label.endswith(":"))
+
+
+def _first_word_width(line: Line) -> float:
+    word = line.phrases[0].words[0]
+    return word.size if known.CJK.match(word.text) else word.right - word.left
+
+
+def _absorb(above: _Row, row: _Row) -> None:
+    if row.label and not above.label:
+        above.first = row.first
+    above.last = row.last
+    for key, cell in row.cells.items():
+        if key in above.cells:
+            above.cells[key].text = join([above.cells[key].text, cell.text])
+        else:
+            above.cells[key] = cell
+    for cell, following in pairwise(above.cells[key] for key in sorted(above.cells)):
+        cell.width = min(cell.width, following.column - cell.column)
+
+
+def _indents(lines: list[Line], stub: Extent) -> dict[float, int]:
+    """By left edge: points from the table's own, with edges that differ only by rounding made equal."""
+    indents: dict[float, int] = {}
+    level = float("-inf")
+    for left in sorted(line.left for line in lines):
+        level = left if left - level > 2 else level
+        indents[left] = round(level)
+    return indents

@@ -1,0 +1,97 @@
+"""Reading order: a page as a sequence of flows, each read from the top down.
+
+A gutter is an x that lines of prose stay clear of. Whatever crosses it cuts the page into bands, and a band
+with prose beside the gutter is read one side after the other.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from swarm.roles.reader.pdf.layout import Extent, Line, Phrase, PlacedTable
+from swarm.roles.reader.pdf.lines import lines_of
+
+Item = Line | PlacedTable
+Band = tuple[list[Item], int]  # With how many lines of prose stand beside the gutter; 0 if it is not to be split.
+
+
+def flows(items: Sequence[Item], splits_left: int = 3) -> list[list[Item]]:
+    if not items:
+        return []
+    ordered = sorted(items, key=lambda item: item.baseline)
+    whole = Extent(min(item.left for item in items), max(item.right for item in items))
+    choices = [(gutter, _bands(ordered, gutter, whole)) for gutter in _gutters(ordered, whole) if splits_left]
+    gutter, bands = max(choices, key=lambda choice: sum(prose for _, prose in choice[1]), default=(0.0, []))
+    if sum(prose for _, prose in bands) < 5:
+        return [ordered]
+    found: list[list[Item]] = []
+    unsplit: list[Item] = []
+    for band, prose in bands:
+        if not prose:
+            unsplit += band
+            continue
+        found += [unsplit] if unsplit else []
+        unsplit = []
+        for side in _sides(band, gutter):
+            found += flows(side, splits_left - 1)
+    return [*found, unsplit] if unsplit else found
+
+
+def _is_prose(phrase: Phrase) -> bool:
+    return phrase.right - phrase.left > 11 * phrase.words[0].size
+
+
+def _gutters(items: list[Item], whole: Extent) -> list[float]:
+    prose = [phrase for item in items if isinstance(item, Line) for phrase in item.phrases if _is_prose(phrase)]
+    low, high = whole.left + 0.2 * whole.width, whole.right - 0.2 * whole.width
+    starts = Counter(round(phrase.left) - 2.0 for phrase in prose if low < phrase.left < high)
+    gutters = [x for x, count in starts.most_common(3) if count > 1]
+    # Prose with a table or a chart to its right.
+    ends = [phrase.right for phrase in prose if low < phrase.right < whole.left + 0.55 * whole.width]
+    return [*gutters, max(ends) + 2] if len(ends) > 4 else gutters
+
+
+def _crosses(item: Item, gutter: float) -> bool:
+    if not item.left < gutter < item.right:
+        return False
+    if isinstance(item, PlacedTable) or any(phrase.left < gutter < phrase.right for phrase in item.phrases):
+        return True
+    # Figures level with a label on the other side are a row of a table as wide as the page.
+    right = [phrase for phrase in item.phrases if phrase.left >= gutter]
+    is_level = abs(right[0].words[0].baseline - item.phrases[0].words[0].baseline) < 0.1 * item.size
+    return is_level and not any(map(_is_prose, right)) and right[-1].is_value and right[0].is_value
+
+
+def _bands(items: list[Item], gutter: float, whole: Extent) -> list[Band]:
+    bands: list[Band] = []
+    clear: list[Item] = []
+    for item in items:
+        if _crosses(item, gutter):
+            bands += [(clear, _prose_beside(clear, gutter, whole)), ([item], 0)]
+            clear = []
+        else:
+            clear.append(item)
+    return [*bands, (clear, _prose_beside(clear, gutter, whole))]
+
+
+def _prose_beside(band: list[Item], gutter: float, whole: Extent) -> int:
+    if not any(item.left < gutter for item in band) or not any(item.right > gutter for item in band):
+        return 0
+    prose = [phrase for item in band if isinstance(item, Line) for phrase in item.phrases if _is_prose(phrase)]
+    left = sum(p.right <= gutter and p.right - p.left > 0.7 * min(gutter - whole.left, whole.width / 3) for p in prose)
+    right = sum(p.left >= gutter and p.right - p.left > 0.7 * min(whole.right - gutter, whole.width / 3) for p in prose)
+    # Short labels level with prose are a table of definitions, and long ones level with figures a statement.
+    shared = sum(isinstance(item, Line) and item.left < gutter < item.right and _is_level(item) for item in band)
+    return left + right if min(left, right) > 1 or (max(left, right) > 4 and 3 * shared < max(left, right)) else 0
+
+
+def _is_level(line: Line) -> bool:
+    return abs(line.phrases[0].words[0].baseline - line.phrases[-1].words[0].baseline) < 0.02 * line.size
+
+
+def _sides(band: list[Item], gutter: float) -> list[list[Item]]:
+    words = [word for item in band if isinstance(item, Line) for word in item.words]
+    tables = [item for item in band if isinstance(item, PlacedTable)]
+    return [
+        [*lines_of(w for w in words if (w.left < gutter) == left), *(t for t in tables if (t.left < gutter) == left)]
+        for left in (True, False)
+    ]

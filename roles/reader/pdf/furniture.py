@@ -1,0 +1,108 @@
+"""Running headers, footers and page numbers: what stands apart at a page's edge and recurs on the pages near it."""
+
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain
+
+from swarm.roles.reader.pdf import vocabulary as known
+from swarm.roles.reader.pdf.layout import Line, Page
+
+_REACH = 6  # Pages on either side that are compared. No more than these are held in memory.
+_DEPTH = 4  # Lines at each edge.
+_MARGIN = 0.14  # Of the page's height.
+_DIGITS = re.compile(r"\d{1,9}")
+
+
+@dataclass(slots=True)
+class _Mark:
+    shape: str  # The words in sorted order, since facing pages mirror them, without digits.
+    numbers: list[int]
+    baseline: float
+
+
+@dataclass(slots=True)
+class _Edges:
+    page: Page
+    head: list[_Mark]
+    foot: list[_Mark]
+
+
+def without_furniture(pages: Iterable[Page], count: int) -> Iterator[Page]:
+    window: deque[_Edges | None] = deque([None] * _REACH, maxlen=2 * _REACH + 1)
+    edges = (_Edges(p, _marks(p.lines[:_DEPTH]), _marks(p.lines[: -_DEPTH - 1 : -1])) for p in pages)
+    for latest in chain(edges, [None] * _REACH):
+        window.append(latest)
+        if len(window) > 2 * _REACH and (middle := window[_REACH]):
+            others = [other for other in window if other and other is not middle]
+            yield _stripped(middle, others, needed=2 if count > 3 else 1)
+
+
+def _marks(lines: list[Line]) -> list[_Mark]:
+    return [
+        _Mark(
+            " ".join(sorted(_DIGITS.sub("#", line.text).split())),
+            [int(digits) for digits in _DIGITS.findall(line.text)],
+            line.baseline,
+        )
+        for line in lines
+    ]
+
+
+def _stripped(edges: _Edges, others: list[_Edges], needed: int) -> Page:
+    page = edges.page
+    margin = _MARGIN * (page.bottom - page.top)
+
+    def recurs(mark: _Mark, at_head: bool) -> bool:
+        # A web page printed to paper has its footers wherever the text ends.
+        floats = not at_head and bool(mark.numbers)
+        if not floats and page.top + margin < mark.baseline < page.bottom - margin:
+            return False
+        repeats = sum(
+            any(_same(mark, twin, other.page.number - page.number, floats) for twin in twins)
+            for other in others
+            for twins in [other.head if at_head else other.foot]
+        )
+        return repeats >= needed
+
+    def depth(lines: list[Line], marks: list[_Mark], at_head: bool) -> int:
+        found = 0
+        for index, (line, mark) in enumerate(zip(lines, marks, strict=False)):
+            in_margin = not page.top + margin < line.baseline < page.bottom - margin
+            is_folio = known.PAGE_NUMBER.fullmatch(line.text) and not known.YEAR.fullmatch(line.text)
+            if _is_content(line) or not ((is_folio and in_margin) or recurs(mark, at_head)):
+                break
+            if index + 1 == len(lines) or _stands_apart(line, lines[index + 1]):
+                found = index + 1
+        return found
+
+    lines = page.lines[depth(page.lines, edges.head, True) :]
+    lines = lines[: len(lines) - depth(lines[::-1], edges.foot, False)]
+    is_watermark = sum(other.page.sideways == page.sideways for other in others) >= needed
+    return replace(page, lines=lines, sideways="" if is_watermark else page.sideways)
+
+
+def _same(mark: _Mark, twin: _Mark, pages_later: int, floats: bool) -> bool:
+    if mark.shape != twin.shape:
+        return False
+    if sorted(mark.numbers) == sorted(twin.numbers):
+        return abs(mark.baseline - twin.baseline) < 3
+    gone, come = set(mark.numbers) - set(twin.numbers), set(twin.numbers) - set(mark.numbers)
+    if len(gone) > 1 or len(come) > 1:
+        return False
+    counts_pages = 0 < (sum(twin.numbers) - sum(mark.numbers)) / pages_later <= 1
+    return counts_pages and (floats or abs(mark.baseline - twin.baseline) < 3)
+
+
+def _is_content(line: Line) -> bool:
+    """A caption or a row of a table recurs too, but the table needs it."""
+    values = [phrase.text for phrase in line.phrases if phrase.is_value]
+    has_figure = any(not known.PAGE_NUMBER.fullmatch(value) for value in values)
+    return len(values) > 1 or has_figure or len(line.phrases) > 3 or known.SCALE.search(line.text) is not None
+
+
+def _stands_apart(line: Line, inner: Line) -> bool:
+    distance = abs(inner.baseline - line.baseline) / line.size
+    may_be_same_table = len(inner.phrases) > 1 and (len(line.phrases) > 1 or line.phrases[0].is_value)
+    return distance > (2.4 if may_be_same_table else 1.5)

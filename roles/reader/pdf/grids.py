@@ -1,0 +1,180 @@
+"""Tables with a rule on every side of their cells. The rules alone give rows, columns and spans."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from swarm.roles.reader.blocks import TableCell, TableRow
+from swarm.roles.reader.pdf import vocabulary as known
+from swarm.roles.reader.pdf.layout import Extent, Line, PlacedTable, Rule, Word
+from swarm.roles.reader.pdf.lines import lines_of
+from swarm.roles.reader.pdf.wrapping import join
+
+_SLACK = 3.0  # Rules this close meet, or are one double rule.
+_MAX_CROSSINGS = 250_000  # More is a map or graph paper.
+
+
+@dataclass(slots=True)
+class _Box:
+    left: float
+    right: float
+    words: list[Word] = field(default_factory=list)
+
+
+def ruled_tables(
+    words: list[Word], horizontal: list[Rule], vertical: list[Rule], page: int
+) -> tuple[list[PlacedTable], list[Word]]:
+    """The tables, and the words that stand in none."""
+    tables: list[PlacedTable] = []
+    if len(horizontal) * len(vertical) > _MAX_CROSSINGS:
+        return tables, words
+    for across, down in _frames(horizontal, vertical):
+        xs = _distinct([rule.at for rule in down] + [min(r.start for r in across), max(r.end for r in across)])
+        ys = _distinct([rule.at for rule in across] + [min(r.start for r in down), max(r.end for r in down)])
+        if len(xs) < 3 or len(ys) < 2:
+            continue
+        rows, rest = _fill(_boxes(xs, ys, across, down), xs, ys, words)
+        if found := _tables(rows, ys[0], page):
+            tables += found
+            words = rest
+    return tables, words
+
+
+def _frames(horizontal: list[Rule], vertical: list[Rule]) -> list[tuple[list[Rule], list[Rule]]]:
+    """Sets of rules that touch, the smallest first so that a border round the page takes no table's words."""
+    owner = list(range(len(horizontal)))
+
+    def root(index: int) -> int:
+        while owner[index] != index:
+            owner[index] = index = owner[owner[index]]
+        return index
+
+    levels = [rule.at for rule in horizontal]
+    anchored: list[tuple[int, Rule]] = []
+    for rule in vertical:
+        near = range(bisect_left(levels, rule.start - _SLACK), bisect_right(levels, rule.end + _SLACK))
+        met = [i for i in near if horizontal[i].start - _SLACK <= rule.at <= horizontal[i].end + _SLACK]
+        for index in met[1:]:
+            owner[root(index)] = root(met[0])
+        if met:
+            anchored.append((met[0], rule))
+    frames: dict[int, tuple[list[Rule], list[Rule]]] = defaultdict(lambda: ([], []))
+    for index, rule in enumerate(horizontal):
+        frames[root(index)][0].append(rule)
+    for index, rule in anchored:
+        frames[root(index)][1].append(rule)
+    return sorted((frame for frame in frames.values() if frame[1]), key=lambda f: f[0][-1].at - f[0][0].at)
+
+
+def _distinct(positions: list[float]) -> list[float]:
+    kept: list[float] = []
+    for position in sorted(positions):
+        if not kept or position - kept[-1] > _SLACK:
+            kept.append(position)
+    return kept
+
+
+def _walls(rules: list[Rule], at: list[float], along: list[float]) -> set[tuple[int, int]]:
+    """The pairs (line in `at`, interval of `along`) that a rule covers."""
+    middles = [(a + b) / 2 for a, b in pairwise(along)]
+    return {
+        (bisect_right(at, rule.at) - 1, interval)
+        for rule in rules
+        for interval in range(bisect_left(middles, rule.start), bisect_right(middles, rule.end))
+    }
+
+
+def _boxes(xs: list[float], ys: list[float], across: list[Rule], down: list[Rule]) -> list[list[_Box]]:
+    """The box at each place of the grid. One that spans several places stands in them all."""
+    sides, lids = _walls(down, xs, ys), _walls(across, ys, xs)
+    grid: list[list[_Box]] = []
+    for row in range(len(ys) - 1):
+        edges = [0, *(column for column in range(1, len(xs) - 1) if (column, row) in sides), len(xs) - 1]
+        grid.append([])
+        for start, end in pairwise(edges):
+            box = _Box(xs[start], xs[end])
+            if row and (row, start) not in lids:
+                above = grid[row - 1][start]
+                box = above if (above.left, above.right) == (box.left, box.right) else box
+            grid[row] += [box] * (end - start)
+    return grid
+
+
+def _fill(
+    grid: list[list[_Box]], xs: list[float], ys: list[float], words: list[Word]
+) -> tuple[list[list[_Box]], list[Word]]:
+    """The boxes that start in each row, holding their words, and the words outside."""
+    rest = []
+    for word in words:
+        row = bisect_right(ys, word.baseline - 0.3 * word.size) - 1
+        column = bisect_right(xs, (word.left + word.right) / 2) - 1
+        if 0 <= row < len(grid) and 0 <= column < len(xs) - 1:
+            grid[row][column].words.append(word)
+        else:
+            rest.append(word)
+    seen: set[int] = set()
+    rows: list[list[_Box]] = []
+    for places in grid:
+        fresh = {id(box): box for box in places if id(box) not in seen}
+        seen.update(fresh)
+        if any(box.words for box in fresh.values()):
+            rows.append(list(fresh.values()))
+    return rows, rest
+
+
+def _tables(rows: list[list[_Box]], top: float, page: int) -> list[PlacedTable]:
+    """None, if the rules do not part the numbers: then their positions are the better guide."""
+    if not any(sum(bool(box.words) for box in row) > 1 for row in rows):
+        return []
+    tables = []
+    for part in _parts(rows):
+        edges = sorted({edge for row in part for box in row for edge in (box.left, box.right)})
+        body = []
+        for row in part:
+            cells, indent = [], 0
+            for box in row:
+                if not (lines := lines_of(box.words)):
+                    continue
+                if (text := _text(lines)) is None:
+                    return []
+                column = bisect_left(edges, box.left)
+                cells.append(TableCell(text, column, bisect_left(edges, box.right) - column))
+                if column == 0:
+                    indent = _indent(lines[0], box)
+            if cells:
+                body.append(TableRow(cells, indent, page))
+        if body:
+            tables.append(PlacedTable([], body, [Extent(*pair) for pair in pairwise(edges)], top, ruled=True))
+    return tables
+
+
+def _parts(rows: list[list[_Box]]) -> list[list[list[_Box]]]:
+    """One frame may hold several tables: a new one starts where the columns shift."""
+    parts: list[list[list[_Box]]] = [[]]
+    edges: set[float] = set()
+    for row in rows:
+        own = {edge for box in row for edge in (box.left, box.right)}
+        if not (own <= edges or edges <= own):
+            has_title = len(parts[-1]) > 1 and len(parts[-1][-1]) == 1
+            parts.append([parts[-1].pop()] if has_title else [])
+            edges = set()
+        edges |= own
+        parts[-1].append(row)
+    return parts
+
+
+def _text(lines: list[Line]) -> str | None:
+    """None if the box holds several figures."""
+    texts = [line.text for line in lines]
+    if len(lines) > 1 and known.WHOLE_NUMBER.fullmatch(unwrapped := "".join(texts)):
+        return unwrapped
+    phrases = [phrase for line in lines for phrase in line.phrases]
+    figures = sum(phrase.is_value and not known.YEAR.fullmatch(phrase.text) for phrase in phrases)
+    return None if figures > 1 and 2 * figures >= len(phrases) else join(texts)
+
+
+def _indent(line: Line, box: _Box) -> int:
+    margin = line.left - box.left
+    is_centred = margin > line.size and abs(margin - (box.right - line.right)) < 2
+    return 0 if is_centred else max(0, int(2 * margin / line.size + 0.25))

@@ -1,0 +1,114 @@
+"""Paragraphs and tables that go on in the next column or on the next page."""
+
+from dataclasses import replace
+
+from swarm.roles.reader.blocks import TableCell, TableRow
+from swarm.roles.reader.pdf import vocabulary as known
+from swarm.roles.reader.pdf.layout import PlacedTable
+from swarm.roles.reader.pdf.prose import Passage
+
+Part = Passage | PlacedTable
+
+_MAX_LABELS_AT_BREAK = 2
+
+
+def extend(parts: list[Part], following: list[Part]) -> None:
+    """Add the parts of the next flow."""
+    if parts and following:
+        last, first = parts[-1], following[0]
+        if isinstance(last, Passage) and isinstance(first, Passage) and _runs_into(last, first):
+            last.lines += first.lines
+            last.runs_on = first.runs_on
+            following = following[1:]
+        else:
+            following = following[_continue_table(parts, following) :]
+    parts += following
+
+
+def _runs_into(last: Passage, first: Passage) -> bool:
+    before, after = last.lines[-1][0], first.lines[0][0]
+    if abs(last.size - first.size) > 0.08 * last.size or last.bold != first.bold or known.BULLET.match(after):
+        return False
+    if known.SENTENCE_END.search(before[-6:]) or first.lines[0][1] > last.lines[-1][1] + 1:
+        return False
+    return after[0].islower() or (last.runs_on and not first.indented and not first.centred)
+
+
+def _continue_table(parts: list[Part], following: list[Part]) -> int:
+    """Join the table that ends `parts` with the one that starts `following`. Returns how many of those it took."""
+    near = _MAX_LABELS_AT_BREAK + 1
+    tail = next((n for n, part in enumerate(reversed(parts[-near:])) if isinstance(part, PlacedTable)), None)
+    lead = next((n for n, part in enumerate(following[:near]) if isinstance(part, PlacedTable)), None)
+    if tail is None or lead is None:
+        return 0
+    table, rest = parts[-1 - tail], following[lead]
+    assert isinstance(table, PlacedTable) and isinstance(rest, PlacedTable)
+    between = [part for part in (*parts[len(parts) - tail :], *following[:lead]) if isinstance(part, Passage)]
+    labels = [part for part in between if not known.CONTINUED.search(part.lines[-1][0][-20:])]
+    if table.ruled != rest.ruled or (rest.body[0].page or 0) > (table.body[-1].page or 0) + 1:
+        return 0
+    if labels and (rest.header or rest.ruled or not all(map(_is_label, labels))):
+        return 0
+    rows, places = _without_repeated_header(table, rest), _column_places(table, rest)
+    if rows is None or places is None:
+        return 0
+    margin = min((row.indent for row in table.body if row.cells[0].column == 0), default=0)
+    table.body += [TableRow([TableCell(text, 0)], margin, page) for part in labels for text, page in part.lines]
+    shift = 0 if table.ruled else _shift(table, rest, places)
+    for row in rows:
+        cells = [
+            TableCell(cell.text, places[cell.column], places[cell.column + cell.width - 1] - places[cell.column] + 1)
+            for cell in row.cells
+        ]
+        table.body.append(replace(row, cells=cells, indent=row.indent - shift))
+    del parts[len(parts) - tail :]
+    return lead + 1
+
+
+def _is_label(passage: Passage) -> bool:
+    text = passage.lines[0][0]
+    return len(passage.lines) == 1 and len(text) < 80 and not text.endswith((".", "。")) and "  " not in text
+
+
+def _texts(row: TableRow) -> list[str]:
+    return [cell.text for cell in row.cells]
+
+
+def _without_repeated_header(table: PlacedTable, rest: PlacedTable) -> list[TableRow] | None:
+    """None if `rest` has a header of its own."""
+    if not table.ruled:
+        is_same = list(map(_texts, rest.header)) in ([], list(map(_texts, table.header)))
+        return rest.body if is_same else None
+    repeated = 0
+    while repeated < min(len(table.body), len(rest.body)) and _texts(table.body[repeated]) == _texts(
+        rest.body[repeated]
+    ):
+        repeated += 1
+    others = [cell.text for cell in rest.body[0].cells if cell.column]
+    has_figure = any(known.VALUE.fullmatch(text) and not known.YEAR.fullmatch(text) for text in others)
+    return rest.body[repeated:] if repeated or has_figure or not others else None
+
+
+def _column_places(table: PlacedTable, rest: PlacedTable) -> list[int] | None:
+    """For each column of `rest`, the column of `table` that it continues."""
+    ours, theirs = table.columns[1:], rest.columns[1:]
+    if len(ours) == len(theirs):
+        # Facing pages may shift the whole table.
+        offsets = [b.right - a.right for a, b in zip(ours, theirs, strict=True)]
+        if rest.header or (offsets and max(offsets) - min(offsets) < 12 and abs(offsets[0]) < 40):
+            return list(range(len(table.columns)))
+    places = [0]
+    for column in theirs:
+        met = [
+            index for index, own in enumerate(ours, 1) if own.overlaps(column) and abs(own.right - column.right) < 12
+        ]
+        if len(met) != 1 or met[0] <= places[-1]:
+            return None
+        places += met
+    return places
+
+
+def _shift(table: PlacedTable, rest: PlacedTable, places: list[int]) -> int:
+    """How far the page moved the labels. Closing brackets alone move the edge of a column a little."""
+    shift = round(rest.right - table.columns[places[-1]].right)
+    return shift if abs(shift) > 12 else 0

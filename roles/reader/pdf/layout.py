@@ -1,0 +1,118 @@
+"""What stands on a page. Lengths are points, x grows rightwards and y downwards, with the text upright."""
+
+from dataclasses import dataclass, field
+
+from swarm.roles.reader.blocks import TableRow
+
+
+@dataclass(slots=True)
+class Word:
+    text: str
+    left: float
+    right: float
+    baseline: float
+    size: float
+    bold: bool
+    italic: bool
+    spaced: bool  # The file has white space before it.
+
+
+@dataclass(slots=True)
+class Phrase:
+    """Words of one line that stand close together: a line of prose, or a table cell's share of the line."""
+
+    words: list[Word]
+    text: str
+    is_value: bool  # A number, or what a table prints in place of one.
+
+    @property
+    def left(self) -> float:
+        return self.words[0].left
+
+    @property
+    def right(self) -> float:
+        return self.words[-1].right
+
+    @property
+    def centre(self) -> float:
+        return (self.left + self.right) / 2
+
+
+@dataclass(slots=True)
+class Line:
+    phrases: list[Phrase]  # Left to right; never empty.
+    baseline: float
+    size: float
+    bold: bool
+    italic: bool
+
+    @property
+    def left(self) -> float:
+        return self.phrases[0].left
+
+    @property
+    def right(self) -> float:
+        return self.phrases[-1].right
+
+    @property
+    def text(self) -> str:
+        return " ".join(phrase.text for phrase in self.phrases)
+
+    @property
+    def words(self) -> list[Word]:
+        return [word for phrase in self.phrases for word in phrase.words]
+
+
+@dataclass(slots=True, order=True)
+class Rule:
+    """A drawn line. A horizontal one lies at y = `at` and runs from x = `start` to `end`; a vertical one likewise."""
+
+    at: float
+    start: float
+    end: float
+
+
+@dataclass(slots=True, order=True)
+class Extent:
+    left: float
+    right: float
+
+    @property
+    def centre(self) -> float:
+        return (self.left + self.right) / 2
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    def overlaps(self, other: "Extent | Phrase") -> bool:
+        return self.left < other.right and other.left < self.right
+
+
+@dataclass(slots=True)
+class PlacedTable:
+    header: list[TableRow]
+    body: list[TableRow]
+    columns: list[Extent]
+    baseline: float  # Of its first line.
+    ruled: bool = False  # Then its header rows, if it has any, are the first of `body`.
+
+    @property
+    def left(self) -> float:
+        return self.columns[0].left
+
+    @property
+    def right(self) -> float:
+        return self.columns[-1].right
+
+
+@dataclass(slots=True)
+class Page:
+    number: int
+    top: float
+    bottom: float
+    lines: list[Line]
+    tables: list[PlacedTable] = field(default_factory=list)  # The fully ruled ones. Their words are not in `lines`.
+    rules: list[Rule] = field(default_factory=list)  # Horizontal, from the top down.
+    sideways: str = ""  # Text that runs in another direction than the rest.
+    has_picture: bool = False

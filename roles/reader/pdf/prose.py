@@ -1,0 +1,107 @@
+"""Lines into passages: paragraphs, and what may turn out to be headings."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median_low
+
+from swarm.roles.reader.pdf import vocabulary as known
+from swarm.roles.reader.pdf.layout import Extent, Line
+
+_USUAL_LEADING = 1.3  # In font sizes.
+
+
+@dataclass(slots=True)
+class Passage:
+    lines: list[tuple[str, int]]  # Each with its page.
+    size: float
+    bold: bool
+    italic: bool
+    centred: bool = False
+    indented: bool = False  # Its first line, against the rest or the margin.
+    runs_on: bool = False  # Its last line is full, so it may go on in the next column or page.
+
+
+def passages(lines: list[Line], margins: Extent, page: int) -> list[Passage]:
+    found = []
+    for block in _blocks(lines, margins):
+        right = max(line.right for line in block)
+        groups = [[block[0]]]
+        for above, line in pairwise(block):
+            if _starts_passage(above, line, right, margins):
+                groups.append([])
+            groups[-1].append(line)
+        found += [_passage(group, margins, page) for group in groups]
+    return found
+
+
+def _blocks(lines: list[Line], margins: Extent) -> list[list[Line]]:
+    """Runs of lines of one size with no extra space between them."""
+    wrapped = [
+        (line.baseline - above.baseline) / line.size
+        for above, line in pairwise(lines)
+        if above.right - above.left > 0.7 * margins.width and not known.SENTENCE_END.search(above.text[-6:])
+    ]
+    leading = min(median_low(wrapped), 3.2) if wrapped else _USUAL_LEADING
+    blocks: list[list[Line]] = []
+    for line in lines:
+        above = blocks[-1][-1] if blocks else None
+        if above and abs(line.size - above.size) < 0.12 * line.size:
+            limit = max(1.2 * leading, 1.7 if line.text[0].islower() else 1.4)
+            if line.baseline - above.baseline < limit * line.size:
+                blocks[-1].append(line)
+                continue
+        blocks.append([line])
+    return blocks
+
+
+def _is_full(line: Line, right: float, following: Line | None) -> bool:
+    """Whether the next word would not have fitted on the line."""
+    word = following.phrases[0].words[0] if following else None
+    if word is None:
+        return line.right + 7 * line.size > right
+    needed = word.right - word.left if not known.CJK.search(word.text) else 0
+    return line.right + needed + (1.5 if needed else 2.5) * line.size > right or line.right + 4 * line.size > right
+
+
+def _is_tabular(line: Line) -> bool:
+    return any(b.left - a.right > 2.5 * line.size for a, b in pairwise(line.phrases))
+
+
+def _starts_passage(above: Line, line: Line, right: float, margins: Extent) -> bool:
+    first = line.phrases[0].words[0].text
+    has_ended = known.SENTENCE_END.search(above.text[-6:]) is not None
+    if known.BULLET.match(first) or _is_tabular(line) or (has_ended and known.MARKER.fullmatch(first)):
+        return True
+    if first[0].islower() and not has_ended:
+        return False
+    if above.bold != line.bold and (above.bold or has_ended):
+        return True
+    is_wide = above.right - above.left > 0.5 * margins.width
+    if not (is_wide and _is_full(above, right, line)):
+        return has_ended or not known.OPEN_ENDED.search(above.text[-12:])
+    if _is_centred(above, margins) and _is_centred(line, margins):
+        return not _is_full(above, margins.right - (above.left - margins.left), line)
+    return has_ended and line.left > above.left + 0.8 * line.size and not _is_item(above)
+
+
+def _is_item(line: Line) -> bool:
+    return known.MARKER.fullmatch(line.phrases[0].words[0].text) is not None
+
+
+def _is_centred(line: Line, margins: Extent) -> bool:
+    inset = line.left - margins.left
+    return inset > 3 * line.size and abs(inset - (margins.right - line.right)) < 3 * line.size
+
+
+def _passage(lines: list[Line], margins: Extent, page: int) -> Passage:
+    first, last = lines[0], lines[-1]
+    margin = last.left if len(lines) > 1 else margins.left
+    return Passage(
+        [(line.text, page) for line in lines],
+        first.size,
+        bold=all(line.bold for line in lines),
+        italic=all(line.italic for line in lines),
+        centred=all(_is_centred(line, margins) for line in lines),
+        indented=first.left > margin + 0.8 * first.size,
+        runs_on=_is_full(last, margins.right, None) and last.right - last.left > 12 * last.size,
+    )

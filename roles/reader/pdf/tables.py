@@ -1,0 +1,202 @@
+"""Finding tables that have no grid, from where their figures stand.
+
+A body is a run of lines with figures, and the labels between them. Its figures give the columns. The header
+is what stands over those columns just above it. Lines whose figures fall into no clear columns stay prose.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from swarm.roles.reader.pdf import vocabulary as known
+from swarm.roles.reader.pdf.body import body_rows, columns_of, continues_label
+from swarm.roles.reader.pdf.flow import Item
+from swarm.roles.reader.pdf.headers import header_rows, with_empty_columns
+from swarm.roles.reader.pdf.layout import Extent, Line, Phrase, PlacedTable, Rule
+
+# Distances between baselines, in font sizes.
+_MAX_ROW_GAP = 5.5
+_MAX_HEADER_GAP = 3.2
+_MAX_LINES_BETWEEN_ROWS = 8
+_MAX_HEADER_LINES = 14
+
+
+def with_tables(flow: list[Item], rules: list[Rule], page: int) -> Iterator[Item]:
+    lines: list[Line] = []
+    for item in flow:
+        if isinstance(item, Line):
+            lines.append(item)
+        else:
+            yield from _find(lines, rules, page)
+            yield item
+            lines = []
+    yield from _find(lines, rules, page)
+
+
+def _find(lines: list[Line], rules: list[Rule], page: int) -> Iterator[Item]:
+    done = index = 0
+    while index < len(lines):
+        if not _has_figures(lines[index]):
+            index += 1
+            continue
+        end = _body_end(lines, index)
+        rows = [line for line in lines[index:end] if _has_figures(line)]
+        if columns := columns_of(rows):
+            top, first = _header_range(lines, done, index, columns)
+            # A lone row is a table only under a header, or as the end of one from the page before.
+            if len(rows) > 1 or top < first or len(columns) > 2 or index == 0:
+                header = lines[top:first]
+                columns = with_empty_columns(columns, header)
+                if body := body_rows(lines[first:end], columns, page):
+                    yield from lines[done:top]
+                    yield PlacedTable(header_rows(header, columns, rules, page), body, columns, lines[top].baseline)
+                    done = end
+        index = end
+    yield from lines[done:]
+
+
+def _is_figure(phrase: Phrase) -> bool:
+    if phrase.is_value:
+        return not known.YEAR.fullmatch(phrase.text)
+    return len(phrase.text) <= 40 and known.AMOUNT.search(phrase.text) is not None
+
+
+def _has_figures(line: Line) -> bool:
+    rest = line.phrases[1:]
+    if not rest or not any(map(_is_figure, rest)):
+        return False
+    years = sum(known.YEAR.fullmatch(phrase.text) is not None for phrase in line.phrases)
+    if years > 1 and not any(phrase.is_value and _is_figure(phrase) for phrase in rest):
+        return False
+    widest_gap = max(b.left - a.words[-1].right for a, b in zip(line.phrases, rest, strict=False))
+    return widest_gap > 1.4 * line.size or rest[-1].is_value
+
+
+def _body_end(lines: list[Line], start: int) -> int:
+    """The index after the last line of the body that starts here."""
+    last = start
+    figures_left = _figures_left(lines[start])
+    for index in range(start + 1, len(lines)):
+        line = lines[index]
+        if index - last > _MAX_LINES_BETWEEN_ROWS or _distance(lines[index - 1], line) > _MAX_ROW_GAP:
+            break
+        if _has_figures(line) or _is_bare_figure(line, lines[last]):
+            if _parts_tables(lines[last + 1 : index], lines[last], line, figures_left):
+                break
+            last = index
+            figures_left = min(figures_left, _figures_left(line))
+    end = last + 1
+    while end < len(lines) and _trails(lines[end - 1], lines[end], lines[last], figures_left):
+        end += 1
+    return end
+
+
+def _figures_left(line: Line) -> float:
+    return next((phrase.left for phrase in line.phrases[1:] if _is_figure(phrase)), line.phrases[-1].left)
+
+
+def _distance(above: Line, below: Line) -> float:
+    return (below.baseline - above.baseline) / max(above.size, below.size)
+
+
+def _is_bare_figure(line: Line, row: Line) -> bool:
+    """A total with no label, in a table of one column."""
+    [first, *rest] = line.phrases
+    return not rest and first.is_value and _is_figure(first) and abs(first.right - row.right) < line.size
+
+
+def _trails(above: Line, line: Line, row: Line, figures_left: float) -> bool:
+    """Whether the line ends the text of the last row."""
+    if _distance(above, line) > 1.45 or abs(line.size - row.size) > 0.5 or _has_figures(line):
+        return False
+    if line.right < figures_left:
+        return _distance(above, line) < 0.8 or continues_label(above.phrases[0].text, line.text)
+    return line.left > row.phrases[0].right and line.text[0].islower()
+
+
+def _parts_tables(between: list[Line], above: Line, below: Line, figures_left: float) -> bool:
+    """Whether the lines between two rows of figures hold prose, a title or the header of another table."""
+    wide = [line for line in between if line.phrases[0].left < figures_left - 8 * line.size < line.right]
+    wide = [line for line in wide if line.phrases[0].right > figures_left + 2 * line.size]
+    if sum(len(line.text) > 60 for line in wide) > 1 or any(_is_sentence(line) for line in wide):
+        return True
+    if any(line.size > 1.15 * max(above.size, below.size) for line in between):
+        return True
+    if between and len(above.phrases) > 2 and not _shares_column(above, below):
+        return True
+    figures = [Extent(p.left, p.right) for p in (*above.phrases[1:], *below.phrases[1:]) if p.is_value]
+    headings = 0
+    for line in between:
+        over = [
+            p for p in line.phrases if p.left > figures_left - 6 * line.size and any(f.overlaps(p) for f in figures)
+        ]
+        is_dated = any(known.HAS_YEAR.search(phrase.text) for phrase in over)
+        if len(over) > 1 and (is_dated or line.bold or len(over) == len(line.phrases)):
+            return True
+        if over and len(line.phrases) > 1 and (is_dated or line.bold):
+            return True
+        headings += bool(over)
+    return headings > 1 or (headings == 1 and len(figures) < 3)
+
+
+def _is_sentence(line: Line) -> bool:
+    return line.text.endswith((".", "。")) or (line.text.endswith((":", "：")) and len(line.text) > 110)
+
+
+def _shares_column(above: Line, below: Line) -> bool:
+    return any(Extent(a.left, a.right).overlaps(b) for a in above.phrases[1:] for b in below.phrases[-2:])
+
+
+def _header_range(lines: list[Line], floor: int, start: int, columns: list[Extent]) -> tuple[int, int]:
+    """Where the header starts, and where the body does: section labels may stand before the first figures."""
+    floor = max(floor, start - _MAX_HEADER_LINES)
+    first = start
+    while first > floor and start - first < 5 and _is_label(lines[first - 1], lines[first], columns):
+        first -= 1
+    top = index = first
+    while index > floor and _distance(lines[index - 1], lines[index]) < _MAX_HEADER_GAP + (index == first):
+        index -= 1
+        line = lines[index]
+        if _is_header(line, columns):
+            is_close = index + 1 == first or _distance(line, lines[index + 1]) < 2.4
+            if len(line.phrases) > 1 or _heads_columns(line, columns, is_close):
+                top = index
+        elif top - index > 2 or line.right > columns[1].left or known.SENTENCE_END.search(line.text):
+            break
+    if top < first:
+        return top, first
+    return (start - _leading_labels(lines[first:start], lines[start], columns),) * 2
+
+
+def _is_label(line: Line, below: Line, columns: Sequence[Extent]) -> bool:
+    if len(line.phrases) > 1 or _distance(line, below) > _MAX_HEADER_GAP or _is_sentence(line):
+        return False
+    return line.right < columns[1].left or (_is_left_of_figures(line.phrases[0], columns) and len(line.text) < 110)
+
+
+def _leading_labels(labels: list[Line], row: Line, columns: Sequence[Extent]) -> int:
+    """With no header above, only lines that plainly lead into the first row belong to the table."""
+    count = 0
+    for line in reversed(labels):
+        leads = line.text.endswith(":") or continues_label(line.text, row.text)
+        if not leads or line.right > columns[1].left or _distance(line, row) > 1.7:
+            break
+        count, row = count + 1, line
+    return count
+
+
+def _is_left_of_figures(phrase: Phrase, columns: Sequence[Extent]) -> bool:
+    reach = min(9 * phrase.words[0].size, 0.6 * (columns[1].left - columns[0].left))
+    return phrase.left < columns[1].left - reach
+
+
+def _is_header(line: Line, columns: Sequence[Extent]) -> bool:
+    if len(line.phrases) > 1:
+        first = line.phrases[0]
+        return not _has_figures(line) and (first.right < columns[1].right or not _is_left_of_figures(first, columns))
+    return line.right > columns[1].left - line.size and not _is_left_of_figures(line.phrases[0], columns)
+
+
+def _heads_columns(line: Line, columns: Sequence[Extent], is_close: bool) -> bool:
+    """Whether a phrase that is alone on its line may be the top of a header, rather than a title or a caption."""
+    is_title = abs(line.phrases[0].centre - (columns[0].left + columns[-1].right) / 2) < 1.5 * line.size
+    is_caption = known.SCALE.search(line.text) and not known.HAS_YEAR.search(line.text)
+    return is_close and not is_title and not is_caption
