@@ -134,4 +134,4 @@ def round_step(claim: Claim) -> Decimal:
 
 def is_distinctive(claim: Claim) -> bool:
     """Whether it has too many digits to equal another figure by chance."""
-    return abs(claim.value) >= 30 * claim.step
+    return abs(claim.value) >= (100 if claim.unit == "%" else 30) * round_step(claim)

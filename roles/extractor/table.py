@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
+from swarm.roles.extractor import table_words as words
 from swarm.roles.extractor.table_labels import LaneName, RowName, inherited_period, name_lanes, name_rows, topic_of
 from swarm.roles.extractor.table_layout import Block, blocks_of
 from swarm.roles.extractor.table_measures import Lender
@@ -25,9 +26,10 @@ def table_candidates(unit: Unit) -> list[Candidate]:
 def _figures(unit: Unit, block: Block) -> Iterator[Candidate]:
     text = unit.text
     topic = topic_of(unit)
-    lanes = name_lanes(text, block)
-    rows = name_rows(text, block, topic)
     inherited = inherited_period(unit, block)
+    lanes = name_lanes(text, block, inherited)
+    rows = name_rows(text, block, topic, inherited)
+    defaults = [None if lane.change or words.OTHER_TIME.search(lane.qualifier) else inherited for lane in lanes]
     lender = Lender(unit, block)
     for line in block.lines:
         if not line.figures:
@@ -39,7 +41,7 @@ def _figures(unit: Unit, block: Block) -> Iterator[Candidate]:
             scale_from, unit_from = lender.lend(number, figure)
             scale = (scale_from and scale_of(scale_from.of(text))) or Decimal(1)
             subject = _subject(row, lane, topic)
-            period = lane.period or row.period or (None if lane.change else inherited)
+            period = lane.period or row.period or defaults[number]
             doubts = [row.confidence]
             if period and not (lane.period or row.period):
                 doubts.append("medium")
@@ -73,6 +75,8 @@ def _subject(row: RowName, lane: LaneName, topic: str) -> str | None:
         return lane.qualifier or (topic if row.period else "") or None
     if lane.change and lane.plain_change:
         return f"{subject} change"
+    if lane.qualifier and not row.section and words.BARE_TOTAL.fullmatch(row.label):
+        return f"{lane.qualifier}: {row.label}"
     return f"{subject} ({lane.qualifier})" if lane.qualifier else subject
 
 

@@ -10,12 +10,12 @@ from swarm.roles.extractor.table_layout import Block, Line
 from swarm.state.document import Span, Unit
 from swarm.state.facts import Confidence
 from swarm.state.labels import normalise
-from swarm.state.periods import find_periods, period_of
+from swarm.state.periods import find_periods, period_of, shifted
 from swarm.state.quantities import find_scale, find_unit, scale_of, unit_of
 
 _MAX_LABEL = 300
 _NOTE_MARK = re.compile(
-    r"\s?[(（\[](?:\d{1,2}|[a-z]|(?:see )?notes? [\d, and]{1,16}|注\d?)(?:, ?\w{1,2}){0,3}[)）\]]|[*†‡¹²³⁴⁵⁶⁷⁸⁹]+"
+    r"\s?[(（\[](?:\d{1,2}|[a-z]|(?:see )?notes? [\d, and]{1,16}|注\d?)(?:, ?\w{1,2}){0,3}[)）\]]|[*†‡]+|⁽[^⁾]{0,8}⁾|(?<!m)[¹²³⁴⁵⁶⁷⁸⁹]+"
     r"|(?:(?<=[a-z]{3})|(?<=[a-z]\)))\d(?:,\d){0,3}$|\s?(?:\. ?){3,}|…+",
     re.IGNORECASE,
 )
@@ -24,6 +24,7 @@ _LEAD_IN = re.compile(
     r"|[一二三四五六七八九十]{1,2}、|[(（][一二三四五六七八九十][)）]|\d{1,2}[.、．](?!\d)\s?)",
     re.IGNORECASE,
 )
+_NUMBERING = re.compile(r"^(?:note|table|item|表) ?[\d.]{1,6}[a-z]?\b\s?[-–—:.]?\s?", re.IGNORECASE)
 _BRACKETS = re.compile(r"\s?[(（]([^()（）]{0,160})[)）]")
 _EDGES = " :：,，;-–—/"
 _LETTER = re.compile(r"[^\W\d_]")
@@ -87,6 +88,11 @@ def _says_nothing(label: str) -> bool:
     return not _LETTER.search(words.FILLER.sub("", label))
 
 
+def is_scale_note(label: str) -> bool:
+    """Whether it is a note such as "In millions, except per share amounts" and not the name of anything."""
+    return bool(words.SCALE_NOTE.match(label.lstrip("(（"))) and scale_of(label) is not None
+
+
 def _basis(label: str) -> str | None:
     found = words.BASIS.search(label)
     return found[0].lower() if found else None
@@ -105,10 +111,40 @@ def _undated(label: str) -> tuple[str, str | None]:
     return label, None
 
 
-def name_lanes(text: str, block: Block) -> list[LaneName]:
+def _part_of(label: str, year: str | None) -> str | None:
+    """The period that a label such as "Q1" or "March" names within the year of the whole table."""
+    if not year or len(year) > 4 or not 0 < len(label) <= 20:
+        return None
+    joined = f"{label} {year}" if label.isascii() else f"{year}年{label}"
+    rest, period = _undated(joined)
+    return period if not rest and period != year else None
+
+
+def name_lanes(text: str, block: Block, inherited: str | None) -> list[LaneName]:
     corner = [clean_label(span.of(text)[:_MAX_LABEL]) for span in block.corner]
     lead_in = next((_name(cell) for cell in corner if words.PERIOD_PART.search(cell) and not period_of(cell)), "")
-    return [_name_lane(text, header, lead_in) for header in block.headers]
+    lanes = [_name_lane(text, header, lead_in) for header in block.headers]
+    for lane in lanes:
+        if lane.period or lane.change:
+            continue
+        if part := _part_of(lane.qualifier, inherited):
+            lane.qualifier, lane.period = "", part
+        elif inherited and words.YEAR_BEFORE.fullmatch(lane.qualifier):
+            lane.qualifier, lane.period = "", shifted(inherited, -1)
+        elif inherited and words.THIS_PERIOD.fullmatch(lane.qualifier):
+            lane.qualifier, lane.period = "", inherited
+    _date_changes(lanes)
+    return lanes
+
+
+def _date_changes(lanes: list[LaneName]) -> None:
+    """A change belongs to the later of the periods that it compares, which stand just before it."""
+    before: list[str] = []
+    for number, lane in enumerate(lanes):
+        if not lane.change:
+            before = ([] if number and lanes[number - 1].change else before) + ([lane.period] if lane.period else [])
+        elif not lane.period and 0 < len(set(before[-3:])) <= 2:
+            lane.period = max(before[-3:])
 
 
 def _name_lane(text: str, header: Header, lead_in: str) -> LaneName:
@@ -142,17 +178,19 @@ def inherited_period(unit: Unit, block: Block) -> str | None:
 def topic_of(unit: Unit) -> str:
     """A short name for the whole table, from its caption or nearest heading."""
     for piece in reversed(unit.pieces[:-1]):
-        name = _name(piece.span.of(unit.text)[:_MAX_LABEL])
-        if name and len(name) <= 60 and piece.kind != "title" and not _says_nothing(name) and "单位" not in name:
+        said = piece.span.of(unit.text)[:_MAX_LABEL]
+        name = _NUMBERING.sub("", _name(said))
+        sentence = piece.kind == "caption" and said.endswith((":", ".", "：", "。"))
+        if len(name) <= 60 and piece.kind != "title" and not (sentence or _says_nothing(name) or is_scale_note(name)):
             return name.rstrip(".")
         if piece.kind == "heading":
             break
     return ""
 
 
-def name_rows(text: str, block: Block, topic: str) -> dict[int, RowName]:
+def name_rows(text: str, block: Block, topic: str, inherited: str | None) -> dict[int, RowName]:
     """The name of each row that has figures, by its index."""
-    labels = {line.index: _row_words(text, line) for line in block.lines}
+    labels = {line.index: _row_words(text, line, inherited) for line in block.lines}
     repeats = Counter(normalise(labels[line.index][0]) for line in block.lines if line.figures)
     names: dict[int, RowName] = {}
     sections: list[Line] = []
@@ -163,7 +201,7 @@ def name_rows(text: str, block: Block, topic: str) -> dict[int, RowName]:
         if not line.figures:
             if period and not label:
                 section_period, sections = period, []
-            elif label and len(label) < 150:
+            elif len(label) < 150 and not _says_nothing(label) and not is_scale_note(label):
                 _open(sections, line, previous)
         else:
             while sections and previous and previous.figures and _leaves(sections[-1], previous, line):
@@ -185,9 +223,11 @@ def name_rows(text: str, block: Block, topic: str) -> dict[int, RowName]:
     return names
 
 
-def _row_words(text: str, line: Line) -> tuple[str, str | None]:
+def _row_words(text: str, line: Line, inherited: str | None) -> tuple[str, str | None]:
     parts = [_undated(_name(span.of(text)[:_MAX_LABEL])) for span in line.labels[:6]]
-    return " ".join(filter(None, (label for label, _ in parts))), next((p for _, p in parts if p), None)
+    label, period = " ".join(filter(None, (label for label, _ in parts))), next((p for _, p in parts if p), None)
+    part = words.PART_OF_YEAR.search(label) and _part_of(label, period or inherited)
+    return ("", part) if part else (label, period)
 
 
 def _open(sections: list[Line], line: Line, previous: Line | None) -> None:
@@ -209,7 +249,7 @@ def _closes(label: str, section: str, *, dated: bool) -> bool:
     if not label:
         return not dated
     own, above = set(normalise(label).split()), set(normalise(section).split())
-    return bool(words.TOTAL.search(label)) or (len(above) > 1 and above < own)
+    return bool(words.TOTAL.search(label)) or (above < own and bool(words.RESULT.search(label)))
 
 
 def _name_row(label: str, section: str, topic: str, *, repeated: bool, dated: bool) -> RowName:

@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from swarm.roles.extractor import table_words as words
 from swarm.roles.extractor.table_headers import Header, assign_headers
@@ -170,6 +171,8 @@ def _block(text: str, header: list[_ReadRow], body: list[_ReadRow]) -> Block | N
     if not cells:
         return None
     lanes = _lanes(cells)
+    if len(lanes) == 1 and _lists_pages(text, body):
+        return None
     lane_at = {column: number for number, lane in enumerate(lanes) for column in lane}
     lines = []
     for read in body:
@@ -214,6 +217,16 @@ def _not_quantities(text: str, titles: dict[int, str], body: list[_ReadRow]) -> 
         elif column == 0 and len(numbers) > 1 and (len(quantities) < filled[0] or _is_stub(title, quantities)):
             skipped[column] = False
     return skipped
+
+
+def _lists_pages(text: str, body: list[_ReadRow]) -> bool:
+    """A table of contents: rising page numbers beside the names of parts."""
+    pages = [quantity for read in body if (quantity := read.quantities[-1])]
+    if len(pages) < 4 or not all(page.span.of(text).isdigit() and page.value < 2000 for page in pages):
+        return False
+    rising = all(a.value <= b.value for a, b in pairwise(pages))
+    above = text[: body[0].row.span.start]
+    return rising and any(words.CONTENTS.search(said) for said in (above, *(r.row.span.of(text) for r in body[:5])))
 
 
 def _is_stub(title: str, quantities: list[Quantity]) -> bool:

@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from swarm.roles.extractor import table_words as words
-from swarm.roles.extractor.table_labels import RowName, clean_label, header_label, row_label
+from swarm.roles.extractor.table_labels import RowName, clean_label, header_label, is_scale_note, row_label
 from swarm.roles.extractor.table_layout import Block, Figure, Line
 from swarm.state.document import Span, Unit
 from swarm.state.quantities import Quantity, find_scale, find_unit, unit_of
 
 _RATIOS = ("%", "pp", "bps")
+_HABIT = 3  # Signed amounts in a row which show that the table signs them all.
 _NOTE_REACH = 120  # Characters on either side of a scale in which its exceptions are looked for.
 _ASIDE_WITH_FIGURE = re.compile(r"\([^()\d]{0,80}\d[^()]{0,80}\)|[$€£]\s?\d.*")
 _BRACKETED = re.compile(r"[(（][^()（）]{1,120}[)）]")
@@ -49,13 +50,13 @@ class Lender:
         self._lanes = [_measure(text, header.cells[::-1], header_label(text, header)) for header in block.headers]
         captions = [piece.span for piece in reversed(unit.pieces[:-1]) if piece.kind != "title"]
         notes = [
-            span for line in block.lines[:2] if not line.figures for span in line.labels if text[span.start] in "(（"
+            line.labels[0] for line in block.lines[:3] if not line.figures and is_scale_note(row_label(text, line))
         ]
         self._table = _measure(text, [*notes, *block.corner, *captions], "", whole_table=True)
         self._sections: dict[int, Measure] = {}
         self._currencies: dict[int, Span] = {}  # By lane: the last currency sign.
         self._heads: dict[int, tuple[Line | None, Quantity]] = {}  # By lane: the figure whose "%" may hold below it.
-        self._row_currency: Span | None = None
+        self._signed: dict[int, int | None] = {}  # By lane: how many amounts it has, while every one has its sign.
         self._row = self._section = Measure()
         self._section_line: Line | None = None
 
@@ -69,7 +70,6 @@ class Lender:
         if section and section.index not in self._sections:
             self._sections[section.index] = _measure(text, section.labels, row_label(text, section), in_label=True)
         self._section = self._sections[section.index] if section else Measure()
-        self._row_currency = None
 
     def lend(self, lane: int, figure: Figure) -> tuple[Span | None, Span | None]:
         """Where the figure's scale and its unit stand, if it does not print them itself."""
@@ -85,6 +85,8 @@ class Lender:
                 return None, ratio
             if percent_sign and not named and kind in (Kind.AMOUNT, Kind.PERCENT):
                 return None, percent_sign
+        if self._lacks_the_usual_sign(lane, quantity) and kind is Kind.AMOUNT:
+            kind = Kind.COUNT
         scale = None if quantity.scaled else self._scale(kind, near)
         return scale, None if quantity.unit else self._unit(kind, near, lane)
 
@@ -95,11 +97,25 @@ class Lender:
             self._heads[lane] = section, head = self._section_line, quantity
         if quantity.unit and quantity.unit not in _RATIOS:
             self._heads[lane] = self._section_line, quantity
-            if _is_currency(quantity.unit) and (sign := self._sign(quantity)):
-                self._currencies[lane] = self._row_currency = sign
+            if _is_currency(quantity.unit) and not quantity.scaled and (sign := self._sign(quantity)):
+                self._currencies[lane] = sign
             return None
         alike = quantity.step == head.step or not quantity.value
         return self._sign(head) if head.unit == "%" and alike and abs(quantity.value) < 1000 else None
+
+    def _lacks_the_usual_sign(self, lane: int, quantity: Quantity) -> bool:
+        """Where every amount has its currency sign, a small bare number is no amount."""
+        count = self._signed.get(lane, 0)
+        if count is None:
+            return False
+        if quantity.unit:
+            self._signed[lane] = count + 1
+            return False
+        _, head = self._heads[lane]
+        lacks = count >= _HABIT and quantity.step == 1 and 0 < quantity.value < 1000 and head.step < 1
+        if not lacks and quantity.value:
+            self._signed[lane] = None
+        return lacks
 
     def _sign(self, quantity: Quantity) -> Span | None:
         found = re.search(r"%|％|[A-Z]{0,3}[$€£¥￥₹]|[A-Z]{3}", quantity.span.of(self._text))
@@ -140,9 +156,11 @@ def _is_currency(unit: str | None) -> bool:
     return unit is not None and len(unit) == 3 and unit.isupper()
 
 
-def _kind_of(label: str) -> Kind:
+def _kind_of(label: str, *, in_label: bool) -> Kind:
     label = clean_label(_ASIDE_WITH_FIGURE.sub("", label))
     label = words.EXCEPT.split(label, maxsplit=1)[0]
+    if not in_label and words.SHARES_COLUMN.search(label):
+        return Kind.SHARES  # A row of "Treasury shares" is money, but a column is a count.
     for pattern, kind in (
         (words.SHARES, Kind.SHARES),
         (words.PER_SHARE, Kind.PER_SHARE),
@@ -164,7 +182,7 @@ def _measure(text: str, spans: list[Span], label: str, *, in_label: bool = False
                 text, span, loosely=not (in_label or whole_table) or span.end - span.start < 3, whole_table=whole_table
             )
     ratio = bool(unit and unit_of(unit.of(text)) in _RATIOS)
-    return Measure(_kind_of(label), scale, share_scale, unit, ratio)
+    return Measure(_kind_of(label, in_label=in_label), scale, share_scale, unit, ratio)
 
 
 def _unit_in(text: str, span: Span, *, loosely: bool, whole_table: bool) -> Span | None:

@@ -25,6 +25,8 @@ RESULT = any_of(
     r"|(?:income|profit|loss|earnings)\)? (?:before|from operations)|ending|closing|end of|balance",
     zh="净额|净值|利润|期末余额",
 )
+OPENING = any_of(en="beginning|opening|start of|brought forward", zh="[期年]初")
+CLOSING = any_of(en="ending|closing|end of|carried forward", zh="[期年]末")
 CHANGE = any_of(
     en=r"changes?|chg|increase|decrease|inc|dec|variance|var|growth|difference|movement|yoy|y/y|vs|versus|compared",
     zh="增减|增长|增幅|变动|变化|同比|环比|比上",
@@ -43,6 +45,12 @@ YEAR_COLUMN = any_of(
     zh="年份|年度|日期",
 )
 PERIOD_COLUMN = any_of(en="(?:fiscal[ _]|financial[ _])?year|fy|period|quarter|month|date", zh="年份|年度|日期|期间")
+SCALE_NOTE = any_of(
+    en=r"(?:(?:all )?(?:amounts|dollars|figures|\S{1,4}) )?(?:in )?(?:thousands|millions|billions)", zh=".{0,4}单位"
+)
+CONTENTS = any_of(
+    en=r"contents|index|^(?:item|part|note|chapter|section|appendix) \w{1,3}", zh="目 ?录|^第.{1,3}[章节]"
+)
 UNIT_COLUMN = any_of(en="units?|uom|currency", zh="(?:计量)?单位")
 # Column headers that add nothing to the subject.
 FILLER = any_of(
@@ -62,6 +70,13 @@ PERIOD_PART = any_of(
 PERIOD_LEAD = any_of(
     en=r"(?:for the )?(?:(?:three|six|nine|twelve|\d{1,2}) )?(?:fiscal )?(?:years?|quarters?|months|weeks) end(?:ed|ing)"
     r"(?: [a-z]{3,9}\.? \d{1,2},?)?|as (?:of|at)$"
+)
+THIS_PERIOD = any_of(en="(?:this|current) (?:year|period)", zh="本(?:报告)?[期年](?:发生额|金额|数)?")
+YEAR_BEFORE = any_of(en="(?:last|prior|previous) year", zh="[上去]年(?:同期|度)?(?:金额|数)?|上期(?:发生额|金额|数)")
+# Columns that are about some other time than the caption's.
+OTHER_TIME = any_of(en="last|prior|previous|next|opening|beginning|thereafter", zh="[上去下][年期]|[期年]初")
+PART_OF_YEAR = any_of(
+    en="q[1-4]|h[12]|quarter|half|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*", zh="季|月|半年"
 )
 BALANCE = any_of(en="balances?|as of|as at|at|beginning|ending|opening|closing", zh="余额")
 BASIS = any_of(
@@ -86,15 +101,17 @@ PER_SHARE = any_of(
 )
 SHARES = any_of(
     en=r"(?:weighted|average|number of|diluted|basic|dilutive)[- ](?:[a-z-]+ ){0,4}(?:shares|options|rsus|awards)"
-    r"|shares (?:used|outstanding)|^shares$|^options$|(?:common|treasury) shares$|dilutive|denominator",
+    r"|shares (?:used|outstanding)|dilutive|denominator",
     zh="股数|持股数量|股份数量",
 )
+SHARES_COLUMN = any_of(en=r"(?:^|common |treasury |ordinary )(?:shares|options|rsus|awards)(?= ?\(|$)", zh="股数")
 SHARE_WORD = any_of(en=r"(?<!per )(?<!per-)(?<!common )shares?", zh="股数")
 EXCEPT = any_of(en="except|excluding|other than", zh="除")
 MONEY_WORD = any_of(en=r"dollars|euros|pounds|[$€£]")
 COUNT = any_of(
-    en=r"number of|no\. of|headcount|count|^(?:total |full-time |average )?(?:employees|stores|customers|staff)$"
-    r"|(?:stores|employees) (?:open|opened|closed|at)|ratio|in (?:years|months|days)|\((?:years|months|days)\)"
+    en=r"number of|no\. of|headcount|count|square (?:feet|footage|met(?:er|re)s)|store (?:openings|closures|closings)"
+    r"|^(?:(?:total|new|active|full-time|average) ){0,2}(?:employees|stores|customers|subscribers|users)(?:, net)?$"
+    r"|(?:stores|employees) (?:open|opened|closed|at)|ratio|\w+ / \w+|in (?:years|months|days)|\((?:years|months|days)\)"
     r"|days sales|useful li(?:fe|ves)|contractual (?:life|term)",
     zh="人数|户数|数量|个数|总数",
 )

@@ -8,16 +8,43 @@ from swarm.roles.verifier.sums import Sum
 from swarm.state.labels import normalise
 
 _NEAR = Decimal("1.4")
+_SAMPLE = 8  # Tracks, or parts, that an excuse looks at.
+_SURE = 4  # Digits of exact agreement which show that the table has no rounding differences.
 
 
 def is_excused(found: Sum, track: int, series: Series) -> bool:
     """For a sum that holds in other tracks."""
-    return _is_an_average(found, track, series) or _has_other_shape(found, track) or _mixes_measures(found, track)
+    return (
+        _is_an_average(found, track, series)
+        or _has_other_shape(found, track)
+        or _mixes_measures(found, track)
+        or _is_another_measure(found, track)
+        or (series.tracks[track].change and _is_signed_by_effect(found, track))
+    )
+
+
+def _is_another_measure(found: Sum, track: int) -> bool:
+    """Small figures with decimals, beside large whole ones, are rates."""
+    mine = found.tally(track)
+    others = [found.tally(held) for held in found.held[:_SAMPLE]]
+    return all(mine.total.step < other.total.step and mine.largest * 10 < other.largest for other in others)
+
+
+def _is_signed_by_effect(found: Sum, track: int) -> bool:
+    """A change is often signed as favourable or not, so a lower cost is a plus."""
+    tally = found.tally(track)
+    values = [term.value for _, term in found.terms(track)]
+    if len(values) > _SAMPLE:
+        return False
+    sums = {Decimal(0)}
+    for value in values:
+        sums = {partial + signed for partial in sums for signed in (value, -value)}
+    return any(abs(partial - tally.total.value) <= tally.tolerance for partial in sums)
 
 
 def _is_an_average(found: Sum, track: int, series: Series) -> bool:
     """Where tracks measure different things, a total that lies among similar parts is their average or level."""
-    if series.noun == "row" and len({_kind(series.tracks[t].label) for t in (track, *found.held)}) == 1:
+    if series.noun == "row" and len({_kind(series.tracks[t].label) for t in (track, *found.held[:_SAMPLE])}) == 1:
         return False
     total = found.total.terms[track].value
     values = [term.value for _, term in found.terms(track) if term.value]
@@ -31,9 +58,11 @@ def _kind(label: str) -> str:
 def _has_other_shape(found: Sum, track: int) -> bool:
     """A part that is nil wherever the sum holds has not shown that it belongs, or with which sign."""
     tally = found.tally(track)
+    exact = not any(found.tally(held).gap for held in found.held[:_SAMPLE])
+    tolerance = 0 if exact and found.weight > _SURE else tally.tolerance
     for part, term in found.terms(track):
-        proven = any(other.value for held in found.held if (other := part.item.terms.get(held)))
-        if not proven and any(abs(tally.gap + times * part.value(term)) <= tally.tolerance for times in (1, 2)):
+        proven = any(other.value for held in found.held[:_SAMPLE] if (other := part.item.terms.get(held)))
+        if not proven and any(abs(tally.gap + times * part.value(term)) <= tolerance for times in (1, 2)):
             return True
     return abs(tally.total.value + tally.value) <= tally.tolerance
 
@@ -55,7 +84,9 @@ def is_plainly_wrong(found: Sum, series: Series, *, alone: bool) -> bool:
     if len({(term.unit, term.scale) for term in (*terms, total) if term.value and term.unit}) > 1:
         return False
     labels = [part.item.label for part in found.parts]
-    if any(is_rate(label) or words.RESULT.match(label) for label in labels) or _has_breakdown(found, series):
+    if any((is_rate(label) and len(label) < 40) or words.RESULT.match(label) for label in labels) or _has_breakdown(
+        found, series
+    ):
         return False
     if words.SELECTION.search(series.context) or not _names_its_parts(found, series, alone=alone):
         return False

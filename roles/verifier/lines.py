@@ -61,7 +61,9 @@ def series_of(unit: Unit, candidates: Mapping[tuple[int, int], tuple[int, Candid
         context = " ".join([*captions, *(span.of(unit.text) for span in block.corner)])
         rows = _rows(unit.text, block, candidates)
         names = [header_label(unit.text, header) for header in block.headers]
-        lanes = [Track(name, not is_rate(name), bool(words.CHANGE.search(name))) for name in names]
+        lanes = [
+            Track(name, not is_rate(name), bool(words.CHANGE.search(name)) or name in ("$", "%")) for name in names
+        ]
         yield Series("row", rows, lanes, context)
         if any(words.TOTAL_COLUMN.search(name) for name in names):
             yield Series("column", _transpose(rows, names), _row_tracks(rows), context)

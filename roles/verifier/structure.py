@@ -41,7 +41,10 @@ def sums_in(series: Series) -> Iterator[Sum]:
         named = _is_named(item, series)
         found = None
         if named or (series.noun == "row" and (len(items) <= _LIST or not item.label)):
-            found = _total_of_stack(item, stack, loose, series)
+            # "Total, less A, less B" gives C, but C is a part of the total that comes next.
+            last_part = index < len(items) and _is_named(items[index], series) and items[index].section is None
+            subtracts = named or not last_part or bool(words.RESULT.search(item.label))
+            found = _total_of_stack(item, stack, loose, series, subtracts=subtracts)
         if found:
             yield found
             taken = len(found.parts)
@@ -70,7 +73,7 @@ def _part(item: Item) -> Part:
     return Part(item, cost=bool(words.LESS.match(item.label)) and not words.LESS_THAN.match(item.label))
 
 
-def _total_of_stack(total: Item, stack: list[Item], loose: int, series: Series) -> Sum | None:
+def _total_of_stack(total: Item, stack: list[Item], loose: int, series: Series, *, subtracts: bool) -> Sum | None:
     tracks = _tracks(total, series)
     if len(stack) < 2 or not tracks:
         return None
@@ -78,7 +81,7 @@ def _total_of_stack(total: Item, stack: list[Item], loose: int, series: Series) 
     probes = tracks[:_PROBES]
     run = stack[-(_REACH + (loose if named or not total.label else 0)) :]
     best = max(_believed(_plain_runs(total, run, series, probes), named), key=_rank, default=None)
-    if best is None or best.missed:
+    if subtracts and (best is None or best.missed):
         signed = _believed(_signed_runs(total, run, series, probes), False)
         rival = max(signed, key=_rank, default=None)
         if rival and (best is None or len(rival.held) > len(best.held)):
@@ -137,7 +140,11 @@ def _signed_runs(total: Item, run: list[Item], series: Series, tracks: list[int]
 
 def _believed(sums: Iterator[Sum], named: bool) -> Iterator[Sum]:
     for found in sums:
-        named_here = named or (not found.total.label and len(found.held) > 0)
+        named_here = (
+            named
+            or not found.total.label
+            or bool(words.CLOSING.search(found.total.label) and words.OPENING.search(found.parts[0].item.label))
+        )
         netted = len(found.parts) <= 3 or all(part.sign > 0 for part in found.parts)
         if not found.missed:
             needed = _NAMED if named_here else _UNNAMED
