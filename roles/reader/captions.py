@@ -21,6 +21,7 @@ _HEADER_ROWS = 5
 
 _SCALE = words.pattern(words.SCALE_STATEMENTS)
 _ANNOUNCEMENT = words.pattern(words.ANNOUNCEMENTS)
+_TABLE = words.pattern(words.TABLES)
 _TABLE_NOTE = words.pattern(words.TABLE_NOTES)
 _FOOTNOTE = re.compile(r"[(（\[]\w{1,2}[)）\]]|[*†•⁽¹²³⁴-⁹]")
 _SENTENCE_ENDS = (".", "。", "!", "?", "！", "？", ";", "；")
@@ -40,7 +41,7 @@ def is_scale_line(text: str) -> bool:
 @dataclass(slots=True)
 class _Statement:
     span: Span
-    level: int  # Of the heading that it stands under.
+    level: int  # Of the headings whose sections it holds for.
 
 
 class Captions:
@@ -52,9 +53,15 @@ class Captions:
         self._above: list[list[Span]] = []  # The sentences of each paragraph since the last heading or table.
         self._general: list[_Statement] = []  # Statements of scale that hold for a section, outermost first.
         self._previous: Span | None = None  # The statement that was written for the last table in this section.
+        self._series: _Statement | None = None  # Introduces several tables, each under a heading of its own.
         self._heading_states_scale = False
 
     def heading(self, block: Placed) -> None:
+        last = self._above[-1][-1] if self._above else None
+        if last and last.of(self._text).endswith(_COLONS):
+            self._series = _Statement(last, block.level)
+        elif self._series and block.level < self._series.level:
+            self._series = None
         self._keep_general(exclude=())
         while self._general and self._general[-1].level >= block.level:
             self._general.pop()
@@ -63,11 +70,13 @@ class Captions:
 
     def paragraph(self, its_sentences: list[Span]) -> None:
         self._above.append(its_sentences)
+        if not _FOOTNOTE.match(self._text, its_sentences[0].start):
+            self._series = None
 
     def table(self, table: Placed, following: Sequence[Placed]) -> list[Span]:
         """The captions in reading order. `following` is the next two blocks."""
         own = self._lines_above()
-        introduction = self._introduction(own)
+        introduction = [self._series.span] if self._series else self._introduction(own)
         own += introduction
         scale = next((span for span in own if self._states_scale(span)), None)
         self._keep_general(exclude=own)
@@ -92,12 +101,13 @@ class Captions:
         return lines
 
     def _introduction(self, lines: list[Span]) -> list[Span]:
-        """The nearest sentence that announces a table. Directly above the table, a colon is enough."""
+        """The nearest sentence that announces a table. One that does not name it needs two other clues."""
         for distance, span in enumerate(self._sentences_back(skip=len(lines))):
             sentence = span.of(self._text)
             if distance == _MAX_LOOK_BACK:
                 break
-            if _ANNOUNCEMENT.search(sentence) or (sentence.endswith(_COLONS) and distance == 0):
+            clues = sum((distance == 0, sentence.endswith(_COLONS), bool(_ANNOUNCEMENT.search(sentence))))
+            if clues > 1 or _TABLE.search(sentence):
                 return [span]
         return []
 

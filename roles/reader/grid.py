@@ -34,6 +34,9 @@ def tidy(rows: list[TableRow]) -> Table:
         row.indent += row.cells[0].column * _COLUMN_INDENT
     _keep_columns(rows, _needed_columns(rows))
     _merge_half_columns(rows)
+    for cell in (cell for row in rows for cell in row.cells):
+        if cell.width == 2 and _OPENING.match(cell.text) and is_figure(cell.text):
+            cell.column, cell.width = cell.column + 1, 1  # Its sign came from a column of units.
     ranks = {indent: rank for rank, indent in enumerate(sorted({row.indent for row in rows if _has_label(row)}))}
     for row in rows:
         row.indent = ranks[row.indent] if _has_label(row) else 0

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from html import escape
+from itertools import pairwise
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -11,6 +12,7 @@ from swarm.roles.reader.blocks import Parsed
 from swarm.roles.reader.decoding import decode
 from swarm.roles.reader.html import parse_markup
 from swarm.roles.reader.limits import check_numbers, check_pages
+from swarm.roles.reader.text import is_entry
 from swarm.state.work import ReadLimits
 
 _PAGE_BREAK = '\n\n<hr style="break-after:page">\n\n'
@@ -85,8 +87,13 @@ def _as_read(token: Token) -> Token:
     if token.type == "fence" and token.info.strip().lower() not in _PROSE_FENCES:
         token.content = ""  # A program's numbers are not the document's claims.
     children = token.children or []
+    line_pairs = pairwise(token.content.split("\n"))
     for index, child in enumerate(children):
-        if child.type == "html_inline" and not _INLINE_TAG.match(child.content):
+        if child.type in ("softbreak", "hardbreak"):
+            line, following = next(line_pairs, ("", ""))
+            if is_entry(line) and is_entry(following):
+                child.type = "hardbreak"
+        elif child.type == "html_inline" and not _INLINE_TAG.match(child.content):
             child.type = "text"
         elif child.type == "text":
             child.content = child.content.replace("**", "")  # Bold that touches Chinese punctuation is not parsed.

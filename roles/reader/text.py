@@ -63,7 +63,7 @@ def blocks_of(source: str) -> list[Block]:
     runs = list(_runs(source))
     blocks: list[Block] = []
     for number, run in enumerate(runs):
-        for has_columns, group in groupby(run, key=lambda line: bool(_GAP.search(line.text))):
+        for has_columns, group in groupby(run, key=lambda line: _has_columns(line, source)):
             lines = list(group)
             if has_columns and (table := _table(lines, source)):
                 blocks.append(table)
@@ -94,6 +94,11 @@ def _runs(source: str) -> Iterator[list[_Line]]:
         yield run
 
 
+def _has_columns(line: _Line, source: str) -> bool:
+    opens_with_empty_cell = source.endswith("\t", 0, line.start) and len(line.text) < _WRAP_WIDTHS.start
+    return opens_with_empty_cell or bool(_GAP.search(line.text))
+
+
 def _width(text: str) -> int:
     return len(text) + len(_WIDE.findall(text))
 
@@ -118,7 +123,7 @@ def _is_wrapped(line: _Line, following: _Line, widest: int) -> bool:
         return True
     if _ITEM_MARK.match(rest) or _numbered_level(rest) or _HASHES.match(text) or _GAP.search(text):
         return False
-    if _is_entry(text) and _is_entry(rest):
+    if is_entry(text) and is_entry(rest):
         return False
     if rest[0].islower():
         return True
@@ -127,7 +132,7 @@ def _is_wrapped(line: _Line, following: _Line, widest: int) -> bool:
     return widest in _WRAP_WIDTHS and is_full and line.page == following.page
 
 
-def _is_entry(line: str) -> bool:
+def is_entry(line: str) -> bool:
     """A line such as "Revenue: $5 million"."""
     return ": " in line[:40] or "：" in line[:20]
 
@@ -172,14 +177,14 @@ def _could_be_title(line: str) -> bool:
 
 
 def _table(lines: list[_Line], source: str) -> Table | None:
-    """Rows that tabs or bars divide into the same number of cells."""
+    """Rows that tabs or bars divide into cells."""
     for separator in "\t|":
-        rows = [_row(line, separator, source) for line in lines if separator in line.text]
-        if len(rows) == len(lines) > 1 and all(row.cells for row in rows):
+        rows = [_row(line, separator, source) for line in lines]
+        if len(rows) > 1 and all(row.cells and row.cells[-1].column for row in rows):
             first = min(row.cells[0].column for row in rows)
             for cell in (cell for row in rows for cell in row.cells):
                 cell.column -= first
-            if any(is_figure(cell.text) for row in rows for cell in row.cells[1:]):
+            if any(is_figure(cell.text) for row in rows for cell in row.cells if cell.column):
                 return Table(rows)
     return None
 

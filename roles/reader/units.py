@@ -30,11 +30,12 @@ def assemble(parsed: Parsed, limits: ReadLimits) -> Document:
     check_numbers(layout.text, limits)
     blocks = [_demoted(block, layout.text) for block in layout.blocks]
     title = _title(blocks, layout.text, parsed.title)
+    name = parsed.title or (title.span.of(layout.text) if title else None)
     inherited = title if title and (parsed.title or _heads_everything(title, blocks)) else None
     cutter = _Cutter(layout, inherited)
     cutter.cut(blocks)
     return Document(
-        title=parsed.title[:MAX_HEADING] if parsed.title else title and title.span.of(layout.text),
+        title=name and name[:MAX_HEADING],
         text=layout.text,
         page_starts=layout.page_starts,
         unread_pages=tuple(parsed.unread_pages),

@@ -32,10 +32,11 @@ LINKS: Words = {
 }
 # What a printed number may go on with.
 SCALES: Words = {"en": ("thousand|million|billion|trillion|bn|percent|per|basis|points?|to",)}
-# A sentence with one of these announces a table.
+TABLES: Words = {"en": (r"\btables?\b",), "zh": ("下表", r"^续?表\s?\d")}
+# A sentence with one of these announces what comes next.
 ANNOUNCEMENTS: Words = {
-    "en": (r"\btables?\b", r"\bas follows\b", r"\bthe following\b", r"\b(?:shown|summari[sz]ed|set out|listed) below"),
-    "zh": ("如下", "下表", r"^续?表\s?\d"),
+    "en": (r"\bas follows\b", r"\bthe following\b", r"\b(?:shown|presented|summari[sz]ed|set out|listed) below"),
+    "zh": ("如下",),
 }
 # Text with one of these says what the figures of a table are counted in.
 SCALE_STATEMENTS: Words = {

@@ -16,12 +16,14 @@ from swarm.state.work import ReadLimits
 
 _CHUNK = 1 << 16
 _MAX_BOLD_HEADING = 150
-_FIRST_BOLD_LEVEL = 7  # Below <h6>.
+_MAX_ITALIC_HEADING = 80
+_FIRST_STYLED_LEVEL = 7  # Below <h6>.
 # Browsers read these as their supersets, and pages count on it.
 _READ_AS = {"ascii": "cp1252", "latin_1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030"}
 _NOT_A_HEADING = re.compile(r"[。,，;；]$|[a-z]{4}\.$|^[•(（]")
 
-_Prominence = tuple[float, bool, bool]
+_DIVISION = re.compile(r"(?:part [IVX]+|item \d{1,2}[A-C]?)\b|第.{1,3}[章节]", re.IGNORECASE)
+_NUMBERED = re.compile(r"(?:note )?\d{1,2}\b|[一二三四五六七八九十]{1,3}、", re.IGNORECASE)
 
 
 def parse(data: bytes, limits: ReadLimits) -> Parsed:
@@ -31,7 +33,7 @@ def parse(data: bytes, limits: ReadLimits) -> Parsed:
 
 def parse_markup(markup: str, limits: ReadLimits) -> Parsed:
     walker = Walker(limits)
-    parser = etree.HTMLParser(target=walker, encoding="utf-8", huge_tree=True)  # type: ignore[call-arg]
+    parser = etree.HTMLParser(target=walker, encoding="utf-8", huge_tree=True)  # type: ignore[arg-type]
     for start in range(0, len(markup) + 1, _CHUNK):
         parser.feed(markup[start : start + _CHUNK].replace("\0", "").encode())
     parser.close()
@@ -42,8 +44,10 @@ def parse_markup(markup: str, limits: ReadLimits) -> Parsed:
 
 
 def _blocks(items: list[Item]) -> Iterator[Block]:
-    looks = sorted({_prominence(item) for item in items if isinstance(item, Line) and _is_bold_heading(item)})
-    levels = {look: level for level, look in enumerate(looks, start=_FIRST_BOLD_LEVEL)}
+    looks = sorted(
+        {_prominence(item) for item in items if isinstance(item, Line) and _looks_like_heading(item)}, reverse=True
+    )
+    levels = {look: level for level, look in enumerate(looks, start=_FIRST_STYLED_LEVEL)}
     for item in items:
         if isinstance(item, Table):
             yield item
@@ -51,21 +55,31 @@ def _blocks(items: list[Item]) -> Iterator[Block]:
             yield from (_on_page(block, item.page) for block in blocks_of(item.text))
         elif item.level:
             yield Heading(item.text, item.level, item.page)
-        elif _is_bold_heading(item):
+        elif _looks_like_heading(item):
             yield Heading(item.text, levels[_prominence(item)], item.page)
         else:
             yield Paragraph(item.text, item.page)
 
 
-def _is_bold_heading(line: Line) -> bool:
-    if not line.bold or len(line.text) > _MAX_BOLD_HEADING:
+def _looks_like_heading(line: Line) -> bool:
+    longest = _MAX_BOLD_HEADING if line.bold else _MAX_ITALIC_HEADING if line.italic else 0
+    if len(line.text) > longest or line.text.endswith((":", "：")):
         return False
     return any(map(str.isalnum, line.text)) and not _NOT_A_HEADING.search(line.text)
 
 
-def _prominence(line: Line) -> _Prominence:
-    """Sorts larger type first, then capitals, then upright type."""
-    return -round(line.size), not line.text.isupper(), line.italic
+def _prominence(line: Line) -> tuple[int, ...]:
+    """What sets one heading above another, weightiest first."""
+    is_division, is_numbered = bool(_DIVISION.match(line.text)), bool(_NUMBERED.match(line.text))
+    return (
+        line.bold,
+        round(line.size),
+        is_division,
+        line.centred,
+        line.text.isupper() or line.centred,
+        is_numbered,
+        not line.italic,
+    )
 
 
 def _on_page(block: Block, page: int) -> Block:

@@ -21,6 +21,7 @@ class Style:
     raised: bool
     bold: bool | None
     italic: bool | None
+    centred: bool | None
     size: float | None
     indent: float
     block: bool | None
@@ -40,6 +41,7 @@ def style_of(declarations: str) -> Style:
         raised=css.get("vertical-align") == "super" or lifted,
         bold=weight in ("bold", "bolder", "600", "700", "800", "900") if weight else None,
         italic=css["font-style"] == "italic" if "font-style" in css else None,
+        centred=css["text-align"] == "center" if "text-align" in css else None,
         size=_points(css.get("font-size")) or None,
         indent=_left(css, "padding") + _left(css, "margin") + _points(css.get("text-indent")),
         block={"block": True, "inline": False}.get(display or ""),
@@ -80,6 +82,8 @@ class StyleSheet:
 
     def style(self, tag: str, attributes: Mapping[str, str]) -> Style:
         own = attributes.get("style", "")
+        if "align" in attributes:
+            own = f"text-align:{attributes['align']};{own}"
         if not self._rules:
             return style_of(own)
         classes = [f"{prefix}.{name}" for prefix in ("", tag) for name in attributes.get("class", "").split()]

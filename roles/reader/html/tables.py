@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from swarm.roles.reader.blocks import Table, TableCell, TableRow
 from swarm.roles.reader.grid import is_figure, tidy
@@ -22,6 +23,7 @@ class Line:
     level: int | None = None  # Of <h1> to <h6>.
     bold: bool = False  # All of it.
     italic: bool = False
+    centred: bool = False
     size: float = 0.0
     indent: float = 0.0
     preformatted: bool = False
@@ -30,7 +32,7 @@ class Line:
 Item = Line | Table
 
 
-@dataclass(slots=True)
+@dataclass
 class _Cell:
     column: int
     width: int
@@ -41,9 +43,9 @@ class _Cell:
     def lines(self) -> list[Line]:
         return [item for item in self.items if isinstance(item, Line)]
 
-    @property
+    @cached_property
     def text(self) -> str:
-        return " ".join(word for line in self.lines for word in line.text.split(" ") if word).replace("\n", " ").strip()
+        return " ".join(word for line in self.lines for word in line.text.split())
 
 
 class TableBuilder:

@@ -36,6 +36,7 @@ class _Look(NamedTuple):
 
     bold: bool = False
     italic: bool = False
+    centred: bool = False
     size: float = 0.0
     indent: float = 0.0
     raised: bool = False
@@ -162,7 +163,9 @@ class Walker:
         indent = first.indent + _SPACE_WIDTH * (len(spaces) - sum(map(spaces.count, " \n\t")))
         bold, italic = all(look.bold for look in looks), all(look.italic for look in looks)
         for text in [whole] if first.preformatted else _lines(whole):
-            line = Line(text, self.page, first.level, bold, italic, first.size, indent, first.preformatted)
+            line = Line(
+                text, self.page, first.level, bold, italic, first.centred, first.size, indent, first.preformatted
+            )
             self._open[-1].items.append(line)
 
 
@@ -170,6 +173,7 @@ def _look(outer: _Look, tag: str, style: Style, is_block: bool) -> _Look:
     return _Look(
         bold=(outer.bold or tag in ("b", "strong")) if style.bold is None else style.bold,
         italic=(outer.italic or tag in ("i", "em")) if style.italic is None else style.italic,
+        centred=(outer.centred or tag == "center") if style.centred is None else style.centred,
         size=style.size or outer.size,
         indent=style.indent + (0.0 if tag in ("td", "th") else outer.indent),
         raised=not is_block and (outer.raised or style.raised or tag == "sup"),
