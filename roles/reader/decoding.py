@@ -6,9 +6,9 @@ from charset_normalizer import from_bytes
 
 from swarm.state.failure import JobError
 
-_USUAL = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb18030"]
+_USUAL = ["utf_8", "utf_16", "utf_32", "cp1252", "gb18030"]
 _SAMPLE = 65_536
-_NOT_TEXT = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f\ue000-\uf8ff]")
+_NOT_TEXT = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _LINE_END = re.compile("\r\n?|[\x0b\x85\u2028\u2029]")
 _SIGNATURES = {
     b"%PDF-": "a PDF; give it the suffix .pdf",
@@ -24,7 +24,10 @@ def decode(data: bytes, declared: str | None = None) -> str:
         if data.startswith(signature):
             raise JobError("damaged", f"the file is not what its suffix says, but {what}")
     # No threshold: a table of figures looks like noise to the detector, and is text all the same.
-    best = from_bytes(data, cp_isolation=[declared, *_USUAL] if declared else _USUAL, threshold=10).best()
+    matches = from_bytes(data, cp_isolation=[declared, *_USUAL] if declared else _USUAL, threshold=10)
+    # Bytes are not valid UTF-8 by chance, so that outranks the detector's guess, as does what the file declares.
+    certain = (match for name in ("utf_8", declared) for match in matches if name in match.could_be_from_charset)
+    best = next(certain, matches.best())
     text = str(best).removeprefix("\ufeff") if best is not None else None
     if text is None or _is_binary(text[:_SAMPLE]):
         raise JobError("damaged", "the file holds binary data or text in an unknown encoding; save it again as UTF-8")

@@ -18,6 +18,7 @@ MAX_HEADING = 200
 MAX_HEADINGS = 5  # The innermost are kept.
 _TITLE_WITHIN = 12  # Blocks from the start, among which a declared title may be printed.
 
+_COUNTED = re.compile(r"(?:[A-Za-z]{1,10} ?|第)?\d|[(（第]?[一二三四五六七八九十]{1,3}[、)）章节]")
 _NUMBERING = re.compile(
     r"(?:\d{1,2}(?:\.\d{1,2})*[.)、．](?!\d)|[(（]\w{1,3}[)）]|[一二三四五六七八九十]{1,3}、)\s*"
     r"|\d{1,2}(?:\.\d{1,2})*\s+(?=[A-Z][a-z]|[一-鿿])(?!Million|Billion|Percent|[万亿元])"
@@ -100,8 +101,9 @@ class _Cutter:
             self._add(blocks[-1].span)
 
     def _heading(self, block: Placed, before: Placed | None) -> None:
-        # Like headings with nothing between them are the lines of one heading.
-        if not (self._path and self._path[-1] is before and before.level == block.level):
+        # Like headings with nothing between them are the lines of one heading, unless they count sections or years.
+        follows_its_like = self._path and self._path[-1] is before and before.level == block.level
+        if not follows_its_like or _COUNTED.match(self._text, block.span.start):
             while self._path and self._path[-1].level >= block.level:
                 self._path.pop()
         self._captions.heading(block)

@@ -58,10 +58,11 @@ def test_leading_spaces_indent_a_label():
 @pytest.mark.parametrize(
     ("encoding", "label"),
     [
-        *((encoding, "Café €") for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")),
+        *((encoding, "Café €") for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252")),
         *(("cp1252", label) for label in ("Umsätze", "£m", "Owner’s share", "Société Générale")),
         *((encoding, "营业收入") for encoding in ("utf-8", "utf-16", "gb18030")),
         ("gb18030", "合计"),
+        ("utf-8", "Pitch in μm"),
     ],
 )
 def test_the_usual_encodings(encoding, label):

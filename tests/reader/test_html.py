@@ -91,7 +91,7 @@ def test_layout_tables_give_up_their_prose_and_inner_tables():
         ("<span>1,2</span><b>34</b> un&shy;its", "1,234 units"),
         ("<script>a=1</script><!-- 2 --><p hidden>3</p><p style='DISPLAY: none'><b>4</b></p>Shown", "Shown"),
         (
-            "<style>/* x */ .off{display:none} @media(width<9em){.wide{display:none}}</style><p class=off>1<p class=wide>2",
+            "<style>/* x */ .a{display:none} @media(width<9em){.b{display:none}}</style><p class=a>1<p class=b>2",
             "2",
         ),
         ("Sales were $4<br>million.<br>Costs fell.", "Sales were $4 million.\n\nCosts fell."),

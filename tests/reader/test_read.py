@@ -36,6 +36,7 @@ def test_the_suffix_picks_the_format(name, expected):
         ("a.txt", b"%PDF-1.7\n", "damaged", "suffix .pdf"),
         ("a.csv", b"PK\x03\x04", "damaged", "Office"),
         ("a.csv", b'Item,2024\n"Bikes,410\nParts,95\n', "damaged", "line 2"),
+        pytest.param("a.html", b"<div>" * 30_000, "damaged", "left open", id="too-deep"),
         ("a.csv", b",,\n,,\n", "no_text", "no text"),
         ("a.html", b"<script>draw(4)</script><img src=a.png>", "no_text", "no text"),
     ],

@@ -37,6 +37,11 @@ def test_the_first_of_like_headings_is_no_context_for_the_next():
     assert later.text == "2023\nSales were $5 million."
 
 
+def test_like_headings_in_a_row_are_one_heading_unless_the_first_is_an_empty_section():
+    report = markdown("Hello.", "## Larch", "## Results", "Up.", "## Item 6. None", "## Item 7. Sales", "Down.")
+    assert [pieces(unit, "heading") for unit in units(report)] == [[], ["Larch", "Results"], ["Item 7. Sales"]]
+
+
 def test_a_heading_with_a_figure_is_also_a_body_but_its_number_is_not():
     report = markdown("# Larch", "## 2.1 Sales up 12%", "Good.", "## 2.2 Costs", "Flat.")
     assert prose(report) == ["Sales up 12%", "Good.", "Flat."]

@@ -1,4 +1,4 @@
-"""Follows the parser's events and collects what a browser would show. No tree is built, so depth costs nothing."""
+"""Follows the parser's events and collects what a browser would show. No tree is built, so nothing recurses."""
 
 import re
 from collections.abc import Mapping
@@ -9,6 +9,7 @@ from swarm.roles.reader.html.styles import Style, StyleSheet
 from swarm.roles.reader.html.tables import Item, Line, TableBuilder
 from swarm.roles.reader.limits import check_numbers, check_pages
 from swarm.roles.reader.pages import ends_in_link
+from swarm.state.failure import JobError
 from swarm.state.work import ReadLimits
 
 # fmt: off
@@ -24,6 +25,7 @@ _BLOCKS = frozenset({
 # fmt: on
 _LEVELS = {f"h{level}": level for level in range(1, 7)}
 _MAX_NESTED_TABLES = 16  # Deeper ones are read as text.
+_MAX_DEPTH = 20_000  # The parser looks through all open elements for each stray end tag.
 _SPACE_WIDTH = 2.5  # Points.
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"))
@@ -75,6 +77,8 @@ class Walker:
         self._after_line_break = False
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        if len(self._open) + self._unseen_depth > _MAX_DEPTH:
+            raise JobError("damaged", f"over {_MAX_DEPTH:,} tags are left open; save the page again from a browser")
         style = self._sheet.style(tag, attributes)
         if self._unseen_depth or tag in _UNSEEN or style.hidden or "hidden" in attributes:
             self._unseen_depth += 1
