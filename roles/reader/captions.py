@@ -119,7 +119,7 @@ class Captions:
         """Remember the last statement of scale above that belongs to no one table, and forget the rest."""
         for span in self._sentences_back(skip=0):
             sentence = span.of(self._text)
-            if any(caption.holds(span) for caption in exclude) or sentence.endswith(_COLONS):
+            if any(caption.holds(span) for caption in exclude) or _ANNOUNCEMENT.search(sentence):
                 continue
             if states_scale(sentence) and not _FOOTNOTE.match(sentence):
                 if self._general and self._general[-1].level == self._level:

@@ -32,7 +32,10 @@ LINKS: Words = {
 }
 # What a printed number may go on with.
 SCALES: Words = {"en": ("thousand|million|billion|trillion|bn|percent|per|basis|points?|to",)}
-TABLES: Words = {"en": (r"\btables?\b",), "zh": ("下表", r"^续?表\s?\d")}
+TABLES: Words = {
+    "en": (r"(?<!above )(?<!preceding )\btables?\b(?! above| of contents)",),
+    "zh": ("下表", r"^续?表\s?\d"),
+}
 # A sentence with one of these announces what comes next.
 ANNOUNCEMENTS: Words = {
     "en": (r"\bas follows\b", r"\bthe following\b", r"\b(?:shown|presented|summari[sz]ed|set out|listed) below"),

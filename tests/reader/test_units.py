@@ -73,6 +73,8 @@ def test_a_table_takes_its_introduction_and_its_scale_line():
         (["The table shows sales (in thousands):", "(1) Restated.", TABLE], ["The table shows sales (in thousands):"]),
         ([TABLE, "Note: all amounts in € million."], ["Note: all amounts in € million."]),
         (["# Notes", "Amounts are in thousands.", "## Sales", "They grew.", TABLE], ["Amounts are in thousands."]),
+        (["Tax was as follows (in thousands):", "See the table above.", TABLE], ["Tax was as follows (in thousands):"]),
+        (["Results (in thousands):", "Costs were:", TABLE], ["Results (in thousands):", "Costs were:"]),
         (["Sales were $3 million in 2019.", TABLE], []),
         (["We are in millions of homes.", TABLE], []),
         ([TABLE, "(1) Shares are in thousands."], []),

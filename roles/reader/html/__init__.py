@@ -72,3 +72,11 @@ def _prominence(line: Line) -> tuple[int, ...]:
     """What sets one heading above another, weightiest first."""
     is_division, is_numbered = bool(_DIVISION.match(line.text)), bool(_NUMBERED.match(line.text))
     return line.bold, round(line.size), is_division, line.text.isupper() or line.centred, is_numbered, not line.italic
+
+
+def _on_page(block: Block, page: int) -> Block:
+    """A block of preformatted text. Its first line is no title, so it has no headings."""
+    if isinstance(block, Table):
+        cells = ([TableCell(cell.text, cell.column) for cell in row.cells] for row in block.rows)
+        return Table([TableRow(row, page=page) for row in cells])
+    return Paragraph(block.text, page)
