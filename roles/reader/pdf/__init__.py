@@ -84,8 +84,9 @@ def _pages(document: pypdfium2.PdfDocument) -> Iterator[Page]:
         except pypdfium2.PdfiumError as error:
             raise JobError("damaged", f"its page {number} is damaged; download or export it again") from error
         tables, words = ruled_tables(words, drawn.horizontal, drawn.vertical, number)
-        head, foot = sorted((upright(left, bottom, direction)[1], upright(right, top, direction)[1]))
-        yield Page(number, head, foot, lines_of(words), tables, drawn.horizontal, sideways, drawn.has_picture)
+        xs, ys = zip(upright(left, bottom, direction), upright(right, top, direction), strict=True)
+        edges = min(xs), max(xs), min(ys), max(ys)
+        yield Page(number, *edges, lines_of(words), tables, drawn.horizontal, sideways, drawn.has_picture)
 
 
 def _parts(flow: list[Item], page: Page) -> Iterator[Part]:

@@ -89,7 +89,7 @@ def continues_label(before: str, after: str) -> bool:
     if before.endswith((":", "：")) or known.MARKER.fullmatch(after.split(" ", 1)[0]):
         return False
     is_open = before.count("(") + before.count("（") > before.count(")") + before.count("）")
-    starts_small = after[0].islower() and not after[1:2].isupper() and not after.startswith("of which")
+    starts_small = after[0].islower() and not after[1:2].isupper() and not known.PART.match(after)
     return is_open or starts_small or known.OPEN_ENDED.search(before[-12:]) is not None
 
 
@@ -108,7 +108,7 @@ def body_rows(lines: list[Line], columns: list[Extent], page: int) -> list[Table
             _absorb(joined[-1], row)
         else:
             joined.append(row)
-    indents = _indents([row.first for row in joined if row.label], columns[0])
+    indents = _indents([row.first for row in joined if row.label])
     return [
         TableRow([row.cells[key] for key in sorted(row.cells)], indents[row.first.left] if row.label else 0, page)
         for row in joined
@@ -149,6 +149,8 @@ def _is_one_row(above: _Row, row: _Row, following: _Row | None, label_limit: flo
         return False
     if not row.label:  # More of a wrapped text, or figures a line below their label.
         has_figures = any(phrase.is_value for phrase in row.first.phrases)
+        if above.is_label_only:
+            return has_figures and not above.label.endswith((":", "："))
         return not has_figures and len(shared) == len(row.cells)
     if not above.label or above.label.endswith((":", "：")) or row.first.left < above.first.left - 1:
         return False
@@ -181,11 +183,13 @@ def _absorb(above: _Row, row: _Row) -> None:
         cell.width = min(cell.width, following.column - cell.column)
 
 
-def _indents(lines: list[Line], stub: Extent) -> dict[float, int]:
-    """By left edge: points from the table's own, with edges that differ only by rounding made equal."""
+def _indents(lines: list[Line]) -> dict[float, int]:
+    """By left edge: in points, with edges that differ only by rounding made equal. A centred title has none."""
     indents: dict[float, int] = {}
     level = float("-inf")
-    for left in sorted(line.left for line in lines):
-        level = left if left - level > 2 else level
-        indents[left] = round(level)
+    margin = min((line.left for line in lines), default=0)
+    for line in sorted(lines, key=lambda line: line.left):
+        level = line.left if line.left - level > 2 else level
+        is_title = len(line.phrases) == 1 and line.left - margin > 12 * line.size
+        indents[line.left] = round(margin if is_title else level)
     return indents

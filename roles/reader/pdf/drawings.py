@@ -67,10 +67,19 @@ def _matrix(shape: Any) -> Any:
     return PdfMatrix.from_raw(matrix)
 
 
+def _is_pale(path: Any) -> bool:
+    """The shading of a narrow spacer cell has the shape of a rule, but not its colour."""
+    red, green, blue, alpha = (ctypes.c_uint() for _ in range(4))
+    pdfium.FPDFPageObj_GetFillColor(path, red, green, blue, alpha)
+    return red.value + green.value + blue.value > 3 * 208
+
+
 def _trace(path: Any, matrix: Any, direction: Direction, found: Drawings) -> int:
     """Add the path's rules to `found`, and return how many curve points it has."""
     fill, stroked = ctypes.c_int(), ctypes.c_int()
     pdfium.FPDFPath_GetDrawMode(path, fill, stroked)
+    if not stroked.value and _is_pale(path):
+        return 0
     x, y = ctypes.c_float(), ctypes.c_float()
     strokes: list[list[Point]] = [[]]
     curves = 0

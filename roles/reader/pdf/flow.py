@@ -43,7 +43,7 @@ def _is_prose(phrase: Phrase) -> bool:
 def _gutters(items: list[Item], whole: Extent) -> list[float]:
     prose = [phrase for item in items if isinstance(item, Line) for phrase in item.phrases if _is_prose(phrase)]
     low, high = whole.left + 0.2 * whole.width, whole.right - 0.2 * whole.width
-    starts = Counter(round(phrase.left) - 2.0 for phrase in prose if low < phrase.left < high)
+    starts = Counter(round(phrase.left) - 5.0 for phrase in prose if low < phrase.left < high)
     gutters = [x for x, count in starts.most_common(3) if count > 1]
     # Prose with a table or a chart to its right.
     ends = [phrase.right for phrase in prose if low < phrase.right < whole.left + 0.55 * whole.width]
@@ -58,7 +58,10 @@ def _crosses(item: Item, gutter: float) -> bool:
     # Figures level with a label on the other side are a row of a table as wide as the page.
     right = [phrase for phrase in item.phrases if phrase.left >= gutter]
     is_level = abs(right[0].words[0].baseline - item.phrases[0].words[0].baseline) < 0.1 * item.size
-    return is_level and not any(map(_is_prose, right)) and right[-1].is_value and right[0].is_value
+    if right[0].is_value:
+        return is_level and right[-1].is_value and not any(map(_is_prose, right))
+    is_label = item.phrases[0].text[0].isupper() and item.phrases[0].right < gutter - 2 * item.size
+    return is_level and is_label and any(phrase.is_value for phrase in right)
 
 
 def _bands(items: list[Item], gutter: float, whole: Extent) -> list[Band]:

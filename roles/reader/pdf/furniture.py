@@ -71,7 +71,8 @@ def _stripped(edges: _Edges, others: list[_Edges], needed: int) -> Page:
         for index, (line, mark) in enumerate(zip(lines, marks, strict=False)):
             in_margin = not page.top + margin < line.baseline < page.bottom - margin
             is_folio = known.PAGE_NUMBER.fullmatch(line.text) and not known.YEAR.fullmatch(line.text)
-            if _is_content(line) or not ((is_folio and in_margin) or recurs(mark, at_head)):
+            is_centred = abs(line.left + line.right - page.left - page.right) < 4 * line.size
+            if _is_content(line) or not ((is_folio and (in_margin or is_centred)) or recurs(mark, at_head)):
                 break
             if index + 1 == len(lines) or _stands_apart(line, lines[index + 1]):
                 found = index + 1

@@ -20,6 +20,7 @@ class _Box:
     left: float
     right: float
     words: list[Word] = field(default_factory=list)
+    lines: list[Line] = field(default_factory=list)
 
 
 def ruled_tables(
@@ -118,35 +119,38 @@ def _fill(
     for places in grid:
         fresh = {id(box): box for box in places if id(box) not in seen}
         seen.update(fresh)
-        if any(box.words for box in fresh.values()):
-            rows.append(list(fresh.values()))
+        rows.append(list(fresh.values()))
     return rows, rest
 
 
 def _tables(rows: list[list[_Box]], top: float, page: int) -> list[PlacedTable]:
-    """None, if the rules do not part the numbers: then their positions are the better guide."""
-    if not any(sum(bool(box.words) for box in row) > 1 for row in rows):
+    """No tables, if the rules do not part the cells: then the positions of the words are the better guide."""
+    for row in rows:
+        for box in row:
+            box.lines = lines_of(box.words)
+    rows = [row for row in rows if any(box.lines for box in row)]
+    if not any(sum(bool(box.lines) for box in row) > 1 for row in rows):
         return []
-    tables = []
-    for part in _parts(rows):
-        edges = sorted({edge for row in part for box in row for edge in (box.left, box.right)})
-        body = []
-        for row in part:
-            cells, indent = [], 0
-            for box in row:
-                if not (lines := lines_of(box.words)):
-                    continue
-                if (text := _text(lines)) is None:
-                    return []
-                column = bisect_left(edges, box.left)
-                cells.append(TableCell(text, column, bisect_left(edges, box.right) - column))
-                if column == 0:
-                    indent = _indent(lines[0], box)
-            if cells:
-                body.append(TableRow(cells, indent, page))
-        if body:
-            tables.append(PlacedTable([], body, [Extent(*pair) for pair in pairwise(edges)], top, ruled=True))
-    return tables
+    if any(sum(map(_crowding, row)) > 1 for row in rows):
+        return []
+    return [_table(part, top, page) for part in _parts(rows)]
+
+
+def _table(rows: list[list[_Box]], top: float, page: int) -> PlacedTable:
+    edges = sorted({edge for row in rows for box in row for edge in (box.left, box.right)})
+    labels = [row[0] for row in rows if row[0].lines]
+    are_centred = 2 * sum(map(_is_centred, labels)) > len(labels)
+    body = []
+    for row in rows:
+        boxes = [box for box in row if box.lines]
+        spans = [(bisect_left(edges, box.left), bisect_left(edges, box.right)) for box in boxes]
+        cells = [TableCell(_text(box), start, stop - start) for box, (start, stop) in zip(boxes, spans, strict=True)]
+        label = boxes[0].lines[0]
+        indent = round(2 * (label.left - boxes[0].left) / label.size - 0.25)
+        if are_centred or (_is_centred(boxes[0]) and (row is rows[0] or indent > 7)):
+            indent = 0
+        body.append(TableRow(cells, indent if indent > 1 else 0, page))
+    return PlacedTable([], body, [Extent(*pair) for pair in pairwise(edges)], top, ruled=True)
 
 
 def _parts(rows: list[list[_Box]]) -> list[list[list[_Box]]]:
@@ -155,7 +159,8 @@ def _parts(rows: list[list[_Box]]) -> list[list[list[_Box]]]:
     edges: set[float] = set()
     for row in rows:
         own = {edge for box in row for edge in (box.left, box.right)}
-        if not (own <= edges or edges <= own):
+        is_whole = sum(box.right - box.left for box in row) > max(edges, default=0) - min(edges, default=0) - 1
+        if is_whole and not (own <= edges or edges <= own):
             has_title = len(parts[-1]) > 1 and len(parts[-1][-1]) == 1
             parts.append([parts[-1].pop()] if has_title else [])
             edges = set()
@@ -164,17 +169,21 @@ def _parts(rows: list[list[_Box]]) -> list[list[list[_Box]]]:
     return parts
 
 
-def _text(lines: list[Line]) -> str | None:
-    """None if the box holds several figures."""
-    texts = [line.text for line in lines]
-    if len(lines) > 1 and known.WHOLE_NUMBER.fullmatch(unwrapped := "".join(texts)):
-        return unwrapped
-    phrases = [phrase for line in lines for phrase in line.phrases]
+def _text(box: _Box) -> str:
+    texts = [line.text for line in box.lines]
+    return unwrapped if known.WHOLE_NUMBER.fullmatch(unwrapped := "".join(texts)) else join(texts)
+
+
+def _crowding(box: _Box) -> int:
+    """How many more figures or headings the box holds than the one that a cell would."""
+    phrases = [phrase for line in box.lines for phrase in line.phrases]
+    if len(phrases) < 2 or known.WHOLE_NUMBER.fullmatch(_text(box)):
+        return 0
     figures = sum(phrase.is_value and not known.YEAR.fullmatch(phrase.text) for phrase in phrases)
-    return None if figures > 1 and 2 * figures >= len(phrases) else join(texts)
+    headings = max(sum(phrase.text[0].isupper() for phrase in line.phrases) for line in box.lines)
+    return max(figures - 1 if 2 * figures >= len(phrases) else 0, headings - 2, 0)
 
 
-def _indent(line: Line, box: _Box) -> int:
-    margin = line.left - box.left
-    is_centred = margin > line.size and abs(margin - (box.right - line.right)) < 2
-    return 0 if is_centred else max(0, int(2 * margin / line.size + 0.25))
+def _is_centred(box: _Box) -> bool:
+    line = box.lines[0]
+    return line.left - box.left > line.size and abs(line.left - box.left - (box.right - line.right)) < 2

@@ -1,19 +1,20 @@
 """The header of a table that has no grid: wrapped lines stacked into cells, each over the columns that it heads.
 
-The best witness to a cell's reach is a rule drawn under that cell alone. Failing that, it heads the widest run
-of columns that it is centred over and that no neighbour claims.
+The best witness to a cell's reach is a rule drawn under that cell alone. Next best is a group of headings that
+repeats. Failing both, it heads the widest run of columns that it is centred over and that no neighbour claims.
 """
 
-from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from swarm.roles.reader.blocks import TableCell, TableRow
 from swarm.roles.reader.pdf import vocabulary as known
 from swarm.roles.reader.pdf.body import covered, nearest
-from swarm.roles.reader.pdf.layout import Extent, Line, Phrase, Rule, Word
+from swarm.roles.reader.pdf.layout import Extent, Line, Phrase, Rule, Word, rules_between
 from swarm.roles.reader.pdf.lines import phrase_of
 from swarm.roles.reader.pdf.wrapping import join
+
+_MAX_PIECES = 60
 
 
 @dataclass(slots=True, eq=False)
@@ -43,12 +44,14 @@ def with_empty_columns(columns: list[Extent], header: list[Line]) -> list[Extent
 
 
 def header_rows(lines: list[Line], columns: list[Extent], rules: list[Rule], page: int) -> list[TableRow]:
-    heads = _stacked(lines, columns, rules)
-    stubs = [head for head in heads if _is_stub(head, columns)]
-    others = sorted((head for head in heads if head not in stubs), key=lambda head: head.extent)
-    for head in stubs:
-        head.columns = range(1)
-    _assign(others, columns, rules)
+    closing = lines[-1:] if len(lines) > 1 and _is_caption_row(lines[-2], lines[-1], rules) else []
+    heads: list[_Head] = []
+    for tier in (lines[: len(lines) - len(closing)], closing):
+        stacked = _stacked(tier, columns, rules)
+        for head in stacked:
+            head.columns = range(_is_stub(head, columns))
+        _assign(sorted((h for h in stacked if not h.columns), key=lambda h: h.extent), columns, rules)
+        heads += stacked
     rows: list[list[_Head]] = []
     for head in sorted(heads, key=lambda head: -head.bottom):
         # From the bottom up, each goes just above whatever already heads its columns.
@@ -71,6 +74,16 @@ def header_rows(lines: list[Line], columns: list[Extent], rules: list[Rule], pag
     ]
 
 
+def _is_caption_row(above: Line, line: Line, rules: list[Rule]) -> bool:
+    """Such as "(in millions)" under all the headings, rather than as the last line of one."""
+    last = line.phrases[-1]
+    if len(line.phrases) > 2 or [phrase for phrase in line.phrases if known.SCALE.search(phrase.text)] != [last]:
+        return False
+    is_ruled_off = bool(rules_between(rules, above.baseline, line.baseline - 0.4 * line.size))
+    is_aligned = any(min(abs(p.right - last.right), abs(p.centre - last.centre)) < 2 for p in above.phrases)
+    return is_ruled_off or not is_aligned or line.baseline - above.baseline > 1.35 * line.size
+
+
 def _share(a: _Head, b: _Head) -> bool:
     return a.columns.start < b.columns.stop and b.columns.start < a.columns.stop
 
@@ -83,15 +96,11 @@ def _is_stub(head: _Head, columns: list[Extent]) -> bool:
     )
 
 
-def _rules_between(rules: list[Rule], top: float, bottom: float) -> list[Rule]:
-    return rules[bisect_left(rules, top, key=lambda r: r.at) : bisect_right(rules, bottom, key=lambda r: r.at)]
-
-
 def _stacked(lines: list[Line], columns: list[Extent], rules: list[Rule]) -> list[_Head]:
     heads: list[_Head] = []
     for line in reversed(lines):
         near = [head for head in heads if head.top - line.baseline < 2.4 * line.size]
-        under = _rules_between(rules, line.baseline, line.baseline + 3 * line.size)
+        under = rules_between(rules, line.baseline, line.baseline + 3 * line.size)
         phrases = [part for phrase in line.phrases for part in _parted(phrase, columns, near, under)]
         extents = [Extent(phrase.left, phrase.right) for phrase in phrases]
         for phrase, extent in zip(phrases, extents, strict=True):
@@ -131,8 +140,11 @@ def _is_boundary(
     if any(rule.start < middle < rule.end for rule in own) and below:
         return False
     ends_rule = any(before.right - 1 < rule.end < word.left + 1 for rule in own)
-    ends_column = any(abs(column.right - before.right) < 0.6 * word.size for column in columns)
-    return ends_rule or gap > 0.45 or word.text == first.text or (ends_column and not below and word.text[0].isupper())
+    if below:
+        ends_column = any(abs(head.extent.right - before.right) < 0.5 for head in below)
+    else:
+        ends_column = word.text[0].isupper() and any(abs(c.right - before.right) < 0.6 * word.size for c in columns)
+    return ends_rule or ends_column or gap > 0.45 or word.text == first.text
 
 
 def _wraps_into(phrase: Phrase, head: _Head, line: list[Extent], near: list[_Head], rules: list[Rule]) -> bool:
@@ -145,15 +157,25 @@ def _wraps_into(phrase: Phrase, head: _Head, line: list[Extent], near: list[_Hea
         return False
     # A phrase over one of several like headings, with nothing over the others, may span them all.
     bare = [o for o in near if o.is_beside(head) and not any(o.extent.overlaps(extent) for extent in line)]
+    distance = (head.top - phrase.words[0].baseline) / head.size
+    if distance > 1.6 and _is_dated(head) and len(line) > sum(map(head.is_beside, near)):
+        return False  # The dates stand under the headings that they group.
     names_period = known.PERIOD.search(phrase.text) or known.YEAR.fullmatch(phrase.text)
-    if names_period and any(_kind(other) == _kind(head) == "dated" for other in bare):
+    if names_period and _is_dated(head) and any(_is_dated(o) and _is_year(o) == _is_year(head) for o in bare):
         return False
-    has_twin = any(other is not head and other.texts == head.texts for other in near)
-    return not (has_twin and len(bare) >= 2 * len(line))
+    # So may one over the middle of a group of headings that repeats.
+    if distance < 1.35:
+        return True
+    spellings = [other.texts for other in near if other.is_beside(head)]
+    return spellings.count(head.texts) < 2 or sum(spellings.count(other.texts) > 1 for other in bare) < 2
 
 
-def _kind(head: _Head) -> str:
-    return "dated" if known.HAS_YEAR.search(head.texts[-1]) else "other"
+def _is_dated(head: _Head) -> bool:
+    return known.HAS_YEAR.search(head.texts[-1]) is not None
+
+
+def _is_year(head: _Head) -> bool:
+    return known.YEAR.fullmatch(head.texts[-1]) is not None
 
 
 def _assign(heads: list[_Head], columns: list[Extent], rules: list[Rule]) -> None:
@@ -172,7 +194,12 @@ def _assign(heads: list[_Head], columns: list[Extent], rules: list[Rule]) -> Non
         if head.columns:
             continue
         peers = [o for o in heads if o is not head and (o.is_beside(head) or (o in leaves and head in leaves))]
-        head.columns = _underlined(head, peers, columns, rules) or _centred(head, peers, columns)
+        underline = _underline(head, peers, columns, rules, in_pieces=head not in leaves)
+        inside = [index for index in range(1, len(columns)) if underline and underline.holds(columns[index].centre)]
+        if inside:
+            head.columns = range(inside[0], inside[-1] + 1)
+        else:
+            head.columns = _repeated_group(head, heads, columns) or _centred(head, peers, columns)
 
 
 def _beneath(head: _Head, columns: list[Extent]) -> range:
@@ -180,15 +207,36 @@ def _beneath(head: _Head, columns: list[Extent]) -> range:
     return range(max(met.start, 1), met.stop) or range(near := nearest(head.extent, columns), near + 1)
 
 
-def _underlined(head: _Head, peers: list[_Head], columns: list[Extent], rules: list[Rule]) -> range:
-    for rule in _rules_between(rules, head.bottom, head.bottom + 1.1 * head.size):
-        reach = Extent(rule.start, rule.end)
-        is_own = reach.left < head.extent.centre < reach.right and not any(
-            reach.left < peer.extent.centre < reach.right for peer in peers
-        )
-        inside = [index for index in range(1, len(columns)) if reach.left < columns[index].centre < reach.right]
-        if is_own and inside and reach.width > head.extent.width + 1 and reach.left > columns[0].centre:
-            return range(inside[0], inside[-1] + 1)
+def _underline(
+    head: _Head, peers: list[_Head], columns: list[Extent], rules: list[Rule], in_pieces: bool
+) -> Extent | None:
+    """The rule under this head alone. If it is the top border of the cells below, it comes in their pieces."""
+    under = rules_between(rules, head.bottom, head.bottom + 1.1 * head.size)
+    pieces = [Extent(rule.start, rule.end) for rule in under if rule.at == under[0].at][:_MAX_PIECES]
+    centre = head.extent.centre
+    floor = max((columns[p.columns[-1]].centre for p in peers if p.columns and p.extent.centre < centre), default=None)
+    others = [columns[0].centre, *(peer.extent.centre for peer in peers), *([] if floor is None else [floor])]
+    runs = [Extent(a.left, b.right) for a, b in combinations(pieces, 2)] if in_pieces else []
+    reaches = [
+        reach
+        for reach in pieces + [run for run in runs if abs(run.centre - centre) < 0.6 * head.size]
+        if reach.holds(centre) and reach.width > head.extent.width + 1 and not any(map(reach.holds, others))
+    ]
+    return max(reaches, key=lambda reach: reach.width, default=None)
+
+
+def _repeated_group(head: _Head, heads: list[_Head], columns: list[Extent]) -> range:
+    """Where the other headings repeat once for each head of this line, the group that is this head's."""
+    line = [other for other in heads if other.is_beside(head)]
+    labels = {_beneath(o, columns).start: o.texts for o in sorted(heads, key=lambda o: o.bottom) if o not in line}
+    places = [nearest(other.extent, columns) for other in line]
+    for size in range((len(columns) - 1) // len(line), 1, -1) if len(line) > 1 else ():
+        for start in range(1, min(places[0], len(columns) - size * len(line)) + 1):
+            groups = [range(start + n * size, start + (n + 1) * size) for n in range(len(line))]
+            first = [labels.get(column) for column in groups[0]]
+            repeats = all(first) and all([labels.get(column) for column in group] == first for group in groups)
+            if repeats and all(place in group for place, group in zip(places, groups, strict=True)):
+                return groups[line.index(head)]
     return range(0)
 
 
@@ -200,7 +248,7 @@ def _centred(head: _Head, peers: list[_Head], columns: list[Extent]) -> range:
     own = range(max(own.start, low), min(own.stop, high)) or own
     pitch = (columns[-1].right - columns[1].right) / (len(columns) - 2) if len(columns) > 2 else 0
     text = " ".join(head.texts)
-    spreads = known.PERIOD.search(text) or known.SCALE.search(text) or known.HAS_YEAR.search(text)
+    spreads = known.PERIOD.search(text) or known.HAS_YEAR.search(text)
     # Right-aligned figures leave the left of their column empty, so a centred heading seems to lie left of them.
     fits = [
         range(start, stop)

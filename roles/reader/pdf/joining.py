@@ -10,19 +10,34 @@ from swarm.roles.reader.pdf.prose import Passage
 Part = Passage | PlacedTable
 
 _MAX_LABELS_AT_BREAK = 2
+_MAX_FOOTNOTES = 8
 
 
 def extend(parts: list[Part], following: list[Part]) -> None:
     """Add the parts of the next flow."""
-    if parts and following:
-        last, first = parts[-1], following[0]
-        if isinstance(last, Passage) and isinstance(first, Passage) and _runs_into(last, first):
-            last.lines += first.lines
-            last.runs_on = first.runs_on
-            following = following[1:]
-        else:
-            following = following[_continue_table(parts, following) :]
-    parts += following
+    first = following[0] if following else None
+    if isinstance(first, Passage) and (index := _open_passage(parts, first)) is not None:
+        # Footnotes that cut the paragraph in two go before it.
+        parts.append(last := parts.pop(index))
+        assert isinstance(last, Passage)
+        last.lines += first.lines
+        last.runs_on = first.runs_on
+        parts += following[1:]
+    else:
+        taken = _continue_table(parts, following)
+        parts += following[taken:]
+
+
+def _open_passage(parts: list[Part], first: Passage) -> int | None:
+    """The index of the passage that `first` continues."""
+    for index in range(len(parts) - 1, max(len(parts) - _MAX_FOOTNOTES - 2, -1), -1):
+        part, last = parts[index], parts[-1]
+        if not (isinstance(part, Passage) and isinstance(last, Passage)):
+            break
+        if part.size > 0.92 * first.size:
+            keeps_page_order = part is last or part.lines[0][1] == last.lines[-1][1]
+            return index if keeps_page_order and _runs_into(part, first) else None
+    return None
 
 
 def _runs_into(last: Passage, first: Passage) -> bool:
@@ -67,7 +82,7 @@ def _continue_table(parts: list[Part], following: list[Part]) -> int:
 
 def _is_label(passage: Passage) -> bool:
     text = passage.lines[0][0]
-    return len(passage.lines) == 1 and len(text) < 80 and not text.endswith((".", "。")) and "  " not in text
+    return len(passage.lines) == 1 and len(text) < 80 and not text.endswith((".", "。"))
 
 
 def _texts(row: TableRow) -> list[str]:

@@ -1,5 +1,6 @@
 """What stands on a page. Lengths are points, x grows rightwards and y downwards, with the text upright."""
 
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 
 from swarm.roles.reader.blocks import TableRow
@@ -72,6 +73,10 @@ class Rule:
     end: float
 
 
+def rules_between(rules: list[Rule], low: float, high: float) -> list[Rule]:
+    return rules[bisect_left(rules, low, key=lambda r: r.at) : bisect_right(rules, high, key=lambda r: r.at)]
+
+
 @dataclass(slots=True, order=True)
 class Extent:
     left: float
@@ -84,6 +89,9 @@ class Extent:
     @property
     def width(self) -> float:
         return self.right - self.left
+
+    def holds(self, x: float) -> bool:
+        return self.left < x < self.right
 
     def overlaps(self, other: "Extent | Phrase") -> bool:
         return self.left < other.right and other.left < self.right
@@ -109,6 +117,8 @@ class PlacedTable:
 @dataclass(slots=True)
 class Page:
     number: int
+    left: float
+    right: float
     top: float
     bottom: float
     lines: list[Line]

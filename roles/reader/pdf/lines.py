@@ -20,8 +20,27 @@ def lines_of(words: Iterable[Word]) -> list[Line]:
         if not levels or word.baseline - levels[-1][0].baseline > 0.4 * min(word.size, levels[-1][0].size):
             levels.append([])
         levels[-1].append(word)
-    tidied = (_tidy(sorted(level, key=lambda word: word.left)) for level in levels)
+    tidied = (_tidy(sorted(level, key=lambda word: word.left)) for level in _with_stray_signs(levels))
     return [_line(level) for level in tidied if level]
+
+
+def _with_stray_signs(levels: list[list[Word]]) -> list[list[Word]]:
+    """Currency signs in cells of their own may sit a little above or below their figures."""
+    merged: list[list[Word]] = []
+    for level in levels:
+        is_near = merged and level[0].baseline - merged[-1][0].baseline < 0.7 * level[0].size
+        if is_near and (_is_stray(level) or _is_stray(merged[-1])):
+            merged[-1] += level
+        else:
+            merged.append(level)
+    return merged
+
+
+def _is_stray(level: list[Word]) -> bool:
+    """More currency signs than figures, and nothing else."""
+    signs = sum(known.CURRENCY.fullmatch(word.text) is not None for word in level)
+    figures = sum(known.VALUE.fullmatch(word.text) is not None for word in level) if signs else 0
+    return signs > figures and all(known.CURRENCY.fullmatch(word.text) or _ends_number(word) for word in level)
 
 
 def phrase_of(words: list[Word]) -> Phrase:
@@ -42,8 +61,8 @@ def _needs_space(before: Word, word: Word) -> bool:
     gap = (word.left - before.right) / word.size
     chinese = bool(known.CJK.match(before.text[-1])) + bool(known.CJK.match(word.text))
     if chinese:  # Typesetters pad digits and letters inside Chinese, and spread the characters of short labels.
-        return gap > 0.45 and (chinese == 1 or len(before.text) > 1 or len(word.text) > 1)
-    return gap > _SPACE or (word.spaced and gap > 0.03)
+        return gap > 0.45 and (chinese == 1 or min(len(before.text.lstrip("#")), len(word.text)) > 1)
+    return gap > _SPACE or word.spaced
 
 
 def _tidy(words: list[Word]) -> list[Word]:
@@ -118,13 +137,13 @@ def _rejoined(groups: list[list[Word]]) -> list[list[Word]]:
         last, first = joined[-1][-1], group[0]
         gap = (first.left - last.right) / first.size
         alone = len(joined[-1]) == 1
-        if len(joined[-1]) > 1 and last.text == "$" and _ends_number(first):
+        if len(joined[-1]) > 1 and last.text == "$" and _starts_amount(group):
             joined.append([joined[-1].pop(), *group])
         elif (
-            (alone and known.CURRENCY.fullmatch(last.text) and _ends_number(first) and not _is_year(first))
+            (alone and known.CURRENCY.fullmatch(last.text) and _starts_amount(group))
             or (len(group) == 1 and gap < 2 and known.CLOSER.fullmatch(first.text) and _ends_number(last))
             or (alone and len(joined) == 1 and gap < 5 and _is_marker(last, first))
-            or (gap < 2.6 and len(last.text) == len(first.text) == 1 and _is_hanzi(last) and _is_hanzi(first))
+            or (gap < 3.2 and _is_spread(last, first))
         ):
             joined[-1].extend(group)
         else:
@@ -132,8 +151,9 @@ def _rejoined(groups: list[list[Word]]) -> list[list[Word]]:
     return joined
 
 
-def _is_year(word: Word) -> bool:
-    return known.YEAR.fullmatch(word.text) is not None
+def _starts_amount(group: list[Word]) -> bool:
+    start = "".join(word.text for word in group[:2]) if group[0].text == "(" else group[0].text
+    return known.VALUE.fullmatch(start) is not None and not known.YEAR.fullmatch(start)
 
 
 def _is_marker(word: Word, following: Word) -> bool:
@@ -141,5 +161,7 @@ def _is_marker(word: Word, following: Word) -> bool:
     return bool(known.BULLET.fullmatch(word.text) or (known.MARKER.fullmatch(word.text) and not starts_amount))
 
 
-def _is_hanzi(word: Word) -> bool:
-    return known.CJK.match(word.text) is not None and not _ends_number(word)
+def _is_spread(last: Word, first: Word) -> bool:
+    """A short Chinese label is spread to the width of the longer ones."""
+    is_open = len(last.text.lstrip("#")) == 1 or last.text.endswith("：")
+    return is_open and bool(known.CJK.match(last.text[-1]) and known.CJK.match(first.text)) and not _ends_number(first)

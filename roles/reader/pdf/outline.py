@@ -92,10 +92,12 @@ def _rank(passage: Passage, text: str, body_size: float) -> Rank | None:
     """None for a paragraph. A line that states an amount is always one, so that the amount is read."""
     if len(text) > _MAX_HEADING or len(passage.lines) > 3 or passage.lines[0][1] != passage.lines[-1][1]:
         return None
-    if sum(char.isalpha() for char in text) < 2 or text[0].islower() and not text[1].isupper():
+    if sum(char.isalpha() for char in text) < 2 or (text[0].islower() and not text[1].isupper()):
         return None
     numbering = next((n for n, pattern in enumerate(known.NUMBERED_HEADINGS) if pattern.match(text)), None)
-    is_caption = known.FIGURE_CAPTION.match(text) or known.SCALE.search(text) or text[0] in "(（" and numbering is None
+    is_caption = (
+        known.FIGURE_CAPTION.match(text) or known.SCALE.search(text) or (text[0] in "(（" and numbering is None)
+    )
     if is_caption or known.AMOUNT.search(text) or known.BULLET.match(text):
         return None
     if text.endswith((".", "。", ",", "，", ";", "；")) and not known.ABBREVIATION.search(text):

@@ -5,12 +5,13 @@ is what stands over those columns just above it. Lines whose figures fall into n
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from swarm.roles.reader.pdf import vocabulary as known
 from swarm.roles.reader.pdf.body import body_rows, columns_of, continues_label
 from swarm.roles.reader.pdf.flow import Item
 from swarm.roles.reader.pdf.headers import header_rows, with_empty_columns
-from swarm.roles.reader.pdf.layout import Extent, Line, Phrase, PlacedTable, Rule
+from swarm.roles.reader.pdf.layout import Extent, Line, Phrase, PlacedTable, Rule, rules_between
 
 # Distances between baselines, in font sizes.
 _MAX_ROW_GAP = 5.5
@@ -31,7 +32,21 @@ def with_tables(flow: list[Item], rules: list[Rule], page: int) -> Iterator[Item
     yield from _find(lines, rules, page)
 
 
+def _levelled(lines: list[Line]) -> list[Line]:
+    """Put figures on the line of their label, where the cells of a row are aligned at different heights."""
+    levelled: list[Line] = []
+    for line in lines:
+        if levelled and _distance(levelled[-1], line) < 0.8:
+            label, figures = sorted((levelled[-1], line), key=lambda part: part.left)
+            if label.right < figures.left and figures.phrases[0].is_value and not label.phrases[0].is_value:
+                levelled[-1] = replace(label, phrases=label.phrases + figures.phrases, baseline=figures.baseline)
+                continue
+        levelled.append(line)
+    return levelled
+
+
 def _find(lines: list[Line], rules: list[Rule], page: int) -> Iterator[Item]:
+    lines = _levelled(lines)
     done = index = 0
     while index < len(lines):
         if not _has_figures(lines[index]):
@@ -39,10 +54,11 @@ def _find(lines: list[Line], rules: list[Rule], page: int) -> Iterator[Item]:
             continue
         end = _body_end(lines, index)
         rows = [line for line in lines[index:end] if _has_figures(line)]
-        if columns := columns_of(rows):
-            top, first = _header_range(lines, done, index, columns)
-            # A lone row is a table only under a header, or as the end of one from the page before.
-            if len(rows) > 1 or top < first or len(columns) > 2 or index == 0:
+        if _has_digits(rows) and (columns := columns_of(rows)):
+            top, first = _header_range(lines, done, index, columns, rules)
+            # Less is a table only under a header, or as the end of one from the page before.
+            is_labelled = any(not _is_figure(row.phrases[0]) or not row.phrases[0].is_value for row in rows)
+            if (is_labelled and (len(rows) > 1 or len(columns) > 2)) or top < first or index == 0:
                 header = lines[top:first]
                 columns = with_empty_columns(columns, header)
                 if body := body_rows(lines[first:end], columns, page):
@@ -51,6 +67,10 @@ def _find(lines: list[Line], rules: list[Rule], page: int) -> Iterator[Item]:
                     done = end
         index = end
     yield from lines[done:]
+
+
+def _has_digits(rows: list[Line]) -> bool:
+    return any(_is_figure(p) and any(map(str.isdigit, p.text)) for row in rows for p in row.phrases[1:])
 
 
 def _is_figure(phrase: Phrase) -> bool:
@@ -66,7 +86,9 @@ def _has_figures(line: Line) -> bool:
     years = sum(known.YEAR.fullmatch(phrase.text) is not None for phrase in line.phrases)
     if years > 1 and not any(phrase.is_value and _is_figure(phrase) for phrase in rest):
         return False
-    widest_gap = max(b.left - a.words[-1].right for a, b in zip(line.phrases, rest, strict=False))
+    widest_gap = max(b.left - a.right for a, b in zip(line.phrases, rest, strict=False))
+    if widest_gap < 3 * line.size and sum(p.text[0].islower() and not p.is_value for p in rest) > 2:
+        return False  # Prose, stretched to the margin.
     return widest_gap > 1.4 * line.size or rest[-1].is_value
 
 
@@ -133,19 +155,24 @@ def _parts_tables(between: list[Line], above: Line, below: Line, figures_left: f
             return True
         if over and len(line.phrases) > 1 and (is_dated or line.bold):
             return True
-        headings += bool(over)
+        headings += len(over) == len(line.phrases)
     return headings > 1 or (headings == 1 and len(figures) < 3)
 
 
 def _is_sentence(line: Line) -> bool:
-    return line.text.endswith((".", "。")) or (line.text.endswith((":", "：")) and len(line.text) > 110)
+    text = line.text
+    if text.endswith((":", "：")):
+        return len(text) > 110
+    return text.endswith((".", "。")) and not known.ABBREVIATION.search(text[-8:])
 
 
 def _shares_column(above: Line, below: Line) -> bool:
     return any(Extent(a.left, a.right).overlaps(b) for a in above.phrases[1:] for b in below.phrases[-2:])
 
 
-def _header_range(lines: list[Line], floor: int, start: int, columns: list[Extent]) -> tuple[int, int]:
+def _header_range(
+    lines: list[Line], floor: int, start: int, columns: list[Extent], rules: list[Rule]
+) -> tuple[int, int]:
     """Where the header starts, and where the body does: section labels may stand before the first figures."""
     floor = max(floor, start - _MAX_HEADER_LINES)
     first = start
@@ -155,9 +182,15 @@ def _header_range(lines: list[Line], floor: int, start: int, columns: list[Exten
     while index > floor and _distance(lines[index - 1], lines[index]) < _MAX_HEADER_GAP + (index == first):
         index -= 1
         line = lines[index]
+        if known.FIGURE_CAPTION.match(line.text):
+            break
         if _is_header(line, columns):
             is_close = index + 1 == first or _distance(line, lines[index + 1]) < 2.4
-            if len(line.phrases) > 1 or _heads_columns(line, columns, is_close):
+            if len(line.phrases) > 1:
+                top = index
+            elif not _is_caption(line):
+                if not is_close or _is_title(line, lines[index + 1], columns, rules):
+                    break
                 top = index
         elif top - index > 2 or line.right > columns[1].left or known.SENTENCE_END.search(line.text):
             break
@@ -169,7 +202,7 @@ def _header_range(lines: list[Line], floor: int, start: int, columns: list[Exten
 def _is_label(line: Line, below: Line, columns: Sequence[Extent]) -> bool:
     if len(line.phrases) > 1 or _distance(line, below) > _MAX_HEADER_GAP or _is_sentence(line):
         return False
-    return line.right < columns[1].left or (_is_left_of_figures(line.phrases[0], columns) and len(line.text) < 110)
+    return _is_left_of_figures(line.phrases[0], columns) and (line.right < columns[1].left or len(line.text) < 110)
 
 
 def _leading_labels(labels: list[Line], row: Line, columns: Sequence[Extent]) -> int:
@@ -184,19 +217,28 @@ def _leading_labels(labels: list[Line], row: Line, columns: Sequence[Extent]) ->
 
 
 def _is_left_of_figures(phrase: Phrase, columns: Sequence[Extent]) -> bool:
-    reach = min(9 * phrase.words[0].size, 0.6 * (columns[1].left - columns[0].left))
-    return phrase.left < columns[1].left - reach
+    room = columns[1].left - columns[0].left
+    return phrase.left < columns[1].left - min(max(9 * phrase.words[0].size, 0.25 * room), 0.6 * room)
 
 
 def _is_header(line: Line, columns: Sequence[Extent]) -> bool:
     if len(line.phrases) > 1:
         first = line.phrases[0]
         return not _has_figures(line) and (first.right < columns[1].right or not _is_left_of_figures(first, columns))
-    return line.right > columns[1].left - line.size and not _is_left_of_figures(line.phrases[0], columns)
+    return line.right > columns[1].left - 5 * line.size and not _is_left_of_figures(line.phrases[0], columns)
 
 
-def _heads_columns(line: Line, columns: Sequence[Extent], is_close: bool) -> bool:
-    """Whether a phrase that is alone on its line may be the top of a header, rather than a title or a caption."""
-    is_title = abs(line.phrases[0].centre - (columns[0].left + columns[-1].right) / 2) < 1.5 * line.size
-    is_caption = known.SCALE.search(line.text) and not known.HAS_YEAR.search(line.text)
-    return is_close and not is_title and not is_caption
+def _is_caption(line: Line) -> bool:
+    return known.SCALE.search(line.text) is not None and not known.HAS_YEAR.search(line.text)
+
+
+def _is_title(line: Line, below: Line, columns: Sequence[Extent], rules: list[Rule]) -> bool:
+    """A lone phrase centred on the whole table, unless it only happens to head the columns in the middle."""
+    [phrase] = line.phrases
+    if abs(phrase.centre - (columns[0].left + columns[-1].right) / 2) > 1.5 * line.size:
+        return False
+    under = rules_between(rules, line.baseline, below.baseline)
+    if under and min(rule.start for rule in under) > columns[0].centre:
+        return False
+    is_aligned = any(min(abs(p.right - phrase.right), abs(p.centre - phrase.centre)) < 1.5 for p in below.phrases)
+    return not (is_aligned and _distance(line, below) < 1.45)

@@ -5,11 +5,12 @@ import re
 _WORDS = {
     "en": {
         "no_value": r"n/?a|n\.a\.?|n/?m|n\.m\.?|nil|none",
-        "unit": r"pts?\.?|pp|bps|x|[kmb]|bn",
+        "unit": r"pp?ts?\.?|pp|bps|x|[kmb]|bn",
         "scale": r"thousands?|millions?|billions?|['’]?000s?",
         "period": r"ended|ending|as (?:of|at)|years?|quarters?|months|weeks|fiscal|january|february|march|april|may"
         r"|june|july|august|september|october|november|december",
         "connective": r"and|or|of|for|to|in|on|from|by|with|the|at|before|after|per|under|as|not|than|into",
+        "part": r"of which|thereof",
         "figure": r"(?:table|figure|fig\.|chart)\s*\d",
         "continued": r"\(?(?:continued|cont['’]?d\.?|cont\.)\)?",
         "page": r"(?:page\s*)?(?:\d{1,4}|[a-z]-\d{1,3}|(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3}))(?:\s*(?:of|/)\s*\d{1,4})?",
@@ -41,13 +42,13 @@ def _whole_word(kind: str) -> str:
 
 
 _CURRENCY = r"(?:(?:US|HK|[ACSR])?\$|[€£¥￥₹]|RMB)"
-_NOTE = r"(?:\s?(?:[⁰¹²³⁴-⁹⁽⁾*†‡]{1,8}|[(\[](?:[a-z])[)\]])|\(\d\)){0,3}"
+_NOTE = r"(?:\s?(?:[⁰¹²³⁴-⁹⁽⁾*†‡]{1,8}|\([a-z]\)|\[\w\])|\(\d\)){0,3}"
 _YEAR = r"(?:19|20)\d\d"
 _HANZI_NUMBER = "[一二三四五六七八九十]{1,3}"
 
 CJK = re.compile(r"[\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef]")
 CURRENCY = re.compile(rf"\(?{_CURRENCY}\(?|\(")
-CLOSER = _pattern(rf"(?:\)|\)?[%％]\)?|{_any('unit')}){_NOTE}")
+CLOSER = _pattern(rf"(?:\)|\)?[%％]\)?|{_any('unit')}|\[\w\]){_NOTE}")
 VALUE = _pattern(
     rf"(?:[-+−–(（ ]{{0,3}}(?:{_CURRENCY}[-−–( ]{{0,3}})?"
     rf"(?:\.?\d(?:[\d,.'’]{{0,30}}\d)?(?: \d{{3}}(?:[.,]\d{{1,4}})?){{0,4}}|[-−–—]{{1,3}})"
@@ -60,6 +61,7 @@ HAS_YEAR = re.compile(rf"(?<![\d,.]){_YEAR}(?!\d)")
 PERIOD = _pattern(_whole_word("period"))
 SCALE = _pattern(rf"(?<![\d,.])(?<!\d )(?:{_whole_word('scale')}|{_WORDS['zh']['scale']})")
 OPEN_ENDED = _pattern(rf"(?:(?<![a-z])(?:{_any('connective')})|[,&/\-–])$")
+PART = _pattern(_any("part"))
 FIGURE_CAPTION = _pattern(_any("figure"))
 CONTINUED = _pattern(rf"(?<!\w)(?:{_any('continued')})$")
 PAGE_NUMBER = _pattern(rf"[-–—\s]{{0,3}}(?:{_any('page')})[-–—.\s]{{0,3}}")

@@ -3,6 +3,7 @@
 import ctypes
 import math
 import re
+from bisect import bisect_left
 from collections import Counter
 from typing import Any
 
@@ -13,6 +14,7 @@ from swarm.roles.reader.pdf.layout import Word
 # The cosine and sine of the direction in which text runs, in the page's own coordinates.
 Direction = tuple[int, int]
 
+_MAX_HOSTS = 100  # Words of a line that are tried as the bearer of a superscript.
 _LINE_END_HYPHENS = {0x02, 0xAD, 0xFFFE}
 _INVISIBLE = {0x200B, 0x200C, 0x200D, 0xFEFF, 0xFFFF}
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
@@ -92,7 +94,8 @@ def read_words(text_page: Any, direction: Direction) -> tuple[list[Word], str]:
         elif code in _INVISIBLE or code > 0x10FFFF:
             continue
         elif code <= 0x20 or 0x7F <= code <= 0xA0 or (char := chr(code)).isspace():
-            word, spaced = None, spaced or code not in (0x0A, 0x0D)
+            # pdfium guesses at spaces too, and is fooled by letter-spacing and small capitals.
+            word, spaced = None, spaced or not pdfium.FPDFText_IsGenerated(text_page, index)
             continue
         get_box(text_page, index, box)
         if direction == (1, 0):
@@ -133,17 +136,26 @@ def _clean(text: str) -> str:
 
 def _lower_raised(words: list[Word]) -> list[Word]:
     """Put superscripts on their neighbour's line, with raised digits spelt so that they never extend a number."""
-    for index, word in enumerate(words):
+    ordered = sorted(words, key=lambda word: word.baseline)
+    baselines = [word.baseline for word in ordered]
+    for word in words:
         if len(word.text) > 8:
             continue
-        before, after = words[max(index - 1, 0)], words[min(index + 1, len(words) - 1)]
-        for host, gap in ((before, word.left - before.right), (after, after.left - word.right)):
-            rise = (host.baseline - word.baseline) / host.size
-            if word.size < 0.87 * host.size and 0.15 < rise < 0.7 and -0.3 < gap / host.size < 1.5:
-                if any(char.isdigit() for char in word.text):
-                    word.text = word.text.translate(_RAISED)
-                if host is before and gap < 0.8 * host.size:
-                    word.left, word.spaced = host.right, False
-                word.baseline, word.size, word.bold, word.italic = host.baseline, host.size, host.bold, host.italic
-                break
+        start = bisect_left(baselines, word.baseline + 0.15 * word.size)
+        stop = min(bisect_left(baselines, word.baseline + 1.1 * word.size), start + _MAX_HOSTS)
+        hosts = [host for host in ordered[start:stop] if _may_carry(host, word)]
+        if not hosts:
+            continue
+        host = min(hosts, key=lambda host: (host.left > word.left, abs(word.left - host.right)))
+        if any(char.isdigit() for char in word.text):
+            word.text = word.text.translate(_RAISED)
+        if host.left < word.left:
+            word.left, word.spaced = host.right, False
+        word.baseline, word.size, word.bold, word.italic = host.baseline, host.size, host.bold, host.italic
     return words
+
+
+def _may_carry(host: Word, word: Word) -> bool:
+    if word.size > 0.87 * host.size or not 0.15 < (host.baseline - word.baseline) / host.size < 0.75:
+        return False
+    return -0.3 < (word.left - host.right) / host.size < 0.85 or -0.3 < (host.left - word.right) / host.size < 1.5
