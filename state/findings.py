@@ -6,6 +6,7 @@ They merge around that one number and not from link to link: two mistakes in one
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from heapq import heapify, heappop, heappush
 
 import msgspec
 import xxhash
@@ -39,10 +40,16 @@ def _groups(failed: list[PlacedCheck], vouched: Counter[Place]) -> Iterator[list
             failing[place].append(index)
     taken: set[int] = set()
     # The likeliest culprit fails the most checks and passes the fewest.
-    for place in sorted(failing, key=lambda place: (-len(failing[place]), vouched[place], _order(place))):
-        if group := [index for index in failing[place] if index not in taken]:
+    suspects = [(-len(indexes), vouched[place], _order(place), place) for place, indexes in failing.items()]
+    heapify(suspects)
+    while suspects:
+        count, passes, order, place = heappop(suspects)
+        group = failing[place] = [index for index in failing[place] if index not in taken]
+        if len(group) == -count:
             taken.update(group)
             yield [failed[index] for index in group]
+        elif group:  # Some of its checks are explained by now, so it waits its turn again.
+            heappush(suspects, (-len(group), passes, order, place))
 
 
 def _finding(group: list[PlacedCheck], sightings: Mapping[Place, Sighting]) -> Finding:

@@ -30,20 +30,23 @@ def _agreements(group: Group) -> Iterator[Check]:
 
 
 def _conflicts(group: Group, disputes: list[Dispute]) -> Iterator[Check]:
-    """One check for the whole group, with every mention of each disputed value."""
-    disputes = [dispute for dispute in disputes if dispute.severity == "error"] or disputes
-    if not disputes:
-        return
-    sides = {mention for dispute in disputes for mention in (dispute.first, dispute.second)}
-    readings = [reading for reading in group.readings if not sides.isdisjoint(reading)]
-    if len(readings) > 1:
-        spokesmen = [next(mention for mention in reading if mention in sides) for reading in readings]
+    """One check for each set of values that dispute one another, with every mention of them."""
+    reading_of = {mention: n for n, reading in enumerate(group.readings) for mention in reading} if disputes else {}
+    quarrels: list[tuple[Dispute, dict[int, Mention]]] = []  # Each with a mention for each of its readings.
+    for dispute in sorted(disputes, key=lambda dispute: dispute.severity != "error"):
+        sides = {reading_of[mention]: mention for mention in (dispute.first, dispute.second)}
+        lead, known = next((quarrel for quarrel in quarrels if quarrel[1].keys() & sides), (dispute, sides))
+        if known is not sides and lead.severity == dispute.severity:
+            known.update(sides | known)
+        elif known is sides and len(sides) > 1:
+            quarrels.append((dispute, sides))
+    for lead, sides in quarrels:
         yield Check(
             kind="conflict",
             passed=False,
-            figures=_indexes([mention for reading in readings for mention in reading]),
-            severity=disputes[0].severity,
-            message=describe(sorted(spokesmen, key=lambda mention: mention.index), disputes[0].reason),
+            figures=_indexes([mention for number in sides for mention in group.readings[number]]),
+            severity=lead.severity,
+            message=describe(sorted(sides.values(), key=lambda mention: mention.index), lead.reason),
         )
 
 

@@ -36,18 +36,25 @@ def _between_tables(group: Group, overlap: Overlap) -> Iterator[Dispute]:
             continue
         rows, tables = overlap.of_rows(a, b), overlap.of_tables(a, b)
         alike = a.subject == b.subject and "low" not in (a.claim.confidence, b.claim.confidence)
+        sure = alike and a.claim.confidence == b.claim.confidence == "high" and a.claim.unit != "%"
         if _is_restated(a) != _is_restated(b):
             if alike:
                 yield Dispute(a, b, "warning")
         elif overlap.is_later_edition(a, b):
-            if (rows.agreed or alike) and _within(a, b, 1.25) and (tables.agreed or tables.differed <= 2):
+            same_line = rows.agreed or (sure and (tables.agreed or _are_the_only_two(group, a, b)))
+            if same_line and _within(a, b, 1.25) and not _either_states_both(group, a, b):
                 yield Dispute(a, b, "warning", "the later report may have restated it")
-        elif rows.agreed and rows.differed == 1:
-            yield Dispute(a, b, "error")
-        elif alike and rows.differed == 1 and tables.agreed >= 2 * tables.differed:
-            yield Dispute(a, b, "error")
-        elif alike and _are_the_only_two(group, a, b) and tables.differed <= 1 + tables.agreed:
-            yield Dispute(a, b, "error")
+        else:
+            same_row = rows.differed == 1 and (rows.agreed or (sure and tables.agreed >= 2 * tables.differed))
+            unrivalled = alike and _are_the_only_two(group, a, b) and tables.differed <= 1 + tables.agreed
+            if same_row or unrivalled:
+                yield Dispute(a, b, "error")
+
+
+def _either_states_both(group: Group, a: Mention, b: Mention) -> bool:
+    """Then the two values are for two things, and neither replaces the other."""
+    sources = [{m.source for m in reading} for reading in group.readings if a in reading or b in reading]
+    return any({a.source, b.source} <= stated for stated in sources)
 
 
 def _are_the_only_two(group: Group, a: Mention, b: Mention) -> bool:

@@ -20,8 +20,8 @@ def describe(mentions: list[Mention], reason: str) -> str:
     first, *others = mentions
     name = f'"{first.claim.subject}"' + (f" for {_period(first.claim.period)}" if first.claim.period else "")
     mixed = len({mention.in_table for mention in mentions}) > 1
-    elsewhere = " and ".join(f"as {_printed(other)}{_where(other) if mixed else ''}" for other in others)
-    sentence = f"{name} is stated as {_printed(first)}{_where(first) if mixed else ''}, but {'' if mixed else 'also '}{elsewhere}"
+    stated = [f"as {_printed(mention)}{_where(mention) if mixed else ''}" for mention in mentions]
+    sentence = f"{name} is stated {stated[0]}, but {'' if mixed else 'also '}{' and '.join(stated[1:])}"
     if len(others) == 1 and not any(m.claim.value_to is not None or m.claim.bound for m in mentions):
         sentence += f", a difference of {_difference(first, others[0])}"
     return f"{sentence}; {reason}." if reason else f"{sentence}."
@@ -40,9 +40,11 @@ def _where(mention: Mention) -> str:
 
 def _printed(mention: Mention) -> str:
     evidence, claim = mention.sighting.evidence, mention.claim
-    notes = [context.text for context in evidence.context if scale_of(context.text)] + (
-        [claim.basis] if claim.basis else []
-    )
+    scales = [scale for context in evidence.context if (scale := scale_of(context.text))]
+    notes = [f"in{word}s" for size, word in _SCALES if size in scales] or [
+        c.text for c in evidence.context if scale_of(c.text)
+    ]
+    notes += [claim.basis] if claim.basis else []
     bound = f"{_BOUNDS[claim.bound]} " if claim.bound else ""
     return bound + " ".join(evidence.text.split()) + (f" ({', '.join(notes)})" if notes else "")
 

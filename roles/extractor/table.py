@@ -43,7 +43,12 @@ def _figures(unit: Unit, block: Block) -> Iterator[Candidate]:
             subject = _subject(row, lane, topic)
             period = lane.period or row.period or defaults[number]
             doubts = [row.confidence]
+            if row.in_dated_section and lane.period and lane.period != row.period:
+                period = row.period
+                doubts.append("low")
             if period and not (lane.period or row.period):
+                doubts.append("medium")
+            if not (row.subject or lane.qualifier):
                 doubts.append("medium")
             if not (subject and lane.certain):
                 doubts.append("low")
@@ -75,7 +80,7 @@ def _subject(row: RowName, lane: LaneName, topic: str) -> str | None:
         return lane.qualifier or (topic if row.period else "") or None
     if lane.change and lane.plain_change:
         return f"{subject} change"
-    if lane.qualifier and not row.section and words.BARE_TOTAL.fullmatch(row.label):
+    if lane.qualifier and not row.section and words.GENERIC.fullmatch(row.label) and not row.dated:
         return f"{lane.qualifier}: {row.label}"
     return f"{subject} ({lane.qualifier})" if lane.qualifier else subject
 

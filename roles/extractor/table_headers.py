@@ -24,6 +24,9 @@ def assign_headers(text: str, rows: list[Row], lanes: list[range]) -> tuple[list
     headers = [Header() for _ in lanes]
     corner: list[Span] = []
     for row in reversed(rows):
+        if len(row.cells) <= 2 and any(words.TABLE_NUMBER.fullmatch(cell.span.of(text)) for cell in row.cells):
+            corner[:0] = [cell.span for cell in row.cells]  # The table's title, set inside it.
+            continue
         over: dict[int, Span] = {}
         for cell in row.cells:
             if cell.column < lanes[0].start and (cell.column == 0 or cell.column + cell.width <= lanes[0].start):

@@ -9,13 +9,15 @@ from swarm.roles.extractor.table_headers import Header
 from swarm.roles.extractor.table_layout import Block, Line
 from swarm.state.document import Span, Unit
 from swarm.state.facts import Confidence
+from swarm.state.folding import HAN
 from swarm.state.labels import normalise
 from swarm.state.periods import find_periods, period_of, shifted
 from swarm.state.quantities import find_scale, find_unit, scale_of, unit_of
 
 _MAX_LABEL = 300
 _NOTE_MARK = re.compile(
-    r"\s?[(（\[](?:\d{1,2}|[a-z]|(?:see )?notes? [\d, and]{1,16}|注\d?)(?:, ?\w{1,2}){0,3}[)）\]]|[*†‡]+|⁽[^⁾]{0,8}⁾|(?<!m)[¹²³⁴⁵⁶⁷⁸⁹]+"
+    r"\s?[(（\[](?:\d{1,2}|[a-z]|(?:see )?notes? [\d, and]{1,16}|注\d?)(?:, ?\w{1,2}){0,3}[)）\]]"
+    r"|[*†‡]+|⁽[^⁾]{0,8}⁾|(?<!m)[¹²³⁴⁵⁶⁷⁸⁹]+"
     r"|(?:(?<=[a-z]{3})|(?<=[a-z]\)))\d(?:,\d){0,3}$|\s?(?:\. ?){3,}|…+",
     re.IGNORECASE,
 )
@@ -27,6 +29,7 @@ _LEAD_IN = re.compile(
 _NUMBERING = re.compile(r"^(?:note|table|item|表) ?[\d.]{1,6}[a-z]?\b\s?[-–—:.]?\s?", re.IGNORECASE)
 _BRACKETS = re.compile(r"\s?[(（]([^()（）]{0,160})[)）]")
 _EDGES = " :：,，;-–—/"
+_HAN = re.compile(f"[{HAN}]")
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -37,6 +40,7 @@ class RowName:
     section: Line | None = None
     dated: str | None = None  # The subject with its date, for a column that has a period of its own.
     period: str | None = None
+    in_dated_section: bool = False
     basis: str | None = None
     confidence: Confidence = "high"
 
@@ -93,6 +97,14 @@ def is_scale_note(label: str) -> bool:
     return bool(words.SCALE_NOTE.match(label.lstrip("(（"))) and scale_of(label) is not None
 
 
+def opens_section(label: str) -> bool:
+    """For a row without figures. Chinese statements are forms that leave many items blank, and mark their sections."""
+    name = _name(label)
+    if len(name) >= 150 or _says_nothing(name) or is_scale_note(name):
+        return False
+    return label.endswith((":", "：")) or not _HAN.search(label)
+
+
 def _basis(label: str) -> str | None:
     found = words.BASIS.search(label)
     return found[0].lower() if found else None
@@ -124,10 +136,13 @@ def name_lanes(text: str, block: Block, inherited: str | None) -> list[LaneName]
     corner = [clean_label(span.of(text)[:_MAX_LABEL]) for span in block.corner]
     lead_in = next((_name(cell) for cell in corner if words.PERIOD_PART.search(cell) and not period_of(cell)), "")
     lanes = [_name_lane(text, header, lead_in) for header in block.headers]
+    schedule = any(words.THEREAFTER.search(header_label(text, header)) for header in block.headers)
     for lane in lanes:
-        if lane.period or lane.change:
+        if schedule and lane.period:
+            lane.qualifier, lane.period = lane.period[:4], None
+        elif lane.period or lane.change:
             continue
-        if part := _part_of(lane.qualifier, inherited):
+        elif part := _part_of(lane.qualifier, inherited):
             lane.qualifier, lane.period = "", part
         elif inherited and words.YEAR_BEFORE.fullmatch(lane.qualifier):
             lane.qualifier, lane.period = "", shifted(inherited, -1)
@@ -169,7 +184,10 @@ def _name_lane(text: str, header: Header, lead_in: str) -> LaneName:
 
 def inherited_period(unit: Unit, block: Block) -> str | None:
     """The period that the corner of the header names, else the nearest caption or heading that names any."""
-    for span in [*block.corner, *(piece.span for piece in reversed(unit.pieces[:-1]) if piece.kind != "title")]:
+    # A title's period is the report's. It is the table's too only where no heading comes between.
+    headed = any(piece.kind == "heading" for piece in unit.pieces)
+    pieces = [piece.span for piece in reversed(unit.pieces[:-1]) if not (headed and piece.kind == "title")]
+    for span in [*block.corner, *pieces]:
         if periods := {period for _, period in find_periods(unit.text, span)}:
             return periods.pop() if len(periods) == 1 else None
     return None
@@ -191,6 +209,9 @@ def topic_of(unit: Unit) -> str:
 def name_rows(text: str, block: Block, topic: str, inherited: str | None) -> dict[int, RowName]:
     """The name of each row that has figures, by its index."""
     labels = {line.index: _row_words(text, line, inherited) for line in block.lines}
+    if any(words.THEREAFTER.search(label) for label, _ in labels.values()):
+        # In a schedule a year says when an amount falls due. It is not the period that is reported on.
+        labels |= {line.index: (_name(row_label(text, line)), None) for line in block.lines if line.figures}
     repeats = Counter(normalise(labels[line.index][0]) for line in block.lines if line.figures)
     names: dict[int, RowName] = {}
     sections: list[Line] = []
@@ -201,8 +222,11 @@ def name_rows(text: str, block: Block, topic: str, inherited: str | None) -> dic
         if not line.figures:
             if period and not label:
                 section_period, sections = period, []
-            elif len(label) < 150 and not _says_nothing(label) and not is_scale_note(label):
+            elif opens_section(row_label(text, line)):
                 _open(sections, line, previous)
+        elif not line.labels and previous and 2 * len(line.figures) < len(previous.figures):
+            names[line.index] = RowName(None, confidence="low")  # The tail of a row that wrapped.
+            continue
         else:
             while sections and previous and previous.figures and _leaves(sections[-1], previous, line):
                 sections.pop()
@@ -213,6 +237,7 @@ def name_rows(text: str, block: Block, topic: str, inherited: str | None) -> dic
                 name.subject = f"{labels[sections[-2].index][0]}: {name.subject}"
             name.label, name.section = row_label(text, line), section
             name.period, name.basis = period or section_period, _basis(f"{above} {label}")
+            name.in_dated_section = bool(section_period) and not period
             if period:
                 name.dated = ": ".join(filter(None, (above, _name(name.label))))
             names[line.index] = name

@@ -185,7 +185,7 @@ def _block(text: str, header: list[_ReadRow], body: list[_ReadRow]) -> Block | N
             elif not quantity and index and words.UNIT_COLUMN.fullmatch(title):
                 line.unit_cell = cell.span
             elif cell.column < lanes[0].start or len(read.row.cells) == 1:
-                if not (words.REFERENCE.fullmatch(title.strip(". ")) and (quantity or index)):
+                if _names_its_row(cell.span.of(text), title, numeric=bool(quantity), first=not index):
                     line.labels.append(cell.span)
             elif lane is not None:
                 line.words[lane] = cell.span
@@ -194,6 +194,12 @@ def _block(text: str, header: list[_ReadRow], body: list[_ReadRow]) -> Block | N
         lines.append(line)
     headers, corner = assign_headers(text, [read.row for read in header], lanes)
     return Block(headers, corner, lines)
+
+
+def _names_its_row(said: str, title: str, *, numeric: bool, first: bool) -> bool:
+    if words.NO_FIGURE.fullmatch(said) or (words.REFERENCE.fullmatch(title.strip(". ")) and (numeric or not first)):
+        return False
+    return first or not numeric or bool(words.PERIOD_COLUMN.fullmatch(title))
 
 
 def _not_quantities(text: str, titles: dict[int, str], body: list[_ReadRow]) -> dict[int, bool]:
@@ -214,17 +220,19 @@ def _not_quantities(text: str, titles: dict[int, str], body: list[_ReadRow]) -> 
                 skipped[column] = bool(words.PERIOD_COLUMN.fullmatch(title))
         elif words.REFERENCE.fullmatch(title) and not any(q.unit or "," in q.span.of(text) for q in quantities):
             skipped[column] = False
-        elif column == 0 and len(numbers) > 1 and (len(quantities) < filled[0] or _is_stub(title, quantities)):
-            skipped[column] = False
+        elif column == 0 and len(numbers) > 1:
+            worded = len(quantities) < filled[0] or (not title and filled[1] > 2 * len(numbers.get(1, ())))
+            if worded or _is_stub(title, quantities):
+                skipped[column] = False
     return skipped
 
 
 def _lists_pages(text: str, body: list[_ReadRow]) -> bool:
     """A table of contents: rising page numbers beside the names of parts."""
     pages = [quantity for read in body if (quantity := read.quantities[-1])]
-    if len(pages) < 4 or not all(page.span.of(text).isdigit() and page.value < 2000 for page in pages):
+    if len(pages) < 4 or not all(page.span.of(text).lstrip(".").isdecimal() and page.value < 2000 for page in pages):
         return False
-    rising = all(a.value <= b.value for a, b in pairwise(pages))
+    rising = all(a <= b for a, b in pairwise(int(page.span.of(text).lstrip(".")) for page in pages))
     above = text[: body[0].row.span.start]
     return rising and any(words.CONTENTS.search(said) for said in (above, *(r.row.span.of(text) for r in body[:5])))
 

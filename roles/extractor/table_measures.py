@@ -57,6 +57,7 @@ class Lender:
         self._currencies: dict[int, Span] = {}  # By lane: the last currency sign.
         self._heads: dict[int, tuple[Line | None, Quantity]] = {}  # By lane: the figure whose "%" may hold below it.
         self._signed: dict[int, int | None] = {}  # By lane: how many amounts it has, while every one has its sign.
+        self._signs_all: dict[int, bool] = {}  # By lane: its first two figures both have a "%", so none goes without.
         self._row = self._section = Measure()
         self._section_line: Line | None = None
 
@@ -100,7 +101,9 @@ class Lender:
             if _is_currency(quantity.unit) and not quantity.scaled and (sign := self._sign(quantity)):
                 self._currencies[lane] = sign
             return None
-        alike = quantity.step == head.step or not quantity.value
+        if head is not quantity:
+            self._signs_all.setdefault(lane, head.unit == quantity.unit == "%")
+        alike = (quantity.step == head.step or not quantity.value) and not self._signs_all.get(lane)
         return self._sign(head) if head.unit == "%" and alike and abs(quantity.value) < 1000 else None
 
     def _lacks_the_usual_sign(self, lane: int, quantity: Quantity) -> bool:

@@ -51,6 +51,8 @@ SCALE_NOTE = any_of(
 CONTENTS = any_of(
     en=r"contents|index|^(?:item|part|note|chapter|section|appendix) \w{1,3}", zh="目 ?录|^第.{1,3}[章节]"
 )
+NO_FIGURE = any_of(en=r"n/?a|n\.a\.|n/?m", zh="不适用")
+TABLE_NUMBER = any_of(en=r"(?:table|exhibit|schedule) [\d.]{1,5}", zh=r"表 ?\d{1,3}")
 UNIT_COLUMN = any_of(en="units?|uom|currency", zh="(?:计量)?单位")
 # Column headers that add nothing to the subject.
 FILLER = any_of(
@@ -68,8 +70,8 @@ PERIOD_PART = any_of(
     zh="截至|年度",
 )
 PERIOD_LEAD = any_of(
-    en=r"(?:for the )?(?:(?:three|six|nine|twelve|\d{1,2}) )?(?:fiscal )?(?:years?|quarters?|months|weeks) end(?:ed|ing)"
-    r"(?: [a-z]{3,9}\.? \d{1,2},?)?|as (?:of|at)$"
+    en=r"(?:for the )?(?:(?:three|six|nine|twelve|\d{1,2}) )?(?:fiscal )?(?:years?|quarters?|months|weeks) "
+    r"end(?:ed|ing)(?: [a-z]{3,9}\.? \d{1,2},?)?|as (?:of|at)$"
 )
 THIS_PERIOD = any_of(en="(?:this|current) (?:year|period)", zh="本(?:报告)?[期年](?:发生额|金额|数)?")
 YEAR_BEFORE = any_of(en="(?:last|prior|previous) year", zh="[上去]年(?:同期|度)?(?:金额|数)?|上期(?:发生额|金额|数)")
@@ -78,6 +80,7 @@ OTHER_TIME = any_of(en="last|prior|previous|next|opening|beginning|thereafter", 
 PART_OF_YEAR = any_of(
     en="q[1-4]|h[12]|quarter|half|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*", zh="季|月|半年"
 )
+THEREAFTER = any_of(en=r"thereafter|later years|after \d{4}", zh="以后年度")
 BALANCE = any_of(en="balances?|as of|as at|at|beginning|ending|opening|closing", zh="余额")
 BASIS = any_of(
     en=r"restated|recast|revised|as adjusted|adjusted|non-?gaap|non-?ifrs|pro[- ]?forma|constant (?:currency|prices)"
@@ -109,9 +112,10 @@ SHARE_WORD = any_of(en=r"(?<!per )(?<!per-)(?<!common )shares?", zh="股数")
 EXCEPT = any_of(en="except|excluding|other than", zh="除")
 MONEY_WORD = any_of(en=r"dollars|euros|pounds|[$€£]")
 COUNT = any_of(
-    en=r"number of|no\. of|headcount|count|square (?:feet|footage|met(?:er|re)s)|store (?:openings|closures|closings)"
+    en=r"number of|no\. of|headcount|count"
+    r"|square (?:feet|footage|met(?:er|re)s)|store (?:openings|closures|closings)"
     r"|^(?:(?:total|new|active|full-time|average) ){0,2}(?:employees|stores|customers|subscribers|users)(?:, net)?$"
-    r"|(?:stores|employees) (?:open|opened|closed|at)|ratio|\w+ / \w+|in (?:years|months|days)|\((?:years|months|days)\)"
+    r"|(?:stores|employees) (?:open|opened|closed|at)|ratio|score|\w+ / \w+|in (?:years|months|days)|\((?:years|months|days)\)"
     r"|days sales|useful li(?:fe|ves)|contractual (?:life|term)",
     zh="人数|户数|数量|个数|总数",
 )
@@ -135,7 +139,7 @@ TOTAL_COLUMN = any_of(en="totals?|consolidated", zh="合 ?计|总 ?计|小 ?计|
 # Labels that say nothing without the section or the table that they stand in.
 GENERIC = any_of(
     en=r"(?:sub-?|grand )?totals?|(?:all )?others?(?:,? net)?|net|gross|basic|diluted|(?:non-?)?current|deferred"
-    r"|federal|state|foreign|domestic|thereafter|additions|disposals|granted|vested|exercised|forfeited|change"
+    r"|federal|state|foreign|domestic|thereafter|additions|disposals|granted|vested|exercised|forfeited|change|\d{4}"
     r"|(?:beginning|ending|opening|closing)? ?balances?(?: .*)?",
     zh="合 ?计|总 ?计|小 ?计|其[他它]|期[初末]余额",
 )

@@ -9,10 +9,11 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from swarm.roles.extractor import table_words as words
-from swarm.roles.extractor.table_labels import clean_label, header_label, row_label
+from swarm.roles.extractor.table_labels import clean_label, header_label, opens_section, row_label
 from swarm.roles.extractor.table_layout import Block, Figure, blocks_of
 from swarm.state.document import Unit
 from swarm.state.facts import Candidate
+from swarm.state.periods import period_of
 
 
 @dataclass(slots=True)
@@ -80,7 +81,8 @@ def _rows(text: str, block: Block, candidates: Mapping[tuple[int, int], tuple[in
     for line in block.lines:
         label = clean_label(row_label(text, line))
         if not line.figures:
-            section = heading = label
+            if opens_section(row_label(text, line)) or period_of(label):
+                section = heading = label
             continue
         item = Item(label, {}, set(line.words), line.indent, section)
         per_share = bool(words.PER_SHARE.search(f"{heading} {label}"))

@@ -30,6 +30,7 @@ def sums_in(series: Series) -> Iterator[Sum]:
     items = series.items
     stack: list[Item] = []
     loose = 0  # How many of the items on top of the stack came after the last named total.
+    start = 0  # Of the items after the last named total.
     index = 0
     while index < len(items):
         item = items[index]
@@ -40,21 +41,28 @@ def sums_in(series: Series) -> Iterator[Sum]:
             continue
         named = _is_named(item, series)
         found = None
-        if named or (series.noun == "row" and (len(items) <= _LIST or not item.label)):
+        if named or (series.noun == "row" and (len(items) <= _LIST or (not item.label and items[index - 2].label))):
             # "Total, less A, less B" gives C, but C is a part of the total that comes next.
             last_part = index < len(items) and _is_named(items[index], series) and items[index].section is None
             subtracts = named or not last_part or bool(words.RESULT.search(item.label))
             found = _total_of_stack(item, stack, loose, series, subtracts=subtracts)
+        taken = len(found.parts) if found else 0
+        if named and (found is None or found.missed) and 0 < loose < index - 1 - start:
+            # What was taken for a subtotal on the way may have been chance.
+            flat = add_up(
+                item, [_part(part) for part in items[start : index - 1]], series.tracks, _tracks(item, series)
+            )
+            if flat.weight and len(flat.held) > (len(found.held) if found else 0):
+                found, taken = _settled(flat, _tracks(item, series), series), loose
         if found:
             yield found
-            taken = len(found.parts)
             del stack[-taken:]
             loose = max(loose - taken, 0)
         elif below := _total_on_top(index - 1, loose, series):
             found, index = below
             yield found
         stack.append(item)
-        loose = 0 if named else loose + 1
+        loose, start = (0, index) if named else (loose + 1, start)
 
 
 def _is_named(item: Item, series: Series) -> bool:
@@ -79,7 +87,7 @@ def _total_of_stack(total: Item, stack: list[Item], loose: int, series: Series, 
         return None
     named = _is_named(total, series)
     probes = tracks[:_PROBES]
-    run = stack[-(_REACH + (loose if named or not total.label else 0)) :]
+    run = stack[-(_REACH + (loose if named or total is series.items[-1] else 0)) :]
     best = max(_believed(_plain_runs(total, run, series, probes), named), key=_rank, default=None)
     if subtracts and (best is None or best.missed):
         signed = _believed(_signed_runs(total, run, series, probes), False)
@@ -134,18 +142,16 @@ def _signed_runs(total: Item, run: list[Item], series: Series, tracks: list[int]
             if any(abs(value - goal) <= near for value, (goal, near) in zip(sums, goals, strict=True)):
                 parts = [Part(item, sign) for item, sign in zip(items, signs, strict=True)]
                 found = add_up(total, parts, series.tracks, tracks)
-                found.weight -= 0.25 * (length - 2) if length <= _MIXED_SIGNS else 0
+                found.weight -= 0.25 * (length - 2) if 1 in signs[1:] else 0  # One of many patterns tried.
                 yield found
 
 
 def _believed(sums: Iterator[Sum], named: bool) -> Iterator[Sum]:
     for found in sums:
-        named_here = (
-            named
-            or not found.total.label
-            or bool(words.CLOSING.search(found.total.label) and words.OPENING.search(found.parts[0].item.label))
-        )
+        named_here = named or _closes_its_run(found)
         netted = len(found.parts) <= 3 or all(part.sign > 0 for part in found.parts)
+        if not (named_here or len(found.held) > 1 or words.RESULT.search(found.total.label)):
+            continue  # In one track, among all the runs and signs tried, something often fits.
         if not found.missed:
             needed = _NAMED if named_here else _UNNAMED
         elif len(found.missed) > max(1, len(found.held) // 2):
@@ -158,6 +164,12 @@ def _believed(sums: Iterator[Sum], named: bool) -> Iterator[Sum]:
             continue
         if found.weight >= needed:
             yield found
+
+
+def _closes_its_run(found: Sum) -> bool:
+    """A row without a label under rows that have one, or a closing balance under the opening one."""
+    first, last = found.parts[0].item.label, found.total.label
+    return bool(first and not last) or bool(words.OPENING.search(first) and words.CLOSING.search(last))
 
 
 def _settled(found: Sum, tracks: list[int], series: Series) -> Sum:
