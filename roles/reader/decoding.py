@@ -9,6 +9,8 @@ from swarm.state.failure import JobError
 _USUAL = ["utf_8", "utf_16", "utf_32", "cp1252", "gb18030"]
 _SAMPLE = 65_536
 _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
+# Terminal colour codes and stray control characters. Spaces take their place, so that offsets still match the file.
+_CONTROLS = re.compile(r"\x1b\[[0-9;]{0,20}[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f]")
 _LINE_END = re.compile("\r\n?|[\x0b\x85\u2028\u2029]")
 _SIGNATURES = {
     b"%PDF-": "a PDF; give it the suffix .pdf",
@@ -31,6 +33,7 @@ def decode(data: bytes, declared: str | None = None) -> str:
     text = str(best).removeprefix("\ufeff") if best is not None else None
     if text is None or _is_binary(text[:_SAMPLE]):
         raise JobError("damaged", "the file holds binary data or text in an unknown encoding; save it again as UTF-8")
+    text = _CONTROLS.sub(lambda found: " " * len(found.group()), text)
     if not text or text.isspace():
         raise JobError("empty", "the file holds only white space; check that it was saved or exported in full")
     return _LINE_END.sub("\n", text)

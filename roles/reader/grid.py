@@ -15,7 +15,7 @@ _NOTE_MARK = r"[⁰¹²³⁴-⁹⁽⁾*†‡]{1,8}"
 _OPENING = re.compile(rf"{_CURRENCY} ?\(?|\( ?{_CURRENCY}?")
 _CLOSING = re.compile(rf"(?:\) ?%?|[%％] ?\)?|\)? ?(?:pts?|bps)\.?|{_NOTE_MARK})(?: ?{_NOTE_MARK})?")
 _FIGURE = re.compile(
-    rf"[-+−–( ]{{0,3}}(?:{_CURRENCY}[-+−–( ]{{0,3}})?(?:\.?\d[\d.,' ]{{0,30}}|[-–—−]{{1,3}})[ )%％]{{0,4}}"
+    rf"[-+−–( ]{{0,3}}(?:{_CURRENCY}[-+−–( ]{{0,3}})?(?:\.?\d[\d.,' ]{{0,30}}|[-–—−]{{1,3}})[- )%％€]{{0,4}}"
 )
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _MARKS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾*†‡ "

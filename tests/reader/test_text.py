@@ -52,6 +52,10 @@ def test_a_title_and_numbered_headings():
     ]
 
 
+def test_colour_codes_are_not_numbers_and_shift_no_offset():
+    assert document("a.txt", "Sales: \x1b[32m4%\x1b[0m up\0").text == "Sales:      4%     up "
+
+
 def test_a_single_short_line_is_prose():
     report = document("note", "Twelve shops")
     assert (report.title, prose(report)) == (None, ["Twelve shops"])

@@ -35,7 +35,7 @@ def parse_markup(markup: str, limits: ReadLimits) -> Parsed:
     walker = Walker(limits)
     parser = etree.HTMLParser(target=walker, encoding="utf-8", huge_tree=True)  # type: ignore[arg-type]
     for start in range(0, len(markup) + 1, _CHUNK):
-        parser.feed(markup[start : start + _CHUNK].replace("\0", "").encode())
+        parser.feed(markup[start : start + _CHUNK].encode())
     parser.close()
     blocks = list(_blocks(walker.items))
     if walker.page == 1:
