@@ -9,7 +9,7 @@ from itertools import groupby
 
 from swarm.roles.reader.blocks import Block, Paragraph, Parsed, TableCell, TableRow
 from swarm.roles.reader.decoding import decode
-from swarm.roles.reader.grid import is_figure, tidy
+from swarm.roles.reader.grid import cell_text, is_figure, tidy
 from swarm.roles.reader.limits import check_numbers
 from swarm.state.failure import JobError
 from swarm.state.work import ReadLimits
@@ -17,13 +17,16 @@ from swarm.state.work import ReadLimits
 _SEPARATORS = "\t;|,"  # The comma is last, since it also stands inside numbers: in a tie, the others win.
 _SAMPLE = 65_536
 _DECLARED = re.compile(r'"?sep=(.)"?[^\w\n]*\n', re.IGNORECASE)
+_NO_VALUE = re.compile(r"#?n[/.]?[am]\.?|nil|null|nan", re.IGNORECASE)
 _QUOTED = re.compile(r'"[^"]*"')
 
 
 def parse(data: bytes, limits: ReadLimits) -> Parsed:
     text = decode(data)
     check_numbers(text, limits)
-    return Parsed([block for rows in _tables(_stretches(text)) for block in _blocks(rows)])
+    tables = list(_tables(_stretches(text)))
+    preamble = _paragraphs(tables.pop(0)) if len(tables) > 1 and _is_preamble(tables[0]) else []
+    return Parsed([*preamble, *(block for rows in tables for block in _blocks(rows))])
 
 
 def _separator(text: str) -> str:
@@ -67,7 +70,7 @@ def _stretches(text: str) -> Iterator[list[TableRow]]:
 
 
 def _row(record: list[str]) -> TableRow:
-    cells = [TableCell(text, column) for column, field in enumerate(record) if (text := " ".join(field.split()))]
+    cells = [TableCell(text, column) for column, field in enumerate(record) if (text := cell_text(field.split("\n")))]
     label = record[cells[0].column] if cells else ""
     return TableRow(cells, indent=len(label) - len(label.lstrip()))
 
@@ -90,7 +93,12 @@ def _tables(stretches: Iterator[list[TableRow]]) -> Iterator[list[TableRow]]:
 
 
 def _has_values(row: TableRow) -> bool:
-    return any(is_figure(cell.text) for cell in row.cells)
+    return any(is_figure(cell.text) or _NO_VALUE.fullmatch(cell.text) for cell in row.cells)
+
+
+def _is_preamble(rows: list[TableRow]) -> bool:
+    """Lines such as "Unit,USD thousands" that describe the table after them."""
+    return all(len(row.cells) <= 2 and not _has_values(row) for row in rows)
 
 
 def _blocks(rows: list[TableRow]) -> list[Block]:
@@ -110,4 +118,4 @@ def _blocks(rows: list[TableRow]) -> list[Block]:
 
 
 def _paragraphs(rows: list[TableRow]) -> list[Block]:
-    return [Paragraph(row.cells[0].text) for row in rows]
+    return [Paragraph(": ".join(cell.text for cell in row.cells).replace(":: ", ": ")) for row in rows]

@@ -27,6 +27,12 @@ def is_figure(text: str) -> bool:
     return bool(_FIGURE.fullmatch(text.rstrip(_MARKS))) and not _YEAR.fullmatch(text)
 
 
+def cell_text(lines: list[str]) -> str:
+    """A cell's lines as one. Figures are kept apart, or 100 above 200 would read as 100 200."""
+    lines = [text for line in lines if (text := " ".join(line.split()))]
+    return ("; " if all(map(is_figure, lines)) else " ").join(lines)
+
+
 def tidy(rows: list[TableRow]) -> Table:
     """The table of `rows`, which are changed in place."""
     for row in rows:

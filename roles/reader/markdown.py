@@ -12,7 +12,7 @@ from swarm.roles.reader.blocks import Parsed
 from swarm.roles.reader.decoding import decode
 from swarm.roles.reader.html import parse_markup
 from swarm.roles.reader.limits import check_numbers, check_pages
-from swarm.roles.reader.text import is_entry
+from swarm.roles.reader.wrapping import are_entries, needs_no_space
 from swarm.state.work import ReadLimits
 
 _PAGE_BREAK = '\n\n<hr style="break-after:page">\n\n'
@@ -60,11 +60,13 @@ def _prepared(source: str) -> str:
 
 
 def _tables_widened(lines: list[str]) -> Iterator[str]:
-    """Give each table's first two lines as many cells as its widest row, since Markdown drops the cells beyond."""
+    """Give each table a header and a rule as wide as its widest row, since Markdown drops the cells beyond."""
     index = 0
     while index < len(lines):
         end = index + 1
-        if end < len(lines) and "|" in lines[index] and _DELIMITER_ROW.fullmatch(lines[end]):
+        below = lines[end] if end < len(lines) else ""
+        is_ruled = "|" in lines[index] and bool(_DELIMITER_ROW.fullmatch(below))
+        if is_ruled or (lines[index].startswith("|") and below.startswith("|")):
             while end < len(lines) and "|" in lines[end]:
                 end += 1
             header = _cells(lines[index])
@@ -72,7 +74,7 @@ def _tables_widened(lines: list[str]) -> Iterator[str]:
             margin = lines[index][: len(lines[index]) - len(lines[index].lstrip())]
             yield margin + "|".join(["", *header, *[" "] * (width - len(header)), ""])
             yield margin + "|-" * width + "|"
-            yield from lines[index + 2 : end]
+            yield from lines[index + 1 + is_ruled : end]
             yield ""  # Or the text directly below would be one more row.
         else:
             yield lines[index]
@@ -91,8 +93,10 @@ def _as_read(token: Token) -> Token:
     for index, child in enumerate(children):
         if child.type in ("softbreak", "hardbreak"):
             line, following = next(line_pairs, ("", ""))
-            if is_entry(line) and is_entry(following):
+            if are_entries(line, following):
                 child.type = "hardbreak"
+            elif child.type == "softbreak" and needs_no_space(line, following) and not line.endswith("。"):
+                child.type = "text"
         elif child.type == "html_inline" and not _INLINE_TAG.match(child.content):
             child.type = "text"
         elif child.type == "text":

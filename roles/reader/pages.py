@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from swarm.roles.reader import words
 from swarm.roles.reader.blocks import Block, Paragraph, Table
 from swarm.roles.reader.captions import states_scale
+from swarm.roles.reader.wrapping import ends_in_link, needs_no_space
 
 _EDGE = 3  # Blocks at the top and at the bottom of a page that may be running text.
 _MAX_RUNNING = 120
@@ -16,14 +16,8 @@ _PAGE_NUMBER = re.compile(
     r"[-–— ]*(?:page |第 ?)?(?:[A-Z]-)?\d{1,3}(?: ?(?:of|/) ?\d{1,4}| ?页)?[-–— ]*", re.IGNORECASE
 )
 _CONTENT = re.compile(r"[$€£¥%％元]|\d[.,]\d|[。:：]$|[a-z]{5}\.$|[:：] ?\d")
-_ENDS_IN_LINK = re.compile(rf"(?:\b{words.any_of(words.LINKS)}|[,，、])\Z")
 
 _Key = tuple[str, int | None]  # A line, or a line without one number and how far that number is from the page's.
-
-
-def ends_in_link(line: str) -> bool:
-    """Whether a line stops at a comma, or at a word such as "of" that needs another after it."""
-    return bool(_ENDS_IN_LINK.search(line, max(0, len(line) - 16)))
 
 
 def without_running_text(blocks: list[Block]) -> list[Block]:
@@ -79,8 +73,9 @@ def with_paragraphs_rejoined(blocks: list[Block]) -> list[Block]:
     for block in blocks:
         before = joined[-1] if joined else None
         if isinstance(before, Paragraph) and isinstance(block, Paragraph) and _runs_on(before, block):
-            before.page_breaks.append(len(before.text) + 1)
-            before.text += " " + block.text
+            space = "" if needs_no_space(before.text, block.text) else " "
+            before.page_breaks.append(len(before.text) + len(space))
+            before.text += space + block.text
         else:
             joined.append(block)
     return joined

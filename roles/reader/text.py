@@ -3,27 +3,27 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from swarm.roles.reader.blocks import Block, Heading, Paragraph, Parsed, Table, TableCell, TableRow, Verbatim
 from swarm.roles.reader.decoding import decode
 from swarm.roles.reader.grid import is_figure
 from swarm.roles.reader.limits import check_numbers, check_pages
-from swarm.roles.reader.pages import ends_in_link, without_running_text
+from swarm.roles.reader.pages import without_running_text
+from swarm.roles.reader.wrapping import are_entries, ends_in_link, needs_no_space, width
 from swarm.state.work import ReadLimits
 
-_WRAP_WIDTHS = range(30, 161)  # In columns, of which a Chinese character takes two.
+_WRAP_WIDTHS = range(30, 161)
 _MAX_TITLE_WIDTH = 90
 
 _LINE = re.compile(r"\S[^\n\f]*")
-_WIDE = re.compile(r"[\u2e80-\u9fff\uff01-\uff60]")
 _RULE = re.compile(r"[-=_*~+|:─━═ \t]{3,}")
 _GAP = re.compile(r"\t|\||[^\s.] {3}")
 _BULLET = re.compile(r"[-*+–•·▪●◦]\s")
 # What must stay out of a unit, lest it be read as a quantity or a sign.
 _ITEM_MARK = re.compile(r"(?:\d{1,2}[.)]\s|\(\d{1,2}\)\s|\d{1,2}、|（\d{1,2}）|[-+–]\s(?=[\d$€£]))\s*(?=\S)")
 _CLAUSE_MARKS = re.compile(r"[。，；！？;]|[.,:：!?]$")
-_FIGURES = re.compile(r"[$€£¥%％]|\d[.,]\d|\d ?(?:[万亿元]|[mb]illion)|[:：] ?\d|\s\d{1,3}$")
+_FIGURES = re.compile(r"[$€£¥%％]|\d[.,]\d|\d ?[万亿元]|[mb]illion\b|[:：] ?\d|\s(?!19|20)\d+$|\s\d\d$")
 _HASHES = re.compile(r"(#{1,6}) +(?=\S)")
 _SECTION_NUMBER = re.compile(r"\d{1,2}((?:\.\d{1,2}){0,3})\.?\s+(?=[A-Z一-鿿])(?![万亿元])")
 _NUMBERED_HEADINGS = (
@@ -71,7 +71,7 @@ def blocks_of(source: str) -> list[Block]:
             for paragraph in _paragraphs(lines):
                 is_last = number == len(runs) - 1 and paragraph[-1] is run[-1]
                 heading = None if is_last else _heading(paragraph, is_first=not blocks, alone=len(run) == 1)
-                blocks.append(heading or _paragraph(paragraph, source))
+                blocks.append(heading or _paragraph(paragraph))
     return blocks
 
 
@@ -99,12 +99,8 @@ def _has_columns(line: _Line, source: str) -> bool:
     return opens_with_empty_cell or bool(_GAP.search(line.text))
 
 
-def _width(text: str) -> int:
-    return len(text) + len(_WIDE.findall(text))
-
-
 def _paragraphs(lines: list[_Line]) -> Iterator[list[_Line]]:
-    widest = max(_width(line.text) for line in lines)
+    widest = max(width(line.text) for line in lines)
     paragraph = [lines[0]]
     for line in lines[1:]:
         if not _is_wrapped(paragraph[-1], line, widest):
@@ -123,28 +119,35 @@ def _is_wrapped(line: _Line, following: _Line, widest: int) -> bool:
         return True
     if _ITEM_MARK.match(rest) or _numbered_level(rest) or _HASHES.match(text) or _GAP.search(text):
         return False
-    if is_entry(text) and is_entry(rest):
+    if are_entries(text, rest):
         return False
     if rest[0].islower():
         return True
-    next_word = rest[0] if _WIDE.search(rest[:8]) else rest.split(maxsplit=1)[0]
-    is_full = _width(text) + 1 + _width(next_word) > widest * 0.85
+    next_word = rest[0] if needs_no_space(text, rest) else rest.split(maxsplit=1)[0]
+    is_full = width(text) + 1 + width(next_word) > widest * 0.85
     return widest in _WRAP_WIDTHS and is_full and line.page == following.page
 
 
-def is_entry(line: str) -> bool:
-    """A line such as "Revenue: $5 million"."""
-    return ": " in line[:40] or "：" in line[:20]
-
-
-def _paragraph(lines: list[_Line], source: str) -> Paragraph:
+def _paragraph(lines: list[_Line]) -> Paragraph:
+    """The lines as one, with as many characters. What a Chinese wrap gives up is made good after the sentence."""
+    parts = [lines[0].text]
+    owed = 0
+    for line, following in pairwise(lines):
+        owed += following.start - line.end
+        if line.page == following.page and needs_no_space(line.text, following.text):
+            head, stop, tail = following.text.partition("。")
+            parts += (head, stop, " " * owed, tail) if stop else (head,)
+            owed = 0 if stop else owed
+        else:
+            parts += " " * owed, following.text
+            owed = 0
     mark = _ITEM_MARK.match(lines[0].text)
-    start = lines[0].start + (mark.end() if mark else 0)
-    return Paragraph(source[start : lines[-1].end].replace("\n", " ").replace("\f", " "), lines[0].page, start=start)
+    skip = mark.end() if mark else 0
+    return Paragraph("".join([*parts, " " * owed])[skip:], lines[0].page, start=lines[0].start + skip)
 
 
 def _numbered_level(line: str) -> int | None:
-    if _width(line) > _MAX_TITLE_WIDTH or _CLAUSE_MARKS.search(line):
+    if width(line) > _MAX_TITLE_WIDTH or _CLAUSE_MARKS.search(line):
         return None
     if (number := _SECTION_NUMBER.match(line)) and number.group(1):
         return 3 + number.group(1).count(".")
@@ -171,7 +174,7 @@ def _heading(lines: list[_Line], *, is_first: bool, alone: bool) -> Heading | No
 
 
 def _could_be_title(line: str) -> bool:
-    if _width(line) > _MAX_TITLE_WIDTH or _BULLET.match(line) or _GAP.search(line):
+    if width(line) > _MAX_TITLE_WIDTH or _BULLET.match(line) or _GAP.search(line):
         return False
     return not _CLAUSE_MARKS.search(line) and not _FIGURES.search(line) and any(map(str.isalpha, line))
 

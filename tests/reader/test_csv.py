@@ -50,6 +50,15 @@ def test_a_new_header_after_an_empty_row_starts_a_new_table_but_a_section_label_
     assert (len(first), second) == (4, [["Shop", "Staff"], ["Leeds", "12"]])
 
 
+def test_a_preamble_of_names_and_values_describes_the_table():
+    [table] = tables(document("a.csv", "Company:,Larch\nUnit,USD thousands\n\nItem,2024,2023\nBikes,410,395"))
+    assert pieces(table, "caption") == ["Company: Larch", "Unit: USD thousands"]
+
+
+def test_two_figures_in_one_cell_do_not_read_as_one():
+    assert grids('Bikes,"100\n200"\nParts,95') == [[["Bikes", "100; 200"], ["Parts", "95"]]]
+
+
 def test_leading_spaces_indent_a_label():
     [table] = tables(document("a.csv", "Sales,505\n  Bikes,410\n  Parts,95"))
     assert [row.indent for row in table.rows] == [0, 1, 1]

@@ -15,6 +15,8 @@ from tests.reader.reading import document, grid, page_of, prose, tables
         ("7. Sales rose.\n8. Costs fell.", "Sales rose.\n\nCosts fell."),
         ("Sales of <name> and <script> rose 4%.", "Sales of <name> and <script> rose 4%."),
         ("```python\nlimit = 500\n```\n\n```\nSales rose 4%.\n```", "Sales rose 4%."),
+        ("Shops 100\n200 more are planned.", "Shops 100\n\n200 more are planned."),
+        ("产值比上年增\n长5.3%。", "产值比上年增长5.3%。"),
         ("Revenue: $5 million\nCosts: $3 million", "Revenue: $5 million\n\nCosts: $3 million"),
     ],
 )
@@ -37,6 +39,10 @@ def test_cells_beyond_the_header_are_kept_and_the_line_below_is_not_a_row():
     report = document("a.md", "Sales:\nItem | 2024\n--- | ---\nBikes | 410 | 395\nSales rose 4%.")
     assert grid(tables(report)[0]) == [["Item", "2024", ""], ["Bikes", "410", "395"]]
     assert prose(report) == ["Sales:", "Sales rose 4%."]
+
+
+def test_rows_between_bars_need_no_rule():
+    assert grid(tables(document("a.md", "| Bikes | 410 |\n| Parts | 95 |"))[0]) == [["Bikes", "410"], ["Parts", "95"]]
 
 
 def test_an_embedded_html_table():

@@ -34,6 +34,13 @@ def test_lines_that_stand_alone_are_not_joined(text):
     assert document("a.txt", text).text == text
 
 
+def test_a_chinese_wrap_splits_no_word_or_number_and_the_next_sentence_keeps_its_offset():
+    source = "全年地区生产总值比上年有所增长，达到49\n2087亿元，按不变价格计算比上年明显增\n长5.3%。粮食产量3万吨。"
+    report = document("a.txt", source)
+    assert "达到492087亿元，按不变价格计算比上年明显增长5.3%。" in report.text
+    assert report.text.index("粮食") == source.index("粮食")
+
+
 def test_list_numbers_and_dashes_stay_out_of_units():
     assert prose(document("a.txt", "1. Sales rose 4%.\n2) Costs fell.\n- 5% left.")) == [
         "Sales rose 4%.",

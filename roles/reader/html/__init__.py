@@ -79,4 +79,4 @@ def _on_page(block: Block, page: int) -> Block:
     if isinstance(block, Table):
         cells = ([TableCell(cell.text, cell.column) for cell in row.cells] for row in block.rows)
         return Table([TableRow(row, page=page) for row in cells])
-    return Paragraph(block.text, page)
+    return Paragraph(block.text.rstrip(), page)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from swarm.roles.reader.blocks import Table, TableCell, TableRow
-from swarm.roles.reader.grid import is_figure, tidy
+from swarm.roles.reader.grid import cell_text, is_figure, tidy
 
 MAX_SPAN = 1000
 _MAX_HANGING = 64  # Cells that reach down into later rows at one time.
@@ -45,7 +45,7 @@ class _Cell:
 
     @cached_property
     def text(self) -> str:
-        return " ".join(word for line in self.lines for word in line.text.split())
+        return cell_text([line.text for line in self.lines])
 
 
 class TableBuilder:

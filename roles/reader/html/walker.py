@@ -8,7 +8,7 @@ from typing import NamedTuple
 from swarm.roles.reader.html.styles import Style, StyleSheet
 from swarm.roles.reader.html.tables import Item, Line, TableBuilder
 from swarm.roles.reader.limits import check_numbers, check_pages
-from swarm.roles.reader.pages import ends_in_link
+from swarm.roles.reader.wrapping import ends_in_link
 from swarm.state.failure import JobError
 from swarm.state.work import ReadLimits
 

@@ -1,0 +1,32 @@
+"""What a line break means in text that was typed or wrapped to a margin."""
+
+import re
+
+from swarm.roles.reader import words
+
+_WIDE = re.compile(r"[\u2e80-\u9fff\uff01-\uff60]")
+_ENDS_IN_LINK = re.compile(rf"(?:\b{words.any_of(words.LINKS)}|[,，、])\Z")
+_SHORT_LINE = 30
+_NEAR = 16  # Characters beside a break that tell its language.
+
+
+def width(text: str) -> int:
+    """In columns, of which a Chinese character takes two."""
+    return len(text) + len(_WIDE.findall(text))
+
+
+def ends_in_link(line: str) -> bool:
+    """Whether a line stops at a comma, or at a word such as "of" that needs another after it."""
+    return bool(_ENDS_IN_LINK.search(line, max(0, len(line) - _NEAR)))
+
+
+def are_entries(line: str, following: str) -> bool:
+    """Whether two lines each give a label and a value, as "Sales: $5 million" and "Costs 300" do."""
+    if all(": " in text[:40] or "：" in text[:20] for text in (line, following)):
+        return True
+    return width(line) < _SHORT_LINE and line[-1:].isdigit() and following[:1].isalnum() and not following[0].islower()
+
+
+def needs_no_space(line: str, following: str) -> bool:
+    """Chinese is wrapped anywhere, even inside a number."""
+    return bool(_WIDE.search(line[-_NEAR:]) and _WIDE.search(following[:_NEAR]))
