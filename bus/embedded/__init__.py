@@ -1,0 +1,32 @@
+"""The back end that needs no server: queues in this process, and one SQLite file that processes share."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+from pathlib import Path
+
+from swarm.bus.embedded.leases import FileLeases
+from swarm.bus.embedded.messages import LocalNotices, LocalQueues
+from swarm.bus.embedded.sqlite import Database, SqliteBlobs, SqliteKeys, SqliteLogs
+from swarm.bus.ports import Bus, BusError, QueueLayout
+
+
+@asynccontextmanager
+async def open_embedded(folder: Path, layout: QueueLayout) -> AsyncIterator[Bus]:
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # noqa: ASYNC240
+        leases = FileLeases(folder / "locks")
+        with leases.guard():  # SQLite does not wait for a rival while it switches a new file to WAL.
+            database = Database(folder / "swarm.db")
+    except OSError as error:
+        raise BusError(f"Cannot use the folder {folder}: {error.strerror}. Set SWARM_HOME to another.") from error
+    with closing(database), closing(leases):
+        keys = SqliteKeys(database)
+        yield Bus(
+            queues=LocalQueues(layout),
+            notices=LocalNotices(keys),
+            logs=SqliteLogs(database),
+            blobs=SqliteBlobs(database),
+            keys=keys,
+            leases=leases,
+            inline_bytes=8_000_000,
+        )

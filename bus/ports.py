@@ -1,0 +1,148 @@
+"""What the swarm needs from a back end. Everything that passes through is opaque bytes.
+
+Subjects are relative: a back end that shares a server adds its own prefix.
+"""
+
+import hashlib
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from typing import Protocol
+
+QueueLayout = Mapping[str, tuple[str, ...]]  # For each queue, the first tokens of the subjects that it captures.
+TOUCH_SECONDS = 1.0  # How often to touch a delivery or renew a lease in order to keep it.
+
+
+class BusError(Exception):
+    """The back end failed."""
+
+
+class Unavailable(BusError):
+    """The back end did not answer. The call may or may not have taken effect; it is worth trying again."""
+
+
+class Conflict(BusError):
+    """Another writer appended to the log first."""
+
+
+class MissingBlob(BusError):
+    """No blob has that digest."""
+
+
+class Delivery(Protocol):
+    """A message that returns to its queue unless it is acknowledged."""
+
+    @property
+    def subject(self) -> str: ...
+
+    @property
+    def data(self) -> bytes: ...
+
+    @property
+    def deliveries(self) -> int:
+        """At least how many times it was handed out, this time included."""
+
+    async def ack(self) -> None: ...
+
+    async def touch(self) -> None:
+        """Say that work goes on, so that it is not handed to another."""
+
+    async def release(self) -> None:
+        """Hand it back now."""
+
+
+class Consumer(Protocol):
+    async def pull(self, most: int) -> list[Delivery]:
+        """Wait for messages, oldest first. May return none."""
+
+
+class Queues(Protocol):
+    """Each message goes to one consumer, at least once."""
+
+    async def publish(self, subject: str, data: bytes) -> None: ...
+
+    def consume(self, queue: str, subject: str | None = None) -> AbstractAsyncContextManager[Consumer]:
+        """Share a queue with other consumers. A queue is consumed either whole or by exact subjects."""
+
+    async def waiting(self, token: str) -> list[str]:
+        """The subjects with this first token that hold a message not yet acknowledged."""
+
+    async def peek(self, subject: str) -> bytes | None:
+        """The oldest such message on a subject."""
+
+
+class Notices(Protocol):
+    """Each message goes to all who listen at the time."""
+
+    async def broadcast(self, subject: str, data: bytes) -> None: ...
+
+    async def keep(self, subject: str, data: bytes) -> None:
+        """Broadcast, and store for late readers. Only for subjects with the first token that the bus keeps."""
+
+    async def kept(self, subject: str) -> bytes | None: ...
+
+    async def forget(self, subject: str) -> None: ...
+
+    def listen(self, *subjects: str) -> AbstractAsyncContextManager[AsyncIterator[tuple[str, bytes]]]:
+        """Subjects and their messages. A subject's last token may be `*`."""
+
+
+class Logs(Protocol):
+    async def append(self, name: str, data: bytes, *, after: int) -> int:
+        """Append only if the last entry's position is `after` (0 for none), and return the new position.
+
+        Repeating an append that was stored is not a conflict, so rivals must write different bytes.
+        """
+
+    async def read(self, name: str) -> list[tuple[int, bytes]]: ...
+
+    async def delete(self, name: str) -> None: ...
+
+
+class Blobs(Protocol):
+    """Bytes of any size, named by their SHA-256 within a scope that is deleted as a whole."""
+
+    async def put(self, scope: str, data: bytes) -> str: ...
+
+    async def get(self, scope: str, digest: str) -> bytes: ...
+
+    async def delete(self, scope: str) -> None: ...
+
+
+class Keys(Protocol):
+    """Small values in groups."""
+
+    async def get(self, group: str, key: str) -> bytes | None: ...
+
+    async def put(self, group: str, key: str, value: bytes) -> None: ...
+
+    async def delete(self, group: str, key: str) -> None: ...
+
+    async def names(self, group: str) -> list[str]:
+        """Sorted."""
+
+
+class Leases(Protocol):
+    """Names held by one open bus at a time. They come free when its process dies."""
+
+    async def take(self, name: str) -> bool:
+        """Take or renew."""
+
+    async def release(self, name: str) -> None: ...
+
+    async def is_held(self, name: str) -> bool: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bus:
+    queues: Queues
+    notices: Notices
+    logs: Logs
+    blobs: Blobs
+    keys: Keys
+    leases: Leases
+    inline_bytes: int  # A payload up to this size fits in a message together with its envelope.
+
+
+def sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
