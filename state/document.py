@@ -88,3 +88,16 @@ class Document(msgspec.Struct, frozen=True, kw_only=True):
 
     def page_at(self, offset: int) -> int | None:
         return bisect_right(self.page_starts, offset) or None
+
+    def is_sound(self) -> bool:
+        """Whether every unit has a place, and each of its pieces is the source's own text there."""
+        if {placement.unit for placement in self.placements} != self.units.keys():
+            return False
+        for placement in self.placements:
+            unit = self.units[placement.unit]
+            if not unit.pieces or len(unit.pieces) != len(placement.starts):
+                return False
+            for piece, start in zip(unit.pieces, placement.starts, strict=True):
+                if start < 0 or not self.text.startswith(piece.span.of(unit.text), start):
+                    return False
+        return True

@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Meta
 
 TASK_ID = r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}"  # Safe as a subject token, a key and a folder name.
+TASK_ID_RULE = "an id has 1 to 64 letters, digits, - or _, and starts with a letter or a digit."
 Sha256 = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
 Name = Annotated[str, Meta(pattern=r"\S", max_length=1000)]
 
@@ -14,7 +15,8 @@ class Source(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forb
     name: Name  # Its suffix chooses the reader.
     text: str | None = None
     blob: Sha256 | None = None
-    url: str | None = None
+    url: Name | None = None
+    location: Name | None = None  # Where the sender found it. Shown in the report, never opened.
     error: Name | None = None  # Why the sender could not supply it, so that the result still names it.
 
     def __post_init__(self) -> None:

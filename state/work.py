@@ -5,6 +5,7 @@ import msgspec
 from swarm.state.checks import Check
 from swarm.state.document import Unit
 from swarm.state.facts import Candidate, Sighting
+from swarm.state.result import Result
 from swarm.state.task import Field, Sha256
 
 
@@ -54,8 +55,11 @@ class Aligned(msgspec.Struct, frozen=True, kw_only=True):
     checks: tuple[Check, ...]
 
 
-class Report(msgspec.Struct, frozen=True, kw_only=True):
-    """What the summarizer makes of a `Result`."""
+class SummarizeInput(msgspec.Struct, frozen=True, kw_only=True):
+    result: Result  # Complete but for `cited`.
+    key_facts: int
 
+
+class Report(msgspec.Struct, frozen=True, kw_only=True):
     markdown: str
     cited: tuple[str, ...]  # Exactly the facts that it shows, most relevant first.

@@ -1,0 +1,30 @@
+"""A fact's identity: two sightings with one fingerprint are one fact."""
+
+from decimal import Decimal
+
+import msgspec
+import xxhash
+
+from swarm.state.facts import Claim, Place
+from swarm.state.labels import normalise
+
+
+def plain(value: Decimal) -> str:
+    """One spelling for each value, with no exponent and no trailing zeros."""
+    text = f"{value:f}"
+    return "0" if not value else text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def fingerprint(claim: Claim, place: Place) -> str:
+    subject = normalise(claim.subject or "")
+    identity = (
+        normalise(claim.entity or ""),
+        subject or place,  # Nothing says that two unlabelled numbers are the same thing.
+        claim.period,
+        normalise(claim.basis or ""),
+        claim.bound,
+        plain(claim.value),
+        None if claim.value_to is None else plain(claim.value_to),
+        claim.unit,
+    )
+    return xxhash.xxh3_128_hexdigest(msgspec.json.encode(identity))

@@ -1,0 +1,216 @@
+"""The one way into the fact store.
+
+The gate trusts no role. It reads each number again from the stored source, so a candidate can choose a span and
+a label but never a value.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+
+import msgspec
+
+from swarm.state import periods
+from swarm.state.document import Document, Placement, Span, Unit
+from swarm.state.facts import Candidate, Claim, Context, Evidence, Pending, Refusal, Sighting
+from swarm.state.fingerprint import fingerprint
+from swarm.state.quantities import Quantity, read_cell, scale_of, scan, unit_of
+
+PROPOSERS = frozenset({"extractor"})
+QUOTE_REACH = 400  # Characters kept on each side of a number, or a wide table's quotes would grow quadratically.
+_DIGITS = re.compile(r"\d+")
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    """One place at which a unit stands."""
+
+    source: str
+    document: Document
+    placement: Placement
+
+
+@dataclass(frozen=True, slots=True)
+class Writer:
+    role: str
+    job: str
+    at: str
+
+
+class _Refused(Exception):
+    def __init__(self, reason: Refusal, message: str) -> None:
+        self.reason = reason
+        self.message = message
+
+
+class Gate:
+    """Judges one writer's candidates for one unit, at every site of that unit."""
+
+    def __init__(self, unit: Unit, sites: Sequence[Site], writer: Writer) -> None:
+        self._unit = unit
+        self._sites = sites
+        self._writer = writer
+        self._scanned: dict[Span, dict[Span, Quantity]] = {}
+
+    def decode(self, proposals: Iterable[msgspec.Raw]) -> tuple[list[Candidate], list[Pending]]:
+        """The first check, the schema. It comes apart from the rest because the verifier reads what passes."""
+        candidates, pending = [], []
+        for proposal in proposals:
+            try:
+                candidates.append(msgspec.json.decode(proposal, type=Candidate))
+            except (msgspec.DecodeError, UnicodeError) as error:
+                pending += self._hold(None, Refusal.SCHEMA, f"Not a candidate: {error}")
+        return candidates, pending
+
+    def admit(
+        self, candidates: Sequence[Candidate], objections: Mapping[int, str]
+    ) -> tuple[dict[int, list[Sighting]], list[Pending]]:
+        """The sightings of each candidate that passes, by its index, and the others with their reasons."""
+        admitted: dict[int, list[Sighting]] = {}
+        pending: list[Pending] = []
+        taken: set[Span] = set()
+        for index, candidate in enumerate(candidates):
+            try:
+                if self._writer.role not in PROPOSERS:
+                    raise _Refused(Refusal.ROLE, f"The role {self._writer.role!r} may not propose facts.")
+                if candidate.span in taken:
+                    raise _Refused(Refusal.SPAN, "This span already has a fact.")
+                evidence = [self._evidence(candidate, site) for site in self._sites]
+                claim = self._reread(candidate)
+                self._check_label(claim)
+                if index in objections:
+                    raise _Refused(Refusal.VERIFIER, objections[index])
+            except _Refused as refused:
+                pending += self._hold(candidate, refused.reason, refused.message)
+                continue
+            taken.add(candidate.span)
+            admitted[index] = [
+                Sighting(
+                    fact=fingerprint(claim, found.place),
+                    claim=claim,
+                    evidence=found,
+                    unit=site.placement.unit,
+                    cell=candidate.cell,
+                )
+                for site, found in zip(self._sites, evidence, strict=True)
+            ]
+        return admitted, pending
+
+    def _evidence(self, candidate: Candidate, site: Site) -> Evidence:
+        text = site.document.text
+        if not (self._unit.body.holds(candidate.quote) and candidate.quote.holds(candidate.span)):
+            raise _Refused(Refusal.SPAN, "The number must lie in its quote, and the quote in the unit's body.")
+        span, quote = self._locate(candidate.span, site), self._locate(candidate.quote, site)
+        if span.of(text) != candidate.text:
+            raise _Refused(Refusal.SPAN, f"The source has {span.of(text)[:80]!r} there.")
+        lenders = dict.fromkeys(lent for lent in (candidate.scale_from, candidate.unit_from) if lent is not None)
+        lent_at = [self._locate(lent, site) for lent in lenders]
+        return Evidence(
+            source=site.source,
+            start=span.start,
+            end=span.end,
+            text=candidate.text,
+            quote=_around(span, quote, text),
+            context=tuple(Context(start=at.start, end=at.end, text=at.of(text)) for at in lent_at),
+            page=site.document.page_at(span.start),
+            by=self._writer.role,
+            job=self._writer.job,
+            at=self._writer.at,
+        )
+
+    def _locate(self, span: Span, site: Site) -> Span:
+        if (found := site.placement.locate(self._unit, span)) is None:
+            raise _Refused(Refusal.SPAN, "A span lies outside the unit.")
+        return found
+
+    def _reread(self, candidate: Candidate) -> Claim:
+        """The claim with the parser's own numbers in it, provided that they are what the candidate says."""
+        claim, text = candidate.claim, self._unit.text
+        if (printed := self._printed(candidate)) is None:
+            raise _Refused(Refusal.VALUE, f"{candidate.text[:80]!r} is not a whole quantity.")
+        scale, unit = Decimal(1), printed.unit
+        if candidate.scale_from is not None:
+            if printed.scaled or (lent := scale_of(candidate.scale_from.of(text))) is None:
+                raise _Refused(Refusal.VALUE, "The context lends this number no scale.")
+            scale = lent
+        if candidate.unit_from is not None and (unit or not (unit := unit_of(candidate.unit_from.of(text)))):
+            raise _Refused(Refusal.VALUE, "The context lends this number no unit.")
+        read = msgspec.structs.replace(
+            claim,
+            value=printed.value * scale,
+            value_to=None if printed.value_to is None else printed.value_to * scale,
+            step=printed.step * scale,
+            bound=printed.bound,
+            unit=unit,
+        )
+        finite = all(number.is_finite() for number in (claim.value, claim.value_to, claim.step) if number is not None)
+        if not finite or read != claim:
+            raise _Refused(Refusal.VALUE, f"The source reads {_shown(read)}, not {_shown(claim)}.")
+        return read
+
+    def _printed(self, candidate: Candidate) -> Quantity | None:
+        """Parse the whole passage or cell, so that no span can cut "200" out of "1,200 million"."""
+        unit, within = self._unit, self._unit.body
+        if unit.rows or candidate.cell:
+            row, cell = candidate.cell or (-1, -1)
+            if not (0 <= row < len(unit.rows) and 0 <= cell < len(unit.rows[row].cells)):
+                return None
+            within = unit.rows[row].cells[cell].span
+            if whole := read_cell(unit.text, within, unit.decimal_mark):
+                return whole if whole.span == candidate.span else None
+        if within not in self._scanned:
+            self._scanned[within] = {found.span: found for found in scan(unit.text, within, unit.decimal_mark)}
+        return self._scanned[within].get(candidate.span)
+
+    def _check_label(self, claim: Claim) -> None:
+        for label in filter(None, (claim.entity, claim.subject, claim.basis)):
+            if invented := _numbers(label) - self._context_numbers:
+                raise _Refused(Refusal.LABEL, f"The label has the number {min(invented)}, which its context lacks.")
+        if claim.period is not None and not periods.supports(self._unit.text, claim.period):
+            raise _Refused(Refusal.LABEL, f"The period {claim.period!r} does not come from the context.")
+
+    @cached_property
+    def _context_numbers(self) -> set[str]:
+        return _numbers(self._unit.text)
+
+    def _hold(self, candidate: Candidate | None, reason: Refusal, message: str) -> list[Pending]:
+        body = self._unit.body
+        span = candidate.span if candidate and body.holds(candidate.span) else body
+        starts = [(site, site.placement.starts[-1] + span.start - body.start) for site in self._sites]
+        return [
+            Pending(
+                reason=reason,
+                message=message,
+                source=site.source,
+                start=start,
+                page=site.document.page_at(start),
+                text=candidate.text if candidate else None,
+                subject=candidate.claim.subject if candidate else None,
+                period=candidate.claim.period if candidate else None,
+                by=self._writer.role,
+                job=self._writer.job,
+            )
+            for site, start in starts
+        ]
+
+
+def _numbers(text: str) -> set[str]:
+    return {unicodedata.normalize("NFKC", digits) for digits in _DIGITS.findall(text)}
+
+
+def _shown(claim: Claim) -> str:
+    parts = (claim.bound, claim.value, claim.value_to and f"to {claim.value_to}", claim.unit, f"(step {claim.step})")
+    return " ".join(str(part) for part in parts if part is not None)
+
+
+def _around(span: Span, quote: Span, text: str) -> str:
+    """The quote, shortened if need be at a place where no number is cut in two."""
+    start, end = max(quote.start, span.start - QUOTE_REACH), min(quote.end, span.end + QUOTE_REACH)
+    while quote.start < start < span.start and text[start - 1] in "0123456789,.":
+        start += 1
+    while span.end < end < quote.end and text[end] in "0123456789,.":
+        end -= 1
+    return text[start:end]

@@ -1,0 +1,78 @@
+"""What a task returns. Lists are in a stable order, and optional values are null rather than absent."""
+
+from decimal import Decimal
+from typing import Literal
+
+import msgspec
+
+from swarm.state.checks import Finding
+from swarm.state.convergence import Stop
+from swarm.state.facts import Fact, Pending
+from swarm.state.failure import Failure
+
+GapKind = Literal["unread_source", "unread_page", "failed_unit", "unprocessed", "not_compared", "missing_field"]
+
+
+class Usage(msgspec.Struct, frozen=True, kw_only=True):
+    """Of models. The roles that run on code alone use none."""
+
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    unconfirmed_tokens: int = 0
+    cost: Decimal | None = None
+
+
+class SourceInfo(msgspec.Struct, frozen=True, kw_only=True):
+    id: str
+    name: str
+    title: str | None
+    location: str | None
+    url: str | None
+    accessed: str
+    error: str | None
+
+
+class FieldAnswer(msgspec.Struct, frozen=True, kw_only=True):
+    name: str
+    facts: tuple[str, ...]  # Those that fill it, best first.
+    disputed: tuple[str, ...]  # Those that state it but take part in an error finding.
+
+
+class CheckCounts(msgspec.Struct, frozen=True, kw_only=True):
+    passed: int
+    failed: int
+
+
+class Gap(msgspec.Struct, frozen=True, kw_only=True):
+    kind: GapKind
+    message: str
+
+
+class Result(msgspec.Struct, frozen=True, kw_only=True):
+    """The outcome of one task, as written to result.json."""
+
+    schema: int = 1
+    task_id: str
+    stop: Stop
+    reason: str  # Why it stopped, in a sentence.
+    error: Failure | None  # Set when `stop` is "failed".
+    rounds: int
+    completeness: float
+    review: bool
+    lossy: bool = False
+    answer: str | None = None
+    usage: Usage = Usage()
+    sources: tuple[SourceInfo, ...]
+    fields: tuple[FieldAnswer, ...]
+    facts: tuple[Fact, ...]
+    findings: tuple[Finding, ...]
+    checks: CheckCounts
+    cited: tuple[str, ...]
+    pending: tuple[Pending, ...]
+    gaps: tuple[Gap, ...]
+
+    def __repr__(self) -> str:
+        """Short, because asyncio and notebooks print it unasked and the lists can be huge."""
+        counts = f"{len(self.facts)} facts, {len(self.findings)} findings, {len(self.gaps)} gaps"
+        return f"<Result {self.task_id}: {self.stop}, {counts}>"
