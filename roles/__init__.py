@@ -1,1 +1,3 @@
 """The roles: a job's input in, its output out. They know nothing of transport."""
+
+ROLES = ("reader", "extractor", "verifier", "aligner", "summarizer")

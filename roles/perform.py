@@ -1,0 +1,47 @@
+"""Run one job of any role, JSON in and JSON out. A role's module is imported when it is first needed."""
+
+from typing import TypeVar
+
+import msgspec
+
+from swarm.state import work
+from swarm.state.failure import JobError
+
+T = TypeVar("T")
+
+
+def perform(role: str, payload: bytes, source: bytes) -> bytes:
+    """`source` is the file that a reader is to read. Raises JobError for a failure that the role foresaw."""
+    output: msgspec.Struct
+    match role:
+        case "reader":
+            from swarm.roles.reader import read
+
+            job = _decode(payload, work.ReadInput)
+            output = read(job.name, source, job.limits)
+        case "extractor":
+            from swarm.roles.extractor import extract
+
+            output = extract(_decode(payload, work.ExtractInput))
+        case "verifier":
+            from swarm.roles.verifier import verify
+
+            output = verify(_decode(payload, work.VerifyInput))
+        case "aligner":
+            from swarm.roles.aligner import align
+
+            output = align(_decode(payload, work.AlignInput))
+        case "summarizer":
+            from swarm.roles.summarizer import summarize
+
+            output = summarize(_decode(payload, work.SummarizeInput))
+        case _:
+            raise JobError("bad_input", f"There is no role {role!r}.")
+    return msgspec.json.encode(output)
+
+
+def _decode(payload: bytes, kind: type[T]) -> T:
+    try:
+        return msgspec.json.decode(payload, type=kind)
+    except msgspec.DecodeError as error:
+        raise JobError("bad_input", f"The job's input is not valid: {error}.") from error

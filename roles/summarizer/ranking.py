@@ -1,0 +1,58 @@
+"""Which facts a report leads with, when nobody asked for any in particular."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import chain, islice, zip_longest
+
+from swarm.state.facts import Fact
+from swarm.state.labels import normalise
+
+FACTS_PER_SUBJECT = 2
+_TRUST = {"high": 2.0, "medium": 0.5, "low": -2.0}
+
+
+def key_facts(facts: Sequence[Fact], most: int) -> list[Fact]:
+    """The best first, with the sources taking turns. `facts` is in reading order.
+
+    Authors put what matters first, and repeat it: the same figure in several places, and the same subject for
+    several periods.
+    """
+    by_source: defaultdict[str, list[Fact]] = defaultdict(list)
+    for fact in facts:
+        by_source[fact.evidence[0].source].append(fact)
+    turns = chain.from_iterable(zip_longest(*(_ranked(group, most) for group in by_source.values())))
+    return list(islice(filter(None, turns), most))
+
+
+def _ranked(facts: list[Fact], most: int) -> list[Fact]:
+    subjects = {fact.id: normalise(fact.subject or "") for fact in facts}
+    mentions = Counter(subjects.values())
+    years = Counter(fact.period[:4] for fact in facts if fact.period)
+    # The year that the source is about: the latest with a fair share of its facts, which leaves out forecasts.
+    main_year = max((year for year, count in years.items() if count * 8 >= years.total()), default=None)
+
+    def score(position: int, fact: Fact) -> float:
+        if not subjects[fact.id]:
+            return -10.0
+        return (
+            _TRUST[fact.confidence]
+            + 1.5 * math.log2(min(len(fact.evidence), 6))
+            + 0.5 * math.log2(min(mentions[subjects[fact.id]], 8))
+            + 2.0 * (1 - position / len(facts)) ** 4
+            + (0 if not fact.period else 2.5 if fact.period[:4] == main_year else 1)
+            + (fact.unit is not None)
+            - 3 * (not fact.value)
+            - len(subjects[fact.id]) / 40
+        )
+
+    chosen: list[Fact] = []
+    shown: Counter[str] = Counter()
+    for _, fact in sorted(enumerate(facts), key=lambda pair: -score(*pair)):
+        if len(chosen) == most:
+            break
+        subject = subjects[fact.id] or fact.id
+        shown[subject] += 1
+        if shown[subject] <= FACTS_PER_SUBJECT:
+            chosen.append(fact)
+    return chosen
