@@ -1,0 +1,47 @@
+"""One task from start to result, in this process."""
+
+from collections.abc import Iterable
+
+import anyio
+
+from swarm.client import Client
+from swarm.sources import PathLike
+from swarm.state.result import Result
+from swarm.state.task import Field
+
+
+async def arun(
+    sources: PathLike | Iterable[PathLike],
+    *,
+    fields: Iterable[str | Field] = (),
+    out: PathLike | None = None,
+    task_id: str | None = None,
+    profile: str | None = None,
+    config: PathLike | None = None,
+    overrides: Iterable[str] = (),
+) -> Result:
+    """Audit files and folders as one task, and save the result in the folder `out` if one is given.
+
+    Sources that cannot be read and limits that run out are reported in the result. A wrong argument or setting
+    raises UsageError, and a store that cannot be used raises SwarmError.
+    """
+    async with Client(local=True, profile=profile, config=config, overrides=overrides) as client:
+        return await client.wait(await client.submit(sources, fields=fields, task_id=task_id), out=out)
+
+
+def run(
+    sources: PathLike | Iterable[PathLike],
+    *,
+    fields: Iterable[str | Field] = (),
+    out: PathLike | None = None,
+    task_id: str | None = None,
+    profile: str | None = None,
+    config: PathLike | None = None,
+    overrides: Iterable[str] = (),
+) -> Result:
+    """`arun` for code that has no event loop. In a notebook, which has one, use `await arun(...)`."""
+    return anyio.run(
+        lambda: arun(
+            sources, fields=fields, out=out, task_id=task_id, profile=profile, config=config, overrides=overrides
+        )
+    )

@@ -1,0 +1,129 @@
+"""The commands that start tasks and deliver their results: run, submit and resume."""
+
+from collections import deque
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import anyio
+import typer
+
+from swarm.cli import Exit, Level
+from swarm.cli.display import Progress, note, say, say_json, summary
+from swarm.client import Client, default_out
+from swarm.config.loader import home
+from swarm.errors import UsageError
+from swarm.sources import SourceFile, list_files
+from swarm.state.convergence import Stop
+from swarm.state.result import Result
+
+TASKS_AHEAD = 16  # How many tasks of --each run at once on one machine.
+
+
+@dataclass(frozen=True)
+class Request:
+    sources: list[str]
+    fields: list[str]
+    each: bool
+    task_id: str | None
+
+    def tasks(self) -> list[tuple[list[SourceFile], str | None]]:
+        files = list_files(self.sources, home())
+        if not self.each:
+            return [(files, self.task_id)]
+        return [([file], self.task_id and f"{self.task_id}-{number}") for number, file in enumerate(files, 1)]
+
+
+@dataclass(frozen=True)
+class Delivery:
+    out: Path | None
+    json: bool
+    fail_on: Level | None
+
+    def prepare(self) -> None:
+        """Fail before the work rather than after it."""
+        try:
+            if self.out:
+                self.out.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise UsageError(f"Cannot use {self.out} as the output folder: {error.strerror}.") from error
+
+    async def deliver(self, client: Client, task_id: str, progress: Progress, *, each: bool = False) -> Exit:
+        folder = default_out(task_id) if self.out is None else self.out / task_id if each else self.out
+        with progress.showing():
+            result = await client.wait(task_id, out=folder, on_progress=progress.show)
+        if self.json:
+            say_json(result)
+            for gap in result.gaps:
+                if gap.kind == "unread_source":
+                    note(f"swarm: {gap.message}")
+        else:
+            say(*summary(result, folder), *([""] if each else []))
+        return exit_code(result, self.fail_on)
+
+
+def exit_code(result: Result, fail_on: Level | None) -> Exit:
+    if result.error:
+        return Exit.INTERNAL if result.error.code == "internal" else Exit.BAD_INPUT
+    if result.stop is not Stop.GOAL_MET:
+        return Exit.INCOMPLETE
+    failing = (fail_on is Level.WARNING or Level(finding.severity) is fail_on for finding in result.findings)
+    return Exit.FINDING if any(failing) else Exit.GOAL_MET
+
+
+def audit(client: Client, request: Request, delivery: Delivery, *, local: bool) -> None:
+    """Results come out in the order of the files, while the tasks after them are already running."""
+    unsent, unfinished = deque(request.tasks()), deque[str]()
+    total, progress = len(unsent), Progress()
+    delivery.prepare()
+
+    async def work() -> Exit:
+        worst = Exit.GOAL_MET
+        async with client:
+            while unsent or unfinished:
+                while unsent and (not local or len(unfinished) < TASKS_AHEAD):
+                    files, task_id = unsent[0]
+                    with anyio.CancelScope(shield=local):  # Or a task could exist whose id nobody was told.
+                        unfinished.append(await client.submit(files, fields=request.fields, task_id=task_id))
+                    unsent.popleft()
+                progress.prefix = f"{total - len(unsent) - len(unfinished) + 1}/{total} " if request.each else ""
+                worst = max(worst, await delivery.deliver(client, unfinished[0], progress, each=request.each))
+                unfinished.popleft()
+        return worst
+
+    _run(work, unfinished, lambda: f" {len(unsent):,} of {total:,} tasks were not started." if unsent else "")
+
+
+def finish(client: Client, task_id: str, delivery: Delivery) -> None:
+    delivery.prepare()
+
+    async def work() -> Exit:
+        async with client:
+            return await delivery.deliver(client, task_id, Progress())
+
+    _run(work, deque([task_id]), str)
+
+
+def send(client: Client, request: Request, *, json: bool) -> None:
+    async def work() -> None:
+        async with client:
+            for files, wanted_id in request.tasks():
+                task_id = await client.submit(files, fields=request.fields, task_id=wanted_id)
+                if json:
+                    say_json({"task_id": task_id})
+                else:
+                    say(task_id)
+
+    anyio.run(work)
+
+
+def _run(work: Callable[[], Coroutine[Any, Any, Exit]], unfinished: deque[str], rest: Callable[[], str]) -> None:
+    try:
+        code = anyio.run(work)
+    except KeyboardInterrupt:
+        code = Exit.INTERRUPTED
+        note(f"Interrupted.{rest()}")
+        for task_id in unfinished:
+            note(f"To finish: swarm resume {task_id}")
+    raise typer.Exit(code)

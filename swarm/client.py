@@ -1,0 +1,232 @@
+"""The client: submit tasks and look into them, on this machine or in a fleet."""
+
+import os
+import re
+import secrets
+import shutil
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+import anyio
+import msgspec
+
+from swarm import outputs
+from swarm.backend import DEFAULT_URL, open_bus, public_errors
+from swarm.bus.ports import Unavailable
+from swarm.config.loader import Config, home
+from swarm.config.settings import Settings, mask_url
+from swarm.coordinator.intake import task_digest
+from swarm.errors import SwarmError, UsageError
+from swarm.local import LocalSwarm
+from swarm.protocol import Control, Done, Malformed, TaskStatus, decode
+from swarm.records import FactRecord, Query, Records
+from swarm.sources import PathLike, SourceFile, list_files, upload
+from swarm.state.result import Result
+from swarm.state.task import TASK_ID, TASK_ID_RULE, Budget, Field, Source, Task
+
+POLL_SECONDS = 0.5
+OUTAGE_SECONDS = 120.0
+
+
+class Client:
+    """Use it with `async with`.
+
+    It talks to the fleet at `url`, or else at NATS_URL. With neither, or with `local=True`, it uses the store in
+    SWARM_HOME and runs its tasks in this process for as long as it is open. `local=False` insists on a fleet.
+    `overrides` are "key=value" strings, as for --set. Methods raise UsageError or SwarmError.
+    """
+
+    def __init__(
+        self,
+        url: str | None = None,
+        *,
+        local: bool | None = None,
+        profile: str | None = None,
+        config: PathLike | None = None,
+        overrides: Iterable[str] = (),
+    ) -> None:
+        with public_errors():
+            self._config = Config(profile=profile, file=Path(config) if config else None, overrides=list(overrides))
+        self._profile = profile
+        self._nats = msgspec.structs.replace(self._config.settings.nats, url=url or self._config.settings.nats.url)
+        self._is_local = not self._nats.url if local is None else local
+
+    async def __aenter__(self) -> Self:
+        self._session: AbstractAsyncContextManager[None] = self._open()
+        await self._session.__aenter__()
+        return self
+
+    async def __aexit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        await self._session.__aexit__(kind, error, trace)
+
+    async def submit(
+        self,
+        sources: PathLike | Iterable[PathLike | SourceFile],
+        *,
+        fields: Iterable[str | Field] = (),
+        task_id: str | None = None,
+    ) -> str:
+        """Start a task on files and folders, and return its id. The same id twice is one task."""
+        files = list_files([sources] if isinstance(sources, str | os.PathLike) else sources, home())
+        wanted = (fields,) if isinstance(fields, str) else tuple(fields)
+        _validated(Task(sources=tuple(Source(name="-", text="") for _ in files), fields=wanted))  # Before any upload.
+        task_id = _checked(task_id) if task_id is not None else _new_id(files[0].name)
+        with public_errors():
+            limits = self._config.settings.limits
+            stored = tuple([await upload(file, self._bus.blobs, task_id, limits) for file in files])
+            task = Task(sources=stored, fields=wanted)
+            if existing := await self._records.status(task_id):
+                if existing.digest != task_digest(task):
+                    raise UsageError(
+                        f"Task {task_id} exists with other sources or fields. Remove it, or use another id."
+                    )
+            elif self._local:
+                await self._local.submit(task_id, msgspec.json.encode(task))
+            else:
+                await self._bus.queues.publish(f"tasks.{task_id}", self._for_fleet(task))
+        return task_id
+
+    async def wait(
+        self,
+        task_id: str,
+        *,
+        out: PathLike | None = None,
+        on_progress: Callable[[TaskStatus], None] | None = None,
+    ) -> Result:
+        """The task's result, also saved in the folder `out` if one is given. An interrupted local task is resumed."""
+        with public_errors():
+            done = await self._done(task_id, on_progress or (lambda status: None))
+            result = await self._records.result(task_id, done)
+            if out is not None:
+                try:
+                    outputs.save(Path(out), result, *await self._records.files(task_id, done))
+                except OSError as error:
+                    way_out = f"`swarm resume {task_id} --out DIR` writes the result elsewhere"
+                    raise UsageError(f"Cannot write to {os.fspath(out)}: {error.strerror}. {way_out}.") from error
+        return result
+
+    async def status(self, task_id: str) -> TaskStatus:
+        with public_errors():
+            return await self._status(task_id)
+
+    async def tasks(self, *, review: bool = False) -> list[TaskStatus]:
+        """Oldest first. With `review`, only those that are marked for review."""
+        with public_errors():
+            return [status for status in await self._records.statuses() if status.review or not review]
+
+    async def facts(
+        self,
+        text: str | None = None,
+        *,
+        task_id: str | None = None,
+        period: str | None = None,
+        unit: str | None = None,
+        pending: bool = False,
+        limit: int | None = None,
+    ) -> list[FactRecord]:
+        """Facts of all tasks, running ones included, newest task first. With `pending`, what the gate held back.
+
+        Every word of `text` must occur in the entity, subject, basis or period. `period` is a prefix.
+        """
+        query = Query(text=text, period=period, unit=unit, pending=pending)
+        found: list[FactRecord] = []
+        for status in [await self.status(task_id)] if task_id is not None else reversed(await self.tasks()):
+            if limit is None or len(found) < limit:
+                with public_errors():
+                    found += await self._records.facts(status.task_id, query)
+        return found[:limit]
+
+    async def cancel(self, task_id: str) -> None:
+        """Ask a task to stop with what it has. `wait` then gives its result. A finished task is left as it is."""
+        if (await self.status(task_id)).state != "finished":
+            with public_errors():
+                if self._local:
+                    await self._local.cancel(task_id)
+                else:
+                    await self._bus.queues.publish(f"control.{task_id}", msgspec.json.encode(Control(action="cancel")))
+
+    async def remove(self, task_id: str) -> None:
+        """Delete a task's log, sources and result. One that something runs or will run must be cancelled first."""
+        state = (await self.status(task_id)).state
+        if state != "finished" and not (self._local and state == "interrupted"):
+            raise UsageError(f"Task {task_id} is {state}. Cancel it and let it finish first.")
+        with public_errors():
+            await self._records.remove(task_id)
+        shutil.rmtree(default_out(task_id), ignore_errors=True)
+
+    @asynccontextmanager
+    async def _open(self) -> AsyncIterator[None]:
+        async with open_bus(None if self._is_local else self._nats) as self._bus, anyio.create_task_group() as tasks:
+            self._records = Records(self._bus, local=self._is_local)
+            self._local = LocalSwarm(self._bus, self._config, tasks) if self._is_local else None
+            yield
+            tasks.cancel_scope.cancel()
+
+    async def _status(self, task_id: str) -> TaskStatus:
+        if status := await self._records.status(_checked(task_id)):
+            return status
+        where = f"in {home()}" if self._local else f"in the fleet at {mask_url(self._nats.url or DEFAULT_URL)}"
+        raise UsageError(f"There is no task {task_id} {where}.")
+
+    def _for_fleet(self, task: Task) -> bytes:
+        """The profile travels by name. Of the other settings, only a budget that differs from the default does."""
+        asked, default = self._config.settings.budget, Settings().budget
+        budget = Budget(
+            max_rounds=asked.max_rounds if asked.max_rounds != default.max_rounds else None,
+            max_seconds=asked.max_seconds if asked.max_seconds != default.max_seconds else None,
+        )
+        data = msgspec.json.encode(msgspec.structs.replace(task, profile=self._profile, budget=budget))
+        if len(data) > 3 * self._bus.inline_bytes:
+            raise UsageError(f"{len(task.sources):,} sources do not fit in one message. Submit them as several tasks.")
+        return data
+
+    async def _done(self, task_id: str, on_progress: Callable[[TaskStatus], None]) -> Done:
+        """Listen first and look second, so that a result cannot slip between the two."""
+        subject = f"done.{_checked(task_id)}"
+        async with self._bus.notices.listen(subject, f"events.{task_id}") as notices:
+            deadline = anyio.current_time() + OUTAGE_SECONDS
+            while anyio.current_time() < deadline:
+                with suppress(Unavailable):
+                    if data := await self._bus.notices.kept(subject):
+                        return decode(data, Done)
+                    on_progress(await self._status(task_id))
+                    if self._local:
+                        await self._local.ensure_running(task_id)
+                    deadline = anyio.current_time() + OUTAGE_SECONDS
+                with anyio.move_on_after(POLL_SECONDS):
+                    async for heard, data in notices:
+                        if heard == subject:
+                            break
+                        with suppress(Malformed):
+                            on_progress(decode(data, TaskStatus))
+        raise SwarmError(f"NATS has not answered for {OUTAGE_SECONDS:g} s. `swarm resume {task_id}` waits again.")
+
+
+def default_out(task_id: str) -> Path:
+    """Where the command saves a task when it is given no folder."""
+    return home() / "out" / task_id
+
+
+def _checked(task_id: str) -> str:
+    if not re.fullmatch(TASK_ID, task_id):
+        raise UsageError(f"Bad task id {task_id!r}: {TASK_ID_RULE}")
+    return task_id
+
+
+def _new_id(name: str) -> str:
+    stem = "-".join(re.findall(r"[a-z0-9]+", Path(name).stem.lower()))[:32].rstrip("-")
+    return f"{stem or 'task'}-{secrets.token_hex(4)}"
+
+
+def _validated(task: Task) -> None:
+    if not task.sources:
+        raise UsageError("A task needs at least one source.")
+    try:
+        decode(msgspec.json.encode(task), Task)
+    except (Malformed, UnicodeError, TypeError) as error:
+        raise UsageError(f"Invalid task: {error}.") from error

@@ -1,0 +1,94 @@
+"""What the outside sees of a task: its status while it runs, and its result when it ends."""
+
+from collections.abc import Set
+from typing import Any
+
+import msgspec
+
+from swarm.bus.ports import Bus
+from swarm.coordinator.run import Run
+from swarm.protocol import OPEN_KEYS, STATUS_KEYS, Files, JobCounts, TaskStatus
+from swarm.state.result import Result
+
+LEFT_OUT = ("facts", "cited", "pending")
+CUT_TO_FIT = ("sources", "fields", "findings", "gaps")
+
+
+def status_of(run: Run, running: Set[str] = frozenset()) -> TaskStatus:
+    """`running` holds the jobs that a worker lately sent a heartbeat for."""
+    retrying = sum(entry.retrying for entry in run.open.values())
+    at_work = sum(job in running and not entry.retrying for job, entry in run.open.items())
+    sources = run.opened.sources
+    reading = sum(entry.job.role == "reader" for entry in run.open.values()) + len(run.waiting) * (run.round == 0)
+    return TaskStatus(
+        task_id=run.task_id,
+        state="running",
+        created=run.opened.at,
+        digest=run.opened.digest,
+        first_source=sources[0].name if sources else None,
+        sources=len(sources),
+        sources_done=len(sources) - reading,
+        round=run.round,
+        units=len(run.units),
+        units_done=len(run.processed),
+        facts=len(run.store.known),
+        pending=run.store.pending_count,
+        jobs=JobCounts(
+            queued=len(run.waiting) + len(run.open) - at_work - retrying,
+            running=at_work,
+            retrying=retrying,
+            done=run.jobs_done,
+            failed=len(run.failed),
+        ),
+    )
+
+
+async def announce_status(bus: Bus, status: TaskStatus) -> None:
+    data = msgspec.json.encode(status)
+    await bus.keys.put(STATUS_KEYS, status.task_id, data)
+    await bus.notices.broadcast(f"events.{status.task_id}", data)
+
+
+async def announce_result(bus: Bus, run: Run, result: Result) -> None:
+    """Safe to repeat after a crash at any point. Whoever sees the `done` message finds all the rest in place."""
+    task_id = run.task_id
+    status = msgspec.structs.replace(
+        status_of(run),
+        state="finished",
+        stop=result.stop,
+        facts=len(result.facts),
+        findings=len(result.findings),
+        completeness=result.completeness,
+        review=result.review,
+    )
+    await announce_status(bus, status)
+    await publish_done(bus, run, result)
+    await bus.keys.delete(OPEN_KEYS, task_id)
+
+
+async def publish_done(bus: Bus, run: Run, result: Result, *, stored: bool = True) -> None:
+    subject = f"done.{run.task_id}"
+    if await bus.notices.kept(subject) is not None:
+        return
+    files = Files(
+        report=run.report.markdown if run.report else "",
+        config=run.opened.settings.as_yaml(),
+        documents={source: read.blob for source, read in run.read.items()},
+    )
+    done: dict[str, Any] = msgspec.structs.asdict(result)
+    done["counts"] = {name: len(done[name]) for name in (*CUT_TO_FIT, *LEFT_OUT)}
+    for name in LEFT_OUT:
+        del done[name]
+    for name in CUT_TO_FIT:
+        done[name] = _first_that_fit(done[name], bus.inline_bytes // len(CUT_TO_FIT))
+    done["blob"] = await bus.blobs.put(run.task_id, msgspec.json.encode(result)) if stored else None
+    done["files"] = await bus.blobs.put(run.task_id, msgspec.json.encode(files)) if stored else None
+    await bus.notices.keep(subject, msgspec.json.encode(done))
+
+
+def _first_that_fit(items: tuple[object, ...], room: int) -> tuple[object, ...]:
+    for count, item in enumerate(items):
+        room -= len(msgspec.json.encode(item)) + 1
+        if room < 0:
+            return items[:count]
+    return items

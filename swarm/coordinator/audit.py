@@ -1,0 +1,192 @@
+"""The audit playbook: which jobs a task needs, what each is given, and what its reply means."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import msgspec
+
+from swarm.coordinator import events as ev
+from swarm.coordinator import outcome
+from swarm.coordinator.events import Event, Job
+from swarm.coordinator.library import Library
+from swarm.coordinator.run import Run
+from swarm.protocol import Malformed, decode
+from swarm.roles.summarizer import summarize
+from swarm.state import work
+from swarm.state.checks import Check, PlacedCheck
+from swarm.state.document import Document
+from swarm.state.facts import Sighting
+from swarm.state.failure import Failure
+from swarm.state.fields import rank_units
+from swarm.state.gate import Gate, Writer
+
+SUMMARIZE = Job(id="summarize", role="summarizer")
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    by: str  # The role that the sender claims.
+    output: bytes
+    blob: str = ""  # Where a reader's output is stored.
+
+
+class _Proposals(msgspec.Struct):
+    """`work.Extracted` with its items left undecoded, so that one bad candidate does not cost the others."""
+
+    candidates: list[msgspec.Raw]
+
+
+def reading_jobs(run: Run) -> tuple[Job, ...]:
+    jobs = (Job(id=f"read-{s.id}", role="reader", about=s.id) for s in run.opened.sources if s.blob)
+    return tuple(job for job in jobs if job.about not in run.read and job.id not in run.failed)
+
+
+def next_round(run: Run, library: Library) -> list[Event]:
+    """The first round takes every unit. A later one takes the best untried units for each empty field."""
+    number = run.round + 1
+    units = dict.fromkeys(unit for s in run.opened.sources if s.id in run.read for unit in run.read[s.id].units)
+    started = ev.RoundStarted(number=number)
+    focus: defaultdict[str, list[int]] = defaultdict(list)
+    if number > 1:
+        standing = outcome.standing(run)
+        started = ev.RoundStarted(number=number, settled=standing.settled)
+        processed = {unit: library.unit(unit) for unit in units if unit in run.processed}
+        for index, (field, answer) in enumerate(zip(run.opened.fields, standing.answers, strict=True)):
+            if not answer.facts and not answer.disputed:  # A weaker label must not paper over a dispute.
+                untried = (unit for unit in rank_units(field, processed) if (index, unit) not in run.tried)
+                for unit in islice(untried, run.opened.settings.follow_up.units_per_field):
+                    focus[unit].append(index)
+    jobs = tuple(
+        Job(id=f"extract-{number}-{ordinal}", role="extractor", about=unit, focus=tuple(focus.get(unit, ())))
+        for ordinal, unit in enumerate(units, 1)
+        if number == 1 or unit in focus
+    )
+    return [started, ev.JobsQueued(jobs=jobs)]
+
+
+def closing_jobs(run: Run) -> tuple[Job, ...]:
+    """The comparison of all facts, unless it is up to date or has already used up its retries."""
+    if not run.needs_aligning or any(job.role == "aligner" for job, _ in run.failed.values()):
+        return ()
+    return (Job(id=f"align-{run.round}", role="aligner"),)
+
+
+def job_input(run: Run, library: Library, job: Job) -> msgspec.Struct:
+    match job.role:
+        case "reader":
+            source = _source(run, job.about)
+            limits = work.ReadLimits(**msgspec.structs.asdict(run.opened.settings.limits))
+            return work.ReadInput(name=source.read_as, blob=source.blob or "", limits=limits)
+        case "extractor":
+            return work.ExtractInput(unit=library.unit(job.about), focus=tuple(run.opened.fields[i] for i in job.focus))
+        case "verifier":
+            return work.VerifyInput(unit=library.unit(job.about), candidates=run.proposed[job.about].candidates)
+        case "aligner":
+            return work.AlignInput(sightings=tuple(_comparable(run)))
+        case _:
+            return _summary_input(run)
+
+
+def on_reply(run: Run, library: Library, job: Job, reply: Reply, at: str) -> list[Event]:
+    """Raises Malformed if the reply is not what the role returns."""
+    match job.role:
+        case "reader":
+            return [_source_read(job, reply)]
+        case "extractor":
+            return _proposed(library, job, reply, at)
+        case "verifier":
+            verified = decode(reply.output, work.Verified)
+            objections = {objection.candidate: objection.message for objection in verified.objections}
+            return [_judged(run, library, job, objections, verified.checks, at)]
+        case "aligner":
+            figures = {index: [sighting] for index, sighting in enumerate(_comparable(run))}
+            return [ev.FactsAligned(checks=_placed(decode(reply.output, work.Aligned).checks, figures))]
+        case _:
+            report = decode(reply.output, work.Report)
+            if not {sighting.fact for sighting in run.store.sightings.values()}.issuperset(report.cited):
+                raise Malformed("It cites a fact that is not in the store")
+            return [ev.ReportWritten(report=report)]
+
+
+def on_failure(run: Run, library: Library, job: Job, failure: Failure, at: str) -> list[Event]:
+    """After a job's last attempt. Candidates that were never verified wait in the pending area."""
+    if job.role not in ("extractor", "verifier"):
+        return []
+    site = library.sites(job.about)[0]
+    start = site.placement.starts[-1]
+    page = site.document.page_at(start)
+    where = f"{_source(run, site.source).name} {f'on page {page}' if page else f'at character {start}'}"
+    events: list[Event] = [ev.UnitFailed(unit=job.about, message=f"A passage of {where} failed: {failure.message}")]
+    if job.role == "verifier":
+        objections = dict.fromkeys(range(len(run.proposed[job.about].candidates)), f"Not verified: {failure.message}")
+        events.append(msgspec.structs.replace(_judged(run, library, job, objections, (), at), processed=False))
+    return events
+
+
+def report_in_place(run: Run) -> Event:
+    return ev.ReportWritten(report=summarize(_summary_input(run)))
+
+
+def _source(run: Run, source_id: str) -> ev.StoredSource:
+    return run.opened.sources[int(source_id.removeprefix("S")) - 1]
+
+
+def _summary_input(run: Run) -> work.SummarizeInput:
+    return work.SummarizeInput(result=outcome.result(run), key_facts=run.opened.settings.report.key_facts)
+
+
+def _comparable(run: Run) -> list[Sighting]:
+    return [sighting for sighting in run.store.in_order() if sighting.claim.subject]
+
+
+def _source_read(job: Job, reply: Reply) -> Event:
+    document = decode(reply.output, Document)
+    if not document.is_sound():
+        raise Malformed("Its units do not stand where their placements say")
+    return ev.SourceRead(
+        source=job.about,
+        blob=reply.blob,
+        title=document.title,
+        units=tuple(document.units),
+        unread_pages=document.unread_pages,
+    )
+
+
+def _proposed(library: Library, job: Job, reply: Reply, at: str) -> list[Event]:
+    gate = Gate(library.unit(job.about), library.sites(job.about), Writer(reply.by, job.id, at))
+    candidates, pending = gate.decode(decode(reply.output, _Proposals).candidates)
+    events: list[Event] = []
+    if pending or not candidates:
+        events.append(ev.UnitJudged(unit=job.about, pending=tuple(pending), processed=not candidates))
+    if candidates:
+        verify = msgspec.structs.replace(job, id=job.id.replace("extract", "verify"), role="verifier")
+        events.append(ev.CandidatesProposed(unit=job.about, by=reply.by, job=job.id, candidates=tuple(candidates)))
+        events.append(ev.JobsQueued(jobs=(verify,), first=True))
+    return events
+
+
+def _judged(
+    run: Run, library: Library, job: Job, objections: Mapping[int, str], checks: Sequence[Check], at: str
+) -> ev.UnitJudged:
+    proposal = run.proposed[job.about]
+    gate = Gate(library.unit(job.about), library.sites(job.about), Writer(proposal.by, proposal.job, at))
+    admitted, pending = gate.admit(proposal.candidates, objections)
+    sightings = tuple(s for group in admitted.values() for s in group if s.evidence.place not in run.settled)
+    return ev.UnitJudged(
+        unit=job.about,
+        sightings=sightings,
+        new_facts=len({sighting.fact for sighting in sightings} - run.store.known),
+        pending=tuple(pending),
+        checks=() if job.focus else _placed(checks, admitted),  # A follow-up shows the verifier only part of a table.
+    )
+
+
+def _placed(checks: Iterable[Check], figures: Mapping[int, list[Sighting]]) -> tuple[PlacedCheck, ...]:
+    """A check that rests on a number which is not a fact is no check."""
+    return tuple(
+        PlacedCheck(check=check, places=tuple(tuple(s.evidence.place for s in figures[i]) for i in check.figures))
+        for check in checks
+        if check.figures and all(index in figures for index in check.figures)
+    )

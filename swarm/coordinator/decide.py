@@ -1,0 +1,149 @@
+"""The pure core: a message and the state in, events out.
+
+A task moves through reading, then rounds, then its report. Each stage ends when no job is waiting or open. Within
+a round a unit goes from extractor to verifier on its own, and the aligner runs once they are all through.
+
+Results may arrive late, twice or never. A success counts while its job is open, from whichever attempt. A failure
+counts only for the current attempt. A job that stays silent is sent again without using up a retry, because a
+long queue looks just like a lost message; the task's time limit ends that.
+"""
+
+from dataclasses import dataclass
+from itertools import islice
+
+from swarm.coordinator import audit, outcome
+from swarm.coordinator import events as ev
+from swarm.coordinator.events import Event, Job, Timing
+from swarm.coordinator.library import Library
+from swarm.coordinator.run import OpenJob, Run, apply
+from swarm.protocol import Malformed
+from swarm.state.convergence import Stop, check_round, check_time
+from swarm.state.failure import Failure
+
+RESEND_MARGIN_SECONDS = 15.0
+
+
+@dataclass(frozen=True, slots=True)
+class Now:
+    spent: float  # Seconds on the task's clock, which stands still while no coordinator runs the task.
+    at: str  # The time of day, for the record only.
+
+
+@dataclass(frozen=True, slots=True)
+class Tick:
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Cancel:
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Succeeded:
+    job: str
+    attempt: int
+    reply: audit.Reply
+    timing: Timing
+
+
+@dataclass(frozen=True, slots=True)
+class Failed:
+    job: str
+    attempt: int
+    failure: Failure
+    timing: Timing
+
+
+Message = Tick | Cancel | Succeeded | Failed
+
+
+def step(run: Run, library: Library, message: Message, now: Now) -> list[Event]:
+    """Decide and apply a message, and then all that follows from it."""
+    happened: list[Event] = []
+    while events := decide(run, library, message, now):
+        for event in events:
+            apply(run, event)
+        happened += events
+        message = Tick()
+    return happened
+
+
+def decide(run: Run, library: Library, message: Message, now: Now) -> list[Event]:
+    if run.is_finished:
+        return []
+    match message:
+        case Cancel():
+            return _cut_short(run, Stop.CANCELLED, "It was cancelled by request.")
+        case Succeeded() | Failed():
+            return _on_result(run, library, message, now) if message.job in run.open else []
+    if late := check_time(now.spent, run.opened.settings.budget.max_seconds):
+        return _cut_short(run, *late)
+    return _next_stage(run, library) if run.is_idle else _dispatch(run, now)
+
+
+def timeout_of(run: Run, job: Job) -> float:
+    return float(getattr(run.opened.settings.roles, job.role).timeout_seconds)
+
+
+def _on_result(run: Run, library: Library, message: Succeeded | Failed, now: Now) -> list[Event]:
+    entry = run.open[message.job]
+    job = entry.job
+    if isinstance(message, Failed):
+        failure = message.failure
+    else:
+        try:
+            verdicts = audit.on_reply(run, library, job, message.reply, now.at)
+            return [ev.JobDone(job=job.id, role=job.role, timing=message.timing), *verdicts]
+        except Malformed as error:
+            failure = Failure(code="bad_output", message=f"The {job.role}'s output is not valid: {error}.", retry=True)
+    if entry.retrying or message.attempt != entry.attempt:
+        return []
+    retry_at = _retry_at(run, entry, now) if failure.retry else None
+    failed = ev.JobFailed(job=job.id, role=job.role, timing=message.timing, failure=failure, retry_at=retry_at)
+    return [failed] if retry_at is not None else [failed, *audit.on_failure(run, library, job, failure, now.at)]
+
+
+def _retry_at(run: Run, entry: OpenJob, now: Now) -> float | None:
+    dispatch = run.opened.settings.dispatch
+    if entry.attempt > dispatch.retries:
+        return None
+    return now.spent + dispatch.retry_seconds * 2.0 ** (entry.attempt - 1)
+
+
+def _dispatch(run: Run, now: Now) -> list[Event]:
+    due = [(entry.job, entry.attempt + entry.retrying) for entry in run.open.values() if entry.due <= now.spent]
+    room = max(0, run.opened.settings.dispatch.window - len(run.open))
+    fresh = [(job, 1) for job in islice(run.waiting.values(), room)]
+    return [
+        ev.JobSent(job=job.id, attempt=attempt, resend_at=now.spent + timeout_of(run, job) + RESEND_MARGIN_SECONDS)
+        for job, attempt in due + fresh
+    ]
+
+
+def _next_stage(run: Run, library: Library) -> list[Event]:
+    if run.stopped:
+        return [audit.report_in_place(run)]  # Its summarizer failed, or it was never to have one.
+    if run.opened.invalid:
+        return [_failure(run.opened.invalid)]
+    if run.round == 0:
+        if jobs := audit.reading_jobs(run):
+            return [ev.JobsQueued(jobs=jobs)]
+        if not run.read:
+            return [_failure(outcome.no_source(run))]
+    elif run.round > len(run.new_facts):
+        if jobs := audit.closing_jobs(run):
+            return [ev.JobsQueued(jobs=jobs)]
+        return [ev.RoundEnded(new_facts=len(run.store.known) - sum(run.new_facts))]
+    elif verdict := check_round(outcome.coverage(run), run.new_facts, run.opened.settings.budget.max_rounds):
+        return [ev.TaskStopped(stop=verdict[0], reason=verdict[1]), ev.JobsQueued(jobs=(audit.SUMMARIZE,))]
+    return audit.next_round(run, library)
+
+
+def _cut_short(run: Run, stop: Stop, reason: str) -> list[Event]:
+    """End without waiting for any worker, since there may be none."""
+    return [audit.report_in_place(run) if run.stopped else ev.TaskStopped(stop=stop, reason=reason)]
+
+
+def _failure(error: Failure) -> Event:
+    return ev.TaskStopped(stop=Stop.FAILED, reason=error.message, error=error)

@@ -1,0 +1,223 @@
+"""The shell around the pure core, for one task: append, then publish, then acknowledge.
+
+A crash between any two of those loses nothing. What was not appended was not acknowledged, so it is delivered
+again, and what was appended but not published is published when the log is next folded. State is updated before
+the append, so after any trouble with the bus it is thrown away and folded afresh.
+"""
+
+import logging
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+from typing import Protocol, TypeVar
+
+import anyio
+import anyio.to_thread
+import msgspec
+
+from swarm.bus.ports import TOUCH_SECONDS, Bus, Delivery, MissingBlob
+from swarm.config.loader import Config
+from swarm.coordinator import audit, outcome
+from swarm.coordinator.announce import announce_result, announce_status, status_of
+from swarm.coordinator.decide import Cancel, Failed, Message, Now, Succeeded, Tick, step, timeout_of
+from swarm.coordinator.events import Event, JobSent, Timing
+from swarm.coordinator.intake import open_task
+from swarm.coordinator.library import Library
+from swarm.coordinator.log import TaskLog
+from swarm.coordinator.run import Run, fold
+from swarm.protocol import NULL, OPEN_KEYS, Control, JobMessage, ResultMessage, TaskStatus, decode
+from swarm.state.document import Document
+from swarm.state.failure import Failure
+from swarm.state.result import Result
+
+T = TypeVar("T")
+TICK_SECONDS = 0.1
+STATUS_SECONDS = 0.25
+LARGE_TASK_CHARACTERS = 300_000
+log = logging.getLogger(__name__)
+
+
+class Observer(Protocol):
+    """Sees live events once they are in the log, and never those that are folded again."""
+
+    def appended(self, events: Sequence[Event]) -> None: ...
+
+    def finished(self, result: Result) -> None: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Letter:
+    content: ResultMessage | Control | bytes  # Bytes are the task itself.
+    delivery: Delivery | None = None
+
+
+def timestamp() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+class Inbox:
+    """What waits for a task's owner. It outlives an owner that has to start over."""
+
+    def __init__(self) -> None:
+        self.letters: list[Letter] = []
+        self.heartbeats: dict[str, float] = {}  # When each job last sent one.
+        self._arrived = anyio.Event()
+
+    def post(self, letter: Letter) -> None:
+        self.letters.append(letter)
+        self._arrived.set()
+
+    async def wait(self, seconds: float) -> None:
+        if not self.letters:
+            self._arrived = anyio.Event()
+            with anyio.move_on_after(seconds):
+                await self._arrived.wait()
+
+    async def acknowledge(self, count: int) -> None:
+        handled, self.letters = self.letters[:count], self.letters[count:]
+        for letter in handled:
+            if letter.delivery:
+                await letter.delivery.ack()
+
+    def running(self) -> set[str]:
+        oldest = time.monotonic() - 3 * TOUCH_SECONDS
+        self.heartbeats = {job: seen for job, seen in self.heartbeats.items() if seen > oldest}
+        return set(self.heartbeats)
+
+
+class Owner:
+    def __init__(self, bus: Bus, task_log: TaskLog, run: Run, inbox: Inbox, observer: Observer | None) -> None:
+        self._bus = bus
+        self._log = task_log
+        self._run = run
+        self._inbox = inbox
+        self._observer = observer
+        self._library = Library()
+        self._clock_zero = time.monotonic() - task_log.spent
+        self._status: TaskStatus | None = None
+        self._status_due = 0.0
+
+    @classmethod
+    async def load(
+        cls, bus: Bus, config: Config, task_id: str, inbox: Inbox, observer: Observer | None
+    ) -> "Owner | None":
+        """Fold the task's log, or start it from the task in the inbox. None if there is neither."""
+        task_log = TaskLog(bus, task_id)
+        events = await task_log.read()
+        if not events:
+            data = next((letter.content for letter in inbox.letters if isinstance(letter.content, bytes)), None)
+            if data is None:
+                return None
+            await bus.keys.put(OPEN_KEYS, task_id, b"1")
+            opened = await open_task(task_id, data, config, bus.blobs, timestamp())
+            await task_log.append([opened], at=opened.at, spent=0.0)
+            log.info("Task %s opened with %d source(s).", task_id, len(opened.sources))
+            events = [opened]
+        run = fold(task_id, events)
+        return cls(bus, task_log, run, inbox, observer) if run else None
+
+    async def serve(self) -> None:
+        """Until the task's result is out."""
+        run = self._run
+        if not run.is_finished:
+            await announce_status(self._bus, status_of(run))  # Before the task leaves the intake queue.
+        await self._load_documents()
+        await self._publish(job for job, entry in run.open.items() if not entry.retrying)
+        finished_before = run.is_finished
+        while not run.is_finished:
+            await self._handle(list(self._inbox.letters))
+            if not run.is_finished:
+                await self._report_status()
+                await self._inbox.wait(TICK_SECONDS)
+        result = await self._compute(partial(outcome.result, run))
+        if self._observer and not finished_before:
+            self._observer.finished(result)
+        await announce_result(self._bus, run, result)
+        log.info(
+            "Task %s ended as %s: %d facts, %d findings.",
+            run.task_id,
+            result.stop,
+            len(result.facts),
+            len(result.findings),
+        )
+
+    async def _handle(self, letters: list[Letter]) -> None:
+        events: list[Event] = []
+        now = Now(time.monotonic() - self._clock_zero, timestamp())
+        for letter in [*letters, None]:
+            if message := Tick() if letter is None else await self._message(letter):
+                events += await self._compute(partial(step, self._run, self._library, message, now))
+                await self._load_documents()
+        if events:
+            await self._log.append(events, at=now.at, spent=now.spent)
+            if self._observer:
+                self._observer.appended(events)
+            await self._publish(dict.fromkeys(event.job for event in events if isinstance(event, JobSent)))
+        await self._inbox.acknowledge(len(letters))
+
+    async def _message(self, letter: Letter) -> Message | None:
+        match letter.content:
+            case Control(action="cancel"):
+                return Cancel()
+            case Control(action="status"):
+                self._status, self._status_due = None, 0.0
+            case ResultMessage() as result if result.run == self._run.opened.run and result.job in self._run.open:
+                self._inbox.heartbeats.pop(result.job, None)
+                return await self._result(result)
+        return None
+
+    async def _result(self, result: ResultMessage) -> Message:
+        timing = Timing(result.queue_seconds, result.run_seconds)
+        if result.failure:
+            return Failed(result.job, result.attempt, result.failure, timing)
+        blob, output = result.blob, bytes(result.output)
+        try:
+            if blob:
+                output = await self._bus.blobs.get(result.task, blob)
+            elif self._run.open[result.job].job.role == "reader":
+                blob = await self._bus.blobs.put(result.task, output)
+        except MissingBlob as error:
+            return Failed(
+                result.job, result.attempt, Failure(code="bad_output", message=str(error), retry=True), timing
+            )
+        return Succeeded(result.job, result.attempt, audit.Reply(result.role, output, blob or ""), timing)
+
+    async def _load_documents(self) -> None:
+        if len(self._library.sources) < len(self._run.read):
+            for source in self._run.read.keys() - self._library.sources:
+                data = await self._bus.blobs.get(self._run.task_id, self._run.read[source].blob)
+                self._library.add(source, decode(data, Document))
+
+    async def _publish(self, job_ids: Iterable[str]) -> None:
+        run = self._run
+        for entry in [run.open[job_id] for job_id in job_ids if job_id in run.open]:
+            job = entry.job
+            payload = msgspec.json.encode(await self._compute(partial(audit.job_input, run, self._library, job)))
+            blob = await self._bus.blobs.put(run.task_id, payload) if len(payload) > self._bus.inline_bytes else None
+            message = JobMessage(
+                task=run.task_id,
+                run=run.opened.run,
+                job=job.id,
+                role=job.role,
+                attempt=entry.attempt,
+                timeout_seconds=timeout_of(run, job),
+                sent_at=time.time(),
+                input=NULL if blob else msgspec.Raw(payload),
+                blob=blob,
+            )
+            await self._bus.queues.publish(f"jobs.{job.role}", msgspec.json.encode(message))
+
+    async def _report_status(self) -> None:
+        if time.monotonic() >= self._status_due:
+            self._status_due = time.monotonic() + STATUS_SECONDS
+            if (status := status_of(self._run, self._inbox.running())) != self._status:
+                await announce_status(self._bus, status)
+                self._status = status
+
+    async def _compute(self, work: Callable[[], T]) -> T:
+        """One step of a large task can take seconds, and the lease and the other tasks must not wait for it."""
+        if self._library.characters > LARGE_TASK_CHARACTERS:
+            return await anyio.to_thread.run_sync(work)
+        return work()

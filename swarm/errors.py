@@ -1,0 +1,9 @@
+"""What the Python API raises. A source that cannot be read is no exception: the result names it."""
+
+
+class SwarmError(Exception):
+    """The store or the fleet could not be used."""
+
+
+class UsageError(SwarmError):
+    """An argument or a setting is wrong, or names no task."""

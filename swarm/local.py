@@ -1,0 +1,73 @@
+"""A coordinator and workers inside this process, for the tasks whose lease it holds."""
+
+import anyio
+import msgspec
+from anyio.abc import TaskGroup
+
+from swarm.bus.ports import Bus
+from swarm.config.loader import Config
+from swarm.coordinator.log import TaskLog
+from swarm.coordinator.service import Coordinator
+from swarm.protocol import CANCEL_KEYS, STATUS_KEYS, Control, task_lease
+from swarm.roles import ROLES
+from swarm.worker.service import Worker
+
+POLL_SECONDS = 0.1
+
+
+class LocalSwarm:
+    def __init__(self, bus: Bus, config: Config, tasks: TaskGroup) -> None:
+        self._bus = bus
+        self._config = config
+        self._tasks = tasks
+        self._coordinator: Coordinator | None = None
+        self._held: set[str] = set()
+
+    async def submit(self, task_id: str, task: bytes) -> None:
+        """Returns once the task is in its log, so that an interruption after that leaves something to resume."""
+        while await self._bus.keys.get(STATUS_KEYS, task_id) is None:
+            if await self._take(task_id):
+                async with self._bus.notices.listen(f"events.{task_id}") as events:
+                    self._started()
+                    await self._bus.queues.publish(f"tasks.{task_id}", task)
+                    await anext(events)
+            else:
+                await anyio.sleep(POLL_SECONDS)  # Another process is opening a task with this id.
+
+    async def ensure_running(self, task_id: str) -> None:
+        """Take the task up, unless this or another process already runs it."""
+        if not (self._coordinator and self._coordinator.owns(task_id)) and await self._take(task_id):
+            await TaskLog(self._bus, task_id).read()  # An unusable log is the caller's to hear about.
+            self._started().adopt(task_id)
+
+    async def cancel(self, task_id: str) -> None:
+        await self._bus.keys.put(CANCEL_KEYS, task_id, b"1")  # Whichever process runs the task looks for this.
+        await self.ensure_running(task_id)
+        await self._forward_cancels()
+
+    async def _take(self, task_id: str) -> bool:
+        if taken := await self._bus.leases.take(task_lease(task_id)):
+            self._held.add(task_id)
+        return taken
+
+    def _started(self) -> Coordinator:
+        if self._coordinator is None:
+            self._coordinator = Coordinator(self._bus, self._config, self._tasks)
+            self._coordinator.start()
+            self._tasks.start_soon(Worker(self._bus, ROLES, self._config.settings.worker.processes).serve)
+            self._tasks.start_soon(self._watch, self._coordinator)
+        return self._coordinator
+
+    async def _watch(self, coordinator: Coordinator) -> None:
+        while True:
+            await anyio.sleep(POLL_SECONDS)
+            await self._forward_cancels()
+            for task_id in [task_id for task_id in self._held if not coordinator.owns(task_id)]:
+                if await self._bus.notices.kept(f"done.{task_id}"):
+                    self._held.discard(task_id)
+                    await self._bus.leases.release(task_lease(task_id))
+
+    async def _forward_cancels(self) -> None:
+        for task_id in self._held.intersection(await self._bus.keys.names(CANCEL_KEYS)):
+            await self._bus.queues.publish(f"control.{task_id}", msgspec.json.encode(Control(action="cancel")))
+            await self._bus.keys.delete(CANCEL_KEYS, task_id)

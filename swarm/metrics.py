@@ -1,0 +1,90 @@
+"""Prometheus metrics. They watch live events from outside the core, and every series starts at zero."""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import get_args
+
+from prometheus_client import REGISTRY, CollectorRegistry, Counter, Histogram, start_http_server
+
+from swarm.coordinator import events as ev
+from swarm.errors import UsageError
+from swarm.protocol import ResultMessage
+from swarm.roles import ROLES
+from swarm.state.checks import Severity
+from swarm.state.convergence import Stop
+from swarm.state.facts import Refusal
+from swarm.state.result import Result
+
+SECONDS = (0.001, 0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 30, 120, 600)
+
+
+def serve(host: str, port: int) -> None:
+    try:
+        start_http_server(port, host)
+    except OSError as error:
+        raise UsageError(f"Cannot serve metrics on {host}:{port}: {error.strerror}.") from error
+
+
+def _counter(name: str, meaning: str, registry: CollectorRegistry, **labels: Sequence[str]) -> Counter:
+    counter = Counter(name, meaning, list(labels), registry=registry)
+    for values in product(*labels.values()) if labels else ():
+        counter.labels(*values)
+    return counter
+
+
+class _JobMetrics:
+    def __init__(self, prefix: str, roles: Sequence[str], statuses: Sequence[str], registry: CollectorRegistry) -> None:
+        self._jobs = _counter(f"{prefix}_jobs_total", "Attempts that ended.", registry, role=roles, status=statuses)
+        self._queue, self._run = (
+            Histogram(f"{prefix}_job_{name}_seconds", meaning, ["role"], buckets=SECONDS, registry=registry)
+            for name, meaning in (("queue_wait", "From dispatch until work began."), ("run", "Time spent working."))
+        )
+        for role in roles:
+            self._queue.labels(role)
+            self._run.labels(role)
+
+    def ended(self, role: str, status: str, timing: ev.Timing) -> None:
+        self._jobs.labels(role, status).inc()
+        self._queue.labels(role).observe(timing.queue_seconds)
+        self._run.labels(role).observe(timing.run_seconds)
+
+
+class CoordinatorMetrics:
+    def __init__(self, registry: CollectorRegistry = REGISTRY) -> None:
+        self._jobs = _JobMetrics("swarm", ROLES, ("done", "retried", "failed"), registry)
+        self._tasks = _counter("swarm_tasks_total", "Tasks that ended.", registry, stop=list(Stop))
+        self._accepted = _counter("swarm_facts_accepted_total", "Facts that were new to their task.", registry)
+        self._repeated = _counter("swarm_facts_repeated_total", "Further sightings of a known fact.", registry)
+        self._rejected = _counter("swarm_facts_rejected_total", "Candidates held back.", registry, reason=list(Refusal))
+        self._findings = _counter(
+            "swarm_findings_total", "Findings of ended tasks.", registry, severity=get_args(Severity)
+        )
+
+    def appended(self, events: Sequence[ev.Event]) -> None:
+        for event in events:
+            match event:
+                case ev.JobDone():
+                    self._jobs.ended(event.role, "done", event.timing)
+                case ev.JobFailed():
+                    self._jobs.ended(event.role, "failed" if event.retry_at is None else "retried", event.timing)
+                case ev.UnitJudged():
+                    self._accepted.inc(event.new_facts)
+                    self._repeated.inc(len(event.sightings) - event.new_facts)
+                    for item in event.pending:
+                        self._rejected.labels(item.reason).inc()
+
+    def finished(self, result: Result) -> None:
+        self._tasks.labels(result.stop).inc()
+        for finding in result.findings:
+            self._findings.labels(finding.severity).inc()
+
+
+class WorkerMetrics:
+    """Named apart from the coordinator's, so that a sum over all processes counts no job twice."""
+
+    def __init__(self, roles: Sequence[str], registry: CollectorRegistry = REGISTRY) -> None:
+        self._jobs = _JobMetrics("swarm_worker", roles, ("done", "failed"), registry)
+
+    def worked(self, result: ResultMessage) -> None:
+        timing = ev.Timing(result.queue_seconds, result.run_seconds)
+        self._jobs.ended(result.role, "failed" if result.failure else "done", timing)

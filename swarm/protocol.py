@@ -1,0 +1,148 @@
+"""The subjects, keys and JSON messages that processes exchange. docs/protocol.md describes them for other clients."""
+
+import zlib
+from typing import Annotated, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta
+
+from swarm.bus.ports import QueueLayout
+from swarm.state.convergence import Stop
+from swarm.state.failure import Failure
+from swarm.state.task import TASK_ID, Sha256
+
+T = TypeVar("T")
+TaskId = Annotated[str, Meta(pattern=rf"^{TASK_ID}\Z")]
+Duration = Annotated[float, Meta(ge=0)]
+NULL = msgspec.Raw(b"null")
+
+SCHEMA = 1
+SHARDS = 16
+# Tasks and control share a queue, so that a cancel never overtakes its task.
+QUEUES: QueueLayout = {"intake": ("tasks", "control"), "jobs": ("jobs",), "results": ("results",)}
+KEPT = "done"
+
+STATUS_KEYS = "status"  # A TaskStatus for every task.
+OPEN_KEYS = "open"  # A key for every task whose `done` message may not be out yet.
+CANCEL_KEYS = "cancel"  # On one machine, how a process asks the one that runs a task to cancel it.
+PARSED_KEYS = "parsed"  # For each content hash and reader version, the blob of a task that has it parsed.
+COORDINATOR_LEASE = "coordinator"
+
+
+def shard_of(task_id: str) -> int:
+    return zlib.crc32(task_id.encode()) % SHARDS
+
+
+def task_lease(task_id: str) -> str:
+    return f"task-{task_id}"
+
+
+class Malformed(Exception):
+    """A message is not what its subject carries."""
+
+
+class _Versioned(msgspec.Struct):
+    schema: int = SCHEMA
+
+
+def decode(data: bytes | msgspec.Raw, kind: type[T]) -> T:
+    try:
+        if hasattr(kind, "schema") and (schema := msgspec.json.decode(data, type=_Versioned).schema) != SCHEMA:
+            raise Malformed(f"It has schema {schema}, and this version of factswarm reads schema {SCHEMA}")
+        return msgspec.json.decode(data, type=kind)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise Malformed(str(error)[:300]) from error
+
+
+class JobMessage(msgspec.Struct, frozen=True, kw_only=True):
+    """On `jobs.<role>`."""
+
+    schema: int = SCHEMA
+    task: TaskId
+    run: str  # Tells this task from a removed one that had the same id.
+    job: str
+    role: str
+    attempt: int
+    timeout_seconds: Annotated[float, Meta(gt=0, le=1e8)]
+    sent_at: float  # Unix time.
+    input: msgspec.Raw = NULL
+    blob: Sha256 | None = None  # Holds the input if it is too large for a message.
+
+
+class ResultMessage(msgspec.Struct, frozen=True, kw_only=True):
+    """On `results.<shard>`."""
+
+    schema: int = SCHEMA
+    task: TaskId
+    run: str
+    job: str
+    role: str
+    attempt: int
+    output: msgspec.Raw = NULL
+    blob: Sha256 | None = None
+    failure: Failure | None = None
+    queue_seconds: Duration = 0.0
+    run_seconds: Duration = 0.0
+
+
+class Heartbeat(msgspec.Struct, frozen=True, kw_only=True):
+    """On `heartbeats.<shard>`, while a job runs."""
+
+    schema: int = SCHEMA
+    task: TaskId
+    job: str
+
+
+class Control(msgspec.Struct, frozen=True, kw_only=True):
+    """On `control.<id>`."""
+
+    schema: int = SCHEMA
+    action: Literal["cancel", "status"]
+
+
+class JobCounts(msgspec.Struct, frozen=True, kw_only=True):
+    queued: int = 0
+    running: int = 0
+    retrying: int = 0
+    done: int = 0
+    failed: int = 0
+
+
+class TaskStatus(msgspec.Struct, frozen=True, kw_only=True):
+    """Where a task stands. It is "interrupted" while it is unfinished and no process runs it."""
+
+    schema: int = SCHEMA
+    task_id: str
+    state: Literal["queued", "running", "interrupted", "finished"]
+    created: str | None = None
+    digest: str | None = None  # Of its sources' content and its fields.
+    first_source: str | None = None
+    sources: int = 0
+    sources_done: int = 0
+    round: int = 0
+    units: int = 0
+    units_done: int = 0
+    facts: int = 0
+    pending: int = 0
+    jobs: JobCounts = JobCounts()
+    stop: Stop | None = None
+    findings: int | None = None
+    completeness: float | None = None
+    review: bool = False
+
+
+class Files(msgspec.Struct, frozen=True, kw_only=True):
+    """What a finished task has besides its result."""
+
+    schema: int = SCHEMA
+    report: str
+    config: str
+    documents: dict[str, Sha256]  # By source id.
+
+
+class Done(msgspec.Struct, frozen=True, kw_only=True):
+    """The part of the message on `done.<id>` that leads to the whole."""
+
+    schema: int = SCHEMA
+    blob: Sha256
+    files: Sha256

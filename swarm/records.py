@@ -1,0 +1,111 @@
+"""Read and remove what the bus holds about tasks. None of it needs a coordinator."""
+
+import re
+
+import msgspec
+
+from swarm import protocol
+from swarm.bus.ports import Bus
+from swarm.coordinator.intake import task_digest
+from swarm.coordinator.log import TaskLog
+from swarm.coordinator.run import fold
+from swarm.protocol import Done, Files, Malformed, TaskStatus, decode
+from swarm.state.document import Document
+from swarm.state.facts import Fact, Pending
+from swarm.state.labels import normalise
+from swarm.state.result import Result
+from swarm.state.task import TASK_ID, Task
+
+
+class FactRecord(msgspec.Struct, frozen=True, kw_only=True):
+    """A fact or a pending item, with the task that holds it. One of the two is set."""
+
+    task_id: str
+    source_name: str  # Of its first evidence.
+    fact: Fact | None = None
+    pending: Pending | None = None
+
+
+class Query(msgspec.Struct, frozen=True, kw_only=True):
+    text: str | None = None
+    period: str | None = None
+    unit: str | None = None
+    pending: bool = False
+
+    def admits(self, item: Fact | Pending) -> bool:
+        entity, basis, unit = (item.entity, item.basis, item.unit) if isinstance(item, Fact) else (None, None, None)
+        if self.period and not (item.period or "").casefold().startswith(self.period.casefold()):
+            return False
+        if self.unit and (unit or "").casefold() != self.unit.casefold():
+            return False
+        if not self.text:
+            return True
+        label = normalise(" ".join(filter(None, (entity, item.subject, basis, item.period))))
+        return all(word in label for word in (normalise(self.text) or self.text).split())
+
+
+class Records:
+    def __init__(self, bus: Bus, *, local: bool) -> None:
+        self._bus = bus
+        self._local = local
+
+    async def status(self, task_id: str) -> TaskStatus | None:
+        # The queue comes first: a task leaves it only after its status is stored.
+        waiting = await self._bus.queues.peek(f"tasks.{task_id}")
+        return await self._stored_status(task_id) or (None if waiting is None else _queued(task_id, waiting))
+
+    async def statuses(self) -> list[TaskStatus]:
+        """Oldest first."""
+        waiting = {subject.partition(".")[2] for subject in await self._bus.queues.waiting("tasks")}
+        stored = set(await self._bus.keys.names(protocol.STATUS_KEYS))
+        found = [await self._stored_status(task_id) for task_id in stored]
+        found += [await self.status(task_id) for task_id in waiting - stored if re.fullmatch(TASK_ID, task_id)]
+        return sorted(filter(None, found), key=lambda status: (not status.created, status.created, status.task_id))
+
+    async def result(self, task_id: str, done: Done) -> Result:
+        return decode(await self._bus.blobs.get(task_id, done.blob), Result)
+
+    async def files(self, task_id: str, done: Done) -> tuple[Files, dict[str, str]]:
+        """With the text of each source that was read."""
+        files = decode(await self._bus.blobs.get(task_id, done.files), Files)
+        texts = {}
+        for source, blob in files.documents.items():
+            texts[source] = decode(await self._bus.blobs.get(task_id, blob), Document).text
+        return files, texts
+
+    async def facts(self, task_id: str, query: Query) -> list[FactRecord]:
+        if (run := fold(task_id, await TaskLog(self._bus, task_id).read())) is None:
+            return []
+        names = {source.id: source.name for source in run.opened.sources}
+        if query.pending:
+            items = filter(query.admits, run.store.pending())
+            return [FactRecord(task_id=task_id, source_name=names[item.source], pending=item) for item in items]
+        facts = filter(query.admits, run.store.facts())
+        return [FactRecord(task_id=task_id, source_name=names[fact.evidence[0].source], fact=fact) for fact in facts]
+
+    async def remove(self, task_id: str) -> None:
+        """The status goes last, so that a removal that was interrupted can be asked for again."""
+        await self._bus.logs.delete(task_id)
+        await self._bus.blobs.delete(task_id)
+        await self._bus.notices.forget(f"done.{task_id}")
+        for group in (protocol.OPEN_KEYS, protocol.CANCEL_KEYS, protocol.STATUS_KEYS):
+            await self._bus.keys.delete(group, task_id)
+
+    async def _stored_status(self, task_id: str) -> TaskStatus | None:
+        if (data := await self._bus.keys.get(protocol.STATUS_KEYS, task_id)) is None:
+            return None
+        status = decode(data, TaskStatus)
+        lease = protocol.task_lease(task_id) if self._local else protocol.COORDINATOR_LEASE
+        if status.state == "running" and not await self._bus.leases.is_held(lease):
+            jobs = msgspec.structs.replace(status.jobs, queued=status.jobs.queued + status.jobs.running, running=0)
+            return msgspec.structs.replace(status, state="interrupted", jobs=jobs)
+        return status
+
+
+def _queued(task_id: str, data: bytes) -> TaskStatus:
+    try:
+        task = decode(data, Task)
+    except Malformed:
+        return TaskStatus(task_id=task_id, state="queued")
+    first, count = task.sources[0].name, len(task.sources)
+    return TaskStatus(task_id=task_id, state="queued", digest=task_digest(task), first_source=first, sources=count)

@@ -1,0 +1,99 @@
+"""From the paths that a user gives to a task's sources. A file that cannot be sent is still named, with the cause."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import anyio.to_thread
+import msgspec
+
+from swarm.bus.ports import Blobs
+from swarm.config.settings import Limits, mask_url
+from swarm.roles.reader import format_of
+from swarm.roles.reader.limits import check_bytes
+from swarm.state.failure import JobError
+from swarm.state.task import Source
+from swarm.state.work import ReadLimits
+
+PathLike = str | os.PathLike[str]
+OUTPUT_FILES = frozenset({"result.json", "report.md", "facts.csv"})
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    name: str
+    location: str  # As the user gave it.
+    error: str | None = None
+
+
+def list_files(paths: Iterable[PathLike | SourceFile], home: Path) -> list[SourceFile]:
+    """Folders are walked in order of name. Hidden files and the swarm's own output and state are left out."""
+    files: dict[str, SourceFile] = {}
+    for path in paths:
+        for file in [path] if isinstance(path, SourceFile) else _expand(os.fspath(path), home):
+            files.setdefault(os.path.realpath(file.location), file)
+    namesakes = Counter(file.name for file in files.values())
+    return [replace(file, name=file.location) if namesakes[file.name] > 1 else file for file in files.values()]
+
+
+async def upload(file: SourceFile, blobs: Blobs, task_id: str, limits: Limits) -> Source:
+    name, location = _printable(file.name), _printable(file.location)
+    error = file.error
+    if error is None:
+        try:
+            data = await anyio.to_thread.run_sync(_read, file, ReadLimits(**msgspec.structs.asdict(limits)))
+            return Source(name=name, location=location, blob=await blobs.put(task_id, data))
+        except JobError as refusal:
+            error = refusal.failure.message
+        except FileNotFoundError:
+            error = "the file does not exist"
+        except OSError as failure:
+            error = f"the file cannot be opened: {failure.strerror}"
+    return Source(name=name, location=location, error=_printable(error))
+
+
+def _expand(given: str, home: Path) -> Iterator[SourceFile]:
+    if re.match(r"[a-z]+://", given, re.IGNORECASE):
+        shown = mask_url(given.partition("?")[0])  # A query may hold a token.
+        yield SourceFile(shown, shown, "URL sources are not supported; download the file and give its path")
+    elif given and os.path.isdir(given):  # noqa: PTH112  Unlike Path.is_dir, it does not raise on a long name.
+        yield from list(_walk(Path(given), home)) or [SourceFile(given, given, "the folder holds no files")]
+    else:
+        yield SourceFile(Path(given).name or given, given)
+
+
+def _walk(root: Path, home: Path) -> Iterator[SourceFile]:
+    closed: list[OSError] = []
+    for parent, folders, names in os.walk(root, onerror=closed.append):
+        folder = Path(parent)
+        if folder != root and (OUTPUT_FILES.issubset(names) or folder.resolve() == home.resolve()):
+            folders.clear()
+            continue
+        links = [name for name in folders if (folder / name).is_symlink()]
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        for name in sorted(names + links):
+            if not name.startswith((".", "~$")):
+                error = (
+                    "it is a link to a folder, which is not followed; name it as a source" if name in links else None
+                )
+                yield SourceFile(str((folder / name).relative_to(root)), str(folder / name), error)
+    for failure in closed:
+        yield SourceFile(failure.filename, failure.filename, f"the folder cannot be opened: {failure.strerror}")
+
+
+def _read(file: SourceFile, limits: ReadLimits) -> bytes:
+    path = Path(file.location)
+    size = path.stat().st_size
+    if not path.is_file():
+        raise JobError("unsupported", "it is not a regular file")
+    format_of(file.name)
+    check_bytes(size, limits)
+    return path.read_bytes()
+
+
+def _printable(text: str) -> str:
+    """A file name need not be valid Unicode, or short, but a message must be."""
+    return text.encode(errors="replace").decode()[-1000:].strip() or '""'

@@ -1,0 +1,62 @@
+"""The child process that runs roles, one job at a time, and the frames that it exchanges with its parent."""
+
+import faulthandler
+import os
+import pkgutil
+import struct
+import sys
+
+import msgspec
+
+from swarm.state.failure import Failure, JobError
+
+HEADER = struct.Struct(">Q")  # The length of the MessagePack that follows.
+GRACE_SECONDS = 5.0
+
+
+class Call(msgspec.Struct, frozen=True, kw_only=True):
+    entry: str  # "module:function". It takes the next three fields and returns JSON.
+    role: str
+    input: bytes
+    source: bytes  # The file, for a reader.
+    timeout_seconds: float
+
+
+class Answer(msgspec.Struct, frozen=True, kw_only=True):
+    output: bytes = b""
+    failure: Failure | None = None
+
+
+def frame(message: Call | Answer) -> bytes:
+    data = msgspec.msgpack.encode(message)
+    return HEADER.pack(len(data)) + data
+
+
+def _answer(call: Call) -> Answer:
+    try:
+        return Answer(output=pkgutil.resolve_name(call.entry)(call.role, call.input, call.source))
+    except JobError as error:
+        return Answer(failure=error.failure)
+    except Exception as error:
+        message = f"The {call.role} failed with {type(error).__name__}: {str(error)[:300]}"
+        return Answer(failure=Failure(code="crashed", message=message, retry=True))
+
+
+def main() -> None:
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # Whatever a library prints must not land among the frames.
+    with open(os.devnull, "w") as nowhere:  # noqa: PTH123
+        while len(header := sys.stdin.buffer.read(HEADER.size)) == HEADER.size:
+            call = msgspec.msgpack.decode(sys.stdin.buffer.read(*HEADER.unpack(header)), type=Call)
+            # The parent enforces the timeout. This ends a hung child whose parent was killed.
+            faulthandler.dump_traceback_later(call.timeout_seconds + GRACE_SECONDS, file=nowhere, exit=True)
+            answers.write(frame(_answer(call)))
+            answers.flush()
+            faulthandler.cancel_dump_traceback_later()
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (BrokenPipeError, msgspec.DecodeError):
+        os._exit(1)  # The parent died in the middle of a frame.

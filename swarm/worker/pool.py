@@ -1,0 +1,87 @@
+"""A few child processes, started on first use and replaced when they die or overrun.
+
+anyio's own process pool would import the user's main script again in every child, so `swarm.run` would need a
+`__main__` guard around it.
+"""
+
+import os
+import signal
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+import anyio
+import msgspec
+from anyio.abc import Process
+from anyio.streams.buffered import BufferedByteReceiveStream
+
+from swarm.state.failure import Failure
+from swarm.worker.child import HEADER, Answer, Call, frame
+
+
+class Child:
+    def __init__(self) -> None:
+        self._process: Process | None = None
+
+    async def run(self, call: Call) -> Answer:
+        try:
+            with anyio.fail_after(call.timeout_seconds):
+                return await self._exchange(call)
+        except TimeoutError:
+            await self.stop()
+            message = f"The {call.role} took over {call.timeout_seconds:g} s; raise roles.{call.role}.timeout_seconds."
+            return Answer(failure=Failure(code="timeout", message=message, retry=True))
+        except (anyio.IncompleteRead, anyio.BrokenResourceError, OSError):
+            message = f"The {call.role}'s process crashed with exit status {await self.stop()}."
+            return Answer(failure=Failure(code="crashed", message=message, retry=True))
+        except BaseException:
+            await self.stop()  # Or its answer would be taken for that of the next job.
+            raise
+
+    async def stop(self) -> int | None:
+        process, self._process = self._process, None
+        if process is None:
+            return None
+        with anyio.CancelScope(shield=True):
+            with suppress(ProcessLookupError):
+                if process.returncode is None:
+                    os.kill(process.pid, signal.SIGKILL)  # Process.kill() would reap it behind asyncio's back.
+            with suppress(anyio.BrokenResourceError, OSError):
+                await process.aclose()
+        return process.returncode
+
+    async def _exchange(self, call: Call) -> Answer:
+        if self._process is None or self._process.returncode is not None:
+            await self.stop()
+            with anyio.CancelScope(shield=True):
+                self._process = await anyio.open_process(
+                    [sys.executable, "-P", "-m", "swarm.worker.child"],
+                    env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+                    stderr=None,
+                    start_new_session=True,  # Ctrl-C is for the parent, which then stops its children.
+                )
+        assert self._process and self._process.stdin and self._process.stdout
+        await self._process.stdin.send(frame(call))
+        answers = BufferedByteReceiveStream(self._process.stdout)
+        (length,) = HEADER.unpack(await answers.receive_exactly(HEADER.size))
+        return msgspec.msgpack.decode(await answers.receive_exactly(length), type=Answer)
+
+
+class Pool:
+    def __init__(self, size: int) -> None:
+        self._children = [Child() for _ in range(size)]
+        self._idle = list(self._children)
+        self._free = anyio.Semaphore(size)
+
+    @asynccontextmanager
+    async def child(self) -> AsyncIterator[Child]:
+        async with self._free:
+            child = self._idle.pop()
+            try:
+                yield child
+            finally:
+                self._idle.append(child)
+
+    async def aclose(self) -> None:
+        for child in self._children:
+            await child.stop()

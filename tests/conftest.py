@@ -1,0 +1,47 @@
+import os
+import shutil
+from contextlib import ExitStack
+
+import pytest
+
+from tests.processes import Fleet, NatsServer
+
+from swarm.cli.up import INSTALL_HINT, find_nats_server
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path, monkeypatch):
+    """No test sees the developer's tasks, fleet or .env."""
+    monkeypatch.setenv("SWARM_HOME", str(tmp_path / "home"))
+    monkeypatch.delenv("NATS_URL", raising=False)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def nats_program():
+    if program := find_nats_server():
+        return program
+    return (pytest.fail if os.environ.get("CI") else pytest.skip)(INSTALL_HINT)
+
+
+@pytest.fixture
+def nats_server(nats_program, tmp_path):
+    server = NatsServer(nats_program, tmp_path / "jetstream")
+    server.start()
+    yield server
+    server.kill()
+    shutil.rmtree(server.store)
+
+
+@pytest.fixture
+def fleet(nats_server, tmp_path, monkeypatch):
+    """Starts real `swarm` processes against a real server, and kills what is left of them."""
+    monkeypatch.setenv("NATS_URL", nats_server.url)
+    with ExitStack() as stack:
+        yield Fleet(tmp_path, stack)

@@ -1,0 +1,118 @@
+"""Real processes for tests: the `swarm` command and nats-server."""
+
+import json
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+EXAMPLE = ROOT / "examples" / "annual-report.pdf"
+SWARM = [sys.executable, "-P", "-m", "swarm"]
+PATIENCE = 90  # Only a broken test waits this long.
+
+
+def swarm(*args, **options):
+    return subprocess.run([*SWARM, *map(str, args)], capture_output=True, text=True, timeout=PATIENCE, **options)
+
+
+def swarm_json(*args):
+    """The lines that a command prints with --json."""
+    done = swarm(*args, "--json")
+    assert done.returncode != 4, done.stderr
+    return [json.loads(line) for line in done.stdout.split("\n") if line]
+
+
+def eventually(probe):
+    deadline = time.monotonic() + PATIENCE
+    while not (value := probe()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return value
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def children_of(pid):
+    rows = subprocess.run(["ps", "-A", "-o", "pid=,ppid="], capture_output=True, text=True, check=True).stdout
+    return [int(child) for child, parent in map(str.split, rows.splitlines()) if int(parent) == pid]
+
+
+def is_alive(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
+    return bool(state) and not state.startswith("Z")
+
+
+def essence(result):
+    """A result without what differs between two runs of one task: its id, times and where the files were."""
+    if isinstance(result, list):
+        return [essence(item) for item in result]
+    if isinstance(result, dict):
+        return {k: essence(v) for k, v in result.items() if k not in ("task_id", "at", "accessed", "location")}
+    return result
+
+
+def long_report(sections=300):
+    """Text with many different units, one total that is wrong and one figure that is contradicted."""
+    parts = ["# Depot survey", "Revenue was $4.2 million in 2023."]
+    for n in range(sections):
+        name = "".join(chr(97 + int(digit)) for digit in f"{n:04}").capitalize()
+        total = 3 * n + 300 + (50 if n == 7 else 0)
+        parts.append(f"## Depot {name}\n\nThe {name} depot shipped {1000 + n:,} tonnes in 2023.")
+        parts.append(f"| {name} staff | 2023 |\n|---|---|\n| {name} drivers | {n + 100} |")
+        parts[-1] += f"\n| {name} packers | {2 * n + 200} |\n| Total {name} staff | {total} |"
+    return "\n\n".join([*parts, "# Depot survey", "Revenue was $4.8 million in 2023."]) + "\n"
+
+
+class NatsServer:
+    def __init__(self, program, store, *options):
+        self.port = free_port()
+        self.url = f"nats://127.0.0.1:{self.port}"
+        self.store = store
+        self._command = [program, "-a", "127.0.0.1", "-p", str(self.port), *(options or ["-js", "-sd", str(store)])]
+
+    def start(self):
+        self.process = subprocess.Popen(self._command, stderr=subprocess.DEVNULL)
+        eventually(lambda: is_listening(self.port))
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+
+class Fleet:
+    def __init__(self, folder, stack):
+        self._folder = folder
+        self._stack = stack
+        self._logs = {}
+
+    def start(self, *args):
+        log = self._folder / f"process-{len(self._logs)}.log"
+        with log.open("wb") as file:
+            process = subprocess.Popen([*SWARM, *map(str, args)], stdout=file, stderr=file)
+        self._logs[process] = log
+        self._stack.callback(process.wait)
+        self._stack.callback(process.kill)
+        return process
+
+    def ready(self, *args):
+        process = self.start(*args)
+        self.wait_for(process, "is ready")
+        return process
+
+    def wait_for(self, process, words):
+        eventually(lambda: words in self.log(process) or process.poll() is not None)
+        assert words in self.log(process)
+
+    def log(self, process):
+        return self._logs[process].read_text()
