@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
-from swarm.roles.aligner.groups import MAX_READINGS, Group, Mention, agree, round_step
+from swarm.roles.aligner.groups import MAX_READINGS, Group, Mention, agree, periods_match, round_step
 from swarm.roles.aligner.overlap import Overlap, pairs, rival_cells
 from swarm.roles.extractor import table_words as words
 from swarm.state.checks import Severity
@@ -98,6 +98,8 @@ def _has_known_scale(cell: Mention, sentence: Mention) -> bool:
 
 def _weighed(dispute: Dispute, overlap: Overlap) -> Dispute | None:
     a, b = dispute.first, dispute.second
+    if not (periods_match(a, b) or (a.in_table and b.in_table and overlap.of_rows(a, b).agreed)):
+        return None
     if a.source != b.source:
         sources = overlap.of_sources(a, b)
         if sources.differed >= _UNRELATED and sources.agreed * 4 < sources.differed:

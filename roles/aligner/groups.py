@@ -15,6 +15,7 @@ from swarm.state.periods import same_period
 MAX_READINGS = 12  # A subject with more values than this in one period names many things.
 _ABOUT = Decimal("0.05")  # How far from its number "about" may lie.
 _ENDLESS = Decimal("Infinity")
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _TOTAL = re.compile(r"^total |(?: total|合计|总计)$")
 
 
@@ -49,10 +50,13 @@ class Group:
     readings: list[list[Mention]] = field(default_factory=list)  # Each agrees with its first, the most precise.
 
 
+_Key = tuple[str, str, str | None]  # Entity, name and period.
+_Buckets = defaultdict[_Key, defaultdict[str | None, list[Mention]]]  # And then by unit.
+
+
 def groups_of(sightings: Sequence[Sighting]) -> list[Group]:
     """Only groups of two or more, in order of first mention."""
-    buckets: defaultdict[tuple[str, str, str | None], defaultdict[str | None, list[Mention]]]
-    buckets = defaultdict(lambda: defaultdict(list))
+    buckets: _Buckets = defaultdict(lambda: defaultdict(list))
     for index, sighting in enumerate(sightings):
         claim = sighting.claim
         if claim.subject:
@@ -61,6 +65,7 @@ def groups_of(sightings: Sequence[Sighting]) -> list[Group]:
                 claim.period[:4] if same_period(claim.period, claim.period[:4]) else claim.period
             )
             buckets[normalise(claim.entity or ""), name, period][claim.unit].append(Mention(index, sighting, subject))
+    _join_years_to_dates(buckets)
     groups = []
     for by_unit in buckets.values():
         _adopt_bare_amounts(by_unit)
@@ -74,6 +79,26 @@ def _keys(subject: str) -> tuple[str, str]:
     parts = subject.split(": ")
     last = parts[-2:] if words.GENERIC.fullmatch(parts[-1].partition(" (")[0]) else parts[-1:]
     return _TOTAL.sub("", normalise(subject)), _TOTAL.sub("", normalise(" ".join(last)))
+
+
+def _join_years_to_dates(buckets: _Buckets) -> None:
+    """A balance is dated in one table and headed by its year in the next. With only one date, they may be compared."""
+    dates: defaultdict[_Key, list[_Key]] = defaultdict(list)
+    for entity, name, period in buckets:
+        if period and _DAY.fullmatch(period):
+            dates[entity, name, period[:4]].append((entity, name, period))
+    for year, dated in dates.items():
+        if len(dated) == 1:
+            for unit, mentions in buckets.pop(year, defaultdict(list)).items():
+                joined = buckets[dated[0]][unit]
+                joined += mentions
+                joined.sort(key=lambda mention: mention.index)
+
+
+def periods_match(a: Mention, b: Mention) -> bool:
+    """For two mentions of one group. A year goes with its last day; with another day it only may."""
+    first, second = ((m.claim.period or "").removesuffix("/12M").removesuffix("-12-31") for m in (a, b))
+    return first == second
 
 
 def _adopt_bare_amounts(by_unit: defaultdict[str | None, list[Mention]]) -> None:

@@ -92,8 +92,9 @@ def _numbers_in_text(unit: Unit, blocks: list[Block], taken: set[tuple[int, int]
         for position, cell in enumerate(row.cells):
             if (index, position) in taken or (header and cell.span.end - cell.span.start <= _SENTENCE):
                 continue
-            if read_cell(unit.text, cell.span, unit.decimal_mark) is None:
-                for quantity in scan(unit.text, cell.span, unit.decimal_mark):
+            quantities = scan(unit.text, cell.span, unit.decimal_mark)
+            if quantities and read_cell(unit.text, cell.span, unit.decimal_mark) is None:
+                for quantity in quantities:
                     yield _unlabelled(unit.text, quantity, row.span, (index, position))
 
 

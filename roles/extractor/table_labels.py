@@ -213,6 +213,7 @@ def name_rows(text: str, block: Block, topic: str, inherited: str | None) -> dic
         # In a schedule a year says when an amount falls due. It is not the period that is reported on.
         labels |= {line.index: (_name(row_label(text, line)), None) for line in block.lines if line.figures}
     repeats = Counter(normalise(labels[line.index][0]) for line in block.lines if line.figures)
+    section_repeats = Counter(normalise(labels[line.index][0]) for line in block.lines if not line.figures)
     names: dict[int, RowName] = {}
     sections: list[Line] = []
     section_period = None
@@ -233,7 +234,7 @@ def name_rows(text: str, block: Block, topic: str, inherited: str | None) -> dic
             section = sections[-1] if sections else None
             above = labels[section.index][0] if section else ""
             name = _name_row(label, above, topic, repeated=repeats[normalise(label)] > 1, dated=bool(period))
-            if name.subject and section and len(sections) > 1 and repeats[normalise(label)] > 1:
+            if name.subject and len(sections) > 1 and section_repeats[normalise(above)] > 1:
                 name.subject = f"{labels[sections[-2].index][0]}: {name.subject}"
             name.label, name.section = row_label(text, line), section
             name.period, name.basis = period or section_period, _basis(f"{above} {label}")

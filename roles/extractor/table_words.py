@@ -115,7 +115,8 @@ COUNT = any_of(
     en=r"number of|no\. of|headcount|count"
     r"|square (?:feet|footage|met(?:er|re)s)|store (?:openings|closures|closings)"
     r"|^(?:(?:total|new|active|full-time|average) ){0,2}(?:employees|stores|customers|subscribers|users)(?:, net)?$"
-    r"|(?:stores|employees) (?:open|opened|closed|at)|ratio|score|\w+ / \w+|in (?:years|months|days)|\((?:years|months|days)\)"
+    r"|(?:stores|employees) (?:open|opened|closed|at)|ratio|score|\w+ / \w+"
+    r"|in (?:years|months|days)|\((?:years|months|days)\)"
     r"|days sales|useful li(?:fe|ves)|contractual (?:life|term)",
     zh="人数|户数|数量|个数|总数",
 )

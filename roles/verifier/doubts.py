@@ -74,9 +74,23 @@ def _mixes_measures(found: Sum, track: int) -> bool:
 
 def is_plainly_wrong(found: Sum, series: Series, *, alone: bool) -> bool:
     """For a sum that no other track bears out. `alone` says that its parts are all that stands before it."""
-    if len(found.missed) != 1 or found.weight or len(found.parts) < 2:
+    if not found.missed or found.weight or len(found.parts) < 2:
         return False
-    [track] = found.missed
+    # A total that is off in several tracks mostly has parts that are not shown.
+    if len(found.missed) > 1 and not all(_is_a_slip_of_the_pen(found, track) for track in found.missed):
+        return False
+    return all(_has_no_other_reading(found, track, series, alone=alone) for track in found.missed)
+
+
+def _is_a_slip_of_the_pen(found: Sum, track: int) -> bool:
+    """One wrong digit makes a gap such as 300, and two swapped digits one such as 270."""
+    tally = found.tally(track)
+    digits = int("".join(map(str, tally.gap.normalize().as_tuple().digits)))
+    precise = len(tally.total.value.normalize().as_tuple().digits) >= 4
+    return precise and (digits < 10 or (digits < 100 and digits % 9 == 0))
+
+
+def _has_no_other_reading(found: Sum, track: int, series: Series, *, alone: bool) -> bool:
     total = found.total.terms[track]
     terms = [term for _, term in found.terms(track)]
     if len(terms) < len(found.parts) or found.tally(track).count < 2 or is_rate(found.total.label):

@@ -88,6 +88,12 @@ def test_a_wrong_cell_fails_its_row_and_its_column():
     assert failed == [["131", "75", "188"], ["75", "66", "123"]]
 
 
+def test_a_slip_in_each_column_is_told_from_rows_that_are_not_shown():
+    parts = "|2024|2023\nCoast|13,104|12,053\nInland|4,527|4,318\n"
+    assert len(checked(f"{parts}Total|17,361|19,371")[1]) == 2
+    assert checked(f"{parts}Total|19,874|18,418")[1] == []
+
+
 def test_a_long_list_is_added_up_whole():
     rows = "".join(f"Shop {n}x|{n + 7}\n" for n in range(1000))
     assert [len(numbers) for numbers in checked(f"Shop|Sales\n{rows}Total|506,500")[0]] == [1001]
