@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from reportlab import platypus
 
-from tests.reader.pdf_builder import CHINESE, LEFT, Sheet, spelt
+from tests.reader.pdf_builder import CHINESE, HEIGHT, LEFT, Sheet, spelt
 
 
 def test_signs_join_their_number_and_a_blank_keeps_its_column():
@@ -103,6 +103,28 @@ def test_another_header_starts_another_table(new_page):
     sheet.row("Berth", "2023", "2022")
     sheet.row("North", "100", "90")
     assert spelt(sheet.parse()) == [["Berth|2025|2024", "North|120|110"], ["Berth|2023|2022", "North|100|90"]]
+
+
+def test_a_header_in_plain_words_starts_another_table_too():
+    sheet = Sheet()
+    for kind in ("Boats", "Carts"):
+        sheet.row(kind, "Owned", "Leased")
+        sheet.row("Large", "120", "110")
+    assert spelt(sheet.parse()) == [["Boats|Owned|Leased", "Large|120|110"], ["Carts|Owned|Leased", "Large|120|110"]]
+
+
+def test_the_shading_of_spacer_cells_is_no_grid():
+    sheet = Sheet()
+    sheet.row("Berth", "2025", "2024")
+    sheet.canvas.setFillColorRGB(0.8, 0.93, 1)
+    top = HEIGHT - sheet.y + 10
+    for x in (60, 340, 410):
+        sheet.canvas.rect(x, top - 14, 2, 14, stroke=0, fill=1)
+    sheet.canvas.setFillColorRGB(0, 0, 0)
+    for y in (top, top - 14):
+        sheet.canvas.line(60, y, 412, y)
+    sheet.row("North", "120", "110")
+    assert spelt(sheet.parse()) == [["Berth|2025|2024", "North|120|110"]]
 
 
 def draw_grid(sheet, rows, widths, *style):

@@ -9,7 +9,7 @@ from swarm.roles.reader.pdf import vocabulary as known
 from swarm.roles.reader.pdf.layout import Extent, Line, Phrase
 from swarm.roles.reader.pdf.wrapping import join
 
-_MAX_COLUMNS = 60
+MAX_COLUMNS = 60
 
 
 @dataclass(slots=True)
@@ -42,7 +42,7 @@ def columns_of(rows: list[Line]) -> list[Extent]:
         elif not met or len(joined := set[int]().union(*rows_met)) == sum(map(len, rows_met)):
             columns[met.start : met.stop] = [_union(extent, *columns[met.start : met.stop])]
             users[met.start : met.stop] = [{row, *joined} if met else {row}]
-        if len(columns) > _MAX_COLUMNS:
+        if len(columns) > MAX_COLUMNS:
             return []
     for index in range(len(columns) - 1, 0, -1):
         # A centred dash beside right-aligned numbers.

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from swarm.roles.reader.pdf import vocabulary as known
-from swarm.roles.reader.pdf.body import body_rows, columns_of, continues_label
+from swarm.roles.reader.pdf.body import MAX_COLUMNS, body_rows, columns_of, continues_label
 from swarm.roles.reader.pdf.flow import Item
 from swarm.roles.reader.pdf.headers import header_rows, with_empty_columns
 from swarm.roles.reader.pdf.layout import Extent, Line, Phrase, PlacedTable, Rule, rules_between
@@ -18,6 +18,7 @@ _MAX_ROW_GAP = 5.5
 _MAX_HEADER_GAP = 3.2
 _MAX_LINES_BETWEEN_ROWS = 8
 _MAX_HEADER_LINES = 14
+_MAX_HEADER_WORDS = 200
 
 
 def with_tables(flow: list[Item], rules: list[Rule], page: int) -> Iterator[Item]:
@@ -144,14 +145,15 @@ def _parts_tables(between: list[Line], above: Line, below: Line, figures_left: f
         return True
     if between and len(above.phrases) > 2 and not _shares_column(above, below):
         return True
-    figures = [Extent(p.left, p.right) for p in (*above.phrases[1:], *below.phrases[1:]) if p.is_value]
+    figures = [Extent(p.left, p.right) for row in (above, below) for p in row.phrases[1:MAX_COLUMNS] if p.is_value]
     headings = 0
     for line in between:
         over = [
             p for p in line.phrases if p.left > figures_left - 6 * line.size and any(f.overlaps(p) for f in figures)
         ]
         is_dated = any(known.HAS_YEAR.search(phrase.text) for phrase in over)
-        if len(over) > 1 and (is_dated or line.bold or len(over) == len(line.phrases)):
+        is_worded = not any(p.is_value or any(map(str.isdigit, p.text)) for p in over)
+        if len(over) > 1 and (is_dated or is_worded or line.bold or len(over) == len(line.phrases)):
             return True
         if over and len(line.phrases) > 1 and (is_dated or line.bold):
             return True
@@ -179,10 +181,12 @@ def _header_range(
     while first > floor and start - first < 5 and _is_label(lines[first - 1], lines[first], columns):
         first -= 1
     top = index = first
+    words = 0
     while index > floor and _distance(lines[index - 1], lines[index]) < _MAX_HEADER_GAP + (index == first):
         index -= 1
         line = lines[index]
-        if known.FIGURE_CAPTION.match(line.text):
+        words += len(line.words)
+        if words > _MAX_HEADER_WORDS or known.FIGURE_CAPTION.match(line.text):
             break
         if _is_header(line, columns):
             is_close = index + 1 == first or _distance(line, lines[index + 1]) < 2.4
@@ -241,4 +245,4 @@ def _is_title(line: Line, below: Line, columns: Sequence[Extent], rules: list[Ru
     if under and min(rule.start for rule in under) > columns[0].centre:
         return False
     is_aligned = any(min(abs(p.right - phrase.right), abs(p.centre - phrase.centre)) < 1.5 for p in below.phrases)
-    return not (is_aligned and _distance(line, below) < 1.45)
+    return _distance(line, below) > (1.45 if is_aligned else 0.8)
