@@ -1,0 +1,22 @@
+"""One spelling for labels that differ only in how they are typed."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from swarm.state.folding import HAN, fold
+
+_POSSESSIVE = re.compile(r"(?<=\w)'s\b")
+# "%" and "<" change what a label means, and so does the point of "2.5% notes".
+_WORD = re.compile(rf"[{HAN}]+|\d+(?:\.\d+)*|[^\W\d_{HAN}]+|[%<>≤≥]")
+_SPACE_BY_HAN = re.compile(f"(?<=[{HAN}]) | (?=[{HAN}])")
+
+
+@lru_cache(maxsize=16384)
+def normalise(label: str) -> str:
+    """Fold case, width, punctuation, articles and spacing."""
+    text = fold(unicodedata.normalize("NFKC", label)).text.casefold().replace("&", " and ")
+    words = _WORD.findall(_POSSESSIVE.sub("s", text))
+    # Only a leading "a" is surely an article: "Class A shares" are not "Class shares".
+    kept = [word for n, word in enumerate(words) if word not in ("the", "an") and (n or word != "a")]
+    return _SPACE_BY_HAN.sub("", " ".join(kept or words))
