@@ -158,7 +158,8 @@ def _is_one_row(above: _Row, row: _Row, following: _Row | None, label_limit: flo
     is_full = label.right + _first_word_width(row.first) + size > label_limit > label.right - size
     is_full = is_full and label.words[0].bold == row.first.phrases[0].words[0].bold
     if above.is_label_only:
-        return continues_label(above.label, row.label) or is_full
+        is_date = known.YEAR.fullmatch(above.label[-4:]) is not None
+        return continues_label(above.label, row.label) or (is_full and not is_date)
     if not row.is_label_only:
         return False
     is_nearer_above = following is None or following.first.baseline - row.first.baseline > (distance + 0.15) * size

@@ -143,7 +143,7 @@ def _parts_tables(between: list[Line], above: Line, below: Line, figures_left: f
         return True
     if any(line.size > 1.15 * max(above.size, below.size) for line in between):
         return True
-    if between and len(above.phrases) > 2 and not _shares_column(above, below):
+    if between and len(above.phrases) > 2 and not _shares_columns(above, below):
         return True
     figures = [Extent(p.left, p.right) for row in (above, below) for p in row.phrases[1:MAX_COLUMNS] if p.is_value]
     headings = 0
@@ -168,8 +168,10 @@ def _is_sentence(line: Line) -> bool:
     return text.endswith((".", "。")) and not known.ABBREVIATION.search(text[-8:])
 
 
-def _shares_column(above: Line, below: Line) -> bool:
-    return any(Extent(a.left, a.right).overlaps(b) for a in above.phrases[1:] for b in below.phrases[-2:])
+def _shares_columns(above: Line, below: Line) -> bool:
+    """Whether most cells of the shorter row line up with cells of the other."""
+    shorter, longer = sorted((above.phrases[1:MAX_COLUMNS], below.phrases[1:MAX_COLUMNS]), key=len)
+    return 2 * sum(any(Extent(a.left, a.right).overlaps(b) for b in longer) for a in shorter) >= len(shorter)
 
 
 def _header_range(
