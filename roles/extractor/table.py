@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from swarm.roles.extractor import table_words as words
-from swarm.roles.extractor.table_labels import LaneName, RowName, inherited_period, name_lanes, name_rows, topic_of
+from swarm.roles.extractor.table_labels import LaneName, inherited_period, name_lanes, topic_of
 from swarm.roles.extractor.table_layout import Block, blocks_of
 from swarm.roles.extractor.table_measures import Lender
+from swarm.roles.extractor.table_rows import RowName, name_rows
 from swarm.state.document import Span, Unit
 from swarm.state.facts import Candidate, Claim, Confidence
 from swarm.state.quantities import Quantity, read_cell, scale_of, scan, unit_of
@@ -42,7 +43,9 @@ def _figures(unit: Unit, block: Block) -> Iterator[Candidate]:
             scale = (scale_from and scale_of(scale_from.of(text))) or Decimal(1)
             subject = _subject(row, lane, topic)
             period = lane.period or row.period or defaults[number]
-            doubts = [row.confidence]
+            doubts: list[Confidence] = [
+                "medium" if lane.qualifier and row.subject and row.confidence == "low" else row.confidence
+            ]
             if row.in_dated_section and lane.period and lane.period != row.period:
                 period = row.period
                 doubts.append("low")
@@ -82,7 +85,7 @@ def _subject(row: RowName, lane: LaneName, topic: str) -> str | None:
         return f"{subject} change"
     if lane.qualifier and not row.section and words.GENERIC.fullmatch(row.label) and not row.dated:
         return f"{lane.qualifier}: {row.label}"
-    return f"{subject} ({lane.qualifier})" if lane.qualifier else subject
+    return subject if lane.qualifier.lower() in subject.lower() else f"{subject} ({lane.qualifier})"
 
 
 def _numbers_in_text(unit: Unit, blocks: list[Block], taken: set[tuple[int, int] | None]) -> Iterator[Candidate]:

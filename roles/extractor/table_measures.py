@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from swarm.roles.extractor import table_words as words
-from swarm.roles.extractor.table_labels import RowName, clean_label, header_label, is_scale_note, row_label
+from swarm.roles.extractor.table_labels import clean_label, header_label, is_scale_note, row_label
 from swarm.roles.extractor.table_layout import Block, Figure, Line
+from swarm.roles.extractor.table_rows import RowName
 from swarm.state.document import Span, Unit
 from swarm.state.quantities import Quantity, find_scale, find_unit, unit_of
 

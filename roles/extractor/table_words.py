@@ -11,6 +11,7 @@ def any_of(*, en: str, zh: str = "") -> re.Pattern[str]:
 # What a row or column is.
 TOTAL = any_of(en=r"(?:sub-?|grand )?totals?", zh="合 ?计|总 ?计|小 ?计|共计|总额")
 BARE_TOTAL = any_of(en=r"(?:sub-?|grand )?totals?|sum", zh="合 ?计|总 ?计|小 ?计|共计")
+SUBTOTAL = any_of(en="sub-?totals?", zh="小 ?计")
 OF_WHICH = any_of(en="of which|thereof|including|includes?|incl", zh="其中|#")
 LESS = any_of(en="less|minus|deduct", zh="减[:：]")
 LESS_THAN = any_of(en="less than")
@@ -115,7 +116,8 @@ COUNT = any_of(
     en=r"number of|no\. of|headcount|count"
     r"|square (?:feet|footage|met(?:er|re)s)|store (?:openings|closures|closings)"
     r"|^(?:(?:total|new|active|full-time|average) ){0,2}(?:employees|stores|customers|subscribers|users)(?:, net)?$"
-    r"|(?:stores|employees) (?:open|opened|closed|at)|ratio|score|\w+ / \w+"
+    r"|(?:stores|employees) (?:open|opened|closed|at)|ratio|score|\((?:in )?(?:ftes?|tonnes|tons|tco2e|[kmg]wh?|km|miles|hours|units|number|people|times)\)"
+    r"|\w+ / \w+"
     r"|in (?:years|months|days)|\((?:years|months|days)\)"
     r"|days sales|useful li(?:fe|ves)|contractual (?:life|term)",
     zh="人数|户数|数量|个数|总数",
@@ -129,9 +131,10 @@ RATE = any_of(
 )
 # A table that says it lists only some of the parts.
 SELECTION = any_of(
-    en="selected|select|highlights?|key|major|main|principal|significant|largest|top|includ(?:es?|ed|ing)|certain",
+    en=r"selected|highlights?|major|main|principal|largest|top \w+|certain|among",
     zh="主要|其中|前[五十]|部分",
 )
+RATE_NAME = any_of(en=r"(?:prices?|rates?|ratio|margin|yield|index)$|^average|^median|per", zh="[价率]$|平均|人均|每")
 AMOUNT_DESPITE_RATE = any_of(
     en=r"(?:short|long)[- ]term|term (?:debt|loans?)|(?:fixed|floating|variable)[- ]rate|rate (?:swaps?|contracts?)"
     r"|exchange rate|gross margin$|average (?:[a-z-]+ ){0,3}shares|(?:statutory|federal|tax) rate"

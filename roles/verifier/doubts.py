@@ -1,6 +1,7 @@
 """Innocent readings of a total that its parts do not add up to. A miss is an error only if it has none."""
 
 from decimal import Decimal
+from math import prod
 
 from swarm.roles.extractor import table_words as words
 from swarm.roles.verifier.lines import Series, is_rate
@@ -72,14 +73,17 @@ def _mixes_measures(found: Sum, track: int) -> bool:
     return len(units - {None}) > 1
 
 
-def is_plainly_wrong(found: Sum, series: Series, *, alone: bool) -> bool:
-    """For a sum that no other track bears out. `alone` says that its parts are all that stands before it."""
+def unproven(found: Sum, series: Series, *, alone: bool) -> Sum | None:
+    """A sum that no track bears out, if it is still worth reporting. `alone` says that its parts are all there is."""
     if not found.missed or found.weight or len(found.parts) < 2:
-        return False
+        return None
+    if not all(_has_no_other_reading(found, track, series, alone=alone) for track in found.missed):
+        return None
+    if len(found.missed) == 1 or all(_is_a_slip_of_the_pen(found, track) for track in found.missed):
+        return found
     # A total that is off in several tracks mostly has parts that are not shown.
-    if len(found.missed) > 1 and not all(_is_a_slip_of_the_pen(found, track) for track in found.missed):
-        return False
-    return all(_has_no_other_reading(found, track, series, alone=alone) for track in found.missed)
+    found.severity = "warning"
+    return found if alone and len(found.missed) <= 3 and words.BARE_TOTAL.fullmatch(found.total.label) else None
 
 
 def _is_a_slip_of_the_pen(found: Sum, track: int) -> bool:
@@ -98,13 +102,15 @@ def _has_no_other_reading(found: Sum, track: int, series: Series, *, alone: bool
     if len({(term.unit, term.scale) for term in (*terms, total) if term.value and term.unit}) > 1:
         return False
     labels = [part.item.label for part in found.parts]
-    if any((is_rate(label) and len(label) < 40) or words.RESULT.match(label) for label in labels) or _has_breakdown(
+    if any(words.RATE_NAME.search(label) or words.HEADLINE.fullmatch(label) for label in labels) or _has_breakdown(
         found, series
     ):
         return False
-    if words.SELECTION.search(series.context) or not _names_its_parts(found, series, alone=alone):
-        return False
     tally = found.tally(track)
+    if (tally.gap > 0 and words.SELECTION.search(series.context)) or not _names_its_parts(found, series, alone=alone):
+        return False
+    if series.noun == "column" and abs(prod(term.value for term in terms) - total.value) <= total.step:
+        return False  # Quantity times price.
     # A cost printed without its sign, or a subtotal that is not called one.
     if any(abs(tally.gap + 2 * term.value) <= tally.tolerance for term in terms if term.value) and any(
         map(words.DEDUCTION.search, labels)
@@ -128,11 +134,9 @@ def _names_its_parts(found: Sum, series: Series, *, alone: bool) -> bool:
     section = found.parts[0].item.section
     if not alone:
         return what == normalise(section or "")
-    if found.total is not series.items[-1] and what != normalise(section or ""):
-        return False
     said = normalise(" ".join([section or "", series.context, *(track.label for track in series.tracks[:20])]))
     labels = [normalise(part.item.label) for part in found.parts]
-    return what in said or all(what in label for label in labels) or not any(map(words.TOTAL.search, labels))
+    return what in said or all(what in label for label in labels) or found.total is series.items[-1]
 
 
 def _holds_subtotal(values: list[Decimal], gap: Decimal) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import product
 
 from swarm.roles.extractor import table_words as words
-from swarm.roles.verifier.doubts import is_excused, is_plainly_wrong
+from swarm.roles.verifier.doubts import is_excused, unproven
 from swarm.roles.verifier.lines import Item, Series, is_rate
 from swarm.roles.verifier.sums import Adder, Part, Sum, add_up
 
@@ -94,16 +94,39 @@ def _total_of_stack(total: Item, stack: list[Item], loose: int, series: Series, 
         rival = max(signed, key=_rank, default=None)
         if rival and (best is None or len(rival.held) > len(best.held)):
             best = rival
-    if best:
-        return _settled(best, tracks, series)
     if not named:
-        return None
-    # With no track to bear it out, the parts can only be the whole run since its section or the table began.
+        return best and _settled(best, tracks, series)
+    if best is None:
+        return _total_of_whole_run(total, stack, loose, series)
+    # Round numbers in a lone column often fit some of the rows by chance: 200 + 300 under 100, 200, 300.
+    by_chance = len(series.tracks) == 1 and _is_round(best)
+    whole = _total_of_whole_run(total, stack, loose, series) if by_chance and len(best.parts) < loose else None
+    return whole or _settled(best, tracks, series)
+
+
+def _is_round(found: Sum) -> bool:
+    plain = all(part.sign > 0 for part in found.parts)
+    return plain and all(term.value % (10 * term.step) == 0 for _, term in found.terms(found.held[0]))
+
+
+def _total_of_whole_run(total: Item, stack: list[Item], loose: int, series: Series) -> Sum | None:
+    """With no track to bear it out, the parts can only be all the items since the section or the table began."""
     own = stack[len(stack) - loose :]
     start = max((index for index, item in enumerate(own) if item.section is not None), default=0)
-    whole = add_up(total, [_part(item) for item in own[start:]], series.tracks, tracks)
     alone = len(own) == len(stack) and start == 0
-    return whole if (alone or (own and own[start].section)) and is_plainly_wrong(whole, series, alone=alone) else None
+    parts = own[start:]
+    if not (alone or (own and own[start].section)):
+        # The total at the foot of an invoice: subtotals, and what is added to them.
+        before = stack[-_REACH : len(stack) - loose]
+        if (
+            total is not series.items[-1]
+            or len(stack) > _REACH
+            or not all(words.SUBTOTAL.search(i.label) for i in before)
+        ):
+            return None
+        parts, alone = stack, True
+    whole = add_up(total, [_part(item) for item in parts], series.tracks, _tracks(total, series))
+    return unproven(whole, series, alone=alone)
 
 
 def _rank(found: Sum) -> tuple[int, int, float, bool, int]:
@@ -219,4 +242,4 @@ def _total_on_top(index: int, loose: int, series: Series) -> tuple[Sum, int] | N
         return best, ends[len(best.parts)]
     whole = add_up(total, parts, series.tracks, tracks)
     alone = index == 0 and end == len(items) and bool(words.BARE_TOTAL.fullmatch(total.label)) and not itemised
-    return (whole, end) if alone and is_plainly_wrong(whole, series, alone=True) else None
+    return (whole, end) if alone and unproven(whole, series, alone=True) else None

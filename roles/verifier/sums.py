@@ -6,6 +6,7 @@ from decimal import Decimal
 from math import log10
 
 from swarm.roles.verifier.lines import Item, Term, Track
+from swarm.state.checks import Severity
 
 ZERO = Decimal(0)
 
@@ -69,6 +70,7 @@ class Sum:
     held: list[int] = field(default_factory=list)  # Tracks.
     missed: list[int] = field(default_factory=list)
     weight: float = 0.0
+    severity: Severity = "error"  # Of its misses.
 
     def terms(self, track: int) -> list[tuple[Part, Term]]:
         total = self.total.terms[track]

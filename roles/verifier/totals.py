@@ -21,7 +21,8 @@ def check_totals(series: Series, mark: DecimalMark) -> Iterator[Check]:
             terms = [term for _, term in found.terms(track)]
             figures = tuple(sorted(term.figure for term in (*terms, found.total.terms[track])))
             if track in found.missed:
-                yield Check(kind="sum", passed=False, figures=figures, message=_message(found, track, series, mark))
+                message = _message(found, track, series, mark)
+                yield Check(kind="sum", passed=False, figures=figures, severity=found.severity, message=message)
             elif len(terms) > 1:
                 yield Check(kind="sum", passed=True, figures=figures)
 

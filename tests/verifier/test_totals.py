@@ -27,7 +27,12 @@ def test_a_wrong_total_says_what_is_stated_what_follows_and_the_difference():
 WRONG = {
     "one column": ("|Amount\nRent|100\nWages|200\nFuel|300\nTotal|700", ["100", "200", "300", "700"]),
     "one column, too low": ("|Amount\nRent|100\nWages|200\nFuel|300\nTotal|550", ["100", "200", "300", "550"]),
+    "one column, a row left out": ("|Amount\nRent|100\nWages|200\nFuel|300\nTotal|500", ["100", "200", "300", "500"]),
     "one column, named": ("|2024\nGoods|120\nServices|80\nTotal revenue|230", ["120", "80", "230"]),
+    "an invoice": (
+        "|Amount\nBolts|20.00\nNuts|19.00\nSubtotal|39.00\nTax|3.90\nTotal|44.90",
+        ["39.00", "3.90", "44.90"],
+    ),
     "equal cells count twice": ("|Amount\nRent|40\nWages|40\nTotal|90", ["40", "40", "90"]),
     "beside shares": ("|Sales|Share\nCoast|600|60%\nInland|400|40%\nTotal|1,100|100%", ["600", "400", "1,100"]),
     "beside prices": ("|Price|Cost\nBolts|2.50|250\nNuts|1.20|120\nTotal|1.85|390", ["250", "120", "390"]),
@@ -62,6 +67,7 @@ INNOCENT = {
     "prices": "|Units|Price\nBolts|100|2.50\nNuts|120|1.20\nTotal|220|1.79",
     "an average not called one": "|Staff|Tenure\nCoast|140|61\nInland|95|55\nTotal|235|59",
     "per share": "|Q1|Q2|Total\nIncome|131|142|273\nEarnings per share|1.31|1.48|2.71",
+    "quantity times days": "|Crew|Days|Total\nSurvey|20|10|200",
     "growth": "|2024|Growth\nCoast|131|4%\nInland|57|9%\nTotal|188|6%",
     "of which": "|2024\nLoans|540\nof which overdue|33\nBonds|327\nTotal|867",
     "其中": "项目|2024年\n工业|540\n其中：采矿|33\n制造|410\n农业|327\n合计|867",
@@ -91,7 +97,13 @@ def test_a_wrong_cell_fails_its_row_and_its_column():
 def test_a_slip_in_each_column_is_told_from_rows_that_are_not_shown():
     parts = "|2024|2023\nCoast|13,104|12,053\nInland|4,527|4,318\n"
     assert len(checked(f"{parts}Total|17,361|19,371")[1]) == 2
-    assert checked(f"{parts}Total|19,874|18,418")[1] == []
+    assert checked(f"{parts}Total assets|19,874|18,418")[1] == []
+
+
+def test_a_bare_total_that_is_off_in_every_column_is_only_a_warning():
+    unit = table("|2024|2023\nCoast|131|120\nInland|45|43\nTotal|198|184")
+    checks = verify(VerifyInput(unit=unit, candidates=tuple(table_candidates(unit)))).checks
+    assert [(check.passed, check.severity) for check in checks] == [(False, "warning")] * 2
 
 
 def test_a_long_list_is_added_up_whole():
