@@ -1,0 +1,160 @@
+"""Candidates from prose: every quantity, labelled from its sentence and the headings above it."""
+
+import re
+from bisect import bisect_left
+from dataclasses import dataclass
+
+from swarm.roles.extractor import prose_words as words
+from swarm.roles.extractor.chinese_clauses import chinese_statements
+from swarm.roles.extractor.english_clauses import english_statements
+from swarm.roles.extractor.marking import Gap, gaps_around
+from swarm.roles.extractor.statements import Statement, bases_in, weakest
+from swarm.roles.reader.sentences import sentences
+from swarm.state.document import Span, Unit
+from swarm.state.facts import Candidate, Claim, Confidence
+from swarm.state.folding import has_han
+from swarm.state.labels import normalise
+from swarm.state.periods import find_periods, supports
+from swarm.state.quantities import Quantity, scan
+
+_DIGITS = re.compile(r"\d+")
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_NUMBERING = re.compile(r"^(?:[\d.]+|[(（]?[一二三四五六七八九十][、)）])\s*")
+_OUTLOOK = re.compile(r"\b(?:outlook|guidance|forecasts?)\b|展望", re.IGNORECASE)
+_MAX_PART_WORDS = 5
+
+
+@dataclass(slots=True)
+class _Setting:
+    """What a sentence inherits."""
+
+    period: str | None  # Of the nearest heading that names one.
+    part: str | None  # A heading that may name a segment, a region or a product.
+    bases: tuple[str, ...]
+    recent: str | None = None  # The period that the paragraph last spoke of.
+
+
+def prose_candidates(unit: Unit) -> list[Candidate]:
+    text, body = unit.text, unit.body
+    quantities = scan(text, body, unit.decimal_mark)
+    if not quantities:
+        return []
+    setting = _setting(unit)
+    starts = [quantity.span.start for quantity in quantities]
+    candidates: list[Candidate] = []
+    position = body.start
+    for found in sentences(body.of(text)):
+        sentence = Span(body.start + found.start, body.start + found.end)
+        inside = quantities[len(candidates) : bisect_left(starts, sentence.end)]
+        if "\n" in text[position : sentence.start] and setting.period:
+            setting.recent = None
+        position = sentence.end
+        if inside:
+            quote = Span(min(sentence.start, inside[0].span.start), max(sentence.end, inside[-1].span.end))
+            candidates += _in_sentence(text, quote, inside, setting)
+    return candidates
+
+
+def _in_sentence(text: str, sentence: Span, quantities: list[Quantity], setting: _Setting) -> list[Candidate]:
+    gaps = gaps_around(text, sentence, quantities)
+    is_chinese = has_han(sentence.of(text))
+    statements = (chinese_statements if is_chinese else english_statements)(gaps, quantities)
+    candidates = []
+    current: str | None = None
+    for quantity, statement in zip(quantities, statements, strict=True):
+        period, sure = _period(statement, gaps, current, setting)
+        if not statement.earlier and (statement.time or statement.topic.time):
+            current = current or period
+        if period and not supports(text, period):
+            period, sure = None, "low"
+        subject = _subject(statement, setting, is_chinese)
+        basis = _basis(statement, setting)
+        # A label is cut and joined from the text, which can make a run of digits that the text does not have.
+        if any(digits not in text for digits in _DIGITS.findall(f"{subject} {basis}")):
+            subject = basis = None
+        claim = Claim(
+            value=quantity.value,
+            step=quantity.step,
+            value_to=quantity.value_to,
+            bound=quantity.bound,
+            unit=quantity.unit,
+            entity=statement.topic.entity,
+            subject=subject,
+            period=period,
+            basis=basis,
+            confidence=weakest(sure, statement.confidence, statement.topic.confidence) if subject else "low",
+        )
+        candidates.append(Candidate(claim=claim, span=quantity.span, text=quantity.span.of(text), quote=sentence))
+    if current and not (is_chinese and _DAY.fullmatch(current) and setting.period):
+        setting.recent = current
+    return candidates
+
+
+def _period(
+    statement: Statement, gaps: list[Gap], current: str | None, setting: _Setting
+) -> tuple[str | None, Confidence]:
+    """`current` is the period that the sentence has so far been about."""
+    inherited = setting.recent or setting.period
+    topic_time = statement.topic.time
+    time = statement.time or (None if statement.earlier else topic_time)
+    if time is None:
+        if statement.earlier:
+            return None, "low"
+        if current:
+            return current, "medium" if sum(len(gap.times) for gap in gaps[:8]) > 1 else "high"
+        is_undated = not any(not time.comparing for gap in gaps[:8] for time in gap.times)
+        return inherited, "high" if inherited and inherited == setting.period and is_undated else "medium"
+    if time.deadline:
+        return None, "low"
+    if time.period:
+        return time.period, "high"
+    if statement.earlier and topic_time and topic_time is not time:
+        current = topic_time.resolve(inherited) or current
+    period = time.resolve(current or (inherited if time.relative else setting.period or inherited))
+    if period is None:
+        return None, "low"
+    return period, "medium" if time.relative and not statement.earlier and period != inherited else "high"
+
+
+def _subject(statement: Statement, setting: _Setting, is_chinese: bool) -> str | None:
+    subject = statement.topic.subject
+    if not subject:
+        return None
+    is_general = subject in words.HAN_PART_MEASURES or set(subject.lower().split()) <= words.MEASURES
+    subject += statement.suffix
+    if statement.change:
+        subject += "变动" if is_chinese else " change"
+    is_whole = subject.lower().startswith("total")
+    return f"{subject} ({setting.part})" if is_general and setting.part and not is_whole else subject
+
+
+def _basis(statement: Statement, setting: _Setting) -> str | None:
+    # The value is as printed, so the basis is what tells a fall of 5% from a rise of 5%.
+    bases = {*statement.topic.bases, *statement.bases, *(["decrease"] if statement.fell else [])}
+    return ", ".join(sorted(bases.union(() if statement.earlier else setting.bases))) or None
+
+
+def _setting(unit: Unit) -> _Setting:
+    context = list(reversed(unit.pieces[:-1]))
+    headings = [piece.span.of(unit.text) for piece in context if piece.kind == "heading"]
+    named = ([period for _, period in find_periods(unit.text, piece.span)] for piece in context)
+    # A day in a heading is when the report came out. Of "2023 compared with 2022", the first is the subject.
+    periods = next((found for found in named if found and not _DAY.fullmatch(found[0])), [None])
+    nearest = headings[0] if headings else ""
+    is_outlook = _OUTLOOK.search(nearest) and not re.search(r"\band\b|&", nearest)
+    return _Setting(
+        period=periods[0],
+        part=next(filter(None, map(_part_named, headings[:2])), None),
+        bases=bases_in(nearest) + (("forecast",) if is_outlook else ()),
+    )
+
+
+def _part_named(heading: str) -> str | None:
+    name = _NUMBERING.sub("", heading).strip(" :：")
+    if not name or _DIGITS.search(name):
+        return None
+    if has_han(name):
+        return None if len(name) > 12 or any(word in name for word in words.HAN_GENERAL_HEADINGS) else name
+    said = set(normalise(name).split())
+    is_general = said & (words.GENERAL_HEADINGS | words.MEASURES - {"segment"}) and not said & {"segment", "division"}
+    return None if is_general or len(said) > _MAX_PART_WORDS or name.endswith(".") else name

@@ -1,0 +1,143 @@
+"""Which claims state a required field, and which units may hold one that is still missing."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+from swarm.state.document import Span, Unit
+from swarm.state.facts import Claim, Sighting
+from swarm.state.folding import HAN, any_of, has_han, listed, spellings
+from swarm.state.labels import normalise
+from swarm.state.periods import find_periods, same_period, supports
+from swarm.state.quantities import scale_of, unit_of
+from swarm.state.quantities.affixes import UNITS
+from swarm.state.task import Field
+
+Terms = frozenset[str]
+
+_FILLER = listed("""total number of in for at as and on a our consolidated fiscal year end amount
+    合计 总计 的 全年 公司""")
+_ALIKE = spellings({"change": "growth increase decrease 变动 增长 增速 增长率 增幅", "%": "percent percentage"})
+_HAN_TERMS = re.compile(f"({any_of(word for word in [*_FILLER, *_ALIKE] if has_han(word))})")
+_SCRIPTS = re.compile(f"[{HAN}]+|[^{HAN} ]+")
+AMOUNTS = listed("sale revenue income profit earning expense cost loss asset 营业收入 收入 净利润 营业成本 营业利润")
+RATIO_UNITS = ("%", "pp", "bps")
+_RATIO_WORDS = listed("% change rate margin ratio share return")
+_PARTS_OF_ANYTHING = AMOUNTS | {"other", "margin", "net", "其他"}
+# A figure on one of these bases is still the figure. One that is adjusted or forecast is another.
+_PLAIN_BASES = listed("change gaap reported actual audited unaudited restated")
+_SPELLED = re.compile(r"[0-9]{4}(?:-[QH][1-4]|(?:-[0-9]{2}){0,2}(?:/[0-9]{1,2}[MW])?)")
+_DATE_OR_FISCAL_YEAR = re.compile(r"-[0-9]{2}-[0-9]{2}(?:/12M)?")
+_ALTERNATIVES = re.compile(r"[,;，；、/]| or |或")
+_BRACKETED = re.compile(r"[(（]([^()（）]{1,20})[)）]")
+_CONFIDENCES = ("high", "medium")
+
+
+@dataclass(frozen=True, slots=True)
+class Wanted:
+    """A field, taken apart."""
+
+    subject: str
+    terms: Terms
+    period: str | None
+    unit: str | None
+    descriptions: tuple[Terms, ...]  # Other ways to say the subject.
+
+    def fits_period(self, period: str | None) -> bool:
+        if self.period is None or period is None:
+            return self.period is None
+        within_year = period[:4] == self.period and _DATE_OR_FISCAL_YEAR.fullmatch(period, 4)
+        return bool(within_year) or same_period(self.period, period)
+
+    def fits_unit(self, unit: str | None) -> bool:
+        if self.unit:
+            return unit == self.unit or (unit is None and self.unit not in RATIO_UNITS and not self.unit.isupper())
+        return unit not in RATIO_UNITS or not self.terms & AMOUNTS or bool(self.terms & _RATIO_WORDS)
+
+    def fits_basis(self, basis: str | None) -> bool:
+        return terms_of(basis or "") <= self.terms | _PLAIN_BASES
+
+    def is_said_in(self, text: str) -> bool:
+        """Whether the text has every word of the name, or of one description."""
+        found = terms_of(text)
+        return any(terms and covers(found, terms) for terms in (self.terms, *self.descriptions))
+
+
+@lru_cache(maxsize=512)
+def wanted(field: Field) -> Wanted:
+    subject, period, unit = field.name, None, field.unit
+    if periods := find_periods(subject, Span(0, len(subject))):
+        span, found = periods[-1]
+        # With the period given apart, another year in the name is part of it, as in "notes due 2031".
+        if field.period is None or found[:4] in field.period:
+            subject, period = f"{subject[: span.start]} {subject[span.end :]}", found
+    if (note := _BRACKETED.search(subject)) and (unit_of(note[1]) or scale_of(note[1])):
+        subject, unit = subject.replace(note[0], ""), unit or note[1]
+    if field.period:
+        named = find_periods(field.period, Span(0, len(field.period)))
+        period = field.period if _SPELLED.fullmatch(field.period) or not named else named[0][1]
+    if unit:
+        unit = unit_of(unit) or UNITS.get(unit.lower()) or (None if scale_of(unit) else unit)
+    subject = re.sub(r" (?:in|for|at|as of)$", "", " ".join(subject.split()).strip(" ,"))
+    descriptions = tuple(terms_of(part) for part in _ALTERNATIVES.split(field.description or ""))
+    return Wanted(subject, terms_of(subject), period, unit, descriptions)
+
+
+def matching(field: Field, sightings: Iterable[Sighting]) -> list[Sighting]:
+    """The sightings whose claim states the field, best first."""
+    want = wanted(field)
+    ranked = [(rank, sighting) for sighting in sightings if (rank := rank_claim(want, sighting.claim))]
+    return [sighting for _, sighting in sorted(ranked, key=lambda pair: (pair[0], pair[1].evidence.place))]
+
+
+def rank_claim(want: Wanted, claim: Claim) -> tuple[object, ...] | None:
+    """None if the claim does not state the field. Otherwise the lower, the better."""
+    if not (claim.subject and want.terms and claim.confidence in _CONFIDENCES and want.fits_period(claim.period)):
+        return None
+    if not (want.fits_unit(claim.unit) and want.fits_basis(claim.basis)):
+        return None
+    named_besides = _label_terms(claim.entity or "") | _label_terms(claim.basis or "")
+    # "Current assets: Inventories" are the inventories, but "Europe: Revenue" is not the revenue.
+    whole, last = _label_terms(claim.subject), _label_terms(claim.subject.rpartition(": ")[2])
+    readings = [whole] if last & _PARTS_OF_ANYTHING or not last else [whole, last]
+    fit = next((n for n, terms in enumerate(readings) if terms <= want.terms <= terms | named_besides), None)
+    if fit is None:
+        return None
+    is_vague = claim.bound is not None or claim.value_to is not None
+    newest_first = -int(claim.period[:4]) if claim.period else 0
+    exact_period = claim.period == want.period
+    return fit, not exact_period, newest_first, is_vague, _CONFIDENCES.index(claim.confidence), claim.step
+
+
+def rank_units(field: Field, units: Mapping[str, Unit]) -> list[str]:
+    """The units that have the field's words and could have its period. Those with the words in their body lead."""
+    want = wanted(field)
+    ranked = [
+        (not want.is_said_in(unit.body.of(unit.text)), len(unit.text), name)
+        for name, unit in units.items()
+        if (want.period is None or supports(unit.text, want.period)) and want.is_said_in(unit.text)
+    ]
+    return [name for *_, name in sorted(ranked)]
+
+
+def terms_of(text: str) -> Terms:
+    """The words that carry meaning, in the singular. A run of Chinese is one term, cut only at words of no weight."""
+    words = (word for run in _SCRIPTS.findall(normalise(text)) for word in _HAN_TERMS.split(run) if word)
+    singular = (_singular(word) for word in words)
+    return frozenset(_ALIKE.get(word, word) for word in singular if word not in _FILLER)
+
+
+def covers(found: Terms, terms: Terms) -> bool:
+    return all(term in found or (has_han(term) and any(term in run for run in found)) for term in terms)
+
+
+_label_terms = lru_cache(maxsize=16384)(terms_of)
+
+
+def _singular(word: str) -> str:
+    if len(word) <= 3 or not word.endswith("s") or word.endswith(("ss", "us", "is")):
+        return word
+    if word.endswith("ies"):
+        return word[:-3] + "y"
+    return word[:-2] if word.endswith(("sses", "xes", "ches", "shes")) else word[:-1]
