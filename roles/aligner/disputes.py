@@ -1,5 +1,6 @@
 """Whether two mentions that differ are a contradiction, worth a warning, or simply about different things."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
@@ -10,6 +11,7 @@ from swarm.roles.extractor import table_words as words
 from swarm.state.checks import Severity
 from swarm.state.quantities import scale_of
 
+_RATIOS = ("%", "pp", "bps", "point")
 _FEW = 3  # More values than this for one subject in prose, and it has several scopes.
 _UNRELATED = 5  # Sources that differ in this many figures, and seldom agree, are about different entities.
 
@@ -25,7 +27,8 @@ class Dispute:
 def disputes_in(group: Group, overlap: Overlap) -> Iterator[Dispute]:
     if not 1 < len(group.readings) <= MAX_READINGS:
         return
-    for dispute in (*_between_tables(group, overlap), *_with_prose(group)):
+    with_prose = (dispute for dispute in _with_prose(group) if _has_one_scope(dispute, overlap))
+    for dispute in (*_between_tables(group, overlap), *with_prose):
         if weighed := _weighed(dispute, overlap):
             yield weighed
 
@@ -68,27 +71,48 @@ def _with_prose(group: Group) -> Iterator[Dispute]:
     sentences = [m for m in group.mentions if not m.in_table and m.claim.confidence != "low"]
     if not sentences or len(group.readings) > _FEW:
         return
+    # A sentence that gives the subject two values is about its parts.
+    values = {(m.source, m.sighting.evidence.quote, m.claim.value) for m in sentences}
+    spoken = Counter((source, quote) for source, quote, _ in values)
+    sentences = [m for m in sentences if spoken[m.source, m.sighting.evidence.quote] == 1]
     tabled = [cell for reading in group.readings if (cell := next((m for m in reading if m.in_table), None))]
-    if len(tabled) > 1:
+    if len(tabled) > 1 or not sentences:
         return
     if tabled:
         [cell] = tabled
         if cell.claim.period and cell.claim.confidence != "low" and _has_known_scale(cell, sentences[0]):
             for sentence in sentences:
-                if not agree(sentence, cell) and sentence.claim.confidence == "high":
+                differs = not agree(sentence, cell) and _gap(sentence, cell) >= _step(sentence, cell)
+                if differs and sentence.claim.confidence == "high":
                     yield Dispute(sentence, cell, "error")
         return
     for a, b in pairs(sentences):
-        if (
-            agree(a, b)
-            or a.subject != b.subject
-            or (a.source, a.sighting.evidence.quote) == (b.source, b.sighting.evidence.quote)
-        ):
+        if agree(a, b) or a.subject != b.subject:
             continue
         if a.claim.period and a.claim.confidence == b.claim.confidence == "high":
             yield Dispute(a, b, "error")
         elif a.source != b.source and len(group.mentions) == 2 and not a.claim.period:
             yield Dispute(a, b, "warning", "neither names its period")
+
+
+def _has_one_scope(dispute: Dispute, overlap: Overlap) -> bool:
+    """A sentence takes its scope from what came before it, so in a long report equal words prove little.
+
+    There the numbers too must look like two tries at one figure.
+    """
+    a, b = dispute.first, dispute.second
+    close = _within(a, b, 1.25) or _is_mistyped(a, b)
+    if overlap.is_in_long_source(a) or overlap.is_in_long_source(b):
+        return close and a.claim.unit not in _RATIOS and not a.subject.endswith(("change", "变动"))
+    return close or not any(words.OF_WHICH.search(m.sighting.evidence.quote) for m in (a, b) if not m.in_table)
+
+
+def _is_mistyped(a: Mention, b: Mention) -> bool:
+    """Whether they differ in one digit of several, or in the order of their digits."""
+    step = max(a.claim.step, b.claim.step)
+    first, second = (f"{abs(m.claim.value) / step:.0f}" for m in (a, b))
+    alike = sum(map(str.__ne__, first, second)) == 1 or sorted(first) == sorted(second)
+    return len(first) == len(second) >= 3 and alike
 
 
 def _has_known_scale(cell: Mention, sentence: Mention) -> bool:
@@ -127,7 +151,7 @@ def _gap(a: Mention, b: Mention) -> Decimal:
 
 
 def _step(a: Mention, b: Mention) -> Decimal:
-    """Tables are often nudged by one in the last place, so that each adds up."""
+    """Figures are often cut short, or nudged by one in the last place so that a table adds up."""
     return (
         max(a.claim.step, b.claim.step) if min(abs(m.claim.value) / m.claim.step for m in (a, b)) >= 100 else Decimal(0)
     )

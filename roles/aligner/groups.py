@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from swarm.roles.extractor import table_words as words
 from swarm.state.facts import Claim, Sighting
 from swarm.state.labels import normalise
@@ -24,10 +26,7 @@ class Mention:
     index: int  # In the job's list.
     sighting: Sighting
     subject: str  # Normalised, with its section.
-
-    @property
-    def claim(self) -> Claim:
-        return self.sighting.claim
+    claim: Claim  # With a fall as a negative change.
 
     @property
     def source(self) -> str:
@@ -58,19 +57,30 @@ def groups_of(sightings: Sequence[Sighting]) -> list[Group]:
     """Only groups of two or more, in order of first mention."""
     buckets: _Buckets = defaultdict(lambda: defaultdict(list))
     for index, sighting in enumerate(sightings):
-        claim = sighting.claim
+        claim = _signed(sighting.claim)
         if claim.subject:
             subject, name = _keys(claim.subject)
             period = claim.period and (
                 claim.period[:4] if same_period(claim.period, claim.period[:4]) else claim.period
             )
-            buckets[normalise(claim.entity or ""), name, period][claim.unit].append(Mention(index, sighting, subject))
+            buckets[normalise(claim.entity or ""), name, period][claim.unit].append(
+                Mention(index, sighting, subject, claim)
+            )
     _join_years_to_dates(buckets)
     groups = []
     for by_unit in buckets.values():
         _adopt_bare_amounts(by_unit)
         groups += [Group(mentions, _readings(mentions)) for mentions in by_unit.values() if len(mentions) > 1]
     return groups
+
+
+def _signed(claim: Claim) -> Claim:
+    """Prose prints "fell 5%" as 5 and says in the basis that it is a decrease."""
+    bases = claim.basis.split(", ") if claim.basis else []
+    if "decrease" not in bases:
+        return claim
+    basis = ", ".join(basis for basis in bases if basis != "decrease") or None
+    return replace(claim, value=-abs(claim.value), value_to=claim.value_to and -abs(claim.value_to), basis=basis)
 
 
 @lru_cache(maxsize=4096)

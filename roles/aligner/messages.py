@@ -39,7 +39,7 @@ def _where(mention: Mention) -> str:
 
 
 def _printed(mention: Mention) -> str:
-    evidence, claim = mention.sighting.evidence, mention.claim
+    evidence, claim = mention.sighting.evidence, mention.sighting.claim
     scales = [scale for context in evidence.context if (scale := scale_of(context.text))]
     notes = [f"in{word}s" for size, word in _SCALES if size in scales] or [
         c.text for c in evidence.context if scale_of(c.text)

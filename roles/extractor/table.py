@@ -10,6 +10,7 @@ from swarm.roles.extractor.table_measures import Lender
 from swarm.roles.extractor.table_rows import RowName, name_rows
 from swarm.state.document import Span, Unit
 from swarm.state.facts import Candidate, Claim, Confidence
+from swarm.state.folding import has_han
 from swarm.state.quantities import Quantity, read_cell, scale_of, scan, unit_of
 
 _DOUBT: tuple[Confidence, ...] = ("high", "medium", "low")
@@ -82,7 +83,7 @@ def _subject(row: RowName, lane: LaneName, topic: str) -> str | None:
     if not subject:
         return lane.qualifier or (topic if row.period else "") or None
     if lane.change and lane.plain_change:
-        return f"{subject} change"
+        return subject + ("变动" if has_han(subject) else " change")
     if lane.qualifier and not row.section and words.GENERIC.fullmatch(row.label) and not row.dated:
         return f"{lane.qualifier}: {row.label}"
     return subject if lane.qualifier.lower() in subject.lower() else f"{subject} ({lane.qualifier})"

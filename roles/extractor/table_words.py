@@ -116,7 +116,8 @@ COUNT = any_of(
     en=r"number of|no\. of|headcount|count"
     r"|square (?:feet|footage|met(?:er|re)s)|store (?:openings|closures|closings)"
     r"|^(?:(?:total|new|active|full-time|average) ){0,2}(?:employees|stores|customers|subscribers|users)(?:, net)?$"
-    r"|(?:stores|employees) (?:open|opened|closed|at)|ratio|score|\((?:in )?(?:ftes?|tonnes|tons|tco2e|[kmg]wh?|km|miles|hours|units|number|people|times)\)"
+    r"|(?:stores|employees) (?:open|opened|closed|at)|ratio|score"
+    r"|\((?:in )?(?:ftes?|tonnes|tons|tco2e|[kmg]wh?|km|miles|hours|units|number|people|times)\)"
     r"|\w+ / \w+"
     r"|in (?:years|months|days)|\((?:years|months|days)\)"
     r"|days sales|useful li(?:fe|ves)|contractual (?:life|term)",

@@ -1,0 +1,142 @@
+import pytest
+
+from swarm.roles.aligner import align
+from swarm.roles.extractor import extract
+from swarm.roles.reader import read
+from swarm.state.facts import Context, Evidence, Sighting
+from swarm.state.work import AlignInput, ExtractInput, ReadLimits
+from tests.extractor.table_samples import markdown
+
+
+def sightings_in(source: str, text: str) -> list[Sighting]:
+    document = read("source.md", text.encode(), ReadLimits())
+    found = []
+    for placement in document.placements:
+        unit = document.units[placement.unit]
+        for candidate in extract(ExtractInput(unit=unit)).candidates:
+            span = placement.locate(unit, candidate.span)
+            lent = filter(None, (candidate.scale_from, candidate.unit_from))
+            evidence = Evidence(
+                source=source,
+                start=span.start,
+                end=span.end,
+                text=candidate.text,
+                quote=candidate.quote.of(unit.text),
+                context=tuple(Context(start=at.start, end=at.end, text=at.of(unit.text)) for at in lent),
+                page=None,
+                by="extractor",
+                job="",
+                at="",
+            )
+            found.append(
+                Sighting(fact="", claim=candidate.claim, evidence=evidence, unit=placement.unit, cell=candidate.cell)
+            )
+    return found
+
+
+def aligned(*sources: str) -> list[tuple[str, list[str], str]]:
+    """The outcome, the numbers and the message of each check."""
+    found = [s for n, text in enumerate(sources, 1) for s in sightings_in(f"S{n}", text) if s.claim.subject]
+    return [
+        ("passed" if check.passed else check.severity, [found[i].evidence.text for i in check.figures], check.message)
+        for check in align(AlignInput(sightings=tuple(found))).checks
+    ]
+
+
+def failures(*sources: str) -> list[tuple[str, list[str]]]:
+    return [(outcome, numbers) for outcome, numbers, _ in aligned(*sources) if outcome != "passed"]
+
+
+RESULTS = markdown("|2024|2023\nTotal revenue|$4,213|$3,870\nNet income|512|447", "(in thousands)")
+
+
+def test_two_sources_that_differ_are_an_error():
+    assert aligned("Revenue was $4.2 million in 2023.", "Revenue was $4.8 million in 2023.") == [
+        (
+            "error",
+            ["$4.2 million", "$4.8 million"],
+            '"Revenue" for 2023 is stated as $4.2 million, but also as $4.8 million, a difference of 0.6 million.',
+        )
+    ]
+
+
+def test_all_the_values_for_one_thing_are_one_check():
+    said = [f"Revenue was ${value} million in 2023." for value in ("4.2", "4.8", "4.2", "4.8")]
+    assert failures(*said) == [("error", ["$4.2 million", "$4.8 million"] * 2)]
+
+
+def test_a_sentence_is_held_against_the_row_that_it_repeats():
+    [(outcome, numbers, message)] = aligned(f"Revenue was $4.8 million in 2024.\n\n{RESULTS}")
+    assert (outcome, numbers) == ("error", ["$4.8 million", "$4,213"])
+    assert "$4.8 million in the text, but as $4,213 (in thousands) in a table, a difference of 587 thousand" in message
+
+
+@pytest.mark.parametrize(
+    "said", ["$4.2 million", "$4,213,000", "about $4.1 million", "more than $4 million", "$4.0 million to $4.5 million"]
+)
+def test_roundings_bounds_and_ranges_agree(said):
+    assert [outcome for outcome, _, _ in aligned(f"Revenue in 2024 was {said}.", RESULTS)] == ["passed"]
+
+
+def test_a_bound_that_is_broken_is_an_error():
+    assert failures("Revenue was more than $5 million in 2024.", RESULTS) == [("error", ["$5 million", "$4,213"])]
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "Revenue was $4.8 million in 2022.",
+        "Revenue was $1.1 million in the first quarter of 2023.",
+        "Revenue was €4.8 million in 2023.",
+        "Net income was $4.8 million in 2023.",
+        "Adjusted revenue was $4.8 million in 2023.",
+        "It was $4.8 million in 2023.",
+    ],
+)
+def test_different_things_never_conflict(other):
+    assert aligned("Revenue was $4.2 million in 2023.", other) == []
+
+
+def test_a_rise_and_a_fall_conflict():
+    assert failures("Revenue rose 5% in 2024.", "Revenue fell 5% in 2024.") == [("error", ["5%", "5%"])]
+
+
+def test_in_a_long_report_only_close_numbers_are_taken_for_one_figure():
+    shops = markdown("|2024\n" + "\n".join(f"Shop {n}x|{n}" for n in range(250)))
+    report = f"Revenue was $412 million in 2024.\n\n{shops}\nRevenue was ${{}} million in 2024."
+    assert failures(report.format(95)) == []
+    assert failures(report.format(421)) == [("error", ["$412 million", "$421 million"])]
+
+
+def test_a_row_that_agrees_in_its_other_year_is_the_same_row():
+    again = markdown("|2024|2023\nNet income|$521|$447\nDepreciation|88|81", "(in thousands)")
+    assert failures(f"{RESULTS}\n{again}") == [("error", ["512", "$521"])]
+
+
+def test_a_year_meets_a_date_only_where_the_rest_of_the_row_agrees():
+    dated = markdown("|June 30, 2024|June 30, 2023\nInventories|$7,286|$6,331")
+    assert failures(dated + markdown("|2024|2023\nTotal inventories|$7,826|$6,331")) == [
+        ("error", ["$7,286", "$7,826"])
+    ]
+    assert failures(dated, markdown("|2024\nInventories|$7,826")) == []
+
+
+def test_one_label_in_tables_of_different_scope_is_no_conflict():
+    segment = markdown("|2024|2023\nTotal revenue|$1,904|$1,751\nNet income|233|190", "(in thousands)")
+    assert failures(f"{RESULTS}\n{segment}") == []
+
+
+def test_a_comparative_that_a_later_report_changes_is_a_warning():
+    earlier = markdown("|2023|2022\nTotal revenue|$3,870|$3,514\nNet income|452|401", "(in thousands)")
+    assert failures(earlier, RESULTS) == [("warning", ["452", "447"])]
+
+
+def test_a_restated_figure_is_a_warning():
+    restated = markdown("|2023 (restated)\nNet income|$439", "(in thousands)")
+    assert failures(f"{RESULTS}\n{restated}") == [("warning", ["447", "$439"])]
+
+
+def test_two_tables_that_state_one_figure_each_conflict_across_sources():
+    assert failures(*(markdown(f"|2024\nRevenue|{value}") for value in ("$410", "$480"))) == [
+        ("error", ["$410", "$480"])
+    ]
