@@ -34,7 +34,7 @@ class Config:
 
     def __init__(self, *, profile: str | None = None, file: Path | None = None, overrides: Sequence[str] = ()) -> None:
         try:
-            load_dotenv(".env")
+            load_dotenv(".env", encoding="utf-8-sig")
         except (OSError, UnicodeError) as error:
             raise ConfigError("Cannot read .env in this folder: it must be a readable UTF-8 file.") from error
         if file is None and (home() / "config.yaml").is_file():

@@ -65,6 +65,7 @@ class JobMessage(msgspec.Struct, frozen=True, kw_only=True):
     attempt: int
     timeout_seconds: Annotated[float, Meta(gt=0, le=1e8)]
     sent_at: float  # Unix time.
+    reply: str  # The full subject for its result, for workers that do not work out shards.
     input: msgspec.Raw = NULL
     blob: Sha256 | None = None  # Holds the input if it is too large for a message.
 

@@ -4,9 +4,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.processes import Fleet, NatsServer
-
 from swarm.cli.up import INSTALL_HINT, find_nats_server
+from tests.processes import Fleet, NatsServer
 
 
 @pytest.fixture

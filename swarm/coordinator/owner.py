@@ -27,7 +27,7 @@ from swarm.coordinator.intake import open_task
 from swarm.coordinator.library import Library
 from swarm.coordinator.log import TaskLog
 from swarm.coordinator.run import Run, fold
-from swarm.protocol import NULL, OPEN_KEYS, Control, JobMessage, ResultMessage, TaskStatus, decode
+from swarm.protocol import NULL, OPEN_KEYS, Control, JobMessage, ResultMessage, TaskStatus, decode, shard_of
 from swarm.state.document import Document
 from swarm.state.failure import Failure
 from swarm.state.result import Result
@@ -204,6 +204,7 @@ class Owner:
                 attempt=entry.attempt,
                 timeout_seconds=timeout_of(run, job),
                 sent_at=time.time(),
+                reply=f"{run.opened.settings.nats.prefix}.results.{shard_of(run.task_id)}",
                 input=NULL if blob else msgspec.Raw(payload),
                 blob=blob,
             )
