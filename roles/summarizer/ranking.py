@@ -41,7 +41,7 @@ def _ranked(facts: list[Fact], most: int) -> list[Fact]:
             + 0.5 * math.log2(min(mentions[subjects[fact.id]], 8))
             + 2.0 * (1 - position / len(facts)) ** 4
             + (0 if not fact.period else 2.5 if fact.period[:4] == main_year else 1)
-            + (fact.unit is not None)
+            + (0 if fact.unit is None else 0.25 if fact.unit == "%" else 1)
             - 3 * (not fact.value)
             - len(subjects[fact.id]) / 40
         )

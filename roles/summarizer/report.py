@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from swarm.roles.summarizer.wording import amount, citation, count, label, one_line, percent, severities
+from swarm.roles.summarizer.wording import amount, citation, count, label, one_line, percent, period, severities
 from swarm.state.facts import Evidence, Fact
 from swarm.state.result import Result
 
 MOST_NUMBERS = 30  # In the table under one finding.
 MOST_PER_FIELD = 5
 MOST_QUOTED = 160
-_MARKUP = re.compile(r"[\\`*\[\]|~]|(?<!\w)_|_(?!\w)|^[#+=-]|&(?=#?\w+;)")
+_MARKUP = re.compile(r"[\\`*\[\]|~]|(?<!\w)_|_(?!\w)|^[#+=-](?![0-9])|&(?=#?\w+;)")
 
 
 @dataclass
@@ -106,7 +106,7 @@ class Writer:
 
 
 def _about(fact: Fact) -> tuple[str, str]:
-    return escape(label(fact)), escape(fact.period or "")
+    return escape(label(fact)), escape(period(fact.period))
 
 
 def _printed(evidence: Evidence) -> str:

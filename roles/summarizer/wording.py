@@ -36,6 +36,13 @@ def amount(fact: Fact) -> str:
     return f"{fact.bound.replace('_', ' ')} {digits}{unit}" if fact.bound else f"{digits}{unit}"
 
 
+def period(spelled: str | None) -> str:
+    """Such as "9 months to 2023-07-01" for 2023-07-01/9M. The other spellings read well as they are."""
+    if span := re.fullmatch(r"(.+)/(\d+)([MW])", spelled or ""):
+        return f"{span[2]} {'months' if span[3] == 'M' else 'weeks'} to {span[1]}"
+    return spelled or ""
+
+
 def label(fact: Fact) -> str:
     subject = fact.subject or "(no label)"
     return f"{subject} ({fact.basis})" if fact.basis and fact.basis.casefold() not in subject.casefold() else subject

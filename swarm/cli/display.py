@@ -72,7 +72,7 @@ def stage(status: TaskStatus) -> str:
     if status.state == "queued":
         return "waiting for a coordinator"
     if status.round == 0:
-        return f"reading, {status.sources_done:,} of {count(status.sources, 'source')}"
+        return "reading" if status.sources == 1 else f"reading, {status.sources_done:,} of {status.sources:,} sources"
     return (
         f"round {status.round}, {status.units_done:,} of {count(status.units, 'unit')}, {count(status.facts, 'fact')}"
     )
