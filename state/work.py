@@ -35,6 +35,7 @@ class Extracted(msgspec.Struct, frozen=True, kw_only=True):
 class VerifyInput(msgspec.Struct, frozen=True, kw_only=True):
     unit: Unit
     candidates: tuple[Candidate, ...]
+    focus: tuple[Field, ...] = ()  # The fields whose names a follow-up round may have used as labels.
 
 
 class Objection(msgspec.Struct, frozen=True, kw_only=True):

@@ -130,6 +130,8 @@ def _weighed(dispute: Dispute, overlap: Overlap) -> Dispute | None:
             return None
     if a.claim.basis != b.claim.basis:
         return Dispute(a, b, "warning", "one of them is restated") if _is_restated(a) != _is_restated(b) else None
+    if dispute.severity == "error" and (a.claim.entity is None) != (b.claim.entity is None):
+        return Dispute(a, b, "warning", "only one of them says whom it is about")
     if dispute.severity == "error" and (_is_round_figure_for(a, b) or _is_round_figure_for(b, a)):
         return Dispute(a, b, "warning", "one of them may be a round figure")
     return dispute

@@ -56,6 +56,9 @@ _Buckets = defaultdict[_Key, defaultdict[str | None, list[Mention]]]  # And then
 def groups_of(sightings: Sequence[Sighting]) -> list[Group]:
     """Only groups of two or more, in order of first mention."""
     buckets: _Buckets = defaultdict(lambda: defaultdict(list))
+    # Where only one entity is named at all, a source that names none is probably about it too.
+    named = {normalise(sighting.claim.entity) for sighting in sightings if sighting.claim.entity}
+    usual = named.pop() if len(named) == 1 else ""
     for index, sighting in enumerate(sightings):
         claim = _signed(sighting.claim)
         if claim.subject:
@@ -63,7 +66,7 @@ def groups_of(sightings: Sequence[Sighting]) -> list[Group]:
             period = claim.period and (
                 claim.period[:4] if same_period(claim.period, claim.period[:4]) else claim.period
             )
-            buckets[normalise(claim.entity or ""), name, period][claim.unit].append(
+            buckets[normalise(claim.entity or "") or usual, name, period][claim.unit].append(
                 Mention(index, sighting, subject, claim)
             )
     _join_years_to_dates(buckets)

@@ -3,9 +3,11 @@
 from decimal import Decimal
 
 from swarm.roles.aligner.groups import Mention
+from swarm.state.folding import has_han
 from swarm.state.quantities import scale_of
 
 _SCALES = ((10**12, " trillion"), (10**9, " billion"), (10**6, " million"), (10**3, " thousand"))
+_HAN_SCALES = ((10**8, "亿"), (10**4, "万"))
 _BOUNDS = {
     "about": "about",
     "more_than": "more than",
@@ -55,7 +57,8 @@ def _difference(a: Mention, b: Mention) -> str:
     if a.claim.unit == "%":
         return f"{_plain(gap)} percentage point{'' if gap == 1 else 's'}"
     step = min(a.claim.step, b.claim.step)
-    size, word = next(((size, word) for size, word in _SCALES if step * 100 >= size and step > 1), (1, ""))
+    scales = _HAN_SCALES if has_han(a.claim.subject or "") else _SCALES
+    size, word = next(((size, word) for size, word in scales if step * 100 >= size and step > 1), (1, ""))
     return _plain(gap / size) + word
 
 

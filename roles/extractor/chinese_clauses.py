@@ -18,11 +18,14 @@ _LEADS = re.compile(
 )
 _LINKS = re.compile(rf"(?:{any_of(words.HAN_LINKS)}|:){{1,4}}\Z")
 _MOVED = re.compile(
-    rf"(?:同比|环比|相比|实际|名义|累计|分别|有所|将|则){{0,3}}(?P<move>{any_of(chinese.ROSE | chinese.FELL)}|增速|增幅|降幅)"
-    r"(?:了|率为|为|幅度为|达|(?P<level>[到至]))?\Z"
+    r"(?:同比|环比|相比|实际|名义|累计|分别|有所|将|则){0,3}"
+    rf"(?P<move>{any_of(chinese.ROSE | chinese.FELL)}|增速|增幅|降幅)"
+    r"(?:了|(?<=同比增长)率为?|为|幅度为|达|(?P<level>[到至]))?\Z"
 )
 _SHARE = re.compile("(?P<part>.*?)(?P<share>占(?!地|用).*|比重)")
 _MEASURE = re.compile(any_of(words.HAN_MEASURES))
+_FLOW = re.compile(any_of(words.HAN_FLOWS))
+_DURATIONS = frozenset(chinese.DURATIONS.values())
 _FORECAST = re.compile(any_of(words.HAN_FORECASTS))
 _NOUN_AFTER = re.compile(rf"[{HAN}]{{2,6}}(?=[，,;。]|\Z)")
 
@@ -42,6 +45,7 @@ class _Reader:
         self._time: Time | None = None
         self._entity: str | None = None
         self._whole: str | None = None  # What the parts after 其中 are parts of.
+        self._named: str | None = None  # The last subject that means something alone.
         self._among_parts = False
         self._forecast = False
 
@@ -58,7 +62,15 @@ class _Reader:
         statement = self._statement(BASIS.sub("", phrase), after, quantity)
         if own and own.relative and statement.topic.time is not own:
             statement.earlier = bool(own.undated and own.undated["before"])
+        subject = statement.topic.subject or ""
+        if not own and self._time and _is_closing(self._time) and _FLOW.search(subject):
+            self._time = None  # 年末 dates a stock, and not the output that the sentence goes on to.
+            statement.topic.doubt("medium")
         statement.time = own or self._time
+        if own and statement.confidence == "medium" and not phrase.strip("为是"):
+            statement.confidence = "high"
+        if after.text.startswith(("兑", "中")) or (quantity.unit in _DURATIONS and not _MEASURE.search(subject)):
+            return unknown()
         statement.bases = bases_in(gap.words) + (("forecast",) if self._forecast else ())
         if "实际" in phrase and statement.change:
             statement.bases += ("constant prices",)
@@ -70,7 +82,7 @@ class _Reader:
         if scopes and scopes[-1] != "其中":
             self._whole, self._among_parts = scopes[-1].removesuffix("中").removeprefix("在")[-_LONGEST:], True
         elif "其中" in gap.text or re.search("分.{1,6}看", gap.text):
-            self._whole, self._among_parts = self._topic and self._topic.subject, True
+            self._whole, self._among_parts = self._topic.subject if self._topic else None, True
 
     def _statement(self, phrase: str, after: Gap, quantity: Quantity) -> Statement:
         if moved := _MOVED.search(phrase):
@@ -110,11 +122,21 @@ class _Reader:
         topic = self._topic = Topic(subject, entity=self._entity)
         if len(subject) > _LONGEST or len(subject) < 2 or re.search("[()]", subject):
             topic.subject, topic.confidence = None, "low"
+        elif subject in words.HAN_BARE_MEASURES and self._named:
+            topic.subject, topic.confidence = f"{self._named}: {subject}", "low"
         elif self._among_parts and self._whole and (len(subject) <= 4 or not _MEASURE.search(subject)):
             topic.subject, topic.confidence = f"{self._whole.rpartition(': ')[2]}: {subject}", "medium"
         elif not _MEASURE.search(subject) or re.search("[该此这其]", subject.replace("其他", "")):
             topic.doubt("medium")
+        if subject in words.HAN_BARE_MEASURES:
+            topic.doubt("medium")
+        else:
+            self._named = topic.subject
         return topic
+
+
+def _is_closing(time: Time) -> bool:
+    return bool(time.undated and time.undated[0].endswith(("末", "底"))) or (time.period or "").endswith("-12-31")
 
 
 def _share_out_periods(statements: list[Statement], gaps: list[Gap]) -> None:

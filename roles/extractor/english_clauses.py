@@ -20,6 +20,7 @@ def _pattern(source: str) -> re.Pattern[str]:
     return re.compile(source, re.IGNORECASE)
 
 
+_VERBS = {"was", "were", "is", "are"}
 _REACH = 300  # A subject is not looked for further back than this.
 _MOVE, _NOUN = any_of(words.MOVES), any_of(words.CHANGE_NOUNS)
 _ROUGHLY = _pattern(rf"(?:(?:^| ){any_of(words.ROUGHLY)})+$")
@@ -29,11 +30,11 @@ _MOVED = _pattern(
 )
 _PREDICATE = _pattern(
     rf"(?:^|,? )(?:{any_of(words.AUXILIARIES)} )*"
-    rf"(?P<will>(?:(?:is |are )?{any_of(words.FORECASTS)}(?: to)?|would|could|may|to) )?"
+    rf"(?P<will>(?:(?:is |are )?(?:expected|forecast|projected|anticipated) to|will|would|could|may|to) )?"
     rf"(?:(?:(?:was|were|is|are|be|been|went) )?(?P<move>{_MOVE})(?: [a-z]+ly)?(?: (?P<link>by|to|from))?"
     rf"|{any_of(words.LINKS)}(?: (?:flat|unchanged|stable) at)?)$|:$"
 )
-_NEW_CLAUSE = _pattern(r"[;:] |, (?:and|but|while|whereas) | (?:but|while|whereas|that|said) ")
+_NEW_CLAUSE = _pattern(r"[;:] | [–—] |, (?:and|but|while|whereas) | (?:but|while|whereas|that|said) ")
 _JOINED = _pattern(r"^.*?(?:,|\band\b|;) ?")
 _LEAD_IN = _pattern(
     rf"(?:{any_of(words.ASIDES)}|(?:in|for|at|on|as|with|within|during|excluding|including|after|before|under|despite"
@@ -43,11 +44,16 @@ _ACTOR = _pattern(
     rf"(?P<who>.*?)(?:^| )(?:{any_of(words.AUXILIARIES)} )*"
     rf"(?P<verb>{any_of(words.HOLDS | words.PAST_VERBS)}|[a-z]{{2,20}}ed|there (?:were|are))(?: an?| its| our)?"
 )
-_TAIL_END = _pattern(rf"[,;:()—]|\.(?: |$)|(?<![\w-]){any_of(words.REASONS)}(?![\w-])|\b(?:to|from|by) ?$")
+_TAIL_END = _pattern(
+    rf"[,;:()—]|\.(?: |$)|(?<![\w-])(?!and {any_of(words.SECOND_HALVES)}\b(?! was| were))"
+    rf"{any_of(words.REASONS | _VERBS)}(?![\w-])|\b(?:to|from|by) ?$"
+)
+_LATE_TIME = _pattern(rf", {TIME}(?=\.|,? (?:{TIME}|compared|from|due|primarily|driven))")  # ", or 4%, in 2023."
 _PER = _pattern(r"(?:per|an?) (?:(?:diluted|basic|common|ordinary) )?(?:share|[a-z]+(?= |$))")
 _CHANGE_AFTER = _pattern(rf"(?P<noun>{_NOUN})(?: in (?P<what>.+))?|(?P<word>higher|lower|more|less)\b")
 _FORECAST = _pattern(rf"\b{any_of(words.FORECASTS - {'projects', 'plans', 'target', 'targets'})}\b|\bplans to\b")
 _CONDITION = re.compile(rf"\b(?:{any_of(words.CONDITIONS)}|If)\b")
+_A_CHANGE = _pattern(r", (?:(?:representing|reflecting|which (?:is|was)) )?an?")
 _LIST_LINKS = (",", "and", ", and")
 
 
@@ -64,6 +70,8 @@ def english_statements(gaps: list[Gap], quantities: list[Quantity]) -> list[Stat
             _read_tail(statement, tail, quantity)
         else:
             statement = _opened(rest, tail, quantity, first=n == 0)
+        if statement.earlier and statement.time and statements and statements[-1].earlier and before.endswith("or"):
+            statements[-1].time = statements[-1].time or statement.time
         if statement.topic.confidence != "low" or not _is_inclusion(before):
             main = statement
         statements.append(statement)
@@ -77,6 +85,8 @@ def _split_tail(gap: Gap) -> tuple[Gap, Gap]:
     """The words that still belong to the quantity before them, and the rest."""
     end = _TAIL_END.search(gap.text)
     cut = end.start() if end else len(gap.text)
+    if TIME not in gap.text[:cut] and (late := _LATE_TIME.match(gap.text, cut)):
+        return Gap(gap.text[:cut] + late[0].lstrip(","), gap.times[:1]), gap.part(late.end())
     return gap.part(0, cut), gap.part(cut)
 
 
@@ -89,7 +99,11 @@ def _continued(
 ) -> Statement | None:
     link = before.lstrip(")").strip().lower()
     topic = main.topic
-    if (compared := _COMPARED.search(link)) and not link[: compared.start()].strip(" ,("):
+    if link == "(:":  # "(2022: $4 million)"
+        return Statement(topic, change=main.change, earlier=True, suffix=main.suffix)
+    compared = _COMPARED.search(link)
+    skipped = link[: compared.start()].strip(" (") if compared else ""
+    if compared and (not skipped.strip(",") or (last is not main and skipped.endswith(",") and "from" not in link)):
         if compared["noun"]:
             return Statement(topic, change=True, fell=compared["noun"] in words.FALLS, earlier=True)
         is_change = main.change and quantity.unit == previous.unit == "%" and not link.endswith("from")
@@ -101,6 +115,8 @@ def _continued(
         return Statement(topic)
     if moved := _MOVED.fullmatch(link):
         return Statement(topic, change=True, fell=(moved["verb"] or moved["noun"]) in words.FALLS)
+    if _A_CHANGE.fullmatch(link) and quantity.unit is not None:
+        return Statement(topic, confidence="low")  # Unless "increase" or the like follows.
     if link in (", or", "or", "("):
         restated = main.again()
         restated.suffix = ""
@@ -169,9 +185,10 @@ def _noun_of(text: str) -> Statement:
     before, noun = trailing_noun(text)
     topic = topic_of(noun)
     if before.lower() in ("", "the", "our", "a", "an"):
-        topic.doubt("medium")
-    else:
-        _apply_actor(topic, before)
+        return Statement(topic)
+    if not topic.subject:
+        return unknown()
+    _apply_actor(topic, before)
     return Statement(topic)
 
 
@@ -211,6 +228,8 @@ def _apply_actor(topic: Topic, text: str) -> str | None:
         topic.entity = entity
     elif who.lower() not in words.OWNERS and not verb.startswith("there"):
         topic.doubt("low" if who else "medium")
+    if verb.startswith("employ") and topic.subject == "people":
+        topic.subject = "employees"
     if verb in words.HOLDS or verb.startswith("there"):
         return None
     topic.doubt("medium")
@@ -237,7 +256,7 @@ def _read_tail(statement: Statement, tail: Gap, quantity: Quantity) -> None:
     own_time = _date(statement, tail)
     if changed := _CHANGE_AFTER.fullmatch(after) or re.match(r"(?P<word>higher|lower|more|less) than", after):
         statement.change, statement.fell = True, after.split()[0].lower() in words.FALLS
-        statement.confidence = "low" if changed.groupdict().get("what") else statement.confidence
+        statement.confidence = "low" if changed.groupdict().get("what") else "high"
     elif after.startswith("of ") and quantity.unit == "%" and not statement.change:
         statement.suffix, statement.confidence = f" as a percentage {after}", "high"
     elif quantity.unit in MONEY and _PER.fullmatch(after):

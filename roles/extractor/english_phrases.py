@@ -52,9 +52,11 @@ def topic_of(phrase: str) -> Topic:
 def leading_noun(text: str) -> str:
     """The noun phrase that the text starts with: "new stores" of "new stores located in Ohio"."""
     taken: list[str] = []
-    for word in text.split(maxsplit=6)[:5]:
+    parts = text.split(maxsplit=7)[:6]
+    for word, following in zip(parts, [*parts[1:], ""], strict=False):
         found = _NOUN.match(word)
-        if not found or found[0].lower() in _ENDS_A_NOUN:
+        joins = word == "and" and following.strip(",.") in words.SECOND_HALVES
+        if not found or (found[0].lower() in _ENDS_A_NOUN and not joins):
             break
         if taken and taken[-1].endswith("s") and found[0].endswith(("ed", "ing", "ly")):
             break
@@ -70,13 +72,8 @@ def trailing_noun(text: str) -> tuple[str, str]:
     cut = len(parts)
     while cut and len(parts) - cut < _SURE_WORDS:
         word = parts[cut - 1].lower()
-        is_verb = word in words.HOLDS | words.PAST_VERBS or (word.endswith("ed") and word not in _ADJECTIVES)
+        is_verb = word in words.HOLDS | words.PAST_VERBS or (word.endswith("ed") and word not in words.ADJECTIVES)
         if is_verb or not word[-1].isalnum() or (word in _ENDS_A_NOUN and word not in ("per", "of", "total")):
             break
         cut -= 1
     return " ".join(parts[:cut]), " ".join(parts[cut:])
-
-
-_ADJECTIVES = frozenset(
-    ("adjusted", "diluted", "deferred", "consolidated", "restated", "accrued", "unrecognized", "weighted", "fixed")
-)

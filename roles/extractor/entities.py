@@ -16,7 +16,8 @@ _TITLE = re.compile(
 _WHOLE_NAME = re.compile(rf"(?:[Tt]he )?({_NAME})(?:{_LEGAL_FORM})?")
 _HAN_COMPANY = re.compile(rf"([{HAN}A-Z]{{1,16}}?)(?:集团)?(?:股份)?(?:有限(?:责任)?)?(?:公司|集团)")
 _HAN_PLACE = re.compile(rf"(?:[0-9]{{4}}年)?([{HAN}]{{2,8}}?[省市县])(?=[0-9]{{4}}年|国民经济)")
-_NOT_IN_A_NAME = words.OWNERS | words.GENERAL_HEADINGS | words.MEASURES | english.FUNCTION_WORDS | set(english.MONTHS)
+_NOT_IN_A_NAME = words.OWNERS | words.GENERAL_HEADINGS | words.BLAND | words.MEASURES | words.POINTERS
+_NOT_IN_A_NAME |= english.FUNCTION_WORDS | set(english.MONTHS) | set(words.BASES)
 
 
 def entity_of_title(unit: Unit) -> str | None:

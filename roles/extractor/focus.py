@@ -1,5 +1,7 @@
 """A second look at a unit, for required fields that the first labels did not fill."""
 
+from collections import Counter
+
 from msgspec.structs import replace
 
 from swarm.roles.extractor import prose_words as words
@@ -7,25 +9,27 @@ from swarm.roles.extractor.marking import gaps_around
 from swarm.state.document import Span, Unit
 from swarm.state.facts import Candidate
 from swarm.state.fields import RATIO_UNITS, Wanted, covers, rank_claim, terms_of, wanted
+from swarm.state.folding import listed
 from swarm.state.periods import find_periods
 from swarm.state.task import Field
 
 _WEIGHTLESS = terms_of(" ".join(sorted(words.VAGUE - words.CHANGE_NOUNS - {"change", "cost", "costs", "rate"})))
 # With one of these in its sentence, a number without a subject is likely a change, a part or a plan.
-_TURNS = terms_of(" ".join(sorted(words.MOVES | words.FORECASTS | words.CONDITIONS))) | terms_of(
-    "cost including excluding per not higher lower adjusted 其中 下降 减少 增加 预计 成本"
-)
+_TURNING_WORDS = listed("cost including excluding per not higher lower adjusted 其中 下降 减少 增加 预计 成本")
+_TURNS = frozenset().union(*map(terms_of, words.MOVES | words.FORECASTS | words.CONDITIONS | _TURNING_WORDS)) - {"to"}
 
 
 def focused(unit: Unit, candidates: list[Candidate], fields: tuple[Field, ...]) -> list[Candidate]:
     """For each field the one number that plainly states it, relabelled. Where several might, none."""
     chosen: dict[Span, Candidate] = {}
+    unlabelled = Counter((c.quote, c.claim.unit) for c in candidates if not c.claim.subject)
+    unrivalled = [c for c in candidates if c.claim.subject or unlabelled[c.quote, c.claim.unit] == 1]
     context = unit.text[: unit.body.start]
     for want in map(wanted, fields):
         if any(rank_claim(want, candidate.claim) for candidate in candidates):
             continue
         says = {quote: want.is_said_in(context + quote.of(unit.text)) for quote in {c.quote for c in candidates}}
-        found = [new for c in candidates if says[c.quote] and (new := _relabelled(unit, c, want))]
+        found = [new for c in unrivalled if says[c.quote] and (new := _relabelled(unit, c, want))]
         if len({(c.claim.value, c.claim.value_to, c.claim.unit) for c in found}) == 1:
             chosen.setdefault(found[0].span, found[0])
     return [chosen[span] for span in sorted(chosen)]

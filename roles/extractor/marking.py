@@ -27,7 +27,8 @@ _UNDATED = re.compile(
     r"(?:(?:last|prior|previous|preceding)[- ](?:fiscal |financial )?year(?:'s)?|(?:a )?year[- ](?:ago|earlier|before))"
     r"(?: period| quarter)?)|(?P<next>next (?:fiscal )?year)"
     r"|(?P<same>year[- ](?:over|on)[- ]year|yoy|(?:this|the current) (?:period|quarter)|(?<=the )period\b)"
-    r"|(?P<year>(?:this|current|that|full)[- ](?:fiscal )?year|(?<=the )(?:fiscal )?year(?![- ](?:to|end))|year[- ]end)"
+    r"|(?P<year>annual(?! (?:rate|report|meeting))|(?:this|current|that|full)[- ](?:fiscal )?year"
+    r"|(?<=the )(?:fiscal )?year(?![- ](?:to|end))|year[- ]end(?! ?[0-9]))"
     rf"|(?P<part>{any_of(ORDINALS)}[- ](?:fiscal )?(?:quarter|half)|Q[1-4]|H[12]|(?-i:{MONTH})(?! ?[0-9]))"
     r"|(?P<quarter_of>(?<=the )quarter|quarterly)"
     r"|(?P<unknown>(?:last|next|previous|prior) (?:quarter|month|week)|year[- ]to[- ]date|to date"
@@ -39,6 +40,7 @@ _HAN_UNDATED = re.compile(
     rf"|(?P<year>全年|本年度?|今年|当年)(?!末)|(?P<unknown>年初|期初|上月|上季度?)|(?<![0-9])(?=[^末底])本?{HAN_PART}"
 )
 _YEAR_AS_NAME = re.compile(r" (?:[A-Z][a-z]+ ){0,3}(?:Plan|Notes|Program|Act|Facility|Agreement)\b")
+_TIMES = re.compile(rf"{TIME}(?:(?:,| and|, and) {TIME})*(?:'s)?")
 _NOTE_MARK = re.compile(r"\[[0-9]{1,3}\]|[*†‡®™“”\"•▪◦●\ue000-\uf8ff]")
 
 
@@ -94,7 +96,7 @@ class Gap:
 
 
 def without_times(text: str) -> str:
-    return " ".join(text.replace(f"{TIME}'s", "").replace(TIME, "").split()).replace(" ,", ",")
+    return " ".join(_TIMES.sub("", text).split()).replace(" ,", ",")
 
 
 def gaps_around(text: str, sentence: Span, quantities: list[Quantity]) -> list[Gap]:
@@ -105,7 +107,7 @@ def gaps_around(text: str, sentence: Span, quantities: list[Quantity]) -> list[G
         end = quantity.span.start if quantity else sentence.end
         plain = _NOTE_MARK.sub("", fold(text, Span(start, end)).text)
         if quantity and quantity.bound and (bound := BOUND_BEFORE.search(plain, max(0, len(plain) - 30))):
-            is_verb = bound[1].lower().startswith("exceed")
+            is_verb = bound[1].lower().startswith(("exceed", "surpass"))
             plain = plain if is_verb else plain[: bound.start()]
         gaps.append(_marked(plain))
     return gaps

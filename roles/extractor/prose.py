@@ -7,20 +7,26 @@ from dataclasses import dataclass
 from swarm.roles.extractor import prose_words as words
 from swarm.roles.extractor.chinese_clauses import chinese_statements
 from swarm.roles.extractor.english_clauses import english_statements
-from swarm.roles.extractor.marking import Gap, gaps_around
-from swarm.roles.extractor.statements import Statement, bases_in, weakest
+from swarm.roles.extractor.marking import gaps_around
+from swarm.roles.extractor.statements import Statement, unknown, weakest
 from swarm.roles.reader.sentences import sentences
 from swarm.state.document import Span, Unit
 from swarm.state.facts import Candidate, Claim, Confidence
-from swarm.state.folding import has_han
+from swarm.state.folding import HAN, any_of, has_han
 from swarm.state.labels import normalise
 from swarm.state.periods import find_periods, supports
 from swarm.state.quantities import Quantity, scan
+from swarm.state.quantities.english import FUNCTION_WORDS
 
 _DIGITS = re.compile(r"\d+")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _NUMBERING = re.compile(r"^(?:[\d.]+|[(（]?[一二三四五六七八九十][、)）])\s*")
 _OUTLOOK = re.compile(r"\b(?:outlook|guidance|forecasts?)\b|展望", re.IGNORECASE)
+_PAST = re.compile(r"\b(?:was|were|totall?ed|amounted)\b")  # An outlook may look back, too.
+_ASIDE = re.compile(
+    rf"\((?!{any_of(words.COMPARISONS | words.MOVES)} |an? |(?i:fiscal|fy))[A-Za-z]+,? [A-Za-z]+ [^()]{{0,200}}\)"
+    rf"|[(（](?!同比|比上年|上年)[{HAN}]{{2}}[^()（）]{{0,80}}[)）]"
+)
 _MAX_PART_WORDS = 5
 
 
@@ -30,7 +36,7 @@ class _Setting:
 
     period: str | None  # Of the nearest heading that names one.
     part: str | None  # A heading that may name a segment, a region or a product.
-    bases: tuple[str, ...]
+    is_outlook: bool
     recent: str | None = None  # The period that the paragraph last spoke of.
 
 
@@ -56,22 +62,32 @@ def prose_candidates(unit: Unit) -> list[Candidate]:
 
 
 def _in_sentence(text: str, sentence: Span, quantities: list[Quantity], setting: _Setting) -> list[Candidate]:
-    gaps = gaps_around(text, sentence, quantities)
     is_chinese = has_han(sentence.of(text))
-    statements = (chinese_statements if is_chinese else english_statements)(gaps, quantities)
+    main = _outside_asides(text, sentence, quantities)
+    gaps = gaps_around(text, sentence, main)
+    said = (chinese_statements if is_chinese else english_statements)(gaps, main)
+    by_span = {quantity.span: statement for quantity, statement in zip(main, said, strict=True)}
+    statements = [by_span.get(quantity.span) or unknown() for quantity in quantities]
+    # A time that dates no figure may still be the one that the sentence is about.
+    used = {time for statement in said for time in (statement.time, statement.topic.time)}
+    stray_time = any(not time.comparing and time not in used for gap in gaps for time in gap.times)
     candidates = []
     current: str | None = None
     for quantity, statement in zip(quantities, statements, strict=True):
-        period, sure = _period(statement, gaps, current, setting)
+        period, sure = _period(statement, current, setting)
+        if statement.time is statement.topic.time is None:
+            sure = weakest(sure, "medium" if stray_time else "high")
         if not statement.earlier and (statement.time or statement.topic.time):
             current = current or period
         if period and not supports(text, period):
             period, sure = None, "low"
         subject = _subject(statement, setting, is_chinese)
-        basis = _basis(statement, setting)
+        basis = _basis(statement, setting.is_outlook and not _PAST.search(text, sentence.start, quantity.span.start))
         # A label is cut and joined from the text, which can make a run of digits that the text does not have.
         if any(digits not in text for digits in _DIGITS.findall(f"{subject} {basis}")):
             subject = basis = None
+        if subject is None:
+            basis, period = None, period if statement.time or statement.topic.time or not stray_time else None
         claim = Claim(
             value=quantity.value,
             step=quantity.step,
@@ -90,9 +106,13 @@ def _in_sentence(text: str, sentence: Span, quantities: list[Quantity], setting:
     return candidates
 
 
-def _period(
-    statement: Statement, gaps: list[Gap], current: str | None, setting: _Setting
-) -> tuple[str | None, Confidence]:
+def _outside_asides(text: str, sentence: Span, quantities: list[Quantity]) -> list[Quantity]:
+    """A number in "sales (of stores open at least 14 months) rose 5%" must not part the subject from its verb."""
+    asides = [Span(*found.span()) for found in _ASIDE.finditer(text, sentence.start, sentence.end)]
+    return [quantity for quantity in quantities if not any(aside.holds(quantity.span) for aside in asides)]
+
+
+def _period(statement: Statement, current: str | None, setting: _Setting) -> tuple[str | None, Confidence]:
     """`current` is the period that the sentence has so far been about."""
     inherited = setting.recent or setting.period
     topic_time = statement.topic.time
@@ -101,9 +121,8 @@ def _period(
         if statement.earlier:
             return None, "low"
         if current:
-            return current, "medium" if sum(len(gap.times) for gap in gaps[:8]) > 1 else "high"
-        is_undated = not any(not time.comparing for gap in gaps[:8] for time in gap.times)
-        return inherited, "high" if inherited and inherited == setting.period and is_undated else "medium"
+            return current, "high"
+        return inherited, "high" if inherited and inherited == setting.period else "medium"
     if time.deadline:
         return None, "low"
     if time.period:
@@ -128,10 +147,12 @@ def _subject(statement: Statement, setting: _Setting, is_chinese: bool) -> str |
     return f"{subject} ({setting.part})" if is_general and setting.part and not is_whole else subject
 
 
-def _basis(statement: Statement, setting: _Setting) -> str | None:
+def _basis(statement: Statement, is_outlook: bool) -> str | None:
     # The value is as printed, so the basis is what tells a fall of 5% from a rise of 5%.
     bases = {*statement.topic.bases, *statement.bases, *(["decrease"] if statement.fell else [])}
-    return ", ".join(sorted(bases.union(() if statement.earlier else setting.bases))) or None
+    if is_outlook and not statement.earlier:
+        bases.add("forecast")
+    return ", ".join(sorted(bases)) or None
 
 
 def _setting(unit: Unit) -> _Setting:
@@ -145,7 +166,7 @@ def _setting(unit: Unit) -> _Setting:
     return _Setting(
         period=periods[0],
         part=next(filter(None, map(_part_named, headings[:2])), None),
-        bases=bases_in(nearest) + (("forecast",) if is_outlook else ()),
+        is_outlook=bool(is_outlook),
     )
 
 
@@ -156,5 +177,6 @@ def _part_named(heading: str) -> str | None:
     if has_han(name):
         return None if len(name) > 12 or any(word in name for word in words.HAN_GENERAL_HEADINGS) else name
     said = set(normalise(name).split())
-    is_general = said & (words.GENERAL_HEADINGS | words.MEASURES - {"segment"}) and not said & {"segment", "division"}
+    is_general = said <= words.BLAND | words.MEASURES | FUNCTION_WORDS or bool(said & words.GENERAL_HEADINGS)
+    is_general = is_general and not (said & {"segment", "division"} and said - words.GENERAL_HEADINGS - words.MEASURES)
     return None if is_general or len(said) > _MAX_PART_WORDS or name.endswith(".") else name

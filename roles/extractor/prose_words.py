@@ -18,9 +18,11 @@ CONDITIONS = listed("if would could may might assuming hypothetical")
 HOLDS = listed("""had has have employed employs employ operated operates operate reported reports posted recorded
     generated achieved delivered recognized recognised earned with expect expects forecasts anticipates""")
 PAST_VERBS = listed("sold paid spent bought built made held won lost took left met")
+ADJECTIVES = listed("adjusted diluted deferred consolidated restated accrued unrecognized weighted fixed")
 ROUGHLY = listed("a_total_of a_record just only a_further another in_the_range_of a_range_of between slightly")
 COMPARISONS = listed("compared_to compared_with as_compared_to as_compared_with versus vs vs. against from")
-REASONS = listed("""due driven primarily mainly largely mostly partially partly because reflecting as_a_result led
+REASONS = listed("""totaling totalling due driven primarily mainly largely mostly partially partly
+    because reflecting as_a_result led
     which while but and or with as after when respectively including compared versus vs against up down driven on_higher
     on_lower on_strong according thanks despite""")
 ASIDES = listed("""however in_addition additionally also overall meanwhile in_total as_a_result furthermore moreover
@@ -28,16 +30,22 @@ ASIDES = listed("""however in_addition additionally also overall meanwhile in_to
 OWNERS = listed("we our the_company company the_group group the_firm firm the_business it its they their management")
 POINTERS = listed("this these that those such it they which there he she we you i each remaining other another who")
 VAGUE = listed("""amount amounts total balance balances value number figure rate cost costs price increase decrease
-    change result results rest remainder difference share average portion impact effect expense charge term limit""")
+    change result results rest remainder difference share average portion impact effect expense expenses
+    charge term limit""")
 # Every part of a business has these, so a heading that names a part narrows them.
 MEASURES = listed("""revenue revenues sales net total operating gross income profit profits margin loss expenses costs
-    earnings ebitda ebit turnover employees headcount staff orders segment growth""")
-GENERAL_HEADINGS = listed("""results result overview summary highlights financial financials finance finances review
+    earnings ebitda ebit turnover employees headcount staff orders segment growth percentage""")
+GENERAL_HEADINGS = listed("""results result overview summary highlights financials finances review
     performance report annual quarterly interim quarter year fiscal half operations discussion analysis introduction
-    outlook guidance business company group consolidated key figures letter statement statements note notes item part
+    outlook guidance consolidated figures letter statement statements note notes item part
     general background conclusion conclusions people workforce human employees about appendix update details detail
-    message shareholders page section chapter commentary facts memo release press executive management trading
+    message shareholders page section chapter commentary facts memo release press executive
     profitability liquidity our first second third fourth full draft final""")
+BLAND = listed("business company group financial finance key management trading other cost cash operation")
+# After "and", these go on with a noun phrase: "cash and cash equivalents", "research and development".
+SECOND_HALVES = listed(
+    "cash development equipment administrative marketing amortization amortisation benefits services"
+)
 BASES = spellings({
     "adjusted": "adjusted as_adjusted 调整后 经调整",
     "non-gaap": "non-gaap non-ifrs",
@@ -57,11 +65,15 @@ AFTER_A_NAME = listed("""announces reports annual_report annual_results quarterl
     financial_results financial_report earnings press_release""")
 
 HAN_LINKS = listed("为 是 达 达到 共 共计 合计 总计 累计 有 共有 约 已 则 仅 高达 实现 完成 了 分别 人民币 的")
-HAN_LEADS = listed("""其中 本公司 公司 本集团 集团 我国 全市 全省 全县 全区 实现 完成 共实现 共完成 累计实现 累计完成 共有 拥有 现有
+HAN_LEADS = listed("""其中 本公司 公司 本集团 集团 我国 全市 全省 全县 全区 实现 完成 共实现 共完成 累计实现
+    累计完成 共有 拥有 现有
     共 有 而 但 且 此外 同时 另外 的 预计 初步核算 经核算 据统计""")
 HAN_FORECASTS = listed("预计 预期 力争 有望 将达")
-HAN_MEASURES = listed("""收入 利润 值 额 量 率 数 人口 人员 支出 投资 成本 费用 面积 资产 负债 价格 比重 员工 储备 收益 现金 款
+HAN_MEASURES = listed("""收入 利润 值 额 量 率 数 人口 人员 支出 投资 成本 费用 面积 资产 负债 价格 比重
+    员工 储备 收益 现金 款
     里程 能力 保费""")
+HAN_BARE_MEASURES = listed("总产量 产量 面积 总额 金额 总量 总数 数量 增加值 产值 单产 余额 比重 比例 总计 合计 投资")
+HAN_FLOWS = listed("产量 收入 利润 增加值 产值 销售 出栏 支出 新增")
 HAN_PART_MEASURES = listed("营业收入 收入 净利润 营业利润 毛利率 营业成本 销售额 员工")
 HAN_GENERAL_HEADINGS = listed(
     "综合 概 情况 业绩 经营 财务 报告 摘要 总 分析 指标 数据 年 季度 说明 回顾 收入 利润 人员 员工"

@@ -13,7 +13,7 @@ TABLE_CHECKS: tuple[Callable[[Series, DecimalMark], Iterable[Check]], ...] = (ch
 
 
 def verify(job: VerifyInput) -> Verified:
-    wording = Wording(job.unit)
+    wording = Wording(job.unit, job.focus)
     objections = []
     standing = {}
     for index, candidate in enumerate(job.candidates):

@@ -1,12 +1,14 @@
 """Does a candidate's evidence hold? Each test gives the reason why not, or None."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from swarm.state.document import Unit
 from swarm.state.facts import Candidate
+from swarm.state.fields import wanted
 from swarm.state.labels import normalise
+from swarm.state.task import Field
 
 _WORD = re.compile(r"[a-z]{3,}|[^\W\da-z_]")  # A Latin word, or one character of another script.
 _STEM = 4
@@ -17,16 +19,17 @@ _SUPPLIED = frozenset({"change", "growth", "total", "share", "and", "the", "变"
 class Wording:
     """The unit's words, gathered once for all its candidates."""
 
-    def __init__(self, unit: Unit) -> None:
+    def __init__(self, unit: Unit, focus: Iterable[Field]) -> None:
         self.unit = unit
-        self._known: dict[str, bool] = {}
+        # The user's name for a field stands for the words of its description.
+        self._known = {want.subject: True for want in map(wanted, focus) if want.is_said_in(unit.text)}
 
     @cached_property
     def _stems(self) -> set[str]:
         return {word[:_STEM] for word in _WORD.findall(normalise(self.unit.text))}
 
     def supports(self, label: str) -> bool:
-        """Whether at least half of the label's words are there. A label may be worded as the user's field."""
+        """Whether at least half of the label's words are there."""
         if label not in self._known:
             own = [word for word in _WORD.findall(normalise(label)) if word not in _SUPPLIED]
             self._known[label] = 2 * sum(word[:_STEM] in self._stems for word in own) >= len(own)

@@ -104,7 +104,8 @@ def _attach_scale(reading: Reading, text: str) -> None:
         if (larger := _SCALE.match(text, reading.end)) and SCALES[larger["word"].lower()] > reading.power:
             reading.power, reading.end = reading.power + SCALES[larger["word"].lower()], larger.end()
     elif letter := (_MONEY_SCALE if reading.unit else _COUNT_SCALE).match(text, reading.end):
-        if reading.unit or letter["word"] != "K" or reading.number > 10:  # "4K video" and "10K filing" are names.
+        is_name = not reading.unit and letter["word"] == "K" and reading.number <= 10  # "4K video", "10K filing".
+        if not is_name:
             reading.power, reading.end = english.MONEY_SCALES[letter["word"].lower()], letter.end()
 
 

@@ -55,11 +55,12 @@ MEASURES = spellings({
     "°F": "华氏度",
     "KB": "千字节",
     "MB": "兆字节",
-}) | {word: word for word in sorted(listed("亩 斤 两 里 海里 尺 寸 微克 字节 比特 吨公里 人公里 标准箱 吨标准煤"))}  # fmt: skip
+    **{word: word for word in sorted(listed("亩 斤 两 里 海里 尺 寸 微克 字节 比特 吨公里 人公里 标准箱 吨标准煤"))},
+})  # fmt: skip
 # Measure words for things that are counted. After a lone 一 they are only an article.
 COUNTERS = listed("""
-    个 人 人次 户 家 辆 台 套 件 项 次 所 座 条 张 名 位 只 头 羽 册 份 部 架 艘 股 笔 起 处 种 场 间 枚 篇 例 宗 块 片 批
-    箱 支 株 栋 幢 台次 架次 场次 批次 度
+    个 人 人次 户 家 辆 台 套 件 项 次 所 座 条 张 名 位 只 头 羽 册 份 部 架 艘 股 笔 起 处 种 场 间 枚 篇 例 宗 块
+    片 批 箱 支 株 栋 幢 台次 架次 场次 批次 度
 """)
 
 BOUNDS_BEFORE: dict[Bound, frozenset[str]] = {

@@ -93,7 +93,9 @@ LETTERS |= {"C": "°C", "F": "°F", "h": "hour", "t": "tonne"}
 
 BOUNDS_BEFORE: dict[Bound, frozenset[str]] = {
     "about": listed("about approximately approx. approx around roughly nearly almost circa some close_to an_estimated"),
-    "more_than": listed("more_than over above greater_than in_excess_of exceeding exceeded exceeds higher_than"),
+    "more_than": listed(
+        "more_than over above greater_than in_excess_of exceeding exceeded exceeds surpassed higher_than"
+    ),
     "at_least": listed("at_least no_less_than not_less_than no_fewer_than a_minimum_of upwards_of"),
     "less_than": listed("less_than under below fewer_than lower_than"),
     "at_most": listed("up_to at_most no_more_than not_more_than a_maximum_of not_to_exceed not_exceed as_much_as"),

@@ -15,7 +15,7 @@ _START = r"(?<![0-9.,$€£¥])"
 _END = rf"(?![0-9]|[.,][0-9]| ?(?:%|per ?cent|{any_of(english.SCALES)}))"
 _DAY = r"(?:3[01]|[12][0-9]|0?[1-9])(?:st|nd|rd|th)?"
 _YEAR = r"(?:19|20)[0-9]{2}"
-_CODE = r"[0-9]{1,6}[A-Za-z]?(?:[-.][0-9]{1,6}[A-Za-z]?){0,4}(?:\([a-z0-9]{1,3}\)){0,3}"
+_CODE = r"[0-9]{1,12}[A-Za-z]?(?:[-.][0-9]{1,6}[A-Za-z]?){0,4}(?:\([a-z0-9]{1,3}\)){0,3}"
 _ZH = "[0-9〇零一二三四五六七八九十]"
 _COUNT = rf"(?:[0-9]{{1,2}}|{any_of(english.SMALL)}|(?:twenty|thirty|fifty)[- ][a-z]{{3,5}})"
 _PLURAL_REFERENCES = {word for word in english.REFERENCES if word.endswith("s") or word == "pp."}
@@ -30,7 +30,7 @@ _PATTERNS = (
     rf"{_START}{_YEAR} ?[-–—/~] ?(?:{_YEAR}|[0-9]{{2}}){_END}(?![万亿元])",
     rf"(?<![0-9A-Za-z])'[0-9]{{2}}{_END}",
     rf"(?i:\b(?:fiscal|fy) (?:year )?'?[0-9]{{2}}){_END}",
-    rf"(?i:\b{_COUNT}(?:-? (?:and|or) {_COUNT})?[- ](?:month|week)s?(?: periods?)? end(?:ed|ing))",
+    rf"(?i:\b{_COUNT}(?:-? (?:and|or) {_COUNT})?[- ](?:month|week)s?(?: periods?| end(?:ed|ing)))",
     rf"(?i:(?<=\bfirst ){_COUNT} months)",
     rf"{_START}(?:{_YEAR}|[一二][〇零九]{_ZH}{{2}})(?:[-–—~至、和]{_YEAR})?(?:年|财年)",
     rf"{_START}{_ZH}{{1,2}}(?:月?[-–—~至]{_ZH}{{1,2}})?月(?:{_ZH}{{1,3}}[日号])?",

@@ -140,3 +140,19 @@ def test_two_tables_that_state_one_figure_each_conflict_across_sources():
     assert failures(*(markdown(f"|2024\nRevenue|{value}") for value in ("$410", "$480"))) == [
         ("error", ["$410", "$480"])
     ]
+
+
+def test_a_source_that_names_no_entity_is_held_against_the_only_one_named():
+    acme, memo = "Acme Corp reported revenue of $5 million in 2023.", "Revenue was $6 million in 2023."
+    assert failures(acme, memo) == [("warning", ["$5 million", "$6 million"])]
+    assert failures(acme, memo, "Bolt Inc reported revenue of $7 million in 2023.") == []
+
+
+def test_a_past_figure_under_an_outlook_heading_is_no_forecast():
+    text = "## Results\n\nRevenue was $5 million in 2023.\n\n## Outlook\n\nRevenue was $6 million in 2023."
+    assert failures(text) == [("error", ["$5 million", "$6 million"])]
+
+
+def test_a_difference_between_chinese_figures_is_in_their_scale():
+    [(_, _, message)] = aligned("2023年净利润9,860万元。", "2023年净利润9,680万元。")
+    assert message.endswith("a difference of 180万.")
