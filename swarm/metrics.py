@@ -65,8 +65,10 @@ class CoordinatorMetrics:
             match event:
                 case ev.JobDone():
                     self._jobs.ended(event.role, "done", event.timing)
+                    self.appended(event.verdicts)
                 case ev.JobFailed():
                     self._jobs.ended(event.role, "failed" if event.retry_at is None else "retried", event.timing)
+                    self.appended(event.verdicts)
                 case ev.UnitJudged():
                     self._accepted.inc(event.new_facts)
                     self._repeated.inc(len(event.sightings) - event.new_facts)

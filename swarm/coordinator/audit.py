@@ -9,7 +9,7 @@ import msgspec
 
 from swarm.coordinator import events as ev
 from swarm.coordinator import outcome
-from swarm.coordinator.events import Event, Job
+from swarm.coordinator.events import Job, Verdict
 from swarm.coordinator.library import Library
 from swarm.coordinator.run import Run
 from swarm.protocol import Malformed, decode
@@ -17,7 +17,7 @@ from swarm.roles.summarizer import summarize
 from swarm.state import work
 from swarm.state.checks import Check, PlacedCheck
 from swarm.state.document import Document
-from swarm.state.facts import Sighting
+from swarm.state.facts import Place, Sighting
 from swarm.state.failure import Failure
 from swarm.state.fields import rank_units
 from swarm.state.gate import Gate, Writer
@@ -43,15 +43,15 @@ def reading_jobs(run: Run) -> tuple[Job, ...]:
     return tuple(job for job in jobs if job.about not in run.read and job.id not in run.failed)
 
 
-def next_round(run: Run, library: Library) -> list[Event]:
+def next_round(run: Run, library: Library) -> ev.RoundStarted:
     """The first round takes every unit. A later one takes the best untried units for each empty field."""
     number = run.round + 1
     units = dict.fromkeys(unit for s in run.opened.sources if s.id in run.read for unit in run.read[s.id].units)
-    started = ev.RoundStarted(number=number)
+    settled: tuple[Place, ...] = ()
     focus: defaultdict[str, list[int]] = defaultdict(list)
     if number > 1:
         standing = outcome.standing(run)
-        started = ev.RoundStarted(number=number, settled=standing.settled)
+        settled = standing.settled
         processed = {unit: library.unit(unit) for unit in units if unit in run.processed}
         for index, (field, answer) in enumerate(zip(run.opened.fields, standing.answers, strict=True)):
             if not answer.facts and not answer.disputed:  # A weaker label must not paper over a dispute.
@@ -63,7 +63,7 @@ def next_round(run: Run, library: Library) -> list[Event]:
         for ordinal, unit in enumerate(units, 1)
         if number == 1 or unit in focus
     )
-    return [started, ev.JobsQueued(jobs=jobs)]
+    return ev.RoundStarted(number=number, jobs=jobs, settled=settled)
 
 
 def closing_jobs(run: Run) -> tuple[Job, ...]:
@@ -74,22 +74,24 @@ def closing_jobs(run: Run) -> tuple[Job, ...]:
 
 
 def job_input(run: Run, library: Library, job: Job) -> msgspec.Struct:
+    focus = tuple(run.opened.fields[index] for index in job.focus)
     match job.role:
         case "reader":
             source = _source(run, job.about)
             limits = work.ReadLimits(**msgspec.structs.asdict(run.opened.settings.limits))
             return work.ReadInput(name=source.read_as, blob=source.blob or "", limits=limits)
         case "extractor":
-            return work.ExtractInput(unit=library.unit(job.about), focus=tuple(run.opened.fields[i] for i in job.focus))
+            return work.ExtractInput(unit=library.unit(job.about), focus=focus)
         case "verifier":
-            return work.VerifyInput(unit=library.unit(job.about), candidates=run.proposed[job.about].candidates)
+            candidates = run.proposed[job.about].candidates
+            return work.VerifyInput(unit=library.unit(job.about), candidates=candidates, focus=focus)
         case "aligner":
             return work.AlignInput(sightings=tuple(_comparable(run)))
         case _:
             return _summary_input(run)
 
 
-def on_reply(run: Run, library: Library, job: Job, reply: Reply, at: str) -> list[Event]:
+def on_reply(run: Run, library: Library, job: Job, reply: Reply, at: str) -> list[Verdict]:
     """Raises Malformed if the reply is not what the role returns."""
     match job.role:
         case "reader":
@@ -110,7 +112,7 @@ def on_reply(run: Run, library: Library, job: Job, reply: Reply, at: str) -> lis
             return [ev.ReportWritten(report=report)]
 
 
-def on_failure(run: Run, library: Library, job: Job, failure: Failure, at: str) -> list[Event]:
+def on_failure(run: Run, library: Library, job: Job, failure: Failure, at: str) -> list[Verdict]:
     """After a job's last attempt. Candidates that were never verified wait in the pending area."""
     if job.role not in ("extractor", "verifier"):
         return []
@@ -118,14 +120,14 @@ def on_failure(run: Run, library: Library, job: Job, failure: Failure, at: str) 
     start = site.placement.starts[-1]
     page = site.document.page_at(start)
     where = f"{_source(run, site.source).name} {f'on page {page}' if page else f'at character {start}'}"
-    events: list[Event] = [ev.UnitFailed(unit=job.about, message=f"A passage of {where} failed: {failure.message}")]
+    events: list[Verdict] = [ev.UnitFailed(unit=job.about, message=f"A passage of {where} failed: {failure.message}")]
     if job.role == "verifier":
         objections = dict.fromkeys(range(len(run.proposed[job.about].candidates)), f"Not verified: {failure.message}")
         events.append(msgspec.structs.replace(_judged(run, library, job, objections, (), at), processed=False))
     return events
 
 
-def report_in_place(run: Run) -> Event:
+def report_in_place(run: Run) -> Verdict:
     return ev.ReportWritten(report=summarize(_summary_input(run)))
 
 
@@ -141,7 +143,7 @@ def _comparable(run: Run) -> list[Sighting]:
     return [sighting for sighting in run.store.in_order() if sighting.claim.subject]
 
 
-def _source_read(job: Job, reply: Reply) -> Event:
+def _source_read(job: Job, reply: Reply) -> Verdict:
     document = decode(reply.output, Document)
     if not document.is_sound():
         raise Malformed("Its units do not stand where their placements say")
@@ -154,10 +156,10 @@ def _source_read(job: Job, reply: Reply) -> Event:
     )
 
 
-def _proposed(library: Library, job: Job, reply: Reply, at: str) -> list[Event]:
+def _proposed(library: Library, job: Job, reply: Reply, at: str) -> list[Verdict]:
     gate = Gate(library.unit(job.about), library.sites(job.about), Writer(reply.by, job.id, at))
     candidates, pending = gate.decode(decode(reply.output, _Proposals).candidates)
-    events: list[Event] = []
+    events: list[Verdict] = []
     if pending or not candidates:
         events.append(ev.UnitJudged(unit=job.about, pending=tuple(pending), processed=not candidates))
     if candidates:

@@ -94,14 +94,23 @@ def _on_result(run: Run, library: Library, message: Succeeded | Failed, now: Now
     else:
         try:
             verdicts = audit.on_reply(run, library, job, message.reply, now.at)
-            return [ev.JobDone(job=job.id, role=job.role, timing=message.timing), *verdicts]
+            return [ev.JobDone(job=job.id, role=job.role, timing=message.timing, verdicts=tuple(verdicts))]
         except Malformed as error:
             failure = Failure(code="bad_output", message=f"The {job.role}'s output is not valid: {error}.", retry=True)
     if entry.retrying or message.attempt != entry.attempt:
         return []
     retry_at = _retry_at(run, entry, now) if failure.retry else None
-    failed = ev.JobFailed(job=job.id, role=job.role, timing=message.timing, failure=failure, retry_at=retry_at)
-    return [failed] if retry_at is not None else [failed, *audit.on_failure(run, library, job, failure, now.at)]
+    verdicts = audit.on_failure(run, library, job, failure, now.at) if retry_at is None else []
+    return [
+        ev.JobFailed(
+            job=job.id,
+            role=job.role,
+            timing=message.timing,
+            failure=failure,
+            retry_at=retry_at,
+            verdicts=tuple(verdicts),
+        )
+    ]
 
 
 def _retry_at(run: Run, entry: OpenJob, now: Now) -> float | None:
@@ -136,8 +145,8 @@ def _next_stage(run: Run, library: Library) -> list[Event]:
             return [ev.JobsQueued(jobs=jobs)]
         return [ev.RoundEnded(new_facts=len(run.store.known) - sum(run.new_facts))]
     elif verdict := check_round(outcome.coverage(run), run.new_facts, run.opened.settings.budget.max_rounds):
-        return [ev.TaskStopped(stop=verdict[0], reason=verdict[1]), ev.JobsQueued(jobs=(audit.SUMMARIZE,))]
-    return audit.next_round(run, library)
+        return [ev.TaskStopped(stop=verdict[0], reason=verdict[1], jobs=(audit.SUMMARIZE,))]
+    return [audit.next_round(run, library)]
 
 
 def _cut_short(run: Run, stop: Stop, reason: str) -> list[Event]:

@@ -53,31 +53,12 @@ class JobSent(msgspec.Struct, frozen=True, kw_only=True, tag=True):
     resend_at: float  # On the task's clock, like every time in seconds here.
 
 
-class JobDone(msgspec.Struct, frozen=True, kw_only=True, tag=True):
-    job: str
-    role: str
-    timing: Timing
-
-
-class JobFailed(msgspec.Struct, frozen=True, kw_only=True, tag=True):
-    job: str
-    role: str
-    timing: Timing
-    failure: Failure
-    retry_at: float | None  # None if that was the last attempt.
-
-
 class SourceRead(msgspec.Struct, frozen=True, kw_only=True, tag=True):
     source: str
     blob: str  # Of its Document.
     title: str | None
     units: tuple[str, ...]
     unread_pages: tuple[int, ...]
-
-
-class RoundStarted(msgspec.Struct, frozen=True, kw_only=True, tag=True):
-    number: int
-    settled: tuple[Place, ...] = ()  # Facts that fill a field or stand in a finding. This round relabels none of them.
 
 
 class CandidatesProposed(msgspec.Struct, frozen=True, kw_only=True, tag=True):
@@ -107,6 +88,36 @@ class FactsAligned(msgspec.Struct, frozen=True, kw_only=True, tag=True):
     checks: tuple[PlacedCheck, ...]  # They replace those of an earlier round.
 
 
+class ReportWritten(msgspec.Struct, frozen=True, kw_only=True, tag=True):
+    report: Report
+
+
+# What the end of a job brings about. It is part of that event, so a log is whole after any one of its events.
+Verdict = SourceRead | CandidatesProposed | UnitJudged | UnitFailed | FactsAligned | JobsQueued | ReportWritten
+
+
+class JobDone(msgspec.Struct, frozen=True, kw_only=True, tag=True):
+    job: str
+    role: str
+    timing: Timing
+    verdicts: tuple[Verdict, ...]
+
+
+class JobFailed(msgspec.Struct, frozen=True, kw_only=True, tag=True):
+    job: str
+    role: str
+    timing: Timing
+    failure: Failure
+    retry_at: float | None  # None if that was the last attempt.
+    verdicts: tuple[Verdict, ...] = ()
+
+
+class RoundStarted(msgspec.Struct, frozen=True, kw_only=True, tag=True):
+    number: int
+    jobs: tuple[Job, ...]
+    settled: tuple[Place, ...] = ()  # Facts that fill a field or stand in a finding. This round relabels none of them.
+
+
 class RoundEnded(msgspec.Struct, frozen=True, kw_only=True, tag=True):
     new_facts: int
 
@@ -115,25 +126,7 @@ class TaskStopped(msgspec.Struct, frozen=True, kw_only=True, tag=True):
     stop: Stop
     reason: str
     error: Failure | None = None
+    jobs: tuple[Job, ...] = ()  # What is still to do for the report.
 
 
-class ReportWritten(msgspec.Struct, frozen=True, kw_only=True, tag=True):
-    report: Report
-
-
-Event = (
-    TaskOpened
-    | JobsQueued
-    | JobSent
-    | JobDone
-    | JobFailed
-    | SourceRead
-    | RoundStarted
-    | CandidatesProposed
-    | UnitJudged
-    | UnitFailed
-    | FactsAligned
-    | RoundEnded
-    | TaskStopped
-    | ReportWritten
-)
+Event = TaskOpened | JobSent | JobDone | JobFailed | RoundStarted | RoundEnded | TaskStopped | Verdict

@@ -75,10 +75,7 @@ def apply(run: Run, event: Event) -> None:
         case ev.TaskOpened():
             run.opened = event
         case ev.JobsQueued():
-            for job in event.jobs:
-                run.waiting[job.id] = job
-                run.waiting.move_to_end(job.id, last=not event.first)
-                run.tried.update((index, job.about) for index in job.focus)
+            _queue(run, event.jobs, first=event.first)
         case ev.JobSent():
             job = run.open[event.job].job if event.job in run.open else run.waiting.pop(event.job)
             run.open[job.id] = OpenJob(job, event.attempt, event.resend_at)
@@ -96,6 +93,7 @@ def apply(run: Run, event: Event) -> None:
         case ev.RoundStarted():
             run.round = event.number
             run.settled = frozenset(event.settled)
+            _queue(run, event.jobs)
         case ev.CandidatesProposed():
             run.proposed[event.unit] = event
         case ev.UnitJudged():
@@ -115,11 +113,22 @@ def apply(run: Run, event: Event) -> None:
         case ev.TaskStopped():
             run.stopped = event
             _drop_jobs(run)
+            _queue(run, event.jobs)
         case ev.ReportWritten():
             run.report = event.report
             _drop_jobs(run)
         case _:
             assert_never(event)
+    if isinstance(event, ev.JobDone | ev.JobFailed):
+        for verdict in event.verdicts:
+            apply(run, verdict)
+
+
+def _queue(run: Run, jobs: Iterable[Job], *, first: bool = False) -> None:
+    for job in jobs:
+        run.waiting[job.id] = job
+        run.waiting.move_to_end(job.id, last=not first)
+        run.tried.update((index, job.about) for index in job.focus)
 
 
 def _drop_jobs(run: Run) -> None:
