@@ -1,0 +1,92 @@
+"""The pure coordinator driven by hand, with the real roles and no bus, clock or process."""
+
+from functools import cache
+
+import msgspec
+
+from swarm.bus.ports import sha256
+from swarm.config.settings import Settings
+from swarm.coordinator import audit, outcome
+from swarm.coordinator.decide import Failed, Now, Succeeded, Tick, step
+from swarm.coordinator.events import Event, JobSent, StoredSource, TaskOpened, Timing
+from swarm.coordinator.library import Library
+from swarm.coordinator.run import fold
+from swarm.roles.perform import perform
+from swarm.state.document import Document
+from swarm.state.failure import Failure, JobError
+from swarm.state.task import Field
+
+FLAKY = Failure(code="crashed", message="It broke.", retry=True)
+remembered = cache(perform)
+
+
+class Scenario:
+    def __init__(self, sources, fields=(), **settings):
+        self.blobs = {sha256(text.encode()): text.encode() for text in sources.values()}
+        self.log = [
+            TaskOpened(
+                run="r",
+                at="2025-01-02T03:04:05Z",
+                digest=None,
+                sources=tuple(
+                    StoredSource(id=f"S{n}", name=name, read_as=name, blob=sha256(text.encode()))
+                    for n, (name, text) in enumerate(sources.items(), 1)
+                ),
+                fields=tuple(Field(name=field) if isinstance(field, str) else field for field in fields),
+                settings=msgspec.convert(settings, Settings),
+            )
+        ]
+        self.spent = 0.0
+        self.restart()
+
+    def restart(self, keep=None):
+        """Forget all but the first `keep` events, as they would come back from storage."""
+        self.log = msgspec.json.decode(msgspec.json.encode(self.log[:keep]), type=list[Event])
+        self.run, self.library, self.sent = fold("t", self.log), Library(), []
+        self._publish(job for job, entry in self.run.open.items() if not entry.retrying)
+
+    def tell(self, message, after=0.0):
+        self.spent += after
+        events = step(self.run, self.library, message, Now(self.spent, "2025-01-02T03:04:05Z"))
+        self.log += events
+        self._publish(event.job for event in events if isinstance(event, JobSent))
+        return events
+
+    def reply(self, sent):
+        """What a healthy worker would answer."""
+        job, attempt, payload = sent
+        source = self.blobs[msgspec.json.decode(payload)["blob"]] if job.role == "reader" else b""
+        try:
+            return self.success(sent, remembered(job.role, payload, source))
+        except JobError as error:
+            return Failed(job.id, attempt, error.failure, Timing())
+
+    def success(self, sent, output, by=None):
+        job, attempt, _ = sent
+        self.blobs[sha256(output)] = output
+        return Succeeded(job.id, attempt, audit.Reply(by or job.role, output, sha256(output)), Timing())
+
+    def failure(self, sent, failure=FLAKY):
+        return Failed(sent[0].id, sent[1], failure, Timing())
+
+    def until(self, role, answer=None):
+        """Answer jobs in order until one for `role` is next, and hand that over. None when the task has finished."""
+        while not self.run.is_finished:
+            if not self.sent:
+                self.tell(Tick(), after=0.25)
+            elif (sent := self.sent.pop(0))[0].role == role:
+                return sent
+            else:
+                self.tell((answer and answer(sent)) or self.reply(sent))
+        return None
+
+    def finish(self, answer=None):
+        self.until(None, answer)
+        return outcome.result(self.run)
+
+    def _publish(self, job_ids):
+        for source in self.run.read.keys() - self.library.sources:
+            self.library.add(source, msgspec.json.decode(self.blobs[self.run.read[source].blob], type=Document))
+        for entry in [self.run.open[job] for job in job_ids if job in self.run.open]:
+            payload = msgspec.json.encode(audit.job_input(self.run, self.library, entry.job))
+            self.sent.append((entry.job, entry.attempt, payload))

@@ -1,0 +1,52 @@
+"""What an earlier version stored still opens whole. A sample is never rewritten: a new format gets a new one."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+import swarm
+from tests.processes import ROOT
+
+pytestmark = pytest.mark.anyio
+
+
+@pytest.fixture
+def stored(own_home):
+    """Two tasks on one source: "finished", and "halfway", whose log ends after its first unit."""
+    own_home.mkdir()
+    with closing(sqlite3.connect(own_home / "swarm.db", isolation_level=None)) as database:
+        database.executescript((ROOT / "tests" / "data" / "format-1.sql").read_text(encoding="utf-8"))
+        yield database
+
+
+async def test_a_finished_task_of_format_1_gives_its_result_facts_and_files(stored, tmp_path):
+    async with swarm.Client() as client:
+        result = await client.wait("finished", out="out")
+        assert [record.fact for record in await client.facts(task_id="finished")] == list(result.facts)
+    assert [fact.value for fact in result.facts] == [4_200_000, 30, 12, 45]
+    assert [finding.kind for finding in result.findings] == ["sum"]
+    assert "$4.2 million" in (tmp_path / "out/sources/S1.txt").read_text()
+    assert "## Findings" in (tmp_path / "out/report.md").read_text()
+
+
+async def test_an_interrupted_task_of_format_1_resumes(stored):
+    async with swarm.Client() as client:
+        assert [status.state for status in await client.tasks()] == ["finished", "interrupted"]
+        assert len(await client.facts(task_id="halfway")) == 1
+        result = await client.wait("halfway")
+    assert (result.stop, len(result.facts), len(result.findings)) == ("goal_met", 4, 1)
+
+
+async def test_an_altered_log_is_not_resumed(stored):
+    stored.execute("DELETE FROM logs WHERE name = 'halfway' AND position = 2")
+    async with swarm.Client() as client:
+        with pytest.raises(swarm.SwarmError, match="altered"):
+            await client.wait("halfway")
+
+
+async def test_a_database_from_a_later_version_is_refused_by_name(stored):
+    stored.execute("PRAGMA user_version = 2")
+    with pytest.raises(swarm.SwarmError, match="format 2"):
+        async with swarm.Client():
+            pass
