@@ -103,7 +103,8 @@ def _has_one_scope(dispute: Dispute, overlap: Overlap) -> bool:
     a, b = dispute.first, dispute.second
     close = _within(a, b, 1.25) or _is_mistyped(a, b)
     if overlap.is_in_long_source(a) or overlap.is_in_long_source(b):
-        return close and a.claim.unit not in _RATIOS and not a.subject.endswith(("change", "变动"))
+        is_level = a.claim.unit not in _RATIOS and not a.subject.endswith(("change", "变动"))
+        return close and is_level and a.claim.period is not None
     return close or not any(words.OF_WHICH.search(m.sighting.evidence.quote) for m in (a, b) if not m.in_table)
 
 
