@@ -4,11 +4,9 @@ from decimal import Decimal
 
 from swarm.roles.aligner.groups import Mention
 from swarm.state.folding import has_han
-from swarm.state.folding import has_han
 from swarm.state.quantities import scale_of
 
 _SCALES = ((10**12, " trillion"), (10**9, " billion"), (10**6, " million"), (10**3, " thousand"))
-_HAN_SCALES = ((10**8, "亿"), (10**4, "万"))
 _HAN_SCALES = ((10**8, "亿"), (10**4, "万"))
 _BOUNDS = {
     "about": "about",
