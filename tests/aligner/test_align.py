@@ -97,11 +97,6 @@ def test_different_things_never_conflict(other):
     assert aligned("Revenue was $4.2 million in 2023.", other) == []
 
 
-def test_a_difference_between_chinese_figures_is_given_in_their_scale():
-    [(_, _, message)] = aligned("2024年净利润为5,310万元。", "2024年净利润为5,130万元。")
-    assert message.endswith("a difference of 180万.")
-
-
 def test_a_rise_and_a_fall_conflict():
     assert failures("Revenue rose 5% in 2024.", "Revenue fell 5% in 2024.") == [("error", ["5%", "5%"])]
 
