@@ -1,9 +1,9 @@
 """Merge the layers of configuration. Later ones win: defaults, a profile, the user's file, overrides."""
 
-import difflib
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +14,13 @@ from dotenv import load_dotenv
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
+from swarm.config.checking import ConfigError, Tree, check_keys, check_prompt_names, checked, checked_prompt
+from swarm.config.prompts import BUNDLED as BUNDLED_PROMPTS
+from swarm.config.prompts import Prompt
 from swarm.config.settings import Settings
 
-Tree = dict[str, Any]
+__all__ = ["Config", "ConfigError", "home"]
 BUNDLED_PROFILES = Path(__file__).parent / "profiles"
-
-
-class ConfigError(Exception):
-    """The configuration is wrong. The message says where."""
 
 
 def home() -> Path:
@@ -40,26 +39,53 @@ class Config:
         if file is None and (home() / "config.yaml").is_file():
             file = home() / "config.yaml"
         own = _read(file) if file else {}
+        self._folder = file.parent if file else Path()
         self._profiles = {path.stem: _read(path) for path in sorted(BUNDLED_PROFILES.glob("*.yaml"))}
         for name, body in _mapping(own.pop("profiles", None), f"`profiles` in {file}").items():
             self._profiles[str(name)] = _mapping(body, f"The profile {name}")
         self._defaults: Tree = msgspec.to_builtins(Settings())
         self._defaults["nats"]["url"] = "${oc.env:NATS_URL,null}"
         for name, body in self._profiles.items():
-            self._check({key: value for key, value in body.items() if key != "extends"}, f"the profile {name}")
-        self._above = [self._check(own, str(file)), *(self._check(_parse(item), "--set") for item in overrides)]
+            check_keys({key: value for key, value in body.items() if key != "extends"}, f"the profile {name}")
+        self._above = [check_keys(own, str(file)), *(check_keys(_parse(item), "--set") for item in overrides)]
+        self._profile = profile
         self.settings = self.with_profile(profile)
 
     def with_profile(self, profile: str | None) -> Settings:
         """The settings under another profile. The name is only ever looked up, so it may come from a task."""
+        return checked(self._resolve([self._defaults, *self._lineage(profile), *self._above]))
+
+    def over(self, stored: Settings, sections: Sequence[str]) -> Settings:
+        """A task's stored settings, with whatever these layers set in some sections laid over them."""
+        asked = [
+            {k: v for k, v in layer.items() if k in sections} for layer in (*self._lineage(self._profile), *self._above)
+        ]
+        return checked(self._resolve(asked, under=msgspec.to_builtins(stored)))
+
+    def prompts(self, settings: Settings) -> dict[str, Prompt]:
+        """The templates that these settings can use, by file name. Those in the user's folder win."""
+        if not settings.models_in_use():
+            return {}
+        folders = [BUNDLED_PROMPTS]
+        if settings.prompts.folder:
+            folders.append(self._folder / Path(settings.prompts.folder).expanduser())
+            if not folders[-1].is_dir():
+                raise ConfigError(f"The setting prompts.folder names {folders[-1]}, which is not a folder.")
+        found: dict[str, Prompt] = {}
+        for folder in folders:
+            own = {path.stem: _read_prompt(path) for path in sorted(folder.glob("*.yaml"))}
+            # A bundled variant must not win over the user's version of its prompt.
+            found = {name: prompt for name, prompt in found.items() if name.partition(".")[0] not in own} | own
+        check_prompt_names(settings, found.keys())
+        return found
+
+    def _resolve(self, layers: list[Tree], under: Tree | None = None) -> Tree:
         try:
-            merged = OmegaConf.merge(self._defaults, *self._lineage(profile), *self._above)
-            return msgspec.convert(OmegaConf.to_container(merged, resolve=True), Settings, strict=False)
+            tree: Any = OmegaConf.to_container(OmegaConf.merge({}, *layers), resolve=True)
+            # What is stored was resolved once already, so it is not resolved again.
+            return dict(tree if under is None else OmegaConf.to_container(OmegaConf.merge(under, tree)))  # type: ignore[arg-type]
         except OmegaConfBaseException as error:
             raise ConfigError(f"Cannot resolve the setting {error.full_key}: {str(error).splitlines()[0]}") from error
-        except msgspec.ValidationError as error:
-            problem, _, key = str(error).partition(" - at `$.")
-            raise ConfigError(f"Bad value for the setting {key.rstrip('`')}: {problem}.") from error
 
     def _lineage(self, name: str | None) -> list[Tree]:
         chain: dict[str, Tree] = {}
@@ -72,33 +98,6 @@ class Config:
             parent = body.pop("extends", None)
             name = None if parent is None else str(parent)
         return list(reversed(chain.values()))
-
-    def _check(self, layer: Tree, origin: str) -> Tree:
-        known = dict(_walk(self._defaults))
-        for key, value in _walk(layer):
-            if key not in known:
-                if isinstance(value, dict) and value:
-                    continue  # Its first leaf names the mistake in full, which makes for a better suggestion.
-                raise ConfigError(f"Unknown setting {key} in {origin}. {_suggest(key, list(known))}")
-            if isinstance(known[key], dict) != isinstance(value, dict):
-                shape = f"a section with {', '.join(known[key])}" if isinstance(known[key], dict) else "a single value"
-                raise ConfigError(f"The setting {key} in {origin} must be {shape}.")
-        return layer
-
-
-def _walk(tree: Tree, prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for name, value in tree.items():
-        if "." in str(name):
-            raise ConfigError(f"Write {prefix}{name} as nested sections in a file; dots are for --set.")
-        yield f"{prefix}{name}", value
-        if isinstance(value, dict):
-            yield from _walk(value, f"{prefix}{name}.")
-
-
-def _suggest(key: str, known: list[str]) -> str:
-    same_name = [other for other in known if other.rpartition(".")[2] == key.rpartition(".")[2]]
-    close = difflib.get_close_matches(key, same_name or known, n=1, cutoff=0 if same_name else 0.6)
-    return f"Did you mean {close[0]}?" if close else "`swarm config` lists them all."
 
 
 def _mapping(value: object, what: str) -> Tree:
@@ -118,12 +117,20 @@ def _read(path: Path) -> Tree:
         raise ConfigError(f"{path} is not valid YAML" + (f" at line {mark.line + 1}." if mark else ".")) from error
 
 
+def _read_prompt(path: Path) -> Prompt:
+    return checked_prompt(_read(path), str(path))
+
+
 def _parse(override: str) -> Tree:
     """The value stays text here; it gets its type with all the others."""
-    key, equals, text = override.partition("=")
-    if not equals or not re.fullmatch(r"[\w-]+(\.[\w-]+)*", key.strip()):
+    key, equals, text = (part.strip() for part in override.partition("="))
+    of_model = re.fullmatch(r"(models)\.(\S+)\.(\w+)", key)  # A model's name may have dots of its own.
+    if not equals or not (of_model or re.fullmatch(r"[\w-]+(\.[\w-]+)*", key)):
         raise ConfigError("--set takes KEY=VALUE, such as budget.max_rounds=3.")
-    tree: Any = None if text.strip() == "null" else text.strip()
-    for name in reversed(key.strip().split(".")):
+    tree: Any = None if text == "null" else text
+    if text.startswith("["):
+        with suppress(yaml.YAMLError):
+            tree = yaml.safe_load(text)
+    for name in reversed(of_model.groups() if of_model else key.split(".")):
         tree = {name: tree}
     return dict(tree)

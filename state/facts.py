@@ -59,6 +59,7 @@ class Evidence(msgspec.Struct, frozen=True, kw_only=True, gc=False):
     by: str
     job: str
     at: str
+    model: str | None = None  # The one that gave the labels, or chose the statement.
 
     @property
     def place(self) -> Place:
@@ -90,6 +91,7 @@ class Fact(msgspec.Struct, frozen=True, kw_only=True, gc=False):
     statement: str | None
     confidence: Confidence
     evidence: tuple[Evidence, ...]
+    attributes: dict[str, str] = {}  # The output fields of a user's own role.
 
 
 class Refusal(StrEnum):

@@ -10,7 +10,9 @@ from swarm.state.convergence import Stop
 from swarm.state.facts import Fact, Pending
 from swarm.state.failure import Failure
 
-GapKind = Literal["unread_source", "unread_page", "failed_unit", "unprocessed", "not_compared", "missing_field"]
+GapKind = Literal[
+    "unread_source", "unread_page", "failed_unit", "unprocessed", "not_compared", "missing_field", "model", "unfunded"
+]
 
 
 class Usage(msgspec.Struct, frozen=True, kw_only=True):
@@ -47,6 +49,7 @@ class CheckCounts(msgspec.Struct, frozen=True, kw_only=True):
 class Gap(msgspec.Struct, frozen=True, kw_only=True):
     kind: GapKind
     message: str
+    detail: str | None = None  # A provider's own words. The report leaves them out.
 
 
 class Result(msgspec.Struct, frozen=True, kw_only=True):

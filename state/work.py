@@ -1,5 +1,7 @@
 """What each role is given and what it returns."""
 
+from typing import Literal
+
 import msgspec
 
 from swarm.state.checks import Check
@@ -56,11 +58,29 @@ class Aligned(msgspec.Struct, frozen=True, kw_only=True):
     checks: tuple[Check, ...]
 
 
+class Pair(msgspec.Struct, frozen=True, array_like=True):
+    """Figures that only a reader of their words can tell to belong together."""
+
+    kind: str  # What the model is to be asked about them.
+    figures: tuple[int, ...]  # Indexes into the job's list.
+
+
+class ShortlistInput(msgspec.Struct, frozen=True, kw_only=True):
+    sightings: tuple[Sighting, ...]  # All of them, with a model's labels where it gave any, in reading order.
+    checks: tuple[Check, ...]  # Those that code has made, so that none is made again.
+
+
+class Shortlist(msgspec.Struct, frozen=True, kw_only=True):
+    pairs: tuple[Pair, ...]  # The most promising first.
+
+
 class SummarizeInput(msgspec.Struct, frozen=True, kw_only=True):
     result: Result  # Complete but for `cited`.
     key_facts: int
+    language: Literal["en", "zh"] = "en"
 
 
 class Report(msgspec.Struct, frozen=True, kw_only=True):
     markdown: str
     cited: tuple[str, ...]  # Exactly the facts that it shows, most relevant first.
+    lossy: bool = False  # Facts were shed to make a model's request fit.

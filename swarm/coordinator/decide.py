@@ -83,7 +83,7 @@ def decide(run: Run, library: Library, message: Message, now: Now) -> list[Event
 
 
 def timeout_of(run: Run, job: Job) -> float:
-    return float(getattr(run.opened.settings.roles, job.role).timeout_seconds)
+    return run.opened.settings.role(job.role).timeout_seconds
 
 
 def _on_result(run: Run, library: Library, message: Succeeded | Failed, now: Now) -> list[Event]:

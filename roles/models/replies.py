@@ -1,0 +1,38 @@
+"""From a model's text to the struct that was asked for."""
+
+import re
+from contextlib import suppress
+from typing import TypeVar
+
+import msgspec
+
+T = TypeVar("T")
+MOST_REPAIRED = 50_000  # Characters. Repair takes far longer than decoding.
+_THINKING = re.compile(r"\A.*</think(?:ing)?>", re.DOTALL)
+
+
+class BadReply(Exception):
+    """The message can be shown to the model. It may quote the reply, so it stays out of the report."""
+
+
+def parse(text: str, kind: type[T]) -> T:
+    with suppress(msgspec.DecodeError, UnicodeError, RecursionError):
+        return msgspec.json.decode(text, type=kind, strict=False)
+    # Whatever follows the last closing brace goes too, so that a half-written item is not repaired into a whole one.
+    answer = _THINKING.sub("", text)
+    body = answer[answer.find("{") : answer.rfind("}") + 1] if "{" in answer else ""
+    if not body or answer.lstrip().startswith("<think"):
+        raise BadReply("it holds no complete JSON object")
+    try:
+        try:
+            return msgspec.json.decode(body, type=kind, strict=False)
+        except msgspec.ValidationError:
+            raise
+        except msgspec.DecodeError:
+            if len(body) > MOST_REPAIRED:
+                raise
+            from json_repair import repair_json
+
+            return msgspec.json.decode(repair_json(body, ensure_ascii=False), type=kind, strict=False)
+    except (ValueError, msgspec.DecodeError, RecursionError) as error:
+        raise BadReply(str(error)[:200]) from error

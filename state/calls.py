@@ -1,0 +1,80 @@
+"""One call to a model: what is asked, what comes back, and the most that it can use."""
+
+from decimal import Decimal
+from enum import StrEnum
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta
+
+# For the chat template and whatever a provider wraps around a schema.
+MARGIN_TOKENS = 400
+Count = Annotated[int, Meta(ge=0, le=10**12)]
+
+
+class Fault(StrEnum):
+    """Why a call brought no usable reply."""
+
+    RATE_LIMITED = "rate_limited"
+    OVERLOADED = "overloaded"  # Turned away for now: 503 or 529.
+    UNREACHABLE = "unreachable"  # The request never left.
+    SERVER_ERROR = "server_error"  # Any other 5xx, a dropped connection, or a 200 that is not the API's reply.
+    TIMEOUT = "timeout"
+    LOST = "lost"  # Its worker died.
+    KEY = "key"  # Missing or rejected.
+    QUOTA = "quota"
+    SETTING = "setting"  # An unknown provider or model, or a parameter that it does not take.
+    REJECTED = "rejected"  # Any other 4xx.
+    OVERFLOW = "overflow"  # The request does not fit in the context.
+    TRUNCATED = "truncated"  # The reply was cut off at the output cap.
+    REFUSAL = "refusal"
+    EMPTY = "empty"
+    BAD_REPLY = "bad_reply"  # Text that is not the JSON that was asked for.
+    UNFUNDED = "unfunded"  # Never sent, for want of budget.
+
+
+class Request(msgspec.Struct, frozen=True, kw_only=True):
+    """It names a provider but no endpoint or key: those come from the config of the worker that makes the call."""
+
+    model: str  # PROVIDER:NAME
+    system: str  # Spells out the reply's shape, so it is enough without `reply_schema`.
+    user: str
+    reply_schema: dict[str, Any]  # JSON Schema with no $ref, every object closed and every field required.
+    structured: Literal["schema", "json", "prompt"] = "schema"
+    max_output_tokens: int
+    cap_field: Literal["max_tokens", "max_completion_tokens"] | None = None  # None leaves it to the endpoint's kind.
+    temperature: float | None = None  # None is not sent, here and below.
+    effort: str | None = None
+
+
+class Tokens(msgspec.Struct, frozen=True, array_like=True):
+    input: Count = 0  # With those that the provider read from its cache or wrote to it.
+    output: Count = 0  # With reasoning.
+
+    @property
+    def total(self) -> int:
+        return self.input + self.output
+
+
+class Reply(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    text: str = ""  # Raw, and kept for the trace even if there is a fault.
+    tokens: Tokens | None = None  # Zero if the provider turned the call away. None if nobody knows what it used.
+    version: str | None = None  # The model's name as the provider reports it.
+    fault: Fault | None = None
+    message: str = ""  # A sentence about the fault. It may reach the report, so it has none of the provider's words.
+    detail: str = ""  # The provider's own error message, shortened and without the key.
+    retry_after: Annotated[float, Meta(ge=0)] | None = None  # Seconds.
+
+
+def input_bytes(request: Request) -> int:
+    schema = msgspec.json.encode(request.reply_schema) if request.structured == "schema" else b""
+    return len(request.system.encode()) + len(request.user.encode()) + len(schema)
+
+
+def worst_case(request: Request) -> Tokens:
+    """No tokenizer makes more than one token of a byte."""
+    return Tokens(input_bytes(request) + MARGIN_TOKENS, request.max_output_tokens)
+
+
+def price(tokens: Tokens, per_million_in: float, per_million_out: float) -> Decimal:
+    return (tokens.input * Decimal(str(per_million_in)) + tokens.output * Decimal(str(per_million_out))) / 1_000_000
