@@ -60,7 +60,7 @@ def groups_of(sightings: Sequence[Sighting]) -> list[Group]:
     named = {normalise(sighting.claim.entity) for sighting in sightings if sighting.claim.entity}
     usual = named.pop() if len(named) == 1 else ""
     for index, sighting in enumerate(sightings):
-        claim = _signed(sighting.claim)
+        claim = signed(sighting.claim)
         if claim.subject:
             subject, name = _keys(claim.subject)
             period = claim.period and (
@@ -77,7 +77,7 @@ def groups_of(sightings: Sequence[Sighting]) -> list[Group]:
     return groups
 
 
-def _signed(claim: Claim) -> Claim:
+def signed(claim: Claim) -> Claim:
     """Prose prints "fell 5%" as 5 and says in the basis that it is a decrease."""
     bases = claim.basis.split(", ") if claim.basis else []
     if "decrease" not in bases:
@@ -145,13 +145,13 @@ def _vagueness(mention: Mention) -> tuple[bool, Decimal, int]:
 
 def agree(a: Mention, b: Mention) -> bool:
     """Whether one true value could be printed both ways. A table may show as negative what is elsewhere a cost."""
-    (low, high), (other_low, other_high) = _interval(a.claim), _interval(b.claim)
+    (low, high), (other_low, other_high) = interval(a.claim), interval(b.claim)
     if low < other_high and other_low < high:
         return True
     return (a.in_table or b.in_table) and low < -other_low and -other_high < high
 
 
-def _interval(claim: Claim) -> tuple[Decimal, Decimal]:
+def interval(claim: Claim) -> tuple[Decimal, Decimal]:
     ends = claim.value, claim.value if claim.value_to is None else claim.value_to
     low, high = min(ends) - claim.step / 2, max(ends) + claim.step / 2
     if claim.bound == "about":

@@ -3,6 +3,7 @@
 from decimal import Decimal
 
 from swarm.roles.aligner.groups import Mention
+from swarm.state.facts import Sighting
 from swarm.state.folding import has_han
 from swarm.state.quantities import scale_of
 
@@ -20,16 +21,16 @@ _BOUNDS = {
 def describe(mentions: list[Mention], reason: str) -> str:
     """`mentions` holds one for each of the values, in reading order."""
     first, *others = mentions
-    name = f'"{first.claim.subject}"' + (f" for {_period(first.claim.period)}" if first.claim.period else "")
+    name = f'"{first.claim.subject}"' + (f" for {period_in_words(first.claim.period)}" if first.claim.period else "")
     mixed = len({mention.in_table for mention in mentions}) > 1
-    stated = [f"as {_printed(mention)}{_where(mention) if mixed else ''}" for mention in mentions]
+    stated = [f"as {printed(mention.sighting)}{_where(mention) if mixed else ''}" for mention in mentions]
     sentence = f"{name} is stated {stated[0]}, but {'' if mixed else 'also '}{' and '.join(stated[1:])}"
     if len(others) == 1 and not any(m.claim.value_to is not None or m.claim.bound for m in mentions):
-        sentence += f", a difference of {_difference(first, others[0])}"
+        sentence += f", a difference of {difference(first, others[0])}"
     return f"{sentence}; {reason}." if reason else f"{sentence}."
 
 
-def _period(period: str) -> str:
+def period_in_words(period: str) -> str:
     end, _, length = period.partition("/")
     return (
         f"the {length[:-1]} {'months' if length[-1] == 'M' else 'weeks'} to {end}" if length and "-" in end else period
@@ -40,8 +41,8 @@ def _where(mention: Mention) -> str:
     return " in a table" if mention.in_table else " in the text"
 
 
-def _printed(mention: Mention) -> str:
-    evidence, claim = mention.sighting.evidence, mention.sighting.claim
+def printed(sighting: Sighting) -> str:
+    evidence, claim = sighting.evidence, sighting.claim
     scales = [scale for context in evidence.context if (scale := scale_of(context.text))]
     notes = [f"in{word}s" for size, word in _SCALES if size in scales] or [
         c.text for c in evidence.context if scale_of(c.text)
@@ -51,7 +52,7 @@ def _printed(mention: Mention) -> str:
     return bound + " ".join(evidence.text.split()) + (f" ({', '.join(notes)})" if notes else "")
 
 
-def _difference(a: Mention, b: Mention) -> str:
+def difference(a: Mention, b: Mention) -> str:
     signless = a.in_table or b.in_table
     gap = abs(abs(a.claim.value) - abs(b.claim.value)) if signless else abs(a.claim.value - b.claim.value)
     if a.claim.unit == "%":

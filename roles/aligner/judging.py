@@ -1,0 +1,153 @@
+"""The question about shortlisted figures, and the checks that follow from a model's answer.
+
+The model says only what belongs together. Code compares the values and words the message.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Literal
+
+import msgspec
+from msgspec.structs import astuple, replace
+
+from swarm.config.models import Language
+from swarm.roles.aligner.figures import Figure, figures_of
+from swarm.roles.aligner.groups import agree
+from swarm.roles.aligner.messages import difference, period_in_words, printed
+from swarm.roles.aligner.shares import holds
+from swarm.roles.aligner.terms import extends, terms_of
+from swarm.roles.models.asking import Ask
+from swarm.state.checks import Check
+from swarm.state.facts import Sighting
+
+BATCH = 5
+_QUOTE = 240  # Characters of a quote that the model sees.
+_LABEL = 100
+_BASIS = 60
+
+
+class Judgement(msgspec.Struct, frozen=True):
+    verdict: str
+    basis: str = ""
+
+
+class _StrictJudgement(msgspec.Struct, frozen=True):
+    verdict: Literal["same", "basis", "conflict", "unrelated"]
+    basis: str
+
+
+def ask(kind: str, groups: Sequence[Sequence[Sighting]], language: Language) -> Ask:
+    """`kind` is "pairs" or "shares". Each group holds the sightings of one pair, in the order of its figures."""
+    keys = _keys(len(groups))
+    items = [{"key": key, "figures": list(map(_shown, group))} for key, group in zip(keys, groups, strict=True)]
+    reply, wire = _reply_types(kind, len(groups))
+    return Ask(prompt=kind, language=language, variables={"keys": keys, "groups": items}, reply=reply, wire=wire)
+
+
+def verdicts(kind: str, groups: Sequence[Sequence[Sighting]], reply: msgspec.Struct) -> list[Check]:
+    """The checks' figures index the flattened groups. An answer that is not one of the words asked for gives none."""
+    figures = iter(figures_of([sighting for group in groups for sighting in group]))
+    checks = []
+    for group, answer in zip(groups, astuple(reply), strict=True):
+        sides = [next(figures) for _ in group]
+        checks.append(_of_pair(answer, *sides) if kind == "pairs" else _of_share(answer, *sides))
+    return [check for check in checks if check]
+
+
+def _keys(count: int) -> list[str]:
+    return [f"p{n}" for n in range(1, count + 1)]
+
+
+@lru_cache(maxsize=32)
+def _reply_types(kind: str, count: int) -> tuple[type[msgspec.Struct], type[msgspec.Struct]]:
+    answers = {"pairs": (Judgement, _StrictJudgement), "shares": (str, Literal["yes", "no"])}[kind]
+    reply, wire = (msgspec.defstruct("Verdicts", [(key, answer) for key in _keys(count)]) for answer in answers)
+    return reply, wire
+
+
+def _shown(sighting: Sighting) -> dict[str, str]:
+    claim, quote = sighting.claim, " ".join(sighting.evidence.quote.split())
+    text = " ".join(sighting.evidence.text.split())
+    # The words before a number say more about it than those after.
+    start = max(0, min(quote.find(text) - _QUOTE * 2 // 3, len(quote) - _QUOTE))
+    label = ", ".join(filter(None, (claim.entity, claim.subject, claim.basis)))
+    return {
+        "text": text[:_LABEL],
+        "label": " ".join(label.split())[-_LABEL:],
+        "period": claim.period or "",
+        "quote": quote[start : start + _QUOTE],
+    }
+
+
+def _of_pair(answer: Judgement, a: Figure, b: Figure) -> Check | None:
+    verdict, figures = _word(answer.verdict), (a.index, b.index)
+    if verdict in ("same", "conflict"):
+        if agree(a, b):
+            return Check(kind="conflict", passed=True, figures=figures)
+        reason = "a model paired them as the same figure"
+    elif verdict == "basis" and not agree(a, b) and (basis := _basis(answer.basis, a, b)):
+        reason = f'a model paired them, and "{basis}" may explain it'
+    else:
+        return None
+    exact = not any(side.claim.bound or side.claim.value_to is not None for side in (a, b))
+    gap = f", a difference of {difference(a, b)}" if exact else ""
+    message = f"The figure {_side(a)} differs from {_side(b)}{gap}; {reason}."
+    return Check(kind="conflict", passed=False, figures=figures, severity="warning", message=message)
+
+
+def _of_share(answer: str, share: Figure, part: Figure, base: Figure) -> Check | None:
+    if _word(answer) != "yes" or not base.claim.value:
+        return None
+    figures = share.index, part.index, base.index
+    if holds(share.claim, part.claim, base.claim):
+        return Check(kind="share", passed=True, figures=figures)
+    places = max(0, -share.claim.step.adjusted()) + 1
+    actual = abs(100 * part.claim.value / base.claim.value)
+    message = (
+        f"A share is stated as {_printed(share)}, but {_side(part)} is {actual:.{places}f}% of {_side(base)}, "
+        f"a difference of {abs(actual - abs(share.claim.value)):.{places}f} percentage points; a model paired them."
+    )
+    return Check(kind="share", passed=False, figures=figures, severity="warning", message=message)
+
+
+def _word(answer: str) -> str:
+    return answer.strip(" .\n").casefold()
+
+
+def _basis(named: str, a: Figure, b: Figure) -> str | None:
+    """The source's own words for a basis that only one side has, if the labels are otherwise alike."""
+    named = named.strip(" .,;\"'“”。")
+    if len(named) > _BASIS or any(side.sighting.evidence.text in named for side in (a, b)):
+        return None
+    first, second = _verbatim(named, a), _verbatim(named, b)
+    terms = frozenset(term for term in terms_of(named) if not term[0].isdigit())
+    # Another word for the subject is no basis.
+    if bool(first) == bool(second) or terms <= (b if first else a).terms:
+        return None
+    alike = any(extends(x - terms, y - terms) for x in (a.terms, a.short_terms) for y in (b.terms, b.short_terms))
+    return (first or second) if alike else None
+
+
+def _verbatim(words: str | None, figure: Figure) -> str | None:
+    """The words as the source prints them, in the quote or in a label that code cut from the source."""
+    if not words or not words.strip():
+        return None
+    evidence, claim = figure.sighting.evidence, figure.sighting.claim
+    pattern = r"(?<![A-Za-z0-9])" + r"\s+".join(map(re.escape, words.split())) + r"(?![A-Za-z0-9])"
+    texts = (evidence.quote,) if evidence.model else (evidence.quote, claim.subject or "", claim.basis or "")
+    found = next(filter(None, (re.search(pattern, text, re.IGNORECASE) for text in texts)), None)
+    return " ".join(found[0].split()) if found else None
+
+
+def _side(figure: Figure) -> str:
+    name, period = _verbatim(figure.claim.subject, figure), figure.claim.period
+    label = [f'"{name}"'] if name else []
+    label += [period_in_words(period)] if period else []
+    return _printed(figure) + (f" for {' in '.join(label)}" if label else "")
+
+
+def _printed(figure: Figure) -> str:
+    sighting = figure.sighting
+    claim = replace(sighting.claim, basis=_verbatim(sighting.claim.basis, figure))
+    return printed(replace(sighting, claim=claim))
