@@ -1,0 +1,58 @@
+"""Chat completions, which OpenAI and nearly every other server speak."""
+
+from typing import TYPE_CHECKING, Any
+
+from swarm.roles.models.wire import Answer, at, text_of, usage
+from swarm.state.calls import Fault, Request
+
+if TYPE_CHECKING:
+    import httpx2
+
+_STOPS = {
+    "length": Fault.TRUNCATED,
+    "model_length": Fault.TRUNCATED,
+    "content_filter": Fault.REFUSAL,
+    # The server gave up halfway. Such text must not be repaired into a reply.
+    "error": Fault.SERVER_ERROR,
+    "abort": Fault.SERVER_ERROR,
+    "insufficient_system_resource": Fault.SERVER_ERROR,
+}
+
+
+class OpenAi:
+    def __init__(self, base_url: str, key: str, http: "httpx2.AsyncClient") -> None:
+        import openai
+
+        sdk = openai.AsyncOpenAI(api_key=key, base_url=base_url, max_retries=0, timeout=http.timeout, http_client=http)
+        # The SDK imports these on first use, which must not be in the event loop.
+        self._completions, self._models = sdk.chat.completions.with_raw_response, sdk.models.with_raw_response
+
+    async def send(self, request: Request) -> bytes:
+        schema = {"name": "reply", "strict": True, "schema": request.reply_schema}
+        formats = {"schema": {"type": "json_schema", "json_schema": schema}, "json": {"type": "json_object"}}
+        options: dict[str, Any] = {
+            request.cap_field or "max_tokens": request.max_output_tokens,
+            "response_format": formats.get(request.structured),
+            "temperature": request.temperature,
+            "reasoning_effort": request.effort,
+        }
+        response = await self._completions.create(
+            model=request.model.partition(":")[2],
+            messages=[{"role": "system", "content": request.system}, {"role": "user", "content": request.user}],
+            **{name: value for name, value in options.items() if value is not None},
+        )
+        return bytes(response.http_response.content)
+
+    async def list_models(self) -> bytes:
+        return (await self._models.list()).http_response.content
+
+    @staticmethod
+    def read(body: object) -> Answer:
+        choice = at(body, "choices", 0)
+        message = at(choice, "message")
+        text = text_of(message.get("content")) if isinstance(message, dict) else None
+        tokens = usage([at(body, "usage", "prompt_tokens")], at(body, "usage", "completion_tokens"), text)
+        if tokens and type(total := at(body, "usage", "total_tokens")) is int and total > tokens.total:
+            tokens = usage([tokens.input], total - tokens.input, text)  # Some servers count reasoning only there.
+        fault = Fault.REFUSAL if at(message, "refusal") else _STOPS.get(str(at(choice, "finish_reason")))
+        return Answer(text, tokens, fault)

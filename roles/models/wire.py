@@ -1,0 +1,59 @@
+"""What the two APIs have in common. No SDK checks the body of a 200 reply, so nothing here trusts a type."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Protocol
+
+from swarm.state.calls import Fault, Request, Tokens
+
+if TYPE_CHECKING:
+    import httpx2
+
+_MOST_TOKENS = 10_000_000  # No single call uses more.
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str | None  # None if the body is not this API's reply.
+    tokens: Tokens | None
+    fault: Fault | None  # From the reason that the provider gives for stopping.
+
+
+class Api(Protocol):
+    """One SDK's client. Making one imports the SDK, which takes seconds. The SDK's exceptions pass through."""
+
+    def __init__(self, base_url: str, key: str, http: "httpx2.AsyncClient") -> None: ...
+
+    async def send(self, request: Request) -> bytes: ...
+
+    async def list_models(self) -> bytes: ...
+
+    @staticmethod
+    def read(body: object) -> Answer: ...
+
+
+def at(value: Any, *path: str | int) -> Any:
+    """None if the path leads nowhere."""
+    try:
+        for step in path:
+            value = value[step]
+    except (LookupError, TypeError):
+        return None
+    return value
+
+
+def text_of(content: object) -> str | None:
+    """Of a string, of null, or of a list of blocks, among which reasoning is left out."""
+    if isinstance(content, list):
+        parts = [at(block, "text") for block in content if at(block, "type") in ("text", None)]
+    else:
+        parts = ["" if content is None else content]
+    if not all(isinstance(part, str) for part in parts):
+        return None
+    return "".join(parts).encode(errors="replace").decode()  # A lone surrogate could not be stored.
+
+
+def usage(inputs: list[Any], output: Any, text: str | None) -> Tokens | None:
+    """None unless it is believable: every request has input, and text takes output."""
+    if not all(type(count) is int and 0 <= count <= _MOST_TOKENS for count in (*inputs, output)):
+        return None
+    return Tokens(sum(inputs), output) if sum(inputs) and (output or not text) else None
