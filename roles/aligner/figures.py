@@ -41,14 +41,15 @@ def figures_of(sightings: Sequence[Sighting]) -> list[Figure]:
         claim = signed(sighting.claim)
         subject = claim.subject or ""
         last = subject.rpartition(": ")[2]
+        basis = terms_of(claim.basis or "")  # It is compared by itself.
         figures.append(
             Figure(
                 index,
                 sighting,
                 subject,
                 claim,
-                terms=terms_of(subject),
-                short_terms=terms_of(subject if last == subject or words.GENERIC.fullmatch(last) else last),
+                terms=terms_of(subject) - basis,
+                short_terms=terms_of(subject if last == subject or words.GENERIC.fullmatch(last) else last) - basis,
                 entity=normalise(claim.entity or ""),
                 period=(claim.period or "").removesuffix("/12M").removesuffix("-12-31"),
                 size=abs(float(claim.value)),

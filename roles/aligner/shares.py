@@ -8,7 +8,7 @@ from itertools import groupby
 
 from swarm.roles.aligner.figures import Figure, comparable
 from swarm.roles.aligner.groups import agree, interval
-from swarm.roles.aligner.terms import terms_of
+from swarm.roles.aligner.terms import CHANGE, terms_of
 from swarm.state.checks import Check
 from swarm.state.facts import Claim
 from swarm.state.work import Pair
@@ -25,7 +25,6 @@ _LINK = re.compile(
 )
 _HAN_OF = re.compile(r"([^，,。；;]*)占([^，,。；;\d]+?)的?(?:比重|比例)?(?:为|是|达到?)?约?\s*$")
 _NAMED_PART = re.compile("(.+?)(?: as a percentage of |占)")
-_CHANGE = frozenset(("change", "变动"))
 
 _Labelled = dict[object, list[Figure]]
 
@@ -107,4 +106,4 @@ def _only_value(figures: list[Figure]) -> Figure | None:
 
 def _is_level(figure: Figure) -> bool:
     is_amount = figure.size > 0 and not figure.block[1] and figure.claim.value_to is None
-    return is_amount and _CHANGE.isdisjoint(figure.terms)
+    return is_amount and CHANGE.isdisjoint(figure.terms)

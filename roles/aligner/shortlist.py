@@ -11,7 +11,7 @@ from itertools import chain
 from swarm.roles.aligner.figures import Figure, comparable, figures_of
 from swarm.roles.aligner.groups import agree, is_distinctive, round_step
 from swarm.roles.aligner.shares import shares_in
-from swarm.roles.aligner.terms import SCOPES, extends
+from swarm.roles.aligner.terms import CHANGE, SCOPES, extends, may_be_synonyms
 from swarm.state.checks import Check
 from swarm.state.quantities import scale_of
 from swarm.state.work import Pair, Shortlist, ShortlistInput
@@ -20,6 +20,7 @@ MOST = 60
 MOST_AGREEING = 10  # They can only add a passed check.
 _CROWD = 24  # A word or a label that more figures of one block have says too little. This keeps the work linear.
 _FEW = 6  # In a block this small, numbers are seldom alike by chance.
+_VALUES = 4  # A label with more values than this in one period names many things.
 _PER_TABLES = 2  # Pairs of cells from any two tables.
 _SLIPS = (1e3, 1e4, 1e6)  # Million for billion, 万 for 亿, thousand for billion.
 _SAME, _LONGER, _UNLIKE = 2, 1, 0  # How alike two labels are.
@@ -68,6 +69,7 @@ def _paraphrases(figures: Sequence[Figure], checks: Sequence[Check]) -> Iterator
                 compared[index].add(number)
     usable = [f for f in figures if f.terms and f.size and f.claim.value_to is None and f.claim.confidence != "low"]
     several_sources = len({figure.source for figure in usable}) > 1
+    values = Counter(label for label, _ in {((f.terms, f.period, f.claim.unit), f.size) for f in usable})
     postings: defaultdict[object, list[Figure]] = defaultdict(list)
     for figure in usable:
         block = figure.block
@@ -76,7 +78,9 @@ def _paraphrases(figures: Sequence[Figure], checks: Sequence[Check]) -> Iterator
     for figure in usable:
         if figure.index in reported or (figure.in_table and not several_sources):
             continue
-        if best := _best_partner(figure, _neighbours(figure, postings), len(postings[figure.block, None]) <= _FEW):
+        if values[figure.terms, figure.period, figure.claim.unit] > _VALUES:
+            continue
+        if best := _best_partner(figure, _neighbours(figure, postings), len(postings[figure.block, None])):
             score, other = best
             if compared[figure.index].isdisjoint(compared[other.index]):
                 yield score, _pair(figure, other)
@@ -96,9 +100,9 @@ def _neighbours(figure: Figure, postings: dict[object, list[Figure]]) -> list[Fi
     return [other for other in near if not _is_within_tables(figure, other) and not figure.shares_a_sentence(other)]
 
 
-def _best_partner(figure: Figure, neighbours: list[Figure], few: bool) -> tuple[float, Figure] | None:
+def _best_partner(figure: Figure, neighbours: list[Figure], block_size: int) -> tuple[float, Figure] | None:
     """A figure that is borne out by one alike has no quarrel with the rest."""
-    ranked = []
+    ranked, few = [], block_size <= _FEW
     for other in neighbours:
         likeness = _likeness(figure, other)
         if not (likeness or few or 0.99 < figure.size / other.size < 1.01) or not comparable(figure, other):
@@ -106,8 +110,8 @@ def _best_partner(figure: Figure, neighbours: list[Figure], few: bool) -> tuple[
         if agree(figure, other):
             if likeness == _SAME or is_distinctive(figure.claim):
                 ranked.append((True, 0.4 * likeness if _is_news(figure, other) else 0, other))
-        elif figure.claim.basis == other.claim.basis and (score := _suspicion(figure, other, likeness)):
-            ranked.append((False, score, other))
+        elif (likeness or few) and figure.claim.basis == other.claim.basis:
+            ranked.append((False, _suspicion(figure, other, likeness, alone=block_size == 2), other))
     _, score, best = max(ranked, key=lambda item: (item[0], item[1], -item[2].index), default=(False, 0, figure))
     return (score, best) if score else None
 
@@ -126,8 +130,8 @@ def _likeness(a: Figure, b: Figure) -> int:
     return _LONGER if extends(a.terms, b.terms) or extends(a.terms, b.short_terms) else _UNLIKE
 
 
-def _suspicion(a: Figure, b: Figure, likeness: int) -> float:
-    """Above 1 if two figures that differ look like two tries at one, and otherwise 0."""
+def _suspicion(a: Figure, b: Figure, likeness: int, *, alone: bool) -> float:
+    """Above 1 if two figures that differ look like two tries at one, and otherwise 0. `alone`: in their block."""
     long = a.in_long_source or b.in_long_source
     by_model = a.sighting.evidence.model or b.sighting.evidence.model
     if a.in_table and b.in_table and (likeness != _SAME or (_row(a) == _row(b) and not by_model)):
@@ -136,15 +140,18 @@ def _suspicion(a: Figure, b: Figure, likeness: int) -> float:
         return 0
     ratio = max(a.size, b.size) / min(a.size, b.size)
     digits, close = _mistyped_digits(a, b), ratio <= 1.25
-    if a.block[1] or a.terms & {"change", "变动"}:  # Rates and changes are alike by chance, and seldom name a scope.
-        likely = likeness == _SAME and not long and (close or digits >= 2)
+    if a.block[1] or a.terms & CHANGE:  # Rates and changes are alike by chance, and seldom name a scope.
+        likely = likeness == _SAME and not long and bool(a.period) and (close or digits >= 2)
     elif likeness == _SAME:
+        # The sentences of a long report use one word for many scopes, and so do its tables.
+        close = close and (not long or a.in_table != b.in_table)
         likely = close or digits >= (3 if long else 2) or _is_unit_slip(a, b)
     elif likeness == _LONGER:
         scoped = not SCOPES.isdisjoint(a.terms ^ b.terms)
         likely = digits >= (4 if long else 3) or _is_unit_slip(a, b) or (close and scoped and not long)
     else:
-        likely = digits >= 4 or (digits >= 3 and a.source != b.source)
+        rivals = a.source != b.source and (digits >= 3 or (alone and close))
+        likely = may_be_synonyms(a.terms, b.terms) and (digits >= 4 or rivals)
     return 1 + likeness + min(digits, 5) / 5 + 1 / ratio if likely else 0
 
 
@@ -158,9 +165,9 @@ def _mistyped_digits(a: Figure, b: Figure) -> int:
 
 
 def _is_unit_slip(a: Figure, b: Figure) -> bool:
-    """The same digits at another scale. A table that states no scale may have one out of its reach."""
+    """The same digits at another scale. A figure that states no scale may have one out of its reach."""
     small, large = sorted((a, b), key=lambda figure: figure.size)
-    if small.in_table and not any(scale_of(context.text) for context in small.sighting.evidence.context):
+    if small.claim.step <= 1 and not any(scale_of(context.text) for context in small.sighting.evidence.context):
         return False
     return all(abs(f.claim.value) > 10 * f.claim.step for f in (a, b)) and any(
         abs(small.size * slip - large.size) <= max(float(small.claim.step) * slip, float(large.claim.step)) / 2

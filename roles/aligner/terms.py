@@ -53,6 +53,9 @@ _DERIVED = listed("""change growth increase decrease per percentage % rate ratio
 # With one of these more, it may name the same thing on another basis.
 SCOPES = listed("""excluding including before after under continuing reported statutory basis comparable audited
     unaudited preliminary revised ifr gaap 不含 剔除 扣除 口径""")
+CHANGE = listed("change 变动")
+_MEASURES = listed("""revenue income loss expense employee customer store debt cash asset liabilitie equity dividend
+    inventory production 收入 利润 成本 费用 员工 资产 负债""")
 
 
 @lru_cache(maxsize=16384)
@@ -68,3 +71,8 @@ def terms_of(label: str) -> Terms:
 def extends(a: Terms, b: Terms) -> bool:
     """Whether one says all that the other does, and nothing that makes it another kind of figure."""
     return bool(a and b) and (a <= b or b <= a) and _DERIVED.isdisjoint(a ^ b)
+
+
+def may_be_synonyms(a: Terms, b: Terms) -> bool:
+    """For words that no list here knows. Labels that share a word are more often siblings, as two regions are."""
+    return a.isdisjoint(b) and _DERIVED.isdisjoint(a | b) and (_MEASURES.isdisjoint(a) or _MEASURES.isdisjoint(b))
