@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 LINKS := swarm/roles swarm/bus swarm/state swarm/config
 
-.PHONY: all install demo lint format test clean
+.PHONY: all install demo lint format test clean real-model-server
 
 all: lint test
 
@@ -23,6 +23,10 @@ format: $(VENV)/.dev
 
 test: $(VENV)/.dev
 	$(BIN)/pytest -n 2 -rs
+
+# Opt-in: needs micromamba, and downloads a 1.7B model into MODEL_DIR (by default ~/.cache/factswarm).
+real-model-server:
+	PYTHON=$(PYTHON) benchmarks/real_model/serve.sh $(PORT)
 
 clean:
 	rm -rf $(VENV) $(LINKS) out
