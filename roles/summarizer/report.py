@@ -1,16 +1,23 @@
-"""The report's sections, as Markdown. Whatever came from a source or a user is escaped, so it stays text."""
+"""The report's sections, as Markdown. Whatever came from a source, a user or a model is escaped, so it stays text."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from swarm.roles.summarizer.wording import amount, citation, count, label, one_line, percent, period, severities
+from swarm.config.models import Language
+from swarm.roles.summarizer.phrases import phrase
+from swarm.roles.summarizer.wording import amount, citation, count, label, one_line, percent, period
+from swarm.state.convergence import Stop
 from swarm.state.facts import Evidence, Fact
 from swarm.state.result import Result
 
 MOST_NUMBERS = 30  # In the table under one finding.
 MOST_PER_FIELD = 5
+MOST_STATEMENTS = 20  # Of one role.
+MOST_ATTRIBUTES = 8
 MOST_QUOTED = 160
+MODEL_MARK = "†"
 _MARKUP = re.compile(r"[\\`*\[\]|~]|(?<!\w)_|_(?!\w)|^[#+=-](?![0-9])|&(?=#?\w+;)")
 
 
@@ -24,42 +31,67 @@ def escape(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", one_line(text)).replace("<", "&lt;").replace(">", "&gt;")
 
 
+@dataclass(frozen=True)
+class Passage:
+    """A model's sentence that passed the checks."""
+
+    text: str
+    facts: tuple[Fact, ...]
+    formulas: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prose:
+    sections: Sequence[tuple[str, Sequence[Passage]]]  # Each under its heading.
+    dropped: int  # Sentences.
+    unwritten: int  # Sections.
+    lossy: bool
+
+
 class Writer:
-    def __init__(self, result: Result) -> None:
+    def __init__(self, result: Result, language: Language) -> None:
         self._result = result
+        self._language: Language = language
         self._by_id = {fact.id: fact for fact in result.facts}
+        self._marked = False
 
     def verdict(self) -> Section:
         result = self._result
         only = result.sources[0] if len(result.sources) == 1 else None
-        read = sum(source.error is None for source in result.sources)
-        lines = [
-            f"**{severities(result)}.** {count(len(result.facts), 'fact')} from {count(read, 'source')}.",
-            f"{count(result.checks.passed, 'check')} passed and {result.checks.failed:,} failed.",
-            f"Completeness is {percent(result.completeness)}. {escape(result.reason)}",
-            *(["**This result is marked for review.**"] if result.review else []),
-        ]
-        about = escape(only.title or only.name) if only else count(len(result.sources), "source")
-        return Section([f"# Audit of {about}", " ".join(lines)])
+        errors = sum(finding.severity == "error" for finding in result.findings)
+        counts = self._say("verdict").format(
+            errors=self._count(errors, "error"),
+            warnings=self._count(len(result.findings) - errors, "warning"),
+            facts=self._count(len(result.facts), "fact"),
+            sources=self._count(sum(source.error is None for source in result.sources), "source"),
+            checks=self._count(result.checks.passed, "check"),
+            failed=f"{result.checks.failed:,}",
+            share=percent(result.completeness),
+        )
+        reason = self._say(result.stop) if result.stop in (Stop.GOAL_MET, Stop.STALLED) else "{}"
+        lines = [counts, reason.format(escape(result.reason)), *([self._say("review")] if result.review else [])]
+        about = escape(only.title or only.name) if only else self._count(len(result.sources), "source")
+        return Section([f"# {self._say('title').format(about)}", " ".join(lines)])
 
     def findings(self) -> Section:
-        section = Section(["## Findings"])
+        section = Section([self._heading("findings")])
         if not self._result.findings:
-            section.blocks.append("None. A figure that is stated once and is part of no total cannot be checked.")
+            section.blocks.append(self._say("no findings"))
             return section
-        at = {evidence.place: fact for fact in self._result.facts for evidence in fact.evidence}
+        # A statement may start where a number does. The number comes last, and so keeps the place.
+        ordered = sorted(self._result.facts, key=lambda fact: fact.value is not None)
+        at = {evidence.place: fact for fact in ordered for evidence in fact.evidence}
         for number, finding in enumerate(self._result.findings, 1):
             shown = [(at[evidence.place], evidence) for evidence in finding.evidence[:MOST_NUMBERS]]
+            title = number, self._say(finding.severity), escape(self._say(finding.kind)), self._cite(finding.evidence)
+            rows = ((*self._about(fact, [e]), _printed(e), self._cite([e]), _quote(e)) for fact, e in shown)
             section.blocks += [
-                f"### {number}. {finding.severity.capitalize()} ({escape(finding.kind)}), {citation(finding.evidence)}",
+                f"### {self._say('finding').format(*title)}",
                 escape(finding.message),
-                _table(
-                    ("Subject", "Period", "As printed", "Where", "Quote"),
-                    ((*_about(fact), _printed(e), citation([e]), _quote(e)) for fact, e in shown),
-                ),
+                self._table(["finding columns"], rows),
             ]
             if len(finding.evidence) > MOST_NUMBERS:
-                section.blocks.append("The other numbers that take part are in result.json.")
+                section.blocks.append(self._say("more numbers"))
             section.cited += [fact.id for fact, _ in shown]
         return section
 
@@ -69,44 +101,101 @@ class Writer:
         rows: list[tuple[str, ...]] = []
         cited: list[str] = []
         for answer in self._result.fields:
+            name = escape(answer.name)
             for status, ids in (("filled", answer.facts), ("disputed", answer.disputed)):
                 cited += ids[:MOST_PER_FIELD]
-                rows += [(escape(answer.name), status, *self._row(self._by_id[i])) for i in ids[:MOST_PER_FIELD]]
+                rows += [(name, self._say(status), *self._row(self._by_id[i])) for i in ids[:MOST_PER_FIELD]]
             if not answer.facts and not answer.disputed:
-                rows.append((escape(answer.name), "missing", "", "", "", "", ""))
-        header = ("Field", "Status", "Subject", "Period", "Value", "As printed", "Where")
-        return Section(["## Required fields", _table(header, rows)], cited)
+                rows.append((name, self._say("missing"), "", "", "", "", ""))
+        return Section([self._heading("fields"), self._table(["field columns", "fact columns"], rows)], cited)
+
+    def summary(self, prose: Prose) -> Section:
+        notes = [self._say("by a model").format(prose.dropped)]
+        notes += [self._say("unwritten").format(prose.unwritten)] if prose.unwritten else []
+        notes += [self._say("lossy")] if prose.lossy else []
+        section = Section([self._heading("summary"), " ".join(notes)])
+        for heading, passages in prose.sections:
+            section.blocks += [f"### {escape(heading)}", " ".join(map(self._passage, passages))]
+            section.cited += [fact.id for passage in passages for fact in passage.facts]
+        return section
 
     def facts(self, chosen: Sequence[Fact]) -> Section:
-        table = _table(("Subject", "Period", "Value", "As printed", "Where"), map(self._row, chosen))
-        rest = "All facts, with their quotes, are in facts.csv." if self._result.facts else "No fact was found."
-        return Section(["## Key facts", *([table] if chosen else []), rest], [fact.id for fact in chosen])
+        table = [self._table(["fact columns"], map(self._row, chosen))] if chosen else []
+        rest = self._say("all facts" if self._result.facts else "no facts")
+        return Section([self._heading("facts"), *table, rest], [fact.id for fact in chosen])
+
+    def statements(self) -> Section:
+        by_role: defaultdict[str, list[Fact]] = defaultdict(list)
+        for fact in self._result.facts:
+            if fact.value is None:
+                by_role[fact.evidence[0].by].append(fact)
+        section = Section([self._heading("statements"), self._say("about statements")] if by_role else [])
+        for role, facts in sorted(by_role.items()):
+            shown = sorted(facts, key=lambda fact: ("high", "medium", "low").index(fact.confidence))[:MOST_STATEMENTS]
+            table = self._table(["statement columns"], map(self._statement, shown))
+            section.blocks += [f"### {self._say('by role').format(escape(role))}", table]
+            section.blocks += [self._say("more statements")] if len(facts) > len(shown) else []
+            section.cited += [fact.id for fact in shown]
+        return section
+
+    def legend(self) -> Section:
+        """For the sections made so far. It follows the evidence and not the usage, so a cached run reads the same."""
+        return Section([self._say("legend")] if self._marked else [])
 
     def gaps(self) -> Section:
         items = [f"- {escape(gap.message)}" for gap in self._result.gaps]
-        if self._result.pending:
-            items.append(
-                f"- Held back as pending, with reasons in result.json: {count(len(self._result.pending), 'number')}."
-            )
-        return Section(["## Gaps", "\n".join(items) or "None."])
+        if pending := self._result.pending:
+            items.append(f"- {self._say('pending').format(self._count(len(pending), 'item'))}")
+        return Section([self._heading("gaps"), "\n".join(items) or self._say("none")])
 
     def sources(self) -> Section:
         items = []
         for source in self._result.sources:
             parts = dict.fromkeys(escape(part) for part in (source.title, source.location or source.name) if part)
-            state = "not read" if source.error else f"accessed {source.accessed[:10]}"
+            state = self._say("not read") if source.error else self._say("accessed").format(source.accessed[:10])
             items.append(f"- [{source.id}] {', '.join(parts)}, {state}")
-        return Section(["## Sources", "\n".join(items) or "None."])
+        return Section([self._heading("sources"), "\n".join(items) or self._say("none")])
+
+    def _passage(self, passage: Passage) -> str:
+        mark = self._mark(e for fact in passage.facts if fact.value is not None for e in fact.evidence)
+        formulas = [self._say("formula").format(escape(formula)) for formula in passage.formulas]
+        where = self._cite(evidence for fact in passage.facts for evidence in fact.evidence)
+        return " ".join([escape(passage.text) + mark, *formulas, where])
+
+    def _statement(self, fact: Fact) -> tuple[str, ...]:
+        details = "; ".join(f"{name}: {value}" for name, value in list(fact.attributes.items())[:MOST_ATTRIBUTES])
+        return escape(fact.statement or ""), escape(details), escape(fact.evidence[0].text), self._cite(fact.evidence)
 
     def _row(self, fact: Fact) -> tuple[str, ...]:
-        subject, period = _about(fact)
+        subject, period = self._about(fact, fact.evidence)
         if fact.entity and len(self._result.sources) > 1:
             subject = f"{escape(fact.entity)}: {subject}"
-        return subject, period, escape(amount(fact)), _printed(fact.evidence[0]), citation(fact.evidence)
+        value = escape(amount(fact, self._language))
+        return subject, period, value, _printed(fact.evidence[0]), self._cite(fact.evidence)
 
+    def _about(self, fact: Fact, evidence: Iterable[Evidence]) -> tuple[str, str]:
+        return escape(label(fact, self._language)) + self._mark(evidence), escape(period(fact.period, self._language))
 
-def _about(fact: Fact) -> tuple[str, str]:
-    return escape(label(fact)), escape(period(fact.period))
+    def _mark(self, evidence: Iterable[Evidence]) -> str:
+        by_model = any(item.model for item in evidence)
+        self._marked |= by_model
+        return MODEL_MARK * by_model
+
+    def _table(self, columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+        header = "|".join(map(self._say, columns)).split("|")
+        return "\n".join(f"| {' | '.join(line)} |" for line in (header, ["---"] * len(header), *rows))
+
+    def _say(self, key: str) -> str:
+        return phrase(key, self._language)
+
+    def _heading(self, key: str) -> str:
+        return f"## {self._say(key)}"
+
+    def _count(self, number: int, noun: str) -> str:
+        return count(number, noun, self._language)
+
+    def _cite(self, evidence: Iterable[Evidence]) -> str:
+        return citation(evidence, self._language)
 
 
 def _printed(evidence: Evidence) -> str:
@@ -124,8 +213,3 @@ def _quote(evidence: Evidence) -> str:
         after = after if len(after) <= reach else re.sub(r"[^\s，；、]*$", "", after[:reach], count=1) + " …"
         quote = before + number + after
     return escape(quote)
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [header, ["---"] * len(header), *rows]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)

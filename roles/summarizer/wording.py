@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
+from swarm.config.models import Language
+from swarm.roles.summarizer.phrases import CHINESE_NOUNS, phrase
 from swarm.state.facts import Evidence, Fact
 from swarm.state.result import Result
 
@@ -16,7 +18,9 @@ def one_line(text: str) -> str:
     return _INVISIBLE.sub(" ", text).strip()
 
 
-def count(number: int, noun: str) -> str:
+def count(number: int, noun: str, language: Language = "en") -> str:
+    if language == "zh":
+        return f"{number:,} {CHINESE_NOUNS[noun]}"
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
@@ -29,33 +33,36 @@ def percent(share: float) -> str:
     return f"{round(share * 100, 2):g}%"
 
 
-def amount(fact: Fact) -> str:
-    """The exact value, such as "about 4,200,000 USD"."""
-    digits = " to ".join(f"{value:,f}" for value in (fact.value, fact.value_to) if value is not None)
+def amount(fact: Fact, language: Language = "en") -> str:
+    """The exact value, such as "about 4,200,000 USD". A statement has none."""
+    if fact.value is None:
+        return ""
+    digits = phrase("range", language).join(f"{value:,f}" for value in (fact.value, fact.value_to) if value is not None)
     unit = "%" if fact.unit == "%" else f" {fact.unit}" if fact.unit else ""
-    return f"{fact.bound.replace('_', ' ')} {digits}{unit}" if fact.bound else f"{digits}{unit}"
+    return f"{phrase(fact.bound, language)} {digits}{unit}" if fact.bound else f"{digits}{unit}"
 
 
-def period(spelled: str | None) -> str:
+def period(spelled: str | None, language: Language = "en") -> str:
     """Such as "9 months to 2023-07-01" for 2023-07-01/9M. The other spellings read well as they are."""
     if span := re.fullmatch(r"(.+)/(\d+)([MW])", spelled or ""):
-        return f"{span[2]} {'months' if span[3] == 'M' else 'weeks'} to {span[1]}"
+        return phrase(span[3], language).format(span[2], span[1])
     return spelled or ""
 
 
-def label(fact: Fact) -> str:
-    subject = fact.subject or "(no label)"
-    return f"{subject} ({fact.basis})" if fact.basis and fact.basis.casefold() not in subject.casefold() else subject
+def label(fact: Fact, language: Language = "en") -> str:
+    subject = fact.statement or fact.subject or phrase("no label", language)
+    basis = phrase(fact.basis, language) if fact.basis in ("decrease", "forecast") else fact.basis
+    return f"{subject} ({basis})" if basis and basis.casefold() not in subject.casefold() else subject
 
 
-def citation(evidence: Iterable[Evidence]) -> str:
+def citation(evidence: Iterable[Evidence], language: Language = "en") -> str:
     """Such as "[S1] pp. 2, 5; [S2]"."""
     pages: defaultdict[str, set[int]] = defaultdict(set)
     for item in evidence:
         pages[item.source].update([item.page] if item.page else [])
-    return "; ".join(f"[{source}]{_pages(sorted(numbers))}" for source, numbers in pages.items())
+    return "; ".join(f"[{source}]{_pages(sorted(numbers), language)}" for source, numbers in pages.items())
 
 
-def _pages(numbers: list[int]) -> str:
+def _pages(numbers: list[int], language: Language) -> str:
     listed = ", ".join(map(str, numbers[:MOST_PAGES])) + (", …" if len(numbers) > MOST_PAGES else "")
-    return f" {'p.' if len(numbers) == 1 else 'pp.'} {listed}" if numbers else ""
+    return " " + phrase("page" if len(numbers) == 1 else "pages", language).format(listed) if numbers else ""

@@ -1,0 +1,123 @@
+"""Whether a figure in a sentence has the value, unit, sign and bound of a fact or of a formula."""
+
+import re
+from decimal import Decimal
+
+from swarm.roles.summarizer.checking import words
+from swarm.roles.summarizer.checking.formulas import Derived
+from swarm.roles.summarizer.checking.reading import Reading
+from swarm.state.facts import Bound, Fact
+from swarm.state.folding import fold
+from swarm.state.quantities import Quantity, chinese
+
+MOST_ERROR = Decimal("0.05")  # 4.2 may be rounded to 4, but not 1.4 to 1.
+_WAY = words.pattern(words.ROSE | words.FELL)
+_ROUGHLY = r"(?:(?:about|approximately|around|roughly|nearly|almost|over|more than|less than|at least) |约|近|超过|逾)?"
+_CHANGE_BEFORE = re.compile(rf"({_WAY})(?<!至)(?: [a-z]+ly)?(?: by| of|了|为|达)? ?{_ROUGHLY}\Z", re.IGNORECASE)
+_COMPARED_BEFORE = re.compile(rf"(高出|多出|高|低|多|少)了?{_ROUGHLY}\Z")
+_CHANGE_AFTER = re.compile(
+    r"(?: year-o\w+-year| annual)? (increase|rise|growth|jump|decrease|decline|drop|fall|reduction|higher|lower)\b"
+    r"|的(增长|增幅|涨幅|下降|降幅|跌幅)",
+    re.IGNORECASE,
+)
+_SHORT_OF = re.compile(r"(?i:nearly|almost) \Z|近\Z")
+
+
+def change_way(text: str, start: int, end: int) -> int:
+    """1 for the figure of "rose 5%", -1 for that of "a 5% fall", and 0 for a level, as in "rose to 5%"."""
+    text = words.NO_WAY.sub(lambda found: " " * len(found[0]), text)
+    if found := _CHANGE_BEFORE.search(text, max(0, start - 48), start) or _CHANGE_AFTER.match(text, end):
+        return words.WAYS[found[found.lastindex or 0].lower()]
+    compared = _COMPARED_BEFORE.search(text, max(0, start - 8), start)
+    return 0 if not compared else -1 if compared[1] in "低少" else 1
+
+
+def ways_in(text: str) -> set[int]:
+    found = (word.lower() for word in words.DIRECTION.findall(fold(text).text))
+    return {words.WAYS[word] for word in found if word in words.WAYS}
+
+
+def change_of(fact: Fact) -> Decimal | None:
+    """With its sign, if the fact is a change and not a level."""
+    if fact.value is None:
+        return None
+    label = f"{fact.subject} {fact.basis}"
+    if (ways := ways_in(label) - {0}) or words.CHANGE.search(label):
+        return -abs(fact.value) if ways == {-1} else fact.value
+    quote, printed = fold(fact.evidence[0].quote).text, fold(fact.evidence[0].text).text
+    way = change_way(quote, at, at + len(printed)) if (at := quote.find(printed)) >= 0 else 0
+    return None if not way else -abs(fact.value) if way < 0 else fact.value
+
+
+def states_fact(reading: Reading, figure: Quantity, fact: Fact) -> bool:
+    if fact.value is None or (figure.value_to is None) != (fact.value_to is None) or not _same_unit(figure, fact.unit):
+        return False
+    if fact.value_to is not None and not _rounds(reading, figure, figure.value_to or Decimal(), fact.value_to, None):
+        return False
+    if not _rounds(reading, figure, figure.value, fact.value, fact.bound):
+        return False
+    if (change := change_of(fact)) is not None:
+        return _states_change(reading, figure, change)
+    if change_way(reading.text, figure.span.start, figure.span.end):
+        return False
+    clause = reading.clause(figure.span.start)
+    said = reading.plain[clause.start : clause.end]
+    if not (words.LOSS.search(said) or words.GAIN.search(said)) and clause.is_baseline:
+        said = reading.plain[: clause.start]
+    says_loss, label = words.LOSS.search(said) and not words.GAIN.search(said), fact.subject or ""
+    if words.LOSS.search(label) and not words.GAIN.search(label):  # Sources print a loss with either sign.
+        return bool(words.LOSS.search(reading.plain)) and (figure.value >= 0 or fact.value < 0)
+    return not fact.value or (figure.value < 0 or bool(says_loss)) == (fact.value < 0)
+
+
+def states_derived(reading: Reading, figure: Quantity, derived: Derived) -> bool:
+    if figure.value_to is not None or not _same_unit(figure, derived.unit):
+        return False
+    if not _rounds(reading, figure, figure.value, derived.value, None):
+        return False
+    if derived.kind == "change":
+        return _states_change(reading, figure, derived.value)
+    if derived.kind == "gap":  # Which of the two is the larger is a matter of direction.
+        return figure.value >= 0 or derived.value < 0
+    is_level = not change_way(reading.text, figure.span.start, figure.span.end)
+    return is_level and (figure.value < 0) == (derived.value < 0)
+
+
+def _states_change(reading: Reading, figure: Quantity, change: Decimal) -> bool:
+    start = figure.span.start
+    if re.search(r"(?i:\b(?:to|from) )\Z|[至到]\Z", reading.text[:start]) and ways_in(reading.bare[:start]):
+        # "Revenue rose to 5%" is a level, unless what rose is itself a rate of change.
+        return bool(re.search(r"(?i:growth|change)|增速|[增涨降]幅", reading.plain)) and (figure.value < 0) == (
+            change < 0
+        )
+    way = change_way(reading.text, start, figure.span.end)
+    if not way:
+        clause = reading.clause(start)
+        before = (reading.plain[c.start : c.end] for c in reversed(reading.clauses) if c.start <= clause.start)
+        said = next((text for text in before if ways_in(text) or words.CHANGE.search(text)), None)
+        if said is None and "difference" not in reading.plain:
+            return False
+        way = -1 if ways_in(said or "") == {-1} else 1
+    return not change or (way < 0 or figure.value < 0) == (change < 0)
+
+
+def _same_unit(figure: Quantity, unit: str | None) -> bool:
+    """A measure word such as 家 adds nothing to a bare count."""
+    return figure.unit == unit or (None in (figure.unit, unit) and (figure.unit or unit) in chinese.COUNTERS)
+
+
+def _rounds(reading: Reading, figure: Quantity, said: Decimal, true: Decimal, bound: Bound | None) -> bool:
+    """Signs aside. A bound must be the fact's own, or else be true of its exact value."""
+    said, true, step = abs(said), abs(true), figure.step
+    if bound and figure.bound != bound:
+        return False
+    if said == true:
+        return figure.bound == bound or figure.bound == "about"
+    if abs(said - true) > true * MOST_ERROR:
+        return False
+    if figure.bound and step >= 1:  # The zeros of "about 1,200" are not digits that it vouches for.
+        step = max(step, Decimal(1).scaleb(int(said.normalize().as_tuple().exponent)))
+    if figure.bound in (None, "about"):
+        is_short = _SHORT_OF.search(reading.text, 0, figure.span.start)
+        return abs(said - true) * 2 <= step and not (is_short and true > said)
+    return abs(said - true) < step and (true > said) == (figure.bound in ("more_than", "at_least"))

@@ -1,0 +1,120 @@
+"""A model's sentence taken apart: its figures, periods, labels and clauses. Offsets count in the folded text."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from swarm.roles.summarizer.checking import words
+from swarm.roles.summarizer.checking.times import Time, times_in
+from swarm.state.document import Span
+from swarm.state.facts import Fact
+from swarm.state.folding import HAN, fold
+from swarm.state.quantities import english, scan
+from swarm.state.quantities.affixes import UNITS
+from swarm.state.quantities.bounds import BOUND_BEFORE
+
+_WORD = re.compile(rf"[A-Za-z]{{2,}}|[{HAN}]{{2}}")
+_NOT_CONTENT = words.FILLER | english.SCALES.keys() | UNITS.keys()
+
+
+class Unsupported(Exception):
+    """The message says why, for the model that is to rewrite the sentence. It never reaches the report."""
+
+
+@dataclass(frozen=True)
+class Clause:
+    start: int
+    end: int
+    is_baseline: bool  # As in "from $4 million" and "compared with 2022".
+
+
+class Reading:
+    def __init__(self, text: str, facts: Sequence[Fact]) -> None:
+        self.text = text = fold(text).text
+        self.labels = [span for fact in facts for span in _labels_in(text, fact)]
+        whole = Span(0, len(text))
+        quantities = [q for q in scan(text, whole, ".") if not within(q.span, self.labels)]
+        self.times: list[Time] = [
+            time for time in times_in(text, [q.span for q in quantities], facts) if not within(time.span, self.labels)
+        ]
+        self.figures = [q for q in quantities if not within(q.span, (time.span for time in self.times))]
+        self.values = [*(self._with_bound(q.span, q.bound) for q in self.figures), *(t.span for t in self.times)]
+        self.plain = blanked(text, self.values)  # Only the words.
+        self.bare = blanked(self.plain, self.labels)  # Only the words that are the model's own.
+        self.clauses = list(self._clauses())
+
+    def stray_number(self) -> str | None:
+        """One that is no part of a figure, a period, a label or an idiom."""
+        known = [*self.values, *self.labels, *(Span(*found.span()) for found in words.NO_NUMBER.finditer(self.text))]
+        rest = blanked(self.text, known)
+        for found in words.NUMBER.finditer(self.text):
+            if rest[found.start() : found.end()].strip():
+                return found[0]
+        return next((sign for sign in rest if unicodedata.category(sign)[0] == "N"), None)
+
+    def clause(self, at: int) -> Clause:
+        return next(clause for clause in self.clauses if at < clause.end)
+
+    def pertaining(self, at: int, spans: Sequence[Span]) -> list[int]:
+        """Which of these mentions of a period or an owner the figure at `at` falls under."""
+        starts = [figure.span.start for figure in self.figures]
+        if words.RESPECTIVELY.search(self.text) and len(spans) == len(starts) and at in starts:
+            return [starts.index(at)]
+        clause = self.clause(at)
+        if (own := [n for n, span in enumerate(spans) if self.clause(span.start) == clause]) or clause.is_baseline:
+            return own
+        main = [n for n, span in enumerate(spans) if not self.clause(span.start).is_baseline]
+        return [n for n in main if spans[n].start < at][-1:] or main[:1]
+
+    def _with_bound(self, span: Span, bound: str | None) -> Span:
+        before = BOUND_BEFORE.search(self.text, 0, span.start) if bound else None
+        return Span(before.start() if before else span.start, span.end)
+
+    def _clauses(self) -> Iterator[Clause]:
+        text = words.NO_BASELINE.sub(lambda found: " " * len(found[0]), self.bare)
+        # "compared with" is one break, and a Chinese baseline ends where the verb begins: 较2022年|增长5%.
+        cuts = {found.start(): False for found in words.BREAK.finditer(text)}
+        cuts |= {found.start(): False for found in words.DIRECTION.finditer(text) if not found[0].isascii()}
+        cuts |= {found.start(): True for found in words.BASELINE.finditer(text) if found[0].lower() != "from"}
+        for found in words.BEFORE_A_VALUE.finditer(text):
+            gaps = (text[found.end() : span.start] for span in self.values if span.start >= found.end())
+            if any(gap.strip().lower() in ("", "the", "a") for gap in gaps):
+                cuts[found.start()] = found[0].lower() not in ("to", "至", "到", "on")
+        for found in re.finditer(r"(?i:(?<=compared )(?:with|to))", text):
+            cuts.pop(found.start(), None)
+        for start, end in pairwise(sorted({0, *cuts, len(text)})):
+            yield Clause(start, end, cuts.get(start, False))
+
+
+def within(span: Span, others: Iterable[Span]) -> bool:
+    return any(other.holds(span) for other in others)
+
+
+def blanked(text: str, spans: Iterable[Span]) -> str:
+    for span in spans:
+        text = text[: span.start] + " " * (span.end - span.start) + text[span.end :]
+    return text
+
+
+def _labels_in(text: str, fact: Fact) -> Iterator[Span]:
+    """Where the text repeats one of the fact's labels, or a number in one together with the word that it goes with."""
+    is_statement = fact.value is None
+    for label in [fact.evidence[0].text] if is_statement else filter(None, (fact.subject, fact.entity, fact.basis)):
+        label = fold(label).text
+        blank = words.NUMBER.sub(lambda found: " " * len(found[0]), label)
+        content = [found for found in _WORD.finditer(blank) if found[0].lower() not in _NOT_CONTENT]
+        pieces = [label] if content else []
+        for number in words.NUMBER.finditer(label) if content else ():
+            start = max((word.start() for word in content if word.end() <= number.start()), default=None)
+            end = min((word.end() for word in content if word.start() >= number.end()), default=None)
+            if is_statement:  # Its numbers are no facts of their own, so they need the words on both sides.
+                pieces.append(label[start:end].rstrip(".。"))
+            else:
+                pieces += [label[start : number.end()]] if start is not None else []
+                pieces += [label[number.start() : end]] if end is not None else []
+        for piece in pieces:
+            head = r"(?<![0-9])(?<![0-9][.,])" * piece[0].isdigit()
+            whole = head + re.escape(piece) + r"(?![.,]?[0-9])" * piece[-1].isdigit()
+            yield from (Span(*found.span()) for found in re.finditer(whole, text, re.IGNORECASE))

@@ -1,0 +1,110 @@
+"""Whether the words around a figure name its fact's subject, and not another's."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from swarm.roles.summarizer.checking import words
+from swarm.roles.summarizer.checking.reading import Reading
+from swarm.state.document import Span
+from swarm.state.facts import Fact
+from swarm.state.folding import HAN, any_of, fold, has_han
+
+Terms = frozenset[str]
+_TOKEN = re.compile(rf"[{HAN}]+|[^\W_{HAN}]+")
+# Single characters are parts of too many names to be taken out of one.
+_HAN_FILLER = re.compile(any_of(word for word in words.FILLER | words.WEAK if has_han(word) and len(word) > 1))
+_ONLY_FILLER = re.compile(any_of(word for word in words.FILLER if has_han(word)) + "+")
+_ACRONYM = re.compile(r"(?<![A-Za-z])[A-Z][A-Z&]{1,5}(?![A-Za-z])")
+_AFTER_AN_ASIDE = re.compile(r"[,)] (?:was|were|is|are) ")
+_BY_NO_LETTER = frozenset(("and", "of"))
+
+
+@lru_cache(maxsize=16384)
+def terms(text: str) -> Terms:
+    """English words without their endings, and every pair of neighbouring Chinese characters."""
+    text = fold(text).text.casefold()
+    for short, full in words.HAN_ALIKE.items():
+        text = text.replace(short, full)
+    found: set[str] = set()
+    for token in _TOKEN.findall(_HAN_FILLER.sub(" ", text.replace("增加值", "增值"))):
+        if has_han(token):
+            found.update(
+                () if _ONLY_FILLER.fullmatch(token) else (token[n : n + 2] for n in range(len(token) - 1 or 1))
+            )
+        elif token not in words.FILLER:
+            stem = re.sub(r"ies$", "y", token) if token.endswith("ies") else re.sub(r"(?<=ss)es$|(?<!s)s$", "", token)
+            found.add(words.ALIKE.get(stem, stem))
+    return frozenset(found)
+
+
+def name_of(fact: Fact) -> Terms:
+    """What a sentence must say to be about this fact."""
+    label = (fact.subject or "") if fact.value is not None else f"{fact.evidence[0].text} {fact.statement}"
+    return terms(label) - words.WEAK or terms(label) or frozenset(_TOKEN.findall(label.casefold()))
+
+
+def same_subject(a: Fact, b: Fact) -> bool:
+    return (name_of(a), a.unit) == (name_of(b), b.unit) and (a.entity == b.entity or not (a.entity and b.entity))
+
+
+class Subjects:
+    def __init__(self, reading: Reading, cited: Sequence[Fact], known: Iterable[Terms]) -> None:
+        self._reading, self._cited = reading, cited
+        self._said = self._terms(0, len(reading.text))
+        self._names = {name_of(fact) for fact in cited if fact.value is not None}
+        self._names |= {name for name in known if name <= self._said}
+
+    def is_named(self, fact: Fact) -> bool:
+        name = name_of(fact)
+        shared = len(name & self._said)
+        return shared >= min(2, len(name)) if fact.value is None else len(name) < 2 * shared
+
+    def is_about(self, at: int, fact: Fact) -> bool:
+        """Whether the figure or word at this offset is said of the fact."""
+        own, near = name_of(fact), self._near(at)
+        if not self.is_named(fact) or not own & near:
+            return False
+        label = terms(fact.subject or "")
+        # A name may be shortened, but other words in place of the missing ones make it another name.
+        if not own <= self._said and near - terms(f"{fact.entity} {fact.subject} {fact.basis}") - words.WEAK:
+            return False
+        if any(label & group and near & group and not label & near & group for group in words.RIVAL_WORDS):
+            return False
+        return not any(
+            own & near < other & near or (own & near == other and not own <= near) for other in self._names - {own}
+        )
+
+    def position(self, fact: Fact, other: Fact) -> int:
+        """Where the sentence first says something that tells this fact from the other."""
+        own = (name_of(fact) | terms(fact.entity or "")) - name_of(other) - terms(other.entity or "")
+        ends = range(1, len(self._reading.text) + 1)
+        return next((end for end in ends if own & self._terms(max(0, end - 24), end)), len(ends))
+
+    def _near(self, at: int) -> Terms:
+        """The words of its clause, or of the last one before it that has a subject."""
+        reading, known = self._reading, frozenset[str]().union(*self._names)
+        starts = [figure.span.start for figure in reading.figures]
+        if words.RESPECTIVELY.search(reading.text) and at in starts:
+            listed = [near for c in reading.clauses if (near := self._terms(c.start, min(c.end, starts[0]))) & known]
+            if len(listed) == len(starts):
+                return listed[starts.index(at)]
+        clause = reading.clause(at)
+        near = self._terms(clause.start, clause.end)
+        if near & known or self._terms(clause.start, at):
+            return near
+        earlier = [self._terms(c.start, c.end) for c in reading.clauses if c.end <= clause.start]
+        if _AFTER_AN_ASIDE.match(reading.text, clause.start) and len(earlier) > 1:
+            earlier.pop()
+        return next(filter(None, reversed(earlier)), near)
+
+    def _terms(self, start: int, end: int) -> Terms:
+        text = Span(start, end).of(self._reading.plain)
+        found = terms(text)
+        for acronym in _ACRONYM.findall(text):
+            for fact in self._cited:
+                spelled = [word for word in _TOKEN.findall((fact.subject or "").lower()) if word not in _BY_NO_LETTER]
+                letters = acronym.replace("&", "").lower()
+                if (first := "".join(word[0] for word in spelled).find(letters)) >= 0:
+                    found |= terms(" ".join(spelled[first : first + len(letters)]))
+        return found

@@ -1,0 +1,101 @@
+"""Which facts a model is offered for prose, and how each is shown to it."""
+
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+from itertools import chain, zip_longest
+
+from swarm.config.models import Language
+from swarm.roles.summarizer.phrases import phrase
+from swarm.roles.summarizer.ranking import key_facts
+from swarm.roles.summarizer.wording import label, one_line
+from swarm.state.document import Span
+from swarm.state.facts import Fact
+from swarm.state.quantities import english, scan
+from swarm.state.result import Result
+
+MOST_OFFERED = 120
+NUMBERS_PER_STATEMENT = 4
+MOST_QUOTED = 400
+_SCALES = {"en": ((9, " billion"), (6, " million")), "zh": ((8, "亿"), (4, "万"))}
+_CHINESE_UNITS = {"CNY": "元", "USD": "美元", "EUR": "欧元", "tonne": "吨", "pp": "个百分点", "times": "倍"}
+_MONTHS = [name.title() for name in english.MONTHS if name == "may" or (len(name) > 3 and name != "sept")]
+_PERIOD = re.compile(r"(\d{4})(?:-([QH])([1-4])|-(0[1-9]|1[0-2])(?:-(\d\d))?)?(?:/(\d+)([MW]))?")
+
+
+def undisputed(result: Result) -> list[Fact]:
+    """Those that prose can be checked against: no error disputes them, and a number says what it counts."""
+    wrong = {e.place for finding in result.findings if finding.severity == "error" for e in finding.evidence}
+
+    def is_disputed(fact: Fact) -> bool:
+        if fact.value is not None:
+            return any(e.place in wrong for e in fact.evidence)
+        return any(source == e.source and e.start <= at < e.end for e in fact.evidence for source, at in wrong)
+
+    return [fact for fact in result.facts if (fact.subject or fact.statement) and not is_disputed(fact)]
+
+
+def offered(result: Result, most_bytes: int, language: Language) -> dict[str, Fact]:
+    """By the short id that the model sees, most relevant first."""
+    usable = {fact.id: fact for fact in undisputed(result)}
+    answers = chain.from_iterable(zip_longest(*(answer.facts for answer in result.fields)))
+    ranked = key_facts([fact for fact in usable.values() if fact.value is not None], MOST_OFFERED)
+    statements = [fact for fact in usable.values() if fact.value is None]
+    for n, statement in enumerate(statements[:MOST_OFFERED], 1):
+        ranked.insert(n * (NUMBERS_PER_STATEMENT + 1) - 1, statement)
+    ids = dict.fromkeys([*(i for i in answers if i in usable), *(fact.id for fact in ranked)])
+    top = [usable[i] for i in ids][: min(MOST_OFFERED, max(1, len(usable) * 4 // 5))]
+    chosen: dict[str, Fact] = {}
+    for fact in top:
+        name = f"F{len(chosen) + 1}"
+        if (size := size_of([line(name, fact, language)])) <= most_bytes:
+            chosen[name] = fact
+            most_bytes -= size
+    return chosen
+
+
+def size_of(lines: Iterable[str]) -> int:
+    return sum(len(text.encode()) + 1 for text in lines)
+
+
+def line(name: str, fact: Fact, language: Language) -> str:
+    if fact.value is None:  # The source's words, not a model's paraphrase of them.
+        quote = one_line(fact.evidence[0].text)
+        return f'{name} | "{quote[:MOST_QUOTED]}{"…" * (len(quote) > MOST_QUOTED)}"'
+    subject = f"{fact.entity}: {label(fact, language)}" if fact.entity else label(fact, language)
+    return one_line(f"{name} | {subject} | {spoken_period(fact.period, language) or '-'} | {figure(fact, language)}")
+
+
+def figure(fact: Fact, language: Language) -> str:
+    """As the source prints it, unless that needs a header to be understood."""
+    printed = one_line(fact.evidence[0].text)
+    read = [(q.value, q.value_to, q.unit) for q in scan(printed, Span(0, len(printed)), ".")]
+    if read != [(fact.value, fact.value_to, fact.unit)]:
+        ends = (spoken(value, fact.unit, language) for value in (fact.value, fact.value_to) if value is not None)
+        printed = phrase("range", language).join(ends)
+    return f"{phrase(fact.bound, language)} {printed}" if fact.bound else printed
+
+
+def spoken(value: Decimal, unit: str | None, language: Language) -> str:
+    """Exact, and with its scale in words, since models miscount zeros."""
+    power, scale = next(((n, word) for n, word in _SCALES[language] if abs(value) >= 10**n), (0, ""))
+    digits = f"{value.scaleb(-power).normalize() if power else value:,f}{scale}"
+    if unit == "USD" and language == "en":
+        return f"{'-' * (value < 0)}${digits.lstrip('-')}"
+    name = _CHINESE_UNITS.get(unit or "", unit or "") if language == "zh" else unit or ""
+    return f"{digits} {name}" if name[:1].isascii() and name[:1].isalpha() else digits + name
+
+
+def spoken_period(period: str | None, language: Language) -> str:
+    """As prose would put it, so that a model can copy it."""
+    if not (found := _PERIOD.fullmatch(period or "")):
+        return period or ""
+    year, part, number, month, day, length, of = found.groups()
+    if language == "zh":
+        within = {"Q": f"第{number}季度", "H": "上半年" if number == "1" else "下半年"}.get(part, "")
+        end = f"{year}年{within}" + (f"{int(month)}月" if month else "") + (f"{int(day)}日" if day else "")
+    elif month:
+        end = f"{_MONTHS[int(month) - 1]} {f'{int(day)}, ' if day else ''}{year}"
+    else:
+        end = f"{part}{number} {year}" if part else year
+    return phrase(of, language).format(length, end) if length else end
