@@ -1,6 +1,7 @@
 """Which facts a model is offered for prose, and how each is shown to it."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from decimal import Decimal
 from itertools import chain, zip_longest
@@ -11,10 +12,12 @@ from swarm.roles.summarizer.ranking import key_facts
 from swarm.roles.summarizer.wording import label, one_line
 from swarm.state.document import Span
 from swarm.state.facts import Fact
+from swarm.state.labels import normalise
 from swarm.state.quantities import english, scan
 from swarm.state.result import Result
 
 MOST_OFFERED = 120
+MOST_ERROR = Decimal("0.05")  # Of rounding: 4.2 may become 4, but 1.4 may not become 1.
 NUMBERS_PER_STATEMENT = 4
 MOST_QUOTED = 400
 _SCALES = {"en": ((9, " billion"), (6, " million")), "zh": ((8, "亿"), (4, "万"))}
@@ -38,8 +41,11 @@ def undisputed(result: Result) -> list[Fact]:
 def offered(result: Result, most_bytes: int, language: Language) -> dict[str, Fact]:
     """By the short id that the model sees, most relevant first."""
     usable = {fact.id: fact for fact in undisputed(result)}
+    unclear = _told_apart_by_nothing(usable.values())
     answers = chain.from_iterable(zip_longest(*(answer.facts for answer in result.fields)))
-    ranked = key_facts([fact for fact in usable.values() if fact.value is not None], MOST_OFFERED)
+    ranked = key_facts(
+        [fact for fact in usable.values() if fact.value is not None and fact.id not in unclear], MOST_OFFERED
+    )
     statements = [fact for fact in usable.values() if fact.value is None]
     for n, statement in enumerate(statements[:MOST_OFFERED], 1):
         ranked.insert(n * (NUMBERS_PER_STATEMENT + 1) - 1, statement)
@@ -52,6 +58,16 @@ def offered(result: Result, most_bytes: int, language: Language) -> dict[str, Fa
             chosen[name] = fact
             most_bytes -= size
     return chosen
+
+
+def _told_apart_by_nothing(facts: Iterable[Fact]) -> set[str]:
+    """Facts with the same labels and different values. A sentence about one would pass it off as the only one."""
+    groups: defaultdict[tuple[str | None, ...], dict[str, Decimal]] = defaultdict(dict)
+    for fact in facts:
+        if fact.value is not None:
+            groups[fact.entity, normalise(fact.subject or ""), fact.period, fact.basis, fact.unit][fact.id] = fact.value
+    spans = ((group, min(group.values()), max(group.values())) for group in groups.values())
+    return {name for group, low, high in spans if high - low > abs(high) * MOST_ERROR for name in group}
 
 
 def size_of(lines: Iterable[str]) -> int:

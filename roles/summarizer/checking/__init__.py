@@ -90,7 +90,7 @@ class Checker:
         for figure in reading.figures:
             sources: list[Fact | Derived] = [fact for fact in facts if states_fact(reading, figure, fact)]
             sources += [item for item in derived if states_derived(reading, figure, item)]
-            faults = [self._misplaced(reading, subjects, figure.span.start, source, facts) for source in sources]
+            faults = [self._misplaced(reading, subjects, figure.span, source, facts) for source in sources]
             if all(faults):
                 why = faults[0] if faults else f"does not follow from the cited facts: {hint}"
                 raise Unsupported(f'"{figure.span.of(reading.text)}" {why}')
@@ -107,16 +107,20 @@ class Checker:
         return Passage(text, tuple(f for f in facts if f in used or subjects.is_named(f)), tuple(formulas))
 
     def _misplaced(
-        self, reading: Reading, subjects: Subjects, at: int, source: Fact | Derived, cited: Sequence[Fact]
+        self, reading: Reading, subjects: Subjects, figure: Span, source: Fact | Derived, cited: Sequence[Fact]
     ) -> str:
         """What the sentence pins this figure on wrongly, if anything."""
         fact = source if isinstance(source, Fact) else source.facts[0]
         is_joint = isinstance(source, Derived) and source.kind != "change"
         facts = source.facts if isinstance(source, Derived) and is_joint else (fact,)
-        if not (_names_all(reading, subjects, facts) if is_joint else subjects.is_about(at, fact)):
+        at, is_share = figure.start, isinstance(source, Derived) and source.kind == "share"
+        if not (subjects.is_joint(figure, facts, is_share=is_share) if is_joint else subjects.is_about(at, fact)):
             return f"is about {' and '.join(repr(fact.subject) for fact in facts)}; name that just before it"
         times = [reading.times[n] for n in reading.pertaining(at, [time.span for time in reading.times])]
         clause = reading.clause(at)
+        per = words.PER.search(reading.bare, clause.start, clause.end)
+        if per and per[0].casefold() not in f"{fact.subject} {fact.evidence[0].quote}".casefold():
+            return f'is not "{per[0]}"'
         is_level = isinstance(source, Fact) and change_of(fact) is None
         if is_level and words.EARLIER.search(reading.bare, clause.start, clause.end):
             years = {other.period[:4] for other in cited if other.period}
@@ -125,9 +129,9 @@ class Checker:
             times = [time for time in times if reading.clause(time.span.start) == clause]
         if not all(any(names(time, one, reading.text) for one in facts) for time in times):
             return "belongs to another period; give the fact's period in full"
-        owners = self._owners(reading)
+        owners, own = self._owners(reading), terms(f"{fact.entity} {fact.subject}")
         named = {owners[n][1] for n in reading.pertaining(at, [span for span, _ in owners])}
-        if fact.entity and named and not is_joint and not any(terms(fact.entity) & terms(name) for name in named):
+        if fact.entity and named and not is_joint and not any(terms(name) & own for name in named):
             return f"belongs to {fact.entity}"
         return ""
 
@@ -136,8 +140,8 @@ class Checker:
         found = (
             (Span(*match.span()), short)
             for short in dict.fromkeys(fold(name).text.removeprefix("The ").split(" ")[0] for name in self._entities)
-            for match in re.finditer(rf"(?<![A-Za-z]){re.escape(short)}(?![A-Za-z])", reading.text)
-            if short
+            for match in re.finditer(rf"(?<![A-Za-z]){re.escape(short)}(?![A-Za-z])", reading.text, re.IGNORECASE)
+            if short and not match[0].islower()
         )
         return sorted(found, key=lambda owner: owner[0].start)
 
@@ -169,12 +173,6 @@ def _read(text: str, facts: Sequence[Fact]) -> Reading:
         if not any(names(time, fact, reading.text) for fact in facts):
             raise Unsupported(f'"{time.span.of(reading.text)}" is not the full period of a cited fact')
     return reading
-
-
-def _names_all(reading: Reading, subjects: Subjects, facts: Sequence[Fact]) -> bool:
-    """The base of a share may be called just "the total"."""
-    is_total = any(word in reading.plain and word in (facts[-1].subject or "").lower() for word in ("total", "总"))
-    return all(map(subjects.is_named, facts[:-1] if is_total else facts))
 
 
 def _check_basis(reading: Reading, fact: Fact) -> None:

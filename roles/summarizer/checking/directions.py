@@ -38,7 +38,8 @@ def check_directions(
         is_comparison = word in words.HIGHER | words.LOWER
         shown = set(_from_baseline(reading, stated, own, way))
         if not (is_comparison and shown):
-            shown |= set(_over_time(reading, own, way))
+            backwards = is_comparison and _looks_back_from_the_later(reading)
+            shown |= {-its if backwards else its for its in _over_time(reading, own, way)}
         if is_comparison and not shown:
             shown = set(_between_subjects(subjects, numbers))
         if not shown:  # The source may say so itself.
@@ -60,6 +61,12 @@ def _over_time(reading: Reading, own: Sequence[Fact], way: int) -> Iterator[int]
         if same_subject(old, new) and shape(old.period) == shape(new.period) and old.period != new.period:
             yield _way(reading, old, new, way)
     yield from (int(change.compare(0)) for fact in own if (change := change_of(fact)) is not None)
+
+
+def _looks_back_from_the_later(reading: Reading) -> bool:
+    """As in "higher in 2022 than in 2023"."""
+    named = {reading.clause(time.span.start).is_baseline: time.period or time.part or "" for time in reading.times}
+    return len(named) == 2 and named[True] > named[False]
 
 
 def _between_subjects(subjects: Subjects, facts: Sequence[Fact]) -> Iterator[int]:

@@ -6,15 +6,15 @@ from decimal import Decimal
 from swarm.roles.summarizer.checking import words
 from swarm.roles.summarizer.checking.formulas import Derived
 from swarm.roles.summarizer.checking.reading import Reading
+from swarm.roles.summarizer.offering import MOST_ERROR
 from swarm.state.facts import Bound, Fact
 from swarm.state.folding import fold
 from swarm.state.quantities import Quantity, chinese
 
-MOST_ERROR = Decimal("0.05")  # 4.2 may be rounded to 4, but not 1.4 to 1.
 _WAY = words.pattern(words.ROSE | words.FELL)
 _ROUGHLY = r"(?:(?:about|approximately|around|roughly|nearly|almost|over|more than|less than|at least) |约|近|超过|逾)?"
 _CHANGE_BEFORE = re.compile(rf"({_WAY})(?<!至)(?: [a-z]+ly)?(?: by| of|了|为|达)? ?{_ROUGHLY}\Z", re.IGNORECASE)
-_COMPARED_BEFORE = re.compile(rf"(高出|多出|高|低|多|少)了?{_ROUGHLY}\Z")
+_COMPARED_BEFORE = re.compile(rf"(?<![至最])(高出|多出|高|低|多|少)了?{_ROUGHLY}\Z")
 _CHANGE_AFTER = re.compile(
     r"(?: year-o\w+-year| annual)? (increase|rise|growth|jump|decrease|decline|drop|fall|reduction|higher|lower)\b"
     r"|的(增长|增幅|涨幅|下降|降幅|跌幅)",

@@ -84,6 +84,10 @@ class Reading:
                 cuts[found.start()] = found[0].lower() not in ("to", "至", "到", "on")
         for found in re.finditer(r"(?i:(?<=compared )(?:with|to))", text):
             cuts.pop(found.start(), None)
+        for time in self.times:  # As in "$4 million (2022: $3 million)".
+            if text[time.span.start - 1 : time.span.end + 1].replace(" ", "") == "(:":
+                cuts[time.span.start - 1] = True
+                cuts.pop(time.span.end, None)
         for start, end in pairwise(sorted({0, *cuts, len(text)})):
             yield Clause(start, end, cuts.get(start, False))
 

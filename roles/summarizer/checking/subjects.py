@@ -17,6 +17,7 @@ _HAN_FILLER = re.compile(any_of(word for word in words.FILLER | words.WEAK if ha
 _ONLY_FILLER = re.compile(any_of(word for word in words.FILLER if has_han(word)) + "+")
 _ACRONYM = re.compile(r"(?<![A-Za-z])[A-Z][A-Z&]{1,5}(?![A-Za-z])")
 _AFTER_AN_ASIDE = re.compile(r"[,)] (?:was|were|is|are) ")
+_OF = re.compile(r" (?:of|the) ")
 _BY_NO_LETTER = frozenset(("and", "of"))
 
 
@@ -35,7 +36,7 @@ def terms(text: str) -> Terms:
         elif token not in words.FILLER:
             stem = re.sub(r"ies$", "y", token) if token.endswith("ies") else re.sub(r"(?<=ss)es$|(?<!s)s$", "", token)
             found.add(words.ALIKE.get(stem, stem))
-    return frozenset(found)
+    return frozenset({term for term in found if len(term) > 1 or not has_han(term)} or found)
 
 
 def name_of(fact: Fact) -> Terms:
@@ -67,7 +68,8 @@ class Subjects:
             return False
         label = terms(fact.subject or "")
         # A name may be shortened, but other words in place of the missing ones make it another name.
-        if not own <= self._said and near - terms(f"{fact.entity} {fact.subject} {fact.basis}") - words.WEAK:
+        others = (near | self._joined(at)) - terms(f"{fact.entity} {fact.subject} {fact.basis}") - words.WEAK
+        if others and not own <= self._said:
             return False
         if any(label & group and near & group and not label & near & group for group in words.RIVAL_WORDS):
             return False
@@ -75,11 +77,40 @@ class Subjects:
             own & near < other & near or (own & near == other and not own <= near) for other in self._names - {own}
         )
 
+    def is_joint(self, figure: Span, facts: Sequence[Fact], *, is_share: bool) -> bool:
+        """Whether a sum, a gap or a share is said of all its facts, and a share's base is the last of them."""
+        reading, clause = self._reading, self._reading.clause(figure.start)
+        base, parts = name_of(facts[-1]), frozenset[str]().union(*map(name_of, facts[:-1]))
+        if not is_share:
+            is_gap = words.DIRECTION.search(reading.bare, figure.end, clause.end)  # "5 higher than the other"
+            said = self._said if is_gap else self._terms(0, clause.end)
+            return all(len(name) < 2 * len(name & said) for name in map(name_of, facts))
+        is_total = any(word in reading.plain and word in (facts[-1].subject or "").lower() for word in ("total", "总"))
+        if not all(map(self.is_named, facts[:-1] if is_total else facts)):  # It may be called just "the total".
+            return False
+        if _OF.match(reading.text, figure.end):
+            of = self._terms(figure.end, clause.end)
+        elif (start := reading.text.rfind("占", 0, figure.start)) >= 0:
+            of = self._terms(start + 1, figure.start)
+        else:
+            return self.position(facts[0], facts[-1]) <= self.position(facts[-1], facts[0])
+        return not of & (parts - base) and (is_total or not base - parts or bool(of & (base - parts)))
+
     def position(self, fact: Fact, other: Fact) -> int:
         """Where the sentence first says something that tells this fact from the other."""
         own = (name_of(fact) | terms(fact.entity or "")) - name_of(other) - terms(other.entity or "")
         ends = range(1, len(self._reading.text) + 1)
         return next((end for end in ends if own & self._terms(max(0, end - 24), end)), len(ends))
+
+    def _joined(self, at: int) -> Terms:
+        """The words before the "and" of a name such as "sales and marketing"."""
+        reading, start = self._reading, self._reading.clause(at).start
+        if not start or not reading.text.startswith("and ", start):
+            return frozenset()
+        before = reading.clause(start - 1).start
+        return (
+            frozenset() if any(before <= span.start < start for span in reading.values) else self._terms(before, start)
+        )
 
     def _near(self, at: int) -> Terms:
         """The words of its clause, or of the last one before it that has a subject."""

@@ -18,9 +18,11 @@ def finder(words: str) -> re.Pattern[str]:
 
 
 ROSE = (english.ROSE - {"advanced", "raised"}) | listed("""increase rise grow growth jump surge climb expand uptick
+    rebounded rocketed skyrocketed spiked leapt leaped strengthened
     增长 增加 上升 上涨 提高 提升 扩大 回升 增至 升至 涨至 增幅 涨幅 增速 增产 攀升 走高 大增 大涨
     激增 飙升 略增 微增""")
 FELL = (english.FELL - {"contracted"}) | listed("""decrease decline drop fall reduction shrink shrunk slumped slump dip
+    plummeted collapsed weakened dwindled deteriorated diminished
     下降 减少 下跌 降低 下滑 回落 收窄 缩小 缩减 萎缩 降至 减至 跌至 降幅 跌幅 减产 走低 大跌
     锐减 略降 微降 负增长""")
 HIGHER = listed("higher larger greater bigger above exceeded exceeds exceeding surpassed 高于 高出 多于 大于 超过 多出")
@@ -50,8 +52,10 @@ _NUMBER_WORDS = {*english.SMALL, *english.TENS, *english.SCALES, *(f"{word}s" fo
 _NUMBER_WORDS |= (english.FRACTIONS - {"quarter"}) | listed("""first second seventh ninth eleventh twelfth dozen dozens
     tens twice thrice double doubled doubles doubling triple tripled tripling trebled quadrupled quintupled halved
     halving a_quarter_of by_a_quarter decade decades single-digit nil""")
+_EVEN_INSIDE_A_WORD = [*list(english.SMALL)[11:], *english.TENS, *english.SCALES]
 NUMBER = re.compile(
     rf"\d+(?:[.,]\d+)*|{pattern(_NUMBER_WORDS)}|(?i:\b[a-z]{{3,9}}fold\b|\b[a-z]{{3,6}}(?:teenth|tieth)\b)"
+    rf"|(?i:(?!(?<=w)eighty){any_of(_EVEN_INSIDE_A_WORD)})"
     r"|[零〇一二两三四五六七八九十百千万亿兆壹贰叁肆伍陆柒捌玖拾佰仟廿卅半倍]+|翻番"
 )
 NO_NUMBER = finder("""one_of one-time one-off third-party third_party third_parties
@@ -64,6 +68,7 @@ BASELINE = finder("from versus vs compared than against between 较 相比 对�
 BREAK = re.compile(r"[,;，、。]|\.(?= )| [-–—] |[(:)]|" + pattern(listed("and but while whereas with 和 与 及 而 但")))
 BEFORE_A_VALUE = finder("from to over on above below 至 到")  # These part clauses only before a figure or a period.
 NO_BASELINE = finder("同比 环比 占比 比重 比例 比率 由于 从业 从事 自由 较为 较快 较大 较高 较低")
+PER = re.compile(r"(?i:\bper (?!cent)[a-z]+|\bapiece\b)|人均|每[股人户月日天吨]")
 RESPECTIVELY = finder("respectively 分别")
 EARLIER = finder("""a_year_earlier a_year_ago a_year_before the_year_before prior_year prior-year previous_year
     last_year year-ago year-earlier 上年 去年 上一年 前一年""")
