@@ -116,7 +116,12 @@ class Keys(Protocol):
 
     async def put(self, group: str, key: str, value: bytes) -> None: ...
 
+    async def claim(self, group: str, key: str, value: bytes) -> bool:
+        """Put it unless the key is there, and say whether the key now has this value. Safe to repeat."""
+
     async def delete(self, group: str, key: str) -> None: ...
+
+    async def clear(self, group: str) -> None: ...
 
     async def names(self, group: str) -> list[str]:
         """Sorted."""

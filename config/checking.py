@@ -49,6 +49,13 @@ def checked_prompt(tree: Tree, origin: str) -> Prompt:
     return prompt
 
 
+def check_prompted_roles(settings: Settings) -> None:
+    """Only for a task: a worker or `swarm ls` may share the config and not be given the model."""
+    for name in (step.role for step in settings.steps):
+        if settings.roles[name].prompt and not settings.role(name).model:
+            raise ConfigError(f"The role {name} has a prompt and no model. Give --model, or set roles.{name}.model.")
+
+
 def check_prompt_names(settings: Settings, names: Collection[str]) -> None:
     for role_name, role in settings.roles.items():
         for name in (name for pair in role.prompts.items() for name in pair if name not in names):
@@ -163,8 +170,6 @@ def _contradictions(settings: Settings) -> Iterator[str]:
             yield f"steps has the role {name!r}. Choose from: {known}."
         if count > 1:
             yield f"steps has the role {name} more than once."
-        if settings.roles[name].prompt and not settings.role(name).model:
-            yield f"The role {name} has a prompt and no model. Give --model, or set roles.{name}.model."
     if "summarizer" in stepped[:-1]:
         yield "The summarizer must be the last of the steps."
     for model, roles in settings.models_in_use().items():

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +15,21 @@ from dotenv import load_dotenv
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from swarm.config.checking import ConfigError, Tree, check_keys, check_prompt_names, checked, checked_prompt
+from swarm.config.checking import (
+    ConfigError,
+    Tree,
+    check_keys,
+    check_prompt_names,
+    check_prompted_roles,
+    checked,
+    checked_prompt,
+)
 from swarm.config.prompts import BUNDLED as BUNDLED_PROMPTS
 from swarm.config.prompts import Prompt
 from swarm.config.settings import Settings
 
 __all__ = ["Config", "ConfigError", "home"]
+ROLES_GROUP = "factswarm.roles"
 BUNDLED_PROFILES = Path(__file__).parent / "profiles"
 
 
@@ -45,10 +55,13 @@ class Config:
             self._profiles[str(name)] = _mapping(body, f"The profile {name}")
         self._defaults: Tree = msgspec.to_builtins(Settings())
         self._defaults["nats"]["url"] = "${oc.env:NATS_URL,null}"
+        for found in entry_points(group=ROLES_GROUP):
+            self._defaults["roles"].setdefault(found.name, {"entry": found.value})
         for name, body in self._profiles.items():
             check_keys({key: value for key, value in body.items() if key != "extends"}, f"the profile {name}")
         self._above = [check_keys(own, str(file)), *(check_keys(_parse(item), "--set") for item in overrides)]
         self._profile = profile
+        self._prompt_folders: dict[Path, dict[str, Prompt]] = {}
         self.settings = self.with_profile(profile)
 
     def with_profile(self, profile: str | None) -> Settings:
@@ -62,8 +75,14 @@ class Config:
         ]
         return checked(self._resolve(asked, under=msgspec.to_builtins(stored)))
 
+    def sets(self, key: str) -> bool:
+        """Whether the user's file or overrides give this setting, such as budget.max_rounds, even as its default."""
+        section, _, name = key.partition(".")
+        return any(section in layer and (not name or name in layer[section]) for layer in self._above)
+
     def prompts(self, settings: Settings) -> dict[str, Prompt]:
         """The templates that these settings can use, by file name. Those in the user's folder win."""
+        check_prompted_roles(settings)
         if not settings.models_in_use():
             return {}
         folders = [BUNDLED_PROMPTS]
@@ -73,7 +92,9 @@ class Config:
                 raise ConfigError(f"The setting prompts.folder names {folders[-1]}, which is not a folder.")
         found: dict[str, Prompt] = {}
         for folder in folders:
-            own = {path.stem: _read_prompt(path) for path in sorted(folder.glob("*.yaml"))}
+            if folder not in self._prompt_folders:
+                self._prompt_folders[folder] = {p.stem: _read_prompt(p) for p in sorted(folder.glob("*.yaml"))}
+            own = self._prompt_folders[folder]
             # A bundled variant must not win over the user's version of its prompt.
             found = {name: prompt for name, prompt in found.items() if name.partition(".")[0] not in own} | own
         check_prompt_names(settings, found.keys())

@@ -31,6 +31,10 @@ def perform(role: str, payload: bytes, source: bytes) -> bytes:
             from swarm.roles.aligner import align
 
             output = align(_decode(payload, work.AlignInput))
+        case "shortlist":
+            from swarm.roles.aligner.shortlist import shortlist
+
+            output = shortlist(_decode(payload, work.ShortlistInput))
         case "summarizer":
             from swarm.roles.summarizer import summarize
 

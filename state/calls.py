@@ -76,5 +76,7 @@ def worst_case(request: Request) -> Tokens:
     return Tokens(input_bytes(request) + MARGIN_TOKENS, request.max_output_tokens)
 
 
-def price(tokens: Tokens, per_million_in: float, per_million_out: float) -> Decimal:
+def price(tokens: Tokens, per_million_in: float | None, per_million_out: float | None) -> Decimal | None:
+    if per_million_in is None or per_million_out is None:
+        return None
     return (tokens.input * Decimal(str(per_million_in)) + tokens.output * Decimal(str(per_million_out))) / 1_000_000

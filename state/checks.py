@@ -10,7 +10,7 @@ Severity = Literal["error", "warning"]
 
 
 class Check(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
-    kind: str  # "sum" or "conflict".
+    kind: str  # "sum", "conflict" or "share".
     passed: bool
     figures: tuple[int, ...]  # Exactly the numbers that take part, as indexes into the job's list.
     severity: Severity = "error"  # If it failed.

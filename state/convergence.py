@@ -34,14 +34,18 @@ def check_time(spent: float, max_seconds: float) -> tuple[Stop, str] | None:
     return Stop.BUDGET_EXHAUSTED, f"The time limit of {max_seconds:g} s ran out; raise budget.max_seconds."
 
 
-def check_round(coverage: Coverage, new_facts: Sequence[int], max_rounds: int) -> tuple[Stop, str] | None:
-    """After a round. `new_facts` has a count for each round so far."""
+def check_round(
+    coverage: Coverage, new_facts: Sequence[int], max_rounds: int, unfunded: str | None = None
+) -> tuple[Stop, str] | None:
+    """After a round. `new_facts` has a count for each round so far; `unfunded` says why a call was not made."""
     if coverage.is_whole:
         also = " and every required field is filled" if coverage.fields else ""
         return Stop.GOAL_MET, f"Every source was processed{also}."
+    if unfunded:
+        return Stop.BUDGET_EXHAUSTED, unfunded
     # A stall comes before the round limit, because more rounds would not have helped.
     if len(new_facts) >= STALL_ROUNDS and not any(new_facts[-STALL_ROUNDS:]):
-        return Stop.STALLED, "Two rounds in a row added no fact, and gaps remain."
+        return Stop.STALLED, "Gaps remain that further rounds did not close."
     if len(new_facts) >= max_rounds:
         return Stop.BUDGET_EXHAUSTED, f"The round limit of {max_rounds} was reached; raise budget.max_rounds."
     return None

@@ -76,6 +76,17 @@ class Sighting(msgspec.Struct, frozen=True, kw_only=True, gc=False):
     cell: tuple[int, int] | None = None
 
 
+class StatementSighting(msgspec.Struct, frozen=True, kw_only=True):
+    """A sentence that passed the gate, at one place."""
+
+    fact: str
+    statement: str
+    subject: str | None
+    confidence: Confidence
+    attributes: dict[str, str]
+    evidence: Evidence
+
+
 class Fact(msgspec.Struct, frozen=True, kw_only=True, gc=False):
     """All the sightings with one fingerprint. The earliest gives the wording."""
 
@@ -118,3 +129,4 @@ class Pending(msgspec.Struct, frozen=True, kw_only=True, gc=False):
     period: str | None
     by: str
     job: str
+    model: str | None = None

@@ -7,6 +7,7 @@ class Failure(msgspec.Struct, frozen=True, kw_only=True):
     code: str
     message: str
     retry: bool = False
+    detail: str | None = None  # A provider's own words.
 
 
 class JobError(Exception):

@@ -6,7 +6,7 @@ a label but never a value.
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -38,9 +38,10 @@ class Writer:
     role: str
     job: str
     at: str
+    model: str | None = None
 
 
-class _Refused(Exception):
+class Refused(Exception):
     def __init__(self, reason: Refusal, message: str) -> None:
         self.reason = reason
         self.message = message
@@ -62,29 +63,37 @@ class Gate:
             try:
                 candidates.append(msgspec.json.decode(proposal, type=Candidate))
             except (msgspec.DecodeError, UnicodeError) as error:
-                pending += self._hold(None, Refusal.SCHEMA, f"Not a candidate: {error}")
+                pending += self._hold(None, Refused(Refusal.SCHEMA, f"Not a candidate: {error}"))
         return candidates, pending
 
     def admit(
-        self, candidates: Sequence[Candidate], objections: Mapping[int, str]
+        self,
+        candidates: Sequence[Candidate],
+        objections: Mapping[int, str],
+        misfit: Callable[[Candidate], str | None] | None = None,
     ) -> tuple[dict[int, list[Sighting]], list[Pending]]:
-        """The sightings of each candidate that passes, by its index, and the others with their reasons."""
+        """The sightings of each candidate that passes, by its index, and the others with their reasons.
+
+        `misfit` holds the further rules for a model's labels.
+        """
         admitted: dict[int, list[Sighting]] = {}
         pending: list[Pending] = []
         taken: set[Span] = set()
         for index, candidate in enumerate(candidates):
             try:
                 if self._writer.role not in PROPOSERS:
-                    raise _Refused(Refusal.ROLE, f"The role {self._writer.role!r} may not propose facts.")
+                    raise Refused(Refusal.ROLE, f"The role {self._writer.role!r} may not propose facts.")
                 if candidate.span in taken:
-                    raise _Refused(Refusal.SPAN, "This span already has a fact.")
+                    raise Refused(Refusal.SPAN, "This span already has a fact.")
                 evidence = [self._evidence(candidate, site) for site in self._sites]
                 claim = self._reread(candidate)
                 self._check_label(claim)
+                if misfit and (reason := misfit(candidate)):
+                    raise Refused(Refusal.LABEL, reason)
                 if index in objections:
-                    raise _Refused(Refusal.VERIFIER, objections[index])
-            except _Refused as refused:
-                pending += self._hold(candidate, refused.reason, refused.message)
+                    raise Refused(Refusal.VERIFIER, objections[index])
+            except Refused as refused:
+                pending += self._hold(candidate, refused)
                 continue
             taken.add(candidate.span)
             admitted[index] = [
@@ -102,10 +111,10 @@ class Gate:
     def _evidence(self, candidate: Candidate, site: Site) -> Evidence:
         text = site.document.text
         if not (self._unit.body.holds(candidate.quote) and candidate.quote.holds(candidate.span)):
-            raise _Refused(Refusal.SPAN, "The number must lie in its quote, and the quote in the unit's body.")
+            raise Refused(Refusal.SPAN, "The number must lie in its quote, and the quote in the unit's body.")
         span, quote = self._locate(candidate.span, site), self._locate(candidate.quote, site)
         if span.of(text) != candidate.text:
-            raise _Refused(Refusal.SPAN, f"The source has {span.of(text)[:80]!r} there.")
+            raise Refused(Refusal.SPAN, f"The source has {span.of(text)[:80]!r} there.")
         lenders = dict.fromkeys(lent for lent in (candidate.scale_from, candidate.unit_from) if lent is not None)
         lent_at = [self._locate(lent, site) for lent in lenders]
         return Evidence(
@@ -119,25 +128,26 @@ class Gate:
             by=self._writer.role,
             job=self._writer.job,
             at=self._writer.at,
+            model=self._writer.model,
         )
 
     def _locate(self, span: Span, site: Site) -> Span:
         if (found := site.placement.locate(self._unit, span)) is None:
-            raise _Refused(Refusal.SPAN, "A span lies outside the unit.")
+            raise Refused(Refusal.SPAN, "A span lies outside the unit.")
         return found
 
     def _reread(self, candidate: Candidate) -> Claim:
         """The claim with the parser's own numbers in it, provided that they are what the candidate says."""
         claim, text = candidate.claim, self._unit.text
         if (printed := self._printed(candidate)) is None:
-            raise _Refused(Refusal.VALUE, f"{candidate.text[:80]!r} is not a whole quantity.")
+            raise Refused(Refusal.VALUE, f"{candidate.text[:80]!r} is not a whole quantity.")
         scale, unit = Decimal(1), printed.unit
         if candidate.scale_from is not None:
             if printed.scaled or (lent := scale_of(candidate.scale_from.of(text))) is None:
-                raise _Refused(Refusal.VALUE, "The context lends this number no scale.")
+                raise Refused(Refusal.VALUE, "The context lends this number no scale.")
             scale = lent
         if candidate.unit_from is not None and (unit or not (unit := unit_of(candidate.unit_from.of(text)))):
-            raise _Refused(Refusal.VALUE, "The context lends this number no unit.")
+            raise Refused(Refusal.VALUE, "The context lends this number no unit.")
         read = msgspec.structs.replace(
             claim,
             value=printed.value * scale,
@@ -148,7 +158,7 @@ class Gate:
         )
         finite = all(number.is_finite() for number in (claim.value, claim.value_to, claim.step) if number is not None)
         if not finite or read != claim:
-            raise _Refused(Refusal.VALUE, f"The source reads {_shown(read)}, not {_shown(claim)}.")
+            raise Refused(Refusal.VALUE, f"The source reads {_shown(read)}, not {_shown(claim)}.")
         return read
 
     def _printed(self, candidate: Candidate) -> Quantity | None:
@@ -168,33 +178,51 @@ class Gate:
     def _check_label(self, claim: Claim) -> None:
         for label in filter(None, (claim.entity, claim.subject, claim.basis)):
             if invented := _numbers(label) - self._context_numbers:
-                raise _Refused(Refusal.LABEL, f"The label has the number {min(invented)}, which its context lacks.")
+                raise Refused(Refusal.LABEL, f"The label has the number {min(invented)}, which its context lacks.")
         if claim.period is not None and not periods.supports(self._unit.text, claim.period):
-            raise _Refused(Refusal.LABEL, f"The period {claim.period!r} does not come from the context.")
+            raise Refused(Refusal.LABEL, f"The period {claim.period!r} does not come from the context.")
 
     @cached_property
     def _context_numbers(self) -> set[str]:
         return _numbers(self._unit.text)
 
-    def _hold(self, candidate: Candidate | None, reason: Refusal, message: str) -> list[Pending]:
-        body = self._unit.body
-        span = candidate.span if candidate and body.holds(candidate.span) else body
-        starts = [(site, site.placement.starts[-1] + span.start - body.start) for site in self._sites]
-        return [
-            Pending(
-                reason=reason,
-                message=message,
-                source=site.source,
-                start=start,
-                page=site.document.page_at(start),
-                text=candidate.text if candidate else None,
-                subject=candidate.claim.subject if candidate else None,
-                period=candidate.claim.period if candidate else None,
-                by=self._writer.role,
-                job=self._writer.job,
-            )
-            for site, start in starts
-        ]
+    def _hold(self, candidate: Candidate | None, refused: Refused) -> list[Pending]:
+        if candidate is None:
+            return pending_at(self._sites, 0, refused, self._writer, text=None, subject=None, period=None)
+        body, claim = self._unit.body, candidate.claim
+        offset = candidate.span.start - body.start if body.holds(candidate.span) else 0
+        return pending_at(
+            self._sites, offset, refused, self._writer, text=candidate.text, subject=claim.subject, period=claim.period
+        )
+
+
+def pending_at(
+    sites: Sequence[Site],
+    offset: int,
+    refused: Refused,
+    writer: Writer,
+    *,
+    text: str | None,
+    subject: str | None,
+    period: str | None,
+) -> list[Pending]:
+    """`offset` counts from the start of the unit's body."""
+    return [
+        Pending(
+            reason=refused.reason,
+            message=refused.message,
+            source=site.source,
+            start=site.placement.starts[-1] + offset,
+            page=site.document.page_at(site.placement.starts[-1] + offset),
+            text=text,
+            subject=subject,
+            period=period,
+            by=writer.role,
+            job=writer.job,
+            model=writer.model,
+        )
+        for site in sites
+    ]
 
 
 def _numbers(text: str) -> set[str]:

@@ -15,14 +15,24 @@ GapKind = Literal[
 ]
 
 
-class Usage(msgspec.Struct, frozen=True, kw_only=True):
-    """Of models. The roles that run on code alone use none."""
-
+class _Use(msgspec.Struct, frozen=True, kw_only=True):
     calls: int = 0
+    cached_calls: int = 0  # Answered from the cache, and not among `calls`.
     input_tokens: int = 0
     output_tokens: int = 0
-    unconfirmed_tokens: int = 0
+    unconfirmed_tokens: int = 0  # The worst case of the calls whose use nobody knows.
     cost: Decimal | None = None
+
+
+class RoleUsage(_Use, frozen=True, kw_only=True):
+    role: str
+    model: str
+
+
+class Usage(_Use, frozen=True, kw_only=True):
+    """Of models. The roles that run on code alone use none."""
+
+    by_role: tuple[RoleUsage, ...] = ()
 
 
 class SourceInfo(msgspec.Struct, frozen=True, kw_only=True):

@@ -1,6 +1,6 @@
 """What a user asks for. A task is untrusted: it names no path, endpoint or code, and is never interpolated."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta
@@ -42,6 +42,7 @@ class Budget(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forb
     max_rounds: Annotated[int, Meta(ge=1)] | None = None
     max_seconds: Annotated[float, Meta(gt=0)] | None = None
     max_tokens: Annotated[int, Meta(ge=0)] | None = None
+    max_cost: Annotated[float, Meta(ge=0)] | None = None
 
 
 class Task(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -49,6 +50,9 @@ class Task(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forbid
     fields: Annotated[tuple[Name | Field, ...], Meta(max_length=200)] = ()
     profile: Name | None = None
     budget: Budget = Budget()
+    model: Name | None = None  # One of those that the operator's config names.
+    language: Literal["en", "zh"] | None = None  # Of the report.
+    cache: bool = True  # Whether it may use cached replies.
 
     @property
     def required(self) -> tuple[Field, ...]:

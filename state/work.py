@@ -74,6 +74,13 @@ class Shortlist(msgspec.Struct, frozen=True, kw_only=True):
     pairs: tuple[Pair, ...]  # The most promising first.
 
 
+class PassageInput(msgspec.Struct, frozen=True, kw_only=True):
+    """For the function of a user's own role, which returns `proposals`."""
+
+    text: str
+    headings: tuple[str, ...]
+
+
 class SummarizeInput(msgspec.Struct, frozen=True, kw_only=True):
     result: Result  # Complete but for `cited`.
     key_facts: int

@@ -16,6 +16,8 @@ async def arun(
     fields: Iterable[str | Field] = (),
     out: PathLike | None = None,
     task_id: str | None = None,
+    model: str | None = None,
+    max_tokens: int | None = None,
     profile: str | None = None,
     config: PathLike | None = None,
     overrides: Iterable[str] = (),
@@ -25,6 +27,8 @@ async def arun(
     Sources that cannot be read and limits that run out are reported in the result. A wrong argument or setting
     raises UsageError, and a store that cannot be used raises SwarmError.
     """
+    given = {"model": model, "budget.max_tokens": max_tokens}
+    overrides = [*overrides, *(f"{key}={value}" for key, value in given.items() if value is not None)]
     async with Client(local=True, profile=profile, config=config, overrides=overrides) as client:
         return await client.wait(await client.submit(sources, fields=fields, task_id=task_id), out=out)
 
@@ -35,6 +39,8 @@ def run(
     fields: Iterable[str | Field] = (),
     out: PathLike | None = None,
     task_id: str | None = None,
+    model: str | None = None,
+    max_tokens: int | None = None,
     profile: str | None = None,
     config: PathLike | None = None,
     overrides: Iterable[str] = (),
@@ -42,6 +48,14 @@ def run(
     """`arun` for code that has no event loop. In a notebook, which has one, use `await arun(...)`."""
     return anyio.run(
         lambda: arun(
-            sources, fields=fields, out=out, task_id=task_id, profile=profile, config=config, overrides=overrides
+            sources,
+            fields=fields,
+            out=out,
+            task_id=task_id,
+            model=model,
+            max_tokens=max_tokens,
+            profile=profile,
+            config=config,
+            overrides=overrides,
         )
     )

@@ -17,18 +17,20 @@ from swarm import outputs
 from swarm.backend import DEFAULT_URL, open_bus, public_errors
 from swarm.bus.ports import Unavailable
 from swarm.config.loader import Config, home
-from swarm.config.settings import Settings, mask_url
+from swarm.config.settings import mask_url
 from swarm.coordinator.intake import task_digest
 from swarm.errors import SwarmError, UsageError
 from swarm.local import LocalSwarm
 from swarm.protocol import Control, Done, Malformed, TaskStatus, decode
 from swarm.records import FactRecord, Query, Records
+from swarm.roles.models.client import missing_key
 from swarm.sources import PathLike, SourceFile, list_files, upload
 from swarm.state.result import Result
 from swarm.state.task import TASK_ID, TASK_ID_RULE, Budget, Field, Source, Task
 
 POLL_SECONDS = 0.5
 OUTAGE_SECONDS = 120.0
+RETRY_SECONDS = 60.0
 
 
 class Client:
@@ -75,6 +77,8 @@ class Client:
         files = list_files([sources] if isinstance(sources, str | os.PathLike) else sources, home())
         wanted = (fields,) if isinstance(fields, str) else tuple(fields)
         _validated(Task(sources=tuple(Source(name="-", text="") for _ in files), fields=wanted))  # Before any upload.
+        if self._local:
+            self._check_models()
         task_id = _checked(task_id) if task_id is not None else _new_id(files[0].name)
         with public_errors():
             limits = self._config.settings.limits
@@ -150,6 +154,33 @@ class Client:
                 else:
                     await self._bus.queues.publish(f"control.{task_id}", msgspec.json.encode(Control(action="cancel")))
 
+    async def retry(self, task_id: str, *, max_tokens: int | None = None) -> bool:
+        """Have a finished task redo what failed or went unfunded. `wait` then gives its new result.
+
+        `max_tokens` is the new ceiling for the whole task, with what it has spent. False if it has no gap.
+        """
+        if max_tokens is not None and max_tokens < 0:
+            raise UsageError("max_tokens cannot be negative.")
+        if (before := await self.status(task_id)).state != "finished":
+            raise UsageError(f"Task {task_id} is {before.state}. `swarm resume {task_id}` finishes it.")
+        result = await self.wait(task_id)
+        if result.error and result.error.code != "no_source":
+            raise UsageError(f"Task {task_id} cannot be retried. {result.error.message}")
+        if not result.gaps:
+            return False
+        budget = self._asked_budget()
+        budget = budget if max_tokens is None else msgspec.structs.replace(budget, max_tokens=max_tokens)
+        control = Control(action="retry", budget=budget, retries=before.retries)
+        with public_errors(), anyio.move_on_after(RETRY_SECONDS):
+            if not self._local:
+                await self._bus.queues.publish(f"control.{task_id}", msgspec.json.encode(control))
+            while (await self._status(task_id)).retries == before.retries:
+                if self._local:
+                    await self._local.retry(task_id, control)
+                await anyio.sleep(0.05)
+            return True
+        raise SwarmError(f"No coordinator has taken up the retry of {task_id} yet. It starts when one does.")
+
     async def remove(self, task_id: str) -> None:
         """Delete a task's log, sources and result. One that something runs or will run must be cancelled first."""
         state = (await self.status(task_id)).state
@@ -167,20 +198,38 @@ class Client:
             yield
             tasks.cancel_scope.cancel()
 
+    def _check_models(self) -> None:
+        """Fail before the work rather than after it."""
+        settings = self._config.settings
+        with public_errors():
+            self._config.prompts(settings)
+        for model in settings.models_in_use():
+            if problem := missing_key(model, settings.provider(model)):
+                raise UsageError(problem)
+
     async def _status(self, task_id: str) -> TaskStatus:
         if status := await self._records.status(_checked(task_id)):
             return status
         where = f"in {home()}" if self._local else f"in the fleet at {mask_url(self._nats.url or DEFAULT_URL)}"
         raise UsageError(f"There is no task {task_id} {where}.")
 
+    def _asked_budget(self) -> Budget:
+        """Only the limits that the user gave, so that the others stay the coordinator's or the task's own."""
+        given = (name for name in Budget.__struct_fields__ if self._config.sets(f"budget.{name}"))
+        return Budget(**{name: getattr(self._config.settings.budget, name) for name in given})
+
     def _for_fleet(self, task: Task) -> bytes:
-        """The profile travels by name. Of the other settings, only a budget that differs from the default does."""
-        asked, default = self._config.settings.budget, Settings().budget
-        budget = Budget(
-            max_rounds=asked.max_rounds if asked.max_rounds != default.max_rounds else None,
-            max_seconds=asked.max_seconds if asked.max_seconds != default.max_seconds else None,
+        """The profile travels by name, and of the other settings only those that a task may choose."""
+        settings = self._config.settings
+        task = msgspec.structs.replace(
+            task,
+            profile=self._profile,
+            budget=self._asked_budget(),
+            model=settings.model if self._config.sets("model") else None,
+            language=settings.report.language,
+            cache=settings.cache.enabled,
         )
-        data = msgspec.json.encode(msgspec.structs.replace(task, profile=self._profile, budget=budget))
+        data = msgspec.json.encode(task)
         if len(data) > 3 * self._bus.inline_bytes:
             raise UsageError(f"{len(task.sources):,} sources do not fit in one message. Submit them as several tasks.")
         return data

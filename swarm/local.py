@@ -6,10 +6,12 @@ from anyio.abc import TaskGroup
 
 from swarm.bus.ports import Bus
 from swarm.config.loader import Config
+from swarm.config.models import PROVIDERS
+from swarm.config.settings import Settings
+from swarm.coordinator.inbox import Letter
 from swarm.coordinator.log import TaskLog
 from swarm.coordinator.service import Coordinator
 from swarm.protocol import CANCEL_KEYS, STATUS_KEYS, Control, task_lease
-from swarm.roles import ROLES
 from swarm.worker.service import Worker
 
 POLL_SECONDS = 0.1
@@ -45,6 +47,21 @@ class LocalSwarm:
         await self.ensure_running(task_id)
         await self._forward_cancels()
 
+    async def retry(self, task_id: str, control: Control) -> None:
+        is_running = self._coordinator and self._coordinator.owns(task_id)
+        if not is_running and await self._take(task_id):
+            await TaskLog(self._bus, task_id).read()
+            self._started().adopt(task_id).post(Letter(control))
+
+    def _settings_of(self, task_id: str) -> Settings:
+        """A resumed task calls the endpoints that it began with, unless this process was told of others."""
+        stored = self._coordinator and self._coordinator.settings_of(task_id)
+        now = self._config.settings
+        if not stored:
+            return now
+        told = {name: provider for name, provider in now.providers.items() if provider != PROVIDERS.get(name)}
+        return msgspec.structs.replace(stored, providers=stored.providers | told)
+
     async def _take(self, task_id: str) -> bool:
         if taken := await self._bus.leases.take(task_lease(task_id)):
             self._held.add(task_id)
@@ -52,9 +69,9 @@ class LocalSwarm:
 
     def _started(self) -> Coordinator:
         if self._coordinator is None:
-            self._coordinator = Coordinator(self._bus, self._config, self._tasks)
+            self._coordinator = Coordinator(self._bus, self._config, self._tasks, is_local=True)
             self._coordinator.start()
-            self._tasks.start_soon(Worker(self._bus, ROLES, self._config.settings.worker.processes).serve)
+            self._tasks.start_soon(Worker(self._bus, None, self._config.settings, settings_of=self._settings_of).serve)
             self._tasks.start_soon(self._watch, self._coordinator)
         return self._coordinator
 

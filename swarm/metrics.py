@@ -6,15 +6,17 @@ from typing import get_args
 
 from prometheus_client import REGISTRY, CollectorRegistry, Counter, Histogram, start_http_server
 
+from swarm.config.settings import Settings
 from swarm.coordinator import events as ev
 from swarm.errors import UsageError
 from swarm.protocol import ResultMessage
-from swarm.roles import ROLES
+from swarm.state.calls import Fault
 from swarm.state.checks import Severity
 from swarm.state.convergence import Stop
 from swarm.state.facts import Refusal
 from swarm.state.result import Result
 
+TOKEN_KINDS = ("input", "output", "unconfirmed")
 SECONDS = (0.001, 0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 30, 120, 600)
 
 
@@ -49,9 +51,36 @@ class _JobMetrics:
         self._run.labels(role).observe(timing.run_seconds)
 
 
+class _CallMetrics:
+    """Models are labels, which is safe because a task can use only those that the operator names."""
+
+    def __init__(self, settings: Settings, registry: CollectorRegistry) -> None:
+        about = ["role", "model"]
+        self._calls = Counter("swarm_model_calls_total", "Attempts that ended.", [*about, "status"], registry=registry)
+        self._tokens = Counter("swarm_model_tokens_total", "Tokens charged.", [*about, "kind"], registry=registry)
+        self._cost = Counter("swarm_model_cost_total", "Cost, from the configured prices.", about, registry=registry)
+        for model, roles in settings.models_in_use().items():
+            for role in roles:
+                self._cost.labels(role, model)
+                for status in (ev.ANSWERED, "cached", *Fault):
+                    self._calls.labels(role, model, status)
+                for kind in TOKEN_KINDS:
+                    self._tokens.labels(role, model, kind)
+
+    def ended(self, record: ev.CallRecord) -> None:
+        about, charge = (record.role, record.model), record.charge
+        self._calls.labels(*about, "cached" if charge.cached else record.status).inc()
+        self._cost.labels(*about).inc(float(charge.cost or 0))
+        for kind, tokens in zip(
+            TOKEN_KINDS, (charge.tokens.input, charge.tokens.output, charge.unconfirmed), strict=True
+        ):
+            self._tokens.labels(*about, kind).inc(tokens)
+
+
 class CoordinatorMetrics:
-    def __init__(self, registry: CollectorRegistry = REGISTRY) -> None:
-        self._jobs = _JobMetrics("swarm", ROLES, ("done", "retried", "failed"), registry)
+    def __init__(self, settings: Settings, registry: CollectorRegistry = REGISTRY) -> None:
+        self._jobs = _JobMetrics("swarm", list(settings.roles), ("done", "retried", "failed"), registry)
+        self._calls = _CallMetrics(settings, registry)
         self._tasks = _counter("swarm_tasks_total", "Tasks that ended.", registry, stop=list(Stop))
         self._accepted = _counter("swarm_facts_accepted_total", "Facts that were new to their task.", registry)
         self._repeated = _counter("swarm_facts_repeated_total", "Further sightings of a known fact.", registry)
@@ -69,6 +98,17 @@ class CoordinatorMetrics:
                 case ev.JobFailed():
                     self._jobs.ended(event.role, "failed" if event.retry_at is None else "retried", event.timing)
                     self.appended(event.verdicts)
+                case ev.CallEnded(record=record):
+                    status = "done" if record.status == ev.ANSWERED else "retried" if event.again else "failed"
+                    self._jobs.ended(record.role, status, record.timing)
+                    self._calls.ended(record)
+                    self.appended(event.verdicts)
+                case ev.CallDropped():
+                    self.appended(event.verdicts)
+                case ev.ProposalsJudged():
+                    self._accepted.inc(event.new_facts)
+                    for item in event.pending:
+                        self._rejected.labels(item.reason).inc()
                 case ev.UnitJudged():
                     self._accepted.inc(event.new_facts)
                     self._repeated.inc(len(event.sightings) - event.new_facts)

@@ -14,6 +14,7 @@ from swarm.state.result import Result
 COLUMNS = (
     *("id", "entity", "subject", "period", "basis", "value", "value_to", "bound", "unit", "confidence", "finding"),
     *("source", "source_name", "page", "start", "end", "text", "quote", "also_at"),
+    *("statement", "attributes", "model"),
 )
 # What a spreadsheet would run as a formula, or turn from a range or a fraction into a date.
 _NOT_LEFT_ALONE = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]|\d{1,2}[-/]\d{1,4}$")
@@ -39,8 +40,10 @@ def _write_csv(path: Path, result: Result) -> None:
         for fact in result.facts:
             first, *others = fact.evidence
             row = msgspec.structs.asdict(first) | msgspec.structs.asdict(fact)
-            row["finding"] = min((severity[e.place] for e in fact.evidence if e.place in severity), default=None)
+            disputed = (severity[e.place] for e in fact.evidence if e.place in severity and not fact.statement)
+            row["finding"] = min(disputed, default=None)
             row["source_name"] = names[first.source]
+            row["attributes"] = "; ".join(f"{name}: {value}" for name, value in fact.attributes.items())
             row["also_at"] = citation(others)
             writer.writerow({column: _as_text(row[column]) for column in COLUMNS})
 

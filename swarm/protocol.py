@@ -9,10 +9,11 @@ from msgspec import Meta
 from swarm.bus.ports import QueueLayout
 from swarm.state.convergence import Stop
 from swarm.state.failure import Failure
-from swarm.state.task import TASK_ID, Sha256
+from swarm.state.task import TASK_ID, Budget, Sha256
 
 T = TypeVar("T")
 TaskId = Annotated[str, Meta(pattern=rf"^{TASK_ID}\Z")]
+Token = Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]{1,200}\Z")]
 Duration = Annotated[float, Meta(ge=0)]
 NULL = msgspec.Raw(b"null")
 
@@ -37,6 +38,15 @@ def task_lease(task_id: str) -> str:
     return f"task-{task_id}"
 
 
+def markers_of(task_id: str) -> str:
+    return f"starts-{task_id}"
+
+
+def marker_of(task_id: str, run: str, job: str, attempt: int) -> tuple[str, str]:
+    """The group and key that whoever begins an attempt at a call must create first."""
+    return markers_of(task_id), f"{run}-{job}-{attempt}"
+
+
 class Malformed(Exception):
     """A message is not what its subject carries."""
 
@@ -59,9 +69,10 @@ class JobMessage(msgspec.Struct, frozen=True, kw_only=True):
 
     schema: int = SCHEMA
     task: TaskId
-    run: str  # Tells this task from a removed one that had the same id.
-    job: str
+    run: Token  # Tells this task from a removed one that had the same id.
+    job: Token
     role: str
+    kind: str = "code"  # Or "shortlist", "function" or "call".
     attempt: int
     timeout_seconds: Annotated[float, Meta(gt=0, le=1e8)]
     sent_at: float  # Unix time.
@@ -98,7 +109,9 @@ class Control(msgspec.Struct, frozen=True, kw_only=True):
     """On `control.<id>`."""
 
     schema: int = SCHEMA
-    action: Literal["cancel", "status"]
+    action: Literal["cancel", "status", "retry"]
+    budget: Budget = Budget()  # For a retry: new limits for the task as a whole.
+    retries: int | None = None  # For a retry: it counts only if the task's status has this number, so only once.
 
 
 class JobCounts(msgspec.Struct, frozen=True, kw_only=True):
@@ -126,6 +139,9 @@ class TaskStatus(msgspec.Struct, frozen=True, kw_only=True):
     facts: int = 0
     pending: int = 0
     jobs: JobCounts = JobCounts()
+    calls: int = 0
+    tokens: int = 0  # Unconfirmed ones included.
+    retries: int = 0
     stop: Stop | None = None
     findings: int | None = None
     completeness: float | None = None

@@ -10,6 +10,7 @@ from swarm.coordinator.intake import task_digest
 from swarm.coordinator.log import TaskLog
 from swarm.coordinator.run import fold
 from swarm.protocol import Done, Files, Malformed, TaskStatus, decode
+from swarm.reply_cache import ReplyCache
 from swarm.state.document import Document
 from swarm.state.facts import Fact, Pending
 from swarm.state.labels import normalise
@@ -33,14 +34,14 @@ class Query(msgspec.Struct, frozen=True, kw_only=True):
     pending: bool = False
 
     def admits(self, item: Fact | Pending) -> bool:
-        entity, basis, unit = (item.entity, item.basis, item.unit) if isinstance(item, Fact) else (None, None, None)
+        unit, more = (item.unit, (item.entity, item.basis, item.statement)) if isinstance(item, Fact) else (None, ())
         if self.period and not (item.period or "").casefold().startswith(self.period.casefold()):
             return False
         if self.unit and (unit or "").casefold() != self.unit.casefold():
             return False
         if not self.text:
             return True
-        label = normalise(" ".join(filter(None, (entity, item.subject, basis, item.period))))
+        label = normalise(" ".join(filter(None, (item.subject, item.period, *more))))
         return all(word in label for word in (normalise(self.text) or self.text).split())
 
 
@@ -87,6 +88,8 @@ class Records:
         """The status goes last, so that a removal that was interrupted can be asked for again."""
         await self._bus.logs.delete(task_id)
         await self._bus.blobs.delete(task_id)
+        await self._bus.keys.clear(protocol.markers_of(task_id))  # After the requests, so no stale job can be run.
+        await ReplyCache(self._bus).forget(task_id)
         await self._bus.notices.forget(f"done.{task_id}")
         for group in (protocol.OPEN_KEYS, protocol.CANCEL_KEYS, protocol.STATUS_KEYS):
             await self._bus.keys.delete(group, task_id)

@@ -82,7 +82,7 @@ def test_a_mistake_is_named_with_its_place(text, overrides, message):
 
 
 def test_profiles_must_exist_and_not_extend_in_a_circle():
-    with pytest.raises(ConfigError, match="Choose from: quick, strict, thorough"):
+    with pytest.raises(ConfigError, match="Choose from: anthropic, local, openai, quick, strict, thorough"):
         load(profile="fast")
     with pytest.raises(ConfigError, match="a > b > a"):
         load("profiles: {a: {extends: b}, b: {extends: a}}", profile="a")

@@ -15,7 +15,10 @@ MAY_IMPORT = {
     "roles": {"roles", "state", "config"},
 }
 IO = {"anyio", "asyncio", "nats", "os", "random", "socket", "sqlite3", "subprocess", "time"}
-PURE_CORE = ["decide", "run", "audit", "outcome", "events", "library"]
+PURE_CORE = [
+    *("decide", "run", "audit", "outcome", "gaps", "events", "jobs", "library", "steps", "proposals", "summary"),
+    *("asks", "calls", "calling", "recovery", "throttle"),
+]
 
 
 def imports(path):

@@ -76,7 +76,7 @@ async def fleet_in_this_process(url, *overrides):
     config = Config(overrides=[f"nats.url={url}", *overrides])
     async with open_bus(config.settings.nats) as bus, anyio.create_task_group() as tasks:
         tasks.start_soon(coordinate_fleet, bus, config)
-        tasks.start_soon(Worker(bus, ROLES, 2).serve)
+        tasks.start_soon(Worker(bus, ROLES, config.settings).serve)
         yield
         tasks.cancel_scope.cancel()
 

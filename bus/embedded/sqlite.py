@@ -110,5 +110,12 @@ class SqliteKeys:
     async def delete(self, group: str, key: str) -> None:
         await self._run("DELETE FROM keys WHERE grp = ? AND key = ?", group, key)
 
+    async def claim(self, group: str, key: str, value: bytes) -> bool:
+        await self._run("INSERT OR IGNORE INTO keys VALUES (?, ?, ?)", group, key, value)
+        return await self.get(group, key) == value
+
+    async def clear(self, group: str) -> None:
+        await self._run("DELETE FROM keys WHERE grp = ?", group)
+
     async def names(self, group: str) -> list[str]:
         return [key for (key,) in await self._run("SELECT key FROM keys WHERE grp = ? ORDER BY key", group)]

@@ -122,6 +122,15 @@ class NatsKeys:
         # The bucket's own delete leaves a marker for ever, which `names` would have to read past.
         await self._server.purge(f"KV_{self._name}", f"$KV.{self._name}.{group}.{key}")
 
+    async def claim(self, group: str, key: str, value: bytes) -> bool:
+        with translated(), suppress(KeyWrongLastSequenceError):
+            await self._bucket.create(f"{group}.{key}", value)
+            return True
+        return await self.get(group, key) == value
+
+    async def clear(self, group: str) -> None:
+        await self.delete(group, ">")
+
     async def names(self, group: str) -> list[str]:
         prefix = f"$KV.{self._name}.{group}."
         subjects = await self._server.subjects(f"KV_{self._name}", f"{prefix}>")

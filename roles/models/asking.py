@@ -49,6 +49,10 @@ def render(ask: Ask, prompt: Prompt, complaint: str = "") -> tuple[str, str]:
     return f"{identity}\n\n{contract}\n{_GUARD[ask.language]}\n\n{output}", user
 
 
+def without_complaint(user: str) -> str:
+    return "".join(user.partition("</data>")[:2])
+
+
 @lru_cache(maxsize=256)
 def template(text: str) -> "Template":
     from jinja2 import StrictUndefined, Template

@@ -46,8 +46,13 @@ Out = Annotated[Path | None, Option(metavar="DIR", help="Where to save the resul
 Json = Annotated[bool, Option("--json", help="Print one line of JSON for each item.")]
 NewId = Annotated[str | None, Option("--id", metavar="ID", help="The task's id. The same id twice is one task.")]
 FailOn = Annotated[Level | None, Option(help="Exit with 1 if there is a finding of this severity or worse.")]
-Concurrency = Annotated[int | None, Option(min=1, metavar="N", help="Open jobs per task (dispatch.window).")]
-Profile = Annotated[str | None, Option(metavar="NAME", help="quick, thorough, strict, or one from your config.")]
+Concurrency = Annotated[int | None, Option(min=1, metavar="N", help="Calls to models in flight. [default: 10]")]
+Model = Annotated[str | None, Option(metavar="PROVIDER:NAME", help="Such as openai:NAME or anthropic:NAME.")]
+MaxTokens = Annotated[int | None, Option(min=0, metavar="N", help="The ceiling for one task. [default: 1,000,000]")]
+NoCache = Annotated[bool, Option("--no-cache", help="Neither use nor store cached replies of models.")]
+Profile = Annotated[
+    str | None, Option(metavar="NAME", help="quick, thorough, strict, openai, anthropic, local, or your own.")
+]
 File = Annotated[Path | None, Option("--config", metavar="FILE", help="[default: SWARM_HOME/config.yaml]")]
 Sets = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override one setting.")]
 Port = Annotated[int | None, Option(min=1, max=65535, metavar="N", help="Serve Prometheus metrics on this port.")]
@@ -56,8 +61,16 @@ Local = Annotated[
 ]
 
 
-def _overrides(sets: list[str] | None, concurrency: int | None = None) -> list[str]:
-    return [*(sets or ()), *([f"dispatch.window={concurrency}"] if concurrency else ())]
+def _overrides(
+    sets: list[str] | None,
+    model: str | None = None,
+    max_tokens: int | None = None,
+    concurrency: int | None = None,
+    no_cache: bool = False,
+) -> list[str]:
+    flags = {"model": model, "budget.max_tokens": max_tokens, "calls.concurrency": concurrency}
+    given = [f"{key}={value}" for key, value in flags.items() if value is not None]
+    return [*(sets or ()), *given, *["cache.enabled=false"] * no_cache]
 
 
 @app.command()
@@ -69,7 +82,13 @@ def run(
     json: Json = False,
     task_id: NewId = None,
     fail_on: FailOn = None,
+    model: Model = None,
+    max_tokens: MaxTokens = None,
     concurrency: Concurrency = None,
+    no_cache: NoCache = False,
+    estimate: Annotated[
+        bool, Option("--estimate", help="Print the expected calls, tokens and cost; call nothing.")
+    ] = False,
     profile: Profile = None,
     file: File = None,
     sets: Sets = None,
@@ -78,8 +97,17 @@ def run(
     from swarm.cli.audit import Delivery, Request, audit
     from swarm.client import Client
 
-    client = Client(local=True, profile=profile, config=file, overrides=_overrides(sets, concurrency))
-    audit(client, Request(sources, fields or [], each, task_id), Delivery(out, json, fail_on), local=True)
+    overrides, request = (
+        _overrides(sets, model, max_tokens, concurrency, no_cache),
+        Request(sources, fields or [], each, task_id),
+    )
+    if estimate:
+        from swarm.cli.estimate import show_estimate
+
+        show_estimate(request, profile, file, overrides, json=json)
+    else:
+        client = Client(local=True, profile=profile, config=file, overrides=overrides)
+        audit(client, request, Delivery(out, json, fail_on), local=True)
 
 
 @app.command()
@@ -92,6 +120,10 @@ def submit(
     json: Json = False,
     task_id: NewId = None,
     fail_on: FailOn = None,
+    model: Model = None,
+    max_tokens: MaxTokens = None,
+    concurrency: Concurrency = None,
+    no_cache: NoCache = False,
     profile: Profile = None,
     file: File = None,
     sets: Sets = None,
@@ -102,9 +134,14 @@ def submit(
 
     if not wait and (out or fail_on):
         raise UsageError("--out and --fail-on need --wait.")
-    client = Client(local=False, profile=profile, config=file, overrides=_overrides(sets))
-    for key in (item.partition("=")[0] for item in sets or ()):
-        if not key.startswith(("budget.", "limits.", "nats.")):
+    overrides = _overrides(sets, model, max_tokens, concurrency, no_cache)
+    client = Client(local=False, profile=profile, config=file, overrides=overrides)
+    for key in (item.partition("=")[0] for item in overrides):
+        if not key.startswith(("budget.max_", "limits.", "nats.")) and key not in (
+            "model",
+            "report.language",
+            "cache.enabled",
+        ):
             typer.echo(f"swarm: {key} is the coordinator's to set, so it has no effect here.", err=True)
     request = Request(sources, fields or [], each, task_id)
     if wait:
@@ -128,6 +165,28 @@ def resume(
     from swarm.cli.tasks import client_for
 
     finish(client_for(task_id, local, file, sets), task_id, Delivery(out, json, fail_on))
+
+
+@app.command()
+def retry(
+    task_ids: Annotated[list[str] | None, Argument(metavar="[ID]...", show_default=False)] = None,
+    review: Annotated[bool, Option("--review", help="Also every task that is marked for review.")] = False,
+    max_tokens: Annotated[int | None, Option(min=0, metavar="N", help="The new ceiling, with what is spent.")] = None,
+    out: Out = None,
+    json: Json = False,
+    fail_on: FailOn = None,
+    local: Local = None,
+    file: File = None,
+    sets: Sets = None,
+) -> None:
+    """Redo what failed or went unfunded in finished tasks."""
+    from swarm.cli.audit import Delivery, redo
+    from swarm.cli.tasks import client_for
+
+    if not task_ids and not review:
+        raise UsageError("Give the id of a task, or --review.")
+    client = client_for(task_ids[0] if task_ids else None, local, file, _overrides(sets, None, max_tokens))
+    redo(client, task_ids or [], Delivery(out, json, fail_on), review=review)
 
 
 @app.command()
@@ -204,9 +263,23 @@ def config(profile: Profile = None, file: File = None, sets: Sets = None) -> Non
 
 
 @app.command()
+def doctor(
+    model: Model = None, json: Json = False, profile: Profile = None, file: File = None, sets: Sets = None
+) -> None:
+    """Check the config, the keys, the models (with one tiny call each) and the bus."""
+    from swarm.cli.doctor import doctor
+    from swarm.config.loader import Config
+
+    doctor(lambda: Config(profile=profile, file=file, overrides=_overrides(sets, model)), json=json)
+
+
+@app.command()
 def coordinator(
     metrics_port: Port = None,
+    model: Model = None,
+    max_tokens: MaxTokens = None,
     concurrency: Concurrency = None,
+    no_cache: NoCache = False,
     profile: Profile = None,
     file: File = None,
     sets: Sets = None,
@@ -214,12 +287,16 @@ def coordinator(
     """Run the fleet's coordinator."""
     from swarm.cli import daemons
 
-    daemons.coordinator(daemons.load_config(profile, file, _overrides(sets, concurrency)), metrics_port)
+    daemons.coordinator(
+        daemons.load_config(profile, file, _overrides(sets, model, max_tokens, concurrency, no_cache)), metrics_port
+    )
 
 
 @app.command()
 def worker(
-    role: Annotated[str, Option(metavar="NAME[,NAME...]|all", help="reader, extractor, verifier, aligner, summarizer")],
+    role: Annotated[
+        str, Option(metavar="NAME[,NAME...]|all", help="reader, extractor, verifier, aligner, summarizer, or your own")
+    ],
     metrics_port: Port = None,
     profile: Profile = None,
     file: File = None,
@@ -235,8 +312,12 @@ def worker(
 def up(
     port: Annotated[int | None, Option(min=1, max=65535, metavar="N", help="[default: NATS_URL's, or 4222]")] = None,
     metrics_port: Annotated[
-        int | None, Option(min=1, max=65530, metavar="N", help="The coordinator's; the workers take the next five.")
+        int | None, Option(min=1, max=65530, metavar="N", help="The coordinator's; each role takes one of the next.")
     ] = None,
+    model: Model = None,
+    max_tokens: MaxTokens = None,
+    concurrency: Concurrency = None,
+    no_cache: NoCache = False,
     profile: Profile = None,
     file: File = None,
     sets: Sets = None,
@@ -246,8 +327,9 @@ def up(
     from swarm.cli.up import run_fleet
 
     options = [*(["--profile", profile] if profile else ()), *(["--config", str(file)] if file else ())]
-    options += [word for item in sets or () for word in ("--set", item)]
-    run_fleet(load_config(profile, file, _overrides(sets)).settings, port, metrics_port, options)
+    overrides = _overrides(sets, model, max_tokens, concurrency, no_cache)
+    options += [word for item in overrides for word in ("--set", item)]
+    run_fleet(load_config(profile, file, overrides).settings, port, metrics_port, options)
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """The commands that start tasks and deliver their results: run, submit and resume."""
 
+import shlex
 from collections import deque
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ import anyio
 import typer
 
 from swarm.cli import Exit, Level
-from swarm.cli.display import Progress, note, say, say_json, summary
+from swarm.cli.display import Progress, gap_line, note, say, say_json, summary
 from swarm.client import Client, default_out
 from swarm.config.loader import home
 from swarm.errors import UsageError
@@ -56,8 +57,8 @@ class Delivery:
         if self.json:
             say_json(result)
             for gap in result.gaps:
-                if gap.kind == "unread_source":
-                    note(f"swarm: {gap.message}")
+                if gap.kind in ("unread_source", "model"):
+                    note(f"swarm: {gap_line(gap)}")
         else:
             say(*summary(result, folder), *([""] if each else []))
         return exit_code(result, self.fail_on)
@@ -92,7 +93,13 @@ def audit(client: Client, request: Request, delivery: Delivery, *, local: bool) 
                 unfinished.popleft()
         return worst
 
-    _run(work, unfinished, lambda: f" {len(unsent):,} of {total:,} tasks were not started." if unsent else "")
+    _run(
+        work,
+        unfinished,
+        delivery,
+        lambda: f" {len(unsent):,} of {total:,} tasks were not started." if unsent else "",
+        each=request.each,
+    )
 
 
 def finish(client: Client, task_id: str, delivery: Delivery) -> None:
@@ -102,7 +109,33 @@ def finish(client: Client, task_id: str, delivery: Delivery) -> None:
         async with client:
             return await delivery.deliver(client, task_id, Progress())
 
-    _run(work, deque([task_id]), str)
+    _run(work, deque([task_id]), delivery, str)
+
+
+def redo(client: Client, task_ids: list[str], delivery: Delivery, *, review: bool) -> None:
+    unfinished = deque[str]()
+    delivery.prepare()
+
+    async def work() -> Exit:
+        worst = Exit.GOAL_MET
+        async with client:
+            marked = [status.task_id for status in await client.tasks(review=True)] if review else []
+            if not (wanted := list(dict.fromkeys([*task_ids, *marked]))):
+                note("No tasks are marked for review.")
+            for task_id in wanted:
+                try:
+                    if not await client.retry(task_id):
+                        note(f"Task {task_id} has nothing to redo.")
+                except UsageError as error:
+                    note(f"swarm: {error}")
+                    worst = max(worst, Exit.BAD_INPUT)
+                    continue
+                unfinished.append(task_id)
+                worst = max(worst, await delivery.deliver(client, task_id, Progress(), each=len(wanted) > 1))
+                unfinished.pop()
+        return worst
+
+    _run(work, unfinished, delivery, str)
 
 
 def send(client: Client, request: Request, *, json: bool) -> None:
@@ -118,12 +151,20 @@ def send(client: Client, request: Request, *, json: bool) -> None:
     anyio.run(work)
 
 
-def _run(work: Callable[[], Coroutine[Any, Any, Exit]], unfinished: deque[str], rest: Callable[[], str]) -> None:
+def _run(
+    work: Callable[[], Coroutine[Any, Any, Exit]],
+    unfinished: deque[str],
+    delivery: Delivery,
+    rest: Callable[[], str],
+    *,
+    each: bool = False,
+) -> None:
     try:
         code = anyio.run(work)
     except KeyboardInterrupt:
         code = Exit.INTERRUPTED
         note(f"Interrupted.{rest()}")
         for task_id in unfinished:
-            note(f"To finish: swarm resume {task_id}")
+            out = delivery.out and f" --out {shlex.quote(str(delivery.out / task_id if each else delivery.out))}"
+            note(f"To finish: swarm resume {task_id}{out or ''}")
     raise typer.Exit(code)

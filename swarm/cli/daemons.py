@@ -12,7 +12,7 @@ from swarm.bus.ports import Bus
 from swarm.config.loader import Config
 from swarm.coordinator.service import coordinate_fleet
 from swarm.errors import UsageError
-from swarm.roles import ROLES
+from swarm.roles.models.client import missing_key
 from swarm.worker.service import Worker
 
 log = logging.getLogger(__name__)
@@ -26,21 +26,27 @@ def load_config(profile: str | None, file: Path | None, overrides: list[str]) ->
 def coordinator(config: Config, metrics_port: int | None) -> None:
     from swarm.metrics import CoordinatorMetrics
 
-    observer = CoordinatorMetrics()
+    with public_errors():
+        config.prompts(config.settings)
+    observer = CoordinatorMetrics(config.settings)
     _serve("coordinator", config, metrics_port, lambda bus: coordinate_fleet(bus, config, observer))
 
 
 def worker(config: Config, names: str, metrics_port: int | None) -> None:
     from swarm.metrics import WorkerMetrics
 
-    roles = ROLES if names == "all" else tuple(dict.fromkeys(name.strip() for name in names.split(",")))
-    if unknown := [role for role in roles if role not in ROLES]:
-        raise UsageError(f"Unknown role {unknown[0]!r}. Choose from: {', '.join(ROLES)}, or all.")
+    known = tuple(config.settings.roles)
+    roles = known if names == "all" else tuple(dict.fromkeys(name.strip() for name in names.split(",")))
+    if unknown := [role for role in roles if role not in known]:
+        raise UsageError(f"Unknown role {unknown[0]!r}. Choose from: {', '.join(known)}, or all.")
+    for model, callers in config.settings.models_in_use().items():
+        if set(callers) & set(roles) and (problem := missing_key(model, config.settings.provider(model))):
+            raise UsageError(problem)
     observer = WorkerMetrics(roles)
 
     async def work(bus: Bus) -> None:
         log.info("The worker is ready.")
-        await Worker(bus, roles, config.settings.worker.processes, observer).serve()
+        await Worker(bus, roles, config.settings, observer).serve()
 
     _serve(names, config, metrics_port, work)
 

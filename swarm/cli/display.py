@@ -11,7 +11,7 @@ import msgspec
 
 from swarm.protocol import TaskStatus
 from swarm.roles.summarizer.wording import citation, count, one_line, percent, severities
-from swarm.state.result import Result
+from swarm.state.result import Gap, Result, RoleUsage, Usage
 
 if TYPE_CHECKING:
     from rich.status import Status
@@ -44,23 +44,46 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 def summary(result: Result, folder: Path) -> list[str]:
     names = ", ".join(one_line(source.name) for source in result.sources[:3])
     more = f" and {len(result.sources) - 3:,} more" if len(result.sources) > 3 else ""
-    pending = f" ({len(result.pending):,} more held as pending)" if result.pending else ""
+    pending = f" ({count(len(result.pending), 'proposal')} held as pending)" if result.pending else ""
     findings = [f"{item.severity}, {citation(item.evidence)}: {item.message}" for item in result.findings]
     filled = sum(bool(answer.facts) for answer in result.fields)
+    is_short, has_failed = (any(gap.kind == kind for gap in result.gaps) for kind in ("unfunded", "model"))
     extent = f"{percent(result.completeness)} complete{', marked for review' if result.review else ''}"
     return [
         f"Task      {result.task_id}: {names}{more}",
-        f"Facts     {len(result.facts):,}{pending}",
+        f"Facts     {len(result.facts):,}{pending}"
+        if result.facts or pending
+        else "Facts     none; no number was read",
         f"Checks    {result.checks.passed:,} passed, {result.checks.failed:,} failed",
         f"Findings  {severities(result) if findings else 'none'}",
         *_listed(findings),
         *([f"Fields    {filled} of {len(result.fields)} filled"] if result.fields else []),
         f"Gaps      {len(result.gaps) or 'none'}",
-        *_listed([gap.message for gap in result.gaps]),
+        *_listed([gap_line(gap) for gap in result.gaps]),
+        *usage_lines(result.usage),
         f"Stopped   {result.stop} after {count(result.rounds, 'round')}, {extent}",
         f"          {one_line(result.reason)}",
-        f"Report    {folder / 'report.md'}",
+        f"Report    {folder / 'report.md'}{' (its summary had to leave facts out)' if result.lossy else ''}",
+        *([f"Next      swarm retry {result.task_id}{' --max-tokens N' * is_short}"] if is_short or has_failed else []),
     ]
+
+
+def gap_line(gap: Gap) -> str:
+    return f"{gap.message} The provider said: {gap.detail}" if gap.detail else gap.message
+
+
+def usage_lines(usage: Usage) -> list[str]:
+    if not usage.by_role:
+        return []
+    return [f"Models    {_use(usage)}", *(f"          - {row.role}, {row.model}: {_use(row)}" for row in usage.by_role)]
+
+
+def _use(use: Usage | RoleUsage) -> str:
+    cached = f" and {use.cached_calls:,} from the cache" if use.cached_calls else ""
+    unconfirmed = f", {use.unconfirmed_tokens:,} unconfirmed" if use.unconfirmed_tokens else ""
+    cost = "" if use.cost is None else f", cost {use.cost:,.4f}"
+    tokens = f"{use.input_tokens:,} tokens in, {use.output_tokens:,} out"
+    return f"{count(use.calls, 'call')}{cached}, {tokens}{unconfirmed}{cost}"
 
 
 def _listed(items: Sequence[str]) -> list[str]:
@@ -72,10 +95,15 @@ def stage(status: TaskStatus) -> str:
     if status.state == "queued":
         return "waiting for a coordinator"
     if status.round == 0:
+        if status.stop:
+            return "stopped before its first round"
         return "reading" if status.sources == 1 else f"reading, {status.sources_done:,} of {status.sources:,} sources"
-    return (
+    line = (
         f"round {status.round}, {status.units_done:,} of {count(status.units, 'unit')}, {count(status.facts, 'fact')}"
     )
+    left = status.jobs.queued + status.jobs.running + status.jobs.retrying
+    calls = f", {count(status.calls, 'call')}, {count(status.tokens, 'token')}" if status.calls else ""
+    return f"{line}{calls}{f', {left:,} to go' if calls and left else ''}"
 
 
 class Progress:

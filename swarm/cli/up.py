@@ -20,7 +20,6 @@ from swarm.config.loader import home
 from swarm.config.settings import Nats, Settings, mask_url
 from swarm.errors import SwarmError, UsageError
 from swarm.protocol import COORDINATOR_LEASE
-from swarm.roles import ROLES
 
 HOST = "127.0.0.1"
 START_SECONDS = 30.0
@@ -43,7 +42,7 @@ def run_fleet(settings: Settings, port: int | None, metrics_port: int | None, op
     url, store = f"nats://{HOST}:{port}", home() / "nats"
     store.mkdir(mode=0o700, parents=True, exist_ok=True)
     server = [program, "-js", "-a", HOST, "-p", str(port), "-sd", str(store), "-l", str(store / "server.log")]
-    commands = {"coordinator": ["coordinator"]} | {role: ["worker", "--role", role] for role in ROLES}
+    commands = {"coordinator": ["coordinator"]} | {role: ["worker", "--role", role] for role in settings.roles}
     for offset, command in enumerate(commands.values()):
         command[:0] = [sys.executable, "-P", "-m", "swarm"]
         command += [*options, "--set", f"nats.url={url}"]

@@ -16,10 +16,14 @@ CUT_TO_FIT = ("sources", "fields", "findings", "gaps")
 
 def status_of(run: Run, running: Set[str] = frozenset()) -> TaskStatus:
     """`running` holds the jobs that a worker lately sent a heartbeat for."""
-    retrying = sum(entry.retrying for entry in run.open.values())
-    at_work = sum(job in running and not entry.retrying for job, entry in run.open.items())
+    is_retrying = {job: entry.retrying for job, entry in run.open.items()}
+    is_retrying |= {job: not call.sent for job, call in run.calls.open.items()}
+    retrying = sum(is_retrying.values())
+    at_work = sum(job in running and not waits for job, waits in is_retrying.items())
+    unsent = len(run.waiting) + sum(map(len, run.calls.queued.values()))
     sources = run.opened.sources
-    reading = sum(entry.job.role == "reader" for entry in run.open.values()) + len(run.waiting) * (run.round == 0)
+    reading = sum(entry.job.role == "reader" for entry in run.open.values())
+    reading += len(run.waiting) * (run.round == run.earlier_rounds)
     return TaskStatus(
         task_id=run.task_id,
         state="running",
@@ -31,15 +35,18 @@ def status_of(run: Run, running: Set[str] = frozenset()) -> TaskStatus:
         round=run.round,
         units=len(run.units),
         units_done=len(run.processed),
-        facts=len(run.store.known),
+        facts=len(run.store.known) - run.store.superseded,
         pending=run.store.pending_count,
         jobs=JobCounts(
-            queued=len(run.waiting) + len(run.open) - at_work - retrying,
+            queued=unsent + len(is_retrying) - at_work - retrying,
             running=at_work,
             retrying=retrying,
             done=run.jobs_done,
             failed=len(run.failed),
         ),
+        calls=run.calls.ledger.usage().calls,
+        tokens=run.calls.ledger.spent[None].tokens,
+        retries=run.retries,
     )
 
 

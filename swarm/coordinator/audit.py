@@ -8,12 +8,13 @@ from itertools import islice
 import msgspec
 
 from swarm.coordinator import events as ev
-from swarm.coordinator import outcome
-from swarm.coordinator.events import Job, Verdict
+from swarm.coordinator import outcome, steps, summary
+from swarm.coordinator.events import Verdict
+from swarm.coordinator.gaps import reading_id
+from swarm.coordinator.jobs import Job
 from swarm.coordinator.library import Library
 from swarm.coordinator.run import Run
 from swarm.protocol import Malformed, decode
-from swarm.roles.summarizer import summarize
 from swarm.state import work
 from swarm.state.checks import Check, PlacedCheck
 from swarm.state.document import Document
@@ -21,8 +22,8 @@ from swarm.state.facts import Place, Sighting
 from swarm.state.failure import Failure
 from swarm.state.fields import rank_units
 from swarm.state.gate import Gate, Writer
-
-SUMMARIZE = Job(id="summarize", role="summarizer")
+from swarm.state.language import is_chinese
+from swarm.state.store import reading_order
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,14 +40,14 @@ class _Proposals(msgspec.Struct):
 
 
 def reading_jobs(run: Run) -> tuple[Job, ...]:
-    jobs = (Job(id=f"read-{s.id}", role="reader", about=s.id) for s in run.opened.sources if s.blob)
+    jobs = (Job(id=reading_id(run, s.id), role="reader", about=s.id) for s in run.opened.sources if s.blob)
     return tuple(job for job in jobs if job.about not in run.read and job.id not in run.failed)
 
 
 def next_round(run: Run, library: Library) -> ev.RoundStarted:
-    """The first round takes every unit. A later one takes the best untried units for each empty field."""
+    """A round takes every unit that code has not had yet, and the best untried units for each empty field."""
     number = run.round + 1
-    units = dict.fromkeys(unit for s in run.opened.sources if s.id in run.read for unit in run.read[s.id].units)
+    units = run.units_in_order()
     settled: tuple[Place, ...] = ()
     focus: defaultdict[str, list[int]] = defaultdict(list)
     if number > 1:
@@ -61,19 +62,21 @@ def next_round(run: Run, library: Library) -> ev.RoundStarted:
     jobs = tuple(
         Job(id=f"extract-{number}-{ordinal}", role="extractor", about=unit, focus=tuple(focus.get(unit, ())))
         for ordinal, unit in enumerate(units, 1)
-        if number == 1 or unit in focus
+        if ("", unit) not in run.given or unit in focus
     )
     return ev.RoundStarted(number=number, jobs=jobs, settled=settled)
 
 
 def closing_jobs(run: Run) -> tuple[Job, ...]:
     """The comparison of all facts, unless it is up to date or has already used up its retries."""
-    if not run.needs_aligning or any(job.role == "aligner" for job, _ in run.failed.values()):
+    if not run.needs_aligning or any(job.role == "aligner" and not job.kind for job, _ in run.failed.values()):
         return ()
     return (Job(id=f"align-{run.round}", role="aligner"),)
 
 
 def job_input(run: Run, library: Library, job: Job) -> msgspec.Struct:
+    if job.kind:
+        return steps.job_input(run, library, job)
     focus = tuple(run.opened.fields[index] for index in job.focus)
     match job.role:
         case "reader":
@@ -88,11 +91,13 @@ def job_input(run: Run, library: Library, job: Job) -> msgspec.Struct:
         case "aligner":
             return work.AlignInput(sightings=tuple(_comparable(run)))
         case _:
-            return _summary_input(run)
+            return summary.job_input(run)
 
 
 def on_reply(run: Run, library: Library, job: Job, reply: Reply, at: str) -> list[Verdict]:
     """Raises Malformed if the reply is not what the role returns."""
+    if job.kind:
+        return steps.on_output(run, library, job, reply.output, at)
     match job.role:
         case "reader":
             return [_source_read(job, reply)]
@@ -107,7 +112,7 @@ def on_reply(run: Run, library: Library, job: Job, reply: Reply, at: str) -> lis
             return [ev.FactsAligned(checks=_placed(decode(reply.output, work.Aligned).checks, figures))]
         case _:
             report = decode(reply.output, work.Report)
-            if not {sighting.fact for sighting in run.store.sightings.values()}.issuperset(report.cited):
+            if not {fact.id for fact in run.store.facts()}.issuperset(report.cited):
                 raise Malformed("It cites a fact that is not in the store")
             return [ev.ReportWritten(report=report)]
 
@@ -127,20 +132,14 @@ def on_failure(run: Run, library: Library, job: Job, failure: Failure, at: str) 
     return events
 
 
-def report_in_place(run: Run) -> Verdict:
-    return ev.ReportWritten(report=summarize(_summary_input(run)))
-
-
 def _source(run: Run, source_id: str) -> ev.StoredSource:
     return run.opened.sources[int(source_id.removeprefix("S")) - 1]
 
 
-def _summary_input(run: Run) -> work.SummarizeInput:
-    return work.SummarizeInput(result=outcome.result(run), key_facts=run.opened.settings.report.key_facts)
-
-
 def _comparable(run: Run) -> list[Sighting]:
-    return [sighting for sighting in run.store.in_order() if sighting.claim.subject]
+    """With code's labels, so that no model can make or unmake what the comparison finds."""
+    found = (run.store.sightings[place] for place in sorted(run.store.sightings, key=reading_order))
+    return [sighting for sighting in found if sighting.claim.subject]
 
 
 def _source_read(job: Job, reply: Reply) -> Verdict:
@@ -153,6 +152,7 @@ def _source_read(job: Job, reply: Reply) -> Verdict:
         title=document.title,
         units=tuple(document.units),
         unread_pages=document.unread_pages,
+        chinese=is_chinese(document.text),
     )
 
 

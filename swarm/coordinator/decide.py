@@ -1,22 +1,28 @@
 """The pure core: a message and the state in, events out.
 
 A task moves through reading, then rounds, then its report. Each stage ends when no job is waiting or open. Within
-a round a unit goes from extractor to verifier on its own, and the aligner runs once they are all through.
+a round a unit goes from extractor to verifier on its own, and the aligner runs once they are all through. Then come
+the steps, if a model or a role of the user's is to add anything. `calling` decides about calls to a model.
 
-Results may arrive late, twice or never. A success counts while its job is open, from whichever attempt. A failure
-counts only for the current attempt. A job that stays silent is sent again without using up a retry, because a
-long queue looks just like a lost message; the task's time limit ends that.
+The result of a job in code may arrive late, twice or never. A success counts while its job is open, from whichever
+attempt. A failure counts only for the current attempt. A job that stays silent is sent again without using up a retry,
+because a long queue looks just like a lost message; the task's time limit ends that.
 """
 
 from dataclasses import dataclass
 from itertools import islice
 
-from swarm.coordinator import audit, outcome
+from msgspec.structs import replace
+
+from swarm.config.settings import Settings
+from swarm.coordinator import audit, calling, outcome, steps, summary
 from swarm.coordinator import events as ev
-from swarm.coordinator.events import Event, Job, Timing
+from swarm.coordinator.events import Event, Timing
+from swarm.coordinator.jobs import Job
 from swarm.coordinator.library import Library
 from swarm.coordinator.run import OpenJob, Run, apply
 from swarm.protocol import Malformed
+from swarm.state.calls import Fault
 from swarm.state.convergence import Stop, check_round, check_time
 from swarm.state.failure import Failure
 
@@ -55,7 +61,12 @@ class Failed:
     timing: Timing
 
 
-Message = Tick | Cancel | Succeeded | Failed
+@dataclass(frozen=True, slots=True)
+class Retry:
+    settings: Settings
+
+
+Message = Tick | Cancel | Retry | Succeeded | Failed | calling.Message
 
 
 def step(run: Run, library: Library, message: Message, now: Now) -> list[Event]:
@@ -71,19 +82,25 @@ def step(run: Run, library: Library, message: Message, now: Now) -> list[Event]:
 
 def decide(run: Run, library: Library, message: Message, now: Now) -> list[Event]:
     if run.is_finished:
+        if isinstance(message, Retry) and not run.opened.invalid:
+            return [ev.TaskReopened(settings=message.settings, at=now.spent)]
         return []
     match message:
         case Cancel():
-            return _cut_short(run, Stop.CANCELLED, "It was cancelled by request.")
+            return _cut_short(run, now, Stop.CANCELLED, "It was cancelled by request.")
         case Succeeded() | Failed():
             return _on_result(run, library, message, now) if message.job in run.open else []
-    if late := check_time(now.spent, run.opened.settings.budget.max_seconds):
-        return _cut_short(run, *late)
-    return _next_stage(run, library) if run.is_idle else _dispatch(run, now)
+        case calling.Offer() | calling.Remembered() | calling.Answered() | calling.Unstarted():
+            return calling.decide(run, library, message, now.spent, now.at)
+    if late := check_time(now.spent - run.earlier_seconds, run.opened.settings.budget.max_seconds):
+        return _cut_short(run, now, *late)
+    if run.is_idle:
+        return _next_stage(run, library, now)
+    return calling.hopeless(run, library, now.spent, now.at) or _dispatch(run, now)
 
 
 def timeout_of(run: Run, job: Job) -> float:
-    return run.opened.settings.role(job.role).timeout_seconds
+    return run.role(job.role).timeout_seconds
 
 
 def _on_result(run: Run, library: Library, message: Succeeded | Failed, now: Now) -> list[Event]:
@@ -130,12 +147,13 @@ def _dispatch(run: Run, now: Now) -> list[Event]:
     ]
 
 
-def _next_stage(run: Run, library: Library) -> list[Event]:
+def _next_stage(run: Run, library: Library, now: Now) -> list[Event]:
     if run.stopped:
-        return [audit.report_in_place(run)]  # Its summarizer failed, or it was never to have one.
+        # Without a model, its summarizer failed or it was never to have one.
+        return [summary.go_on(run) if "summarizer" in run.started else summary.in_place(run)]
     if run.opened.invalid:
         return [_failure(run.opened.invalid)]
-    if run.round == 0:
+    if run.round == run.earlier_rounds:
         if jobs := audit.reading_jobs(run):
             return [ev.JobsQueued(jobs=jobs)]
         if not run.read:
@@ -143,15 +161,30 @@ def _next_stage(run: Run, library: Library) -> list[Event]:
     elif run.round > len(run.new_facts):
         if jobs := audit.closing_jobs(run):
             return [ev.JobsQueued(jobs=jobs)]
-        return [ev.RoundEnded(new_facts=len(run.store.known) - sum(run.new_facts))]
-    elif verdict := check_round(outcome.coverage(run), run.new_facts, run.opened.settings.budget.max_rounds):
-        return [ev.TaskStopped(stop=verdict[0], reason=verdict[1], jobs=(audit.SUMMARIZE,))]
+        ended = ev.RoundEnded(new_facts=len(run.store.known) - sum(run.new_facts))
+        return [steps.next_stage(run, library, now.spent) or ended]
+    elif verdict := _verdict(run):
+        stopped = ev.TaskStopped(stop=verdict[0], reason=verdict[1])
+        if run.role("summarizer").model:
+            return [replace(stopped, writing_from=now.spent)]
+        return [replace(stopped, jobs=(Job(id=f"summarize{run.retries or ''}", role="summarizer"),))]
     return [audit.next_round(run, library)]
 
 
-def _cut_short(run: Run, stop: Stop, reason: str) -> list[Event]:
+def _verdict(run: Run) -> tuple[Stop, str] | None:
+    unfunded = min((why.message for _, why in run.failed.values() if why.code == Fault.UNFUNDED), default=None)
+    new_facts = run.new_facts[run.earlier_rounds :]
+    return check_round(outcome.coverage(run), new_facts, run.opened.settings.budget.max_rounds, unfunded)
+
+
+def _cut_short(run: Run, now: Now, stop: Stop, reason: str) -> list[Event]:
     """End without waiting for any worker, since there may be none."""
-    return [audit.report_in_place(run) if run.stopped else ev.TaskStopped(stop=stop, reason=reason)]
+    if run.stopped and run.is_idle:
+        return _next_stage(run, Library(), now)
+    stopped = (
+        replace(run.stopped, jobs=(), writing_from=None) if run.stopped else ev.TaskStopped(stop=stop, reason=reason)
+    )
+    return [*calling.abandon(run, now.spent), stopped]
 
 
 def _failure(error: Failure) -> Event:

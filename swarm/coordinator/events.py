@@ -2,13 +2,19 @@
 
 import msgspec
 
+from swarm.config.prompts import Prompt
 from swarm.config.settings import Settings
+from swarm.coordinator.jobs import Job
+from swarm.state.calls import Fault
 from swarm.state.checks import PlacedCheck
 from swarm.state.convergence import Stop
-from swarm.state.facts import Candidate, Pending, Place, Sighting
+from swarm.state.facts import Candidate, Pending, Place, Sighting, StatementSighting
 from swarm.state.failure import Failure
+from swarm.state.ledger import Amount, Charge
 from swarm.state.task import Field
 from swarm.state.work import Report
+
+ANSWERED = "answered"
 
 
 class StoredSource(msgspec.Struct, frozen=True, kw_only=True):
@@ -18,13 +24,6 @@ class StoredSource(msgspec.Struct, frozen=True, kw_only=True):
     location: str | None = None
     blob: str | None = None
     error: str | None = None
-
-
-class Job(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    id: str
-    role: str
-    about: str = ""  # The id of its source or unit.
-    focus: tuple[int, ...] = ()  # In a follow-up round, the required fields that it looks for.
 
 
 class Timing(msgspec.Struct, frozen=True, array_like=True):
@@ -39,7 +38,15 @@ class TaskOpened(msgspec.Struct, frozen=True, kw_only=True, tag=True):
     sources: tuple[StoredSource, ...]
     fields: tuple[Field, ...]
     settings: Settings  # Masked.
+    prompts: dict[str, Prompt] = {}  # As they stood, so that a resumed task words its calls alike.
     invalid: Failure | None = None
+
+
+class TaskReopened(msgspec.Struct, frozen=True, kw_only=True, tag=True):
+    """A finished task goes back for what failed or went unfunded."""
+
+    settings: Settings
+    at: float
 
 
 class JobsQueued(msgspec.Struct, frozen=True, kw_only=True, tag=True):
@@ -59,6 +66,7 @@ class SourceRead(msgspec.Struct, frozen=True, kw_only=True, tag=True):
     title: str | None
     units: tuple[str, ...]
     unread_pages: tuple[int, ...]
+    chinese: bool = False
 
 
 class CandidatesProposed(msgspec.Struct, frozen=True, kw_only=True, tag=True):
@@ -92,8 +100,41 @@ class ReportWritten(msgspec.Struct, frozen=True, kw_only=True, tag=True):
     report: Report
 
 
+class ProposalsJudged(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag=True):
+    """The gate's verdicts on a model's labels, and on statements."""
+
+    sightings: tuple[Sighting, ...] = ()
+    statements: tuple[StatementSighting, ...] = ()
+    new_facts: int = 0
+    pending: tuple[Pending, ...] = ()
+
+
+class PairsJudged(msgspec.Struct, frozen=True, kw_only=True, tag=True):
+    checks: tuple[PlacedCheck, ...]
+
+
+class SummaryAnswered(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag=True):
+    key: str
+    reply: str = ""  # JSON.
+    fault: Fault | None = None
+
+
+class GivenUp(msgspec.Struct, frozen=True, kw_only=True, tag=True):
+    job: Job
+    failure: Failure
+
+
+class ModelDown(msgspec.Struct, frozen=True, kw_only=True, tag=True):
+    model: str
+    role: str | None  # None if no role is to call it again.
+    failure: Failure
+
+
 # What the end of a job brings about. It is part of that event, so a log is whole after any one of its events.
-Verdict = SourceRead | CandidatesProposed | UnitJudged | UnitFailed | FactsAligned | JobsQueued | ReportWritten
+Verdict = (
+    SourceRead | CandidatesProposed | UnitJudged | UnitFailed | FactsAligned | JobsQueued | ReportWritten
+    | ProposalsJudged | PairsJudged | SummaryAnswered | GivenUp | ModelDown
+)  # fmt: skip
 
 
 class JobDone(msgspec.Struct, frozen=True, kw_only=True, tag=True):
@@ -112,6 +153,61 @@ class JobFailed(msgspec.Struct, frozen=True, kw_only=True, tag=True):
     verdicts: tuple[Verdict, ...] = ()
 
 
+class CallSent(msgspec.Struct, frozen=True, kw_only=True, tag=True):
+    job: str
+    attempt: int
+    model: str
+    request: str  # Its blob.
+    input_bytes: int
+    allowance: Amount
+
+
+class CallRecord(msgspec.Struct, frozen=True, kw_only=True):
+    """The trace of one attempt."""
+
+    round: int
+    role: str
+    model: str
+    attempt: int
+    trace: str
+    span: str
+    request: str  # The blob with the full prompt. Its name is the input's hash.
+    input_bytes: int
+    reply: str | None = None  # The blob with the raw output.
+    status: str  # ANSWERED, a Fault, "unstarted" or "abandoned".
+    charge: Charge
+    timing: Timing = Timing()
+
+
+class Again(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    at: float
+    model: str
+    faults: int = 0  # So far, with this model.
+    complaint: str = ""  # About its last reply.
+
+
+class CallEnded(msgspec.Struct, frozen=True, kw_only=True, tag=True):
+    job: str
+    record: CallRecord
+    at: float
+    again: Again | None = None
+    verdicts: tuple[Verdict, ...] = ()
+
+
+class CallDropped(msgspec.Struct, frozen=True, kw_only=True, tag=True):
+    """Given up without an attempt."""
+
+    job: str
+    verdicts: tuple[Verdict, ...]
+
+
+class StageStarted(msgspec.Struct, frozen=True, kw_only=True, tag=True):
+    roles: tuple[str, ...]
+    jobs: tuple[Job, ...]
+    settled: tuple[Place, ...]
+    at: float
+
+
 class RoundStarted(msgspec.Struct, frozen=True, kw_only=True, tag=True):
     number: int
     jobs: tuple[Job, ...]
@@ -127,6 +223,10 @@ class TaskStopped(msgspec.Struct, frozen=True, kw_only=True, tag=True):
     reason: str
     error: Failure | None = None
     jobs: tuple[Job, ...] = ()  # What is still to do for the report.
+    writing_from: float | None = None  # When the summarizer's model began, if it is to write.
 
 
-Event = TaskOpened | JobSent | JobDone | JobFailed | RoundStarted | RoundEnded | TaskStopped | Verdict
+Event = (
+    TaskOpened | TaskReopened | RoundStarted | StageStarted | RoundEnded | TaskStopped
+    | JobSent | JobDone | JobFailed | CallSent | CallEnded | CallDropped | Verdict
+)  # fmt: skip

@@ -3,16 +3,20 @@
 import secrets
 from collections.abc import Iterable
 from pathlib import PurePosixPath
+from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from swarm.bus.ports import Blobs, sha256
+from swarm.config.checking import checked
 from swarm.config.loader import Config, ConfigError
-from swarm.config.settings import Budget, Settings
+from swarm.config.settings import Budget as Limits
+from swarm.config.settings import Settings
 from swarm.coordinator.events import StoredSource, TaskOpened
 from swarm.protocol import Malformed, decode
 from swarm.state.failure import Failure
-from swarm.state.task import Source, Task
+from swarm.state.task import Budget, Source, Task
 
 MARKUP_SUFFIXES = (".md", ".markdown", ".html", ".htm", ".xhtml", ".csv", ".tsv")
 
@@ -21,6 +25,7 @@ async def open_task(task_id: str, data: bytes, config: Config, blobs: Blobs, at:
     try:
         task = decode(data, Task)
         settings = _settings(task, config)
+        prompts = config.prompts(settings)
     except (Malformed, ConfigError) as error:
         return refused(Failure(code="invalid_task", message=f"Invalid task: {str(error).rstrip('.')}."), config, at)
     return TaskOpened(
@@ -30,6 +35,7 @@ async def open_task(task_id: str, data: bytes, config: Config, blobs: Blobs, at:
         sources=tuple([await _store(task_id, f"S{n}", source, blobs) for n, source in enumerate(task.sources, 1)]),
         fields=task.required,
         settings=settings.masked(),
+        prompts=prompts,
     )
 
 
@@ -46,17 +52,50 @@ def task_digest(task: Task) -> str:
     return sha256(msgspec.json.encode((list(contents), task.required)))
 
 
+def retry_settings(stored: Settings, asked: Budget, config: Config, *, is_local: bool) -> Settings:
+    """The task's own settings, with what may have been put right since. Its steps, models and prompts stay."""
+    now = config.over(stored, ("models", "roles", "calls", "cache", "dispatch", "limits"))
+    roles = {
+        name: replace(now.roles[name], model=role.model, prompts=role.prompts, prompt=role.prompt, fields=role.fields)
+        for name, role in stored.roles.items()
+    }
+    budget = _budget(stored.budget, asked, None if is_local else config.settings.budget)
+    return checked(msgspec.to_builtins(replace(now, roles=roles, budget=budget)))
+
+
 def _settings(task: Task, config: Config) -> Settings:
-    """A task's profile shapes its work and its report. Its limits and endpoints stay the operator's."""
-    ceiling = config.settings
-    wanted = config.with_profile(task.profile) if task.profile else ceiling
-    budget = Budget(
-        max_rounds=min(task.budget.max_rounds or wanted.budget.max_rounds, ceiling.budget.max_rounds),
-        max_seconds=min(task.budget.max_seconds or wanted.budget.max_seconds, ceiling.budget.max_seconds),
+    """A task's profile shapes its work and its report. Its limits, endpoints and models are the operator's."""
+    ceiling = wanted = plain = config.settings
+    if task == Task(sources=task.sources, fields=task.fields):
+        return ceiling
+    if task.profile:
+        wanted, plain = config.with_profile(task.profile), config.with_profile(None)
+    settings = replace(
+        ceiling,
+        budget=_budget(wanted.budget, task.budget, ceiling.budget),
+        follow_up=wanted.follow_up,
+        review=wanted.review,
+        report=replace(wanted.report, language=task.language or wanted.report.language),
+        model=task.model or wanted.model or ceiling.model,
+        models=wanted.models | ceiling.models,
+        roles=wanted.roles if wanted.roles != plain.roles else ceiling.roles,
+        steps=wanted.steps if wanted.steps != plain.steps else ceiling.steps,
+        cache=replace(ceiling.cache, enabled=ceiling.cache.enabled and task.cache),
     )
-    return msgspec.structs.replace(
-        ceiling, budget=budget, follow_up=wanted.follow_up, review=wanted.review, report=wanted.report
-    )
+    settings = checked(msgspec.to_builtins(settings))
+    allowed = ceiling.models_in_use().keys() | ceiling.models.keys()
+    if others := settings.models_in_use().keys() - allowed:
+        choices = ", ".join(sorted(allowed)) or "none; start it with --model"
+        raise ConfigError(f"The coordinator does not offer the model {min(others)}. It offers: {choices}.")
+    return settings
+
+
+def _budget(usual: Limits, asked: Budget, ceiling: Limits | None) -> Limits:
+    limits: dict[str, Any] = {}
+    for name in Budget.__struct_fields__:
+        wanted = getattr(usual if getattr(asked, name) is None else asked, name)
+        limits[name] = min((n for n in (wanted, getattr(ceiling, name, None)) if n is not None), default=None)
+    return replace(usual, **limits)
 
 
 async def _store(task_id: str, source_id: str, source: Source, blobs: Blobs) -> StoredSource:

@@ -2,7 +2,10 @@
 
 from collections import defaultdict
 
-from swarm.state.document import Document, Unit
+from swarm.coordinator.jobs import Job
+from swarm.roles.models.passages import Passage
+from swarm.state.document import Document, Span, Unit
+from swarm.state.facts import Place
 from swarm.state.gate import Site
 from swarm.state.store import reading_order
 
@@ -21,6 +24,18 @@ class Library:
 
     def unit(self, unit_id: str) -> Unit:
         return self._sites[unit_id][0].document.units[unit_id]
+
+    def passage(self, job: Job) -> Passage:
+        return Passage(self.unit(job.about), job.part)
+
+    def place(self, unit_id: str, span: Span) -> Place:
+        """Where a span of the unit's body first stands."""
+        site = self.sites(unit_id)[0]
+        return site.source, site.placement.starts[-1] + span.start - self.unit(unit_id).body.start
+
+    def where(self, unit_id: str) -> tuple[str, int | None]:
+        site = self.sites(unit_id)[0]
+        return site.source, site.document.page_at(site.placement.starts[-1])
 
     def sites(self, unit_id: str) -> list[Site]:
         """In reading order, whichever source was read first."""

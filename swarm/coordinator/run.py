@@ -3,10 +3,19 @@
 from collections import OrderedDict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import assert_never
 
+from msgspec.structs import replace
+
+from swarm.config.models import Language, Role
+from swarm.config.prompts import Prompt
+from swarm.config.settings import Settings
 from swarm.coordinator import events as ev
-from swarm.coordinator.events import Event, Job
+from swarm.coordinator.calls import Call, Calls
+from swarm.coordinator.events import Event
+from swarm.coordinator.jobs import Job
+from swarm.state.calls import Fault
 from swarm.state.checks import PlacedCheck
 from swarm.state.facts import Place
 from swarm.state.failure import Failure
@@ -31,6 +40,8 @@ class Run:
     open: dict[str, OpenJob] = field(default_factory=dict)
     jobs_done: int = 0
     failed: dict[str, tuple[Job, Failure]] = field(default_factory=dict)
+    dropped: dict[str, Job] = field(default_factory=dict)  # Unfinished when the task was cut short.
+    calls: Calls = field(default_factory=Calls)
 
     read: dict[str, ev.SourceRead] = field(default_factory=dict)
     units: set[str] = field(default_factory=set)
@@ -42,22 +53,65 @@ class Run:
     unit_checks: list[PlacedCheck] = field(default_factory=list)
     aligned_checks: tuple[PlacedCheck, ...] = ()
     needs_aligning: bool = False
+    paired: set[tuple[Place, ...]] = field(default_factory=set)  # What the aligner's model was asked about.
+    paired_checks: list[PlacedCheck] = field(default_factory=list)
+    needs_pairing: bool = False
 
     round: int = 0
     new_facts: list[int] = field(default_factory=list)  # For each round that has ended.
     settled: frozenset[Place] = frozenset()
     tried: set[tuple[int, str]] = field(default_factory=set)  # Required field and unit.
+    focus: dict[str, tuple[int, ...]] = field(default_factory=dict)  # This round's required fields, by unit.
+    given: set[tuple[str, str]] = field(default_factory=set)  # The units that code ("") and each role's step have had.
+
+    stage: int = 0  # How many stages of steps this round has begun.
+    started: dict[str, float] = field(default_factory=dict)  # Their roles, each with when it began.
+    stepped_once: set[str] = field(default_factory=set)
+    answers: dict[str, bytes | Fault] = field(default_factory=dict)  # The summarizer's.
+
+    retries: int = 0  # How often the task was reopened. Its limits on rounds and time count from the last.
+    earlier_rounds: int = 0
+    earlier_seconds: float = 0.0
+    redo: dict[str, Job] = field(default_factory=dict)  # Jobs of steps, until their stage comes round again.
 
     stopped: ev.TaskStopped | None = None
     report: Report | None = None
 
     @property
     def is_idle(self) -> bool:
-        return not self.waiting and not self.open
+        queued = any(self.calls.queued[role] for role in self.started)
+        return not (self.waiting or self.open or self.calls.open or queued)
 
     @property
     def is_finished(self) -> bool:
         return self.report is not None
+
+    @property
+    def language(self) -> Language:
+        chinese = sum(len(read.units) for read in self.read.values() if read.chinese)
+        others = sum(len(read.units) for read in self.read.values() if not read.chinese)
+        return self.opened.settings.report.language or ("zh" if chinese > others else "en")
+
+    @property
+    def stepped(self) -> list[str]:
+        """The roles that add to code's work in a round."""
+        roles = (step.role for step in self.opened.settings.steps if step.role != "summarizer")
+        return [role for role in roles if self.role(role).model or self.role(role).entry]
+
+    def configure(self, settings: Settings, prompts: dict[str, Prompt]) -> None:
+        self.opened = replace(self.opened, settings=settings, prompts=prompts)
+        vars(self).pop("_roles", None)
+
+    def role(self, name: str) -> Role:
+        return self._roles[name]
+
+    def units_in_order(self) -> list[str]:
+        reads = (self.read[source.id] for source in self.opened.sources if source.id in self.read)
+        return list(dict.fromkeys(unit for read in reads for unit in read.units))
+
+    @cached_property
+    def _roles(self) -> dict[str, Role]:
+        return {name: self.opened.settings.role(name) for name in self.opened.settings.roles}
 
 
 def fold(task_id: str, events: Iterable[Event]) -> Run | None:
@@ -74,25 +128,49 @@ def apply(run: Run, event: Event) -> None:
     match event:
         case ev.TaskOpened():
             run.opened = event
+        case ev.TaskReopened():
+            _reopen(run, event)
         case ev.JobsQueued():
             _queue(run, event.jobs, first=event.first)
         case ev.JobSent():
             job = run.open[event.job].job if event.job in run.open else run.waiting.pop(event.job)
             run.open[job.id] = OpenJob(job, event.attempt, event.resend_at)
         case ev.JobDone():
-            del run.open[event.job]
+            run.needs_pairing &= run.open.pop(event.job).job.kind != "shortlist"
             run.jobs_done += 1
         case ev.JobFailed() if event.retry_at is not None:
             run.open[event.job].retrying = True
             run.open[event.job].due = event.retry_at
         case ev.JobFailed():
             run.failed[event.job] = run.open.pop(event.job).job, event.failure
+        case ev.CallSent():
+            run.calls.send(event)
+        case ev.CallEnded():
+            run.calls.end(event)
+            run.jobs_done += event.record.status == ev.ANSWERED
+        case ev.CallDropped():
+            run.calls.take(event.job)
+        case ev.GivenUp():
+            run.failed[event.job.id] = event.job, event.failure
+        case ev.ModelDown():
+            run.calls.down.setdefault((event.model, event.role), event.failure)
         case ev.SourceRead():
             run.read[event.source] = event
             run.units.update(event.units)
         case ev.RoundStarted():
             run.round = event.number
             run.settled = frozenset(event.settled)
+            run.stage, run.started = 0, {}
+            run.focus = {job.about: job.focus for job in event.jobs}
+            run.given.update(("", job.about) for job in event.jobs)
+            _queue(run, event.jobs)
+        case ev.StageStarted():
+            run.stage += 1
+            run.settled |= set(event.settled)
+            run.started |= dict.fromkeys(event.roles, event.at)
+            run.stepped_once.update(event.roles)
+            run.given.update((role, unit) for role in event.roles for unit in run.processed)
+            run.redo = {name: job for name, job in run.redo.items() if job.role not in event.roles}
             _queue(run, event.jobs)
         case ev.CandidatesProposed():
             run.proposed[event.unit] = event
@@ -101,8 +179,17 @@ def apply(run: Run, event: Event) -> None:
             run.store.add(event.sightings, event.pending)
             run.unit_checks += event.checks
             run.needs_aligning |= bool(event.sightings)
+            run.needs_pairing |= bool(event.sightings)
             if event.processed:
                 run.processed.add(event.unit)
+        case ev.ProposalsJudged():
+            run.store.add(event.sightings, event.pending)
+            run.store.add_statements(event.statements)
+            run.needs_pairing |= bool(event.sightings)
+        case ev.PairsJudged():
+            run.paired_checks += event.checks
+        case ev.SummaryAnswered():
+            run.answers[event.key] = event.fault or event.reply.encode()
         case ev.UnitFailed():
             run.failed_units[event.unit] = event.message
         case ev.FactsAligned():
@@ -113,25 +200,47 @@ def apply(run: Run, event: Event) -> None:
         case ev.TaskStopped():
             run.stopped = event
             _drop_jobs(run)
+            run.started = {} if event.writing_from is None else {"summarizer": event.writing_from}
             _queue(run, event.jobs)
         case ev.ReportWritten():
             run.report = event.report
             _drop_jobs(run)
         case _:
             assert_never(event)
-    if isinstance(event, ev.JobDone | ev.JobFailed):
+    if isinstance(event, ev.JobDone | ev.JobFailed | ev.CallEnded | ev.CallDropped):
         for verdict in event.verdicts:
             apply(run, verdict)
 
 
 def _queue(run: Run, jobs: Iterable[Job], *, first: bool = False) -> None:
     for job in jobs:
-        run.waiting[job.id] = job
-        run.waiting.move_to_end(job.id, last=not first)
+        if job.is_call:
+            run.calls.queued[job.role][job.id] = Call(job)
+            run.calls.queued[job.role].move_to_end(job.id, last=not first)
+            run.paired.update(job.groups)
+        else:
+            run.waiting[job.id] = job
+            run.waiting.move_to_end(job.id, last=not first)
         run.tried.update((index, job.about) for index in job.focus)
 
 
 def _drop_jobs(run: Run) -> None:
-    run.waiting.clear()
-    run.open.clear()
-    run.proposed.clear()
+    unfinished = (*run.waiting.values(), *(entry.job for entry in run.open.values()), *run.calls.unfinished())
+    run.dropped |= {job.id: job for job in unfinished}
+    for jobs in (run.waiting, run.open, run.proposed, run.calls.queued, run.calls.open):
+        jobs.clear()
+
+
+def _reopen(run: Run, event: ev.TaskReopened) -> None:
+    """Code's jobs follow from the state once their failures are forgotten. Those of steps are redone as they are."""
+    undone = [*(job for job, _ in run.failed.values()), *run.dropped.values()]
+    run.redo |= {job.id: job for job in undone if job.kind not in ("", "shortlist", "write")}
+    run.store.release({job.id.replace("verify", "extract") for job, _ in run.failed.values()})
+    run.tried -= {(index, job.about) for job in undone for index in job.focus if not job.kind}
+    run.given -= {("", unit) for unit in run.units - run.processed}
+    run.failed, run.dropped, run.failed_units, run.answers, run.started = {}, {}, {}, {}, {}
+    run.calls = Calls(ledger=run.calls.ledger)
+    run.new_facts += [len(run.store.known) - sum(run.new_facts)] * (run.round - len(run.new_facts))
+    run.retries, run.earlier_rounds, run.earlier_seconds = run.retries + 1, run.round, event.at
+    run.stopped = run.report = None
+    run.configure(event.settings, run.opened.prompts)

@@ -12,15 +12,20 @@ from anyio.abc import TaskGroup
 from swarm import protocol
 from swarm.bus.ports import TOUCH_SECONDS, Bus, BusError, Conflict, Delivery, MissingBlob, Unavailable
 from swarm.config.loader import Config
+from swarm.config.settings import Settings
 from swarm.coordinator import outcome
 from swarm.coordinator.announce import announce_result, publish_done
 from swarm.coordinator.decide import Now, Tick, step
+from swarm.coordinator.dispatcher import Shared
+from swarm.coordinator.inbox import Inbox, Letter
 from swarm.coordinator.intake import refused
 from swarm.coordinator.library import Library
 from swarm.coordinator.log import LogError
-from swarm.coordinator.owner import Inbox, Letter, Observer, Owner, timestamp
+from swarm.coordinator.owner import Observer, Office, Owner, timestamp
 from swarm.coordinator.run import Run
+from swarm.coordinator.throttle import Throttle
 from swarm.protocol import Control, Heartbeat, Malformed, ResultMessage, decode
+from swarm.reply_cache import ReplyCache
 from swarm.retrying import until_available
 from swarm.state.failure import Failure
 from swarm.state.task import TASK_ID, TASK_ID_RULE
@@ -30,11 +35,15 @@ log = logging.getLogger(__name__)
 
 
 class Coordinator:
-    def __init__(self, bus: Bus, config: Config, tasks: TaskGroup, observer: Observer | None = None) -> None:
+    def __init__(
+        self, bus: Bus, config: Config, tasks: TaskGroup, observer: Observer | None = None, *, is_local: bool = False
+    ) -> None:
         self._bus = bus
         self._config = config
         self._tasks = tasks
-        self._observer = observer
+        throttle = Throttle(None if is_local else config.settings.calls)
+        self._office = Office(bus, config, Shared(throttle, ReplyCache(bus), is_local), observer)
+        self._owners: dict[str, Owner] = {}
         self._inboxes: dict[str, Inbox] = {}
 
     def start(self) -> None:
@@ -52,6 +61,9 @@ class Coordinator:
     def owns(self, task_id: str) -> bool:
         return task_id in self._inboxes
 
+    def settings_of(self, task_id: str) -> Settings | None:
+        return self._owners[task_id].settings if task_id in self._owners else None
+
     async def _own(self, task_id: str, inbox: Inbox) -> None:
         try:
             await until_available(self._serve, task_id, inbox)
@@ -65,18 +77,22 @@ class Coordinator:
             await until_available(announce_result, self._bus, run, outcome.result(run))
         finally:
             del self._inboxes[task_id]
+            self._owners.pop(task_id, None)
         with suppress(Unavailable):
             await inbox.acknowledge(len(inbox.letters))
 
     async def _serve(self, task_id: str, inbox: Inbox) -> None:
         while True:
             try:
-                owner = await Owner.load(self._bus, self._config, task_id, inbox, self._observer)
-                if owner:
-                    return await owner.serve()
+                if owner := await Owner.load(self._office, task_id, inbox):
+                    self._owners[task_id] = owner
+                    await owner.serve()
+                    if inbox.retries():
+                        continue  # It came while the result was going out.
+                    return
                 await self._bus.keys.delete(protocol.OPEN_KEYS, task_id)
                 if not any(isinstance(letter.content, bytes) for letter in inbox.letters):
-                    return None
+                    return
             except Conflict:
                 log.warning("Another writer appended to the log of task %s; reading it again.", task_id)
                 await anyio.sleep(TOUCH_SECONDS)
@@ -111,6 +127,8 @@ class Coordinator:
 
     async def _on_control(self, task_id: str, delivery: Delivery) -> bool:
         control = decode(delivery.data, Control)
+        if control.action == "retry" and re.fullmatch(TASK_ID, task_id):
+            self.adopt(task_id)
         if inbox := self._inboxes.get(task_id):
             inbox.post(Letter(control, delivery))
             return True

@@ -15,8 +15,9 @@ GRACE_SECONDS = 5.0
 
 
 class Call(msgspec.Struct, frozen=True, kw_only=True):
-    entry: str  # "module:function". It takes the next three fields and returns JSON.
+    entry: str  # "module:function". It takes `work`, `input` and `source`, and returns JSON.
     role: str
+    work: str
     input: bytes
     source: bytes  # The file, for a reader.
     timeout_seconds: float
@@ -34,7 +35,7 @@ def frame(message: Call | Answer) -> bytes:
 
 def _answer(call: Call) -> Answer:
     try:
-        return Answer(output=pkgutil.resolve_name(call.entry)(call.role, call.input, call.source))
+        return Answer(output=pkgutil.resolve_name(call.entry)(call.work, call.input, call.source))
     except JobError as error:
         return Answer(failure=error.failure)
     except Exception as error:

@@ -1,27 +1,37 @@
 """The pure coordinator driven by hand, with the real roles and no bus, clock or process."""
 
+import json
 from functools import cache
 
 import msgspec
+from omegaconf import OmegaConf
 
 from swarm.bus.ports import sha256
+from swarm.config.checking import checked, checked_prompt
+from swarm.config.prompts import BUNDLED
 from swarm.config.settings import Settings
-from swarm.coordinator import audit, outcome
-from swarm.coordinator.decide import Failed, Now, Succeeded, Tick, step
+from swarm.coordinator import audit, calling, outcome
+from swarm.coordinator.decide import Failed, Now, Retry, Succeeded, Tick, step
 from swarm.coordinator.events import Event, JobSent, StoredSource, TaskOpened, Timing
 from swarm.coordinator.library import Library
 from swarm.coordinator.run import fold
 from swarm.roles.perform import perform
+from swarm.state.calls import Reply, Tokens, input_bytes
 from swarm.state.document import Document
 from swarm.state.failure import Failure, JobError
 from swarm.state.task import Field
 
 FLAKY = Failure(code="crashed", message="It broke.", retry=True)
+PROMPTS = {p.stem: checked_prompt(msgspec.yaml.decode(p.read_bytes()), p.name) for p in BUNDLED.glob("*.yaml")}
 remembered = cache(perform)
 
 
 class Scenario:
-    def __init__(self, sources, fields=(), **settings):
+    """`answer` takes a Request and gives a Reply, or the content of a good one."""
+
+    def __init__(self, sources, fields=(), *, answer=None, **settings):
+        self.model, self.requests = answer, []
+        settings = checked(OmegaConf.to_container(OmegaConf.merge(msgspec.to_builtins(Settings()), settings)))
         self.blobs = {sha256(text.encode()): text.encode() for text in sources.values()}
         self.log = [
             TaskOpened(
@@ -33,7 +43,8 @@ class Scenario:
                     for n, (name, text) in enumerate(sources.items(), 1)
                 ),
                 fields=tuple(Field(name=field) if isinstance(field, str) else field for field in fields),
-                settings=msgspec.convert(settings, Settings),
+                settings=settings,
+                prompts=PROMPTS if settings.models_in_use() else {},
             )
         ]
         self.spent = 0.0
@@ -47,17 +58,39 @@ class Scenario:
 
     def tell(self, message, after=0.0):
         self.spent += after
+        events = self._step(message)
+        while call := calling.next_call(self.run, self.spent):
+            request = calling.request_for(self.run, self.library, call)
+            if not (offered := self._step(calling.Offer(call.job.id, request, "blob"))):
+                break
+            events += offered
+            if call.sent:
+                self.sent.append((call.job, call.attempt, request))
+                self.requests.append((self.spent, call.job, request))
+        return events
+
+    def _step(self, message):
         events = step(self.run, self.library, message, Now(self.spent, "2025-01-02T03:04:05Z"))
         self.log += events
         self._publish(event.job for event in events if isinstance(event, JobSent))
         return events
 
+    def retry(self, **budget):
+        settings = self.run.opened.settings
+        self.tell(Retry(msgspec.structs.replace(settings, budget=msgspec.structs.replace(settings.budget, **budget))))
+        return self.finish()
+
     def reply(self, sent):
         """What a healthy worker would answer."""
         job, attempt, payload = sent
+        if job.is_call:
+            if not isinstance(reply := self.model(payload), Reply):
+                text = reply if isinstance(reply, str) else json.dumps(reply)
+                reply = Reply(text=text, tokens=Tokens(input_bytes(payload) // 4, len(text) // 4))
+            return calling.Answered(job.id, attempt, reply)
         source = self.blobs[msgspec.json.decode(payload)["blob"]] if job.role == "reader" else b""
         try:
-            return self.success(sent, remembered(job.role, payload, source))
+            return self.success(sent, remembered(job.kind or job.role, payload, source))
         except JobError as error:
             return Failed(job.id, attempt, error.failure, Timing())
 

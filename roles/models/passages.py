@@ -1,0 +1,82 @@
+"""A unit, or some of its sentences, as a model is shown it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import cast, get_args
+
+import msgspec
+
+from swarm.config.models import Language
+from swarm.roles.reader.sentences import sentences
+from swarm.state.document import Span, Unit
+from swarm.state.facts import Confidence
+from swarm.state.language import is_chinese
+from swarm.state.statements import Proposal
+
+
+class Quoted(msgspec.Struct, frozen=True):
+    quote: str
+    subject: str | None = None
+    confidence: str | float | None = None
+
+    def proposal(self, fields: dict[str, str] | None = None) -> Proposal:
+        said = str(self.confidence).lower()
+        return Proposal(
+            quote=self.quote,
+            subject=" ".join((self.subject or "").split()),
+            confidence=cast(Confidence, said) if said in get_args(Confidence) else "low",
+            fields=fields or {},
+        )
+
+
+class QuotedOnWire(msgspec.Struct, frozen=True):
+    quote: str
+    subject: str
+    confidence: Confidence
+
+
+@dataclass(frozen=True)
+class Passage:
+    unit: Unit
+    part: Span | None = None  # Whole sentences of the body. None for all of it.
+
+    @cached_property
+    def sentences(self) -> list[Span]:
+        part = self.part or self.unit.body
+        return [Span(part.start + s.start, part.start + s.end) for s in sentences(part.of(self.unit.text))]
+
+    @property
+    def headings(self) -> list[str]:
+        return [self.words(piece.span) for piece in self.unit.pieces[:-1]]
+
+    @property
+    def language(self) -> Language:
+        return "zh" if is_chinese(self.unit.body.of(self.unit.text)) else "en"
+
+    def words(self, span: Span) -> str:
+        return " ".join(span.of(self.unit.text).split())
+
+    def sentence_of(self, span: Span) -> Span:
+        over = [span, *(s for s in self.sentences if s.start < span.end and span.start < s.end)]
+        return Span(min(s.start for s in over), max(s.end for s in over))
+
+    def around(self, sentence: Span) -> str:
+        """The headings, the sentence and the one before it."""
+        start = max((s.start for s in self.sentences if s.end <= sentence.start), default=sentence.start)
+        return " ".join([*self.headings, self.words(Span(start, sentence.end))])
+
+    def marked(self, marks: Mapping[Span, str], within: Span | None = None) -> str:
+        """The text, with a mark after each of these spans."""
+        part, pieces = within or self.part or self.unit.body, []
+        position = part.start
+        for span in sorted(marks):
+            pieces += [self.unit.text[position : span.end], marks[span]]
+            position = span.end
+        return "".join([*pieces, self.unit.text[position : part.end]])
+
+    def halves(self) -> tuple[Span, Span] | None:
+        if (middle := len(self.sentences) // 2) == 0:
+            return None
+        first, *_, last = self.sentences
+        return Span(first.start, self.sentences[middle - 1].end), Span(self.sentences[middle].start, last.end)

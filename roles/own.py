@@ -1,0 +1,53 @@
+"""A user's own role: a prompt with output fields, or a Python function. Either proposes statements."""
+
+import pkgutil
+from typing import Any, Literal
+
+import msgspec
+
+from swarm.config.models import Role
+from swarm.roles.models.asking import Ask
+from swarm.roles.models.passages import Passage, Quoted, QuotedOnWire
+from swarm.state.failure import JobError
+from swarm.state.statements import Proposal
+
+MOST_PROPOSALS = 20  # For one passage.
+
+
+def ask(role: Role, passage: Passage, rejected: tuple[str, ...]) -> Ask:
+    loose: list[Any] = [(name, str | None, None) for name in role.fields]
+    strict: list[Any] = [(name, Literal[*f.choices, ""] if f.choices else str) for name, f in role.fields.items()]
+    return Ask(
+        prompt="own",
+        language=passage.language,
+        variables={
+            "instruction": role.prompt,
+            "fields": role.fields,
+            "headings": passage.headings,
+            "text": passage.marked({}),
+            "rejected": rejected,
+        },
+        reply=_list_of(msgspec.defstruct("Item", loose, bases=(Quoted,), frozen=True)),
+        wire=_list_of(msgspec.defstruct("Item", strict, bases=(QuotedOnWire,), frozen=True)),
+    )
+
+
+def proposals(role: Role, reply: Any) -> list[Proposal]:
+    return [
+        item.proposal({name: getattr(item, name) or "" for name in role.fields})
+        for item in reply.statements[:MOST_PROPOSALS]
+        if item.quote.strip()
+    ]
+
+
+def perform(entry: str, payload: bytes, _: bytes) -> bytes:
+    """Run a role's function, in a worker's child process. It takes and gives plain JSON values."""
+    try:
+        function = pkgutil.resolve_name(entry)
+    except (ImportError, AttributeError) as error:
+        raise JobError("bad_entry", f"Cannot import {entry}: {error}. Install it, or set PYTHONPATH.") from error
+    return msgspec.json.encode({"proposals": list(function(msgspec.json.decode(payload)) or ())})
+
+
+def _list_of(item: Any) -> type[msgspec.Struct]:
+    return msgspec.defstruct("Statements", [("statements", list[item])])

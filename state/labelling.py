@@ -1,0 +1,60 @@
+"""What a model's words must satisfy before they label a fact. Each rule gives the reason why not, or None.
+
+A model may choose among the source's words and periods, and may say more than code's label did. It may not bring a
+word or a number of its own, or overrule what the grammar of the sentence made certain.
+"""
+
+import re
+from collections.abc import Collection
+
+from swarm.state.document import Span
+from swarm.state.facts import Claim
+from swarm.state.fields import terms_of
+from swarm.state.folding import HAN, listed
+from swarm.state.labels import normalise
+from swarm.state.quantities import scan
+
+LONGEST = 120
+_TOKEN = re.compile(rf"[{HAN}]|\d+(?:\.\d+)*|[^\W\d_{HAN}]+")
+_STEM = 5
+# Words that say what kind of figure it is, or only join the others.
+_SUPPLIED = listed("change growth total number count share of in for and to from on at per 变 动 化 增 长 速 的 数")
+
+
+def unsupported(label: str, context: str) -> str | None:
+    if len(label) > LONGEST or not (own := _TOKEN.findall(normalise(label))):
+        return "A label must be a few words."
+    if scan(label, Span(0, len(label)), "."):
+        return "A label must not hold an amount."
+    known = {_stem(token) for token in _TOKEN.findall(normalise(context))}
+    if any(token not in _SUPPLIED and _stem(token) not in known for token in own):
+        return "The label has a word or a number that the text around it lacks."
+    if any(character.isnumeric() and character not in context for character in label):
+        return "The label has a number that the text around it lacks."
+    return None
+
+
+def misfit(new: Claim, old: Claim, context: str, periods: Collection[str]) -> str | None:
+    """`old` is code's claim for the same number."""
+    if new.period != old.period:
+        if new.period not in periods:
+            return "The period is not one that the text names."
+        if old.period and old.confidence == "high":
+            return f"The sentence dates this number {old.period}."
+    if new.subject == old.subject:
+        return None
+    if reason := unsupported(new.subject or "", context):
+        return reason
+    if old.subject and old.confidence == "high" and not says_no_more(old.subject, new.subject or ""):
+        return f'The sentence says that this number is "{old.subject}".'
+    return None
+
+
+def says_no_more(label: str, other: str) -> bool:
+    """Whether every word of weight in `label` is in `other` too."""
+    said = terms_of(other)
+    return all(term in said or (not term.isascii() and any(term in run for run in said)) for term in terms_of(label))
+
+
+def _stem(token: str) -> str:
+    return token.removesuffix("s")[:_STEM] if token.isalpha() else token

@@ -1,0 +1,103 @@
+"""What a task was asked for or given, and does not have in its result."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+
+from swarm.coordinator.events import StoredSource
+from swarm.coordinator.jobs import Job
+from swarm.coordinator.run import Run
+from swarm.roles.summarizer.wording import count
+from swarm.state.calls import Fault
+from swarm.state.failure import Failure
+from swarm.state.result import FieldAnswer, Gap, GapKind
+from swarm.state.store import reading_order
+
+MOST_SOURCES = 5  # Named in one gap.
+_CUT_SHORT = Failure(code="unprocessed", message="The task stopped first.")
+
+
+def gaps(run: Run, answers: list[FieldAnswer]) -> tuple[Gap, ...]:
+    return *_source_gaps(run), *_work_gaps(run), *_step_gaps(run), *_field_gaps(answers)
+
+
+def reading_id(run: Run, source: str) -> str:
+    return f"read{run.retries or ''}-{source}"
+
+
+def undone(run: Run) -> list[tuple[Job, Failure]]:
+    """The jobs of steps that did not get done, each with the reason."""
+    unreached = (Job(id=role, role=role, kind="shortlist") for role in run.stepped if role not in run.stepped_once)
+    cut = (*run.dropped.values(), *run.redo.values(), *(unreached if run.stopped and run.read else ()))
+    return [(job, why) for job, why in (*run.failed.values(), *((job, _CUT_SHORT) for job in cut)) if job.kind]
+
+
+def why_unread(run: Run, source: StoredSource) -> str:
+    failed = run.failed.get(reading_id(run, source.id))
+    why = failed[1].message if failed else source.error or "the task stopped before it was read"
+    return f"{why[:1].upper()}{why[1:].rstrip('.')}."
+
+
+def _source_gaps(run: Run) -> Iterator[Gap]:
+    for source in run.opened.sources:
+        if (read := run.read.get(source.id)) is None:
+            yield Gap(kind="unread_source", message=f"{source.name} was not read. {why_unread(run, source)}")
+        elif read.unread_pages:
+            pages = f"page{'s' * (len(read.unread_pages) > 1)} {_ranges(read.unread_pages)}"
+            yield Gap(kind="unread_page", message=f"{source.name} has no text to read on {pages}, only a picture.")
+
+
+def _work_gaps(run: Run) -> Iterator[Gap]:
+    for message in sorted(run.failed_units.values()):
+        yield Gap(kind="failed_unit", message=message)
+    if left := len(run.units - run.processed - run.failed_units.keys()):
+        yield Gap(kind="unprocessed", message=f"The task stopped with {left} of {len(run.units)} units unprocessed.")
+    if run.needs_aligning:
+        failures = (failure.message for job, failure in run.failed.values() if job.role == "aligner" and not job.kind)
+        why = next(failures, "The task stopped first.")
+        yield Gap(kind="not_compared", message=f"Not all facts were compared with each other. {why}")
+
+
+def _step_gaps(run: Run) -> Iterator[Gap]:
+    """One for each cause, however many jobs it cost."""
+    causes: defaultdict[tuple[str, str], list[tuple[Job, Failure]]] = defaultdict(list)
+    for job, why in sorted(undone(run), key=lambda pair: pair[0].id):
+        causes[why.code, why.message].append((job, why))
+    for (code, message), lost in sorted(causes.items()):
+        roles = [step.role for step in run.opened.settings.steps if any(job.role == step.role for job, _ in lost)]
+        work = "; ".join(_work_of(run, role, [job for job, _ in lost if job.role == role]) for role in roles)
+        kind: GapKind = "unfunded" if code == Fault.UNFUNDED else "model" if code in set(Fault) else "failed_unit"
+        yield Gap(
+            kind="unprocessed" if code == _CUT_SHORT.code else kind,
+            message=f"{message} Not done: {work}.",
+            detail=lost[0][1].detail,
+        )
+
+
+def _work_of(run: Run, role: str, jobs: list[Job]) -> str:
+    pages: defaultdict[str, set[int]] = defaultdict(set)
+    for source, page in filter(None, (job.where for job in jobs)):
+        pages[source].update([page] if page else [])
+    if not pages:
+        return "prose by the summarizer" if role == "summarizer" else f"work of the {role} step"
+    names = {source.id: source.name for source in run.opened.sources}
+    places = [
+        names[source]
+        + (f" {'pp.' if len(pages[source]) > 1 else 'p.'} {_ranges(pages[source])}" if pages[source] else "")
+        for source in sorted(pages, key=lambda source: reading_order((source, 0)))
+    ]
+    passages = count(len({job.about for job in jobs if job.where}), "passage")
+    return f"{role}, {passages} of {', '.join(places[:MOST_SOURCES])}{' and others' * (len(places) > MOST_SOURCES)}"
+
+
+def _field_gaps(answers: list[FieldAnswer]) -> Iterator[Gap]:
+    for answer in answers:
+        if not answer.facts:
+            why = "Only disputed figures state" if answer.disputed else "No fact states"
+            yield Gap(kind="missing_field", message=f'{why} the required field "{answer.name}".')
+
+
+def _ranges(pages: Collection[int]) -> str:
+    present = set(pages)
+    firsts = [page for page in sorted(present) if page - 1 not in present]
+    lasts = [page for page in sorted(present) if page + 1 not in present]
+    return ", ".join(str(a) if a == b else f"{a}-{b}" for a, b in zip(firsts, lasts, strict=True))

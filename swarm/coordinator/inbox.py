@@ -1,0 +1,50 @@
+"""What waits for a task's owner. It outlives an owner that has to start over."""
+
+import time
+from dataclasses import dataclass
+
+import anyio
+
+from swarm.bus.ports import TOUCH_SECONDS, Delivery
+from swarm.protocol import Control, ResultMessage
+
+
+@dataclass(frozen=True, slots=True)
+class Letter:
+    content: ResultMessage | Control | bytes  # Bytes are the task itself.
+    delivery: Delivery | None = None
+
+
+class Inbox:
+    def __init__(self) -> None:
+        self.letters: list[Letter] = []
+        self.heartbeats: dict[str, float] = {}  # When each job last sent one.
+        self._arrived = anyio.Event()
+
+    def post(self, letter: Letter) -> None:
+        self.letters.append(letter)
+        self.wake()
+
+    def wake(self) -> None:
+        self._arrived.set()
+
+    async def wait(self, seconds: float) -> None:
+        if not self.letters:
+            with anyio.move_on_after(seconds):
+                await self._arrived.wait()
+        self._arrived = anyio.Event()
+
+    async def acknowledge(self, count: int) -> None:
+        handled, self.letters = self.letters[:count], self.letters[count:]
+        for letter in handled:
+            if letter.delivery:
+                await letter.delivery.ack()
+
+    def retries(self) -> list[Control]:
+        contents = (letter.content for letter in self.letters)
+        return [content for content in contents if isinstance(content, Control) and content.action == "retry"]
+
+    def running(self) -> set[str]:
+        oldest = time.monotonic() - 3 * TOUCH_SECONDS
+        self.heartbeats = {job: seen for job, seen in self.heartbeats.items() if seen > oldest}
+        return set(self.heartbeats)

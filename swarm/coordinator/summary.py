@@ -1,0 +1,54 @@
+"""The report: by code alone, or with the summarizer's model a call at a time."""
+
+from itertools import islice
+
+from swarm.coordinator import events as ev
+from swarm.coordinator import outcome
+from swarm.coordinator.jobs import Job
+from swarm.coordinator.run import Run
+from swarm.roles.models.asking import Ask
+from swarm.roles.summarizer import summarize
+from swarm.roles.summarizer.writing import Room, write
+from swarm.state.work import Report, SummarizeInput
+
+FEWEST_BYTES, FEWEST_TOKENS = 600, 400
+
+
+def job_input(run: Run) -> SummarizeInput:
+    key_facts = run.opened.settings.report.key_facts
+    return SummarizeInput(result=outcome.result(run), key_facts=key_facts, language=run.language)
+
+
+def in_place(run: Run) -> ev.ReportWritten:
+    return ev.ReportWritten(report=summarize(job_input(run)))
+
+
+def go_on(run: Run) -> ev.Verdict:
+    due = write(job_input(run), room(run), run.answers)
+    if isinstance(due, Report):
+        return ev.ReportWritten(report=due)
+    jobs = (
+        Job(id=f"write{run.retries or ''}-{key}", role="summarizer", kind="write", about=key, answers=len(run.answers))
+        for key in due
+    )
+    return ev.JobsQueued(jobs=tuple(jobs))
+
+
+def ask(run: Run, job: Job) -> Ask:
+    due = write(job_input(run), room(run), dict(islice(run.answers.items(), job.answers)))
+    assert not isinstance(due, Report)
+    return due[job.about]
+
+
+def room(run: Run) -> Room:
+    """From the share that was held back, not from what is left, so that the same facts make the same requests."""
+    budget, role = run.opened.settings.budget, run.role("summarizer")
+    assert role.model
+    context = run.opened.settings.options(role.model).context_tokens
+    funds = min(
+        role.budget.max_tokens or budget.max_tokens, int(budget.max_tokens * budget.summary_share) or budget.max_tokens
+    )
+    return Room(
+        input_bytes=max(FEWEST_BYTES, min(context, funds // 4)),  # A token is two bytes or more.
+        output_tokens=min(role.max_output_tokens, max(FEWEST_TOKENS, min(context // 3, funds // 3))),
+    )
