@@ -1,17 +1,20 @@
 """Which claims state a required field, and which units may hold one that is still missing."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from swarm.state.document import Span, Unit
 from swarm.state.facts import Claim, Sighting
+from swarm.state.fiscal import year_names
 from swarm.state.folding import HAN, any_of, has_han, listed, spellings
 from swarm.state.labels import normalise
-from swarm.state.periods import find_periods, same_period, supports
+from swarm.state.periods import ends_early, find_periods, same_period, supports
 from swarm.state.quantities import scale_of, unit_of
 from swarm.state.quantities.affixes import UNITS
+from swarm.state.rounding import may_be_equal
 from swarm.state.task import Field
 
 Terms = frozenset[str]
@@ -44,11 +47,17 @@ class Wanted:
     unit: str | None
     descriptions: tuple[Terms, ...]  # Other ways to say the subject.
 
-    def fits_period(self, period: str | None) -> bool:
+    def fits_period(self, period: str | None, years: Mapping[str, str] | None = None) -> bool:
+        """`years` is for a source whose years end early in the calendar: the name of each, by its last day."""
         if self.period is None or period is None:
             return self.period is None
-        within_year = period[:4] == self.period and _DATE_OR_FISCAL_YEAR.fullmatch(period, 4)
-        return bool(within_year) or same_period(self.period, period)
+        if same_period(self.period, period):
+            return True
+        if not _DATE_OR_FISCAL_YEAR.fullmatch(period, 4):
+            return False
+        if years is not None:
+            return years.get(period.removesuffix("/12M")) == self.period
+        return period[:4] == self.period and not ends_early(period)
 
     def fits_unit(self, unit: str | None) -> bool:
         if self.unit:
@@ -87,15 +96,44 @@ def wanted(field: Field) -> Wanted:
 def matching(field: Field, sightings: Iterable[Sighting]) -> list[Sighting]:
     """The sightings whose claim states the field, best first."""
     want = wanted(field)
-    ranked = [(rank, sighting) for sighting in sightings if (rank := rank_claim(want, sighting.claim))]
-    return [sighting for _, sighting in sorted(ranked, key=lambda pair: (pair[0], pair[1].evidence.place))]
+    found = list(sightings)
+    years = year_names(found) if want.period and want.period.isdigit() else {}
+    ranked = [(rank, s) for s in found if (rank := rank_claim(want, s.claim, years.get(s.evidence.source)))]
+    ranked.sort(key=lambda pair: (pair[0], pair[1].evidence.place))
+    if not ranked:
+        return []
+    # Beside the field's own subject, a section's row of that name is the same thing only if it has the same value.
+    (best_fit, *_), best = ranked[0]
+    return [s for (fit, *_), s in ranked if fit == best_fit or _agree(s, best)]
 
 
-def rank_claim(want: Wanted, claim: Claim) -> tuple[object, ...] | None:
+def contested(field: Field, matches: Sequence[Sighting]) -> set[str]:
+    """The facts among a field's matches that disagree, so that none of them can be taken for its value."""
+    dated = wanted(field).period is not None
+    # Where only one entity or unit is named, a figure that names none has it too.
+    entities, units = ({getattr(s.claim, label) for s in matches} - {None} for label in ("entity", "unit"))
+    rivals: defaultdict[tuple[object, ...], list[Sighting]] = defaultdict(list)
+    for sighting in matches:
+        claim = sighting.claim
+        key = len(entities) > 1 and normalise(claim.entity or ""), len(units) > 1 and claim.unit, dated or claim.period
+        rivals[key].append(sighting)
+    facts: set[str] = set()
+    for group in rivals.values():
+        exact = min(group, key=lambda s: (s.claim.bound is not None or s.claim.value_to is not None, s.claim.step))
+        if not all(_agree(exact, other) for other in group):
+            facts.update(sighting.fact for sighting in group)
+    return facts
+
+
+def _agree(a: Sighting, b: Sighting) -> bool:
+    return may_be_equal(a.claim, b.claim, signless=a.cell is not None or b.cell is not None)
+
+
+def rank_claim(want: Wanted, claim: Claim, years: Mapping[str, str] | None = None) -> tuple[object, ...] | None:
     """None if the claim does not state the field. Otherwise the lower, the better."""
-    if not (claim.subject and want.terms and claim.confidence in _CONFIDENCES and want.fits_period(claim.period)):
+    if not (claim.subject and want.terms and claim.confidence in _CONFIDENCES):
         return None
-    if not (want.fits_unit(claim.unit) and want.fits_basis(claim.basis)):
+    if not (want.fits_period(claim.period, years) and want.fits_unit(claim.unit) and want.fits_basis(claim.basis)):
         return None
     named_besides = _label_terms(claim.entity or "") | _label_terms(claim.basis or "")
     # "Current assets: Inventories" are the inventories, but "Europe: Revenue" is not the revenue.

@@ -94,6 +94,24 @@ def same_period(a: str, b: str) -> bool:
     return a == b or (a.removesuffix("-12-31/12M") == b.removesuffix("-12-31/12M"))
 
 
+def ends_early(period: str) -> bool:
+    """Whether it is or ends on a day from January to May, so that its year may go by the name of the one before."""
+    return len(period) >= len("2023-01-28") and int(period[5:7]) < _FIRST_MONTH_NAMED_BY_END
+
+
+def period_between(opening: str, closing: str) -> str:
+    """The period from one balance to the next. Where that cannot be told, it is taken for a year."""
+    if len(closing) != len("2023-01-28") or "/" in closing:
+        return closing[:4]
+    months = 12
+    if len(opening) == len(closing) and opening < closing:
+        years, more, days = (int(b) - int(a) for a, b in zip(opening.split("-"), closing.split("-"), strict=True))
+        months = round(12 * years + more + days / 30)
+    if months == 0:
+        return closing
+    return closing[:4] if months == 12 and not ends_early(closing) else f"{closing}/{months}M"
+
+
 def shifted(period: str, years: int) -> str:
     """The same part of another year."""
     return f"{int(period[:4]) + years}{period[4:]}".replace("-02-29", "-02-28" if years else "-02-29")
