@@ -13,6 +13,9 @@ import xxhash
 
 from swarm.state.checks import Finding, PlacedCheck
 from swarm.state.facts import Place, Sighting
+from swarm.state.store import reading_order
+
+_SPELLED_OUT = 2  # Further checks that a finding shows. The rest are counted.
 
 
 def findings(checks: Sequence[PlacedCheck], sightings: Mapping[Place, Sighting]) -> list[Finding]:
@@ -20,17 +23,12 @@ def findings(checks: Sequence[PlacedCheck], sightings: Mapping[Place, Sighting])
     failed = [placed for placed in checks if not placed.check.passed]
     vouched = Counter(place for placed in checks if placed.check.passed for place in _places(placed))
     found = [_finding(group, sightings) for group in _groups(failed, vouched)]
-    found.sort(key=lambda f: (f.severity != "error", [_order(e.place) for e in f.evidence], f.message))
+    found.sort(key=lambda f: (f.severity != "error", [reading_order(e.place) for e in f.evidence], f.message))
     return list(_numbered(found))
 
 
 def _places(placed: PlacedCheck) -> list[Place]:
     return list(dict.fromkeys(place for figure in placed.places for place in figure))
-
-
-def _order(place: Place) -> tuple[int, str, int]:
-    source, start = place
-    return len(source), source, start  # S2 comes before S10.
 
 
 def _groups(failed: list[PlacedCheck], vouched: Counter[Place]) -> Iterator[list[PlacedCheck]]:
@@ -40,7 +38,7 @@ def _groups(failed: list[PlacedCheck], vouched: Counter[Place]) -> Iterator[list
             failing[place].append(index)
     taken: set[int] = set()
     # The likeliest culprit fails the most checks and passes the fewest.
-    suspects = [(-len(indexes), vouched[place], _order(place), place) for place, indexes in failing.items()]
+    suspects = [(-len(indexes), vouched[place], reading_order(place), place) for place, indexes in failing.items()]
     heapify(suspects)
     while suspects:
         count, passes, order, place = heappop(suspects)
@@ -55,20 +53,26 @@ def _groups(failed: list[PlacedCheck], vouched: Counter[Place]) -> Iterator[list
 def _finding(group: list[PlacedCheck], sightings: Mapping[Place, Sighting]) -> Finding:
     lead = min(group, key=lambda placed: (placed.check.severity != "error", placed.check.kind != "sum")).check
     counts = Counter(place for placed in group for place in _places(placed))
-    cited = [sightings[place] for place in sorted(counts, key=_order)]
-    message = lead.message
+    cited = [sightings[place] for place in sorted(counts, key=reading_order)]
     shared = {sightings[place].evidence.text for place, count in counts.items() if count == len(group)}
-    if (others := len({placed.check.message for placed in group}) - 1) and len(shared) == 1:
-        more = "one more check" if others == 1 else f"{others} more checks"
-        message = f"{message.removesuffix('.')}; {shared.pop()} also fails {more}."
+    others = [said for said in dict.fromkeys(placed.check.message for placed in group) if said != lead.message]
     content = sorted({(s.evidence.text, s.claim.subject or "", s.claim.period or "") for s in cited})
     return Finding(
         id=xxhash.xxh3_64_hexdigest(msgspec.json.encode([lead.kind, content])),
         kind=lead.kind,
         severity=lead.severity,
-        message=message,
+        message=_message(lead.message, others, shared.pop() if len(shared) == 1 else None),
         evidence=tuple(sighting.evidence for sighting in cited),
     )
+
+
+def _message(lead: str, others: list[str], culprit: str | None) -> str:
+    sentences = [lead, *(f"Also, {said[:1].lower()}{said[1:]}" for said in others[:_SPELLED_OUT])]
+    if (more := len(others) - _SPELLED_OUT) > 0:
+        sentences.append("One more check fails." if more == 1 else f"{more} more checks fail.")
+    if others and culprit:
+        sentences.append(f"The only number in {'both' if len(others) == 1 else 'all of them'} is {culprit}.")
+    return " ".join(sentences)
 
 
 def _numbered(found: list[Finding]) -> Iterator[Finding]:

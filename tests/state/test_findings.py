@@ -41,7 +41,13 @@ def test_passed_checks_are_no_findings():
 def test_checks_that_fail_on_one_number_are_one_finding_that_names_it():
     [finding] = findings([check(10, 20, 30), check(20, 40, severity="warning")], SIGHTINGS)
     assert [evidence.text for evidence in finding.evidence] == ["10", "20", "30", "40"]
-    assert (finding.severity, finding.message) == ("error", "(10, 20, 30) differ; 20 also fails one more check.")
+    assert finding.severity == "error"
+    assert finding.message == "(10, 20, 30) differ. Also, (20, 40) differ. The only number in both is 20."
+
+
+def test_a_finding_shows_three_checks_and_counts_the_rest():
+    [finding] = findings([check(10, other) for other in range(20, 25)], SIGHTINGS)
+    assert finding.message.endswith("(10, 22) differ. 2 more checks fail. The only number in all of them is 10.")
 
 
 def test_two_wrong_numbers_stay_two_findings_though_their_checks_cross():
