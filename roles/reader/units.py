@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 from swarm.roles.reader.blocks import Heading, Parsed, Table
 from swarm.roles.reader.captions import Captions, is_scale_line
@@ -10,6 +11,7 @@ from swarm.roles.reader.layout import Layout, Placed, lay_out
 from swarm.roles.reader.limits import check_numbers
 from swarm.roles.reader.sentences import sentences
 from swarm.state.document import Cell, Document, Piece, PieceKind, Placement, Row, Span, Unit
+from swarm.state.periods import find_periods, period_of
 from swarm.state.quantities import scan
 from swarm.state.work import ReadLimits
 
@@ -17,7 +19,11 @@ UNIT_LENGTH = 800
 MAX_HEADING = 200
 MAX_HEADINGS = 5  # The innermost are kept.
 _TITLE_WITHIN = 12  # Blocks from the start, among which a declared title may be printed.
+_MAX_SUBTITLE = 60
+_COVER = 30  # Blocks.
 
+_FILER = re.compile(r"\(exact name of ", re.IGNORECASE)
+_REPORT = re.compile(r"\breport\b|报告|[年季]报", re.IGNORECASE)
 _COUNTED = re.compile(r"(?:[A-Za-z]{1,10} ?|第)?\d|[(（第]?[一二三四五六七八九十]{1,3}[、)）章节]")
 _NUMBERING = re.compile(
     r"(?:\d{1,2}(?:\.\d{1,2})*[.)、．](?!\d)|[(（]\w{1,3}[)）]|[一二三四五六七八九十]{1,3}、)\s*"
@@ -31,9 +37,9 @@ def assemble(parsed: Parsed, limits: ReadLimits) -> Document:
     check_numbers(layout.text, limits)
     blocks = [_demoted(block, layout.text) for block in layout.blocks]
     title = _title(blocks, layout.text, parsed.title)
-    name = parsed.title or (title.span.of(layout.text) if title else None)
+    name = parsed.title or (_name(title, blocks, layout.text) if title else None)
     inherited = title if title and (parsed.title or _heads_everything(title, blocks)) else None
-    cutter = _Cutter(layout, inherited)
+    cutter = _Cutter(layout, [inherited, *_subtitle(inherited, blocks, layout.text)] if inherited else [])
     cutter.cut(blocks)
     return Document(
         title=name and name[:MAX_HEADING],
@@ -68,6 +74,25 @@ def _title(blocks: list[Placed], text: str, declared: str | None) -> Placed | No
     return next((block for block in blocks if block.span.of(text) == declared), None)
 
 
+def _name(first: Placed, blocks: list[Placed], text: str) -> str:
+    """A filing's cover opens with the regulator's name, and marks the line that names the filer."""
+    lines = pairwise(block.span.of(text) for block in blocks[:_COVER] if block.kind != "table")
+    return next((line for line, note in lines if _FILER.match(note)), first.span.of(text))
+
+
+def _subtitle(title: Placed, blocks: list[Placed], text: str) -> list[Placed]:
+    """A cover may give the company as its title, and the report with its period on the next line."""
+    after = next((block for block in blocks if block.span.start > title.span.start), None)
+    if after is None or after.kind == "table" or find_periods(text, title.span):
+        return []
+    line = after.span.of(text)
+    if len(line) > _MAX_SUBTITLE or not _REPORT.search(line) or not period_of(line) or line.endswith((".", "。")):
+        return []
+    # Where each of several reports has such a line, the first does not date the others.
+    rivals = (block.span.of(text) for block in blocks if block.kind == "heading" and block.level <= after.level)
+    return [] if any(_REPORT.search(r) and period_of(r) not in (None, period_of(line)) for r in rivals) else [after]
+
+
 def _heads_everything(title: Placed, blocks: list[Placed]) -> bool:
     """The first of several like headings, say "2022" before "2023", is no context for the others."""
     outranks = all(block is title or block.level > title.level for block in blocks if block.kind == "heading")
@@ -75,12 +100,12 @@ def _heads_everything(title: Placed, blocks: list[Placed]) -> bool:
 
 
 class _Cutter:
-    def __init__(self, layout: Layout, title: Placed | None) -> None:
+    def __init__(self, layout: Layout, titles: list[Placed]) -> None:
         self.units: dict[str, Unit] = {}
         self.placements: list[Placement] = []
         self._text = layout.text
         self._mark = decimal_mark(layout.text)
-        self._title = title
+        self._titles = titles
         self._path: list[Placed] = []
         self._captions = Captions(layout.text)
         self._prose: Span | None = None  # Sentences that wait for their unit to fill.
@@ -111,7 +136,7 @@ class _Cutter:
         words = Span(numbering.end() if numbering else block.span.start, block.span.end)
         if scan(line := words.of(self._text), Span(0, len(line)), self._mark):
             self._add(words)
-        if block is not self._title:
+        if block not in self._titles:
             self._path.append(block)
 
     def _paragraph(self, span: Span) -> None:
@@ -135,9 +160,7 @@ class _Cutter:
         self._prose = None
 
     def _add(self, body: Span, captions: list[Span] | None = None, rows: tuple[Row, ...] = ()) -> None:
-        sources: list[tuple[PieceKind, Span]] = []
-        if self._title and not self._title.span.holds(body):
-            sources.append(("title", self._title.span))
+        sources: list[tuple[PieceKind, Span]] = [("title", t.span) for t in self._titles if not t.span.holds(body)]
         sources += [("heading", heading.span) for heading in self._path[-MAX_HEADINGS:]]
         sources += [("caption", caption) for caption in captions or ()]
         sources.append(("body", body))

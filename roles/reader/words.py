@@ -50,6 +50,7 @@ SCALE_STATEMENTS: Words = {
         r"(?:^|\()(?:[^\s\d]{1,10} ?)?(?:thousand|million|billion)s?(?:[),]|$| of (?:\S{1,10} )?(?:dollars|euros))",
         r"(?:[$€£¥]|\b(?:usd|eur|gbp|chf|rmb)) ?(?:['’]?000s?|mm?|mn|bn|k|millions?|billions?|thousands?)\b(?![,.]?\d)",
         r"(?:\(|\bin )['’]?000['’]?s?\b",
+        r"\bin(?:thousands|millions|billions)\b|(?:\(|\bin )(?:\S{1,4} )?(?:thous\b|thsd\b|t[hs][sd]\.|mio\b|bln\b)",
         r"\bnearest (?:thousand|million)\b",
         r"\(in (?:whole )?(?:dollars|euros|percent|%)",
     ),

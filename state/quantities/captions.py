@@ -13,6 +13,7 @@ _SIGN = any_of(currencies.SIGNS)
 _LATIN_NAMES = [name for name in currencies.NAMES if name.isascii()]
 _LARGE = any_of(set(english.SCALES) - {"hundred"})
 _SHORT = any_of(english.SHORT_SCALES | english.MONEY_SCALES)
+_CUT_SHORT = {"thous": 3, "ths.": 3, "thsd": 3, "tsd.": 3, "mio": 6, "bln": 9}
 _ZEROS = r"(?:'? ?000(?:,000)?(?:'?s)?)(?![0-9]|[.,][0-9])"
 _HAN_SCALE = any_of(set(chinese.SCALES) - {"百"})
 _HAN_UNIT = any_of(word for word in UNITS if not word.isascii() and word not in chinese.DURATIONS and word.isalpha())
@@ -20,7 +21,8 @@ _KILO = any_of(word for word in chinese.MEASURES if word.startswith("千"))
 _HAN_END = rf"(?=[^{HAN}]|\Z|币种|审计类型)"  # Folding drops the space in 单位：元 币种：人民币.
 
 _SCALE = re.compile(
-    rf"(?ai:\bin (?P<in>{_LARGE})s?\b"
+    rf"(?ai:\bin ?(?P<in>{_LARGE})s?\b"
+    rf"|\b(?:in )?(?P<cut>{any_of(_CUT_SHORT)})(?![\w'-])"
     rf"|\b(?P<word>{_LARGE})(?:s\b(?! of (?!{any_of(_LATIN_NAMES)}|shares))|\b)|\b(?P<short>mn|mln|bn)\b)"
     rf"|(?<![A-Za-z]){_SIGN}[ ']?(?:in )?(?:(?P<letter>(?ai:{_SHORT}))(?![A-Za-z0-9])|(?P<signed>{_ZEROS}))"
     rf"|\b(?P<prefix>[kKTmM])(?:EUR|USD|SEK|NOK|DKK|CHF|GBP|€)(?![A-Za-z])"
@@ -46,6 +48,8 @@ def find_scale(text: str, within: Span) -> tuple[Span, Decimal] | None:
         word = found[found.lastgroup or 0].lower()
         if found["prefix"]:
             power = 6 if word == "m" else 3
+        elif found["cut"]:
+            power = _CUT_SHORT[word]
         elif "000" in word:
             power = 3 * word.count("000")
         else:

@@ -21,11 +21,13 @@ _HEAD = re.compile(
     rf"(?P<digits>[0-9]{{1,3}}(?: [0-9]{{3}})+(?:[.,][0-9]+)?(?![0-9])|{numerals.DIGITS}))"
 )
 _CLOSE = re.compile(r" ?\)")
+_MINUS_AFTER = re.compile(r"[-–] ?\Z")
+_YEAR = re.compile(r"(?:19|20)[0-9]{2}")
 _DATE = re.compile(r"[0-9]{4} ?年")
 
 
 def read_cell(text: str, cell: Span, decimal_mark: DecimalMark) -> Quantity | None:
-    """The cell's one number or range, without its note marks. Brackets are a minus, and a lone dash is zero."""
+    """The cell's one number or range, without its note marks. Brackets or a last "-" negate; a lone dash is zero."""
     if cell.end - cell.start > _LONGEST:
         return None
     folded = fold(text, cell)
@@ -51,6 +53,9 @@ def _plain(text: str, decimal_mark: DecimalMark) -> Reading | None:
     if not closed:
         _close(reading, text)
     reading.start = head.start("all")
+    # Ledgers print the minus last. After a year or a space, a dash rather opens a range.
+    if not signs and _MINUS_AFTER.match(text, reading.end) and not _YEAR.fullmatch(head["all"]):
+        signs, reading.end = "-", reading.end + 1
     if signs.strip("+ "):
         reading.number = reading.number.copy_negate()
     return reading

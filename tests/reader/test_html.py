@@ -141,3 +141,15 @@ def test_a_break_after_and_a_break_before_are_one_break():
 )
 def test_a_declared_charset(declared, encoding, text):
     assert prose(document("a.html", f'<meta charset="{declared}"><p>{text}'.encode(encoding))) == [text]
+
+
+@pytest.mark.parametrize("declared", ["acme-20240630", "form10k.htm", "q3_final", "Untitled Document"])
+def test_a_title_that_is_only_a_file_name_gives_way_to_the_heading(declared):
+    page = document("page.html", f"<title>{declared}</title><h1>Harbour review</h1><p>Rent was $5.</p>")
+    assert page.title == "Harbour review"
+    assert declared not in page.text
+
+
+def test_a_filing_is_named_after_its_filer():
+    cover = "<h2>Securities office</h2><h2>Harbour Ltd</h2><p>(Exact name of issuer)</p>"
+    assert document("page.html", cover).title == "Harbour Ltd"

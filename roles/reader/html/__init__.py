@@ -21,6 +21,11 @@ _FIRST_STYLED_LEVEL = 7  # Below <h6>.
 # Browsers read these as their supersets, and pages count on it.
 _READ_AS = {"ascii": "cp1252", "latin_1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030"}
 _NOT_A_HEADING = re.compile(r"[。,，;；]$|[a-z]{4}\.$|^[•(（]")
+# What a tool puts in <title> when nobody gave one: "report.htm", "acme-20240630", "Untitled".
+_FILE_NAME = re.compile(
+    r".*\.(?:x?html?|docx?|xlsx?|pdf|txt|rtf)|(?=[!-~]*(?:_|[0-9]{6}))[!-~]+|untitled(?: document)?|document ?[0-9]*",
+    re.IGNORECASE,
+)
 
 _DIVISION = re.compile(r"(?:part [IVX]+|item \d{1,2}[A-C]?)\b|第.{1,3}[章节]", re.IGNORECASE)
 _NUMBERED = re.compile(r"(?:note )?\d{1,2}\b|[一二三四五六七八九十]{1,3}、", re.IGNORECASE)
@@ -38,9 +43,10 @@ def parse_markup(markup: str, limits: ReadLimits) -> Parsed:
         parser.feed(markup[start : start + _CHUNK].encode())
     parser.close()
     blocks = list(_blocks(walker.items))
+    title = None if _FILE_NAME.fullmatch(walker.title or "") else walker.title
     if walker.page == 1:
-        return Parsed(blocks, walker.title, pages=int(walker.has_page_breaks))
-    return Parsed(with_paragraphs_rejoined(without_running_text(blocks)), walker.title, pages=walker.page)
+        return Parsed(blocks, title, pages=int(walker.has_page_breaks))
+    return Parsed(with_paragraphs_rejoined(without_running_text(blocks)), title, pages=walker.page)
 
 
 def _blocks(items: list[Item]) -> Iterator[Block]:
