@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
-from swarm.roles.aligner.groups import MAX_READINGS, Group, Mention, agree, periods_match, round_step
+from swarm.roles.aligner.groups import MAX_READINGS, Group, Mention, agree, periods_match
 from swarm.roles.aligner.overlap import Overlap, pairs, rival_cells
 from swarm.roles.extractor import table_words as words
 from swarm.state.checks import Severity
 from swarm.state.quantities import scale_of
+from swarm.state.rounding import round_step
 
 _RATIOS = ("%", "pp", "bps", "point")
 _FEW = 3  # More values than this for one subject in prose, and it has several scopes.
@@ -27,7 +28,7 @@ class Dispute:
 def disputes_in(group: Group, overlap: Overlap) -> Iterator[Dispute]:
     if not 1 < len(group.readings) <= MAX_READINGS:
         return
-    with_prose = (dispute for dispute in _with_prose(group) if _has_one_scope(dispute, overlap))
+    with_prose = (dispute for dispute in _with_prose(group, overlap) if _has_one_scope(dispute, overlap))
     for dispute in (*_between_tables(group, overlap), *with_prose):
         if weighed := _weighed(dispute, overlap):
             yield weighed
@@ -67,7 +68,7 @@ def _are_the_only_two(group: Group, a: Mention, b: Mention) -> bool:
     return sure and once and _within(a, b, 3)
 
 
-def _with_prose(group: Group) -> Iterator[Dispute]:
+def _with_prose(group: Group, overlap: Overlap) -> Iterator[Dispute]:
     sentences = [m for m in group.mentions if not m.in_table and m.claim.confidence != "low"]
     if not sentences or len(group.readings) > _FEW:
         return
@@ -83,16 +84,32 @@ def _with_prose(group: Group) -> Iterator[Dispute]:
         if cell.claim.period and cell.claim.confidence != "low" and _has_known_scale(cell, sentences[0]):
             for sentence in sentences:
                 differs = not agree(sentence, cell) and _gap(sentence, cell) >= _step(sentence, cell)
-                if differs and sentence.claim.confidence == "high":
+                if differs and _is_sure(sentence):
                     yield Dispute(sentence, cell, "error")
+                elif differs and _is_sure(cell):
+                    yield from _if_near(sentence, cell, overlap)
         return
     for a, b in pairs(sentences):
         if agree(a, b) or a.subject != b.subject:
             continue
-        if a.claim.period and a.claim.confidence == b.claim.confidence == "high":
+        if a.claim.period and _is_sure(a) and _is_sure(b):
             yield Dispute(a, b, "error")
-        elif a.source != b.source and len(group.mentions) == 2 and not a.claim.period:
+        elif a.claim.period and (_is_sure(a) or _is_sure(b)):
+            yield from _if_near(*((b, a) if _is_sure(a) else (a, b)), overlap)
+        elif a.source != b.source and len(group.mentions) == 2 and not (a.claim.period or a.heading or b.heading):
             yield Dispute(a, b, "warning", "neither names its period")
+
+
+def _is_sure(mention: Mention) -> bool:
+    return mention.claim.confidence == "high" and not mention.heading
+
+
+def _if_near(unsure: Mention, sure: Mention, overlap: Overlap) -> Iterator[Dispute]:
+    """A short source has few scopes, so there a label in doubt is worth a warning if the numbers are alike too."""
+    is_short = unsure.source == sure.source and not overlap.is_in_long_source(sure)
+    if is_short and (_within(unsure, sure, 1.5) or _is_mistyped(unsure, sure)):
+        heading = unsure.heading and f'the heading "{unsure.heading}" may name a part of the whole'
+        yield Dispute(unsure, sure, "warning", heading or "they may differ in scope or period")
 
 
 def _has_one_scope(dispute: Dispute, overlap: Overlap) -> bool:

@@ -1,7 +1,7 @@
 """Sightings that speak of the same thing, and within each such group those that give the same value."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -10,13 +10,17 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from swarm.roles.extractor import table_words as words
+from swarm.roles.extractor.headings import speaks_of_parts
 from swarm.state.facts import Claim, Sighting
 from swarm.state.labels import normalise
 from swarm.state.periods import same_period
+from swarm.state.rounding import interval as interval
+from swarm.state.rounding import may_be_equal
+from swarm.state.rounding import round_step as round_step
 
 MAX_READINGS = 12  # A subject with more values than this in one period names many things.
-_ABOUT = Decimal("0.05")  # How far from its number "about" may lie.
-_ENDLESS = Decimal("Infinity")
+LONG = 200  # Labelled numbers in a source that has room for segments, regions and notes.
+_NARROWED = re.compile(r"(.+) \(([^()]+)\)")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _TOTAL = re.compile(r"^total |(?: total|合计|总计)$")
 
@@ -27,6 +31,7 @@ class Mention:
     sighting: Sighting
     subject: str  # Normalised, with its section.
     claim: Claim  # With a fall as a negative change.
+    heading: str = field(default="", kw_only=True)  # One that narrowed its subject, yet may not name a part.
 
     @property
     def source(self) -> str:
@@ -59,15 +64,17 @@ def groups_of(sightings: Sequence[Sighting]) -> list[Group]:
     # Where only one entity is named at all, a source that names none is probably about it too.
     named = {normalise(sighting.claim.entity) for sighting in sightings if sighting.claim.entity}
     usual = named.pop() if len(named) == 1 else ""
+    lone = _under_lone_headings(sightings)
     for index, sighting in enumerate(sightings):
         claim = signed(sighting.claim)
         if claim.subject:
-            subject, name = _keys(claim.subject)
+            said, heading = lone.get(index, (claim.subject, ""))
+            subject, name = _keys(said)
             period = claim.period and (
                 claim.period[:4] if same_period(claim.period, claim.period[:4]) else claim.period
             )
             buckets[normalise(claim.entity or "") or usual, name, period][claim.unit].append(
-                Mention(index, sighting, subject, claim)
+                Mention(index, sighting, subject, claim, heading=heading)
             )
     _join_years_to_dates(buckets)
     groups = []
@@ -75,6 +82,23 @@ def groups_of(sightings: Sequence[Sighting]) -> list[Group]:
         _adopt_bare_amounts(by_unit)
         groups += [Group(mentions, _readings(mentions)) for mentions in by_unit.values() if len(mentions) > 1]
     return groups
+
+
+def _under_lone_headings(sightings: Sequence[Sighting]) -> dict[int, tuple[str, str]]:
+    """Subject and heading, by index, where only one heading of a short source narrows a subject. Parts come in twos."""
+    sizes = Counter(sighting.evidence.source for sighting in sightings)
+    narrowed: defaultdict[tuple[str, str], dict[int, tuple[str, str]]] = defaultdict(dict)
+    for index, sighting in enumerate(sightings):
+        source = sighting.evidence.source
+        if not sighting.cell and sizes[source] <= LONG and (found := _NARROWED.fullmatch(sighting.claim.subject or "")):
+            narrowed[source, normalise(found[1])][index] = found[1], found[2]
+    return {
+        index: (subject, heading)
+        for found in narrowed.values()
+        if len({heading for _, heading in found.values()}) == 1
+        for index, (subject, heading) in found.items()
+        if not speaks_of_parts(heading)
+    }
 
 
 def signed(claim: Claim) -> Claim:
@@ -145,29 +169,7 @@ def _vagueness(mention: Mention) -> tuple[bool, Decimal, int]:
 
 def agree(a: Mention, b: Mention) -> bool:
     """Whether one true value could be printed both ways. A table may show as negative what is elsewhere a cost."""
-    (low, high), (other_low, other_high) = interval(a.claim), interval(b.claim)
-    if low < other_high and other_low < high:
-        return True
-    return (a.in_table or b.in_table) and low < -other_low and -other_high < high
-
-
-def interval(claim: Claim) -> tuple[Decimal, Decimal]:
-    ends = claim.value, claim.value if claim.value_to is None else claim.value_to
-    low, high = min(ends) - claim.step / 2, max(ends) + claim.step / 2
-    if claim.bound == "about":
-        margin = max(abs(claim.value) * _ABOUT, round_step(claim) / 2)
-        return low - margin, high + margin
-    if claim.bound is None:
-        return low, high
-    # "Fell by more than 5%" is below -5.
-    upward = (claim.bound in ("more_than", "at_least")) == (claim.value >= 0)
-    return (low, _ENDLESS) if upward else (-_ENDLESS, high)
-
-
-def round_step(claim: Claim) -> Decimal:
-    """The last place that is not a trailing zero: 100 for "1,200"."""
-    exponent = claim.value.normalize().as_tuple().exponent
-    return max(claim.step, Decimal(1).scaleb(exponent)) if isinstance(exponent, int) else claim.step
+    return may_be_equal(a.claim, b.claim, signless=a.in_table or b.in_table)
 
 
 def is_distinctive(claim: Claim) -> bool:

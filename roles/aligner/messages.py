@@ -21,7 +21,8 @@ _BOUNDS = {
 def describe(mentions: list[Mention], reason: str) -> str:
     """`mentions` holds one for each of the values, in reading order."""
     first, *others = mentions
-    name = f'"{first.claim.subject}"' + (f" for {period_in_words(first.claim.period)}" if first.claim.period else "")
+    subject = min(mentions, key=lambda mention: bool(mention.heading)).claim.subject
+    name = f'"{subject}"' + (f" for {period_in_words(first.claim.period)}" if first.claim.period else "")
     mixed = len({mention.in_table for mention in mentions}) > 1
     stated = [f"as {printed(mention.sighting)}{_where(mention) if mixed else ''}" for mention in mentions]
     sentence = f"{name} is stated {stated[0]}, but {'' if mixed else 'also '}{' and '.join(stated[1:])}"

@@ -8,10 +8,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from swarm.roles.aligner.groups import Group, Mention, agree, is_distinctive
+from swarm.roles.aligner.groups import LONG, Group, Mention, agree, is_distinctive
 from swarm.state.facts import Sighting
 
-_LONG = 200  # Labelled numbers in a source that has room for segments, regions and notes.
 _ANCHORS = 10  # Each mention is compared with this many at most, which keeps the work linear.
 
 
@@ -69,7 +68,7 @@ class Overlap:
         return self._scores[*sorted((*m.table, (m.sighting.cell or (0,))[0]) for m in (a, b))]
 
     def is_in_long_source(self, mention: Mention) -> bool:
-        return self._sizes[mention.source] > _LONG
+        return self._sizes[mention.source] > LONG
 
     def is_later_edition(self, a: Mention, b: Mention) -> bool:
         """Whether one is from a later report, where the period is only given for comparison."""

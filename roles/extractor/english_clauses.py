@@ -7,7 +7,7 @@ with a subject of its own. The words after it may date it or narrow its subject.
 import re
 
 from swarm.roles.extractor import prose_words as words
-from swarm.roles.extractor.english_phrases import leading_noun, topic_of, trailing_noun
+from swarm.roles.extractor.english_phrases import is_bare_opening, leading_noun, topic_of, trailing_noun
 from swarm.roles.extractor.entities import named_entity
 from swarm.roles.extractor.marking import TIME, Gap, Time, without_times
 from swarm.roles.extractor.statements import BASIS, Statement, Topic, bases_in, unknown
@@ -144,7 +144,7 @@ def _opened(gap: Gap, tail: Gap, quantity: Quantity, *, first: bool) -> Statemen
     topic = statement.topic
     for phrase in lead_ins:
         _apply_lead_in(topic, phrase)
-    if not gap.text[start - 2 : start].startswith(";") and gap.part(0, start).words.strip(" ,;") not in ("", "and"):
+    if not gap.text[start - 2 : start].startswith(";") and not is_bare_opening(gap.part(0, start).words):
         topic.doubt("medium")
     if _is_inclusion(gap.words):
         topic.doubt("low")
@@ -167,7 +167,7 @@ def _subject_first(text: str, tail: Gap, quantity: Quantity) -> Statement | None
         move, link = (predicate["move"] or "").lower(), (predicate["link"] or "").lower()
         is_change = bool(move) and link in ("", "by")
         statement = Statement(topic_of(phrase), is_change, is_change and move in words.FALLS, earlier=link == "from")
-        if predicate[0] == ":":
+        if predicate[0] == ":" and not words.MEASURES.intersection(phrase.lower().split()):
             statement.topic.doubt("medium")
     elif text.lower().endswith(" of"):
         statement = _noun_of(text[: -len(" of")])

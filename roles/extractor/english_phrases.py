@@ -24,6 +24,16 @@ _CLAUSE_WORDS = re.compile(
 _NOUN = re.compile(r"[A-Za-z][\w&'/-]*")
 _ENDS_A_NOUN = english.FUNCTION_WORDS | words.REASONS | words.LINKS | words.PAST_VERBS
 _ENDS_A_NOUN |= {"worldwide", "globally", "ago", "later", "earlier", "higher", "lower", "related", "available"}
+_ATTRIBUTION = re.compile(rf"(?P<who>(?:[\w'.,-]+ ){{1,6}}){any_of(words.SAYS)}(?: that)?")
+_SPEAKERS = words.OWNERS | words.ASIDES | words.AUXILIARIES | words.SPEAKERS
+
+
+def is_bare_opening(text: str) -> bool:
+    """Whether the words before a clause leave its meaning alone: "and", or "Later the auditor said that"."""
+    text = text.strip(" ,;").lower()
+    said = _ATTRIBUTION.fullmatch(text)
+    # Any other speaker, such as a rival or the head of a division, may be speaking of something else.
+    return text in ("", "and") or bool(said and set(said["who"].replace(",", "").split()) <= _SPEAKERS)
 
 
 def topic_of(phrase: str) -> Topic:

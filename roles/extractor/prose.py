@@ -7,27 +7,25 @@ from dataclasses import dataclass
 from swarm.roles.extractor import prose_words as words
 from swarm.roles.extractor.chinese_clauses import chinese_statements
 from swarm.roles.extractor.english_clauses import english_statements
+from swarm.roles.extractor.headings import part_named
 from swarm.roles.extractor.marking import gaps_around
 from swarm.roles.extractor.statements import Statement, unknown, weakest
 from swarm.roles.reader.sentences import sentences
 from swarm.state.document import Span, Unit
 from swarm.state.facts import Candidate, Claim, Confidence
 from swarm.state.folding import HAN, any_of, has_han
-from swarm.state.labels import normalise
 from swarm.state.periods import find_periods, supports
 from swarm.state.quantities import Quantity, scan
-from swarm.state.quantities.english import FUNCTION_WORDS
 
 _DIGITS = re.compile(r"\d+")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
-_NUMBERING = re.compile(r"^(?:[\d.]+|[(（]?[一二三四五六七八九十][、)）])\s*")
 _OUTLOOK = re.compile(r"\b(?:outlook|guidance|forecasts?)\b|展望", re.IGNORECASE)
 _PAST = re.compile(r"\b(?:was|were|totall?ed|amounted)\b")  # An outlook may look back, too.
+_ENGLISH_VERB = re.compile(rf" {any_of(words.LINKS | words.MOVES)} ")  # Beside it, Chinese is only a name.
 _ASIDE = re.compile(
     rf"\((?!{any_of(words.COMPARISONS | words.MOVES)} |an? |(?i:fiscal|fy))[A-Za-z]+,? [A-Za-z]+ [^()]{{0,200}}\)"
     rf"|[(（](?!同比|比上年|上年)[{HAN}]{{2}}[^()（）]{{0,80}}[)）]"
 )
-_MAX_PART_WORDS = 5
 
 
 @dataclass(slots=True)
@@ -36,8 +34,11 @@ class _Setting:
 
     period: str | None  # Of the nearest heading that names one.
     part: str | None  # A heading that may name a segment, a region or a product.
+    may_be_part: bool  # It stands under a heading that is neither a name nor known to be general.
     is_outlook: bool
     recent: str | None = None  # The period that the paragraph last spoke of.
+    planned: str | None = None  # That of its last forecast, which dates only other forecasts.
+    in_list: bool = False  # After a line such as "Marine:", which may be what "Revenue: 5" is about.
 
 
 def prose_candidates(unit: Unit) -> list[Candidate]:
@@ -53,16 +54,18 @@ def prose_candidates(unit: Unit) -> list[Candidate]:
         sentence = Span(body.start + found.start, body.start + found.end)
         inside = quantities[len(candidates) : bisect_left(starts, sentence.end)]
         if "\n" in text[position : sentence.start] and setting.period:
-            setting.recent = None
+            setting.recent = setting.planned = None
         position = sentence.end
         if inside:
             quote = Span(min(sentence.start, inside[0].span.start), max(sentence.end, inside[-1].span.end))
             candidates += _in_sentence(text, quote, inside, setting)
+        elif not sentence.of(text).endswith((".", "。")):
+            setting.in_list = True
     return candidates
 
 
 def _in_sentence(text: str, sentence: Span, quantities: list[Quantity], setting: _Setting) -> list[Candidate]:
-    is_chinese = has_han(sentence.of(text))
+    is_chinese = has_han(sentence.of(text)) and not _ENGLISH_VERB.search(text, sentence.start, sentence.end)
     main = _outside_asides(text, sentence, quantities)
     gaps = gaps_around(text, sentence, main)
     said = (chinese_statements if is_chinese else english_statements)(gaps, main)
@@ -73,16 +76,21 @@ def _in_sentence(text: str, sentence: Span, quantities: list[Quantity], setting:
     stray_time = any(not time.comparing and time not in used for gap in gaps for time in gap.times)
     candidates = []
     current: str | None = None
+    looks_ahead = False
     for quantity, statement in zip(quantities, statements, strict=True):
-        period, sure = _period(statement, current, setting)
+        basis = _basis(statement, setting.is_outlook and not _PAST.search(text, sentence.start, quantity.span.start))
+        is_forecast = "forecast" in (basis or "")
+        period, sure = _period(statement, current, setting, is_forecast=is_forecast)
         if statement.time is statement.topic.time is None:
             sure = weakest(sure, "medium" if stray_time else "high")
-        if not statement.earlier and (statement.time or statement.topic.time):
-            current = current or period
+        if not (current or statement.earlier) and (statement.time or statement.topic.time):
+            current, looks_ahead = period, is_forecast
+        is_item = setting.in_list and text[sentence.start : quantities[0].span.start].rstrip().endswith(":")
+        if is_item or (setting.may_be_part and _is_general(statement.topic.subject or "")):
+            sure = weakest(sure, "medium")
         if period and not supports(text, period):
             period, sure = None, "low"
         subject = _subject(statement, setting, is_chinese)
-        basis = _basis(statement, setting.is_outlook and not _PAST.search(text, sentence.start, quantity.span.start))
         # A label is cut and joined from the text, which can make a run of digits that the text does not have.
         if any(digits not in text for digits in _DIGITS.findall(f"{subject} {basis}")):
             subject = basis = None
@@ -101,8 +109,10 @@ def _in_sentence(text: str, sentence: Span, quantities: list[Quantity], setting:
             confidence=weakest(sure, statement.confidence, statement.topic.confidence) if subject else "low",
         )
         candidates.append(Candidate(claim=claim, span=quantity.span, text=quantity.span.of(text), quote=sentence))
-    if current and not (is_chinese and _DAY.fullmatch(current) and setting.period):
-        setting.recent = current
+    if looks_ahead:
+        setting.recent, setting.planned = None, current
+    elif current and not (is_chinese and _DAY.fullmatch(current) and setting.period):
+        setting.recent, setting.planned = current, None
     return candidates
 
 
@@ -112,9 +122,11 @@ def _outside_asides(text: str, sentence: Span, quantities: list[Quantity]) -> li
     return [quantity for quantity in quantities if not any(aside.holds(quantity.span) for aside in asides)]
 
 
-def _period(statement: Statement, current: str | None, setting: _Setting) -> tuple[str | None, Confidence]:
+def _period(
+    statement: Statement, current: str | None, setting: _Setting, *, is_forecast: bool
+) -> tuple[str | None, Confidence]:
     """`current` is the period that the sentence has so far been about."""
-    inherited = setting.recent or setting.period
+    inherited = (setting.planned if is_forecast else None) or setting.recent or setting.period
     topic_time = statement.topic.time
     time = statement.time or (None if statement.earlier else topic_time)
     if time is None:
@@ -139,12 +151,17 @@ def _subject(statement: Statement, setting: _Setting, is_chinese: bool) -> str |
     subject = statement.topic.subject
     if not subject:
         return None
-    is_general = subject in words.HAN_PART_MEASURES or set(subject.lower().split()) <= words.MEASURES
+    is_general = _is_general(subject)
     subject += statement.suffix
     if statement.change:
         subject += "变动" if is_chinese else " change"
-    is_whole = subject.lower().startswith("total")
-    return f"{subject} ({setting.part})" if is_general and setting.part and not is_whole else subject
+    return f"{subject} ({setting.part})" if is_general and setting.part else subject
+
+
+def _is_general(subject: str) -> bool:
+    """Whether every part of a business has such a figure, and nothing says that this is the whole's."""
+    said = subject.lower().split()
+    return subject in words.HAN_PART_MEASURES or (set(said) <= words.MEASURES and said[:1] != ["total"])
 
 
 def _basis(statement: Statement, is_outlook: bool) -> str | None:
@@ -163,20 +180,5 @@ def _setting(unit: Unit) -> _Setting:
     periods = next((found for found in named if found and not _DAY.fullmatch(found[0])), [None])
     nearest = headings[0] if headings else ""
     is_outlook = _OUTLOOK.search(nearest) and not re.search(r"\band\b|&", nearest)
-    return _Setting(
-        period=periods[0],
-        part=next(filter(None, map(_part_named, headings[:2])), None),
-        is_outlook=bool(is_outlook),
-    )
-
-
-def _part_named(heading: str) -> str | None:
-    name = _NUMBERING.sub("", heading).strip(" :：")
-    if not name or _DIGITS.search(name):
-        return None
-    if has_han(name):
-        return None if len(name) > 12 or any(word in name for word in words.HAN_GENERAL_HEADINGS) else name
-    said = set(normalise(name).split())
-    is_general = said <= words.BLAND | words.MEASURES | FUNCTION_WORDS or bool(said & words.GENERAL_HEADINGS)
-    is_general = is_general and not (said & {"segment", "division"} and said - words.GENERAL_HEADINGS - words.MEASURES)
-    return None if is_general or len(said) > _MAX_PART_WORDS or name.endswith(".") else name
+    part, may_be_part = part_named(headings, unit.body.of(unit.text))
+    return _Setting(period=periods[0], part=part, may_be_part=may_be_part, is_outlook=bool(is_outlook))

@@ -40,7 +40,21 @@ GENERAL_HEADINGS = listed("""results result overview summary highlights financia
     outlook guidance consolidated figures letter statement statements note notes item part
     general background conclusion conclusions people workforce human employees about appendix update details detail
     message shareholders page section chapter commentary facts memo release press executive
-    profitability liquidity our first second third fourth full draft final""")
+    profitability liquidity our first second third fourth full draft final
+    kpi metric indicator measure number statistic stats data dashboard scorecard snapshot glance headline takeaway
+    survey study audit assessment finding observation recommendation decision action step agenda minutes meeting call
+    briefing brief presentation plan budget target goal objective priority progress status strategy risk issue question
+    answer faq comment remark context purpose scope method methodology assumption abstract recap correction addendum
+    annex attachment miscellaneous news trend achievement challenge board ceo cfo chair chairman director investor
+    week weekly month monthly""")
+PARTS = listed("""segment division region regional geography geographic subsidiary branch brand product service unit
+    market""")
+# "The auditor said that revenue was 5" states the revenue as plainly as the clause alone.
+SAYS = listed("""said says stated states confirmed confirms reported reports noted notes announced added explained
+    wrote told_us showed shows mentioned repeated""")
+SPEAKERS = listed("""the a he she later earlier afterwards today yesterday ceo cfo coo chief executive financial finance
+    officer director directors chair chairman president treasurer controller accountant auditor auditors board
+    spokesperson report memo accounts""")
 BLAND = listed("business company group financial finance key management trading other cost cash operation")
 # After "and", these go on with a noun phrase: "cash and cash equivalents", "research and development".
 SECOND_HALVES = listed(
@@ -76,6 +90,7 @@ HAN_BARE_MEASURES = listed("总产量 产量 面积 总额 金额 总量 总数 
 HAN_FLOWS = listed("产量 收入 利润 增加值 产值 销售 出栏 支出 新增")
 HAN_PART_MEASURES = listed("营业收入 收入 净利润 营业利润 毛利率 营业成本 销售额 员工")
 HAN_GENERAL_HEADINGS = listed(
-    "综合 概 情况 业绩 经营 财务 报告 摘要 总 分析 指标 数据 年 季度 说明 回顾 收入 利润 人员 员工"
+    """综合 概 情况 业绩 经营 财务 报告 摘要 总 分析 指标 数据 年 季度 说明 回顾 收入 利润 人员 员工
+    纪要 备注 结论 要点 调查 附录"""
 )
 HAN_NOT_IN_A_NAME = listed("本公司 本集团 该 子公司 母公司 上市 归属 全 年 保险公司 证券公司 其 对 与 向 的 报告 我")

@@ -1,12 +1,14 @@
 """Candidates from a table: one for each figure, labelled from its row and column, and one for each number in text."""
 
+import re
 from collections.abc import Iterator
 from decimal import Decimal
 
 from swarm.roles.extractor import table_words as words
-from swarm.roles.extractor.table_labels import LaneName, inherited_period, name_lanes, topic_of
+from swarm.roles.extractor.table_labels import LaneName, name_lanes, scope_of, topic_of
 from swarm.roles.extractor.table_layout import Block, blocks_of
 from swarm.roles.extractor.table_measures import Lender
+from swarm.roles.extractor.table_periods import inherited_period
 from swarm.roles.extractor.table_rows import RowName, name_rows
 from swarm.state.document import Span, Unit
 from swarm.state.facts import Candidate, Claim, Confidence
@@ -14,6 +16,7 @@ from swarm.state.folding import has_han
 from swarm.state.quantities import Quantity, read_cell, scale_of, scan, unit_of
 
 _DOUBT: tuple[Confidence, ...] = ("high", "medium", "low")
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z]+/0!|Err: ?[0-9]{3}")
 _SENTENCE = 60  # A header cell with more characters than this is a sentence, and its numbers are quantities.
 
 
@@ -27,9 +30,9 @@ def table_candidates(unit: Unit) -> list[Candidate]:
 
 def _figures(unit: Unit, block: Block) -> Iterator[Candidate]:
     text = unit.text
-    topic = topic_of(unit)
+    topic, scope = topic_of(unit), scope_of(unit)
     inherited = inherited_period(unit, block)
-    lanes = name_lanes(text, block, inherited)
+    lanes = name_lanes(unit, block, inherited)
     rows = name_rows(text, block, topic, inherited)
     defaults = [None if lane.change or words.OTHER_TIME.search(lane.qualifier) else inherited for lane in lanes]
     lender = Lender(unit, block)
@@ -64,7 +67,7 @@ def _figures(unit: Unit, block: Block) -> Iterator[Candidate]:
                 unit=unit_of(unit_from.of(text)) if unit_from else quantity.unit,
                 subject=subject,
                 period=period,
-                basis=lane.basis or row.basis,
+                basis=", ".join(filter(None, (scope, lane.basis or row.basis))) or None,
                 confidence=max(doubts, key=_DOUBT.index),
             )
             yield Candidate(
@@ -95,6 +98,8 @@ def _numbers_in_text(unit: Unit, blocks: list[Block], taken: set[tuple[int, int]
         header = bool(blocks) and index not in body
         for position, cell in enumerate(row.cells):
             if (index, position) in taken or (header and cell.span.end - cell.span.start <= _SENTENCE):
+                continue
+            if _SPREADSHEET_ERROR.fullmatch(cell.span.of(unit.text)):
                 continue
             quantities = scan(unit.text, cell.span, unit.decimal_mark)
             if quantities and read_cell(unit.text, cell.span, unit.decimal_mark) is None:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from swarm.roles.extractor import table_words as words
 from swarm.roles.extractor.table_headers import Header
 from swarm.roles.extractor.table_layout import Block, Line
+from swarm.roles.extractor.table_periods import relative_period
 from swarm.state.document import Span, Unit
 from swarm.state.folding import HAN
-from swarm.state.periods import find_periods, period_of, shifted
+from swarm.state.periods import find_periods, period_of
 from swarm.state.quantities import find_scale, find_unit, scale_of, unit_of
 
 MAX_LABEL = 300
@@ -25,6 +26,14 @@ _LEAD_IN = re.compile(
 )
 _NUMBERING = re.compile(r"^(?:note|table|item|表) ?[\d.]{1,6}[a-z]?\b\s?[-–—:.]?\s?", re.IGNORECASE)
 _BRACKETS = re.compile(r"\s?[(（]([^()（）]{0,160})[)）]")
+_BREAKDOWN = re.compile(
+    r"(?:(?:breakdown|analysis|split) of )?(.+?)(?<!ed)(?: breakdown| split)?,? by .+|(?:breakdown|split) of (.+)"
+    r"|(.+) (?:breakdown|split)|[分按](?:地区|行业|产品|部门)(?:划分|分)?的?(.+?)(?:情况)?表?"
+    r"|(.+?)(?:构成|[分按](?:地区|行业|产品)).{0,4}",
+    re.IGNORECASE,
+)
+# A line of metadata, or a code fence.
+_NO_TOPIC = re.compile(r"#? ?(?:source|exported|generated|created|author|date)[a-z ]{0,4}:|```", re.IGNORECASE)
 _EDGES = " _:：,，;-–—/"
 _HAN = re.compile(f"[{HAN}]")
 _LETTER = re.compile(r"[^\W\d_]")
@@ -117,7 +126,8 @@ def part_of_year(label: str, year: str | None) -> str | None:
     return period if not rest and period != year else None
 
 
-def name_lanes(text: str, block: Block, inherited: str | None) -> list[LaneName]:
+def name_lanes(unit: Unit, block: Block, inherited: str | None) -> list[LaneName]:
+    text = unit.text
     corner = [clean_label(span.of(text)[:MAX_LABEL]) for span in block.corner]
     lead_in = next((bare_name(cell) for cell in corner if words.PERIOD_PART.search(cell) and not period_of(cell)), "")
     lanes = [_name_lane(text, header, lead_in) for header in block.headers]
@@ -129,10 +139,8 @@ def name_lanes(text: str, block: Block, inherited: str | None) -> list[LaneName]
             continue
         elif part := part_of_year(lane.qualifier, inherited):
             lane.qualifier, lane.period = "", part
-        elif inherited and words.YEAR_BEFORE.fullmatch(lane.qualifier):
-            lane.qualifier, lane.period = "", shifted(inherited, -1)
-        elif inherited and words.THIS_PERIOD.fullmatch(lane.qualifier):
-            lane.qualifier, lane.period = "", inherited
+        elif relative := relative_period(lane.qualifier, unit, block):
+            lane.qualifier, lane.period = "", relative
     _date_changes(lanes)
     return lanes
 
@@ -167,15 +175,18 @@ def _name_lane(text: str, header: Header, lead_in: str) -> LaneName:
     return LaneName("" if empty else " ".join(rest.split()), period, basis_of(label), change, header.certain)
 
 
-def inherited_period(unit: Unit, block: Block) -> str | None:
-    """The period that the corner of the header names, else the nearest caption or heading that names any."""
-    # A title's period is the report's. It is the table's too only where no heading comes between.
-    headed = any(piece.kind == "heading" for piece in unit.pieces)
-    pieces = [piece.span for piece in reversed(unit.pieces[:-1]) if not (headed and piece.kind == "title")]
-    for span in [*block.corner, *pieces]:
-        if periods := {period for _, period in find_periods(unit.text, span)}:
-            return periods.pop() if len(periods) == 1 else None
-    return None
+def scope_of(unit: Unit) -> str | None:
+    """The basis of a statement that is the parent company's own, and not the group's."""
+    found = (words.PARENT_ONLY.search(p.span.of(unit.text)) for p in unit.pieces[:-1])
+    return next(("parent company" if said[0].isascii() else "母公司" for said in found if said), None)
+
+
+def whole_of(topic: str) -> str:
+    """What a table breaks down, and so what its total is: "Revenue" for "Revenue by region"."""
+    found = None if words.SELECTION.search(topic) else _BREAKDOWN.fullmatch(topic)
+    whole = next(filter(None, found.groups())) if found else ""
+    whole = _without(whole, [span for span, _ in find_periods(whole, Span(0, len(whole)))])
+    return whole or topic
 
 
 def topic_of(unit: Unit) -> str:
@@ -183,7 +194,7 @@ def topic_of(unit: Unit) -> str:
     for piece in reversed(unit.pieces[:-1]):
         said = piece.span.of(unit.text)[:MAX_LABEL]
         name = _NUMBERING.sub("", bare_name(said))
-        sentence = piece.kind == "caption" and said.endswith((":", ".", "：", "。"))
+        sentence = piece.kind == "caption" and (said.endswith((":", ".", "：", "。")) or _NO_TOPIC.match(said))
         if len(name) <= 60 and piece.kind != "title" and not (sentence or _says_nothing(name) or is_scale_note(name)):
             return name.rstrip(".")
         if piece.kind == "heading":

@@ -189,7 +189,7 @@ def _block(text: str, header: list[_ReadRow], body: list[_ReadRow]) -> Block | N
                     line.labels.append(cell.span)
             elif lane is not None:
                 line.words[lane] = cell.span
-            elif skipped.get(cell.column):
+            elif skipped.get(cell.column) or not (lanes[0].start or quantity or line.labels):  # Labels on the right.
                 line.labels.append(cell.span)
         lines.append(line)
     headers, corner = assign_headers(text, [read.row for read in header], lanes)

@@ -12,10 +12,12 @@ from swarm.roles.extractor.table_labels import (
     part_of_year,
     row_label,
     split_period,
+    whole_of,
 )
 from swarm.roles.extractor.table_layout import Block, Line
 from swarm.state.facts import Confidence
 from swarm.state.labels import normalise
+from swarm.state.periods import period_between
 
 
 @dataclass(slots=True)
@@ -108,6 +110,8 @@ def _name_row(label: str, section: str, topic: str, *, repeated: bool, dated: bo
     if words.GENERIC.fullmatch(label):
         if section:
             return RowName(f"{section}: {label}")
+        if words.BARE_TOTAL.fullmatch(label) and not (repeated or words.SUBTOTAL.fullmatch(label)):
+            topic = whole_of(topic)
         return RowName(f"{topic}: {label}", confidence="medium") if topic else RowName(label, confidence="low")
     if not section:
         return RowName(label, confidence="medium" if repeated else "high")
@@ -116,13 +120,14 @@ def _name_row(label: str, section: str, topic: str, *, repeated: bool, dated: bo
 
 
 def _date_movements(rows: list[RowName]) -> None:
-    """The rows between an opening and a closing balance belong to the year that the latter closes."""
+    """The rows between an opening and a closing balance belong to the time between them."""
     waiting: list[RowName] | None = None
+    opened = ""
     for row in rows:
         if row.dated and row.period and words.BALANCE.search(row.dated):
             for movement in waiting or ():
-                movement.period = row.period[:4]
+                movement.period = period_between(opened, row.period)
                 movement.confidence = "low" if movement.confidence == "low" else "medium"
-            waiting = []
+            waiting, opened = [], row.period
         elif waiting is not None and not row.period:
             waiting.append(row)

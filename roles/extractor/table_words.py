@@ -18,8 +18,14 @@ LESS_THAN = any_of(en="less than")
 DEDUCTION = any_of(
     en="costs?|expenses?|allowances?|discounts?|returns?|refunds?|depreciation|amorti[sz]ation|tax(?:es)?|eliminations?"
     "|liabilities|payments?|treasury|loss(?:es)?",
-    zh="成本|费用|准备|折旧|抵[销消]|库存股",
+    zh="成本|费用|税金|支出|减值损失|准备|折旧|抵[销消]|库存股",
 )
+SALES = any_of(en="(?:total )?(?:net )?(?:sales|revenues?|turnover)", zh="(?:营业|销售|主营业务)收入")
+COST_OF_SALES = any_of(
+    en="(?:less:? )?(?:total )?(?:costs? of (?:sales|revenues?|goods sold)|cogs)",
+    zh="(?:减[:：])?(?:营业|销售|主营业务)成本",
+)
+GROSS_PROFIT = any_of(en="gross (?:profit|margin)", zh="毛利[润额]?")
 # A line that is worked out from those above it, though it is not called a total.
 RESULT = any_of(
     en=r"net(?! (?:sales|revenues?))|gross (?:profit|margin)|operating (?:income|profit|loss)|ebitda?"
@@ -76,6 +82,15 @@ PERIOD_LEAD = any_of(
 )
 THIS_PERIOD = any_of(en="(?:this|current) (?:year|period)", zh="本(?:报告)?[期年](?:发生额|金额|数)?")
 YEAR_BEFORE = any_of(en="(?:last|prior|previous) year", zh="[上去]年(?:同期|度)?(?:金额|数)?|上期(?:发生额|金额|数)")
+PERIOD_END = re.compile("本?(?:报告)?[期年]末(?:余额|金额|数)?")
+YEAR_START = re.compile("(?:本?(?:报告)?[期年]初|上年[度年]?末)(?:余额|金额|数)?")
+RELATIVE_COLUMNS = (THIS_PERIOD, YEAR_BEFORE, PERIOD_END, YEAR_START)
+YEAR_TO_DATE = re.compile("年初[至到]")
+EARLIER_TABLE = any_of(en="(?:last|prior|previous) (?:year|period)", zh="[上去][年期]")
+PARENT_ONLY = any_of(
+    en=r"parent[- ](?:company[- ])?only|parent company(?:'s)? (?:balance sheets?|(?:income |financial )?statements?)",
+    zh="母公司(?:本报告期|年初[至到]报告期末)?(?:资产负债表|利润表|现金流量表|财务报表|(?:所有者|股东)权益变动表)",
+)
 # Columns that are about some other time than the caption's.
 OTHER_TIME = any_of(en="last|prior|previous|next|opening|beginning|thereafter", zh="[上去下][年期]|[期年]初")
 PART_OF_YEAR = any_of(

@@ -62,8 +62,7 @@ def _has_other_shape(found: Sum, track: int) -> bool:
     exact = not any(found.tally(held).gap for held in found.held[:_SAMPLE])
     tolerance = 0 if exact and found.weight > _SURE else tally.tolerance
     for part, term in found.terms(track):
-        proven = any(other.value for held in found.held[:_SAMPLE] if (other := part.item.terms.get(held)))
-        if not proven and any(abs(tally.gap + times * part.value(term)) <= tolerance for times in (1, 2)):
+        if not found.proves(part) and any(abs(tally.gap + times * part.value(term)) <= tolerance for times in (1, 2)):
             return True
     return abs(tally.total.value + tally.value) <= tally.tolerance
 

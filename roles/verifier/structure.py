@@ -46,6 +46,7 @@ def sums_in(series: Series) -> Iterator[Sum]:
             last_part = index < len(items) and _is_named(items[index], series) and items[index].section is None
             subtracts = named or not last_part or bool(words.RESULT.search(item.label))
             found = _total_of_stack(item, stack, loose, series, subtracts=subtracts)
+            found = found or _gross_profit(item, stack, series)
         taken = len(found.parts) if found else 0
         if named and (found is None or found.missed) and 0 < loose < index - 1 - start:
             # What was taken for a subtotal on the way may have been chance.
@@ -102,6 +103,22 @@ def _total_of_stack(total: Item, stack: list[Item], loose: int, series: Series, 
     by_chance = len(series.tracks) == 1 and _is_round(best)
     whole = _total_of_whole_run(total, stack, loose, series) if by_chance and len(best.parts) < loose else None
     return whole or _settled(best, tracks, series)
+
+
+def _gross_profit(total: Item, stack: list[Item], series: Series) -> Sum | None:
+    """Sales less their cost. The labels prove this sum, however few digits bear it out."""
+    if len(stack) < 2 or not words.GROSS_PROFIT.fullmatch(total.label):
+        return None
+    sales, cost = stack[-2:]
+    if not (words.SALES.fullmatch(sales.label) and words.COST_OF_SALES.fullmatch(cost.label)):
+        return None
+    tracks = [t for t in _tracks(total, series) if t in sales.terms and t in cost.terms and not series.tracks[t].change]
+    found = add_up(total, [Part(sales), Part(cost, cost=True)], series.tracks, tracks)
+    if found.held:
+        return _settled(found, tracks, series)
+    # With no track to show otherwise, a margin may be a percentage without its sign.
+    is_amount = len(found.missed) == 1 and "margin" not in total.label.lower()
+    return found if is_amount and len(stack) == 2 else None
 
 
 def _is_round(found: Sum) -> bool:
@@ -198,10 +215,22 @@ def _closes_its_run(found: Sum) -> bool:
 def _settled(found: Sum, tracks: list[int], series: Series) -> Sum:
     """The sum in all its tracks, without the misses that have an innocent reading."""
     found = add_up(found.total, found.parts, series.tracks, tracks)
+    if found.missed:
+        found = add_up(found.total, _signed_by_label(found), series.tracks, tracks)
     found.missed = [track for track in found.missed if not is_excused(found, track, series)]
     if len(found.missed) > max(1, len(found.held) // 2):
         found.missed = []
     return found
+
+
+def _signed_by_label(found: Sum) -> list[Part]:
+    """A part that is nil wherever the sum holds fits with either sign. If it is a cost, it goes as other costs do."""
+    costs = [part for part in found.parts if words.DEDUCTION.search(part.item.label)]
+    signs = {-1 if part.cost else part.sign for part in costs if found.proves(part)}
+    if signs != {-1}:
+        return list(found.parts)
+    unproven_costs = {id(part) for part in costs if not (part.cost or found.proves(part))}
+    return [Part(part.item, -1) if id(part) in unproven_costs else part for part in found.parts]
 
 
 def _total_on_top(index: int, loose: int, series: Series) -> tuple[Sum, int] | None:

@@ -77,6 +77,10 @@ class Sum:
         found = ((part, part.item.terms.get(track)) for part in self.parts)
         return [(part, term) for part, term in found if term and belongs(term, total)]
 
+    def proves(self, part: Part) -> bool:
+        """Whether the part is other than nil somewhere that the sum holds."""
+        return any(term.value for track in self.held if (term := part.item.terms.get(track)))
+
     def tally(self, track: int) -> Tally:
         tally = Tally(self.total.terms[track])
         for part in self.parts:

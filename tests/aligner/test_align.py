@@ -156,3 +156,36 @@ def test_a_past_figure_under_an_outlook_heading_is_no_forecast():
 def test_a_difference_between_chinese_figures_is_in_their_scale():
     [(_, _, message)] = aligned("2023年净利润9,860万元。", "2023年净利润9,680万元。")
     assert message.endswith("a difference of 180万.")
+
+
+@pytest.mark.parametrize(
+    "second",
+    [
+        "## Key metrics\n\nTurnover was $5.3m in 2022.",
+        "## Warehouse Survey\n\nTurnover was $5.3m in 2022.",
+        "Afterwards the treasurer confirmed that turnover was $5.3m in 2022.",
+        "- Turnover 2022: $5.3m",
+        markdown("Shop|2022\nQuay|2,100\nMill|3,200\nTotal|5,300", "## Turnover by shop ($000)"),
+    ],
+)
+def test_a_plain_contradiction_in_a_short_file_is_an_error(second):
+    assert [outcome for outcome, _ in failures(f"# Pack\n\nTurnover was $4.6m in 2022.\n\n{second}")] == ["error"]
+
+
+@pytest.mark.parametrize("lead", ["## Musings\n\n", "## Loose ends\n\n", "A supplier said that ", "Quay:\n\n"])
+def test_a_figure_whose_scope_is_in_doubt_is_a_warning_only_if_it_is_near(lead):
+    second = "- Turnover 2022: {}" if ":" in lead else "Turnover was {} in 2022."
+    text = f"# Pack\n\nTurnover was $4.6m in 2022.\n\n{lead}{second}"
+    assert failures(text.format("$5.3m")) == [("warning", ["$4.6m", "$5.3m"])]
+    assert failures(text.format("$1.2m")) == []
+
+
+@pytest.mark.parametrize("headings", [["Marine", "Land"], ["Marine segment"], ["Marine services"]])
+def test_the_parts_of_a_business_do_not_contradict_the_whole(headings):
+    parts = "".join(f"\n\n## {heading}\n\nTurnover was $3.9m in 2022." for heading in headings)
+    assert failures(f"# Pack\n\nTurnover was $4.6m in 2022.{parts}") == []
+
+
+def test_the_total_of_some_of_the_parts_is_not_the_whole():
+    largest = markdown("|2022\nQuay|2,100\nMill|1,800\nTotal|3,900", "## Turnover by major customer ($000)")
+    assert failures(f"Turnover was $4.6m in 2022.\n\n{largest}") == []

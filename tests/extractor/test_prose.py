@@ -120,3 +120,17 @@ def test_every_quantity_gets_one_candidate_that_its_text_supports(text):
     found = extract(ExtractInput(unit=unit)).candidates
     assert [candidate.span for candidate in found] == [quantity.span for quantity in scan(text, unit.body, ".")]
     assert all(c.quote.holds(c.span) and (not c.claim.period or supports(text, c.claim.period)) for c in found)
+
+
+def test_a_forecast_dates_later_forecasts_and_nothing_else():
+    unit = passage("We anticipate rent of $9 in 2027. Fees will be $4. Wages were $7.", "Review of 2025")
+    assert [claim.period for claim in claims(unit)] == ["2027", "2027", "2025"]
+
+
+def test_a_heading_that_is_no_name_narrows_only_under_one_that_speaks_of_parts():
+    assert labels(passage("Revenue was $2.", "Coastal freight")) == ["Revenue"]
+    assert labels(passage("Revenue was $2.", "Segments", "Coastal freight")) == ["Revenue (Coastal freight)"]
+
+
+def test_a_chinese_name_does_not_make_a_sentence_chinese():
+    assert labels(passage("Rent was $5 in Q2 2023, according to 李明.")) == ["Rent | 2023-Q2"]

@@ -190,3 +190,61 @@ def test_any_table_gives_candidates_whose_evidence_holds(rows):
     for candidate in found:
         assert not candidate.scale_from or scale_of(candidate.scale_from.of(unit.text))
         assert not candidate.claim.period or supports(unit.text, candidate.claim.period)
+
+
+@pytest.mark.parametrize(
+    ("report", "heading", "columns", "periods"),
+    [
+        ("2021年第一季度", "利润表", "本期发生额|上期发生额", ["2021-Q1", "2020-Q1"]),
+        ("2021年第一季度", "资产负债表", "期末余额|期初余额", ["2021-03-31", "2020-12-31"]),
+        ("2021年半年度", "主要数据", "本报告期末|上年度末", ["2021-06-30", "2020-12-31"]),
+        ("2021年年度", "主要数据", "本报告期|上年同期", ["2021", "2020"]),
+        ("2021年第三季度", "年初到报告期末利润表", "本期发生额|上期发生额", ["2021-09-30/9M", "2020-09-30/9M"]),
+        ("2021年第三季度", "利润表", "本期发生额|上期发生额", [None, None]),
+        ("2021年年度", "上年变动", "期末余额|期初余额", [None, None]),
+    ],
+)
+def test_relative_columns_count_from_the_period_on_the_cover(report, heading, columns, periods):
+    found = claims(f"项目|{columns}\n甲项|410|385", f"# 远山股份有限公司\n\n{report}报告\n\n## {heading}")
+    assert [found["410"].period, found["385"].period] == periods
+
+
+def test_the_parent_companys_own_statement_has_a_basis_of_its_own():
+    assert claims("项目|2021年\n营业收入|410", "## 母公司利润表")["410"].basis == "母公司"
+    assert claims("项目|2021年\n营业收入|410", "## 合并利润表")["410"].basis is None
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing", "period"),
+    [
+        ("January 28, 2023", "February 3, 2024", "2024-02-03/12M"),
+        ("December 31, 2023", "June 30, 2024", "2024-06-30/6M"),
+        ("January 1, 2024", "December 31, 2024", "2024"),
+    ],
+)
+def test_a_movement_belongs_to_the_time_between_its_balances(opening, closing, period):
+    found = claims(f"|Amount\nBalance at {opening}|410\nNet income|55\nBalance at {closing}|465")
+    assert found["55"].period == period
+
+
+@pytest.mark.parametrize("caption", ["(inthousands)", "(thous.)", "(EUR thsd)"])
+def test_a_scale_that_is_run_together_or_cut_short_is_lent(caption):
+    assert claims("|2024\nRent|41", caption)["41"].value == 41_000
+
+
+def test_a_minus_after_a_figure_is_its_sign_and_after_a_year_is_not():
+    found = claims("|Amount\nRefund|62.40-\nLease|2019-")
+    assert {text: str(claim.value) for text, claim in found.items()} == {"62.40-": "-62.40"}
+
+
+def test_labels_may_stand_to_the_right_of_their_figures():
+    found = claims("2023|2024|Shop\n410|432|Quay\n95|88|Mill")
+    assert (found["88"].subject, found["88"].period) == ("Mill", "2024")
+
+
+def test_a_spreadsheet_error_is_no_zero():
+    assert list(claims("|2024|2023\nQuay|#DIV/0!|410\nMill|95|88")) == ["410", "95", "88"]
+
+
+def test_a_line_of_metadata_does_not_name_the_total():
+    assert claims("|2024\nQuay|410\nMill|95\nTotal|505", "Exported by: Ledger")["505"].subject == "Total"

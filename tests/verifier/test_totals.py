@@ -119,3 +119,23 @@ def test_a_true_total_fails_nothing_however_it_rounds(parts):
     labels = [*(f"Shop {letter}" for letter in "ABCDEFGHI"[: len(parts)]), "Total"]
     rows = ["|".join([label, *(f"{n / 100:,.1f}" for n in row)]) for label, row in zip(labels, exact, strict=True)]
     assert checked("\n".join(["|2024|2023|2022", *rows]))[1] == []
+
+
+@pytest.mark.parametrize("cost", ["(2.6)|(2.0)", "2.6|2.0"])
+def test_a_gross_profit_is_checked_however_small_its_figures(cost):
+    rows = f"|2022|2021\nTurnover|6.1|5.0\nCost of goods sold|{cost}\nGross profit|3.5|"
+    assert checked(rows + "3.0")[1] == []
+    [message] = checked(rows + "3.8")[2]
+    assert "5.0 - 2.0 = 3.0" in message
+
+
+def test_a_gross_profit_is_checked_in_a_lone_column_but_a_margin_is_not():
+    rows = "|2022\nRevenue|90\nCost of sales|50\n"
+    assert checked(rows + "Gross profit|44")[1] == [["90", "50", "44"]]
+    assert checked(rows + "Gross margin|44")[1] == []
+
+
+def test_a_cost_that_is_blank_where_the_sum_holds_is_still_subtracted():
+    rows = "项目|本期|上期\n营业收入|0.00|0.00\n减：营业成本|0.00|0.00\n税金及附加|40.00|\n管理费用|5,210.35|6,118.42\n"
+    [message] = checked(rows + "财务费用|310.20|274.16\n营业利润|-5,960.55|-6,392.58")[2]
+    assert "-40.00 - 5,210.35 - 310.20 = -5,560.55" in message
