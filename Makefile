@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 LINKS := swarm/roles swarm/bus swarm/state swarm/config
 
-.PHONY: all install demo lint format test clean real-model-server
+.PHONY: all install demo lint format test clean ceiling real-model real-model-server
 
 all: lint test
 
@@ -27,6 +27,12 @@ test: $(VENV)/.dev
 # Opt-in: needs micromamba, and downloads a 1.7B model into MODEL_DIR (by default ~/.cache/factswarm).
 real-model-server:
 	PYTHON=$(PYTHON) benchmarks/real_model/serve.sh $(PORT)
+
+real-model: install
+	PYTHON=$(PYTHON) $(BIN)/python benchmarks/real_model/measure.py $(PORT)
+
+ceiling: $(VENV)/.dev
+	SEEDS=50 $(BIN)/pytest -n 2 -rP tests/e2e/test_ceiling.py
 
 clean:
 	rm -rf $(VENV) $(LINKS) out

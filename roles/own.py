@@ -1,7 +1,7 @@
 """A user's own role: a prompt with output fields, or a Python function. Either proposes statements."""
 
 import pkgutil
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -12,6 +12,7 @@ from swarm.state.failure import JobError
 from swarm.state.statements import Proposal
 
 MOST_PROPOSALS = 20  # For one passage.
+MOST_ASKED = 6  # Of a model, so that they fit in the default output cap.
 
 
 def ask(role: Role, passage: Passage, rejected: tuple[str, ...]) -> Ask:
@@ -27,8 +28,8 @@ def ask(role: Role, passage: Passage, rejected: tuple[str, ...]) -> Ask:
             "text": passage.marked({}),
             "rejected": rejected,
         },
-        reply=_list_of(msgspec.defstruct("Item", loose, bases=(Quoted,), frozen=True)),
-        wire=_list_of(msgspec.defstruct("Item", strict, bases=(QuotedOnWire,), frozen=True)),
+        reply=_list_of(None, msgspec.defstruct("Item", loose, bases=(Quoted,), frozen=True)),
+        wire=_list_of(MOST_ASKED, msgspec.defstruct("Item", strict, bases=(QuotedOnWire,), frozen=True)),
     )
 
 
@@ -49,5 +50,5 @@ def perform(entry: str, payload: bytes, _: bytes) -> bytes:
     return msgspec.json.encode({"proposals": list(function(msgspec.json.decode(payload)) or ())})
 
 
-def _list_of(item: Any) -> type[msgspec.Struct]:
-    return msgspec.defstruct("Statements", [("statements", list[item])])
+def _list_of(most: int | None, item: Any) -> type[msgspec.Struct]:
+    return msgspec.defstruct("Statements", [("statements", Annotated[list[item], msgspec.Meta(max_length=most)])])

@@ -16,6 +16,7 @@ from swarm.state.quantities import scan
 
 LONGEST = 120
 _TOKEN = re.compile(rf"[{HAN}]|\d+(?:\.\d+)*|[^\W\d_{HAN}]+")
+_DIGITS = re.compile(r"\d+")
 _STEM = 5
 # Words that say what kind of figure it is, or only join the others.
 _SUPPLIED = listed("change growth total number count share of in for and to from on at per 变 动 化 增 长 速 的 数")
@@ -24,14 +25,18 @@ _SUPPLIED = listed("change growth total number count share of in for and to from
 def unsupported(label: str, context: str) -> str | None:
     if len(label) > LONGEST or not (own := _TOKEN.findall(normalise(label))):
         return "A label must be a few words."
-    if scan(label, Span(0, len(label)), "."):
-        return "A label must not hold an amount."
+    if _amounts(label) or foreign_number(label, context):
+        return "A label must hold no amount, and no number that the text around it lacks."
     known = {_stem(token) for token in _TOKEN.findall(normalise(context))}
     if any(token not in _SUPPLIED and _stem(token) not in known for token in own):
-        return "The label has a word or a number that the text around it lacks."
-    if any(character.isnumeric() and character not in context for character in label):
-        return "The label has a number that the text around it lacks."
+        return "The label has a word that the text around it lacks."
     return None
+
+
+def foreign_number(label: str, context: str) -> bool:
+    if len(label) > 10 * LONGEST or not set(_DIGITS.findall(label)) <= set(_DIGITS.findall(context)):
+        return True
+    return any(c.isnumeric() and c not in context for c in label) or any(a not in context for a in _amounts(label))
 
 
 def misfit(new: Claim, old: Claim, context: str, periods: Collection[str]) -> str | None:
@@ -54,6 +59,10 @@ def says_no_more(label: str, other: str) -> bool:
     """Whether every word of weight in `label` is in `other` too."""
     said = terms_of(other)
     return all(term in said or (not term.isascii() and any(term in run for run in said)) for term in terms_of(label))
+
+
+def _amounts(label: str) -> list[str]:
+    return [found.span.of(label) for found in scan(label, Span(0, len(label)), ".")]
 
 
 def _stem(token: str) -> str:

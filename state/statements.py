@@ -14,7 +14,7 @@ from swarm.state.document import Span, Unit
 from swarm.state.facts import Confidence, Evidence, Pending, Refusal, StatementSighting
 from swarm.state.folding import HAN
 from swarm.state.gate import Refused, Site, Writer, pending_at
-from swarm.state.labelling import unsupported
+from swarm.state.labelling import foreign_number, unsupported
 from swarm.state.labels import normalise
 
 LONGEST = 1500
@@ -30,7 +30,10 @@ class Proposal(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, fo
 
 
 class StatementGate:
-    """`sentences` are those that the role was shown. `choices` has its fields, each with the values it may take."""
+    """`sentences` are those that the role was shown, and `allowed` those that it may propose.
+
+    `choices` has the role's fields, each with the values that it may take.
+    """
 
     def __init__(
         self,
@@ -38,12 +41,14 @@ class StatementGate:
         sites: Sequence[Site],
         writer: Writer,
         sentences: Sequence[Span],
+        allowed: Sequence[Span],
         choices: Mapping[str, Sequence[str]],
     ) -> None:
         self._unit = unit
         self._sites = sites
         self._writer = writer
         self._sentences = sentences
+        self._allowed = allowed
         self._choices = choices
 
     def admit(self, proposal: Proposal, objection: str | None = None) -> list[StatementSighting]:
@@ -51,11 +56,13 @@ class StatementGate:
         if unknown := proposal.fields.keys() - self._choices.keys():
             raise Refused(Refusal.SCHEMA, f"The role has no field {min(unknown)[:40]!r}.")
         span, sentence = self.locate(proposal)
+        if any(sentence.holds(part) and part not in self._allowed for part in self._sentences):
+            raise Refused(Refusal.VALUE, "A statement must be a whole sentence with no amount in it.")
         text = self._unit.text
         attributes = {name: value for name in self._choices if (value := proposal.fields.get(name, "").strip())}
         context = text[: self._unit.body.start] + sentence.of(text)
-        if proposal.subject and (reason := unsupported(proposal.subject, context)):
-            raise Refused(Refusal.LABEL, reason)
+        if foreign_number(proposal.subject, context):
+            raise Refused(Refusal.LABEL, "The label has a number that the text around it lacks.")
         for name, value in attributes.items():
             if value not in self._choices[name] and (self._choices[name] or not _pattern(value).search(context)):
                 allowed = "one of its choices" if self._choices[name] else "words of the sentence"
@@ -68,7 +75,8 @@ class StatementGate:
             StatementSighting(
                 fact=xxhash.xxh3_128_hexdigest(msgspec.json.encode(identity)),
                 statement=statement,
-                subject=proposal.subject or None,
+                # The sentence holds without a subject in the role's own words.
+                subject=None if unsupported(proposal.subject, context) else proposal.subject,
                 confidence=proposal.confidence,
                 attributes=attributes,
                 evidence=self._evidence(span, sentence, site),

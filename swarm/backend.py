@@ -9,6 +9,7 @@ from swarm.config.settings import Nats
 from swarm.coordinator.log import LogError
 from swarm.errors import SwarmError, UsageError
 from swarm.protocol import KEPT, QUEUES, Malformed
+from swarm.roles.models.asking import BadPrompt
 
 DEFAULT_URL = "nats://127.0.0.1:4222"
 
@@ -40,7 +41,7 @@ def public_errors() -> Iterator[None]:
             while isinstance(first, BaseExceptionGroup):
                 first = first.exceptions[0]
             raise first from first.__cause__
-    except ConfigError as error:
+    except (ConfigError, BadPrompt) as error:
         raise UsageError(str(error)) from error
     except (BusError, LogError) as error:
         raise SwarmError(str(error)) from error

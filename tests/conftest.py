@@ -5,6 +5,7 @@ from contextlib import ExitStack
 import pytest
 
 from swarm.cli.up import INSTALL_HINT, find_nats_server
+from tests.mock_provider import MockProvider
 from tests.processes import Fleet, NatsServer
 
 
@@ -15,9 +16,10 @@ def anyio_backend():
 
 @pytest.fixture(autouse=True)
 def own_home(tmp_path, monkeypatch):
-    """No test sees the developer's tasks, fleet or .env."""
+    """No test sees the developer's tasks, fleet, keys or .env."""
     monkeypatch.setenv("SWARM_HOME", str(tmp_path / "home"))
-    monkeypatch.delenv("NATS_URL", raising=False)
+    for name in ("NATS_URL", "OPENAI_API_KEY", "OPENAI_BASE_URL", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"):
+        monkeypatch.delenv(name, raising=False)
     monkeypatch.chdir(tmp_path)
     return tmp_path / "home"
 
@@ -44,3 +46,17 @@ def fleet(nats_server, tmp_path, monkeypatch):
     monkeypatch.setenv("NATS_URL", nats_server.url)
     with ExitStack() as stack:
         yield Fleet(tmp_path, stack)
+
+
+@pytest.fixture
+def serving(monkeypatch):
+    """Starts a mock provider, and points both SDKs at it in this process and those that it starts."""
+    with ExitStack() as stack:
+
+        def start(answer, **options):
+            provider = stack.enter_context(MockProvider(answer, **options))
+            for name, value in provider.env.items():
+                monkeypatch.setenv(name, value)
+            return provider
+
+        yield start

@@ -62,11 +62,20 @@ def essence(result):
     return result
 
 
+def _name(number):
+    return "".join(chr(97 + int(digit)) for digit in f"{number:04}").capitalize()
+
+
+def passages(count):
+    """So many units of prose, each with one number."""
+    return "".join(f"## {_name(n)}\n\n{_name(n)} output was {n + 100} tonnes in 2023.\n\n" for n in range(count))
+
+
 def long_report(sections=300):
     """Text with many different units, one total that is wrong and one figure that is contradicted."""
     parts = ["# Depot survey", "Revenue was $4.2 million in 2023."]
     for n in range(sections):
-        name = "".join(chr(97 + int(digit)) for digit in f"{n:04}").capitalize()
+        name = _name(n)
         total = 3 * n + 300 + (50 if n == 7 else 0)
         parts.append(f"## Depot {name}\n\nThe {name} depot shipped {1000 + n:,} tonnes in 2023.")
         parts.append(f"| {name} staff | 2023 |\n|---|---|\n| {name} drivers | {n + 100} |")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec.structs import replace
@@ -18,8 +18,11 @@ from swarm.state.fields import terms_of
 from swarm.state.folding import any_of, has_han
 from swarm.state.labelling import misfit, says_no_more
 from swarm.state.periods import find_periods, period_of
+from swarm.state.quantities import scan
 from swarm.state.statements import Proposal
 
+FEWEST_CHARACTERS = 12
+_ENDED = re.compile(r"""[.!。！]["'”’)）]?$""")
 _CHANGE = re.compile(r"(?: change|变动)(?= \(|$)")
 _PART = re.compile(r" \([^()]+\)$")
 _FORECAST = re.compile(rf"\b{any_of(words.FORECASTS | words.CONDITIONS)}\b|预计|预期|计划|目标|力争", re.IGNORECASE)
@@ -55,8 +58,8 @@ class Labelling:
                 "wanted": wanted,
                 "rejected": rejected,
             },
-            reply=_reply_type(len(keys), bool(statements), None),
-            wire=_reply_type(len(keys), bool(statements), self._periods),
+            reply=_reply_type(len(keys), statements, None),
+            wire=_reply_type(len(keys), statements, self._periods),
         )
 
     def candidates(self, reply: msgspec.Struct) -> list[Candidate]:
@@ -73,6 +76,13 @@ class Labelling:
         old = self._numbers[candidate.span]
         context = f"{self._passage.around(candidate.quote)} {old.subject or ''} {also}"
         return misfit(candidate.claim, old, context, self._periods)
+
+
+def stating(passage: Passage) -> list[Span]:
+    """The sentences that the extractor may propose: whole ones with no amount, since an amount is a fact by itself."""
+    unit = passage.unit
+    whole = (s for s in passage.sentences if s.end - s.start >= FEWEST_CHARACTERS and _ENDED.search(s.of(unit.text)))
+    return [sentence for sentence in whole if not scan(unit.text, sentence, unit.decimal_mark)]
 
 
 def statements_in(reply: msgspec.Struct, most: int) -> list[Proposal]:
@@ -107,13 +117,16 @@ def _keys(count: int) -> list[str]:
 
 
 @lru_cache(maxsize=256)
-def _reply_type(count: int, statements: bool, periods: tuple[str, ...] | None) -> type[msgspec.Struct]:
+def _reply_type(count: int, statements: int, periods: tuple[str, ...] | None) -> type[msgspec.Struct]:
     """A required key for each number, so that a weak model can neither skip one nor add one."""
     label: Any = Label
     if periods is not None:
         label = msgspec.defstruct("Label", [("subject", str), ("period", Literal[*periods, ""])])
     fields: list[Any] = [(key, label) for key in _keys(count)]
     if statements:
-        kind = list[Quoted] if periods is None else list[QuotedOnWire]
+        # Without the bound a small model lists sentences until it is cut off.
+        kind: Any = (
+            list[Quoted] if periods is None else Annotated[list[QuotedOnWire], msgspec.Meta(max_length=statements)]
+        )
         fields.append(("statements", kind, []) if count else ("statements", kind))
     return msgspec.defstruct("Labels", fields)

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import msgspec
+from msgspec.structs import astuple
 
 from swarm.config.models import Language
 from swarm.config.prompts import Prompt
@@ -25,6 +26,10 @@ _AGAIN = {
 }
 
 
+class BadPrompt(Exception):
+    pass
+
+
 @dataclass(frozen=True, kw_only=True)
 class Ask:
     prompt: str  # The name of a bundled prompt, which config may swap.
@@ -39,10 +44,10 @@ class Ask:
 
 def render(ask: Ask, prompt: Prompt, complaint: str = "") -> tuple[str, str]:
     """The system and user messages. `complaint` says what was wrong with an earlier reply."""
-    identity, contract, output, data = (
-        template(text).render(ask.variables).strip()
-        for text in (prompt.identity, prompt.input, prompt.output, prompt.data)
-    )
+    try:
+        identity, contract, output, data = (template(t).render(ask.variables).strip() for t in astuple(prompt))
+    except Exception as error:  # A template is the user's code.
+        raise BadPrompt(f"A template for the prompt {ask.prompt} failed: {error}.") from error
     user = f"<data>\n{_FENCE.sub('‹', data)}\n</data>"
     if complaint:
         user += "\n" + _AGAIN[ask.language].format(complaint)

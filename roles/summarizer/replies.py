@@ -1,9 +1,11 @@
 """What a model returns when it writes the summary. Fields are in the order in which it should decide them."""
 
 from collections.abc import Iterable
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
+
+MOST_FACTS = 10  # In a section.
 
 
 class Topic(msgspec.Struct, frozen=True):
@@ -45,11 +47,13 @@ class Corrections(msgspec.Struct, frozen=True):
     sentences: tuple[Correction, ...]
 
 
-def narrowed(reply: type[msgspec.Struct], facts: Iterable[str], ids: Iterable[str] = ()) -> type[msgspec.Struct]:
-    """The same shape, in which an id can only be one of those given."""
+def narrowed(reply: type[msgspec.Struct], facts: Iterable[str], ids: Iterable[str], most: int) -> type[msgspec.Struct]:
+    """The same shape, in which an id can only be one of those given, and no list can run on for ever."""
     literal: Any = Literal
     many: Any = list
     [items] = msgspec.structs.fields(reply)
-    kinds = {"facts": many[literal[tuple(facts) or ("",)]], "id": literal[tuple(ids) or ("",)]}
+    bounded: Any = Annotated
+    given = tuple(facts) or ("",)
+    kinds = {"facts": bounded[many[literal[given]], msgspec.Meta(max_length=min(len(given), MOST_FACTS))], "id": literal[tuple(ids) or ("",)]}
     fields = [(field.name, kinds.get(field.name, str)) for field in msgspec.structs.fields(items.type.__args__[0])]
-    return msgspec.defstruct(reply.__name__, [(items.name, many[msgspec.defstruct("Item", fields)])])
+    return msgspec.defstruct(reply.__name__, [(items.name, bounded[many[msgspec.defstruct("Item", fields)], msgspec.Meta(max_length=most)])])

@@ -15,7 +15,7 @@ from swarm.roles.models.asking import Ask
 from swarm.roles.summarizer import summarize
 from swarm.roles.summarizer.checking import MOST_CHARACTERS, Checker
 from swarm.roles.summarizer.offering import line, offered, size_of, undisputed
-from swarm.roles.summarizer.replies import Corrections, Draft, Edits, Outline, Sentence, Topic, narrowed
+from swarm.roles.summarizer.replies import MOST_FACTS, Corrections, Draft, Edits, Outline, Sentence, Topic, narrowed
 from swarm.roles.summarizer.report import Passage, Prose
 from swarm.roles.summarizer.wording import one_line
 from swarm.state.calls import Fault
@@ -24,7 +24,6 @@ from swarm.state.work import Report, SummarizeInput
 T = TypeVar("T", bound=msgspec.Struct)
 TRIES = 3
 MOST_SECTIONS = 5
-MOST_FACTS = 10  # In a section.
 MOST_SENTENCES = 6  # In a section.
 SENTENCE_TOKENS = 110  # With its JSON, and room for a tokenizer that is poor at digits or Chinese.
 FRAME_TOKENS = 40
@@ -159,8 +158,7 @@ class _Author:
 
     def ask_section(self, heading: str, sections: int, names: Sequence[str]) -> Ask:
         most = self.most_sentences(sections, names)
-        # One to spare, since a model that runs over its count would lose the whole reply.
-        return self._ask("section", Draft, most + 1, names, among=sections, heading=heading, most=most)
+        return self._ask("section", Draft, most, names, among=sections, heading=heading, most=most)
 
     def ask_style(self, texts: Mapping[str, str], names: Sequence[str]) -> Ask:
         sentences = [f"{name} | {texts[name]}" for name in names]
@@ -176,13 +174,14 @@ class _Author:
         among: int = 1,
         **variables: object,
     ) -> Ask:
+        """The cap has room for one item more, since a model that runs over its count would lose the whole reply."""
         return Ask(
             prompt=prompt,
             language=self._job.language,
             variables={"facts": [self.lines[name] for name in facts], **variables},
             reply=reply,
-            wire=narrowed(reply, facts, ids),
-            max_output_tokens=max(1, min(self._share(prompt) // among, FRAME_TOKENS + items * SENTENCE_TOKENS)),
+            wire=narrowed(reply, facts, ids, items),
+            max_output_tokens=max(1, min(self._share(prompt) // among, FRAME_TOKENS + (items + 1) * SENTENCE_TOKENS)),
         )
 
     def _answer(

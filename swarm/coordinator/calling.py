@@ -58,7 +58,15 @@ class Unstarted:
     attempt: int
 
 
-Message = Offer | Remembered | Answered | Unstarted
+@dataclass(frozen=True, slots=True)
+class Unworded:
+    """Its prompt's template failed."""
+
+    job: str
+    message: str
+
+
+Message = Offer | Remembered | Answered | Unstarted | Unworded
 
 
 def next_call(run: Run, spent: float, but: Container[str] = ()) -> Call | None:
@@ -88,6 +96,8 @@ def decide(run: Run, library: Library, message: Message, spent: float, at: str) 
     match message:
         case Offer() if call and not call.sent:
             return _offered(run, library, call, message, at)
+        case Unworded() if call and not call.sent:
+            return [_dropped(run, library, call, Failure(code=Fault.SETTING, message=message.message), at)]
         case Remembered() if call and not call.sent:
             sent = _sending(run, call, message.offer)
             answer = Answered(sent.job, sent.attempt, message.reply, message.blob)

@@ -20,7 +20,7 @@ from swarm.coordinator.run import Run
 from swarm.coordinator.throttle import Throttle, Wish
 from swarm.protocol import Malformed, ResultMessage, decode, marker_of
 from swarm.reply_cache import ReplyCache, key_of
-from swarm.roles.models.asking import without_complaint
+from swarm.roles.models.asking import BadPrompt, without_complaint
 from swarm.roles.models.faults import ROLE
 from swarm.state.calls import Fault, Reply, Request
 from swarm.state.ledger import Fit
@@ -68,7 +68,11 @@ class Dispatcher:
         run, blocked = self._run, set[str]()
         self._sync(waits=True)
         while call := calling.next_call(run, spent, blocked):
-            request, remembered = await self._draft(call)
+            try:
+                request, remembered = await self._draft(call)
+            except BadPrompt as error:
+                await tell(calling.Unworded(call.job.id, str(error)))
+                continue
             fit = calling.fit(run, call, request)[0]
             if remembered:
                 blob = await self._store(remembered)

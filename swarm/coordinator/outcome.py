@@ -9,7 +9,7 @@ from swarm.state.checks import Finding, PlacedCheck
 from swarm.state.convergence import Coverage, completeness, needs_review
 from swarm.state.facts import Place
 from swarm.state.failure import Failure
-from swarm.state.fields import matching
+from swarm.state.fields import contested, matching
 from swarm.state.findings import findings
 from swarm.state.result import CheckCounts, FieldAnswer, Result, SourceInfo
 from swarm.state.store import reading_order
@@ -37,12 +37,13 @@ def standing(run: Run) -> Standing:
     for field in run.opened.fields:
         matches = matching(field, in_order)
         settled.update(match.evidence.place for match in matches)
+        doubted = disputed | contested(field, matches)
         facts = dict.fromkeys(match.fact for match in matches)
         answers.append(
             FieldAnswer(
                 name=str(field),
-                facts=tuple(fact for fact in facts if fact not in disputed),
-                disputed=tuple(fact for fact in facts if fact in disputed),
+                facts=tuple(fact for fact in facts if fact not in doubted),
+                disputed=tuple(fact for fact in facts if fact in doubted),
             )
         )
     return Standing(checks, found, answers, tuple(sorted(settled)))

@@ -13,9 +13,9 @@ from swarm.coordinator import events as ev
 from swarm.coordinator.jobs import Job, Rejection, Review
 from swarm.coordinator.library import Library
 from swarm.coordinator.run import Run
-from swarm.roles.extractor.labelling import Labelling
+from swarm.roles.extractor.labelling import Labelling, stating
 from swarm.roles.verifier.judging import Item
-from swarm.state.facts import Candidate, Pending, Sighting, StatementSighting
+from swarm.state.facts import Candidate, Pending, Refusal, Sighting, StatementSighting
 from swarm.state.failure import Failure
 from swarm.state.fields import wanted
 from swarm.state.gate import Gate, Refused, Writer
@@ -109,7 +109,8 @@ def unverified(run: Run, library: Library, job: Job, failure: Failure, at: str) 
 
 def statement_gate(run: Run, library: Library, job: Job, writer: Writer) -> StatementGate:
     passage, choices = library.passage(job), {name: f.choices for name, f in run.role(job.role).fields.items()}
-    return StatementGate(passage.unit, library.sites(job.about), writer, passage.sentences, choices)
+    allowed = stating(passage) if job.kind == "label" else passage.sentences
+    return StatementGate(passage.unit, library.sites(job.about), writer, passage.sentences, allowed, choices)
 
 
 def _sift(run: Run, library: Library, review: Review, objections: Mapping[int, str], writer: Writer) -> _Sifted:
@@ -133,11 +134,13 @@ def _sift(run: Run, library: Library, review: Review, objections: Mapping[int, s
     statements = statement_gate(run, library, job, writer)
     for index, statement in enumerate(review.statements, len(review.labels)):
         try:
-            sifted.stated += statements.admit(statement, objections.get(index))
-            sifted.statements.append(statement)
+            stated = statements.admit(statement, objections.get(index))
+            sifted.stated += stated
+            sifted.statements.append(replace(statement, subject=stated[0].subject or ""))
         except Refused as refused:
             sifted.pending += statements.hold(statement, refused)
-            sifted.rejections.append(Rejection(None, f'"{statement.quote[:MOST_QUOTED]}". {refused.message}'))
+            if refused.reason is not Refusal.VALUE:  # There is nothing to put right about a sentence with an amount.
+                sifted.rejections.append(Rejection(None, f'"{statement.quote[:MOST_QUOTED]}". {refused.message}'))
     return sifted
 
 

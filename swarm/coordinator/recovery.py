@@ -42,7 +42,7 @@ def after(
         if fault is Fault.TRUNCATED:
             failure = Failure(code=fault, message=f"{failure.message} Raise roles.{job.role}.max_output_tokens.")
     elif fault is Fault.BAD_REPLY and not before.complaint:
-        return ev.Again(at=spent, model=model, faults=before.faults, complaint=complaint), []
+        return ev.Again(at=spent, model=model, faults=before.faults, complaint=complaint or fault), []
     elif down := _outage(run, job.role, model, reply, failure, spent):
         verdicts.append(down)
     elif fault in OUTAGES or fault is Fault.LOST:

@@ -19,6 +19,7 @@ from swarm.coordinator.run import Run
 from swarm.protocol import Malformed, decode
 from swarm.roles import own
 from swarm.roles.aligner.judging import BATCH
+from swarm.roles.extractor.labelling import stating
 from swarm.state import work
 from swarm.state.document import Span
 from swarm.state.facts import Pending, Place, Refusal
@@ -26,7 +27,6 @@ from swarm.state.gate import Refused, Writer
 from swarm.state.statements import Proposal
 
 MOST_NUMBERS = 16  # In one call, so that their labels fit in the default output cap.
-FEWEST_CHARACTERS = 40  # A passage with no number that is shorter than this states nothing.
 
 
 class _Proposals(msgspec.Struct):
@@ -61,6 +61,7 @@ def halves(library: Library, job: Job) -> list[Job]:
                 replace(job, id=f"{job.id}{letter}", part=part, numbers=tuple(filter(part.holds, job.numbers)))
                 for letter, part in zip("ab", parts, strict=True)
             ]
+            found = [replace(h, statements=min(h.statements, len(stating(library.passage(h))))) for h in found]
             return [half for half in found if half.numbers or half.statements or half.kind != "label"]
     if not middle:
         return []
@@ -125,8 +126,8 @@ def _passage_jobs(run: Run, library: Library, name: str, settled: frozenset[Plac
         if name != "extractor":
             yield replace(job, kind="propose" if role.model else "function")
             continue
-        may_state = is_new and unit.body.end - unit.body.start >= FEWEST_CHARACTERS
-        statements = run.opened.settings.prompts.statements * may_state
+        most = run.opened.settings.prompts.statements * is_new
+        statements = most and min(most, len(stating(library.passage(job))))
         job = replace(job, kind="label", focus=focus, numbers=tuple(numbers.get(unit_id, ())), statements=statements)
         if job.numbers or job.statements:
             yield from _small_enough(library, job)

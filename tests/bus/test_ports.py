@@ -159,6 +159,16 @@ async def test_keys_are_listed_by_group(bus):
     assert [await bus.keys.get("g", key) for key in "abcd"] == [b"3", b"1", None, None]
 
 
+async def test_a_key_is_claimed_by_exactly_one_and_a_group_is_cleared_alone(bus):
+    tokens = [str(n).encode() for n in range(8)]
+    won = await anyio.gather(*(bus.keys.claim("g", "k", token) for token in tokens))
+    assert sum(won) == 1
+    assert await bus.keys.claim("g", "k", tokens[won.index(True)])
+    await bus.keys.put("g-2", "k", b"1")
+    await bus.keys.clear("g")
+    assert (await bus.keys.names("g"), await bus.keys.names("g-2")) == ([], ["k"])
+
+
 async def test_a_lease_has_one_holder_until_it_is_released(bus, connect):
     async with connect() as rival:
         assert not await rival.leases.is_held("x")
