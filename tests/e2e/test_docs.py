@@ -5,9 +5,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-import msgspec
 from prometheus_client import CollectorRegistry
 
+from swarm.config.checking import keys
+from swarm.config.loader import Config
 from swarm.config.settings import Settings
 from swarm.metrics import CoordinatorMetrics, WorkerMetrics
 from swarm.protocol import JobMessage, ResultMessage, TaskStatus
@@ -42,9 +43,17 @@ def test_the_protocol_example_runs(fleet, nats_server):
 
 
 def test_the_table_of_settings_lists_exactly_the_settings():
-    sections = msgspec.to_builtins(Settings()) | {"roles": ["<role>.timeout_seconds"]}
-    keys = {f"{section}.{key}" for section, body in sections.items() for key in body}
-    assert set(re.findall(r"^\| `(\w+\.[\w.<>]+)` \|", page("usage.md").partition("## Settings")[2], re.M)) == keys
+    tables = page("usage.md") + page("models.md") + page("extending.md")
+    rows = "".join(re.findall(r"^\| Key \|.*\n((?:\|.*\n)+)", tables, re.MULTILINE))
+    assert sorted(re.findall(r"^\| `([\w.<>]+)` \|", rows, re.MULTILINE)) == sorted(keys())
+
+
+def test_the_config_examples_load():
+    examples = re.findall(r"```yaml\n(.*?)```", page("usage.md") + page("models.md") + page("extending.md"), re.DOTALL)
+    for example in examples:
+        Path("example.yaml").write_text(example)
+        assert Config(file=Path("example.yaml")).settings != Settings() or example.startswith("steps:")
+    assert len(examples) >= 4
 
 
 def test_the_protocol_names_every_field_of_every_message():
@@ -56,7 +65,7 @@ def test_the_protocol_names_every_field_of_every_message():
 
 def test_the_manual_lists_exactly_the_metrics():
     registry = CollectorRegistry()
-    CoordinatorMetrics(registry)
+    CoordinatorMetrics(Settings(), registry)
     WorkerMetrics(["reader"], registry)
     names = {f"{metric.name}_total" if metric.type == "counter" else metric.name for metric in registry.collect()}
     assert set(re.findall(r"`(swarm_\w+)`", page("operations.md"))) == names
