@@ -98,7 +98,7 @@ def _check_keys(value: object, kind: inspect.Type, key: str, origin: str) -> Non
     else:
         for name, item in value.items():
             path = f"{key}.{name}".removeprefix(".")
-            if "." in str(name) and key != "models":
+            if "." in str(name) and key not in ("models", "dictionary"):
                 raise ConfigError(f"Write {path} as nested sections in a file; dots are for --set.")
             if (inner := _inner(section, name)) is None:
                 while isinstance(item, dict) and item:  # Its first leaf makes for a better suggestion.

@@ -45,6 +45,14 @@ class Limits(msgspec.Struct, frozen=True, kw_only=True):
     max_numbers: Count = 250_000
 
 
+class Entry(msgspec.Struct, frozen=True, kw_only=True):
+    """Of the field dictionary."""
+
+    aliases: tuple[str, ...] = ()
+    unit: str | None = None
+    basis: str | None = None
+
+
 class Worker(msgspec.Struct, frozen=True, kw_only=True):
     processes: Annotated[int, Meta(ge=1, le=256)] = 2
     calls: Count = 64  # The most that one worker has in flight.
@@ -66,6 +74,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     review: Review = Review()
     report: Report = Report()
     limits: Limits = Limits()
+    dictionary: dict[str, Entry] = {}
     model: m.ModelName | None = None
     providers: dict[m.Word, m.Provider] = msgspec.field(default_factory=m.PROVIDERS.copy)
     models: dict[m.ModelName, m.Model] = {}

@@ -10,11 +10,13 @@ Severity = Literal["error", "warning"]
 
 
 class Check(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
-    kind: str  # "sum", "conflict" or "share".
+    kind: str
     passed: bool
     figures: tuple[int, ...]  # Exactly the numbers that take part, as indexes into the job's list.
     severity: Severity = "error"  # If it failed.
     message: str = ""  # If it failed: one plain-text sentence.
+    chinese: str = ""  # The same, for a report in Chinese.
+    stated: int | None = None  # The figure that the others should have given, if there is such a one.
 
 
 class PlacedCheck(msgspec.Struct, frozen=True, kw_only=True, gc=False):

@@ -3,27 +3,22 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from swarm.state.dictionary import Dictionary, dictionary_with
 from swarm.state.document import Span, Unit
 from swarm.state.facts import Claim, Sighting
 from swarm.state.fiscal import year_names
-from swarm.state.folding import HAN, any_of, has_han, listed, spellings
+from swarm.state.folding import listed
 from swarm.state.labels import normalise
 from swarm.state.periods import ends_early, find_periods, same_period, supports
 from swarm.state.quantities import scale_of, unit_of
 from swarm.state.quantities.affixes import UNITS
 from swarm.state.rounding import may_be_equal
 from swarm.state.task import Field
+from swarm.state.terms import Terms, covers, terms_of
 
-Terms = frozenset[str]
-
-_FILLER = listed("""total number of in for at as and on a our consolidated fiscal year end amount
-    合计 总计 的 全年 公司""")
-_ALIKE = spellings({"change": "growth increase decrease 变动 增长 增速 增长率 增幅", "%": "percent percentage"})
-_HAN_TERMS = re.compile(f"({any_of(word for word in [*_FILLER, *_ALIKE] if has_han(word))})")
-_SCRIPTS = re.compile(f"[{HAN}]+|[^{HAN} ]+")
 AMOUNTS = listed("sale revenue income profit earning expense cost loss asset 营业收入 收入 净利润 营业成本 营业利润")
 RATIO_UNITS = ("%", "pp", "bps")
 _RATIO_WORDS = listed("% change rate margin ratio share return")
@@ -46,6 +41,7 @@ class Wanted:
     period: str | None
     unit: str | None
     descriptions: tuple[Terms, ...]  # Other ways to say the subject.
+    basis: Terms = frozenset()  # One that the dictionary gives it.
 
     def fits_period(self, period: str | None, years: Mapping[str, str] | None = None) -> bool:
         """`years` is for a source whose years end early in the calendar: the name of each, by its last day."""
@@ -65,7 +61,7 @@ class Wanted:
         return unit not in RATIO_UNITS or not self.terms & AMOUNTS or bool(self.terms & _RATIO_WORDS)
 
     def fits_basis(self, basis: str | None) -> bool:
-        return terms_of(basis or "") <= self.terms | _PLAIN_BASES
+        return terms_of(basis or "") <= self.terms | self.basis | _PLAIN_BASES
 
     def is_said_in(self, text: str) -> bool:
         """Whether the text has every word of the name, or of one description."""
@@ -93,10 +89,29 @@ def wanted(field: Field) -> Wanted:
     return Wanted(subject, terms_of(subject), period, unit, descriptions)
 
 
-def matching(field: Field, sightings: Iterable[Sighting]) -> list[Sighting]:
-    """The sightings whose claim states the field, best first."""
-    want = wanted(field)
-    found = list(sightings)
+def matching(field: Field, sightings: Iterable[Sighting], dictionary: Dictionary | None = None) -> list[Sighting]:
+    """The sightings whose claim states the field, best first.
+
+    In each source only one name counts: the field's own, or else the first alias that the source has.
+    """
+    want, rest = wanted(field), list(sightings)
+    wants = [want]
+    if entry := (dictionary or dictionary_with()).entry(want.subject):
+        names = dict.fromkeys(map(terms_of, entry.names))
+        wants = [replace(want, terms=terms, basis=terms_of(entry.basis or "")) for terms in {want.terms: None} | names]
+    matches: list[Sighting] = []
+    for named in wants:
+        fitting = (
+            s for s in _matching(named, rest) if named.terms == want.terms or not entry or entry.fits_unit(s.claim.unit)
+        )
+        if found := list(fitting):
+            matches += found
+            sources = {sighting.evidence.source for sighting in found}
+            rest = [sighting for sighting in rest if sighting.evidence.source not in sources]
+    return matches
+
+
+def _matching(want: Wanted, found: Sequence[Sighting]) -> list[Sighting]:
     years = year_names(found) if want.period and want.period.isdigit() else {}
     ranked = [(rank, s) for s in found if (rank := rank_claim(want, s.claim, years.get(s.evidence.source)))]
     ranked.sort(key=lambda pair: (pair[0], pair[1].evidence.place))
@@ -135,9 +150,9 @@ def rank_claim(want: Wanted, claim: Claim, years: Mapping[str, str] | None = Non
         return None
     if not (want.fits_period(claim.period, years) and want.fits_unit(claim.unit) and want.fits_basis(claim.basis)):
         return None
-    named_besides = _label_terms(claim.entity or "") | _label_terms(claim.basis or "")
+    named_besides = terms_of(claim.entity or "") | terms_of(claim.basis or "")
     # "Current assets: Inventories" are the inventories, but "Europe: Revenue" is not the revenue.
-    whole, last = _label_terms(claim.subject), _label_terms(claim.subject.rpartition(": ")[2])
+    whole, last = terms_of(claim.subject), terms_of(claim.subject.rpartition(": ")[2])
     readings = [whole] if last & _PARTS_OF_ANYTHING or not last else [whole, last]
     fit = next((n for n, terms in enumerate(readings) if terms <= want.terms <= terms | named_besides), None)
     if fit is None:
@@ -157,25 +172,3 @@ def rank_units(field: Field, units: Mapping[str, Unit]) -> list[str]:
         if (want.period is None or supports(unit.text, want.period)) and want.is_said_in(unit.text)
     ]
     return [name for *_, name in sorted(ranked)]
-
-
-def terms_of(text: str) -> Terms:
-    """The words that carry meaning, in the singular. A run of Chinese is one term, cut only at words of no weight."""
-    words = (word for run in _SCRIPTS.findall(normalise(text)) for word in _HAN_TERMS.split(run) if word)
-    singular = (_singular(word) for word in words)
-    return frozenset(_ALIKE.get(word, word) for word in singular if word not in _FILLER)
-
-
-def covers(found: Terms, terms: Terms) -> bool:
-    return all(term in found or (has_han(term) and any(term in run for run in found)) for term in terms)
-
-
-_label_terms = lru_cache(maxsize=16384)(terms_of)
-
-
-def _singular(word: str) -> str:
-    if len(word) <= 3 or not word.endswith("s") or word.endswith(("ss", "us", "is")):
-        return word
-    if word.endswith("ies"):
-        return word[:-3] + "y"
-    return word[:-2] if word.endswith(("sses", "xes", "ches", "shes")) else word[:-1]

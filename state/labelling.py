@@ -9,10 +9,10 @@ from collections.abc import Collection
 
 from swarm.state.document import Span
 from swarm.state.facts import Claim
-from swarm.state.fields import terms_of
 from swarm.state.folding import HAN, listed
 from swarm.state.labels import normalise
 from swarm.state.quantities import scan
+from swarm.state.terms import terms_of
 
 LONGEST = 120
 _TOKEN = re.compile(rf"[{HAN}]|\d+(?:\.\d+)*|[^\W\d_{HAN}]+")

@@ -5,6 +5,7 @@ from typing import Literal
 import msgspec
 
 from swarm.state.checks import Check
+from swarm.state.dictionary import Entry
 from swarm.state.document import Unit
 from swarm.state.facts import Candidate, Sighting
 from swarm.state.result import Result
@@ -28,6 +29,7 @@ class ReadInput(msgspec.Struct, frozen=True, kw_only=True):
 class ExtractInput(msgspec.Struct, frozen=True, kw_only=True):
     unit: Unit
     focus: tuple[Field, ...] = ()  # In a follow-up round: return only numbers that state one of these.
+    dictionary: tuple[Entry, ...] = ()  # The user's own entries, here and below.
 
 
 class Extracted(msgspec.Struct, frozen=True, kw_only=True):
@@ -38,6 +40,7 @@ class VerifyInput(msgspec.Struct, frozen=True, kw_only=True):
     unit: Unit
     candidates: tuple[Candidate, ...]
     focus: tuple[Field, ...] = ()  # The fields whose names a follow-up round may have used as labels.
+    dictionary: tuple[Entry, ...] = ()
 
 
 class Objection(msgspec.Struct, frozen=True, kw_only=True):
@@ -52,6 +55,7 @@ class Verified(msgspec.Struct, frozen=True, kw_only=True):
 
 class AlignInput(msgspec.Struct, frozen=True, kw_only=True):
     sightings: tuple[Sighting, ...]  # Those that have a subject, in order of source and offset.
+    dictionary: tuple[Entry, ...] = ()
 
 
 class Aligned(msgspec.Struct, frozen=True, kw_only=True):
@@ -68,6 +72,7 @@ class Pair(msgspec.Struct, frozen=True, array_like=True):
 class ShortlistInput(msgspec.Struct, frozen=True, kw_only=True):
     sightings: tuple[Sighting, ...]  # All of them, with a model's labels where it gave any, in reading order.
     checks: tuple[Check, ...]  # Those that code has made, so that none is made again.
+    dictionary: tuple[Entry, ...] = ()
 
 
 class Shortlist(msgspec.Struct, frozen=True, kw_only=True):
@@ -85,6 +90,7 @@ class SummarizeInput(msgspec.Struct, frozen=True, kw_only=True):
     result: Result  # Complete but for `cited`.
     key_facts: int
     language: Literal["en", "zh"] = "en"
+    dictionary: tuple[Entry, ...] = ()
 
 
 class Report(msgspec.Struct, frozen=True, kw_only=True):

@@ -62,8 +62,6 @@ _PHRASES = {  # English, then Chinese.
     "sources": ("Sources", "来源"),
     "not read": ("not read", "未读取"),
     "accessed": ("accessed {}", "访问于 {}"),
-    "page": ("p. {}", "第 {} 页"),
-    "pages": ("pp. {}", "第 {} 页"),
     "range": (" to ", " 至 "),
     "M": ("{} months to {}", "截至{1}的{0}个月"),
     "W": ("{} weeks to {}", "截至{1}的{0}周"),

@@ -54,6 +54,11 @@ def narrowed(reply: type[msgspec.Struct], facts: Iterable[str], ids: Iterable[st
     [items] = msgspec.structs.fields(reply)
     bounded: Any = Annotated
     given = tuple(facts) or ("",)
-    kinds = {"facts": bounded[many[literal[given]], msgspec.Meta(max_length=min(len(given), MOST_FACTS))], "id": literal[tuple(ids) or ("",)]}
+    kinds = {
+        "facts": bounded[many[literal[given]], msgspec.Meta(max_length=min(len(given), MOST_FACTS))],
+        "id": literal[tuple(ids) or ("",)],
+    }
     fields = [(field.name, kinds.get(field.name, str)) for field in msgspec.structs.fields(items.type.__args__[0])]
-    return msgspec.defstruct(reply.__name__, [(items.name, bounded[many[msgspec.defstruct("Item", fields)], msgspec.Meta(max_length=most)])])
+    return msgspec.defstruct(
+        reply.__name__, [(items.name, bounded[many[msgspec.defstruct("Item", fields)], msgspec.Meta(max_length=most)])]
+    )

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from swarm.config.models import Language
 from swarm.roles.summarizer.phrases import CHINESE_NOUNS, phrase
 from swarm.state.facts import Evidence, Fact
+from swarm.state.places import where
 from swarm.state.result import Result
 
-MOST_PAGES = 6
 # Control characters can drive a terminal, and direction overrides can make a figure read backwards.
 _INVISIBLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 
@@ -57,12 +57,7 @@ def label(fact: Fact, language: Language = "en") -> str:
 
 def citation(evidence: Iterable[Evidence], language: Language = "en") -> str:
     """Such as "[S1] pp. 2, 5; [S2]"."""
-    pages: defaultdict[str, set[int]] = defaultdict(set)
+    by_source: defaultdict[str, list[Evidence]] = defaultdict(list)
     for item in evidence:
-        pages[item.source].update([item.page] if item.page else [])
-    return "; ".join(f"[{source}]{_pages(sorted(numbers), language)}" for source, numbers in pages.items())
-
-
-def _pages(numbers: list[int], language: Language) -> str:
-    listed = ", ".join(map(str, numbers[:MOST_PAGES])) + (", …" if len(numbers) > MOST_PAGES else "")
-    return " " + phrase("page" if len(numbers) == 1 else "pages", language).format(listed) if numbers else ""
+        by_source[item.source].append(item)
+    return "; ".join(f"[{source}] {where(items, language)}".rstrip() for source, items in by_source.items())

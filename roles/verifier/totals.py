@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from swarm.roles.verifier.lines import Series, Term
+from swarm.roles.verifier.scope import Scope
 from swarm.roles.verifier.structure import sums_in
 from swarm.roles.verifier.sums import Sum
 from swarm.state.checks import Check
@@ -15,7 +16,12 @@ _FOUR_DIGITS = re.compile(r"\d{4}")
 _SWAP_MARKS = str.maketrans(",.", ".,")
 
 
-def check_totals(series: Series, mark: DecimalMark) -> Iterator[Check]:
+def check_totals(scope: Scope) -> Iterator[Check]:
+    for series in scope.series:
+        yield from _totals(series, scope.unit.decimal_mark)
+
+
+def _totals(series: Series, mark: DecimalMark) -> Iterator[Check]:
     for found in sums_in(series):
         for track in sorted([*found.held, *found.missed]):
             terms = [term for _, term in found.terms(track)]

@@ -84,12 +84,14 @@ def job_input(run: Run, library: Library, job: Job) -> msgspec.Struct:
             limits = work.ReadLimits(**msgspec.structs.asdict(run.opened.settings.limits))
             return work.ReadInput(name=source.read_as, blob=source.blob or "", limits=limits)
         case "extractor":
-            return work.ExtractInput(unit=library.unit(job.about), focus=focus)
+            return work.ExtractInput(unit=library.unit(job.about), focus=focus, dictionary=run.dictionary)
         case "verifier":
             candidates = run.proposed[job.about].candidates
-            return work.VerifyInput(unit=library.unit(job.about), candidates=candidates, focus=focus)
+            return work.VerifyInput(
+                unit=library.unit(job.about), candidates=candidates, focus=focus, dictionary=run.dictionary
+            )
         case "aligner":
-            return work.AlignInput(sightings=tuple(_comparable(run)))
+            return work.AlignInput(sightings=tuple(_comparable(run)), dictionary=run.dictionary)
         case _:
             return summary.job_input(run)
 

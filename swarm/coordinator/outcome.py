@@ -7,6 +7,7 @@ from swarm.coordinator.gaps import gaps, undone, why_unread
 from swarm.coordinator.run import Run
 from swarm.state.checks import Finding, PlacedCheck
 from swarm.state.convergence import Coverage, completeness, needs_review
+from swarm.state.dictionary import dictionary_with
 from swarm.state.facts import Place
 from swarm.state.failure import Failure
 from swarm.state.fields import contested, matching
@@ -35,7 +36,7 @@ def standing(run: Run) -> Standing:
     in_order = run.store.in_order() if run.opened.fields else []
     answers = []
     for field in run.opened.fields:
-        matches = matching(field, in_order)
+        matches = matching(field, in_order, dictionary_with(run.dictionary))
         settled.update(match.evidence.place for match in matches)
         doubted = disputed | contested(field, matches)
         facts = dict.fromkeys(match.fact for match in matches)

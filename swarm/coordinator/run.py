@@ -17,6 +17,7 @@ from swarm.coordinator.events import Event
 from swarm.coordinator.jobs import Job
 from swarm.state.calls import Fault
 from swarm.state.checks import PlacedCheck
+from swarm.state.dictionary import Entry
 from swarm.state.facts import Place
 from swarm.state.failure import Failure
 from swarm.state.store import FactStore
@@ -97,6 +98,11 @@ class Run:
         """The roles that add to code's work in a round."""
         roles = (step.role for step in self.opened.settings.steps if step.role != "summarizer")
         return [role for role in roles if self.role(role).model or self.role(role).entry]
+
+    @property
+    def dictionary(self) -> tuple[Entry, ...]:
+        own = self.opened.settings.dictionary.items()
+        return tuple(Entry(name=name, aliases=entry.aliases, unit=entry.unit, basis=entry.basis) for name, entry in own)
 
     def configure(self, settings: Settings, prompts: dict[str, Prompt]) -> None:
         self.opened = replace(self.opened, settings=settings, prompts=prompts)

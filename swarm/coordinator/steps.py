@@ -79,7 +79,7 @@ def job_input(run: Run, library: Library, job: Job) -> msgspec.Struct:
     sightings = run.store.in_order()
     index = {sighting.evidence.place: number for number, sighting in enumerate(sightings)}
     checks = (replace(p.check, figures=tuple(index[at[0]] for at in p.places)) for p in run.aligned_checks)
-    return work.ShortlistInput(sightings=tuple(sightings), checks=tuple(checks))
+    return work.ShortlistInput(sightings=tuple(sightings), checks=tuple(checks), dictionary=run.dictionary)
 
 
 def on_output(run: Run, library: Library, job: Job, output: bytes, at: str) -> list[ev.Verdict]:

@@ -16,7 +16,9 @@ FEWEST_BYTES, FEWEST_TOKENS = 600, 400
 
 def job_input(run: Run) -> SummarizeInput:
     key_facts = run.opened.settings.report.key_facts
-    return SummarizeInput(result=outcome.result(run), key_facts=key_facts, language=run.language)
+    return SummarizeInput(
+        result=outcome.result(run), key_facts=key_facts, language=run.language, dictionary=run.dictionary
+    )
 
 
 def in_place(run: Run) -> ev.ReportWritten:

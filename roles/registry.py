@@ -1,0 +1,18 @@
+"""Every check that code makes. Each is one small function in a module of its own, listed here by what it looks at.
+
+A check gives `Check`s, passed as well as failed, whose figures index the job's candidates or sightings.
+"""
+
+from collections.abc import Callable, Iterable
+
+from swarm.roles.aligner.conflicts import check_conflicts
+from swarm.roles.verifier.scope import Scope
+from swarm.roles.verifier.totals import check_totals
+from swarm.state.checks import Check
+from swarm.state.work import AlignInput
+
+TABLE_CHECKS: tuple[Callable[[Scope], Iterable[Check]], ...] = (check_totals,)
+
+PASSAGE_CHECKS: tuple[Callable[[Scope], Iterable[Check]], ...] = ()
+
+FACT_CHECKS: tuple[Callable[[AlignInput], Iterable[Check]], ...] = (check_conflicts,)

@@ -1,0 +1,22 @@
+"""What a check of one unit is given."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from swarm.roles.verifier.lines import Series, series_of
+from swarm.state.dictionary import Dictionary
+from swarm.state.document import Unit
+from swarm.state.facts import Candidate
+
+
+@dataclass(frozen=True)
+class Scope:
+    unit: Unit
+    candidates: dict[int, Candidate]  # Those whose evidence holds, by their index in the job.
+    dictionary: Dictionary
+
+    @cached_property
+    def series(self) -> list[Series]:
+        """A table's numbers, down its columns and across its rows."""
+        cells = {found.cell: (index, found) for index, found in self.candidates.items() if found.cell}
+        return list(series_of(self.unit, cells)) if cells else []
