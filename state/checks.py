@@ -32,3 +32,5 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True):
     severity: Severity
     message: str
     evidence: tuple[Evidence, ...]
+    culprit: Evidence | None = None  # The number that the checks point at, if they point at one.
+    also: tuple[str, ...] = ()  # The other checks that fail with it.

@@ -10,6 +10,7 @@ from swarm.state.document import Span
 
 Bound = Literal["about", "more_than", "at_least", "less_than", "at_most"]
 Confidence = Literal["high", "medium", "low"]
+Status = Literal["agreed", "disputed", "unchecked"]
 Place = tuple[str, int]  # A source's id and an offset in its text. One place holds at most one fact.
 
 
@@ -60,6 +61,7 @@ class Evidence(msgspec.Struct, frozen=True, kw_only=True, gc=False):
     job: str
     at: str
     model: str | None = None  # The one that gave the labels, or chose the statement.
+    status: Status | None = None  # Of a number, in a result.
 
     @property
     def place(self) -> Place:

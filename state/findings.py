@@ -5,7 +5,7 @@ They merge around that one number and not from link to link: two mistakes in one
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from heapq import heapify, heappop, heappush
 
 import msgspec
@@ -14,27 +14,30 @@ import xxhash
 from swarm.state.checks import Finding, PlacedCheck
 from swarm.state.facts import Place, Sighting
 from swarm.state.store import reading_order
+from swarm.state.telling import Telling
 
-_SPELLED_OUT = 2  # Further checks that a finding shows. The rest are counted.
+MOST_NUMBERS = 40  # A finding cites further checks only up to this, or it would point at nothing.
 
 
-def findings(checks: Sequence[PlacedCheck], sightings: Mapping[Place, Sighting]) -> list[Finding]:
+def findings(
+    checks: Sequence[PlacedCheck], sightings: Mapping[Place, Sighting], telling: Telling | None = None
+) -> list[Finding]:
     """Errors first, then warnings, each in reading order."""
     failed = [placed for placed in checks if not placed.check.passed]
-    vouched = Counter(place for placed in checks if placed.check.passed for place in _places(placed))
-    found = [_finding(group, sightings) for group in _groups(failed, vouched)]
+    vouched = Counter(place for placed in checks if placed.check.passed for place in _places([placed]))
+    found = [_finding(group, sightings, vouched, telling or Telling()) for group in _groups(failed, vouched)]
     found.sort(key=lambda f: (f.severity != "error", [reading_order(e.place) for e in f.evidence], f.message))
     return list(_numbered(found))
 
 
-def _places(placed: PlacedCheck) -> list[Place]:
-    return list(dict.fromkeys(place for figure in placed.places for place in figure))
+def _places(group: Iterable[PlacedCheck]) -> list[Place]:
+    return list(dict.fromkeys(place for placed in group for figure in placed.places for place in figure))
 
 
 def _groups(failed: list[PlacedCheck], vouched: Counter[Place]) -> Iterator[list[PlacedCheck]]:
     failing: defaultdict[Place, list[int]] = defaultdict(list)
     for index, placed in enumerate(failed):
-        for place in _places(placed):
+        for place in _places([placed]):
             failing[place].append(index)
     taken: set[int] = set()
     # The likeliest culprit fails the most checks and passes the fewest.
@@ -50,29 +53,40 @@ def _groups(failed: list[PlacedCheck], vouched: Counter[Place]) -> Iterator[list
             heappush(suspects, (-len(group), passes, order, place))
 
 
-def _finding(group: list[PlacedCheck], sightings: Mapping[Place, Sighting]) -> Finding:
-    lead = min(group, key=lambda placed: (placed.check.severity != "error", placed.check.kind != "sum")).check
-    counts = Counter(place for placed in group for place in _places(placed))
-    cited = [sightings[place] for place in sorted(counts, key=reading_order)]
-    shared = {sightings[place].evidence.text for place, count in counts.items() if count == len(group)}
-    others = [said for said in dict.fromkeys(placed.check.message for placed in group) if said != lead.message]
+def _finding(
+    group: list[PlacedCheck], sightings: Mapping[Place, Sighting], vouched: Counter[Place], telling: Telling
+) -> Finding:
+    def rank(placed: PlacedCheck) -> tuple[bool, ...]:
+        check = placed.check
+        return check.severity != "error", len(placed.places) > MOST_NUMBERS, check.kind not in ("unit", "sum")
+
+    lead, *others = sorted(group, key=rank)
+    shown = [lead]
+    for placed in others:
+        if len(_places([*shown, placed])) <= MOST_NUMBERS:
+            shown.append(placed)
+    cited = [sightings[place] for place in sorted(_places(shown), key=reading_order)]
+    culprit = _culprit(group, sightings, vouched) if lead.check.severity == "error" else None
+    said = dict.fromkeys(telling.of(placed, sightings) for placed in shown)
+    message, *also = said
     content = sorted({(s.evidence.text, s.claim.subject or "", s.claim.period or "") for s in cited})
     return Finding(
-        id=xxhash.xxh3_64_hexdigest(msgspec.json.encode([lead.kind, content])),
-        kind=lead.kind,
-        severity=lead.severity,
-        message=_message(lead.message, others, shared.pop() if len(shared) == 1 else None),
+        id=xxhash.xxh3_64_hexdigest(msgspec.json.encode([lead.check.kind, content])),
+        kind=lead.check.kind,
+        severity=lead.check.severity,
+        message=telling.blaming(message, culprit.evidence, len(group)) if culprit else message,
         evidence=tuple(sighting.evidence for sighting in cited),
+        culprit=culprit.evidence if culprit else None,
+        also=tuple(also),
     )
 
 
-def _message(lead: str, others: list[str], culprit: str | None) -> str:
-    sentences = [lead, *(f"Also, {said[:1].lower()}{said[1:]}" for said in others[:_SPELLED_OUT])]
-    if (more := len(others) - _SPELLED_OUT) > 0:
-        sentences.append("One more check fails." if more == 1 else f"{more} more checks fail.")
-    if others and culprit:
-        sentences.append(f"The only number in {'both' if len(others) == 1 else 'all of them'} is {culprit}.")
-    return " ".join(sentences)
+def _culprit(group: list[PlacedCheck], sightings: Mapping[Place, Sighting], vouched: Counter[Place]) -> Sighting | None:
+    """The one number that is in every failed check, or the one of those that no passed check bears out."""
+    counts = Counter(place for placed in group for place in {figure[0] for figure in placed.places})
+    shared = [place for place, count in counts.items() if count == len(group)]
+    doubted = shared if len(shared) == 1 else [place for place in shared if not vouched[place]]
+    return sightings[doubted[0]] if len(doubted) == 1 and len(counts) > 1 else None
 
 
 def _numbered(found: list[Finding]) -> Iterator[Finding]:

@@ -12,6 +12,7 @@ from swarm.state.facts import Claim
 from swarm.state.folding import HAN, listed
 from swarm.state.labels import normalise
 from swarm.state.quantities import scan
+from swarm.state.quantities.english import FUNCTION_WORDS
 from swarm.state.terms import terms_of
 
 LONGEST = 120
@@ -20,11 +21,14 @@ _DIGITS = re.compile(r"\d+")
 _STEM = 5
 # Words that say what kind of figure it is, or only join the others.
 _SUPPLIED = listed("change growth total number count share of in for and to from on at per 变 动 化 增 长 速 的 数")
+_MAY_LEAD = listed("other all on over under")
 
 
 def unsupported(label: str, context: str) -> str | None:
     if len(label) > LONGEST or not (own := _TOKEN.findall(normalise(label))):
         return "A label must be a few words."
+    if own[0] in FUNCTION_WORDS - _MAY_LEAD or own[-1] in FUNCTION_WORDS - _MAY_LEAD:
+        return "A label must name a thing."
     if _amounts(label) or foreign_number(label, context):
         return "A label must hold no amount, and no number that the text around it lacks."
     known = {_stem(token) for token in _TOKEN.findall(normalise(context))}
@@ -52,6 +56,8 @@ def misfit(new: Claim, old: Claim, context: str, periods: Collection[str]) -> st
         return reason
     if old.subject and old.confidence == "high" and not says_no_more(old.subject, new.subject or ""):
         return f'The sentence says that this number is "{old.subject}".'
+    if old.subject and old.confidence == "medium" and not _tokens(old.subject) & _tokens(new.subject or ""):
+        return f'The sentence suggests that this number is "{old.subject}".'
     return None
 
 
@@ -59,6 +65,10 @@ def says_no_more(label: str, other: str) -> bool:
     """Whether every word of weight in `label` is in `other` too."""
     said = terms_of(other)
     return all(term in said or (not term.isascii() and any(term in run for run in said)) for term in terms_of(label))
+
+
+def _tokens(label: str) -> set[str]:
+    return {_stem(token) for token in _TOKEN.findall(normalise(label)) if token not in _SUPPLIED}
 
 
 def _amounts(label: str) -> list[str]:

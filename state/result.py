@@ -56,6 +56,18 @@ class CheckCounts(msgspec.Struct, frozen=True, kw_only=True):
     failed: int
 
 
+class NumberCounts(msgspec.Struct, frozen=True, kw_only=True):
+    agreed: int = 0
+    disputed: int = 0
+    unchecked: int = 0
+
+
+class PageCounts(NumberCounts, frozen=True, kw_only=True):
+    source: str
+    page: int | None  # None for a source without pages.
+    read: bool = True
+
+
 class Gap(msgspec.Struct, frozen=True, kw_only=True):
     kind: GapKind
     message: str
@@ -81,6 +93,8 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     facts: tuple[Fact, ...]
     findings: tuple[Finding, ...]
     checks: CheckCounts
+    numbers: NumberCounts = NumberCounts()
+    pages: tuple[PageCounts, ...] = ()  # Those that have a number, or could not be read.
     cited: tuple[str, ...]
     pending: tuple[Pending, ...]
     gaps: tuple[Gap, ...]

@@ -96,4 +96,5 @@ class SummarizeInput(msgspec.Struct, frozen=True, kw_only=True):
 class Report(msgspec.Struct, frozen=True, kw_only=True):
     markdown: str
     cited: tuple[str, ...]  # Exactly the facts that it shows, most relevant first.
+    unwritten: bool = False  # A model was asked for prose, and none of it stands.
     lossy: bool = False  # Facts were shed to make a model's request fit.

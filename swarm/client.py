@@ -16,6 +16,7 @@ import msgspec
 from swarm import outputs
 from swarm.backend import DEFAULT_URL, open_bus, public_errors
 from swarm.bus.ports import Unavailable
+from swarm.config.checking import checked
 from swarm.config.loader import Config, home
 from swarm.config.settings import mask_url
 from swarm.coordinator.intake import task_digest
@@ -154,13 +155,19 @@ class Client:
                 else:
                     await self._bus.queues.publish(f"control.{task_id}", msgspec.json.encode(Control(action="cancel")))
 
-    async def retry(self, task_id: str, *, max_tokens: int | None = None) -> bool:
+    async def retry(self, task_id: str, *, max_tokens: int | None = None, model: str | None = None) -> bool:
         """Have a finished task redo what failed or went unfunded. `wait` then gives its new result.
 
-        `max_tokens` is the new ceiling for the whole task, with what it has spent. False if it has no gap.
+        `max_tokens` is the new ceiling for the whole task, with what it has spent. `model` takes the place of the
+        task's own, for the roles that name none. False if it has no gap.
         """
         if max_tokens is not None and max_tokens < 0:
             raise UsageError("max_tokens cannot be negative.")
+        if model is not None:
+            with public_errors():
+                settings = checked(msgspec.to_builtins(msgspec.structs.replace(self._config.settings, model=model)))
+            if self._local and (problem := missing_key(model, settings.provider(model))):
+                raise UsageError(problem)
         if (before := await self.status(task_id)).state != "finished":
             raise UsageError(f"Task {task_id} is {before.state}. `swarm resume {task_id}` finishes it.")
         result = await self.wait(task_id)
@@ -170,7 +177,7 @@ class Client:
             return False
         budget = self._asked_budget()
         budget = budget if max_tokens is None else msgspec.structs.replace(budget, max_tokens=max_tokens)
-        control = Control(action="retry", budget=budget, retries=before.retries)
+        control = Control(action="retry", budget=budget, model=model, retries=before.retries)
         with public_errors(), anyio.move_on_after(RETRY_SECONDS):
             if not self._local:
                 await self._bus.queues.publish(f"control.{task_id}", msgspec.json.encode(control))

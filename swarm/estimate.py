@@ -28,7 +28,7 @@ from swarm.roles.models.asking import Ask
 from swarm.roles.summarizer.writing import expected
 from swarm.roles.verifier import judging
 from swarm.sources import SourceFile, upload
-from swarm.state.calls import Request, Tokens, price
+from swarm.state.calls import Request, Tokens, input_bytes, price
 from swarm.state.document import Document
 from swarm.state.ledger import total
 from swarm.state.result import Gap, RoleUsage, Usage
@@ -38,7 +38,7 @@ from swarm.state.work import ShortlistInput
 TASK = "estimate"
 BYTES_PER_TOKEN = 3.7
 TOKENS_PER_LABEL, TOKENS_PER_STATEMENT, TOKENS_PER_VERDICT, TOKENS_PER_PAIR = 24, 45, 8, 20
-CHECKED_SHARE = 0.5  # Of the labels and statements that are asked for: those that are new and pass code's checks.
+RELABELLED_SHARE = 0.5  # Of the labels that are asked for: those that are new and pass code's checks.
 WRITTEN_SHARE = 0.4  # Of the summarizer's cap.
 
 
@@ -112,14 +112,13 @@ def _asks(run: Run, library: Library) -> Iterator[tuple[str, Ask, float]]:
 
 
 def _of_passage(run: Run, library: Library, job: Job) -> Iterator[tuple[str, Ask, float]]:
-    passage, statements = library.passage(job), 1 if job.kind == "propose" else job.statements / 2
+    passage, statements = library.passage(job), 1 if job.kind == "propose" else job.statements
     yield job.role, asks.ask(run, library, job), TOKENS_PER_LABEL * len(job.numbers) + TOKENS_PER_STATEMENT * statements
-    quotes = [*map(passage.sentence_of, job.numbers), *passage.sentences[: math.ceil(statements)]]
-    checked = quotes[: round(len(quotes) * CHECKED_SHARE)]
+    relabelled = job.numbers[: math.ceil(len(job.numbers) * RELABELLED_SHARE)]
+    checked = [*map(passage.sentence_of, relabelled), *passage.sentences[:statements]]
     if items := [judging.Item(quote=passage.words(quote), number="0.0", subject="a few words") for quote in checked]:
         yield "verifier", judging.ask(passage, items), TOKENS_PER_VERDICT * len(items)
 
 
 def _tokens(request: Request, output: float) -> Tokens:
-    read = len(request.system.encode()) + len(request.user.encode())
-    return Tokens(math.ceil(read / BYTES_PER_TOKEN), min(math.ceil(output), request.max_output_tokens))
+    return Tokens(math.ceil(input_bytes(request) / BYTES_PER_TOKEN), min(math.ceil(output), request.max_output_tokens))

@@ -12,7 +12,8 @@ from swarm.roles.summarizer.wording import citation
 from swarm.state.result import Result
 
 COLUMNS = (
-    *("id", "entity", "subject", "period", "basis", "value", "value_to", "bound", "unit", "confidence", "finding"),
+    *("id", "entity", "subject", "period", "basis", "value", "value_to", "bound", "unit", "confidence"),
+    *("status", "finding"),
     *("source", "source_name", "page", "start", "end", "text", "quote", "also_at"),
     *("statement", "attributes", "model"),
 )
@@ -42,6 +43,8 @@ def _write_csv(path: Path, result: Result) -> None:
             row = msgspec.structs.asdict(first) | msgspec.structs.asdict(fact)
             disputed = (severity[e.place] for e in fact.evidence if e.place in severity and not fact.statement)
             row["finding"] = min(disputed, default=None)
+            statuses = {evidence.status for evidence in fact.evidence}
+            row["status"] = next((status for status in ("disputed", "agreed") if status in statuses), first.status)
             row["source_name"] = names[first.source]
             row["attributes"] = "; ".join(f"{name}: {value}" for name, value in fact.attributes.items())
             row["also_at"] = citation(others)

@@ -9,7 +9,7 @@ from msgspec import Meta
 from swarm.bus.ports import QueueLayout
 from swarm.state.convergence import Stop
 from swarm.state.failure import Failure
-from swarm.state.task import TASK_ID, Budget, Sha256
+from swarm.state.task import TASK_ID, Budget, Name, Sha256
 
 T = TypeVar("T")
 TaskId = Annotated[str, Meta(pattern=rf"^{TASK_ID}\Z")]
@@ -111,6 +111,7 @@ class Control(msgspec.Struct, frozen=True, kw_only=True):
     schema: int = SCHEMA
     action: Literal["cancel", "status", "retry"]
     budget: Budget = Budget()  # For a retry: new limits for the task as a whole.
+    model: Name | None = None  # For a retry: in place of the task's own.
     retries: int | None = None  # For a retry: it counts only if the task's status has this number, so only once.
 
 

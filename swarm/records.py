@@ -8,6 +8,7 @@ from swarm import protocol
 from swarm.bus.ports import Bus
 from swarm.coordinator.intake import task_digest
 from swarm.coordinator.log import TaskLog
+from swarm.coordinator.outcome import all_checks
 from swarm.coordinator.run import fold
 from swarm.protocol import Done, Files, Malformed, TaskStatus, decode
 from swarm.reply_cache import ReplyCache
@@ -15,6 +16,7 @@ from swarm.state.document import Document
 from swarm.state.facts import Fact, Pending
 from swarm.state.labels import normalise
 from swarm.state.result import Result
+from swarm.state.tally import Tally
 from swarm.state.task import TASK_ID, Task
 
 
@@ -81,7 +83,7 @@ class Records:
         if query.pending:
             items = filter(query.admits, run.store.pending())
             return [FactRecord(task_id=task_id, source_name=names[item.source], pending=item) for item in items]
-        facts = filter(query.admits, run.store.facts())
+        facts = map(Tally(all_checks(run)).marked, filter(query.admits, run.store.facts()))
         return [FactRecord(task_id=task_id, source_name=names[fact.evidence[0].source], fact=fact) for fact in facts]
 
     async def remove(self, task_id: str) -> None:

@@ -48,7 +48,7 @@ def hostile():
 def test_the_report_leads_with_findings_and_ends_with_sources():
     _, markdown = audited({"a.md": long_report(9)}, ["Aaab drivers 2023", "dividend 2023"])
     sections = [heading.text for heading in page(markdown).iter("h2")]
-    assert sections == ["Findings", "Required fields", "Key facts", "Gaps", "Sources"]
+    assert sections == ["Findings", "Required fields", "Key facts", "Gaps", "Coverage", "Sources"]
     assert "- [S1] Depot survey, a.md, accessed 2025-01-02" in markdown
     assert "| dividend 2023 | missing |" in markdown
     assert "marked for review" in markdown
@@ -58,7 +58,7 @@ def test_cited_lists_exactly_the_facts_in_the_tables_with_required_fields_first(
     result, markdown = audited({"a.md": long_report(9)}, ["Aaab drivers 2023"], report={"key_facts": 5})
     by_id = {fact.id: fact for fact in result.facts}
     shown = []
-    for table in page(markdown).iter("table"):
+    for table in list(page(markdown).iter("table"))[:-1]:
         header = [cell.text for cell in table.iter("th")]
         rows = [dict(zip(header, (cell.text_content() for cell in row), strict=True)) for row in table.find("tbody")]
         shown += [(row["Subject"], row["As printed"]) for row in rows]
@@ -95,3 +95,12 @@ def test_the_csv_marks_disputed_facts_and_keeps_a_range_from_becoming_a_date():
     assert [row["finding"] for row in rows] == ["error", "error", ""]
     assert (rows[2]["value"], rows[2]["value_to"]) == ("3", "5")
     assert not re.fullmatch(r"\d+-\d+", rows[2]["text"])
+
+
+def test_every_number_is_agreed_disputed_or_unchecked_by_page():
+    table = "Item\t2023\t2022\nTools\t30\t20\nToys\t12\t11\nTotal\t45\t31\n"
+    result, markdown = audited({"a.txt": f"We have 7 depots.\n\fNothing here.\n\f{table}"})
+    assert [(p.page, p.agreed, p.disputed, p.unchecked) for p in result.pages] == [(1, 0, 0, 1), (3, 3, 3, 0)]
+    assert "| [S1] | 3 | 3 | 3 | 0 |" in markdown
+    statuses = {row["text"]: row["status"] for row in csv_rows(result)}
+    assert (statuses["7"], statuses["31"], statuses["45"]) == ("unchecked", "agreed", "disputed")

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.anyio
 
 @pytest.fixture
 def stored(own_home):
-    """Two tasks on one source: "finished", and "halfway", whose log ends after its first unit."""
+    """ "finished", "halfway", whose log ends after its first unit, and "modelled", whose summary went unfunded."""
     own_home.mkdir()
     with closing(sqlite3.connect(own_home / "swarm.db", isolation_level=None)) as database:
         database.executescript((ROOT / "tests" / "data" / "format-1.sql").read_text(encoding="utf-8"))
@@ -32,10 +32,19 @@ async def test_a_finished_task_of_format_1_gives_its_result_facts_and_files(stor
 
 async def test_an_interrupted_task_of_format_1_resumes(stored):
     async with swarm.Client() as client:
-        assert [status.state for status in await client.tasks()] == ["finished", "interrupted"]
+        assert [status.state for status in await client.tasks()] == ["finished", "interrupted", "finished"]
         assert len(await client.facts(task_id="halfway")) == 1
         result = await client.wait("halfway")
     assert (result.stop, len(result.facts), len(result.findings)) == ("goal_met", 4, 1)
+
+
+async def test_a_task_of_format_1_with_calls_keeps_its_labels_and_its_bill_and_can_be_retried(stored):
+    async with swarm.Client() as client:
+        before = await client.wait("modelled")
+        assert await client.retry("modelled")
+        after = await client.wait("modelled")
+    assert [(fact.subject, fact.value) for fact in after.facts] == [("warranty claims", 4_200_000), ("claims", None)]
+    assert (after.usage, after.usage.calls, after.gaps[0].kind) == (before.usage, 2, "unfunded")
 
 
 async def test_an_altered_log_is_not_resumed(stored):

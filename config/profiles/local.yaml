@@ -10,6 +10,6 @@ roles:
   extractor: {timeout_seconds: 600}
   verifier: {timeout_seconds: 600}
   aligner: {timeout_seconds: 600}
-  summarizer: {timeout_seconds: 900, max_output_tokens: 1200}  # The cap shares the context with the request.
+  summarizer: {timeout_seconds: 900, max_output_tokens: 3000}
 budget:
   max_seconds: 14400

@@ -9,13 +9,13 @@ output: |
   period: the listed period that the number is for, or "".
   {% endif %}
   {% if statements %}
-  Under "statements" list at most {{ statements }} important statements of fact that have no amount, such as events, decisions and causes, each as {"quote": "words copied exactly", "subject": "a few words of the quote", "confidence": "high", "medium" or "low"}. If there is none, use [].
+  Under "statements" list at most {{ statements }} important statements of fact that have no amount, such as events, decisions and causes, each as {"quote": "words of the passage, copied exactly", "subject": "a few words of the quote", "confidence": "high", "medium" or "low"}. If there is none, use [].
   {% endif %}
 data: |
-  {% for heading in headings %}
-  # {{ heading }}
-  {% endfor %}
-  {{ text }}
+  {% if headings %}
+  Under the headings: {{ headings | join(" > ") }}
+  {% endif %}
+  Passage: {{ text }}
   {% if numbers %}
 
   Numbers: {% for key, number in numbers.items() %}{{ key }} = {{ number }}{{ "; " if not loop.last }}{% endfor +%}

@@ -11,10 +11,10 @@ output: |
   在 "statements" 中列出至多 {{ statements }} 条不含数额的重要事实（事件、决定、原因），每条为 {"quote": "逐字照抄的原文", "subject": "引文中的几个词", "confidence": "high"、"medium" 或 "low"}。没有则填 []。
   {% endif %}
 data: |
-  {% for heading in headings %}
-  # {{ heading }}
-  {% endfor %}
-  {{ text }}
+  {% if headings %}
+  所在标题：{{ headings | join(" > ") }}
+  {% endif %}
+  段落：{{ text }}
   {% if numbers %}
 
   数字：{% for key, number in numbers.items() %}{{ key }} = {{ number }}{{ "；" if not loop.last }}{% endfor +%}

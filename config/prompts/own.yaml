@@ -9,10 +9,10 @@ output: |
   "{{ name }}": {{ field.description ~ "; " if field.description }}{{ "one of " ~ field.choices | join(", ") if field.choices else "words copied from the sentence" }}, or "".
   {% endfor %}
 data: |
-  {% for heading in headings %}
-  # {{ heading }}
-  {% endfor %}
-  {{ text }}
+  {% if headings %}
+  Under the headings: {{ headings | join(" > ") }}
+  {% endif %}
+  Passage: {{ text }}
   {% for line in rejected %}
   Rejected before: {{ line }}
   {% endfor %}

@@ -9,10 +9,10 @@ output: |
   "{{ name }}"：{{ field.description ~ "；" if field.description }}{{ "取值为 " ~ field.choices | join("、") if field.choices else "照抄句中的词语" }}，没有则填 ""。
   {% endfor %}
 data: |
-  {% for heading in headings %}
-  # {{ heading }}
-  {% endfor %}
-  {{ text }}
+  {% if headings %}
+  所在标题：{{ headings | join(" > ") }}
+  {% endif %}
+  段落：{{ text }}
   {% for line in rejected %}
   此前被驳回：{{ line }}
   {% endfor %}

@@ -1,6 +1,7 @@
 """The extractor with a model. Code has found the numbers; the model labels them, and may point at statements."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Annotated, Any, Literal
@@ -70,7 +71,9 @@ class Labelling:
             new = _merged(old, getattr(reply, key), self._passage.words(sentence), self._periods)
             if new.subject and (new.subject, new.period) != (old.subject, old.period):
                 found.append(Candidate(claim=new, span=span, text=span.of(self._passage.unit.text), quote=sentence))
-        return found
+        # One label for two values tells them apart no better than none.
+        values = Counter(key for key, _ in {(_labels(c.claim), c.claim.value) for c in found})
+        return [candidate for candidate in found if values[_labels(candidate.claim)] == 1]
 
     def misfit(self, candidate: Candidate, also: str = "") -> str | None:
         old = self._numbers[candidate.span]
@@ -87,6 +90,10 @@ def stating(passage: Passage) -> list[Span]:
 
 def statements_in(reply: msgspec.Struct, most: int) -> list[Proposal]:
     return [quoted.proposal() for quoted in getattr(reply, "statements", ())[:most] if quoted.quote.strip()]
+
+
+def _labels(claim: Claim) -> tuple[str | None, ...]:
+    return (claim.subject or "").casefold(), claim.period, claim.unit, claim.basis
 
 
 def _merged(old: Claim, label: Label, sentence: str, periods: Sequence[str]) -> Claim:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import anyio
 from msgspec.structs import replace
 
-from swarm.config.models import Provider
+from swarm.config.models import PROVIDERS, Provider
 from swarm.roles.models import faults
 from swarm.roles.models.anthropic_api import Anthropic
 from swarm.roles.models.openai_api import OpenAi
@@ -36,7 +36,8 @@ def missing_key(name: str, provider: Provider) -> str | None:
     key = _key(provider)
     if not (key.isascii() and key.isprintable()):
         return f"{provider.key_env} holds characters that no key has. Set it again to use {name}."
-    if key or not _is_makers(provider):
+    is_optional = provider.key_env in (None, *(known.key_env for known in PROVIDERS.values()))
+    if key or (is_optional and not _is_makers(provider)):
         return None
     if provider.key_env:
         return f"{name} needs a key. Set {provider.key_env} in the environment or in .env."

@@ -20,7 +20,7 @@ def summarize(job: SummarizeInput, prose: Prose | None = None) -> Report:
     ]
     facts, statements = writer.facts(key_facts(undisputed, job.key_facts)), writer.statements()
     body = (findings, fields, summary, facts, writer.legend(), statements)
-    sections = (writer.verdict(), *body, writer.gaps(), writer.sources())
+    sections = (writer.verdict(), *body, writer.gaps(), writer.coverage(), writer.sources())
     return Report(
         markdown="\n\n".join(block for section in sections for block in section.blocks) + "\n",
         cited=tuple(dict.fromkeys([*fields.cited, *findings.cited, *summary.cited, *facts.cited, *statements.cited])),

@@ -16,7 +16,7 @@ from swarm.state.labels import normalise
 from swarm.state.quantities import english, scan
 from swarm.state.result import Result
 
-MOST_OFFERED = 120
+MOST_OFFERED = 80
 MOST_ERROR = Decimal("0.05")  # Of rounding: 4.2 may become 4, but 1.4 may not become 1.
 NUMBERS_PER_STATEMENT = 4
 MOST_QUOTED = 400
@@ -33,7 +33,8 @@ def undisputed(result: Result) -> list[Fact]:
     def is_disputed(fact: Fact) -> bool:
         if fact.value is not None:
             return any(e.place in wrong for e in fact.evidence)
-        return any(source == e.source and e.start <= at < e.end for e in fact.evidence for source, at in wrong)
+        sentences = ((e.source, e.start - max(0, e.quote.find(e.text)), len(e.quote)) for e in fact.evidence)
+        return any(own == source and 0 <= at - start < size for own, start, size in sentences for source, at in wrong)
 
     return [fact for fact in result.facts if (fact.subject or fact.statement) and not is_disputed(fact)]
 
@@ -74,11 +75,11 @@ def size_of(lines: Iterable[str]) -> int:
     return sum(len(text.encode()) + 1 for text in lines)
 
 
-def line(name: str, fact: Fact, language: Language) -> str:
+def line(name: str, fact: Fact, language: Language, *, names_entity: bool = True) -> str:
     if fact.value is None:  # The source's words, not a model's paraphrase of them.
-        quote = one_line(fact.evidence[0].text)
+        quote = one_line(fact.evidence[0].quote)
         return f'{name} | "{quote[:MOST_QUOTED]}{"…" * (len(quote) > MOST_QUOTED)}"'
-    subject = f"{fact.entity}: {label(fact, language)}" if fact.entity else label(fact, language)
+    subject = f"{fact.entity}: {label(fact, language)}" if fact.entity and names_entity else label(fact, language)
     return one_line(f"{name} | {subject} | {spoken_period(fact.period, language) or '-'} | {figure(fact, language)}")
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 MOST_FACTS = 10  # In a section.
+_FORMULA = Annotated[str, msgspec.Meta(pattern=r"^[F0-9()+*/; -]{0,48}$")]
 
 
 class Topic(msgspec.Struct, frozen=True):
@@ -57,6 +58,7 @@ def narrowed(reply: type[msgspec.Struct], facts: Iterable[str], ids: Iterable[st
     kinds = {
         "facts": bounded[many[literal[given]], msgspec.Meta(max_length=min(len(given), MOST_FACTS))],
         "id": literal[tuple(ids) or ("",)],
+        "formula": _FORMULA,
     }
     fields = [(field.name, kinds.get(field.name, str)) for field in msgspec.structs.fields(items.type.__args__[0])]
     return msgspec.defstruct(

@@ -4,18 +4,23 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
+
+from msgspec.structs import astuple
 
 from swarm.config.models import Language
 from swarm.roles.summarizer.phrases import phrase
 from swarm.roles.summarizer.wording import amount, citation, count, label, one_line, percent, period
 from swarm.state.convergence import Stop
 from swarm.state.facts import Evidence, Fact
-from swarm.state.result import Result
+from swarm.state.result import PageCounts, Result
+from swarm.state.tally import in_all
 
 MOST_NUMBERS = 30  # In the table under one finding.
 MOST_PER_FIELD = 5
 MOST_STATEMENTS = 20  # Of one role.
 MOST_ATTRIBUTES = 8
+MOST_PAGE_ROWS = 200
 MOST_QUOTED = 160
 MODEL_MARK = "†"
 _MARKUP = re.compile(r"[\\`*\[\]|~]|(?<!\w)_|_(?!\w)|^[#+=-](?![0-9])|&(?=#?\w+;)")
@@ -84,10 +89,14 @@ class Writer:
         for number, finding in enumerate(self._result.findings, 1):
             shown = [(at[evidence.place], evidence) for evidence in finding.evidence[:MOST_NUMBERS]]
             title = number, self._say(finding.severity), escape(self._say(finding.kind)), self._cite(finding.evidence)
-            rows = ((*self._about(fact, [e]), _printed(e), self._cite([e]), _quote(e)) for fact, e in shown)
+            rows = (
+                (*self._about(fact, [e]), _printed(e, bold=e == finding.culprit), self._cite([e]), _quote(e))
+                for fact, e in shown
+            )
             section.blocks += [
                 f"### {self._say('finding').format(*title)}",
                 escape(finding.message),
+                *(["\n".join(f"- {self._say('also')}{escape(said)}" for said in finding.also)] if finding.also else []),
                 self._table(["finding columns"], rows),
             ]
             if len(finding.evidence) > MOST_NUMBERS:
@@ -148,6 +157,26 @@ class Writer:
             items.append(f"- {self._say('pending').format(self._count(len(pending), 'item'))}")
         return Section([self._heading("gaps"), "\n".join(items) or self._say("none")])
 
+    def coverage(self) -> Section:
+        result = self._result
+        if not result.pages:
+            return Section()
+        by_source: defaultdict[str, list[PageCounts]] = defaultdict(list)
+        for page in result.pages:
+            by_source[page.source].append(page)
+        step = -(-len(result.pages) // MOST_PAGE_ROWS)  # Pages in one row.
+        rows = []
+        for source, pages in by_source.items():
+            for read, run in groupby(pages, key=lambda page: page.read):
+                alike = list(run)
+                size = step if read else 1
+                for group in (alike[start : start + size] for start in range(0, len(alike), size)):
+                    span = "–".join(dict.fromkeys(str(page.page or "") for page in (group[0], group[-1])))
+                    counts = [f"{n:,}" for n in astuple(in_all(group))] if read else [self._say("not read"), "", ""]
+                    rows.append((f"[{source}]", span, *counts))
+        about = self._say("about coverage").format(*astuple(result.numbers))
+        return Section([self._heading("coverage"), about, self._table(["coverage columns"], rows)])
+
     def sources(self) -> Section:
         items = []
         for source in self._result.sources:
@@ -164,7 +193,7 @@ class Writer:
 
     def _statement(self, fact: Fact) -> tuple[str, ...]:
         details = "; ".join(f"{name}: {value}" for name, value in list(fact.attributes.items())[:MOST_ATTRIBUTES])
-        return escape(fact.statement or ""), escape(details), escape(fact.evidence[0].text), self._cite(fact.evidence)
+        return escape(fact.statement or ""), escape(details), self._cite(fact.evidence)
 
     def _row(self, fact: Fact) -> tuple[str, ...]:
         subject, period = self._about(fact, fact.evidence)
@@ -198,9 +227,11 @@ class Writer:
         return citation(evidence, self._language)
 
 
-def _printed(evidence: Evidence) -> str:
-    lent = ", ".join(context.text.strip("() ") for context in evidence.context)
-    return escape(f"{evidence.text} ({lent})" if lent else evidence.text)
+def _printed(evidence: Evidence, *, bold: bool = False) -> str:
+    texts = [context.text.strip("() ") for context in evidence.context]
+    lent = ", ".join(text for text in dict.fromkeys(texts) if not any(text in other != text for other in texts))
+    printed = escape(f"{evidence.text} ({lent})" if lent else evidence.text)
+    return f"**{printed}**" if bold else printed
 
 
 def _quote(evidence: Evidence) -> str:

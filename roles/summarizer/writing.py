@@ -55,7 +55,7 @@ def write(job: SummarizeInput, room: Room, answers: Mapping[str, bytes | Fault])
             author.check(checker, topics, lines, edits)
             if not author.due and (prose := author.prose(checker, topics, lines)).sections:
                 return summarize(job, prose)
-    return author.due or summarize(job)
+    return author.due or msgspec.structs.replace(summarize(job), unwritten=bool(author.facts))
 
 
 def expected(job: SummarizeInput, room: Room) -> list[Ask]:
@@ -75,7 +75,8 @@ class _Author:
     def __init__(self, job: SummarizeInput, room: Room, answers: Mapping[str, bytes | Fault]) -> None:
         self._job, self._room, self._answers = job, room, answers
         self.facts = offered(job.result, room.input_bytes, job.language)
-        self.lines = {name: line(name, fact, job.language) for name, fact in self.facts.items()}
+        several = len({fact.entity for fact in self.facts.values()} - {None}) > 1
+        self.lines = {name: line(name, fact, job.language, names_entity=several) for name, fact in self.facts.items()}
         self.due: dict[str, Ask] = {}
         self._lossy = False
 

@@ -172,6 +172,7 @@ def retry(
     task_ids: Annotated[list[str] | None, Argument(metavar="[ID]...", show_default=False)] = None,
     review: Annotated[bool, Option("--review", help="Also every task that is marked for review.")] = False,
     max_tokens: Annotated[int | None, Option(min=0, metavar="N", help="The new ceiling, with what is spent.")] = None,
+    model: Model = None,
     out: Out = None,
     json: Json = False,
     fail_on: FailOn = None,
@@ -185,8 +186,9 @@ def retry(
 
     if not task_ids and not review:
         raise UsageError("Give the id of a task, or --review.")
+    model = model or next((item.partition("=")[2] for item in sets or () if item.startswith("model=")), None)
     client = client_for(task_ids[0] if task_ids else None, local, file, _overrides(sets, None, max_tokens))
-    redo(client, task_ids or [], Delivery(out, json, fail_on), review=review)
+    redo(client, task_ids or [], Delivery(out, json, fail_on), review=review, model=model)
 
 
 @app.command()

@@ -112,7 +112,7 @@ def finish(client: Client, task_id: str, delivery: Delivery) -> None:
     _run(work, deque([task_id]), delivery, str)
 
 
-def redo(client: Client, task_ids: list[str], delivery: Delivery, *, review: bool) -> None:
+def redo(client: Client, task_ids: list[str], delivery: Delivery, *, review: bool, model: str | None) -> None:
     unfinished = deque[str]()
     delivery.prepare()
 
@@ -124,7 +124,7 @@ def redo(client: Client, task_ids: list[str], delivery: Delivery, *, review: boo
                 note("No tasks are marked for review.")
             for task_id in wanted:
                 try:
-                    if not await client.retry(task_id):
+                    if not await client.retry(task_id, model=model):
                         note(f"Task {task_id} has nothing to redo.")
                 except UsageError as error:
                     note(f"swarm: {error}")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from swarm.protocol import TaskStatus
-from swarm.roles.summarizer.wording import citation, count, one_line, percent, severities
+from swarm.roles.summarizer.wording import count, one_line, percent, severities
 from swarm.state.result import Gap, Result, RoleUsage, Usage
 
 if TYPE_CHECKING:
@@ -42,10 +42,13 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 
 def summary(result: Result, folder: Path) -> list[str]:
+    if result.error and not result.sources:
+        return [f"Task      {result.task_id}", f"Stopped   {result.stop}", f"          {one_line(result.reason)}"]
     names = ", ".join(one_line(source.name) for source in result.sources[:3])
     more = f" and {len(result.sources) - 3:,} more" if len(result.sources) > 3 else ""
     pending = f" ({count(len(result.pending), 'proposal')} held as pending)" if result.pending else ""
-    findings = [f"{item.severity}, {citation(item.evidence)}: {item.message}" for item in result.findings]
+    findings = [f"{item.severity}: {item.message}" for item in result.findings]
+    numbers = result.numbers
     filled = sum(bool(answer.facts) for answer in result.fields)
     is_short, has_failed = (any(gap.kind == kind for gap in result.gaps) for kind in ("unfunded", "model"))
     extent = f"{percent(result.completeness)} complete{', marked for review' if result.review else ''}"
@@ -55,6 +58,7 @@ def summary(result: Result, folder: Path) -> list[str]:
         if result.facts or pending
         else "Facts     none; no number was read",
         f"Checks    {result.checks.passed:,} passed, {result.checks.failed:,} failed",
+        f"Numbers   {numbers.agreed:,} agreed, {numbers.disputed:,} disputed, {numbers.unchecked:,} unchecked",
         f"Findings  {severities(result) if findings else 'none'}",
         *_listed(findings),
         *([f"Fields    {filled} of {len(result.fields)} filled"] if result.fields else []),

@@ -11,7 +11,7 @@ from swarm.protocol import OPEN_KEYS, STATUS_KEYS, Files, JobCounts, TaskStatus
 from swarm.state.result import Result
 
 LEFT_OUT = ("facts", "cited", "pending")
-CUT_TO_FIT = ("sources", "fields", "findings", "gaps")
+CUT_TO_FIT = ("sources", "fields", "findings", "pages", "gaps")
 
 
 def status_of(run: Run, running: Set[str] = frozenset()) -> TaskStatus:

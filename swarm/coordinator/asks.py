@@ -42,14 +42,18 @@ def request(run: Run, library: Library, job: Job, model: str, complaint: str = "
 def worded(run: Run, role_name: str, asked: Ask, model: str, complaint: str = "") -> Request:
     role, options = run.role(role_name), run.opened.settings.options(model)
     name = role.prompts.get(asked.prompt, asked.prompt)
-    system, user = render(asked, choose(run.opened.prompts, name, options.family or "", asked.language), complaint)
+    prompt, schema = (
+        choose(run.opened.prompts, name, options.family or "", asked.language),
+        wire_schema(asked.wire or asked.reply),
+    )
+    system, user = render(asked, prompt, complaint, None if options.structured == "schema" else schema)
     may_think = role.effort not in (None, "none")  # Thinking counts against the cap, and no ask can foresee it.
     cap = role.max_output_tokens if may_think else asked.max_output_tokens or role.max_output_tokens
     return Request(
         model=model,
         system=system,
         user=user,
-        reply_schema=wire_schema(asked.wire or asked.reply),
+        reply_schema=schema,
         structured=options.structured,
         max_output_tokens=min(role.max_output_tokens, cap),
         cap_field=options.cap_field,

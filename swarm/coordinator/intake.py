@@ -14,7 +14,7 @@ from swarm.config.loader import Config, ConfigError
 from swarm.config.settings import Budget as Limits
 from swarm.config.settings import Settings
 from swarm.coordinator.events import StoredSource, TaskOpened
-from swarm.protocol import Malformed, decode
+from swarm.protocol import Control, Malformed, decode
 from swarm.state.failure import Failure
 from swarm.state.task import Budget, Source, Task
 
@@ -52,15 +52,18 @@ def task_digest(task: Task) -> str:
     return sha256(msgspec.json.encode((list(contents), task.required)))
 
 
-def retry_settings(stored: Settings, asked: Budget, config: Config, *, is_local: bool) -> Settings:
-    """The task's own settings, with what may have been put right since. Its steps, models and prompts stay."""
-    now = config.over(stored, ("models", "roles", "calls", "cache", "dispatch", "limits"))
+def retry_settings(stored: Settings, asked: Control, config: Config, *, is_local: bool) -> Settings:
+    """The task's own settings, with what may have been put right since. Its steps and prompts stay."""
+    now = config.over(stored, ("providers", "models", "roles", "calls", "cache", "dispatch", "limits"))
     roles = {
         name: replace(now.roles[name], model=role.model, prompts=role.prompts, prompt=role.prompt, fields=role.fields)
         for name, role in stored.roles.items()
     }
-    budget = _budget(stored.budget, asked, None if is_local else config.settings.budget)
-    return checked(msgspec.to_builtins(replace(now, roles=roles, budget=budget)))
+    budget = _budget(stored.budget, asked.budget, None if is_local else config.settings.budget)
+    settings = checked(msgspec.to_builtins(replace(now, roles=roles, budget=budget, model=asked.model or now.model)))
+    if not is_local:
+        _check_offered(settings.models_in_use().keys() - stored.models_in_use().keys(), config.settings)
+    return settings
 
 
 def _settings(task: Task, config: Config) -> Settings:
@@ -84,11 +87,15 @@ def _settings(task: Task, config: Config) -> Settings:
         cache=replace(ceiling.cache, enabled=ceiling.cache.enabled and task.cache),
     )
     settings = checked(msgspec.to_builtins(settings))
+    _check_offered(set(settings.models_in_use()), ceiling)
+    return settings
+
+
+def _check_offered(models: set[str], ceiling: Settings) -> None:
     allowed = ceiling.models_in_use().keys() | ceiling.models.keys()
-    if others := settings.models_in_use().keys() - allowed:
+    if others := models - allowed:
         choices = ", ".join(sorted(allowed)) or "none; start it with --model"
         raise ConfigError(f"The coordinator does not offer the model {min(others)}. It offers: {choices}.")
-    return settings
 
 
 def _budget(usual: Limits, asked: Budget, ceiling: Limits | None) -> Limits:

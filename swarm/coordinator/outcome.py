@@ -14,6 +14,8 @@ from swarm.state.fields import contested, matching
 from swarm.state.findings import findings
 from swarm.state.result import CheckCounts, FieldAnswer, Result, SourceInfo
 from swarm.state.store import reading_order
+from swarm.state.tally import Tally, by_page, in_all
+from swarm.state.telling import Telling
 
 
 @dataclass(frozen=True)
@@ -24,13 +26,18 @@ class Standing:
     settled: tuple[Place, ...]  # Where the facts stand that state a field or take part in a finding.
 
 
-def standing(run: Run) -> Standing:
-    sightings = run.store.labelled()
+def all_checks(run: Run) -> list[PlacedCheck]:
     # A unit's checks arrive together and in order, so this stable sort undoes the order of arrival.
     checks = sorted(run.unit_checks, key=lambda placed: reading_order(placed.places[0][0]))
     # Of two equal warnings the first gives the message, and a model's may name the basis.
     checks += [*sorted(run.paired_checks, key=lambda placed: (placed.places, placed.check.kind)), *run.aligned_checks]
-    found = findings(checks, sightings)
+    return checks
+
+
+def standing(run: Run) -> Standing:
+    sightings = run.store.labelled()
+    checks = all_checks(run)
+    found = findings(checks, sightings, Telling(run.language, names_sources=len(run.opened.sources) > 1))
     disputed = {sightings[e.place].fact for finding in found if finding.severity == "error" for e in finding.evidence}
     settled = {evidence.place for finding in found for evidence in finding.evidence}
     in_order = run.store.in_order() if run.opened.fields else []
@@ -68,6 +75,9 @@ def result(run: Run) -> Result:
     now = standing(run)
     complete = completeness(coverage(run, now.answers), run.stopped.stop)
     passed = sum(placed.check.passed for placed in now.checks)
+    tally, pending = Tally(now.checks), tuple(run.store.pending())
+    facts = tuple(map(tally.marked, run.store.facts()))
+    pages = by_page(facts, pending, {source: read.unread_pages for source, read in run.read.items()})
     return Result(
         task_id=run.task_id,
         stop=run.stopped.stop,
@@ -80,11 +90,13 @@ def result(run: Run) -> Result:
         usage=run.calls.ledger.usage(),
         sources=tuple(_source_info(run, source) for source in run.opened.sources),
         fields=tuple(now.answers),
-        facts=tuple(run.store.facts()),
-        findings=tuple(now.findings),
+        facts=facts,
+        findings=tuple(map(tally.marked, now.findings)),
         checks=CheckCounts(passed=passed, failed=len(now.checks) - passed),
+        numbers=in_all(pages),
+        pages=tuple(pages),
         cited=run.report.cited if run.report else (),
-        pending=tuple(run.store.pending()),
+        pending=pending,
         gaps=gaps(run, now.answers),
     )
 

@@ -135,7 +135,7 @@ class Owner:
         if control := next((asked for asked in self._inbox.retries() if asked.retries in (None, run.retries)), None):
             settings, office = self.settings, self._office
             try:
-                settings = retry_settings(settings, control.budget, office.config, is_local=office.shared.is_local)
+                settings = retry_settings(settings, control, office.config, is_local=office.shared.is_local)
             except ConfigError as error:
                 log.warning("Task %s is retried under its own settings. %s", run.task_id, error)
             now = self._now()

@@ -61,8 +61,11 @@ def _outage(run: Run, role: str, model: str, reply: Reply, failure: Failure, spe
     patience = run.opened.settings.calls.patience_seconds
     if reply.fault in _FINAL_FOR_ALL or (reply.fault in OUTAGES and (reply.retry_after or 0) > patience):
         return ev.ModelDown(model=model, role=None, failure=failure)
-    if reply.fault in OUTAGES and spent - run.calls.failing_since.get(model, spent) > patience:
-        return ev.ModelDown(model=model, role=role, failure=failure)
+    has_answered, failing = model in run.calls.answered, spent - run.calls.failing_since.get(model, spent)
+    if reply.fault is Fault.TIMEOUT and not has_answered:
+        failing += run.role(role).timeout_seconds  # It was failing all the while that it was silent.
+    if reply.fault in OUTAGES and failing > patience:
+        return ev.ModelDown(model=model, role=role if has_answered else None, failure=failure)
     return None
 
 

@@ -9,6 +9,8 @@ from swarm.coordinator.run import Run
 from swarm.roles.models.asking import Ask
 from swarm.roles.summarizer import summarize
 from swarm.roles.summarizer.writing import Room, write
+from swarm.state.calls import Fault
+from swarm.state.failure import Failure
 from swarm.state.work import Report, SummarizeInput
 
 FEWEST_BYTES, FEWEST_TOKENS = 600, 400
@@ -28,6 +30,9 @@ def in_place(run: Run) -> ev.ReportWritten:
 def go_on(run: Run) -> ev.Verdict:
     due = write(job_input(run), room(run), run.answers)
     if isinstance(due, Report):
+        if due.unwritten and not any(job.kind == "write" for job, _ in run.failed.values()):
+            why = Failure(code=Fault.BAD_REPLY, message="The model wrote no sentence that passed the checks.")
+            return ev.GivenUp(job=Job(id="write", role="summarizer", kind="write"), failure=why)
         return ev.ReportWritten(report=due)
     jobs = (
         Job(id=f"write{run.retries or ''}-{key}", role="summarizer", kind="write", about=key, answers=len(run.answers))
@@ -52,5 +57,5 @@ def room(run: Run) -> Room:
     )
     return Room(
         input_bytes=max(FEWEST_BYTES, min(context, funds // 4)),  # A token is two bytes or more.
-        output_tokens=min(role.max_output_tokens, max(FEWEST_TOKENS, min(context // 3, funds // 3))),
+        output_tokens=min(role.max_output_tokens, max(FEWEST_TOKENS, min(context, funds // 3))),
     )

@@ -254,3 +254,8 @@ def test_a_step_starts_with_the_one_before_it_or_after_it(parallel):
         run.tell(run.reply(run.sent.pop(0)))
     assert list(run.run.calls.open) == [slow[0].id]
     assert any(request.model == "anthropic:b" for *_, request in run.requests) == parallel
+
+
+def test_a_model_that_is_silent_from_the_start_is_given_up_after_one_deadline():
+    run = Scenario({"a.md": VAGUE}, answer=failing(Fault.TIMEOUT), model=MODEL)
+    assert ([gap.kind for gap in run.finish().gaps], len(run.requests)) == (["model"], 1)

@@ -153,3 +153,23 @@ def test_no_invented_number_reaches_a_fact_or_the_report(seed):
     assert len(result.pending) > 20
     assert not [word for word in INVENTED if word in f"{result.facts}{result.findings}{run.run.report.markdown}"]
     assert (result.facts, result.findings) == (by_code.facts, by_code.findings)
+
+
+@pytest.mark.parametrize("claim", [", and the founder was arrested", ", analysts falsely claim", "，创始人被捕"])
+def test_a_claim_of_the_models_own_is_not_printed_and_the_lost_summary_is_a_gap(claim):
+    def answer(request):
+        reply = writing(request)
+        for sentence in reply["sentences"] if seen(request).kind == "section" else ():
+            sentence["text"] = sentence["text"].removesuffix(".") + claim
+        return reply
+
+    run, result = run_with(answer, "Revenue was $4.2 million in 2023. Net profit was $1.1 million in 2023.")
+    assert "## Summary" not in run.run.report.markdown
+    assert [gap.kind for gap in result.gaps] == ["model"]
+    assert result.gaps[0].message in run.run.report.markdown
+
+
+def test_one_label_for_two_values_is_no_label():
+    text = "Throughout 2023 our warranty claims kept climbing. They came in at $4.2 million, or maybe at $5.3 million."
+    _, result = run_with(labelling(A=("warranty claims", "2023"), B=("warranty claims", "2023")), text)
+    assert numbers(result) == numbers(Scenario({"a.md": text}).finish())

@@ -95,7 +95,7 @@ def test_after_kill_9_a_resume_repeats_only_the_calls_in_flight(serving, fleet, 
 
 
 def test_retry_redoes_what_went_unfunded_or_failed_in_many_tasks(serving):
-    provider = serving(lambda call: mock.rejected("temperature") if "temperature" in call.body else quiet(call))
+    provider = serving(lambda call: mock.rejected("temperature") if "temperature" in call.body else writing(call))
     fixed = ("--set", "models.openai:mock.takes_temperature=false")
     done = swarm("run", sites(30), *MODEL, *fixed, "--max-tokens", 4_000, "--id", "short", "--no-cache")
     assert (done.returncode, "swarm retry short --max-tokens" in done.stdout) == (3, True)
@@ -105,6 +105,9 @@ def test_retry_redoes_what_went_unfunded_or_failed_in_many_tasks(serving):
     assert [(result["task_id"], result["stop"]) for result in results] == [("short", "goal_met"), ("wrong", "goal_met")]
     assert results[0]["usage"]["by_role"][0]["calls"] == 30
     assert "nothing to redo" in swarm("retry", "short").stderr
+    provider.answer = lambda call: mock.quota() if call.model == "mock" else writing(call)
+    assert swarm("run", "a.md", *MODEL, "--id", "broke", "--no-cache").returncode == 3
+    assert swarm_json("retry", "broke", "--model", "anthropic:other")[0]["gaps"] == []
     assert swarm("retry", "nowhere").returncode == 2
 
 

@@ -245,7 +245,7 @@ async def test_a_server_gets_no_key_but_its_own(ask, api, server, monkeypatch):
     monkeypatch.setenv("OWN_KEY", " own\n")
     for key_env in (None, "UNSET_KEY", "OWN_KEY"):
         await ask(provider=Provider(api=api, base_url=PROVIDERS[api].endpoint(), key_env=key_env))
-    assert [call.headers["authorization"] for call in server.calls] == ["Bearer none", "Bearer none", "Bearer own"]
+    assert [call.headers["authorization"] for call in server.calls] == ["Bearer none", "Bearer own"]
     assert "foreign" not in json.dumps([call.headers for call in server.calls])
 
 

@@ -1,8 +1,11 @@
 from decimal import Decimal
 
+from msgspec.structs import replace
+
 from swarm.state.checks import Check, PlacedCheck
 from swarm.state.facts import Claim, Evidence, Sighting
 from swarm.state.findings import findings
+from swarm.state.telling import Telling
 
 
 def sighting(number: int, shift: int) -> Sighting:
@@ -42,12 +45,27 @@ def test_checks_that_fail_on_one_number_are_one_finding_that_names_it():
     [finding] = findings([check(10, 20, 30), check(20, 40, severity="warning")], SIGHTINGS)
     assert [evidence.text for evidence in finding.evidence] == ["10", "20", "30", "40"]
     assert finding.severity == "error"
-    assert finding.message == "(10, 20, 30) differ. Also, (20, 40) differ. The only number in both is 20."
+    assert finding.message == "(10, 20, 30) differ; the likely culprit is 20, which fails 2 checks."
+    assert (finding.culprit.text, finding.also) == ("20", ("(20, 40) differ.",))
 
 
-def test_a_finding_shows_three_checks_and_counts_the_rest():
-    [finding] = findings([check(10, other) for other in range(20, 25)], SIGHTINGS)
-    assert finding.message.endswith("(10, 22) differ. 2 more checks fail. The only number in all of them is 10.")
+def test_one_failed_check_blames_the_only_number_that_nothing_bears_out():
+    assert findings([check(10, 20, 30), check(10, 40, passed=True)], SIGHTINGS)[0].culprit is None
+    [finding] = findings([check(10, 20, 30), check(10, 30, 40, passed=True)], SIGHTINGS)
+    assert finding.message.endswith("the likely culprit is 20, as other checks bear out the rest.")
+
+
+def test_a_finding_cites_further_checks_only_while_it_still_points_at_something():
+    [finding] = findings([check(10, *range(20, 65)), check(10, 70), check(10, 71)], SIGHTINGS)
+    assert ([evidence.start for evidence in finding.evidence], finding.culprit.start) == ([10, 70, 71], 10)
+
+
+def test_the_sentence_says_where_each_number_stands():
+    [together] = findings([check(10, 20, shifts=(1000,))], SIGHTINGS)
+    assert together.message == "(10, 20) differ (p. 1000)."
+    moved = SIGHTINGS | {("S1", 1010): replace(SIGHTINGS["S1", 1010], evidence=replace(together.evidence[0], page=7))}
+    [apart] = findings([check(10, 20, shifts=(1000,))], moved, Telling(names_sources=True))
+    assert apart.message == "(10, 20) differ (10: [S1] p. 7; 20: [S1] p. 1000)."
 
 
 def test_two_wrong_numbers_stay_two_findings_though_their_checks_cross():

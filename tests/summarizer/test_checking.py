@@ -61,7 +61,7 @@ TRUE = """
 18 | The company has no plan to pay a dividend.
 19 | In 2021 the board approved 12 new depots.
 20 21 | Norvale took 310 orders, and Brightmoor took 270 orders.
-22 | R&D expenses, one of the main costs, were $1.4 million.
+22 | R&D expenses, on a reported basis, were $1.4 million.
 23 10 | Traffic increased 13.6%, but shipments decreased 8%.
 31 | 2023年营业收入为12.5亿元。
 31 | 公司 2023 年实现营收 １２.５ 亿元。
@@ -88,6 +88,8 @@ TRUE = """
 1 | 2023年 Net sales 为420万美元。
 """
 FALSE = """
+22 | R&D expenses, one of the main costs, were $1.4 million.
+1 | Net sales were $4.2 million in 2023, and the founder resigned.
  | Net sales were strong.
 1 99 | Net sales were $4.2 million.
 1 | Net sales were $4.2 million [S2].

@@ -103,9 +103,9 @@ def test_a_failed_sentence_is_rewritten_once_and_then_dropped(value, dropped):
 
 
 def test_the_style_pass_is_checked_too_and_a_bad_edit_leaves_the_draft():
-    edits = [{"id": "T1", "text": "Rent *cost* <b>only $101 million."}, {"id": "T2", "text": "Fuel was $777 million."}]
+    edits = [{"id": "T1", "text": "Rent *cost* <>only $101 million."}, {"id": "T2", "text": "Fuel was $777 million."}]
     report, _ = finish(but(style=lambda ask: {"sentences": edits}))
-    assert r"Rent \*cost\* &lt;b&gt;only $101 million. [S1]" in report.markdown
+    assert r"Rent \*cost\* &lt;&gt;only $101 million. [S1]" in report.markdown
     assert "777" not in report.markdown
     assert "Sentences dropped: 0." in report.markdown
 
@@ -125,7 +125,7 @@ def test_what_does_not_fit_is_halved_and_the_report_is_lossy(prompt, fault):
 @pytest.mark.parametrize("prompt", ["outline", "section"])
 @pytest.mark.parametrize("reply", [Fault.REFUSAL, Fault.OVERFLOW, {"sections": [], "sentences": []}, {"other": 1}])
 def test_without_an_outline_or_a_sentence_the_report_is_codes(prompt, reply):
-    assert finish(but(**{prompt: lambda ask: reply}))[0] == summarize(JOB)
+    assert finish(but(**{prompt: lambda ask: reply}))[0] == msgspec.structs.replace(summarize(JOB), unwritten=True)
 
 
 def test_a_failed_section_style_pass_or_rewrite_leaves_the_rest():
@@ -189,13 +189,13 @@ def test_no_invented_number_reaches_the_report_and_cited_is_what_it_shows(seed):
 
 def test_statements_have_a_section_of_their_own_and_are_offered_in_the_sources_words():
     risks = [statement(f"Floods may close depot {n}.", by="risks", attributes={"level": "*high*"}) for n in range(25)]
-    plan = statement("We will open a depot.", statement="A depot is planned.")
+    plan = statement("We will open a depot.")
     task = msgspec.structs.replace(job([COSTS[0], plan, *risks]), key_facts=40)
     report = summarize(task)
     key_facts, statements = report.markdown.split("## Statements")
     assert "depot" not in key_facts
     assert re.findall("### (.*)", statements) == ["Proposed by extractor", "Proposed by risks"]
-    assert "| A depot is planned. |  | We will open a depot. | [S1] p. 4 |" in statements
+    assert "| We will open a depot. |  | [S1] p. 4 |" in statements
     assert statements.count(r"level: \*high\*") == len(report.cited) - 2 == 20
     assert 'F2 | "We will open a depot."' in write(task, ROOM, {})["outline"].variables["facts"]
 

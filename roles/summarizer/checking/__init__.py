@@ -18,6 +18,7 @@ from swarm.roles.summarizer.checking.formulas import Derived, derive
 from swarm.roles.summarizer.checking.reading import Reading, Unsupported, blanked
 from swarm.roles.summarizer.checking.subjects import Subjects, name_of, terms
 from swarm.roles.summarizer.checking.times import names
+from swarm.roles.summarizer.checking.vocabulary import foreign_word
 from swarm.roles.summarizer.offering import figure as printed
 from swarm.roles.summarizer.offering import spoken
 from swarm.roles.summarizer.phrases import phrase
@@ -68,7 +69,11 @@ class Checker:
             if len(text := _cleaned(text)) <= MOST_HEADING:
                 reading = _read(text, facts)
                 check_directions(reading, Subjects(reading, facts, self._subjects), facts, {}, ())
-                if not reading.figures and not words.NEGATION.search(reading.bare):
+                if not (
+                    reading.figures
+                    or words.NEGATION.search(reading.bare)
+                    or foreign_word(reading, facts, is_heading=True)
+                ):
                     return text
         except Unsupported:
             pass
@@ -104,6 +109,8 @@ class Checker:
         used = [*stated.values(), *(fact for item in computed.values() for fact in item.facts)]
         for fact in used:
             _check_basis(reading, fact)
+        if word := foreign_word(reading, facts):
+            raise Unsupported(f'"{word}" is not in the cited facts; use only their words')
         return Passage(text, tuple(f for f in facts if f in used or subjects.is_named(f)), tuple(formulas))
 
     def _misplaced(
@@ -186,7 +193,7 @@ def _check_basis(reading: Reading, fact: Fact) -> None:
 
 
 def _check_negation(reading: Reading, facts: Sequence[Fact]) -> None:
-    denials = [bool(words.NEGATION.search(fold(fact.evidence[0].text).text)) for fact in facts if fact.value is None]
+    denials = [bool(words.NEGATION.search(fold(fact.evidence[0].quote).text)) for fact in facts if fact.value is None]
     if words.NEGATION.search(reading.bare) and not any(denials):
         raise Unsupported("it denies something that its facts do not deny")
     if any(denials) and not words.NEGATION.search(reading.text):

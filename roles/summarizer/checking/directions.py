@@ -43,7 +43,7 @@ def check_directions(
         if is_comparison and not shown:
             shown = set(_between_subjects(subjects, numbers))
         if not shown:  # The source may say so itself.
-            quotes = [fact.evidence[0].quote for fact in own] + [f.evidence[0].text for f in cited if f.value is None]
+            quotes = [fact.evidence[0].quote for fact in own] + [f.evidence[0].quote for f in cited if f.value is None]
             shown = {way} if any(ways_in(quote) == {way} for quote in quotes) else set()
         if shown != {way}:
             raise Unsupported(f'the cited facts do not show "{word}"')

@@ -105,7 +105,7 @@ def blanked(text: str, spans: Iterable[Span]) -> str:
 def _labels_in(text: str, fact: Fact) -> Iterator[Span]:
     """Where the text repeats one of the fact's labels, or a number in one together with the word that it goes with."""
     is_statement = fact.value is None
-    for label in [fact.evidence[0].text] if is_statement else filter(None, (fact.subject, fact.entity, fact.basis)):
+    for label in [fact.evidence[0].quote] if is_statement else filter(None, (fact.subject, fact.entity, fact.basis)):
         label = fold(label).text
         blank = words.NUMBER.sub(lambda found: " " * len(found[0]), label)
         content = [found for found in _WORD.finditer(blank) if found[0].lower() not in _NOT_CONTENT]

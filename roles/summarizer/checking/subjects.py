@@ -41,7 +41,7 @@ def terms(text: str) -> Terms:
 
 def name_of(fact: Fact) -> Terms:
     """What a sentence must say to be about this fact."""
-    label = (fact.subject or "") if fact.value is not None else f"{fact.evidence[0].text} {fact.statement}"
+    label = (fact.subject or "") if fact.value is not None else fact.statement or ""
     return terms(label) - words.WEAK or terms(label) or frozenset(_TOKEN.findall(label.casefold()))
 
 

@@ -44,7 +44,7 @@ def times_in(text: str, figures: Sequence[Span], facts: Sequence[Fact]) -> list[
 def names(time: Time, fact: Fact, text: str) -> bool:
     """Whether this mention can stand for the fact's period. A year alone cannot stand for one of its quarters."""
     if fact.value is None:
-        quote = fact.evidence[0].text
+        quote = fact.evidence[0].quote
         return any((said.period, said.part) == (time.period, time.part) for said in times_in(quote, (), ()))
     period = fact.period or ""
     if time.period is None:

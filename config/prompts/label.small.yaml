@@ -1,0 +1,31 @@
+# A small model follows an example better than a rule.
+identity: You label the numbers in a passage of a report.
+input: >-
+  The data has the passage, in which a letter in brackets follows each number to label, and the periods to choose from.
+output: |
+  Reply with one JSON object.
+  {% if numbers %}
+  For each letter give {"subject": "...", "period": "..."}.
+  subject: what the number measures, in one to three of the passage's own words, with no amount or date. If the number is a rise or a fall, end with "change". Use "" if the passage does not say.
+  period: the listed period that the number is for, or "".
+  For "In 2001 the garden got 82 mm[A] of rain, and its 40[B] apple trees did well." the labels are {"A": {"subject": "rain", "period": "2001"}, "B": {"subject": "apple trees", "period": "2001"}}.
+  {% endif %}
+  {% if statements %}
+  Under "statements" list at most {{ statements }} important statements of fact that have no amount, such as events, decisions and causes, each as {"quote": "words of the passage, copied exactly", "subject": "a few words of the quote", "confidence": "high", "medium" or "low"}. If there is none, use [].
+  {% endif %}
+data: |
+  {% if headings %}
+  Under the headings: {{ headings | join(" > ") }}
+  {% endif %}
+  Passage: {{ text }}
+  {% if numbers %}
+
+  Numbers: {% for key, number in numbers.items() %}{{ key }} = {{ number }}{{ "; " if not loop.last }}{% endfor +%}
+  Periods: {{ periods | join(", ") or "none" }}
+  {% endif %}
+  {% if wanted %}
+  The reader is looking for: {{ wanted | join("; ") }}
+  {% endif %}
+  {% for line in rejected %}
+  Rejected before: {{ line }}
+  {% endfor %}
