@@ -16,7 +16,7 @@ from urllib.request import urlopen
 import swarm
 
 HERE = Path(__file__).parent
-SOURCES = (HERE.parent.parent / "examples" / "annual-report.pdf", HERE / "passages.md")
+SOURCES = (HERE / "passages.md", HERE.parent.parent / "examples" / "annual-report.pdf")
 # For each number in the sources' prose: words of which its subject must have one, and its year.
 EXPECTED = {
     "annual-report.pdf": {

@@ -44,7 +44,7 @@ TRUE = """
 6 7 | Gross margin was up 220 basis points. | F6-F7
 8 | The company had 1,234 employees as of December 31, 2023.
 8 | It had about 1,200 employees at the end of 2023.
-9 | The chain ran more than 500 stores in 2023.
+9 | The company ran more than 500 stores in 2023.
 10 | Shipments fell 8% in 2023.
 10 | Shipments were down 8% year over year.
 10 | The decline in shipments was 8%.

@@ -103,9 +103,9 @@ def test_a_failed_sentence_is_rewritten_once_and_then_dropped(value, dropped):
 
 
 def test_the_style_pass_is_checked_too_and_a_bad_edit_leaves_the_draft():
-    edits = [{"id": "T1", "text": "Rent *cost* <>only $101 million."}, {"id": "T2", "text": "Fuel was $777 million."}]
+    edits = [{"id": "T1", "text": "Rent *was* <>only $101 million."}, {"id": "T2", "text": "Fuel was $777 million."}]
     report, _ = finish(but(style=lambda ask: {"sentences": edits}))
-    assert r"Rent \*cost\* &lt;&gt;only $101 million. [S1]" in report.markdown
+    assert r"Rent \*was\* &lt;&gt;only $101 million. [S1]" in report.markdown
     assert "777" not in report.markdown
     assert "Sentences dropped: 0." in report.markdown
 
