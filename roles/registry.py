@@ -6,6 +6,7 @@ A check gives `Check`s, passed as well as failed, whose figures index the job's 
 from collections.abc import Callable, Iterable
 
 from swarm.roles.aligner.conflicts import check_conflicts
+from swarm.roles.aligner.repeats import check_repeats
 from swarm.roles.verifier.scope import Scope
 from swarm.roles.verifier.totals import check_totals
 from swarm.state.checks import Check
@@ -15,4 +16,4 @@ TABLE_CHECKS: tuple[Callable[[Scope], Iterable[Check]], ...] = (check_totals,)
 
 PASSAGE_CHECKS: tuple[Callable[[Scope], Iterable[Check]], ...] = ()
 
-FACT_CHECKS: tuple[Callable[[AlignInput], Iterable[Check]], ...] = (check_conflicts,)
+FACT_CHECKS: tuple[Callable[[AlignInput], Iterable[Check]], ...] = (check_conflicts, check_repeats)

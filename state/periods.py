@@ -94,6 +94,13 @@ def same_period(a: str, b: str) -> bool:
     return a == b or (a.removesuffix("-12-31/12M") == b.removesuffix("-12-31/12M"))
 
 
+def months_in(period: str) -> int | None:
+    """How long it is. None for a day."""
+    if length := period.partition("/")[2]:
+        return int(length[:-1]) if length[-1] == "M" else round(int(length[:-1]) / 4.35)
+    return {"": 12, "Q": 3, "H": 6}.get(period[5:6], 1 if len(period) == len("2023-07") else None)
+
+
 def ends_early(period: str) -> bool:
     """Whether it is or ends on a day from January to May, so that its year may go by the name of the one before."""
     return len(period) >= len("2023-01-28") and int(period[5:7]) < _FIRST_MONTH_NAMED_BY_END

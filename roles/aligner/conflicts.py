@@ -1,23 +1,47 @@
 """The check that the same thing has the same value wherever it is stated."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
-from swarm.roles.aligner.disputes import Dispute, disputes_in
+from msgspec.structs import replace
+
+from swarm.roles.aligner.disputes import RESTATED_LATER, Dispute, disputes_in, slips_in
 from swarm.roles.aligner.groups import Group, Mention, groups_of, is_distinctive
-from swarm.roles.aligner.messages import describe
+from swarm.roles.aligner.messages import describe, unit_slip
 from swarm.roles.aligner.overlap import Overlap
 from swarm.state.checks import Check
+from swarm.state.dictionary import dictionary_with
 from swarm.state.work import AlignInput
 
 
 def check_conflicts(job: AlignInput) -> list[Check]:
-    groups = groups_of(job.sightings)
+    groups = groups_of(job.sightings, dictionary_with(job.dictionary))
     overlap = Overlap(job.sightings, groups)
     checks: list[Check] = []
+    by_tables: defaultdict[tuple[str, frozenset[tuple[str, str]]], list[Check]] = defaultdict(list)
     for group in groups:
         checks += _agreements(group)
-        checks += _conflicts(group, list(disputes_in(group, overlap)))
-    return checks
+        slips = list(slips_in(group))
+        for a, b, factor in slips:
+            slip = unit_slip(a, b, factor)
+            (by_tables["unit", frozenset((a.table, b.table))] if a.in_table and b.in_table else checks).append(slip)
+        for lead, check in () if slips else _conflicts(group, list(disputes_in(group, overlap))):
+            tables = frozenset((lead.first.table, lead.second.table))
+            (by_tables["restated", tables] if lead.reason == RESTATED_LATER else checks).append(check)
+    return checks + [_as_one(found) for found in by_tables.values()]
+
+
+def _as_one(checks: list[Check]) -> Check:
+    """A table that is restated, or has the wrong caption, is one matter, however many of its figures moved."""
+    first, more = checks[0], len(checks) - 1
+    if not more:
+        return first
+    return replace(
+        first,
+        figures=tuple(sorted({index for check in checks for index in check.figures})),
+        message=f"{first.message[:-1]}, with {more} more {'figure' if more == 1 else 'figures'} of that table.",
+        chinese=f"{first.chinese[:-1]}，同表另有{more}个数字也不同。",
+    )
 
 
 def _agreements(group: Group) -> Iterator[Check]:
@@ -29,7 +53,7 @@ def _agreements(group: Group) -> Iterator[Check]:
             yield Check(kind="conflict", passed=True, figures=_indexes(reading))
 
 
-def _conflicts(group: Group, disputes: list[Dispute]) -> Iterator[Check]:
+def _conflicts(group: Group, disputes: list[Dispute]) -> Iterator[tuple[Dispute, Check]]:
     """One check for each set of values that dispute one another, with every mention of them."""
     reading_of = {mention: n for n, reading in enumerate(group.readings) for mention in reading} if disputes else {}
     quarrels: list[tuple[Dispute, dict[int, Mention]]] = []  # Each with a mention for each of its readings.
@@ -41,13 +65,25 @@ def _conflicts(group: Group, disputes: list[Dispute]) -> Iterator[Check]:
         elif known is sides and len(sides) > 1:
             quarrels.append((dispute, sides))
     for lead, sides in quarrels:
-        yield Check(
+        message, chinese = describe(sorted(sides.values(), key=lambda mention: mention.index), lead.reason)
+        check = Check(
             kind="conflict",
             passed=False,
             figures=_indexes([mention for number in sides for mention in group.readings[number]]),
             severity=lead.severity,
-            message=describe(sorted(sides.values(), key=lambda mention: mention.index), lead.reason),
+            message=message,
+            chinese=chinese,
+            stated=_odd_one([group.readings[number] for number in sides]) if lead.severity == "error" else None,
         )
+        yield lead, check
+
+
+def _odd_one(readings: list[list[Mention]]) -> int | None:
+    """The likelier mistake: a value stated once against one stated more often, or a sentence against a table."""
+    (fewest, odd), (others, _), *_ = sorted(
+        ((len(reading), reading[0].in_table), reading[0].index) for reading in readings
+    )
+    return odd if fewest[0] == 1 and fewest < others else None
 
 
 def _indexes(mentions: list[Mention]) -> tuple[int, ...]:

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from swarm.roles.aligner.groups import MAX_READINGS, Group, Mention, agree, periods_match
+from swarm.roles.aligner.likeness import digits, has_scale, slip_between
+from swarm.roles.aligner.messages import Reason
 from swarm.roles.aligner.overlap import Overlap, pairs, rival_cells
 from swarm.roles.extractor import table_words as words
 from swarm.state.checks import Severity
-from swarm.state.quantities import scale_of
 from swarm.state.rounding import round_step
 
+RESTATED_LATER = "the later report may have restated it", "较晚的报告可能已作重述"
 _RATIOS = ("%", "pp", "bps", "point")
 _FEW = 3  # More values than this for one subject in prose, and it has several scopes.
 _UNRELATED = 5  # Sources that differ in this many figures, and seldom agree, are about different entities.
@@ -22,7 +24,7 @@ class Dispute:
     first: Mention
     second: Mention
     severity: Severity
-    reason: str = ""  # What may explain a warning.
+    reason: Reason | None = None
 
 
 def disputes_in(group: Group, overlap: Overlap) -> Iterator[Dispute]:
@@ -32,6 +34,21 @@ def disputes_in(group: Group, overlap: Overlap) -> Iterator[Dispute]:
     for dispute in (*_between_tables(group, overlap), *with_prose):
         if weighed := _weighed(dispute, overlap):
             yield weighed
+
+
+def slips_in(group: Group) -> Iterator[tuple[Mention, Mention, Decimal]]:
+    """Figures with the same digits at two scales, and the factor. A match of digits shows that they are one thing."""
+    if len(group.readings) <= MAX_READINGS:
+        for a, b in pairs([reading[0] for reading in group.readings]):
+            is_one_thing = a.claim.basis == b.claim.basis and periods_match(a, b) and a.claim.period
+            if (
+                is_one_thing
+                and (a.table != b.table or not a.in_table)
+                and (factor := slip_between(a.sighting, b.sighting))
+            ):
+                is_plain = a.subject == b.subject and "low" not in (a.claim.confidence, b.claim.confidence)
+                if is_plain or min(digits(a.claim), digits(b.claim)) > 3:
+                    yield a, b, factor
 
 
 def _between_tables(group: Group, overlap: Overlap) -> Iterator[Dispute]:
@@ -47,7 +64,7 @@ def _between_tables(group: Group, overlap: Overlap) -> Iterator[Dispute]:
         elif overlap.is_later_edition(a, b):
             same_line = rows.agreed or (sure and (tables.agreed or _are_the_only_two(group, a, b)))
             if same_line and _within(a, b, 1.25) and not _either_states_both(group, a, b):
-                yield Dispute(a, b, "warning", "the later report may have restated it")
+                yield Dispute(a, b, "warning", RESTATED_LATER)
         else:
             same_row = rows.differed == 1 and (rows.agreed or (sure and tables.agreed >= 2 * tables.differed))
             unrivalled = alike and _are_the_only_two(group, a, b) and tables.differed <= 1 + tables.agreed
@@ -97,7 +114,7 @@ def _with_prose(group: Group, overlap: Overlap) -> Iterator[Dispute]:
         elif a.claim.period and (_is_sure(a) or _is_sure(b)):
             yield from _if_near(*((b, a) if _is_sure(a) else (a, b)), overlap)
         elif a.source != b.source and len(group.mentions) == 2 and not (a.claim.period or a.heading or b.heading):
-            yield Dispute(a, b, "warning", "neither names its period")
+            yield Dispute(a, b, "warning", ("neither names its period", "两处均未注明期间"))
 
 
 def _is_sure(mention: Mention) -> bool:
@@ -108,8 +125,13 @@ def _if_near(unsure: Mention, sure: Mention, overlap: Overlap) -> Iterator[Dispu
     """A short source has few scopes, so there a label in doubt is worth a warning if the numbers are alike too."""
     is_short = unsure.source == sure.source and not overlap.is_in_long_source(sure)
     if is_short and (_within(unsure, sure, 1.5) or _is_mistyped(unsure, sure)):
-        heading = unsure.heading and f'the heading "{unsure.heading}" may name a part of the whole'
-        yield Dispute(unsure, sure, "warning", heading or "they may differ in scope or period")
+        part = f'the heading "{unsure.heading}" may name a part of the whole', f"标题“{unsure.heading}”可能只指一部分"
+        yield Dispute(
+            unsure,
+            sure,
+            "warning",
+            part if unsure.heading else ("they may differ in scope or period", "两者的范围或期间可能不同"),
+        )
 
 
 def _has_one_scope(dispute: Dispute, overlap: Overlap) -> bool:
@@ -134,8 +156,8 @@ def _is_mistyped(a: Mention, b: Mention) -> bool:
 
 
 def _has_known_scale(cell: Mention, sentence: Mention) -> bool:
-    """A table whose scale is stated out of its reach differs from prose by a factor of thousands."""
-    return any(scale_of(context.text) for context in cell.sighting.evidence.context) or _within(cell, sentence, 30)
+    """A figure whose scale is stated out of its reach differs from the other by a factor of thousands."""
+    return (has_scale(cell.sighting) and has_scale(sentence.sighting)) or _within(cell, sentence, 30)
 
 
 def _weighed(dispute: Dispute, overlap: Overlap) -> Dispute | None:
@@ -147,11 +169,17 @@ def _weighed(dispute: Dispute, overlap: Overlap) -> Dispute | None:
         if sources.differed >= _UNRELATED and sources.agreed * 4 < sources.differed:
             return None
     if a.claim.basis != b.claim.basis:
-        return Dispute(a, b, "warning", "one of them is restated") if _is_restated(a) != _is_restated(b) else None
-    if dispute.severity == "error" and (a.claim.entity is None) != (b.claim.entity is None):
-        return Dispute(a, b, "warning", "only one of them says whom it is about")
+        return (
+            Dispute(a, b, "warning", ("one of them is restated", "其中一个是重述数"))
+            if _is_restated(a) != _is_restated(b)
+            else None
+        )
+    if dispute.severity == "error" and bool(a.entity) != bool(b.entity):
+        return Dispute(a, b, "warning", ("only one of them says whom it is about", "只有一处注明了主体"))
+    if dispute.severity == "error" and a.alias != b.alias and a.source == b.source and not _is_mistyped(a, b):
+        return Dispute(a, b, "warning", ("the two names may mean two things", "两个名称可能各有所指"))
     if dispute.severity == "error" and (_is_round_figure_for(a, b) or _is_round_figure_for(b, a)):
-        return Dispute(a, b, "warning", "one of them may be a round figure")
+        return Dispute(a, b, "warning", ("one of them may be a round figure", "其中一个可能是约数"))
     return dispute
 
 

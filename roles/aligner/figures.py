@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from swarm.roles.aligner.entities import entity_key
 from swarm.roles.aligner.groups import Mention, signed
 from swarm.roles.aligner.terms import Terms, terms_of
 from swarm.roles.extractor import table_words as words
 from swarm.state.facts import Sighting
-from swarm.state.labels import normalise
 
 _LONG = 200  # Numbers in a source that has room for segments, regions and notes.
 _YEAR_END = re.compile(r"-(?:0[6-9]|1[0-2])-(?:2[4-9]|3[01])(?:/12M)?")  # An earlier one may close the year before.
@@ -50,7 +50,7 @@ def figures_of(sightings: Sequence[Sighting]) -> list[Figure]:
                 claim,
                 terms=terms_of(subject) - basis,
                 short_terms=terms_of(subject if last == subject or words.GENERIC.fullmatch(last) else last) - basis,
-                entity=normalise(claim.entity or ""),
+                entity=entity_key(claim.entity),
                 period=(claim.period or "").removesuffix("/12M").removesuffix("-12-31"),
                 size=abs(float(claim.value)),
                 in_long_source=sizes[sighting.evidence.source] > _LONG,

@@ -9,8 +9,11 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
+from swarm.roles.aligner.aliases import Aliases
+from swarm.roles.aligner.entities import entities_of_sources, entity_key
 from swarm.roles.extractor import table_words as words
 from swarm.roles.extractor.headings import speaks_of_parts
+from swarm.state.dictionary import Dictionary
 from swarm.state.facts import Claim, Sighting
 from swarm.state.labels import normalise
 from swarm.state.periods import same_period
@@ -32,6 +35,8 @@ class Mention:
     subject: str  # Normalised, with its section.
     claim: Claim  # With a fall as a negative change.
     heading: str = field(default="", kw_only=True)  # One that narrowed its subject, yet may not name a part.
+    alias: str = field(default="", kw_only=True)  # The source's name for it, where `subject` has the dictionary's.
+    entity: str = field(default="", kw_only=True)  # Its own, or else its source's.
 
     @property
     def source(self) -> str:
@@ -58,23 +63,28 @@ _Key = tuple[str, str, str | None]  # Entity, name and period.
 _Buckets = defaultdict[_Key, defaultdict[str | None, list[Mention]]]  # And then by unit.
 
 
-def groups_of(sightings: Sequence[Sighting]) -> list[Group]:
+def groups_of(sightings: Sequence[Sighting], dictionary: Dictionary) -> list[Group]:
     """Only groups of two or more, in order of first mention."""
     buckets: _Buckets = defaultdict(lambda: defaultdict(list))
+    entities = entities_of_sources(sightings)
     # Where only one entity is named at all, a source that names none is probably about it too.
-    named = {normalise(sighting.claim.entity) for sighting in sightings if sighting.claim.entity}
+    named = set(entities.values()) or {entity_key(s.claim.entity) for s in sightings if s.claim.entity}
     usual = named.pop() if len(named) == 1 else ""
     lone = _under_lone_headings(sightings)
+    aliases = Aliases(sightings, dictionary)
     for index, sighting in enumerate(sightings):
         claim = signed(sighting.claim)
         if claim.subject:
             said, heading = lone.get(index, (claim.subject, ""))
+            alias = _keys(said)[1]
+            said, claim = aliases.resolved(said, claim, sighting.evidence.source)
             subject, name = _keys(said)
+            entity = entity_key(claim.entity) or entities.get(sighting.evidence.source, "")
             period = claim.period and (
                 claim.period[:4] if same_period(claim.period, claim.period[:4]) else claim.period
             )
-            buckets[normalise(claim.entity or "") or usual, name, period][claim.unit].append(
-                Mention(index, sighting, subject, claim, heading=heading)
+            buckets[entity or usual, name, period][claim.unit].append(
+                Mention(index, sighting, subject, claim, heading=heading, alias=alias, entity=entity)
             )
     _join_years_to_dates(buckets)
     groups = []

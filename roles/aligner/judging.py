@@ -4,7 +4,7 @@ The model says only what belongs together. Code compares the values and words th
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Literal
 
@@ -14,7 +14,7 @@ from msgspec.structs import astuple, replace
 from swarm.config.models import Language
 from swarm.roles.aligner.figures import Figure, figures_of
 from swarm.roles.aligner.groups import agree
-from swarm.roles.aligner.messages import difference, period_in_words, printed
+from swarm.roles.aligner.messages import difference, han_printed, period_in_words, printed
 from swarm.roles.aligner.shares import holds
 from swarm.roles.aligner.terms import extends, terms_of
 from swarm.roles.models.asking import Ask
@@ -85,15 +85,18 @@ def _of_pair(answer: Judgement, a: Figure, b: Figure) -> Check | None:
     if verdict in ("same", "conflict"):
         if agree(a, b):
             return Check(kind="conflict", passed=True, figures=figures)
-        reason = "a model paired them as the same figure"
+        reason, han_reason = "a model paired them as the same figure", "模型认为二者是同一数字"
     elif verdict == "basis" and not agree(a, b) and (basis := _basis(answer.basis, a, b)):
         reason = f'a model paired them, and "{basis}" may explain it'
+        han_reason = f"二者由模型配对，差异可能源于“{basis}”"
     else:
         return None
     exact = not any(side.claim.bound or side.claim.value_to is not None for side in (a, b))
     gap = f", a difference of {difference(a, b)}" if exact else ""
     message = f"The figure {_side(a)} differs from {_side(b)}{gap}; {reason}."
-    return Check(kind="conflict", passed=False, figures=figures, severity="warning", message=message)
+    han_gap = f"，相差{difference(a, b, han=True)}" if exact else ""
+    chinese = f"{_han_side(a)}与{_han_side(b)}不一致{han_gap}；{han_reason}。"
+    return Check(kind="conflict", passed=False, figures=figures, severity="warning", message=message, chinese=chinese)
 
 
 def _of_share(answer: str, share: Figure, part: Figure, base: Figure) -> Check | None:
@@ -108,7 +111,19 @@ def _of_share(answer: str, share: Figure, part: Figure, base: Figure) -> Check |
         f"A share is stated as {_printed(share)}, but {_side(part)} is {actual:.{places}f}% of {_side(base)}, "
         f"a difference of {abs(actual - abs(share.claim.value)):.{places}f} percentage points; a model paired them."
     )
-    return Check(kind="share", passed=False, figures=figures, severity="warning", message=message)
+    chinese = (
+        f"占比写为{_printed(share, han_printed)}，但{_han_side(part)}是{_han_side(base)}的{actual:.{places}f}%，"
+        f"相差{abs(actual - abs(share.claim.value)):.{places}f}个百分点；三者由模型配对。"
+    )
+    return Check(
+        kind="share",
+        passed=False,
+        figures=figures,
+        severity="warning",
+        message=message,
+        chinese=chinese,
+        stated=share.index,
+    )
 
 
 def _word(answer: str) -> str:
@@ -147,7 +162,12 @@ def _side(figure: Figure) -> str:
     return _printed(figure) + (f" for {' in '.join(label)}" if label else "")
 
 
-def _printed(figure: Figure) -> str:
+def _han_side(figure: Figure) -> str:
+    name = _verbatim(figure.claim.subject, figure)
+    return (f"“{name}”的" if name else "") + _printed(figure, han_printed)
+
+
+def _printed(figure: Figure, show: Callable[[Sighting], str] = printed) -> str:
     sighting = figure.sighting
     claim = replace(sighting.claim, basis=_verbatim(sighting.claim.basis, figure))
-    return printed(replace(sighting, claim=claim))
+    return show(replace(sighting, claim=claim))

@@ -3,26 +3,30 @@
 import re
 from functools import lru_cache
 
-from swarm.state.folding import HAN, any_of, listed, spellings
+from swarm.state.dictionary import BUILT_IN
+from swarm.state.folding import HAN, any_of, has_han, listed, spellings
 from swarm.state.labels import normalise
 from swarm.state.quantities.english import FUNCTION_WORDS
 
 Terms = frozenset[str]
 
-_SYNONYMS = spellings({
-    "revenue": "revenues turnover sales net_sales net_revenue net_revenues sales_revenue top_line",
-    "employee": """employees headcount head_count staff workforce personnel workers people_employed employed_people
-        number_of_employees employee_count""",
+
+def _spelled(*, han: bool) -> dict[str, str]:
+    """The dictionary's names in one language, each with the first of its entry."""
+    entries = ([normalise(name) for name in entry.names if has_han(name) == han] for entry in BUILT_IN)
+    return {name: names[0] for names in entries for name in names[1:]}
+
+
+# Beyond the dictionary's names, which code alone may trust, these are wordings that only may mean one thing.
+_SYNONYMS = _spelled(han=False) | spellings({
+    "revenue": "revenues net_revenues top_line",
+    "employee": "head_count personnel workers people_employed employed_people number_of_employees employee_count",
     "income": "profit profits earnings",
-    "net income": "profit_after_tax profit_for_year after_tax_profit bottom_line",
-    "operating income": "income_from_operations profit_from_operations operating_result",
+    "net income": "after_tax_profit bottom_line",
+    "operating income": "operating_result",
     "expense": "cost costs expenses expenditure expenditures spending spend outlays",
-    "capital expense": "capex",
     "operating expense": "opex",
-    "research development": "r_and_d",
-    "selling general administrative": "sg_and_a",
     "income per share": "eps",
-    "gross domestic product": "gdp",
     "debt": "borrowings",
     "customer": "clients",
     "store": "shops outlets",
@@ -31,14 +35,12 @@ _SYNONYMS = spellings({
     "production": "output",
     "cash": "net_cash",
 })  # fmt: skip
-_HAN_SYNONYMS = spellings({
-    "营业收入": "营收 营业额 销售收入 销售额 营业总收入 总营收 总收入",
-    "净利润": "净利 纯利 纯利润 税后利润",
-    "员工": "员工人数 员工总数 员工数量 职工 职工人数 职工总数 雇员 雇员人数 在职员工",
+_HAN_SYNONYMS = _spelled(han=True) | spellings({
+    "营业收入": "销售额 营业总收入 总营收 总收入",
+    "净利润": "纯利 纯利润",
+    "员工": "员工数量 职工 职工总数 雇员人数 在职员工",
     "研发费用": "研发支出 研发开支 研发经费",
     "生产总值": "国内生产总值 地区生产总值",
-    "总资产": "资产总额 资产总计",
-    "总负债": "负债总额 负债合计",
 })  # fmt: skip
 _WORDING = re.compile(rf"\b{any_of(_SYNONYMS)}\b")
 _HAN_WORDING = re.compile(any_of([*_HAN_SYNONYMS, *_HAN_SYNONYMS.values()]))
@@ -63,7 +65,9 @@ def terms_of(label: str) -> Terms:
     """Words without their plural, and for Chinese each two neighbouring characters."""
     text = _HAN_WORDING.sub(lambda found: _HAN_SYNONYMS.get(found[0], found[0]), normalise(label))
     runs = _HAN_RUN.findall(_HAN_FILLER.sub("", text))
-    rest = _WORDING.sub(lambda found: _SYNONYMS[found[0]], _HAN_RUN.sub(" ", text))
+    rest = _HAN_RUN.sub(" ", text)
+    for _ in range(2):  # "Capex" is capital expenditure, and that is a capital expense.
+        rest = _WORDING.sub(lambda found: _SYNONYMS[found[0]], rest)
     words = [word.removesuffix("s") if len(word) > 3 else word for word in rest.split() if word not in _FILLER]
     return frozenset(words + [run[n : n + 2] for run in runs for n in range(max(1, len(run) - 1))])
 

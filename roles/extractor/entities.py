@@ -13,6 +13,12 @@ _TITLE = re.compile(
     rf"(?:The )?({_NAME})(?:{_LEGAL_FORM}|(?:'s|:|,| [-–—|])? (?:(?:FY ?)?[0-9]{{4}} |Q[1-4] )*"
     rf"(?i:{any_of(words.AFTER_A_NAME)})\b)"
 )
+_ABOVE = ("heading", "caption")
+_COMPANY = re.compile(
+    rf"(?:The |THE )?({_NAME}),? (?i:{any_of(words.LEGAL_FORMS - {'group', 'holdings', 'co', 'se'})})\.?"
+    r"(?i: and (?:its )?subsidiar(?:ies|y companies))?"
+)
+_ANNOUNCER = re.compile(rf"(?<![\w.])({_NAME})(?:{_LEGAL_FORM})?(?: \([^()]{{1,40}}\))?,? today (?:announced|reported)")
 _WHOLE_NAME = re.compile(rf"(?:[Tt]he )?({_NAME})(?:{_LEGAL_FORM})?")
 _HAN_COMPANY = re.compile(rf"([{HAN}A-Z]{{1,16}}?)(?:集团)?(?:股份)?(?:有限(?:责任)?)?(?:公司|集团)")
 _HAN_PLACE = re.compile(rf"(?:[0-9]{{4}}年)?([{HAN}]{{2,8}}?[省市县])(?=[0-9]{{4}}年|国民经济)")
@@ -20,7 +26,19 @@ _NOT_IN_A_NAME = words.OWNERS | words.GENERAL_HEADINGS | words.BLAND | words.MEA
 _NOT_IN_A_NAME |= english.FUNCTION_WORDS | set(english.MONTHS) | set(words.BASES)
 
 
-def entity_of_title(unit: Unit) -> str | None:
+def entity_of_unit(unit: Unit) -> str | None:
+    """The company in a heading, else in the title, else the one that a dateline announces."""
+    headings = (fold(unit.text, piece.span).text for piece in reversed(unit.pieces) if piece.kind in _ABOVE)
+    found = next(filter(None, map(_COMPANY.fullmatch, headings)), None)
+    if found and (entity := named_entity(found[1])):
+        return entity
+    if entity := _entity_of_title(unit):
+        return entity
+    found = None if unit.rows else _ANNOUNCER.search(unit.text, unit.body.start)
+    return named_entity(found[1]) if found else None
+
+
+def _entity_of_title(unit: Unit) -> str | None:
     if unit.pieces[0].kind != "title":
         return None
     title = fold(unit.text, unit.pieces[0].span).text

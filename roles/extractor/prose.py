@@ -38,6 +38,7 @@ class _Setting:
     is_outlook: bool
     recent: str | None = None  # The period that the paragraph last spoke of.
     planned: str | None = None  # That of its last forecast, which dates only other forecasts.
+    narrow: str = ""  # A subject such as "Marine revenue", which a bare "revenue" after it may still mean.
     in_list: bool = False  # After a line such as "Marine:", which may be what "Revenue: 5" is about.
 
 
@@ -55,6 +56,8 @@ def prose_candidates(unit: Unit) -> list[Candidate]:
         inside = quantities[len(candidates) : bisect_left(starts, sentence.end)]
         if "\n" in text[position : sentence.start] and setting.period:
             setting.recent = setting.planned = None
+        if "\n" in text[position : sentence.start]:
+            setting.narrow = ""
         position = sentence.end
         if inside:
             quote = Span(min(sentence.start, inside[0].span.start), max(sentence.end, inside[-1].span.end))
@@ -86,8 +89,12 @@ def _in_sentence(text: str, sentence: Span, quantities: list[Quantity], setting:
         if not (current or statement.earlier) and (statement.time or statement.topic.time):
             current, looks_ahead = period, is_forecast
         is_item = setting.in_list and text[sentence.start : quantities[0].span.start].rstrip().endswith(":")
-        if is_item or (setting.may_be_part and _is_general(statement.topic.subject or "")):
+        named = (statement.topic.subject or "").lower()
+        is_general = _is_general(named)
+        if is_item or (is_general and (setting.may_be_part or setting.narrow.endswith(f" {named}"))):
             sure = weakest(sure, "medium")
+        if not is_general and quantity is quantities[0]:
+            setting.narrow = "" if named.startswith("total ") else named or setting.narrow
         if period and not supports(text, period):
             period, sure = None, "low"
         subject = _subject(statement, setting, is_chinese)

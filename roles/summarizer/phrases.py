@@ -22,6 +22,7 @@ _PHRASES = {  # English, then Chinese.
     "warning": ("Warning", "警告"),
     "sum": ("sum", "合计"),
     "conflict": ("conflict", "冲突"),
+    "unit": ("unit", "单位"),
     "change": ("change", "变动"),
     "share": ("share", "占比"),
     "finding columns": ("Subject|Period|As printed|Where|Quote", "项目|期间|原文数字|出处|引文"),

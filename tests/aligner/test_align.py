@@ -36,7 +36,7 @@ def sightings_in(source: str, text: str) -> list[Sighting]:
 
 def aligned(*sources: str) -> list[tuple[str, list[str], str]]:
     """The outcome, the numbers and the message of each check."""
-    found = [s for n, text in enumerate(sources, 1) for s in sightings_in(f"S{n}", text) if s.claim.subject]
+    found = [s for n, text in enumerate(sources, 1) for s in sightings_in(f"S{n}", text)]
     return [
         ("passed" if check.passed else check.severity, [found[i].evidence.text for i in check.figures], check.message)
         for check in align(AlignInput(sightings=tuple(found))).checks

@@ -29,11 +29,11 @@ EXPORTS = "Exports were $30 million in 2023, 25% of revenue."
 @pytest.mark.parametrize(
     ("first", "second", "numbers"),
     [
-        (REVENUE, "Turnover was $4.8 million in 2023.", ["$4.2 million", "$4.8 million"]),
-        (REVENUE, "Turnover was $4.2 billion in 2023.", ["$4.2 million", "$4.2 billion"]),
+        (REVENUE, "The top line was $4.8 million in 2023.", ["$4.2 million", "$4.8 million"]),
+        (REVENUE, "The top line was $4.2 billion in 2023.", ["$4.2 million", "$4.2 billion"]),
         (REVENUE, "Takings were $4.4 million in 2023.", ["$4.2 million", "$4.4 million"]),
-        (REVENUE, "Turnover was $4,200,000 in 2023.", ["$4.2 million", "$4,200,000"]),
-        ("Headcount was 1,240 in 2023.", "The workforce was 2,140 in 2023.", ["1,240", "2,140"]),
+        (REVENUE, "The top line was $4,200,000 in 2023.", ["$4.2 million", "$4,200,000"]),
+        ("Headcount was 1,240 in 2023.", "Personnel was 2,140 in 2023.", ["1,240", "2,140"]),
         ("2023年营收为12.4亿元。", "2023年营业收入为14.2亿元。", ["12.4亿元", "14.2亿元"]),
         ("Headcount was 1,240.", "Headcount was 1,310.", ["1,240", "1,310"]),  # Code gave only a warning.
     ],
@@ -47,11 +47,11 @@ def test_two_tries_at_one_figure_are_listed(first, second, numbers):
     [
         "Revenue was $4.8 million in 2023.",  # Code has called this an error.
         "Revenue was $4,200,000 in 2023.",  # And has passed this.
-        "Turnover was $4.8 million in 2022.",
-        "Turnover was $4.8 million in the fourth quarter of 2023.",
-        "Turnover was €4.8 million in 2023.",
-        "Turnover was $19 million in 2023.",
-        "Adjusted turnover was $4.8 million in 2023.",
+        "The top line was $4.8 million in 2022.",
+        "The top line was $4.8 million in the fourth quarter of 2023.",
+        "The top line was €4.8 million in 2023.",
+        "The top line was $19 million in 2023.",
+        "Adjusted top line was $4.8 million in 2023.",
         "Deferred revenue was $4.3 million in 2023.",
         "Product revenue was $3.9 million in 2023.",
         "Expenses were $4.1 million in 2023.",
@@ -63,13 +63,13 @@ def test_figures_that_code_settled_or_that_are_about_other_things_are_not(other)
 
 def test_a_sentence_that_a_table_bears_out_has_no_quarrel_with_its_other_rows():
     table = markdown("|2023|2022\nRevenue|$421|$387\nLicence revenue|412|300", "(in millions)")
-    assert listed(f"Turnover was $421 million in 2023.\n\n{table}") == [["$421 million", "$421"]]
+    assert listed(f"The top line was $421 million in 2023.\n\n{table}") == [["$421 million", "$421"]]
 
 
 def test_tables_are_not_listed_cell_by_cell():
     years = "|" + "|".join(map(str, range(2018, 2024)))
     first = markdown(f"{years}\nRevenue" + "".join(f"|${n}21" for n in range(1, 7)), "(in millions)")
-    second = markdown(f"{years}\nTurnover" + "".join(f"|${n}12" for n in range(1, 7)), "(in millions)")
+    second = markdown(f"{years}\nTop line" + "".join(f"|${n}12" for n in range(1, 7)), "(in millions)")
     assert listed(f"{first}\n\n# Later\n\n{second}") == []
     assert len(listed(first, second)) == 2
 
@@ -89,7 +89,7 @@ def test_a_share_needs_a_base_of_its_period_and_a_part_that_it_follows():
 
 
 def test_the_list_is_bounded_and_puts_differences_first():
-    [(_, [a, b])] = shortlisted(REVENUE, "Turnover was $4.8 million in 2023.")
+    [(_, [a, b])] = shortlisted(REVENUE, "The top line was $4.8 million in 2023.")
     found = [
         replace(side, claim=replace(side.claim, period=str(year), value=Decimal(value)))
         for year in range(1800, 2000)

@@ -1,0 +1,96 @@
+"""What a table's row says that a figure in a sentence should be: a cell, or the change between two."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import permutations
+
+from swarm.roles.aligner.groups import Mention
+from swarm.roles.aligner.likeness import has_scale, lent_scale
+from swarm.roles.aligner.lines import Line
+from swarm.roles.aligner.runs import Said
+from swarm.state.folding import has_han
+from swarm.state.periods import months_in
+from swarm.state.rounding import interval
+
+_RATIOS = ("%", "pp", "bps")
+_UNSAID = tuple(Decimal(10) ** power for power in (0, 3, 6, 9))
+_HAN_UNSAID = tuple(Decimal(10) ** power for power in (0, 4, 8))
+
+
+@dataclass(frozen=True, slots=True)
+class Expected:
+    value: Decimal  # Without its sign, at the sentence's scale.
+    slack: Decimal  # How far the rounding of the cells may move it.
+    cells: tuple[Mention, ...]  # One, or the later and then the earlier.
+    scale: Decimal = Decimal(1)  # One that the table or the sentence leaves unsaid.
+
+    @property
+    def period(self) -> str | None:
+        return self.cells[0].claim.period
+
+    def miss(self, said: Said) -> Decimal:
+        """By how much the figure is outside it. Not above 0 if they agree."""
+        low, high = interval(said.claim)
+        low, high = (-high, -low) if said.claim.value < 0 else (low, high)
+        return max(low - self.value - self.slack, self.value - self.slack - high)
+
+    def is_for(self, period: str | None) -> bool:
+        """A day, a fiscal year and the twelve months to that day all go by the year."""
+        own = self.period
+        if not (own and period) or own[:4] != period[:4]:
+            return False
+        if own[4:5] == period[4:5] == "-" and own[5].isdigit() == period[5].isdigit():
+            return own[:7] == period[:7] and (
+                months_in(own) == months_in(period) or "/" not in own or "/" not in period
+            )
+        return (months_in(own) or 12) == (months_in(period) or 12)
+
+
+def expected(said: Said, line: Line) -> list[Expected]:
+    """For every period of the line, and every scale that it may have."""
+    unit = said.claim.unit
+    cells = [cell for cell in (line.changes if said.is_change else line.cells) if _units_fit(unit, cell.claim.unit)]
+    found = [
+        Expected(abs(cell.claim.value) * scale, cell.claim.step * scale / 2, (cell,), scale)
+        for cell in cells
+        for scale in _scales(said, cell)
+    ]
+    return [*found, *_changes(said, line)] if said.is_change else found
+
+
+def _changes(said: Said, line: Line) -> Iterator[Expected]:
+    for later, earlier in permutations(line.cells, 2):
+        new, old = later.claim, earlier.claim
+        if not (new.period and old.period and new.unit == old.unit and _follows(new.period, old.period)):
+            continue
+        gap, slack = abs(new.value - old.value), (new.step + old.step) / 2
+        if said.claim.unit == "%" and new.unit not in _RATIOS:
+            if new.value * old.value > 0:
+                margin = (slack + gap / abs(old.value) * old.step / 2) / (abs(old.value) - old.step / 2)
+                yield Expected(100 * gap / abs(old.value), 100 * margin, (later, earlier))
+        elif new.unit == "%" and said.claim.unit in _RATIOS:
+            factor = 100 if said.claim.unit == "bps" else 1
+            yield Expected(gap * factor, slack * factor, (later, earlier))
+        elif _units_fit(said.claim.unit, new.unit):
+            yield from (Expected(gap * s, slack * s, (later, earlier), s) for s in _scales(said, later))
+
+
+def _follows(new: str, old: str) -> bool:
+    return new > old and int(new[:4]) - int(old[:4]) <= 1 and months_in(new) == months_in(old)
+
+
+def _units_fit(said: str | None, cell: str | None) -> bool:
+    return said == cell or (cell is None and said not in _RATIOS)
+
+
+def _scales(said: Said, cell: Mention) -> list[Decimal]:
+    """Of those that a table may have left unsaid, the ones that bring it near the sentence's figure."""
+    if said.claim.unit in _RATIOS:
+        return [Decimal(1)]
+    if not has_scale(said.sighting):  # A report "in thousands" may mean its sentences too.
+        return list({Decimal(1): None, 1 / lent_scale(cell.sighting): None})
+    if has_scale(cell.sighting):
+        return [Decimal(1)]
+    scales = _HAN_UNSAID if has_han(cell.subject) else _UNSAID
+    return [scale for scale in scales if cell.claim.step * scale <= said.claim.step * 10]

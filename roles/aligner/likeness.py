@@ -1,0 +1,50 @@
+"""How two figures that differ may still be one: by a slip of the finger, or of the unit."""
+
+import re
+from decimal import Decimal
+from functools import lru_cache
+
+from swarm.state.facts import Claim, Sighting
+from swarm.state.quantities import scale_of
+from swarm.state.rounding import round_step
+
+_SLIPS = tuple(Decimal(10) ** power for power in (3, 4, 6, 8))  # Thousands and millions, 万 and 亿.
+_OWN_SCALE = re.compile("[万亿元]")
+_scale_of = lru_cache(maxsize=1024)(scale_of)
+
+
+def digits(claim: Claim) -> int:
+    """How many it has, not counting the zeros at its end."""
+    return (abs(claim.value) / round_step(claim)).adjusted() + 1 if claim.value else 0
+
+
+def mistyped_digits(printed: Decimal, true: Decimal, step: Decimal) -> int:
+    """How many digits they have, if one is changed or two neighbours are swapped. Otherwise 0."""
+    typed, meant = (f"{abs(value) / step + Decimal('1e-9'):.0f}" for value in (printed, true))
+    width = max(len(typed), len(meant))
+    if len(typed) != len(meant) and width > 2:
+        return 0
+    typed, meant = typed.zfill(width), meant.zfill(width)
+    wrong = [n for n in range(width) if typed[n] != meant[n]]
+    swapped = len(wrong) == 2 and wrong[1] - wrong[0] == 1 and sorted(typed) == sorted(meant)
+    return width if len(wrong) == 1 or swapped else 0
+
+
+def lent_scale(sighting: Sighting) -> Decimal:
+    return next(filter(None, (_scale_of(context.text) for context in sighting.evidence.context)), Decimal(1))
+
+
+def has_scale(sighting: Sighting) -> bool:
+    """Whether its scale is stated. That of a bare number may stand out of reach, as a report's "in thousands" does."""
+    return sighting.claim.step > 1 or lent_scale(sighting) > 1 or bool(_OWN_SCALE.search(sighting.evidence.text))
+
+
+def slip_between(a: Sighting, b: Sighting) -> Decimal | None:
+    """The factor, if the two have the same digits at scales that are both stated."""
+    small, large = sorted((a.claim, b.claim), key=lambda claim: abs(claim.value))
+    if min(digits(small), digits(large)) < 2 or "%" in (small.unit, large.unit) or not (has_scale(a) and has_scale(b)):
+        return None
+    for factor in _SLIPS:
+        if 2 * abs(abs(small.value) * factor - abs(large.value)) <= max(small.step * factor, large.step):
+            return factor
+    return None

@@ -1,0 +1,127 @@
+import time
+
+import pytest
+
+from swarm.roles.aligner import align
+from swarm.state.work import AlignInput
+from tests.aligner.test_align import aligned, failures, sightings_in
+from tests.extractor.table_samples import markdown
+
+ROWS = """|2024|2023
+Freight revenue|$48,315|$43,102
+Selling and marketing expense|7,496|6,120
+Net cash provided by (used in) investing activities|(12,644)|(9,871)
+Valuation allowance|(31,416)|(28,530)"""
+STATED, UNSTATED = markdown(ROWS, "(in thousands)"), markdown(ROWS)
+PADDING = markdown("|2024\n" + "\n".join(f"Shop {n}x|{n}" for n in range(250)))
+
+
+@pytest.mark.parametrize("table", [STATED, UNSTATED])
+@pytest.mark.parametrize(
+    ("sentence", "right", "wrong"),
+    [
+        ("Freight revenue for our rail unit rose to ${} million in 2024 from $43.1 million in 2023.", "48.3", "43.8"),
+        ("As a result of i) and ii) freight revenues grew from ${} million in 2023 to $48.3 million.", "43.1", "34.1"),
+        ("Selling and marketing expenses were ${} million in fiscal 2024.", "7.5", "5.7"),
+        ("Net cash used in investing activities was ${} million in 2024, driven by new ships.", "12.6", "16.2"),
+        ("In 2024 we had tax assets of $90.2 million offset by a valuation allowance of ${} million.", "31.4", "37.4"),
+        ("Freight revenue for 2024 (reflecting 213 days of ownership) was ${} million.", "48.3", "84.3"),
+        ("Freight revenue increased ${} million or 12% in 2024.", "5.2", "2.5"),
+        ("Freight revenue increased $5.2 million or {}% in 2024.", "12", "21"),
+    ],
+)
+def test_a_sentence_that_repeats_a_row_must_repeat_it_rightly(table, sentence, right, wrong):
+    assert {outcome for outcome, _, _ in aligned(f"{sentence.format(right)}\n\n{table}")} == {"passed"}
+    [(outcome, numbers)] = failures(f"{sentence.format(wrong)}\n\n{table}")
+    assert outcome == "error"
+    assert wrong in numbers[0]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Freight revenue included $8.3 million of surcharges in 2024.",
+        "Freight revenue in Mexico was $18.9 million in 2024.",
+        "Freight revenue was $13.3 million in the fourth quarter of 2024.",
+        "We expect freight revenue of $49.3 million in 2024.",
+        "In constant currency, freight revenue increased $5.2 million or 15% in 2024.",
+        "Freight revenue increased $5.2 million in 2024, $5.9 million of which came from new routes.",
+        "Freight revenue was $48,315 in 2024.",
+        "Selling and marketing expenses were $7.4 million in 2024.",
+    ],
+)
+def test_parts_plans_other_bases_and_cut_figures_are_no_errors(sentence):
+    assert failures(f"{sentence}\n\n{STATED}") == []
+
+
+def test_a_wrong_change_shows_both_cells_and_blames_the_sentence():
+    found = sightings_in("S1", f"Freight revenue increased $2.5 million or 12% in 2024.\n\n{STATED}")
+    [check] = [check for check in align(AlignInput(sightings=tuple(found))).checks if not check.passed]
+    assert (check.kind, found[check.stated].evidence.text) == ("change", "$2.5 million")
+    assert check.message == (
+        'The change in "Freight revenue" for 2024 is stated as $2.5 million, but a table goes from $43,102 '
+        "(in thousands) to $48,315 (in thousands), which is 5.21 million, a difference of 2.71 million."
+    )
+    assert "$2.5 million" in check.chinese
+    assert "相差271万" in check.chinese
+
+
+def test_a_long_report_needs_more_digits_of_evidence():
+    report = f"Selling and marketing expenses {{}} in 2024.\n\n{PADDING}\n{STATED}"
+    assert failures(report.format("were $2.5 million")) == []
+    assert failures(report.format("increased $4.1 million or 22%")) == [("error", ["$4.1 million", "7,496", "6,120"])]
+
+
+def test_figures_that_agree_show_which_dates_a_fiscal_quarter_has():
+    table = markdown(
+        "|Three months ended October 29, 2023\nRevenue|$18,120\nRoyalties|2,856\nFees|4,163", "(in millions)"
+    )
+    said = {"Revenue": "18.12", "Royalties": "2.86", "Fees": "4.61"}
+    text = " ".join(f"{name} for the third quarter of fiscal 2024 totaled ${n} billion." for name, n in said.items())
+    assert failures(f"{text}\n\n{table}") == [("error", ["$4.61 billion", "4,163"])]
+
+
+HAN = markdown("项目|2023年|2022年\n营业收入|48,315.20|43,102.75\n工业增加值|9,871.40|9,120.00", "单位：万元")
+
+
+def test_chinese_prose_is_held_against_its_table():
+    assert failures(f"2023年，公司实现营业收入4.83亿元，同比增长12.1%。\n\n{HAN}") == []
+    assert failures(f"2023年，公司实现营收4.38亿元，同比增长12.1%。\n\n{HAN}") == [("error", ["4.38亿元", "48,315.20"])]
+    [(_, numbers)] = failures(f"2023年，公司实现营业收入4.83亿元，同比增长21.1%。\n\n{HAN}")
+    assert numbers == ["21.1%", "48,315.20", "43,102.75"]
+
+
+def test_growth_at_constant_prices_is_not_held_against_current_prices():
+    assert failures(f"2023年工业增加值9,871.40万元，比上年增长4.2%。\n\n{HAN}") == []
+
+
+@pytest.mark.parametrize(
+    ("sources", "factor"),
+    [
+        ([f"Freight revenue was $48.3 billion in 2024.\n\n{STATED}"], "1,000"),
+        ([f"2023年营业收入48,315.20亿元。\n\n{HAN}"], "10,000"),
+        (["Revenue was $4.2 million in 2023.", "Net sales were $4.2 billion in 2023."], "1,000"),
+        ([STATED, markdown(ROWS, "(in millions)")], "1,000"),
+    ],
+)
+def test_the_same_digits_at_another_scale_are_one_unit_slip(sources, factor):
+    [(outcome, _, message)] = [check for check in aligned(*sources) if check[0] != "passed"]
+    assert outcome == "error"
+    assert f"{factor} times apart, which is likely a unit slip" in message
+
+
+def test_a_scale_that_is_not_stated_cannot_slip():
+    assert failures(f"Freight revenue was $48.3 billion in 2024.\n\n{UNSTATED}") == []
+    assert failures(STATED, UNSTATED) == []
+
+
+def test_many_sentences_about_many_like_rows_take_linear_time():
+    def seconds(count):
+        rows = markdown("|2024|2023\n" + "\n".join(f"Revenue|{1000 + n}|{900 + n}" for n in range(count)))
+        text = "\n\n".join(f"Revenue was ${n}.5 million in 2024." for n in range(count // 4))
+        job = AlignInput(sightings=tuple(sightings_in("S1", f"{text}\n\n{rows}")))
+        start = time.process_time()
+        align(job)
+        return time.process_time() - start
+
+    assert seconds(800) < 24 * seconds(100)
