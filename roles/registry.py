@@ -7,12 +7,26 @@ from collections.abc import Callable, Iterable
 
 from swarm.roles.aligner.conflicts import check_conflicts
 from swarm.roles.aligner.repeats import check_repeats
+from swarm.roles.verifier.balances import check_balances
+from swarm.roles.verifier.changes import check_changes
+from swarm.roles.verifier.hundreds import check_hundreds
+from swarm.roles.verifier.impossible import check_impossible
+from swarm.roles.verifier.rollforwards import check_rollforwards
 from swarm.roles.verifier.scope import Scope
+from swarm.roles.verifier.shares import check_shares
 from swarm.roles.verifier.totals import check_totals
 from swarm.state.checks import Check
 from swarm.state.work import AlignInput
 
-TABLE_CHECKS: tuple[Callable[[Scope], Iterable[Check]], ...] = (check_totals,)
+TABLE_CHECKS: tuple[Callable[[Scope], Iterable[Check]], ...] = (
+    check_totals,
+    check_rollforwards,
+    check_balances,
+    check_changes,
+    check_shares,
+    check_hundreds,
+    check_impossible,
+)
 
 PASSAGE_CHECKS: tuple[Callable[[Scope], Iterable[Check]], ...] = ()
 

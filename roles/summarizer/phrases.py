@@ -25,6 +25,7 @@ _PHRASES = {  # English, then Chinese.
     "unit": ("unit", "单位"),
     "change": ("change", "变动"),
     "share": ("share", "占比"),
+    "impossible": ("impossible", "不可能的数值"),
     "finding columns": ("Subject|Period|As printed|Where|Quote", "项目|期间|原文数字|出处|引文"),
     "more numbers": ("The other numbers that take part are in result.json.", "其余相关数字见 result.json。"),
     "fields": ("Required fields", "必填字段"),

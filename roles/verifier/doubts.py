@@ -19,9 +19,20 @@ def is_excused(found: Sum, track: int, series: Series) -> bool:
         _is_an_average(found, track, series)
         or _has_other_shape(found, track)
         or _mixes_measures(found, track)
+        or _has_another_column(found, track, series)
         or _is_another_measure(found, track)
         or (series.tracks[track].change and _is_signed_by_effect(found, track))
     )
+
+
+def _has_another_column(found: Sum, track: int, series: Series) -> bool:
+    """A column that is nil wherever the sum holds may belong to it, on either side of the supposed total."""
+    if series.noun == "row":
+        return False
+    inside, tally = {id(found.total), *(id(part.item) for part in found.parts)}, found.tally(track)
+    others = (item.terms.get(track) for item in series.items if id(item) not in inside)
+    named = words.TOTAL_COLUMN.search(found.total.label)
+    return not named and any(term and term.value and abs(term.value) == abs(tally.gap) for term in others)
 
 
 def _is_another_measure(found: Sum, track: int) -> bool:

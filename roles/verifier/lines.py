@@ -7,6 +7,7 @@ track (each column, or each row), so one search finds the totals of both.
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import cached_property
 
 from swarm.roles.extractor import table_words as words
 from swarm.roles.extractor.table_labels import clean_label, header_label, opens_section, row_label
@@ -14,6 +15,9 @@ from swarm.roles.extractor.table_layout import Block, Figure, blocks_of
 from swarm.state.document import Unit
 from swarm.state.facts import Candidate
 from swarm.state.periods import period_of
+
+_HEADER_ROWS = 4
+_MOST_ACROSS = 16  # Columns among which a total is looked for that is not called one.
 
 
 @dataclass(slots=True)
@@ -47,12 +51,19 @@ class Track:
     change: bool = False
 
 
-@dataclass(slots=True)
+@dataclass
 class Series:
     noun: str  # "row" or "column".
     items: list[Item]
     tracks: list[Track]
     context: str  # The captions and the corner of the header.
+    head: str = ""  # All of the header.
+
+    @cached_property
+    def turned(self) -> "Series":
+        """A series of rows as one of columns."""
+        columns = _transpose(self.items, [track.label for track in self.tracks])
+        return Series("column", columns, _row_tracks(self.items), self.context, self.head)
 
 
 def series_of(unit: Unit, candidates: Mapping[tuple[int, int], tuple[int, Candidate]]) -> Iterator[Series]:
@@ -65,9 +76,29 @@ def series_of(unit: Unit, candidates: Mapping[tuple[int, int], tuple[int, Candid
         lanes = [
             Track(name, not is_rate(name), bool(words.CHANGE.search(name)) or name in ("$", "%")) for name in names
         ]
-        yield Series("row", rows, lanes, context)
-        if any(words.TOTAL_COLUMN.search(name) for name in names):
-            yield Series("column", _transpose(rows, names), _row_tracks(rows), context)
+        top = [row.span.of(unit.text) for row in unit.rows[: block.lines[0].index][-_HEADER_ROWS:]]
+        yield (series := Series("row", rows, lanes, context, " ".join([*top, *names])))
+        if any(words.TOTAL_COLUMN.search(name) for name in names) or _may_add_across(names):
+            yield from _across(series.turned, [h.cells[-1].of(unit.text) if h.cells else "" for h in block.headers])
+
+
+def _across(series: Series, lowest: list[str]) -> Iterator[Series]:
+    """Where each group of columns repeats the same headers, such as two years, only like columns add up."""
+    alike: dict[str, list[Item]] = {}
+    for name, column in zip(lowest, series.items, strict=True):
+        alike.setdefault(name, []).append(column)
+    grouped = len(alike) > 1 and all(len(columns) > 2 for columns in alike.values())
+    if not grouped or any(map(words.TOTAL_COLUMN.search, alike)):
+        yield series
+    else:
+        yield from (Series("column", columns, series.tracks, series.context) for columns in alike.values())
+
+
+def _may_add_across(names: list[str]) -> bool:
+    """A roll-forward or a reconciliation has no column called a total. Years side by side add up to nothing."""
+    if not 2 < len(names) <= _MOST_ACROSS or (all(map(period_of, names)) and len(set(map(period_of, names))) > 2):
+        return False
+    return any(map(words.OPENING.search, names)) or not any(map(words.CHANGE_COLUMN.search, names))
 
 
 def is_rate(label: str) -> bool:

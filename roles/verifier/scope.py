@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from swarm.roles.verifier.lines import Series, series_of
+from swarm.roles.verifier.structure import sums_in
+from swarm.roles.verifier.sums import Sum
 from swarm.state.dictionary import Dictionary
 from swarm.state.document import Unit
 from swarm.state.facts import Candidate
@@ -20,3 +22,7 @@ class Scope:
         """A table's numbers, down its columns and across its rows."""
         cells = {found.cell: (index, found) for index, found in self.candidates.items() if found.cell}
         return list(series_of(self.unit, cells)) if cells else []
+
+    @cached_property
+    def sums(self) -> list[tuple[Series, Sum]]:
+        return [(series, found) for series in self.series for found in sums_in(series)]

@@ -16,6 +16,7 @@ from swarm.roles.verifier.sums import Adder, Part, Sum, add_up
 _REACH = 40  # Items that a total may reach back over, beyond those since the last named total.
 _MIXED_SIGNS = 5  # The longest run in which every choice of signs is tried.
 _LIST = 300  # A longer series is a list of records: only a label makes an item of it a total.
+_WIDE = 16  # The same for columns.
 _PROBES = 12  # Tracks in which the search is made. What it finds is then added up in all of them.
 
 # Digits of agreement needed to believe in a sum.
@@ -41,7 +42,11 @@ def sums_in(series: Series) -> Iterator[Sum]:
             continue
         named = _is_named(item, series)
         found = None
-        if named or (series.noun == "row" and (len(items) <= _LIST or (not item.label and items[index - 2].label))):
+        if (
+            named
+            or len(items) <= (_LIST if series.noun == "row" else _WIDE)
+            or (items[index - 2].label and not item.label)
+        ):
             # "Total, less A, less B" gives C, but C is a part of the total that comes next.
             last_part = index < len(items) and _is_named(items[index], series) and items[index].section is None
             subtracts = named or not last_part or bool(words.RESULT.search(item.label))

@@ -1,0 +1,47 @@
+"""The check that a balance sheet balances: assets are liabilities plus equity."""
+
+from collections.abc import Iterator
+
+from swarm.roles.verifier import relation_words as said
+from swarm.roles.verifier.scope import Scope
+from swarm.roles.verifier.sums import Part, add_up
+from swarm.roles.verifier.totals import checks_of
+from swarm.roles.verifier.wording import like, printed, stated_as
+from swarm.state.checks import Check
+
+
+def check_balances(scope: Scope) -> Iterator[Check]:
+    mark = scope.unit.decimal_mark
+    for series in scope.series:
+        assets, both, liabilities, equity = (
+            [item for item in series.items if name.fullmatch(item.label)]
+            for name in (said.ASSETS, said.BOTH_CLAIMS, said.LIABILITIES, said.EQUITY)
+        )
+        if len(assets) != 1:
+            continue
+        tracks = [t for t, term in assets[0].terms.items() if not (term.percent or series.tracks[t].change)]
+        if len(both) == 1:
+            for track in filter(both[0].terms.__contains__, tracks):
+                left, right = assets[0].terms[track], both[0].terms[track]
+                figures, gap = (left.figure, right.figure), abs(abs(left.value) - abs(right.value))
+                if gap <= (left.step + right.step) / 2:
+                    yield Check(kind="sum", passed=True, figures=figures)
+                    continue
+                english, chinese = stated_as(series, both[0].label, track, right)
+                name, by = assets[0].label, like(gap, right, mark)
+                yield Check(
+                    kind="sum",
+                    passed=False,
+                    figures=figures,
+                    stated=right.figure,
+                    message=f'{english}, but "{name}" is {printed(left)}, a difference of {by}.',
+                    chinese=f"{chinese}，但“{name}”为 {printed(left)}，相差 {by}。",
+                )
+        elif len(liabilities) == len(equity) == 1:
+            tracks = [track for track in tracks if track in liabilities[0].terms and track in equity[0].terms]
+            found = add_up(assets[0], [Part(liabilities[0]), Part(equity[0])], series.tracks, tracks)
+            # Minority interests may stand outside both, and in some years only.
+            if found.held and len(found.missed) <= 1:
+                if any(found.tally(track).gap > 0 for track in found.missed):
+                    found.severity = "warning"
+                yield from checks_of(found, series, mark)

@@ -1,0 +1,220 @@
+"""The check that a change, as an amount, a percentage or points, follows from the two figures that it compares.
+
+Sizes are compared, since a change may be signed as favourable or not. A sign that goes against the rest of its column
+is a warning.
+"""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import permutations
+from typing import Literal
+
+from swarm.roles.extractor import table_words as words
+from swarm.roles.extractor.table_labels import bare_name
+from swarm.roles.verifier import relation_words as said
+from swarm.roles.verifier.lines import Series
+from swarm.roles.verifier.relations import (
+    Fit,
+    Relation,
+    Trio,
+    agreement,
+    best_fit,
+    both_ways,
+    filled,
+    fit,
+    is_dash,
+    quotient,
+)
+from swarm.roles.verifier.scope import Scope
+from swarm.roles.verifier.wording import like, printed, rounded, stated_as
+from swarm.state.checks import Check, Severity
+from swarm.state.document import DecimalMark
+from swarm.state.periods import period_of
+
+Form = Literal["amount", "percent", "bps"]
+
+_NEAR = 8  # Tracks among which the two that are compared are looked for.
+_SHIFTS = (1, -1, 4, -4, 2, -2)  # From a period to the one before, or to the same quarter a year earlier.
+# Digits of agreement needed to believe in a relation.
+_NAMED = 1.0
+_UNNAMED = 3.0
+
+
+def check_changes(scope: Scope) -> Iterator[Check]:
+    for series in both_ways(scope.series):
+        taken: set[tuple[frozenset[int], int]] = set()
+        compared: set[tuple[int, int, int, Form]] = set()
+        for found in sorted(_fits(series), key=lambda found: len(found.missed) > len(found.held) // 2):
+            at = found.relation
+            tracks, pair = (frozenset((at.track, at.first, at.second)), at.shift), (at.first, at.second, at.shift)
+            if tracks in taken:
+                continue  # Any of three figures is the difference of the other two.
+            taken.add(tracks)
+            yield from found.passes("change")
+            # A second column of the same kind for the same pair is on another basis.
+            if (*pair, form := _usual_form(found)) not in compared:
+                yield from _failures(found, form, scope.unit.decimal_mark)
+            compared.add((*pair, form))
+
+
+def _fits(series: Series) -> Iterator[Fit]:
+    labels = [track.label for track in series.tracks]
+    named = {track for track, label in enumerate(labels) if _names_a_change(label, series)}
+    down = series.noun == "row"
+    if not (named or (down and said.CHANGE.search(series.head))):
+        return
+    periods = [period_of(label) for label in labels]
+    # A header that spans several columns may have been read over only one of them.
+    unnamed = [t for t in range(2, len(labels)) if down and t not in named]
+    for track in sorted([*named, *unnamed], key=lambda t: (t not in named, periods[t] is not None, t)):
+        label = labels[track]
+        if said.OTHER_BASIS.search(label) or said.OTHER_BASIS_COLUMN.search(label):
+            continue
+        if track not in named and periods[track] and min(abs(track - t) for t in (*named, len(labels))) > 2:
+            continue
+        indexes = filled(series, track)
+        sources = [t for t in range(len(labels)) if t != track and (t not in named or periods[t])]
+        found = best_fit(_relations(series, track, sources, periods, shifts=track in named), _test, indexes)
+        if found and _is_believed(found, named=track in named or (_is_bare(label) and not periods[track])):
+            yield found
+        elif down and len(indexes) == 1 and len(sources) == 2 and _is_plain(label):
+            old, new = sorted(sources, key=lambda t: periods[t] or "")
+            if periods[old] and periods[old] != periods[new]:
+                yield fit(Relation(series, track, new, old), _test, indexes)
+
+
+def _names_a_change(label: str, series: Series) -> bool:
+    """Among rows, "Change in inventories" is an item like any other."""
+    if not said.CHANGE.search(label):
+        return False
+    return series.noun == "row" or _is_plain(label) or "%" in label or "growth" in label.lower() or "同比" in label
+
+
+def _is_plain(label: str) -> bool:
+    return bool(said.CHANGE.search(label)) and _is_bare(said.CHANGE.sub("", label))
+
+
+def _is_bare(label: str) -> bool:
+    """Whether it says no more than "Amount", "%" or the like."""
+    return not any(map(str.isalpha, words.FILLER.sub("", said.CHANGE_FILLER.sub("", bare_name(label)))))
+
+
+def _relations(
+    series: Series, track: int, sources: list[int], periods: list[str | None], *, shifts: bool
+) -> Iterator[Relation]:
+    near = sorted(sources, key=lambda t: (abs(t - track), t))[: _NEAR if series.noun == "row" else 4]
+    for new, old in permutations(sorted(near), 2):
+        later, earlier = periods[new], periods[old]
+        if not (later and earlier and later[:4] < earlier[:4]):
+            yield Relation(series, track, new, old)
+    if shifts and sum(period_of(item.label) is not None for item in series.items[:6]) > 1:
+        yield from (Relation(series, track, t, t, shift) for t in near[:4] if t < track for shift in _SHIFTS)
+
+
+def _is_believed(found: Fit, *, named: bool) -> bool:
+    held, missed = len(found.held), len(found.missed)
+    if held == 1:
+        label = found.relation.series.tracks[found.relation.track].label
+        return missed <= 1 and _is_plain(label) and found.weight >= _NAMED + 0.5 * missed
+    return held > missed and found.weight >= (_NAMED if named else _UNNAMED)
+
+
+def _forms(trio: Trio) -> tuple[Form, ...]:
+    """Rates change by points or by percent, whatever the header says, and a column may mix amounts with percentages."""
+    stated, rates = trio.stated, trio.first.percent and trio.second.percent
+    if stated.unit == "bps":
+        return ("bps",)
+    if stated.unit == "pp":
+        return ("amount",)
+    if "%" in stated.text and not (rates or words.RATE.search(trio.label) or "%" in trio.label):
+        return ("percent",)
+    return ("amount", "percent", "bps") if rates else ("amount", "percent")
+
+
+def _exact(trio: Trio, form: Form) -> tuple[float, float]:
+    """The change, and how far rounding may move it."""
+    new, old = trio.first, trio.second
+    if form == "percent":
+        ratio, slack = quotient(new, old)
+        return (ratio - 100) * (1 if old.value > 0 else -1), slack
+    times = 100 if form == "bps" else 1
+    return times * float(new.value - old.value), times * float(new.step + old.step) / 2
+
+
+def _weight(trio: Trio, form: Form) -> float | None:
+    stated = float(trio.stated.value)
+    if form == "percent" and not trio.second.value:
+        return None
+    exact, slack = _exact(trio, form)
+    weight = agreement(stated, float(trio.stated.step), exact, slack)
+    if form == "percent" and weight and weight < 0:
+        # There is no agreed way to state a change from a profit to a loss, and some stop counting at 100.
+        crosses = trio.first.value * trio.second.value <= 0
+        return None if crosses or abs(exact) > abs(stated) in (100, 999) else weight
+    return weight
+
+
+def _test(trio: Trio) -> float | None:
+    if is_dash(trio.stated) or ("%" in trio.first.text) != ("%" in trio.second.text) != trio.first.percent:
+        return None
+    weights = [_weight(trio, form) for form in _forms(trio)]
+    best = max((weight for weight in weights if weight is not None), default=None)
+    if best is None or best >= 0:
+        return best
+    amounts_only = not trio.stated.percent and abs(trio.stated.value) >= 1000
+    excused = None in weights and not amounts_only and (weights[0] is None or trio.stated.percent)
+    return None if excused or said.OTHER_BASIS.search(trio.label) else best
+
+
+def _form_of(trio: Trio) -> Form:
+    return max(_forms(trio), key=lambda form: -2 if (weight := _weight(trio, form)) is None else weight)
+
+
+def _usual_form(found: Fit) -> Form:
+    forms = [_form_of(trio) for trio in found.held[:50]]
+    return max(forms, key=forms.count) if forms else "percent" if _stated_in_percent(found) else "amount"
+
+
+def _stated_in_percent(found: Fit) -> bool:
+    return any(trio.stated.percent for trio in found.missed)
+
+
+def _failures(found: Fit, usual: Form, mark: DecimalMark) -> Iterator[Check]:
+    series = found.relation.series
+    # A caption may put the whole table on another basis, unless a column of its own has that.
+    doubt = said.OTHER_BASIS.search(series.context) and not said.OTHER_BASIS.search(series.head)
+    for trio in found.missed:
+        forms = _forms(trio)
+        form = usual if usual in forms and not trio.first.percent else forms[0]
+        if _weight(trio, form) is not None:
+            yield _failure(found.relation, trio, form, "warning" if doubt and not found.held else found.severity, mark)
+    signed = [t for t in found.held if min(t.first.value, t.second.value) > 0 and t.first.value != t.second.value]
+    against = [t for t in signed if t.stated.value * (t.first.value - t.second.value) < 0]
+    if len(against) == 1 and len(signed) > 3 and not words.DEDUCTION.search(against[0].label):
+        costs = [trio for trio in signed if words.DEDUCTION.search(trio.label)]
+        if costs or not any(words.RESULT.search(trio.label) for trio in signed):  # Else it may be the one cost.
+            yield _failure(found.relation, against[0], _form_of(against[0]), "warning", mark)
+
+
+def _failure(relation: Relation, trio: Trio, form: Form, severity: Severity, mark: DecimalMark) -> Check:
+    stated, new, old = trio.stated, printed(trio.first), printed(trio.second)
+    exact = rounded(Decimal(_exact(trio, form)[0]), stated)
+    by_size = abs(abs(exact) - abs(stated.value))
+    difference = abs(exact - stated.value) if _test(trio) != -1 else by_size
+    points = form == "amount" and (trio.first.percent or stated.percent)
+    units = (
+        (" bps", " 个基点") if form == "bps" else (" points", " 个百分点") if points or form == "percent" else ("", "")
+    )
+    size, size_zh = (like(abs(exact), stated, mark, "%" if form == "percent" else unit) for unit in units)
+    gap, gap_zh = (like(difference, stated, mark, unit) for unit in units)
+    way, way_zh = ("a fall", "减少") if exact < 0 else ("a rise", "增加")
+    english, chinese = stated_as(relation.series, trio.label, relation.track, stated)
+    return Check(
+        kind="change",
+        passed=False,
+        figures=trio.figures,
+        stated=stated.figure,
+        severity=severity,
+        message=f"{english}, but from {old} to {new} is {way} of {size}, a difference of {gap}.",
+        chinese=f"{chinese}，但从 {old} 到 {new} 为{way_zh} {size_zh}，相差 {gap_zh}。",
+    )

@@ -1,0 +1,68 @@
+"""The check that the shares of one whole add up to 100."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+
+from swarm.roles.extractor import table_words as words
+from swarm.roles.verifier import relation_words as said
+from swarm.roles.verifier.lines import Series, Term
+from swarm.roles.verifier.scope import Scope
+from swarm.roles.verifier.shares import is_share
+from swarm.roles.verifier.wording import like
+from swarm.state.checks import Check, Severity
+
+_NEAR = 20  # Points. Shares that miss by more are a selection, or overlap.
+
+
+def check_hundreds(scope: Scope) -> Iterator[Check]:
+    for series in scope.series:
+        if series.noun != "row" or not _is_flat(series):
+            continue
+        last = series.items[-1]
+        closed = not last.label or bool(words.TOTAL.search(last.label))
+        columns = {}
+        for track in range(len(series.tracks)):
+            terms = [item.terms[track] for item in series.items if track in item.terms]
+            if len(terms) == len(series.items) and is_share(series, track) and (not closed or terms[-1].value == 100):
+                columns[track] = terms
+        parts = {track: terms[:-1] if closed else terms for track, terms in columns.items()}
+        held = [track for track in parts if abs(_gap(parts[track])) <= sum(term.step for term in parts[track]) / 2]
+        if closed and held:
+            continue  # The check of totals has these.
+        for track, terms in parts.items():
+            figures, gap = tuple(term.figure for term in columns[track]), _gap(terms)
+            named = any(said.PART_OF_WHOLE.search(label) for label in (series.tracks[track].label, series.context))
+            if track in held:
+                if named or len(held) > 1:
+                    yield Check(kind="share", passed=True, figures=figures)
+            elif abs(gap) > _NEAR or any(abs(gap - times * t.value) <= t.step for t in terms for times in (1, 2)):
+                continue  # The excess may be a part of another row, or a deduction.
+            elif closed or (named and (gap > 0 or held)) or len(held) > max(1, len(parts) - 2):
+                severity: Severity = "error" if closed and len(parts) == 1 else "warning"
+                if gap > 0 or not words.SELECTION.search(series.context):
+                    yield _failure(scope, series.tracks[track].label, terms, figures, severity)
+
+
+def _is_flat(series: Series) -> bool:
+    items = series.items[:-1]
+    nested = (words.TOTAL.search(item.label) or words.OF_WHICH.match(item.label) or not item.label for item in items)
+    even = len({item.indent for item in items}) == 1 and not any(item.section for item in series.items[1:])
+    return len(items) > 1 and even and not any(nested)
+
+
+def _gap(terms: list[Term]) -> Decimal:
+    return sum((term.value for term in terms), Decimal(-100))
+
+
+def _failure(scope: Scope, column: str, terms: list[Term], figures: tuple[int, ...], severity: Severity) -> Check:
+    gap, mark = _gap(terms), scope.unit.decimal_mark
+    total, points = like(100 + gap, terms[0], mark, "%"), like(abs(gap), terms[0], mark, "")
+    under, under_zh = (f' under "{column}"', f"“{column}”下的") if column else ("", "")
+    return Check(
+        kind="share",
+        passed=False,
+        figures=figures,
+        severity=severity,
+        message=f"The {len(terms)} shares{under} come to {total} and not 100%, a difference of {points} points.",
+        chinese=f"{under_zh} {len(terms)} 项占比之和应为 100%，但实为 {total}，相差 {points} 个百分点。".lstrip(),
+    )

@@ -1,0 +1,55 @@
+"""The words by which a table says that one row or column is worked out from others, by language."""
+
+from swarm.roles.extractor.table_words import any_of
+
+CHANGE = any_of(
+    en=r"changes?|chg|increases?|decreases?|incr?|decr?|varia(?:nces?|tions?)|var|growth|decline|diff(?:erences?)?"
+    r"|movements?|delta|Δ|[yq][/-]?o?-?[yq]|(?:year|quarter)[- ](?:on|over|to)[- ](?:year|quarter)|vs?|versus|compared"
+    r"|fav(?:ou?rable)?|better|b/\(?w|\+/-|\d{4} over \d{4}",
+    zh="增减|增长|增幅|增速|增加额|涨跌|变动|变化|差额|差异|同比|环比|[比较]上|[比较][年期]初",
+)
+# What may stand beside those words in a label that names no subject of its own.
+CHANGE_FILLER = any_of(
+    en=r"percent(?:age)?|pct|points?|pts?|from|over|prior|previous|last|annual|rate|unfav(?:ou?rable)?|worse|reported",
+    zh="本?报告期末?|本[期年]末?|[年期]度?[末初]?|同期|幅度|比例|[率额比上]",
+)
+# A change that does not follow from the printed amounts.
+OTHER_BASIS = any_of(
+    en=r"constant|cc|cer|organic(?:ally)?|like[- ]for[- ]like|lfl|comp|comparable|normali[sz]ed|real|cagr|compound"
+    r"|local currenc(?:y|ies)|(?:currency|fx)[- ](?:neutral|adjusted)|(?:ex|excl|excluding)\.?[- ](?:fx|currency)"
+    r"|adjusted for (?:currency|inflation)|annuali[sz]ed|same[- ]store|gdp|gross domestic product",
+    zh="不变价|可比|同口径|扣除价格|实际增|年均|复合|生产总值|增加值|第[一二三]产业",
+)
+# Only in a column's header: a row of "underlying profit" changes like any other.
+OTHER_BASIS_COLUMN = any_of(en="underlying|operational|due to|volume|price|mix|currency|fx|pro[- ]?forma")
+SHARE = any_of(
+    en=r"(?:%|percent(?:age)?|per cent|proportion|share) ?(?:of|to)|share|mix|weight(?:ing)?|proportion|percent(?:age)?"
+    r"|margin|effective (?:income )?tax rate",
+    zh="占|比重|比例|构成|份额|利润?率|费用率|负债率",
+)
+# A share of a whole that holds it. Costs may well be 140% of revenue.
+PART_OF_WHOLE = any_of(
+    en=r"(?:%|percent(?:age)?|proportion|share) of (?:the )?total(?=\W*(?:\d{4}\W*)?$)|market share|ownership"
+    r"|^share(?=\W*$)",
+    zh="比重|占比|市场份额|持股比例",
+)
+OF_REVENUE = any_of(en=r"(?:of|to) (?:total |net |operating ){0,2}(?:revenues?|sales|turnover)", zh="占.{0,4}收入?")
+TAX_RATE = any_of(en=r"effective (?:income )?tax rate", zh="实际税率|有效税率")
+BALANCE = any_of(
+    en=r"^(?:balances?|outstanding|unvested|non-?vested|carrying amount|net book value|as of|as at|at)", zh="余额"
+)
+OUTFLOW = any_of(
+    en=r"less|disposals?|deductions?|reductions?|decreases?|(?:re)?payments?|paid|write-?offs?|written off|used"
+    r"|utili[sz](?:ed|ation)|depreciation|amorti[sz]ation|impairments?|vested|exercised|forfeited|cancell?ed|expired"
+    r"|settlements?|dividends|withdrawals?|closed|sold",
+    zh="减|摊销|折旧|转出|转回|处置",
+)
+ASSETS = any_of(en="total assets", zh="资产[总合]计|资产总额|总资产")
+LIABILITIES = any_of(en="total liabilities", zh="负债[总合]计|负债总额|总负债")
+_EQUITY = r"(?:(?:share|stock)(?:holder|owner)s?['’]? )?\(?(?:equity|deficit)\)?(?: \(?(?:equity|deficit)\)?)?"
+_EQUITY_ZH = r"(?:所有者|股东)权益(?:（或股东权益）)?[总合]计"
+EQUITY = any_of(en=f"total {_EQUITY}", zh=_EQUITY_ZH)
+BOTH_CLAIMS = any_of(
+    en=rf"total (?:liabilities(?:,[a-z ,-]+)? (?:and|&) {_EQUITY}|{_EQUITY} (?:and|&) liabilities)",
+    zh=f"负债[和及与]{_EQUITY_ZH}",
+)

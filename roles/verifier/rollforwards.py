@@ -1,0 +1,76 @@
+"""The check that an opening balance and the movements after it give the closing balance.
+
+The search for totals finds a roll-forward that holds in other tracks. Here the labels prove it, so that a lone column
+is checked too. It fails only if no choice of signs, and no leaving out of subtotals, makes it hold.
+"""
+
+from collections.abc import Iterator
+from decimal import Decimal
+
+from swarm.roles.extractor import table_words as words
+from swarm.roles.verifier import relation_words as said
+from swarm.roles.verifier.lines import Item, is_rate
+from swarm.roles.verifier.scope import Scope
+from swarm.roles.verifier.sums import Part, Sum, add_up
+from swarm.roles.verifier.totals import checks_of
+from swarm.state.checks import Check
+from swarm.state.periods import period_of
+
+_MOVEMENTS = 12
+_ANY_SIGNS = 7  # The most movements for which every reading is tried.
+
+
+def check_rollforwards(scope: Scope) -> Iterator[Check]:
+    known = {found.total.terms[t].figure for _, found in scope.sums for t in (*found.held, *found.missed)}
+    for series in scope.series:
+        for start, end in _runs(series.items):
+            opening, *movements, closing = series.items[start : end + 1]
+            tracks = [
+                track
+                for track, term in closing.terms.items()
+                if track in opening.terms and series.tracks[track].additive and not series.tracks[track].change
+                if not (term.percent or term.per_share)
+            ]
+            signed = any(term.value < 0 for item in movements for term in item.terms.values())
+            parts = [Part(item, cost=not signed and bool(said.OUTFLOW.search(item.label))) for item in movements]
+            found = add_up(closing, [Part(opening), *parts], series.tracks, tracks)
+            before = series.items[max(0, start - 2) : start]
+            off = len(found.missed)
+            found.missed = [track for track in found.missed if not _has_a_reading(found, track, before)]
+            if off > 1 or (not found.held and len(movements) < 2):
+                found.missed = []  # Some movements are not shown.
+            found.held, found.missed = (
+                [t for t in chosen if closing.terms[t].figure not in known] for chosen in (found.held, found.missed)
+            )
+            yield from checks_of(found, series, scope.unit.decimal_mark)
+
+
+def _runs(items: list[Item]) -> Iterator[tuple[int, int]]:
+    """The index of each opening balance and of its closing one, which may open the next run."""
+    start = None
+    for index, item in enumerate(items):
+        dated = bool(said.BALANCE.search(item.label) and period_of(item.label))
+        opens = bool(words.OPENING.search(item.label))
+        closes = not opens and (dated or bool(words.CLOSING.search(item.label)))
+        if closes and start is not None and 1 < index - start <= _MOVEMENTS + 1:
+            unbroken = not any(is_rate(other.label) or other.section for other in items[start + 1 : index + 1])
+            if unbroken:
+                yield start, index
+        if opens or closes:
+            start = index if opens or dated else None
+
+
+def _has_a_reading(found: Sum, track: int, before: list[Item]) -> bool:
+    """A cash flow statement gives the net movement above the opening balance."""
+    tally = found.tally(track)
+    opening, *values = [term.value for _, term in found.terms(track)] or [Decimal(0)]
+    above = [term.value for item in before if (term := item.terms.get(track)) and said.CHANGE.search(item.label)]
+    movements = [value for value in (*values, *above) if value]
+    if len(movements) > _ANY_SIGNS or len({term.step for _, term in found.terms(track) if term.value}) > 1:
+        return True
+    if not any(values) or 0 < min(values) <= tally.total.value <= max(opening, *values) < 2 * min(values):
+        return True  # Prices beside numbers of shares.
+    sums = {opening}
+    for value in movements:
+        sums |= {partial + signed for partial in sums for signed in (value, -value)}
+    return any(abs(partial - tally.total.value) <= tally.tolerance for partial in sums)

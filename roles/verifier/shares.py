@@ -1,0 +1,155 @@
+"""The check that a share or a margin is its part divided by its whole."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import permutations
+
+from swarm.roles.extractor import table_words as words
+from swarm.roles.extractor.table_labels import bare_name
+from swarm.roles.verifier import relation_words as said
+from swarm.roles.verifier.lines import Series
+from swarm.roles.verifier.relations import (
+    Fit,
+    Relation,
+    Trio,
+    agreement,
+    best_fit,
+    both_ways,
+    filled,
+    fit,
+    is_dash,
+    quotient,
+)
+from swarm.roles.verifier.scope import Scope
+from swarm.roles.verifier.wording import like, printed, rounded, stated_as
+from swarm.state.checks import Check, Severity
+from swarm.state.dictionary import Dictionary
+from swarm.state.document import DecimalMark
+
+# By their names in the field dictionary: a ratio, its part and its whole.
+_RATIOS = {
+    "gross margin": ("gross profit", "revenue"),
+    "operating margin": ("operating income", "revenue"),
+    "net margin": ("net income", "revenue"),
+    "tax rate": ("income tax expense", "income before taxes"),
+}
+_NEAR = 4  # Tracks among which the part is looked for.
+_WHOLES = 6  # Totals that are tried as the whole of a column.
+_BELIEVED = 3.0  # Digits of agreement needed where the labels do not say what is divided by what.
+
+
+def check_shares(scope: Scope) -> Iterator[Check]:
+    for series in both_ways(scope.series):
+        shares = [track for track in range(len(series.tracks)) if is_share(series, track)]
+        if not shares or len(shares) == len(series.tracks):
+            continue
+        amounts = [track for track in range(len(series.tracks)) if track not in shares]
+        names = [measure_of(track.label, scope.dictionary) for track in series.tracks]
+        wholes = list(_wholes(series, scope.dictionary)) if series.noun == "row" else []
+        for track in shares:
+            indexes = filled(series, track)
+            found = best_fit(_relations(series, track, amounts, names, wholes), _test, indexes)
+            if found and found.weight >= _BELIEVED and len(found.held) > max(1, 2 * len(found.missed) - 1):
+                yield from _checks(found, found.severity, scope.unit.decimal_mark)
+            elif (labelled := _by_labels(series, track, amounts, names)) and not (found and not found.missed):
+                found = fit(labelled, _test, indexes)
+                # A margin that never fits may be of an adjusted profit, or of other revenue.
+                sure = bool(found.held) or (names[track] in _RATIOS and len(found.missed) == 1)
+                if sure and len(found.missed) <= max(1, len(found.held)):
+                    yield from _checks(found, found.severity, scope.unit.decimal_mark)
+            elif found and labelled == found.relation:
+                yield from found.passes("share")
+
+
+def is_share(series: Series, track: int) -> bool:
+    label = series.tracks[track].label
+    if said.CHANGE.search(label):
+        return False
+    terms = [item.terms[track] for item in series.items[:40] if track in item.terms and item.terms[track].value]
+    if 2 * sum(term.unit == "%" for term in terms) > len(terms):
+        return bool(said.SHARE.search(label)) or series.noun == "row" or "%" in label or "ratio" in label.lower()
+    return bool(words.SHARE_OF.search(label)) and all(abs(term.value) <= 100 for term in terms)
+
+
+def measure_of(label: str, dictionary: Dictionary) -> str | None:
+    if said.TAX_RATE.fullmatch(name := bare_name(label).strip("% ")):
+        return "tax rate"
+    entry = dictionary.entry(name.removesuffix(" percentage"))
+    return entry.name if entry else None
+
+
+def _wholes(series: Series, dictionary: Dictionary) -> Iterator[tuple[int, ...]]:
+    """Ways to give each item its whole: one for all, or the next total, or the last one."""
+    items = series.items
+    hundreds = [i for i, item in enumerate(items) if any(t.percent and t.value == 100 for t in item.terms.values())]
+    totals = [i for i, item in enumerate(items) if not item.label or words.TOTAL.search(item.label)]
+    sales = [i for i, item in enumerate(items[:20]) if measure_of(item.label, dictionary) == "revenue"]
+    for whole in list(dict.fromkeys([*hundreds[:2], *sales, len(items) - 1, 0, *totals]))[:_WHOLES]:
+        yield (whole,) * len(items)
+    for marks in filter(lambda marks: len(marks) > 1, (set(hundreds), set(totals))):
+        for order in (range(len(items) - 1, -1, -1), range(len(items))):
+            nearest, last = [-1] * len(items), -1
+            for index in order:
+                nearest[index] = last = index if index in marks else last
+            yield tuple(nearest)
+
+
+def _relations(
+    series: Series, track: int, amounts: list[int], names: list[str | None], wholes: list[tuple[int, ...]]
+) -> Iterator[Relation]:
+    if labelled := _by_labels(series, track, amounts, names):
+        yield labelled
+    near = sorted(amounts, key=lambda t: (t > track + 1, abs(t - track), t))[:_NEAR]
+    yield from (Relation(series, track, part, part, wholes=whole) for part in near for whole in wholes)
+    sales = [t for t in amounts if names[t] == "revenue"][:2]
+    yield from (Relation(series, track, *pair) for pair in permutations(dict.fromkeys([*near, *sales, amounts[0]]), 2))
+
+
+def _by_labels(series: Series, track: int, amounts: list[int], names: list[str | None]) -> Relation | None:
+    """The relation that the labels spell out, if each of them stands in the table just once."""
+    if series.noun == "column" and said.OF_REVENUE.search(series.tracks[track].label) and track - 1 in amounts:
+        parts, whole = [track - 1], "revenue"
+    elif ratio := _RATIOS.get(names[track] or ""):
+        # In American statements "gross margin" is also the amount.
+        parts, whole = [t for t in amounts if names[t] in (ratio[0], names[track])], ratio[1]
+        if any(words.BASIS.search(other.label) for other in series.tracks):
+            return None
+    else:
+        return None
+    wholes = [t for t in amounts if names[t] == whole]
+    return Relation(series, track, parts[0], wholes[0]) if len(parts) == len(wholes) == 1 and parts != wholes else None
+
+
+def _share(trio: Trio) -> tuple[float, float]:
+    times = float(trio.first.scale / trio.second.scale)
+    exact, slack = quotient(trio.first, trio.second)
+    return exact * times, slack * times
+
+
+def _test(trio: Trio) -> float | None:
+    stated = trio.stated
+    if not trio.second.value or not trio.first.value or is_dash(stated) or trio.first.percent or trio.first.per_share:
+        return None
+    exact, slack = _share(trio)
+    weight = agreement(float(stated.value), float(stated.step), exact, slack)
+    # One share is often moved by a last place, so that they all add up to 100.
+    forced = abs(abs(exact) - float(abs(stated.value))) <= slack + 1.5 * float(stated.step)
+    return None if weight and weight < 0 and (forced or stated.value == 100) else weight
+
+
+def _checks(found: Fit, severity: Severity, mark: DecimalMark) -> Iterator[Check]:
+    yield from found.passes("share")
+    for trio in found.missed:
+        stated, division = trio.stated, f"{printed(trio.first)} / {printed(trio.second)}"
+        exact = rounded(Decimal(_share(trio)[0]), stated)
+        share, gap = like(exact, stated, mark, "%"), like(abs(abs(exact) - abs(stated.value)), stated, mark, "")
+        english, chinese = stated_as(found.relation.series, trio.label, found.relation.track, stated)
+        yield Check(
+            kind="share",
+            passed=False,
+            figures=trio.figures,
+            stated=stated.figure,
+            severity=severity,
+            message=f"{english}, but {division} = {share}, a difference of {gap} points.",
+            chinese=f"{chinese}，但 {division} = {share}，相差 {gap} 个百分点。",
+        )
