@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 
 from swarm.roles.aligner.conflicts import check_conflicts
 from swarm.roles.aligner.repeats import check_repeats
+from swarm.roles.aligner.twins import check_twins
 from swarm.roles.verifier.balances import check_balances
 from swarm.roles.verifier.changes import check_changes
 from swarm.roles.verifier.hundreds import check_hundreds
@@ -30,4 +31,4 @@ TABLE_CHECKS: tuple[Callable[[Scope], Iterable[Check]], ...] = (
 
 PASSAGE_CHECKS: tuple[Callable[[Scope], Iterable[Check]], ...] = ()
 
-FACT_CHECKS: tuple[Callable[[AlignInput], Iterable[Check]], ...] = (check_conflicts, check_repeats)
+FACT_CHECKS: tuple[Callable[[AlignInput], Iterable[Check]], ...] = (check_conflicts, check_repeats, check_twins)

@@ -47,6 +47,9 @@ HAN_PART = (
     rf"|(?P<month>{_HAN_MONTH})月(?:(?P<day>[0-3]?[0-9])日|(?P<month_end>[末底])|份)?|(?P<year_end>年?[末底]))"
 )
 _AND = re.compile(r",? (?:and|or|vs\.?|versus) |, | ", re.IGNORECASE)
+_UNIT_OF_COLUMN = re.compile(
+    r" (?:(?:[A-Z]{0,3}[$€£¥]|[A-Z]{3}) ?'?(?i:000|m|bn|millions?|billions?)\b|(?:[A-Z]{0,3}[$€£¥]|%|[A-Z]{3}|Shares)$)"
+)
 _EARLIER = re.compile(
     r"(?:last|prior|previous|preceding)[- ](?:fiscal |financial )?year|year[- ](?:ago|earlier|before)"
     r"|上年|去年|同比|上期|期初|年初",
@@ -170,8 +173,8 @@ def _carry_shapes(found: list[tuple[int, int, str]], text: str) -> list[tuple[in
 
 
 def _is_no_amount(text: str, start: int, end: int) -> bool:
-    """Four digits alone may be "2000 tonnes"."""
-    if not text[start:end].isdigit():
+    """Four digits alone may be "2000 tonnes", but "2019 £m" heads a column."""
+    if not text[start:end].isdigit() or _UNIT_OF_COLUMN.match(text, end):
         return True
     around = Span(max(0, start - 12), min(len(text), end + 16))
     return not any(quantity.span.holds(Span(start, end)) for quantity in scan(text, around, "."))

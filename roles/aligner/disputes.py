@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from swarm.roles.aligner.groups import MAX_READINGS, Group, Mention, agree, periods_match
-from swarm.roles.aligner.likeness import digits, has_scale, slip_between
+from swarm.roles.aligner.likeness import digits, has_scale, mistyped_digits, slip_between
 from swarm.roles.aligner.messages import Reason
 from swarm.roles.aligner.overlap import Overlap, pairs, rival_cells
+from swarm.roles.aligner.wording import CAUSE
 from swarm.roles.extractor import table_words as words
 from swarm.state.checks import Severity
 from swarm.state.rounding import round_step
@@ -68,8 +69,19 @@ def _between_tables(group: Group, overlap: Overlap) -> Iterator[Dispute]:
         else:
             same_row = rows.differed == 1 and (rows.agreed or (sure and tables.agreed >= 2 * tables.differed))
             unrivalled = alike and _are_the_only_two(group, a, b) and tables.differed <= 1 + tables.agreed
-            if same_row or unrivalled:
+            if same_row or unrivalled or _is_typing_error(group, a, b):
                 yield Dispute(a, b, "error")
+
+
+def _is_typing_error(group: Group, a: Mention, b: Mention) -> bool:
+    """One label, and too many digits alike for chance. The more values the label has, the more digits it takes."""
+    step = max(a.claim.step, b.claim.step)
+    typed = mistyped_digits(a.claim.value, b.claim.value, step)
+    is_alone = [a] in group.readings or [b] in group.readings
+    is_telling = typed >= 4 + (len(group.readings) > _FEW) and min(digits(a.claim), digits(b.claim)) > 2
+    # An accrual can part two right figures by a few tens, but seldom by the multiple of nine that a swap gives.
+    gap = _gap(a, b) / step
+    return is_telling and is_alone and a.source == b.source and (gap >= 100 or (gap > 9 and not gap % 9))
 
 
 def _either_states_both(group: Group, a: Mention, b: Mention) -> bool:
@@ -162,7 +174,10 @@ def _has_known_scale(cell: Mention, sentence: Mention) -> bool:
 
 def _weighed(dispute: Dispute, overlap: Overlap) -> Dispute | None:
     a, b = dispute.first, dispute.second
-    if not (periods_match(a, b) or (a.in_table and b.in_table and overlap.of_rows(a, b).agreed)):
+    is_one_row = (
+        a.in_table and b.in_table and (overlap.of_rows(a, b).agreed or (a.source == b.source and _is_mistyped(a, b)))
+    )
+    if not (periods_match(a, b) or is_one_row):
         return None
     if a.source != b.source:
         sources = overlap.of_sources(a, b)
@@ -178,9 +193,19 @@ def _weighed(dispute: Dispute, overlap: Overlap) -> Dispute | None:
         return Dispute(a, b, "warning", ("only one of them says whom it is about", "只有一处注明了主体"))
     if dispute.severity == "error" and a.alias != b.alias and a.source == b.source and not _is_mistyped(a, b):
         return Dispute(a, b, "warning", ("the two names may mean two things", "两个名称可能各有所指"))
+    if dispute.severity == "error" and a.source == b.source and any(map(_is_change_with_cause, (a, b))):
+        return Dispute(
+            a, b, "warning", ("one may be only the part with that cause", "其中一个可能只是该原因造成的部分")
+        )
     if dispute.severity == "error" and (_is_round_figure_for(a, b) or _is_round_figure_for(b, a)):
         return Dispute(a, b, "warning", ("one of them may be a round figure", "其中一个可能是约数"))
     return dispute
+
+
+def _is_change_with_cause(mention: Mention) -> bool:
+    """As in "sales fell about 7% due to the sale of a plant", in a year when they rose."""
+    is_rough = mention.subject.endswith("change") and mention.claim.bound == "about"
+    return is_rough and bool(CAUSE.search(mention.sighting.evidence.quote))
 
 
 def _is_restated(mention: Mention) -> bool:

@@ -63,6 +63,16 @@ def against_row(said: Mention, subject: str, cells: Sequence[Mention], value: De
     )
 
 
+def twin_rows(a: Mention, b: Mention) -> tuple[str, str]:
+    name, han_name = _names(a.claim.subject, a.claim.period)
+    return (
+        f'{name} is stated as {printed(a.sighting)}, but as {printed(b.sighting)} for "{b.claim.subject}" in a table '
+        f"that repeats its other figures, a difference of {difference(a, b)}.",
+        f"{han_name}为{han_printed(a.sighting)}，但另一表中其余数字相同的“{b.claim.subject}”为{han_printed(b.sighting)}，"
+        f"相差{difference(a, b, han=True)}。",
+    )
+
+
 def unit_slip(a: Mention, b: Mention, factor: Decimal) -> Check:
     """Beside a table, whose scale serves many figures, the sentence is the likelier mistake."""
     name, han_name = _names(b.claim.subject, b.claim.period)

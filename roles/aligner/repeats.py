@@ -5,6 +5,7 @@ row of that name bears out is wrong only if the numbers say so too. Either the s
 or it differs from its cell as a typing error would, in a number with enough digits to make chance unlikely.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -28,6 +29,7 @@ from swarm.state.periods import find_periods, months_in
 from swarm.state.work import AlignInput
 
 _NEAR = 3000  # Characters between a sentence and a table that it may be commenting on.
+_PART = re.compile(r" \(([^()]+)\)$")  # A heading that narrowed the subject.
 _LONGEST_RUN = 12
 _LOOSEST = 6  # Words of a name that its row does not have.
 # How plainly a sentence names a row.
@@ -150,7 +152,10 @@ def _failed(said: Said, fits: list[_Fit], lines: Lines, *, is_long: bool) -> Che
         is_own = cell.source == said.source
         is_far = is_long and abs(cell.sighting.evidence.start - said.sighting.evidence.start) > _NEAR
         has_rivals = len(values[fit.doubt]) > (1 if is_far else 3)
-        doubt = fit.doubt + (is_long or not is_own) + has_rivals + 2 * (not said.is_plain)
+        part = _PART.search(said.claim.subject or "") if is_long else None
+        is_narrowed = not said.is_plain or bool(part and not wording.name_in(part[1]) <= fit.line.name)
+        doubt = fit.doubt + (is_long or not is_own) + has_rivals + is_narrowed * (1 + (is_long or fit.doubt > _EXACTLY))
+        doubt -= doubt == fit.doubt == _IN_PASSING and option.is_for(said.claim.period) and len(values[fit.doubt]) == 1
         if len(option.cells) == 1 and (factor := slip_between(said.sighting, cell.sighting)):
             if digits(said.claim) + fit.support >= 2 + min(doubt, 3) and said.is_plain:
                 return unit_slip(said, cell, factor)
@@ -226,9 +231,11 @@ def _verdict(said: Said, option: Expected, fit: _Fit, doubt: int) -> Severity | 
     support = fit.support + is_paired
     if typed and typed + support >= 2 + doubt + (said.claim.unit == "%" and fit.support < 2):
         return "error"
+    # Many things grow by 17%, so a rate vouches for less than an amount does.
+    is_vouched = fit.support > 1 and (support if said.claim.unit == "%" else fit.support) >= 2 + doubt
     is_alike = option.value / 3 <= abs(said.claim.value) <= option.value * 3
     is_dated = said.is_change or option.is_for(said.claim.period)
-    if fit.doubt == _EXACTLY and said.is_plain and fit.support > 1 and support >= 2 + doubt and is_alike and is_dated:
+    if fit.doubt == _EXACTLY and said.is_plain and is_vouched and is_alike and is_dated:
         # A rate that the table does not print may be worked out on another basis.
         is_derived = said.claim.unit == "%" and len(option.cells) > 1 and not any(s.is_change for s in fit.met)
         return "warning" if is_derived or option.cells[0].source != said.source else "error"

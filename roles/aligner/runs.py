@@ -19,6 +19,9 @@ _SEARCHED = 2000
 _REMEMBERED = 60  # Words.
 _TIES = wording.LINKS - wording.LOOSE_ENDS
 _ASIDE = re.compile(r"\([^()]*\)")
+_RELATIVE = re.compile(
+    r", which [^,\d]{1,200}(?:, [^,\d]{1,80}){0,4}?,(?= (?:was|were|totall?ed|increased|decreased) )"
+)
 _PAUSE = re.compile(r"(?<!\d),|,(?! ?\d)|[;:()，。；（]|\.(?!\d)")
 _TO_A_LEVEL = ("to", "from", "at")
 
@@ -49,6 +52,7 @@ def runs_in(sightings: Sequence[Sighting]) -> Iterator[Run]:
 
 def _runs(quote: str, found: list[tuple[int, Sighting]]) -> list[Run]:
     quote = _ASIDE.sub(lambda aside: aside[0] if wording.LINKS.issuperset(_unscaled(aside[0])) else " ", quote)
+    quote = _RELATIVE.sub(" ", quote)
     placed, gaps, position = [], [], 0
     for index, sighting in found:
         if printed := _printed(sighting.evidence.text, quote, position):
@@ -63,16 +67,25 @@ def _runs(quote: str, found: list[tuple[int, Sighting]]) -> list[Run]:
         words = wording.tokens(before)
         earlier = (earlier + words)[-_REMEMBERED:]
         last = runs[-1].figures[-1] if runs else None
-        if last is None or not wording.LINKS.issuperset(words):
+        if last is None or not (wording.LINKS.issuperset(words) or _resumes(before, runs[-1])):
             is_tied = not last or has_han(before) or before.rstrip().endswith(":") or words[-1] in _TIES
             runs.append(Run(_clause(before) if is_tied else [], earlier, is_first=last is None or has_han(before)))
             last = None
         tail = wording.tokens(_PAUSE.split(after[:_REACH], maxsplit=1)[0])
         is_change = _is_change(before, words, tail, last)
         narrowing = list(takewhile(lambda word: word not in wording.REASONS, tail))
-        is_plain = wording.LINKS.issuperset(narrowing) and tail[:2] != ["of", "which"]
+        is_plain = wording.LINKS.issuperset(word for word in narrowing if word != "cash") and tail[:2] != [
+            "of",
+            "which",
+        ]
         runs[-1].figures.append(Said(index, sighting, "", sighting.claim, is_change, is_plain))
     return runs
+
+
+def _resumes(before: str, run: Run) -> bool:
+    """In "was 5, or 9% of sales, compared to 4", the comparison goes back to the first figure."""
+    words = wording.tokens(before.partition(", ")[2])
+    return len(run.figures) > 1 and wording.LINKS.issuperset(words) and not wording.COMPARING.isdisjoint(words)
 
 
 def _unscaled(aside: str) -> set[str]:
@@ -105,6 +118,8 @@ def _clause(before: str) -> list[str]:
 def _is_change(before: str, words: list[str], tail: list[str], last: Said | None) -> bool:
     if has_han(before):
         return bool(wording.HAN_MOVED.search(before))
+    if tail and tail[0] in wording.COMPARATIVES:
+        return True
     links = [word for word in takewhile(wording.LINKS.__contains__, reversed(words)) if word not in wording.TIMES]
     for word in links:
         if word in _TO_A_LEVEL:

@@ -28,7 +28,11 @@ LINKS |= listed("""to from by of in for at on as during over and or a an the wit
 # After a figure these begin its explanation, which does not narrow it.
 REASONS = listed("""due driven primarily mainly largely mostly principally because reflecting result resulting led
     while but and which compared versus vs against offset partially partly consisting consisted comprised including
-    despite was were increased decreased with""")
+    despite was were is are increased decreased with resulted reflected reflects included includes
+    represented we higher lower more less""")
+COMPARATIVES = listed("higher lower more less")
+COMPARING = listed("compared versus vs against from up down")
+CAUSE = re.compile(r"\b(?:due to|because of|as a result of)\b|由于", re.IGNORECASE)
 SCALES = listed("thousand million billion m bn k %")
 # Before a name these leave its meaning alone.
 WEIGHTLESS = LINKS | _words(prose_words.OWNERS, prose_words.ASIDES, prose_words.HOLDS - listed("operated operates"))

@@ -26,6 +26,9 @@ PADDING = markdown("|2024\n" + "\n".join(f"Shop {n}x|{n}" for n in range(250)))
         ("Net cash used in investing activities was ${} million in 2024, driven by new ships.", "12.6", "16.2"),
         ("In 2024 we had tax assets of $90.2 million offset by a valuation allowance of ${} million.", "31.4", "37.4"),
         ("Freight revenue for 2024 (reflecting 213 days of ownership) was ${} million.", "48.3", "84.3"),
+        ("In 2024, net cash from investing activities was ${} million of cash.", "12.6", "16.2"),
+        ("Freight revenue was $48.3 million in 2024, or 70% of sales, against ${} million in 2023.", "43.1", "41.3"),
+        ("Freight revenue, which is billed monthly, was ${} million in 2024.", "48.3", "43.8"),
         ("Freight revenue increased ${} million or 12% in 2024.", "5.2", "2.5"),
         ("Freight revenue increased $5.2 million or {}% in 2024.", "12", "21"),
     ],
@@ -70,6 +73,10 @@ def test_a_long_report_needs_more_digits_of_evidence():
     report = f"Selling and marketing expenses {{}} in 2024.\n\n{PADDING}\n{STATED}"
     assert failures(report.format("were $2.5 million")) == []
     assert failures(report.format("increased $4.1 million or 22%")) == [("error", ["$4.1 million", "7,496", "6,120"])]
+
+
+def test_a_segment_that_grows_as_fast_as_the_whole_is_not_the_whole():
+    assert failures(f"Freight revenue increased $1.9 million or 12% in 2024.\n\n{PADDING}\n{STATED}") == []
 
 
 def test_figures_that_agree_show_which_dates_a_fiscal_quarter_has():

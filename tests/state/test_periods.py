@@ -47,3 +47,8 @@ def test_labels_fold_typing_but_not_meaning():
     assert normalise("The  Company’s R&D") == normalise("companys r and d")
     assert normalise("營業 收入：") == "营业收入"
     assert normalise("Class A shares") != normalise("Class shares")
+
+
+@pytest.mark.parametrize("header", ["2019 £m", "2019 US$'000", "2019 $", "2019 %", "2019 RMB’Million"])
+def test_a_year_above_its_unit_is_a_year(header):
+    assert period_of(header) == "2019"
