@@ -74,12 +74,13 @@ def _fits(series: Series) -> Iterator[Fit]:
             continue
         indexes = filled(series, track)
         sources = [t for t in range(len(labels)) if t != track and (t not in named or periods[t])]
+        dated = [t for t in sources if periods[t]]
         found = best_fit(_relations(series, track, sources, periods, shifts=track in named), _test, indexes)
         if found and _is_believed(found, named=track in named or (_is_bare(label) and not periods[track])):
             yield found
-        elif down and len(indexes) == 1 and len(sources) == 2 and _is_plain(label):
-            old, new = sorted(sources, key=lambda t: periods[t] or "")
-            if periods[old] and periods[old] != periods[new]:
+        elif down and len(indexes) == 1 and len(dated) == 2 and _is_plain(label) and len(labels) <= 4:
+            old, new = sorted(dated, key=lambda t: periods[t] or "")
+            if periods[old] != periods[new]:
                 yield fit(Relation(series, track, new, old), _test, indexes)
 
 
@@ -115,7 +116,7 @@ def _is_believed(found: Fit, *, named: bool) -> bool:
     held, missed = len(found.held), len(found.missed)
     if held == 1:
         label = found.relation.series.tracks[found.relation.track].label
-        return missed <= 1 and _is_plain(label) and found.weight >= _NAMED + 0.5 * missed
+        return missed <= 1 and _is_plain(label) and found.weight >= _NAMED + 0.2 * missed
     return held > missed and found.weight >= (_NAMED if named else _UNNAMED)
 
 

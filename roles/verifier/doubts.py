@@ -140,6 +140,8 @@ def _names_its_parts(found: Sum, series: Series, *, alone: bool) -> bool:
         return alone or found.total is not series.items[-1]
     if not words.TOTAL.match(found.total.label) and not found.total.label.endswith("计"):
         return False
+    if alone and words.THEREAFTER.search(found.parts[-1].item.label):
+        return True  # A schedule that runs to the end of time leaves nothing out.
     what = normalise(words.TOTAL.sub("", found.total.label))
     section = found.parts[0].item.section
     if not alone:

@@ -4,8 +4,8 @@ from swarm.roles.extractor.table_words import any_of
 
 CHANGE = any_of(
     en=r"changes?|chg|increases?|decreases?|incr?|decr?|varia(?:nces?|tions?)|var|growth|decline|diff(?:erences?)?"
-    r"|movements?|delta|Δ|[yq][/-]?o?-?[yq]|(?:year|quarter)[- ](?:on|over|to)[- ](?:year|quarter)|vs?|versus|compared"
-    r"|fav(?:ou?rable)?|better|b/\(?w|\+/-|\d{4} over \d{4}",
+    r"|movements?|delta|Δ|[yq][/-]?o?-?[yq]|(?:year|yr\.?|quarter)[- ](?:on|over|to)[- ](?:year|yr|quarter)|vs?"
+    r"|versus|compared|fav(?:ou?rable)?|better|b/\(?w|\+/-|\d{4} over \d{4}",
     zh="增减|增长|增幅|增速|增加额|涨跌|变动|变化|差额|差异|同比|环比|[比较]上|[比较][年期]初",
 )
 # What may stand beside those words in a label that names no subject of its own.
@@ -35,9 +35,12 @@ PART_OF_WHOLE = any_of(
 )
 OF_REVENUE = any_of(en=r"(?:of|to) (?:total |net |operating ){0,2}(?:revenues?|sales|turnover)", zh="占.{0,4}收入?")
 TAX_RATE = any_of(en=r"effective (?:income )?tax rate", zh="实际税率|有效税率")
-BALANCE = any_of(
-    en=r"^(?:balances?|outstanding|unvested|non-?vested|carrying amount|net book value|as of|as at|at)", zh="余额"
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
+DATED_BALANCE = any_of(
+    en=rf"(?:balances?,?|outstanding,?|(?:un|non-?)vested,?|as of|at) (?:{_MONTH}\.? \d{{1,2}}|\d{{1,2}} {_MONTH})",
+    zh=r"\d日余额",
 )
+INFLOW = any_of(en="additions?|increases?|granted|issued|acquired|acquisitions?|opened|charged?|provisions?", zh="增加|计提")
 OUTFLOW = any_of(
     en=r"less|disposals?|deductions?|reductions?|decreases?|(?:re)?payments?|paid|write-?offs?|written off|used"
     r"|utili[sz](?:ed|ation)|depreciation|amorti[sz]ation|impairments?|vested|exercised|forfeited|cancell?ed|expired"

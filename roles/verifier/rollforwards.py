@@ -14,7 +14,6 @@ from swarm.roles.verifier.scope import Scope
 from swarm.roles.verifier.sums import Part, Sum, add_up
 from swarm.roles.verifier.totals import checks_of
 from swarm.state.checks import Check
-from swarm.state.periods import period_of
 
 _MOVEMENTS = 12
 _ANY_SIGNS = 7  # The most movements for which every reading is tried.
@@ -35,9 +34,11 @@ def check_rollforwards(scope: Scope) -> Iterator[Check]:
             parts = [Part(item, cost=not signed and bool(said.OUTFLOW.search(item.label))) for item in movements]
             found = add_up(closing, [Part(opening), *parts], series.tracks, tracks)
             before = series.items[max(0, start - 2) : start]
+            found.missed = [track for track in found.missed if not _is_a_price(found, track)]
             off = len(found.missed)
             found.missed = [track for track in found.missed if not _has_a_reading(found, track, before)]
-            if off > 1 or (not found.held and len(movements) < 2):
+            moves = any(said.OUTFLOW.search(item.label) or said.INFLOW.search(item.label) for item in movements)
+            if off > 1 or not (found.held or (moves and len(movements) > 1)):
                 found.missed = []  # Some movements are not shown.
             found.held, found.missed = (
                 [t for t in chosen if closing.terms[t].figure not in known] for chosen in (found.held, found.missed)
@@ -49,7 +50,7 @@ def _runs(items: list[Item]) -> Iterator[tuple[int, int]]:
     """The index of each opening balance and of its closing one, which may open the next run."""
     start = None
     for index, item in enumerate(items):
-        dated = bool(said.BALANCE.search(item.label) and period_of(item.label))
+        dated = bool(said.DATED_BALANCE.search(item.label))
         opens = bool(words.OPENING.search(item.label))
         closes = not opens and (dated or bool(words.CLOSING.search(item.label)))
         if closes and start is not None and 1 < index - start <= _MOVEMENTS + 1:
@@ -60,16 +61,20 @@ def _runs(items: list[Item]) -> Iterator[tuple[int, int]]:
             start = index if opens or dated else None
 
 
+def _is_a_price(found: Sum, track: int) -> bool:
+    """Beside numbers of shares stand their average prices, which are all of one size."""
+    values = [term.value for _, term in found.terms(track) if term.value]
+    return bool(values) and max(values) < 3 * min(values) and found.total.terms[track].value * 5 < 6 * max(values)
+
+
 def _has_a_reading(found: Sum, track: int, before: list[Item]) -> bool:
     """A cash flow statement gives the net movement above the opening balance."""
     tally = found.tally(track)
     opening, *values = [term.value for _, term in found.terms(track)] or [Decimal(0)]
     above = [term.value for item in before if (term := item.terms.get(track)) and said.CHANGE.search(item.label)]
     movements = [value for value in (*values, *above) if value]
-    if len(movements) > _ANY_SIGNS or len({term.step for _, term in found.terms(track) if term.value}) > 1:
+    if not any(values) or len(movements) > _ANY_SIGNS or len({term.step for _, term in found.terms(track) if term.value}) > 1:
         return True
-    if not any(values) or 0 < min(values) <= tally.total.value <= max(opening, *values) < 2 * min(values):
-        return True  # Prices beside numbers of shares.
     sums = {opening}
     for value in movements:
         sums |= {partial + signed for partial in sums for signed in (value, -value)}

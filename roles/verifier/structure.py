@@ -11,6 +11,7 @@ from itertools import product
 from swarm.roles.extractor import table_words as words
 from swarm.roles.verifier.doubts import is_excused, unproven
 from swarm.roles.verifier.lines import Item, Series, is_rate
+from swarm.roles.verifier.relation_words import DATED_BALANCE
 from swarm.roles.verifier.sums import Adder, Part, Sum, add_up
 
 _REACH = 40  # Items that a total may reach back over, beyond those since the last named total.
@@ -24,6 +25,7 @@ _NAMED = 0.3
 _NAMED_WITH_MISS = 1.0
 _UNNAMED = 2.5
 _UNNAMED_WITH_MISS = 3.3
+_BEYOND_CHANCE = 4.0  # In a single track.
 
 
 def sums_in(series: Series) -> Iterator[Sum]:
@@ -195,7 +197,8 @@ def _believed(sums: Iterator[Sum], named: bool) -> Iterator[Sum]:
     for found in sums:
         named_here = named or _closes_its_run(found)
         netted = len(found.parts) <= 3 or all(part.sign > 0 for part in found.parts)
-        if not (named_here or len(found.held) > 1 or words.RESULT.search(found.total.label)):
+        evident = netted and found.weight >= _BEYOND_CHANCE
+        if not (named_here or evident or len(found.held) > 1 or words.RESULT.search(found.total.label)):
             continue  # In one track, among all the runs and signs tried, something often fits.
         if not found.missed:
             needed = _NAMED if named_here else _UNNAMED
@@ -203,7 +206,7 @@ def _believed(sums: Iterator[Sum], named: bool) -> Iterator[Sum]:
             continue
         elif named_here:
             needed = _NAMED_WITH_MISS
-        elif len(found.held) > 1 or (netted and words.RESULT.search(found.total.label)):
+        elif evident or len(found.held) > 1 or (netted and words.RESULT.search(found.total.label)):
             needed = _UNNAMED_WITH_MISS if len(found.held) > 1 else _UNNAMED + 0.5
         else:
             continue
@@ -214,6 +217,8 @@ def _believed(sums: Iterator[Sum], named: bool) -> Iterator[Sum]:
 def _closes_its_run(found: Sum) -> bool:
     """A row without a label under rows that have one, or a closing balance under the opening one."""
     first, last = found.parts[0].item.label, found.total.label
+    if DATED_BALANCE.search(first) and DATED_BALANCE.search(last):
+        return True
     return bool(first and not last) or bool(words.OPENING.search(first) and words.CLOSING.search(last))
 
 

@@ -53,6 +53,10 @@ TABLES = {
         "期初 to 期末": "项目|期初余额|本期增加|本期减少|期末余额\n工资|1,310.25|205.10|40.05|[1,475.30>1,745.30]\n"
         "福利|4,520.00|431.50|77.25|4,874.25",
         "rolled down": "|2024\nOpening balance|1,310\nAdditions|205\nDisposals|(40)\nClosing balance|[1,475>1,745]",
+        "rolled between days": "|2024|2023\nAt 1 January|65.6|64.8\nProfit|(0.3)|2.3\nExchange|(4.2)|(1.5)\n"
+        "At 31 December|[61.1>16.1]|65.6",
+        "a total not called one": "|2024|2023\nLand|24,691|23,447\nPlant|80,206|78,315\nAt cost|[104,897>104,987]|101,762",
+        "a schedule": "|Due\nNext year|1,426\nThereafter|6,165\nTotal principal|[7,591>7,951]\nDiscount|(93)",
         "rolled across one row": "|Opening|Additions|Disposals|Closing\nLand|1,310|205|40|[1,475>1,745]",
         "rolled over years": "|Units\nBalance at December 31, 2022|1,310\nGranted|205\nVested|(40)\n"
         "Balance at December 31, 2023|1,475\nGranted|311\nVested|(92)\n"
