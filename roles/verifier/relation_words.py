@@ -40,7 +40,9 @@ DATED_BALANCE = any_of(
     en=rf"(?:balances?,?|outstanding,?|(?:un|non-?)vested,?|as of|at) (?:{_MONTH}\.? \d{{1,2}}|\d{{1,2}} {_MONTH})",
     zh=r"\d日余额",
 )
-INFLOW = any_of(en="additions?|increases?|granted|issued|acquired|acquisitions?|opened|charged?|provisions?", zh="增加|计提")
+INFLOW = any_of(
+    en="additions?|increases?|granted|issued|acquired|acquisitions?|opened|charged?|provisions?", zh="增加|计提"
+)
 OUTFLOW = any_of(
     en=r"less|disposals?|deductions?|reductions?|decreases?|(?:re)?payments?|paid|write-?offs?|written off|used"
     r"|utili[sz](?:ed|ation)|depreciation|amorti[sz]ation|impairments?|vested|exercised|forfeited|cancell?ed|expired"

@@ -89,9 +89,9 @@ def fit(relation: Relation, test: Test, indexes: Iterable[int]) -> Fit:
 
 
 def best_fit(relations: Iterable[Relation], test: Test, indexes: list[int]) -> Fit | None:
-    """Of relations that fit alike, the first."""
+    """Coarse figures fit almost anything, so digits count and not rows. Of relations that fit alike, the first."""
     fits = (fit(relation, test, indexes[:_SAMPLE]) for relation in relations)
-    best = max((f for f in fits if f.held), key=lambda f: (len(f.held), -len(f.missed)), default=None)
+    best = max((f for f in fits if f.held), key=lambda f: round(f.weight - len(f.missed) / 2, 1), default=None)
     return fit(best.relation, test, indexes) if best and len(indexes) > _SAMPLE else best
 
 

@@ -73,7 +73,11 @@ def _has_a_reading(found: Sum, track: int, before: list[Item]) -> bool:
     opening, *values = [term.value for _, term in found.terms(track)] or [Decimal(0)]
     above = [term.value for item in before if (term := item.terms.get(track)) and said.CHANGE.search(item.label)]
     movements = [value for value in (*values, *above) if value]
-    if not any(values) or len(movements) > _ANY_SIGNS or len({term.step for _, term in found.terms(track) if term.value}) > 1:
+    if (
+        not any(values)
+        or len(movements) > _ANY_SIGNS
+        or len({term.step for _, term in found.terms(track) if term.value}) > 1
+    ):
         return True
     sums = {opening}
     for value in movements:

@@ -25,7 +25,7 @@ _NAMED = 0.3
 _NAMED_WITH_MISS = 1.0
 _UNNAMED = 2.5
 _UNNAMED_WITH_MISS = 3.3
-_BEYOND_CHANCE = 4.0  # In a single track.
+_BEYOND_CHANCE = 4.3  # In a single track.
 
 
 def sums_in(series: Series) -> Iterator[Sum]:
@@ -197,7 +197,7 @@ def _believed(sums: Iterator[Sum], named: bool) -> Iterator[Sum]:
     for found in sums:
         named_here = named or _closes_its_run(found)
         netted = len(found.parts) <= 3 or all(part.sign > 0 for part in found.parts)
-        evident = netted and found.weight >= _BEYOND_CHANCE
+        evident = netted and found.weight >= _BEYOND_CHANCE and all(_is_near(found, t) for t in found.missed)
         if not (named_here or evident or len(found.held) > 1 or words.RESULT.search(found.total.label)):
             continue  # In one track, among all the runs and signs tried, something often fits.
         if not found.missed:
@@ -212,6 +212,11 @@ def _believed(sums: Iterator[Sum], named: bool) -> Iterator[Sum]:
             continue
         if found.weight >= needed:
             yield found
+
+
+def _is_near(found: Sum, track: int) -> bool:
+    tally = found.tally(track)
+    return abs(tally.gap) < min(abs(tally.value), abs(tally.total.value))
 
 
 def _closes_its_run(found: Sum) -> bool:

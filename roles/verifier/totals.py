@@ -1,5 +1,6 @@
 """The check that a table's totals are the sums of their parts, within what rounding allows."""
 
+import re
 from collections.abc import Iterator
 
 from swarm.roles.verifier.lines import Series
@@ -10,6 +11,7 @@ from swarm.state.checks import Check
 from swarm.state.document import DecimalMark
 
 _SPELLED_OUT = 6  # The most parts that a message lists one by one.
+_STRAY_MARK = re.compile(r"\d\.\d{3},\d{3}")  # Such a number has no sure value: its point is likely a comma.
 
 
 def check_totals(scope: Scope) -> Iterator[Check]:
@@ -22,13 +24,14 @@ def checks_of(found: Sum, series: Series, mark: DecimalMark) -> Iterator[Check]:
         terms = [term for _, term in found.terms(track)]
         figures = tuple(sorted(term.figure for term in (*terms, found.total.terms[track])))
         if track in found.missed:
+            garbled = mark == "." and any(_STRAY_MARK.search(t.text) for t in (*terms, found.total.terms[track]))
             message, chinese = _messages(found, track, series, mark)
             yield Check(
                 kind="sum",
                 passed=False,
                 figures=figures,
                 stated=found.total.terms[track].figure,
-                severity=found.severity,
+                severity="warning" if garbled else found.severity,
                 message=message,
                 chinese=chinese,
             )

@@ -135,3 +135,8 @@ def test_true_changes_and_shares_fail_nothing_however_they_round(pairs):
         for label, (new, old) in zip(labels, pairs, strict=True)
     ]
     assert failures("\n".join(["|2024|% of total|2023|Change|% change", *rows])) == []
+
+
+def test_a_point_typed_for_a_comma_is_only_a_warning():
+    rows = "|2024|2023\nCoast|2,104,563|1,900,410\nInland|873,915|702,118\nTotal|2.978,478|2,602,528"
+    assert [check.severity for check, _ in failures(rows)] == ["warning"]
