@@ -32,12 +32,13 @@ def check_hundreds(scope: Scope) -> Iterator[Check]:
         for track, terms in parts.items():
             figures, gap = tuple(term.figure for term in columns[track]), _gap(terms)
             named = any(said.PART_OF_WHOLE.search(label) for label in (series.tracks[track].label, series.context))
+            named = named and not said.STAKE.search(f"{series.tracks[track].label} {series.context}")
             if track in held:
                 if named or len(held) > 1:
                     yield Check(kind="share", passed=True, figures=figures)
             elif abs(gap) > _NEAR or any(abs(gap - times * t.value) <= t.step for t in terms for times in (1, 2)):
                 continue  # The excess may be a part of another row, or a deduction.
-            elif closed or (named and (gap > 0 or held)) or len(held) > max(1, len(parts) - 2):
+            elif closed or (named and (gap > 0 or held)):
                 severity: Severity = "error" if closed and len(parts) == 1 else "warning"
                 if gap > 0 or not words.SELECTION.search(series.context):
                     yield _failure(scope, series.tracks[track].label, terms, figures, severity)

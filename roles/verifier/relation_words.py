@@ -33,6 +33,7 @@ PART_OF_WHOLE = any_of(
     r"|^share(?=\W*$)",
     zh="比重|占比|市场份额|持股比例",
 )
+STAKE = any_of(en="ownership", zh="持股")  # Stakes in several companies add up to nothing.
 OF_REVENUE = any_of(en=r"(?:of|to) (?:total |net |operating ){0,2}(?:revenues?|sales|turnover)", zh="占.{0,4}收入?")
 TAX_RATE = any_of(en=r"effective (?:income )?tax rate", zh="实际税率|有效税率")
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
@@ -40,6 +41,9 @@ DATED_BALANCE = any_of(
     en=rf"(?:balances?,?|outstanding,?|(?:un|non-?)vested,?|as of|at) (?:{_MONTH}\.? \d{{1,2}}|\d{{1,2}} {_MONTH})",
     zh=r"\d日余额",
 )
+# Neither a closing balance nor a column that rolls forward, though they stand among those.
+PART_OF_BALANCE = any_of(en="exercisable|expected to vest|available|vested and", zh="可行权")
+REVALUED = any_of(en="intrinsic|fair value|market value", zh="内在价值")
 INFLOW = any_of(
     en="additions?|increases?|granted|issued|acquired|acquisitions?|opened|charged?|provisions?", zh="增加|计提"
 )

@@ -28,7 +28,7 @@ def check_rollforwards(scope: Scope) -> Iterator[Check]:
                 track
                 for track, term in closing.terms.items()
                 if track in opening.terms and series.tracks[track].additive and not series.tracks[track].change
-                if not (term.percent or term.per_share)
+                if not (term.percent or term.per_share or said.REVALUED.search(series.tracks[track].label))
             ]
             signed = any(term.value < 0 for item in movements for term in item.terms.values())
             parts = [Part(item, cost=not signed and bool(said.OUTFLOW.search(item.label))) for item in movements]
@@ -37,7 +37,7 @@ def check_rollforwards(scope: Scope) -> Iterator[Check]:
             found.missed = [track for track in found.missed if not _is_a_price(found, track)]
             off = len(found.missed)
             found.missed = [track for track in found.missed if not _has_a_reading(found, track, before)]
-            moves = any(said.OUTFLOW.search(item.label) or said.INFLOW.search(item.label) for item in movements)
+            moves = any(said.INFLOW.search(item.label) for item in movements)
             if off > 1 or not (found.held or (moves and len(movements) > 1)):
                 found.missed = []  # Some movements are not shown.
             found.held, found.missed = (
@@ -53,11 +53,13 @@ def _runs(items: list[Item]) -> Iterator[tuple[int, int]]:
         dated = bool(said.DATED_BALANCE.search(item.label))
         opens = bool(words.OPENING.search(item.label))
         closes = not opens and (dated or bool(words.CLOSING.search(item.label)))
-        if closes and start is not None and 1 < index - start <= _MOVEMENTS + 1:
+        if said.PART_OF_BALANCE.search(item.label):
+            start = None
+        elif closes and start is not None and 1 < index - start <= _MOVEMENTS + 1:
             unbroken = not any(is_rate(other.label) or other.section for other in items[start + 1 : index + 1])
             if unbroken:
                 yield start, index
-        if opens or closes:
+        if (opens or closes) and not said.PART_OF_BALANCE.search(item.label):
             start = index if opens or dated else None
 
 

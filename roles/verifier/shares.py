@@ -56,7 +56,8 @@ def check_shares(scope: Scope) -> Iterator[Check]:
                 # A margin that never fits may be of an adjusted profit, or of other revenue.
                 sure = bool(found.held) or (names[track] in _RATIOS and len(found.missed) == 1)
                 if sure and len(found.missed) <= max(1, len(found.held)):
-                    yield from _checks(found, found.severity, scope.unit.decimal_mark)
+                    plain = found.held or names[track] == "gross margin"
+                    yield from _checks(found, found.severity if plain else "warning", scope.unit.decimal_mark)
             elif found and labelled == found.relation:
                 yield from found.passes("share")
 

@@ -55,7 +55,8 @@ TABLES = {
         "rolled down": "|2024\nOpening balance|1,310\nAdditions|205\nDisposals|(40)\nClosing balance|[1,475>1,745]",
         "rolled between days": "|2024|2023\nAt 1 January|65.6|64.8\nProfit|(0.3)|2.3\nExchange|(4.2)|(1.5)\n"
         "At 31 December|[61.1>16.1]|65.6",
-        "a total not called one": "|2024|2023\nLand|24,691|23,447\nPlant|80,206|78,315\nAt cost|[104,897>104,987]|101,762",
+        "a total not called one": "|2024|2023\nLand|24,691|23,447\nPlant|80,206|78,315\n"
+        "At cost|[104,897>104,987]|101,762",
         "a schedule": "|Due\nNext year|1,426\nThereafter|6,165\nTotal principal|[7,591>7,951]\nDiscount|(93)",
         "rolled across one row": "|Opening|Additions|Disposals|Closing\nLand|1,310|205|40|[1,475>1,745]",
         "rolled over years": "|Units\nBalance at December 31, 2022|1,310\nGranted|205\nVested|(40)\n"
@@ -92,6 +93,10 @@ INNOCENT = {
     "rounded amounts": "|2024|2023|Change\nA|660|600|10.0%\nB|90|120|(25.0)%\nC|(16)|(5)|248.9%",
     "costs over revenue": "|2024|% of revenue\nRevenue|500|100%\nCosts|700|140%\nLoss|(200)|(40)%",
     "an adjusted margin": "|2024\nRevenue|9,140\nOperating profit|914\nAdjusted profit|1,371\nOperating margin|15.0%",
+    "stakes": "|Ownership\nAlpha|51%\nBeta|30%\nGamma|25%",
+    "a part of a balance": "|Shares\nOutstanding at January 1|1,200\nGranted|300\nExercised|(100)\n"
+    "Exercisable at December 31|520",
+    "revalued": "|Fair value\nOpening|5,400\nGranted|2,000\nExercised|610\nClosing|9,100",
     "some of the shares": "|Share\nCoast|41%\nInland|33%\nIsles|12%",
 }
 
