@@ -12,6 +12,12 @@ from swarm.roles.verifier.balances import check_balances
 from swarm.roles.verifier.changes import check_changes
 from swarm.roles.verifier.hundreds import check_hundreds
 from swarm.roles.verifier.impossible import check_impossible
+from swarm.roles.verifier.passages.changes import check_stated_changes
+from swarm.roles.verifier.passages.formulas import check_stated_margins, check_trade_balance
+from swarm.roles.verifier.passages.impossible import check_possible
+from swarm.roles.verifier.passages.parts import check_parts
+from swarm.roles.verifier.passages.share_lists import check_share_lists
+from swarm.roles.verifier.passages.shares import check_stated_shares
 from swarm.roles.verifier.rollforwards import check_rollforwards
 from swarm.roles.verifier.scope import Scope
 from swarm.roles.verifier.shares import check_shares
@@ -29,6 +35,14 @@ TABLE_CHECKS: tuple[Callable[[Scope], Iterable[Check]], ...] = (
     check_impossible,
 )
 
-PASSAGE_CHECKS: tuple[Callable[[Scope], Iterable[Check]], ...] = ()
+PASSAGE_CHECKS: tuple[Callable[[Scope], Iterable[Check]], ...] = (
+    check_stated_changes,
+    check_parts,
+    check_stated_shares,
+    check_share_lists,
+    check_stated_margins,
+    check_trade_balance,
+    check_possible,
+)
 
 FACT_CHECKS: tuple[Callable[[AlignInput], Iterable[Check]], ...] = (check_conflicts, check_repeats, check_twins)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from swarm.roles.verifier.lines import Series, series_of
+from swarm.roles.verifier.passages.sentences import Sentence, sentences_of
 from swarm.roles.verifier.structure import sums_in
 from swarm.roles.verifier.sums import Sum
 from swarm.state.dictionary import Dictionary
@@ -26,3 +27,8 @@ class Scope:
     @cached_property
     def sums(self) -> list[tuple[Series, Sum]]:
         return [(series, found) for series in self.series for found in sums_in(series)]
+
+    @cached_property
+    def sentences(self) -> list[Sentence]:
+        """Those of a passage that hold a number."""
+        return sentences_of(self.unit, self.candidates)

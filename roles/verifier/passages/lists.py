@@ -1,0 +1,180 @@
+"""Reads which numbers of a passage are listed as the parts of another."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from swarm.roles.verifier.passages import chinese, english
+from swarm.roles.verifier.passages.sentences import Figure, Sentence
+
+REACH = 16  # How many amounts back a whole or a base is looked for.
+_CLAUSE = re.compile("[，;。]|:(?=.)")
+_BRACKETS = re.compile(r" ?\([^()]*\)")
+_NOT_A_PART = re.compile(r"\b(?:or|at|to|from|by|versus|with|totall?ing|for|over) \Z")
+_NEXT_PART = re.compile(r"[,;]|\band\b|\bplus\b")
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """An amount in Chinese prose that is a level, and not a change."""
+
+    figure: Figure
+    label: str  # What its clause calls it.
+    sentence: int
+    opens: str  # The words before it that open a list, such as 其中.
+    is_fresh: bool  # A full stop or a semicolon stands between it and the item before.
+
+    @property
+    def name(self) -> str:
+        return name_of(self.label)
+
+
+@dataclass(frozen=True, slots=True)
+class Breakdown:
+    wholes: list[Figure]  # What the parts may belong to, likeliest first.
+    parts: list[Figure]
+    is_bounded: bool  # No part can exceed the whole.
+    is_disjoint: bool = False
+    is_exhaustive: bool = False
+
+
+def label_of(clause: str) -> str:
+    leads = chinese.LEADS.match(clause)
+    return chinese.VERBS.sub("", clause[leads.end() if leads else 0 :])
+
+
+def name_of(label: str) -> str:
+    """出口总额 and 出口 are one thing."""
+    return chinese.AMOUNT_WORD.sub("", label)
+
+
+def paragraphs_of(sentences: list[Sentence]) -> Iterator[list[Sentence]]:
+    """The Chinese ones."""
+    for _, group in groupby((s for s in sentences if s.is_chinese), lambda sentence: sentence.paragraph):
+        yield [sentence.without(chinese.ASIDE) for sentence in group]
+
+
+def items_of(paragraph: list[Sentence]) -> list[Item]:
+    items: list[Item] = []
+    for number, sentence in enumerate(paragraph):
+        start = 0
+        for figure in sentence.figures:
+            clause = _CLAUSE.split(figure.before)[-1]
+            if figure.kind != "A" or chinese.NOT_A_LEVEL.search(clause):
+                continue
+            between, is_first, start = sentence.text[start : figure.at], not start, figure.at + 1
+            # A list that opened on a rate of growth, and has moved on, is not this amount's.
+            opening = chinese.LIST.search(figure.before)
+            items.append(
+                Item(figure, label_of(clause), number, opening[0] if opening else "", is_first or ";" in between)
+            )
+    return items
+
+
+def chinese_breakdowns(items: list[Item]) -> Iterator[Breakdown]:
+    for at, first in enumerate(items):
+        wholes = wholes_before(items, at) if first.opens else []
+        if not wholes:
+            continue
+        whole = wholes[0]
+        near = [item for item in wholes if item.sentence == whole.sentence]
+        said = whole.label + first.label
+        is_bounded = (
+            first.opens == "其中"
+            and first.sentence - whole.sentence <= 1
+            and items[at - 1].sentence == whole.sentence
+            and bool(whole.label)
+            and not (chinese.AVERAGE.search(said) or chinese.NET.search(said))
+            and all(first.figure.value > item.figure.value for item in near[1:] if item.sentence == first.sentence)
+            and (whole is items[at - 1] or _shares_an_ending(whole, first))
+        )
+        parts = [item.figure for item in _listed(items, at) if item.figure.is_like(first.figure)]
+        larger = max(near, key=lambda item: item.figure.value) if first.figure.value > whole.figure.value else whole
+        is_bounded &= larger is whole or larger.figure.value < first.figure.value
+        yield Breakdown([item.figure for item in wholes], parts, is_bounded)
+
+
+def wholes_before(items: list[Item], at: int) -> list[Item]:
+    """Nearest first, but of several measures in one sentence first the one that the part names."""
+    part = items[at]
+    alike = [item for item in reversed(items[max(0, at - REACH) : at]) if item.figure.is_like(part.figure)]
+    return sorted(alike, key=lambda item: (-item.sentence, not _shares_an_ending(item, part)))
+
+
+def _shares_an_ending(whole: Item, part: Item) -> bool:
+    return len(part.label) > 1 and whole.label[-2:] == part.label[-2:]
+
+
+def _listed(items: list[Item], at: int) -> Iterator[Item]:
+    """A list runs to the end of its sentence. One inside it runs to the next semicolon."""
+    yield items[at]
+    is_nested = False
+    for item in items[at + 1 : at + 2 * REACH]:
+        if item.sentence != items[at].sentence:
+            return
+        is_nested = bool(item.opens) or (is_nested and not item.is_fresh)
+        if not is_nested:
+            yield item
+
+
+def english_breakdowns(sentences: list[Sentence]) -> Iterator[Breakdown]:
+    earlier: list[Figure] = []
+    for whole in sentences:
+        if whole.is_chinese:
+            continue
+        for strand in whole.strands():
+            sentence = strand.without(_BRACKETS)
+            amounts = [figure for figure in sentence.figures if figure.kind == "A"]
+            for at, first in enumerate(amounts):
+                opening = english.LIST.search(sentence.text, amounts[at - 1].at if at else 0, first.at)
+                if opening and at:
+                    yield from _english(sentence, opening, amounts[:at], amounts[at:])
+                elif opening and opening["some"] and not opening.start() and whole.follows:
+                    yield from _english(sentence, opening, earlier, amounts)
+        earlier = [figure for figure in whole.figures if figure.kind == "A"]
+
+
+def _english(
+    sentence: Sentence, opening: re.Match[str], before: list[Figure], rest: list[Figure]
+) -> Iterator[Breakdown]:
+    wholes = [figure for figure in reversed(before[-REACH:]) if figure.is_like(rest[0])]
+    if not wholes:
+        return
+    parts, is_whole_list = [rest[0]], True
+    for figure in rest[1 : 2 * REACH]:
+        if english.LIST.search(figure.before) or english.OFFSET.search(figure.before):
+            is_whole_list = False
+            break
+        if figure.is_like(rest[0]) and _NEXT_PART.search(figure.before):
+            parts.append(figure)
+            is_whole_list &= not _NOT_A_PART.search(figure.before) or bool(opening["some"])
+        elif figure.is_like(rest[0]):
+            is_whole_list = False
+    listed, whole = sentence.text[opening.start() :], wholes[0]
+    about = whole.before + whole.after.partition(opening[0])[0]
+    is_plain = (
+        len(wholes) == 1
+        and whole is before[-1]
+        and not (english.OFFSET.search(listed) or english.SIGNED.search(listed) or " per " in listed)
+        and all(figure.value >= 0 for figure in (whole, *parts))
+    )
+    is_gross = not english.NET.search(about)
+    # "5 and 6 in 2023 and 2022" are one part twice.
+    is_one_time = len(set(re.findall(r"\b(?:19|20)\d\d\b", listed))) < 2 and is_whole_list
+    is_closed = bool(opening["all"]) and not english.HEDGE.search(sentence.text) and " and " not in parts[-1].after
+    is_closed |= len(parts) > 1 and bool(english.REST.search(parts[-1].before[-30:]))
+    is_parallel = len({tuple(part.after.split()[:2]) for part in parts}) == 1
+    names_its_parts = bool(opening["some"] or opening["all"] or english.NEVER_NEGATIVE.search(about))
+    yield Breakdown(
+        wholes,
+        parts,
+        is_bounded=is_plain and is_gross and names_its_parts,
+        is_disjoint=is_plain and is_gross and is_one_time and (is_parallel or bool(opening["all"])),
+        is_exhaustive=is_plain and is_one_time and is_closed and len(parts) > 1 and (is_gross or _adds(listed)),
+    )
+
+
+def _adds(listed: str) -> bool:
+    """The parts of a net figure may have either sign, unless none of them is itself a net figure or a change."""
+    return not english.NET.search(listed)

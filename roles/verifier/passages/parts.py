@@ -1,0 +1,77 @@
+"""The check that parts listed after "of which" or 其中 fit into their whole."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+
+from swarm.roles.verifier.passages.lists import (
+    Breakdown,
+    chinese_breakdowns,
+    english_breakdowns,
+    items_of,
+    paragraphs_of,
+)
+from swarm.roles.verifier.passages.partitions import partitions_in
+from swarm.roles.verifier.passages.ranges import range_of, total_of
+from swarm.roles.verifier.passages.sentences import Figure
+from swarm.roles.verifier.passages.verdicts import compare, failed, like
+from swarm.roles.verifier.scope import Scope
+from swarm.state.checks import Check, Severity
+
+_CLEAR = 90  # Last places. A smaller remainder looks like a typing error too often by chance.
+_JUST_OVER = Decimal("1.02")  # Parts that overlap seldom come this close to their whole.
+
+
+def check_parts(scope: Scope) -> Iterator[Check]:
+    breakdowns = list(english_breakdowns(scope.sentences))
+    for paragraph in paragraphs_of(scope.sentences):
+        items = items_of(paragraph)
+        known = list(partitions_in(items))
+        taken = {breakdown.parts[0].index for breakdown in known if breakdown.is_exhaustive}
+        breakdowns += known + [found for found in chinese_breakdowns(items) if found.parts[0].index not in taken]
+    yield from dict.fromkeys(check for breakdown in breakdowns for check in _checks(breakdown))
+
+
+def _checks(breakdown: Breakdown) -> Iterator[Check]:
+    whole, parts = breakdown.wholes[0], breakdown.parts
+    for count in range(len(parts), len(parts) - 1 if breakdown.is_exhaustive else 1, -1):
+        total = total_of(parts[:count])
+        for other in breakdown.wholes:
+            # The further the reading is from the plainest one, the more digits must bear it out.
+            is_plain = other is whole and count == len(parts)
+            if total.meets(range_of(other)) and (is_plain or other.value > 100 * (total.high - total.low)):
+                yield from _sum(other, parts[:count], None)
+                return
+    total, room = total_of(parts), range_of(whole)
+    is_over = total.low > room.high
+    if breakdown.is_exhaustive or (breakdown.is_disjoint and is_over and len(parts) > 1):
+        yield from _sum(whole, parts, "error")
+    elif breakdown.is_bounded and range_of(part := parts[0]).low > room.high:
+        gap = like(part.value - whole.value, whole)
+        yield failed("sum", (whole, part), None, "error", (
+            f"A part is stated as {part.text}, but its whole as {whole.text}, which is {gap} less.",
+            f"文中分项为{part.text}，但总数为{whole.text}，分项多出{gap}。",
+        ))  # fmt: skip
+    elif len(parts) > 1 and breakdown.is_bounded:
+        is_just_over = is_over and total.value < whole.value * _JUST_OVER
+        if is_just_over or _is_typo(whole, parts):
+            yield from _sum(whole, parts, "warning")
+
+
+def _sum(whole: Figure, parts: Sequence[Figure], severity: Severity | None) -> Iterator[Check]:
+    written = " + ".join(part.text for part in parts)
+    how = f"{written} =", f"{written} = "
+    return compare("sum", whole, [total_of(parts)], parts, ("The total", "总数"), how, severity, signed=True)
+
+
+def _is_typo(whole: Figure, parts: list[Figure]) -> bool:
+    """Whether one wrong digit, or two swapped, would make the sum exact."""
+    gap = whole.value - sum(part.value for part in parts)
+    for figure, right in [(whole, whole.value - gap), *((part, part.value + gap) for part in parts)]:
+        step = figure.claim.step
+        printed, wanted = f"{figure.value / step:.0f}", f"{right / step:.0f}"
+        if right % step or len(printed) != len(wanted) or abs(gap) < _CLEAR * step or printed.endswith("00"):
+            continue
+        wrong = [at for at, (a, b) in enumerate(zip(printed, wanted, strict=True)) if a != b]
+        if len(wrong) == 1 or (len(wrong) == 2 and wrong[1] - wrong[0] == 1 and sorted(printed) == sorted(wanted)):
+            return True
+    return False
