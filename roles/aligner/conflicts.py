@@ -1,7 +1,7 @@
 """The check that the same thing has the same value wherever it is stated."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -11,6 +11,7 @@ from swarm.roles.aligner.messages import describe, unit_slip
 from swarm.roles.aligner.overlap import Overlap
 from swarm.state.checks import Check
 from swarm.state.dictionary import dictionary_with
+from swarm.state.facts import Sighting
 from swarm.state.work import AlignInput
 
 
@@ -28,12 +29,17 @@ def check_conflicts(job: AlignInput) -> list[Check]:
         for lead, check in () if slips else _conflicts(group, list(disputes_in(group, overlap))):
             tables = frozenset((lead.first.table, lead.second.table))
             (by_tables["restated", tables] if lead.reason == RESTATED_LATER else checks).append(check)
-    return checks + [_as_one(found) for found in by_tables.values()]
+    return checks + [_as_one(found, job.sightings) for found in by_tables.values()]
 
 
-def _as_one(checks: list[Check]) -> Check:
-    """A table that is restated, or has the wrong caption, is one matter, however many of its figures moved."""
-    first, more = checks[0], len(checks) - 1
+def _as_one(checks: list[Check], sightings: Sequence[Sighting]) -> Check:
+    """A table that is restated, or has the wrong caption, is one matter, however many of its figures moved.
+
+    The latest and largest of them stands for the rest.
+    """
+    claims = {check: sightings[check.figures[0]].claim for check in checks}
+    first = max(checks, key=lambda check: (claims[check].period or "", abs(claims[check].value)))
+    more = len(checks) - 1
     if not more:
         return first
     return replace(
