@@ -14,12 +14,13 @@ _REACH = 120
 _BREAK = re.compile("[，,;。]|:(?=.)")
 _ASIDE = re.compile(r"\([^()]{0,80}\)")
 _LEADS = re.compile(
-    rf"(?:(?!有效|有色|有限|有形|共同|共享){any_of(words.HAN_LEADS)}|[、)]|\(?[一二三四五六七八九十0-9]{{1,2}}[、)])*"
+    rf"(?:(?!有效|有色|有限|有形|有线|共同|共享|共建){any_of(words.HAN_LEADS)}|全国(?!性|重点|人大|政协|中小)"
+    r"|[、)]|\(?[一二三四五六七八九十0-9]{1,2}[、)])*"
 )
 _LINKS = re.compile(rf"(?:{any_of(words.HAN_LINKS)}|:){{1,4}}\Z")
 _MOVED = re.compile(
     r"(?:同比|环比|相比|实际|名义|累计|分别|有所|将|则){0,3}"
-    rf"(?P<move>{any_of(chinese.ROSE | chinese.FELL)}|增速|增幅|降幅)"
+    rf"(?P<move>(?<!新){any_of(chinese.ROSE | chinese.FELL)}|增速|增幅|降幅)"
     r"(?:了|(?<=同比增长)率为?|为|幅度为|达|(?P<level>[到至]))?\Z"
 )
 _SHARE = re.compile("(?P<part>.*?)(?P<share>占(?!地|用).*|比重)")
@@ -27,6 +28,10 @@ _MEASURE = re.compile(any_of(words.HAN_MEASURES))
 _FLOW = re.compile(any_of(words.HAN_FLOWS))
 _DURATIONS = frozenset(chinese.DURATIONS.values())
 _FORECAST = re.compile(any_of(words.HAN_FORECASTS))
+# Any total can be cut by these, so after 其中 they mean nothing without their whole.
+_CLASS = re.compile("国有|民营|私营|股份制|外商|港澳台|集体|大中?型|中小型|小微?型|国家级|省级|市级|男|女")
+# 挂牌公司 and 发行公司债券 name no company.
+_NO_NAME = re.compile("挂牌|发行|注册|新增|设立|引进|各类|跨国|基金公司|期货公司|担保公司|贷款公司")
 _NOUN_AFTER = re.compile(rf"[{HAN}]{{2,6}}(?=[，,;。]|\Z)")
 
 
@@ -111,6 +116,8 @@ class _Reader:
 
     def _subject(self, phrase: str) -> str:
         entity, rest = split_han_entity(phrase)
+        if entity and _NO_NAME.search(phrase.removesuffix(rest)):
+            entity, rest = None, phrase
         self._entity = entity or self._entity
         leads = _LEADS.match(rest)
         return _LINKS.sub("", rest[leads.end() if leads else 0 :]).replace("实现", "").strip()
@@ -124,7 +131,7 @@ class _Reader:
             topic.subject, topic.confidence = None, "low"
         elif subject in words.HAN_BARE_MEASURES and self._named:
             topic.subject, topic.confidence = f"{self._named}: {subject}", "low"
-        elif self._among_parts and self._whole and (len(subject) <= 4 or not _MEASURE.search(subject)):
+        elif self._among_parts and self._whole and _needs_its_whole(subject):
             topic.subject, topic.confidence = f"{self._whole.rpartition(': ')[2]}: {subject}", "medium"
         elif not _MEASURE.search(subject) or re.search("[该此这其]", subject.replace("其他", "")):
             topic.doubt("medium")
@@ -133,6 +140,10 @@ class _Reader:
         else:
             self._named = topic.subject
         return topic
+
+
+def _needs_its_whole(subject: str) -> bool:
+    return len(subject) <= 4 or not _MEASURE.search(subject) or bool(_CLASS.match(subject))
 
 
 def _is_closing(time: Time) -> bool:

@@ -1,0 +1,22 @@
+from swarm.roles.extractor.prose import prose_candidates
+from tests.extractor.passages import passage
+
+
+def claims(text):
+    return [found.claim for found in prose_candidates(passage(text, title="2024年国民经济和社会发展统计公报"))]
+
+
+def test_a_class_of_firms_after_qizhong_is_named_with_its_whole():
+    whole, part = claims("全国建筑业企业利润7513亿元，其中国有控股企业利润3669亿元。")
+    assert (whole.subject, whole.period) == ("建筑业企业利润", "2024")
+    assert part.subject == "建筑业企业利润: 国有控股企业利润"
+
+
+def test_a_kind_of_company_is_no_entity():
+    [claim] = claims("全年发行公司信用类债券14.8万亿元。")
+    assert (claim.entity, claim.subject) == (None, "发行公司信用类债券")
+
+
+def test_what_is_newly_added_is_a_level_and_not_a_change():
+    [claim] = claims("全年城镇就业新增21.9万人。")
+    assert claim.subject == "城镇就业新增"
