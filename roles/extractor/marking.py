@@ -39,7 +39,11 @@ _HAN_UNDATED = re.compile(
     rf"(?P<before>(?:上年|去年)(?:同期|度)?)(?P<closing>年?[末底])?|(?P<next>明年)|(?P<same>本?报告期[内末]?|本期|期末)"
     rf"|(?P<year>全年|本年度?|今年|当年)(?!末)|(?P<unknown>年初|期初|上月|上季度?)|(?<![0-9])(?=[^末底])本?{HAN_PART}"
 )
-_YEAR_AS_NAME = re.compile(r" (?:[A-Z][a-z]+ ){0,3}(?:Plan|Notes|Program|Act|Facility|Agreement)\b")
+# A name, a base year or a starting point dates no figure.
+_YEAR_AS_NAME = re.compile(
+    r" (?:[A-Z][a-z]+ ){0,3}(?:Plan|Notes|Program|Act|Facility|Agreement)\b| (?:prices|dollars)\b(?=[,.)])"
+    r"|(?:不变|可比)价|价格?计算|为基[期数]|开始|起(?!草)"
+)
 _TIMES = re.compile(rf"{TIME}(?:(?:,| and|, and) {TIME})*(?:'s)?")
 _NOTE_MARK = re.compile(r"\[[0-9]{1,3}\]|[*†‡®™“”\"•▪◦●\ue000-\uf8ff]")
 

@@ -69,3 +69,8 @@ def test_the_value_stated_once_is_the_likelier_mistake():
 def test_a_bare_subject_may_continue_the_part_that_its_paragraph_is_about():
     part = "Marine net sales were $93 million in 2023. Net sales fell 7% in 2023 on the sale of a yard."
     assert failures(f"Net sales rose 20% in 2023.\n\n{part}") == []
+
+
+def test_a_base_year_is_not_the_year_of_the_figures_after_it():
+    said = "全年完成邮电业务总量（按2020年价格计算）{}亿元。全年旅游总收入{}亿元。"
+    assert failures(f"{said.format('305.4', '1946.18')}\n\n{said.format('294.5', '2130.45')}") == []
