@@ -41,7 +41,9 @@ class Limits(msgspec.Struct, frozen=True, kw_only=True):
     """For one source."""
 
     max_bytes: Count = 100_000_000
+    max_expanded_bytes: Count = 250_000_000
     max_pages: Count = 2000
+    max_ocr_pages: Annotated[int, Meta(ge=0)] = 20
     max_numbers: Count = 250_000
 
 

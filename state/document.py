@@ -6,7 +6,7 @@ says where each piece stands in one source, so a unit that occurs twice is proce
 """
 
 from bisect import bisect_right
-from typing import Literal
+from typing import Literal, TypedDict
 
 import msgspec
 import xxhash
@@ -78,16 +78,47 @@ class Placement(msgspec.Struct, frozen=True, array_like=True, gc=False):
         return None
 
 
+class Origin(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """Where the stored text from `start` up to the next origin stands in the user's file."""
+
+    start: int
+    line: int | None = None
+    sheet: str | None = None
+    cell: str | None = None
+
+
+class Position(TypedDict):
+    """The fields of `Evidence` that say where to look."""
+
+    page: int | None
+    sheet: str | None
+    cell: str | None
+    slide: int | None
+    line: int | None
+    ocr: bool
+
+
 class Document(msgspec.Struct, frozen=True, kw_only=True):
     title: str | None
     text: str  # With "\n" line ends. All evidence counts code points in this.
     page_starts: tuple[int, ...] = ()  # The offset at which each page starts; empty for a source without pages.
     unread_pages: tuple[int, ...] = ()  # Pages, counted from 1, that are only a picture.
+    ocr_pages: tuple[int, ...] = ()  # Pages whose text was recognised in a picture.
+    has_slides: bool = False  # Its pages are slides.
+    origins: tuple[Origin, ...] = ()  # In order.
+    omissions: tuple[str, ...] = ()  # What else could not be read, each a sentence that goes on from the file's name.
     units: dict[str, Unit]  # By digest, in order of first occurrence.
     placements: tuple[Placement, ...]  # In reading order.
 
     def page_at(self, offset: int) -> int | None:
         return bisect_right(self.page_starts, offset) or None
+
+    def position(self, offset: int) -> Position:
+        page = self.page_at(offset)
+        index = bisect_right(self.origins, offset, key=lambda origin: origin.start)
+        origin = self.origins[index - 1] if index else Origin(0)
+        slide, ocr = page if self.has_slides else None, page in self.ocr_pages
+        return Position(page=page, sheet=origin.sheet, cell=origin.cell, slide=slide, line=origin.line, ocr=ocr)
 
     def is_sound(self) -> bool:
         """Whether every unit has a place, and each of its pieces is the source's own text there."""

@@ -57,6 +57,11 @@ class Evidence(msgspec.Struct, frozen=True, kw_only=True, gc=False):
     quote: str
     context: tuple[Context, ...]
     page: int | None
+    sheet: str | None = None
+    cell: str | None = None  # Such as "B7".
+    slide: int | None = None  # A slide is also its page.
+    line: int | None = None  # In the user's file, for text, Markdown and CSV.
+    ocr: bool = False  # Recognised in a picture, so a digit may be misread.
     by: str
     job: str
     at: str

@@ -124,7 +124,7 @@ class Gate:
             text=candidate.text,
             quote=_around(span, quote, text),
             context=tuple(Context(start=at.start, end=at.end, text=at.of(text)) for at in lent_at),
-            page=site.document.page_at(span.start),
+            **site.document.position(span.start),
             by=self._writer.role,
             job=self._writer.job,
             at=self._writer.at,

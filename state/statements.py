@@ -112,7 +112,7 @@ class StatementGate:
             text=span.of(self._unit.text),
             quote=sentence.of(self._unit.text),
             context=(),
-            page=site.document.page_at(start),
+            **site.document.position(start),
             by=self._writer.role,
             job=self._writer.job,
             at=self._writer.at,

@@ -14,7 +14,9 @@ from swarm.state.task import Field, Sha256
 
 class ReadLimits(msgspec.Struct, frozen=True, kw_only=True):
     max_bytes: int = 100_000_000
+    max_expanded_bytes: int = 250_000_000  # Of the archive that an Office file is.
     max_pages: int = 2000
+    max_ocr_pages: int = 20  # Each takes seconds, and all must fit in the reader's timeout.
     max_numbers: int = 250_000  # Runs of digits in the text. Time and memory follow this more than the file's size.
 
 

@@ -14,7 +14,8 @@ from swarm.state.result import Result
 COLUMNS = (
     *("id", "entity", "subject", "period", "basis", "value", "value_to", "bound", "unit", "confidence"),
     *("status", "finding"),
-    *("source", "source_name", "page", "start", "end", "text", "quote", "also_at"),
+    *("source", "source_name", "page", "sheet", "cell", "slide", "line", "ocr"),
+    *("start", "end", "text", "quote", "also_at"),
     *("statement", "attributes", "model"),
 )
 # What a spreadsheet would run as a formula, or turn from a range or a fraction into a date.

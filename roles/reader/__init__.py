@@ -12,7 +12,7 @@ from swarm.state.work import ReadLimits
 
 __all__ = ["READER_VERSION", "SUFFIXES", "format_of", "read"]
 
-READER_VERSION = 2  # Part of the key of a cached document: raise it when the same bytes would read differently.
+READER_VERSION = 3  # Part of the key of a cached document: raise it when the same bytes would read differently.
 
 # Each format is a module here with a `parse`, imported on first use.
 _FORMATS = {
@@ -26,7 +26,12 @@ _FORMATS = {
     ".csv": "csv",
     ".tsv": "csv",
     ".pdf": "pdf",
+    ".docx": "office.word",
+    ".xlsx": "office.excel",
+    ".xlsm": "office.excel",
+    ".pptx": "office.slides",
 }
+_SUCCESSORS = {".doc": ".docx", ".xls": ".xlsx", ".xlsb": ".xlsx", ".ppt": ".pptx"}
 SUFFIXES = tuple(_FORMATS)
 
 
@@ -35,6 +40,9 @@ def format_of(name: str) -> str:
     suffix = PurePath(name).suffix.lower()
     if not suffix[1:].isalnum() or suffix[1:].isdigit():
         return "text"
+    if suffix in _SUCCESSORS:
+        cause = f"{suffix} is an old binary Office format, which is not supported"
+        raise JobError("unsupported", f"{cause}; save it as {_SUCCESSORS[suffix]}")
     if suffix not in _FORMATS:
         raise JobError("unsupported", f"{suffix} files are not supported; save it as one of {', '.join(SUFFIXES)}")
     return _FORMATS[suffix]

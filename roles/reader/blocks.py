@@ -5,6 +5,10 @@ No text here has a line break, or white space at either end.
 
 from dataclasses import dataclass, field
 
+from swarm.state.document import DecimalMark
+
+Address = tuple[str, str]  # A sheet's name and a cell, such as "B7".
+
 
 @dataclass(slots=True)
 class Heading:
@@ -12,6 +16,7 @@ class Heading:
     level: int  # 1 is the outermost.
     page: int | None = None  # Counted from 1.
     start: int | None = None  # Where it stands in `Verbatim.text`, if there is one.
+    address: Address | None = None
 
 
 @dataclass(slots=True)
@@ -20,6 +25,7 @@ class Paragraph:
     page: int | None = None
     page_breaks: list[int] = field(default_factory=list)  # Offsets in `text` at which each further page starts.
     start: int | None = None  # Where it stands in `Verbatim.text`, if there is one.
+    addresses: list[tuple[int, Address]] = field(default_factory=list)  # Each with its offset in `text`.
 
 
 @dataclass(slots=True)
@@ -28,6 +34,7 @@ class TableCell:
     column: int  # Counted from 0.
     width: int = 1
     start: int | None = None  # Where it stands in `Verbatim.text`, if there is one.
+    address: Address | None = None
 
 
 @dataclass(slots=True)
@@ -60,3 +67,8 @@ class Parsed:
     pages: int = 0  # 0 for a source without pages.
     unread_pages: list[int] = field(default_factory=list)  # Pages that are only a picture.
     verbatim: Verbatim | None = None
+    lines: list[str] = field(default_factory=list)  # The text on each line of a file that people read by line.
+    ocr_pages: list[int] = field(default_factory=list)
+    has_slides: bool = False
+    omissions: list[str] = field(default_factory=list)
+    decimal_mark: DecimalMark | None = None  # If the format settles it.

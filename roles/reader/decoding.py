@@ -14,8 +14,8 @@ _CONTROLS = re.compile(r"\x1b\[[0-9;]{0,20}[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f]")
 _LINE_END = re.compile("\r\n?|[\x0b\x85\u2028\u2029]")
 _SIGNATURES = {
     b"%PDF-": "a PDF; give it the suffix .pdf",
-    b"PK\x03\x04": "a ZIP archive or an Office file; export it as PDF, HTML or CSV",
-    b"\xd0\xcf\x11\xe0": "an Office file; export it as PDF, HTML or CSV",
+    b"PK\x03\x04": "a ZIP archive or an Office file; unpack it, or give it the suffix .docx, .xlsx or .pptx",
+    b"\xd0\xcf\x11\xe0": "an old or encrypted Office file; save it as .docx, .xlsx or .pptx, with no password",
     b"{\\rtf": "rich text (RTF); export it as PDF or plain text",
 }
 

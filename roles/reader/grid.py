@@ -17,6 +17,7 @@ _CLOSING = re.compile(rf"(?:\) ?%?|[%％] ?\)?|\)? ?(?:pts?|bps)\.?|{_NOTE_MARK}
 _FIGURE = re.compile(
     rf"[-+−–( ]{{0,3}}(?:{_CURRENCY}[-+−–( ]{{0,3}})?(?:\.?\d[\d.,' ]{{0,30}}|[-–—−]{{1,3}})[- )%％€]{{0,4}}"
 )
+_RULE = re.compile(r"[-–—―−_=─━═ ]+")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _MARKS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾*†‡ "
 _COLUMN_INDENT = 1000  # Starting a column further in outweighs any padding.
@@ -31,6 +32,11 @@ def cell_text(lines: list[str]) -> str:
     """A cell's lines as one. Figures are kept apart, or 100 above 200 would read as 100 200."""
     lines = [text for line in lines if (text := " ".join(line.split()))]
     return ("; " if all(map(is_figure, lines)) else " ").join(lines)
+
+
+def without_rules(table: Table) -> Table:
+    """A row of nothing but dashes is a line drawn with the keyboard, and not a row of zeros."""
+    return Table([row for row in table.rows if not all(_RULE.fullmatch(cell.text) for cell in row.cells)] or table.rows)
 
 
 def tidy(rows: list[TableRow]) -> Table:
@@ -60,7 +66,9 @@ def _signs_joined(cells: list[TableCell]) -> list[TableCell]:
         while joined and _belong_together(joined[-1], cell):
             left = joined.pop()
             space = " " if cell.text[0].isalpha() else ""
-            cell = TableCell(left.text + space + cell.text, left.column, cell.column + cell.width - left.column)
+            address = cell.address if _OPENING.fullmatch(left.text) else left.address
+            width = cell.column + cell.width - left.column
+            cell = TableCell(left.text + space + cell.text, left.column, width, address=address)
         joined.append(cell)
     return joined
 

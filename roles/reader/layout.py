@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from swarm.roles.reader.blocks import Block, Heading, Paragraph, Parsed, Table, TableCell, TableRow
-from swarm.state.document import Cell, Row, Span
+from swarm.roles.reader.blocks import Address, Block, Heading, Paragraph, Parsed, Table, TableCell, TableRow
+from swarm.state.document import Cell, Origin, Row, Span
 
 CELL_SEPARATOR = " | "
 _MAX_BLANK_CELLS = 20  # Shown in one gap of a row. It keeps the text of a sparse table in proportion to its cells.
@@ -25,6 +25,7 @@ class Layout:
     text: str
     page_starts: tuple[int, ...]
     blocks: list[Placed]
+    origins: list[Origin] = field(default_factory=list)
 
 
 def lay_out(parsed: Parsed) -> Layout:
@@ -36,7 +37,7 @@ def lay_out(parsed: Parsed) -> Layout:
     blocks = [writer.block(block) for block in parsed.blocks]
     writer.write("\n")
     writer.turn_to(parsed.pages, at=writer.length)
-    return Layout("".join(writer.parts), tuple(writer.page_starts), blocks)
+    return Layout("".join(writer.parts), tuple(writer.page_starts), blocks, writer.origins)
 
 
 def _in_place(block: Block) -> Placed:
@@ -63,8 +64,11 @@ class _Writer:
     parts: list[str] = field(default_factory=list)
     length: int = 0
     page_starts: list[int] = field(default_factory=list)
+    origins: list[Origin] = field(default_factory=list)
 
-    def write(self, text: str) -> Span:
+    def write(self, text: str, address: Address | None = None) -> Span:
+        if address:
+            self.origins.append(Origin(self.length, None, *address))
         self.parts.append(text)
         self.length += len(text)
         return Span(self.length - len(text), self.length)
@@ -79,8 +83,9 @@ class _Writer:
         if isinstance(block, Table):
             return _table([self._row(row, first=index == 0) for index, row in enumerate(block.rows)])
         self.turn_to(block.page, at=self.length)
-        span = self.write(block.text)
+        span = self.write(block.text, block.address if isinstance(block, Heading) else None)
         if isinstance(block, Paragraph):
+            self.origins += (Origin(span.start + offset, None, *address) for offset, address in block.addresses)
             for page, offset in enumerate(block.page_breaks, start=(block.page or 1) + 1):
                 self.turn_to(page, at=span.start + offset)
         return _prose(block, span)
@@ -94,6 +99,6 @@ class _Writer:
         for cell in row.cells:
             blanks = min(max(cell.column - column, 0), _MAX_BLANK_CELLS)
             self.write((CELL_SEPARATOR if cells else "") + "| " * blanks)
-            cells.append(Cell(self.write(cell.text), cell.column, cell.width))
+            cells.append(Cell(self.write(cell.text, cell.address), cell.column, cell.width))
             column = cell.column + cell.width
         return Row(tuple(cells), row.indent)

@@ -14,6 +14,12 @@ def check_bytes(size: int, limits: ReadLimits) -> None:
         raise _too_large(f"has {size:,} bytes, and the limit is {limits.max_bytes:,}", "max_bytes")
 
 
+def check_expansion(size: int, limits: ReadLimits) -> None:
+    if size > limits.max_expanded_bytes:
+        cause = f"expands to {size:,} bytes, and the limit is {limits.max_expanded_bytes:,}"
+        raise _too_large(cause, "max_expanded_bytes")
+
+
 def check_pages(pages: int, limits: ReadLimits) -> None:
     if pages > limits.max_pages:
         raise _too_large(f"has more than {limits.max_pages:,} pages", "max_pages")

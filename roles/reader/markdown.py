@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from html import escape
+from html import escape, unescape
 from itertools import pairwise
 
 from markdown_it import MarkdownIt
@@ -15,7 +15,8 @@ from swarm.roles.reader.limits import check_numbers, check_pages
 from swarm.roles.reader.wrapping import are_entries, needs_no_space
 from swarm.state.work import ReadLimits
 
-_PAGE_BREAK = '\n\n<hr style="break-after:page">\n\n'
+_PAGE_BREAK = ("", '<hr style="break-after:page">', "")
+_MARKUP = re.compile(r"<sup>[^<]{0,20}</sup>|</?[a-z][a-z0-9]*(?: [^<>]{0,999})?>|\]\([^()\s]*\)")
 _FRONT_MATTER = re.compile(r"(?:---|\+\+\+) *\n(?=[\w-]+ ?[:=])((?:.*\n){1,200}?)(?:---|\+\+\+|\.\.\.) *(?:\n|\Z)")
 _TITLE = re.compile(r"^title ?[:=](.*)", re.MULTILINE)
 _FOOTNOTE = re.compile(r"\[\^(\w{1,20})\]:?")
@@ -40,26 +41,41 @@ def parse(data: bytes, limits: ReadLimits) -> Parsed:
     if front := _FRONT_MATTER.match(source):
         named = _TITLE.search(front.group(1))
         title = " ".join(named.group(1).split()).strip("\"'") if named else None
-        source = source[front.end() :]
-    tokens = _MARKDOWN.parse(_prepared(source))
-    markup = _MARKDOWN.renderer.render([_as_read(token) for token in tokens], _MARKDOWN.options, {})
-    parsed = parse_markup(markup, limits)
+        source = "\n" * front.group().count("\n") + source[front.end() :]
+    numbers, lines = zip(*_prepared(source), strict=True)
+    tokens = [_as_read(token) for token in _MARKDOWN.parse("\n".join(lines))]
+    parsed = parse_markup(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}), limits)
     parsed.title = title or parsed.title
+    parsed.lines = [parsed.title or "", *[""] * numbers[-1]]  # A declared title opens the stored text.
+    for index, text in _shown(tokens):
+        parsed.lines[numbers[min(index, len(numbers) - 1)]] += text
     return parsed
 
 
-def _prepared(source: str) -> str:
+def _shown(tokens: list[Token]) -> Iterator[tuple[int, str]]:
+    """The text without its markup, by the index of its line."""
+    for token in tokens:
+        if token.map and token.content:
+            text = _MARKUP.sub(lambda found: "\n" * found.group().count("\n"), token.content)
+            yield from enumerate(unescape(text).split("\n"), start=token.map[0] + (token.type == "fence"))
+
+
+def _prepared(source: str) -> Iterator[tuple[int, str]]:
+    """The lines to parse, each with the index of the file's line that it comes from."""
     lowered = source.lower()
     closed = {tag for tag in ("script", "style", "textarea", "title") if f"</{tag}" in lowered}
     # Left open, one of these would swallow the rest of the document.
     source = _RAW_TAG.sub(lambda tag: tag.group() if tag.group(1).lower() in closed else escape(tag.group()), source)
     source = _FOOTNOTE.sub(r"<sup>(\1)</sup>", source)
-    # The picture makes a page count even if it has no text.
-    pages = ("\n".join(_tables_widened(page.split("\n"))) + "\n\n<img>" for page in source.split("\f"))
-    return _PAGE_BREAK.join(pages)
+    first = 0
+    for number, page in enumerate(source.split("\f")):
+        yield from ((first, line) for line in _PAGE_BREAK if number)
+        yield from ((first + index, line) for index, line in _tables_widened(page.split("\n")))
+        first += page.count("\n")
+        yield from ((first, ""), (first, "<img>"))  # The picture makes a page count even if it has no text.
 
 
-def _tables_widened(lines: list[str]) -> Iterator[str]:
+def _tables_widened(lines: list[str]) -> Iterator[tuple[int, str]]:
     """Give each table a header and a rule as wide as its widest row, since Markdown drops the cells beyond."""
     index = 0
     while index < len(lines):
@@ -72,12 +88,12 @@ def _tables_widened(lines: list[str]) -> Iterator[str]:
             header = _cells(lines[index])
             width = max(len(_cells(line)) for line in lines[index:end])
             margin = lines[index][: len(lines[index]) - len(lines[index].lstrip())]
-            yield margin + "|".join(["", *header, *[" "] * (width - len(header)), ""])
-            yield margin + "|-" * width + "|"
-            yield from lines[index + 1 + is_ruled : end]
-            yield ""  # Or the text directly below would be one more row.
+            yield index, margin + "|".join(["", *header, *[" "] * (width - len(header)), ""])
+            yield index, margin + "|-" * width + "|"
+            yield from ((row, lines[row]) for row in range(index + 1 + is_ruled, end))
+            yield end - 1, ""  # Or the text directly below would be one more row.
         else:
-            yield lines[index]
+            yield index, lines[index]
         index = end
 
 

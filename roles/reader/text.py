@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from swarm.roles.reader.blocks import Block, Heading, Paragraph, Parsed, Table, TableCell, TableRow, Verbatim
+from swarm.roles.reader.columns import fixed_width_tables
 from swarm.roles.reader.decoding import decode
 from swarm.roles.reader.grid import is_figure
 from swarm.roles.reader.limits import check_numbers, check_pages
@@ -17,7 +18,7 @@ _WRAP_WIDTHS = range(30, 161)
 _MAX_TITLE_WIDTH = 90
 
 _LINE = re.compile(r"\S[^\n\f]*")
-_RULE = re.compile(r"[-=_*~+|:─━═ \t]{3,}")
+_RULE = re.compile(r"[-=_*~+|:─━═┌┬┐├┼┤└┴┘ \t]{3,}")
 _GAP = re.compile(r"\t|\||[^\s.] {3}")
 _BULLET = re.compile(r"[-*+–•·▪●◦]\s")
 # What must stay out of a unit, lest it be read as a quantity or a sign.
@@ -55,17 +56,25 @@ def parse(data: bytes, limits: ReadLimits) -> Parsed:
     blocks = blocks_of(source)
     if page_starts:
         blocks = without_running_text(blocks)
-    return Parsed(blocks, pages=len(page_starts), verbatim=Verbatim(_unwrapped(source, blocks), page_starts))
+    verbatim = Verbatim(_unwrapped(source, blocks), page_starts)
+    return Parsed(blocks, pages=len(page_starts), verbatim=verbatim, lines=source.split("\n"))
 
 
 def blocks_of(source: str) -> list[Block]:
     """The blocks of a text. Each is as long as the stretch of `source` that it stands for."""
     runs = list(_runs(source))
+    every = [(line.start, line.end, line.page) for run in runs for line in run]
+    fixed = list(fixed_width_tables(source, every))
+    opening = {every[taken.start][0]: table for taken, table in fixed}
+    taken_by = {every[index][0]: taken.start for taken, _ in fixed for index in taken}
     blocks: list[Block] = []
     for number, run in enumerate(runs):
-        for has_columns, group in groupby(run, key=lambda line: _has_columns(line, source)):
+        for kind, group in groupby(run, key=lambda line: (taken_by.get(line.start), _has_columns(line, source))):
             lines = list(group)
-            if has_columns and (table := _table(lines, source)):
+            if kind[0] is not None:
+                blocks += (opening[line.start] for line in lines if line.start in opening)
+                continue
+            if kind[1] and (table := _table(lines, source)):
                 blocks.append(table)
                 continue
             for paragraph in _paragraphs(lines):

@@ -7,10 +7,12 @@ from itertools import pairwise
 from swarm.roles.reader.blocks import Heading, Parsed, Table
 from swarm.roles.reader.captions import Captions, is_scale_line
 from swarm.roles.reader.decimals import decimal_mark
+from swarm.roles.reader.grid import without_rules
 from swarm.roles.reader.layout import Layout, Placed, lay_out
 from swarm.roles.reader.limits import check_numbers
+from swarm.roles.reader.lines import line_origins
 from swarm.roles.reader.sentences import sentences
-from swarm.state.document import Cell, Document, Piece, PieceKind, Placement, Row, Span, Unit
+from swarm.state.document import Cell, DecimalMark, Document, Piece, PieceKind, Placement, Row, Span, Unit
 from swarm.state.periods import find_periods, period_of
 from swarm.state.quantities import scan
 from swarm.state.work import ReadLimits
@@ -33,19 +35,24 @@ _NUMBERING = re.compile(
 
 def assemble(parsed: Parsed, limits: ReadLimits) -> Document:
     parsed = _with_title_printed(parsed)
-    layout = lay_out(parsed)
+    layout = lay_out(replace(parsed, blocks=[without_rules(b) if isinstance(b, Table) else b for b in parsed.blocks]))
     check_numbers(layout.text, limits)
     blocks = [_demoted(block, layout.text) for block in layout.blocks]
     title = _title(blocks, layout.text, parsed.title)
     name = parsed.title or (_name(title, blocks, layout.text) if title else None)
     inherited = title if title and (parsed.title or _heads_everything(title, blocks)) else None
-    cutter = _Cutter(layout, [inherited, *_subtitle(inherited, blocks, layout.text)] if inherited else [])
+    titles = [inherited, *_subtitle(inherited, blocks, layout.text)] if inherited else []
+    cutter = _Cutter(layout, titles, parsed.decimal_mark or decimal_mark(layout.text))
     cutter.cut(blocks)
     return Document(
         title=name and name[:MAX_HEADING],
         text=layout.text,
         page_starts=layout.page_starts,
         unread_pages=tuple(parsed.unread_pages),
+        ocr_pages=tuple(parsed.ocr_pages),
+        has_slides=parsed.has_slides,
+        origins=tuple(line_origins(layout.text, parsed.lines) if parsed.lines else layout.origins),
+        omissions=tuple(parsed.omissions),
         units=cutter.units,
         placements=tuple(cutter.placements),
     )
@@ -100,11 +107,11 @@ def _heads_everything(title: Placed, blocks: list[Placed]) -> bool:
 
 
 class _Cutter:
-    def __init__(self, layout: Layout, titles: list[Placed]) -> None:
+    def __init__(self, layout: Layout, titles: list[Placed], mark: DecimalMark) -> None:
         self.units: dict[str, Unit] = {}
         self.placements: list[Placement] = []
         self._text = layout.text
-        self._mark = decimal_mark(layout.text)
+        self._mark = mark
         self._titles = titles
         self._path: list[Placed] = []
         self._captions = Captions(layout.text)

@@ -1,6 +1,7 @@
 """What a line break means in text that was typed or wrapped to a margin."""
 
 import re
+from unicodedata import east_asian_width
 
 from swarm.roles.reader import words
 
@@ -12,7 +13,9 @@ _NEAR = 16  # Characters beside a break that tell its language.
 
 def width(text: str) -> int:
     """In columns, of which a Chinese character takes two."""
-    return len(text) + len(_WIDE.findall(text))
+    if text.isascii():
+        return len(text)
+    return len(text) + sum(east_asian_width(character) in "WF" for character in text)
 
 
 def ends_in_link(line: str) -> bool:

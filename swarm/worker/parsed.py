@@ -12,6 +12,7 @@ import msgspec
 from swarm.bus.ports import Bus, MissingBlob, sha256
 from swarm.protocol import PARSED_KEYS, Malformed, TaskId, decode
 from swarm.roles import reader
+from swarm.roles.reader import ocr
 from swarm.state.task import Sha256
 from swarm.state.work import ReadInput
 
@@ -38,6 +39,6 @@ class ParsedCache:
 
 
 def _key(wanted: ReadInput) -> str:
-    """The limits count too, or a source that is past a lower limit would get through."""
+    """The limits count too, or a source that is past a lower limit would get through. So does having OCR."""
     suffix = PurePosixPath(wanted.name).suffix.lower()
-    return sha256(msgspec.json.encode((reader.READER_VERSION, wanted.blob, suffix, wanted.limits)))
+    return sha256(msgspec.json.encode((reader.READER_VERSION, wanted.blob, suffix, wanted.limits, ocr.is_available())))

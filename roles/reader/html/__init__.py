@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from charset_normalizer.utils import any_specified_encoding
 from lxml import etree
 
-from swarm.roles.reader.blocks import Block, Heading, Paragraph, Parsed, Table, TableCell, TableRow
+from swarm.roles.reader.blocks import Block, Heading, Paragraph, Parsed, Table
 from swarm.roles.reader.decoding import decode
 from swarm.roles.reader.html.tables import Item, Line
 from swarm.roles.reader.html.walker import Walker
@@ -42,14 +43,14 @@ def parse_markup(markup: str, limits: ReadLimits) -> Parsed:
     for start in range(0, len(markup) + 1, _CHUNK):
         parser.feed(markup[start : start + _CHUNK].encode())
     parser.close()
-    blocks = list(_blocks(walker.items))
+    blocks = list(item_blocks(walker.items))
     title = None if _FILE_NAME.fullmatch(walker.title or "") else walker.title
     if walker.page == 1:
         return Parsed(blocks, title, pages=int(walker.has_page_breaks))
     return Parsed(with_paragraphs_rejoined(without_running_text(blocks)), title, pages=walker.page)
 
 
-def _blocks(items: list[Item]) -> Iterator[Block]:
+def item_blocks(items: list[Item]) -> Iterator[Block]:
     looks = sorted(
         {_prominence(item) for item in items if isinstance(item, Line) and _looks_like_heading(item)}, reverse=True
     )
@@ -64,7 +65,7 @@ def _blocks(items: list[Item]) -> Iterator[Block]:
         elif _looks_like_heading(item):
             yield Heading(item.text, levels[_prominence(item)], item.page)
         else:
-            yield Paragraph(item.text, item.page)
+            yield Paragraph(item.text, item.page, list(item.page_breaks))
 
 
 def _looks_like_heading(line: Line) -> bool:
@@ -83,6 +84,7 @@ def _prominence(line: Line) -> tuple[int, ...]:
 def _on_page(block: Block, page: int) -> Block:
     """A block of preformatted text. Its first line is no title, so it has no headings."""
     if isinstance(block, Table):
-        cells = ([TableCell(cell.text, cell.column) for cell in row.cells] for row in block.rows)
-        return Table([TableRow(row, page=page) for row in cells])
+        for cell in (cell for row in block.rows for cell in row.cells):
+            cell.text = " ".join(cell.text.split())
+        return Table([replace(row, page=page) for row in block.rows])
     return Paragraph(block.text.rstrip(), page)

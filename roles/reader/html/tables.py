@@ -27,6 +27,7 @@ class Line:
     size: float = 0.0
     indent: float = 0.0
     preformatted: bool = False
+    page_breaks: tuple[int, ...] = ()  # Offsets in `text` at which each further page starts.
 
 
 Item = Line | Table

@@ -1,6 +1,5 @@
 """Follows the parser's events and collects what a browser would show. No tree is built, so nothing recurses."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from typing import NamedTuple
 from swarm.roles.reader.html.styles import Style, StyleSheet
 from swarm.roles.reader.html.tables import Item, Line, TableBuilder
 from swarm.roles.reader.limits import check_numbers, check_pages
+from swarm.roles.reader.marks import INVISIBLE, raised
 from swarm.roles.reader.wrapping import ends_in_link
 from swarm.state.failure import JobError
 from swarm.state.work import ReadLimits
@@ -27,10 +27,6 @@ _LEVELS = {f"h{level}": level for level in range(1, 7)}
 _MAX_NESTED_TABLES = 16  # Deeper ones are read as text.
 _MAX_DEPTH = 20_000  # The parser looks through all open elements for each stray end tag.
 _SPACE_WIDTH = 2.5  # Points.
-
-_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"))
-_RAISED = str.maketrans("0123456789()[]-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾⁽⁾⁻⁻", " ")
-_NOTE_MARK = re.compile(r"[(\[\-−]?\d{1,3}[)\]]?(?:[, ]{0,2}[(\[]?\d{1,2}[)\]]?){0,4}|[()]")
 
 
 class _Look(NamedTuple):
@@ -156,7 +152,7 @@ class Walker:
     def _end_line(self) -> None:
         runs, self._runs, self._after_line_break = self._runs, [], False
         looks = [look for text, look in runs if text.strip("\0 \n\t\xa0") and not look.raised]
-        whole = "".join(_raised(text) if look.raised else text for text, look in runs).translate(_INVISIBLE)
+        whole = "".join(raised(text) if look.raised else text for text, look in runs).translate(INVISIBLE)
         if not whole.replace("\0", "").strip():
             return
         self._numbers = check_numbers(whole, self._limits, self._numbers)
@@ -184,12 +180,6 @@ def _look(outer: _Look, tag: str, style: Style, is_block: bool) -> _Look:
         preformatted=outer.preformatted or tag == "pre",
         level=_LEVELS.get(tag, outer.level),
     )
-
-
-def _raised(text: str) -> str:
-    """Raised digits stay raised, so that a note mark is never one more digit of the number before it."""
-    mark = text.strip()
-    return text.replace(mark, mark.replace(",", "").translate(_RAISED)) if _NOTE_MARK.fullmatch(mark) else text
 
 
 def _lines(text: str) -> list[str]:

@@ -126,3 +126,4 @@ class Page:
     rules: list[Rule] = field(default_factory=list)  # Horizontal, from the top down.
     sideways: str = ""  # Text that runs in another direction than the rest.
     has_picture: bool = False
+    recognised: bool = False  # Its words come from OCR.

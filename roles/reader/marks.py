@@ -1,0 +1,13 @@
+"""Characters that must not become part of a number."""
+
+import re
+
+INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"))
+_RAISED = str.maketrans("0123456789()[]-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾⁽⁾⁻⁻", " ")
+_NOTE_MARK = re.compile(r"[(\[\-−]?\d{1,3}[)\]]?(?:[, ]{0,2}[(\[]?\d{1,2}[)\]]?){0,4}|[()]")
+
+
+def raised(text: str) -> str:
+    """Raised digits stay raised, so that a note mark is never one more digit of the number before it."""
+    mark = text.strip()
+    return text.replace(mark, mark.replace(",", "").translate(_RAISED)) if _NOTE_MARK.fullmatch(mark) else text
