@@ -4,6 +4,7 @@ from decimal import Decimal
 from math import prod
 
 from swarm.roles.extractor import table_words as words
+from swarm.roles.verifier import relation_words as said
 from swarm.roles.verifier.lines import Series, is_rate
 from swarm.roles.verifier.sums import Sum
 from swarm.state.labels import normalise
@@ -19,10 +20,20 @@ def is_excused(found: Sum, track: int, series: Series) -> bool:
         _is_an_average(found, track, series)
         or _has_other_shape(found, track)
         or _mixes_measures(found, track)
+        or _is_revalued(found, track, series)
         or _has_another_column(found, track, series)
         or _is_another_measure(found, track)
         or (series.tracks[track].change and _is_signed_by_effect(found, track))
     )
+
+
+def _is_revalued(found: Sum, track: int, series: Series) -> bool:
+    """A number of awards rolls forward. Their value does not, as the price moves too."""
+    last = found.total.label
+    if not (said.DATED_BALANCE.search(last) or words.CLOSING.search(last)):
+        return False
+    mine, *held = (said.REVALUED.search(series.tracks[t].label) for t in (track, *found.held[:_SAMPLE]))
+    return bool(mine) and not any(held)
 
 
 def _has_another_column(found: Sum, track: int, series: Series) -> bool:
@@ -146,9 +157,9 @@ def _names_its_parts(found: Sum, series: Series, *, alone: bool) -> bool:
     section = found.parts[0].item.section
     if not alone:
         return what == normalise(section or "")
-    said = normalise(" ".join([section or "", series.context, *(track.label for track in series.tracks[:20])]))
+    named = normalise(" ".join([section or "", series.context, *(track.label for track in series.tracks[:20])]))
     labels = [normalise(part.item.label) for part in found.parts]
-    return what in said or all(what in label for label in labels) or found.total is series.items[-1]
+    return what in named or all(what in label for label in labels) or found.total is series.items[-1]
 
 
 def _holds_subtotal(values: list[Decimal], gap: Decimal) -> bool:

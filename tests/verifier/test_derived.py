@@ -97,6 +97,8 @@ INNOCENT = {
     "a part of a balance": "|Shares\nOutstanding at January 1|1,200\nGranted|300\nExercised|(100)\n"
     "Exercisable at December 31|520",
     "revalued": "|Fair value\nOpening|5,400\nGranted|2,000\nExercised|610\nClosing|9,100",
+    "revalued beside shares": "|Shares|Intrinsic value\nOpening|1,200|5,400\nGranted|300|\nExercised|(100)|610\n"
+    "Closing|1,400|9,100",
     "some of the shares": "|Share\nCoast|41%\nInland|33%\nIsles|12%",
 }
 
