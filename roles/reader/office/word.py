@@ -132,7 +132,7 @@ class _Walker:
             # Word may record a break that was typed a second time, where the new page starts.
             turns, self._page_has_content = self._page_has_content, False
             self.page += turns
-            return "\f" * turns + "\n" * (element.tag == f"{W}br")
+            return "\f" * turns + ("\n" if element.tag == f"{W}br" else "")
         self._page_has_content |= element.tag != f"{W}rPr"
         if (
             element.tag in _NOTES
@@ -141,7 +141,7 @@ class _Walker:
             self._cited += 1
             self._waiting.append((raised(str(self._cited)), note))
             return self._waiting[-1][0]
-        return str(element.text or "") if element.tag == f"{W}t" else _CHARACTERS.get(str(element.tag), "")
+        return str(element.text or "") if element.tag == f"{W}t" else _CHARACTERS.get(element.tag, "")
 
     def _chart(self, chart: Any) -> Iterator[Item]:
         for block in chart_blocks(self._part.related_parts[chart.get(_RELATION)].blob, self.page):
