@@ -32,6 +32,7 @@ _FORECAST = re.compile(any_of(words.HAN_FORECASTS))
 _CLASS = re.compile("国有|民营|私营|股份制|外商|港澳台|集体|大中?型|中小型|小微?型|国家级|省级|市级|男|女")
 # 挂牌公司 and 发行公司债券 name no company.
 _NO_NAME = re.compile("挂牌|发行|注册|新增|设立|引进|各类|跨国|基金公司|期货公司|担保公司|贷款公司")
+_PLACE = re.compile(r"在[^，]*(?:(?:国家|地区|市场|领域)，|沿线\Z)")
 _NOUN_AFTER = re.compile(rf"[{HAN}]{{2,6}}(?=[，,;。]|\Z)")
 
 
@@ -53,6 +54,7 @@ class _Reader:
         self._named: str | None = None  # The last subject that means something alone.
         self._among_parts = False
         self._forecast = False
+        self._is_narrowed = False  # The sentence opened with a place, as in 在沿线国家，完成营业额….
 
     def read(self, gap: Gap, after: Gap, quantity: Quantity) -> Statement:
         text = _ASIDE.sub(lambda aside: "" if TIME not in aside[0] else aside[0], gap.text)
@@ -74,6 +76,8 @@ class _Reader:
         statement.time = own or self._time
         if own and statement.confidence == "medium" and not phrase.strip("为是"):
             statement.confidence = "high"
+        if self._is_narrowed:
+            statement.topic.doubt("low")
         if after.text.startswith(("兑", "中")) or (quantity.unit in _DURATIONS and not _MEASURE.search(subject)):
             return unknown()
         statement.bases = bases_in(gap.words) + (("forecast",) if self._forecast else ())
@@ -83,6 +87,7 @@ class _Reader:
 
     def _enter(self, gap: Gap, start: int) -> None:
         self._forecast = self._forecast or bool(_FORECAST.search(gap.text))
+        self._is_narrowed = self._is_narrowed or (not self._topic and bool(_PLACE.match(gap.words)))
         scopes = [part for part in _BREAK.split(gap.part(0, start).words) if part.endswith(("中", "方面"))]
         if scopes and scopes[-1] != "其中":
             self._whole, self._among_parts = scopes[-1].removesuffix("中").removeprefix("在")[-_LONGEST:], True

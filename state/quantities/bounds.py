@@ -19,6 +19,7 @@ _AFTER = {
 _REACH = 28
 _NOT_BOUNDS = chinese.NOT_BOUNDS | {f"{verb} up to" for verb in ("went", "moved", "add", "adds", "added", "adding")}
 _NOT_BOUNDS |= {f"{change} over" for change in ("increase", "decrease", "growth", "improvement", "%")}
+_NOT_BOUNDS |= {f"{size} {way} than" for size in ("%", "million", "billion", "points") for way in ("higher", "lower")}
 BOUND_BEFORE = re.compile(rf"(?:(?<![A-Za-z])|(?![A-Za-z]))((?ai:{any_of([*_BEFORE, *_NOT_BOUNDS])})) ?\Z")
 _BOUND_AFTER = re.compile(rf" ?((?ai:{any_of(_AFTER)}))(?![A-Za-z]| than)|(?:\+|-plus)(?! ?[0-9$])")
 _TIME_UNITS = frozenset(DURATIONS.values())

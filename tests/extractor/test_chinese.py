@@ -20,3 +20,7 @@ def test_a_kind_of_company_is_no_entity():
 def test_what_is_newly_added_is_a_level_and_not_a_change():
     [claim] = claims("全年城镇就业新增21.9万人。")
     assert claim.subject == "城镇就业新增"
+
+
+def test_a_figure_for_one_place_is_not_taken_for_the_whole():
+    assert claims("在“一带一路”沿线24个国家，完成营业额14.2亿美元。")[-1].confidence == "low"

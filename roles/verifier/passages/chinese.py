@@ -30,7 +30,8 @@ LINKS = [
         ("old", rf"[，、]?(?:[比较与]|相比|相较于?){_WHEN}的?"),
         ("other", rf"[，;(]{_WHEN}(?:为|是|:)?"),
         ("change", rf"\)?(?:相比)?[，、]?{_CHANGE}"),
-        ("multiple", rf"，?(?:为|是|相当于){_WHEN}的"),
+        ("multiple", rf"，?(?:为|是|相当于){_WHEN}的|的"),
+        ("old", rf"，?(?:为|是|相当于){_WHEN}"),
     )
 ]
 OPENINGS = [

@@ -28,7 +28,7 @@ _A_MOVE = rf"(?:an? |the )?(?:net |total |overall |slight )?{_NOUN}"
 _THAT_IS = r"(?:(?:(?:which|this|and) )?(?:was|is|represent\w+|reflect\w+|resulting in|or|for) )?"
 _VERSUS = r"(?:(?:as |when )?compared (?:to|with)|versus|vs\.?|against)"
 _WHEN = (
-    rf"(?:{any_of(english.MONTHS)}\.?|\d+(?:[/-]\d+)*(?:st|nd|rd|th)?|fy ?\d*|[qh][1-4]|fiscal|financial|calendar"
+    rf"(?:{any_of(english.MONTHS)}\.?|\d+(?:[/-]\d+)*(?:st|nd|rd|th|'s)?|fy ?\d*|[qh][1-4]|fiscal|financial|calendar"
     r"|(?:(?:prior|last|full|half|year|three|six|nine|twelve|\d+)-)?(?:years?|quarters?|months?|weeks?|periods?)(?:'s)?"
     r"|half|year-(?:end|ago|earlier)|end(?:ed|ing)?|ago|earlier|prior|previous|preceding|last|current|same|comparable"
     r"|corresponding|first|second|third|fourth|three|six|nine|twelve|full)"
@@ -71,7 +71,7 @@ OPENINGS = [
 ]
 MOVE = re.compile(rf"{_VERB}|{_NOUN}|\b(?:higher|lower|fewer|(?:more|less)(?= than(?: the)?\Z))")
 MOVE_AFTER = re.compile(rf" (?:year-over-year )?(?P<move>{_NOUN}|higher|lower)\b")
-A_BEFORE_CHANGE = re.compile(rf"{TAIL}{_THAT_IS}(?:an?|which was|or|)")
+A_BEFORE_CHANGE = re.compile(rf"{TAIL}{_THAT_IS}(?:an?|(?:which )?w(?:as|ere)|or|)")
 SEQUEL = re.compile(
     rf"(?:the|this|that) (?:(?:represent\w+|was|is) an? )?(?:[APD](?:,? or [APD],?| \([APD]\))? )?(?P<move>{_NOUN})"
     r"(?: of [APD](?:,? or [APD],?| \([APD]\))?)?"
@@ -83,6 +83,9 @@ ASIDE = re.compile(
     r"| \((?![APD]\)|(?:up|down|an? \w+ of) [APD]|(?:fy ?)?[\d/]+: A\))[^()]*\)"
     r"|,? (?:or|and) (?:up |down )?P (?:in|at|on an?) (?:constant|organic|local)(?: [a-z]+){1,2}?(?:,|(?= to\b))"
 )
+# After these, a number is a cause of the change, or is further back than its start.
+NOT_THE_START = re.compile(rf"(?! {_TIME}) (?:of|in) [a-z]|[^,;]{{0,12}}\b\w+ years (?:ago|earlier)")
+NAMED_START = re.compile(rf"\b(?:from|over|on) {_TIME}")
 LAST_YEARS = re.compile(r"\((?:fy ?)?[\d/]+: \Z")
 OTHER_BASIS = re.compile(
     _words("""constant organic organically like-for-like real_terms inflation annualised annualized compound cagr
@@ -139,7 +142,7 @@ SHARE_OF_A_NAME = re.compile(
 SHARE_VERB = _pattern("accounted accounts accounting represented represents representing contributed made_up share")
 BOUNDED_RATE = re.compile(
     r"\b(?P<name>(?:utili[sz]ation|occupancy|unemployment|literacy|vacancy|graduation|response|turnout|pass)(?: rate)?"
-    r"|market share|load factor|gross margin|ownership interest)"
+    r"|market share|share of (?:total )?(?:revenue|sales)|load factor|gross margin|ownership interest)"
     r"(?: (?:was|is|of|at|reached|stood at|averaged|(?:rose|increased|grew|improved|fell) to))+ \Z"
 )
 WHOLE_GROUP = re.compile(

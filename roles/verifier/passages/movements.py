@@ -121,6 +121,11 @@ def _continue(found: list[Movement], figure: Figure, link: str, is_chinese: bool
     movement, said = found[-1], link
     if movement.lead == "pair":
         link = link.rpartition("respectively")[2].strip()
+    if link == "and" and (first := movement.new) and movement.figures == [first] and not movement.word:
+        years = _year(first), _year(figure)  # "4 in 2022 and 5 in 2023"
+        if all(years) and years[0] != years[1] and figure.is_like(first):
+            movement.new, movement.old = (first, figure) if years[0] > years[1] else (figure, first)
+            return True
     role, match = _role(link, is_chinese)
     if not is_chinese and (move := english.MOVE_AFTER.match(figure.after)) and role in (None, "same"):
         role, said = ("change", move["move"]) if english.A_BEFORE_CHANGE.fullmatch(link) else (None, "")
@@ -177,7 +182,9 @@ def _take(movement: Movement, role: str, figure: Figure, said: str, is_chinese: 
         movement.old = figure
         movement.old_is_level = role == "old" or movement.new is not None
         # "up 5% on last year, compared with 20 in the last quarter" has two starting points.
-        if role == "other" and movement.since and not is_chinese:
+        if role == "other" and movement.changes and (movement.since or english.NAMED_START.search(figure.before)):
+            movement.is_sure &= is_chinese
+        if english.NOT_THE_START.match(figure.after):
             movement.is_sure = False
     if move := (chinese if is_chinese else english).MOVE.search(said):
         before = movement.direction
