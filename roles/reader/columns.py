@@ -57,7 +57,7 @@ def fixed_width_tables(source: str, lines: Sequence[tuple[int, int, int]]) -> It
 def _phrases(source: str, start: int, end: int) -> list[_Phrase]:
     while start and source[start - 1] in " \u3000\xa0":
         start -= 1
-    line = _LEADER.sub(lambda dots: " " * len(dots.group()), source[start:end])
+    line = _LEADER.sub(lambda dots: " " * len(dots.group()), source[start:end]).replace("\xa0", " ")
     if "\t" in line or "|" in line:
         return []
     phrases: list[_Phrase] = []

@@ -62,6 +62,11 @@ def test_any_aligned_table_reads_back_in_the_usual_encodings(seed):
     assert grid(table) == rows
 
 
+def test_no_break_spaces_line_up_columns_as_spaces_do():
+    source = "Sales by region\n\nRegion   2023\nNorth   1,250\nSouth     830\n".replace(" ", "\xa0")
+    assert grid(tables(document("a.txt", source))[0]) == [["Region", "2023"], ["North", "1,250"], ["South", "830"]]
+
+
 def test_prose_with_double_spaces_and_numbered_lists_is_no_table():
     source = "1.  Sales rose 5%.  Costs were $3 million.\n2.  Staff numbered 300.  That is 12 more.\n"
     assert not tables(document("a.txt", source))
