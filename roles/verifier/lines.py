@@ -96,7 +96,9 @@ def _across(series: Series, lowest: list[str]) -> Iterator[Series]:
 
 def _may_add_across(names: list[str]) -> bool:
     """A roll-forward or a reconciliation has no column called a total. Years side by side add up to nothing."""
-    if not 2 < len(names) <= _MOST_ACROSS or (all(map(period_of, names)) and len(set(map(period_of, names))) > 2):
+    periods = {period_of(name) or "" for name in names}
+    alike = len(periods) > 2 and len(set(map(len, periods))) == 1  # Quarters do add up to their year.
+    if alike or not 2 < len(names) <= _MOST_ACROSS:
         return False
     return any(map(words.OPENING.search, names)) or not any(map(words.CHANGE_COLUMN.search, names))
 

@@ -58,6 +58,8 @@ TABLES = {
         "a total not called one": "|2024|2023\nLand|24,691|23,447\nPlant|80,206|78,315\n"
         "At cost|[104,897>104,987]|101,762",
         "a schedule": "|Due\nNext year|1,426\nThereafter|6,165\nTotal principal|[7,591>7,951]\nDiscount|(93)",
+        "quarters to a year": "|Q1 2024|Q2 2024|Q3 2024|Q4 2024|2024\nCoast|131|142|157|166|[596>569]\n"
+        "Inland|257|266|241|290|1,054\nIsles|412|377|398|405|1,592",
         "rolled across one row": "|Opening|Additions|Disposals|Closing\nLand|1,310|205|40|[1,475>1,745]",
         "rolled over years": "|Units\nBalance at December 31, 2022|1,310\nGranted|205\nVested|(40)\n"
         "Balance at December 31, 2023|1,475\nGranted|311\nVested|(92)\n"
