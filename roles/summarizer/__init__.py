@@ -2,6 +2,7 @@
 
 from swarm.roles.summarizer.ranking import key_facts
 from swarm.roles.summarizer.report import Prose, Section, Writer
+from swarm.state.dictionary import dictionary_with
 from swarm.state.work import Report, SummarizeInput
 
 
@@ -18,7 +19,10 @@ def summarize(job: SummarizeInput, prose: Prose | None = None) -> Report:
         and fact.id not in fields.cited
         and not any(evidence.place in in_findings for evidence in fact.evidence)
     ]
-    facts, statements = writer.facts(key_facts(undisputed, job.key_facts)), writer.statements()
+    facts, statements = (
+        writer.facts(key_facts(undisputed, job.key_facts, dictionary_with(job.dictionary))),
+        writer.statements(),
+    )
     body = (findings, fields, summary, facts, writer.legend(), statements)
     sections = (writer.verdict(), *body, writer.gaps(), writer.coverage(), writer.sources())
     return Report(

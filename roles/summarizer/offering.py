@@ -10,11 +10,13 @@ from swarm.config.models import Language
 from swarm.roles.summarizer.phrases import phrase
 from swarm.roles.summarizer.ranking import key_facts
 from swarm.roles.summarizer.wording import label, one_line
+from swarm.state.dictionary import dictionary_with
 from swarm.state.document import Span
 from swarm.state.facts import Fact
 from swarm.state.labels import normalise
 from swarm.state.quantities import english, scan
 from swarm.state.result import Result
+from swarm.state.work import SummarizeInput
 
 MOST_OFFERED = 80
 MOST_ERROR = Decimal("0.05")  # Of rounding: 4.2 may become 4, but 1.4 may not become 1.
@@ -39,13 +41,16 @@ def undisputed(result: Result) -> list[Fact]:
     return [fact for fact in result.facts if (fact.subject or fact.statement) and not is_disputed(fact)]
 
 
-def offered(result: Result, most_bytes: int, language: Language) -> dict[str, Fact]:
+def offered(job: SummarizeInput, most_bytes: int) -> dict[str, Fact]:
     """By the short id that the model sees, most relevant first."""
+    result, language = job.result, job.language
     usable = {fact.id: fact for fact in undisputed(result)}
     unclear = _told_apart_by_nothing(usable.values())
     answers = chain.from_iterable(zip_longest(*(answer.facts for answer in result.fields)))
     ranked = key_facts(
-        [fact for fact in usable.values() if fact.value is not None and fact.id not in unclear], MOST_OFFERED
+        [fact for fact in usable.values() if fact.value is not None and fact.id not in unclear],
+        MOST_OFFERED,
+        dictionary_with(job.dictionary),
     )
     statements = [fact for fact in usable.values() if fact.value is None]
     for n, statement in enumerate(statements[:MOST_OFFERED], 1):

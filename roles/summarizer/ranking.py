@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import chain, islice, zip_longest
 
+from swarm.state.dictionary import Dictionary
 from swarm.state.facts import Fact
 from swarm.state.labels import normalise
 
@@ -12,20 +13,20 @@ FACTS_PER_SUBJECT = 2
 _TRUST = {"high": 2.0, "medium": 0.5, "low": -2.0}
 
 
-def key_facts(facts: Sequence[Fact], most: int) -> list[Fact]:
+def key_facts(facts: Sequence[Fact], most: int, dictionary: Dictionary) -> list[Fact]:
     """The best first, with the sources taking turns. `facts` is in reading order.
 
     Authors put what matters first, and repeat it: the same figure in several places, and the same subject for
-    several periods.
+    several periods. A measure that the dictionary knows matters too.
     """
     by_source: defaultdict[str, list[Fact]] = defaultdict(list)
     for fact in facts:
         by_source[fact.evidence[0].source].append(fact)
-    turns = chain.from_iterable(zip_longest(*(_ranked(group, most) for group in by_source.values())))
+    turns = chain.from_iterable(zip_longest(*(_ranked(group, most, dictionary) for group in by_source.values())))
     return list(islice(filter(None, turns), most))
 
 
-def _ranked(facts: list[Fact], most: int) -> list[Fact]:
+def _ranked(facts: list[Fact], most: int, dictionary: Dictionary) -> list[Fact]:
     subjects = {fact.id: normalise(fact.subject or "") for fact in facts}
     mentions = Counter(subjects.values())
     years = Counter(fact.period[:4] for fact in facts if fact.period)
@@ -42,6 +43,7 @@ def _ranked(facts: list[Fact], most: int) -> list[Fact]:
             + 2.0 * (1 - position / len(facts)) ** 4
             + (0 if not fact.period else 2.5 if fact.period[:4] == main_year else 1)
             + (0 if fact.unit is None else 0.25 if fact.unit == "%" else 1)
+            + 1.5 * bool(dictionary.entry(fact.subject or ""))
             - 3 * (not fact.value)
             - len(subjects[fact.id]) / 40
         )

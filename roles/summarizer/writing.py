@@ -74,7 +74,7 @@ def expected(job: SummarizeInput, room: Room) -> list[Ask]:
 class _Author:
     def __init__(self, job: SummarizeInput, room: Room, answers: Mapping[str, bytes | Fault]) -> None:
         self._job, self._room, self._answers = job, room, answers
-        self.facts = offered(job.result, room.input_bytes, job.language)
+        self.facts = offered(job, room.input_bytes)
         several = len({fact.entity for fact in self.facts.values()} - {None}) > 1
         self.lines = {name: line(name, fact, job.language, names_entity=several) for name, fact in self.facts.items()}
         self.due: dict[str, Ask] = {}

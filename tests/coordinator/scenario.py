@@ -32,15 +32,16 @@ class Scenario:
     def __init__(self, sources, fields=(), *, answer=None, **settings):
         self.model, self.requests = answer, []
         settings = checked(OmegaConf.to_container(OmegaConf.merge(msgspec.to_builtins(Settings()), settings)))
-        self.blobs = {sha256(text.encode()): text.encode() for text in sources.values()}
+        sources = {name: data if isinstance(data, bytes) else data.encode() for name, data in sources.items()}
+        self.blobs = {sha256(data): data for data in sources.values()}
         self.log = [
             TaskOpened(
                 run="r",
                 at="2025-01-02T03:04:05Z",
                 digest=None,
                 sources=tuple(
-                    StoredSource(id=f"S{n}", name=name, read_as=name, blob=sha256(text.encode()))
-                    for n, (name, text) in enumerate(sources.items(), 1)
+                    StoredSource(id=f"S{n}", name=name, read_as=name, blob=sha256(data))
+                    for n, (name, data) in enumerate(sources.items(), 1)
                 ),
                 fields=tuple(Field(name=field) if isinstance(field, str) else field for field in fields),
                 settings=settings,
