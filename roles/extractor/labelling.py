@@ -24,6 +24,7 @@ from swarm.state.terms import terms_of
 
 FEWEST_CHARACTERS = 12
 _ENDED = re.compile(r"""[.!。！]["'”’)）]?$""")
+_DATES = re.compile(r"(?: [a-z]+)? (?:in|of|for|during|at|on)(?: the)? ")  # Between a number and its own period.
 _CHANGE = re.compile(r"(?: change|变动)(?= \(|$)")
 _PART = re.compile(r" \([^()]+\)$")
 _FORECAST = re.compile(rf"\b{any_of(words.FORECASTS | words.CONDITIONS)}\b|预计|预期|计划|目标|力争", re.IGNORECASE)
@@ -76,7 +77,11 @@ class Labelling:
         return [candidate for candidate in found if values[_labels(candidate.claim)] == 1]
 
     def misfit(self, candidate: Candidate, also: str = "") -> str | None:
-        old = self._numbers[candidate.span]
+        old, text = self._numbers[candidate.span], self._passage.unit.text
+        for span, period in find_periods(text, Span(candidate.span.end, candidate.quote.end))[:1]:
+            is_its_own = _DATES.fullmatch(text, candidate.span.end, span.start)
+            if is_its_own and candidate.claim.period not in (None, old.period, period):
+                return f"The sentence dates this number {period}."
         context = f"{self._passage.around(candidate.quote)} {old.subject or ''} {also}"
         return misfit(candidate.claim, old, context, self._periods)
 

@@ -173,3 +173,10 @@ def test_one_label_for_two_values_is_no_label():
     text = "Throughout 2023 our warranty claims kept climbing. They came in at $4.2 million, or maybe at $5.3 million."
     _, result = run_with(labelling(A=("warranty claims", "2023"), B=("warranty claims", "2023")), text)
     assert numbers(result) == numbers(Scenario({"a.md": text}).finish())
+
+
+def test_a_period_that_directly_follows_a_number_is_its_period():
+    text = "Passengers came back. Over 2024 our ferries carried lots of them, against 2.1 million in 2023."
+    for period, models in (("2024", [None]), ("2023", [MODEL])):
+        _, result = run_with(labelling(A=("passengers", period)), text)
+        assert [fact.evidence[0].model for fact in result.facts] == models
