@@ -86,7 +86,8 @@ def _culprit(group: list[PlacedCheck], sightings: Mapping[Place, Sighting], vouc
     counts = Counter(place for placed in group for place in {figure[0] for figure in placed.places})
     shared = [place for place, count in counts.items() if count == len(group)]
     doubted = shared if len(shared) == 1 else [place for place in shared if not vouched[place]]
-    return sightings[doubted[0]] if len(doubted) == 1 and len(counts) > 1 else None
+    # A dash or a zero is in few checks because it adds nothing, not because it is doubtful.
+    return sightings[doubted[0]] if len(doubted) == 1 < len(counts) and sightings[doubted[0]].claim.value else None
 
 
 def _numbered(found: list[Finding]) -> Iterator[Finding]:

@@ -9,8 +9,8 @@ MOST_LISTED = 6
 # For one, for several, and in Chinese.
 _WORDS = {
     "slide": ("slide {}", "slides {}", "第 {} 张幻灯片"),
-    "line": ("line {}", "lines {}", "第 {} 行"),
     "page": ("p. {}", "pp. {}", "第 {} 页"),
+    "line": ("line {}", "lines {}", "第 {} 行"),
 }
 
 

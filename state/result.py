@@ -11,7 +11,15 @@ from swarm.state.facts import Fact, Pending
 from swarm.state.failure import Failure
 
 GapKind = Literal[
-    "unread_source", "unread_page", "failed_unit", "unprocessed", "not_compared", "missing_field", "model", "unfunded"
+    "unread_source",
+    "unread_page",
+    "unread_part",
+    "failed_unit",
+    "unprocessed",
+    "not_compared",
+    "missing_field",
+    "model",
+    "unfunded",
 ]
 
 

@@ -56,7 +56,7 @@ class Verified(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class AlignInput(msgspec.Struct, frozen=True, kw_only=True):
-    sightings: tuple[Sighting, ...]  # Those that have a subject, in order of source and offset.
+    sightings: tuple[Sighting, ...]  # In order of source and offset.
     dictionary: tuple[Entry, ...] = ()
 
 

@@ -1,10 +1,12 @@
 """Documents that trip up naive tools, from their bytes to the result."""
 
 import csv
+import io
 from decimal import Decimal
 from pathlib import Path
 
 import pytest
+from openpyxl import Workbook
 
 from swarm import outputs
 from swarm.protocol import Files
@@ -192,3 +194,25 @@ def test_a_formula_or_a_script_stays_text():
     assert any("cmd" in cell for row in rows for cell in row)
     assert not [cell for row in rows for cell in row if cell.startswith("=")]
     assert "<script" not in run.run.report.markdown
+
+
+def test_bulletins_in_one_file_are_dated_by_the_year_that_each_opens_with():
+    bulletin = "{1}年3月20日\n\n{0}年，全市经济稳中有进。\n\n一、农业\n\n全年粮食产量{2}万吨。\n\n"
+    result = audit(
+        "某市2021年统计公报\n\n" + bulletin.format(2021, 2022, 98.5) + bulletin.format(2022, 2023, 99.7), suffix="txt"
+    )
+    assert ([fact.period for fact in result.facts], result.findings) == (["2021", "2022"], ())
+
+
+def test_a_formula_with_no_saved_value_is_a_gap():
+    book, file = Workbook(), io.BytesIO()
+    for row in (["Item", 2023], ["Tools", 30], ["Toys", 12], ["Total", "=SUM(B2:B3)"]):
+        book.active.append(row)
+    book.save(file)
+    result = audit(file.getvalue(), suffix="xlsx")
+    assert ([gap.kind for gap in result.gaps], result.findings, result.facts[0].evidence[0].cell) == (
+        ["unread_part"],
+        (),
+        "B2",
+    )
+    assert result.completeness < 1

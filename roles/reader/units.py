@@ -26,6 +26,8 @@ _COVER = 30  # Blocks.
 
 _FILER = re.compile(r"\(exact name of ", re.IGNORECASE)
 _REPORT = re.compile(r"\breport\b|报告|[年季]报", re.IGNORECASE)
+_DATELINE = re.compile(r"\d{4} ?年 ?\d{1,2} ?月(?: ?\d{1,2} ?日)?")
+_OPENING_YEAR = re.compile(r"\d{4} ?年(?=[是，,])")
 _COUNTED = re.compile(r"(?:[A-Za-z]{1,10} ?|第)?\d|[(（第]?[一二三四五六七八九十]{1,3}[、)）章节]")
 _NUMBERING = re.compile(
     r"(?:\d{1,2}(?:\.\d{1,2})*[.)、．](?!\d)|[(（]\w{1,3}[)）]|[一二三四五六七八九十]{1,3}、)\s*"
@@ -120,6 +122,8 @@ class _Cutter:
     def cut(self, blocks: list[Placed]) -> None:
         for index, block in enumerate(blocks):
             if block.kind == "paragraph":
+                if index:
+                    self._new_report(block, before=blocks[index - 1])
                 self._paragraph(block.span)
                 continue
             self._flush()
@@ -131,6 +135,14 @@ class _Cutter:
         if not self.placements and blocks:
             self._path = []
             self._add(blocks[-1].span)
+
+    def _new_report(self, block: Placed, before: Placed) -> None:
+        """Of several bulletins in one file the later may have no title, but each opens with its year after its date."""
+        year = _OPENING_YEAR.match(self._text, block.span.start)
+        if year and _DATELINE.fullmatch(before.span.of(self._text).strip()):
+            self._flush()
+            self._path = []
+            self._titles = [*self._titles[:1], Placed("heading", Span(*year.span()))]
 
     def _heading(self, block: Placed, before: Placed | None) -> None:
         # Like headings with nothing between them are the lines of one heading, unless they count sections or years.

@@ -140,8 +140,7 @@ def _source(run: Run, source_id: str) -> ev.StoredSource:
 
 def _comparable(run: Run) -> list[Sighting]:
     """With code's labels, so that no model can make or unmake what the comparison finds."""
-    found = (run.store.sightings[place] for place in sorted(run.store.sightings, key=reading_order))
-    return [sighting for sighting in found if sighting.claim.subject]
+    return [run.store.sightings[place] for place in sorted(run.store.sightings, key=reading_order)]
 
 
 def _source_read(job: Job, reply: Reply) -> Verdict:
@@ -154,6 +153,7 @@ def _source_read(job: Job, reply: Reply) -> Verdict:
         title=document.title,
         units=tuple(document.units),
         unread_pages=document.unread_pages,
+        omissions=document.omissions,
         chinese=is_chinese(document.text),
     )
 
@@ -188,9 +188,16 @@ def _judged(
 
 
 def _placed(checks: Iterable[Check], figures: Mapping[int, list[Sighting]]) -> tuple[PlacedCheck, ...]:
-    """A check that rests on a number which is not a fact is no check."""
+    """A check that rests on a number which is not a fact is no check. One that rests on OCR may be a misreading."""
+
+    def weighed(check: Check) -> Check:
+        is_scanned = not check.passed and any(s.evidence.ocr for index in check.figures for s in figures[index])
+        return msgspec.structs.replace(check, severity="warning") if is_scanned else check
+
     return tuple(
-        PlacedCheck(check=check, places=tuple(tuple(s.evidence.place for s in figures[i]) for i in check.figures))
+        PlacedCheck(
+            check=weighed(check), places=tuple(tuple(s.evidence.place for s in figures[i]) for i in check.figures)
+        )
         for check in checks
         if check.figures and all(index in figures for index in check.figures)
     )

@@ -66,6 +66,7 @@ class SourceRead(msgspec.Struct, frozen=True, kw_only=True, tag=True):
     title: str | None
     units: tuple[str, ...]
     unread_pages: tuple[int, ...]
+    omissions: tuple[str, ...] = ()
     chinese: bool = False
 
 

@@ -41,9 +41,12 @@ def _source_gaps(run: Run) -> Iterator[Gap]:
     for source in run.opened.sources:
         if (read := run.read.get(source.id)) is None:
             yield Gap(kind="unread_source", message=f"{source.name} was not read. {why_unread(run, source)}")
-        elif read.unread_pages:
+            continue
+        yield from (Gap(kind="unread_part", message=f"{source.name} {omission}") for omission in read.omissions)
+        if read.unread_pages:
             pages = f"page{'s' * (len(read.unread_pages) > 1)} {_ranges(read.unread_pages)}"
-            yield Gap(kind="unread_page", message=f"{source.name} has no text to read on {pages}, only a picture.")
+            remedy = "To read it, install factswarm[ocr] or raise limits.max_ocr_pages."
+            yield Gap(kind="unread_page", message=f"{source.name} has only a picture on {pages}. {remedy}")
 
 
 def _work_gaps(run: Run) -> Iterator[Gap]:

@@ -60,7 +60,11 @@ def standing(run: Run) -> Standing:
 def coverage(run: Run, answers: list[FieldAnswer] | None = None) -> Coverage:
     if answers is None:
         answers = standing(run).answers if run.opened.fields else []
-    unread = len(run.opened.sources) - len(run.read) + sum(len(read.unread_pages) for read in run.read.values())
+    unread = (
+        len(run.opened.sources)
+        - len(run.read)
+        + sum(len(read.unread_pages) + len(read.omissions) for read in run.read.values())
+    )
     lacking = [job for job, _ in undone(run) if job.role != "summarizer"]
     return Coverage(
         fields=len(answers),

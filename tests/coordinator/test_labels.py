@@ -131,7 +131,7 @@ def test_a_finding_that_rests_on_a_model_is_a_warning_with_both_sides():
     def answer(request):
         return {"p1": {"verdict": "conflict", "basis": ""}} if seen(request).kind == "pairs" else quiet(request)
 
-    sources = {"a.md": "Turnover was $4.2 million in 2023.", "b.md": "Revenue was $4.7 million in 2023."}
+    sources = {"a.md": "The top line was $4.2 million in 2023.", "b.md": "Revenue was $4.7 million in 2023."}
     [finding] = Scenario(sources, answer=answer, model=MODEL).finish().findings
     assert (finding.severity, [e.text for e in finding.evidence]) == ("warning", ["$4.2 million", "$4.7 million"])
 
