@@ -17,6 +17,7 @@ from swarm.state.store import reading_order
 from swarm.state.telling import Telling
 
 MOST_NUMBERS = 40  # A finding cites further checks only up to this, or it would point at nothing.
+_DERIVED = ("change", "share")  # These are often computed from the very figure that is wrong, so they vouch for none.
 
 
 def findings(
@@ -24,7 +25,12 @@ def findings(
 ) -> list[Finding]:
     """Errors first, then warnings, each in reading order."""
     failed = [placed for placed in checks if not placed.check.passed]
-    vouched = Counter(place for placed in checks if placed.check.passed for place in _places([placed]))
+    vouched = Counter(
+        place
+        for placed in checks
+        if placed.check.passed and placed.check.kind not in _DERIVED
+        for place in _places([placed])
+    )
     found = [_finding(group, sightings, vouched, telling or Telling()) for group in _groups(failed, vouched)]
     found.sort(key=lambda f: (f.severity != "error", [reading_order(e.place) for e in f.evidence], f.message))
     return list(_numbered(found))

@@ -49,7 +49,9 @@ def test_the_table_of_settings_lists_exactly_the_settings():
 
 
 def test_the_config_examples_load():
-    examples = re.findall(r"```yaml\n(.*?)```", page("usage.md") + page("models.md") + page("extending.md"), re.DOTALL)
+    examples = re.findall(
+        r"```yaml\n(.*?)```", page("usage.md") + page("models.md") + page("extending.md") + page("checks.md"), re.DOTALL
+    )
     for example in examples:
         Path("example.yaml").write_text(example)
         assert Config(file=Path("example.yaml")).settings != Settings() or example.startswith("steps:")
