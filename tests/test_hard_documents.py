@@ -226,3 +226,13 @@ def test_a_finding_on_numbers_from_ocr_is_a_warning():
     run.tell(run.success(sent, json.dumps(document).encode()))
     [finding] = run.finish().findings
     assert (finding.severity, "p. 1 (OCR)" in finding.message) == ("warning", True)
+
+
+@pytest.mark.parametrize(("rows", "total"), [(3, "6,000 | 200 | 30.0"), (2, "10,000 | 150 | 66.7")])
+def test_a_column_that_is_an_average_under_any_name_is_not_summed(rows, total):
+    lines = {
+        3: ["A | 1,000 | 50 | 20.0", "B | 3,000 | 100 | 30.0", "C | 2,000 | 50 | 40.0"],
+        2: ["A | 1,000 | 50 | 20.0", "B | 9,000 | 100 | 90.0"],
+    }
+    result = audit(table("Store | Sales | Orders | Basket", *lines[rows], f"Total | {total}"))
+    assert (result.findings, result.checks.passed) == ((), 2)

@@ -209,6 +209,9 @@ def _failure(relation: Relation, trio: Trio, form: Form, severity: Severity, mar
     size, size_zh = (like(abs(exact), stated, mark, "%" if form == "percent" else unit) for unit in units)
     gap, gap_zh = (like(difference, stated, mark, unit) for unit in units)
     way, way_zh = ("a fall", "减少") if exact < 0 else ("a rise", "增加")
+    ending, ending_zh = (
+        (f"a difference of {gap}", f"相差 {gap_zh}") if by_size else ("so its sign differs", "正负号不符")
+    )
     english, chinese = stated_as(relation.series, trio.label, relation.track, stated)
     return Check(
         kind="change",
@@ -216,6 +219,6 @@ def _failure(relation: Relation, trio: Trio, form: Form, severity: Severity, mar
         figures=trio.figures,
         stated=stated.figure,
         severity=severity,
-        message=f"{english}, but from {old} to {new} is {way} of {size}, a difference of {gap}.",
-        chinese=f"{chinese}，但从 {old} 到 {new} 为{way_zh} {size_zh}，相差 {gap_zh}。",
+        message=f"{english}, but from {old} to {new} is {way} of {size}, {ending}.",
+        chinese=f"{chinese}，但从 {old} 到 {new} 为{way_zh} {size_zh}，{ending_zh}。",
     )

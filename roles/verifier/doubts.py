@@ -1,11 +1,12 @@
 """Innocent readings of a total that its parts do not add up to. A miss is an error only if it has none."""
 
 from decimal import Decimal
+from itertools import permutations
 from math import prod
 
 from swarm.roles.extractor import table_words as words
 from swarm.roles.verifier import relation_words as said
-from swarm.roles.verifier.lines import Series, is_rate
+from swarm.roles.verifier.lines import Item, Series, is_rate
 from swarm.roles.verifier.sums import Sum
 from swarm.state.labels import normalise
 
@@ -18,6 +19,7 @@ def is_excused(found: Sum, track: int, series: Series) -> bool:
     """For a sum that holds in other tracks."""
     return (
         _is_an_average(found, track, series)
+        or _is_a_quotient(found, track)
         or _has_other_shape(found, track)
         or _mixes_measures(found, track)
         or _is_revalued(found, track, series)
@@ -71,7 +73,22 @@ def _is_an_average(found: Sum, track: int, series: Series) -> bool:
         return False
     total = found.total.terms[track].value
     values = [term.value for _, term in found.terms(track) if term.value]
-    return total / _NEAR <= min(values) <= total <= max(values) <= total * _NEAR
+    is_far_from_a_sum = len(values) > 2 and sum(values) >= 2 * total > 0
+    is_alike = total / _NEAR <= min(values) and max(values) <= total * _NEAR
+    return min(values) <= total <= max(values) and (is_alike or (is_far_from_a_sum and series.noun == "row"))
+
+
+def _is_a_quotient(found: Sum, track: int) -> bool:
+    """Such as sales per order: in the total and in its parts it is one track divided by another, at some scale."""
+    items = [found.total, *(part.item for part, term in found.terms(track)[:_SAMPLE] if term.value)]
+
+    def divides(item: Item, above: int, below: int, scale: Decimal) -> bool:
+        own, a, b = (item.terms.get(t) for t in (track, above, below))
+        return bool(own and a and b and b.value and abs(a.value / b.value * scale - own.value) <= own.step)
+
+    scales = [Decimal(10) ** power for power in (0, 2, 3, 4, 6, -3)]
+    pairs = permutations(found.held[:_SAMPLE], 2)
+    return any(all(divides(item, *pair, scale) for item in items) for pair in pairs for scale in scales)
 
 
 def _kind(label: str) -> str:
