@@ -1,5 +1,7 @@
 """The words by which a table says that one row or column is worked out from others, by language."""
 
+import re
+
 from swarm.roles.extractor.table_words import any_of
 
 CHANGE = any_of(
@@ -62,3 +64,11 @@ BOTH_CLAIMS = any_of(
     en=rf"total (?:liabilities(?:,[a-z ,-]+)? (?:and|&) {_EQUITY}|{_EQUITY} (?:and|&) liabilities)",
     zh=f"负债[和及与]{_EQUITY_ZH}",
 )
+# The rows of the standard Chinese income statement.
+FORM_REVENUE = re.compile("营业总收入")
+FORM_COST = re.compile("营业总(?:成本|支出)")
+FORM_PROFIT = re.compile("营业利润(?!率)")
+FORM_STEP = re.compile("[一二三四五六七八九十]、")
+FORM_GAIN = re.compile("^[加减][:：]|收益")
+FORM_LOSS = re.compile("减值损失")
+FORM_DETAIL = re.compile("利息(?:费用|收入)|对联营|以摊余成本")  # Parts of the row above them.

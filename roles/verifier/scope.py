@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from swarm.roles.verifier.income_forms import with_form_sums
 from swarm.roles.verifier.lines import Series, series_of
 from swarm.roles.verifier.passages.sentences import Sentence, sentences_of
 from swarm.roles.verifier.structure import sums_in
@@ -26,7 +27,7 @@ class Scope:
 
     @cached_property
     def sums(self) -> list[tuple[Series, Sum]]:
-        return [(series, found) for series in self.series for found in sums_in(series)]
+        return [(series, found) for series in self.series for found in with_form_sums(series, list(sums_in(series)))]
 
     @cached_property
     def sentences(self) -> list[Sentence]:
