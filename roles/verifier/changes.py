@@ -14,6 +14,7 @@ from swarm.roles.extractor.table_labels import bare_name
 from swarm.roles.verifier import relation_words as said
 from swarm.roles.verifier.lines import Series
 from swarm.roles.verifier.relations import (
+    MISS,
     Fit,
     Relation,
     Trio,
@@ -34,6 +35,7 @@ from swarm.state.periods import period_of
 Form = Literal["amount", "percent", "bps"]
 
 _NEAR = 8  # Tracks among which the two that are compared are looked for.
+_STATEMENT = 80  # The most items among which the part and the whole of a margin are looked for.
 _SHIFTS = (1, -1, 4, -4, 2, -2)  # From a period to the one before, or to the same quarter a year earlier.
 # Digits of agreement needed to believe in a relation.
 _NAMED = 1.0
@@ -187,7 +189,7 @@ def _failures(found: Fit, usual: Form, mark: DecimalMark) -> Iterator[Check]:
     for trio in found.missed:
         forms = _forms(trio)
         form = usual if usual in forms and not trio.first.percent else forms[0]
-        if _weight(trio, form) is not None:
+        if _weight(trio, form) is not None and not _is_ratio_of_changes(found.relation, trio):
             yield _failure(found.relation, trio, form, "warning" if doubt and not found.held else found.severity, mark)
     signed = [t for t in found.held if min(t.first.value, t.second.value) > 0 and t.first.value != t.second.value]
     against = [t for t in signed if t.stated.value * (t.first.value - t.second.value) < 0]
@@ -195,6 +197,22 @@ def _failures(found: Fit, usual: Form, mark: DecimalMark) -> Iterator[Check]:
         costs = [trio for trio in signed if words.DEDUCTION.search(trio.label)]
         if costs or not any(words.RESULT.search(trio.label) for trio in signed):  # Else it may be the one cost.
             yield _failure(found.relation, against[0], _form_of(against[0]), "warning", mark)
+
+
+def _is_ratio_of_changes(relation: Relation, trio: Trio) -> bool:
+    """A margin's formula is often copied into the change column, where it divides one change by another."""
+    items = relation.series.items
+    if len(items) > _STATEMENT or not (trio.first.percent or words.RATE.search(trio.label)):
+        return False
+    ratios = {relation.first: trio.first, relation.second: trio.second, relation.track: trio.stated}
+    rows = [item.terms for item in items if all(t in item.terms and item.terms[t].value for t in ratios)]
+    return any(
+        all(
+            agreement(float(ratio.value), float(ratio.step), *quotient(part[track], whole[track])) != MISS
+            for track, ratio in ratios.items()
+        )
+        for part, whole in permutations(rows, 2)
+    )
 
 
 def _failure(relation: Relation, trio: Trio, form: Form, severity: Severity, mark: DecimalMark) -> Check:

@@ -46,8 +46,11 @@ def check_shares(scope: Scope) -> Iterator[Check]:
         amounts = [track for track in range(len(series.tracks)) if track not in shares]
         names = [measure_of(track.label, scope.dictionary) for track in series.tracks]
         wholes = list(_wholes(series, scope.dictionary)) if series.noun == "row" else []
+        # The change in a margin may be in points, in percent, or one change over another.
+        names_change = said.CHANGE.search if series.noun == "column" else said.CHANGE.fullmatch
+        changes = {index for index, item in enumerate(series.items) if names_change(item.label)}
         for track in shares:
-            indexes = filled(series, track)
+            indexes = [index for index in filled(series, track) if index not in changes]
             found = best_fit(_relations(series, track, amounts, names, wholes), _test, indexes)
             if found and found.weight >= _BELIEVED and len(found.held) > max(1, 2 * len(found.missed) - 1):
                 yield from _checks(found, found.severity, scope.unit.decimal_mark)

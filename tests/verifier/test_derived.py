@@ -95,6 +95,10 @@ INNOCENT = {
     "rounded amounts": "|2024|2023|Change\nA|660|600|10.0%\nB|90|120|(25.0)%\nC|(16)|(5)|248.9%",
     "costs over revenue": "|2024|% of revenue\nRevenue|500|100%\nCosts|700|140%\nLoss|(200)|(40)%",
     "an adjusted margin": "|2024\nRevenue|9,140\nOperating profit|914\nAdjusted profit|1,371\nOperating margin|15.0%",
+    "a ratio of changes": "|2024|2023|Change\nRevenue|9,140|8,312|828\nCost of sales|5,021|4,870|151\n"
+    "Gross profit|4,119|3,442|677\nGross margin|45.1%|41.4%|81.8%",
+    "a change in a margin": "|2024|2023|Change\nRevenue|9,140|8,312|828\nCost of sales|5,021|4,870|151\n"
+    "Gross profit|4,119|3,442|677\nGross margin|45.1%|41.4%|3.7%",
     "stakes": "|Ownership\nAlpha|51%\nBeta|30%\nGamma|25%",
     "a part of a balance": "|Shares\nOutstanding at January 1|1,200\nGranted|300\nExercised|(100)\n"
     "Exercisable at December 31|520",
