@@ -8,6 +8,7 @@ from swarm.roles.extractor import table_words as words
 from swarm.roles.extractor.table_labels import LaneName, name_lanes, scope_of, topic_of
 from swarm.roles.extractor.table_layout import Block, blocks_of
 from swarm.roles.extractor.table_measures import Lender
+from swarm.roles.extractor.table_openings import carried_forward
 from swarm.roles.extractor.table_periods import inherited_period
 from swarm.roles.extractor.table_rows import RowName, name_rows
 from swarm.state.document import Span, Unit
@@ -35,6 +36,7 @@ def _figures(unit: Unit, block: Block) -> Iterator[Candidate]:
     lanes = name_lanes(unit, block, inherited)
     rows = name_rows(text, block, topic, inherited)
     defaults = [None if lane.change or words.OTHER_TIME.search(lane.qualifier) else inherited for lane in lanes]
+    carried = carried_forward(text, block, rows, lanes)
     lender = Lender(unit, block)
     for line in block.lines:
         if not line.figures:
@@ -53,6 +55,8 @@ def _figures(unit: Unit, block: Block) -> Iterator[Candidate]:
             if row.in_dated_section and lane.period and lane.period != row.period:
                 period = row.period
                 doubts.append("low")
+            if closing := carried.get((line.index, number)):
+                subject, period = _subject(closing[0], lane, topic), closing[1]
             if period and not (lane.period or row.period):
                 doubts.append("medium")
             if not (row.subject or lane.qualifier):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from swarm.roles.extractor import table_words as words
 from swarm.roles.extractor.table_headers import Header
 from swarm.roles.extractor.table_layout import Block, Line
-from swarm.roles.extractor.table_periods import relative_period
+from swarm.roles.extractor.table_periods import relative_period, short_period
 from swarm.state.document import Span, Unit
 from swarm.state.folding import HAN
 from swarm.state.periods import find_periods, period_of
@@ -139,6 +139,8 @@ def name_lanes(unit: Unit, block: Block, inherited: str | None) -> list[LaneName
             continue
         elif part := part_of_year(lane.qualifier, inherited):
             lane.qualifier, lane.period = "", part
+        elif short := short_period(lane.qualifier, text):
+            lane.qualifier, lane.period = "", short
         elif relative := relative_period(lane.qualifier, unit, block):
             lane.qualifier, lane.period = "", relative
     _date_changes(lanes)

@@ -6,9 +6,10 @@ from calendar import monthrange
 from swarm.roles.extractor import table_words as words
 from swarm.roles.extractor.table_layout import Block
 from swarm.state.document import Span, Unit
-from swarm.state.periods import find_periods, shifted
+from swarm.state.periods import find_periods, period_of, shifted, supports
 
 _CLOSED = re.compile(r"([0-9]{4})(?:-Q([1-4])|-H([12]))?")
+_SHORT = re.compile(r"(Q[1-4]|[1-4]Q|H[12]|[12]H)[-–/ ]([0-9]{2})")
 _DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 
 
@@ -44,6 +45,13 @@ def relative_period(label: str, unit: Unit, block: Block) -> str | None:
         elif "本报告期" not in label + above:
             return None
     return shifted(base, -1) if words.YEAR_BEFORE.fullmatch(label) else base
+
+
+def short_period(label: str, text: str) -> str | None:
+    """The period of a column such as "Q1-22", if the table or its captions name that year elsewhere."""
+    found = _SHORT.fullmatch(label)
+    period = period_of(found[1] + found[2]) if found else None
+    return period if period and supports(text, period) else None
 
 
 def _nearest(text: str, spans: list[Span]) -> str | None:

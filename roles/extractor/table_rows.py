@@ -15,6 +15,7 @@ from swarm.roles.extractor.table_labels import (
     whole_of,
 )
 from swarm.roles.extractor.table_layout import Block, Line
+from swarm.state.dictionary import dictionary_with
 from swarm.state.facts import Confidence
 from swarm.state.labels import normalise
 from swarm.state.periods import period_between
@@ -44,6 +45,7 @@ def name_rows(text: str, block: Block, topic: str, inherited: str | None) -> dic
     sections: list[Line] = []
     section_period = None
     previous: Line | None = None
+    measure = _measure_in_corner(text, block)
     for line in block.lines:
         label, period = labels[line.index]
         if not line.figures:
@@ -60,6 +62,10 @@ def name_rows(text: str, block: Block, topic: str, inherited: str | None) -> dic
             section = sections[-1] if sections else None
             above = labels[section.index][0] if section else ""
             name = _name_row(label, above, topic, repeated=repeats[normalise(label), period] > 1, dated=bool(period))
+            if measure and label and not section:
+                name = _name_part(label, measure) or name
+            if words.TOTAL.search(label) and not words.SUBTOTAL.search(label):
+                measure = ""
             if name.subject and len(sections) > 1 and section_repeats[normalise(above)] > 1:
                 name.subject = f"{labels[sections[-2].index][0]}: {name.subject}"
             name.label, name.section = row_label(text, line), section
@@ -73,6 +79,21 @@ def name_rows(text: str, block: Block, topic: str, inherited: str | None) -> dic
         previous = line
     _date_movements(list(names.values()))
     return names
+
+
+def _measure_in_corner(text: str, block: Block) -> str:
+    """A header such as "Revenue | 2024 | 2023" says what the rows measure, down to their total."""
+    names = (bare_name(span.of(text)[:MAX_LABEL]) for span in reversed(block.corner))
+    return next((name for name in names if dictionary_with().entry(name)), "")
+
+
+def _name_part(label: str, measure: str) -> RowName | None:
+    """None for a row that names a measure itself."""
+    if words.BARE_TOTAL.fullmatch(label) and not words.SUBTOTAL.fullmatch(label):
+        return RowName(measure, confidence="medium")
+    if dictionary_with().entry(label) or words.BALANCE.search(label):
+        return None
+    return _name_row(label, measure, "", repeated=False, dated=False)
 
 
 def _row_words(text: str, line: Line, inherited: str | None) -> tuple[str, str | None]:
