@@ -165,3 +165,24 @@ def test_every_figure_lands_in_its_own_row_and_column(figures):
     for row in rows:
         sheet.row(*row)
     assert spelt(sheet.parse()) == [["|".join(row) for row in rows]]
+
+
+@pytest.mark.parametrize("section", [[], ["Harbour:"]])
+def test_a_header_at_the_foot_of_a_page_heads_the_rows_on_the_next(section):
+    sheet = Sheet()
+    sheet.y = 560
+    sheet.row("Berth", "2023", "2022")
+    sheet.row("North", "100", "90")
+    sheet.y += 20
+    sheet.lines("The dues were as follows.")
+    sheet.row("", "2025", "2024")
+    for label in section:
+        sheet.row(label)
+    sheet.new_page()
+    sheet.row("Dues", "1,010", "1,020")
+    sheet.row("Fines", "11", "12")
+    assert spelt(sheet.parse()) == [
+        ["Berth|2023|2022", "North|100|90"],
+        "The dues were as follows.",
+        ["|2025|2024", *section, "Dues|1,010|1,020", "Fines|11|12"],
+    ]

@@ -23,6 +23,7 @@ from swarm.roles.reader.pdf.layout import Extent, Line, Page, PlacedTable
 from swarm.roles.reader.pdf.lines import lines_of
 from swarm.roles.reader.pdf.outline import blocks_and_title
 from swarm.roles.reader.pdf.prose import Passage, passages
+from swarm.roles.reader.pdf.stranded import adopt_header
 from swarm.roles.reader.pdf.tables import with_tables
 from swarm.roles.reader.pdf.words import main_direction, read_words, upright
 from swarm.state.failure import JobError
@@ -38,6 +39,7 @@ def parse(data: bytes, limits: ReadLimits) -> Parsed:
     parts: list[Part] = []
     unread: list[int] = []
     recognised: list[int] = []
+    before: tuple[list[Item], Page] | None = None  # The flow that ends `parts`.
     with _PDFIUM, closing(_open(data)) as document:
         count = len(document)
         if count > limits.max_pages:
@@ -51,8 +53,14 @@ def parse(data: bytes, limits: ReadLimits) -> Parsed:
             if page.has_picture and not (page.lines or page.tables):
                 unread.append(page.number)
             for flow in flows([*page.lines, *page.tables]):
-                extend(parts, list(_parts(flow, page)))
+                items = list(with_tables(flow, page.rules, page.number))
+                following = list(_parts(items, flow, page))
+                if before and following:
+                    adopt_header(parts, *before, following[0])
+                extend(parts, following)
+                before = items, page
             if page.sideways:
+                before = None
                 parts.append(Passage([(page.sideways, page.number)], size=0, bold=False, italic=False))
         stated_title = _stated_title(document)
     if not parts and unread:
@@ -110,9 +118,9 @@ def _recognised(page: Any, number: int) -> Page | None:
     return Page(number, 0, width, 0, height, lines, has_picture=True, recognised=True) if lines else None
 
 
-def _parts(flow: list[Item], page: Page) -> Iterator[Part]:
+def _parts(placed: list[Item], flow: list[Item], page: Page) -> Iterator[Part]:
     margins = Extent(min(item.left for item in flow), max(item.right for item in flow))
-    for _, run in groupby(with_tables(flow, page.rules, page.number), key=type):
+    for _, run in groupby(placed, key=type):
         items = list(run)
         yield from passages([item for item in items if isinstance(item, Line)], margins, page.number)
         yield from (item for item in items if isinstance(item, PlacedTable))

@@ -56,7 +56,7 @@ def _find(lines: list[Line], rules: list[Rule], page: int) -> Iterator[Item]:
         end = _body_end(lines, index)
         rows = [line for line in lines[index:end] if _has_figures(line)]
         if _has_digits(rows) and (columns := columns_of(rows)):
-            top, first = _header_range(lines, done, index, columns, rules)
+            top, first = header_range(lines, done, index, columns, rules)
             # Less is a table only under a header, or as the end of one from the page before.
             is_labelled = any(not _is_figure(row.phrases[0]) or not row.phrases[0].is_value for row in rows)
             if (is_labelled and (len(rows) > 1 or len(columns) > 2)) or top < first or index == 0:
@@ -174,7 +174,7 @@ def _shares_columns(above: Line, below: Line) -> bool:
     return 2 * sum(any(Extent(a.left, a.right).overlaps(b) for b in longer) for a in shorter) >= len(shorter)
 
 
-def _header_range(
+def header_range(
     lines: list[Line], floor: int, start: int, columns: list[Extent], rules: list[Rule]
 ) -> tuple[int, int]:
     """Where the header starts, and where the body does: section labels may stand before the first figures."""
