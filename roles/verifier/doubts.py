@@ -73,7 +73,8 @@ def _is_an_average(found: Sum, track: int, series: Series) -> bool:
         return False
     total = found.total.terms[track].value
     values = [term.value for _, term in found.terms(track) if term.value]
-    is_far_from_a_sum = len(values) > 2 and sum(values) >= 2 * total > 0
+    adds_all = all(part.sign > 0 and not part.cost for part in found.parts)  # A difference is small by nature.
+    is_far_from_a_sum = adds_all and len(values) > 2 and sum(values) >= 2 * total > 0
     is_alike = total / _NEAR <= min(values) and max(values) <= total * _NEAR
     return min(values) <= total <= max(values) and (is_alike or (is_far_from_a_sum and series.noun == "row"))
 
