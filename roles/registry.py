@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 
 from swarm.roles.aligner.conflicts import check_conflicts
 from swarm.roles.aligner.repeats import check_repeats
+from swarm.roles.aligner.row_shares import check_row_shares
 from swarm.roles.aligner.twins import check_twins
 from swarm.roles.verifier.balances import check_balances
 from swarm.roles.verifier.changes import check_changes
@@ -45,4 +46,9 @@ PASSAGE_CHECKS: tuple[Callable[[Scope], Iterable[Check]], ...] = (
     check_possible,
 )
 
-FACT_CHECKS: tuple[Callable[[AlignInput], Iterable[Check]], ...] = (check_conflicts, check_repeats, check_twins)
+FACT_CHECKS: tuple[Callable[[AlignInput], Iterable[Check]], ...] = (
+    check_conflicts,
+    check_repeats,
+    check_row_shares,
+    check_twins,
+)

@@ -132,6 +132,8 @@ def contested(field: Field, matches: Sequence[Sighting]) -> set[str]:
         claim = sighting.claim
         key = len(entities) > 1 and normalise(claim.entity or ""), len(units) > 1 and claim.unit, dated or claim.period
         rivals[key].append(sighting)
+        if claim.entity:  # A source gives a field one value, so one about two companies leaves open whose is meant.
+            rivals[sighting.evidence.source, *key[1:]].append(sighting)
     facts: set[str] = set()
     for group in rivals.values():
         exact = min(group, key=lambda s: (s.claim.bound is not None or s.claim.value_to is not None, s.claim.step))

@@ -51,8 +51,11 @@ def _as_one(checks: list[Check], sightings: Sequence[Sighting]) -> Check:
 
 
 def _agreements(group: Group) -> Iterator[Check]:
-    for reading in group.readings:
-        first = reading[0]
+    for alike in group.readings:
+        first = alike[0]
+        # A cost may be printed with either sign, but a rise does not bear out a fall.
+        is_change = first.subject.endswith(("change", "变动"))
+        reading = [m for m in alike if not is_change or m.claim.value * first.claim.value >= 0]
         telling = is_distinctive(first.claim) or (first.claim.period and len(group.readings) == 1)
         elsewhere = any(not mention.in_table or mention.table != first.table for mention in reading[1:])
         if telling and elsewhere:

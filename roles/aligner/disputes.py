@@ -69,8 +69,17 @@ def _between_tables(group: Group, overlap: Overlap) -> Iterator[Dispute]:
         else:
             same_row = rows.differed == 1 and (rows.agreed or (sure and tables.agreed >= 2 * tables.differed))
             unrivalled = alike and _are_the_only_two(group, a, b) and tables.differed <= 1 + tables.agreed
+            is_isolated = tables.differed == 1 or (rows.differed == 1 and rows.matched)
             if same_row or unrivalled or _is_typing_error(group, a, b):
                 yield Dispute(a, b, "error")
+            elif sure and is_isolated and _are_lone_rivals(group, a, b, overlap):
+                yield Dispute(a, b, "warning", ("the two tables may differ in scope", "两表的范围可能不同"))
+
+
+def _are_lone_rivals(group: Group, a: Mention, b: Mention, overlap: Overlap) -> bool:
+    """A short source has few scopes, so two near values under one label are worth a look."""
+    values = sum(any(m.claim.basis == a.claim.basis for m in reading) for reading in group.readings)
+    return a.source == b.source and not overlap.is_in_long_source(a) and values == 2 and _within(a, b, 1.25)
 
 
 def _is_typing_error(group: Group, a: Mention, b: Mention) -> bool:

@@ -63,6 +63,28 @@ def against_row(said: Mention, subject: str, cells: Sequence[Mention], value: De
     )
 
 
+def against_direction(said: Mention, move: str, subject: str, later: Mention, earlier: Mention) -> tuple[str, str]:
+    name, han_name = _names(subject, later.claim.period)
+    way = ("a rise", "上升") if later.claim.value > earlier.claim.value else ("a fall", "下降")
+    size = " ".join(said.sighting.evidence.text.split())
+    return (
+        f'The text says "{move}" of {name}, by {size}, but a table goes from {printed(earlier.sighting)} '
+        f"to {printed(later.sighting)}, which is {way[0]}.",
+        f"正文称{han_name}“{move}”{size}，但表中由{han_printed(earlier.sighting)}变为{han_printed(later.sighting)}，是{way[1]}。",
+    )
+
+
+def against_share(share: Mention, part: Mention, base: Mention, actual: Decimal) -> tuple[str, str]:
+    name, han_name = _names(share.subject, share.claim.period)
+    gap = abs(actual - share.claim.value)
+    return (
+        f"{name} is stated as {printed(share.sighting)}, but a table has {printed(part.sighting)} of "
+        f"{printed(base.sighting)}, which is {actual:.1f}%, a difference of {gap:.1f} percentage points.",
+        f"{han_name}正文中为{han_printed(share.sighting)}，但表中{han_printed(part.sighting)}占"
+        f"{han_printed(base.sighting)}的{actual:.1f}%，相差{gap:.1f}个百分点。",
+    )
+
+
 def twin_rows(a: Mention, b: Mention) -> tuple[str, str]:
     name, han_name = _names(a.claim.subject, a.claim.period)
     return (

@@ -18,6 +18,7 @@ _ANCHORS = 10  # Each mention is compared with this many at most, which keeps th
 class Score:
     agreed: int = 0
     differed: int = 0
+    matched: int = 0  # Equal, even if so round that it may be by chance.
 
 
 def pairs(mentions: Sequence[Mention]) -> Iterator[tuple[Mention, Mention]]:
@@ -53,6 +54,7 @@ class Overlap:
                 for score in (self.of_tables(a, b), self.of_rows(a, b)):
                     score.agreed += same and is_distinctive(a.claim)
                     score.differed += not same
+                    score.matched += same
             for a, b in pairs(_first_of_each_source(group)):
                 score = self.of_sources(a, b)
                 score.agreed += agree(a, b) and is_distinctive(a.claim)

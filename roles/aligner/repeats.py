@@ -15,6 +15,7 @@ from itertools import takewhile
 import msgspec
 
 from swarm.roles.aligner import wording
+from swarm.roles.aligner.directions import opposing, wrong_way
 from swarm.roles.aligner.entities import entities_of_sources, same_entity
 from swarm.roles.aligner.expected import Expected, expected
 from swarm.roles.aligner.groups import LONG
@@ -70,7 +71,8 @@ def check_repeats(job: AlignInput) -> Iterator[Check]:
     for run, fits, is_long in fitted:
         for said in run.figures:
             if any(said in fit.met for fit in fits if fit.doubt < _IN_PASSING):
-                yield from _passed(said, fits)
+                turned = _turned(said, run, fits, is_long=is_long)
+                yield from [turned] if turned else _passed(said, fits)
             elif _can_fail(said, run) and (check := _failed(said, fits, lines, is_long=is_long)):
                 yield check
 
@@ -123,6 +125,21 @@ def _passed(said: Said, fits: list[_Fit]) -> Iterator[Check]:
                 return
 
 
+def _turned(said: Said, run: Run, fits: list[_Fit], *, is_long: bool) -> Check | None:
+    if not (said.move and said.is_plain and _can_fail(said, run)):
+        return None
+    fit = max((fit for fit in fits if said in fit.met), key=lambda fit: (-fit.doubt, fit.support))
+    option = opposing(said, fit.options[said])
+    if not option or not opposing(said, [o for other in fits for o in other.options[said]]):
+        return None
+    is_elsewhere = is_long or option.cells[0].source != said.source
+    # A level that the sentence and the table date differently shows that the columns may have been misread.
+    is_misdated = any(s.claim.period and not (s.is_change or o.is_for(s.claim.period)) for s, o in fit.met.items())
+    if is_misdated or _differs_in_basis(said, option) or fit.support < 1 + 2 * fit.doubt + 3 * is_elsewhere:
+        return None
+    return wrong_way(said, run, fit.line, option)
+
+
 def _is_exact(said: Said) -> bool:
     return said.claim.value_to is None and said.claim.bound in (None, "about")
 
@@ -154,6 +171,7 @@ def _failed(said: Said, fits: list[_Fit], lines: Lines, *, is_long: bool) -> Che
         has_rivals = len(values[fit.doubt]) > (1 if is_far else 3)
         part = _PART.search(said.claim.subject or "") if is_long else None
         is_narrowed = not said.is_plain or bool(part and not wording.name_in(part[1]) <= fit.line.name)
+        is_narrowed |= not same_entity(said.claim.entity, cell.claim.entity)
         doubt = fit.doubt + (is_long or not is_own) + has_rivals + is_narrowed * (1 + (is_long or fit.doubt > _EXACTLY))
         doubt -= doubt == fit.doubt == _IN_PASSING and option.is_for(said.claim.period) and len(values[fit.doubt]) == 1
         if len(option.cells) == 1 and (factor := slip_between(said.sighting, cell.sighting)):

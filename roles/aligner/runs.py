@@ -30,6 +30,7 @@ _TO_A_LEVEL = ("to", "from", "at")
 class Said(Mention):
     is_change: bool
     is_plain: bool  # Nothing after it, such as "of fees" or "per share", makes it something else.
+    move: str = ""  # For a change, the word that says which way it went.
 
 
 @dataclass(slots=True)
@@ -78,8 +79,18 @@ def _runs(quote: str, found: list[tuple[int, Sighting]]) -> list[Run]:
             "of",
             "which",
         ]
-        runs[-1].figures.append(Said(index, sighting, "", sighting.claim, is_change, is_plain))
+        move = _move(before, words, tail, last) if is_change else ""
+        runs[-1].figures.append(Said(index, sighting, "", sighting.claim, is_change, is_plain, move))
     return runs
+
+
+def _move(before: str, words: list[str], tail: list[str], last: Said | None) -> str:
+    if has_han(before):
+        return found[0].rstrip().rstrip("了约为") if (found := wording.HAN_MOVED.search(before)) else ""
+    if tail and tail[0] in wording.COMPARATIVES:  # "5% higher than a rival's" is no change over time.
+        return tail[0] if wording.LINKS.issuperset(set(tail[1:]) - {"than"}) else ""
+    near = [*takewhile(wording.LINKS.__contains__, reversed(words)), *tail[:1]]
+    return next((word for word in near if word in wording.MOVES), last.move if last else "")
 
 
 def _resumes(before: str, run: Run) -> bool:

@@ -63,6 +63,14 @@ _HAN_DROPPED = re.compile(any_of(_HAN_WEIGHTLESS))
 HAN_MOVED = re.compile(rf"{any_of(HAN_MOVES)}[了约为]?\s*$")
 # Their growth is given at constant prices, and their level at current ones.
 HAN_REAL = re.compile("增加值|产值|生产总值")
+# "Improved" and "narrowed" say which way only to one who knows what is good.
+RISES = listed(
+    "increased increase rose rise risen grew grown growth climbed jumped surged up higher 增长 增加 上升 提高 上涨"
+)
+FALLS = listed("decreased decrease fell fall fallen declined decline dropped drop down lower 下降 减少 降低 下跌 下滑")
+# These turn a figure's sign, so a row speaks for such a sentence only if its label has them too.
+SIGNED = re.compile(r"\b(?:loss|deficit|expense|used|outflow|benefit|negative)|[亏损逆]")
+RANK = re.compile(r"\b(?:rank|position|place\b)|排名|位次|名次")
 _TOKEN = re.compile(rf"[{HAN}]|[^\W\d_{HAN}]+|%")
 _ALIKE = spellings({"income": "profit earning loss", "revenue": "sale turnover", "expense": "cost expenditure"})
 _ALIKE["operation"] = "operating"

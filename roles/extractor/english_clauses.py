@@ -34,6 +34,7 @@ _PREDICATE = _pattern(
     rf"(?:(?:(?:was|were|is|are|be|been|went) )?(?P<move>{_MOVE})(?: [a-z]+ly)?(?: (?P<link>by|to|from))?"
     rf"|{any_of(words.LINKS)}(?: (?:flat|unchanged|stable) at)?)$|:$"
 )
+_SHARE_VERB = _pattern(rf"(?: {any_of(words.AUXILIARIES)})* {any_of(words.SHARE_VERBS)}$")
 _NEW_CLAUSE = _pattern(r"[;:] | [–—] |, (?:and|but|while|whereas) | (?:but|while|whereas|that|said) ")
 _JOINED = _pattern(r"^.*?(?:,|\band\b|;) ?")
 _LEAD_IN = _pattern(
@@ -51,6 +52,9 @@ _TAIL_END = _pattern(
 _LATE_TIME = _pattern(rf", {TIME}(?=\.|,? (?:{TIME}|compared|from|due|primarily|driven))")  # ", or 4%, in 2023."
 _PER = _pattern(r"(?:per|an?) (?:(?:diluted|basic|common|ordinary) )?(?:share|[a-z]+(?= |$))")
 _CHANGE_AFTER = _pattern(rf"(?P<noun>{_NOUN})(?: in (?P<what>.+))?|(?P<word>higher|lower|more|less)\b")
+_THAN_ANOTHER = re.compile(
+    r"(?:higher|lower|more|less) than (?:th(?:at|ose) (?:of|in|at|for) |(?:in |at )?(?=[A-Z]))(.+)"
+)
 _FORECAST = _pattern(rf"\b{any_of(words.FORECASTS - {'projects', 'plans', 'target', 'targets'})}\b|\bplans to\b")
 _CONDITION = re.compile(rf"\b(?:{any_of(words.CONDITIONS)}|If)\b")
 _A_CHANGE = _pattern(r", (?:(?:representing|reflecting|which (?:is|was)) )?an?")
@@ -160,7 +164,12 @@ def _opened(gap: Gap, tail: Gap, quantity: Quantity, *, first: bool) -> Statemen
 
 def _subject_first(text: str, tail: Gap, quantity: Quantity) -> Statement | None:
     """ "Revenue was 5", "Revenue rose by 5" and "We reported revenue of 5"."""
-    if (predicate := _PREDICATE.search(text)) and not text.lower().startswith("there "):
+    if share := _SHARE_VERB.search(text):
+        if quantity.unit != "%" or not tail.words.startswith("of "):
+            return None
+        statement = Statement(topic_of(text[: share.start()]))
+        statement.topic.doubt("medium")  # "One customer" is another one each time.
+    elif (predicate := _PREDICATE.search(text)) and not text.lower().startswith("there "):
         phrase = text[: predicate.start()]
         if (actor := _ACTOR.match(phrase)) and actor["verb"].lower() in words.FORECASTS:
             phrase = phrase[actor.end() :]
@@ -254,7 +263,9 @@ def _read_tail(statement: Statement, tail: Gap, quantity: Quantity) -> None:
     statement.bases += bases_in(tail.words)
     after = "" if BASIS.search(tail.words) else tail.words
     own_time = _date(statement, tail)
-    if changed := _CHANGE_AFTER.fullmatch(after) or re.match(r"(?P<word>higher|lower|more|less) than", after):
+    if rival := _THAN_ANOTHER.fullmatch(after):
+        statement.suffix, statement.confidence = f" compared with {rival[1]}", "low"
+    elif changed := _CHANGE_AFTER.fullmatch(after) or re.match(r"(?P<word>higher|lower|more|less) than", after):
         statement.change, statement.fell = True, after.split()[0].lower() in words.FALLS
         statement.confidence = "low" if changed.groupdict().get("what") else "high"
     elif after.startswith("of ") and quantity.unit == "%" and not statement.change:

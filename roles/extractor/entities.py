@@ -29,12 +29,15 @@ _NOT_IN_A_NAME |= english.FUNCTION_WORDS | set(english.MONTHS) | set(words.BASES
 def entity_of_unit(unit: Unit) -> str | None:
     """The company in a heading, else in the title, else the one that a dateline announces."""
     headings = (fold(unit.text, piece.span).text for piece in reversed(unit.pieces) if piece.kind in _ABOVE)
-    found = next(filter(None, map(_COMPANY.fullmatch, headings)), None)
-    if found and (entity := named_entity(found[1])):
-        return entity
-    if entity := _entity_of_title(unit):
+    if entity := next(filter(None, map(company_in, headings)), None) or _entity_of_title(unit):
         return entity
     found = None if unit.rows else _ANNOUNCER.search(unit.text, unit.body.start)
+    return named_entity(found[1]) if found else None
+
+
+def company_in(heading: str) -> str | None:
+    """If the heading is a company's name and nothing more."""
+    found = _COMPANY.fullmatch(heading)
     return named_entity(found[1]) if found else None
 
 

@@ -3,6 +3,7 @@
 import re
 
 from swarm.roles.extractor import prose_words as words
+from swarm.roles.extractor.entities import company_in
 from swarm.state.folding import has_han
 from swarm.state.labels import normalise
 from swarm.state.quantities.english import FUNCTION_WORDS
@@ -18,6 +19,8 @@ def part_named(headings: list[str], body: str) -> tuple[str | None, bool]:
         name = _NUMBERING.sub("", heading).strip(" :：")
         if _is_general(name):
             continue
+        if company_in(heading):  # It is the entity of its section, and may be a subsidiary.
+            return None, True
         is_proper = all(not word[0].islower() or not word.islower() or word in FUNCTION_WORDS for word in name.split())
         if is_proper or name in body or any(map(speaks_of_parts, headings[depth : depth + 2])):
             return name, False

@@ -7,6 +7,7 @@ from swarm.state.quantities import english
 LINKS = listed("""was were is are stood_at stands_at totaled totalled totals totaling totalling reached reaches
     amounted_to amounts_to came_to came_in_at equaled equalled remained remained_at remains hit be been reach total
     numbered exceeded surpassed topped""")
+SHARE_VERBS = listed("made_up make_up makes_up accounted_for account_for accounts_for represented represents")
 MOVES = english.ROSE | english.FELL | listed("increase decrease grow rise fall decline")
 FALLS = english.FELL | listed("decrease decline fall drop reduction lower less fewer")
 CHANGE_NOUNS = listed("increase decrease rise fall decline drop growth reduction improvement")
@@ -68,6 +69,7 @@ BASES = spellings({
     "pro forma": "pro_forma pro-forma",
     "organic": "organic organically like-for-like",
     "underlying": "underlying",
+    "budget": "budgeted",
     "constant currency": "constant_currency constant-currency constant_exchange_rates",
     "constant prices": "constant_prices real_terms 不变价格 不变价 可比价格 可比价 扣除价格因素",
     "sequential": "sequentially quarter-on-quarter quarter-over-quarter 环比",

@@ -189,3 +189,17 @@ def test_the_parts_of_a_business_do_not_contradict_the_whole(headings):
 def test_the_total_of_some_of_the_parts_is_not_the_whole():
     largest = markdown("|2022\nQuay|2,100\nMill|1,800\nTotal|3,900", "## Turnover by major customer ($000)")
     assert failures(f"Turnover was $4.6m in 2022.\n\n{largest}") == []
+
+
+def test_two_tables_of_a_short_source_that_differ_under_one_label_get_a_warning():
+    plan = markdown("|2025 Actual|2026 Budget\nWages|$300,000|$310,000\nTotal running costs|$700,000|$800,000")
+    summary = markdown("|2025 Actual|2026 Budget\nGrants|$900,000|$950,000\nTotal running costs|$700,000|$840,000")
+    assert failures(f"{plan}\n\nIn short:\n\n{summary}") == [("warning", ["$800,000", "$840,000"])]
+
+
+def test_a_budgeted_figure_is_held_to_the_budget_column():
+    table = markdown("|2025 Actual|2026 Budget\nRevenue|$700,000|$800,000")
+    assert not failures(f"{table}\n\nBudgeted revenue for 2026 is $0.8 million.")
+    assert failures(f"{table}\n\nBudgeted revenue for 2026 is $1.1 million.") == [
+        ("error", ["$800,000", "$1.1 million"])
+    ]

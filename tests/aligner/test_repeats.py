@@ -132,3 +132,53 @@ def test_many_sentences_about_many_like_rows_take_linear_time():
         return time.process_time() - start
 
     assert seconds(800) < 24 * seconds(100)
+
+
+MOVED = markdown(
+    "|2024|2023|% change\nRoyalties|$440|$500|(12.0)\nNet loss|(66)|(60)|10.0\nOther income (expense)|45|50|(10.0)",
+    "(in millions)",
+)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "right", "wrong"),
+    [
+        ("Royalties {} 12.0% to $440 million in 2024.", "fell", "rose"),
+        ("Royalties {} by $60 million in 2024.", "decreased", "increased"),
+        ("Royalties were $440 million in 2024, {} 12%.", "down", "up"),
+    ],
+)
+def test_a_change_must_go_the_way_of_its_row(sentence, right, wrong):
+    assert not failures(f"{sentence.format(right)}\n\n{MOVED}")
+    found = aligned(f"{sentence.format(wrong)}\n\n{MOVED}")
+    [(outcome, numbers, message)] = [check for check in found if check[0] != "passed"]
+    assert (outcome, numbers[1:]) == ("error", ["$440", "$500"])
+    assert f'"{wrong}"' in message
+    assert not any(numbers[0] in agreed for outcome, agreed, _ in found if outcome == "passed")
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Net loss increased 10.0% to $66 million in 2024.",
+        "Royalties improved 12.0% in 2024.",
+        "Royalties in Peru rose 12% in 2024.",
+        "Other expense increased $5 million in 2024.",
+        "Royalties in 2024 were 12% higher than a rival's.",
+    ],
+)
+def test_a_direction_that_the_row_cannot_speak_for_is_left_alone(sentence):
+    assert not failures(f"{sentence}\n\n{MOVED}")
+
+
+@pytest.mark.parametrize(
+    ("rows", "severity"),
+    [
+        ("|2024\nFerries|300\nCargo|900\nTotal revenue|1,200", "warning"),
+        ("|2024|Share\nFerries|300|25.0%\nCargo|900|75.0%\nTotal revenue|1,200|100.0%", "error"),
+    ],
+)
+def test_a_share_in_a_sentence_is_held_to_its_row_and_total(rows, severity):
+    text = "Ferries accounted for {}% of revenue in 2024.\n\n" + markdown(rows, "(in millions)")
+    assert not failures(text.format(25))
+    assert failures(text.format(32)) == [(severity, ["32%", "300", "1,200"])]

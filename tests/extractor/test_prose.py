@@ -134,3 +134,21 @@ def test_a_heading_that_is_no_name_narrows_only_under_one_that_speaks_of_parts()
 
 def test_a_chinese_name_does_not_make_a_sentence_chinese():
     assert labels(passage("Rent was $5 in Q2 2023, according to 李明.")) == ["Rent | 2023-Q2"]
+
+
+@pytest.mark.parametrize("heading", ["Vega AG", "Vega plc", "Vega, Inc."])
+def test_a_heading_that_names_a_company_gives_the_entity_and_no_part(heading):
+    assert labels(passage("Revenue was $5 million in 2024.", heading)) == ["Vega | Revenue | 2024"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Students made up 30% of visitors.", ["Students as a percentage of visitors"]),
+        ("Output was 8% lower than that of Vega.", ["Output compared with Vega"]),
+        ("Output was 8% lower than last year.", ["Output change | decrease"]),
+        ("三次产业协调发展，一次能源供应稳定。", []),
+    ],
+)
+def test_words_that_only_look_like_a_change_or_a_count(text, expected):
+    assert labels(passage(text)) == expected

@@ -106,3 +106,11 @@ def test_values_that_disagree_are_contested_and_roundings_are_not():
 def test_a_row_of_the_same_name_in_some_section_gives_way_to_the_subject_itself():
     found = [sighting("Inventories", value=410), sighting("Cash flows: Inventories", value=12)]
     assert filling("inventories 2023", found) == [410]
+
+
+def test_a_source_about_two_companies_fills_only_a_field_that_names_one():
+    vega, lyra = sighting("Revenue", entity="Vega", value=50), sighting("Revenue", entity="Lyra", value=70)
+    assert contested(Field(name="revenue 2023"), [vega, lyra]) == {"50", "70"}
+    assert matching(Field(name="Lyra revenue 2023"), [vega, lyra]) == [lyra]
+    apart = sighting("Revenue", entity="Lyra", value=70, source="S2")
+    assert contested(Field(name="revenue 2023"), [vega, apart]) == set()

@@ -140,7 +140,37 @@ def test_a_message_says_what_is_stated_what_follows_and_the_difference():
     assert numbers == ["15%", "$21.0 million", "$20.0 million"]
     assert check.stated == 0
     assert check.message == (
-        "The change is stated as 15%, but from $20.0 million to $21.0 million is 5%, "
+        'The change in "Revenue" is stated as 15%, but from $20.0 million to $21.0 million is 5%, '
         "a difference of 10 percentage points."
     )
-    assert check.chinese == "文中变动为15%，但由$20.0 million到$21.0 million应为5%，相差10个百分点。"
+    assert check.chinese == "文中“Revenue”的变动为15%，但由$20.0 million到$21.0 million应为5%，相差10个百分点。"
+
+
+@pytest.mark.parametrize("text", ["Its league position climbed from 9 to 4.", "综合排名由9位上升至4位。"])
+def test_a_rank_may_rise_to_a_smaller_number(text):
+    assert not failures(text)
+    assert failures("Our cash position rose from $9 million to $4 million.") == [("change", "error")]
+
+
+def test_a_message_names_the_measure_and_counts_points():
+    [(turned, _)] = checked("Vacancy rose from 6.5% to 5.0%.")
+    assert turned.message == (
+        'The text says "rose" of "Vacancy", but from 6.5% to 5.0% is a fall of 1.5 percentage points.'
+    )
+    assert turned.chinese.endswith("下降1.5个百分点。")
+    [(part, _)] = checked("Grants were $40 million, of which $55 million were federal.")
+    assert part.message.startswith('A part of "Grants" is')
+    assert part.chinese.startswith("文中“Grants”的分项为")
+
+
+@pytest.mark.parametrize(
+    ("text", "right", "wrong", "kind"),
+    [
+        ("We have 260 vans, of which {} in Leeds, 70 in York and 40 in Hull.", 150, 185, "sum"),
+        ("We surveyed 800 tenants and 600 replied, a response rate of {}%.", 75, 82, "share"),
+        ("In all 45 of 60 pupils passed, a pass rate of {}%.", 75, 82, "share"),
+    ],
+)
+def test_a_likely_reading_that_fails_is_a_warning(text, right, wrong, kind):
+    assert [check.passed for check, _ in checked(text.format(right))] == [True]
+    assert failures(text.format(wrong)) == [(kind, "warning")]

@@ -6,7 +6,7 @@ from decimal import Decimal
 from swarm.roles.verifier.passages.movements import Movement, movements_in
 from swarm.roles.verifier.passages.ranges import Range, exactly, range_of
 from swarm.roles.verifier.passages.sentences import Figure
-from swarm.roles.verifier.passages.verdicts import Words, compare, failed, like
+from swarm.roles.verifier.passages.verdicts import Words, compare, failed, gap_like, label_among, named
 from swarm.roles.verifier.scope import Scope
 from swarm.state.checks import Check, Severity
 
@@ -49,7 +49,7 @@ def _between(movement: Movement, new: Figure, old: Figure) -> Iterator[Check]:
             results = [*gaps]
         else:
             continue
-        yield from compare("change", change, results, (new, old), _NAME, how, severity)
+        yield from compare("change", change, results, (new, old), named(_NAME, "in", new, old), how, severity)
     if (multiple := movement.multiple) and multiple.kind in "XP":
         ratio = now.over(then)
         results = [ratio and ratio * (100 if multiple.kind == "P" else 1)]
@@ -78,7 +78,7 @@ def _amount_and_rate(movement: Movement) -> Iterator[Check]:
         how = f"a change of {amount.text} to {level.text} is", f"变动{amount.text}后为{level.text}，应为"
     results = [(ratio := size.over(base)) and ratio * 100 for base in bases]
     severity = _severity(movement) if movement.old_is_level else None
-    yield from compare("change", rate, results, (amount, level), _NAME, how, severity)
+    yield from compare("change", rate, results, (amount, level), named(_NAME, "in", level), how, severity)
 
 
 def _direction(movement: Movement, new: Figure, old: Figure) -> Iterator[Check]:
@@ -88,12 +88,17 @@ def _direction(movement: Movement, new: Figure, old: Figure) -> Iterator[Check]:
         return
     now, then = range_of(new), range_of(old)
     gap = new.value - old.value
-    said = f'The text says "{movement.word}", but from {old.text} to {new.text} is', f"文中称“{movement.word}”，但由"
+    label = label_among(new, old)
+    about = (f' of "{label}"', f"“{label}”") if label else ("", "")
+    said = (
+        f'The text says "{movement.word}"{about[0]}, but from {old.text} to {new.text} is',
+        f"文中称{about[1]}“{movement.word}”，但由",
+    )
     # Rounding keeps the order of two values that are printed to the same place.
     is_apart = not now.meets(then) or (new.claim.step == old.claim.step and not (new.claim.bound or old.claim.bound))
     if gap * movement.direction < 0 and is_apart:
-        size, way = like(abs(gap), new), ("a rise", "上升") if gap > 0 else ("a fall", "下降")
-        words = f"{said[0]} {way[0]} of {size}.", f"{said[1]}{old.text}到{new.text}是{way[1]}{size}。"
+        size, way = gap_like(abs(gap), new), ("a rise", "上升") if gap > 0 else ("a fall", "下降")
+        words = f"{said[0]} {way[0]} of {size[0]}.", f"{said[1]}{old.text}到{new.text}是{way[1]}{size[1]}。"
         severity: Severity = "warning" if movement.is_sequel and not movement.changes else "error"
         yield failed("change", (new, old), None, severity, words)
     elif (factor := movement.factor) and (ratio := now.over(then)):

@@ -43,6 +43,7 @@ OTHER_BASIS = _pattern(
     "不变价 可比 价格因素 实际增 实际下降 同口径 口径 年均 平均增 年化 剔除 扣除 生产总值 增加值 产值 gdp 业务总量"
 )
 SIGNED = _pattern("亏 损 净流 净额 逆差 赤字 负值 扭 收益 费用净")
+RANK = _pattern("排名 位次 名次 排位 排行 位居 位列 名列")
 YEAR_START = re.compile("[年期]初")
 
 # Parts.

@@ -98,6 +98,8 @@ REASON = _pattern("due driven primarily mainly largely because reflecting as_a_r
 # With these, a number may be below zero although it is printed without a sign.
 SIGNED = _pattern("""loss losses deficit negative used outflow outflows benefit credit (loss) (expense) (income) gain
     net_expense other_income other_expense use""")
+# First is best, so a rank that rises may get a smaller number.
+RANK = _pattern("rank ranks ranked ranking rankings place places position positions standing seed league_table tier")
 
 # Parts.
 LIST = re.compile(
@@ -134,6 +136,17 @@ SHARES = [
         r"(?P<base>A)(?: [a-z]+){0,2},? of (?:which|whom) (?P<part>A)(?:,? or | \()(?P<share>P)(?! of)",
         rf"(?P<part>A) on {_NAME}(?:revenues?|sales) of (?P<base>A), "
         rf"(?:for |giving )?an? {_NAME}margin of (?P<share>P)",
+    )
+]
+_RATE = (
+    r", (?:for |giving )?an? (?:response|participation|completion|pass|renewal|success|acceptance) rate of (?P<share>P)"
+)
+RATES = [
+    re.compile(pattern + _RATE)
+    for pattern in (
+        r"(?P<part>A) (?:[a-z]+ )?(?:out )?of (?:the |our |its )?(?P<base>A)(?: [a-z]+){0,3}",
+        r"\b(?:invited|surveyed|contacted|asked|sent to) (?P<base>A)(?: [a-z]+){0,2},? (?:and|of whom|of which) "
+        r"(?P<part>A) (?:responded|replied|answered|took part)",
     )
 ]
 SHARE_OF_A_NAME = re.compile(

@@ -37,6 +37,7 @@ class Breakdown:
     is_bounded: bool  # No part can exceed the whole.
     is_disjoint: bool = False
     is_exhaustive: bool = False
+    is_alike: bool = False  # "5 in sales, 4 in support and 3 in finance" look like one way to divide the whole.
 
 
 def label_of(clause: str) -> str:
@@ -172,6 +173,7 @@ def _english(
         is_bounded=is_plain and is_gross and names_its_parts,
         is_disjoint=is_plain and is_gross and is_one_time and (is_parallel or bool(opening["all"])),
         is_exhaustive=is_plain and is_one_time and is_closed and len(parts) > 1 and (is_gross or _adds(listed)),
+        is_alike=is_one_time and len(parts) > 2 and len({tuple(part.after.split()[:1]) for part in parts}) == 1,
     )
 
 

@@ -32,11 +32,12 @@ class Movement:
     is_ordered: bool = True  # Which value is the new one is known.
     is_signed: bool = False
     other_basis: bool = False
+    is_rank: bool = False
     is_sequel: bool = False  # The change stands in the sentence after the values.
 
     @property
     def direction(self) -> int:
-        if self.word in english.EITHER_WAY:
+        if self.word in english.EITHER_WAY or self.is_rank:
             return 0
         if self.factor:
             return 1 if self.factor > 1 else -1
@@ -218,6 +219,7 @@ def _qualify(movement: Movement, sentence: Sentence) -> None:
         said = first.before + said[first.at :]
     movement.other_basis = bool(words.OTHER_BASIS.search(said))
     movement.is_signed = bool(words.SIGNED.search(said)) or any(f.value < 0 for f in (movement.new, movement.old) if f)
+    movement.is_rank = last.claim.unit in (None, "位", "名") and bool(words.RANK.search(said))
     new, old = movement.new, movement.old
     if not sentence.is_chinese and new and old:
         if old.after.startswith(" per ") and "per " not in new.before + new.after:

@@ -13,12 +13,13 @@ from swarm.roles.verifier.passages.lists import (
 from swarm.roles.verifier.passages.partitions import partitions_in
 from swarm.roles.verifier.passages.ranges import range_of, total_of
 from swarm.roles.verifier.passages.sentences import Figure
-from swarm.roles.verifier.passages.verdicts import compare, failed, like
+from swarm.roles.verifier.passages.verdicts import compare, failed, like, named
 from swarm.roles.verifier.scope import Scope
 from swarm.state.checks import Check, Severity
 
 _CLEAR = 90  # Last places. A smaller remainder looks like a typing error too often by chance.
 _JUST_OVER = Decimal("1.02")  # Parts that overlap seldom come this close to their whole.
+_OVER = Decimal("1.25")  # The same, for parts that are worded alike.
 
 
 def check_parts(scope: Scope) -> Iterator[Check]:
@@ -46,13 +47,13 @@ def _checks(breakdown: Breakdown) -> Iterator[Check]:
     if breakdown.is_exhaustive or (breakdown.is_disjoint and is_over and len(parts) > 1):
         yield from _sum(whole, parts, "error")
     elif breakdown.is_bounded and range_of(part := parts[0]).low > room.high:
-        gap = like(part.value - whole.value, whole)
+        gap, name = like(part.value - whole.value, whole), named(("A part", "分项"), "of", whole)
         yield failed("sum", (whole, part), None, "error", (
-            f"A part is stated as {part.text}, but its whole as {whole.text}, which is {gap} less.",
-            f"文中分项为{part.text}，但总数为{whole.text}，分项多出{gap}。",
+            f"{name[0]} is stated as {part.text}, but its whole as {whole.text}, which is {gap} less.",
+            f"文中{name[1]}为{part.text}，但总数为{whole.text}，分项多出{gap}。",
         ))  # fmt: skip
     elif len(parts) > 1 and breakdown.is_bounded:
-        is_just_over = is_over and total.value < whole.value * _JUST_OVER
+        is_just_over = is_over and total.value < whole.value * (_OVER if breakdown.is_alike else _JUST_OVER)
         if is_just_over or _is_typo(whole, parts):
             yield from _sum(whole, parts, "warning")
 
@@ -60,7 +61,8 @@ def _checks(breakdown: Breakdown) -> Iterator[Check]:
 def _sum(whole: Figure, parts: Sequence[Figure], severity: Severity | None) -> Iterator[Check]:
     written = " + ".join(part.text for part in parts)
     how = f"{written} =", f"{written} = "
-    return compare("sum", whole, [total_of(parts)], parts, ("The total", "总数"), how, severity, signed=True)
+    name = named(("The total", "总数"), "for", whole)
+    return compare("sum", whole, [total_of(parts)], parts, name, how, severity, signed=True)
 
 
 def _is_typo(whole: Figure, parts: list[Figure]) -> bool:

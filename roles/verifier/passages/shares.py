@@ -41,6 +41,12 @@ def _in_one_phrase(sentence: Sentence) -> Iterator[Check]:
             share, part, base = (at[found.start(name)] for name in ("share", "part", "base"))
             is_sure = not english.MOVE.search(found[0] + part.before[-20:] + base.after[:12])
             yield from share_check(share, part, base, "error" if is_sure else None)
+    for pattern in english.RATES:
+        for found in pattern.finditer(sentence.text):
+            # Such a rate may leave some of its base out, as those who could not be reached.
+            yield from share_check(
+                at[found.start("share")], at[found.start("part")], at[found.start("base")], "warning"
+            )
 
 
 def _of_a_named_base(sentence: Sentence, amounts: list[Figure]) -> Iterator[Check]:

@@ -31,11 +31,7 @@ def compare(
     slack = stated.claim.step / (200 if stated.claim.unit == "bps" else 2)
     if severity and results[0] and not any(said.meets(result, slack) for result in possible):
         result = results[0].value
-        follows, gap = like(result, stated), like(abs(said.value - result), stated)
-        gaps = gap, gap
-        if stated.kind == "P":
-            points = gap.rstrip("%％ percnt")
-            gaps = f"{points} percentage point{'' if points == '1' else 's'}", f"{points}个百分点"
+        follows, gaps = like(result, stated), gap_like(abs(said.value - result), stated)
         yield failed(kind, figures, stated, severity, (
             f"{name[0]} is stated as {shown(stated)}, but {how[0]} {follows}, a difference of {gaps[0]}.",
             f"文中{name[1]}为{stated.text}，但{how[1]}{follows}，相差{gaps[1]}。",
@@ -62,6 +58,25 @@ def failed(kind: str, figures: Sequence[Figure], stated: Figure | None, severity
 
 def _indexes(figures: Sequence[Figure]) -> tuple[int, ...]:
     return tuple(sorted({figure.index for figure in figures}))
+
+
+def named(name: Words, link: str, *figures: Figure | None) -> Words:
+    """ "The change" as "The change in Revenue", if one of the figures has a label to be trusted."""
+    label = label_among(*figures)
+    return (f'{name[0]} {link} "{label}"', f"“{label}”的{name[1]}") if label else name
+
+
+def label_among(*figures: Figure | None) -> str | None:
+    return next((f.claim.subject for f in figures if f and f.claim.subject and f.claim.confidence != "low"), None)
+
+
+def gap_like(value: Decimal, model: Figure) -> Words:
+    """Two percentages are apart by points."""
+    gap = like(value, model)
+    if model.kind != "P":
+        return gap, gap
+    points = gap.rstrip("%％ percnt")
+    return f"{points} percentage point{'' if points == '1' else 's'}", f"{points}个百分点"
 
 
 def shown(figure: Figure) -> str:
