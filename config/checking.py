@@ -176,6 +176,7 @@ def _contradictions(settings: Settings) -> Iterator[str]:
         if (provider := model.partition(":")[0]) not in settings.providers:
             yield f"{model} has the unknown provider {provider!r}. Choose from: {', '.join(settings.providers)}."
         options = settings.options(model)
-        limits = (settings.budget.max_cost, *(settings.role(name).budget.max_cost for name in roles))
+        limits = [settings.budget.max_cost, settings.fleet.daily_cost]
+        limits += (settings.role(name).budget.max_cost for name in roles)
         if None in (options.input_price, options.output_price) and any(limit is not None for limit in limits):
             yield f"A limit on cost needs prices. Set models.{model}.input_price and models.{model}.output_price."

@@ -26,7 +26,7 @@ from swarm.config.checking import (
 )
 from swarm.config.prompts import BUNDLED as BUNDLED_PROMPTS
 from swarm.config.prompts import Prompt
-from swarm.config.settings import Settings
+from swarm.config.settings import Login, Settings
 
 __all__ = ["Config", "ConfigError", "home"]
 ROLES_GROUP = "factswarm.roles"
@@ -54,7 +54,10 @@ class Config:
         for name, body in _mapping(own.pop("profiles", None), f"`profiles` in {file}").items():
             self._profiles[str(name)] = _mapping(body, f"The profile {name}")
         self._defaults: Tree = msgspec.to_builtins(Settings())
-        self._defaults["nats"]["url"] = "${oc.env:NATS_URL,null}"
+        for name in ("url", "ca", "cert", "key", *Login.__struct_fields__):
+            self._defaults["nats"][name] = f"${{oc.env:NATS_{name.upper()},null}}"
+        for name in Login.__struct_fields__:
+            self._defaults["nats"]["log"][name] = f"${{oc.env:NATS_LOG_{name.upper()},null}}"
         for found in entry_points(group=ROLES_GROUP):
             self._defaults["roles"].setdefault(found.name, {"entry": found.value})
         for name, body in self._profiles.items():

@@ -20,6 +20,8 @@ class Provider(msgspec.Struct, frozen=True, kw_only=True):
     base_url: Annotated[str, Meta(pattern=r"^https?://[^\s@?#]+\Z")] | None = None
     # The variable that holds the key. The key itself is no setting, so no copy of the settings can leak it.
     key_env: Annotated[str, Meta(pattern=r"^[A-Z_][A-Z0-9_]*\Z")] | None = None
+    concurrency: Count | None = None
+    per_minute: Annotated[float, Meta(gt=0)] | None = None
 
     def endpoint(self) -> str | None:
         """None for the API maker's own."""

@@ -1,13 +1,15 @@
 """Every setting, with its type, its bounds and its built-in default."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Literal, Self
 
 import msgspec
 from msgspec import Meta
 
 from swarm.config import models as m
 from swarm.config.models import Count, Seconds
+
+MASK = "***"
 
 
 class Budget(msgspec.Struct, frozen=True, kw_only=True):
@@ -58,11 +60,50 @@ class Entry(msgspec.Struct, frozen=True, kw_only=True):
 class Worker(msgspec.Struct, frozen=True, kw_only=True):
     processes: Annotated[int, Meta(ge=1, le=256)] = 2
     calls: Count = 64  # The most that one worker has in flight.
+    drain_seconds: Annotated[float, Meta(ge=0)] = 120.0  # After SIGTERM, for the jobs in hand.
 
 
-class Nats(msgspec.Struct, frozen=True, kw_only=True):
-    url: str | None = None
+class Urls(msgspec.Struct, frozen=True, kw_only=True):
+    enabled: bool | None = None  # By default on for a run on this machine, and off in a fleet.
+    allow_hosts: tuple[str, ...] = ()  # These may have private addresses.
+    timeout_seconds: Seconds = 60.0
+
+
+class Fleet(msgspec.Struct, frozen=True, kw_only=True):
+    max_running_tasks: Count = 64
+    max_waiting_tasks: Count = 10_000
+    hold_seconds: Annotated[float, Meta(ge=0)] = 3600.0  # For how long calls wait for a key, a quota or the next day.
+    daily_tokens: Annotated[int, Meta(ge=0)] | None = None
+    daily_cost: m.Money | None = None
+    retention_seconds: Annotated[float, Meta(gt=0)] | None = None  # From the end of a task.
+
+
+class Login(msgspec.Struct, frozen=True, kw_only=True):
+    user: str | None = None
+    password: str | None = None
+    token: str | None = None
+    creds: str | None = None  # A file.
+
+    def masked(self) -> Self:
+        return msgspec.structs.replace(self, password=self.password and MASK, token=self.token and MASK)
+
+
+class Nats(Login, frozen=True, kw_only=True):
+    url: str | None = None  # Several are separated by commas.
     prefix: Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]+(\.[A-Za-z0-9_-]+)*\Z")] = "swarm"
+    ca: str | None = None  # These three are PEM files.
+    cert: str | None = None
+    key: str | None = None
+    log: Login = Login()  # For a second account, which holds what only coordinators may write.
+    replicas: Annotated[int, Meta(ge=1, le=5)] = 1
+
+    def masked(self) -> Self:
+        return msgspec.structs.replace(Login.masked(self), url=self.url and mask_url(self.url), log=self.log.masked())
+
+
+class Logging(msgspec.Struct, frozen=True, kw_only=True):
+    format: Literal["json", "text"] | None = None  # By default text for a terminal, and otherwise JSON.
+    level: Literal["debug", "info", "warning", "error"] = "info"
 
 
 class Metrics(msgspec.Struct, frozen=True, kw_only=True):
@@ -86,7 +127,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     cache: m.Cache = m.Cache()
     prompts: m.Prompts = m.Prompts()
     worker: Worker = Worker()
+    urls: Urls = Urls()
+    fleet: Fleet = Fleet()
     nats: Nats = Nats()
+    logging: Logging = Logging()
     metrics: Metrics = Metrics()
 
     def role(self, name: str) -> m.Role:
@@ -125,8 +169,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
 
     def masked(self) -> "Settings":
         """A copy that is safe to print or store."""
-        url = self.nats.url and mask_url(self.nats.url)
-        return msgspec.structs.replace(self, nats=msgspec.structs.replace(self.nats, url=url))
+        return msgspec.structs.replace(self, nats=self.nats.masked())
 
     def as_yaml(self) -> str:
         return msgspec.yaml.encode(self.masked()).decode()
@@ -134,4 +177,4 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
 
 def mask_url(url: str) -> str:
     """Hide the user, password or token. A password may hold any character, so all up to the last @ goes."""
-    return re.sub(r"^(\w+://)?.*@", r"\1***@", url, flags=re.DOTALL)
+    return re.sub(r"^(\w+://)?.*@", rf"\1{MASK}@", url, flags=re.DOTALL)

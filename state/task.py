@@ -46,6 +46,7 @@ class Budget(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forb
 
 
 class Task(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    schema: int = 1
     sources: Annotated[tuple[Source, ...], Meta(min_length=1, max_length=10_000)]
     fields: Annotated[tuple[Name | Field, ...], Meta(max_length=200)] = ()
     profile: Name | None = None

@@ -8,6 +8,7 @@ import logging
 import time
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import aclosing, asynccontextmanager, suppress
+from functools import partial
 from typing import Protocol
 
 import anyio
@@ -20,11 +21,10 @@ from swarm.retrying import until_available
 from swarm.roles import ROLES
 from swarm.roles.models.client import Caller
 from swarm.state.failure import Failure, JobError
-from swarm.state.work import ReadInput
 from swarm.worker import calls
 from swarm.worker.child import Call
-from swarm.worker.parsed import ParsedCache
 from swarm.worker.pool import Child, Pool
+from swarm.worker.reading import read
 
 MAX_DELIVERIES = 5
 log = logging.getLogger(__name__)
@@ -55,7 +55,6 @@ class Worker:
         self._observer = observer
         self._entry = entry
         self._pool = Pool(processes)
-        self._parsed = ParsedCache(bus)
 
     async def serve(self) -> None:
         async with aclosing(self._pool), aclosing(self._caller), anyio.create_task_group() as self._tasks:
@@ -120,7 +119,8 @@ class Worker:
                 raise JobError("lost", f"{MAX_DELIVERIES} workers took this job and none finished it.", retry=True)
             payload = await until_available(self._bus.blobs.get, job.task, job.blob) if job.blob else bytes(job.input)
             if child and role == "reader":
-                blob = await self._read(job, payload, child)
+                parse = partial(self._run, role, job, child=child)
+                blob = await read(self._bus, self._settings_of(job.task), job, payload, parse)
             else:
                 if child:
                     data = await self._run(role, job, payload, b"", child)
@@ -146,15 +146,6 @@ class Worker:
             queue_seconds=round(waited, 6),
             run_seconds=round(time.monotonic() - started, 6),
         )
-
-    async def _read(self, job: JobMessage, payload: bytes, child: Child) -> str:
-        wanted = decode(payload, ReadInput)
-        # The task must hold the source itself, or knowing a hash would be enough to read another task's document.
-        source = await self._bus.blobs.get(job.task, wanted.blob)
-        document = await self._parsed.get(wanted) or await self._run("reader", job, payload, source, child)
-        blob = await self._bus.blobs.put(job.task, document)
-        await self._parsed.put(wanted, job.task, blob)
-        return blob
 
     async def _run(self, role: str, job: JobMessage, payload: bytes, source: bytes, child: Child) -> bytes:
         entry, work = self._entry, role if job.kind == "code" else job.kind

@@ -28,7 +28,7 @@ async def opened(tmp_path):
     [
         (b"", "truncated"),
         (b"\xff\xfe", "malformed"),
-        (b'{"x":' * 100_000, "unknown field"),
+        (b'{"x":' * 100_000, "recursion"),
         ([], "Expected `object`"),
         ({}, "`sources`"),
         ({"sources": []}, "length >= 1"),
