@@ -9,6 +9,7 @@ from typing import Any
 import pypdfium2.raw as pdfium
 from pypdfium2 import PdfMatrix
 
+from swarm.roles.reader.pdf import direct
 from swarm.roles.reader.pdf.layout import Rule
 from swarm.roles.reader.pdf.words import Direction, upright
 
@@ -47,8 +48,8 @@ def read_drawings(page: Any, direction: Direction, area: float) -> Drawings:
 
 def _shapes(page: Any) -> Iterator[tuple[Any, int, Any]]:
     """Every object but text, with its kind and the matrix of the forms that hold it."""
-    holders = [(page, pdfium.FPDFPage_CountObjects, pdfium.FPDFPage_GetObject, PdfMatrix())]
-    get_kind = pdfium.FPDFPageObj_GetType
+    holders = [(page, pdfium.FPDFPage_CountObjects, direct.page_object, PdfMatrix())]
+    get_kind = direct.object_kind
     while holders:
         holder, count, get, outer = holders.pop()
         for index in range(count(holder)):
@@ -84,15 +85,15 @@ def _trace(path: Any, matrix: Any, direction: Direction, found: Drawings) -> int
     strokes: list[list[Point]] = [[]]
     curves = 0
     for index in range(pdfium.FPDFPath_CountSegments(path)):
-        segment = pdfium.FPDFPath_GetPathSegment(path, index)
-        kind = pdfium.FPDFPathSegment_GetType(segment)
+        segment = direct.path_segment(path, index)
+        kind = direct.segment_kind(segment)
         if kind == pdfium.FPDF_SEGMENT_BEZIERTO:
             curves += 1
             if curves > 24:  # More than rounded corners need.
                 return int(pdfium.FPDFPath_CountSegments(path))
         if kind != pdfium.FPDF_SEGMENT_LINETO:
             strokes.append([])
-        pdfium.FPDFPathSegment_GetPoint(segment, x, y)
+        direct.segment_point(segment, ctypes.byref(x), ctypes.byref(y))
         point = matrix.on_point(x.value, y.value)
         strokes[-1].append(upright(point[0], point[1], direction))
     for points in strokes:

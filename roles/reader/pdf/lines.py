@@ -59,7 +59,8 @@ def phrase_of(words: list[Word]) -> Phrase:
 
 def _needs_space(before: Word, word: Word) -> bool:
     gap = (word.left - before.right) / word.size
-    chinese = bool(known.CJK.match(before.text[-1])) + bool(known.CJK.match(word.text))
+    is_ascii = before.text.isascii() and word.text.isascii()
+    chinese = 0 if is_ascii else bool(known.CJK.match(before.text[-1])) + bool(known.CJK.match(word.text))
     if chinese:  # Typesetters pad digits and letters inside Chinese, and spread the characters of short labels.
         return gap > 0.45 and (chinese == 1 or min(len(before.text.lstrip("#")), len(word.text)) > 1)
     return gap > _SPACE or word.spaced
@@ -93,7 +94,7 @@ def _around_leader(word: Word) -> list[Word]:
 
 def _line(words: list[Word]) -> Line:
     main = max(words, key=lambda word: len(word.text))
-    worded = [word for word in words if any(char.isalpha() for char in word.text)] or words
+    worded = [word for word in words if any(map(str.isalpha, word.text))] or words
     groups = [words] if _is_justified(words) else _rejoined(_split(words))
     bold, italic = all(word.bold for word in worded), all(word.italic for word in worded)
     return Line([phrase_of(group) for group in groups], main.baseline, main.size, bold, italic)

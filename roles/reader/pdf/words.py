@@ -5,16 +5,20 @@ import math
 import re
 from bisect import bisect_left
 from collections import Counter
+from ctypes import byref
 from typing import Any
 
 import pypdfium2.raw as pdfium
 
+from swarm.roles.reader.pdf import direct
 from swarm.roles.reader.pdf.layout import Word
 
 # The cosine and sine of the direction in which text runs, in the page's own coordinates.
 Direction = tuple[int, int]
 
 _MAX_HOSTS = 100  # Words of a line that are tried as the bearer of a superscript.
+_SMALLER = 0.87  # The most that a superscript has of its bearer's size.
+_NAME_BYTES = ctypes.c_ulong(256)
 _LINE_END_HYPHENS = {0x02, 0xAD, 0xFFFE}
 _INVISIBLE = {0x200B, 0x200C, 0x200D, 0xFEFF, 0xFFFF}
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
@@ -56,21 +60,21 @@ class _Styles:
         self._direction = direction
         self._matrix = pdfium.FS_MATRIX()
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
-        self._name = ctypes.create_string_buffer(256)
+        self._name = ctypes.create_string_buffer(_NAME_BYTES.value)
         self._faces: dict[bytes, tuple[bool, bool]] = {}
 
     def start_word(self, index: int, left: float, right: float, spaced: bool) -> Word | None:
         """A word with no text yet, in the style of this character. None if it runs in another direction."""
         page, matrix = self._text_page, self._matrix
-        pdfium.FPDFText_GetMatrix(page, index, matrix)
+        direct.char_matrix(page, index, byref(matrix))
         if _direction(matrix) != self._direction:
             return None
-        size = abs(pdfium.FPDFText_GetFontSize(page, index)) * math.hypot(matrix.c, matrix.d)
-        pdfium.FPDFText_GetCharOrigin(page, index, self._x, self._y)
+        size = abs(direct.font_size(page, index)) * math.hypot(matrix.c, matrix.d)
+        direct.char_origin(page, index, byref(self._x), byref(self._y))
         baseline = upright(self._x.value, self._y.value, self._direction)[1]
         if not math.isfinite(size + baseline + left + right):
             return None
-        named = pdfium.FPDFText_GetFontInfo(page, index, self._name, len(self._name), None)
+        named = direct.font_name(page, index, self._name, _NAME_BYTES, None)
         name = self._name.value if named else b""
         if name not in self._faces:
             self._faces[name] = bool(_BOLD.search(name)), bool(_ITALIC.search(name))
@@ -81,24 +85,26 @@ class _Styles:
 
 def read_words(text_page: Any, direction: Direction) -> tuple[list[Word], str]:
     """The words that run in `direction`, in the file's order, and the text of all others."""
-    get_code, get_box = pdfium.FPDFText_GetUnicode, pdfium.FPDFText_GetLooseCharBox
     styles, box = _Styles(text_page, direction), pdfium.FS_RECTF()
+    get_code, get_box, into_box, is_upright = direct.char_code, direct.char_box, byref(box), direction == (1, 0)
     words: list[Word] = []
     sideways: list[str] = []
     word: Word | None = None
     spaced, last_left, last_foot = False, 0.0, 0.0
     for index in range(pdfium.FPDFText_CountChars(text_page)):
         code = get_code(text_page, index)
-        if code in _LINE_END_HYPHENS:
+        if 0x20 < code < 0x7F:
+            char = chr(code)
+        elif code in _LINE_END_HYPHENS:
             char = "-"
         elif code in _INVISIBLE or code > 0x10FFFF:
             continue
         elif code <= 0x20 or 0x7F <= code <= 0xA0 or (char := chr(code)).isspace():
             # pdfium guesses at spaces too, and is fooled by letter-spacing and small capitals.
-            word, spaced = None, spaced or not pdfium.FPDFText_IsGenerated(text_page, index)
+            word, spaced = None, spaced or not direct.char_is_generated(text_page, index)
             continue
-        get_box(text_page, index, box)
-        if direction == (1, 0):
+        get_box(text_page, index, into_box)
+        if is_upright:
             left, right, foot = box.left, box.right, box.bottom
         else:
             (left, foot), (right, _) = sorted(
@@ -138,8 +144,9 @@ def _lower_raised(words: list[Word]) -> list[Word]:
     """Put superscripts on their neighbour's line, with raised digits spelt so that they never extend a number."""
     ordered = sorted(words, key=lambda word: word.baseline)
     baselines = [word.baseline for word in ordered]
+    largest = max((word.size for word in words), default=0)
     for word in words:
-        if len(word.text) > 8:
+        if len(word.text) > 8 or word.size > _SMALLER * largest:
             continue
         start = bisect_left(baselines, word.baseline + 0.15 * word.size)
         stop = min(bisect_left(baselines, word.baseline + 1.1 * word.size), start + _MAX_HOSTS)
@@ -156,6 +163,6 @@ def _lower_raised(words: list[Word]) -> list[Word]:
 
 
 def _may_carry(host: Word, word: Word) -> bool:
-    if word.size > 0.87 * host.size or not 0.15 < (host.baseline - word.baseline) / host.size < 0.75:
+    if word.size > _SMALLER * host.size or not 0.15 < (host.baseline - word.baseline) / host.size < 0.75:
         return False
     return -0.3 < (word.left - host.right) / host.size < 0.85 or -0.3 < (host.left - word.right) / host.size < 1.5

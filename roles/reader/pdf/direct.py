@@ -1,0 +1,30 @@
+"""The pdfium functions that run once for each character or shape, without ctypes' conversion of their arguments.
+
+That conversion is two thirds of the cost of a call. So the caller passes only handles, small ints, buffers, None and
+`ctypes.byref(...)`: a bare structure would go by value.
+"""
+
+import ctypes
+from typing import Any
+
+import pypdfium2.raw as pdfium
+
+
+def _direct(function: Any) -> Any:
+    copy: Any = ctypes.cast(function, ctypes.CFUNCTYPE(function.restype))
+    copy.argtypes = None
+    return copy
+
+
+char_code = _direct(pdfium.FPDFText_GetUnicode)
+char_box = _direct(pdfium.FPDFText_GetLooseCharBox)
+char_matrix = _direct(pdfium.FPDFText_GetMatrix)
+char_origin = _direct(pdfium.FPDFText_GetCharOrigin)
+char_is_generated = _direct(pdfium.FPDFText_IsGenerated)
+font_size = _direct(pdfium.FPDFText_GetFontSize)
+font_name = _direct(pdfium.FPDFText_GetFontInfo)
+page_object = _direct(pdfium.FPDFPage_GetObject)
+object_kind = _direct(pdfium.FPDFPageObj_GetType)
+path_segment = _direct(pdfium.FPDFPath_GetPathSegment)
+segment_kind = _direct(pdfium.FPDFPathSegment_GetType)
+segment_point = _direct(pdfium.FPDFPathSegment_GetPoint)
