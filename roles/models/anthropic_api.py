@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from swarm.roles.models.wire import Answer, at, text_of, usage
+from swarm.roles.models.wire import Answer, at, get, post, text_of, usage
 from swarm.state.calls import Fault, Request
 
 if TYPE_CHECKING:
@@ -20,31 +20,30 @@ class Anthropic:
     def __init__(self, base_url: str, key: str, http: "httpx2.AsyncClient") -> None:
         import anthropic
 
-        sdk = anthropic.AsyncAnthropic(
+        self._sdk = anthropic.AsyncAnthropic(
             api_key=key, base_url=base_url, max_retries=0, timeout=http.timeout, http_client=http, open_telemetry=False
         )
-        # The SDK imports these on first use, which must not be in the event loop.
-        self._messages, self._models = sdk.messages.with_raw_response, sdk.models.with_raw_response
+        self._url = f"{base_url.rstrip('/')}/v1/messages"
         self._without_bounds = anthropic.transform_schema  # The API rejects a schema that bounds a list or a number.
 
     async def send(self, request: Request) -> bytes:
         output: dict[str, Any] = {} if request.effort is None else {"effort": request.effort}
         if request.structured == "schema":
             output["format"] = {"type": "json_schema", "schema": self._without_bounds(request.reply_schema)}
-        options: dict[str, Any] = {"output_config": output} if output else {}
+        body: dict[str, Any] = {
+            "model": request.model.partition(":")[2],
+            "system": request.system,
+            "messages": [{"role": "user", "content": request.user}],
+            "max_tokens": request.max_output_tokens,
+        }
+        if output:
+            body["output_config"] = output
         if request.temperature is not None:  # The SDK has dropped it, but older models and other servers take it.
-            options["extra_body"] = {"temperature": request.temperature}
-        response = await self._messages.create(
-            model=request.model.partition(":")[2],
-            system=request.system,
-            messages=[{"role": "user", "content": request.user}],
-            max_tokens=request.max_output_tokens,
-            **options,
-        )
-        return bytes(await response.http_response.aread())
+            body["temperature"] = request.temperature
+        return await post(self._sdk, self._url, body)
 
     async def list_models(self) -> bytes:
-        return await (await self._models.list(limit=1000)).http_response.aread()
+        return await get(self._sdk, "/v1/models?limit=1000")
 
     @staticmethod
     def read(body: object) -> Answer:

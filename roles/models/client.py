@@ -1,6 +1,5 @@
 """Makes one call to a model, and turns whatever happens into a `Reply`. Only the coordinator retries."""
 
-import logging
 import os
 import re
 from dataclasses import dataclass
@@ -19,14 +18,12 @@ from swarm.state.calls import Fault, Reply, Request, Tokens
 if TYPE_CHECKING:
     import httpx2
 
-CONNECT_SECONDS = 10.0
+CLOSE_SECONDS = 10.0
 _APIS: dict[str, tuple[type[Api], str]] = {
     "openai": (OpenAi, "https://api.openai.com/v1"),
     "anthropic": (Anthropic, "https://api.anthropic.com"),
 }
 _MAKERS = re.compile(r"https://(\w+\.)?api\.(openai|anthropic)\.com(:443)?(/|\Z)", re.IGNORECASE)
-_LOOPBACK = re.compile(r"http://(localhost|127(\.\d+){3}|\[::1\])([:/]|\Z)", re.IGNORECASE)
-_HEADERS = re.compile(r"host|connection|accept(-encoding)?|content-\w+|user-agent|anthropic-version|x-stainless-.*")
 _ACCOUNT_HEADERS = ("openai-organization", "openai-project")
 _NO_KEY = "none"  # The SDKs insist on one.
 
@@ -88,7 +85,7 @@ class Caller:
 
     async def aclose(self) -> None:
         clients, self._clients = self._clients, {}
-        with anyio.move_on_after(CONNECT_SECONDS, shield=True):
+        with anyio.move_on_after(CLOSE_SECONDS, shield=True):
             for client in clients.values():
                 await client.http.aclose()
 
@@ -126,30 +123,12 @@ def _is_makers(provider: Provider) -> bool:
 
 
 def _open(provider: Provider) -> _Client:
-    import httpx2
+    from swarm.roles.models.transport import Http
 
     kind, makers_url = _APIS[provider.api]
     url, key = provider.endpoint() or makers_url, _key(provider) or _NO_KEY
-    account = _ACCOUNT_HEADERS if _is_makers(provider) else ()
-
-    async def own_key_only(request: httpx2.Request) -> None:
-        """The SDKs add headers from the environment, which may hold what was meant for another server."""
-        for name in [name for name in request.headers if not _HEADERS.fullmatch(name) and name not in account]:
-            del request.headers[name]
-        request.headers["Authorization"] = f"Bearer {key}"
-
-    http = httpx2.AsyncClient(
-        timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
-        # An idle connection is dropped before its server would drop it, since a call lost that way is charged in full.
-        limits=httpx2.Limits(max_connections=None, max_keepalive_connections=256, keepalive_expiry=3),
-        follow_redirects=False,
-        trust_env=not _LOOPBACK.match(url),  # A proxy cannot reach a server on this machine.
-        event_hooks={"request": [own_key_only]},
-    )
-    client = _Client(kind(url, key, http), http)
-    if (log := logging.getLogger("httpx2")).level == logging.NOTSET:  # At INFO it has a line for every request.
-        log.setLevel(logging.WARNING)
-    return client
+    http = Http(url, key, _ACCOUNT_HEADERS if _is_makers(provider) else ())
+    return _Client(kind(url, key, http), http)
 
 
 def _failure(error: Exception, model: str, provider: Provider, request: Request | None) -> Reply:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from swarm.roles.models.wire import Answer, at, text_of, usage
+from swarm.roles.models.wire import Answer, at, get, post, text_of, usage
 from swarm.state.calls import Fault, Request
 
 if TYPE_CHECKING:
@@ -23,9 +23,10 @@ class OpenAi:
     def __init__(self, base_url: str, key: str, http: "httpx2.AsyncClient") -> None:
         import openai
 
-        sdk = openai.AsyncOpenAI(api_key=key, base_url=base_url, max_retries=0, timeout=http.timeout, http_client=http)
-        # The SDK imports these on first use, which must not be in the event loop.
-        self._completions, self._models = sdk.chat.completions.with_raw_response, sdk.models.with_raw_response
+        self._sdk = openai.AsyncOpenAI(
+            api_key=key, base_url=base_url, max_retries=0, timeout=http.timeout, http_client=http
+        )
+        self._url = f"{base_url.rstrip('/')}/chat/completions"
 
     async def send(self, request: Request) -> bytes:
         schema = {"name": "reply", "strict": True, "schema": request.reply_schema}
@@ -36,15 +37,14 @@ class OpenAi:
             "temperature": request.temperature,
             "reasoning_effort": request.effort,
         }
-        response = await self._completions.create(
-            model=request.model.partition(":")[2],
-            messages=[{"role": "system", "content": request.system}, {"role": "user", "content": request.user}],
-            **{name: value for name, value in options.items() if value is not None},
-        )
-        return bytes(response.http_response.content)
+        body = {
+            "model": request.model.partition(":")[2],
+            "messages": [{"role": "system", "content": request.system}, {"role": "user", "content": request.user}],
+        } | {name: value for name, value in options.items() if value is not None}
+        return await post(self._sdk, self._url, body)
 
     async def list_models(self) -> bytes:
-        return (await self._models.list()).http_response.content
+        return await get(self._sdk, "/models")
 
     @staticmethod
     def read(body: object) -> Answer:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
+import msgspec
+
 from swarm.state.calls import Fault, Request, Tokens
 
 if TYPE_CHECKING:
@@ -29,6 +31,19 @@ class Api(Protocol):
 
     @staticmethod
     def read(body: object) -> Answer: ...
+
+
+async def post(sdk: Any, path: str, body: dict[str, Any]) -> bytes:
+    """Past the SDK's typed methods, which walk the whole request and build objects of the reply."""
+    from httpx2 import Response
+
+    return bytes((await sdk.post(path, cast_to=Response, content=msgspec.json.encode(body))).content)
+
+
+async def get(sdk: Any, path: str) -> bytes:
+    from httpx2 import Response
+
+    return bytes((await sdk.get(path, cast_to=Response)).content)
 
 
 def at(value: Any, *path: str | int) -> Any:

@@ -1,5 +1,6 @@
 """One call, through both real SDKs, against a server on loopback."""
 
+import gzip
 import json
 import logging
 import socket
@@ -272,6 +273,25 @@ async def test_a_call_that_cannot_leave_costs_nothing(ask, api, server, monkeypa
     monkeypatch.setenv(PROVIDERS[api].key_env, "“pasted”")
     reply = await ask()
     assert (reply.fault, reply.tokens, server.calls) == (Fault.KEY, Tokens(), [])
+
+
+async def test_a_compressed_reply_is_read_and_an_address_lends_no_password(ask, api, server, monkeypatch):
+    monkeypatch.setenv(f"{api.upper()}_BASE_URL", PROVIDERS[api].endpoint().replace("//", "//user:secret@") + "/")
+    packed = gzip.compress(json.dumps(said(api, "{}").body).encode())
+    assert (await ask(Raw(200, packed, {"Content-Encoding": "gzip"}))).text == "{}"
+    assert (await ask(Raw(200, packed[::-1], {"Content-Encoding": "gzip"}))).fault is Fault.SERVER_ERROR
+    assert {call.headers["authorization"] for call in server.calls} == {f"Bearer {KEY}"}
+
+
+async def test_a_proxy_is_used_but_not_for_plain_loopback(ask, api, server, monkeypatch):
+    monkeypatch.setenv("no_proxy", "")
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{deaf.getsockname()[1]}"
+        monkeypatch.setenv("http_proxy", server.url)  # It has no such page, which shows that it was reached.
+        direct = await ask(provider=Provider(api=api, base_url=f"http://{address}"))
+        proxied = await ask(provider=Provider(api=api, base_url=f"http://user@{address}"))
+    assert (direct.fault, proxied.fault) == (Fault.UNREACHABLE, Fault.SETTING)
 
 
 async def test_a_call_ends_at_its_deadline_and_the_next_one_works(ask, server):
