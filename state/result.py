@@ -48,7 +48,7 @@ class SourceInfo(msgspec.Struct, frozen=True, kw_only=True):
     name: str
     title: str | None
     location: str | None
-    url: str | None
+    url: str | None  # Without its password and query.
     accessed: str
     error: str | None
 

@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta
 
+from swarm.state.urls import MAX_URL
+
 TASK_ID = r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}"  # Safe as a subject token, a key and a folder name.
 TASK_ID_RULE = "an id has 1 to 64 letters, digits, - or _, and starts with a letter or a digit."
 Sha256 = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
@@ -12,16 +14,18 @@ Name = Annotated[str, Meta(pattern=r"\S", max_length=1000)]
 
 
 class Source(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
-    name: Name  # Its suffix chooses the reader.
+    name: Name = ""  # Its suffix chooses the reader. A URL needs none.
     text: str | None = None
     blob: Sha256 | None = None
-    url: Name | None = None
+    url: Annotated[str, Meta(pattern=r"\S", max_length=MAX_URL)] | None = None
     location: Name | None = None  # Where the sender found it. Shown in the report, never opened.
     error: Name | None = None  # Why the sender could not supply it, so that the result still names it.
 
     def __post_init__(self) -> None:
         if sum(part is not None for part in (self.text, self.blob, self.url, self.error)) != 1:
-            raise ValueError("A source needs exactly one of `text` and `blob`")
+            raise ValueError("A source needs exactly one of `text`, `blob` and `url`")
+        if not (self.name or self.url):
+            raise ValueError("A source needs a `name`, unless it is a `url`")
 
 
 class Field(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):

@@ -21,10 +21,11 @@ class ReadLimits(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class ReadInput(msgspec.Struct, frozen=True, kw_only=True):
-    """The reader returns a `Document`."""
+    """The reader returns a `Document`. It is given either a blob or a URL."""
 
     name: str
-    blob: Sha256
+    blob: Sha256 | None = None
+    url: str | None = None
     limits: ReadLimits
 
 

@@ -1,5 +1,7 @@
 """A coordinator and workers inside this process, for the tasks whose lease it holds."""
 
+from copy import copy
+
 import anyio
 import msgspec
 from anyio.abc import TaskGroup
@@ -7,11 +9,13 @@ from anyio.abc import TaskGroup
 from swarm.bus.ports import Bus
 from swarm.config.loader import Config
 from swarm.config.models import PROVIDERS
-from swarm.config.settings import Settings
+from swarm.config.settings import Settings, Urls
 from swarm.coordinator.inbox import Letter
+from swarm.coordinator.intake import with_urls_settled
 from swarm.coordinator.log import TaskLog
 from swarm.coordinator.service import Coordinator
 from swarm.protocol import CANCEL_KEYS, STATUS_KEYS, Control, task_lease
+from swarm.worker.reading import TypedUrls
 from swarm.worker.service import Worker
 
 POLL_SECONDS = 0.1
@@ -60,7 +64,10 @@ class LocalSwarm:
         if not stored:
             return now
         told = {name: provider for name, provider in now.providers.items() if provider != PROVIDERS.get(name)}
-        return msgspec.structs.replace(stored, providers=stored.providers | told)
+        urls = stored.urls if now.urls == Urls() else now.urls
+        return msgspec.structs.replace(
+            stored, providers=stored.providers | told, urls=TypedUrls(**msgspec.structs.asdict(urls))
+        )
 
     async def _take(self, task_id: str) -> bool:
         if taken := await self._bus.leases.take(task_lease(task_id)):
@@ -69,7 +76,9 @@ class LocalSwarm:
 
     def _started(self) -> Coordinator:
         if self._coordinator is None:
-            self._coordinator = Coordinator(self._bus, self._config, self._tasks, is_local=True)
+            config = copy(self._config)
+            config.settings = with_urls_settled(config.settings, is_local=True)
+            self._coordinator = Coordinator(self._bus, config, self._tasks, is_local=True)
             self._coordinator.start()
             self._tasks.start_soon(Worker(self._bus, None, self._config.settings, settings_of=self._settings_of).serve)
             self._tasks.start_soon(self._watch, self._coordinator)

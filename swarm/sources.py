@@ -1,21 +1,21 @@
-"""From the paths that a user gives to a task's sources. A file that cannot be sent is still named, with the cause."""
+"""From the paths and URLs that a user gives to sources. One that cannot be sent is still named, with the cause."""
 
 import os
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import anyio.to_thread
 import msgspec
 
 from swarm.bus.ports import Blobs
-from swarm.config.settings import Limits, mask_url
+from swarm.config.settings import Limits
 from swarm.roles.reader import format_of
 from swarm.roles.reader.limits import check_bytes
 from swarm.state.failure import JobError
 from swarm.state.task import Source
+from swarm.state.urls import MAX_URL, is_url, shown_url
 from swarm.state.work import ReadLimits
 
 PathLike = str | os.PathLike[str]
@@ -27,6 +27,7 @@ class SourceFile:
     name: str
     location: str  # As the user gave it.
     error: str | None = None
+    url: str | None = field(default=None, repr=False)  # Whole. The name and the location leave its secrets out.
 
 
 def list_files(paths: Iterable[PathLike | SourceFile], home: Path) -> list[SourceFile]:
@@ -34,7 +35,7 @@ def list_files(paths: Iterable[PathLike | SourceFile], home: Path) -> list[Sourc
     files: dict[str, SourceFile] = {}
     for path in paths:
         for file in [path] if isinstance(path, SourceFile) else _expand(os.fspath(path), home):
-            files.setdefault(os.path.realpath(file.location), file)
+            files.setdefault(file.url or os.path.realpath(file.location), file)
     namesakes = Counter(file.name for file in files.values())
     return [replace(file, name=file.location) if namesakes[file.name] > 1 else file for file in files.values()]
 
@@ -42,6 +43,8 @@ def list_files(paths: Iterable[PathLike | SourceFile], home: Path) -> list[Sourc
 async def upload(file: SourceFile, blobs: Blobs, task_id: str, limits: Limits) -> Source:
     name, location = _printable(file.name), _printable(file.location)
     error = file.error
+    if file.url and error is None:
+        return Source(name=name, url=file.url)  # The reader's worker fetches it.
     if error is None:
         try:
             data = await anyio.to_thread.run_sync(_read, file, ReadLimits(**msgspec.structs.asdict(limits)))
@@ -56,13 +59,20 @@ async def upload(file: SourceFile, blobs: Blobs, task_id: str, limits: Limits) -
 
 
 def _expand(given: str, home: Path) -> Iterator[SourceFile]:
-    if re.match(r"[a-z]+://", given, re.IGNORECASE):
-        shown = mask_url(given.partition("?")[0])  # A query may hold a token.
-        yield SourceFile(shown, shown, "URL sources are not supported; download the file and give its path")
+    if is_url(given):
+        yield SourceFile(shown_url(given), shown_url(given), _url_error(given), url=given)
     elif given and os.path.isdir(given):  # noqa: PTH112  Unlike Path.is_dir, it does not raise on a long name.
         yield from list(_walk(Path(given), home)) or [SourceFile(given, given, "the folder holds no files")]
     else:
         yield SourceFile(Path(given).name or given, given)
+
+
+def _url_error(url: str) -> str | None:
+    if not url.lower().startswith(("http://", "https://")):
+        return "only http:// and https:// URLs are read; give a file by its path"
+    if len(url) > MAX_URL or not url.isprintable():
+        return f"the URL has more than {MAX_URL:,} characters, or one that is not printable"
+    return None
 
 
 def _walk(root: Path, home: Path) -> Iterator[SourceFile]:

@@ -180,7 +180,8 @@ class Writer:
     def sources(self) -> Section:
         items = []
         for source in self._result.sources:
-            parts = dict.fromkeys(escape(part) for part in (source.title, source.location or source.name) if part)
+            named = source.title, source.location or source.name, source.url
+            parts = dict.fromkeys(escape(part) for part in named if part)
             state = self._say("not read") if source.error else self._say("accessed").format(source.accessed[:10])
             items.append(f"- [{source.id}] {', '.join(parts)}, {state}")
         return Section([self._heading("sources"), "\n".join(items) or self._say("none")])

@@ -40,7 +40,8 @@ class _Proposals(msgspec.Struct):
 
 
 def reading_jobs(run: Run) -> tuple[Job, ...]:
-    jobs = (Job(id=reading_id(run, s.id), role="reader", about=s.id) for s in run.opened.sources if s.blob)
+    readable = (s for s in run.opened.sources if s.blob or (s.url and run.opened.settings.urls.enabled))
+    jobs = (Job(id=reading_id(run, s.id), role="reader", about=s.id) for s in readable)
     return tuple(job for job in jobs if job.about not in run.read and job.id not in run.failed)
 
 
@@ -82,7 +83,7 @@ def job_input(run: Run, library: Library, job: Job) -> msgspec.Struct:
         case "reader":
             source = _source(run, job.about)
             limits = work.ReadLimits(**msgspec.structs.asdict(run.opened.settings.limits))
-            return work.ReadInput(name=source.read_as, blob=source.blob or "", limits=limits)
+            return work.ReadInput(name=source.read_as, blob=source.blob, url=source.url, limits=limits)
         case "extractor":
             return work.ExtractInput(unit=library.unit(job.about), focus=focus, dictionary=run.dictionary)
         case "verifier":
@@ -102,7 +103,7 @@ def on_reply(run: Run, library: Library, job: Job, reply: Reply, at: str) -> lis
         return steps.on_output(run, library, job, reply.output, at)
     match job.role:
         case "reader":
-            return [_source_read(job, reply)]
+            return [_source_read(job, reply, at if _source(run, job.about).url else None)]
         case "extractor":
             return _proposed(library, job, reply, at)
         case "verifier":
@@ -143,7 +144,7 @@ def _comparable(run: Run) -> list[Sighting]:
     return [run.store.sightings[place] for place in sorted(run.store.sightings, key=reading_order)]
 
 
-def _source_read(job: Job, reply: Reply) -> Verdict:
+def _source_read(job: Job, reply: Reply, at: str | None) -> Verdict:
     document = decode(reply.output, Document)
     if not document.is_sound():
         raise Malformed("Its units do not stand where their placements say")
@@ -155,6 +156,7 @@ def _source_read(job: Job, reply: Reply) -> Verdict:
         unread_pages=document.unread_pages,
         omissions=document.omissions,
         chinese=is_chinese(document.text),
+        at=at,
     )
 
 

@@ -23,6 +23,7 @@ class StoredSource(msgspec.Struct, frozen=True, kw_only=True):
     read_as: str  # A name whose suffix chooses the reader.
     location: str | None = None
     blob: str | None = None
+    url: str | None = None  # Whole, secrets and all: show it only through `shown_url`.
     error: str | None = None
 
 
@@ -68,6 +69,7 @@ class SourceRead(msgspec.Struct, frozen=True, kw_only=True, tag=True):
     unread_pages: tuple[int, ...]
     omissions: tuple[str, ...] = ()
     chinese: bool = False
+    at: str | None = None  # For a URL, whose content is that of a moment.
 
 
 class CandidatesProposed(msgspec.Struct, frozen=True, kw_only=True, tag=True):

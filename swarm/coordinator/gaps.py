@@ -33,6 +33,8 @@ def undone(run: Run) -> list[tuple[Job, Failure]]:
 
 def why_unread(run: Run, source: StoredSource) -> str:
     failed = run.failed.get(reading_id(run, source.id))
+    if source.url and not run.opened.settings.urls.enabled:
+        return "URL sources are off; set urls.enabled to true (in a fleet, on the coordinator), or give the file."
     why = failed[1].message if failed else source.error or "the task stopped before it was read"
     return f"{why[:1].upper()}{why[1:].rstrip('.')}."
 

@@ -1,7 +1,6 @@
 """Turn a submitted task into the first event of its log. An invalid task gets a log and a result too."""
 
 import secrets
-from collections.abc import Iterable
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -17,14 +16,17 @@ from swarm.coordinator.events import StoredSource, TaskOpened
 from swarm.protocol import Control, Malformed, decode
 from swarm.state.failure import Failure
 from swarm.state.task import Budget, Source, Task
+from swarm.state.urls import is_url, shown_url
 
 MARKUP_SUFFIXES = (".md", ".markdown", ".html", ".htm", ".xhtml", ".csv", ".tsv")
 
 
-async def open_task(task_id: str, data: bytes, config: Config, blobs: Blobs, at: str) -> TaskOpened:
+async def open_task(
+    task_id: str, data: bytes, config: Config, blobs: Blobs, at: str, *, is_local: bool = False
+) -> TaskOpened:
     try:
         task = decode(data, Task)
-        settings = _settings(task, config)
+        settings = with_urls_settled(_settings(task, config), is_local=is_local)
         prompts = config.prompts(settings)
     except (Malformed, ConfigError) as error:
         return refused(Failure(code="invalid_task", message=f"Invalid task: {str(error).rstrip('.')}."), config, at)
@@ -48,13 +50,19 @@ def refused(why: Failure, config: Config, at: str) -> TaskOpened:
 
 def task_digest(task: Task) -> str:
     """Equal for tasks that ask the same of the same content, however it was sent."""
-    contents: Iterable[str | None] = (s.blob if s.text is None else sha256(s.text.encode()) for s in task.sources)
-    return sha256(msgspec.json.encode((list(contents), task.required)))
+    return sha256(msgspec.json.encode(([_content(source) for source in task.sources], task.required)))
+
+
+def with_urls_settled(settings: Settings, *, is_local: bool) -> Settings:
+    """Unless the config says, URL sources are on for a run on this machine and off in a fleet."""
+    enabled = is_local if settings.urls.enabled is None else settings.urls.enabled
+    return replace(settings, urls=replace(settings.urls, enabled=enabled))
 
 
 def retry_settings(stored: Settings, asked: Control, config: Config, *, is_local: bool) -> Settings:
     """The task's own settings, with what may have been put right since. Its steps and prompts stay."""
-    now = config.over(stored, ("providers", "models", "roles", "calls", "cache", "dispatch", "limits"))
+    now = config.over(stored, ("providers", "models", "roles", "calls", "cache", "dispatch", "limits", "urls"))
+    now = with_urls_settled(now if is_local else replace(now, urls=config.settings.urls), is_local=is_local)
     roles = {
         name: replace(now.roles[name], model=role.model, prompts=role.prompts, prompt=role.prompt, fields=role.fields)
         for name, role in stored.roles.items()
@@ -106,15 +114,25 @@ def _budget(usual: Limits, asked: Budget, ceiling: Limits | None) -> Limits:
     return replace(usual, **limits)
 
 
+def _content(source: Source) -> str | None:
+    if source.url:
+        return f"url {source.url}"
+    return source.blob if source.text is None else sha256(source.text.encode())
+
+
 async def _store(task_id: str, source_id: str, source: Source, blobs: Blobs) -> StoredSource:
+    if source.url:
+        name = "" if is_url(source.name) else source.name
+        location = shown_url(source.location) if source.location and is_url(source.location) else source.location
+        return StoredSource(
+            id=source_id, name=name or shown_url(source.url), read_as=name, location=location, url=source.url
+        )
     read_as, blob, error = source.name, source.blob, source.error
     if source.text is not None:
         # The byte order mark settles the encoding, whatever charset the text declares for itself.
         blob = await blobs.put(task_id, source.text.removeprefix("\ufeff").encode("utf-8-sig"))
         if PurePosixPath(source.name).suffix.lower() not in MARKUP_SUFFIXES:
             read_as += ".txt"
-    elif source.url is not None:
-        error = "URL sources are not supported; download the file and send that"
     return StoredSource(
         id=source_id, name=source.name, read_as=read_as, location=source.location, blob=blob, error=error
     )

@@ -16,6 +16,7 @@ from swarm.state.result import CheckCounts, FieldAnswer, Result, SourceInfo
 from swarm.state.store import reading_order
 from swarm.state.tally import Tally, by_page, in_all
 from swarm.state.telling import Telling
+from swarm.state.urls import shown_url
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,7 @@ def _source_info(run: Run, source: StoredSource) -> SourceInfo:
         name=source.name,
         title=read.title if read else None,
         location=source.location,
-        url=None,
-        accessed=run.opened.at,
+        url=source.url and shown_url(source.url),
+        accessed=(read and read.at) or run.opened.at,
         error=None if read else why_unread(run, source),
     )

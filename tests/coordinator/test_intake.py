@@ -69,3 +69,17 @@ async def test_nothing_in_a_task_is_interpolated_and_the_log_gets_no_secret(open
 async def test_inline_text_is_read_as_text_unless_its_name_says_markup(opened):
     event = await opened({"sources": [{"name": name, "text": "x"} for name in ("a.MD", "a.pdf", "Q3 v.final")]})
     assert [source.read_as for source in event.sources] == ["a.MD", "a.pdf.txt", "Q3 v.final.txt"]
+
+
+async def test_a_url_needs_no_name_and_lends_no_secret_to_one(opened):
+    url = "https://ann:hunter2@a.test/q3?key=hunter2"
+    event = await opened({"sources": [{"url": url}, {"url": url, "name": url}, {"url": url, "name": "Q3"}]})
+    assert [source.name for source in event.sources] == ["https://a.test/q3?***"] * 2 + ["Q3"]
+    assert "`name`" in (await opened({"sources": [{"text": "x"}]})).invalid.message
+
+
+async def test_a_tasks_profile_does_not_turn_urls_on_or_raise_their_limits(opened, own_home):
+    own_home.mkdir()
+    (own_home / "config.yaml").write_text("profiles: {web: {urls: {enabled: true}, limits: {max_bytes: 999999999}}}")
+    settings = (await opened({"sources": SOURCES, "profile": "web"})).settings
+    assert (settings.urls.enabled, settings.limits.max_bytes) == (False, 100_000_000)

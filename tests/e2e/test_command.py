@@ -122,7 +122,7 @@ def test_each_bad_file_is_named_with_its_cause_and_the_others_go_on():
         "huge.txt": "limits.max_bytes",
         "nothing": "no files",
         "pipe.txt": "not a regular file",
-        "http://127.0.0.1:9/a.pdf": "URL sources",
+        "ftp:///a.pdf": "http:// and https://",
     }
     done = swarm("run", write("good.md"), *causes, "--json")
     result = json.loads(done.stdout)
