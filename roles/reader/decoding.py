@@ -1,6 +1,7 @@
 """Bytes to text."""
 
 import re
+import unicodedata
 
 from charset_normalizer import from_bytes
 
@@ -21,7 +22,7 @@ _SIGNATURES = {
 
 
 def decode(data: bytes, declared: str | None = None) -> str:
-    """The text, with "\\n" line ends and no byte-order mark. `declared` is an encoding that the file names."""
+    """NFC text, with "\\n" line ends and no byte-order mark. `declared` is an encoding that the file names."""
     for signature, what in _SIGNATURES.items():
         if data.startswith(signature):
             raise JobError("damaged", f"the file is not what its suffix says, but {what}")
@@ -36,7 +37,7 @@ def decode(data: bytes, declared: str | None = None) -> str:
     text = _CONTROLS.sub(lambda found: " " * len(found.group()), text)
     if not text or text.isspace():
         raise JobError("empty", "the file holds only white space; check that it was saved or exported in full")
-    return _LINE_END.sub("\n", text)
+    return _LINE_END.sub("\n", unicodedata.normalize("NFC", text))
 
 
 def _is_binary(sample: str) -> bool:

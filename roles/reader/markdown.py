@@ -20,6 +20,7 @@ _MARKUP = re.compile(r"<sup>[^<]{0,20}</sup>|</?[a-z][a-z0-9]*(?: [^<>]{0,999})?
 _FRONT_MATTER = re.compile(r"(?:---|\+\+\+) *\n(?=[\w-]+ ?[:=])((?:.*\n){1,200}?)(?:---|\+\+\+|\.\.\.) *(?:\n|\Z)")
 _TITLE = re.compile(r"^title ?[:=](.*)", re.MULTILINE)
 _FOOTNOTE = re.compile(r"\[\^(\w{1,20})\]:?")
+_HARD_SPACED_MARK = re.compile(r"^( *(?:#{1,6}|[-*+]|\d{1,3}\.))[\xa0\u202f\u3000]", re.MULTILINE)
 _RAW_TAG = re.compile(r"<(script|style|textarea|title)\b", re.IGNORECASE)
 # Any other tag inside a line, such as <name>, is kept as the text that the writer most likely meant.
 _INLINE_TAG = re.compile(
@@ -67,6 +68,7 @@ def _prepared(source: str) -> Iterator[tuple[int, str]]:
     # Left open, one of these would swallow the rest of the document.
     source = _RAW_TAG.sub(lambda tag: tag.group() if tag.group(1).lower() in closed else escape(tag.group()), source)
     source = _FOOTNOTE.sub(r"<sup>(\1)</sup>", source)
+    source = _HARD_SPACED_MARK.sub(r"\1 ", source)
     first = 0
     for number, page in enumerate(source.split("\f")):
         yield from ((first, line) for line in _PAGE_BREAK if number)

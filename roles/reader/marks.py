@@ -1,10 +1,16 @@
-"""Characters that must not become part of a number."""
+"""Characters that must not become part of a number, or break a word."""
 
 import re
+import unicodedata
 
-INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"))
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"))
 _RAISED = str.maketrans("0123456789()[]-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾⁽⁾⁻⁻", " ")
 _NOTE_MARK = re.compile(r"[(\[\-−]?\d{1,3}[)\]]?(?:[, ]{0,2}[(\[]?\d{1,2}[)\]]?){0,4}|[()]")
+
+
+def as_seen(text: str) -> str:
+    """Without invisible characters, and with each accent joined to its letter."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text.translate(_INVISIBLE))
 
 
 def raised(text: str) -> str:

@@ -55,3 +55,9 @@ def test_an_embedded_html_table():
 def test_a_form_feed_turns_the_page():
     report = document("a.md", "Sales rose.\f\f# Costs\nThey fell.")
     assert (page_of(report, "Sales"), page_of(report, "Costs")) == (1, 3)
+
+
+@pytest.mark.parametrize("space", ["\xa0", "\u3000"])
+def test_any_space_may_follow_the_mark_of_a_heading_or_an_item(space):
+    report = document("a.md", f"#{space}Larch Cycles\n\n7.{space}Sales rose.")
+    assert (report.title, prose(report)) == ("Larch Cycles", ["Sales rose."])

@@ -157,3 +157,12 @@ def swollen(declared=None):
 def test_an_unreadable_office_file_says_why(name, data, cause):
     with pytest.raises(JobError, match=cause):
         read(name, data, ReadLimits(max_expanded_bytes=1_000_000))
+
+
+def test_an_accent_is_joined_to_its_letter():
+    text = "Cafe\u0301 sales rose 4%."
+    memo, deck = docx.Document(), pptx.Presentation()
+    memo.add_paragraph(text)
+    deck.slides.add_slide(deck.slide_layouts[0]).shapes.title.text = text
+    for name, file in {"a.docx": memo, "a.pptx": deck, "a.xlsx": workbook([text])[0]}.items():
+        assert "Caf\xe9 sales" in document(name, saved(file)).text

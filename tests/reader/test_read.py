@@ -91,3 +91,8 @@ def test_any_text_gives_a_consistent_document_or_a_coded_failure(name, source):
         for unit in report.units.values():
             cells = [cell.span.of(unit.text) for row in unit.rows for cell in row.cells]
             assert all(cell and cell == cell.strip() and "\n" not in cell for cell in cells)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_an_accent_is_joined_to_its_letter(name):
+    assert "Caf\xe9 sales" in document(name, "Cafe\u0301 sales rose 4%.").text

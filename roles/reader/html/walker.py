@@ -7,7 +7,7 @@ from typing import NamedTuple
 from swarm.roles.reader.html.styles import Style, StyleSheet
 from swarm.roles.reader.html.tables import Item, Line, TableBuilder
 from swarm.roles.reader.limits import check_numbers, check_pages
-from swarm.roles.reader.marks import INVISIBLE, raised
+from swarm.roles.reader.marks import as_seen, raised
 from swarm.roles.reader.wrapping import ends_in_link
 from swarm.state.failure import JobError
 from swarm.state.work import ReadLimits
@@ -152,7 +152,7 @@ class Walker:
     def _end_line(self) -> None:
         runs, self._runs, self._after_line_break = self._runs, [], False
         looks = [look for text, look in runs if text.strip("\0 \n\t\xa0") and not look.raised]
-        whole = "".join(raised(text) if look.raised else text for text, look in runs).translate(INVISIBLE)
+        whole = as_seen("".join(raised(text) if look.raised else text for text, look in runs))
         if not whole.replace("\0", "").strip():
             return
         self._numbers = check_numbers(whole, self._limits, self._numbers)

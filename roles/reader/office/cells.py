@@ -19,7 +19,7 @@ from openpyxl.worksheet._reader import FORMULA_TAG, VALUE_TAG, WorkSheetParser
 from swarm.roles.reader.blocks import TableCell, TableRow
 from swarm.roles.reader.grid import cell_text
 from swarm.roles.reader.limits import check_numbers
-from swarm.roles.reader.marks import INVISIBLE, raised
+from swarm.roles.reader.marks import as_seen, raised
 from swarm.roles.reader.office.formats import shown_date, shown_number
 from swarm.roles.reader.office.hidden import uncounted
 from swarm.state.work import ReadLimits
@@ -94,7 +94,7 @@ class Sheet:
                 if spreading and style.centred_across and spreading.column + spreading.width == column - 1:
                     spreading.width += 1
                 continue
-            shown = self._shown(cell["value"], style).translate(INVISIBLE)
+            shown = as_seen(self._shown(cell["value"], style))
             if text := cell_text(shown.replace("_x000D_", "").split("\n")):
                 added = TableCell(text, column - 1, address=(self.name, f"{get_column_letter(column)}{row}"))
                 self._rows.setdefault(row, {})[column] = added

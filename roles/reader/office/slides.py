@@ -9,7 +9,7 @@ from pptx import Presentation
 from swarm.roles.reader.blocks import Block, Heading, Paragraph, Parsed, Table
 from swarm.roles.reader.html.tables import Line, TableBuilder
 from swarm.roles.reader.limits import check_pages
-from swarm.roles.reader.marks import INVISIBLE, raised
+from swarm.roles.reader.marks import as_seen, raised
 from swarm.roles.reader.office.archive import opened
 from swarm.roles.reader.office.charts import chart_blocks
 from swarm.roles.reader.wrapping import are_entries
@@ -117,7 +117,7 @@ def _table(table: Any, page: int) -> Iterator[Block]:
 
 def _lines(element: Any, page: int) -> Iterator[Line]:
     for paragraph in element.iterfind(".//{*}p"):
-        whole = "".join(map(_text, paragraph.iterchildren("{*}r", "{*}br", "{*}fld"))).translate(INVISIBLE)
+        whole = as_seen("".join(map(_text, paragraph.iterchildren("{*}r", "{*}br", "{*}fld"))))
         own = paragraph.find("{*}pPr")
         indent = 0 if own is None else int(own.get("marL", 0)) / _POINT + int(own.get("lvl", 0)) * _LEVEL_INDENT
         indent += _SPACE_WIDTH * (len(whole) - len(whole.lstrip()))

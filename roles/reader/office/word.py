@@ -15,7 +15,7 @@ from swarm.roles.reader.grid import is_figure, tidy
 from swarm.roles.reader.html import item_blocks
 from swarm.roles.reader.html.tables import Item, Line, TableBuilder
 from swarm.roles.reader.limits import check_numbers, check_pages
-from swarm.roles.reader.marks import INVISIBLE, raised
+from swarm.roles.reader.marks import as_seen, raised
 from swarm.roles.reader.office.archive import opened
 from swarm.roles.reader.office.charts import chart_blocks
 from swarm.roles.reader.office.word_styles import Properties, Styles, W, is_on, number, value
@@ -101,7 +101,7 @@ class _Walker:
                 floating += _within(run, f"{W}txbxContent", _CHART)
         groups = [(up, list(group)) for up, group in groupby(runs, key=lambda run: _is_raised(run[1]))]
         texts = ((up, "".join(text for text, _ in group)) for up, group in groups)
-        whole = "".join(raised(text) if up else text for up, text in texts).translate(INVISIBLE)
+        whole = as_seen("".join(raised(text) if up else text for up, text in texts))
         self._numbers = check_numbers(whole, self._limits, self._numbers)
         looks = [look for text, look in runs if text.strip() and not _is_raised(look)]
         is_contents = self._styles.name(own).startswith("toc ")

@@ -3,6 +3,7 @@
 import ctypes
 import math
 import re
+import unicodedata
 from bisect import bisect_left
 from collections import Counter
 from ctypes import byref
@@ -137,7 +138,8 @@ def _clean(text: str) -> str:
     if text.isascii():
         return text
     # A character beyond U+FFFF arrives as two halves.
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").translate(_LIGATURES)
+    whole = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return unicodedata.normalize("NFC", whole.translate(_LIGATURES))
 
 
 def _lower_raised(words: list[Word]) -> list[Word]:
