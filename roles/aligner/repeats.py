@@ -23,6 +23,7 @@ from swarm.roles.aligner.likeness import digits, mistyped_digits, slip_between
 from swarm.roles.aligner.lines import Line, Lines
 from swarm.roles.aligner.messages import against_row, unit_slip
 from swarm.roles.aligner.runs import Run, Said, runs_in
+from swarm.roles.aligner.typos import likely_typo
 from swarm.state.checks import Check, Severity
 from swarm.state.dictionary import dictionary_with
 from swarm.state.document import Span
@@ -73,7 +74,9 @@ def check_repeats(job: AlignInput) -> Iterator[Check]:
             if any(said in fit.met for fit in fits if fit.doubt < _IN_PASSING):
                 turned = _turned(said, run, fits, is_long=is_long)
                 yield from [turned] if turned else _passed(said, fits)
-            elif _can_fail(said, run) and (check := _failed(said, fits, lines, is_long=is_long)):
+            elif _can_fail(said, run) and (
+                check := _failed(said, fits, lines, is_long=is_long) or likely_typo(said, run, lines, is_long=is_long)
+            ):
                 yield check
 
 

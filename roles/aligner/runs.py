@@ -23,6 +23,7 @@ _RELATIVE = re.compile(
     r", which [^,\d]{1,200}(?:, [^,\d]{1,80}){0,4}?,(?= (?:was|were|totall?ed|increased|decreased) )"
 )
 _PAUSE = re.compile(r"(?<!\d),|,(?! ?\d)|[;:()，。；（]|\.(?!\d)")
+_OF = ("of", "in", "on")
 _TO_A_LEVEL = ("to", "from", "at")
 
 
@@ -39,6 +40,7 @@ class Run:
     earlier: list[str]  # Those of the whole sentence so far.
     is_first: bool
     figures: list[Said] = field(default_factory=list)
+    name_after: list[str] = field(default_factory=list)  # As in "we had $5 million of commercial paper".
 
     @property
     def phrase(self) -> list[str]:
@@ -79,9 +81,16 @@ def _runs(quote: str, found: list[tuple[int, Sighting]]) -> list[Run]:
             "of",
             "which",
         ]
+        if narrowing[1:] and narrowing[0] in _OF and _only_has(runs[-1].clause):
+            runs[-1].name_after = narrowing[1:]
         move = _move(before, words, tail, last) if is_change else ""
         runs[-1].figures.append(Said(index, sighting, "", sighting.claim, is_change, is_plain, move))
     return runs
+
+
+def _only_has(clause: list[str]) -> bool:
+    """Whether it says no more than "we had". To repay $5 million of debt is not to have it."""
+    return bool(clause) and clause[-1] in wording.HAVING and not wording.name_of(clause[:-1])
 
 
 def _move(before: str, words: list[str], tail: list[str], last: Said | None) -> str:

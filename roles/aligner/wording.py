@@ -45,6 +45,9 @@ TURNS = listed("""include includes included including exclude excludes excluded 
     because result resulted resulting offset related relating associated reflect reflects reflecting reflected
     impact impacted effect consisted consisting comprised contributed comprising consists comprises
     estimated average per percentage percent portion additional remaining reduced benefited""")
+# Before an amount these leave it to the words after it to say what it is, and the others may follow that name.
+HAVING = listed("had has have held holds hold generated spent recorded reported recognized recognised incurred earned")
+STANDING = listed("outstanding")
 PLANS = listed("expect expects expected anticipate anticipates will would could if")
 # A name that follows another figure is tied to its own by a word, and not by one of these.
 LOOSE_ENDS = listed("and or respectively with a an the")

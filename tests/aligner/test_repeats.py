@@ -1,4 +1,4 @@
-import time
+import cProfile
 
 import pytest
 
@@ -71,7 +71,8 @@ def test_a_wrong_change_shows_both_cells_and_blames_the_sentence():
 
 def test_a_long_report_needs_more_digits_of_evidence():
     report = f"Selling and marketing expenses {{}} in 2024.\n\n{PADDING}\n{STATED}"
-    assert failures(report.format("were $2.5 million")) == []
+    assert failures(report.format("were $2.5 million")) == [("warning", ["$2.5 million", "7,496"])]
+    assert failures(report.format("were $2.9 million")) == []
     assert failures(report.format("increased $4.1 million or 22%")) == [("error", ["$4.1 million", "7,496", "6,120"])]
 
 
@@ -122,16 +123,17 @@ def test_a_scale_that_is_not_stated_cannot_slip():
     assert failures(STATED, UNSTATED) == []
 
 
-def test_many_sentences_about_many_like_rows_take_linear_time():
-    def seconds(count):
+def test_many_sentences_about_many_like_rows_take_linear_work():
+    def calls(count):
         rows = markdown("|2024|2023\n" + "\n".join(f"Revenue|{1000 + n}|{900 + n}" for n in range(count)))
         text = "\n\n".join(f"Revenue was ${n}.5 million in 2024." for n in range(count // 4))
         job = AlignInput(sightings=tuple(sightings_in("S1", f"{text}\n\n{rows}")))
-        start = time.process_time()
-        align(job)
-        return time.process_time() - start
+        with cProfile.Profile() as profile:
+            align(job)
+        return sum(entry.callcount for entry in profile.getstats())
 
-    assert seconds(800) < 24 * seconds(100)
+    calls(4)  # Imports are not counted.
+    assert calls(330) < 5 * calls(110)
 
 
 MOVED = markdown(
