@@ -4,13 +4,16 @@ Subjects are relative: a back end that shares a server adds its own prefix.
 """
 
 import hashlib
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Literal, Protocol
 
+Party = Literal["client", "worker", "coordinator"]
 QueueLayout = Mapping[str, tuple[str, ...]]  # For each queue, the first tokens of the subjects that it captures.
 TOUCH_SECONDS = 1.0  # How often to touch a delivery or renew a lease in order to keep it.
+LEASE_SECONDS = 8 * TOUCH_SECONDS  # A lease that is not renewed lasts at least this long.
+START_SECONDS = 7 * 24 * 3600.0  # A start marker lasts at least this long, and so longer than any queued message.
 
 
 class BusError(Exception):
@@ -21,8 +24,16 @@ class Unavailable(BusError):
     """The back end did not answer. The call may or may not have taken effect; it is worth trying again."""
 
 
+class Denied(BusError):
+    """The back end does not let this login do that."""
+
+
+class Full(BusError):
+    """The queue takes no more."""
+
+
 class Conflict(BusError):
-    """Another writer appended to the log first."""
+    """Another writer got there first."""
 
 
 class MissingBlob(BusError):
@@ -61,14 +72,23 @@ class Queues(Protocol):
 
     async def publish(self, subject: str, data: bytes) -> None: ...
 
+    async def publish_all(self, messages: Sequence[tuple[str, bytes]]) -> None:
+        """Cheaper than one at a time, and less sure: a message may be lost while a cluster changes its leader."""
+
     def consume(self, queue: str, subject: str | None = None) -> AbstractAsyncContextManager[Consumer]:
         """Share a queue with other consumers. A queue is consumed either whole or by exact subjects."""
 
-    async def waiting(self, token: str) -> list[str]:
-        """The subjects with this first token that hold a message not yet acknowledged."""
+    async def size(self, queue: str) -> int:
+        """How many messages are not yet acknowledged."""
 
-    async def peek(self, subject: str) -> bytes | None:
-        """The oldest such message on a subject."""
+    async def waiting(self, token: str) -> dict[str, int]:
+        """The same for each subject with this first token that has any."""
+
+    async def peek(self, subject: str, *, untaken: bool = False) -> bytes | None:
+        """The oldest such message on a subject, or the oldest that no consumer of that subject has been handed."""
+
+    async def withdraw(self, subject: str) -> None:
+        """Take that subject's messages out of the queue."""
 
 
 class Notices(Protocol):
@@ -77,7 +97,7 @@ class Notices(Protocol):
     async def broadcast(self, subject: str, data: bytes) -> None: ...
 
     async def keep(self, subject: str, data: bytes) -> None:
-        """Broadcast, and store for late readers. Only for subjects with the first token that the bus keeps."""
+        """Broadcast, and store for late readers unless one is stored. Only for the first token that the bus keeps."""
 
     async def kept(self, subject: str) -> bytes | None: ...
 
@@ -106,7 +126,9 @@ class Blobs(Protocol):
 
     async def get(self, scope: str, digest: str) -> bytes: ...
 
-    async def delete(self, scope: str) -> None: ...
+    async def scopes(self) -> set[str]: ...
+
+    async def delete(self, *scopes: str) -> None: ...
 
 
 class Keys(Protocol):
@@ -119,12 +141,25 @@ class Keys(Protocol):
     async def claim(self, group: str, key: str, value: bytes) -> bool:
         """Put it unless the key is there, and say whether the key now has this value. Safe to repeat."""
 
+    async def swap(self, group: str, key: str, old: bytes | None, new: bytes) -> bool:
+        """Put `new` only if the key has the value `old`, or is missing for None, and say whether it did."""
+
     async def delete(self, group: str, key: str) -> None: ...
 
     async def clear(self, group: str) -> None: ...
 
     async def names(self, group: str) -> list[str]:
         """Sorted."""
+
+
+class Cache(Protocol):
+    """Values of which the oldest go when they outgrow a bound. A write may be lost."""
+
+    async def get(self, key: str) -> bytes | None: ...
+
+    async def put(self, values: Mapping[str, bytes]) -> None: ...
+
+    async def delete(self, keys: Collection[str]) -> None: ...
 
 
 class Leases(Protocol):
@@ -137,15 +172,24 @@ class Leases(Protocol):
 
     async def is_held(self, name: str) -> bool: ...
 
+    async def held(self) -> list[str]:
+        """Sorted, by whomever."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Bus:
     queues: Queues
     notices: Notices
-    logs: Logs
     blobs: Blobs
     keys: Keys
+    starts: Keys  # In a fleet these go after START_SECONDS,
+    members: Keys  # and these after LEASE_SECONDS.
+    # A fleet can keep the next four out of the reach of workers and clients.
+    logs: Logs
     leases: Leases
+    guarded: Keys
+    cache: Cache
+    is_connected: Callable[[], bool]
     inline_bytes: int  # A payload up to this size fits in a message together with its envelope.
 
 

@@ -10,6 +10,7 @@ from swarm.config import models as m
 from swarm.config.models import Count, Seconds
 
 MASK = "***"
+DEFAULT_URL = "nats://127.0.0.1:4222"
 
 
 class Budget(msgspec.Struct, frozen=True, kw_only=True):

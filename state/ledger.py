@@ -36,6 +36,10 @@ class Charge(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     unconfirmed: int = 0  # The whole allowance, if nobody knows what the call used.
     cost: Decimal | None = None  # None if the model has no prices.
 
+    @property
+    def amount(self) -> Amount:
+        return Amount(self.tokens.total + self.unconfirmed, self.cost or Decimal(0))
+
 
 @dataclass(frozen=True, slots=True)
 class Limit:
@@ -76,7 +80,7 @@ class Ledger:
     def settle(self, role: str, model: str, allowance: Amount, charge: Charge) -> None:
         for key in (role, None):
             self.held[key] -= allowance
-            self.spent[key] += Amount(charge.tokens.total + charge.unconfirmed, charge.cost or Decimal(0))
+            self.spent[key] += charge.amount
         before = self._usage.get((role, model)) or RoleUsage(role=role, model=model)
         self._usage[role, model] = RoleUsage(
             role=role,

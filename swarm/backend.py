@@ -3,29 +3,30 @@
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 
-from swarm.bus.ports import Bus, BusError
+from swarm.bus.ports import Bus, BusError, Party
 from swarm.config.loader import ConfigError, home
-from swarm.config.settings import Nats
+from swarm.config.models import Cache
+from swarm.config.settings import Settings
 from swarm.coordinator.log import LogError
 from swarm.errors import SwarmError, UsageError
 from swarm.protocol import KEPT, QUEUES, Malformed
 from swarm.roles.models.asking import BadPrompt
 
-DEFAULT_URL = "nats://127.0.0.1:4222"
-
 
 @asynccontextmanager
-async def open_bus(fleet: Nats | None) -> AsyncIterator[Bus]:
-    """The fleet's bus, or this machine's if there is none."""
+async def open_bus(
+    fleet: Settings | None, party: Party = "client", *, cache: Cache | None = None
+) -> AsyncIterator[Bus]:
+    """The bus of the fleet that these settings name, or else this machine's, with that bound on its `cache`."""
     with public_errors():
         if fleet is None:
             from swarm.bus.embedded import open_embedded
 
-            opening = open_embedded(home(), QUEUES)
+            opening = open_embedded(home(), QUEUES, cache)
         else:
             from swarm.bus.nats import open_nats
 
-            opening = open_nats(fleet.url or DEFAULT_URL, fleet.prefix, QUEUES, kept=KEPT)
+            opening = open_nats(fleet, party, QUEUES, kept=KEPT)
         async with opening as bus:
             yield bus
 

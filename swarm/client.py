@@ -14,11 +14,11 @@ import anyio
 import msgspec
 
 from swarm import outputs
-from swarm.backend import DEFAULT_URL, open_bus, public_errors
-from swarm.bus.ports import Unavailable
+from swarm.backend import open_bus, public_errors
+from swarm.bus.ports import Denied, Full, Unavailable
 from swarm.config.checking import checked
 from swarm.config.loader import Config, home
-from swarm.config.settings import mask_url
+from swarm.config.settings import DEFAULT_URL, mask_url
 from swarm.coordinator.intake import task_digest
 from swarm.errors import SwarmError, UsageError
 from swarm.local import LocalSwarm
@@ -93,7 +93,13 @@ class Client:
             elif self._local:
                 await self._local.submit(task_id, msgspec.json.encode(task))
             else:
-                await self._bus.queues.publish(f"tasks.{task_id}", self._for_fleet(task))
+                try:
+                    await self._bus.queues.publish(f"tasks.{task_id}", self._for_fleet(task))
+                except Full as error:
+                    way_out = "Submit it again later, or have the operator raise fleet.max_waiting_tasks"
+                    raise SwarmError(
+                        f"The fleet's intake queue is full, so the task was refused. {way_out}."
+                    ) from error
         return task_id
 
     async def wait(
@@ -142,8 +148,9 @@ class Client:
         found: list[FactRecord] = []
         for status in [await self.status(task_id)] if task_id is not None else reversed(await self.tasks()):
             if limit is None or len(found) < limit:
-                with public_errors():
-                    found += await self._records.facts(status.task_id, query)
+                # A login that may not read the log sees the facts of finished tasks only.
+                with public_errors(), suppress(*[Denied] * (task_id is None)):
+                    found += await self._records.facts(status, query)
         return found[:limit]
 
     async def cancel(self, task_id: str) -> None:
@@ -199,7 +206,9 @@ class Client:
 
     @asynccontextmanager
     async def _open(self) -> AsyncIterator[None]:
-        async with open_bus(None if self._is_local else self._nats) as self._bus, anyio.create_task_group() as tasks:
+        settings = msgspec.structs.replace(self._config.settings, nats=self._nats)
+        opening = open_bus(None if self._is_local else settings, cache=settings.cache)
+        async with opening as self._bus, anyio.create_task_group() as tasks:
             self._records = Records(self._bus, local=self._is_local)
             self._local = LocalSwarm(self._bus, self._config, tasks) if self._is_local else None
             yield

@@ -13,7 +13,7 @@ from swarm.config.settings import Settings, Urls
 from swarm.coordinator.inbox import Letter
 from swarm.coordinator.intake import with_urls_settled
 from swarm.coordinator.log import TaskLog
-from swarm.coordinator.service import Coordinator
+from swarm.coordinator.service import Coordinator, coordinate_locally
 from swarm.protocol import CANCEL_KEYS, STATUS_KEYS, Control, task_lease
 from swarm.worker.reading import TypedUrls
 from swarm.worker.service import Worker
@@ -78,8 +78,7 @@ class LocalSwarm:
         if self._coordinator is None:
             config = copy(self._config)
             config.settings = with_urls_settled(config.settings, is_local=True)
-            self._coordinator = Coordinator(self._bus, config, self._tasks, is_local=True)
-            self._coordinator.start()
+            self._coordinator = coordinate_locally(self._bus, config, self._tasks)
             self._tasks.start_soon(Worker(self._bus, None, self._config.settings, settings_of=self._settings_of).serve)
             self._tasks.start_soon(self._watch, self._coordinator)
         return self._coordinator

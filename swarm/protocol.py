@@ -6,7 +6,7 @@ from typing import Annotated, Literal, TypeVar
 import msgspec
 from msgspec import Meta
 
-from swarm.bus.ports import QueueLayout
+from swarm.bus.ports import QueueLayout, sha256
 from swarm.state.convergence import Stop
 from swarm.state.failure import Failure
 from swarm.state.task import TASK_ID, Budget, Name, Sha256
@@ -19,15 +19,17 @@ NULL = msgspec.Raw(b"null")
 
 SCHEMA = 1
 SHARDS = 16
-# Tasks and control share a queue, so that a cancel never overtakes its task.
-QUEUES: QueueLayout = {"intake": ("tasks", "control"), "jobs": ("jobs",), "results": ("results",)}
+# Control has a queue of its own, so that a full intake does not refuse a cancel.
+QUEUES: QueueLayout = {"intake": ("tasks",)} | {name: (name,) for name in ("control", "jobs", "calls", "results")}
 KEPT = "done"
 
 STATUS_KEYS = "status"  # A TaskStatus for every task.
-OPEN_KEYS = "open"  # A key for every task whose `done` message may not be out yet.
+OPEN_KEYS = "open"  # Guarded: a key for every task whose `done` message may not be out yet.
 CANCEL_KEYS = "cancel"  # On one machine, how a process asks the one that runs a task to cancel it.
 PARSED_KEYS = "parsed"  # For each content hash and reader version, the blob of a task that has it parsed.
-COORDINATOR_LEASE = "coordinator"
+PAUSE_KEY = "fleet", "paused"  # Guarded.
+
+Hold = Literal["key", "quota", "daily", "paused"]  # Why calls wait.
 
 
 def shard_of(task_id: str) -> int:
@@ -38,13 +40,13 @@ def task_lease(task_id: str) -> str:
     return f"task-{task_id}"
 
 
-def markers_of(task_id: str) -> str:
-    return f"starts-{task_id}"
+def trace_of(task_id: str, run: str) -> str:
+    return sha256(f"{task_id}/{run}".encode())[:32]
 
 
 def marker_of(task_id: str, run: str, job: str, attempt: int) -> tuple[str, str]:
     """The group and key that whoever begins an attempt at a call must create first."""
-    return markers_of(task_id), f"{run}-{job}-{attempt}"
+    return task_id, f"{run}-{job}-{attempt}"
 
 
 class Malformed(Exception):
@@ -65,7 +67,7 @@ def decode(data: bytes | msgspec.Raw, kind: type[T]) -> T:
 
 
 class JobMessage(msgspec.Struct, frozen=True, kw_only=True):
-    """On `jobs.<role>`."""
+    """On `jobs.<role>`, or for a call on `calls.<role>`."""
 
     schema: int = SCHEMA
     task: TaskId
@@ -115,6 +117,14 @@ class Control(msgspec.Struct, frozen=True, kw_only=True):
     retries: int | None = None  # For a retry: it counts only if the task's status has this number, so only once.
 
 
+class Forwarded(msgspec.Struct, frozen=True, kw_only=True):
+    """On `results.<shard>`, from the coordinator that took a task or a control to the one that holds the shard."""
+
+    schema: int = SCHEMA
+    task: TaskId
+    control: Control | None = None  # A result decodes as one without.
+
+
 class JobCounts(msgspec.Struct, frozen=True, kw_only=True):
     queued: int = 0
     running: int = 0
@@ -143,6 +153,9 @@ class TaskStatus(msgspec.Struct, frozen=True, kw_only=True):
     calls: int = 0
     tokens: int = 0  # Unconfirmed ones included.
     retries: int = 0
+    held: Hold | Literal["unreadable"] | None = None  # The last if no coordinator here can read its log.
+    unserved: tuple[str, ...] = ()  # Its roles that have no live worker.
+    ended: str | None = None
     stop: Stop | None = None
     findings: int | None = None
     completeness: float | None = None

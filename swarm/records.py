@@ -10,14 +10,15 @@ from swarm.coordinator.intake import task_digest
 from swarm.coordinator.log import TaskLog
 from swarm.coordinator.outcome import all_checks
 from swarm.coordinator.run import fold
+from swarm.members import alive
 from swarm.protocol import Done, Files, Malformed, TaskStatus, decode
-from swarm.reply_cache import ReplyCache
 from swarm.state.document import Document
 from swarm.state.facts import Fact, Pending
 from swarm.state.labels import normalise
 from swarm.state.result import Result
 from swarm.state.tally import Tally
 from swarm.state.task import TASK_ID, Task
+from swarm.state.urls import shown_url
 
 
 class FactRecord(msgspec.Struct, frozen=True, kw_only=True):
@@ -76,35 +77,54 @@ class Records:
             texts[source] = decode(await self._bus.blobs.get(task_id, blob), Document).text
         return files, texts
 
-    async def facts(self, task_id: str, query: Query) -> list[FactRecord]:
-        if (run := fold(task_id, await TaskLog(self._bus, task_id).read())) is None:
+    async def facts(self, status: TaskStatus, query: Query) -> list[FactRecord]:
+        """A finished task's come from its result, so that they need no access to the log."""
+        task_id, facts, pending = status.task_id, list[Fact](), list[Pending]()
+        if status.state == "queued":
             return []
-        names = {source.id: source.name for source in run.opened.sources}
+        if data := await self._bus.notices.kept(f"done.{task_id}"):
+            result = await self.result(task_id, decode(data, Done))
+            names = {source.id: source.name for source in result.sources}
+            facts, pending = list(filter(query.admits, result.facts)), list(result.pending)
+        elif run := fold(task_id, await TaskLog(self._bus, task_id).read()):
+            names = {source.id: source.name for source in run.opened.sources}
+            facts = list(map(Tally(all_checks(run)).marked, filter(query.admits, run.store.facts())))
+            pending = list(run.store.pending())
         if query.pending:
-            items = filter(query.admits, run.store.pending())
+            items = filter(query.admits, pending)
             return [FactRecord(task_id=task_id, source_name=names[item.source], pending=item) for item in items]
-        facts = map(Tally(all_checks(run)).marked, filter(query.admits, run.store.facts()))
         return [FactRecord(task_id=task_id, source_name=names[fact.evidence[0].source], fact=fact) for fact in facts]
 
     async def remove(self, task_id: str) -> None:
         """The status goes last, so that a removal that was interrupted can be asked for again."""
-        await self._bus.logs.delete(task_id)
+        await erase(self._bus, task_id)
         await self._bus.blobs.delete(task_id)
-        await self._bus.keys.clear(protocol.markers_of(task_id))  # After the requests, so no stale job can be run.
-        await ReplyCache(self._bus).forget(task_id)
-        await self._bus.notices.forget(f"done.{task_id}")
-        for group in (protocol.OPEN_KEYS, protocol.CANCEL_KEYS, protocol.STATUS_KEYS):
-            await self._bus.keys.delete(group, task_id)
+        if self._local:  # In a fleet the markers must outlast any call that is still queued, so they expire instead.
+            await self._bus.starts.clear(task_id)
+            await self._bus.keys.delete(protocol.CANCEL_KEYS, task_id)
+        await self._bus.keys.delete(protocol.STATUS_KEYS, task_id)
 
     async def _stored_status(self, task_id: str) -> TaskStatus | None:
         if (data := await self._bus.keys.get(protocol.STATUS_KEYS, task_id)) is None:
             return None
         status = decode(data, TaskStatus)
-        lease = protocol.task_lease(task_id) if self._local else protocol.COORDINATOR_LEASE
-        if status.state == "running" and not await self._bus.leases.is_held(lease):
+        if status.state == "running" and not await self._is_run(task_id):
             jobs = msgspec.structs.replace(status.jobs, queued=status.jobs.queued + status.jobs.running, running=0)
             return msgspec.structs.replace(status, state="interrupted", jobs=jobs)
         return status
+
+    async def _is_run(self, task_id: str) -> bool:
+        if self._local:
+            return await self._bus.leases.is_held(protocol.task_lease(task_id))
+        return bool(await alive(self._bus, "coordinator"))
+
+
+async def erase(bus: Bus, task_id: str) -> None:
+    """All of a task but its blobs and its status. A cached reply goes too, since it may quote the sources."""
+    await bus.cache.delete(await TaskLog(bus, task_id).cached())
+    await bus.logs.delete(task_id)
+    await bus.notices.forget(f"done.{task_id}")
+    await bus.guarded.delete(protocol.OPEN_KEYS, task_id)
 
 
 def _queued(task_id: str, data: bytes) -> TaskStatus:
@@ -112,5 +132,6 @@ def _queued(task_id: str, data: bytes) -> TaskStatus:
         task = decode(data, Task)
     except Malformed:
         return TaskStatus(task_id=task_id, state="queued")
-    first, count = task.sources[0].name, len(task.sources)
+    source, count = task.sources[0], len(task.sources)
+    first = shown_url(source.url) if source.url else source.name
     return TaskStatus(task_id=task_id, state="queued", digest=task_digest(task), first_source=first, sources=count)

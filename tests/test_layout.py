@@ -17,7 +17,7 @@ MAY_IMPORT = {
 IO = {"anyio", "asyncio", "nats", "os", "random", "socket", "sqlite3", "subprocess", "time"}
 PURE_CORE = [
     *("decide", "run", "audit", "outcome", "gaps", "events", "jobs", "library", "steps", "proposals", "summary"),
-    *("asks", "calls", "calling", "recovery", "throttle"),
+    *("asks", "calls", "calling", "recovery", "throttle", "holds", "shares"),
 ]
 
 

@@ -1,8 +1,10 @@
 """What an earlier version stored still opens whole. A sample is never rewritten: a new format gets a new one."""
 
+import json
 import sqlite3
 from contextlib import closing
 
+import nats
 import pytest
 
 import swarm
@@ -59,3 +61,19 @@ async def test_a_database_from_a_later_version_is_refused_by_name(stored):
     with pytest.raises(swarm.SwarmError, match="format 2"):
         async with swarm.Client():
             pass
+
+
+async def test_the_streams_of_format_1_give_a_finished_task_and_resume_an_unfinished_one(fleet, nats_server):
+    """The sample has every message that a fleet's streams held."""
+    first = fleet.ready("coordinator")
+    first.terminate()
+    first.wait()
+    async with await nats.connect(nats_server.url) as connection:
+        for line in (ROOT / "tests" / "data" / "streams-1.jsonl").read_text(encoding="utf-8").splitlines():
+            subject, text = json.loads(line)
+            await connection.jetstream().publish(subject, text.encode())
+    fleet.start("coordinator")
+    fleet.start("worker", "--role", "all")
+    async with swarm.Client() as client:
+        results = [await client.wait(task_id, out=task_id) for task_id in ("finished", "halfway")]
+    assert [[fact.value for fact in result.facts] for result in results] == [[4_200_000, 30, 12, 45]] * 2

@@ -11,7 +11,7 @@ import swarm
 from swarm.backend import open_bus
 from swarm.bus.nats import messages
 from swarm.config.loader import Config
-from swarm.coordinator.service import coordinate_fleet
+from swarm.coordinator.fleet import FleetCoordinator
 from swarm.roles import ROLES, reader
 from swarm.worker.service import Worker
 from tests.processes import is_alive
@@ -74,8 +74,8 @@ async def test_removing_a_task_removes_its_text_from_the_cache():
 @asynccontextmanager
 async def fleet_in_this_process(url, *overrides):
     config = Config(overrides=[f"nats.url={url}", *overrides])
-    async with open_bus(config.settings.nats) as bus, anyio.create_task_group() as tasks:
-        tasks.start_soon(coordinate_fleet, bus, config)
+    async with open_bus(config.settings, "coordinator") as bus, anyio.create_task_group() as tasks:
+        tasks.start_soon(FleetCoordinator(bus, config).serve)
         tasks.start_soon(Worker(bus, ROLES, config.settings).serve)
         yield
         tasks.cancel_scope.cancel()

@@ -6,12 +6,13 @@ from pathlib import Path
 
 from swarm.bus.embedded.leases import FileLeases
 from swarm.bus.embedded.messages import LocalNotices, LocalQueues
-from swarm.bus.embedded.sqlite import Database, SqliteBlobs, SqliteKeys, SqliteLogs
+from swarm.bus.embedded.sqlite import Database, SqliteBlobs, SqliteCache, SqliteKeys, SqliteLogs
 from swarm.bus.ports import Bus, BusError, QueueLayout
+from swarm.config.models import Cache
 
 
 @asynccontextmanager
-async def open_embedded(folder: Path, layout: QueueLayout) -> AsyncIterator[Bus]:
+async def open_embedded(folder: Path, layout: QueueLayout, cache: Cache | None = None) -> AsyncIterator[Bus]:
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # noqa: ASYNC240
         leases = FileLeases(folder / "locks")
@@ -27,6 +28,11 @@ async def open_embedded(folder: Path, layout: QueueLayout) -> AsyncIterator[Bus]
             logs=SqliteLogs(database),
             blobs=SqliteBlobs(database),
             keys=keys,
+            starts=keys,
+            members=keys,
+            guarded=keys,
+            cache=SqliteCache(database, (cache or Cache()).max_bytes),
             leases=leases,
+            is_connected=lambda: True,
             inline_bytes=8_000_000,
         )

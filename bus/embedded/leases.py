@@ -35,6 +35,9 @@ class FileLeases:
             self._unlock(name)
             return False
 
+    async def held(self) -> list[str]:
+        return [path.name for path in sorted(self._folder.glob("[!.]*")) if await self.is_held(path.name)]
+
     def close(self) -> None:
         with self.guard():
             for name in list(self._held):

@@ -2,8 +2,8 @@
 
 import itertools
 import math
-from collections import defaultdict
-from collections.abc import AsyncIterator
+from collections import Counter, defaultdict
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
@@ -17,10 +17,12 @@ from swarm.bus.ports import Consumer, Delivery, Keys, QueueLayout
 class _Queue:
     def __init__(self) -> None:
         self.messages: dict[int, _Message] = {}  # Not yet acknowledged, oldest first.
+        self.free: dict[int, _Message] = {}  # Those of them that no consumer holds.
         self.wakers: dict[str | None, anyio.Event] = {}  # By the subject that consumers wait for.
 
-    def wake(self, subject: str) -> None:
-        for key in (subject, None):
+    def offer(self, message: "_Message") -> None:
+        self.messages[message.serial] = self.free[message.serial] = message
+        for key in (message.subject, None):
             if waker := self.wakers.pop(key, None):
                 waker.set()
 
@@ -42,7 +44,7 @@ class _Message:
 
     async def release(self) -> None:
         self.holder = None
-        self.queue.wake(self.subject)
+        self.queue.offer(self)
 
 
 @dataclass
@@ -53,10 +55,10 @@ class _Consumer:
     async def pull(self, most: int) -> list[Delivery]:
         await anyio.lowlevel.checkpoint()
         while True:
-            free = (m for m in self.queue.messages.values() if m.holder is None and self.subject in (None, m.subject))
+            free = (message for message in self.queue.free.values() if self.subject in (None, message.subject))
             if taken := list(itertools.islice(free, most)):
                 for message in taken:
-                    message.holder = self
+                    self.queue.free.pop(message.serial).holder = self
                     message.deliveries += 1
                 return [*taken]
             await self.queue.wakers.setdefault(self.subject, anyio.Event()).wait()
@@ -69,9 +71,12 @@ class LocalQueues:
         self._serials = itertools.count()
 
     async def publish(self, subject: str, data: bytes) -> None:
-        queue, serial = self._capturing(subject), next(self._serials)
-        queue.messages[serial] = _Message(queue, serial, subject, data)
-        queue.wake(subject)
+        queue = self._capturing(subject)
+        queue.offer(_Message(queue, next(self._serials), subject, data))
+
+    async def publish_all(self, messages: Sequence[tuple[str, bytes]]) -> None:
+        for subject, data in messages:
+            await self.publish(subject, data)
 
     @asynccontextmanager
     async def consume(self, queue: str, subject: str | None = None) -> AsyncIterator[Consumer]:
@@ -83,13 +88,23 @@ class LocalQueues:
                 if message.holder is consumer:
                     await message.release()
 
-    async def waiting(self, token: str) -> list[str]:
-        return sorted(
-            {m.subject for m in self._capturing(token).messages.values() if m.subject.startswith(f"{token}.")}
+    async def size(self, queue: str) -> int:
+        return len(self._by_name[queue].messages)
+
+    async def waiting(self, token: str) -> dict[str, int]:
+        return Counter(m.subject for m in self._capturing(token).messages.values() if m.subject.startswith(f"{token}."))
+
+    async def peek(self, subject: str, *, untaken: bool = False) -> bytes | None:
+        queue = self._capturing(subject)
+        return next(
+            (m.data for m in (queue.free if untaken else queue.messages).values() if m.subject == subject), None
         )
 
-    async def peek(self, subject: str) -> bytes | None:
-        return next((m.data for m in self._capturing(subject).messages.values() if m.subject == subject), None)
+    async def withdraw(self, subject: str) -> None:
+        queue = self._capturing(subject)
+        for serial in [serial for serial, message in queue.messages.items() if message.subject == subject]:
+            del queue.messages[serial]
+            queue.free.pop(serial, None)
 
     def _capturing(self, subject: str) -> _Queue:
         return self._by_token[subject.partition(".")[0]]
@@ -108,7 +123,7 @@ class LocalNotices:
                 listener.send_nowait((subject, data))
 
     async def keep(self, subject: str, data: bytes) -> None:
-        await self._keys.put("kept", subject, data)
+        await self._keys.claim("kept", subject, data)
         await self.broadcast(subject, data)
 
     async def kept(self, subject: str) -> bytes | None:

@@ -1,7 +1,7 @@
-"""Logs, blobs and keys in one SQLite file. Each write is one statement, so processes can share it."""
+"""Logs, blobs, keys and the cache in one SQLite file. Each write is one transaction, so processes can share it."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ BEGIN;
 CREATE TABLE logs (name TEXT, position INTEGER, data BLOB NOT NULL, PRIMARY KEY (name, position));
 CREATE TABLE blobs (scope TEXT, digest TEXT, data BLOB NOT NULL, PRIMARY KEY (scope, digest));
 CREATE TABLE keys (grp TEXT, key TEXT, value BLOB NOT NULL, PRIMARY KEY (grp, key));
+CREATE TABLE cache (position INTEGER PRIMARY KEY, key TEXT UNIQUE NOT NULL, value BLOB NOT NULL);
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
@@ -40,6 +41,14 @@ class Database:
         await anyio.lowlevel.checkpoint_if_cancelled()
         with self._translated():
             return self._connection.execute(statement, values).fetchall()
+
+    async def run_all(self, *batches: tuple[str, Iterable[Sequence[object]]]) -> None:
+        """Each statement once for each of its rows of values."""
+        await anyio.lowlevel.checkpoint_if_cancelled()
+        with self._translated(), self._connection:
+            self._connection.execute("BEGIN IMMEDIATE")
+            for statement, rows in batches:
+                self._connection.executemany(statement, rows)
 
     def close(self) -> None:
         self._connection.close()
@@ -92,8 +101,12 @@ class SqliteBlobs:
             raise MissingBlob(f"The blob {scope}/{digest} is missing or altered.")
         return bytes(rows[0][0])
 
-    async def delete(self, scope: str) -> None:
-        await self._run("DELETE FROM blobs WHERE scope = ?", scope)
+    async def scopes(self) -> set[str]:
+        return {scope for (scope,) in await self._run("SELECT DISTINCT scope FROM blobs")}
+
+    async def delete(self, *scopes: str) -> None:
+        for scope in scopes:
+            await self._run("DELETE FROM blobs WHERE scope = ?", scope)
 
 
 class SqliteKeys:
@@ -111,11 +124,39 @@ class SqliteKeys:
         await self._run("DELETE FROM keys WHERE grp = ? AND key = ?", group, key)
 
     async def claim(self, group: str, key: str, value: bytes) -> bool:
-        await self._run("INSERT OR IGNORE INTO keys VALUES (?, ?, ?)", group, key, value)
-        return await self.get(group, key) == value
+        return await self.swap(group, key, None, value) or await self.get(group, key) == value
+
+    async def swap(self, group: str, key: str, old: bytes | None, new: bytes) -> bool:
+        if old is None:
+            return bool(await self._run("INSERT OR IGNORE INTO keys VALUES (?, ?, ?) RETURNING 1", group, key, new))
+        statement = "UPDATE keys SET value = ? WHERE grp = ? AND key = ? AND value = ? RETURNING 1"
+        return bool(await self._run(statement, new, group, key, old))
 
     async def clear(self, group: str) -> None:
         await self._run("DELETE FROM keys WHERE grp = ?", group)
 
     async def names(self, group: str) -> list[str]:
         return [key for (key,) in await self._run("SELECT key FROM keys WHERE grp = ? ORDER BY key", group)]
+
+
+class SqliteCache:
+    """A value's position counts the bytes that were put before it, so the bound is a range of positions."""
+
+    _END = "coalesce((SELECT position + length(value) FROM cache ORDER BY position DESC LIMIT 1), 0)"
+
+    def __init__(self, database: Database, max_bytes: int) -> None:
+        self._database = database
+        self._max_bytes = max_bytes
+
+    async def get(self, key: str) -> bytes | None:
+        rows = await self._database.run("SELECT value FROM cache WHERE key = ?", key)
+        return rows[0][0] if rows else None
+
+    async def put(self, values: Mapping[str, bytes]) -> None:
+        await self._database.run_all(
+            (f"INSERT OR REPLACE INTO cache VALUES ({self._END}, ?, ?)", values.items()),
+            (f"DELETE FROM cache WHERE position < {self._END} - ?", [(self._max_bytes,)]),
+        )
+
+    async def delete(self, keys: Collection[str]) -> None:
+        await self._database.run_all(("DELETE FROM cache WHERE key = ?", [(key,) for key in keys]))

@@ -1,24 +1,37 @@
-"""The back end for a fleet: NATS JetStream. Streams and buckets that are missing are created on start."""
+"""The back end for a fleet: NATS JetStream."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 
+from swarm.bus.nats import streams
+from swarm.bus.nats.blobs import NatsBlobs
 from swarm.bus.nats.connection import connect
 from swarm.bus.nats.messages import NatsNotices, NatsQueues
-from swarm.bus.nats.storage import NatsBlobs, NatsKeys, NatsLeases, NatsLogs
-from swarm.bus.ports import Bus, QueueLayout
+from swarm.bus.nats.storage import NatsCache, NatsKeys, NatsLeases, NatsLogs
+from swarm.bus.ports import Bus, Party, QueueLayout
+from swarm.config.settings import Login, Settings
 
 
 @asynccontextmanager
-async def open_nats(url: str, prefix: str, layout: QueueLayout, *, kept: str) -> AsyncIterator[Bus]:
+async def open_nats(settings: Settings, party: Party, layout: QueueLayout, *, kept: str) -> AsyncIterator[Bus]:
     """`kept` is the first token of the notices that are stored for late readers."""
-    async with connect(url, prefix) as server:
+    nats = settings.nats
+    async with AsyncExitStack() as stack:
+        server = guarded = await stack.enter_async_context(connect(nats, party))
+        if nats.log != Login() and party != "worker":
+            guarded = await stack.enter_async_context(connect(nats, party, nats.log))
+        await streams.prepare(server, guarded, settings, layout, kept, is_coordinator=party == "coordinator")
         yield Bus(
-            queues=await NatsQueues.create(server, layout),
-            notices=await NatsNotices.create(server, kept),
-            logs=await NatsLogs.create(server),
-            blobs=await NatsBlobs.create(server),
-            keys=await NatsKeys.create(server),
-            leases=await NatsLeases.create(server),
+            queues=NatsQueues(server, layout),
+            notices=NatsNotices(server, kept),
+            blobs=NatsBlobs(server),
+            keys=NatsKeys(server, "keys"),
+            starts=NatsKeys(server, "starts"),
+            members=NatsKeys(server, "members"),
+            logs=NatsLogs(guarded),
+            leases=NatsLeases(NatsKeys(guarded, "leases")),
+            guarded=NatsKeys(guarded, "guarded"),
+            cache=NatsCache(guarded),
+            is_connected=lambda: server.client.is_connected and guarded.client.is_connected,
             inline_bytes=server.inline_bytes,
         )

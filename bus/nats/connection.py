@@ -2,39 +2,38 @@
 
 import json
 import logging
+import math
+import re
+import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
-from typing import Any
 
 import anyio
 import nats.errors
 from nats.aio.client import Client
-from nats.js.api import RawStreamMsg
-from nats.js.errors import NotFoundError, ServiceUnavailableError
-from nats.js.kv import KeyValue
+from nats.js.api import Header, RawStreamMsg
+from nats.js.errors import APIError, NotFoundError, ServiceUnavailableError
 
-from swarm.bus.ports import BusError, Unavailable
-from swarm.config.settings import mask_url
+from swarm.bus.nats.login import options
+from swarm.bus.ports import BusError, Conflict, Denied, Full, Party, Unavailable
+from swarm.config.settings import DEFAULT_URL, Login, Nats, mask_url
 
 CONNECT_SECONDS = 2.5
+WRONG_SEQUENCE, NO_STREAM, NOT_STORED = (10071, 10158, 10164), 10059, 10077
 log = logging.getLogger(__name__)
 
 
-@contextmanager
-def translated() -> Iterator[None]:
-    try:
-        yield
-    except (nats.errors.Error, OSError) as error:  # TimeoutError is an OSError.
-        raise Unavailable(f"NATS did not complete a request: {str(error) or 'timeout'}.") from error
-
-
 class Server:
-    def __init__(self, client: Client, prefix: str) -> None:
-        self.client = client
-        self.js = client.jetstream()
+    def __init__(self, prefix: str) -> None:
+        self.client = Client()
+        self.js = self.client.jetstream()
         self._prefix = prefix
-        # Headers do not count against max_payload, and stored messages come back in base64, so stay well below it.
-        self.inline_bytes = min(client.max_payload // 4, 256 * 1024)
+        self.refusal = -math.inf, ""  # When the server last refused a subject, and which.
+
+    @property
+    def inline_bytes(self) -> int:
+        """Headers do not count against max_payload, and stored messages come back in base64, so stay well below it."""
+        return min(self.client.max_payload // 4, 256 * 1024)
 
     def subject(self, relative: str) -> str:
         return f"{self._prefix}.{relative}"
@@ -46,69 +45,93 @@ class Server:
         """The name of a stream or bucket."""
         return f"{self._prefix.replace('.', '_')}_{short}"
 
-    async def ensure_stream(self, short: str, tokens: tuple[str, ...], **config: Any) -> None:
-        """Create it if it is missing. One that exists is left as the operator tuned it."""
-        with translated():
-            try:
-                await self.js.stream_info(self.name(short))
-            except NotFoundError:
-                subjects = [self.subject(f"{token}.>") for token in tokens]
-                await self.js.add_stream(name=self.name(short), subjects=subjects, **config)
+    @contextmanager
+    def translated(self) -> Iterator[None]:
+        began = time.monotonic()
+        try:
+            yield
+        except (nats.errors.Error, OSError) as error:  # TimeoutError is an OSError.
+            code = getattr(error, "err_code", None)
+            if isinstance(error, TimeoutError) and self.refusal[0] >= began:  # A refused request only times out.
+                raise Denied(f"NATS does not let this login use {self.refusal[1]}.") from error
+            if code == NO_STREAM:
+                raise Denied("This login does not reach that stream. The log may need NATS_LOG_USER.") from error
+            if code == NOT_STORED and "maximum messages" in str(error):
+                raise Full("The queue is full.") from error
+            raise Unavailable(f"NATS did not complete a request: {str(error) or 'timeout'}.") from error
 
-    async def ensure_bucket(self, short: str, **config: Any) -> KeyValue:
-        with translated():
+    async def store(self, subject: str, data: bytes, *, after: int | None = None) -> int:
+        """The message's position. With `after`, only if that is the position of the subject's last, or 0 for none."""
+        fence = None if after is None else {Header.EXPECTED_LAST_SUBJECT_SEQUENCE.value: str(after)}
+        with self.translated():
             try:
-                return await self.js.key_value(self.name(short))
-            except NotFoundError:
-                return await self.js.create_key_value(bucket=self.name(short), **config)
+                return (await self.js.publish(subject, data, headers=fence)).seq
+            except APIError as error:
+                if error.err_code in WRONG_SEQUENCE:
+                    raise Conflict(f"{self.relative(subject)} no longer ends at {after}.") from error
+                raise
 
-    async def message(self, stream: str, subject: str, *, after: int) -> RawStreamMsg | None:
-        """The first message on a subject past a sequence number."""
-        with translated(), suppress(NotFoundError):
-            return await self.js.get_msg(stream, seq=after + 1, subject=subject, next=True)
+    async def message(self, stream: str, subject: str, *, after: int | None = None) -> RawStreamMsg | None:
+        """The last message on a subject, or the first past a position. It comes from the leader, so is never stale."""
+        with self.translated():
+            try:
+                if after is None:
+                    return await self.js.get_last_msg(stream, subject)
+                return await self.js.get_msg(stream, seq=after + 1, subject=subject, next=True)
+            except NotFoundError as error:
+                if error.err_code == NO_STREAM:
+                    raise
         return None
 
-    async def subjects(self, stream: str, pattern: str) -> list[str]:
-        """The subjects that hold a message. The client library reads only the first page of them."""
-        found: list[str] = []
+    async def data(self, stream: str, subject: str, *, after: int | None = None) -> bytes | None:
+        message = await self.message(stream, subject, after=after)
+        return (message.data or b"") if message else None
+
+    async def subjects(self, stream: str, pattern: str) -> dict[str, int]:
+        """The subjects that hold messages, with how many. The client library reads only the first page of them."""
+        found: dict[str, int] = {}
         while True:
             request = json.dumps({"subjects_filter": pattern, "offset": len(found)}).encode()
-            with translated():
-                reply = json.loads((await self.client.request(f"$JS.API.STREAM.INFO.{stream}", request, 10)).data)
-            if "error" in reply:
-                raise Unavailable(f"NATS cannot list the stream {stream}: {reply['error'].get('description')}.")
+            with self.translated():
+                reply = json.loads((await self.client.request(f"$JS.API.STREAM.INFO.{stream}", request, 5)).data)
+                if "error" in reply:
+                    APIError.from_error(reply["error"])
             page = reply["state"].get("subjects") or {}
-            found += page
+            found |= page
             if not page or len(found) >= reply.get("total", 0):
-                return sorted(found)
+                return found
 
-    async def purge(self, stream: str, subject: str) -> None:
-        with translated():
-            await self.js.purge_stream(stream, subject=subject)
+    async def purge(self, stream: str, subject: str, *, before: int | None = None) -> None:
+        with self.translated():
+            await self.js.purge_stream(stream, subject=subject, seq=before)
 
 
 @asynccontextmanager
-async def connect(url: str, prefix: str) -> AsyncIterator[Server]:
-    client = Client()
+async def connect(settings: Nats, party: Party, login: Login | None = None) -> AsyncIterator[Server]:
+    server = Server(settings.prefix)
     try:
-        await _first_connect(client, url)
-        yield Server(client, prefix)
+        await _first_connect(server, settings, party, login)
+        yield server
     finally:
         with anyio.move_on_after(1, shield=True), suppress(nats.errors.Error, OSError):
-            if client.is_connected or client.is_reconnecting:
-                await client.close()
+            if server.client.is_connected or server.client.is_reconnecting:
+                await server.client.close()
 
 
-async def _first_connect(client: Client, url: str) -> None:
-    shown = mask_url(url)
-    connected = False
+async def _first_connect(server: Server, settings: Nats, party: Party, login: Login | None) -> None:
+    client, shown = server.client, mask_url(settings.url or DEFAULT_URL)
+    connected, untried = False, 1 + (settings.url or "").count(",")
 
     async def on_error(error: Exception) -> None:
+        nonlocal untried
+        if refused := re.search(r'permissions violation for \w+ to "(.*?)"', str(error), re.IGNORECASE):
+            server.refusal = time.monotonic(), refused[1]
         if connected:
             log.log(logging.DEBUG if client.is_reconnecting else logging.WARNING, "NATS at %s: %s", shown, error)
         elif "authorization" in str(error).lower():
-            raise BusError(f"The NATS server at {shown} refused the credentials. Check NATS_URL.")
-        elif isinstance(error, ConnectionRefusedError):
+            which = "nats.log" if login else "NATS_URL and the login"
+            raise BusError(f"The NATS server at {shown} refused the credentials. Check {which}.")
+        elif isinstance(error, ConnectionRefusedError) and not (untried := untried - 1):
             attempt.cancel()
 
     async def on_reconnect() -> None:
@@ -117,7 +140,9 @@ async def _first_connect(client: Client, url: str) -> None:
     with anyio.move_on_after(CONNECT_SECONDS) as attempt:
         try:
             await client.connect(
-                url,
+                **options(settings, login),
+                name=f"factswarm {party}",
+                inbox_prefix=f"_INBOX.{party}",
                 error_cb=on_error,
                 reconnected_cb=on_reconnect,
                 max_reconnect_attempts=-1,
@@ -125,7 +150,7 @@ async def _first_connect(client: Client, url: str) -> None:
                 ping_interval=3,
                 max_outstanding_pings=3,
             )
-            await client.jetstream().account_info()
+            await server.js.account_info()
         except ServiceUnavailableError as error:
             raise BusError(f"The NATS server at {shown} has JetStream off. Start it with -js.") from error
         except (nats.errors.Error, OSError, ValueError):

@@ -1,57 +1,21 @@
 """Queues as work-queue streams with durable pull consumers, and notices as core NATS messages."""
 
 import math
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
-from typing import Self
 
 import anyio
 import nats.errors
 from nats.aio.msg import Msg
 from nats.aio.subscription import Subscription
-from nats.js import JetStreamContext
-from nats.js.api import AckPolicy, ConsumerConfig, RetentionPolicy
+from nats.js.api import AckPolicy, ConsumerConfig
+from nats.js.errors import NotFoundError
 
-from swarm.bus.nats.connection import Server, translated
-from swarm.bus.ports import TOUCH_SECONDS, Consumer, Delivery, QueueLayout
+from swarm.bus.nats.connection import Server
+from swarm.bus.nats.pulling import Puller
+from swarm.bus.ports import TOUCH_SECONDS, Conflict, Consumer, QueueLayout, Unavailable
 
 ACK_SECONDS = 6 * TOUCH_SECONDS
-PULL_SECONDS = 1.0  # Short, because a pull that is open across a server restart waits its time out.
-
-
-@dataclass
-class _Delivery:
-    message: Msg
-    subject: str
-    data: bytes
-    deliveries: int
-
-    async def ack(self) -> None:
-        with translated():
-            await self.message.ack()
-
-    async def touch(self) -> None:
-        with translated():
-            await self.message.in_progress()
-
-    async def release(self) -> None:
-        with translated():
-            await self.message.nak()
-
-
-@dataclass
-class _Consumer:
-    server: Server
-    subscription: JetStreamContext.PullSubscription
-
-    async def pull(self, most: int) -> list[Delivery]:
-        with translated(), suppress(TimeoutError):
-            return [
-                _Delivery(message, self.server.relative(message.subject), message.data, message.metadata.num_delivered)
-                for message in await self.subscription.fetch(most, timeout=PULL_SECONDS)
-            ]
-        return []
 
 
 class NatsQueues:
@@ -59,19 +23,24 @@ class NatsQueues:
         self._server = server
         self._streams = {token: server.name(queue) for queue, tokens in layout.items() for token in tokens}
 
-    @classmethod
-    async def create(cls, server: Server, layout: QueueLayout) -> Self:
-        for queue, tokens in layout.items():
-            await server.ensure_stream(queue, tokens, retention=RetentionPolicy.WORK_QUEUE)
-        return cls(server, layout)
-
     async def publish(self, subject: str, data: bytes) -> None:
-        with translated():
-            await self._server.js.publish(self._server.subject(subject), data)
+        await self._server.store(self._server.subject(subject), data)
+
+    async def publish_all(self, messages: Sequence[tuple[str, bytes]]) -> None:
+        """The receipt for the last stands for all that went before it on the same connection."""
+        client = self._server.client
+        connection = client.stats["reconnects"]
+        with self._server.translated():
+            for subject, data in messages[:-1]:
+                await client.publish(self._server.subject(subject), data)
+        if messages:
+            await self.publish(*messages[-1])
+        if client.stats["reconnects"] != connection:
+            raise Unavailable("The connection to NATS broke.")
 
     @asynccontextmanager
     async def consume(self, queue: str, subject: str | None = None) -> AsyncIterator[Consumer]:
-        server, durable = self._server, (subject or queue).replace(".", "_")
+        server, durable = self._server, _durable(subject or queue)
         config = ConsumerConfig(
             durable_name=durable,
             filter_subject=subject and server.subject(subject),
@@ -79,45 +48,58 @@ class NatsQueues:
             ack_wait=ACK_SECONDS,
             max_ack_pending=-1,  # The dispatch window bounds the work; this would cap the whole fleet.
         )
-        with translated():
-            await server.js.add_consumer(server.name(queue), config)
-            subscription = await server.js.pull_subscribe_bind(durable, server.name(queue))
+        puller = Puller(server, server.name(queue), durable)
+        with server.translated():
+            try:
+                await server.js.consumer_info(server.name(queue), durable)
+            except NotFoundError:
+                await server.js.add_consumer(server.name(queue), config)
+            subscription = await server.client.subscribe(f"{puller.inbox}.*", cb=puller.hear)
         try:
-            yield _Consumer(server, subscription)
+            yield puller
         finally:
             await _unsubscribe(subscription)  # Or an open pull would strand the next message until its ack wait ends.
+            with anyio.move_on_after(1, shield=True), suppress(Unavailable):
+                for delivery in puller.arrived:
+                    await delivery.release()
 
-    async def waiting(self, token: str) -> list[str]:
+    async def size(self, queue: str) -> int:
+        with self._server.translated():
+            return (await self._server.js.stream_info(self._server.name(queue))).state.messages
+
+    async def waiting(self, token: str) -> dict[str, int]:
         subjects = await self._server.subjects(self._streams[token], self._server.subject(f"{token}.>"))
-        return [self._server.relative(subject) for subject in subjects]
+        return {self._server.relative(subject): count for subject, count in subjects.items()}
 
-    async def peek(self, subject: str) -> bytes | None:
+    async def peek(self, subject: str, *, untaken: bool = False) -> bytes | None:
+        stream, taken = self._streams[subject.partition(".")[0]], None
+        if untaken:
+            with self._server.translated(), suppress(NotFoundError):
+                taken = (await self._server.js.consumer_info(stream, _durable(subject))).delivered
+        return await self._server.data(stream, self._server.subject(subject), after=taken.stream_seq if taken else 0)
+
+    async def withdraw(self, subject: str) -> None:
         stream = self._streams[subject.partition(".")[0]]
-        message = await self._server.message(stream, self._server.subject(subject), after=0)
-        return (message.data or b"") if message else None
+        while message := await self._server.message(stream, self._server.subject(subject), after=0):
+            with self._server.translated():
+                await self._server.js.delete_msg(stream, message.seq or 0)
 
 
 class NatsNotices:
-    def __init__(self, server: Server, stream: str) -> None:
+    def __init__(self, server: Server, kept: str) -> None:
         self._server = server
-        self._stream = stream
-
-    @classmethod
-    async def create(cls, server: Server, kept: str) -> Self:
-        await server.ensure_stream(kept, (kept,), max_msgs_per_subject=1, allow_direct=True)
-        return cls(server, server.name(kept))
+        self._stream = server.name(kept)
 
     async def broadcast(self, subject: str, data: bytes) -> None:
-        with translated():
+        with self._server.translated():
             await self._server.client.publish(self._server.subject(subject), data)
 
     async def keep(self, subject: str, data: bytes) -> None:
-        with translated():
-            await self._server.js.publish(self._server.subject(subject), data)
+        with suppress(Conflict):
+            await self._server.store(self._server.subject(subject), data, after=0)
 
     async def kept(self, subject: str) -> bytes | None:
-        message = await self._server.message(self._stream, self._server.subject(subject), after=0)
-        return (message.data or b"") if message else None
+        return await self._server.data(self._stream, self._server.subject(subject))
 
     async def forget(self, subject: str) -> None:
         await self._server.purge(self._stream, self._server.subject(subject))
@@ -132,7 +114,7 @@ class NatsNotices:
         subscriptions = []
         with send, receive:
             try:
-                with translated():
+                with self._server.translated():
                     for subject in subjects:
                         subscriptions.append(
                             await self._server.client.subscribe(self._server.subject(subject), cb=forward)
@@ -143,6 +125,10 @@ class NatsNotices:
                     await _unsubscribe(subscription)
 
 
-async def _unsubscribe(subscription: Subscription | JetStreamContext.PullSubscription) -> None:
+def _durable(subject: str) -> str:
+    return subject.replace(".", "_")
+
+
+async def _unsubscribe(subscription: Subscription) -> None:
     with anyio.move_on_after(1, shield=True), suppress(nats.errors.Error):
         await subscription.unsubscribe()

@@ -3,13 +3,32 @@
 import logging
 import os
 import sys
-from enum import IntEnum, StrEnum
-from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
+from swarm.cli import operating
+from swarm.cli.options import (
+    Concurrency,
+    Each,
+    Exit,
+    FailOn,
+    Fields,
+    File,
+    Json,
+    Local,
+    MaxTokens,
+    Model,
+    NewId,
+    NoCache,
+    Out,
+    Profile,
+    Sets,
+    Sources,
+    TaskId,
+    with_flags,
+)
 from swarm.errors import SwarmError, UsageError
 
 app = typer.Typer(
@@ -20,57 +39,6 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-
-
-class Exit(IntEnum):
-    """The highest that applies wins."""
-
-    GOAL_MET = 0
-    FINDING = 1
-    BAD_INPUT = 2
-    INCOMPLETE = 3
-    INTERNAL = 4
-    INTERRUPTED = 130
-
-
-class Level(StrEnum):
-    ERROR = "error"
-    WARNING = "warning"
-
-
-Sources = Annotated[list[str], Argument(metavar="SOURCE...", help="Files and folders.", show_default=False)]
-TaskId = Annotated[str, Argument(metavar="ID", show_default=False)]
-Fields = Annotated[list[str] | None, Option("--field", metavar="TEXT", help='A required figure: "net sales 2023".')]
-Each = Annotated[bool, Option("--each", help="Make one task of each file.")]
-Out = Annotated[Path | None, Option(metavar="DIR", help="Where to save the result. [default: SWARM_HOME/out/ID]")]
-Json = Annotated[bool, Option("--json", help="Print one line of JSON for each item.")]
-NewId = Annotated[str | None, Option("--id", metavar="ID", help="The task's id. The same id twice is one task.")]
-FailOn = Annotated[Level | None, Option(help="Exit with 1 if there is a finding of this severity or worse.")]
-Concurrency = Annotated[int | None, Option(min=1, metavar="N", help="Calls to models in flight. [default: 10]")]
-Model = Annotated[str | None, Option(metavar="PROVIDER:NAME", help="Such as openai:NAME or anthropic:NAME.")]
-MaxTokens = Annotated[int | None, Option(min=0, metavar="N", help="The ceiling for one task. [default: 1,000,000]")]
-NoCache = Annotated[bool, Option("--no-cache", help="Neither use nor store cached replies of models.")]
-Profile = Annotated[
-    str | None, Option(metavar="NAME", help="quick, thorough, strict, openai, anthropic, local, or your own.")
-]
-File = Annotated[Path | None, Option("--config", metavar="FILE", help="[default: SWARM_HOME/config.yaml]")]
-Sets = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override one setting.")]
-Port = Annotated[int | None, Option(min=1, max=65535, metavar="N", help="Serve Prometheus metrics on this port.")]
-Local = Annotated[
-    bool | None, Option("--local/--fleet", help="[default: the fleet if NATS_URL is set]", show_default=False)
-]
-
-
-def _overrides(
-    sets: list[str] | None,
-    model: str | None = None,
-    max_tokens: int | None = None,
-    concurrency: int | None = None,
-    no_cache: bool = False,
-) -> list[str]:
-    flags = {"model": model, "budget.max_tokens": max_tokens, "calls.concurrency": concurrency}
-    given = [f"{key}={value}" for key, value in flags.items() if value is not None]
-    return [*(sets or ()), *given, *["cache.enabled=false"] * no_cache]
 
 
 @app.command()
@@ -98,7 +66,7 @@ def run(
     from swarm.client import Client
 
     overrides, request = (
-        _overrides(sets, model, max_tokens, concurrency, no_cache),
+        with_flags(sets, model, max_tokens, concurrency, no_cache),
         Request(sources, fields or [], each, task_id),
     )
     if estimate:
@@ -134,7 +102,7 @@ def submit(
 
     if not wait and (out or fail_on):
         raise UsageError("--out and --fail-on need --wait.")
-    overrides = _overrides(sets, model, max_tokens, concurrency, no_cache)
+    overrides = with_flags(sets, model, max_tokens, concurrency, no_cache)
     client = Client(local=False, profile=profile, config=file, overrides=overrides)
     for key in (item.partition("=")[0] for item in overrides):
         if not key.startswith(("budget.max_", "limits.", "nats.")) and key not in (
@@ -187,7 +155,7 @@ def retry(
     if not task_ids and not review:
         raise UsageError("Give the id of a task, or --review.")
     model = model or next((item.partition("=")[2] for item in sets or () if item.startswith("model=")), None)
-    client = client_for(task_ids[0] if task_ids else None, local, file, _overrides(sets, None, max_tokens))
+    client = client_for(task_ids[0] if task_ids else None, local, file, with_flags(sets, None, max_tokens))
     redo(client, task_ids or [], Delivery(out, json, fail_on), review=review, model=model)
 
 
@@ -206,11 +174,22 @@ def ls(
 
 
 @app.command()
-def status(task_id: TaskId, json: Json = False, local: Local = None, file: File = None, sets: Sets = None) -> None:
-    """Show where a task and its jobs stand."""
-    from swarm.cli import tasks
+def status(
+    task_id: Annotated[str | None, Argument(metavar="[ID]", show_default=False)] = None,
+    json: Json = False,
+    local: Local = None,
+    file: File = None,
+    sets: Sets = None,
+) -> None:
+    """Show where a task and its jobs stand, or with no ID, the fleet."""
+    from swarm.cli import daemons, fleet, tasks
 
-    tasks.status(tasks.client_for(task_id, local, file, sets), task_id, json=json)
+    if task_id is not None:
+        tasks.status(tasks.client_for(task_id, local, file, sets), task_id, json=json)
+    elif local:
+        raise UsageError("Give the id of a task. `swarm ls` lists them.")
+    else:
+        fleet.status(daemons.load_config(None, file, sets or []).settings, json=json)
 
 
 @app.command()
@@ -261,7 +240,7 @@ def config(profile: Profile = None, file: File = None, sets: Sets = None) -> Non
     """Print the merged settings, with secrets masked."""
     from swarm.cli.daemons import load_config
 
-    typer.echo(load_config(profile, file, _overrides(sets)).settings.as_yaml(), nl=False)
+    typer.echo(load_config(profile, file, with_flags(sets)).settings.as_yaml(), nl=False)
 
 
 @app.command()
@@ -272,66 +251,11 @@ def doctor(
     from swarm.cli.doctor import doctor
     from swarm.config.loader import Config
 
-    doctor(lambda: Config(profile=profile, file=file, overrides=_overrides(sets, model)), json=json)
+    doctor(lambda: Config(profile=profile, file=file, overrides=with_flags(sets, model)), json=json)
 
 
-@app.command()
-def coordinator(
-    metrics_port: Port = None,
-    model: Model = None,
-    max_tokens: MaxTokens = None,
-    concurrency: Concurrency = None,
-    no_cache: NoCache = False,
-    profile: Profile = None,
-    file: File = None,
-    sets: Sets = None,
-) -> None:
-    """Run the fleet's coordinator."""
-    from swarm.cli import daemons
-
-    daemons.coordinator(
-        daemons.load_config(profile, file, _overrides(sets, model, max_tokens, concurrency, no_cache)), metrics_port
-    )
-
-
-@app.command()
-def worker(
-    role: Annotated[
-        str, Option(metavar="NAME[,NAME...]|all", help="reader, extractor, verifier, aligner, summarizer, or your own")
-    ],
-    metrics_port: Port = None,
-    profile: Profile = None,
-    file: File = None,
-    sets: Sets = None,
-) -> None:
-    """Serve one or more roles for the fleet."""
-    from swarm.cli import daemons
-
-    daemons.worker(daemons.load_config(profile, file, _overrides(sets)), role, metrics_port)
-
-
-@app.command()
-def up(
-    port: Annotated[int | None, Option(min=1, max=65535, metavar="N", help="[default: NATS_URL's, or 4222]")] = None,
-    metrics_port: Annotated[
-        int | None, Option(min=1, max=65530, metavar="N", help="The coordinator's; each role takes one of the next.")
-    ] = None,
-    model: Model = None,
-    max_tokens: MaxTokens = None,
-    concurrency: Concurrency = None,
-    no_cache: NoCache = False,
-    profile: Profile = None,
-    file: File = None,
-    sets: Sets = None,
-) -> None:
-    """Start nats-server on loopback, a coordinator and a process per role. Ctrl-C stops them."""
-    from swarm.cli.daemons import load_config
-    from swarm.cli.up import run_fleet
-
-    options = [*(["--profile", profile] if profile else ()), *(["--config", str(file)] if file else ())]
-    overrides = _overrides(sets, model, max_tokens, concurrency, no_cache)
-    options += [word for item in overrides for word in ("--set", item)]
-    run_fleet(load_config(profile, file, overrides).settings, port, metrics_port, options)
+for command in (operating.coordinator, operating.worker, operating.workers, operating.pause, operating.up):
+    app.command()(command)
 
 
 def main() -> None:

@@ -10,8 +10,8 @@ from typing import Any
 import anyio
 import typer
 
-from swarm.cli import Exit, Level
 from swarm.cli.display import Progress, gap_line, note, say, say_json, summary
+from swarm.cli.options import Exit, Level
 from swarm.client import Client, default_out
 from swarm.config.loader import home
 from swarm.errors import UsageError

@@ -95,9 +95,23 @@ def _listed(items: Sequence[str]) -> list[str]:
     return [f"          - {one_line(item)}" for item in items[:MOST_LISTED]] + rest
 
 
+_HELD = {
+    "key": "calls are held until a worker has a key that the provider accepts",
+    "quota": "calls are held until the provider's quota is raised",
+    "daily": "calls are held because the fleet's ceiling for the day is spent",
+    "paused": "calls are paused; `swarm pause --off` lets them go",
+    "unreadable": "its log is damaged or from a newer version; the coordinator's own log says which",
+}
+
+
 def stage(status: TaskStatus) -> str:
     if status.state == "queued":
-        return "waiting for a coordinator"
+        return "waiting for a coordinator with room for it"
+    unserved = [f"no live worker for: {', '.join(status.unserved)}"] if status.unserved else []
+    return "; ".join([_progress(status), *unserved, *([_HELD[status.held]] if status.held else [])])
+
+
+def _progress(status: TaskStatus) -> str:
     if status.round == 0:
         if status.stop:
             return "stopped before its first round"

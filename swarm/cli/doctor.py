@@ -10,11 +10,11 @@ import msgspec
 import typer
 
 from swarm.backend import open_bus, public_errors
-from swarm.cli import Exit
+from swarm.cli.options import Exit
 from swarm.config.loader import Config, home
-from swarm.config.settings import Nats, Settings, mask_url
+from swarm.config.settings import Settings, mask_url
 from swarm.errors import SwarmError
-from swarm.protocol import COORDINATOR_LEASE
+from swarm.members import alive
 from swarm.roles.models.asking import wire_schema
 from swarm.roles.models.client import Caller
 from swarm.roles.models.faults import ROLE
@@ -63,7 +63,7 @@ async def _examine(load: Callable[[], Config], show: Callable[[Check], None]) ->
     async with aclosing(Caller()) as caller:
         for model, roles in settings.models_in_use().items():
             show(await _model(caller, settings, model, roles))
-    show(await _bus(settings.nats))
+    show(await _bus(settings))
 
 
 def _config(load: Callable[[], Config]) -> tuple[Settings | None, Check]:
@@ -84,16 +84,16 @@ async def _store() -> Check:
         return Check("store", "failed", str(error), Exit.INTERNAL)
 
 
-async def _bus(nats: Nats) -> Check:
-    if not nats.url:
+async def _bus(settings: Settings) -> Check:
+    if not (url := settings.nats.url):
         return Check("bus", "skipped", "NATS_URL is not set. Only a fleet needs it.")
     try:
-        async with open_bus(nats) as bus:
-            held = await bus.leases.is_held(COORDINATOR_LEASE)
+        async with open_bus(settings) as bus:
+            coordinators, workers = await alive(bus, "coordinator"), await alive(bus, "worker")
     except SwarmError as error:
         return Check("bus", "failed", str(error), Exit.INTERNAL)
-    lease = "A coordinator holds the lease." if held else "No coordinator holds the lease: tasks wait until one starts."
-    return Check("bus", "ok", f"{mask_url(nats.url)} answers. {lease}")
+    who = f"{len(coordinators)} coordinator(s) and {len(workers)} worker(s) are alive"
+    return Check("bus", "ok", f"{mask_url(url)} answers. {who}{'' if coordinators and workers else ', so tasks wait'}.")
 
 
 async def _model(caller: Caller, settings: Settings, model: str, roles: list[str]) -> Check:

@@ -6,9 +6,9 @@ import anyio
 import typer
 
 from swarm.backend import public_errors
-from swarm.cli import Exit
 from swarm.cli.audit import Request
 from swarm.cli.display import note, say, say_json, say_table
+from swarm.cli.options import Exit
 from swarm.config.loader import Config
 from swarm.config.settings import Budget
 from swarm.estimate import estimate

@@ -19,7 +19,7 @@ from swarm.cli.display import note, say
 from swarm.config.loader import home
 from swarm.config.settings import Nats, Settings, mask_url
 from swarm.errors import SwarmError, UsageError
-from swarm.protocol import COORDINATOR_LEASE
+from swarm.members import alive
 
 HOST = "127.0.0.1"
 START_SECONDS = 30.0
@@ -45,7 +45,7 @@ def run_fleet(settings: Settings, port: int | None, metrics_port: int | None, op
     commands = {"coordinator": ["coordinator"]} | {role: ["worker", "--role", role] for role in settings.roles}
     for offset, command in enumerate(commands.values()):
         command[:0] = [sys.executable, "-P", "-m", "swarm"]
-        command += [*options, "--set", f"nats.url={url}"]
+        command += [*options, "--set", f"nats.url={url}", "--set", f"worker.drain_seconds={STOP_SECONDS / 2}"]
         command += ["--metrics-port", str(metrics_port + offset)] if metrics_port else []
 
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -55,7 +55,7 @@ def run_fleet(settings: Settings, port: int | None, metrics_port: int | None, op
             running = stack.enter_context(_running({"nats-server": server}))
             _wait_for_server(running, port, store)
             running = running | stack.enter_context(_running(commands))
-            anyio.run(_wait_for_coordinator, running, Nats(url=url, prefix=settings.nats.prefix))
+            anyio.run(_wait_for_coordinator, running, Settings(nats=Nats(url=url, prefix=settings.nats.prefix)))
             say(f"The swarm is up. In another terminal:\n\n  export NATS_URL={url}\n  swarm submit --wait FILE\n")
             while True:
                 _check(running)
@@ -101,9 +101,9 @@ def _wait_for_server(processes: Processes, port: int, store: Path) -> None:
         time.sleep(0.05)
 
 
-async def _wait_for_coordinator(processes: Processes, nats: Nats) -> None:
-    async with open_bus(nats) as bus:
-        while not await bus.leases.is_held(COORDINATOR_LEASE):
+async def _wait_for_coordinator(processes: Processes, settings: Settings) -> None:
+    async with open_bus(settings) as bus:
+        while not await alive(bus, "coordinator"):
             _check(processes)
             await anyio.sleep(0.1)
 

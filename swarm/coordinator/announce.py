@@ -1,11 +1,11 @@
 """What the outside sees of a task: its status while it runs, and its result when it ends."""
 
 from collections.abc import Set
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 
-from swarm.bus.ports import Bus
+from swarm.bus.ports import Bus, Conflict
 from swarm.coordinator.run import Run
 from swarm.protocol import OPEN_KEYS, STATUS_KEYS, Files, JobCounts, TaskStatus
 from swarm.state.result import Result
@@ -50,27 +50,39 @@ def status_of(run: Run, running: Set[str] = frozenset()) -> TaskStatus:
     )
 
 
-async def announce_status(bus: Bus, status: TaskStatus) -> None:
-    data = msgspec.json.encode(status)
-    await bus.keys.put(STATUS_KEYS, status.task_id, data)
-    await bus.notices.broadcast(f"events.{status.task_id}", data)
+class Announcer:
+    """Each status replaces exactly the one that was last seen here, so an owner that was replaced cannot write."""
 
+    def __init__(self, bus: Bus, stored: bytes | None) -> None:
+        self._bus = bus
+        self._stored = stored
 
-async def announce_result(bus: Bus, run: Run, result: Result) -> None:
-    """Safe to repeat after a crash at any point. Whoever sees the `done` message finds all the rest in place."""
-    task_id = run.task_id
-    status = msgspec.structs.replace(
-        status_of(run),
-        state="finished",
-        stop=result.stop,
-        facts=len(result.facts),
-        findings=len(result.findings),
-        completeness=result.completeness,
-        review=result.review,
-    )
-    await announce_status(bus, status)
-    await publish_done(bus, run, result)
-    await bus.keys.delete(OPEN_KEYS, task_id)
+    @classmethod
+    async def of(cls, bus: Bus, task_id: str) -> Self:
+        return cls(bus, await bus.keys.get(STATUS_KEYS, task_id))
+
+    async def status(self, status: TaskStatus) -> None:
+        data = msgspec.json.encode(status)
+        if data != self._stored and not await self._bus.keys.swap(STATUS_KEYS, status.task_id, self._stored, data):
+            raise Conflict(f"Another writer changed the status of {status.task_id}.")
+        self._stored = data
+        await self._bus.notices.broadcast(f"events.{status.task_id}", data)
+
+    async def result(self, run: Run, result: Result, at: str) -> None:
+        """Safe to repeat after a crash at any point. Whoever sees the `done` message finds all the rest in place."""
+        status = msgspec.structs.replace(
+            status_of(run),
+            state="finished",
+            ended=at,
+            stop=result.stop,
+            facts=len(result.facts),
+            findings=len(result.findings),
+            completeness=result.completeness,
+            review=result.review,
+        )
+        await self.status(status)
+        await publish_done(self._bus, run, result)
+        await self._bus.guarded.delete(OPEN_KEYS, run.task_id)
 
 
 async def publish_done(bus: Bus, run: Run, result: Result, *, stored: bool = True) -> None:

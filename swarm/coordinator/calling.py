@@ -16,6 +16,7 @@ from swarm.coordinator import events as ev
 from swarm.coordinator.calls import Call
 from swarm.coordinator.library import Library
 from swarm.coordinator.run import Run
+from swarm.protocol import trace_of
 from swarm.roles.models.replies import BadReply, parse
 from swarm.state.calls import Fault, Reply, Request, Tokens, input_bytes, price, worst_case
 from swarm.state.failure import Failure
@@ -50,6 +51,7 @@ class Answered:
     reply: Reply
     blob: str | None = None
     timing: ev.Timing = ev.Timing()  # noqa: RUF009
+    is_held: bool = False  # Its key or quota may yet be put right, so it is to wait rather than fail.
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,14 +61,14 @@ class Unstarted:
 
 
 @dataclass(frozen=True, slots=True)
-class Unworded:
-    """Its prompt's template failed."""
+class Unsendable:
+    """Its prompt's template failed, or the fleet's daily ceiling is spent."""
 
     job: str
-    message: str
+    failure: Failure
 
 
-Message = Offer | Remembered | Answered | Unstarted | Unworded
+Message = Offer | Remembered | Answered | Unstarted | Unsendable
 
 
 def next_call(run: Run, spent: float, but: Container[str] = ()) -> Call | None:
@@ -88,7 +90,7 @@ def request_for(run: Run, library: Library, call: Call) -> Request:
 
 
 def fit(run: Run, call: Call, request: Request) -> tuple[Fit, Limit | None]:
-    return run.calls.ledger.fit(_allowance(run, request), _limits(run, call.job.role))
+    return run.calls.ledger.fit(allowance(run, request), _limits(run, call.job.role))
 
 
 def decide(run: Run, library: Library, message: Message, spent: float, at: str) -> list[ev.Event]:
@@ -96,8 +98,8 @@ def decide(run: Run, library: Library, message: Message, spent: float, at: str) 
     match message:
         case Offer() if call and not call.sent:
             return _offered(run, library, call, message, at)
-        case Unworded() if call and not call.sent:
-            return [_dropped(run, library, call, Failure(code=Fault.SETTING, message=message.message), at)]
+        case Unsendable() if call and not call.sent:
+            return [_dropped(run, library, call, message.failure, at)]
         case Remembered() if call and not call.sent:
             sent = _sending(run, call, message.offer)
             answer = Answered(sent.job, sent.attempt, message.reply, message.blob)
@@ -149,7 +151,7 @@ def _sending(run: Run, call: Call, offer: Offer) -> ev.CallSent:
         model=offer.request.model,
         request=offer.blob,
         input_bytes=input_bytes(offer.request),
-        allowance=_allowance(run, offer.request),
+        allowance=allowance(run, offer.request),
     )
 
 
@@ -177,7 +179,9 @@ def _answered(
         except BadReply as error:
             message, complaint = f"{sent.model} did not reply with the JSON that was asked for.", str(error)
             reply = msgspec.structs.replace(reply, fault=Fault.BAD_REPLY, message=message)
-    if reply.fault is not None:
+    if answer.is_held:
+        again = call.again or ev.Again(at=spent, model=sent.model)
+    elif reply.fault is not None:
         again, verdicts = recovery.after(run, library, call, sent, reply, complaint, spent, at)
     if cached:
         charge = Charge(cached=1, cost=_cost(run, sent.model, Tokens()))
@@ -204,7 +208,7 @@ def _record(run: Run, call: Call, sent: ev.CallSent, status: str, charge: Charge
         role=call.job.role,
         model=sent.model,
         attempt=sent.attempt,
-        trace=sha256(f"{run.task_id}/{run.opened.run}".encode())[:32],
+        trace=trace_of(run.task_id, run.opened.run),
         span=sha256(f"{run.opened.run}/{sent.job}/{sent.attempt}".encode())[:16],
         request=sent.request,
         input_bytes=sent.input_bytes,
@@ -218,7 +222,7 @@ def _in_full(run: Run, sent: ev.CallSent) -> Charge:
     return Charge(calls=1, unconfirmed=sent.allowance.tokens, cost=sent.allowance.cost if is_priced else None)
 
 
-def _allowance(run: Run, request: Request) -> Amount:
+def allowance(run: Run, request: Request) -> Amount:
     most = worst_case(request)
     return Amount(most.total, _cost(run, request.model, most) or Decimal(0))
 

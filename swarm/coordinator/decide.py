@@ -90,7 +90,7 @@ def decide(run: Run, library: Library, message: Message, now: Now) -> list[Event
             return _cut_short(run, now, Stop.CANCELLED, "It was cancelled by request.")
         case Succeeded() | Failed():
             return _on_result(run, library, message, now) if message.job in run.open else []
-        case calling.Offer() | calling.Remembered() | calling.Answered() | calling.Unstarted() | calling.Unworded():
+        case calling.Offer() | calling.Remembered() | calling.Answered() | calling.Unstarted() | calling.Unsendable():
             return calling.decide(run, library, message, now.spent, now.at)
     if late := check_time(now.spent - run.earlier_seconds, run.opened.settings.budget.max_seconds):
         return _cut_short(run, now, *late)

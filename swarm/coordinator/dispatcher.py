@@ -1,170 +1,223 @@
-"""The shell around one task's calls: it finds those that may go now, and those that will never be heard of again.
+"""The shell around one task's calls: it finds those that may go now, and takes their replies."""
 
-Before a worker makes a call it writes a marker for that attempt, which can be written only once. So when an attempt
-goes silent, the marker settles what became of it. If the coordinator can write the marker itself, the call was never
-made and never will be. If a worker has it, the call may have been billed.
-"""
-
+import logging
+import math
 import time
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import msgspec
 
-from swarm.bus.ports import TOUCH_SECONDS, Bus, MissingBlob
-from swarm.coordinator import calling
+from swarm.bus.ports import MissingBlob, sha256
+from swarm.coordinator import calling, recovery
 from swarm.coordinator import events as ev
 from swarm.coordinator.calls import Call
+from swarm.coordinator.holds import DAILY
 from swarm.coordinator.library import Library
+from swarm.coordinator.office import Office
 from swarm.coordinator.run import Run
-from swarm.coordinator.throttle import Throttle, Wish
-from swarm.protocol import Malformed, ResultMessage, decode, marker_of
-from swarm.reply_cache import ReplyCache, key_of
+from swarm.coordinator.throttle import Wish, caps_of
+from swarm.protocol import Hold, Malformed, ResultMessage, decode
+from swarm.reply_cache import Key, key_of, model_key, recall
 from swarm.roles.models.asking import BadPrompt, without_complaint
 from swarm.roles.models.faults import ROLE
 from swarm.state.calls import Fault, Reply, Request
-from swarm.state.ledger import Fit
+from swarm.state.failure import Failure
+from swarm.state.ledger import Amount, Fit
 
-SILENT_SECONDS = 4 * TOUCH_SECONDS  # Twice this without a heartbeat, and a worker counts as dead.
-QUEUE_SECONDS = 15.0  # Beyond its deadline, for how long an attempt may wait for a worker.
-WITHDRAWN = b"withdrawn"
-_LOST = Reply(fault=Fault.LOST, message="A worker died in the middle of a call.")
 Tell = Callable[[calling.Message], Awaitable[None]]
+_HOLDS: dict[Fault | None, Hold] = {Fault.KEY: "key", Fault.QUOTA: "quota"}
+log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Shared:
-    """What the tasks of one coordinator have in common."""
+@dataclass(frozen=True, slots=True)
+class _Draft:
+    version: tuple[object, ...]
+    offer: calling.Offer
+    text: msgspec.Raw
+    key: Key | None
 
-    throttle: Throttle
-    cache: ReplyCache
-    is_local: bool  # Then the workers are in this process, and no call survives it.
 
+@dataclass
+class Batch:
+    """What goes with the events of one log entry."""
 
-@dataclass(slots=True)
-class _Watch:
-    since: float
-    checked: float
-    was_begun: bool = False
+    texts: dict[str, msgspec.Raw] = field(default_factory=dict)
+    replies: dict[tuple[str, int], tuple[Key, Reply]] = field(default_factory=dict)
+
+    def usable(self, events: Sequence[ev.Event]) -> dict[Key, Reply]:
+        ended = (
+            (e.job, e.record.attempt) for e in events if isinstance(e, ev.CallEnded) and e.record.status == ev.ANSWERED
+        )
+        return dict(self.replies[attempt] for attempt in ended if attempt in self.replies)
+
+    def add(self, reply: Reply) -> str:
+        data = msgspec.json.encode(reply)
+        self.texts[name := sha256(data)] = msgspec.Raw(data)
+        return name
 
 
 class Dispatcher:
-    def __init__(self, bus: Bus, run: Run, library: Library, shared: Shared, wake: Callable[[], None]) -> None:
-        self._bus = bus
+    def __init__(self, office: Office, run: Run, library: Library, wake: Callable[[], None]) -> None:
+        self.batch = Batch()
+        self.held: Hold | None = None
+        self.due = math.inf  # When a call that waits for a rate or a pause may go.
+        self._office = office
         self._run = run
         self._library = library
-        self._shared = shared
         self._wake = wake
-        self._drafts: dict[str, tuple[tuple[object, ...], Request]] = {}  # By role: the next request, not in the cache.
-        self._watches: dict[tuple[str, int], _Watch] = {}
-        self._replies: dict[tuple[str, int], Reply] = {}  # Until it is known whether they were usable.
-        self._inherited = {(call.job.id, call.attempt) for call in run.calls.in_flight()}
+        self._drafts: dict[str, _Draft] = {}  # By role: the next request, which is not in the cache.
+        self._keys: dict[str, Key | None] = {}  # By job, while it is in flight.
+        self._drawn: dict[str, tuple[str, Amount]] = {}  # Likewise: the day and the amount that the purse gave.
+        self.reconfigure()
         self._sync(waits=False)
 
+    def reconfigure(self) -> None:
+        self._caps = caps_of(self._run.opened.settings)
+        self._models: dict[str, str] = {}  # Their keys in the cache.
+
     def close(self) -> None:
-        self._shared.throttle.update(self._run.task_id, [], time.monotonic(), waits=False)
+        """Calls that are still in flight go on counting, until the task's next owner counts them."""
+        self._sync(waits=False)
 
     async def offer(self, tell: Tell, spent: float) -> None:
-        run, blocked = self._run, set[str]()
+        run, blocked, waits = self._run, set[str](), False
+        self.held, self.due = None, math.inf
         self._sync(waits=True)
         while call := calling.next_call(run, spent, blocked):
             try:
-                request, remembered = await self._draft(call)
+                draft, remembered = await self._draft(call)
             except BadPrompt as error:
-                await tell(calling.Unworded(call.job.id, str(error)))
+                await tell(calling.Unsendable(call.job.id, Failure(code=Fault.SETTING, message=str(error))))
                 continue
-            fit = calling.fit(run, call, request)[0]
+            offer, now = draft.offer, time.monotonic()
             if remembered:
-                blob = await self._store(remembered)
-                await tell(calling.Remembered(await self._offer(call, request), remembered, blob))
-            elif fit is Fit.LATER:
+                self.batch.texts[offer.blob] = draft.text
+                await tell(calling.Remembered(offer, remembered, self.batch.add(remembered)))
+            elif (fit := calling.fit(run, call, offer.request)[0]) is Fit.LATER:
                 break  # Nor may smaller calls take the room that this one waits for.
             elif fit is Fit.NEVER:
-                await tell(calling.Offer(call.job.id, request, ""))
-            elif self._shared.throttle.take(run.task_id, self._wish(call, request.model), time.monotonic(), self._wake):
-                await tell(await self._offer(call, request))
+                await tell(offer)
+            elif isinstance(stop := self._stop(offer.request, now), Failure):
+                await tell(calling.Unsendable(call.job.id, stop))
+            elif stop:
+                blocked.add(call.job.role)
+            elif self._take(call, draft, now):
+                await tell(offer)
             else:
                 blocked.add(call.job.role)
-        self._sync(waits=bool(blocked))
+                waits = True
+        self._sync(waits=waits)
 
     async def answered(self, result: ResultMessage) -> calling.Message | None:
-        call = self._run.calls.open.get(result.job)
+        run, now = self._run, time.monotonic()
+        call = run.calls.open.get(result.job)
         if not (call and call.sent and call.attempt == result.attempt):
             return None
         try:
             if result.failure:
                 raise Malformed(result.failure.message)
-            reply = decode(await self._bus.blobs.get(result.task, result.blob) if result.blob else result.output, Reply)
+            blobs = self._office.bus.blobs
+            reply = decode(await blobs.get(result.task, result.blob) if result.blob else result.output, Reply)
         except (Malformed, MissingBlob) as error:
             reply = Reply(fault=Fault.LOST, message="A worker's result could not be read.", detail=str(error))
-        reply = msgspec.structs.replace(reply, message=reply.message.replace(ROLE, call.job.role))
-        deadline = self._run.role(call.job.role).timeout_seconds
-        self._shared.throttle.observe(
-            self._wish(call, call.sent.model), reply, result.run_seconds, deadline, time.monotonic()
-        )
-        if reply.fault is None and self._run.opened.settings.cache.enabled:
-            self._replies[result.job, result.attempt] = reply
+        if reply.message:
+            reply = msgspec.structs.replace(reply, message=reply.message.replace(ROLE, call.job.role))
+        role, model = run.role(call.job.role), call.sent.model
+        self._office.throttle.observe(self._wish(call, model), reply, result.run_seconds, role.timeout_seconds, now)
+        key = self._keys.pop(result.job, None)
+        if reply.fault is None and (key := key or self._inherited_key(call)):
+            self.batch.replies[result.job, result.attempt] = key, reply
+        is_held = role.fallback in (None, model) and self._is_held(model, reply, now)
         timing = ev.Timing(result.queue_seconds, result.run_seconds)
-        return calling.Answered(result.job, result.attempt, reply, await self._store(reply), timing)
+        return calling.Answered(result.job, result.attempt, reply, self.batch.add(reply), timing, is_held)
 
-    async def watch(self, tell: Tell, heartbeats: dict[str, float]) -> None:
-        now, flying = time.monotonic(), {(c.job.id, c.attempt): c for c in self._run.calls.in_flight()}
-        self._watches = {key: self._watches.get(key) or _Watch(now, now) for key in flying}
-        for (job, attempt), watch in self._watches.items():
-            if heartbeats.get(job, 0) > watch.checked:
-                watch.checked, watch.was_begun = heartbeats[job], False
-            is_inherited = (job, attempt) in self._inherited
-            if not is_inherited and now - watch.checked < SILENT_SECONDS:
-                continue
-            self._inherited.discard((job, attempt))
-            marker = marker_of(self._run.task_id, self._run.opened.run, job, attempt)
-            overdue = now - watch.since > self._run.role(flying[job, attempt].job.role).timeout_seconds + QUEUE_SECONDS
-            # One that an earlier coordinator logged may never have been published.
-            if (is_inherited or overdue) and await self._bus.keys.claim(*marker, WITHDRAWN):
-                await tell(calling.Unstarted(job, attempt))
-            elif watch.was_begun or (is_inherited and self._shared.is_local):
-                await tell(calling.Answered(job, attempt, _LOST))
-            else:
-                watch.checked, watch.was_begun = now, await self._bus.keys.get(*marker) is not None
+    def settle(self, events: Sequence[ev.Event]) -> None:
+        """Give the purse back what the calls that ended did not use."""
+        if purse := self._office.purse:
+            for event in events:
+                if isinstance(event, ev.CallEnded):
+                    day, drawn = self._drawn.pop(f"{event.job}/{event.record.attempt}", ("", Amount()))
+                    if day == purse.day:
+                        purse.left += drawn - event.record.charge.amount
 
-    async def appended(self, events: Sequence[ev.Event]) -> None:
-        run, settings = self._run, self._run.opened.settings
-        for event in events:
-            if isinstance(event, ev.CallEnded):
-                reply = self._replies.pop((event.job, event.record.attempt), None)
-                if reply and event.record.status == ev.ANSWERED:
-                    # Under the request as it was first put, which is what the next run will look for.
-                    request = decode(await self._bus.blobs.get(run.task_id, event.record.request), Request)
-                    key = key_of(
-                        settings,
-                        event.record.role,
-                        msgspec.structs.replace(request, user=without_complaint(request.user)),
-                    )
-                    await self._shared.cache.put(key, reply, run.task_id, settings.cache.max_bytes)
-                elif event.record.status == calling.ABANDONED:
-                    marker = marker_of(run.task_id, run.opened.run, event.job, event.record.attempt)
-                    await self._bus.keys.claim(*marker, WITHDRAWN)
+    def _is_held(self, model: str, reply: Reply, now: float) -> bool:
+        holds = self._office.holds
+        if reason := _HOLDS.get(reply.fault):
+            is_news = not holds.is_known(model)
+            if (is_held := holds.refused(model, reason, now)) and is_news:
+                log.error("Calls to %s are held. %s", model, reply.message)
+            return is_held
+        if reply.fault is None and holds.lift(model) and not self._office.is_local:
+            log.info("%s answers again.", model)
+        return False
 
-    async def _draft(self, call: Call) -> tuple[Request, Reply | None]:
-        run, role = self._run, call.job.role
-        version = call.job.id, call.attempt, len(run.calls.down)
-        if role in self._drafts and self._drafts[role][0] == version:
-            return self._drafts[role][1], None
-        request = calling.request_for(run, self._library, call)
-        self._drafts[role] = version, request
-        if not run.opened.settings.cache.enabled or (call.again and call.again.complaint):
-            return request, None
-        return request, await self._shared.cache.get(key_of(run.opened.settings, role, request))
+    def _stop(self, request: Request, now: float) -> Failure | bool:
+        """Whether the fleet keeps this call waiting, or why it may not be made at all."""
+        holds, purse = self._office.holds, self._office.purse
+        if reason := holds.reason(request.model, now):
+            self.held = reason
+            if not holds.may_probe(request.model, now):
+                return True
+        if purse and not purse.covers(calling.allowance(self._run, request)):
+            if not purse.is_dry:
+                return True
+            if not holds.refused(DAILY, "daily", now):
+                message = f"The fleet's ceiling for the day is spent; retry tomorrow, or raise {purse.limit.setting}."
+                return Failure(code=Fault.UNFUNDED, message=message)
+            self.held = "daily"
+            return True
+        return now > self._office.good_until
 
-    async def _offer(self, call: Call, request: Request) -> calling.Offer:
-        return calling.Offer(call.job.id, request, await self._store(request))
+    def _take(self, call: Call, draft: _Draft, now: float) -> bool:
+        office, request = self._office, draft.offer.request
+        wish = self._wish(call, request.model)
+        if not office.throttle.take(self._run.task_id, wish, now, self._wake):
+            if (due := office.throttle.due(wish)) > now:
+                self.due = min(self.due, due)
+            return False
+        office.holds.sent(request.model, now)
+        self._keys[call.job.id], self.batch.texts[draft.offer.blob] = draft.key, draft.text
+        if purse := office.purse:
+            allowance = calling.allowance(self._run, request)
+            self._drawn[f"{call.job.id}/{call.attempt + 1}"] = purse.day, allowance
+            purse.left -= allowance
+            office.holds.lift(DAILY)
+        return True
 
-    async def _store(self, content: Request | Reply) -> str:
-        return await self._bus.blobs.put(self._run.task_id, msgspec.json.encode(content))
+    async def _draft(self, call: Call) -> tuple[_Draft, Reply | None]:
+        version = call.job.id, call.attempt, len(self._run.calls.down)
+        if (draft := self._drafts.get(call.job.role)) and draft.version == version:
+            return draft, None
+        draft = self._drafts[call.job.role] = self._worded(call, version)
+        if draft.key is None or (call.again and call.again.complaint):
+            return draft, None
+        return draft, await recall(self._office.bus, draft.key)
+
+    def _worded(self, call: Call, version: tuple[object, ...] = ()) -> _Draft:
+        settings, request = self._run.opened.settings, calling.request_for(self._run, self._library, call)
+        text, key = msgspec.json.encode(request), None
+        first = name = sha256(text)
+        if settings.cache.enabled:
+            if call.again and call.again.complaint:  # The next run will look for the request as it was first put.
+                first = sha256(
+                    msgspec.json.encode(msgspec.structs.replace(request, user=without_complaint(request.user)))
+                )
+            if request.model not in self._models:
+                self._models[request.model] = model_key(settings, request.model)
+            key = key_of(self._models[request.model], call.job.role, first)
+        return _Draft(version, calling.Offer(call.job.id, request, name), msgspec.Raw(text), key)
+
+    def _inherited_key(self, call: Call) -> Key | None:
+        """Of a call that an earlier owner sent, if it would be worded the same now."""
+        if not (self._run.opened.settings.cache.enabled and call.sent and recovery.model_for(self._run, call)):
+            return None
+        draft = self._worded(call)
+        return draft.key if draft.offer.blob == call.sent.request else None
 
     def _wish(self, call: Call, model: str) -> Wish:
-        return Wish(call.job.role, model, self._run.role(call.job.role).concurrency, self._run.opened.settings.calls)
+        return Wish(call.job.role, model, self._caps, self._run.opened.settings.calls.patience_seconds)
 
     def _sync(self, *, waits: bool) -> None:
         flying = [(call.job.role, call.sent.model) for call in self._run.calls.open.values() if call.sent]
-        self._shared.throttle.update(self._run.task_id, flying, time.monotonic(), waits=waits)
+        self._office.throttle.update(self._run.task_id, flying, time.monotonic(), waits=waits)

@@ -11,7 +11,7 @@ from swarm.protocol import Control, ResultMessage
 
 @dataclass(frozen=True, slots=True)
 class Letter:
-    content: ResultMessage | Control | bytes  # Bytes are the task itself.
+    content: ResultMessage | Control
     delivery: Delivery | None = None
 
 

@@ -1,11 +1,13 @@
 """A task's log: batches of events, each entry chained to the one before by SHA-256.
 
 An entry's hash covers the previous hash and the exact bytes of its body. A body whose events would not fit in a
-message names a blob instead, and the blob's name is the hash of those events.
+message names a blob instead, and the blob's name is the hash of those events. The prompts and replies that its
+events name by hash lie beside them in the same way, which spares a call several round trips.
 """
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 import msgspec
 
@@ -36,6 +38,9 @@ class _Body(msgspec.Struct, kw_only=True):
     spent: float
     events: msgspec.Raw = NULL
     blob: str | None = None
+    texts: msgspec.Raw = NULL  # An object of Requests and Replies, by the SHA-256 of their JSON.
+    texts_blob: str | None = None
+    cached: tuple[str, ...] = ()  # The keys that the task is adding to the cache, so that they can go with it.
 
 
 class TaskLog:
@@ -46,6 +51,7 @@ class TaskLog:
         self._position = 0
         self._hash = ""
         self.spent = 0.0  # The task's clock at the last entry.
+        self.at = ""  # And the time of day.
 
     async def read(self) -> list[Event]:
         """Every event so far, with the chain checked. Later appends follow the last entry that this saw."""
@@ -59,18 +65,36 @@ class TaskLog:
             self._position = position
         return events
 
-    async def append(self, events: Sequence[Event], *, at: str, spent: float) -> None:
+    async def cached(self) -> set[str]:
+        """An entry that cannot be read names none, so that a damaged task can still be removed."""
+        keys: set[str] = set()
+        for _, data in await self._bus.logs.read(self._task_id):
+            with suppress(msgspec.DecodeError, UnicodeError):
+                keys.update(msgspec.json.decode(msgspec.json.decode(data, type=_Entry).body, type=_Body).cached)
+        return keys
+
+    async def append(
+        self,
+        events: Sequence[Event],
+        *,
+        at: str,
+        spent: float,
+        texts: Mapping[str, msgspec.Raw] | None = None,
+        cached: Sequence[str] = (),
+    ) -> None:
         """Raises Conflict if another writer got there first."""
-        body = _Body(writer=self._writer, at=at, spent=spent)
-        encoded = msgspec.json.encode(events)
-        if len(encoded) > self._bus.inline_bytes:
-            body.blob = await self._bus.blobs.put(self._task_id, encoded)
-        else:
-            body.events = msgspec.Raw(encoded)
+        body = _Body(writer=self._writer, at=at, spent=spent, cached=tuple(cached))
+        body.events, body.blob = await self._placed(events)
+        body.texts, body.texts_blob = await self._placed(texts or None)
         data = msgspec.json.encode(body)
         entry = _Entry(version=FORMAT_VERSION, hash=self._link(data), body=msgspec.Raw(data))
         self._position = await self._bus.logs.append(self._task_id, msgspec.json.encode(entry), after=self._position)
         self._hash, self.spent = entry.hash, spent
+
+    async def _placed(self, content: object) -> tuple[msgspec.Raw, str | None]:
+        if len(encoded := msgspec.json.encode(content)) > self._bus.inline_bytes:
+            return NULL, await self._bus.blobs.put(self._task_id, encoded)
+        return msgspec.Raw(encoded), None
 
     async def _take(self, data: bytes) -> list[Event]:
         if (version := msgspec.json.decode(data, type=_Version).version) != FORMAT_VERSION:
@@ -79,7 +103,7 @@ class TaskLog:
         if entry.hash != self._link(bytes(entry.body)):
             raise LogError("its hash does not match, so the log was altered.")
         body = msgspec.json.decode(entry.body, type=_Body)
-        self._hash, self.spent = entry.hash, body.spent
+        self._hash, self.spent, self.at = entry.hash, body.spent, body.at
         encoded = await self._bus.blobs.get(self._task_id, body.blob) if body.blob else body.events
         return msgspec.json.decode(encoded, type=list[Event])
 

@@ -7,35 +7,39 @@ the append, so after any trouble with the bus it is thrown away and folded afres
 
 import logging
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import closing
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import partial
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 import anyio
 import anyio.to_thread
 import msgspec
 
-from swarm.bus.ports import Bus, MissingBlob
-from swarm.config.loader import Config, ConfigError
+from swarm.bus.ports import START_SECONDS, MissingBlob
+from swarm.config.loader import ConfigError
+from swarm.config.models import BUILT_IN_ROLES
 from swarm.config.settings import Settings
 from swarm.coordinator import audit, outcome
-from swarm.coordinator.announce import announce_result, announce_status, status_of
+from swarm.coordinator import events as ev
+from swarm.coordinator.announce import Announcer, status_of
 from swarm.coordinator.decide import Cancel, Failed, Message, Now, Retry, Succeeded, Tick, decide, step, timeout_of
-from swarm.coordinator.dispatcher import Dispatcher, Shared
-from swarm.coordinator.events import CallSent, Event, JobSent, Timing
+from swarm.coordinator.dispatcher import Batch, Dispatcher
+from swarm.coordinator.events import Event, Timing
 from swarm.coordinator.inbox import Inbox, Letter
-from swarm.coordinator.intake import open_task, retry_settings
+from swarm.coordinator.intake import retry_settings
 from swarm.coordinator.jobs import Job
 from swarm.coordinator.library import Library
 from swarm.coordinator.log import TaskLog
+from swarm.coordinator.office import Office, timestamp
 from swarm.coordinator.run import Run, apply, fold
-from swarm.protocol import NULL, OPEN_KEYS, Control, JobMessage, ResultMessage, TaskStatus, decode, shard_of
+from swarm.coordinator.watch import Watch
+from swarm.logs import about
+from swarm.protocol import NULL, OPEN_KEYS, Control, Hold, JobMessage, ResultMessage, TaskStatus, decode, shard_of
+from swarm.reply_cache import remember
 from swarm.state.document import Document
 from swarm.state.failure import Failure
-from swarm.state.result import Result
 
 T = TypeVar("T")
 TICK_SECONDS = 0.1
@@ -44,62 +48,41 @@ LARGE_TASK_CHARACTERS = 300_000
 log = logging.getLogger(__name__)
 
 
-class Observer(Protocol):
-    """Sees live events once they are in the log, and never those that are folded again."""
-
-    def appended(self, events: Sequence[Event]) -> None: ...
-
-    def finished(self, result: Result) -> None: ...
-
-
-@dataclass(frozen=True)
-class Office:
-    """What a coordinator gives each of its owners."""
-
-    bus: Bus
-    config: Config
-    shared: Shared
-    observer: Observer | None
-
-
-def timestamp() -> str:
-    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-
-
 class Owner:
-    def __init__(self, office: Office, task_log: TaskLog, run: Run, inbox: Inbox) -> None:
+    def __init__(self, office: Office, task_log: TaskLog, announcer: Announcer, run: Run, inbox: Inbox) -> None:
         self._office = office
         self._bus, self._observer = office.bus, office.observer
         self._log = task_log
+        self._announcer = announcer
         self._run = run
         self._inbox = inbox
         self._library = Library()
-        self._dispatcher = Dispatcher(office.bus, run, self._library, office.shared, inbox.wake)
+        self._dispatcher = Dispatcher(office, run, self._library, inbox.wake)
+        is_recent = time.time() - datetime.fromisoformat(task_log.at).timestamp() < START_SECONDS / 2
+        self._watch = Watch(office.bus, run, is_local=office.is_local, has_markers=office.is_local or is_recent)
         self._clock_zero = time.monotonic() - task_log.spent
         self._status: TaskStatus | None = None
         self._status_due = 0.0
 
     @classmethod
     async def load(cls, office: Office, task_id: str, inbox: Inbox) -> "Owner | None":
-        """Fold the task's log, or start it from the task in the inbox. None if there is neither."""
-        bus = office.bus
-        task_log = TaskLog(bus, task_id)
+        """Fold the task's log. None if it has none."""
+        announcer, task_log = await Announcer.of(office.bus, task_id), TaskLog(office.bus, task_id)
         events = await task_log.read()
-        if not events:
-            data = next((letter.content for letter in inbox.letters if isinstance(letter.content, bytes)), None)
-            if data is None:
-                return None
-            await bus.keys.put(OPEN_KEYS, task_id, b"1")
-            opened = await open_task(task_id, data, office.config, bus.blobs, timestamp())
-            await task_log.append([opened], at=opened.at, spent=0.0)
-            log.info("Task %s opened with %d source(s).", task_id, len(opened.sources))
-            events = [opened]
-        run = fold(task_id, events)
-        return cls(office, task_log, run, inbox) if run else None
+        run = await anyio.to_thread.run_sync(fold, task_id, events) if len(events) > 1 else fold(task_id, events)
+        if run is None:
+            return None
+        if not (run.is_finished or office.is_local):
+            await task_log.append([], at=task_log.at, spent=task_log.spent)  # From here on no earlier owner can append.
+        return cls(office, task_log, announcer, run, inbox)
 
     @property
     def settings(self) -> Settings:
         return self._run.opened.settings
+
+    @property
+    def held(self) -> Hold | None:
+        return self._dispatcher.held
 
     async def serve(self) -> None:
         """Until the task's result is out."""
@@ -111,38 +94,43 @@ class Owner:
             if not (finished_before := run.is_finished):
                 if run.retries:
                     await self._bus.notices.forget(f"done.{run.task_id}")  # Before the status says that it runs again.
-                await announce_status(self._bus, status_of(run))  # Before the task leaves the intake queue.
-            await self._publish(job for job, entry in run.open.items() if not entry.retrying)
+                await self._report_status()
+            await self._bus.queues.publish_all(
+                await self._jobs(job for job, entry in run.open.items() if not entry.retrying)
+            )
             while not run.is_finished:
                 await self._handle(list(self._inbox.letters))
                 if not run.is_finished:
                     await self._report_status()
-                    await self._inbox.wait(TICK_SECONDS)
+                    await self._wait()
         result = await self._compute(partial(outcome.result, run))
         if self._observer and not finished_before:
-            self._observer.finished(result)
-        await announce_result(self._bus, run, result)
-        log.info(
-            "Task %s ended as %s: %d facts, %d findings.",
-            run.task_id,
-            result.stop,
-            len(result.facts),
-            len(result.findings),
-        )
+            self._observer.finished(run, result, self._log.spent)
+        await self._announcer.result(run, result, timestamp())
+        counts = result.stop, len(result.facts), len(result.findings)
+        log.info("Task %s ended as %s: %d facts, %d findings.", run.task_id, *counts, extra=self._about())
+
+    async def _wait(self) -> None:
+        """While the fleet holds all that a task has left to do, the task's clock stands still."""
+        began = time.monotonic()
+        await self._inbox.wait(min(TICK_SECONDS, self._dispatcher.due - began))
+        if self.held and not (self._run.open or self._run.calls.in_flight()):
+            self._clock_zero += time.monotonic() - began
 
     async def _reopen(self) -> None:
         handled, run = len(self._inbox.letters), self._run
         if control := next((asked for asked in self._inbox.retries() if asked.retries in (None, run.retries)), None):
             settings, office = self.settings, self._office
             try:
-                settings = retry_settings(settings, control, office.config, is_local=office.shared.is_local)
+                settings = retry_settings(settings, control, office.config, is_local=office.is_local)
             except ConfigError as error:
-                log.warning("Task %s is retried under its own settings. %s", run.task_id, error)
+                log.warning("Task %s is retried under its own settings. %s", run.task_id, error, extra=self._about())
             now = self._now()
             for event in decide(run, self._library, Retry(settings), now):
-                await self._bus.keys.put(OPEN_KEYS, run.task_id, b"1")
+                await self._bus.guarded.put(OPEN_KEYS, run.task_id, b"1")
                 await self._log.append([event], at=now.at, spent=now.spent)
                 apply(run, event)
+                self._dispatcher.reconfigure()
         await self._inbox.acknowledge(handled)
 
     async def _handle(self, letters: list[Letter]) -> None:
@@ -150,25 +138,43 @@ class Owner:
         now = self._now()
 
         async def tell(message: Message) -> None:
-            events.extend(await self._compute(partial(step, self._run, self._library, message, now)))
+            work = partial(step, self._run, self._library, message, now)
+            events.extend(work() if self._is_light(message) else await self._compute(work))
             await self._load_documents()
 
         for letter in letters:
             if message := await self._message(letter):
                 await tell(message)
-        await self._dispatcher.watch(tell, self._inbox.heartbeats)
+        await self._watch.look(tell, self._inbox.heartbeats)
         await tell(Tick())
         await self._dispatcher.offer(tell, now.spent)
+        batch, self._dispatcher.batch = self._dispatcher.batch, Batch()
         if events:
-            await self._log.append(events, at=now.at, spent=now.spent)
-            if self._observer:
-                self._observer.appended(events)
-            await self._publish(dict.fromkeys(event.job for event in events if isinstance(event, JobSent)))
-            for event in events:
-                if isinstance(event, CallSent) and (call := self._run.calls.open.get(event.job)) and call.sent is event:
-                    await self._send(call.job, event.attempt, blob=event.request)
-            await self._dispatcher.appended(events)
+            await self._commit(events, batch, now)
         await self._inbox.acknowledge(len(letters))
+
+    async def _commit(self, events: list[Event], batch: Batch, now: Now) -> None:
+        replies = batch.usable(events)
+        await self._log.append(
+            events, at=now.at, spent=now.spent, texts=batch.texts, cached=[key.entry for key in replies]
+        )
+        self._dispatcher.settle(events)
+        if self._observer:
+            self._observer.appended(events)
+        messages = await self._jobs(dict.fromkeys(event.job for event in events if isinstance(event, ev.JobSent)))
+        for event in events:
+            if isinstance(event, ev.CallSent) and (call := self._run.calls.open.get(event.job)) and call.sent is event:
+                messages.append(await self._message_for(call.job, event.attempt, batch.texts[event.request]))
+            elif isinstance(event, ev.JobFailed):
+                log.info("Job %s failed: %s", event.job, event.failure.message, extra=self._about(event.job))
+            elif isinstance(event, ev.CallEnded) and event.record.status != ev.ANSWERED:
+                log.info("Call %s ended as %s.", event.job, event.record.status, extra=self._about(event.job))
+        await self._bus.queues.publish_all(messages)
+        await remember(self._bus, replies)
+        await self._watch.withdraw(events)
+
+    def _about(self, job: str | None = None) -> dict[str, str | None]:
+        return about(self._run.task_id, self._run.opened.run, job)
 
     def _now(self) -> Now:
         return Now(time.monotonic() - self._clock_zero, timestamp())
@@ -206,17 +212,18 @@ class Owner:
                 data = await self._bus.blobs.get(self._run.task_id, self._run.read[source].blob)
                 self._library.add(source, decode(data, Document))
 
-    async def _publish(self, job_ids: Iterable[str]) -> None:
-        run = self._run
+    async def _jobs(self, job_ids: Iterable[str]) -> list[tuple[str, bytes]]:
+        run, messages = self._run, []
         for entry in [run.open[job_id] for job_id in job_ids if job_id in run.open]:
-            payload = msgspec.json.encode(await self._compute(partial(audit.job_input, run, self._library, entry.job)))
-            if len(payload) > self._bus.inline_bytes:
-                await self._send(entry.job, entry.attempt, blob=await self._bus.blobs.put(run.task_id, payload))
-            else:
-                await self._send(entry.job, entry.attempt, payload=msgspec.Raw(payload))
+            work = partial(audit.job_input, run, self._library, entry.job)
+            payload = msgspec.json.encode(work() if entry.job.about else await self._compute(work))
+            messages.append(await self._message_for(entry.job, entry.attempt, msgspec.Raw(payload)))
+        return messages
 
-    async def _send(self, job: Job, attempt: int, *, payload: msgspec.Raw = NULL, blob: str | None = None) -> None:
-        run = self._run
+    async def _message_for(self, job: Job, attempt: int, payload: msgspec.Raw) -> tuple[str, bytes]:
+        run, blob = self._run, None
+        if len(payload) > self._bus.inline_bytes:
+            payload, blob = NULL, await self._bus.blobs.put(run.task_id, bytes(payload))
         message = JobMessage(
             task=run.task_id,
             run=run.opened.run,
@@ -230,14 +237,24 @@ class Owner:
             input=payload,
             blob=blob,
         )
-        await self._bus.queues.publish(f"jobs.{job.role}", msgspec.json.encode(message))
+        return f"{'calls' if job.is_call else 'jobs'}.{job.role}", msgspec.json.encode(message)
 
     async def _report_status(self) -> None:
         if time.monotonic() >= self._status_due:
             self._status_due = time.monotonic() + STATUS_SECONDS
-            if (status := status_of(self._run, self._inbox.running())) != self._status:
-                await announce_status(self._bus, status)
+            served, needed = self._office.served, (*BUILT_IN_ROLES, *self._run.stepped)
+            unserved = () if served is None else tuple(role for role in dict.fromkeys(needed) if role not in served)
+            status = status_of(self._run, self._inbox.running())
+            if (status := msgspec.structs.replace(status, held=self.held, unserved=unserved)) != self._status:
+                await self._announcer.status(status)
                 self._status = status
+
+    def _is_light(self, message: Message) -> bool:
+        """Whether it concerns one unit at most. A source, the whole store and the end of a stage may take long."""
+        run = self._run
+        if isinstance(message, Cancel) or run.stopped or run.round == run.earlier_rounds:
+            return False
+        return run.jobs_left > (0 if isinstance(message, Tick) else 1)
 
     async def _compute(self, work: Callable[[], T]) -> T:
         """One step of a large task can take seconds, and the lease and the other tasks must not wait for it."""

@@ -79,9 +79,14 @@ class Run:
     report: Report | None = None
 
     @property
+    def jobs_left(self) -> int:
+        """In this stage."""
+        queued = sum(len(self.calls.queued[role]) for role in self.started)
+        return len(self.waiting) + len(self.open) + len(self.calls.open) + queued
+
+    @property
     def is_idle(self) -> bool:
-        queued = any(self.calls.queued[role] for role in self.started)
-        return not (self.waiting or self.open or self.calls.open or queued)
+        return not (self.waiting or self.open or self.calls.open or self.jobs_left)
 
     @property
     def is_finished(self) -> bool:

@@ -5,11 +5,13 @@ each prompt reply and halves when the provider pushes back. That finds the pace 
 server that takes one request at a time, without a setting.
 """
 
+import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 
-from swarm.config.models import Calls
+from swarm.config.settings import Settings
 from swarm.state.calls import Fault, Reply
 
 FIRST_LIMIT = 2
@@ -17,15 +19,38 @@ FIRST_PAUSE, LONGEST_PAUSE = 0.25, 8.0
 SLOW_SHARE = 1 / 3  # Of the deadline. The limit may double before a slow reply is seen, and must still fit.
 SLOWER_THAN_USUAL = 4
 NEGLIGIBLE_SECONDS = 2.0
+ALL, RATE = "all", "rate"
+RATE_SECONDS = 60_000  # A rate counts the calls in so long, which lets it be shared out in whole numbers.
 _PUSHED_BACK = (Fault.RATE_LIMITED, Fault.OVERLOADED, Fault.TIMEOUT)
+
+
+def caps_of(settings: Settings) -> dict[str, int]:
+    """The limits that are set, by name."""
+    slots = {ALL: settings.calls.concurrency}
+    caps = slots | {f"role {name}": role.concurrency for name, role in settings.roles.items()}
+    rates = {RATE: settings.calls.per_minute}
+    for name, provider in settings.providers.items():
+        caps[f"provider {name}"], rates[f"{RATE} {name}"] = provider.concurrency, provider.per_minute
+    per_span = {name: max(1, round(rate * RATE_SECONDS / 60)) for name, rate in rates.items() if rate}
+    return {name: cap for name, cap in caps.items() if cap} | per_span
+
+
+@cache
+def _slots(role: str, model: str) -> tuple[str, ...]:
+    return ALL, f"role {role}", f"provider {model.partition(':')[0]}", f"model {model}"
+
+
+@cache
+def _rates(model: str) -> tuple[str, ...]:
+    return RATE, f"{RATE} {model.partition(':')[0]}"
 
 
 @dataclass(frozen=True, slots=True)
 class Wish:
     role: str
     model: str
-    role_cap: int | None
-    calls: Calls
+    caps: Mapping[str, int]  # The task's own.
+    patience_seconds: float
 
 
 @dataclass
@@ -41,13 +66,13 @@ class _Pace:
 class Throttle:
     """Times are seconds on any one steady clock."""
 
-    def __init__(self, ceiling: Calls | None = None) -> None:
-        """`ceiling` holds even for a task that was opened under looser settings."""
-        self._ceiling = ceiling
+    def __init__(self) -> None:
+        self.used: Counter[str] = Counter()  # Calls in flight, by the name of the limit.
+        self.granted: Mapping[str, int] = {}  # This coordinator's share of the fleet's limits.
         self._paces: dict[str, _Pace] = {}
-        self._flying: dict[str, list[tuple[str, str]]] = {}  # By task: the role and model of each call.
+        self._flying: dict[str, Counter[tuple[str, str]]] = {}  # By task, and then by role and model.
         self._waiting: dict[str, tuple[Wish, Callable[[], None]]] = {}  # By task, the longest wait first.
-        self._last_start = float("-inf")
+        self._started: dict[str, float] = {}  # By the name of the rate.
 
     def take(self, task: str, wish: Wish, now: float, wake: Callable[[], None]) -> bool:
         """Tasks take turns: one that has waited longer, and could go now, goes first."""
@@ -60,32 +85,53 @@ class Throttle:
                     self._waiting.setdefault(task, (wish, wake))
                     return False
             self._waiting.pop(task, None)
-            self._flying.setdefault(task, []).append((wish.role, wish.model))
-            self._last_start = now
-            self._wake_next(now)
+            self._flying.setdefault(task, Counter())[wish.role, wish.model] += 1
+            for name in _slots(wish.role, wish.model):
+                self.used[name] += 1
+            self._started |= dict.fromkeys(_rates(wish.model), now)
+            self.wake_next(now)
             return True
         self._waiting[task] = wish, wake
         return False
 
-    def update(self, task: str, flying: list[tuple[str, str]], now: float, *, waits: bool) -> None:
+    def update(self, task: str, flying: Iterable[tuple[str, str]], now: float, *, waits: bool) -> None:
         """What the task's own state says is in flight, and whether it still wants more."""
-        changed = len(flying) < len(self._flying.pop(task, ()))
-        if flying:
-            self._flying[task] = flying
-        if not waits:
-            changed |= self._waiting.pop(task, None) is not None
-        if changed:
-            self._wake_next(now)
+        before, counts = self._flying.pop(task, Counter()), Counter(flying)
+        if counts:
+            self._flying[task] = counts
+        for kind in before.keys() | counts.keys():
+            for name in _slots(*kind):
+                self.used[name] += counts[kind] - before[kind]
+        stopped_waiting = not waits and self._waiting.pop(task, None) is not None
+        if stopped_waiting or counts.total() < before.total():
+            self.wake_next(now)
+
+    def tasks(self) -> list[str]:
+        """Those with calls in flight."""
+        return list(self._flying)
+
+    def awaited(self) -> set[str]:
+        """The limits that some waiting call counts against."""
+        wishes = (wish for wish, _ in self._waiting.values())
+        return {name for wish in wishes for name in (*_slots(wish.role, wish.model), *_rates(wish.model))}
+
+    def due(self, wish: Wish) -> float:
+        """When no rate and no pause stands in its way."""
+        due = self._pace(wish).paused_until
+        for name in _rates(wish.model):
+            if (cap := self._cap(wish, name)) != math.inf:
+                due = max(due, self._started.get(name, -math.inf) + RATE_SECONDS / cap if cap else math.inf)
+        return due
 
     def observe(self, wish: Wish, reply: Reply, seconds: float, deadline: float, now: float) -> None:
-        pace = self._paces.setdefault(wish.model, _Pace())
-        pace.limit = min(pace.limit, self._cap(wish))
+        pace = self._pace(wish)
+        pace.limit = min(pace.limit, wish.caps[ALL])
         is_news = now - seconds >= pace.slowed_at
         if reply.fault in _PUSHED_BACK:
             pace.refusals += is_news
             if reply.fault is not Fault.TIMEOUT:
                 own = min(FIRST_PAUSE * 2.0 ** min(pace.refusals - 1, 10), LONGEST_PAUSE)
-                pause = own if reply.retry_after is None else min(reply.retry_after, wish.calls.patience_seconds)
+                pause = own if reply.retry_after is None else min(reply.retry_after, wish.patience_seconds)
                 pace.paused_until = max(pace.paused_until, now + pause)
         elif reply.fault is not None and not (reply.tokens and reply.tokens.total):
             return
@@ -101,24 +147,22 @@ class Throttle:
         if is_news:
             pace.limit, pace.slowed_at = max(1, pace.limit // 2), now
 
-    def _cap(self, wish: Wish) -> int:
-        return min(wish.calls.concurrency, (self._ceiling or wish.calls).concurrency)
-
-    def _allows(self, wish: Wish, now: float) -> bool:
-        flying = [call for calls in self._flying.values() for call in calls]
-        roles, models = Counter(role for role, _ in flying), Counter(model for _, model in flying)
-        pace = self._paces.setdefault(wish.model, _Pace())
-        rate = min(filter(None, (wish.calls.per_minute, (self._ceiling or wish.calls).per_minute)), default=None)
-        return (
-            len(flying) < self._cap(wish)
-            and roles[wish.role] < (wish.role_cap or len(flying) + 1)
-            and models[wish.model] < pace.limit
-            and now >= pace.paused_until
-            and (rate is None or now >= self._last_start + 60 / rate)
-        )
-
-    def _wake_next(self, now: float) -> None:
+    def wake_next(self, now: float) -> None:
         for wish, wake in self._waiting.values():
             if self._allows(wish, now):
                 return wake()
         return None
+
+    def _pace(self, wish: Wish) -> _Pace:
+        return self._paces.get(wish.model) or self._paces.setdefault(wish.model, _Pace())
+
+    def _cap(self, wish: Wish, name: str) -> float:
+        return min(wish.caps.get(name, math.inf), self.granted.get(name, math.inf))
+
+    def _allows(self, wish: Wish, now: float) -> bool:
+        *capped, model = _slots(wish.role, wish.model)
+        return (
+            all(self.used[name] < self._cap(wish, name) for name in capped)
+            and self.used[model] < self._pace(wish).limit
+            and now >= self.due(wish)
+        )

@@ -15,7 +15,7 @@ from swarm.state.calls import Fault, Reply, Request, Tokens
 async def claim(bus: Bus, job: JobMessage) -> bool:
     """False if another worker began this attempt, or the coordinator withdrew it."""
     marker = marker_of(job.task, job.run, job.job, job.attempt)
-    return await until_available(bus.keys.claim, *marker, secrets.token_hex(8).encode())
+    return await until_available(bus.starts.claim, *marker, secrets.token_hex(8).encode())
 
 
 async def call(caller: Caller, settings: Settings, job: JobMessage, payload: bytes) -> bytes:

@@ -5,33 +5,44 @@ to a model costs money, so it is made only by the worker that claims it, and onl
 """
 
 import logging
-import time
-from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import aclosing, asynccontextmanager, suppress
-from functools import partial
+from collections import Counter
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import aclosing, suppress
+from dataclasses import dataclass
 from typing import Protocol
 
 import anyio
 import msgspec
 
-from swarm.bus.ports import TOUCH_SECONDS, Bus, Delivery, MissingBlob, Unavailable
+from swarm.bus.ports import TOUCH_SECONDS, Bus, Delivery, Unavailable
 from swarm.config.settings import Settings
-from swarm.protocol import NULL, Heartbeat, JobMessage, Malformed, ResultMessage, decode, shard_of
+from swarm.logs import about
+from swarm.members import Member, Presence, this_process
+from swarm.protocol import Heartbeat, JobMessage, Malformed, ResultMessage, decode, shard_of
 from swarm.retrying import until_available
 from swarm.roles import ROLES
 from swarm.roles.models.client import Caller
-from swarm.state.failure import Failure, JobError
 from swarm.worker import calls
-from swarm.worker.child import Call
-from swarm.worker.pool import Child, Pool
-from swarm.worker.reading import read
+from swarm.worker.attempts import Attempts
+from swarm.worker.pool import Pool
 
-MAX_DELIVERIES = 5
 log = logging.getLogger(__name__)
 
 
 class Observer(Protocol):
+    """It must not raise."""
+
+    def holding(self, role: str, change: int) -> None: ...
+
     def worked(self, result: ResultMessage) -> None: ...
+
+
+@dataclass(eq=False, slots=True)
+class _InHand:
+    role: str
+    job: JobMessage
+    delivery: Delivery | None  # Until it is acknowledged.
+    is_begun: bool = False
 
 
 class Worker:
@@ -45,141 +56,127 @@ class Worker:
         entry: str = "swarm.roles.perform:perform",
     ) -> None:
         """With no `roles` it takes every job. `settings_of` gives a task's own settings, where they are trusted."""
-        processes = settings.worker.processes
-        self._settings_of = settings_of or (lambda _: settings)
-        self._caller = Caller()
-        self._calls = anyio.Semaphore(max(settings.worker.calls, settings.calls.concurrency))
+        own = settings.worker
+        self.is_draining = False
         self._bus = bus
         self._roles = roles
-        self._processes = processes
         self._observer = observer
-        self._entry = entry
-        self._pool = Pool(processes)
+        self._caller = Caller()
+        self._attempts = Attempts(bus, self._caller, settings_of or (lambda _: settings), entry)
+        self._pool = Pool(own.processes)
+        self._slots = {
+            "jobs": own.processes * (1 if roles else len(ROLES)),  # For each role.
+            "calls": own.calls if roles else max(own.calls, settings.calls.concurrency),  # For all of them.
+        }
+        self._calling = anyio.Semaphore(self._slots["calls"], fast_acquire=True)
+        self._taken: Counter[str] = Counter()
+        self._in_hand: set[_InHand] = set()
+        self._freed = {queue: anyio.Event() for queue in self._slots}
+        self._pulling = anyio.CancelScope()
+        self._me = this_process("worker")
 
     async def serve(self) -> None:
+        """Until it has drained or is cancelled. Then jobs in code go back to their queue, and calls are lost."""
         async with aclosing(self._pool), aclosing(self._caller), anyio.create_task_group() as self._tasks:
-            subjects: Sequence[str | None] = [f"jobs.{role}" for role in self._roles or ()]
-            for subject in subjects or [None] * len(ROLES):
-                for _ in range(self._processes):
-                    self._tasks.start_soon(until_available, self._serve, subject)
+            self._tasks.start_soon(self._keep)
+            if self._roles:
+                presence = Presence(self._bus, self._describe)
+                await presence.renew()
+                self._tasks.start_soon(presence.keep)
+                log.info("The worker is ready.")
+            with self._pulling:
+                async with anyio.create_task_group() as pulls:
+                    for queue in self._slots:
+                        for subject in [f"{queue}.{role}" for role in self._roles] if self._roles else [None]:
+                            pulls.start_soon(until_available, self._pull, queue, subject)
+            while self._in_hand:  # noqa: ASYNC110
+                await anyio.sleep(TOUCH_SECONDS / 20)
+            self._tasks.cancel_scope.cancel()
 
-    async def _serve(self, subject: str | None) -> None:
-        async with self._bus.queues.consume("jobs", subject) as consumer:
+    def drain(self) -> None:
+        """Take no more jobs, and finish those in hand."""
+        log.info("Draining: %d job(s) in hand.", len(self._in_hand))
+        self.is_draining = True
+        self._pulling.cancel()
+
+    async def _pull(self, queue: str, subject: str | None) -> None:
+        """It asks only for as many as it has room for, so that the rest go to other workers."""
+        line, work = (queue, self._call) if queue == "calls" else (subject or queue, self._compute)
+        async with self._bus.queues.consume(queue, subject) as consumer:
             while True:
-                for delivery in await consumer.pull(1):
+                if (room := self._slots[queue] - self._taken[line]) <= 0:
+                    if self._freed[queue].is_set():
+                        self._freed[queue] = anyio.Event()
+                    await self._freed[queue].wait()
+                    continue
+                for delivery in await consumer.pull(room):
                     try:
-                        await self._handle(delivery.subject.removeprefix("jobs."), delivery)
-                    except BaseException:
-                        with anyio.move_on_after(1, shield=True), suppress(Unavailable):
-                            await delivery.release()
-                        raise
+                        hand = _InHand(delivery.subject.partition(".")[2], decode(delivery.data, JobMessage), delivery)
+                    except Malformed as error:
+                        log.warning("Dropped a malformed message on %s: %s.", delivery.subject, error)
+                        await delivery.ack()
+                    else:
+                        self._count(hand, line, 1)
+                        self._tasks.start_soon(self._hold, hand, queue, line, work)
 
-    async def _handle(self, role: str, delivery: Delivery) -> None:
+    async def _hold(self, hand: _InHand, queue: str, line: str, work: Callable[[_InHand], Awaitable[None]]) -> None:
         try:
-            job = decode(delivery.data, JobMessage)
-        except Malformed as error:
-            log.warning("Dropped a malformed message on %s: %s.", delivery.subject, error)
-            return await delivery.ack()
-        if job.kind == "call":
-            await self._calls.acquire()
-            self._tasks.start_soon(self._handle_call, role, job, delivery)
-            return None
-        async with self._beating(job, delivery), self._pool.child() as child:
-            await self._beat(job)
-            result = await self._attempt(role, job, delivery.deliveries, child)
-        await self._report(result)
-        return await delivery.ack()
-
-    async def _handle_call(self, role: str, job: JobMessage, delivery: Delivery) -> None:
-        try:
-            is_ours = await calls.claim(self._bus, job)
-            with suppress(Unavailable):
-                await delivery.ack()
-            if is_ours:
-                async with self._beating(job, None):
-                    with suppress(Unavailable):
-                        await self._beat(job)
-                    await until_available(self._report, await self._attempt(role, job, 1, None))
+            await work(hand)
         finally:
-            self._calls.release()
+            self._count(hand, line, -1)
+            self._freed[queue].set()
+            if hand.delivery:
+                with anyio.move_on_after(1, shield=True), suppress(Unavailable):
+                    await hand.delivery.release()
+
+    def _count(self, hand: _InHand, line: str, change: int) -> None:
+        self._taken[line] += change
+        self._in_hand ^= {hand}
+        if self._observer:
+            self._observer.holding(hand.role, change)
+
+    async def _compute(self, hand: _InHand) -> None:
+        assert hand.delivery
+        async with self._pool.child() as child:
+            hand.is_begun = True
+            result = await self._attempts.make(hand.role, hand.job, hand.delivery.deliveries, child)
+        await self._report(result)
+        await self._acknowledge(hand)
+
+    async def _call(self, hand: _InHand) -> None:
+        async with self._calling:
+            hand.is_begun = await calls.claim(self._bus, hand.job)
+            await self._acknowledge(hand)
+            if not hand.is_begun:
+                return
+            result = await self._attempts.make(hand.role, hand.job, 1, None)
+        await self._report(result)
+
+    async def _acknowledge(self, hand: _InHand) -> None:
+        delivery, hand.delivery = hand.delivery, None
+        with suppress(Unavailable):
+            if delivery:
+                await delivery.ack()
 
     async def _report(self, result: ResultMessage) -> None:
-        if result.failure:
-            log.info("Job %s of task %s failed: %s", result.job, result.task, result.failure.message)
-        await self._bus.queues.publish(f"results.{shard_of(result.task)}", msgspec.json.encode(result))
+        await until_available(self._bus.queues.publish, f"results.{shard_of(result.task)}", msgspec.json.encode(result))
         if self._observer:
             self._observer.worked(result)
+        if log.isEnabledFor(level := logging.INFO if result.failure else logging.DEBUG):
+            ending = f"failed: {result.failure.message}" if result.failure else "is done."
+            log.log(level, "Job %s %s", result.job, ending, extra=about(result.task, result.run, result.job))
 
-    async def _attempt(self, role: str, job: JobMessage, deliveries: int, child: Child | None) -> ResultMessage:
-        """A call needs no child process."""
-        waited, started = max(0.0, time.time() - job.sent_at), time.monotonic()
-        output, blob, failure = NULL, None, None
-        try:
-            if deliveries > MAX_DELIVERIES:
-                raise JobError("lost", f"{MAX_DELIVERIES} workers took this job and none finished it.", retry=True)
-            payload = await until_available(self._bus.blobs.get, job.task, job.blob) if job.blob else bytes(job.input)
-            if child and role == "reader":
-                parse = partial(self._run, role, job, child=child)
-                blob = await read(self._bus, self._settings_of(job.task), job, payload, parse)
-            else:
-                if child:
-                    data = await self._run(role, job, payload, b"", child)
-                else:
-                    data = await calls.call(self._caller, self._settings_of(job.task), job, payload)
-                if len(data) > self._bus.inline_bytes:
-                    blob = await until_available(self._bus.blobs.put, job.task, data)
-                else:
-                    output = msgspec.Raw(data)
-        except JobError as error:
-            failure = error.failure
-        except (MissingBlob, Malformed) as error:
-            failure = Failure(code="bad_input", message=str(error))
-        return ResultMessage(
-            task=job.task,
-            run=job.run,
-            job=job.job,
-            role=role,
-            attempt=job.attempt,
-            output=output,
-            blob=blob,
-            failure=failure,
-            queue_seconds=round(waited, 6),
-            run_seconds=round(time.monotonic() - started, 6),
-        )
-
-    async def _run(self, role: str, job: JobMessage, payload: bytes, source: bytes, child: Child) -> bytes:
-        entry, work = self._entry, role if job.kind == "code" else job.kind
-        if job.kind == "function":  # Code to import comes from the worker's own config, never from the job.
-            own = self._settings_of(job.task).roles.get(role)
-            if not (own and own.entry):
-                raise JobError("bad_entry", f"The worker's config has no roles.{role}.entry.")
-            entry, work = "swarm.roles.own:perform", own.entry
-        call = Call(
-            entry=entry, role=role, work=work, input=payload, source=source, timeout_seconds=job.timeout_seconds
-        )
-        answer = await child.run(call)
-        if failure := answer.failure:
-            raise JobError(failure.code, failure.message, retry=failure.retry)
-        return answer.output
-
-    @asynccontextmanager
-    async def _beating(self, job: JobMessage, delivery: Delivery | None) -> AsyncIterator[None]:
-        try:
-            async with anyio.create_task_group() as beating:
-                beating.start_soon(self._keep, job, delivery)
-                yield
-                beating.cancel_scope.cancel()
-        except ExceptionGroup as group:
-            raise group.exceptions[0] from None
-
-    async def _keep(self, job: JobMessage, delivery: Delivery | None) -> None:
+    async def _keep(self) -> None:
         while True:
             await anyio.sleep(TOUCH_SECONDS)
             with suppress(Unavailable):
-                if delivery:
-                    await delivery.touch()
-                await self._beat(job)
+                for hand in list(self._in_hand):
+                    if hand.delivery:
+                        await hand.delivery.touch()
+                    if hand.is_begun:
+                        beat = msgspec.json.encode(Heartbeat(task=hand.job.task, job=hand.job.job))
+                        await self._bus.notices.broadcast(f"heartbeats.{shard_of(hand.job.task)}", beat)
 
-    async def _beat(self, job: JobMessage) -> None:
-        beat = msgspec.json.encode(Heartbeat(task=job.task, job=job.job))
-        await self._bus.notices.broadcast(f"heartbeats.{shard_of(job.task)}", beat)
+    def _describe(self) -> Member:
+        roles, busy = tuple(self._roles or ()), len(self._in_hand)
+        return msgspec.structs.replace(self._me, roles=roles, busy=busy, draining=self.is_draining)

@@ -8,18 +8,22 @@ import pytest
 from swarm.bus.embedded import open_embedded
 from swarm.bus.nats import open_nats
 from swarm.bus.ports import Conflict, MissingBlob, sha256
+from swarm.config.models import Cache
+from swarm.config.settings import Nats, Settings
 
 pytestmark = pytest.mark.anyio
 LAYOUT = {"intake": ("tasks", "control"), "jobs": ("jobs",)}
+CACHE = Cache(max_bytes=20_000)
 
 
 @pytest.fixture(params=["embedded", "nats"])
 def connect(request, tmp_path):
     """Each call opens the same store again, as another process would."""
     if request.param == "embedded":
-        return lambda: open_embedded(tmp_path / "store", LAYOUT)
+        return lambda: open_embedded(tmp_path / "store", LAYOUT, CACHE)
     server = request.getfixturevalue("nats_server")
-    return lambda: open_nats(server.url, "team.a", LAYOUT, kept="done")
+    settings = Settings(nats=Nats(url=server.url, prefix="team.a"), cache=CACHE)
+    return lambda: open_nats(settings, "coordinator", LAYOUT, kept="done")
 
 
 @pytest.fixture
@@ -78,11 +82,21 @@ async def test_the_message_of_a_consumer_that_went_away_goes_to_another(bus):
 
 
 async def test_waiting_messages_can_be_seen_without_taking_them(bus):
-    assert await bus.queues.waiting("tasks") == []
+    assert await bus.queues.waiting("tasks") == {}
     for subject, data in [("tasks.b", b"first"), ("tasks.b", b"second"), ("tasks.a", b""), ("control.c", b"")]:
         await bus.queues.publish(subject, data)
-    assert await bus.queues.waiting("tasks") == ["tasks.a", "tasks.b"]
+    assert await bus.queues.waiting("tasks") == {"tasks.a": 1, "tasks.b": 2}
     assert [await bus.queues.peek(f"tasks.{name}") for name in "abc"] == [b"", b"first", None]
+    await bus.queues.withdraw("tasks.b")
+    assert (await bus.queues.waiting("tasks"), await bus.queues.size("intake")) == ({"tasks.a": 1}, 2)
+
+
+async def test_the_oldest_message_that_no_consumer_has_taken_can_be_seen(bus):
+    await bus.queues.publish_all([("jobs.x", b"1"), ("jobs.y", b"other"), ("jobs.x", b"2")])
+    assert await bus.queues.peek("jobs.x", untaken=True) == b"1"
+    async with bus.queues.consume("jobs", "jobs.x") as consumer:
+        await take(consumer, 1)
+        assert (await bus.queues.peek("jobs.x"), await bus.queues.peek("jobs.x", untaken=True)) == (b"1", b"2")
 
 
 async def test_every_listener_hears_a_broadcast(bus):
@@ -97,6 +111,7 @@ async def test_a_kept_notice_reaches_listeners_and_late_readers(bus, connect):
     async with bus.notices.listen("done.a") as live:
         await bus.notices.keep("done.a", b"result")
         assert await anext(live) == ("done.a", b"result")
+    await bus.notices.keep("done.a", b"second")
     async with connect() as late:
         assert (await late.notices.kept("done.a"), await late.notices.kept("done.b")) == (b"result", None)
         await late.notices.forget("done.a")
@@ -147,7 +162,7 @@ async def test_blobs_belong_to_their_scope_and_go_with_it(bus):
     for scope in ("a", "never"):
         with pytest.raises(MissingBlob):
             await bus.blobs.get(scope, digest)
-    assert await bus.blobs.get("ab", digest) == b"shared"
+    assert (await bus.blobs.get("ab", digest), await bus.blobs.scopes()) == (b"shared", {"ab"})
 
 
 async def test_keys_are_listed_by_group(bus):
@@ -169,13 +184,31 @@ async def test_a_key_is_claimed_by_exactly_one_and_a_group_is_cleared_alone(bus)
     assert (await bus.keys.names("g"), await bus.keys.names("g-2")) == ([], ["k"])
 
 
+async def test_of_those_who_swap_one_value_exactly_one_succeeds(bus):
+    assert [await bus.keys.swap("g", "k", old, b"0") for old in (b"x", None, None)] == [False, True, False]
+    won = await anyio.gather(*(bus.keys.swap("g", "k", b"0", b"%d" % n) for n in range(1, 9)))
+    assert (sum(won), await bus.keys.get("g", "k")) == (1, b"%d" % (won.index(True) + 1))
+
+
+async def test_the_oldest_values_leave_a_cache_that_outgrows_its_bound(bus):
+    for n in range(100):
+        await bus.cache.put({f"k{n}": b"x" * 1000})
+    with anyio.fail_after(30):
+        while not await bus.cache.get("k99"):  # noqa: ASYNC110
+            await anyio.sleep(0.01)
+    await bus.cache.delete(["k98"])
+    kept = [n for n in range(100) if await bus.cache.get(f"k{n}")]
+    assert kept == [*range(kept[0], 98), 99]
+    assert 80 <= kept[0] <= 85
+
+
 async def test_a_lease_has_one_holder_until_it_is_released(bus, connect):
     async with connect() as rival:
         assert not await rival.leases.is_held("x")
         assert await bus.leases.take("x")
         assert await bus.leases.take("x")
         await rival.leases.release("x")
-        assert await rival.leases.is_held("x")
+        assert (await rival.leases.is_held("x"), await rival.leases.held()) == (True, ["x"])
         assert not await rival.leases.take("x")
         await bus.leases.release("x")
         assert await rival.leases.take("x")

@@ -1,14 +1,19 @@
 """The limits on calls in flight, on a clock that the test turns."""
 
-from swarm.config.models import Calls
-from swarm.coordinator.throttle import Throttle, Wish
+import pytest
+
+from swarm.config.models import Calls, Provider, Role
+from swarm.config.settings import Settings
+from swarm.coordinator.throttle import Throttle, Wish, caps_of
 from swarm.state.calls import Fault, Reply, Tokens
 
 GOOD = Reply(text="{}", tokens=Tokens(1, 1))
 
 
-def wish(role="extractor", cap=None, **calls):
-    return Wish(role, "openai:m", cap, Calls(**calls))
+def wish(role="extractor", cap=None, provider=None, **calls):
+    providers = {"openai": provider or Provider()}
+    settings = Settings(calls=Calls(**calls), roles={role: Role(concurrency=cap)}, providers=providers)
+    return Wish(role, "openai:m", caps_of(settings), 90)
 
 
 def fill(throttle, wanted, now=0.0, task="t"):
@@ -20,8 +25,9 @@ def fill(throttle, wanted, now=0.0, task="t"):
     return count
 
 
-def warmed(wanted, ceiling=None):
-    throttle = Throttle(ceiling)
+def warmed(wanted, granted=()):
+    throttle = Throttle()
+    throttle.granted = dict(granted)
     for _ in range(50):
         throttle.observe(wanted, GOOD, 1.0, 120, 0.0)
     return throttle
@@ -31,7 +37,8 @@ def test_it_starts_low_and_grows_to_the_global_or_the_roles_cap():
     assert fill(Throttle(), wish()) == 2
     assert fill(warmed(wish()), wish()) == 10
     assert fill(warmed(wish()), wish(cap=3)) == 3
-    assert fill(warmed(wish(), Calls(concurrency=4)), wish()) == 4
+    assert fill(warmed(wish(), {"all": 4}), wish()) == 4
+    assert fill(warmed(wish()), wish(provider=Provider(concurrency=5))) == 5
 
 
 def test_the_cap_holds_over_all_tasks_and_they_take_turns():
@@ -46,8 +53,8 @@ def test_the_cap_holds_over_all_tasks_and_they_take_turns():
     assert throttle.take("small", one, 1, str)
 
 
-def test_requests_are_spaced_to_the_limit_per_minute():
-    paced = wish(per_minute=10)
+@pytest.mark.parametrize("paced", [wish(per_minute=10), wish(provider=Provider(per_minute=10), per_minute=20)])
+def test_requests_are_spaced_to_the_limit_per_minute(paced):
     throttle = warmed(paced)
     assert [second for second in range(20) if fill(throttle, paced, second)] == [0, 6, 12, 18]
 

@@ -10,7 +10,8 @@ from prometheus_client import CollectorRegistry
 from swarm.config.checking import keys
 from swarm.config.loader import Config
 from swarm.config.settings import Settings
-from swarm.metrics import CoordinatorMetrics, WorkerMetrics
+from swarm.metrics.coordinator import CoordinatorMetrics
+from swarm.metrics.worker import WorkerMetrics
 from swarm.protocol import JobMessage, ResultMessage, TaskStatus
 from swarm.state.result import Result
 from tests.processes import PATIENCE, ROOT

@@ -191,11 +191,10 @@ async def test_kill_9_of_the_server_changes_nothing(fleet, nats_server, plain, l
     assert [process.poll() for process in processes] == [None, None]
 
 
-def test_two_workers_share_the_work_and_a_second_coordinator_stands_by(fleet, long):
+def test_two_workers_share_the_work_and_a_coordinator_that_stops_hands_its_shards_over(fleet, long):
     ports = [free_port(), free_port()]
     first = fleet.ready("coordinator")
-    second = fleet.start("coordinator")
-    fleet.wait_for(second, "standing by")
+    fleet.wait_for(fleet.ready("coordinator"), "Holding 8 of 16 shards")
     for port in ports:
         fleet.ready("worker", "--role", "all", "--metrics-port", port)
     first.terminate()

@@ -62,9 +62,9 @@ def test_a_second_identical_run_makes_no_call_and_every_call_is_traced(serving):
     async def traced():
         async with open_bus(None) as bus:
             records = [e.record for e in await TaskLog(bus, "one").read() if isinstance(e, CallEnded)]
-            return [
-                (r, *[json.loads(await bus.blobs.get("one", blob)) for blob in (r.request, r.reply)]) for r in records
-            ]
+            bodies = [json.loads(entry)["body"] for _, entry in await bus.logs.read("one")]
+            texts = {name: text for body in bodies for name, text in (body["texts"] or {}).items()}
+            return [(record, texts[record.request], texts[record.reply]) for record in records]
 
     trace = anyio.run(traced)
     assert sorted(request["user"] for _, request, _ in trace) == sorted(call.user for call in provider.calls[:made])

@@ -3,15 +3,11 @@
 import json
 import socket
 
-import anyio
 import pytest
 import typer
 
-from swarm.backend import open_bus
 from swarm.cli.doctor import doctor
 from swarm.config.loader import Config
-from swarm.config.settings import Nats
-from swarm.protocol import COORDINATOR_LEASE
 from tests import mock_provider as mock
 from tests.mock_provider import KEY, MockProvider
 
@@ -119,15 +115,8 @@ def test_bad_config_skips_what_depends_on_it(examine, server, setting):
     assert [line.partition(":")[0] for line in checks.values()] == ["failed", "ok", "skipped", "skipped"]
 
 
-def test_it_says_whether_a_coordinator_holds_the_lease(examine, nats_server):
-    setting = f"nats.url={nats_server.url}"
-    assert "No coordinator holds" in examine(setting)[1]["bus"]
-
-    async def while_held():
-        async with open_bus(Nats(url=nats_server.url)) as bus:
-            assert await bus.leases.take(COORDINATOR_LEASE)
-            return await anyio.to_thread.run_sync(examine, setting)
-
-    code, checks = anyio.run(while_held)
-    assert code == 0
-    assert "A coordinator holds" in checks["bus"]
+def test_it_says_who_is_alive(examine, fleet):
+    assert "0 coordinator(s) and 0 worker(s) are alive, so tasks wait" in examine()[1]["bus"]
+    fleet.ready("coordinator")
+    code, checks = examine()
+    assert (code, "1 coordinator(s) and 0 worker(s)" in checks["bus"]) == (0, True)

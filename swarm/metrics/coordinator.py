@@ -1,15 +1,16 @@
-"""Prometheus metrics. They watch live events from outside the core, and every series starts at zero."""
+"""A coordinator's counters and histograms: what its own tasks have done."""
 
 from collections.abc import Sequence
-from itertools import product
 from typing import get_args
 
-from prometheus_client import REGISTRY, CollectorRegistry, Counter, Histogram, start_http_server
+from prometheus_client import REGISTRY, CollectorRegistry, Counter, Histogram
 
 from swarm.config.settings import Settings
 from swarm.coordinator import events as ev
-from swarm.errors import UsageError
-from swarm.protocol import ResultMessage
+from swarm.coordinator.calling import ABANDONED
+from swarm.coordinator.run import Run
+from swarm.metrics.common import JobMetrics, harmless, zeroed
+from swarm.metrics.fleet import RESOURCES, FleetGauges, shares
 from swarm.state.calls import Fault
 from swarm.state.checks import Severity
 from swarm.state.convergence import Stop
@@ -17,38 +18,8 @@ from swarm.state.facts import Refusal
 from swarm.state.result import Result
 
 TOKEN_KINDS = ("input", "output", "unconfirmed")
-SECONDS = (0.001, 0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 30, 120, 600)
-
-
-def serve(host: str, port: int) -> None:
-    try:
-        start_http_server(port, host)
-    except OSError as error:
-        raise UsageError(f"Cannot serve metrics on {host}:{port}: {error.strerror}.") from error
-
-
-def _counter(name: str, meaning: str, registry: CollectorRegistry, **labels: Sequence[str]) -> Counter:
-    counter = Counter(name, meaning, list(labels), registry=registry)
-    for values in product(*labels.values()) if labels else ():
-        counter.labels(*values)
-    return counter
-
-
-class _JobMetrics:
-    def __init__(self, prefix: str, roles: Sequence[str], statuses: Sequence[str], registry: CollectorRegistry) -> None:
-        self._jobs = _counter(f"{prefix}_jobs_total", "Attempts that ended.", registry, role=roles, status=statuses)
-        self._queue, self._run = (
-            Histogram(f"{prefix}_job_{name}_seconds", meaning, ["role"], buckets=SECONDS, registry=registry)
-            for name, meaning in (("queue_wait", "From dispatch until work began."), ("run", "Time spent working."))
-        )
-        for role in roles:
-            self._queue.labels(role)
-            self._run.labels(role)
-
-    def ended(self, role: str, status: str, timing: ev.Timing) -> None:
-        self._jobs.labels(role, status).inc()
-        self._queue.labels(role).observe(timing.queue_seconds)
-        self._run.labels(role).observe(timing.run_seconds)
+TASK_SECONDS = (1, 2.5, 10, 30, 60, 120, 300, 600, 1800, 3600)
+SHARES = (0.01, 0.1, 0.25, 0.5, 0.75, 0.9, 1)
 
 
 class _CallMetrics:
@@ -79,29 +50,63 @@ class _CallMetrics:
 
 class CoordinatorMetrics:
     def __init__(self, settings: Settings, registry: CollectorRegistry = REGISTRY) -> None:
-        self._jobs = _JobMetrics("swarm", list(settings.roles), ("done", "retried", "failed"), registry)
+        self._jobs = JobMetrics("swarm", list(settings.roles), ("done", "retried", "failed"), registry)
         self._calls = _CallMetrics(settings, registry)
-        self._tasks = _counter("swarm_tasks_total", "Tasks that ended.", registry, stop=list(Stop))
-        self._accepted = _counter("swarm_facts_accepted_total", "Facts that were new to their task.", registry)
-        self._repeated = _counter("swarm_facts_repeated_total", "Further sightings of a known fact.", registry)
-        self._rejected = _counter("swarm_facts_rejected_total", "Candidates held back.", registry, reason=list(Refusal))
-        self._findings = _counter(
-            "swarm_findings_total", "Findings of ended tasks.", registry, severity=get_args(Severity)
+        self._tasks = zeroed(Counter, "swarm_tasks_total", "Tasks that ended.", registry, stop=list(Stop))
+        self._accepted = zeroed(Counter, "swarm_facts_accepted_total", "Facts that were new to their task.", registry)
+        self._repeated = zeroed(Counter, "swarm_facts_repeated_total", "Further sightings of a known fact.", registry)
+        self._rejected = zeroed(
+            Counter, "swarm_facts_rejected_total", "Candidates held back.", registry, reason=list(Refusal)
         )
+        self._findings = zeroed(
+            Counter, "swarm_findings_total", "Findings of ended tasks.", registry, severity=get_args(Severity)
+        )
+        self._retries = zeroed(
+            Counter, "swarm_retries_total", "Attempts that are made again.", registry, role=list(settings.roles)
+        )
+        self._rounds = zeroed(Counter, "swarm_rounds_total", "Rounds that began.", registry)
+        self._takeovers = zeroed(
+            Counter, "swarm_takeovers_total", "Shards taken from a coordinator that died.", registry
+        )
+        self._seconds = Histogram(
+            "swarm_task_seconds", "Time that ended tasks took.", buckets=TASK_SECONDS, registry=registry
+        )
+        meaning = "The share of its budget that an ended task used."
+        self._budget = Histogram(
+            "swarm_task_budget_used_ratio", meaning, ["resource"], buckets=SHARES, registry=registry
+        )
+        for resource in RESOURCES:
+            self._budget.labels(resource)
+        self.gauges = FleetGauges(settings, registry)
 
+    @harmless
+    def took_over(self) -> None:
+        self._takeovers.inc()
+
+    @harmless
     def appended(self, events: Sequence[ev.Event]) -> None:
         for event in events:
             match event:
+                case ev.RoundStarted():
+                    self._rounds.inc()
                 case ev.JobDone():
                     self._jobs.ended(event.role, "done", event.timing)
                     self.appended(event.verdicts)
                 case ev.JobFailed():
                     self._jobs.ended(event.role, "failed" if event.retry_at is None else "retried", event.timing)
+                    self._retries.labels(event.role).inc(event.retry_at is not None)
                     self.appended(event.verdicts)
                 case ev.CallEnded(record=record):
-                    status = "done" if record.status == ev.ANSWERED else "retried" if event.again else "failed"
+                    status = (
+                        "done"
+                        if record.status == ev.ANSWERED
+                        else "retried"
+                        if event.again and record.status != ABANDONED
+                        else "failed"
+                    )
                     self._jobs.ended(record.role, status, record.timing)
                     self._calls.ended(record)
+                    self._retries.labels(record.role).inc(status == "retried")
                     self.appended(event.verdicts)
                 case ev.CallDropped():
                     self.appended(event.verdicts)
@@ -115,18 +120,12 @@ class CoordinatorMetrics:
                     for item in event.pending:
                         self._rejected.labels(item.reason).inc()
 
-    def finished(self, result: Result) -> None:
+    @harmless
+    def finished(self, run: Run, result: Result, seconds: float) -> None:
+        budget = run.opened.settings.budget
+        for resource, share in shares(run.calls.ledger.spent[None], budget.max_tokens, budget.max_cost).items():
+            self._budget.labels(resource).observe(share)
+        self._seconds.observe(seconds)
         self._tasks.labels(result.stop).inc()
         for finding in result.findings:
             self._findings.labels(finding.severity).inc()
-
-
-class WorkerMetrics:
-    """Named apart from the coordinator's, so that a sum over all processes counts no job twice."""
-
-    def __init__(self, roles: Sequence[str], registry: CollectorRegistry = REGISTRY) -> None:
-        self._jobs = _JobMetrics("swarm_worker", roles, ("done", "failed"), registry)
-
-    def worked(self, result: ResultMessage) -> None:
-        timing = ev.Timing(result.queue_seconds, result.run_seconds)
-        self._jobs.ended(result.role, "failed" if result.failure else "done", timing)

@@ -1,0 +1,94 @@
+"""The streams of a fleet. Buckets and the object store are streams too, laid out as any NATS client expects them."""
+
+from typing import Any
+
+from nats.js.api import DiscardPolicy, RetentionPolicy, StreamConfig
+from nats.js.errors import NotFoundError
+
+from swarm.bus.nats.connection import Server
+from swarm.bus.ports import LEASE_SECONDS, START_SECONDS, Denied, QueueLayout
+from swarm.config.settings import Settings
+
+INTAKE, EXPIRING = "intake", ("jobs", "calls")  # Of the queues. A coordinator sends again what expires.
+_NEW: dict[str, Any] = {"discard": DiscardPolicy.NEW}
+_STORE: dict[str, Any] = _NEW | {"allow_rollup_hdrs": True, "allow_direct": True}
+_LAST: dict[str, Any] = {"max_msgs_per_subject": 1, "allow_direct": True}
+
+
+async def prepare(
+    server: Server, guarded: Server, settings: Settings, layout: QueueLayout, kept: str, *, is_coordinator: bool
+) -> None:
+    """Anyone creates the shared streams if they are missing. Only a coordinator's settings change one that exists."""
+    shared = [_queue(server, settings, queue, tokens) for queue, tokens in layout.items()]
+    blobs = server.name("blobs")
+    shared += [
+        _plain(server, kept, (kept,), **_LAST),
+        StreamConfig(name=f"OBJ_{blobs}", subjects=[f"$O.{blobs}.C.>", f"$O.{blobs}.M.>"], **_STORE),
+        _bucket(server, "starts", START_SECONDS),
+        _bucket(server, "members", LEASE_SECONDS),
+        _bucket(server, "keys"),  # Last, so that where it is, all are.
+    ]
+    if not is_coordinator and await _stored(server, shared[-1]):
+        return
+    try:
+        for stream in shared:
+            await _ensure(server, stream, settings.nats.replicas, update=is_coordinator)
+    except Denied as error:
+        if is_coordinator:
+            raise
+        raise Denied(
+            "This fleet has no streams yet, and this login may not create them. Start a coordinator."
+        ) from error
+    if is_coordinator:
+        for stream in (
+            _plain(guarded, "log", ("log",)),
+            _plain(guarded, "replies", ("replies",), max_bytes=settings.cache.max_bytes, **_LAST),
+            _bucket(guarded, "leases", LEASE_SECONDS),
+            _bucket(guarded, "guarded"),
+        ):
+            await _ensure(guarded, stream, settings.nats.replicas, update=True)
+
+
+def _plain(server: Server, short: str, tokens: tuple[str, ...], **config: Any) -> StreamConfig:
+    return StreamConfig(name=server.name(short), subjects=[server.subject(f"{token}.>") for token in tokens], **config)
+
+
+def _queue(server: Server, settings: Settings, queue: str, tokens: tuple[str, ...]) -> StreamConfig:
+    return _plain(
+        server,
+        queue,
+        tokens,
+        retention=RetentionPolicy.WORK_QUEUE,
+        max_msgs=settings.fleet.max_waiting_tasks if queue == INTAKE else None,
+        max_age=START_SECONDS / 2 if queue in EXPIRING else None,
+        **_NEW,
+    )
+
+
+def _bucket(server: Server, short: str, seconds: float | None = None) -> StreamConfig:
+    name = server.name(short)
+    return StreamConfig(name=f"KV_{name}", subjects=[f"$KV.{name}.>"], max_age=seconds, **_STORE | _LAST)
+
+
+async def _stored(server: Server, stream: StreamConfig) -> StreamConfig | None:
+    with server.translated():
+        try:
+            return (await server.js.stream_info(stream.name or "")).config
+        except NotFoundError:
+            return None
+
+
+async def _ensure(server: Server, stream: StreamConfig, replicas: int, *, update: bool) -> None:
+    """What no setting governs is left as the operator tuned it, and replicas are never taken away."""
+    stored = await _stored(server, stream)
+    with server.translated():
+        if stored is None:
+            await server.js.add_stream(stream, num_replicas=replicas)
+        elif update:
+            wanted = stored.evolve(
+                num_replicas=max(replicas, stored.num_replicas or 1),
+                max_msgs=stream.max_msgs or stored.max_msgs,
+                max_bytes=stream.max_bytes or stored.max_bytes,
+            )
+            if wanted != stored:
+                await server.js.update_stream(wanted)

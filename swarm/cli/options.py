@@ -1,0 +1,58 @@
+"""The exit codes, and the arguments and options that commands share."""
+
+from enum import IntEnum, StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+
+class Exit(IntEnum):
+    """The highest that applies wins."""
+
+    GOAL_MET = 0
+    FINDING = 1
+    BAD_INPUT = 2
+    INCOMPLETE = 3
+    INTERNAL = 4
+    INTERRUPTED = 130
+
+
+class Level(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+
+
+Sources = Annotated[list[str], Argument(metavar="SOURCE...", help="Files and folders.", show_default=False)]
+TaskId = Annotated[str, Argument(metavar="ID", show_default=False)]
+Fields = Annotated[list[str] | None, Option("--field", metavar="TEXT", help='A required figure: "net sales 2023".')]
+Each = Annotated[bool, Option("--each", help="Make one task of each file.")]
+Out = Annotated[Path | None, Option(metavar="DIR", help="Where to save the result. [default: SWARM_HOME/out/ID]")]
+Json = Annotated[bool, Option("--json", help="Print one line of JSON for each item.")]
+NewId = Annotated[str | None, Option("--id", metavar="ID", help="The task's id. The same id twice is one task.")]
+FailOn = Annotated[Level | None, Option(help="Exit with 1 if there is a finding of this severity or worse.")]
+Concurrency = Annotated[int | None, Option(min=1, metavar="N", help="Calls to models in flight. [default: 10]")]
+Model = Annotated[str | None, Option(metavar="PROVIDER:NAME", help="Such as openai:NAME or anthropic:NAME.")]
+MaxTokens = Annotated[int | None, Option(min=0, metavar="N", help="The ceiling for one task. [default: 1,000,000]")]
+NoCache = Annotated[bool, Option("--no-cache", help="Neither use nor store cached replies of models.")]
+Profile = Annotated[
+    str | None, Option(metavar="NAME", help="quick, thorough, strict, openai, anthropic, local, or your own.")
+]
+File = Annotated[Path | None, Option("--config", metavar="FILE", help="[default: SWARM_HOME/config.yaml]")]
+Sets = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override one setting.")]
+Port = Annotated[int | None, Option(min=1, max=65535, metavar="N", help="Serve Prometheus metrics on this port.")]
+Local = Annotated[
+    bool | None, Option("--local/--fleet", help="[default: the fleet if NATS_URL is set]", show_default=False)
+]
+
+
+def with_flags(
+    sets: list[str] | None,
+    model: str | None = None,
+    max_tokens: int | None = None,
+    concurrency: int | None = None,
+    no_cache: bool = False,
+) -> list[str]:
+    flags = {"model": model, "budget.max_tokens": max_tokens, "calls.concurrency": concurrency}
+    given = [f"{key}={value}" for key, value in flags.items() if value is not None]
+    return [*(sets or ()), *given, *["cache.enabled=false"] * no_cache]

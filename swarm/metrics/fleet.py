@@ -1,0 +1,74 @@
+"""A coordinator's gauges. Those from a survey are the whole fleet's, so every coordinator reports the same."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import get_args
+
+from prometheus_client import CollectorRegistry, Gauge
+
+from swarm.config.settings import Settings
+from swarm.metrics.common import harmless, zeroed
+from swarm.protocol import Hold
+from swarm.state.ledger import Amount
+from swarm.survey import Survey
+
+RESOURCES = ("tokens", "cost")
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Of one coordinator."""
+
+    shards: int
+    tasks: int
+    held: Mapping[Hold, int]
+    calls: Mapping[str, int]  # In flight, by role.
+    drawn: Amount  # From the day's ceiling, by all.
+
+
+def shares(used: Amount, tokens: int | None, cost: float | None) -> dict[str, float]:
+    """Of the limits that are set."""
+    pairs = zip(RESOURCES, (used.tokens, float(used.cost)), (tokens, cost), strict=True)
+    return {resource: amount / limit for resource, amount, limit in pairs if limit}
+
+
+class FleetGauges:
+    def __init__(self, settings: Settings, registry: CollectorRegistry) -> None:
+        def gauge(name: str, meaning: str, **labels: Sequence[str]) -> Gauge:
+            return zeroed(Gauge, name, meaning, registry, **labels)
+
+        roles = self._roles = list(settings.roles)
+        self._fleet = settings.fleet
+        self._depth = gauge("swarm_queue_depth", "Jobs that wait or are in work, and calls that wait.", role=roles)
+        self._oldest = gauge(
+            "swarm_queue_oldest_seconds", "Age of the oldest job that no worker has taken.", role=roles
+        )
+        self._workers = gauge("swarm_workers_alive", "Workers that take jobs.", role=roles)
+        self._coordinators = gauge("swarm_coordinators_alive", "Coordinators.")
+        self._intake = gauge("swarm_intake_depth", "Tasks that wait to be opened.")
+        self._daily = gauge(
+            "swarm_daily_used_ratio", "The share of the day's ceiling that is drawn.", resource=RESOURCES
+        )
+        gauge("swarm_intake_limit", "The most tasks that may wait.").set(settings.fleet.max_waiting_tasks)
+        gauge("swarm_calls_limit", "The most calls in flight.").set(settings.calls.concurrency)
+        self._shards = gauge("swarm_shards_held", "Shards that this coordinator holds.")
+        self._tasks = gauge("swarm_tasks_running", "Tasks that this coordinator runs.")
+        self._held = gauge("swarm_tasks_held", "Those of them whose calls are held.", reason=get_args(Hold))
+        self._calls = gauge("swarm_calls_in_flight", "Calls that this coordinator has out.", role=roles)
+
+    @harmless
+    def surveyed(self, survey: Survey, standing: Standing) -> None:
+        for name in self._roles:  # A worker may name others, which must not become labels.
+            role = survey.roles[name]
+            self._depth.labels(name).set(role.depth)
+            self._oldest.labels(name).set(role.oldest_seconds)
+            self._workers.labels(name).set(role.workers)
+            self._calls.labels(name).set(standing.calls.get(name, 0))
+        self._coordinators.set(len(survey.coordinators))
+        self._intake.set(survey.intake)
+        for resource, share in shares(standing.drawn, self._fleet.daily_tokens, self._fleet.daily_cost).items():
+            self._daily.labels(resource).set(share)
+        self._shards.set(standing.shards)
+        self._tasks.set(standing.tasks)
+        for reason in get_args(Hold):
+            self._held.labels(reason).set(standing.held.get(reason, 0))
