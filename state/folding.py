@@ -23,6 +23,7 @@ _SAME_LENGTH = (
 # A full-width comma ends a clause, unless the digits around it are full-width too.
 _WIDE_GROUP_MARK = re.compile("(?<=[０-９])，(?=[０-９]{3}(?![０-９]))")
 _HAS_HAN = re.compile(f"[{HAN}]")
+_MAY_CHANGE = re.compile(f"[{HAN}{''.join(map(chr, _SAME_LENGTH))}]")
 _SPACING = re.compile(f"(?<=[{HAN}]) +|(?<! ) ++(?=[{HAN}])|(?<= ) +")
 
 
@@ -38,7 +39,10 @@ class Folded:
 
 def fold(text: str, within: Span | None = None) -> Folded:
     start, end = (within.start, within.end) if within else (0, len(text))
-    folded = _WIDE_GROUP_MARK.sub(",", text[start:end]).translate(_SAME_LENGTH)
+    folded = text[start:end]
+    if "  " not in folded and not _MAY_CHANGE.search(folded):
+        return Folded(folded, range(start, start + len(folded)))
+    folded = _WIDE_GROUP_MARK.sub(",", folded).translate(_SAME_LENGTH)
     if "  " not in folded and not has_han(folded):
         return Folded(folded, range(start, start + len(folded)))
     origins: list[int] = []
@@ -51,7 +55,7 @@ def fold(text: str, within: Span | None = None) -> Folded:
 
 
 def has_han(text: str) -> bool:
-    return _HAS_HAN.search(text) is not None
+    return not text.isascii() and _HAS_HAN.search(text) is not None
 
 
 def any_of(words: Iterable[str]) -> str:

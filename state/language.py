@@ -2,7 +2,7 @@
 
 import re
 
-from swarm.state.folding import HAN
+from swarm.state.folding import HAN, has_han
 
 _SAMPLE = 200_000
 _HAN, _WORDS = re.compile(f"[{HAN}]"), re.compile("[A-Za-z]{2,}")
@@ -10,4 +10,4 @@ _HAN, _WORDS = re.compile(f"[{HAN}]"), re.compile("[A-Za-z]{2,}")
 
 def is_chinese(text: str) -> bool:
     """A Chinese word has about two characters."""
-    return len(_HAN.findall(text, 0, _SAMPLE)) > 2 * len(_WORDS.findall(text, 0, _SAMPLE))
+    return has_han(text) and len(_HAN.findall(text, 0, _SAMPLE)) > 2 * len(_WORDS.findall(text, 0, _SAMPLE))

@@ -61,17 +61,20 @@ _YEARS = re.compile(
     r"|([一二][〇零九][〇零一二三四五六七八九]{2})",
     re.IGNORECASE,
 )
+_PLAIN_YEAR = re.compile("(?:19|20)[0-9]{2}")
+_MAY_BE_YEAR = re.compile("[0-9][0-9]|[一二][〇零九]")
 _TO_DIGITS = str.maketrans(chinese.DIGITS)
 
 
 def find_periods(text: str, within: Span) -> list[tuple[Span, str]]:
     """The periods in `text[within]` that name their year, in order. Spans count in `text`."""
     folded = fold(text, within)
-    if not _YEARS.search(folded.text):
+    if not (_MAY_BE_YEAR.search(folded.text) and (_PLAIN_YEAR.search(folded.text) or _YEARS.search(folded.text))):
         return []
     taken = bytearray(len(folded.text))
     found: list[tuple[int, int, str]] = []
-    for pattern, spell in _FORMS:
+    lowered = folded.text.lower()
+    for pattern, spell in (form for cue, forms in _FORMS if cue.search(lowered) for form in forms):
         for match in pattern.finditer(folded.text):
             if not any(taken[match.start() : match.end()]) and (period := spell(match)):
                 taken[match.start() : match.end()] = b"\1" * len(match[0])
@@ -89,6 +92,8 @@ def period_of(text: str) -> str | None:
 
 def supports(text: str, period: str) -> bool:
     """Whether the text names the period's year, or names its neighbour and has words such as "last year"."""
+    if _PLAIN_YEAR.match(period) and period[:4] in text:
+        return True
     return period[:4] in _years_in(text)
 
 
@@ -244,20 +249,25 @@ _PART = (
     r"|Q[1-4]|[1-4]Q|H[12]|[12]H)"
 )
 _Spell = Callable[[re.Match[str]], str | None]
-_SPELLINGS: tuple[tuple[str, _Spell], ...] = (  # The more specific first.
-    (rf"{_HAN_YEAR}{HAN_PART}?", lambda found: han_part(_year(found), found)),
-    (_LENGTH + _DATE, _ended),
-    (_DATE, _written_date),
-    (
-        r"(?<![0-9])(?P<year>(?:19|20)[0-9]{2})([-/.])(?P<month>[01]?[0-9])\2(?P<day>[0-3]?[0-9])(?![0-9])",
-        lambda found: _date(found["year"], int(found["month"]), found["day"]),
-    ),
-    (
-        r"(?<![0-9])(?P<a>[0-3]?[0-9])(?P<mark>[-/.])(?P<b>[0-3]?[0-9])(?P=mark)(?P<year>(?:19|20)[0-9]{2})(?![0-9])",
-        _numeric_date,
-    ),
-    (rf"(?<![A-Za-z0-9]){_PART}{_TAIL_YEAR}", _part_of_year),
-    (rf"{_ANY_YEAR}(?:'s)?[- ]?{_PART}(?![A-Za-z0-9])", _part_of_year),
-    (rf"(?<![A-Za-z]){_ANY_YEAR}", _year),
+_ISO_DATE = r"(?<![0-9])(?P<year>(?:19|20)[0-9]{2})([-/.])(?P<month>[01]?[0-9])\2(?P<day>[0-3]?[0-9])(?![0-9])"
+_NUMERIC_DATE = (
+    r"(?<![0-9])(?P<a>[0-3]?[0-9])(?P<mark>[-/.])(?P<b>[0-3]?[0-9])(?P=mark)(?P<year>(?:19|20)[0-9]{2})(?![0-9])"
 )
-_FORMS = tuple((re.compile(pattern, re.IGNORECASE | re.ASCII), spell) for pattern, spell in _SPELLINGS)
+# The more specific first. Each group is under a cue that is quick to look for, and that all of its matches have.
+_SPELLINGS: dict[str, dict[str, _Spell]] = {
+    "年": {rf"{_HAN_YEAR}{HAN_PART}?": lambda found: han_part(_year(found), found)},
+    rf"{any_of(english.MONTHS)}[-., ]*(?:of )?[0-9]": {_LENGTH + _DATE: _ended, _DATE: _written_date},
+    "[-/.][0-9]{1,2}[-/.][0-9]": {
+        _ISO_DATE: lambda found: _date(found["year"], int(found["month"]), found["day"]),
+        _NUMERIC_DATE: _numeric_date,
+    },
+    "quarter|half|months|q[1-4]|h[12]|1[qh]|2[qh]|3q|4q": {
+        rf"(?<![A-Za-z0-9]){_PART}{_TAIL_YEAR}": _part_of_year,
+        rf"{_ANY_YEAR}(?:'s)?[- ]?{_PART}(?![A-Za-z0-9])": _part_of_year,
+    },
+    "": {rf"(?<![A-Za-z])(?=[tfc12']){_ANY_YEAR}": _year},
+}
+_FORMS = tuple(
+    (re.compile(cue), [(re.compile(pattern, re.IGNORECASE | re.ASCII), spell) for pattern, spell in forms.items()])
+    for cue, forms in _SPELLINGS.items()
+)

@@ -2,16 +2,19 @@
 
 import re
 from dataclasses import dataclass
+from itertools import compress
 
 from swarm.state.document import Span
-from swarm.state.folding import any_of, fold
+from swarm.state.folding import any_of, fold, has_han
 from swarm.state.periods import HAN_PART, ORDINALS, find_periods, han_part, period_of, shifted
 from swarm.state.quantities import Quantity
 from swarm.state.quantities.bounds import BOUND_BEFORE
+from swarm.state.quantities.english import MONTHS
 from swarm.state.quantities.lookalikes import MONTH
 
 TIME = "\ue001"
 
+_MONTHS = "|".join(rf"{month}(?![a-z])" for month in MONTHS)
 _LEAD = re.compile(
     r"(?:\b(?P<link>(?:as )?compared (?:to|with)|versus|vs\.?|against|than(?: in)?|from|over|since|by|through|until"
     r"|before|after|due(?: in)?|(?:in|for|during|at|on|as of|as at)(?: both| each of)?) )?"
@@ -35,6 +38,8 @@ _UNDATED = re.compile(
     rf"|first \w+ months|\w+ months ended|(?-i:{MONTH}) [0-9]{{1,2}}))(?!\w)",
     re.IGNORECASE,
 )
+# Every match of the above has one of these, which are quicker to look for.
+_UNDATED_CUE = re.compile(rf"year|yoy|period|annual|quarter|half|month|week|date|q[1-4]|h[12]|{_MONTHS}")
 _HAN_UNDATED = re.compile(
     rf"(?P<before>(?:上年|去年)(?:同期|度)?)(?P<closing>年?[末底])?|(?P<next>明年)|(?P<same>本?报告期[内末]?|本期|期末)"
     rf"|(?P<year>全年|本年度?|今年|当年)(?!末)|(?P<unknown>年初|期初|上月|上季度?)|(?<![0-9])(?=[^末底])本?{HAN_PART}"
@@ -126,7 +131,7 @@ def _marked(text: str) -> Gap:
     dated = bytearray(len(text))
     for start, end, *_ in mentions:
         dated[start:end] = b"\1" * (end - start)
-    for pattern in (_UNDATED, _HAN_UNDATED):
+    for pattern in compress((_UNDATED, _HAN_UNDATED), (_UNDATED_CUE.search(text.lower()), has_han(text))):
         mentions += [(*m.span(), None, m) for m in pattern.finditer(text) if not any(dated[m.start() : m.end()])]
     parts, times, position = [], [], 0
     for start, end, period, undated in sorted(mentions, key=lambda mention: mention[:2]):

@@ -2,8 +2,9 @@
 
 import re
 
-from swarm.state.folding import HAN, any_of
+from swarm.state.folding import HAN, any_of, has_han
 from swarm.state.quantities import chinese, english
+from swarm.state.quantities.numerals import NUMBER_WORD
 from swarm.state.quantities.quantity import Reading
 
 # "may" and "march" are verbs too, so they need their capital.
@@ -20,43 +21,29 @@ _ZH = "[0-9〇零一二三四五六七八九十]"
 _COUNT = rf"(?:[0-9]{{1,2}}|{any_of(english.SMALL)}|(?:twenty|thirty|fifty)[- ][a-z]{{3,5}})"
 _PLURAL_REFERENCES = {word for word in english.REFERENCES if word.endswith("s") or word == "pp."}
 
-_PATTERNS = (
-    # Dates and periods.
-    rf"{MONTH} ?{_DAY}(?:,{_YEAR}|(?: ?[-–] ?{_DAY})?){_END}",
+
+def _compiled(*patterns: str) -> tuple[re.Pattern[str], ...]:
+    return tuple(map(re.compile, patterns))
+
+
+# Trying every pattern at every character would be most of the parser's time, so they are grouped by where they can
+# start. These start at a run of digits or a mark: dates, times, scores, fractions, note marks, phones and addresses.
+_AT_FIGURE = re.compile(r"[0-9'(\[〔【+](?<![0-9]{2})")
+_FROM_FIGURE = _compiled(
     rf"{_START}{_DAY}(?:(?: ?[-–] ?| and | to ){_DAY})?(?: of |[- ])?{MONTH}(?:-[0-9]{{2,4}})?",
-    rf"{MONTH}[-'][0-9]{{2}}{_END}",
     rf"{_START}{_YEAR}([-/.])[01]?[0-9]\1[0-3]?[0-9](?![0-9])",
     rf"{_START}[0-9]{{1,2}}(?P<mark>[-/.])[0-9]{{1,2}}(?P=mark)(?:{_YEAR}|[0-9]{{2}})(?![0-9])",
     rf"{_START}{_YEAR} ?[-–—/~] ?(?:{_YEAR}|[0-9]{{2}}){_END}(?![万亿元])",
     rf"(?<![0-9A-Za-z])'[0-9]{{2}}{_END}",
-    rf"(?i:\b(?:fiscal|fy) (?:year )?'?[0-9]{{2}}){_END}",
-    rf"(?i:\b{_COUNT}(?:-? (?:and|or) {_COUNT})?[- ](?:month|week)s?(?: periods?| end(?:ed|ing)))",
-    rf"(?i:(?<=\bfirst ){_COUNT} months)",
-    rf"{_START}(?:{_YEAR}|[一二][〇零九]{_ZH}{{2}})(?:[-–—~至、和]{_YEAR})?(?:年|财年)",
-    rf"{_START}{_ZH}{{1,2}}(?:月?[-–—~至]{_ZH}{{1,2}})?月(?:{_ZH}{{1,3}}[日号])?",
-    rf"{_START}{_ZH}{{1,2}}(?:季度|日(?![元圆均])|世纪|年代)",
-    # Times, scores, ratios and fractions.
     rf"{_START}[0-9]{{1,2}}(?:[:.][0-9]{{2}}){{0,2}} ?(?i:[ap]\.m\b|[ap]m\b|o'clock)",
     rf"{_START}[0-9]{{1,3}}(?::[0-9]{{1,2}}){{1,2}}{_END}",
-    rf"{_START}[0-9]{{1,2}}[时点][0-9]{{1,2}}分",
     rf"{_START}(?:[0-9]{{1,2}} )?[0-9]{{1,3}}/[0-9]{{1,4}}(?![0-9]|[.,][0-9])",
-    rf"(?i:\b{_COUNT}[- ]{any_of(english.FRACTIONS)}\b|\bthree[- ]quarters\b)",
-    rf"{_ZH}{{1,3}}分之{_ZH}{{1,3}}",
-    # References, note marks and list numbering.
-    rf"(?i:\b{any_of(_PLURAL_REFERENCES)}) {_CODE}{_END}(?:(?:,| and|, and| through| to) {_CODE}{_END}){{1,12}}",
-    rf"(?:(?i:\b{any_of(english.REFERENCES)})(?: |(?<=\.))|[§#№¶] ?){_CODE}{_END}(?![a-z])",
-    rf"{any_of(chinese.REFERENCES)}:?(?:{_CODE}|{_ZH}{{1,4}}){_END}(?![万亿元])",
-    rf"(?:(?<![{HAN}])|(?<=[见如下上]))[表图]{_CODE}",
-    rf"{_START}[0-9]{{1,6}}(?:号|届|楼|室)",
     r"[\[〔【] ?[0-9]{1,4}(?:[,\-–] ?[0-9]{1,3}){0,12} ?[\]〕】]",
     rf"(?<![$€£¥])(?<![$€£¥] )\([0-9]{{1,2}}\)(?! ?(?:%|percent|bps|basis|{any_of(english.SCALES)}))",
     r"(?:^|(?<=[。;:] )|(?<=[。;]))[0-9]{1,2}(?:[.)](?![0-9])(?!$)|、)",
     rf"^[0-9]{{1,2}}(?:\.[0-9]{{1,2}}){{1,3}}\.?(?= [A-Z][a-z]|(?![万亿千百元个倍吨米])[{HAN}]{{4}})",
     r"\b(?:[0-9]{1,2}-[KQF]|401 ?\(?[kK]\)?|[0-9]{1,4}\([a-z]\)(?:\([0-9]\))?)(?![A-Za-z])",
     rf"{_START}[0-9]{{1,2}} (?:U\.S\.C|C\.?F\.?R)\.?(?: {_CODE})?",
-    "[一二三]次(?:产业|能源|分配)",  # Terms, in which nothing is counted.
-    # Ways to reach someone.
-    r"(?:https?://|www\.|doi:|arXiv:)[!-~]++",
     rf"{_START}(?:\+?[0-9]{{1,3}}[-. ])?(?:\([0-9]{{3,4}}\) ?|[0-9]{{3}}[-.])[0-9]{{3,4}}[-. ][0-9]{{4}}(?![0-9])",
     r"\+[0-9]{1,3}(?: \(0\))?(?:[- ][0-9]{2,8}){2,5}",
     rf"{_START}(?:0[0-9]{{2,3}}-[0-9]{{7,8}}|[0-9]{{2}}-[0-9]{{7}}|[0-9]{{5}}-[0-9]{{4}}|[0-9]{{3}}-[0-9]{{4}}){_END}",
@@ -64,7 +51,34 @@ _PATTERNS = (
     rf"(?:(?<=, [A-Z]{{2}} )|(?<=D\.C\. ))[0-9]{{5}}{_END}",
     rf"{_START}[0-9]{{1,5}}(?:-[0-9]{{1,5}})?(?= (?:[A-Z0-9][\w.]{{0,20}} ){{1,3}}{any_of(english.STREETS)}\b)",
 )
-_LOOKALIKES = tuple(map(re.compile, _PATTERNS))
+# These start at the word or sign before a figure, at a number word, or at a link.
+_AT_WORD = re.compile(
+    rf"(?<![A-Za-z])(?=[A-Za-z.]++(?i: year)?[ '-]{{0,2}}[0-9]|{NUMBER_WORD})|(?=http|www|doi:|arXiv)|[§#№¶]"
+)
+_FROM_WORD = _compiled(
+    rf"{MONTH} ?{_DAY}(?:,{_YEAR}|(?: ?[-–] ?{_DAY})?){_END}",
+    rf"{MONTH}[-'][0-9]{{2}}{_END}",
+    rf"(?i:\b(?:fiscal|fy) (?:year )?'?[0-9]{{2}}){_END}",
+    rf"(?i:\b{any_of(_PLURAL_REFERENCES)}) {_CODE}{_END}(?:(?:,| and|, and| through| to) {_CODE}{_END}){{1,12}}",
+    rf"(?:(?i:\b{any_of(english.REFERENCES)})(?: |(?<=\.))|[§#№¶] ?){_CODE}{_END}(?![a-z])",
+    r"(?:https?://|www\.|doi:|arXiv:)[!-~]++",
+)
+_FROM_EITHER = _compiled(
+    rf"(?i:\b{_COUNT}(?:-? (?:and|or) {_COUNT})?[- ](?:month|week)s?(?: periods?| end(?:ed|ing)))",
+    rf"(?i:(?<=\bfirst ){_COUNT} months)",
+    rf"(?i:\b{_COUNT}[- ]{any_of(english.FRACTIONS)}\b|\bthree[- ]quarters\b)",
+)
+_WITH_HAN = _compiled(
+    rf"{_START}(?:{_YEAR}|[一二][〇零九]{_ZH}{{2}})(?:[-–—~至、和]{_YEAR})?(?:年|财年)",
+    rf"{_START}{_ZH}{{1,2}}(?:月?[-–—~至]{_ZH}{{1,2}})?月(?:{_ZH}{{1,3}}[日号])?",
+    rf"{_START}{_ZH}{{1,2}}(?:季度|日(?![元圆均])|世纪|年代)",
+    rf"{_START}[0-9]{{1,2}}[时点][0-9]{{1,2}}分",
+    rf"{_ZH}{{1,3}}分之{_ZH}{{1,3}}",
+    rf"{any_of(chinese.REFERENCES)}:?(?:{_CODE}|{_ZH}{{1,4}}){_END}(?![万亿元])",
+    rf"(?:(?<![{HAN}])|(?<=[见如下上]))[表图]{_CODE}",
+    rf"{_START}[0-9]{{1,6}}(?:号|届|楼|室)",
+    "[一二三]次(?:产业|能源|分配)",  # Terms, in which nothing is counted.
+)
 
 _REACH = 32
 _WORD_BEFORE = re.compile(r"(?<![\w&'.])([A-Za-z][\w&'.]*)([ -])\Z")
@@ -78,9 +92,16 @@ _MAX_BARE_DIGITS = 9
 def mask(text: str) -> bytearray:
     """One byte for each character, set where a number would be no quantity."""
     masked = bytearray(len(text))
-    for pattern in _LOOKALIKES:
-        for found in pattern.finditer(text):
-            masked[found.start() : found.end()] = b"\1" * len(found[0])
+    figures, words = ([found.start() for found in at.finditer(text)] for at in (_AT_FIGURE, _AT_WORD))
+    spans = [found.span() for pattern in _WITH_HAN for found in pattern.finditer(text)] if has_han(text) else []
+    for patterns, starts in ((_FROM_FIGURE, figures), (_FROM_WORD, words), (_FROM_EITHER, sorted(figures + words))):
+        for pattern in patterns:
+            end = 0
+            for start in starts:
+                if start >= end and (found := pattern.match(text, start)):
+                    spans.append((start, end := found.end()))
+    for start, end in spans:
+        masked[start:end] = b"\1" * (end - start)
     return masked
 
 

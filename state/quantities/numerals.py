@@ -20,6 +20,7 @@ _TO_99 = rf"(?:{any_of(english.TENS)}(?:[- ]{any_of(list(english.SMALL)[1:10])}\
 _TO_999 = rf"{_TO_99}(?:[- ]hundred\b(?: (?:and )?{_TO_99})?)?"
 # A last scale word is left to the caller, which reads it as it does after digits.
 ENGLISH = rf"(?i:\b{_TO_999}(?: (?:thousand|million|billion) {_TO_999}| thousand and {_TO_99}){{0,3}})"
+NUMBER_WORD = f"(?i:{any_of(word[:3] for word in english.SMALL | english.TENS)})"  # How one begins.
 
 _DIGIT = f"[{''.join(chinese.DIGITS)}]"
 _KILO = any_of(word for word in chinese.MEASURES if word.startswith("千"))

@@ -21,6 +21,11 @@ _NUMERAL = re.compile(
     rf"(?P<digits>{numerals.DIGITS})|(?P<english>{numerals.ENGLISH})|(?P<chinese>{numerals.CHINESE}|(?<=百分之)百)"
     rf"|(?P<article>(?i:\b(?:half an?|a half|a)(?=[- ]{_LARGE}\b)|\b(?:half a|a) dozen\b))"
 )
+# Where one may start. A search skips ahead quickly only to a leading class of characters.
+_STARTS = re.compile(
+    rf"[0-9.百十{''.join(chinese.DIGITS)}ZOTFSENHAzotfsenha](?<![A-Za-z]{{2}})"
+    rf"(?<=(?=[^A-Za-z]|{numerals.NUMBER_WORD}|(?i:half a|a[- ](?:half|dozen|{_LARGE}))).)"
+)
 _SPACED = re.compile(r"[1-9][0-9]{0,2}(?: [0-9]{3}){1,6}(?:[.,][0-9]{1,6})?(?![0-9]|[.,][0-9])")
 _SURELY_SPACED = re.compile(r" 0|,| [0-9]{3} ")
 _AND_A_HALF = re.compile(r"[- ]and[- ](?:a|one)[- ]half\b| ?½", re.IGNORECASE)
@@ -45,7 +50,9 @@ def _readings(text: str, decimal_mark: DecimalMark) -> list[Reading]:
     readings: list[Reading] = []
     masked: bytearray | None = None
     position = 0
-    while found := _NUMERAL.search(text, position):
+    for start in _STARTS.finditer(text):
+        if start.start() < position or not (found := _NUMERAL.match(text, start.start())):
+            continue
         masked = masked or lookalikes.mask(text)
         position = found.end()
         if masked[found.start()]:
