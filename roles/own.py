@@ -1,6 +1,7 @@
 """A user's own role: a prompt with output fields, or a Python function. Either proposes statements."""
 
 import pkgutil
+from functools import lru_cache
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -16,8 +17,7 @@ MOST_ASKED = 6  # Of a model, so that they fit in the default output cap.
 
 
 def ask(role: Role, passage: Passage, rejected: tuple[str, ...]) -> Ask:
-    loose: list[Any] = [(name, str | None, None) for name in role.fields]
-    strict: list[Any] = [(name, Literal[*f.choices, ""] if f.choices else str) for name, f in role.fields.items()]
+    reply, wire = _reply_types(tuple((name, field.choices) for name, field in role.fields.items()))
     return Ask(
         prompt="own",
         language=passage.language,
@@ -28,8 +28,8 @@ def ask(role: Role, passage: Passage, rejected: tuple[str, ...]) -> Ask:
             "text": passage.marked({}),
             "rejected": rejected,
         },
-        reply=_list_of(None, msgspec.defstruct("Item", loose, bases=(Quoted,), frozen=True)),
-        wire=_list_of(MOST_ASKED, msgspec.defstruct("Item", strict, bases=(QuotedOnWire,), frozen=True)),
+        reply=reply,
+        wire=wire,
     )
 
 
@@ -48,6 +48,16 @@ def perform(entry: str, payload: bytes, _: bytes) -> bytes:
     except (ImportError, AttributeError) as error:
         raise JobError("bad_entry", f"Cannot import {entry}: {error}. Install it, or set PYTHONPATH.") from error
     return msgspec.json.encode({"proposals": list(function(msgspec.json.decode(payload)) or ())})
+
+
+@lru_cache(maxsize=64)
+def _reply_types(fields: tuple[tuple[str, tuple[str, ...]], ...]) -> tuple[type[msgspec.Struct], type[msgspec.Struct]]:
+    loose: list[Any] = [(name, str | None, None) for name, _ in fields]
+    strict: list[Any] = [(name, Literal[*choices, ""] if choices else str) for name, choices in fields]
+    return (
+        _list_of(None, msgspec.defstruct("Item", loose, bases=(Quoted,), frozen=True)),
+        _list_of(MOST_ASKED, msgspec.defstruct("Item", strict, bases=(QuotedOnWire,), frozen=True)),
+    )
 
 
 def _list_of(most: int | None, item: Any) -> type[msgspec.Struct]:

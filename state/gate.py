@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from operator import attrgetter
 
 import msgspec
 
@@ -21,6 +22,7 @@ from swarm.state.quantities import Quantity, read_cell, scale_of, scan, unit_of
 
 PROPOSERS = frozenset({"extractor"})
 QUOTE_REACH = 400  # Characters kept on each side of a number, or a wide table's quotes would grow quadratically.
+_READ = attrgetter("value", "value_to", "step", "bound", "unit")
 _DIGITS = re.compile(r"\d+")
 
 
@@ -48,9 +50,15 @@ class Refused(Exception):
 
 
 class Gate:
-    """Judges one writer's candidates for one unit, at every site of that unit."""
+    """Judges one writer's candidates for one unit, at every site of that unit.
 
-    def __init__(self, unit: Unit, sites: Sequence[Site], writer: Writer) -> None:
+    `admitted` has what the gate has already read in this unit, so that a new label needs no second reading.
+    """
+
+    def __init__(
+        self, unit: Unit, sites: Sequence[Site], writer: Writer, admitted: Mapping[Span, Sighting] | None = None
+    ) -> None:
+        self._admitted = admitted or {}
         self._unit = unit
         self._sites = sites
         self._writer = writer
@@ -139,6 +147,10 @@ class Gate:
     def _reread(self, candidate: Candidate) -> Claim:
         """The claim with the parser's own numbers in it, provided that they are what the candidate says."""
         claim, text = candidate.claim, self._unit.text
+        if (old := self._admitted.get(candidate.span)) and not (old.cell or old.evidence.context):
+            is_plain = not (candidate.cell or candidate.scale_from or candidate.unit_from)
+            if is_plain and repr(_READ(claim)) == repr(_READ(old.claim)):  # Also 1.0 differs from 1.
+                return claim
         if (printed := self._printed(candidate)) is None:
             raise Refused(Refusal.VALUE, f"{candidate.text[:80]!r} is not a whole quantity.")
         scale, unit = Decimal(1), printed.unit
@@ -177,7 +189,7 @@ class Gate:
 
     def _check_label(self, claim: Claim) -> None:
         for label in filter(None, (claim.entity, claim.subject, claim.basis)):
-            if invented := _numbers(label) - self._context_numbers:
+            if (numbers := _numbers(label)) and (invented := numbers - self._context_numbers):
                 raise Refused(Refusal.LABEL, f"The label has the number {min(invented)}, which its context lacks.")
         if claim.period is not None and not periods.supports(self._unit.text, claim.period):
             raise Refused(Refusal.LABEL, f"The period {claim.period!r} does not come from the context.")

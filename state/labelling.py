@@ -6,6 +6,7 @@ word or a number of its own, or overrule what the grammar of the sentence made c
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 
 from swarm.state.document import Span
 from swarm.state.facts import Claim
@@ -21,26 +22,29 @@ _DIGITS = re.compile(r"\d+")
 _STEM = 5
 # Words that say what kind of figure it is, or only join the others.
 _SUPPLIED = listed("change growth total number count share of in for and to from on at per 变 动 化 增 长 速 的 数")
-_MAY_LEAD = listed("other all on over under")
+_NO_THING = FUNCTION_WORDS - listed("other all on over under")
 
 
+@lru_cache(maxsize=4096)  # A proposal passes the gate before its verifier and again after it.
 def unsupported(label: str, context: str) -> str | None:
     if len(label) > LONGEST or not (own := _TOKEN.findall(normalise(label))):
         return "A label must be a few words."
-    if own[0] in FUNCTION_WORDS - _MAY_LEAD or own[-1] in FUNCTION_WORDS - _MAY_LEAD:
+    if own[0] in _NO_THING or own[-1] in _NO_THING:
         return "A label must name a thing."
     if _amounts(label) or foreign_number(label, context):
         return "A label must hold no amount, and no number that the text around it lacks."
-    known = {_stem(token) for token in _TOKEN.findall(normalise(context))}
-    if any(token not in _SUPPLIED and _stem(token) not in known for token in own):
+    tokens = _TOKEN.findall(normalise(context))
+    if (unknown := set(own).difference(_SUPPLIED, tokens)) and set(map(_stem, unknown)).difference(map(_stem, tokens)):
         return "The label has a word that the text around it lacks."
     return None
 
 
 def foreign_number(label: str, context: str) -> bool:
-    if len(label) > 10 * LONGEST or not set(_DIGITS.findall(label)) <= set(_DIGITS.findall(context)):
+    if len(label) > 10 * LONGEST:
         return True
-    return any(c.isnumeric() and c not in context for c in label) or any(a not in context for a in _amounts(label))
+    if (digits := set(_DIGITS.findall(label))) and not digits <= set(_DIGITS.findall(context)):
+        return True
+    return any(part not in context for part in (*filter(str.isnumeric, label), *_amounts(label)))
 
 
 def misfit(new: Claim, old: Claim, context: str, periods: Collection[str]) -> str | None:

@@ -15,8 +15,10 @@ _SPACE_BY_HAN = re.compile(f"(?<=[{HAN}]) | (?=[{HAN}])")
 @lru_cache(maxsize=16384)
 def normalise(label: str) -> str:
     """Fold case, width, punctuation, articles and spacing."""
-    text = fold(unicodedata.normalize("NFKC", label)).text.casefold().replace("&", " and ")
-    words = _WORD.findall(_POSSESSIVE.sub("s", text))
+    is_ascii = label.isascii()  # Then there is nothing to fold.
+    text = (label if is_ascii else fold(unicodedata.normalize("NFKC", label)).text).casefold().replace("&", " and ")
+    words = _WORD.findall(_POSSESSIVE.sub("s", text) if "'" in text else text)
     # Only a leading "a" is surely an article: "Class A shares" are not "Class shares".
     kept = [word for n, word in enumerate(words) if word not in ("the", "an") and (n or word != "a")]
-    return _SPACE_BY_HAN.sub("", " ".join(kept or words))
+    joined = " ".join(kept or words)
+    return joined if is_ascii else _SPACE_BY_HAN.sub("", joined)

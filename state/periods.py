@@ -50,6 +50,10 @@ _AND = re.compile(r",? (?:and|or|vs\.?|versus) |, | ", re.IGNORECASE)
 _UNIT_OF_COLUMN = re.compile(
     r" (?:(?:[A-Z]{0,3}[$€£¥]|[A-Z]{3}) ?'?(?i:000|m|bn|millions?|billions?)\b|(?:[A-Z]{0,3}[$€£¥]|%|[A-Z]{3}|Shares)$)"
 )
+# The commonest cases, which need no parser.
+_SURELY_A_YEAR = re.compile(
+    r"(?:(?<=\b[Ii]n )|(?<=\bof ))[0-9]{4}(?:[,.;](?: |$)| (?:and (?!(?i:a|one)[- ])|compared |was |were |the ))"
+)
 _EARLIER = re.compile(
     r"(?:last|prior|previous|preceding)[- ](?:fiscal |financial )?year|year[- ](?:ago|earlier|before)"
     r"|上年|去年|同比|上期|期初|年初",
@@ -179,7 +183,7 @@ def _carry_shapes(found: list[tuple[int, int, str]], text: str) -> list[tuple[in
 
 def _is_no_amount(text: str, start: int, end: int) -> bool:
     """Four digits alone may be "2000 tonnes", but "2019 £m" heads a column."""
-    if not text[start:end].isdigit() or _UNIT_OF_COLUMN.match(text, end):
+    if not text[start:end].isdigit() or _UNIT_OF_COLUMN.match(text, end) or _SURELY_A_YEAR.match(text, start):
         return True
     around = Span(max(0, start - 12), min(len(text), end + 16))
     return not any(quantity.span.holds(Span(start, end)) for quantity in scan(text, around, "."))

@@ -5,21 +5,22 @@ words, so no paraphrase can lose a "not" or change a figure.
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import msgspec
 import xxhash
 
 from swarm.state.document import Span, Unit
 from swarm.state.facts import Confidence, Evidence, Pending, Refusal, StatementSighting
-from swarm.state.folding import HAN
+from swarm.state.folding import HAN, has_han
 from swarm.state.gate import Refused, Site, Writer, pending_at
 from swarm.state.labelling import foreign_number, unsupported
 from swarm.state.labels import normalise
 
 LONGEST = 1500
-_SPACES = re.compile(rf"\s+|(?<=[{HAN}])(?=\S)")
-_QUOTE_MARKS = {mark: f"[{marks}]" for marks in ("'‘’", '"“”') for mark in marks}
+_PARTS = re.compile(rf"[^\s{HAN}]*[{HAN}]|\S+")  # Between two of these, spacing is free.
+_OPENS = re.compile(r"(?![A-Za-z0-9])|(?<![A-Za-z0-9])(?<![0-9][.,](?=[0-9]))")
+_CLOSES = re.compile(r"(?<![A-Za-z0-9])|(?![A-Za-z0-9]|(?<=[0-9])[.,][0-9])")
 
 
 class Proposal(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -30,7 +31,7 @@ class Proposal(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, fo
 
 
 class StatementGate:
-    """`sentences` are those that the role was shown, and `allowed` those that it may propose.
+    """`sentences` are those that the role was shown, and `allowed` tells those that it may propose.
 
     `choices` has the role's fields, each with the values that it may take.
     """
@@ -41,7 +42,7 @@ class StatementGate:
         sites: Sequence[Site],
         writer: Writer,
         sentences: Sequence[Span],
-        allowed: Sequence[Span],
+        allowed: Callable[[Span], bool],
         choices: Mapping[str, Sequence[str]],
     ) -> None:
         self._unit = unit
@@ -56,7 +57,7 @@ class StatementGate:
         if unknown := proposal.fields.keys() - self._choices.keys():
             raise Refused(Refusal.SCHEMA, f"The role has no field {min(unknown)[:40]!r}.")
         span, sentence = self.locate(proposal)
-        if any(sentence.holds(part) and part not in self._allowed for part in self._sentences):
+        if any(sentence.holds(part) and not self._allowed(part) for part in self._sentences):
             raise Refused(Refusal.VALUE, "A statement must be a whole sentence with no amount in it.")
         text = self._unit.text
         attributes = {name: value for name in self._choices if (value := proposal.fields.get(name, "").strip())}
@@ -64,7 +65,7 @@ class StatementGate:
         if foreign_number(proposal.subject, context):
             raise Refused(Refusal.LABEL, "The label has a number that the text around it lacks.")
         for name, value in attributes.items():
-            if value not in self._choices[name] and (self._choices[name] or not _pattern(value).search(context)):
+            if value not in self._choices[name] and (self._choices[name] or not any(_find(value, context))):
                 allowed = "one of its choices" if self._choices[name] else "words of the sentence"
                 raise Refused(Refusal.LABEL, f"The field {name} must be {allowed}.")
         if objection:
@@ -93,10 +94,10 @@ class StatementGate:
         text, quote = self._unit.text, proposal.quote.strip()
         found: dict[str, tuple[Span, Span]] = {}
         if self._sentences and len(quote) <= LONGEST and normalise(quote):
-            for match in _pattern(quote).finditer(text, self._sentences[0].start, self._sentences[-1].end):
-                if over := [s for s in self._sentences if s.start < match.end() and match.start() < s.end]:
+            for span in _find(quote, text[: self._sentences[-1].end], self._sentences[0].start):
+                if over := [s for s in self._sentences if s.start < span.end and span.start < s.end]:
                     sentence = Span(over[0].start, over[-1].end)
-                    found.setdefault(sentence.of(text), (Span(*match.span()), sentence))
+                    found.setdefault(sentence.of(text), (span, sentence))
         if len(found) > 1 and proposal.subject:
             found = {words: at for words, at in found.items() if not unsupported(proposal.subject, words)} or found
         if len(found) != 1:
@@ -120,9 +121,31 @@ class StatementGate:
         )
 
 
-def _pattern(words: str) -> re.Pattern[str]:
-    """The words verbatim, but for spacing and the style of quotation marks, and not inside a word or a number."""
-    parts = ("".join(_QUOTE_MARKS.get(c) or re.escape(c) for c in part) for part in _SPACES.split(words) if part)
-    before = r"(?<![A-Za-z0-9])(?<![0-9][.,](?=[0-9]))" if words[0].isascii() and words[0].isalnum() else ""
-    after = r"(?![A-Za-z0-9]|(?<=[0-9])[.,][0-9])" if words[-1].isascii() and words[-1].isalnum() else ""
-    return re.compile(before + r"\s*".join(parts) + after)
+def _find(words: str, text: str, start: int = 0) -> Iterator[Span]:
+    """The words verbatim, but for spacing and the style of quotation marks, and not inside a word or a number.
+
+    Compiling a pattern for each quote would cost more than the rest of the gate.
+    """
+    words, text = _straightened(words.strip()), _straightened(text)
+    parts = _PARTS.findall(words) if has_han(words) else words.split()
+    while (start := text.find(parts[0], start)) >= 0:
+        end = start + len(words) if text.startswith(words, start) else _end_of(parts, text, start)
+        if end and _OPENS.match(text, start) and _CLOSES.match(text, end):
+            yield Span(start, end)
+            start = end
+        else:
+            start += 1
+
+
+def _end_of(parts: Sequence[str], text: str, position: int) -> int | None:
+    for part in parts:
+        while text[position : position + 1].isspace():
+            position += 1
+        if not text.startswith(part, position):
+            return None
+        position += len(part)
+    return position
+
+
+def _straightened(text: str) -> str:
+    return text.replace("‘", "'").replace("’", "'").replace("“", '"').replace("”", '"')

@@ -22,7 +22,9 @@ def terms_of(text: str) -> Terms:
 
 def _terms(text: str) -> Terms:
     """The words that carry meaning, in the singular. A run of Chinese is one term, cut only at words of no weight."""
-    words = (word for run in _SCRIPTS.findall(normalise(text)) for word in _HAN_TERMS.split(run) if word)
+    words = (text := normalise(text)).split()
+    if has_han(text):
+        words = [word for run in _SCRIPTS.findall(text) for word in _HAN_TERMS.split(run) if word]
     singular = (_singular(word) for word in words)
     return frozenset(_ALIKE.get(word, word) for word in singular if word not in _FILLER)
 

@@ -4,16 +4,17 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import Annotated, Any, Literal
+from itertools import islice
+from typing import Annotated, Any
 
 import msgspec
 from msgspec.structs import replace
 
 from swarm.roles.extractor import prose_words as words
 from swarm.roles.extractor.statements import bases_in
-from swarm.roles.models.asking import Ask
+from swarm.roles.models.asking import Ask, wire_schema
 from swarm.roles.models.passages import Passage, Quoted, QuotedOnWire
-from swarm.state.document import Span
+from swarm.state.document import Span, Unit
 from swarm.state.facts import Candidate, Claim
 from swarm.state.folding import any_of, has_han
 from swarm.state.labelling import misfit, says_no_more
@@ -23,6 +24,7 @@ from swarm.state.statements import Proposal
 from swarm.state.terms import terms_of
 
 FEWEST_CHARACTERS = 12
+_DIGIT = re.compile("[0-9]")
 _ENDED = re.compile(r"""[.!。！]["'”’)）]?$""")
 _DATES = re.compile(r"(?: [a-z]+)? (?:in|of|for|during|at|on)(?: the)? ")  # Between a number and its own period.
 _CHANGE = re.compile(r"(?: change|变动)(?= \(|$)")
@@ -36,15 +38,18 @@ class Label(msgspec.Struct, frozen=True):
     period: str | int | None = None
 
 
+class _LabelOnWire(msgspec.Struct, frozen=True):
+    subject: str
+    period: str
+
+
 class Labelling:
     """`numbers` has code's claim for each span that is to be labelled."""
 
     def __init__(self, passage: Passage, numbers: Mapping[Span, Claim]) -> None:
         self._passage = passage
         self._numbers = numbers
-        unit = passage.unit
-        named = {period for piece in unit.pieces for _, period in find_periods(unit.text, piece.span)}
-        self._periods = tuple(sorted(named | {claim.period for claim in numbers.values() if claim.period}))
+        self._periods = tuple(sorted(passage.periods | {claim.period for claim in numbers.values() if claim.period}))
 
     def ask(self, statements: int, wanted: Sequence[str], rejected: Sequence[str]) -> Ask:
         keys = dict(zip(self._numbers, _keys(len(self._numbers)), strict=True))
@@ -60,8 +65,8 @@ class Labelling:
                 "wanted": wanted,
                 "rejected": rejected,
             },
-            reply=_reply_type(len(keys), statements, None),
-            wire=_reply_type(len(keys), statements, self._periods),
+            reply=reply_type(len(keys), statements),
+            wire=_schema(len(keys), statements, self._periods),
         )
 
     def candidates(self, reply: msgspec.Struct) -> list[Candidate]:
@@ -78,19 +83,25 @@ class Labelling:
 
     def misfit(self, candidate: Candidate, also: str = "") -> str | None:
         old, text = self._numbers[candidate.span], self._passage.unit.text
-        for span, period in find_periods(text, Span(candidate.span.end, candidate.quote.end))[:1]:
-            is_its_own = _DATES.fullmatch(text, candidate.span.end, span.start)
-            if is_its_own and candidate.claim.period not in (None, old.period, period):
-                return f"The sentence dates this number {period}."
+        if candidate.claim.period not in (None, old.period):
+            for span, period in find_periods(text, Span(candidate.span.end, candidate.quote.end))[:1]:
+                if _DATES.fullmatch(text, candidate.span.end, span.start) and candidate.claim.period != period:
+                    return f"The sentence dates this number {period}."
         context = f"{self._passage.around(candidate.quote)} {old.subject or ''} {also}"
         return misfit(candidate.claim, old, context, self._periods)
 
 
-def stating(passage: Passage) -> list[Span]:
-    """The sentences that the extractor may propose: whole ones with no amount, since an amount is a fact by itself."""
+def is_stating(unit: Unit, sentence: Span) -> bool:
+    """Whether the extractor may propose it: a whole one with no amount, since an amount is a fact by itself."""
+    text = sentence.of(unit.text)
+    is_whole = len(text) >= FEWEST_CHARACTERS and _ENDED.search(text, len(text) - 3) is not None
+    return is_whole and not scan(unit.text, sentence, unit.decimal_mark)
+
+
+def count_stating(passage: Passage, most: int) -> int:
     unit = passage.unit
-    whole = (s for s in passage.sentences if s.end - s.start >= FEWEST_CHARACTERS and _ENDED.search(s.of(unit.text)))
-    return [sentence for sentence in whole if not scan(unit.text, sentence, unit.decimal_mark)]
+    likeliest = sorted(passage.sentences, key=lambda s: bool(_DIGIT.search(unit.text, s.start, s.end)))
+    return sum(islice(filter(None, (is_stating(unit, sentence) for sentence in likeliest)), most))
 
 
 def statements_in(reply: msgspec.Struct, most: int) -> list[Proposal]:
@@ -128,17 +139,22 @@ def _keys(count: int) -> list[str]:
     return [chr(ord("A") + number) for number in range(count)]
 
 
-@lru_cache(maxsize=256)
-def _reply_type(count: int, statements: int, periods: tuple[str, ...] | None) -> type[msgspec.Struct]:
+@lru_cache(maxsize=512)
+def reply_type(count: int, statements: int, *, on_wire: bool = False) -> type[msgspec.Struct]:
     """A required key for each number, so that a weak model can neither skip one nor add one."""
-    label: Any = Label
-    if periods is not None:
-        label = msgspec.defstruct("Label", [("subject", str), ("period", Literal[*periods, ""])])
-    fields: list[Any] = [(key, label) for key in _keys(count)]
+    fields: list[Any] = [(key, _LabelOnWire if on_wire else Label) for key in _keys(count)]
     if statements:
         # Without the bound a small model lists sentences until it is cut off.
-        kind: Any = (
-            list[Quoted] if periods is None else Annotated[list[QuotedOnWire], msgspec.Meta(max_length=statements)]
-        )
+        kind: Any = Annotated[list[QuotedOnWire], msgspec.Meta(max_length=statements)] if on_wire else list[Quoted]
         fields.append(("statements", kind, []) if count else ("statements", kind))
     return msgspec.defstruct("Labels", fields)
+
+
+def _schema(count: int, statements: int, periods: Sequence[str]) -> dict[str, Any]:
+    """The periods differ from passage to passage, and a type for each set of them would be slow to make."""
+    schema = wire_schema(reply_type(count, statements, on_wire=True))
+    if not count:
+        return schema
+    label, period = schema["properties"]["A"], {"enum": ["", *periods], "type": "string"}
+    label = label | {"properties": label["properties"] | {"period": period}}
+    return schema | {"properties": schema["properties"] | dict.fromkeys(_keys(count), label)}

@@ -38,9 +38,13 @@ class Ask:
     variables: Mapping[str, object]
     reply: type[msgspec.Struct]  # What the reply is decoded into.
     # A narrower type to hold the model to, such as one with enums. A reply that breaks only this one still decodes,
-    # so that a single bad item is judged by itself.
-    wire: type[msgspec.Struct] | None = None
+    # so that a single bad item is judged by itself. It may be given as its `wire_schema`.
+    wire: type[msgspec.Struct] | dict[str, Any] | None = None
     max_output_tokens: int | None = None  # If it needs less than the role's cap.
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        return self.wire if isinstance(self.wire, dict) else wire_schema(self.wire or self.reply)
 
 
 def render(ask: Ask, prompt: Prompt, complaint: str = "", shape: dict[str, Any] | None = None) -> tuple[str, str]:
@@ -50,7 +54,7 @@ def render(ask: Ask, prompt: Prompt, complaint: str = "", shape: dict[str, Any] 
     do, a small model copies the data back.
     """
     try:
-        identity, contract, output, data = (template(t).render(ask.variables).strip() for t in astuple(prompt))
+        identity, contract, output, data = (_filled(t, ask.variables).strip() for t in astuple(prompt))
     except Exception as error:  # A template is the user's code.
         raise BadPrompt(f"A template for the prompt {ask.prompt} failed: {error}.") from error
     user = f"<data>\n{_FENCE.sub('‹', data)}\n</data>"
@@ -66,6 +70,10 @@ def without_complaint(user: str) -> str:
     return data + fence + rest.partition("\n\n")[0]
 
 
+def _filled(text: str, variables: Mapping[str, object]) -> str:
+    return template(text).render(variables) if "{" in text or "\r" in text else text
+
+
 def _blank(schema: dict[str, Any]) -> object:
     if "properties" in schema:
         return {name: _blank(inner) for name, inner in schema["properties"].items()}
@@ -77,11 +85,16 @@ def template(text: str) -> "Template":
     from jinja2 import StrictUndefined, Template
 
     compiled: Template = Template(text, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    compiled.globals = dict(compiled.globals)  # Every rendering copies them, which is slow from a ChainMap.
     return compiled
 
 
+@lru_cache(maxsize=512)
 def wire_schema(kind: type[msgspec.Struct]) -> dict[str, Any]:
-    """The subset of JSON Schema that every provider enforces: no references, closed objects, all fields required."""
+    """The subset of JSON Schema that every provider enforces: no references, closed objects, all fields required.
+
+    Callers share the result, so none may change it.
+    """
     root = msgspec.json.schema(kind)
 
     def inlined(node: dict[str, Any]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from swarm.roles.reader.sentences import sentences
 from swarm.state.document import Span, Unit
 from swarm.state.facts import Confidence
 from swarm.state.language import is_chinese
+from swarm.state.periods import find_periods
 from swarm.state.statements import Proposal
 
 
@@ -46,11 +47,16 @@ class Passage:
         part = self.part or self.unit.body
         return [Span(part.start + s.start, part.start + s.end) for s in sentences(part.of(self.unit.text))]
 
-    @property
+    @cached_property
     def headings(self) -> list[str]:
         return [self.words(piece.span) for piece in self.unit.pieces[:-1]]
 
-    @property
+    @cached_property
+    def periods(self) -> frozenset[str]:
+        """Those that the whole unit names."""
+        return frozenset(period for piece in self.unit.pieces for _, period in find_periods(self.unit.text, piece.span))
+
+    @cached_property
     def language(self) -> Language:
         return "zh" if is_chinese(self.unit.body.of(self.unit.text)) else "en"
 

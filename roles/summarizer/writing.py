@@ -1,12 +1,12 @@
 """The summary that a model writes: an outline, each section, a pass for style, and one rewrite of what failed.
 
-`write` keeps no state. It starts over each time, and gets as far as the answers so far allow. A step is asked at most
+`Writing.due` starts over each time, and gets as far as the answers so far allow. A step is asked at most
 TRIES times, so a report takes at most (MOST_SECTIONS + 3) * TRIES asks.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import TypeVar
 
 import msgspec
@@ -43,24 +43,43 @@ class _Line:
     verdict: Passage | str = ""  # Or why it failed.
 
 
-def write(job: SummarizeInput, room: Room, answers: Mapping[str, bytes | Fault]) -> dict[str, Ask] | Report:
-    """The asks that are due, by key, or the finished report. `answers` has the JSON or the fault of earlier ones."""
-    author = _Author(job, room, answers)
-    topics = author.outline()
-    lines = author.draft(topics)
-    if lines and not author.due:
-        edits = author.style(lines)
-        if not author.due:
-            checker = Checker(undisputed(job.result), job.language)
-            author.check(checker, topics, lines, edits)
-            if not author.due and (prose := author.prose(checker, topics, lines)).sections:
-                return summarize(job, prose)
-    return author.due or msgspec.structs.replace(summarize(job), unwritten=bool(author.facts))
+class Writing:
+    """Keeps what is worked out from all the facts, which is the same at every step."""
+
+    def __init__(self, job: SummarizeInput, room: Room) -> None:
+        self.job, self.room = job, room
+        self.facts = offered(job, room.input_bytes)
+        several = len({fact.entity for fact in self.facts.values()} - {None}) > 1
+        self.lines = {name: line(name, fact, job.language, names_entity=several) for name, fact in self.facts.items()}
+
+    def due(self, answers: Mapping[str, bytes | Fault]) -> dict[str, Ask] | Prose | None:
+        """The asks that are due, by key, or else the prose if there is any.
+
+        `answers` has the JSON or the fault of earlier asks.
+        """
+        author = _Author(self, answers)
+        topics = author.outline()
+        lines = author.draft(topics)
+        if lines and not author.due:
+            edits = author.style(lines)
+            if not author.due:
+                author.check(self._checker, topics, lines, edits)
+                if not author.due and (prose := author.prose(self._checker, topics, lines)).sections:
+                    return prose
+        return author.due or None
+
+    def report(self, job: SummarizeInput, prose: Prose | None) -> Report:
+        """`job` has the same facts, and the usage and gaps as they are by now."""
+        return summarize(job, prose) if prose else msgspec.structs.replace(summarize(job), unwritten=bool(self.facts))
+
+    @cached_property
+    def _checker(self) -> Checker:
+        return Checker(undisputed(self.job.result), self.job.language)
 
 
 def expected(job: SummarizeInput, room: Room) -> list[Ask]:
     """The asks of a run in which nothing fails, with a fact's line standing in for a sentence."""
-    author = _Author(job, room, {})
+    author = _Author(Writing(job, room), {})
     if not (names := list(author.facts)):
         return []
     count = author.most_sections(names)
@@ -72,11 +91,10 @@ def expected(job: SummarizeInput, room: Room) -> list[Ask]:
 
 
 class _Author:
-    def __init__(self, job: SummarizeInput, room: Room, answers: Mapping[str, bytes | Fault]) -> None:
-        self._job, self._room, self._answers = job, room, answers
-        self.facts = offered(job, room.input_bytes)
-        several = len({fact.entity for fact in self.facts.values()} - {None}) > 1
-        self.lines = {name: line(name, fact, job.language, names_entity=several) for name, fact in self.facts.items()}
+    def __init__(self, writing: Writing, answers: Mapping[str, bytes | Fault]) -> None:
+        job = writing.job
+        self._job, self._room, self._answers, self.facts = job, writing.room, answers, writing.facts
+        self.lines = writing.lines
         self.due: dict[str, Ask] = {}
         self._lossy = False
 

@@ -33,8 +33,8 @@ def ask(passage: Passage, items: Sequence[Item]) -> Ask:
         prompt="judge",
         language=passage.language,
         variables={"headings": passage.headings, "items": dict(zip(_keys(len(items)), items, strict=True))},
-        reply=_reply_type(len(items), on_wire=False),
-        wire=_reply_type(len(items), on_wire=True),
+        reply=reply_type(len(items), on_wire=False),
+        wire=reply_type(len(items), on_wire=True),
     )
 
 
@@ -50,6 +50,6 @@ def _keys(count: int) -> list[str]:
 
 
 @lru_cache(maxsize=64)
-def _reply_type(count: int, *, on_wire: bool) -> type[msgspec.Struct]:
+def reply_type(count: int, *, on_wire: bool) -> type[msgspec.Struct]:
     verdict = Literal[*_OBJECTIONS] if on_wire else str
     return msgspec.defstruct("Verdicts", [(key, verdict) for key in _keys(count)])

@@ -11,8 +11,9 @@ from swarm.coordinator.library import Library
 from swarm.coordinator.run import Run
 from swarm.roles import own
 from swarm.roles.aligner import judging as pairing
+from swarm.roles.extractor.labelling import reply_type as label_type
 from swarm.roles.extractor.labelling import statements_in
-from swarm.roles.models.asking import Ask, render, wire_schema
+from swarm.roles.models.asking import Ask, render
 from swarm.roles.verifier import judging
 from swarm.state.calls import Fault, Request
 from swarm.state.checks import PlacedCheck
@@ -35,6 +36,15 @@ def ask(run: Run, library: Library, job: Job) -> Ask:
             return pairing.ask(job.kind, _groups(run, job), run.language)
 
 
+def reply_type(run: Run, library: Library, job: Job) -> type[msgspec.Struct]:
+    """That of `ask`, without the cost of making the question again."""
+    if job.kind == "label":
+        return label_type(len(job.numbers), job.statements)
+    if job.review:
+        return judging.reply_type(len(job.review.labels) + len(job.review.statements), on_wire=False)
+    return ask(run, library, job).reply
+
+
 def request(run: Run, library: Library, job: Job, model: str, complaint: str = "") -> Request:
     return worded(run, job.role, ask(run, library, job), model, complaint)
 
@@ -42,10 +52,7 @@ def request(run: Run, library: Library, job: Job, model: str, complaint: str = "
 def worded(run: Run, role_name: str, asked: Ask, model: str, complaint: str = "") -> Request:
     role, options = run.role(role_name), run.opened.settings.options(model)
     name = role.prompts.get(asked.prompt, asked.prompt)
-    prompt, schema = (
-        choose(run.opened.prompts, name, options.family or "", asked.language),
-        wire_schema(asked.wire or asked.reply),
-    )
+    prompt, schema = choose(run.opened.prompts, name, options.family or "", asked.language), asked.schema
     system, user = render(asked, prompt, complaint, None if options.structured == "schema" else schema)
     may_think = role.effort not in (None, "none")  # Thinking counts against the cap, and no ask can foresee it.
     cap = role.max_output_tokens if may_think else asked.max_output_tokens or role.max_output_tokens

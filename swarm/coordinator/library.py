@@ -1,6 +1,8 @@
 """The documents of one task. The log holds only their blob references; the shell loads them in here."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
 
 from swarm.coordinator.jobs import Job
 from swarm.roles.models.passages import Passage
@@ -9,24 +11,30 @@ from swarm.state.facts import Place
 from swarm.state.gate import Site
 from swarm.state.store import reading_order
 
+KEPT_PASSAGES = 1024
+
 
 class Library:
     def __init__(self) -> None:
         self.sources: set[str] = set()
         self.characters = 0
         self._sites: defaultdict[str, list[Site]] = defaultdict(list)
+        # What is worked out about a passage is needed again for its reply, its verifier and its second try.
+        self._passages = lru_cache(maxsize=KEPT_PASSAGES)(Passage)
 
     def add(self, source: str, document: Document) -> None:
         self.sources.add(source)
         self.characters += len(document.text)
         for placement in document.placements:
             self._sites[placement.unit].append(Site(source, document, placement))
+        for unit_id in document.units:
+            self._sites[unit_id].sort(key=lambda site: reading_order((site.source, site.placement.starts[-1])))
 
     def unit(self, unit_id: str) -> Unit:
         return self._sites[unit_id][0].document.units[unit_id]
 
     def passage(self, job: Job) -> Passage:
-        return Passage(self.unit(job.about), job.part)
+        return self._passages(self.unit(job.about), job.part)
 
     def place(self, unit_id: str, span: Span) -> Place:
         """Where a span of the unit's body first stands."""
@@ -37,6 +45,6 @@ class Library:
         site = self.sites(unit_id)[0]
         return site.source, site.document.page_at(site.placement.starts[-1])
 
-    def sites(self, unit_id: str) -> list[Site]:
+    def sites(self, unit_id: str) -> Sequence[Site]:
         """In reading order, whichever source was read first."""
-        return sorted(self._sites[unit_id], key=lambda site: reading_order((site.source, site.placement.starts[-1])))
+        return self._sites[unit_id]

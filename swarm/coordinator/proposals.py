@@ -6,6 +6,7 @@ in the pending area, and goes back once to the model that proposed it. Meanwhile
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -13,7 +14,7 @@ from swarm.coordinator import events as ev
 from swarm.coordinator.jobs import Job, Rejection, Review
 from swarm.coordinator.library import Library
 from swarm.coordinator.run import Run
-from swarm.roles.extractor.labelling import Labelling, stating
+from swarm.roles.extractor.labelling import Labelling, is_stating
 from swarm.roles.verifier.judging import Item
 from swarm.state.facts import Candidate, Pending, Refusal, Sighting, StatementSighting
 from swarm.state.failure import Failure
@@ -109,7 +110,7 @@ def unverified(run: Run, library: Library, job: Job, failure: Failure, at: str) 
 
 def statement_gate(run: Run, library: Library, job: Job, writer: Writer) -> StatementGate:
     passage, choices = library.passage(job), {name: f.choices for name, f in run.role(job.role).fields.items()}
-    allowed = stating(passage) if job.kind == "label" else passage.sentences
+    allowed = partial(is_stating, passage.unit) if job.kind == "label" else lambda sentence: True
     return StatementGate(passage.unit, library.sites(job.about), writer, passage.sentences, allowed, choices)
 
 
@@ -120,7 +121,8 @@ def _sift(run: Run, library: Library, review: Review, objections: Mapping[int, s
     # The user's name for a field stands for the words of its description.
     asked = [wanted(run.opened.fields[index]) for index in job.focus]
     names = " ".join(want.subject for want in asked if want.is_said_in(unit.text))
-    gate = Gate(unit, library.sites(job.about), writer)
+    before = {label.span: run.store.sightings[library.place(job.about, label.span)] for label in review.labels}
+    gate = Gate(unit, library.sites(job.about), writer, before)
     for index, label in enumerate(review.labels):
         objection = {0: objections[index]} if index in objections else {}
         admitted, pending = gate.admit([label], objection, lambda candidate: rules.misfit(candidate, names))

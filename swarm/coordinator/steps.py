@@ -19,7 +19,7 @@ from swarm.coordinator.run import Run
 from swarm.protocol import Malformed, decode
 from swarm.roles import own
 from swarm.roles.aligner.judging import BATCH
-from swarm.roles.extractor.labelling import stating
+from swarm.roles.extractor.labelling import count_stating
 from swarm.state import work
 from swarm.state.document import Span
 from swarm.state.facts import Pending, Place, Refusal
@@ -61,7 +61,7 @@ def halves(library: Library, job: Job) -> list[Job]:
                 replace(job, id=f"{job.id}{letter}", part=part, numbers=tuple(filter(part.holds, job.numbers)))
                 for letter, part in zip("ab", parts, strict=True)
             ]
-            found = [replace(h, statements=min(h.statements, len(stating(library.passage(h))))) for h in found]
+            found = [replace(h, statements=count_stating(library.passage(h), h.statements)) for h in found]
             return [half for half in found if half.numbers or half.statements or half.kind != "label"]
     if not middle:
         return []
@@ -127,7 +127,7 @@ def _passage_jobs(run: Run, library: Library, name: str, settled: frozenset[Plac
             yield replace(job, kind="propose" if role.model else "function")
             continue
         most = run.opened.settings.prompts.statements * is_new
-        statements = most and min(most, len(stating(library.passage(job))))
+        statements = most and count_stating(library.passage(job), most)
         job = replace(job, kind="label", focus=focus, numbers=tuple(numbers.get(unit_id, ())), statements=statements)
         if job.numbers or job.statements:
             yield from _small_enough(library, job)

@@ -1,6 +1,7 @@
 """The report: by code alone, or with the summarizer's model a call at a time."""
 
 from itertools import islice
+from weakref import WeakKeyDictionary
 
 from swarm.coordinator import events as ev
 from swarm.coordinator import outcome
@@ -8,12 +9,15 @@ from swarm.coordinator.jobs import Job
 from swarm.coordinator.run import Run
 from swarm.roles.models.asking import Ask
 from swarm.roles.summarizer import summarize
-from swarm.roles.summarizer.writing import Room, write
+from swarm.roles.summarizer.writing import Room, Writing
 from swarm.state.calls import Fault
 from swarm.state.failure import Failure
-from swarm.state.work import Report, SummarizeInput
+from swarm.state.store import FactStore
+from swarm.state.work import SummarizeInput
 
 FEWEST_BYTES, FEWEST_TOKENS = 600, 400
+# A task's facts stand still from its stop to its report, so they are ranked once and not for each call.
+_WRITINGS: WeakKeyDictionary[FactStore, tuple[ev.TaskStopped | None, Writing]] = WeakKeyDictionary()
 
 
 def job_input(run: Run) -> SummarizeInput:
@@ -28,12 +32,13 @@ def in_place(run: Run) -> ev.ReportWritten:
 
 
 def go_on(run: Run) -> ev.Verdict:
-    due = write(job_input(run), room(run), run.answers)
-    if isinstance(due, Report):
-        if due.unwritten and not any(job.kind == "write" for job, _ in run.failed.values()):
+    writing = _writing(run)
+    if not isinstance(due := writing.due(run.answers), dict):
+        report = writing.report(job_input(run), due)
+        if report.unwritten and not any(job.kind == "write" for job, _ in run.failed.values()):
             why = Failure(code=Fault.BAD_REPLY, message="The model wrote no sentence that passed the checks.")
             return ev.GivenUp(job=Job(id="write", role="summarizer", kind="write"), failure=why)
-        return ev.ReportWritten(report=due)
+        return ev.ReportWritten(report=report)
     jobs = (
         Job(id=f"write{run.retries or ''}-{key}", role="summarizer", kind="write", about=key, answers=len(run.answers))
         for key in due
@@ -42,9 +47,16 @@ def go_on(run: Run) -> ev.Verdict:
 
 
 def ask(run: Run, job: Job) -> Ask:
-    due = write(job_input(run), room(run), dict(islice(run.answers.items(), job.answers)))
-    assert not isinstance(due, Report)
+    due = _writing(run).due(dict(islice(run.answers.items(), job.answers)))
+    assert isinstance(due, dict)
     return due[job.about]
+
+
+def _writing(run: Run) -> Writing:
+    stopped, writing = _WRITINGS.get(run.store, (None, None))
+    if writing is None or stopped is not run.stopped or writing.room != room(run):
+        _WRITINGS[run.store] = run.stopped, (writing := Writing(job_input(run), room(run)))
+    return writing
 
 
 def room(run: Run) -> Room:

@@ -10,7 +10,7 @@ import yaml
 from swarm.config.prompts import BUNDLED, Prompt
 from swarm.roles.models.asking import render, wire_schema
 from swarm.roles.summarizer import summarize
-from swarm.roles.summarizer.writing import Room, expected, write
+from swarm.roles.summarizer.writing import Room, Writing, expected
 from swarm.state.calls import Fault
 from swarm.state.checks import Finding
 from swarm.state.result import FieldAnswer, Gap, Usage
@@ -22,6 +22,11 @@ NAMES = ["Rent", "Wages", "Freight", "Fuel", "Repairs", "Postage", "Travel", "To
 NAMES += ["Insurance", "Training", "Packaging", "Software", "Advertising"]
 COSTS = [fact(name, "2023", f"${101 + 13 * n} million") for n, name in enumerate(NAMES)]
 JOB = job(COSTS)
+
+
+def write(task, room, answers):
+    writing = Writing(task, room)
+    return due if isinstance(due := writing.due(answers), dict) else writing.report(task, due)
 
 
 def rows(ask, kind="facts"):
