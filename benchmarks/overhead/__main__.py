@@ -1,0 +1,49 @@
+"""What the swarm itself costs, against a model on loopback. Prints Markdown tables. Needs Linux and nats-server.
+
+Usage: python benchmarks/overhead [--parts calls --units 1000 ...]
+"""
+
+import argparse
+import os
+import platform
+import time
+from pathlib import Path
+
+import calls
+import fleet
+import platformdirs
+from model import Model
+
+PARTS = {
+    "calls": ("The cost of a call", calls.HEAD, calls.rows),
+    "workers": ("More workers, when the model's latency is the limit", fleet.WORKERS_HEAD, fleet.workers),
+    "tasks": ("Memory over many tasks", fleet.TASKS_HEAD, fleet.tasks),
+    "hung": ("Memory and hung calls", fleet.HUNG_HEAD, fleet.hung),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
+    add = parser.add_argument
+    add("--parts", nargs="+", choices=PARTS, default=list(PARTS), help="the tables to make")
+    add("--concurrency", type=int, default=64, help="calls in flight")
+    add("--units", nargs="+", type=int, default=[1000, 10_000], help="calls: a unit makes two")
+    add("--latencies", nargs="+", type=int, default=[0, 200], help="calls: the model's, in ms")
+    add("--systems", nargs="+", choices=calls.SYSTEMS, default=list(calls.SYSTEMS), help="calls: bare always runs")
+    add("--venv", type=Path, default=platformdirs.user_cache_path("factswarm") / "langgraph", help="for LangGraph")
+    add("--workers", type=int, default=8, help="workers: how many to hold against one")
+    add("--units-per-worker", type=int, default=50, help="workers: the size of the task")
+    add("--tasks", type=int, default=2000, help="tasks: how many")
+    add("--waves", type=int, default=3, help="hung: how many times calls hang")
+    args, model = parser.parse_args(), Model()
+    print(f"Python {platform.python_version()}, {len(os.sched_getaffinity(0))} cores, concurrency {args.concurrency}.")
+    for part in args.parts:
+        (title, head, rows), started = PARTS[part], time.monotonic()
+        print(f"\n## {title}\n\n| {head} |\n|{'---|' * (head.count('|') + 1)}", flush=True)
+        for row in rows(model, args):
+            print(f"| {row} |", flush=True)
+        print(f"\nThis took {time.monotonic() - started:.0f} s.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,96 @@
+"""A model on loopback that costs little CPU. It answers from the request alone, in the passage's own words."""
+
+import asyncio
+import json
+import re
+import threading
+import time
+from typing import Any, cast
+
+_LENGTH = re.compile(rb"content-length: *(\d+)", re.IGNORECASE)
+_MEASURE = re.compile(r"revenue|sales|operating costs|maintenance spending|people|customers|storage|tonnes", re.I)
+
+
+def answer(system: str, user: str, keys: dict[str, Any]) -> dict[str, Any]:
+    if system.startswith("You label"):
+        return _labels(user, keys)
+    facts = [parts for line in user.split("\n") if len(parts := line.split(" | ")) == 4]
+    if system.startswith("You plan"):
+        return {"sections": [{"heading": "Figures", "facts": [parts[0] for parts in facts[:4]]}]}
+    if system.startswith("You write"):
+        texts = {name: f"{subject} was {value} in {period}." for name, subject, period, value in facts}
+        return {"sentences": [{"facts": [name], "text": text, "formula": ""} for name, text in texts.items()]}
+    if system.startswith("You check labels"):
+        return dict.fromkeys(keys, "supported")
+    nothing = {"array": [], "object": {"verdict": "unrelated", "basis": ""}, "string": "no"}
+    return {key: nothing[schema["type"]] for key, schema in keys.items()}
+
+
+def _labels(user: str, keys: dict[str, Any]) -> dict[str, Any]:
+    """A subject for every number, and the first sentence without one as a statement."""
+    head, _, rest = user.partition("\nPassage: ")
+    site, sentences = head.rpartition(" > ")[2], rest.partition("\n")[0].split(". ")
+    reply: dict[str, Any] = {}
+    for sentence in sentences:
+        if (key := sentence.partition("[")[2][:1]) in keys and (measure := _MEASURE.search(sentence)):
+            periods = keys[key]["properties"]["period"]["enum"]
+            subject = f"{measure[0].lower()} at the {site}" + " change" * ("%" in sentence)
+            reply[key] = {"subject": subject, "period": max(periods)}
+    if "statements" in keys:
+        plain = [sentence for sentence in sentences if not re.search(r"\d", sentence) and site in sentence]
+        reply["statements"] = [{"quote": quote, "subject": site, "confidence": "high"} for quote in plain[:1]]
+    return reply
+
+
+class Model:
+    """Serves chat completions from a thread, until the process ends."""
+
+    def __init__(self) -> None:
+        self.reset(0)
+        loop = asyncio.new_event_loop()
+        server = loop.run_until_complete(loop.create_server(lambda: _Connection(self), "127.0.0.1", 0, backlog=1024))
+        self.url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/v1"
+        threading.Thread(target=loop.run_forever, daemon=True).start()
+
+    def reset(self, latency_ms: float, hang: range = range(0)) -> None:
+        """The requests whose ordinals are in `hang` get no reply."""
+        self.latency, self.hang = latency_ms / 1000, hang
+        self.requests: list[bytes] = []
+        self.arrivals: list[float] = []
+
+
+class _Connection(asyncio.Protocol):
+    def __init__(self, model: Model) -> None:
+        self._model, self._buffer = model, b""
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+
+    def data_received(self, data: bytes) -> None:
+        self._buffer += data
+        head, blank, body = self._buffer.partition(b"\r\n\r\n")
+        if not blank or not (length := _LENGTH.search(head)) or len(body) < int(length[1]):
+            return
+        self._buffer, model, loop = b"", self._model, asyncio.get_running_loop()
+        due = loop.time() + model.latency
+        model.requests.append(body)
+        model.arrivals.append(time.monotonic())
+        if len(model.requests) - 1 not in model.hang:
+            loop.call_at(due, self._transport.write, _response(body))
+
+
+def _response(body: bytes) -> bytes:
+    request = json.loads(body)
+    system, user = (message["content"] for message in request["messages"])
+    text = json.dumps(answer(system, user, request["response_format"]["json_schema"]["schema"]["properties"]))
+    read, written = len(body) // 4, len(text) // 4 + 1
+    reply = {
+        "id": "chatcmpl-0",
+        "object": "chat.completion",
+        "created": int(time.time()),
+        "model": request["model"],
+        "choices": [{"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": "stop"}],
+        "usage": {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written},
+    }
+    data = json.dumps(reply).encode()
+    return b"HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%b" % (len(data), data)
