@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 LINKS := swarm/roles swarm/bus swarm/state swarm/config
 
-.PHONY: all install demo lint format test clean ceiling real-model real-model-server
+.PHONY: all install demo lint format test clean ceiling chaos chaos-partition real-model real-model-server
 
 all: lint test
 
@@ -33,6 +33,13 @@ real-model: install
 
 ceiling: $(VENV)/.dev
 	SEEDS=50 $(BIN)/pytest -n 2 -rP tests/e2e/test_ceiling.py
+
+chaos: $(VENV)/.dev
+	CHAOS_TASKS=200 $(BIN)/pytest -s --timeout 1800 tests/e2e/test_chaos.py
+
+# Linux only. It needs iproute2, and makes its networks inside a namespace of its own.
+chaos-partition: $(VENV)/.dev
+	CHAOS_TASKS=200 CHAOS_NETWORK=1 unshare --map-root-user --net $(BIN)/pytest -s --timeout 1800 tests/e2e/test_chaos.py
 
 clean:
 	rm -rf $(VENV) $(LINKS) out

@@ -3,6 +3,7 @@
 import ctypes
 import os
 import re
+import signal
 from pathlib import Path
 
 from swarm.roles.perform import perform as real
@@ -20,3 +21,8 @@ def perform(role, payload, source):
         if source.endswith(b"hang"):
             re.match(r"(a+)+b", "a" * 99)  # Holds the interpreter's lock, as a stuck parser might.
     return real(role, payload, source)
+
+
+def kill_the_worker(*_):
+    os.kill(os.getppid(), signal.SIGKILL)
+    return []

@@ -162,19 +162,21 @@ def fill(schema, text):
 class MockProvider:
     """An exception in `answer` gives the client a 500, and is raised again when the block ends."""
 
-    def __init__(self, answer, *, bytes_per_token=4, models=("mock",)):
+    def __init__(self, answer, *, bytes_per_token=4, models=("mock",), host="127.0.0.1"):
+        self.host = host
         self.answer, self.bytes_per_token, self.models = answer, bytes_per_token, models
         self.calls = []
         self.listings = 0
         self.billed = 0  # A call's input counts from its arrival, and is taken off again if it is turned away.
+        self.bills = {}  # By the call's ordinal, once it has ended.
         self.in_flight = self.peak = 0
         self.closing = threading.Event()
         self._lock, self._errors, self._connections = threading.Lock(), [], set()
 
     def __enter__(self):
-        self._server = _Server(("127.0.0.1", 0), _Handler)
+        self._server = _Server((self.host, 0), _Handler)
         self._server.provider = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        self.url = f"http://{self.host}:{self._server.server_port}"
         self.env = {"OPENAI_BASE_URL": f"{self.url}/v1", "ANTHROPIC_BASE_URL": self.url}
         self.env |= {"OPENAI_API_KEY": KEY, "ANTHROPIC_API_KEY": KEY}
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
@@ -218,6 +220,7 @@ class MockProvider:
             outcome, written = self._generate(call, outcome, read)
         with self._lock:  # Before the client can know, so that it never sees a stale count.
             self.billed += written
+            self.bills[call.ordinal] = read + written
             self.in_flight -= 1
         return outcome
 

@@ -5,7 +5,10 @@ import socket
 import subprocess
 import sys
 import time
+import urllib.request
 from pathlib import Path
+
+from prometheus_client.parser import text_string_to_metric_families
 
 ROOT = Path(__file__).parent.parent
 EXAMPLE = ROOT / "examples" / "annual-report.pdf"
@@ -38,9 +41,15 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def is_listening(port):
+def is_listening(port, host="127.0.0.1"):
     with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+        return probe.connect_ex((host, port)) == 0
+
+
+def scrape(port):
+    with urllib.request.urlopen(f"http://127.0.0.1:{port}/metrics") as reply:
+        families = text_string_to_metric_families(reply.read().decode())
+    return {(s.name, *s.labels.values()): s.value for family in families for s in family.samples}
 
 
 def children_of(pid):
@@ -66,9 +75,11 @@ def _name(number):
     return "".join(chr(97 + int(digit)) for digit in f"{number:04}").capitalize()
 
 
-def passages(count):
+def passages(count, first=0):
     """So many units of prose, each with one number."""
-    return "".join(f"## {_name(n)}\n\n{_name(n)} output was {n + 100} tonnes in 2023.\n\n" for n in range(count))
+    return "".join(
+        f"## {_name(n)}\n\n{_name(n)} output was {n + 100} tonnes in 2023.\n\n" for n in range(first, first + count)
+    )
 
 
 def long_report(sections=300):
@@ -84,15 +95,15 @@ def long_report(sections=300):
 
 
 class NatsServer:
-    def __init__(self, program, store, *options):
-        self.port = free_port()
-        self.url = f"nats://127.0.0.1:{self.port}"
+    def __init__(self, program, store, *options, host="127.0.0.1"):
+        self.host, self.port = host, free_port()
+        self.url = f"nats://{host}:{self.port}"
         self.store = store
-        self._command = [program, "-a", "127.0.0.1", "-p", str(self.port), *(options or ["-js", "-sd", str(store)])]
+        self._command = [program, "-a", host, "-p", str(self.port), *(options or ["-js", "-sd", str(store)])]
 
     def start(self):
         self.process = subprocess.Popen(self._command, stderr=subprocess.DEVNULL)
-        eventually(lambda: is_listening(self.port))
+        eventually(lambda: is_listening(self.port, self.host))
 
     def kill(self):
         self.process.kill()
@@ -105,10 +116,10 @@ class Fleet:
         self._stack = stack
         self._logs = {}
 
-    def start(self, *args):
+    def start(self, *args, within=()):
         log = self._folder / f"process-{len(self._logs)}.log"
         with log.open("wb") as file:
-            process = subprocess.Popen([*SWARM, *map(str, args)], stdout=file, stderr=file)
+            process = subprocess.Popen([*within, *SWARM, *map(str, args)], stdout=file, stderr=file)
         self._logs[process] = log
         self._stack.callback(process.wait)
         self._stack.callback(process.kill)

@@ -139,6 +139,8 @@ class Worker:
         assert hand.delivery
         async with self._pool.child() as child:
             hand.is_begun = True
+            with suppress(Unavailable):
+                await self._beat(hand.job)
             result = await self._attempts.make(hand.role, hand.job, hand.delivery.deliveries, child)
         await self._report(result)
         await self._acknowledge(hand)
@@ -174,8 +176,11 @@ class Worker:
                     if hand.delivery:
                         await hand.delivery.touch()
                     if hand.is_begun:
-                        beat = msgspec.json.encode(Heartbeat(task=hand.job.task, job=hand.job.job))
-                        await self._bus.notices.broadcast(f"heartbeats.{shard_of(hand.job.task)}", beat)
+                        await self._beat(hand.job)
+
+    async def _beat(self, job: JobMessage) -> None:
+        beat = msgspec.json.encode(Heartbeat(task=job.task, job=job.job))
+        await self._bus.notices.broadcast(f"heartbeats.{shard_of(job.task)}", beat)
 
     def _describe(self) -> Member:
         roles, busy = tuple(self._roles or ()), len(self._in_hand)

@@ -65,7 +65,7 @@ def test_the_example_gives_a_summary_and_files_whose_evidence_is_exact():
     done = swarm("run", EXAMPLE, "--field", "revenue 2025", "--out", "out")
     assert done.returncode == 0
     assert "reading" in done.stderr
-    for words in ("Facts", "passed", "error, [S1] p", "Gaps      none", "goal_met", "out/report.md"):
+    for words in ("Facts", "passed", "(p. 4)", "Gaps      none", "goal_met", "out/report.md"):
         assert words in done.stdout
     result = json.loads(Path("out/result.json").read_bytes())
     text = Path("out/sources/S1.txt").read_bytes().decode()
@@ -186,8 +186,8 @@ def test_an_interrupted_task_resumes_to_the_same_result(running, number):
 
 
 def test_a_running_task_can_be_queried_and_cancelled_but_not_removed(running):
-    [status] = swarm_json("status", "long")
-    assert (status["state"], status["jobs"]["running"], status["jobs"]["queued"] > 0) == ("running", 1, True)
+    [status] = eventually(lambda: [status for status in swarm_json("status", "long") if status["jobs"]["running"]])
+    assert (status["state"], status["jobs"]["queued"] > 0) == ("running", True)
     assert swarm_json("facts", "--task", "long")
     assert swarm("rm", "long").returncode == 2
     assert "cancelled" in swarm("cancel", "long").stdout

@@ -3,12 +3,10 @@
 import json
 import signal
 import socket
-import urllib.request
 from pathlib import Path
 
 import nats
 import pytest
-from prometheus_client.parser import text_string_to_metric_families
 
 from swarm import Client, SwarmError
 from swarm.roles import ROLES
@@ -22,6 +20,7 @@ from tests.processes import (
     is_alive,
     is_listening,
     long_report,
+    scrape,
     swarm,
     swarm_json,
 )
@@ -65,12 +64,6 @@ async def in_mid_task(plain, task_id):
     while (status := json.loads((await events.next_msg(PATIENCE)).data))["units_done"] == 0:
         pass
     assert status["units_done"] < status["units"]
-
-
-def scrape(port):
-    with urllib.request.urlopen(f"http://127.0.0.1:{port}/metrics") as reply:
-        families = text_string_to_metric_families(reply.read().decode())
-    return {(s.name, *s.labels.values()): s.value for family in families for s in family.samples}
 
 
 async def test_a_process_per_role_gives_the_local_result_and_metrics_that_agree(fleet, plain):

@@ -1,0 +1,251 @@
+"""What holds across a whole fleet. Its members run in this process, each on a connection of its own."""
+
+import json
+import time
+from contextlib import AsyncExitStack, asynccontextmanager
+
+import anyio
+import nats
+import pytest
+from prometheus_client import CollectorRegistry
+
+from swarm import Client, SwarmError, UsageError
+from swarm.backend import open_bus
+from swarm.bus.ports import Conflict
+from swarm.config.loader import Config
+from swarm.coordinator import expiry, holds
+from swarm.coordinator.fleet import FleetCoordinator
+from swarm.coordinator.inbox import Inbox, Letter
+from swarm.coordinator.office import Office
+from swarm.coordinator.owner import Owner
+from swarm.members import alive
+from swarm.metrics.coordinator import CoordinatorMetrics
+from swarm.protocol import Control
+from swarm.roles import ROLES
+from swarm.worker.service import Worker
+from tests import mock_provider as mock
+from tests.models.personas import quiet, seen, writing
+from tests.processes import PATIENCE, passages, swarm
+
+pytestmark = pytest.mark.anyio
+MODEL = "model=openai:mock"
+
+
+async def until(probe):
+    with anyio.fail_after(PATIENCE):
+        while not (value := await probe()):  # noqa: ASYNC110
+            await anyio.sleep(0.05)
+    return value
+
+
+class Swarm:
+    def __init__(self, config, stack, tasks, client, bus):
+        self.config, self._stack, self._tasks, self.client, self.bus = config, stack, tasks, client, bus
+        self.registry, self._count = CollectorRegistry(), 0
+
+    async def coordinator(self, metrics=None):
+        self._tasks.start_soon(FleetCoordinator(await self._bus("coordinator"), self.config, metrics).serve)
+
+    async def worker(self):
+        self._tasks.start_soon(Worker(await self._bus("worker"), ROLES, self.config.settings).serve)
+
+    async def submit(self, units=1, task_id=None):
+        self._count += 1
+        await anyio.Path("a.md").write_text(passages(units, self._count * 100))
+        return await self.client.submit("a.md", task_id=task_id)
+
+    async def held(self, task_id):
+        async def reason():
+            return (await self.client.status(task_id)).held
+
+        return await until(reason)
+
+    async def _bus(self, party):
+        return await self._stack.enter_async_context(open_bus(self.config.settings, party))
+
+
+@pytest.fixture
+def running(nats_server, monkeypatch):
+    monkeypatch.setenv("NATS_URL", nats_server.url)
+    monkeypatch.setattr(holds, "PROBE_SECONDS", 0.2)
+
+    @asynccontextmanager
+    async def start(*overrides, coordinators=1, workers=1):
+        config = Config(overrides=["worker.processes=1", *overrides])
+        async with open_bus(config.settings, "coordinator") as bus, Client() as client, AsyncExitStack() as stack:  # noqa: SIM117
+            async with anyio.create_task_group() as tasks:
+                fleet = Swarm(config, stack, tasks, client, bus)
+                fleet.metrics = CoordinatorMetrics(config.settings, fleet.registry)
+                for _ in range(coordinators):
+                    await fleet.coordinator(fleet.metrics)
+                for _ in range(workers):
+                    await fleet.worker()
+
+                async def balanced():
+                    held = [len(member.shards) for member in await alive(bus, "coordinator")]
+                    return held == [16 // (coordinators or 1)] * coordinators
+
+                await until(balanced)
+                yield fleet
+                tasks.cancel_scope.cancel()
+
+    return start
+
+
+def slow(call):
+    time.sleep(0.15)
+    return quiet(call)
+
+
+@pytest.mark.parametrize(
+    "limit", ["calls.concurrency=3", "roles.extractor.concurrency=1", "providers.openai.concurrency=3"]
+)
+async def test_a_limit_on_calls_holds_across_two_coordinators_and_while_a_third_joins(running, serving, limit):
+    provider = serving(slow)
+    async with running(MODEL, limit, "steps=[{role: extractor}]", coordinators=2, workers=2) as fleet:
+        ids = [await fleet.submit(3, f"t{number}") for number in range(8)]
+        await until(lambda: anyio.to_thread.run_sync(len, provider.calls))
+        await fleet.coordinator()
+        results = [await fleet.client.wait(task_id) for task_id in ids]
+    assert {result.stop for result in results} == {"goal_met"}
+    assert (provider.peak, len(provider.calls)) == (int(limit[-1]), 24)
+
+
+async def test_a_small_task_ends_while_a_large_one_has_most_of_its_calls_to_make(running, serving):
+    provider = serving(slow)
+    async with running(MODEL, "calls.concurrency=2") as fleet:
+        large = await fleet.submit(99)
+        await until(lambda: anyio.to_thread.run_sync(len, provider.calls))
+        before = len(provider.calls)
+        assert (await fleet.client.wait(await fleet.submit(1))).stop == "goal_met"
+        assert len(provider.calls) - before < 60
+        assert (await fleet.client.status(large)).state == "running"
+
+
+async def test_the_daily_ceiling_holds_calls_and_then_leaves_them_unfunded(running, serving):
+    provider = serving(lambda call: json.dumps(quiet(call)).ljust(call.cap - 1), bytes_per_token=1)
+    async with running(MODEL, "fleet.daily_tokens=12000", "fleet.hold_seconds=2", coordinators=2) as fleet:
+        ids = [await fleet.submit(6, f"t{number}") for number in range(6)]
+
+        async def reasons():
+            return {status.held for status in await fleet.client.tasks()} - {None}
+
+        assert await until(reasons) == {"daily"}
+        results = [await fleet.client.wait(task_id) for task_id in ids]
+    assert 6000 < provider.billed <= 12_000
+    assert {(result.stop, len(result.facts)) for result in results} == {("budget_exhausted", 6)}
+    assert "fleet.daily_tokens" in results[0].reason
+
+
+@pytest.mark.parametrize(("refusal", "reason"), [(mock.bad_key, "key"), (mock.quota, "quota")])
+async def test_a_refused_key_or_quota_holds_calls_and_the_clock_until_it_is_put_right(
+    running, serving, refusal, reason
+):
+    provider = serving(lambda call: refusal())
+    async with running(MODEL) as fleet:
+        task_id = await fleet.submit(12)
+        assert await fleet.held(task_id) == reason
+
+        async def alerted():
+            return fleet.registry.get_sample_value("swarm_tasks_held", {"reason": reason})
+
+        assert await until(alerted) == 1
+        refused, provider.answer = len(provider.calls), writing
+        result = await fleet.client.wait(task_id)
+    assert (result.stop, result.gaps) == ("goal_met", ())
+    assert sum(seen(call).kind == "label" for call in provider.calls[refused:]) in (11, 12)
+
+
+async def test_past_the_deadline_a_held_task_ends_with_what_code_found(running, serving):
+    serving(lambda call: mock.bad_key())
+    async with running(MODEL, "fleet.hold_seconds=0.5") as fleet:
+        result = await fleet.client.wait(await fleet.submit(2))
+    assert (len(result.facts), "OPENAI_API_KEY" in result.gaps[0].message) == (2, True)
+
+
+async def test_pause_holds_calls_but_not_code_and_does_not_count_as_time(running, serving):
+    provider = serving(quiet)
+    async with running(MODEL) as fleet:
+        assert (await anyio.to_thread.run_sync(swarm, "pause")).returncode == 0
+        task_id = await fleet.submit(2)
+        assert (await fleet.held(task_id), len(await fleet.client.facts()), provider.calls) == ("paused", 2, [])
+        began = time.monotonic()
+        assert "paused" in (await anyio.to_thread.run_sync(swarm, "status", task_id)).stdout
+        await anyio.to_thread.run_sync(swarm, "pause", "--off")
+        assert (await fleet.client.wait(task_id)).stop == "goal_met"
+        spent = [json.loads(entry)["body"] for _, entry in await fleet.bus.logs.read(task_id)]
+    first_call = next(n for n, body in enumerate(spent) if body["texts"])
+    assert spent[first_call]["spent"] - spent[first_call - 1]["spent"] < (time.monotonic() - began) / 2
+
+
+async def test_a_full_intake_refuses_a_task_and_still_takes_a_cancel(running):
+    async with running("fleet.max_running_tasks=1", "fleet.max_waiting_tasks=2", workers=0) as fleet:
+        await fleet.submit(task_id="first")
+
+        async def taken():
+            return not await fleet.bus.queues.size("intake")
+
+        await until(taken)
+        waiting = [await fleet.submit() for _ in range(2)]
+        with pytest.raises(SwarmError, match="intake queue is full"):
+            await fleet.submit()
+        await fleet.client.cancel(waiting[1])
+        assert (await fleet.client.wait(waiting[1])).stop == "cancelled"
+        assert (await fleet.client.status(waiting[0])).state == "queued"
+        last = await fleet.submit()
+        await fleet.worker()
+        assert [(await fleet.client.wait(name)).stop for name in ("first", waiting[0], last)] == ["goal_met"] * 3
+
+
+async def test_a_finished_task_expires_with_its_blobs_and_a_running_one_does_not(running, serving, monkeypatch):
+    monkeypatch.setattr(expiry, "UPLOAD_SECONDS", 1)
+    serving(lambda call: mock.quota())
+    async with running(MODEL, "fleet.retention_seconds=1") as fleet:
+        await fleet.held(await fleet.submit(task_id="running"))
+        await fleet.bus.blobs.put("never-submitted", b"x")
+        await fleet.held(await fleet.submit(task_id="finished"))
+        await fleet.client.cancel("finished")
+
+        async def expired():
+            return await fleet.bus.blobs.scopes() == set(await fleet.bus.keys.names("status")) == {"running"}
+
+        await until(expired)
+        assert (await fleet.bus.logs.read("finished"), await fleet.bus.notices.kept("done.finished")) == ([], None)
+        with pytest.raises(UsageError, match="no task"):
+            await fleet.client.wait("finished")
+        assert len(await fleet.client.facts(task_id="running")) == 1
+
+
+async def test_an_owner_that_was_replaced_cannot_write_whatever_its_clock_says(running):
+    async with running(workers=0) as fleet:
+        await fleet.submit(task_id="t")
+        await until(lambda: fleet.bus.queues.size("jobs"))
+    async with running(coordinators=0, workers=0) as fleet:
+        office, inbox = Office(fleet.bus, fleet.config, is_local=False), Inbox()
+        old = await Owner.load(office, "t", inbox)
+        await Owner.load(office, "t", Inbox())
+        before = await fleet.bus.logs.read("t")
+        inbox.post(Letter(Control(action="cancel")))
+        with pytest.raises(Conflict):
+            await old.serve()
+        assert (await fleet.bus.logs.read("t"), await fleet.bus.notices.kept("done.t")) == (before, None)
+
+
+async def test_a_task_or_a_log_from_a_newer_version_is_refused_by_name(running, nats_server, caplog):
+    async with running(workers=0) as fleet:
+        await fleet.submit(task_id="t")
+        await until(lambda: fleet.bus.queues.size("jobs"))
+    async with running(coordinators=0, workers=0) as fleet, await nats.connect(nats_server.url) as plain:
+        await plain.request("swarm.log.t", b'{"version": 2, "entry": []}')
+        await plain.request("swarm.tasks.new", b'{"schema": 2, "inputs": []}')
+        await fleet.coordinator()
+        assert "It has schema 2" in (await fleet.client.wait("new")).error.message
+        assert await fleet.held("t") == "unreadable"
+    assert "it has format 2" in caplog.text
+
+
+async def test_metrics_that_raise_cost_no_task(running, caplog):
+    async with running() as fleet:
+        fleet.metrics._jobs = fleet.metrics._tasks = fleet.metrics.gauges._depth = None
+        assert (await fleet.client.wait(await fleet.submit())).stop == "goal_met"
+    assert "could not be recorded" in caplog.text
