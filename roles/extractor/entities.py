@@ -31,7 +31,7 @@ def entity_of_unit(unit: Unit) -> str | None:
     headings = (fold(unit.text, piece.span).text for piece in reversed(unit.pieces) if piece.kind in _ABOVE)
     if entity := next(filter(None, map(company_in, headings)), None) or _entity_of_title(unit):
         return entity
-    found = None if unit.rows else _ANNOUNCER.search(unit.text, unit.body.start)
+    found = None if unit.rows or " today " not in unit.text else _ANNOUNCER.search(unit.text, unit.body.start)
     return named_entity(found[1]) if found else None
 
 

@@ -1,6 +1,8 @@
 """Numbers that are not quantities: dates, times, references, list marks, addresses and names."""
 
 import re
+from collections.abc import Iterator
+from functools import cached_property
 
 from swarm.state.folding import HAN, any_of, has_han
 from swarm.state.quantities import chinese, english
@@ -22,16 +24,36 @@ _COUNT = rf"(?:[0-9]{{1,2}}|{any_of(english.SMALL)}|(?:twenty|thirty|fifty)[- ][
 _PLURAL_REFERENCES = {word for word in english.REFERENCES if word.endswith("s") or word == "pp."}
 
 
-def _compiled(*patterns: str) -> tuple[re.Pattern[str], ...]:
-    return tuple(map(re.compile, patterns))
+class _Group:
+    """Patterns that start at the same kind of place. One joint pattern rules out most places for all of them."""
+
+    def __init__(self, *patterns: str) -> None:
+        self._patterns = patterns
+
+    def spans(self, text: str, starts: list[int]) -> Iterator[tuple[int, int]]:
+        """As `finditer` of each pattern would give them."""
+        if starts := [start for start in starts if self._any.match(text, start)]:
+            for pattern in self._each:
+                end = 0
+                for start in starts:
+                    if start >= end and (found := pattern.match(text, start)):
+                        yield start, (end := found.end())
+
+    @cached_property
+    def _any(self) -> re.Pattern[str]:
+        return re.compile("|".join(self._patterns))
+
+    @cached_property
+    def _each(self) -> list[re.Pattern[str]]:
+        return list(map(re.compile, self._patterns))
 
 
 # Trying every pattern at every character would be most of the parser's time, so they are grouped by where they can
 # start. These start at a run of digits or a mark: dates, times, scores, fractions, note marks, phones and addresses.
 _AT_FIGURE = re.compile(r"[0-9'(\[〔【+](?<![0-9]{2})")
-_FROM_FIGURE = _compiled(
+_FROM_FIGURE = _Group(
     rf"{_START}{_DAY}(?:(?: ?[-–] ?| and | to ){_DAY})?(?: of |[- ])?{MONTH}(?:-[0-9]{{2,4}})?",
-    rf"{_START}{_YEAR}([-/.])[01]?[0-9]\1[0-3]?[0-9](?![0-9])",
+    rf"{_START}{_YEAR}(?P<iso>[-/.])[01]?[0-9](?P=iso)[0-3]?[0-9](?![0-9])",
     rf"{_START}[0-9]{{1,2}}(?P<mark>[-/.])[0-9]{{1,2}}(?P=mark)(?:{_YEAR}|[0-9]{{2}})(?![0-9])",
     rf"{_START}{_YEAR} ?[-–—/~] ?(?:{_YEAR}|[0-9]{{2}}){_END}(?![万亿元])",
     rf"(?<![0-9A-Za-z])'[0-9]{{2}}{_END}",
@@ -55,7 +77,7 @@ _FROM_FIGURE = _compiled(
 _AT_WORD = re.compile(
     rf"(?<![A-Za-z])(?=[A-Za-z.]++(?i: year)?[ '-]{{0,2}}[0-9]|{NUMBER_WORD})|(?=http|www|doi:|arXiv)|[§#№¶]"
 )
-_FROM_WORD = _compiled(
+_FROM_WORD = _Group(
     rf"{MONTH} ?{_DAY}(?:,{_YEAR}|(?: ?[-–] ?{_DAY})?){_END}",
     rf"{MONTH}[-'][0-9]{{2}}{_END}",
     rf"(?i:\b(?:fiscal|fy) (?:year )?'?[0-9]{{2}}){_END}",
@@ -63,12 +85,14 @@ _FROM_WORD = _compiled(
     rf"(?:(?i:\b{any_of(english.REFERENCES)})(?: |(?<=\.))|[§#№¶] ?){_CODE}{_END}(?![a-z])",
     r"(?:https?://|www\.|doi:|arXiv:)[!-~]++",
 )
-_FROM_EITHER = _compiled(
+_FROM_EITHER = _Group(
     rf"(?i:\b{_COUNT}(?:-? (?:and|or) {_COUNT})?[- ](?:month|week)s?(?: periods?| end(?:ed|ing)))",
     rf"(?i:(?<=\bfirst ){_COUNT} months)",
     rf"(?i:\b{_COUNT}[- ]{any_of(english.FRACTIONS)}\b|\bthree[- ]quarters\b)",
 )
-_WITH_HAN = _compiled(
+# These have Chinese in them, and start at a numeral or at a word for a reference.
+_AT_HAN = re.compile(f"{_ZH[:-1]}表图{''.join(sorted(word[0] for word in chinese.REFERENCES))}]")
+_WITH_HAN = _Group(
     rf"{_START}(?:{_YEAR}|[一二][〇零九]{_ZH}{{2}})(?:[-–—~至、和]{_YEAR})?(?:年|财年)",
     rf"{_START}{_ZH}{{1,2}}(?:月?[-–—~至]{_ZH}{{1,2}})?月(?:{_ZH}{{1,3}}[日号])?",
     rf"{_START}{_ZH}{{1,2}}(?:季度|日(?![元圆均])|世纪|年代)",
@@ -93,13 +117,10 @@ def mask(text: str) -> bytearray:
     """One byte for each character, set where a number would be no quantity."""
     masked = bytearray(len(text))
     figures, words = ([found.start() for found in at.finditer(text)] for at in (_AT_FIGURE, _AT_WORD))
-    spans = [found.span() for pattern in _WITH_HAN for found in pattern.finditer(text)] if has_han(text) else []
-    for patterns, starts in ((_FROM_FIGURE, figures), (_FROM_WORD, words), (_FROM_EITHER, sorted(figures + words))):
-        for pattern in patterns:
-            end = 0
-            for start in starts:
-                if start >= end and (found := pattern.match(text, start)):
-                    spans.append((start, end := found.end()))
+    spans = [*_FROM_FIGURE.spans(text, figures), *_FROM_WORD.spans(text, words)]
+    spans += _FROM_EITHER.spans(text, sorted(figures + words))
+    if has_han(text):
+        spans += _WITH_HAN.spans(text, [found.start() for found in _AT_HAN.finditer(text)])
     for start, end in spans:
         masked[start:end] = b"\1" * (end - start)
     return masked
