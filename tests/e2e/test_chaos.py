@@ -40,12 +40,16 @@ def answer(call):
     time.sleep(random.Random(call.ordinal).uniform(0.05, 0.8))
     reply = writing(call)
     if seen(call).kind == "label":
-        reply["A"] = {"subject": re.search(r"(\w+) output", call.user)[1], "period": "2023"}
+        reply["A"] = {"subject": "output", "period": "2023"}
     return reply
 
 
 def task_of(call):
     return (int(re.search(r"([\d,]+) tonnes", call.user)[1].replace(",", "")) - 100) // UNITS
+
+
+def facts_of(result):
+    return essence(json.loads(msgspec.json.encode(result.facts)))
 
 
 async def undisturbed():
@@ -56,7 +60,7 @@ async def undisturbed():
         return await client.wait(await client.submit(path))
 
     async with Client(local=True, overrides=[*SETTINGS, "calls.concurrency=64"]) as client:
-        return [essence(msgspec.to_builtins(result.facts)) for result in await anyio.gather(*map(run, range(TASKS)))]
+        return [facts_of(result) for result in await anyio.gather(*map(run, range(TASKS)))]
 
 
 async def submit_all(js):
@@ -122,7 +126,7 @@ async def test_every_task_ends_once_with_the_facts_of_an_undisturbed_run_within_
     assert len(havoc.done) >= 6
     assert "Traceback" not in logged
     assert Counter(result.stop for result in results) == {"goal_met": TASKS}
-    assert [essence(msgspec.to_builtins(result.facts)) for result in results] == expected
+    assert [facts_of(result) for result in results] == expected
     assert all(fact["evidence"][0]["model"] for facts in expected for fact in facts)
     assert (announced, [reports(events) for events in logs]) == (TASKS, [1] * TASKS)
     for number, usage in enumerate(result.usage for result in results):
