@@ -40,7 +40,7 @@ def answer(call):
     time.sleep(random.Random(call.ordinal).uniform(0.05, 0.8))
     reply = writing(call)
     if seen(call).kind == "label":
-        reply["A"] = {"subject": "output", "period": "2023"}
+        reply["A"] = {"subject": "Total " + re.search(r"\w+ output", call.user)[0], "period": "2023"}
     return reply
 
 

@@ -44,7 +44,7 @@ def test_the_protocol_example_runs(fleet, nats_server):
 
 
 def test_the_table_of_settings_lists_exactly_the_settings():
-    tables = page("usage.md") + page("models.md") + page("extending.md")
+    tables = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "docs").glob("*.md"))
     rows = "".join(re.findall(r"^\| Key \|.*\n((?:\|.*\n)+)", tables, re.MULTILINE))
     assert sorted(re.findall(r"^\| `([\w.<>]+)` \|", rows, re.MULTILINE)) == sorted(keys())
 
