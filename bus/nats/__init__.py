@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from itertools import product
 
 from swarm.bus.nats import streams
 from swarm.bus.nats.blobs import NatsBlobs
@@ -21,8 +22,13 @@ async def open_nats(settings: Settings, party: Party, layout: QueueLayout, *, ke
         if nats.log != Login() and party != "worker":
             guarded = await stack.enter_async_context(connect(nats, party, nats.log))
         await streams.prepare(server, guarded, settings, layout, kept, is_coordinator=party == "coordinator")
+        queues = NatsQueues(server, layout)
+        # A login that may create a consumer can have it deliver to any subject, so workers must find theirs made.
+        for queue, role in product(layout.keys() & streams.EXPIRING, settings.roles if party == "coordinator" else ()):
+            async with queues.consume(queue, f"{queue}.{role}"):
+                pass
         yield Bus(
-            queues=NatsQueues(server, layout),
+            queues=queues,
             notices=NatsNotices(server, kept),
             blobs=NatsBlobs(server),
             keys=NatsKeys(server, "keys"),

@@ -4,6 +4,7 @@ import json
 import logging
 import math
 import re
+import ssl
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
@@ -131,6 +132,8 @@ async def _first_connect(server: Server, settings: Nats, party: Party, login: Lo
         elif "authorization" in str(error).lower():
             which = "nats.log" if login else "NATS_URL and the login"
             raise BusError(f"The NATS server at {shown} refused the credentials. Check {which}.")
+        elif isinstance(error, ssl.SSLError | nats.errors.SecureConnWantedError):
+            raise BusError(f"No TLS connection to the NATS server at {shown}: {error}. See nats.ca and nats.cert.")
         elif isinstance(error, ConnectionRefusedError) and not (untried := untried - 1):
             attempt.cancel()
 

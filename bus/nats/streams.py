@@ -28,6 +28,8 @@ async def prepare(
         _bucket(server, "members", LEASE_SECONDS),
         _bucket(server, "keys"),  # Last, so that where it is, all are.
     ]
+    if guarded is not server:  # Logins have limits here, and with a rollup header any writer could empty a stream.
+        shared = [stream.evolve(allow_rollup_hdrs=False) for stream in shared]
     if not is_coordinator and await _stored(server, shared[-1]):
         return
     try:
