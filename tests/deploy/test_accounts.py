@@ -1,0 +1,133 @@
+"""A fleet works on the shipped NATS config, and that config holds each user to its part."""
+
+import json
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import nats
+import pytest
+
+from swarm.backend import open_bus
+from swarm.config.loader import Config
+from tests.deploy.shipped import DEPLOY, PASSWORDS
+from tests.models.personas import writing
+from tests.processes import EXAMPLE, swarm, swarm_json
+
+PULL = "$JS.API.CONSUMER.MSG.NEXT.swarm_jobs.jobs_reader"
+GUARDED = ["swarm.log.t", "swarm.replies.k", "$KV.swarm_leases.held.s", "$KV.swarm_guarded.fleet.paused"]
+COORDINATORS = [
+    *("swarm.jobs.reader", "swarm.calls.extractor", "swarm.control.t", "swarm.done.t", *GUARDED),
+    *("$KV.swarm_keys.status.t", "$KV.swarm_members.coordinator.c"),
+    *("$JS.API.STREAM.PURGE.OBJ_swarm_blobs", "$JS.API.STREAM.DELETE.swarm_jobs", "$JS.API.STREAM.CREATE.mine"),
+    *("$JS.API.CONSUMER.CREATE.swarm_jobs", "$JS.API.DIRECT.GET.OBJ_swarm_blobs"),
+]
+FORBIDDEN = {
+    "client": [*COORDINATORS, PULL, "swarm.results.0", "$KV.swarm_starts.t.k", "$KV.swarm_keys.parsed.k"],
+    "worker": [*COORDINATORS, "swarm.tasks.t"],
+}
+
+
+def test_a_client_gets_its_result_and_no_password_shows(shipped_server, processes, become, serving):
+    provider = serving(writing)
+    become("coordinator")
+    daemons = [processes.ready("coordinator", "--config", DEPLOY / "config.yaml", "--model", "openai:mock")]
+    shown = [swarm("config").stdout]
+    become("worker")
+    daemons += [processes.ready("worker", "--role", "all", "--set", "logging.level=debug")]
+
+    become("client")
+    [result] = swarm_json("submit", EXAMPLE, "--wait", "--id", "t", "--out", "out")
+    assert (result["stop"], len(result["findings"])) == ("goal_met", 3)
+    assert result["usage"]["calls"] == len(provider.calls) > 0
+    assert swarm_json("resume", "t") == [result]
+    assert swarm_json("status", "t") == swarm_json("ls") != []
+    assert [member["kind"] for member in swarm_json("workers")] == ["coordinator", "worker"]
+    assert swarm_json("status")[0]["roles"]["reader"]["workers"] == 1
+    assert len(swarm_json("facts", "--limit", 3)) == 3
+    for refused in (swarm("pause"), swarm("rm", "t")):
+        assert (refused.returncode, "login" in refused.stderr) == (4, True)
+
+    shown += [refused.stderr, *map(processes.log, daemons), *(path.read_text() for path in Path("out").rglob("*.*"))]
+    stored = [path.read_bytes() for path in Path().glob("store-*/**/*.blk")]
+    assert stored
+    assert not [data for data in (*map(str.encode, shown), *stored) if b"p@ss" in data]
+    assert not [log for log in map(processes.log, daemons) if "violation" in log]
+    become("coordinator")
+    assert (swarm("rm", "t").returncode, swarm_json("ls")) == (0, [])
+
+
+def test_a_worker_that_starts_first_says_what_is_missing(shipped_server, become):
+    become("worker")
+    done = swarm("worker", "--role", "reader")
+    assert (done.returncode, "Start a coordinator" in done.stderr) == (4, True)
+
+
+@asynccontextmanager
+async def connected(server, user, errors=None):
+    async def note(error):
+        errors.append(str(error))
+
+    async with await nats.connect(server.url, user=user, password=PASSWORDS[user], error_cb=note) as connection:
+        yield connection
+
+
+async def contents(server):
+    """How many messages each stream holds and has held, and its consumers."""
+    found = {}
+    for user in ("coordinator", "log"):
+        async with connected(server, user) as connection:
+            for info in await connection.jetstream().streams_info():
+                found[info.config.name] = info.state.messages, info.state.last_seq, info.state.consumer_count
+    return found
+
+
+async def prepared(become):
+    become("coordinator")
+    async with open_bus(Config().settings, "coordinator") as bus:
+        await bus.queues.publish("jobs.reader", b"{}")
+        await bus.blobs.put("t", b"{}")
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("user", FORBIDDEN)
+async def test_a_user_cannot_write_beyond_its_part_directly_or_by_a_reply(shipped_server, become, user):
+    await prepared(become)
+    before, errors = await contents(shipped_server), []
+    read = "$JS.API.STREAM.MSG.GET.swarm_jobs", b'{"seq": 1}'
+    async with connected(shipped_server, user, errors) as connection:
+        for subject in FORBIDDEN[user]:
+            await connection.publish(subject, b"", connection.new_inbox())
+            await connection.publish(*read, subject)
+        assert "message" in json.loads((await connection.request(*read, 30)).data)
+        assert len(errors) == len(FORBIDDEN[user])
+        assert all("permissions violation" in error for error in errors)
+        for subject in ("$O.swarm_blobs.M.x", *["$KV.swarm_keys.parsed.k"] * (user == "worker")):
+            with pytest.raises(nats.js.errors.APIError, match="rollup"):
+                await connection.jetstream().publish(subject, headers={"Nats-Rollup": "all"})
+        for stream in ("swarm_log", "swarm_replies"):
+            with pytest.raises(nats.js.errors.NotFoundError):
+                await connection.jetstream().stream_info(stream)
+    assert await contents(shipped_server) == before
+
+
+@pytest.mark.anyio
+async def test_a_worker_cannot_have_a_job_delivered_into_another_stream(shipped_server, become):
+    await prepared(become)
+    before = await contents(shipped_server)
+    async with connected(shipped_server, "worker") as connection:
+        for subject in ("swarm.calls.extractor", "swarm.done.t", *GUARDED):
+            await connection.publish(PULL, b"1", subject)
+        inbox = await connection.subscribe(connection.new_inbox())
+        await connection.publish(PULL, b"1", inbox.subject)
+        assert (await inbox.next_msg(30)).subject == "swarm.jobs.reader"
+    assert await contents(shipped_server) == before
+
+
+@pytest.mark.anyio
+async def test_within_one_account_a_reply_does_write(shipped_server, become):
+    """So the tests above would notice."""
+    await prepared(become)
+    async with connected(shipped_server, "coordinator") as connection:
+        await connection.publish("$JS.API.STREAM.MSG.GET.swarm_jobs", b'{"seq": 1}', "swarm.calls.extractor")
+        await connection.jetstream().get_msg("swarm_jobs", 1)
+    assert (await contents(shipped_server))["swarm_calls"][0] == 1
