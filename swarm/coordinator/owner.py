@@ -44,6 +44,8 @@ from swarm.state.failure import Failure
 T = TypeVar("T")
 TICK_SECONDS = 0.1
 STATUS_SECONDS = 0.25
+# With so many calls out, replies gather for this long. A batch costs about as much as a call does.
+GATHER_CALLS, GATHER_SECONDS = 16, 0.01
 LARGE_TASK_CHARACTERS = 300_000
 log = logging.getLogger(__name__)
 
@@ -62,7 +64,7 @@ class Owner:
         self._watch = Watch(office.bus, run, is_local=office.is_local, has_markers=office.is_local or is_recent)
         self._clock_zero = time.monotonic() - task_log.spent
         self._status: TaskStatus | None = None
-        self._status_due = 0.0
+        self._status_due = self._handled = 0.0
 
     @classmethod
     async def load(cls, office: Office, task_id: str, inbox: Inbox) -> "Owner | None":
@@ -113,7 +115,9 @@ class Owner:
     async def _wait(self) -> None:
         """While the fleet holds all that a task has left to do, the task's clock stands still."""
         began = time.monotonic()
-        await self._inbox.wait(min(TICK_SECONDS, self._dispatcher.due - began))
+        if len(self._run.calls.open) >= GATHER_CALLS:
+            await anyio.sleep(self._handled + GATHER_SECONDS - began)
+        await self._inbox.wait(min(TICK_SECONDS, self._dispatcher.due - time.monotonic()))
         if self.held and not (self._run.open or self._run.calls.in_flight()):
             self._clock_zero += time.monotonic() - began
 
@@ -135,7 +139,7 @@ class Owner:
 
     async def _handle(self, letters: list[Letter]) -> None:
         events: list[Event] = []
-        now = self._now()
+        now, self._handled = self._now(), time.monotonic()
 
         async def tell(message: Message) -> None:
             work = partial(step, self._run, self._library, message, now)

@@ -32,7 +32,8 @@ SETTINGS = ["model=openai:mock", f"budget.max_tokens={BUDGET}", "calls.retries=2
 
 
 def text_of(number):
-    return passages(UNITS, number * UNITS)
+    vague = r"Throughout 2023 our \1 shipments kept climbing. They came in at \2."
+    return re.sub(r"(\w+) output was (.*) in 2023\.", vague, passages(UNITS, number * UNITS))
 
 
 def answer(call):
@@ -40,7 +41,7 @@ def answer(call):
     time.sleep(random.Random(call.ordinal).uniform(0.05, 0.8))
     reply = writing(call)
     if seen(call).kind == "label":
-        reply["A"] = {"subject": "Total " + re.search(r"\w+ output", call.user)[0], "period": "2023"}
+        reply["A"] = {"subject": re.search(r"\w+ shipments", call.user)[0], "period": "2023"}
     return reply
 
 
