@@ -25,7 +25,7 @@ _SUPPLIED = listed("change growth total number count share of in for and to from
 _NO_THING = FUNCTION_WORDS - listed("other all on over under")
 
 
-@lru_cache(maxsize=4096)  # A proposal passes the gate before its verifier and again after it.
+@lru_cache(maxsize=1024)  # A proposal passes the gate before its verifier and again after it.
 def unsupported(label: str, context: str) -> str | None:
     if len(label) > LONGEST or not (own := _TOKEN.findall(normalise(label))):
         return "A label must be a few words."

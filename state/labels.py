@@ -12,7 +12,7 @@ _WORD = re.compile(rf"[{HAN}]+|\d+(?:\.\d+)*|[^\W\d_{HAN}]+|[%<>≤≥]")
 _SPACE_BY_HAN = re.compile(f"(?<=[{HAN}]) | (?=[{HAN}])")
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=8192)
 def normalise(label: str) -> str:
     """Fold case, width, punctuation, articles and spacing."""
     is_ascii = label.isascii()  # Then there is nothing to fold.

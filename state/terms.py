@@ -29,7 +29,7 @@ def _terms(text: str) -> Terms:
     return frozenset(_ALIKE.get(word, word) for word in singular if word not in _FILLER)
 
 
-_terms_of_label = lru_cache(maxsize=16384)(_terms)
+_terms_of_label = lru_cache(maxsize=4096)(_terms)
 
 
 def covers(found: Terms, terms: Terms) -> bool:

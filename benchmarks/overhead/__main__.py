@@ -1,6 +1,6 @@
 """What the swarm itself costs, against a model on loopback. Prints Markdown tables. Needs Linux and nats-server.
 
-Usage: python benchmarks/overhead [--parts calls --units 1000 ...]
+Usage: python benchmarks/overhead [--parts calls --cases 1000:200 ...]
 """
 
 import argparse
@@ -14,6 +14,7 @@ import fleet
 import platformdirs
 from model import Model
 
+CASES = [(1000, 0), (1000, 200), (10_000, 0), (10_000, 200)]
 PARTS = {
     "calls": ("The cost of a call", calls.HEAD, calls.rows),
     "workers": ("More workers, when the model's latency is the limit", fleet.WORKERS_HEAD, fleet.workers),
@@ -22,13 +23,17 @@ PARTS = {
 }
 
 
+def case(text: str) -> tuple[int, int]:
+    units, latency = map(int, text.split(":"))
+    return units, latency
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
     add = parser.add_argument
     add("--parts", nargs="+", choices=PARTS, default=list(PARTS), help="the tables to make")
     add("--concurrency", type=int, default=64, help="calls in flight")
-    add("--units", nargs="+", type=int, default=[1000, 10_000], help="calls: a unit makes two")
-    add("--latencies", nargs="+", type=int, default=[0, 200], help="calls: the model's, in ms")
+    add("--cases", nargs="+", type=case, default=CASES, metavar="UNITS:MS", help="calls: sizes and model latencies")
     add("--systems", nargs="+", choices=calls.SYSTEMS, default=list(calls.SYSTEMS), help="calls: bare always runs")
     add("--venv", type=Path, default=platformdirs.user_cache_path("factswarm") / "langgraph", help="for LangGraph")
     add("--workers", type=int, default=8, help="workers: how many to hold against one")

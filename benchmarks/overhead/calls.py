@@ -7,6 +7,7 @@ from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
+from itertools import groupby
 from pathlib import Path
 
 from corpus import report
@@ -36,9 +37,9 @@ def rows(model: Model, args: Namespace) -> Iterator[str]:
     for name in others:
         _other(name, pythons[name], model.url, 1, model.requests[:1])
     idle = {name: _other(name, pythons[name], model.url, 1, []) for name in others}
-    for units in args.units:
+    for units, cases in groupby(args.cases, key=lambda case: case[0]):
         idle |= {name: _swarm(name, units, []) for name in ours}
-        for latency in args.latencies:
+        for _, latency in cases:
             used, counts = {}, {}
             for name in ours:
                 model.reset(latency)

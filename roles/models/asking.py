@@ -95,7 +95,7 @@ def template(text: str) -> "Template":
     return compiled
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=128)
 def wire_schema(kind: type[msgspec.Struct]) -> dict[str, Any]:
     """The subset of JSON Schema that every provider enforces: no references, closed objects, all fields required.
 

@@ -1,6 +1,6 @@
 """What a model returns when it writes the summary. Fields are in the order in which it should decide them."""
 
-from collections.abc import Iterable
+from functools import lru_cache
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -48,16 +48,19 @@ class Corrections(msgspec.Struct, frozen=True):
     sentences: tuple[Correction, ...]
 
 
-def narrowed(reply: type[msgspec.Struct], facts: Iterable[str], ids: Iterable[str], most: int) -> type[msgspec.Struct]:
+@lru_cache(maxsize=32)
+def narrowed(
+    reply: type[msgspec.Struct], facts: tuple[str, ...], ids: tuple[str, ...], most: int
+) -> type[msgspec.Struct]:
     """The same shape, in which an id can only be one of those given, and no list can run on for ever."""
     literal: Any = Literal
     many: Any = list
     [items] = msgspec.structs.fields(reply)
     bounded: Any = Annotated
-    given = tuple(facts) or ("",)
+    given = facts or ("",)
     kinds = {
         "facts": bounded[many[literal[given]], msgspec.Meta(max_length=min(len(given), MOST_FACTS))],
-        "id": literal[tuple(ids) or ("",)],
+        "id": literal[ids or ("",)],
         "formula": _FORMULA,
     }
     fields = [(field.name, kinds.get(field.name, str)) for field in msgspec.structs.fields(items.type.__args__[0])]

@@ -199,7 +199,7 @@ class _Author:
             language=self._job.language,
             variables={"facts": [self.lines[name] for name in facts], **variables},
             reply=reply,
-            wire=narrowed(reply, facts, ids, items),
+            wire=narrowed(reply, tuple(facts), tuple(ids), items),
             max_output_tokens=max(1, min(self._share(prompt) // among, FRAME_TOKENS + (items + 1) * SENTENCE_TOKENS)),
         )
 

@@ -21,7 +21,7 @@ _OF = re.compile(r" (?:of|the) ")
 _BY_NO_LETTER = frozenset(("and", "of"))
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=4096)
 def terms(text: str) -> Terms:
     """English words without their endings, and every pair of neighbouring Chinese characters."""
     text = fold(text).text.casefold()
