@@ -109,7 +109,9 @@ class Config:
             # What is stored was resolved once already, so it is not resolved again.
             return dict(tree if under is None else OmegaConf.to_container(OmegaConf.merge(under, tree)))  # type: ignore[arg-type]
         except OmegaConfBaseException as error:
-            raise ConfigError(f"Cannot resolve the setting {error.full_key}: {str(error).splitlines()[0]}") from error
+            is_secret = re.fullmatch(r"nats\.(log\.)?(url|password|token)", str(error.full_key))
+            why = "${ starts an interpolation. Give a secret in the environment." if is_secret else str(error)
+            raise ConfigError(f"Cannot resolve the setting {error.full_key}: {why.splitlines()[0]}") from None
 
     def _lineage(self, name: str | None) -> list[Tree]:
         chain: dict[str, Tree] = {}

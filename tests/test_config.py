@@ -104,3 +104,9 @@ def test_the_printed_config_loads_back_to_the_same_settings():
 )
 def test_credentials_are_masked(url, shown):
     assert mask_url(url) == shown
+
+
+def test_a_secret_that_looks_like_an_interpolation_is_not_quoted():
+    with pytest.raises(ConfigError, match=r"nats\.token") as refusal:
+        Config(overrides=["nats.token=${hunter2"])
+    assert "hunter2" not in str(refusal.value)

@@ -12,15 +12,16 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 import anyio
 import nats.errors
 from nats.aio.client import Client
+from nats.aio.subscription import Subscription
 from nats.js.api import Header, RawStreamMsg
-from nats.js.errors import APIError, NotFoundError, ServiceUnavailableError
+from nats.js.errors import APIError, NotFoundError
 
 from swarm.bus.nats.login import options
 from swarm.bus.ports import BusError, Conflict, Denied, Full, Party, Unavailable
 from swarm.config.settings import DEFAULT_URL, Login, Nats, mask_url
 
 CONNECT_SECONDS = 2.5
-WRONG_SEQUENCE, NO_STREAM, NOT_STORED = (10071, 10158, 10164), 10059, 10077
+WRONG_SEQUENCE, NO_STREAM, NOT_STORED, NO_LEADER = (10071, 10158, 10164), 10059, 10077, 10008
 log = logging.getLogger(__name__)
 
 
@@ -107,6 +108,11 @@ class Server:
             await self.js.purge_stream(stream, subject=subject, seq=before)
 
 
+async def unsubscribe(subscription: Subscription) -> None:
+    with anyio.move_on_after(1, shield=True), suppress(nats.errors.Error):
+        await subscription.unsubscribe()
+
+
 @asynccontextmanager
 async def connect(settings: Nats, party: Party, login: Login | None = None) -> AsyncIterator[Server]:
     server = Server(settings.prefix)
@@ -153,12 +159,16 @@ async def _first_connect(server: Server, settings: Nats, party: Party, login: Lo
                 ping_interval=3,
                 max_outstanding_pings=3,
             )
-            await server.js.account_info()
-        except ServiceUnavailableError as error:
-            raise BusError(f"The NATS server at {shown} has JetStream off. Start it with -js.") from error
         except (nats.errors.Error, OSError, ValueError):
             # The library's message may repeat the credentials.
             raise BusError(f"Cannot use {shown} as a NATS server. NATS_URL looks like nats://HOST:4222.") from None
         connected = True
     if not connected:
         raise BusError(f"No NATS server answers at {shown}. Start one with `swarm up` or `nats-server -js`.")
+    # A cluster that is choosing its leader is slow or says so, and is worth waiting for.
+    with server.translated(), suppress(TimeoutError):
+        try:
+            await server.js.account_info()
+        except APIError as error:
+            if error.err_code != NO_LEADER:
+                raise BusError(f"The NATS server at {shown} has JetStream off. Start it with -js.") from error

@@ -5,13 +5,11 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 
 import anyio
-import nats.errors
 from nats.aio.msg import Msg
-from nats.aio.subscription import Subscription
 from nats.js.api import AckPolicy, ConsumerConfig
 from nats.js.errors import NotFoundError
 
-from swarm.bus.nats.connection import Server
+from swarm.bus.nats.connection import Server, unsubscribe
 from swarm.bus.nats.pulling import Puller
 from swarm.bus.ports import TOUCH_SECONDS, Conflict, Consumer, QueueLayout, Unavailable
 
@@ -58,7 +56,7 @@ class NatsQueues:
         try:
             yield puller
         finally:
-            await _unsubscribe(subscription)  # Or an open pull would strand the next message until its ack wait ends.
+            await unsubscribe(subscription)  # Or an open pull would strand the next message until its ack wait ends.
             with anyio.move_on_after(1, shield=True), suppress(Unavailable):
                 for delivery in puller.arrived:
                     await delivery.release()
@@ -122,13 +120,8 @@ class NatsNotices:
                 yield receive
             finally:
                 for subscription in subscriptions:
-                    await _unsubscribe(subscription)
+                    await unsubscribe(subscription)
 
 
 def _durable(subject: str) -> str:
     return subject.replace(".", "_")
-
-
-async def _unsubscribe(subscription: Subscription) -> None:
-    with anyio.move_on_after(1, shield=True), suppress(nats.errors.Error):
-        await subscription.unsubscribe()

@@ -4,8 +4,12 @@ import secrets
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 
-from swarm.bus.nats.connection import Server
+from nats.js.api import ConsumerConfig, DeliverPolicy
+
+from swarm.bus.nats.connection import Server, unsubscribe
 from swarm.bus.ports import Conflict, Unavailable
+
+SHORT_LOG = 200  # Entries that are asked for one by one. A consumer is faster, but costs a cluster much to create.
 
 
 class NatsLogs:
@@ -29,6 +33,23 @@ class NatsLogs:
         while (message := await self._server.message(self._stream, subject, after=position)) and message.seq:
             position = message.seq
             entries.append((position, message.data or b""))
+            if len(entries) == SHORT_LOG:
+                return entries + await self._rest(subject, position)
+        return entries
+
+    async def _rest(self, subject: str, position: int) -> list[tuple[int, bytes]]:
+        server, entries = self._server, list[tuple[int, bytes]]()
+        last = await server.message(self._stream, subject)
+        config = ConsumerConfig(deliver_policy=DeliverPolicy.BY_START_SEQUENCE, opt_start_seq=position + 1)
+        with server.translated():
+            reader = await server.js.subscribe(subject, stream=self._stream, config=config, ordered_consumer=True)
+            try:
+                while last and position < (last.seq or 0):
+                    message = await reader.next_msg(timeout=10)
+                    position = message.metadata.sequence.stream
+                    entries.append((position, message.data))
+            finally:
+                await unsubscribe(reader)
         return entries
 
     async def delete(self, name: str) -> None:

@@ -126,6 +126,16 @@ async def test_logs_are_separate_ordered_and_durable(bus, connect):
         assert await later.logs.read("a") == [(first, b"1"), (second, b"2")]
 
 
+@pytest.mark.parametrize("length", [200, 700])
+async def test_a_long_log_comes_back_whole(bus, length):
+    entries = [(0, b"")]
+    for number in range(length):
+        data = b"%d" % number * 5000
+        entries.append((await bus.logs.append("a", data, after=entries[-1][0]), data))
+        await bus.logs.append(f"b{number}", b"other", after=0)
+    assert await bus.logs.read("a") == entries[1:]
+
+
 async def test_of_two_writers_at_one_position_exactly_one_wins(bus, connect):
     position = await bus.logs.append("a", b"start", after=0)
     async with connect() as rival:
