@@ -77,4 +77,4 @@ while (!stopping) {
 }
 clearInterval(announcing);
 await announce("");
-await nc.drain();
+await nc.close();
