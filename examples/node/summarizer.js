@@ -70,7 +70,11 @@ await announce(JSON.stringify(member));
 const announcing = setInterval(announce, 2000, JSON.stringify(member));
 
 let stopping = false;
-for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => (stopping = true));
+function stop() {
+  stopping = true;
+  setTimeout(() => process.exit(1), 10_000).unref(); // With no server, the last pull may never return.
+}
+process.once("SIGINT", stop).once("SIGTERM", stop);
 while (!stopping) {
   // One job at a time: a second would lapse while it waited. A job that is not acknowledged comes again.
   await jobs.next({ expires: 1000 }).then((message) => message && serve(message)).catch(console.error);
