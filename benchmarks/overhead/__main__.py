@@ -12,6 +12,7 @@ from pathlib import Path
 import calls
 import fleet
 import platformdirs
+import takeover
 from model import Model
 
 CASES = [(1000, 0), (1000, 200), (10_000, 0), (10_000, 200)]
@@ -20,6 +21,7 @@ PARTS = {
     "workers": ("More workers, when the model's latency is the limit", fleet.WORKERS_HEAD, fleet.workers),
     "tasks": ("Memory over many tasks", fleet.TASKS_HEAD, fleet.tasks),
     "hung": ("Memory and hung calls", fleet.HUNG_HEAD, fleet.hung),
+    "takeover": ("A coordinator dies", takeover.HEAD, takeover.rows),
 }
 
 
@@ -40,6 +42,7 @@ def main() -> None:
     add("--units-per-worker", type=int, default=50, help="workers: the size of the task")
     add("--tasks", type=int, default=2000, help="tasks: how many")
     add("--waves", type=int, default=3, help="hung: how many times calls hang")
+    add("--takeover-units", nargs="+", type=int, default=[1000], help="takeover: the size of the task")
     args, model = parser.parse_args(), Model()
     print(f"Python {platform.python_version()}, {len(os.sched_getaffinity(0))} cores, concurrency {args.concurrency}.")
     for part in args.parts:

@@ -1,5 +1,6 @@
 """The `swarm` command. This module only declares it; each command imports what it needs when it runs."""
 
+import gc
 import logging
 import os
 import sys
@@ -259,6 +260,7 @@ for command in (operating.coordinator, operating.worker, operating.workers, oper
 
 
 def main() -> None:
+    gc.set_threshold(50_000, 20, 100)  # By default the collector walks a large task's state again and again.
     try:
         app(prog_name="swarm")
     except SwarmError as error:

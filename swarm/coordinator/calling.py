@@ -174,7 +174,7 @@ def _answered(
     verdicts: list[ev.Verdict] = []
     if reply.fault is None:
         try:
-            decoded = parse(reply.text, asks.ask(run, library, job).reply)
+            decoded = parse(reply.text, asks.reply_type(run, library, job))
             verdicts = asks.on_reply(run, library, job, sent.model, decoded, at)
         except BadReply as error:
             message, complaint = f"{sent.model} did not reply with the JSON that was asked for.", str(error)

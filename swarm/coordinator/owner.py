@@ -116,7 +116,7 @@ class Owner:
         """While the fleet holds all that a task has left to do, the task's clock stands still."""
         began = time.monotonic()
         if len(self._run.calls.open) >= GATHER_CALLS:
-            await anyio.sleep(self._handled + GATHER_SECONDS - began)
+            await anyio.sleep(max(0, self._handled + GATHER_SECONDS - began))
         await self._inbox.wait(min(TICK_SECONDS, self._dispatcher.due - time.monotonic()))
         if self.held and not (self._run.open or self._run.calls.in_flight()):
             self._clock_zero += time.monotonic() - began

@@ -1,6 +1,7 @@
 """The child process that runs roles, one job at a time, and the frames that it exchanges with its parent."""
 
 import faulthandler
+import gc
 import os
 import pkgutil
 import struct
@@ -44,6 +45,7 @@ def _answer(call: Call) -> Answer:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Whatever a library prints must not land among the frames.
     with open(os.devnull, "w") as nowhere:  # noqa: PTH123
