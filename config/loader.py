@@ -69,7 +69,10 @@ class Config:
 
     def with_profile(self, profile: str | None) -> Settings:
         """The settings under another profile. The name is only ever looked up, so it may come from a task."""
-        return checked(self._resolve([self._defaults, *self._lineage(profile), *self._above]))
+        tree = self._resolve([self._defaults, *self._lineage(profile), *self._above])
+        if isinstance(folder := tree["tools"]["folder"], str):
+            tree["tools"]["folder"] = str((self._folder / Path(folder).expanduser()).absolute())
+        return checked(tree)
 
     def over(self, stored: Settings, sections: Sequence[str]) -> Settings:
         """A task's stored settings, with whatever these layers set in some sections laid over them."""

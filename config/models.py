@@ -35,6 +35,7 @@ class Model(msgspec.Struct, frozen=True, kw_only=True):
     takes_temperature: bool | None = None  # By default it does with the openai API, and not with the anthropic API.
     cap_field: Literal["max_tokens", "max_completion_tokens"] | None = None
     context_tokens: Annotated[int, Meta(ge=512)] = 32_000
+    tool_calls: Literal["native", "text"] = "native"
     family: Word | None = None  # Chooses among variants of a prompt. By default, the provider's API.
     version: str = ""  # Part of the cache's key.
     input_price: Money | None = None  # For a million tokens.

@@ -7,7 +7,10 @@ import msgspec
 from msgspec import Meta
 
 from swarm.config import models as m
+from swarm.config.memory import Memory
 from swarm.config.models import Count, Seconds
+from swarm.config.research import Approval, Research
+from swarm.config.tools import Tools
 
 MASK = "***"
 DEFAULT_URL = "nats://127.0.0.1:4222"
@@ -127,6 +130,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     calls: m.Calls = m.Calls()
     cache: m.Cache = m.Cache()
     prompts: m.Prompts = m.Prompts()
+    research: Research = Research()
+    approval: Approval = Approval()
+    tools: Tools = Tools()
+    memory: Memory = Memory()
     worker: Worker = Worker()
     urls: Urls = Urls()
     fleet: Fleet = Fleet()

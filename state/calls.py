@@ -33,6 +33,19 @@ class Fault(StrEnum):
     UNFUNDED = "unfunded"  # Never sent, for want of budget.
 
 
+class Function(msgspec.Struct, frozen=True, kw_only=True):
+    """A tool as a model is offered it."""
+
+    name: str
+    description: str
+    parameters: dict[str, Any]  # JSON Schema.
+
+
+class FunctionCall(msgspec.Struct, frozen=True, kw_only=True):
+    name: str
+    arguments: str  # Meant to be JSON, and kept as the model wrote it.
+
+
 class Request(msgspec.Struct, frozen=True, kw_only=True):
     """It names a provider but no endpoint or key: those come from the config of the worker that makes the call."""
 
@@ -45,6 +58,7 @@ class Request(msgspec.Struct, frozen=True, kw_only=True):
     cap_field: Literal["max_tokens", "max_completion_tokens"] | None = None  # None leaves it to the endpoint's kind.
     temperature: float | None = None  # None is not sent, here and below.
     effort: str | None = None
+    tools: tuple[Function, ...] = ()  # For native tool calls. `structured` is then "prompt".
 
 
 class Tokens(msgspec.Struct, frozen=True, array_like=True):
@@ -58,6 +72,7 @@ class Tokens(msgspec.Struct, frozen=True, array_like=True):
 
 class Reply(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     text: str = ""  # Raw, and kept for the trace even if there is a fault.
+    calls: tuple[FunctionCall, ...] = ()
     tokens: Tokens | None = None  # Zero if the provider turned the call away. None if nobody knows what it used.
     version: str | None = None  # The model's name as the provider reports it.
     fault: Fault | None = None
@@ -68,7 +83,8 @@ class Reply(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 def input_bytes(request: Request) -> int:
     schema = msgspec.json.encode(request.reply_schema) if request.structured == "schema" else b""
-    return len(request.system.encode()) + len(request.user.encode()) + len(schema)
+    tools = len(msgspec.json.encode(request.tools)) if request.tools else 0
+    return len(request.system.encode()) + len(request.user.encode()) + len(schema) + tools
 
 
 def worst_case(request: Request) -> Tokens:
