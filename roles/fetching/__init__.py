@@ -79,7 +79,7 @@ async def _follow(first: httpx2.URL, allowed: Sequence[str], max_bytes: int, *, 
                     url=str(url),
                     content_type=response.headers.get("Content-Type", ""),
                     disposition=response.headers.get("Content-Disposition", ""),
-                    data=await _body(response, max_bytes),
+                    data=await read_body(response, max_bytes),
                 )
             url = _parsed(response.headers["Location"], base=url)
     raise JobError("http_error", f"it redirects more than {MAX_REDIRECTS} times; it may need a browser or a login")
@@ -168,7 +168,7 @@ def _check_status(response: httpx2.Response) -> None:
         raise JobError("http_error", answer + way_out, retry=is_passing)
 
 
-async def _body(response: httpx2.Response, max_bytes: int) -> bytes:
+async def read_body(response: httpx2.Response, max_bytes: int) -> bytes:
     too_large = JobError("too_large", f"the download has more than {max_bytes:,} bytes; raise limits.max_bytes")
     if int(response.headers.get("Content-Length", "0")) > max_bytes:
         raise too_large
