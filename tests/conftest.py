@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 from contextlib import ExitStack
 
 import pytest
@@ -7,6 +8,9 @@ import pytest
 from swarm.cli.up import INSTALL_HINT, find_nats_server
 from tests.mock_provider import MockProvider
 from tests.processes import Fleet, NatsServer
+
+# A shell starts a background job with SIGINT ignored, and the processes that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

@@ -133,7 +133,9 @@ async def test_the_daily_ceiling_holds_calls_and_then_leaves_them_unfunded(runni
         assert await until(reasons) == {"daily"}
         results = [await fleet.client.wait(task_id) for task_id in ids]
     assert 6000 < provider.billed <= 12_000
-    assert {(result.stop, len(result.facts)) for result in results} == {("budget_exhausted", 6)}
+    assert {len(result.facts) for result in results} == {6}
+    results = [result for result in results if result.stop == "budget_exhausted"]
+    assert len(results) >= 5  # The day's tokens cover one task, if it gets them all.
     assert "fleet.daily_tokens" in results[0].reason
 
 
