@@ -7,8 +7,12 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
+from swarm.state.parameters import acceptable
+
 # For the chat template and whatever a provider wraps around a schema.
 MARGIN_TOKENS = 400
+# For the instructions that a provider adds when there are tools (Anthropic lists up to 675), and around each tool.
+TOOLS_MARGIN_TOKENS, TOOL_MARGIN_TOKENS = 1000, 40
 Count = Annotated[int, Meta(ge=0, le=10**12)]
 
 
@@ -81,15 +85,21 @@ class Reply(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     retry_after: Annotated[float, Meta(ge=0)] | None = None  # Seconds.
 
 
+def offered(tool: Function, schema_key: str = "parameters") -> dict[str, Any]:
+    """As it is sent."""
+    return {"name": tool.name, "description": tool.description, schema_key: acceptable(tool.parameters)}
+
+
 def input_bytes(request: Request) -> int:
     schema = msgspec.json.encode(request.reply_schema) if request.structured == "schema" else b""
-    tools = len(msgspec.json.encode(request.tools)) if request.tools else 0
+    tools = sum(len(msgspec.json.encode(offered(tool))) for tool in request.tools)
     return len(request.system.encode()) + len(request.user.encode()) + len(schema) + tools
 
 
 def worst_case(request: Request) -> Tokens:
     """No tokenizer makes more than one token of a byte."""
-    return Tokens(input_bytes(request) + MARGIN_TOKENS, request.max_output_tokens)
+    tools = TOOLS_MARGIN_TOKENS + TOOL_MARGIN_TOKENS * len(request.tools) if request.tools else 0
+    return Tokens(input_bytes(request) + MARGIN_TOKENS + tools, request.max_output_tokens)
 
 
 def price(tokens: Tokens, per_million_in: float | None, per_million_out: float | None) -> Decimal | None:

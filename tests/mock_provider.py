@@ -17,6 +17,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 KEY = "sk-mock-7Qw3Zr9Lp2Xv5Tn8"
 APIS = ("openai", "anthropic")
+TOOL_PREAMBLE = 675  # Tokens that are billed for hidden instructions, when there are tools.
 
 
 @dataclass(frozen=True)
@@ -30,12 +31,14 @@ class Call:
     body: dict
     headers: dict  # With names in lower case.
     ordinal: int  # From 0, in order of arrival.
+    tools: tuple = ()  # Their names.
 
 
 @dataclass(frozen=True)
 class Text:
     text: str | None
     stop: str = "stop"
+    calls: tuple = ()  # Names and arguments.
 
 
 @dataclass(frozen=True)
@@ -124,6 +127,11 @@ def truncated(text='{"items": [{"'):
     return Text(text, "length")
 
 
+def tool_calls(*calls, text=None):
+    """Each is a name and its arguments. Arguments that are a string are sent as they are, to be malformed."""
+    return Text(text, "tool_calls", calls)
+
+
 def refusal():
     return Text(None, "refusal")
 
@@ -199,9 +207,12 @@ class MockProvider:
     def _respond(self, api, body, headers):
         system, user, schema, cap = _asked(api, body)
         read = self._count(system + user + (_json(schema) if schema else ""))
+        if tools := body.get("tools", ()):
+            read += TOOL_PREAMBLE + self._count(_json(tools))
+        names = tuple(tool.get("function", tool)["name"] for tool in tools)
         with self._lock:
             self.calls.append(
-                call := Call(api, body["model"], system, user, schema, cap, body, headers, len(self.calls))
+                call := Call(api, body["model"], system, user, schema, cap, body, headers, len(self.calls), names)
             )
             self.billed += read
             self.in_flight += 1
@@ -227,19 +238,26 @@ class MockProvider:
     def _generate(self, call, reply, read):
         if not isinstance(reply, Text):
             reply = Text(reply if isinstance(reply, str) else _json(reply))
-        if (written := self._count(reply.text or "")) > call.cap:
-            kept = reply.text.encode(errors="replace")[: int(call.cap * self.bytes_per_token)]
-            reply = truncated(kept.decode(errors="ignore"))
+        if (written := self._count((reply.text or "") + (_json(reply.calls) if reply.calls else ""))) > call.cap:
+            kept = (reply.text or "").encode(errors="replace")[: int(call.cap * self.bytes_per_token)]
+            reply = Text(kept.decode(errors="ignore"), "length", tuple((name, {}) for name, _ in reply.calls[:1]))
         written = call.cap if reply.stop == "length" else written
         body = {"id": f"reply-{call.ordinal}", "model": call.model}
         if call.api == "openai":
             refused = reply.stop == "refusal"
             message = {"role": "assistant", "content": reply.text, "refusal": "I cannot help." if refused else None}
+            for number, (name, arguments) in enumerate(reply.calls):
+                function = {"name": name, "arguments": arguments if isinstance(arguments, str) else _json(arguments)}
+                made = {"id": f"call_{number}", "type": "function", "function": function}
+                message.setdefault("tool_calls", []).append(made)
             body["choices"] = [{"index": 0, "message": message, "finish_reason": "stop" if refused else reply.stop}]
             body["usage"] = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
             return Raw(200, body | {"object": "chat.completion", "created": 0}), written
         body["content"] = [] if reply.text is None else [{"type": "text", "text": reply.text}]
-        body["stop_reason"] = {"stop": "end_turn", "length": "max_tokens"}.get(reply.stop, reply.stop)
+        for number, (name, arguments) in enumerate(reply.calls):
+            body["content"].append({"type": "tool_use", "id": f"toolu_{number}", "name": name, "input": arguments})
+        stops = {"stop": "end_turn", "length": "max_tokens", "tool_calls": "tool_use"}
+        body["stop_reason"] = stops.get(reply.stop, reply.stop)
         body["usage"] = {"input_tokens": read, "output_tokens": written, "cache_read_input_tokens": None}
         return Raw(200, body | {"type": "message", "role": "assistant"}), written
 

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
-from swarm.roles.models.wire import Answer, at, get, post, text_of, usage
-from swarm.state.calls import Fault, Request
+from swarm.roles.models.wire import Answer, at, calls_of, get, post, text_of, usage
+from swarm.state.calls import Fault, Request, offered
 
 if TYPE_CHECKING:
     import httpx2
@@ -28,7 +28,7 @@ class Anthropic:
 
     async def send(self, request: Request) -> bytes:
         output: dict[str, Any] = {} if request.effort is None else {"effort": request.effort}
-        if request.structured == "schema":
+        if request.structured == "schema" and not request.tools:
             output["format"] = {"type": "json_schema", "schema": self._without_bounds(request.reply_schema)}
         body: dict[str, Any] = {
             "model": request.model.partition(":")[2],
@@ -36,6 +36,9 @@ class Anthropic:
             "messages": [{"role": "user", "content": request.user}],
             "max_tokens": request.max_output_tokens,
         }
+        if request.tools:
+            body["tools"] = [offered(tool, "input_schema") for tool in request.tools]
+            body["tool_choice"] = {"type": "auto"}
         if output:
             body["output_config"] = output
         if request.temperature is not None:  # The SDK has dropped it, but older models and other servers take it.
@@ -48,6 +51,9 @@ class Anthropic:
     @staticmethod
     def read(body: object) -> Answer:
         text = text_of(body["content"]) if isinstance(body, dict) and "content" in body else None
+        blocks = content if isinstance(content := at(body, "content"), list) else []
+        calls = calls_of((at(use, "name"), at(use, "input")) for use in blocks if at(use, "type") == "tool_use")
         cached = [at(body, "usage", f"cache_{kind}_input_tokens") or 0 for kind in ("read", "creation")]
-        tokens = usage([at(body, "usage", "input_tokens"), *cached], at(body, "usage", "output_tokens"), text)
-        return Answer(text, tokens, _STOPS.get(str(at(body, "stop_reason"))))
+        inputs = [at(body, "usage", "input_tokens"), *cached]
+        tokens = usage(inputs, at(body, "usage", "output_tokens"), bool(text or calls))
+        return Answer(text, tokens, _STOPS.get(str(at(body, "stop_reason"))), calls)

@@ -70,9 +70,11 @@ class Caller:
             )
         version = at(body, "model")
         version = version[:200] if isinstance(version, str) and version and version.isprintable() else None
-        if fault := answer.fault or (None if answer.text.strip() else Fault.EMPTY):
+        calls = answer.calls if request.tools else ()
+        # A reply with a fault has no calls: their arguments may be cut short.
+        if fault := answer.fault or (None if answer.text.strip() or calls else Fault.EMPTY):
             return faults.failure(fault, request.model, text=answer.text, tokens=answer.tokens, version=version)
-        return Reply(text=answer.text, tokens=answer.tokens, version=version)
+        return Reply(text=answer.text, calls=calls, tokens=answer.tokens, version=version)
 
     async def list_models(self, model: str, provider: Provider, timeout_seconds: float) -> list[str] | Reply:
         """The names that this model's provider offers, or the fault. It costs nothing."""

@@ -50,6 +50,11 @@ _UNKNOWN_MODEL = re.compile(
 _CAP = r"max_(completion_)?tokens"
 _CAP_TOO_HIGH = re.compile(r"too large|at most|range|maximum|less than|<=|\d > \d")
 _CAP_REACHED = re.compile(r"output limit was reached")
+_TOOLS = r"\btools\b|tool.(choice|use|call)|function.?call|schema for function|\bfunctions\b"
+# Some servers say it with a 404 or a 500.
+_NO_TOOLS = re.compile(rf"support\w* ({_TOOLS})|({_TOOLS}).{{0,40}}(requires|not (supported|enabled)|unsupported)")
+_BAD_CALL = re.compile(r"tool_use_failed|failed to (call a function|parse tool.call)")
+_USE_TEXT = "does not take these tools as native calls. Use --set models.{}.tool_calls=text"
 _ECHO = re.compile(r"""['"]input['"]: .*""")  # A validation error may quote the request, and with it a document.
 
 
@@ -86,6 +91,10 @@ def classify(status: int, body: bytes, model: str, provider: Provider, request: 
         return advice(Fault.KEY, f"{model} did not accept the key. {fix}.")
     if status == 413 or (status in (400, 422, 429, 500) and _OVERFLOW.search(words)):
         return failure(Fault.OVERFLOW, model, tokens=tokens)
+    if request and request.tools and status in (400, 500) and _BAD_CALL.search(words):
+        return failure(Fault.BAD_REPLY, model)  # The model did run, and the server could not read its call.
+    if request and request.tools and status in (404, 500, 501) and _NO_TOOLS.search(words):
+        return advice(Fault.SETTING, f"{model} {_USE_TEXT.format(model)}")
     if status in (404, 405) or (status in (400, 422) and _UNKNOWN_MODEL.search(words)):
         return advice(Fault.SETTING, f"{model} was not found. Check the model's name, and providers.{name}.base_url.")
     if status == 400 and _CAP_REACHED.search(words):
@@ -102,7 +111,9 @@ def _rejected_setting(words: str, request: Request, provider: Provider) -> str |
     fixes = {}
     if request.temperature is not None:
         fixes["temperature"] = f"does not take this temperature. Use --set models.{model}.takes_temperature=false"
-    if request.structured == "schema" or (openai and request.structured == "json"):
+    if request.tools:
+        fixes[_TOOLS] = _USE_TEXT.format(model)
+    elif request.structured == "schema" or (openai and request.structured == "json"):
         what, simpler = ("a schema", "json") if request.structured == "schema" else ("JSON mode", "prompt")
         fixes[
             r"response.format|json.(schema|object|mode)|structured.output|output.(config\.)?format|output_config:"

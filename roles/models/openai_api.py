@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
-from swarm.roles.models.wire import Answer, at, get, post, text_of, usage
-from swarm.state.calls import Fault, Request
+from swarm.roles.models.wire import Answer, at, calls_of, get, post, text_of, usage
+from swarm.state.calls import Fault, Request, offered
 
 if TYPE_CHECKING:
     import httpx2
@@ -33,7 +33,9 @@ class OpenAi:
         formats = {"schema": {"type": "json_schema", "json_schema": schema}, "json": {"type": "json_object"}}
         options: dict[str, Any] = {
             request.cap_field or "max_tokens": request.max_output_tokens,
-            "response_format": formats.get(request.structured),
+            "response_format": None if request.tools else formats.get(request.structured),
+            "tools": [{"type": "function", "function": offered(tool)} for tool in request.tools] or None,
+            "tool_choice": "auto" if request.tools else None,
             "temperature": request.temperature,
             "reasoning_effort": request.effort,
         }
@@ -51,8 +53,12 @@ class OpenAi:
         choice = at(body, "choices", 0)
         message = at(choice, "message")
         text = text_of(message.get("content")) if isinstance(message, dict) else None
-        tokens = usage([at(body, "usage", "prompt_tokens")], at(body, "usage", "completion_tokens"), text)
+        listed = at(message, "tool_calls")
+        functions = [at(call, "function") for call in listed] if isinstance(listed, list) else []
+        calls = calls_of((at(function, "name"), at(function, "arguments")) for function in functions)
+        has_written = bool(text or calls)
+        tokens = usage([at(body, "usage", "prompt_tokens")], at(body, "usage", "completion_tokens"), has_written)
         if tokens and type(total := at(body, "usage", "total_tokens")) is int and total > tokens.total:
-            tokens = usage([tokens.input], total - tokens.input, text)  # Some servers count reasoning only there.
+            tokens = usage([tokens.input], total - tokens.input, has_written)  # Some count reasoning only there.
         fault = Fault.REFUSAL if at(message, "refusal") else _STOPS.get(str(at(choice, "finish_reason")))
-        return Answer(text, tokens, fault)
+        return Answer(text, tokens, fault, calls)

@@ -1,16 +1,19 @@
 """What the two APIs have in common. No SDK checks the body of a 200 reply, so nothing here trusts a type."""
 
+import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
 import msgspec
 
-from swarm.state.calls import Fault, Request, Tokens
+from swarm.state.calls import Fault, FunctionCall, Request, Tokens
 
 if TYPE_CHECKING:
     import httpx2
 
 _MOST_TOKENS = 10_000_000  # No single call uses more.
+_LONGEST_NAME = 200
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,7 @@ class Answer:
     text: str | None  # None if the body is not this API's reply.
     tokens: Tokens | None
     fault: Fault | None  # From the reason that the provider gives for stopping.
+    calls: tuple[FunctionCall, ...] = ()
 
 
 class Api(Protocol):
@@ -64,11 +68,33 @@ def text_of(content: object) -> str | None:
         parts = ["" if content is None else content]
     if not all(isinstance(part, str) for part in parts):
         return None
-    return "".join(parts).encode(errors="replace").decode()  # A lone surrogate could not be stored.
+    return _storable("".join(parts))
 
 
-def usage(inputs: list[Any], output: Any, text: str | None) -> Tokens | None:
-    """None unless it is believable: every request has input, and text takes output."""
+def calls_of(found: Iterable[tuple[object, object]]) -> tuple[FunctionCall, ...]:
+    """From names and arguments. What has no name is no call. Bad arguments are kept, for the model to correct."""
+    return tuple(
+        FunctionCall(name=_storable(name.strip()[:_LONGEST_NAME]), arguments=_storable(_as_json(arguments)))
+        for name, arguments in found
+        if isinstance(name, str) and name.strip()
+    )
+
+
+def _as_json(arguments: object) -> str:
+    if arguments is None or isinstance(arguments, str):
+        return arguments if arguments and arguments.strip() else "{}"  # Some servers send nothing for no arguments.
+    try:
+        return json.dumps(arguments, ensure_ascii=False, separators=(",", ":"))
+    except RecursionError:
+        return "null"
+
+
+def _storable(text: str) -> str:
+    return text.encode(errors="replace").decode()  # Without lone surrogates.
+
+
+def usage(inputs: list[Any], output: Any, has_written: bool) -> Tokens | None:
+    """None unless it is believable: every request has input, and text or a call takes output."""
     if not all(type(count) is int and 0 <= count <= _MOST_TOKENS for count in (*inputs, output)):
         return None
-    return Tokens(sum(inputs), output) if sum(inputs) and (output or not text) else None
+    return Tokens(sum(inputs), output) if sum(inputs) and (output or not has_written) else None
