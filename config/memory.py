@@ -1,9 +1,16 @@
 """The settings of what is remembered between tasks."""
 
+from typing import Annotated
+
 import msgspec
+from msgspec import Meta
 
 from swarm.config.models import Word
 
 
 class Memory(msgspec.Struct, frozen=True, kw_only=True):
     namespace: Word | None = None  # With none, nothing is remembered or recalled.
+    max_entries: Annotated[int, Meta(ge=1, le=10_000)] = 1000  # Of those that tasks add. The oldest make room.
+    recalled_passages: Annotated[int, Meta(ge=0, le=100)] = 10
+    embedding_model: Annotated[str, Meta(min_length=1)] | None = None  # A name on Hugging Face, or a folder.
+    min_similarity: Annotated[float, Meta(ge=0, le=1)] = 0.5

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from swarm.cli import operating
+from swarm.cli import memory, operating
 from swarm.cli.options import (
     Concurrency,
     Each,
@@ -257,6 +257,7 @@ def doctor(
 
 for command in (operating.coordinator, operating.worker, operating.workers, operating.pause, operating.up):
     app.command()(command)
+app.add_typer(memory.app, name="memory")
 
 
 def main() -> None:
