@@ -49,6 +49,16 @@ def as_file(download: Download, *, url: str, name: str = "") -> tuple[str, bytes
     return suffix, download.data if suffix in _BINARY else _recoded(download.data, charset)
 
 
+def html_text(data: bytes) -> str:
+    """The markup as the reader would decode it. Raises JobError: damaged or empty."""
+    from charset_normalizer.utils import any_specified_encoding
+
+    from swarm.roles.reader.decoding import decode
+
+    declared = any_specified_encoding(data)
+    return decode(data, declared and _SUPERSETS.get(declared.replace("latin_1", "iso8859-1"), declared))
+
+
 def _path(url: str) -> str:
     with suppress(ValueError):
         return unquote(urlsplit(url).path.partition(";")[0])

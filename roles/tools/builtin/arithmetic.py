@@ -1,9 +1,9 @@
 """A calculator for what a model writes. It works in fractions, and refuses what could be read in two ways.
 
-    sum     = product {(+ | -) product}
-    product = signed {(* | /) signed}
-    signed  = {+ | -} atom [%] [^ signed]
-    atom    = number | ( sum ) | days( date, date ) | function( sum {, sum} )
+sum     = product {(+ | -) product}
+product = signed {(* | /) signed}
+signed  = {+ | -} atom [%] [^ signed]
+atom    = number | ( sum ) | days( date, date ) | function( sum {, sum} )
 """
 
 import math
