@@ -5,6 +5,7 @@ of a number: that a footnote mark is raised, that a figure is hidden, the line a
 the page's own markup is kept, and a sentence or a table stays whole or goes whole.
 """
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
@@ -20,6 +21,7 @@ from swarm.state.folding import listed
 _PASSAGE = 12  # Characters that tell one text from another.
 _NOTE = 300  # The most that a caption, a date or a footnote has.
 _NOTES_BEFORE, _NOTES_AFTER = 3, 2  # Blocks beside a table.
+_COMMENTS = re.compile(r"(?<![a-z])(?:comment(?:s|list)?|disqus)(?![a-z])", re.IGNORECASE)
 _FURNITURE = listed("aside dialog footer form menu nav")
 _HEADINGS = listed("h1 h2 h3 h4 h5 h6")
 _BLOCKS = _FURNITURE | listed("""address article blockquote center details div dl fieldset figure header hgroup main ol
@@ -32,23 +34,21 @@ class _Content:
 
     length: int = 0
     linked: int = 0
-    main: int = 0  # The length of the passages that trafilatura kept,
-    other: int = 0  # and of those that it did not.
+    main: int = 0  # The length of the passages that trafilatura kept.
     figures: int = 0  # Cells that hold one.
     data: int = 0  # The length of its tables of figures.
     is_data: bool = False
-    headed: int = 0  # The length of its headings.
-    is_needed: bool = False  # It has the page's title, or a line that gives a scale.
+    has_title: bool = False
+    has_heading: bool = False
+    has_scale: bool = False  # A line that gives one.
 
 
 def prune(tree: HtmlElement, main: str) -> bool:
     """False, with nothing changed, if no passage of the page is in `main`."""
     contents = _contents(tree, _squeezed(main))
-    if not (total := contents[tree].main):
+    if not contents[tree].main:
         return False
-    # The innermost element that has most of the main text, spread over more than one child.
-    holders = [e for e in tree.iter() if contents[e].main >= 0.8 * total]
-    region = next((e for e in reversed(holders) if any(child.tag in _BLOCKS for child in e)), tree)
+    region = _region(tree, contents)
     waiting = [(tree, False)]
     while waiting:
         parent, is_inside = waiting.pop()
@@ -58,27 +58,42 @@ def prune(tree: HtmlElement, main: str) -> bool:
         notes = {near for place in tables for near in range(place - _NOTES_BEFORE, place + _NOTES_AFTER + 1)}
         for place, child in enumerate(children):
             content = contents[child]
-            if child.tag in _BLOCKS and not _belongs(child, content, is_inside=is_inside, is_note=place in notes):
+            is_note = place in notes and content.length <= _NOTE and not (content.data or _is_links(content))
+            if child.tag in _BLOCKS and not _belongs(child, content, is_inside=is_inside, is_note=is_note):
                 empty(child)
-            elif (content.main or content.data or content.is_needed or child.tag not in _BLOCKS) and not (
-                content.is_data or child.tag in _HEADINGS or (child.tag == "table" and _is_plain(child))
-            ):
+            elif not (is_note or content.is_data or child.tag in _HEADINGS or _is_plain_table(child)):
                 waiting.append((child, is_inside))
     return True
 
 
+def _region(tree: HtmlElement, contents: dict[HtmlElement, _Content]) -> HtmlElement:
+    """The innermost element that has most of the main text in its blocks, or the article that this is a part of.
+
+    trafilatura also drops a section for a word in its name, as in id="share-buybacks", so in here all prose is kept.
+    """
+    holders = [e for e in tree.iter() if contents[e].main >= 0.8 * contents[tree].main]
+    inner = next((e for e in reversed(holders) if any(child.tag in _BLOCKS for child in e)), tree)
+    around = (inner, *inner.iterancestors())
+    return next((e for e in around if e.tag in ("article", "main") or e.get("role") == "main"), inner)
+
+
 def _belongs(element: HtmlElement, content: _Content, *, is_inside: bool, is_note: bool) -> bool:
-    if content.main or content.is_needed:
+    if content.main:
+        return True
+    if _COMMENTS.search(f"{element.get('id')} {element.get('class')}") and not (content.data or content.has_title):
+        return False
+    is_furniture = element.tag in _FURNITURE
+    if content.has_title or content.has_scale:
         return True
     if content.data:
-        return is_inside or element.tag not in _FURNITURE or element.tag == "form"  # A form may hold a whole page.
-    if is_inside and content.headed == content.length:  # A heading is often a link to itself.
-        return True
-    if 2 * content.linked > content.length:
-        return False
-    if is_note and content.length <= _NOTE:
-        return is_inside or element.tag not in _FURNITURE
-    return is_inside and content.other <= _NOTE and element.tag not in _FURNITURE
+        return is_inside or not is_furniture or element.tag == "form"  # A form may hold a whole page.
+    if is_note:
+        return is_inside or not is_furniture
+    return is_inside and not is_furniture and (content.has_heading or not _is_links(content))
+
+
+def _is_links(content: _Content) -> bool:
+    return 2 * content.linked > content.length
 
 
 def _is_only_data(content: _Content) -> bool:
@@ -86,9 +101,9 @@ def _is_only_data(content: _Content) -> bool:
     return content.data > 0 and content.length - content.data <= _NOTE
 
 
-def _is_plain(table: HtmlElement) -> bool:
-    """It does not lay out the page."""
-    return next(table.iterdescendants("table", *_HEADINGS), None) is None
+def _is_plain_table(element: HtmlElement) -> bool:
+    """One that does not lay out the page."""
+    return element.tag == "table" and next(element.iterdescendants("table", *_HEADINGS), None) is None
 
 
 def _contents(tree: HtmlElement, main: str) -> dict[HtmlElement, _Content]:
@@ -99,11 +114,7 @@ def _contents(tree: HtmlElement, main: str) -> dict[HtmlElement, _Content]:
     for element, own in reversed(texts.items()):  # Children first.
         content = contents[element]
         content.length += sum(map(len, own))
-        for text in (text for text in own if len(text) >= _PASSAGE):
-            if text[:_PASSAGE] in kept and text[-_PASSAGE:] in kept:
-                content.main += len(text)
-            else:
-                content.other += len(text)
+        content.main += sum(len(text) for text in own if text[:_PASSAGE] in kept and text[-_PASSAGE:] in kept)
         if element.tag == "a" and element.get("href"):
             content.linked, content.main = content.length, 0  # A link's words are repeated all over a page.
         elif element.tag == "td" and 0 < content.length <= 2 * _PASSAGE:
@@ -111,10 +122,10 @@ def _contents(tree: HtmlElement, main: str) -> dict[HtmlElement, _Content]:
         elif element.tag == "table":
             content.is_data = content.figures >= 2
             content.data, content.figures = content.length if content.is_data else content.data, 0
-        elif element.tag in _HEADINGS:
-            content.headed = content.length
-        is_line = element.tag in _BLOCKS and 0 < content.length <= _NOTE and 2 * content.linked <= content.length
-        content.is_needed |= element.tag == "h1" or (is_line and states_scale(element.text_content().strip()))
+        content.has_title |= element.tag == "h1"
+        content.has_heading |= element.tag in _HEADINGS
+        is_line = element.tag in _BLOCKS and 0 < content.length <= _NOTE and not _is_links(content)
+        content.has_scale |= is_line and states_scale(element.text_content().strip())
         if (parent := element.getparent()) is not None:
             _add(contents[parent], content)
     return contents
@@ -124,11 +135,11 @@ def _add(whole: _Content, part: _Content) -> None:
     whole.length += part.length
     whole.linked += part.linked
     whole.main += part.main
-    whole.other += part.other
-    whole.headed += part.headed
     whole.figures += part.figures
     whole.data += part.data
-    whole.is_needed |= part.is_needed
+    whole.has_title |= part.has_title
+    whole.has_heading |= part.has_heading
+    whole.has_scale |= part.has_scale
 
 
 def _texts(element: HtmlElement) -> Iterator[str]:

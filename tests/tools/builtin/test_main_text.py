@@ -44,6 +44,13 @@ def test_an_article_keeps_its_story_and_table_and_loses_the_rest_of_the_site():
     assert [(pieces(table, "caption"), grid(table)) for table in tables(kept)] == [([SCALE], GRID)]
 
 
+@pytest.mark.parametrize("name", ["share-buybacks", "social", "new-menus", "management-commentary"])
+def test_a_section_is_not_judged_by_its_name_but_readers_comments_are(name):
+    section = f"<section id='{name}'><h2>More</h2>{STORY.replace('4.2', '6.8').replace('the ', 'a ')}</section>"
+    text = read(site(f"<div>{STORY}</div>{section}<div class='comment-list'><p>It was $66 million.</div>")).text
+    assert ("$6.8 million" in text, "$66" in text) == (True, False)
+
+
 def test_a_page_that_is_mostly_a_table_keeps_its_heading_and_scale():
     kept = read(MOSTLY_TABLE)
     (table,) = tables(kept)
