@@ -9,9 +9,10 @@ import anyio
 import msgspec
 
 from swarm.backend import open_bus
-from swarm.bus.ports import Bus
+from swarm.bus.ports import Bus, Denied
 from swarm.cli.daemons import load_config
 from swarm.cli.display import note, say, say_json, say_table
+from swarm.config.models import Word
 from swarm.errors import SwarmError, UsageError
 from swarm.memory.entries import LONGEST_TEXT, MOST_BY_HAND, Entry, Passage, Preference, Trusted, host_of, is_by_hand
 from swarm.memory.excerpts import join
@@ -33,11 +34,13 @@ class Commands:
     def __init__(
         self, namespace: str | None, local: bool | None, file: Path | None, sets: list[str] | None, *, json: bool
     ) -> None:
-        chosen = [] if namespace is None else [f"memory.namespace={namespace}"]
-        self._settings = load_config(None, file, [*(sets or ()), *chosen]).settings
-        if self._settings.memory.namespace is None:
+        self._settings = load_config(None, file, sets or []).settings
+        if (name := self._settings.memory.namespace if namespace is None else namespace) is None:
             raise UsageError("Memory is off. Give --namespace NAME, or set memory.namespace.")
-        self._namespace = self._settings.memory.namespace
+        try:
+            self._namespace: str = msgspec.convert(name, Word)
+        except (msgspec.ValidationError, UnicodeError):
+            raise UsageError("A namespace is a small letter and up to 39 more, digits or underscores.") from None
         self._is_local = not self._settings.nats.url if local is None else local
         self._json = json
 
@@ -115,7 +118,13 @@ class Commands:
     def _ask(self, call: Callable[[Bus, Store], Awaitable[T]]) -> T:
         async def work() -> T:
             async with open_bus(None if self._is_local else self._settings) as bus:
-                return await call(bus, Store(bus, self._namespace))
+                try:
+                    return await call(bus, Store(bus, self._namespace))
+                except Denied as error:
+                    raise SwarmError(
+                        "The fleet's memory is out of reach. It needs the log's login (NATS_LOG_USER) if there is one, "
+                        "and a coordinator must have started once."
+                    ) from error
 
         return anyio.run(work)
 

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+import faiss
 import numpy as np
 import onnxruntime
 import xxhash
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
-from huggingface_hub.errors import RemoteEntryNotFoundError
+from huggingface_hub.errors import LocalEntryNotFoundError, RemoteEntryNotFoundError
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
-from usearch.index import MetricKind, search
+from tokenizers import Padding, Tokenizer, Truncation
 
 BATCH, MOST_TOKENS = 32, 128
 
@@ -22,10 +22,12 @@ class Embedder:
         weights, tokenizer = _file(name, "onnx/model.onnx", "model.onnx"), _file(name, "tokenizer.json")
         if not weights or not tokenizer:
             raise FileNotFoundError("found no tokenizer.json with onnx/model.onnx or model.onnx under that name")
-        self._tokenizer = Tokenizer.from_file(str(tokenizer))
-        self._tokenizer.enable_truncation(MOST_TOKENS)
-        self._tokenizer.enable_padding()
-        pooling = _file(name, "1_Pooling/config.json")
+        editable = Tokenizer.from_file(tokenizer)
+        editable.truncation, editable.padding = Truncation(MOST_TOKENS), Padding()
+        self._tokenizer = editable.compile()
+        pooling = None
+        with suppress(LocalEntryNotFoundError):  # Many models have none, which a mirror or an offline hub cannot say.
+            pooling = _file(name, "1_Pooling/config.json")
         self._takes_first = bool(pooling and json.loads(pooling.read_bytes()).get("pooling_mode_cls_token"))
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # The coordinator has other tasks to serve.
@@ -50,10 +52,12 @@ class Embedder:
 
 
 def nearest(query: bytes, vectors: Sequence[bytes], least: float) -> list[int]:
-    """The indexes of the vectors with at least that cosine similarity, best first."""
-    rows = np.frombuffer(b"".join(vectors), "<f2").reshape(len(vectors), len(query) // 2)
-    found = search(rows, np.frombuffer(query, "<f2"), len(vectors), MetricKind.Cos, exact=True, threads=1)
-    return [int(key) for key, distance in zip(found.keys, found.distances, strict=True) if 1 - distance >= least]
+    """The indexes of the vectors with more than that cosine similarity, best first."""
+    rows = np.frombuffer(b"".join((query, *vectors)), "<f2").reshape(len(vectors) + 1, -1).astype(np.float32)
+    index = faiss.IndexFlatIP(rows.shape[1])  # Exact. At a namespace's size a graph costs more to build than it saves.
+    index.add(rows[1:])
+    _, similarities, found = index.range_search(rows[:1], least)
+    return [int(n) for n in found[np.argsort(-similarities, kind="stable")]]
 
 
 def _file(name: str, *choices: str) -> Path | None:

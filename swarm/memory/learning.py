@@ -31,7 +31,19 @@ def now() -> str:
 
 async def learn(store: Store, memory: Memory, result: Result, documents: Mapping[str, Document]) -> list[Entry]:
     """The entries that now hold what the task gave."""
-    await _drop_disputed(store, result)
+    entries = await store.entries()
+    passages = {key: entry for key, entry in entries.items() if isinstance(entry, Passage)}
+    outdated = await anyio.to_thread.run_sync(_outdated, passages, result, documents)
+    disputed = await anyio.to_thread.run_sync(_disputed, passages, result)
+    hosts = {host_of(passages[key].source.url or "") for key in disputed}
+    doubted = {
+        k for k, entry in entries.items() if isinstance(entry, Trusted) and entry.host in hosts and not entry.by_hand
+    }
+    if gone := sorted(outdated | disputed | doubted):
+        log.info("Task %s disputes or outdates entries, which are forgotten: %s.", result.task_id, ", ".join(gone))
+        await store.forget(gone)
+    if any(gap.kind == "not_compared" for gap in result.gaps):  # Nobody looked for contradictions.
+        return []
     lessons = await anyio.to_thread.run_sync(_lessons, result, documents)
     added = [entry for lesson in lessons[: memory.max_entries] if (entry := await store.add(lesson))]
     if added:
@@ -40,29 +52,35 @@ async def learn(store: Store, memory: Memory, result: Result, documents: Mapping
     return added
 
 
-async def _drop_disputed(store: Store, result: Result) -> None:
+def _outdated(passages: Mapping[str, Passage], result: Result, documents: Mapping[str, Document]) -> set[str]:
+    """Those that their file or page, read again, no longer has. A masked query may stand for any number of pages."""
+    read = {
+        (info.location, info.url, info.title): (info.accessed, documents[info.id].units)
+        for info in result.sources
+        if info.id in documents and (address := info.url or info.location) and not address.endswith("***")
+    }
+    return {
+        key
+        for key, passage in passages.items()
+        if (again := read.get((passage.source.location, passage.source.url, passage.source.title)))
+        and again[0] >= passage.accessed
+        and passage.excerpt.unit.digest() not in again[1]
+    }
+
+
+def _disputed(passages: Mapping[str, Passage], result: Result) -> set[str]:
     """What contradicts a passage is not remembered, so next time the passage would come back undisputed."""
     errors = [finding.evidence for finding in result.findings if finding.severity == "error"]
-    if not errors:
-        return
     places = {item.place for evidence in errors for item in evidence}
+    facts = {fact.id for fact in result.facts if any(item.place in places for item in fact.evidence)}
     # Only between sources: a passage that contradicts itself does so again when it is recalled.
     quotes = {item.quote for evidence in errors if len({item.source for item in evidence}) > 1 for item in evidence}
-    entries = await store.entries()
-
-    def disputed() -> list[str]:
-        facts = {fact.id for fact in result.facts if any(item.place in places for item in fact.evidence)}
-        passages = ((key, entry) for key, entry in entries.items() if isinstance(entry, Passage))
-        return [
-            key
-            for key, passage in passages
-            if any(known.fact.id in facts for known in passage.facts)
-            or any(quote in passage.excerpt.unit.text for quote in quotes)
-        ]
-
-    if ids := await anyio.to_thread.run_sync(disputed):
-        log.info("Task %s disputes remembered passages, which are forgotten: %s.", result.task_id, ", ".join(ids))
-        await store.forget(ids)
+    return {
+        key
+        for key, passage in passages.items()
+        if any(known.fact.id in facts for known in passage.facts)
+        or any(quote in passage.excerpt.unit.text for quote in quotes)
+    }
 
 
 def _lessons(result: Result, documents: Mapping[str, Document]) -> list[Entry]:
@@ -115,7 +133,8 @@ def _sound_facts(
     # All of a passage's numbers come back with it, and none may come back without the other side of its finding.
     sides = ({site(item) for item in finding.evidence} for finding in result.findings)
     barred = {found for sites in sides if len(sites) > 1 for found in sites}
-    facts = {fact.id: fact for fact in result.facts}
+    contested = {fact_id for answer in result.fields for fact_id in answer.disputed}
+    facts = {fact.id: fact for fact in result.facts if fact.id not in contested}
     filling = (fact_id for rank in zip_longest(*(answer.facts for answer in result.fields)) for fact_id in rank)
     for fact in filter(None, map(facts.get, dict.fromkeys((*filling, *result.cited)))):
         if (fact.subject or fact.statement) and not any(item.place in in_findings for item in fact.evidence):

@@ -24,7 +24,8 @@ _HAN_ASKING = re.compile(
 )
 _HAN_DATE = re.compile(r"(?<=\d) ?[年月日]|第?[一二三四1-4]季度|[上下]半年")
 _HAN_BREAK = re.compile(f"{_HAN_DATE.pattern}|{_HAN_ASKING.pattern}|[,;，。、；：？]")
-_NO_TOPIC = terms_of(" ".join((*FUNCTION_WORDS, *_ASKING, *MONTHS)))
+_NO_TOPIC = terms_of(" ".join((*FUNCTION_WORDS, *_ASKING, *MONTHS))) | {"the", "an"}
+_POSSESSIVE = re.compile(r"['’]s\b")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _OPEN_ENDED = re.compile(r"\b(?:since|after|before|until|latest|now|today)\b|以来|[之以][前后]|至今", re.IGNORECASE)
 _NAME = re.compile(rf"\b[A-Z][\w&'’-]*(?: [A-Z][\w&'’-]*)*|^[{HAN}]{{2,12}}?(?=公司|集团|的|在|,| ?\d{{4}})")
@@ -44,6 +45,7 @@ class Label:
 
 def words(text: str) -> list[str]:
     """Those that can name a topic, in no order. Chinese has no spaces, so each two characters in a row count as one."""
+    text = _POSSESSIVE.sub("", text)
     parts = _HAN_BREAK.split(text) if has_han(text) else [text]
     terms = Terms().union(*map(terms_of, parts)) - _NO_TOPIC
     pairs = (term[n : n + 2] for term in terms if has_han(term) for n in range(max(len(term) - 1, 1)))

@@ -14,9 +14,10 @@ import pytest
 from swarm.bus.ports import Denied, Unavailable
 from swarm.config.memory import Memory
 from swarm.memory import Recalled, recall, remember
-from swarm.memory.entries import MOST_FACTS, Passage, Preference, decode
+from swarm.memory.entries import MOST_FACTS, Passage, Preference, Trusted, decode
 from swarm.memory.excerpts import cut, join
 from swarm.memory.store import Store
+from swarm.state.result import Gap
 from tests.memory.tasks import ACME, GLOBEX, audited, finished, text_of
 from tests.processes import ROOT
 
@@ -136,6 +137,38 @@ async def test_a_passage_that_a_later_task_disputes_is_forgotten(bus):
     await remember(bus, TEAM, result, {})
     assert "Revenue" not in await labels(bus)
     assert "Headcount" in await labels(bus)
+
+
+async def test_a_host_whose_passage_is_disputed_loses_only_the_trust_that_it_earned(bus):
+    store = Store(bus, "team")
+    await store.add(Trusted(at="2000", host="chosen.example", by_hand=True))
+    for host in ("chosen.example", "found.example"):
+        await remember(bus, TEAM, *finished({"a.md": ACME}, ["revenue 2023"], url=f"https://{host}/"))
+    assert (await recall(bus, TEAM, "Acme revenue")).trusted == ("chosen.example", "found.example")
+    await remember(bus, TEAM, *finished({"a.md": ACME, "b.md": ACME.replace("4.2", "5.2")}))
+    assert (await recall(bus, TEAM, "Acme revenue")).trusted == ("chosen.example",)
+
+
+@pytest.mark.parametrize(
+    ("url", "title", "is_kept"),
+    [
+        ("https://a.example/r", "Acme", False),
+        ("https://a.example/r?***", "Acme", True),
+        ("https://a.example/r", "Apex", True),
+    ],
+)
+async def test_a_page_that_is_read_again_takes_out_what_it_no_longer_says(bus, url, title, is_kept):
+    await remember(bus, TEAM, *finished({"a.md": ACME}, url=url))
+    await remember(bus, TEAM, *finished({"a.md": ACME.replace("4.2", "5.2").replace("Acme", title)}, url=url))
+    text = text_of(await recall(bus, TEAM, "revenue"))
+    assert ("4.2" in text, "5.2" in text) == (is_kept, True)
+
+
+async def test_facts_that_were_never_compared_are_not_kept(bus):
+    result, documents = finished({"a.md": ACME})
+    gap = Gap(kind="not_compared", message="The task was cancelled.")
+    await remember(bus, TEAM, msgspec.structs.replace(result, gaps=(gap,)), documents)
+    assert not await stored(bus)
 
 
 async def test_a_host_is_trusted_for_what_it_answered(bus):

@@ -29,6 +29,7 @@ async def filled(bus):
         ("What was Acme's revenue in 2023?", "4.2"),
         ("Acme revenues", "4.2"),
         ("What was the revenue in 2023?", "4.2 9.1"),
+        ("The revenue in 2023, please.", "4.2 9.1"),
         ("Compare the Revenue of Acme Corp and Globex.", "4.2 9.1"),
         ("Headcount and revenue of Acme in Q4 2023, with the reasons behind them", "4.2 310"),
         ("How did Globex's revenue change in 2024?", "9.1"),
@@ -51,6 +52,12 @@ async def filled(bus):
 async def test_only_what_is_relevant_is_recalled(filled, question, figures):
     text = text_of(await recall(filled, TEAM, question))
     assert [figure for figure in FIGURES if figure in text] == figures.split()
+
+
+@pytest.mark.parametrize("name", ["Zulu", "Kepi", "Borealis"])
+async def test_a_name_is_found_from_its_possessive(bus, name):
+    await remember(bus, TEAM, *finished({"d.md": INCOME.replace("Initech", name)}))
+    assert "7.7" in text_of(await recall(bus, TEAM, f"What were {name}’s net sales?"))
 
 
 async def test_a_fact_is_found_by_the_field_that_it_filled(bus):
