@@ -9,10 +9,11 @@ takes linear time and runs in a process that can be killed.
 import logging
 import warnings
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass
 from html import escape
 
-from lxml import html
+from lxml import etree, html
 
 from swarm.roles.fetching.formats import html_text
 from swarm.roles.reader.blocks import Block, Heading, Parsed, Table, TableRow
@@ -50,7 +51,7 @@ def main_text(data: bytes, limits: ReadLimits) -> Page:
     # With page breaks it is a report, all of which is main text, and whose page numbers must stay true.
     if whole.pages > 1 or length > MAX_TEXT or sum(1 for _ in tree.iter()) > MAX_ELEMENTS:
         return page
-    if is_pruned := prune(tree, _main_passages(markup)):
+    if is_pruned := prune(tree, _main_passages(tree)):
         markup = html.tostring(tree, encoding="unicode")
     elif length > VISIBLE_CHARACTERS:
         markup = f"<title>{escape(whole.title or '')}</title>{''.join(_start(whole.blocks))}"
@@ -61,13 +62,14 @@ def main_text(data: bytes, limits: ReadLimits) -> Page:
     return page
 
 
-def _main_passages(markup: str) -> str:
+def _main_passages(tree: html.HtmlElement) -> str:
     warnings.filterwarnings("ignore", "SOCKS support in urllib3")  # On import, about a downloader that is not used.
     import trafilatura
 
     if (log := logging.getLogger("trafilatura")).level == logging.NOTSET:  # It reports every page that it gives up on.
         log.setLevel(logging.CRITICAL)
-    found = trafilatura.bare_extraction(markup, fast=True, include_comments=False, favor_recall=True)
+    etree.strip_attributes(tree := deepcopy(tree), "colspan", "rowspan")  # It would make a cell for each place spanned.
+    found = trafilatura.bare_extraction(tree, fast=True, include_comments=False, favor_recall=True)
     return "".join(map(str, found.body.itertext())) if isinstance(found, trafilatura.settings.Document) else ""
 
 

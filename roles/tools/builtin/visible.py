@@ -1,6 +1,7 @@
 """A web page as a tree of what a visitor sees. No style sheet is fetched and no script is run."""
 
 import re
+from collections import Counter
 from copy import copy
 
 from lxml import etree, html
@@ -11,6 +12,7 @@ from swarm.state.folding import listed
 MAX_ELEMENTS = 50_000
 MAX_DEPTH = 200
 MAX_ATTRIBUTES = 200  # Of one element.
+MAX_STYLING = 30_000_000  # Characters of CSS, counted once for each element that they apply to.
 _CHUNK = 1 << 14
 _EARLY_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)  # Browsers read on.
 _UNSEEN = listed("datalist iframe nav noembed noframes noscript script select svg template textarea")
@@ -41,6 +43,8 @@ def visible_tree(markup: str) -> html.HtmlElement | None:
             head.append(copy(style))
             head[-1].tail = None
         empty(style)
+    if _styling(tree, head) > MAX_STYLING:
+        return None
     for element in list(tree.iter()):
         is_gone = _is_gone(element, sheet)
         if is_gone or _is_concealed(element):
@@ -55,6 +59,19 @@ def empty(element: html.HtmlElement, **attributes: str) -> None:
     """It stays in the tree, so that the text on its two sides neither runs together nor is lost."""
     element.clear(keep_tail=True)
     element.attrib.update(list(attributes.items()))
+
+
+def _styling(tree: html.HtmlElement, styles: html.HtmlElement) -> int:
+    sizes: Counter[str] = Counter()
+    for style in styles:
+        for selectors, _, body in (rule.rpartition("{") for rule in (style.text or "").split("}")):
+            for selector in selectors.rpartition(";")[2].rpartition("*/")[2].split(","):
+                sizes[selector.strip()] += len(body)
+    total = 0
+    for element in tree.iter():
+        total += sizes[element.tag] + sizes[f"#{element.get('id')}"]
+        total += sum(sizes[f".{name}"] + sizes[f"{element.tag}.{name}"] for name in element.get("class", "").split())
+    return total
 
 
 def _is_gone(element: html.HtmlElement, sheet: StyleSheet) -> bool:

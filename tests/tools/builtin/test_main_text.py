@@ -176,8 +176,14 @@ def test_the_first_characters_end_with_a_whole_sentence_or_table():
 
 @pytest.mark.parametrize(
     "markup",
-    ["<p>5" * 60_000, "<div>" * 300 + "5", f"<p {' '.join(f'a{n}' for n in range(300))}>5", "5 " * 2_600_000],
-    ids=["elements", "depth", "attributes", "bytes"],
+    [
+        "<p>5" * 60_000,
+        "<div>" * 300 + "5",
+        f"<p {' '.join(f'a{n}' for n in range(300))}>5",
+        "5 " * 2_600_000,
+        f"<style>.a {{ {'top: 0;' * 9000} }}</style>" + "<p class=a>5" * 500,
+    ],
+    ids=["elements", "depth", "attributes", "bytes", "styling"],
 )
 def test_a_page_past_a_bound_is_left_to_the_reader(markup):
     assert found(markup) == Page(markup.encode())
