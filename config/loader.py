@@ -48,9 +48,9 @@ class Config:
             raise ConfigError("Cannot read .env in this folder: it must be a readable UTF-8 file.") from error
         if file is None and (home() / "config.yaml").is_file():
             file = home() / "config.yaml"
-        own = _read(file) if file else {}
+        own = read_mapping(file) if file else {}
         self._folder = file.parent if file else Path()
-        self._profiles = {path.stem: _read(path) for path in sorted(BUNDLED_PROFILES.glob("*.yaml"))}
+        self._profiles = {path.stem: read_mapping(path) for path in sorted(BUNDLED_PROFILES.glob("*.yaml"))}
         for name, body in _mapping(own.pop("profiles", None), f"`profiles` in {file}").items():
             self._profiles[str(name)] = _mapping(body, f"The profile {name}")
         self._defaults: Tree = msgspec.to_builtins(Settings())
@@ -135,7 +135,7 @@ def _mapping(value: object, what: str) -> Tree:
     return value or {}
 
 
-def _read(path: Path) -> Tree:
+def read_mapping(path: Path) -> Tree:
     try:
         return _mapping(yaml.safe_load(path.read_bytes()), str(path))
     except OSError as error:
@@ -147,7 +147,7 @@ def _read(path: Path) -> Tree:
 
 
 def _read_prompt(path: Path) -> Prompt:
-    return checked_prompt(_read(path), str(path))
+    return checked_prompt(read_mapping(path), str(path))
 
 
 def _parse(override: str) -> Tree:
