@@ -33,6 +33,12 @@ _PHRASES = {  # English, then Chinese.
     "filled": ("filled", "已填"),
     "disputed": ("disputed", "有争议"),
     "missing": ("missing", "缺失"),
+    "subject": ("Subject", "项目"),
+    "in doubt": ("in doubt", "存疑"),
+    "about doubts": (
+        "A figure that is disputed takes part in an error, and one in doubt in a warning. See the findings.",
+        "“有争议”的数字涉及错误，“存疑”的数字涉及警告，详见“发现的问题”。",
+    ),
     "summary": ("Summary", "摘要"),
     "by a model": (
         "A model wrote this part, and code checked its figures, words and citations. Sentences dropped: {}.",

@@ -1,0 +1,119 @@
+"""Answer a question with no model, by ranking the facts of a task against it.
+
+The question is taken apart into owners (`owners`), times (`times`) and asks (`query`). Each ask is matched with the
+labels (`matching`), and `choosing` keeps the figures of the best ones in the periods that suit (`timing`).
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from swarm.roles.answering import timing as fits
+from swarm.roles.answering.calendars import calendar_of
+from swarm.roles.answering.choosing import Choice, choose
+from swarm.roles.answering.matching import match
+from swarm.roles.answering.measures import Measures
+from swarm.roles.answering.owners import owners_of
+from swarm.roles.answering.query import Ask, Query, query_of
+from swarm.roles.answering.times import when_of
+from swarm.roles.answering.timing import Timing
+from swarm.state.dictionary import Dictionary
+from swarm.state.document import Unit
+from swarm.state.facts import Sighting
+from swarm.state.folding import has_han
+from swarm.state.rounding import may_be_equal
+
+MOST_FACTS = 40
+LONGEST_QUESTION = 2000  # Characters. The rest is not read.
+_MISSING = {
+    "owner": ('No source is about "{}".', "没有关于“{}”的来源。"),
+    "measure": ('No figure was found for "{}".', "未找到“{}”的数字。"),
+    "near": ('No figure is labelled "{}". Those shown are the nearest.', "没有名为“{}”的数字，所列为最接近的。"),
+    "period": ('No figure for "{}" was found for "{}".', "未找到“{1}”的“{0}”。"),
+}
+
+
+@dataclass(frozen=True)
+class Ranked:
+    facts: tuple[str, ...]  # Ids, the best first, and at most MOST_FACTS.
+    missing: tuple[str, ...]  # Sentences in the question's language. They matter most where there are no facts.
+
+
+def answer(
+    question: str,
+    sightings: Sequence[Sighting],
+    units: Mapping[str, Unit],
+    names: Mapping[str, str],
+    dictionary: Dictionary,
+) -> Ranked:
+    """`sightings` are in reading order, and `names` has each source's file name and title.
+
+    A result's `cited` should begin with these facts in this order, as a reader looks no further than the first few.
+    """
+    question = question[:LONGEST_QUESTION]
+    owners = owners_of(question, sightings, units, names)
+    when, rest = when_of(owners.rest)
+    missing: list[tuple[str, ...]] = [("owner", name) for name in owners.strangers]
+    answers: list[list[Choice]] = []
+    lacking: list[list[tuple[str, ...]]] = []
+    for owner, figures in owners.groups:
+        measures = Measures(figures, units, dictionary)
+        query = query_of(rest, question, measures, dictionary)
+        by_source: defaultdict[str, list[Sighting]] = defaultdict(list)
+        for sighting in figures:
+            by_source[sighting.evidence.source].append(sighting)
+        calendars = {source: calendar_of(names.get(source, ""), found) for source, found in by_source.items()}
+        timing = Timing(when, calendars, compares=bool(query.manners & {"compares", "grows", "discusses"}))
+        lacking.append([])
+        for ask in query.asks:
+            matches = [found for measure in measures.all if (found := match(ask, measure, query, owners.tokens))]
+            answers.append(choose(matches, measures, timing, query))
+            said = f"{owner} {ask.said}" if owner and len(owners.groups) > 1 else ask.said
+            is_known = any(found.is_whole for found in matches)
+            lacking[-1] += _lacking(said, ask, answers[-1], timing, query, is_known=is_known)
+    is_named = any(owner for owner, _ in owners.groups)
+    missing += [line for lines in lacking for line in lines if is_named or all(line in other for other in lacking)]
+    sentences = (_MISSING[kind][has_han(question)].format(*about) for kind, *about in missing)
+    return Ranked(_merged(answers), tuple(dict.fromkeys(sentences)))
+
+
+def _lacking(
+    said: str, ask: Ask, choices: list[Choice], timing: Timing, query: Query, *, is_known: bool
+) -> Iterator[tuple[str, ...]]:
+    is_aside = query.is_broad and len(query.asks) > 1 and sum(not term.is_minor for term in ask.terms) < 2
+    if ask.is_implied or (is_aside and not is_known):
+        return
+    if not choices and not is_known:
+        yield "measure", said
+    elif choices and not choices[0].match.is_whole:
+        yield "near", said
+    else:
+        stated = {id(choice.target) for choice in choices if choice.fit >= fits.TO_DATE}
+        yield from (("period", said, t.said) for t in timing.targets if t.said and id(t) not in stated)
+
+
+def _merged(answers: list[list[Choice]]) -> tuple[str, ...]:
+    """The best of each ask in turn, so that a long answer to one does not crowd out the others."""
+    ranked = []
+    for number, choices in enumerate(answers):
+        for place, choice in enumerate(choices):
+            sureness = 1 if choices[0].match.is_whole else 0.5
+            ranked.append((-choice.score / choices[0].score * sureness / (1 + place / MOST_FACTS), number, place))
+    shown: dict[str, Choice] = {}
+    for _, number, place in sorted(ranked):
+        choice = answers[number][place]
+        if choice.sighting.fact not in shown and not any(_repeats(choice, other) for other in shown.values()):
+            shown[choice.sighting.fact] = choice
+        if len(shown) == MOST_FACTS:
+            break
+    return tuple(shown)
+
+
+def _repeats(choice: Choice, shown: Choice) -> bool:
+    """Whether it is the same figure under another label or sign, or rounded. Two rows of one table never are."""
+    a, b = choice.sighting, shown.sighting
+    if choice.moment not in (shown.moment, None) or (a.unit == b.unit and a.cell) or a.claim.step < b.claim.step:
+        return False
+    if a.claim.unit != b.claim.unit or (a.claim.entity and b.claim.entity and a.claim.entity != b.claim.entity):
+        return False
+    return a.claim.value == -b.claim.value or may_be_equal(a.claim, b.claim)

@@ -1,0 +1,117 @@
+"""How well a measure suits one thing that was asked for.
+
+Recall is how much of the ask the label, or less surely its surroundings, has. The surplus is what the label has beyond
+the ask: "Europe" narrows revenue, "deferred" makes it another measure, and "net" does neither.
+"""
+
+import re
+from dataclasses import dataclass
+
+from swarm.roles.answering import vocabulary as words
+from swarm.roles.answering.measures import Measure
+from swarm.roles.answering.query import Ask, Query, Term
+from swarm.roles.answering.words import CHANGE, Tokens, needed, offered, pieces, stems
+from swarm.state.folding import any_of, has_han
+
+_BY_CONTEXT = 0.85
+_LEAST_RECALL = 0.4
+_COSTS = {"free": 0.02, "narrowing": 0.4, "altering": 1.0}
+_TRUST = {"high": 1.0, "medium": 0.96, "low": 0.7}
+_IN_PROSE = 0.95
+_UNASKED_PERCENT = 0.5
+_LIGHT = stems(words.LIGHT | words.AXES) | {"%"}
+_ALTERING = stems(words.ALTERING) | {CHANGE}
+_SECTIONS = stems(words.SECTIONS)
+_RATES = stems(words.RATES) | {CHANGE, "%", "率", "比"}
+_HAN_LIGHT = re.compile(
+    any_of(words.HAN_LIGHT) + r"|^[一二三四五六七八九十]+、|[(（][^()（）]*(?:元|填列|%)[^()（）]*[)）]"
+)
+_ALTERNATIVE = re.compile(
+    r"/? ?\((?:loss(?:es)?|expenses?|benefit|income|deficit|used (?:in|for)|gains?)\)", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class Match:
+    measure: Measure
+    score: float
+    recall: float
+    surplus: Tokens
+    is_whole: bool  # It has every term that matters, and names no other measure.
+    is_topical: bool  # Only its surroundings have the terms.
+    is_lent: bool  # Its row runs into the total of something else, as a part of that.
+
+
+def match(ask: Ask, measure: Measure, query: Query, owners: Tokens) -> Match | None:
+    own, context = measure.own, measure.context
+    everything = own | context
+    earned = 0.0
+    explained: set[str] = set()
+    is_whole, is_topical = True, True
+    for term in ask.terms:
+        share, tokens = _share(term, own)
+        is_topical &= not share or term.is_minor
+        if share < _BY_CONTEXT and (wider := _share(term, everything))[0] * _BY_CONTEXT > share:
+            share, tokens = wider[0] * _BY_CONTEXT, wider[1]
+        earned += share * term.weight
+        explained |= pieces(tokens)
+        is_whole &= share > 0.7 or term.is_minor
+    recall = earned / sum(term.weight for term in ask.terms)
+    if recall < _LEAST_RECALL or (is_topical and not is_whole):
+        return None
+
+    costs = _surplus(measure, frozenset(explained), owners, query)
+    surplus = frozenset(piece for piece, cost in costs.items() if cost > _COSTS["free"])
+    precision = 0.45 if is_topical else 1 / (1 + sum(costs.values()))
+    if measure.sentence and is_whole:
+        precision = max(precision, 0.45)
+    score = recall**2 * precision * _TRUST[measure.confidence] * (1 if measure.in_table else _IN_PROSE)
+    asked = frozenset().union(*(term.tokens for term in ask.terms))
+    if measure.is_percent and own.isdisjoint(_RATES) and asked.isdisjoint(_RATES) and "shares" not in query.manners:
+        score *= _UNASKED_PERCENT
+    is_whole &= not is_topical and _COSTS["altering"] not in costs.values()
+    is_lent = bool(pieces(needed(measure.closing)) - explained - _SECTIONS - _LIGHT - own)
+    return Match(measure, score, recall, surplus, is_whole, is_topical, is_lent)
+
+
+def _share(term: Term, tokens: Tokens) -> tuple[float, Tokens]:
+    """How much of the term the tokens say, and which of them do."""
+    found = term.tokens & tokens
+    share = len(pieces(found)) / len(pieces(term.tokens)) if found else 0
+    # Half of a known name, such as the "income" of "net income", is another measure.
+    best = share**2 if term.others else share, found
+    for name, worth in term.others:
+        if name <= tokens:
+            best = max(best[0], worth), best[1] | name if best[0] == 1 else name
+    return best
+
+
+def _surplus(measure: Measure, explained: Tokens, owners: Tokens, query: Query) -> dict[str, float]:
+    name, section = _pieces(measure.name), _pieces(measure.section)
+    # "Cost of sales: Services" has the sales only as a part of its section's name, so all of that name counts.
+    is_section_idle = (explained & section) <= name and bool(explained & name)
+    changes = not query.manners.isdisjoint(("grows", "compares"))
+    altering = _ALTERING | {p for w in words.HAN_ALTERING if w in measure.name for p in pieces(needed(w)) - explained}
+    costs = {}
+    for piece in (name | section | offered(measure.basis or "")) - explained - owners:
+        if piece == CHANGE and changes:
+            cost = _COSTS["free"] * 2 if "grows" in query.manners else _COSTS["narrowing"] / 2
+        elif (
+            (piece not in name and piece in _SECTIONS and (is_section_idle or piece not in altering))
+            or piece == "decreas"
+            or (piece in _LIGHT and not (piece in altering and explained & _EARNED))
+        ):
+            cost = _COSTS["free"]
+        elif piece in altering:
+            cost = _COSTS["altering"]
+        else:
+            cost = _COSTS["narrowing"] / (2 if has_han(piece) else 1)
+        costs[piece] = cost
+    return costs
+
+
+_EARNED = stems(["revenue", "sales", "income", "tax"])
+
+
+def _pieces(label: str) -> Tokens:
+    return pieces(needed(_HAN_LIGHT.sub(" ", label) if has_han(label) else _ALTERNATIVE.sub(" ", label)))

@@ -1,0 +1,153 @@
+"""Whose figures a question asks for, and which sources have them."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from swarm.roles.answering import vocabulary
+from swarm.roles.answering.synonyms import is_common
+from swarm.roles.answering.words import RUNS, Tokens, needed, offered
+from swarm.state.document import Unit
+from swarm.state.facts import Sighting
+from swarm.state.folding import HAN, any_of, fold, has_han
+from swarm.state.labels import normalise
+
+_OFTEN = 0.1  # A source that has a name in this share of its passages is about it.
+_FORMS = r"(?:\.com)?(?:,? (?:Inc|Corp|Corporation|Ltd|Limited|plc|PLC|LLC|Co|Company|Group|Holdings)\b\.?)*"
+_NAME = rf"(?P<name>[A-Z][\w&-]+(?: [A-Z][\w&-]+){{0,3}}?){_FORMS}"
+_STRANGERS = (
+    re.compile(rf"(?<![\w&]){_NAME}(?:'s\b|(?<=s)'(?!\w))"),
+    re.compile(rf"\b(?:did|does|has|had|for|by|of|at|was|is|and|versus|vs|with) {_NAME}(?![\w&'-]| [A-Z])"),
+    re.compile(rf"^{_NAME}(?![\w&'-]| [A-Z])"),
+)
+_HAN_STRANGER = re.compile(
+    rf"(?:^|(?<=[^{HAN}])|(?<=[和与及问年]))(?P<name>(?:(?![和与及问年的])[{HAN}]){{2,8}}?(?:公司|集团|银行|省|市(?!场)|县))"
+)
+_HAN_OPENING = re.compile(rf"^(?:请问)?(?P<name>[{HAN}]{{2,6}}?)(?:在|于)?(?=(?:19|20)[0-9]{{2}}|的)")
+_HAN_SUFFIX = re.compile("(?<=..)(?:股份)?(?:有限)?(?:公司|集团|省|市|县)$")
+_HAN_OURS = re.compile(any_of(word for word in vocabulary.HAN_IDLE | vocabulary.HAN_NO_NAME if len(word) > 1))
+
+
+@dataclass(frozen=True)
+class Owners:
+    groups: tuple[tuple[str | None, list[Sighting]], ...]  # The figures of each company or place, and its name.
+    strangers: tuple[str, ...]  # Names in the question that no source is about.
+    tokens: Tokens  # Of the owners' names, which a label may have too.
+    rest: str  # The question without them.
+
+
+class _Source:
+    def __init__(self, name: str, sightings: list[Sighting], units: Mapping[str, Unit]) -> None:
+        self.sightings = sightings
+        self.name = normalise(name)
+        self.entities = Counter(_short(s.claim.entity) for s in sightings if s.claim.entity)
+        commonest = self.entities.most_common(1)
+        self.main = commonest[0][0] if commonest and commonest[0][1] >= _OFTEN * len(sightings) else None
+        self._texts = [units[unit].text for unit in dict.fromkeys(s.unit for s in sightings) if unit in units]
+
+    def is_about(self, name: str) -> bool:
+        if name == self.main or (name in self.name if has_han(name) else name in RUNS.findall(self.name)):
+            return True
+        said = _pattern(name)
+        count = sum(said.search(text) is not None for text in self._texts)
+        return count > 0 and count >= (2 * _OFTEN if self.main else _OFTEN / 2) * len(self._texts)
+
+
+def owners_of(
+    question: str, sightings: Sequence[Sighting], units: Mapping[str, Unit], names: Mapping[str, str]
+) -> Owners:
+    by_source: defaultdict[str, list[Sighting]] = defaultdict(list)
+    for sighting in sightings:
+        by_source[sighting.evidence.source].append(sighting)
+    sources = [_Source(names.get(source, ""), found, units) for source, found in by_source.items()]
+    labels = frozenset().union(*map(offered, {sighting.claim.subject or "" for sighting in sightings}))
+    entities = dict.fromkeys(sighting.claim.entity for sighting in sightings if sighting.claim.entity)
+    rest = fold(question).text
+
+    named: dict[str, str] = {}
+    for entity in sorted(entities, key=len, reverse=True):
+        short = _short(entity)
+        is_main = any(source.main == short for source in sources)
+        for name in (entity, short) if is_main or not needed(short) <= labels else (entity,):
+            if not is_common(name) and (said := _pattern(name).search(rest)):
+                named.setdefault(short, said["name"])
+                rest = _pattern(name).sub(" ", rest)
+    strangers = []
+    for name in _names_in(rest):
+        short, in_labels = _short(name), needed(_HAN_SUFFIX.sub("", name)) <= labels
+        if not in_labels or any(short in RUNS.findall(source.name) for source in sources):
+            if any(source.is_about(short) for source in sources):
+                named.setdefault(short, name)
+            elif (
+                not named or re.search(rf"{re.escape(name)}{_FORMS}'", rest) or has_han(name) or _is_paired(name, rest)
+            ):
+                strangers.append(name)
+            else:
+                continue
+            rest = _pattern(name).sub(" ", rest)
+
+    tokens = frozenset().union(*map(offered, (*named, *(source.main or "" for source in sources))))
+    if named:
+        groups = [(said, _figures_of(short, sources)) for short, said in named.items()]
+    else:
+        # Sources that name nobody may well be about the stranger.
+        groups = [] if strangers and any(source.main for source in sources) else _by_owner(sources)
+    return Owners(tuple(groups), tuple(strangers), tokens, rest)
+
+
+def _figures_of(name: str, sources: list[_Source]) -> list[Sighting]:
+    about = [source for source in sources if source.is_about(name)]
+    if about and all(source in about for source in sources if source.main):
+        stems = {word for source in about for word in RUNS.findall(source.name)}
+        about += [s for s in sources if s not in about and (any(s.main for s in about) or s.name in stems)]
+    return [
+        sighting
+        for source in sources
+        for is_about in [source in about]
+        for sighting in source.sightings
+        if (entity := sighting.claim.entity and _short(sighting.claim.entity)) == name
+        or (is_about and (entity is None or (entity == source.main and name not in source.entities)))
+    ]
+
+
+def _by_owner(sources: list[_Source]) -> list[tuple[str, list[Sighting]]]:
+    mains = {source.main for source in sources} - {None}
+    groups: defaultdict[str | None, list[Sighting]] = defaultdict(list)
+    for source in sources:
+        groups[source.main if len(mains) > 1 else None] += source.sightings
+    return [("", figures) for figures in groups.values()]
+
+
+def _names_in(question: str) -> Iterator[str]:
+    found = [said["name"] for pattern in _STRANGERS for said in pattern.finditer(question)]
+    found += [said["name"] for pattern in (_HAN_STRANGER, _HAN_OPENING) for said in pattern.finditer(question)]
+    names = []
+    for name in found:
+        words = name.split()
+        while words and is_common(words[0]):
+            del words[0]
+        if words and not re.search("[0-9]", name) and not _HAN_OURS.search(name) and not is_common(" ".join(words)):
+            names.append(" ".join(words))
+    return iter(dict.fromkeys(names))
+
+
+def _is_paired(name: str, rest: str) -> bool:
+    """With a name that has been cut out."""
+    joint = "(?:and|or|versus|vs|with)"
+    return re.search(rf"  {joint} {re.escape(name)}|{re.escape(name)} {joint}  ", rest) is not None
+
+
+def _short(entity: str) -> str:
+    """What a name is known by: "Northwind" for "Northwind Traders"."""
+    name = normalise(entity)
+    if has_han(name):
+        return _HAN_SUFFIX.sub("", name)
+    first = name.partition(" ")[0]
+    return name if len(first) < 3 or is_common(first) else first
+
+
+def _pattern(name: str) -> re.Pattern[str]:
+    if has_han(name):
+        return re.compile(rf"(?P<name>{re.escape(name)})(?:股份)?(?:有限)?(?:公司|集团|省|市(?!场)|县)?")
+    return re.compile(rf"(?<![A-Za-z])(?P<name>{re.escape(name)}){_FORMS}(?:'s?)?(?![A-Za-z])", re.IGNORECASE)

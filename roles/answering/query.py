@@ -1,0 +1,188 @@
+"""What a question asks for: one or more things, each a run of terms, and the manner of answer that it wants."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from swarm.roles.answering import vocabulary as words
+from swarm.roles.answering.measures import Measures
+from swarm.roles.answering.synonyms import names_for
+from swarm.roles.answering.words import CHANGE, RUNS, Tokens, needed, pieces, stem, stems
+from swarm.state.dictionary import Dictionary
+from swarm.state.folding import any_of, has_han
+from swarm.state.labels import normalise
+
+MOST_ASKS = 12
+_LONGEST_NAME = 7  # In words, and twice as many Chinese characters.
+_MINOR = 0.15  # The weight of a term that a label need not have.
+_REPORT = re.compile(
+    r"(?<![0-9a-z])(?:form )?(?:10-?[QK]|8-K|20-F)s?\b|\b(?:report|filing)s?\b|季报|年报|报告", re.IGNORECASE
+)
+_ASIDES = re.compile("|".join(words.ASIDES), re.IGNORECASE)
+_BREAKS = re.compile(r"[;?!，。？！；、]|[,.:](?: |$)")
+_MANNERS = {
+    "compares": words.COMPARING | words.HAN_COMPARING,
+    "grows": words.GROWING | words.HAN_GROWING,
+    "shares": words.SHARING | words.HAN_SHARING,
+    "divides": words.DIVIDING | words.AXES | words.HAN_DIVIDING,
+    "discusses": words.DISCURSIVE | words.HAN_DISCURSIVE,
+}
+_JOINTS = words.JOINTS | words.HAN_JOINTS | {","}
+_SILENT = frozenset().union(words.IDLE, words.HAN_IDLE, _JOINTS, *_MANNERS.values()) - words.AXES
+_HAN_SILENT = re.compile(any_of(filter(has_han, _SILENT)))
+_LIGHT = stems(words.LIGHT | words.AXES)
+_HEADS = stems(words.HEADS)
+
+
+@dataclass(frozen=True)
+class Term:
+    said: str
+    tokens: Tokens
+    others: tuple[tuple[Tokens, float], ...]  # Its other names, each with its worth. A label must have all of one.
+    weight: float
+    is_head: bool  # It names a kind of figure, and not a product or a place.
+
+    @property
+    def is_minor(self) -> bool:
+        return self.weight <= _MINOR
+
+
+@dataclass(frozen=True)
+class Ask:
+    said: str
+    terms: tuple[Term, ...]
+    is_implied: bool = False  # The whole, where a share of it was asked for.
+
+
+@dataclass
+class Query:
+    asks: list[Ask] = field(default_factory=list)
+    manners: set[str] = field(default_factory=set)
+    names_a_report: bool = False
+
+    @property
+    def is_broad(self) -> bool:
+        return not self.manners.isdisjoint(("divides", "discusses"))
+
+
+def query_of(text: str, question: str, measures: Measures, dictionary: Dictionary) -> Query:
+    """`text` is the question without its periods and owners."""
+    query = Query(names_a_report=_REPORT.search(question) is not None)
+    clauses: list[list[Term]] = [[]]
+    parts = _BREAKS.split(_ASIDES.sub(" ", _REPORT.sub(" ", text)))
+    said = [word for part in parts for word in (*_words(part, measures), ",")]
+    at = 0
+    while at < len(said):
+        size, names = _name_at(said, at, dictionary)
+        phrase = ("" if has_han(said[at]) else " ").join(said[at : at + size])
+        if size == 1 and (not names or phrase in _SILENT):
+            query.manners.update(manner for manner, cues in _MANNERS.items() if phrase in cues)
+            if phrase in _JOINTS and not _is_inside_a_label(said, at, measures):
+                clauses.append([])
+            if phrase not in _SILENT or _is_part_of_a_name(said, at, measures):
+                clauses[-1] += _term(phrase, names, measures, dictionary)
+        else:
+            clauses[-1] += _term(phrase, names, measures, dictionary)
+        at += size
+    query.asks = list({ask.terms: ask for ask in _asks([c for c in clauses if c], query)}.values())[:MOST_ASKS]
+    return query
+
+
+def _asks(clauses: list[list[Term]], query: Query) -> Iterator[Ask]:
+    for number, clause in enumerate(clauses):
+        terms = tuple({term.others or term.tokens: term for term in clause}.values())
+        if all(term.is_minor for term in terms):
+            if len(clauses) > 1 and not any(term.is_head for term in terms):
+                continue
+            terms = tuple(replace(term, weight=1) for term in terms)
+        said = ("" if has_han(terms[0].said) else " ").join(term.said for term in terms)
+        if not any(term.is_head for term in terms):
+            # In "cloud and hardware revenue" both are revenue.
+            near = (*clauses[number + 1 :], *reversed(clauses[:number]))
+            terms += tuple(replace(term, weight=_MINOR) for other in near for term in other if term.is_head)[:1]
+        yield Ask(said, terms)
+        if "shares" in query.manners and sum(not term.is_minor for term in terms) > 1:
+            yield from (Ask(t.said, (t,), is_implied=True) for t in terms if t.is_head and not t.is_minor)
+
+
+def _words(text: str, measures: Measures) -> Iterator[str]:
+    """Chinese has no spaces, so it is cut at the words that only ask, and then into characters."""
+    for run in RUNS.findall(normalise(text)):
+        if not has_han(run):
+            yield run
+            continue
+        start = 0
+        for silent in _HAN_SILENT.finditer(run):
+            first, last = silent.span()
+            reaches = [(1, 2), (2, 1)] if last - first == 1 else [(0, 2), (1, 1)]
+            around = [run[first - a : last + b] for a, b in reaches if first >= a and last + b <= len(run)]
+            if not any(part in measures.labels for part in around) or silent[0] in words.HAN_GROWING:
+                yield from _han_words(run[start:first], measures)
+                yield silent[0]
+                start = last
+        yield from _han_words(run[start:], measures)
+
+
+def _han_words(run: str, measures: Measures) -> Iterator[str]:
+    """Known names, and whatever stands between them."""
+    while run and run[0] in words.HAN_EDGES and run[:2] not in measures.labels:
+        run = run[1:]
+    while run and run[-1] in words.HAN_EDGES and run[-2:] not in measures.labels:
+        run = run[:-1]
+    start = at = 0
+    while at < len(run):
+        ends = range(min(len(run), at + 2 * _LONGEST_NAME), at + 1, -1)
+        if end := next((end for end in ends if names_for(run[at:end], measures.dictionary)), None):
+            yield from filter(None, (run[start:at], run[at:end]))
+            start = end
+        at = end or at + 1
+    yield from filter(None, [run[start:]])
+
+
+def _name_at(said: list[str], at: int, dictionary: Dictionary) -> tuple[int, dict[str, float]]:
+    """The longest known name that starts here, and how many words it has."""
+    if has_han(said[at]):
+        for size in (3, 1):  # A name may have 的 in it.
+            parts = said[at : at + size]
+            if (size == 1 or parts[1:2] == ["的"]) and (names := names_for("".join(parts), dictionary)):
+                return len(parts), names
+    elif stem(said[at]):
+        for size in range(min(_LONGEST_NAME, len(said) - at), 0, -1):
+            phrase = " ".join(word for word in said[at : at + size] if word != ",")
+            is_whole = stem(said[at + size - 1]) and ("," not in said[at : at + size] or " and " in phrase)
+            if is_whole and (names := names_for(phrase, dictionary)):
+                return size, names
+    return 1, {}
+
+
+def _is_inside_a_label(said: list[str], at: int, measures: Measures) -> bool:
+    """As the "and" of "property and equipment" is."""
+    if said[at] not in ("and", ",") or not 0 < at < len(said) - 1:
+        return False
+    before, after = said[at - 1], said[at + 1]
+    if said[at] == "and":
+        return f"{before} and {after}" in measures.labels and stem(before) not in _HEADS
+    return f"{before} {after} and" in measures.labels
+
+
+def _is_part_of_a_name(said: list[str], at: int, measures: Measures) -> bool:
+    """A word that mostly asks, such as "value" or "business", names something where a label has it in this company."""
+    if not stem(said[at]) or stem(said[at]) == CHANGE or said[at] in words.SHARING or has_han(said[at]):
+        return False
+    beside = [said[n : n + 2] for n in (at - 1, at) if 0 <= n < len(said) - 1]
+    return any(not _SILENT.issuperset(pair) and " ".join(pair) in measures.labels for pair in beside)
+
+
+def _term(phrase: str, names: dict[str, float], measures: Measures, dictionary: Dictionary) -> list[Term]:
+    if not (tokens := needed(phrase)):
+        return []
+    others = tuple((needed(name), worth) for name, worth in sorted(names.items()) if needed(name))
+    is_head = dictionary.entry(phrase) is not None or not tokens.isdisjoint(_HEADS) or phrase in words.HEADS
+    if tokens <= _LIGHT or phrase in words.HAN_LIGHT or phrase in _SILENT or (len(phrase) == 1 and has_han(phrase)):
+        return [Term(phrase, tokens, others, _MINOR, is_head)]
+    # A word that many labels have says less, but one that none has must not outweigh the rest.
+    count = min(measures.frequency[token] for token in tokens)
+    size = len(pieces(tokens)) / 2 if has_han(phrase) else len(tokens)
+    weight = math.sqrt(size) * (1 if is_head or not count else 1 + 1 / math.log2(2 + count))
+    return [Term(phrase, tokens, others, weight, is_head)]

@@ -1,0 +1,54 @@
+"""The other names of what a question names."""
+
+from collections import defaultdict
+from functools import lru_cache
+
+from swarm.roles.answering import vocabulary as words
+from swarm.roles.answering.words import RUNS, stem
+from swarm.state.dictionary import Dictionary, dictionary_with
+from swarm.state.labels import normalise
+
+NEAR = 0.9  # What a name is worth that may mean something else.
+
+_COMMON = words.IDLE | words.COMPARING | words.GROWING | words.SHARING | words.DIVIDING | words.DISCURSIVE
+_COMMON |= words.JOINTS | words.LIGHT | words.ALTERING | words.SECTIONS | words.AXES | words.NO_NAME
+
+
+def names_for(phrase: str, dictionary: Dictionary) -> dict[str, float]:
+    """Each with its worth. Empty if the phrase is no known name."""
+    same, near = _groups()
+    key = _key(phrase)
+    names = [*same.get(key, ())]
+    for name in (phrase, *names):
+        # The dictionary ignores word order and "and", but "revenue and operating" is not "operating revenue".
+        if (entry := dictionary.entry(name)) and _key(name) in map(_key, entry.names):
+            names += entry.names
+    names += [other for name in names for other in same.get(_key(name), ())]
+    related = [other for name in (phrase, *names) for other in near.get(_key(name), ())]
+    related += [other for name in related if (entry := dictionary.entry(name)) for other in entry.names]
+    return dict.fromkeys(related, NEAR) | dict.fromkeys(names, 1.0)
+
+
+def is_common(phrase: str) -> bool:
+    """Whether it is of the language of questions, and so nobody's name however it is capitalised."""
+    text = normalise(phrase)
+    return text in _COMMON or text.removesuffix("s") in _COMMON or bool(names_for(text, dictionary_with()))
+
+
+@lru_cache(maxsize=4096)
+def _key(name: str) -> tuple[str, ...]:
+    runs = RUNS.findall(normalise(name).replace("的", ""))
+    return tuple(filter(None, (run if run == "and" or not run.isascii() else stem(run) for run in runs)))
+
+
+@lru_cache(maxsize=1)
+def _groups() -> tuple[dict[tuple[str, ...], list[str]], ...]:
+    same: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
+    for group in _rows(words.SAME):
+        for name in group:
+            same[_key(name)] += group
+    return same, {_key(first): others for first, *others in _rows(words.NEAR)}
+
+
+def _rows(table: str) -> list[list[str]]:
+    return [[name.strip() for name in row.split(",")] for row in table.split(";")]
