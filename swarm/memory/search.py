@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from swarm.memory.entries import Entry, Passage, Trusted
+from swarm.state.dictionary import dictionary_with
 from swarm.state.folding import HAN, any_of, has_han, listed
 from swarm.state.quantities.english import FUNCTION_WORDS, MONTHS
 from swarm.state.terms import Terms, terms_of
@@ -41,6 +42,7 @@ class Label:
     entity: str | None = None
     period: str | None = None
     is_field: bool = False  # The words of an earlier question, not of the source.
+    is_alias: bool = False  # Another name for the source's label, from the field dictionary.
 
 
 def words(text: str) -> list[str]:
@@ -61,6 +63,9 @@ def labels_of(entries: Mapping[str, Entry]) -> Iterator[Label]:
                 entity, period = known.fact.entity, known.fact.period
                 yield Label(key, entry, known.label, entity, period)
                 yield from (Label(key, entry, field, entity, period, is_field=True) for field in known.fields)
+                measure = dictionary_with().entry(known.label)
+                for name in measure.names if measure and measure.fits_unit(known.fact.unit) else ():
+                    yield Label(key, entry, name, entity, period, is_alias=True)
 
 
 class Search:
@@ -123,6 +128,8 @@ class Search:
         own, topic = self._words[label.text] - about, asked - about
         if not topic and not label.is_field:  # The question is about a name and nothing narrower.
             return bool(asked & (self._context(label) | Terms(words(label.entity or ""))))
+        if label.is_alias:
+            return bool(own) and own <= topic
         return 2 * len(own & topic) > min(len(own), len(topic))
 
     def _context(self, label: Label) -> Terms:

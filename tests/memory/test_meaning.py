@@ -12,7 +12,7 @@ from swarm.memory.store import Store
 from tests.memory.tasks import ACME, GLOBEX, finished, text_of
 
 pytestmark = pytest.mark.anyio
-MEANINGS = {"[UNK]": 0, "revenue": 1, "turnover": 1, "headcount": 2, "workforce": 2}
+MEANINGS = {"[UNK]": 0, "revenue": 1, "takings": 1, "headcount": 2, "crew": 2}
 PLAIN = Memory(namespace="team")
 
 
@@ -46,10 +46,10 @@ async def test_other_words_find_a_fact_but_not_that_of_another_name_or_year(conn
     memory = build("model", MEANINGS)
     async with connect() as bus:
         await remember(bus, memory, *finished({"a.md": ACME, "b.md": GLOBEX}))
-        assert await figures(bus, PLAIN, "What was Acme's turnover in 2023?") == []
-        assert await figures(bus, memory, "What was Acme's turnover in 2023?") == ["4.2"]
-        assert await figures(bus, memory, "What was the workforce?") == ["310"]
-        assert await figures(bus, memory, "What was Acme's turnover in 2019?") == []
+        assert await figures(bus, PLAIN, "What were Acme's takings in 2023?") == []
+        assert await figures(bus, memory, "What were Acme's takings in 2023?") == ["4.2"]
+        assert await figures(bus, memory, "What was the crew?") == ["310"]
+        assert await figures(bus, memory, "What were Acme's takings in 2019?") == []
     assert not caplog.text
 
 
@@ -59,9 +59,9 @@ async def test_entries_get_the_vectors_of_whichever_model_is_set(bus, build):
 
     await remember(bus, PLAIN, *finished({"a.md": ACME}))
     assert await models() == {None}
-    assert await figures(bus, build("first", MEANINGS), "turnover") == ["4.2"]
+    assert await figures(bus, build("first", MEANINGS), "takings") == ["4.2"]
     [first] = await models()
-    assert await figures(bus, build("second", MEANINGS | {"turnover": 2}), "turnover") == ["310"]
+    assert await figures(bus, build("second", MEANINGS | {"takings": 2}), "takings") == ["310"]
     [second] = await models()
     assert first and first != second
 

@@ -28,8 +28,9 @@ async def filled(bus):
     [
         ("What was Acme's revenue in 2023?", "4.2"),
         ("Acme revenues", "4.2"),
-        ("What was the revenue in 2023?", "4.2 9.1"),
-        ("The revenue in 2023, please.", "4.2 9.1"),
+        ("What was the revenue in 2023?", "4.2 9.1 12.5 7.7"),
+        ("The floor area in 2023, please.", "1,200"),
+        ("Initech turnover", "7.7"),
         ("Compare the Revenue of Acme Corp and Globex.", "4.2 9.1"),
         ("Headcount and revenue of Acme in Q4 2023, with the reasons behind them", "4.2 310"),
         ("How did Globex's revenue change in 2024?", "9.1"),
@@ -38,7 +39,7 @@ async def filled(bus):
         ("Tell me about Acme.", "4.2 310 1,200"),
         ("星河科技2023年的营业收入是多少？", "12.5"),
         ("请问星河科技有多少员工？", "3200"),
-        ("營業收入是多少", "12.5"),
+        ("员工总数是多少", "310 3200"),
         ("What was Acme's revenue in 2019?", ""),
         ("What was Umbrella Corp's revenue in 2023?", ""),
         ("What was Initech's net income in 2023?", ""),
@@ -61,8 +62,10 @@ async def test_a_name_is_found_from_its_possessive(bus, name):
 
 
 async def test_a_fact_is_found_by_the_field_that_it_filled(bus):
-    await remember(bus, TEAM, *finished({"d.md": INCOME}, ["revenue 2023"]))
-    assert "7.7" in text_of(await recall(bus, TEAM, "What was the revenue of Initech?"))
+    await remember(
+        bus, TEAM, *finished({"d.md": INCOME}, ["takings 2023"], dictionary={"takings": {"aliases": ["net sales"]}})
+    )
+    assert "7.7" in text_of(await recall(bus, TEAM, "What were the takings of Initech?"))
 
 
 async def test_what_is_recalled_is_bounded_and_preferences_always_come(filled):
