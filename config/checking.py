@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from msgspec import inspect
 
-from swarm.config.models import BUILT_IN_ROLES
+from swarm.config.models import BUILT_IN_ROLES, RESEARCH_ROLES
 from swarm.config.prompts import Prompt
 from swarm.config.settings import Settings
 
@@ -146,7 +146,7 @@ def _bad_value(tree: Tree, section: inspect.Type, prefix: str) -> str | None:
 
 _WANTED = {
     "model": "write PROVIDER:NAME, such as openai:NAME or anthropic:NAME",
-    "fallback": "write PROVIDER:NAME",
+    **dict.fromkeys(("fallback", "hints_model", "answer_model"), "write PROVIDER:NAME"),
     "base_url": "write http(s)://HOST/PATH, with no password or query",
     "key_env": "give the name of the environment variable that holds the key, in capitals",
     "entry": "write module:function",
@@ -164,10 +164,10 @@ def _contradictions(settings: Settings) -> Iterator[str]:
         for field in role.fields.keys() & RESERVED_FIELDS:
             yield f"roles.{name}.fields cannot have {field}, which every proposal has already."
     stepped = [step.role for step in settings.steps]
+    known = [role for role in settings.roles if role not in ("reader", *RESEARCH_ROLES)]
     for name, count in Counter(stepped).items():
-        if name not in settings.roles or name == "reader":
-            known = ", ".join(role for role in settings.roles if role != "reader")
-            yield f"steps has the role {name!r}. Choose from: {known}."
+        if name not in known:
+            yield f"steps has the role {name!r}. Choose from: {', '.join(known)}."
         if count > 1:
             yield f"steps has the role {name} more than once."
     if "summarizer" in stepped[:-1]:

@@ -110,5 +110,8 @@ BUILT_IN_ROLES = {
     "verifier": Role(),
     "aligner": Role(),
     "summarizer": Role(timeout_seconds=300.0, temperature=0.1, max_output_tokens=8000),
+    "planner": Role(max_output_tokens=2000),
+    "researcher": Role(max_output_tokens=2000),
 }
+RESEARCH_ROLES = ("planner", "researcher")  # They work only on a question, and are no steps.
 STEPS = (Step(role="extractor"), Step(role="verifier", parallel=True), Step(role="aligner"), Step(role="summarizer"))

@@ -141,10 +141,15 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     logging: Logging = Logging()
     metrics: Metrics = Metrics()
 
+    def __post_init__(self) -> None:
+        for name, role in m.BUILT_IN_ROLES.items():
+            self.roles.setdefault(name, role)  # A stored task may be older than a role.
+
     def role(self, name: str) -> m.Role:
         """With its step laid over it, and as `model` the one that it calls: None if it runs on code alone."""
         role = self.roles[name]
-        if (step := next((step for step in self.steps if step.role == name), None)) is None:
+        implied = m.Step(role=name) if name in m.RESEARCH_ROLES else None
+        if (step := next((step for step in self.steps if step.role == name), implied)) is None:
             return msgspec.structs.replace(role, model=None, fallback=None)
         model = step.model or role.model or self.model
         if model == "none" or (name not in m.BUILT_IN_ROLES and role.prompt is None):
@@ -160,10 +165,15 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     def models_in_use(self) -> dict[str, list[str]]:
         """Each with the roles that may call it."""
         used: dict[str, list[str]] = {}
-        for step in self.steps:
-            role = self.role(step.role)
-            for model in dict.fromkeys(filter(None, (role.model, role.fallback))):
-                used.setdefault(model, []).append(step.role)
+        others = {
+            "planner": [self.research.hints_model],
+            "researcher": [agent.model for agent in self.research.agents.values()],
+            "summarizer": [self.research.answer_model],
+        }
+        for name in (*(step.role for step in self.steps), *m.RESEARCH_ROLES):
+            if (role := self.role(name)).model:
+                for model in dict.fromkeys(filter(None, (role.model, role.fallback, *others.get(name, ())))):
+                    used.setdefault(model, []).append(name)
         return used
 
     def options(self, model: str) -> m.Model:

@@ -82,6 +82,12 @@ services:
   summarizer:
     <<: *model-worker
     command: worker --role summarizer --config /etc/swarm/config.yaml --set metrics.host=0.0.0.0 --metrics-port 9100
+  planner:
+    <<: *model-worker
+    command: worker --role planner --config /etc/swarm/config.yaml --set metrics.host=0.0.0.0 --metrics-port 9100
+  researcher:
+    <<: *model-worker
+    command: worker --role researcher --config /etc/swarm/config.yaml --set metrics.host=0.0.0.0 --metrics-port 9100
 
   prometheus:
     image: prom/prometheus:v2.53.4

@@ -9,6 +9,7 @@ from swarm.state.checks import Finding
 from swarm.state.convergence import Stop
 from swarm.state.facts import Fact, Pending
 from swarm.state.failure import Failure
+from swarm.state.research import ActionRecord, Answer, SourceKind
 
 GapKind = Literal[
     "unread_source",
@@ -20,6 +21,8 @@ GapKind = Literal[
     "missing_field",
     "model",
     "unfunded",
+    "unanswered",
+    "tool",
 ]
 
 
@@ -48,15 +51,18 @@ class SourceInfo(msgspec.Struct, frozen=True, kw_only=True):
     name: str
     title: str | None
     location: str | None
-    url: str | None  # Without its password and query.
+    url: str | None  # Without its password, and if the user gave it, without its query.
     accessed: str
     error: str | None
+    kind: SourceKind = "given"
 
 
 class FieldAnswer(msgspec.Struct, frozen=True, kw_only=True):
     name: str
-    facts: tuple[str, ...]  # Those that fill it, best first.
-    disputed: tuple[str, ...]  # Those that state it but take part in an error finding.
+    kind: Literal["field", "question", "sub_question"] = "field"
+    facts: tuple[str, ...] = ()  # Those that fill it, best first.
+    disputed: tuple[str, ...] = ()  # Those that state it but take part in an error finding.
+    error: str | None = None  # The code of what made a sub-question unavailable.
 
 
 class CheckCounts(msgspec.Struct, frozen=True, kw_only=True):
@@ -94,7 +100,9 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     completeness: float
     review: bool
     lossy: bool = False
-    answer: str | None = None
+    question: str | None = None
+    answer: Answer | None = None  # Only if a short one was asked for, and the facts bear one out.
+    notes: tuple[str, ...] = ()  # About the question.
     usage: Usage = Usage()
     sources: tuple[SourceInfo, ...]
     fields: tuple[FieldAnswer, ...]
@@ -106,6 +114,7 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     cited: tuple[str, ...]
     pending: tuple[Pending, ...]
     gaps: tuple[Gap, ...]
+    actions: tuple[ActionRecord, ...] = ()
 
     def __repr__(self) -> str:
         """Short, because asyncio and notebooks print it unasked and the lists can be huge."""

@@ -51,13 +51,20 @@ class Budget(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forb
 
 class Task(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
     schema: int = 1
-    sources: Annotated[tuple[Source, ...], Meta(min_length=1, max_length=10_000)]
+    sources: Annotated[tuple[Source, ...], Meta(max_length=10_000)] = ()
+    question: Annotated[str, Meta(pattern=r"\S", max_length=10_000)] | None = None
+    answer: Literal["report", "short"] | None = None
+    dry_run: bool = False  # Calls of tools are recorded, and none is made.
     fields: Annotated[tuple[Name | Field, ...], Meta(max_length=200)] = ()
     profile: Name | None = None
     budget: Budget = Budget()
     model: Name | None = None  # One of those that the operator's config names.
     language: Literal["en", "zh"] | None = None  # Of the report.
     cache: bool = True  # Whether it may use cached replies.
+
+    def __post_init__(self) -> None:
+        if not (self.sources or self.question):
+            raise ValueError("A task needs `sources` or a `question`")
 
     @property
     def required(self) -> tuple[Field, ...]:

@@ -21,11 +21,12 @@ class ReadLimits(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class ReadInput(msgspec.Struct, frozen=True, kw_only=True):
-    """The reader returns a `Document`. It is given either a blob or a URL."""
+    """The reader returns a `Document`. It is given a blob, a URL or a short text."""
 
     name: str
     blob: Sha256 | None = None
     url: str | None = None
+    text: str | None = None
     limits: ReadLimits
 
 

@@ -1,6 +1,7 @@
 """One task from start to result, in this process."""
 
 from collections.abc import Iterable
+from typing import Literal
 
 import anyio
 
@@ -11,8 +12,10 @@ from swarm.state.task import Field
 
 
 async def arun(
-    sources: PathLike | Iterable[PathLike],
+    sources: PathLike | Iterable[PathLike] = (),
     *,
+    question: str | None = None,
+    answer: Literal["report", "short"] | None = None,
     fields: Iterable[str | Field] = (),
     out: PathLike | None = None,
     task_id: str | None = None,
@@ -22,20 +25,24 @@ async def arun(
     config: PathLike | None = None,
     overrides: Iterable[str] = (),
 ) -> Result:
-    """Audit files and folders as one task, and save the result in the folder `out` if one is given.
+    """Audit files and folders or answer a question, and save the result in the folder `out` if one is given.
 
     Sources that cannot be read and limits that run out are reported in the result. A wrong argument or setting
     raises UsageError, and a store that cannot be used raises SwarmError.
     """
-    given = {"model": model, "budget.max_tokens": max_tokens}
+    given = {"model": model, "budget.max_tokens": max_tokens, "research.answer": answer}
     overrides = [*overrides, *(f"{key}={value}" for key, value in given.items() if value is not None)]
     async with Client(local=True, profile=profile, config=config, overrides=overrides) as client:
-        return await client.wait(await client.submit(sources, fields=fields, task_id=task_id), out=out)
+        return await client.wait(
+            await client.submit(sources, question=question, fields=fields, task_id=task_id), out=out
+        )
 
 
 def run(
-    sources: PathLike | Iterable[PathLike],
+    sources: PathLike | Iterable[PathLike] = (),
     *,
+    question: str | None = None,
+    answer: Literal["report", "short"] | None = None,
     fields: Iterable[str | Field] = (),
     out: PathLike | None = None,
     task_id: str | None = None,
@@ -49,6 +56,8 @@ def run(
     return anyio.run(
         lambda: arun(
             sources,
+            question=question,
+            answer=answer,
             fields=fields,
             out=out,
             task_id=task_id,

@@ -13,7 +13,7 @@ from typing import Self
 import anyio
 import msgspec
 
-from swarm import outputs
+from swarm import outputs, signing
 from swarm.backend import open_bus, public_errors
 from swarm.bus.ports import Denied, Full, Unavailable
 from swarm.config.checking import checked
@@ -32,6 +32,7 @@ from swarm.state.task import TASK_ID, TASK_ID_RULE, Budget, Field, Source, Task
 POLL_SECONDS = 0.5
 OUTAGE_SECONDS = 120.0
 RETRY_SECONDS = 60.0
+DECISION_SECONDS = 30.0
 
 
 class Client:
@@ -69,26 +70,27 @@ class Client:
 
     async def submit(
         self,
-        sources: PathLike | Iterable[PathLike | SourceFile],
+        sources: PathLike | Iterable[PathLike | SourceFile] = (),
         *,
+        question: str | None = None,
         fields: Iterable[str | Field] = (),
         task_id: str | None = None,
     ) -> str:
-        """Start a task on files and folders, and return its id. The same id twice is one task."""
+        """Start a task on files and folders, a question or both, and return its id. The same id twice is one task."""
         files = list_files([sources] if isinstance(sources, str | os.PathLike) else sources, home())
         wanted = (fields,) if isinstance(fields, str) else tuple(fields)
-        _validated(Task(sources=tuple(Source(name="-", text="") for _ in files), fields=wanted))  # Before any upload.
+        _validate(len(files), wanted, question)  # Before any upload.
         if self._local:
             self._check_models()
-        task_id = _checked(task_id) if task_id is not None else _new_id(files[0].name)
+        task_id = _checked(task_id) if task_id is not None else _new_id(question or Path(files[0].name).stem)
         with public_errors():
             limits = self._config.settings.limits
             stored = tuple([await upload(file, self._bus.blobs, task_id, limits) for file in files])
-            task = Task(sources=stored, fields=wanted)
+            task = Task(sources=stored, fields=wanted, question=question)
             if existing := await self._records.status(task_id):
                 if existing.digest != task_digest(task):
                     raise UsageError(
-                        f"Task {task_id} exists with other sources or fields. Remove it, or use another id."
+                        f"Task {task_id} exists with other sources, fields or question. Remove it, or use another id."
                     )
             elif self._local:
                 await self._local.submit(task_id, msgspec.json.encode(task))
@@ -156,11 +158,19 @@ class Client:
     async def cancel(self, task_id: str) -> None:
         """Ask a task to stop with what it has. `wait` then gives its result. A finished task is left as it is."""
         if (await self.status(task_id)).state != "finished":
-            with public_errors():
-                if self._local:
-                    await self._local.cancel(task_id)
-                else:
-                    await self._bus.queues.publish(f"control.{task_id}", msgspec.json.encode(Control(action="cancel")))
+            await self._send(task_id, Control(action="cancel"))
+
+    async def approve(self, task_id: str, approval: str, *, deny: bool = False, by: str | None = None) -> None:
+        """Let one of the writes in a status's `approvals` run, or deny it. `by` is by default this machine's user.
+
+        A privileged write needs an approver's key in SWARM_APPROVER_KEY.
+        """
+        await self._send(task_id, signing.decision(await self.status(task_id), approval, deny=deny, by=by))
+        with anyio.move_on_after(DECISION_SECONDS):
+            while any(waiting.id == approval for waiting in (await self.status(task_id)).approvals):  # noqa: ASYNC110
+                await anyio.sleep(0.05)
+            return
+        raise SwarmError(f"No coordinator has taken up the decision on {approval} yet. It counts when one does.")
 
     async def retry(self, task_id: str, *, max_tokens: int | None = None, model: str | None = None) -> bool:
         """Have a finished task redo what failed or went unfunded. `wait` then gives its new result.
@@ -214,6 +224,13 @@ class Client:
             yield
             tasks.cancel_scope.cancel()
 
+    async def _send(self, task_id: str, control: Control) -> None:
+        with public_errors():
+            if self._local:
+                await self._local.send(task_id, control)
+            else:
+                await self._bus.queues.publish(f"control.{task_id}", msgspec.json.encode(control))
+
     def _check_models(self) -> None:
         """Fail before the work rather than after it."""
         settings = self._config.settings
@@ -244,6 +261,8 @@ class Client:
             model=settings.model if self._config.sets("model") else None,
             language=settings.report.language,
             cache=settings.cache.enabled,
+            answer=settings.research.answer if self._config.sets("research.answer") else None,
+            dry_run=settings.research.dry_run,
         )
         data = msgspec.json.encode(task)
         if len(data) > 3 * self._bus.inline_bytes:
@@ -284,14 +303,17 @@ def _checked(task_id: str) -> str:
 
 
 def _new_id(name: str) -> str:
-    stem = "-".join(re.findall(r"[a-z0-9]+", Path(name).stem.lower()))[:32].rstrip("-")
+    stem = "-".join(re.findall(r"[a-z0-9]+", name.lower()))[:32].rstrip("-")
     return f"{stem or 'task'}-{secrets.token_hex(4)}"
 
 
-def _validated(task: Task) -> None:
-    if not task.sources:
-        raise UsageError("A task needs at least one source.")
+def _validate(sources: int, fields: tuple[str | Field, ...], question: str | None) -> None:
+    if question is not None and not question.strip():
+        raise UsageError("The question is empty.")
+    if not (sources or question):
+        raise UsageError("A task needs at least one source, or a question.")
     try:
+        task = Task(sources=(Source(name="-", text=""),) * sources, fields=fields, question=question)
         decode(msgspec.json.encode(task), Task)
     except (Malformed, UnicodeError, TypeError) as error:
         raise UsageError(f"Invalid task: {error}.") from error

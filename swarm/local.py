@@ -10,11 +10,12 @@ from swarm.bus.ports import Bus
 from swarm.config.loader import Config
 from swarm.config.models import PROVIDERS
 from swarm.config.settings import Settings, Urls
+from swarm.config.tools import Tools
 from swarm.coordinator.inbox import Letter
 from swarm.coordinator.intake import with_urls_settled
 from swarm.coordinator.log import TaskLog
 from swarm.coordinator.service import Coordinator, coordinate_locally
-from swarm.protocol import CANCEL_KEYS, STATUS_KEYS, Control, task_lease
+from swarm.protocol import CONTROL_KEYS, STATUS_KEYS, Control, task_lease
 from swarm.worker.reading import TypedUrls
 from swarm.worker.service import Worker
 
@@ -46,10 +47,12 @@ class LocalSwarm:
             await TaskLog(self._bus, task_id).read()  # An unusable log is the caller's to hear about.
             self._started().adopt(task_id)
 
-    async def cancel(self, task_id: str) -> None:
-        await self._bus.keys.put(CANCEL_KEYS, task_id, b"1")  # Whichever process runs the task looks for this.
+    async def send(self, task_id: str, control: Control) -> None:
+        """Whichever process runs the task looks for the key."""
+        key = f"{task_id}.{control.approval}" if control.approval else task_id
+        await self._bus.keys.put(CONTROL_KEYS, key, msgspec.json.encode(control))
         await self.ensure_running(task_id)
-        await self._forward_cancels()
+        await self._forward_controls()
 
     async def retry(self, task_id: str, control: Control) -> None:
         is_running = self._coordinator and self._coordinator.owns(task_id)
@@ -66,7 +69,10 @@ class LocalSwarm:
         told = {name: provider for name, provider in now.providers.items() if provider != PROVIDERS.get(name)}
         urls = stored.urls if now.urls == Urls() else now.urls
         return msgspec.structs.replace(
-            stored, providers=stored.providers | told, urls=TypedUrls(**msgspec.structs.asdict(urls))
+            stored,
+            providers=stored.providers | told,
+            urls=TypedUrls(**msgspec.structs.asdict(urls)),
+            tools=stored.tools if now.tools == Tools() else now.tools,
         )
 
     async def _take(self, task_id: str) -> bool:
@@ -86,13 +92,16 @@ class LocalSwarm:
     async def _watch(self, coordinator: Coordinator) -> None:
         while True:
             await anyio.sleep(POLL_SECONDS)
-            await self._forward_cancels()
+            await self._forward_controls()
             for task_id in [task_id for task_id in self._held if not coordinator.owns(task_id)]:
                 if await self._bus.notices.kept(f"done.{task_id}"):
                     self._held.discard(task_id)
                     await self._bus.leases.release(task_lease(task_id))
 
-    async def _forward_cancels(self) -> None:
-        for task_id in self._held.intersection(await self._bus.keys.names(CANCEL_KEYS)):
-            await self._bus.queues.publish(f"control.{task_id}", msgspec.json.encode(Control(action="cancel")))
-            await self._bus.keys.delete(CANCEL_KEYS, task_id)
+    async def _forward_controls(self) -> None:
+        for key in await self._bus.keys.names(CONTROL_KEYS):
+            if (task_id := key.partition(".")[0]) in self._held and (
+                data := await self._bus.keys.get(CONTROL_KEYS, key)
+            ):
+                await self._bus.queues.publish(f"control.{task_id}", data)
+                await self._bus.keys.delete(CONTROL_KEYS, key)

@@ -1,7 +1,7 @@
 """The subjects, keys and JSON messages that processes exchange. docs/protocol.md describes them for other clients."""
 
 import zlib
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta
@@ -10,6 +10,7 @@ from swarm.bus.ports import QueueLayout, sha256
 from swarm.state.convergence import Stop
 from swarm.state.failure import Failure
 from swarm.state.task import TASK_ID, Budget, Name, Sha256
+from swarm.state.tools import Permission
 
 T = TypeVar("T")
 TaskId = Annotated[str, Meta(pattern=rf"^{TASK_ID}\Z")]
@@ -25,7 +26,7 @@ KEPT = "done"
 
 STATUS_KEYS = "status"  # A TaskStatus for every task.
 OPEN_KEYS = "open"  # Guarded: a key for every task whose `done` message may not be out yet.
-CANCEL_KEYS = "cancel"  # On one machine, how a process asks the one that runs a task to cancel it.
+CONTROL_KEYS = "control"  # On one machine, how a process sends a Control to the one that runs a task.
 PARSED_KEYS = "parsed"  # For each content hash and reader version, the blob of a task that has it parsed.
 PAUSE_KEY = "fleet", "paused"  # Guarded.
 
@@ -74,7 +75,7 @@ class JobMessage(msgspec.Struct, frozen=True, kw_only=True):
     run: Token  # Tells this task from a removed one that had the same id.
     job: Token
     role: str
-    kind: str = "code"  # Or "shortlist", "function" or "call".
+    kind: str = "code"  # Or "shortlist", "function", "tools", "tool" or "call".
     attempt: int
     timeout_seconds: Annotated[float, Meta(gt=0, le=1e8)]
     sent_at: float  # Unix time.
@@ -111,10 +112,13 @@ class Control(msgspec.Struct, frozen=True, kw_only=True):
     """On `control.<id>`."""
 
     schema: int = SCHEMA
-    action: Literal["cancel", "status", "retry"]
+    action: Literal["cancel", "status", "retry", "approve", "deny"]
     budget: Budget = Budget()  # For a retry: new limits for the task as a whole.
     model: Name | None = None  # For a retry: in place of the task's own.
     retries: int | None = None  # For a retry: it counts only if the task's status has this number, so only once.
+    approval: Token | None = None  # The id of the write to approve or deny.
+    by: Name | None = None  # Who does so, on their own word.
+    signature: Token | None = None  # An approver's, for a privileged write.
 
 
 class Forwarded(msgspec.Struct, frozen=True, kw_only=True):
@@ -133,6 +137,17 @@ class JobCounts(msgspec.Struct, frozen=True, kw_only=True):
     failed: int = 0
 
 
+class Approval(msgspec.Struct, frozen=True, kw_only=True):
+    """A write that waits."""
+
+    id: str  # Stands for this one call with these arguments.
+    tool: str
+    arguments: dict[str, Any]
+    permission: Permission
+    expires: str
+    approvers: dict[str, str] = {}  # For a privileged write, the public keys of those who may approve it.
+
+
 class TaskStatus(msgspec.Struct, frozen=True, kw_only=True):
     """Where a task stands. It is "interrupted" while it is unfinished and no process runs it."""
 
@@ -140,7 +155,8 @@ class TaskStatus(msgspec.Struct, frozen=True, kw_only=True):
     task_id: str
     state: Literal["queued", "running", "interrupted", "finished"]
     created: str | None = None
-    digest: str | None = None  # Of its sources' content and its fields.
+    digest: str | None = None  # Of its sources' content, its fields and its question.
+    question: str | None = None  # Its start.
     first_source: str | None = None
     sources: int = 0
     sources_done: int = 0
@@ -155,6 +171,7 @@ class TaskStatus(msgspec.Struct, frozen=True, kw_only=True):
     retries: int = 0
     held: Hold | Literal["unreadable"] | None = None  # The last if no coordinator here can read its log.
     unserved: tuple[str, ...] = ()  # Its roles that have no live worker.
+    approvals: tuple[Approval, ...] = ()
     ended: str | None = None
     stop: Stop | None = None
     findings: int | None = None

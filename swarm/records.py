@@ -101,7 +101,7 @@ class Records:
         await self._bus.blobs.delete(task_id)
         if self._local:  # In a fleet the markers must outlast any call that is still queued, so they expire instead.
             await self._bus.starts.clear(task_id)
-            await self._bus.keys.delete(protocol.CANCEL_KEYS, task_id)
+            await self._bus.keys.delete(protocol.CONTROL_KEYS, task_id)
         await self._bus.keys.delete(protocol.STATUS_KEYS, task_id)
 
     async def _stored_status(self, task_id: str) -> TaskStatus | None:

@@ -41,6 +41,7 @@ def test_a_folder_imports_only_from_those_below_it(folder):
 
 def test_state_and_the_coordinators_core_have_no_clock_and_no_io():
     paths = [*(ROOT / "state").rglob("*.py"), *(ROOT / "swarm" / "coordinator" / f"{name}.py" for name in PURE_CORE)]
+    paths += (ROOT / "swarm" / "coordinator" / "research").glob("*.py")
     assert not {(path.name, name) for path in paths for name in imports(path) if name.split(".")[0] in IO}
 
 

@@ -1,5 +1,9 @@
 # A small model follows an example better than a rule.
-identity: You write one section of a report's summary, in plain English.
+identity: |
+  You write one section of a report's summary, in plain English.
+  {% if question %}
+  The report answers this question: {{ question }}
+  {% endif %}
 input: 'After the topic, each line is a fact: "id | subject | period | value", or "id | quote".'
 output: |
   Write {{ most }} short sentence{{ "s" if most > 1 }}, each about one fact, in that fact's own words. Leave "formula" empty.

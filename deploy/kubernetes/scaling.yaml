@@ -53,3 +53,21 @@ items:
       triggers:
         - type: prometheus
           metadata: {serverAddress: *prometheus, query: 'max(swarm_queue_depth{role="summarizer"})', threshold: "8"}
+  - apiVersion: keda.sh/v1alpha1
+    kind: ScaledObject
+    metadata: {name: planner}
+    spec:
+      <<: *bounds
+      scaleTargetRef: {name: planner}
+      triggers:
+        - type: prometheus
+          metadata: {serverAddress: *prometheus, query: 'max(swarm_queue_depth{role="planner"})', threshold: "8"}
+  - apiVersion: keda.sh/v1alpha1
+    kind: ScaledObject
+    metadata: {name: researcher}
+    spec:
+      <<: *bounds
+      scaleTargetRef: {name: researcher}
+      triggers:
+        - type: prometheus
+          metadata: {serverAddress: *prometheus, query: 'max(swarm_queue_depth{role="researcher"})', threshold: "8"}

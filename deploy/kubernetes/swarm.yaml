@@ -131,3 +131,21 @@ items:
       template:
         metadata: {labels: {app: swarm, role: summarizer}, annotations: *scrape}
         spec: *with-keys
+
+  - apiVersion: apps/v1
+    kind: Deployment
+    metadata: {name: planner}
+    spec:
+      selector: {matchLabels: {app: swarm, role: planner}}
+      template:
+        metadata: {labels: {app: swarm, role: planner}, annotations: *scrape}
+        spec: *with-keys
+
+  - apiVersion: apps/v1
+    kind: Deployment
+    metadata: {name: researcher}
+    spec:
+      selector: {matchLabels: {app: swarm, role: researcher}}
+      template:
+        metadata: {labels: {app: swarm, role: researcher}, annotations: *scrape}
+        spec: *with-keys

@@ -8,4 +8,4 @@ rule_files: [alerts.yml]
 scrape_configs:
   - job_name: swarm
     dns_sd_configs:
-      - {type: A, port: 9100, refresh_interval: 10s, names: [coordinator, reader, extractor, verifier, aligner, summarizer]}
+      - {type: A, port: 9100, refresh_interval: 10s, names: [coordinator, reader, extractor, verifier, aligner, summarizer, planner, researcher]}

@@ -11,6 +11,7 @@ from msgspec.structs import astuple
 
 from swarm.config.models import Language
 from swarm.config.prompts import Prompt
+from swarm.state.calls import Function
 
 if TYPE_CHECKING:
     from jinja2 import Template
@@ -29,6 +30,10 @@ _AGAIN = {
     "en": "Your last reply could not be used: {}. Reply with the JSON object alone.",
     "zh": "上一次的回复无法使用：{}。请只回复 JSON 对象。",
 }
+_AGAIN_WITH_TOOLS = {
+    "en": "Your last reply could not be used: {}. Call one of your tools.",
+    "zh": "上一次的回复无法使用：{}。请调用一个工具。",
+}
 
 
 class BadPrompt(Exception):
@@ -45,6 +50,7 @@ class Ask:
     # so that a single bad item is judged by itself. It may be given as its `wire_schema`.
     wire: type[msgspec.Struct] | dict[str, Any] | None = None
     max_output_tokens: int | None = None  # If it needs less than the role's cap.
+    tools: tuple[Function, ...] = ()  # With any, the model replies by calling them.
 
     @property
     def schema(self) -> dict[str, Any]:
@@ -65,7 +71,7 @@ def render(ask: Ask, prompt: Prompt, complaint: str = "", shape: dict[str, Any] 
     if shape:
         user = _SHAPE[ask.language].format(msgspec.json.encode(_blank(shape)).decode(), user)
     if complaint:
-        user += "\n\n" + _AGAIN[ask.language].format(complaint)
+        user += "\n\n" + (_AGAIN_WITH_TOOLS if ask.tools else _AGAIN)[ask.language].format(complaint)
     return f"{identity}\n\n{contract}\n{_GUARD[ask.language]}\n\n{output}", user
 
 

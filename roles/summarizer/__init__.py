@@ -1,8 +1,12 @@
 """The summarizer: a result to a cited Markdown report. Every figure in it comes from a fact or a finding."""
 
+from collections.abc import Container
+
+from swarm.roles.summarizer import research
 from swarm.roles.summarizer.ranking import key_facts
 from swarm.roles.summarizer.report import Prose, Section, Writer
 from swarm.state.dictionary import dictionary_with
+from swarm.state.facts import Fact
 from swarm.state.work import Report, SummarizeInput
 
 
@@ -11,22 +15,36 @@ def summarize(job: SummarizeInput, prose: Prose | None = None) -> Report:
     writer = Writer(job.result, job.language)
     findings, fields = writer.findings(), writer.fields()
     summary = writer.summary(prose) if prose else Section()
+    answers, statements = research.answers(job.result, job.language), writer.statements()
+    if job.result.question:
+        facts = Section()
+        body = (answers, summary, research.actions(job.result, job.language), fields, findings)
+    else:
+        facts = writer.facts(_key_facts(job, fields.cited))
+        body = (findings, fields, summary, facts, Section())
+    sections = (
+        writer.verdict(),
+        *body,
+        writer.legend(),
+        statements,
+        writer.gaps(),
+        writer.coverage(),
+        writer.sources(),
+    )
+    return Report(
+        markdown="\n\n".join(block for section in sections for block in section.blocks) + "\n",
+        cited=tuple(
+            dict.fromkeys(i for part in (answers, fields, findings, summary, facts, statements) for i in part.cited)
+        ),
+        lossy=bool(prose and prose.lossy),
+    )
+
+
+def _key_facts(job: SummarizeInput, shown: Container[str]) -> list[Fact]:
     in_findings = {evidence.place for finding in job.result.findings for evidence in finding.evidence}
     undisputed = [
         fact
         for fact in job.result.facts
-        if fact.value is not None
-        and fact.id not in fields.cited
-        and not any(evidence.place in in_findings for evidence in fact.evidence)
+        if fact.value is not None and fact.id not in shown and not any(e.place in in_findings for e in fact.evidence)
     ]
-    facts, statements = (
-        writer.facts(key_facts(undisputed, job.key_facts, dictionary_with(job.dictionary))),
-        writer.statements(),
-    )
-    body = (findings, fields, summary, facts, writer.legend(), statements)
-    sections = (writer.verdict(), *body, writer.gaps(), writer.coverage(), writer.sources())
-    return Report(
-        markdown="\n\n".join(block for section in sections for block in section.blocks) + "\n",
-        cited=tuple(dict.fromkeys([*fields.cited, *findings.cited, *summary.cited, *facts.cited, *statements.cited])),
-        lossy=bool(prose and prose.lossy),
-    )
+    return key_facts(undisputed, job.key_facts, dictionary_with(job.dictionary))

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from itertools import chain, zip_longest
 
@@ -15,7 +15,7 @@ from swarm.state.document import Span
 from swarm.state.facts import Fact
 from swarm.state.labels import normalise
 from swarm.state.quantities import english, scan
-from swarm.state.result import Result
+from swarm.state.result import FieldAnswer, Result
 from swarm.state.work import SummarizeInput
 
 MOST_OFFERED = 80
@@ -45,8 +45,10 @@ def offered(job: SummarizeInput, most_bytes: int) -> dict[str, Fact]:
     """By the short id that the model sees, most relevant first."""
     result, language = job.result, job.language
     usable = {fact.id: fact for fact in undisputed(result)}
+    answers = [usable[i] for i in answering(result.fields) if i in usable]
+    if result.question:
+        return fitting(answers, most_bytes, language)
     unclear = _told_apart_by_nothing(usable.values())
-    answers = chain.from_iterable(zip_longest(*(answer.facts for answer in result.fields)))
     ranked = key_facts(
         [fact for fact in usable.values() if fact.value is not None and fact.id not in unclear],
         MOST_OFFERED,
@@ -55,10 +57,18 @@ def offered(job: SummarizeInput, most_bytes: int) -> dict[str, Fact]:
     statements = [fact for fact in usable.values() if fact.value is None]
     for n, statement in enumerate(statements[:MOST_OFFERED], 1):
         ranked.insert(n * (NUMBERS_PER_STATEMENT + 1) - 1, statement)
-    ids = dict.fromkeys([*(i for i in answers if i in usable), *(fact.id for fact in ranked)])
-    top = [usable[i] for i in ids][: min(MOST_OFFERED, max(1, len(usable) * 4 // 5))]
+    top = list({fact.id: fact for fact in (*answers, *ranked)}.values())
+    return fitting(top[: max(1, len(usable) * 4 // 5)], most_bytes, language)
+
+
+def answering(fields: Iterable[FieldAnswer]) -> list[str]:
+    """The ids of their facts. The fields take turns."""
+    return list(dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*(field.facts for field in fields))))))
+
+
+def fitting(facts: Sequence[Fact], most_bytes: int, language: Language) -> dict[str, Fact]:
     chosen: dict[str, Fact] = {}
-    for fact in top:
+    for fact in facts[:MOST_OFFERED]:
         name = f"F{len(chosen) + 1}"
         if (size := size_of([line(name, fact, language)])) <= most_bytes:
             chosen[name] = fact

@@ -36,6 +36,10 @@ def escape(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", one_line(text)).replace("<", "&lt;").replace(">", "&gt;")
 
 
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(line)} |" for line in (header, ["---"] * len(header), *rows))
+
+
 @dataclass(frozen=True)
 class Passage:
     """A model's sentence that passed the checks."""
@@ -76,7 +80,8 @@ class Writer:
         reason = self._say(result.stop) if result.stop in (Stop.GOAL_MET, Stop.STALLED) else "{}"
         lines = [counts, reason.format(escape(result.reason)), *([self._say("review")] if result.review else [])]
         about = escape(only.title or only.name) if only else self._count(len(result.sources), "source")
-        return Section([f"# {self._say('title').format(about)}", " ".join(lines)])
+        title = escape(result.question) if result.question else self._say("title").format(about)
+        return Section([f"# {title}", " ".join(lines)])
 
     def findings(self) -> Section:
         section = Section([self._heading("findings")])
@@ -105,11 +110,11 @@ class Writer:
         return section
 
     def fields(self) -> Section:
-        if not self._result.fields:
+        if not (answers := [answer for answer in self._result.fields if answer.kind == "field"]):
             return Section()
         rows: list[tuple[str, ...]] = []
         cited: list[str] = []
-        for answer in self._result.fields:
+        for answer in answers:
             name = escape(answer.name)
             for status, ids in (("filled", answer.facts), ("disputed", answer.disputed)):
                 cited += ids[:MOST_PER_FIELD]
@@ -129,20 +134,20 @@ class Writer:
         return section
 
     def facts(self, chosen: Sequence[Fact]) -> Section:
-        table = [self._table(["fact columns"], map(self._row, chosen))] if chosen else []
+        rows = [self._table(["fact columns"], map(self._row, chosen))] if chosen else []
         rest = self._say("all facts" if self._result.facts else "no facts")
-        return Section([self._heading("facts"), *table, rest], [fact.id for fact in chosen])
+        return Section([self._heading("facts"), *rows, rest], [fact.id for fact in chosen])
 
     def statements(self) -> Section:
         by_role: defaultdict[str, list[Fact]] = defaultdict(list)
         for fact in self._result.facts:
-            if fact.value is None:
+            if fact.value is None and fact.evidence[0].by != "researcher":  # Those stand under their sub-questions.
                 by_role[fact.evidence[0].by].append(fact)
         section = Section([self._heading("statements"), self._say("about statements")] if by_role else [])
         for role, facts in sorted(by_role.items()):
             shown = sorted(facts, key=lambda fact: ("high", "medium", "low").index(fact.confidence))[:MOST_STATEMENTS]
-            table = self._table(["statement columns"], map(self._statement, shown))
-            section.blocks += [f"### {self._say('by role').format(escape(role))}", table]
+            rows = self._table(["statement columns"], map(self._statement, shown))
+            section.blocks += [f"### {self._say('by role').format(escape(role))}", rows]
             section.blocks += [self._say("more statements")] if len(facts) > len(shown) else []
             section.cited += [fact.id for fact in shown]
         return section
@@ -183,7 +188,8 @@ class Writer:
             named = source.title, source.location or source.name, source.url
             parts = dict.fromkeys(escape(part) for part in named if part)
             state = self._say("not read") if source.error else self._say("accessed").format(source.accessed[:10])
-            items.append(f"- [{source.id}] {', '.join(parts)}, {state}")
+            kind = f" ({self._say(f'{source.kind} source')})" * (source.kind not in ("given", "web"))
+            items.append(f"- [{source.id}] {', '.join(parts)}{kind}, {state}")
         return Section([self._heading("sources"), "\n".join(items) or self._say("none")])
 
     def _passage(self, passage: Passage) -> str:
@@ -212,8 +218,7 @@ class Writer:
         return MODEL_MARK * by_model
 
     def _table(self, columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-        header = "|".join(map(self._say, columns)).split("|")
-        return "\n".join(f"| {' | '.join(line)} |" for line in (header, ["---"] * len(header), *rows))
+        return table("|".join(map(self._say, columns)).split("|"), rows)
 
     def _say(self, key: str) -> str:
         return phrase(key, self._language)

@@ -8,6 +8,7 @@ from swarm.config.models import Language
 from swarm.roles.summarizer.phrases import CHINESE_NOUNS, phrase
 from swarm.state.facts import Evidence, Fact
 from swarm.state.places import where
+from swarm.state.research import Answer
 from swarm.state.result import Result
 
 # Control characters can drive a terminal, and direction overrides can make a figure read backwards.
@@ -61,3 +62,8 @@ def citation(evidence: Iterable[Evidence], language: Language = "en") -> str:
     for item in evidence:
         by_source[item.source].append(item)
     return "; ".join(f"[{source}] {where(items, language)}".rstrip() for source, items in by_source.items())
+
+
+def boxed(answer: Answer) -> str:
+    """Braces and backslashes would end the box or start a command."""
+    return "\\boxed{" + re.sub(r"[{}\\`]", "", answer.value) + "}"

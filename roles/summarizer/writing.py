@@ -197,7 +197,11 @@ class _Author:
         return Ask(
             prompt=prompt,
             language=self._job.language,
-            variables={"facts": [self.lines[name] for name in facts], **variables},
+            variables={
+                "facts": [self.lines[name] for name in facts],
+                "question": self._job.result.question,
+                **variables,
+            },
             reply=reply,
             wire=narrowed(reply, tuple(facts), tuple(ids), items),
             max_output_tokens=max(1, min(self._share(prompt) // among, FRAME_TOKENS + (items + 1) * SENTENCE_TOKENS)),

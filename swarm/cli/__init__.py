@@ -9,9 +9,11 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from swarm.cli import memory, operating
+from swarm.cli import approving, memory, operating
 from swarm.cli.options import (
+    AnswerForm,
     Concurrency,
+    DryRun,
     Each,
     Exit,
     FailOn,
@@ -25,6 +27,7 @@ from swarm.cli.options import (
     NoCache,
     Out,
     Profile,
+    Question,
     Sets,
     Sources,
     TaskId,
@@ -44,7 +47,10 @@ app = typer.Typer(
 
 @app.command()
 def run(
-    sources: Sources,
+    sources: Sources = None,
+    question: Question = None,
+    answer: AnswerForm = None,
+    dry_run: DryRun = False,
     fields: Fields = None,
     each: Each = False,
     out: Out = None,
@@ -62,14 +68,16 @@ def run(
     file: File = None,
     sets: Sets = None,
 ) -> None:
-    """Audit files on this machine."""
+    """Audit files or answer a question, on this machine."""
     from swarm.cli.audit import Delivery, Request, audit
     from swarm.client import Client
 
     overrides, request = (
-        with_flags(sets, model, max_tokens, concurrency, no_cache),
-        Request(sources, fields or [], each, task_id),
+        with_flags(sets, model, max_tokens, concurrency, no_cache, answer, dry_run),
+        Request(sources or [], fields or [], each, task_id, question, is_shaped=bool(answer or dry_run)),
     )
+    if estimate and question:
+        raise UsageError("The calls of research cannot be foreseen. Bound them with --max-tokens.")
     if estimate:
         from swarm.cli.estimate import show_estimate
 
@@ -81,7 +89,10 @@ def run(
 
 @app.command()
 def submit(
-    sources: Sources,
+    sources: Sources = None,
+    question: Question = None,
+    answer: AnswerForm = None,
+    dry_run: DryRun = False,
     fields: Fields = None,
     each: Each = False,
     wait: Annotated[bool, Option("--wait", help="Wait for the result, as `run` does.")] = False,
@@ -97,22 +108,24 @@ def submit(
     file: File = None,
     sets: Sets = None,
 ) -> None:
-    """Send files to the fleet at NATS_URL, and print the task's id."""
+    """Send a task to the fleet at NATS_URL, and print the task's id."""
     from swarm.cli.audit import Delivery, Request, audit, send
     from swarm.client import Client
 
     if not wait and (out or fail_on):
         raise UsageError("--out and --fail-on need --wait.")
-    overrides = with_flags(sets, model, max_tokens, concurrency, no_cache)
+    overrides = with_flags(sets, model, max_tokens, concurrency, no_cache, answer, dry_run)
     client = Client(local=False, profile=profile, config=file, overrides=overrides)
     for key in (item.partition("=")[0] for item in overrides):
         if not key.startswith(("budget.max_", "limits.", "nats.")) and key not in (
             "model",
             "report.language",
             "cache.enabled",
+            "research.answer",
+            "research.dry_run",
         ):
             typer.echo(f"swarm: {key} is the coordinator's to set, so it has no effect here.", err=True)
-    request = Request(sources, fields or [], each, task_id)
+    request = Request(sources or [], fields or [], each, task_id, question, is_shaped=bool(answer or dry_run))
     if wait:
         audit(client, request, Delivery(out, json, fail_on), local=False)
     else:
@@ -255,6 +268,7 @@ def doctor(
     doctor(lambda: Config(profile=profile, file=file, overrides=with_flags(sets, model)), json=json)
 
 
+app.command()(approving.approve)
 for command in (operating.coordinator, operating.worker, operating.workers, operating.pause, operating.up):
     app.command()(command)
 app.add_typer(memory.app, name="memory")

@@ -2,7 +2,7 @@
 
 import shlex
 from collections import deque
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -28,6 +28,17 @@ class Request:
     fields: list[str]
     each: bool
     task_id: str | None
+    question: str | None = None
+    is_shaped: bool = False  # By an option that only a question has use for.
+
+    def __post_init__(self) -> None:
+        if self.is_shaped and self.question is None:
+            raise UsageError("--answer and --dry-run need --question.")
+        if not self.sources and (self.each or self.question is None):
+            raise UsageError("Give at least one SOURCE" + ("." if self.each else ", or --question."))
+
+    async def submit(self, client: Client, files: list[SourceFile], task_id: str | None) -> str:
+        return await client.submit(files, question=self.question, fields=self.fields, task_id=task_id)
 
     def tasks(self) -> list[tuple[list[SourceFile], str | None]]:
         files = list_files(self.sources, home())
@@ -86,7 +97,7 @@ def audit(client: Client, request: Request, delivery: Delivery, *, local: bool) 
                 while unsent and (not local or len(unfinished) < TASKS_AHEAD):
                     files, task_id = unsent[0]
                     with anyio.CancelScope(shield=local):  # Or a task could exist whose id nobody was told.
-                        unfinished.append(await client.submit(files, fields=request.fields, task_id=task_id))
+                        unfinished.append(await request.submit(client, files, task_id))
                     unsent.popleft()
                 progress.prefix = f"{total - len(unsent) - len(unfinished) + 1}/{total} " if request.each else ""
                 worst = max(worst, await delivery.deliver(client, unfinished[0], progress, each=request.each))
@@ -102,11 +113,15 @@ def audit(client: Client, request: Request, delivery: Delivery, *, local: bool) 
     )
 
 
-def finish(client: Client, task_id: str, delivery: Delivery) -> None:
+def finish(
+    client: Client, task_id: str, delivery: Delivery, first: Callable[[], Awaitable[None]] | None = None
+) -> None:
     delivery.prepare()
 
     async def work() -> Exit:
         async with client:
+            if first:
+                await first()
             return await delivery.deliver(client, task_id, Progress())
 
     _run(work, deque([task_id]), delivery, str)
@@ -142,7 +157,7 @@ def send(client: Client, request: Request, *, json: bool) -> None:
     async def work() -> None:
         async with client:
             for files, wanted_id in request.tasks():
-                task_id = await client.submit(files, fields=request.fields, task_id=wanted_id)
+                task_id = await request.submit(client, files, wanted_id)
                 if json:
                     say_json({"task_id": task_id})
                 else:

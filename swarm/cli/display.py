@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +11,8 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from swarm.protocol import TaskStatus
-from swarm.roles.summarizer.wording import count, one_line, percent, severities
+from swarm.roles.summarizer.wording import amount, boxed, citation, count, label, one_line, percent, period, severities
+from swarm.state.facts import Fact
 from swarm.state.result import Gap, Result, RoleUsage, Usage
 
 if TYPE_CHECKING:
@@ -49,11 +51,12 @@ def summary(result: Result, folder: Path) -> list[str]:
     pending = f" ({count(len(result.pending), 'proposal')} held as pending)" if result.pending else ""
     findings = [f"{item.severity}: {item.message}" for item in result.findings]
     numbers = result.numbers
-    filled = sum(bool(answer.facts) for answer in result.fields)
+    fields = [answer for answer in result.fields if answer.kind == "field"]
     is_short, has_failed = (any(gap.kind == kind for gap in result.gaps) for kind in ("unfunded", "model"))
     extent = f"{percent(result.completeness)} complete{', marked for review' if result.review else ''}"
     return [
-        f"Task      {result.task_id}: {names}{more}",
+        f"Task      {result.task_id}: {names or 'no source'}{more}",
+        *_answer(result),
         f"Facts     {len(result.facts):,}{pending}"
         if result.facts or pending
         else "Facts     none; no number was read",
@@ -61,19 +64,47 @@ def summary(result: Result, folder: Path) -> list[str]:
         f"Numbers   {numbers.agreed:,} agreed, {numbers.disputed:,} disputed, {numbers.unchecked:,} unchecked",
         f"Findings  {severities(result) if findings else 'none'}",
         *_listed(findings),
-        *([f"Fields    {filled} of {len(result.fields)} filled"] if result.fields else []),
+        *([f"Fields    {sum(bool(f.facts) for f in fields)} of {len(fields)} filled"] if fields else []),
         f"Gaps      {len(result.gaps) or 'none'}",
         *_listed([gap_line(gap) for gap in result.gaps]),
         *usage_lines(result.usage),
         f"Stopped   {result.stop} after {count(result.rounds, 'round')}, {extent}",
         f"          {one_line(result.reason)}",
-        f"Report    {folder / 'report.md'}{' (its summary had to leave facts out)' if result.lossy else ''}",
+        f"Report    {folder / 'report.md'}{' (some material did not fit the model)' if result.lossy else ''}",
         *([f"Next      swarm retry {result.task_id}{' --max-tokens N' * is_short}"] if is_short or has_failed else []),
     ]
 
 
+def _answer(result: Result) -> list[str]:
+    if not result.question:
+        return []
+    by_id, answer = {fact.id: fact for fact in result.facts}, result.answer
+    fields = [field for field in result.fields if field.kind != "field"]
+    ids = dict.fromkeys(answer.evidence if answer else (fact for field in fields for fact in field.facts))
+    head = f"from {count(len(ids), 'fact')}" if ids else "none was found"
+    if answer:
+        head = f"{' '.join(filter(None, (boxed(answer), answer.unit)))}, with {answer.confidence} confidence"
+    uses = Counter(action.status for action in result.actions)
+    return [
+        f"Answer    {one_line(head)}",
+        *_listed([*(_cited(by_id[fact]) for fact in ids), *(answer.doubts if answer else ())]),
+        *(f"Note      {one_line(text)}" for text in result.notes),
+        *([f"Tools     {', '.join(f'{number:,} {status}' for status, number in uses.items())}"] if uses else []),
+    ]
+
+
+def _cited(fact: Fact) -> str:
+    about = ", ".join(filter(None, (fact.entity, label(fact), fact.period and period(fact.period, "en"))))
+    said = f'"{fact.statement}"' if fact.value is None else f"{about}: {amount(fact)}"
+    return f"{said} {citation(fact.evidence[:1], 'en')}"
+
+
 def gap_line(gap: Gap) -> str:
-    return f"{gap.message} The provider said: {gap.detail}" if gap.detail else gap.message
+    return (
+        f"{gap.message} The {'tool' if gap.kind == 'tool' else 'provider'} said: {gap.detail}"
+        if gap.detail
+        else gap.message
+    )
 
 
 def usage_lines(usage: Usage) -> list[str]:
@@ -108,7 +139,10 @@ def stage(status: TaskStatus) -> str:
     if status.state == "queued":
         return "waiting for a coordinator with room for it"
     unserved = [f"no live worker for: {', '.join(status.unserved)}"] if status.unserved else []
-    return "; ".join([_progress(status), *unserved, *([_HELD[status.held]] if status.held else [])])
+    writes = [f"{count(len(status.approvals), 'write')} to approve: swarm approve {status.task_id}"] * bool(
+        status.approvals
+    )
+    return "; ".join([_progress(status), *writes, *unserved, *([_HELD[status.held]] if status.held else [])])
 
 
 def _progress(status: TaskStatus) -> str:

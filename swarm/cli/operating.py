@@ -27,7 +27,11 @@ def coordinator(
 
 def worker(
     role: Annotated[
-        str, Option(metavar="NAME[,NAME...]|all", help="reader, extractor, verifier, aligner, summarizer, or your own")
+        str,
+        Option(
+            metavar="NAME[,NAME...]|all",
+            help="reader, extractor, verifier, aligner, summarizer, planner, researcher, or your own",
+        ),
     ],
     metrics_port: Port = None,
     profile: Profile = None,

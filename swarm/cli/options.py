@@ -23,7 +23,17 @@ class Level(StrEnum):
     WARNING = "warning"
 
 
-Sources = Annotated[list[str], Argument(metavar="SOURCE...", help="Files and folders.", show_default=False)]
+class Form(StrEnum):
+    REPORT = "report"
+    SHORT = "short"
+
+
+Sources = Annotated[
+    list[str] | None, Argument(metavar="[SOURCE]...", help="Files, folders and URLs.", show_default=False)
+]
+Question = Annotated[str | None, Option(metavar="TEXT", help="Answer this from the sources, and with a model, tools.")]
+AnswerForm = Annotated[Form | None, Option("--answer", help="A cited report, or one typed value. [default: report]")]
+DryRun = Annotated[bool, Option("--dry-run", help="Record the calls of tools, and make none.")]
 TaskId = Annotated[str, Argument(metavar="ID", show_default=False)]
 Fields = Annotated[list[str] | None, Option("--field", metavar="TEXT", help='A required figure: "net sales 2023".')]
 Each = Annotated[bool, Option("--each", help="Make one task of each file.")]
@@ -52,7 +62,14 @@ def with_flags(
     max_tokens: int | None = None,
     concurrency: int | None = None,
     no_cache: bool = False,
+    answer: Form | None = None,
+    dry_run: bool = False,
 ) -> list[str]:
-    flags = {"model": model, "budget.max_tokens": max_tokens, "calls.concurrency": concurrency}
+    flags = {
+        "model": model,
+        "budget.max_tokens": max_tokens,
+        "calls.concurrency": concurrency,
+        "research.answer": answer,
+    }
     given = [f"{key}={value}" for key, value in flags.items() if value is not None]
-    return [*(sets or ()), *given, *["cache.enabled=false"] * no_cache]
+    return [*(sets or ()), *given, *["cache.enabled=false"] * no_cache, *["research.dry_run=true"] * dry_run]

@@ -26,13 +26,13 @@ def client_for(task_id: str | None, local: bool | None, file: Path | None, sets:
     if local is None and task_id is not None:
         here = Client(local=True, config=file, overrides=sets or ())
         with suppress(SwarmError):
-            _ask(here, lambda: here.status(task_id))
+            ask(here, lambda: here.status(task_id))
             local = True
     return Client(local=local, config=file, overrides=sets or ())
 
 
 def ls(client: Client, *, review: bool, json: bool) -> None:
-    found = _ask(client, lambda: client.tasks(review=review))
+    found = ask(client, lambda: client.tasks(review=review))
     if json:
         for item in found:
             say_json(item)
@@ -44,7 +44,7 @@ def ls(client: Client, *, review: bool, json: bool) -> None:
 
 
 def status(client: Client, task_id: str, *, json: bool) -> None:
-    found = _ask(client, lambda: client.status(task_id))
+    found = ask(client, lambda: client.status(task_id))
     if json:
         return say_json(found)
     jobs = ", ".join(f"{number:,} {name}" for name, number in msgspec.structs.asdict(found.jobs).items())
@@ -59,7 +59,7 @@ def status(client: Client, task_id: str, *, json: bool) -> None:
 def facts(client: Client, query: Query, task_id: str | None, limit: int | None, *, json: bool) -> None:
     most = limit or (None if json else DEFAULT_LIMIT)
     filters = msgspec.structs.asdict(query)
-    found = _ask(client, lambda: client.facts(**filters, task_id=task_id, limit=most and most + 1))
+    found = ask(client, lambda: client.facts(**filters, task_id=task_id, limit=most and most + 1))
     if json:
         for record in found[:most]:
             item = record.fact or record.pending
@@ -80,18 +80,18 @@ def cancel(client: Client, task_id: str) -> None:
             return await client.wait(task_id)
         return None
 
-    if (result := _ask(client, work)) is None:
+    if (result := ask(client, work)) is None:
         say(f"Asked to cancel {task_id}. It stops when its coordinator takes the request.")
     else:
         say(f"Task {task_id} ended as {result.stop}, with {count(len(result.facts), 'fact')}.")
 
 
 def remove(client: Client, task_id: str) -> None:
-    _ask(client, lambda: client.remove(task_id))
+    ask(client, lambda: client.remove(task_id))
     say(f"Removed {task_id}.")
 
 
-def _ask(client: Client, call: Callable[[], Awaitable[T]]) -> T:
+def ask(client: Client, call: Callable[[], Awaitable[T]]) -> T:
     async def work() -> T:
         async with client:
             return await call()
@@ -100,6 +100,8 @@ def _ask(client: Client, call: Callable[[], Awaitable[T]]) -> T:
 
 
 def _sources(status: TaskStatus) -> str:
+    if status.question:
+        return f'"{one_line(status.question)[:80]}"'
     return one_line(status.first_source or "") + (f" and {status.sources - 1:,} more" if status.sources > 1 else "")
 
 

@@ -14,6 +14,7 @@ from swarm.coordinator.intake import open_task, refused
 from swarm.coordinator.library import Library
 from swarm.coordinator.log import TaskLog
 from swarm.coordinator.office import Office, timestamp
+from swarm.coordinator.research.remembering import with_recalled
 from swarm.coordinator.run import Run
 from swarm.logs import about
 from swarm.protocol import OPEN_KEYS, STATUS_KEYS, Control, Forwarded, Malformed, decode, shard_of
@@ -35,8 +36,9 @@ async def admit(office: Office, task_id: str, data: bytes) -> None:
         return None
     if await bus.keys.get(STATUS_KEYS, task_id) is None:
         opened = await open_task(task_id, data, office.config, bus.blobs, timestamp())
+        opened, recalled = await with_recalled(bus, task_id, opened)
         with suppress(Conflict):
-            await TaskLog(bus, task_id).append([opened], at=opened.at, spent=0.0)
+            await TaskLog(bus, task_id).append([opened, *recalled], at=opened.at, spent=0.0)
             log.info(
                 "Task %s opened with %d source(s).", task_id, len(opened.sources), extra=about(task_id, opened.run)
             )

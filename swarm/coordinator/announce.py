@@ -6,12 +6,14 @@ from typing import Any, Self
 import msgspec
 
 from swarm.bus.ports import Bus, Conflict
+from swarm.coordinator.research import approvals
 from swarm.coordinator.run import Run
 from swarm.protocol import OPEN_KEYS, STATUS_KEYS, Files, JobCounts, TaskStatus
 from swarm.state.result import Result
 
 LEFT_OUT = ("facts", "cited", "pending")
-CUT_TO_FIT = ("sources", "fields", "findings", "pages", "gaps")
+CUT_TO_FIT = ("sources", "fields", "findings", "pages", "gaps", "actions")
+MOST_QUESTION = 200  # Characters in a status.
 
 
 def status_of(run: Run, running: Set[str] = frozenset()) -> TaskStatus:
@@ -29,6 +31,7 @@ def status_of(run: Run, running: Set[str] = frozenset()) -> TaskStatus:
         state="running",
         created=run.opened.at,
         digest=run.opened.digest,
+        question=run.question[:MOST_QUESTION] or None,
         first_source=sources[0].name if sources else None,
         sources=len(sources),
         sources_done=len(sources) - reading,
@@ -47,6 +50,7 @@ def status_of(run: Run, running: Set[str] = frozenset()) -> TaskStatus:
         calls=run.calls.ledger.usage().calls,
         tokens=run.calls.ledger.spent[None].tokens,
         retries=run.retries,
+        approvals=approvals.waiting(run),
     )
 
 

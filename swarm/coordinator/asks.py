@@ -8,14 +8,19 @@ from swarm.coordinator import events as ev
 from swarm.coordinator import proposals, steps, summary
 from swarm.coordinator.jobs import Job
 from swarm.coordinator.library import Library
+from swarm.coordinator.research import concluding, planning, turns
+from swarm.coordinator.research import events as rev
 from swarm.coordinator.run import Run
 from swarm.roles import own
 from swarm.roles.aligner import judging as pairing
 from swarm.roles.extractor.labelling import reply_type as label_type
 from swarm.roles.extractor.labelling import statements_in
 from swarm.roles.models.asking import Ask, render
+from swarm.roles.models.replies import parse
+from swarm.roles.researcher.turns import Turn, read
+from swarm.roles.summarizer.short import Claimed
 from swarm.roles.verifier import judging
-from swarm.state.calls import Fault, Request
+from swarm.state.calls import Fault, Reply, Request
 from swarm.state.checks import PlacedCheck
 from swarm.state.facts import Sighting
 from swarm.state.failure import Failure
@@ -32,8 +37,17 @@ def ask(run: Run, library: Library, job: Job) -> Ask:
             return judging.ask(library.passage(job), proposals.items(run, library, job))
         case "write":
             return summary.ask(run, job)
+        case "hints" | "plan" | "cover":
+            return planning.ask(run, job)
+        case "answer":
+            return concluding.ask(run, job)
         case _:
             return pairing.ask(job.kind, _groups(run, job), run.language)
+
+
+def decoded(run: Run, library: Library, job: Job, reply: Reply) -> msgspec.Struct:
+    """Raises BadReply."""
+    return read(reply) if job.kind == "turn" else parse(reply.text, reply_type(run, library, job))
 
 
 def reply_type(run: Run, library: Library, job: Job) -> type[msgspec.Struct]:
@@ -46,14 +60,15 @@ def reply_type(run: Run, library: Library, job: Job) -> type[msgspec.Struct]:
 
 
 def request(run: Run, library: Library, job: Job, model: str, complaint: str = "") -> Request:
-    return worded(run, job.role, ask(run, library, job), model, complaint)
+    asked = turns.ask(run, job, model) if job.kind == "turn" else ask(run, library, job)
+    return worded(run, job.role, asked, model, complaint)
 
 
 def worded(run: Run, role_name: str, asked: Ask, model: str, complaint: str = "") -> Request:
     role, options = run.role(role_name), run.opened.settings.options(model)
     name = role.prompts.get(asked.prompt, asked.prompt)
     prompt, schema = choose(run.opened.prompts, name, options.family or "", asked.language), asked.schema
-    system, user = render(asked, prompt, complaint, None if options.structured == "schema" else schema)
+    system, user = render(asked, prompt, complaint, None if asked.tools or options.structured == "schema" else schema)
     may_think = role.effort not in (None, "none")  # Thinking counts against the cap, and no ask can foresee it.
     cap = role.max_output_tokens if may_think else asked.max_output_tokens or role.max_output_tokens
     return Request(
@@ -66,6 +81,7 @@ def worded(run: Run, role_name: str, asked: Ask, model: str, complaint: str = ""
         cap_field=options.cap_field,
         temperature=role.temperature if options.takes_temperature else None,
         effort=role.effort,
+        tools=asked.tools,
     )
 
 
@@ -80,6 +96,14 @@ def on_reply(run: Run, library: Library, job: Job, model: str, reply: msgspec.St
             return proposals.judged(run, library, job, judging.objections(reply), at)
         case "write":
             return [ev.SummaryAnswered(key=job.about, reply=msgspec.json.encode(reply).decode())]
+        case "hints" | "plan" | "cover":
+            return [planning.on_reply(run, reply)]
+        case "turn":
+            assert isinstance(reply, Turn)
+            return [rev.TurnTaken(thread=job.about, job=job.id, model=model, turn=reply)]
+        case "answer":
+            assert isinstance(reply, Claimed)
+            return [concluding.on_reply(run, reply)]
         case _:
             places = [place for group in job.groups for place in group]
             checks = pairing.verdicts(job.kind, _groups(run, job), reply)
@@ -93,6 +117,8 @@ def on_failure(run: Run, library: Library, job: Job, failure: Failure, at: str) 
         verdicts.append(proposals.unverified(run, library, job, failure, at))
     elif job.kind == "write":
         verdicts.append(ev.SummaryAnswered(key=job.about, fault=Fault(failure.code)))
+    elif job.kind == "turn":
+        verdicts.append(rev.ThreadEnded(thread=job.about, failure=failure))
     return verdicts
 
 
@@ -100,6 +126,8 @@ def shrink(run: Run, library: Library, job: Job, fault: Fault) -> list[ev.Verdic
     """Nothing if the job cannot be made smaller."""
     if job.kind == "write":
         return [ev.SummaryAnswered(key=job.about, fault=fault)]  # The summarizer sheds facts by itself.
+    if job.kind == "turn":
+        return turns.shrink(run, job)
     if (review := job.review) and (count := len(review.labels) + len(review.statements)) > 1:
         labels, statements = count // 2, max(0, count // 2 - len(review.labels))
         first = replace(review, labels=review.labels[:labels], statements=review.statements[:statements])

@@ -13,6 +13,7 @@ from swarm.coordinator.events import Verdict
 from swarm.coordinator.gaps import reading_id
 from swarm.coordinator.jobs import Job
 from swarm.coordinator.library import Library
+from swarm.coordinator.research import actions
 from swarm.coordinator.run import Run
 from swarm.protocol import Malformed, decode
 from swarm.state import work
@@ -40,7 +41,7 @@ class _Proposals(msgspec.Struct):
 
 
 def reading_jobs(run: Run) -> tuple[Job, ...]:
-    readable = (s for s in run.opened.sources if s.blob or (s.url and run.opened.settings.urls.enabled))
+    readable = (s for s in run.opened.sources if s.blob or s.text or (s.url and run.opened.settings.urls.enabled))
     jobs = (Job(id=reading_id(run, s.id), role="reader", about=s.id) for s in readable)
     return tuple(job for job in jobs if job.about not in run.read and job.id not in run.failed)
 
@@ -55,7 +56,7 @@ def next_round(run: Run, library: Library) -> ev.RoundStarted:
         standing = outcome.standing(run)
         settled = standing.settled
         processed = {unit: library.unit(unit) for unit in units if unit in run.processed}
-        for index, (field, answer) in enumerate(zip(run.opened.fields, standing.answers, strict=True)):
+        for index, (field, answer) in enumerate(zip(run.opened.fields, standing.answers, strict=False)):
             if not answer.facts and not answer.disputed:  # A weaker label must not paper over a dispute.
                 untried = (unit for unit in rank_units(field, processed) if (index, unit) not in run.tried)
                 for unit in islice(untried, run.opened.settings.follow_up.units_per_field):
@@ -77,13 +78,15 @@ def closing_jobs(run: Run) -> tuple[Job, ...]:
 
 def job_input(run: Run, library: Library, job: Job) -> msgspec.Struct:
     if job.kind:
-        return steps.job_input(run, library, job)
+        return actions.job_input(run, job) if job.is_research else steps.job_input(run, library, job)
     focus = tuple(run.opened.fields[index] for index in job.focus)
     match job.role:
         case "reader":
-            source = _source(run, job.about)
+            source = run.source(job.about)
             limits = work.ReadLimits(**msgspec.structs.asdict(run.opened.settings.limits))
-            return work.ReadInput(name=source.read_as, blob=source.blob, url=source.url, limits=limits)
+            return work.ReadInput(
+                name=source.read_as, blob=source.blob, url=source.url, text=source.text, limits=limits
+            )
         case "extractor":
             return work.ExtractInput(unit=library.unit(job.about), focus=focus, dictionary=run.dictionary)
         case "verifier":
@@ -99,11 +102,14 @@ def job_input(run: Run, library: Library, job: Job) -> msgspec.Struct:
 
 def on_reply(run: Run, library: Library, job: Job, reply: Reply, at: str) -> list[Verdict]:
     """Raises Malformed if the reply is not what the role returns."""
+    if job.is_research:
+        return [actions.on_output(run, job, reply.output)]
     if job.kind:
         return steps.on_output(run, library, job, reply.output, at)
     match job.role:
         case "reader":
-            return [_source_read(job, reply, at if _source(run, job.about).url else None)]
+            source, document = run.source(job.about), decode(reply.output, Document)
+            return [source_read(source.id, reply.blob, document, at if source.url or source.kind != "given" else None)]
         case "extractor":
             return _proposed(library, job, reply, at)
         case "verifier":
@@ -122,12 +128,14 @@ def on_reply(run: Run, library: Library, job: Job, reply: Reply, at: str) -> lis
 
 def on_failure(run: Run, library: Library, job: Job, failure: Failure, at: str) -> list[Verdict]:
     """After a job's last attempt. Candidates that were never verified wait in the pending area."""
+    if job.is_research:
+        return [actions.on_failure(run, job, failure)]
     if job.role not in ("extractor", "verifier"):
         return []
     site = library.sites(job.about)[0]
     start = site.placement.starts[-1]
     page = site.document.page_at(start)
-    where = f"{_source(run, site.source).name} {f'on page {page}' if page else f'at character {start}'}"
+    where = f"{run.source(site.source).name} {f'on page {page}' if page else f'at character {start}'}"
     events: list[Verdict] = [ev.UnitFailed(unit=job.about, message=f"A passage of {where} failed: {failure.message}")]
     if job.role == "verifier":
         objections = dict.fromkeys(range(len(run.proposed[job.about].candidates)), f"Not verified: {failure.message}")
@@ -135,22 +143,27 @@ def on_failure(run: Run, library: Library, job: Job, failure: Failure, at: str) 
     return events
 
 
-def _source(run: Run, source_id: str) -> ev.StoredSource:
-    return run.opened.sources[int(source_id.removeprefix("S")) - 1]
-
-
 def _comparable(run: Run) -> list[Sighting]:
-    """With code's labels, so that no model can make or unmake what the comparison finds."""
-    return [run.store.sightings[place] for place in sorted(run.store.sightings, key=reading_order)]
+    """With code's labels, so that no model can make or unmake what the comparison finds.
+
+    A remembered passage that the task has anyway is left out, or it would vouch for itself.
+    """
+    remembered = {source.id for source in run.opened.sources if source.kind == "memory"}
+    fresh = {
+        unit for source, read in run.read.items() if remembered and source not in remembered for unit in read.units
+    }
+    in_order = (run.store.sightings[place] for place in sorted(run.store.sightings, key=reading_order))
+    return [
+        sighting for sighting in in_order if sighting.evidence.source not in remembered or sighting.unit not in fresh
+    ]
 
 
-def _source_read(job: Job, reply: Reply, at: str | None) -> Verdict:
-    document = decode(reply.output, Document)
+def source_read(source: str, blob: str, document: Document, at: str | None) -> ev.SourceRead:
     if not document.is_sound():
         raise Malformed("Its units do not stand where their placements say")
     return ev.SourceRead(
-        source=job.about,
-        blob=reply.blob,
+        source=source,
+        blob=blob,
         title=document.title,
         units=tuple(document.units),
         unread_pages=document.unread_pages,

@@ -17,7 +17,7 @@ from swarm.coordinator.calls import Call
 from swarm.coordinator.library import Library
 from swarm.coordinator.run import Run
 from swarm.protocol import trace_of
-from swarm.roles.models.replies import BadReply, parse
+from swarm.roles.models.replies import BadReply
 from swarm.state.calls import Fault, Reply, Request, Tokens, input_bytes, price, worst_case
 from swarm.state.failure import Failure
 from swarm.state.ledger import Amount, Charge, Fit, Limit
@@ -125,7 +125,7 @@ def hopeless(run: Run, library: Library, spent: float, at: str) -> list[ev.Event
         first = next(iter(run.calls.queued[role].values()), None)
         stuck = [call for call in retrying if late or not recovery.model_for(run, call)]
         if first and (late or not recovery.model_for(run, first)):
-            stuck += run.calls.queued[role].values()
+            stuck += (call for call in run.calls.queued[role].values() if late or not recovery.model_for(run, call))
         for call in stuck:
             ran_out = f"The {role}'s time ran out; raise roles.{role}.budget.max_seconds."
             why = Failure(code=Fault.UNFUNDED, message=ran_out) if late else recovery.why_down(run, call)
@@ -174,8 +174,7 @@ def _answered(
     verdicts: list[ev.Verdict] = []
     if reply.fault is None:
         try:
-            decoded = parse(reply.text, asks.reply_type(run, library, job))
-            verdicts = asks.on_reply(run, library, job, sent.model, decoded, at)
+            verdicts = asks.on_reply(run, library, job, sent.model, asks.decoded(run, library, job, reply), at)
         except BadReply as error:
             message, complaint = f"{sent.model} did not reply with the JSON that was asked for.", str(error)
             reply = msgspec.structs.replace(reply, fault=Fault.BAD_REPLY, message=message)

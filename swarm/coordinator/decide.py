@@ -2,7 +2,8 @@
 
 A task moves through reading, then rounds, then its report. Each stage ends when no job is waiting or open. Within
 a round a unit goes from extractor to verifier on its own, and the aligner runs once they are all through. Then come
-the steps, if a model or a role of the user's is to add anything. `calling` decides about calls to a model.
+the steps, if a model or a role of the user's is to add anything. A question adds `research` ahead of the aligner.
+`calling` decides about calls to a model.
 
 The result of a job in code may arrive late, twice or never. A success counts while its job is open, from whichever
 attempt. A failure counts only for the current attempt. A job that stays silent is sent again without using up a retry,
@@ -20,8 +21,9 @@ from swarm.coordinator import events as ev
 from swarm.coordinator.events import Event, Timing
 from swarm.coordinator.jobs import Job
 from swarm.coordinator.library import Library
+from swarm.coordinator.research import actions, answering, approvals, playbook
 from swarm.coordinator.run import OpenJob, Run, apply
-from swarm.protocol import Malformed
+from swarm.protocol import Control, Malformed
 from swarm.state.calls import Fault
 from swarm.state.convergence import Stop, check_round, check_time
 from swarm.state.failure import Failure
@@ -32,7 +34,7 @@ RESEND_MARGIN_SECONDS = 15.0
 @dataclass(frozen=True, slots=True)
 class Now:
     spent: float  # Seconds on the task's clock, which stands still while no coordinator runs the task.
-    at: str  # The time of day, for the record only.
+    at: str  # The time of day.
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +68,7 @@ class Retry:
     settings: Settings
 
 
-Message = Tick | Cancel | Retry | Succeeded | Failed | calling.Message
+Message = Tick | Cancel | Retry | Control | Succeeded | Failed | calling.Message
 
 
 def step(run: Run, library: Library, message: Message, now: Now) -> list[Event]:
@@ -87,20 +89,26 @@ def decide(run: Run, library: Library, message: Message, now: Now) -> list[Event
         return []
     match message:
         case Cancel():
-            return _cut_short(run, now, Stop.CANCELLED, "It was cancelled by request.")
+            return _cut_short(run, library, now, Stop.CANCELLED, "It was cancelled by request.")
+        case Control():
+            return approvals.decided(run, message, now.at)
         case Succeeded() | Failed():
             return _on_result(run, library, message, now) if message.job in run.open else []
         case calling.Offer() | calling.Remembered() | calling.Answered() | calling.Unstarted() | calling.Unsendable():
             return calling.decide(run, library, message, now.spent, now.at)
     if late := check_time(now.spent - run.earlier_seconds, run.opened.settings.budget.max_seconds):
-        return _cut_short(run, now, *late)
+        return _cut_short(run, library, now, *late)
+    if run.question and len(library.documents) < len(run.read):
+        return []  # Research goes on from a source's text, which the shell has yet to load.
+    if expired := approvals.expired(run, now.at):
+        return expired
     if run.is_idle:
         return _next_stage(run, library, now)
     return calling.hopeless(run, library, now.spent, now.at) or _dispatch(run, now)
 
 
 def timeout_of(run: Run, job: Job) -> float:
-    return run.role(job.role).timeout_seconds
+    return actions.limits(run, job)[0] if job.kind == "tool" else run.role(job.role).timeout_seconds
 
 
 def _on_result(run: Run, library: Library, message: Succeeded | Failed, now: Now) -> list[Event]:
@@ -132,7 +140,7 @@ def _on_result(run: Run, library: Library, message: Succeeded | Failed, now: Now
 
 def _retry_at(run: Run, entry: OpenJob, now: Now) -> float | None:
     dispatch = run.opened.settings.dispatch
-    if entry.attempt > dispatch.retries:
+    if entry.attempt > (actions.limits(run, entry.job)[1] if entry.job.kind == "tool" else dispatch.retries):
         return None
     return now.spent + dispatch.retry_seconds * 2.0 ** (entry.attempt - 1)
 
@@ -156,11 +164,15 @@ def _next_stage(run: Run, library: Library, now: Now) -> list[Event]:
     if run.round == run.earlier_rounds:
         if jobs := audit.reading_jobs(run):
             return [ev.JobsQueued(jobs=jobs)]
-        if not run.read:
+        if not (run.read or run.is_researching):
             return [_failure(outcome.no_source(run))]
     elif run.round > len(run.new_facts):
+        if not run.stage and (events := playbook.advance(run, library, now.spent, now.at)) is not None:
+            return events
         if jobs := audit.closing_jobs(run):
             return [ev.JobsQueued(jobs=jobs)]
+        if ranked := answering.ranking(run, library):
+            return [ranked]
         ended = ev.RoundEnded(new_facts=len(run.store.known) - sum(run.new_facts))
         return [steps.next_stage(run, library, now.spent) or ended]
     elif verdict := _verdict(run):
@@ -177,14 +189,14 @@ def _verdict(run: Run) -> tuple[Stop, str] | None:
     return check_round(outcome.coverage(run), new_facts, run.opened.settings.budget.max_rounds, unfunded)
 
 
-def _cut_short(run: Run, now: Now, stop: Stop, reason: str) -> list[Event]:
+def _cut_short(run: Run, library: Library, now: Now, stop: Stop, reason: str) -> list[Event]:
     """End without waiting for any worker, since there may be none."""
     if run.stopped and run.is_idle:
-        return _next_stage(run, Library(), now)
+        return _next_stage(run, library, now)
     stopped = (
         replace(run.stopped, jobs=(), writing_from=None) if run.stopped else ev.TaskStopped(stop=stop, reason=reason)
     )
-    return [*calling.abandon(run, now.spent), stopped]
+    return [*calling.abandon(run, now.spent), *filter(None, [answering.ranking(run, library)]), stopped]
 
 
 def _failure(error: Failure) -> Event:

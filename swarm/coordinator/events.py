@@ -5,12 +5,14 @@ import msgspec
 from swarm.config.prompts import Prompt
 from swarm.config.settings import Settings
 from swarm.coordinator.jobs import Job
+from swarm.coordinator.research.events import ResearchEvent
 from swarm.state.calls import Fault
 from swarm.state.checks import PlacedCheck
 from swarm.state.convergence import Stop
 from swarm.state.facts import Candidate, Pending, Place, Sighting, StatementSighting
 from swarm.state.failure import Failure
 from swarm.state.ledger import Amount, Charge
+from swarm.state.research import SourceKind
 from swarm.state.task import Field
 from swarm.state.work import Report
 
@@ -25,6 +27,8 @@ class StoredSource(msgspec.Struct, frozen=True, kw_only=True):
     blob: str | None = None
     url: str | None = None  # Whole, secrets and all: show it only through `shown_url`.
     error: str | None = None
+    kind: SourceKind = "given"
+    text: str | None = None  # Of a search snippet.
 
 
 class Timing(msgspec.Struct, frozen=True, array_like=True):
@@ -41,6 +45,13 @@ class TaskOpened(msgspec.Struct, frozen=True, kw_only=True, tag=True):
     settings: Settings  # Masked.
     prompts: dict[str, Prompt] = {}  # As they stood, so that a resumed task words its calls alike.
     invalid: Failure | None = None
+    question: str = ""
+    trusted: tuple[str, ...] = ()  # These two are from the memory.
+    preferences: tuple[str, ...] = ()
+
+
+class SourcesFound(msgspec.Struct, frozen=True, kw_only=True, tag=True):
+    sources: tuple[StoredSource, ...]
 
 
 class TaskReopened(msgspec.Struct, frozen=True, kw_only=True, tag=True):
@@ -136,7 +147,7 @@ class ModelDown(msgspec.Struct, frozen=True, kw_only=True, tag=True):
 # What the end of a job brings about. It is part of that event, so a log is whole after any one of its events.
 Verdict = (
     SourceRead | CandidatesProposed | UnitJudged | UnitFailed | FactsAligned | JobsQueued | ReportWritten
-    | ProposalsJudged | PairsJudged | SummaryAnswered | GivenUp | ModelDown
+    | ProposalsJudged | PairsJudged | SummaryAnswered | GivenUp | ModelDown | SourcesFound | ResearchEvent
 )  # fmt: skip
 
 

@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
+from swarm.config.models import RESEARCH_ROLES
 from swarm.coordinator.events import StoredSource
 from swarm.coordinator.jobs import Job
+from swarm.coordinator.research import answering
 from swarm.coordinator.run import Run
 from swarm.roles.summarizer.wording import count
 from swarm.state.calls import Fault
@@ -13,11 +15,12 @@ from swarm.state.result import FieldAnswer, Gap, GapKind
 from swarm.state.store import reading_order
 
 MOST_SOURCES = 5  # Named in one gap.
+_WORK = {"summarizer": "prose by the summarizer", "planner": "planning", "researcher": "research"}
 _CUT_SHORT = Failure(code="unprocessed", message="The task stopped first.")
 
 
 def gaps(run: Run, answers: list[FieldAnswer]) -> tuple[Gap, ...]:
-    return *_source_gaps(run), *_work_gaps(run), *_step_gaps(run), *_field_gaps(answers)
+    return *_source_gaps(run), *_work_gaps(run), *_step_gaps(run), *_field_gaps(answers), *answering.gaps(run, answers)
 
 
 def reading_id(run: Run, source: str) -> str:
@@ -25,10 +28,11 @@ def reading_id(run: Run, source: str) -> str:
 
 
 def undone(run: Run) -> list[tuple[Job, Failure]]:
-    """The jobs of steps that did not get done, each with the reason."""
+    """The calls and steps that did not get done, each with the reason. Hints are optional, and tools have own gaps."""
     unreached = (Job(id=role, role=role, kind="shortlist") for role in run.stepped if role not in run.stepped_once)
     cut = (*run.dropped.values(), *run.redo.values(), *(unreached if run.stopped and run.read else ()))
-    return [(job, why) for job, why in (*run.failed.values(), *((job, _CUT_SHORT) for job in cut)) if job.kind]
+    lost = (*run.failed.values(), *((job, _CUT_SHORT) for job in cut))
+    return [(job, why) for job, why in lost if job.kind not in ("", "hints", "tools", "tool")]
 
 
 def why_unread(run: Run, source: StoredSource) -> str:
@@ -42,7 +46,8 @@ def why_unread(run: Run, source: StoredSource) -> str:
 def _source_gaps(run: Run) -> Iterator[Gap]:
     for source in run.opened.sources:
         if (read := run.read.get(source.id)) is None:
-            yield Gap(kind="unread_source", message=f"{source.name} was not read. {why_unread(run, source)}")
+            if source.kind == "given":
+                yield Gap(kind="unread_source", message=f"{source.name} was not read. {why_unread(run, source)}")
             continue
         yield from (Gap(kind="unread_part", message=f"{source.name} {omission}") for omission in read.omissions)
         if read.unread_pages:
@@ -68,7 +73,8 @@ def _step_gaps(run: Run) -> Iterator[Gap]:
     for job, why in sorted(undone(run), key=lambda pair: pair[0].id):
         causes[why.code, why.message].append((job, why))
     for (code, message), lost in sorted(causes.items()):
-        roles = [step.role for step in run.opened.settings.steps if any(job.role == step.role for job, _ in lost)]
+        in_order = (*RESEARCH_ROLES, *(step.role for step in run.opened.settings.steps))
+        roles = [role for role in in_order if any(job.role == role for job, _ in lost)]
         work = "; ".join(_work_of(run, role, [job for job, _ in lost if job.role == role]) for role in roles)
         kind: GapKind = "unfunded" if code == Fault.UNFUNDED else "model" if code in set(Fault) else "failed_unit"
         yield Gap(
@@ -83,7 +89,7 @@ def _work_of(run: Run, role: str, jobs: list[Job]) -> str:
     for source, page in filter(None, (job.where for job in jobs)):
         pages[source].update([page] if page else [])
     if not pages:
-        return "prose by the summarizer" if role == "summarizer" else f"work of the {role} step"
+        return "the short answer" if jobs[0].kind == "answer" else _WORK.get(role, f"work of the {role} step")
     names = {source.id: source.name for source in run.opened.sources}
     places = [
         names[source]
@@ -96,7 +102,7 @@ def _work_of(run: Run, role: str, jobs: list[Job]) -> str:
 
 def _field_gaps(answers: list[FieldAnswer]) -> Iterator[Gap]:
     for answer in answers:
-        if not answer.facts:
+        if answer.kind == "field" and not answer.facts:
             why = "Only disputed figures state" if answer.disputed else "No fact states"
             yield Gap(kind="missing_field", message=f'{why} the required field "{answer.name}".')
 

@@ -38,6 +38,7 @@ async def open_task(
         fields=task.required,
         settings=settings.masked(),
         prompts=prompts,
+        question=(task.question or "").strip(),
     )
 
 
@@ -50,7 +51,7 @@ def refused(why: Failure, config: Config, at: str) -> TaskOpened:
 
 def task_digest(task: Task) -> str:
     """Equal for tasks that ask the same of the same content, however it was sent."""
-    return sha256(msgspec.json.encode(([_content(source) for source in task.sources], task.required)))
+    return sha256(msgspec.json.encode(([_content(source) for source in task.sources], task.required, task.question)))
 
 
 def with_urls_settled(settings: Settings, *, is_local: bool) -> Settings:
@@ -61,7 +62,9 @@ def with_urls_settled(settings: Settings, *, is_local: bool) -> Settings:
 
 def retry_settings(stored: Settings, asked: Control, config: Config, *, is_local: bool) -> Settings:
     """The task's own settings, with what may have been put right since. Its steps and prompts stay."""
-    now = config.over(stored, ("providers", "models", "roles", "calls", "cache", "dispatch", "limits", "urls"))
+    now = config.over(
+        stored, ("providers", "models", "roles", "calls", "cache", "dispatch", "limits", "urls", "tools", "approval")
+    )
     now = with_urls_settled(now if is_local else replace(now, urls=config.settings.urls), is_local=is_local)
     roles = {
         name: replace(now.roles[name], model=role.model, prompts=role.prompts, prompt=role.prompt, fields=role.fields)
@@ -77,10 +80,12 @@ def retry_settings(stored: Settings, asked: Control, config: Config, *, is_local
 def _settings(task: Task, config: Config) -> Settings:
     """A task's profile shapes its work and its report. Its limits, endpoints and models are the operator's."""
     ceiling = wanted = plain = config.settings
-    if task == Task(sources=task.sources, fields=task.fields):
+    if task == Task(sources=task.sources, fields=task.fields, question=task.question):
         return ceiling
     if task.profile:
         wanted, plain = config.with_profile(task.profile), config.with_profile(None)
+    research = wanted.research if wanted.research != plain.research else ceiling.research
+    is_dry = task.dry_run or research.dry_run or ceiling.research.dry_run
     settings = replace(
         ceiling,
         budget=_budget(wanted.budget, task.budget, ceiling.budget),
@@ -92,6 +97,8 @@ def _settings(task: Task, config: Config) -> Settings:
         models=wanted.models | ceiling.models,
         roles=wanted.roles if wanted.roles != plain.roles else ceiling.roles,
         steps=wanted.steps if wanted.steps != plain.steps else ceiling.steps,
+        research=replace(research, answer=task.answer or research.answer, dry_run=is_dry),
+        memory=wanted.memory if wanted.memory != plain.memory else ceiling.memory,
         cache=replace(ceiling.cache, enabled=ceiling.cache.enabled and task.cache),
     )
     settings = checked(msgspec.to_builtins(settings))

@@ -1,6 +1,6 @@
 """A job as the log records it. It holds all that is needed to make its input, so it can be done again as it is."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 import msgspec
 
@@ -8,15 +8,17 @@ from swarm.state.document import Span
 from swarm.state.facts import Candidate, Place
 from swarm.state.statements import Proposal
 
-# "" is the role's work in code. `shortlist` and `function` are code too; each of the others is a call to a model.
-Kind = Literal["", "shortlist", "function", "label", "propose", "judge", "pairs", "shares", "write"]
+CodeKind = Literal["", "shortlist", "function", "tools", "tool"]  # "" is the role's own work.
+CallKind = Literal["label", "propose", "judge", "pairs", "shares", "write", "hints", "plan", "cover", "turn", "answer"]
+_CALLS = frozenset(get_args(CallKind))
+_RESEARCH = frozenset({"tools", "tool", "hints", "plan", "cover", "turn", "answer"})
 
 
 class Job(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     id: str
     role: str
-    kind: Kind = ""
-    about: str = ""  # The id of its source or unit, or the summarizer's key for it.
+    kind: CodeKind | CallKind = ""
+    about: str = ""  # The id of its source, unit, sub-question or action, or the summarizer's key for it.
     focus: tuple[int, ...] = ()  # In a follow-up round, the required fields that it looks for.
     where: tuple[str, int | None] | None = None  # The source and page of its unit.
     part: Span | None = None  # The sentences that it covers, if not the whole unit.
@@ -26,10 +28,16 @@ class Job(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     review: "Review | None" = None
     groups: tuple[tuple[Place, ...], ...] = ()  # The figures that the aligner is asked about.
     answers: int = 0  # How many answers the summarizer had when it asked this.
+    model: str | None = None  # In place of its role's.
+    context: tuple[str, ...] = ()  # What the planner is told.
 
     @property
     def is_call(self) -> bool:
-        return self.kind not in ("", "shortlist", "function")
+        return self.kind in _CALLS
+
+    @property
+    def is_research(self) -> bool:
+        return self.kind in _RESEARCH
 
 
 class Rejection(msgspec.Struct, frozen=True, array_like=True):

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from swarm.coordinator.jobs import Job
 from swarm.roles.models.passages import Passage
+from swarm.roles.researcher.index import Index
 from swarm.state.document import Document, Span, Unit
 from swarm.state.facts import Place
 from swarm.state.gate import Site
@@ -16,14 +17,19 @@ KEPT_PASSAGES = 1024
 
 class Library:
     def __init__(self) -> None:
-        self.sources: set[str] = set()
+        self.documents: dict[str, Document] = {}
         self.characters = 0
         self._sites: defaultdict[str, list[Site]] = defaultdict(list)
         # What is worked out about a passage is needed again for its reply, its verifier and its second try.
         self._passages = lru_cache(maxsize=KEPT_PASSAGES)(Passage)
 
+    @cached_property
+    def index(self) -> Index:
+        """Only research needs it, and fills it."""
+        return Index()
+
     def add(self, source: str, document: Document) -> None:
-        self.sources.add(source)
+        self.documents[source] = document
         self.characters += len(document.text)
         for placement in document.placements:
             self._sites[placement.unit].append(Site(source, document, placement))

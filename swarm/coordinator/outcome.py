@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from swarm.coordinator.events import StoredSource
 from swarm.coordinator.gaps import gaps, undone, why_unread
+from swarm.coordinator.research import answering
 from swarm.coordinator.run import Run
 from swarm.state.checks import Finding, PlacedCheck
-from swarm.state.convergence import Coverage, completeness, needs_review
+from swarm.state.convergence import Coverage, Stop, completeness, needs_review
 from swarm.state.dictionary import dictionary_with
 from swarm.state.facts import Place
 from swarm.state.failure import Failure
@@ -55,20 +56,17 @@ def standing(run: Run) -> Standing:
                 disputed=tuple(fact for fact in facts if fact in doubted),
             )
         )
-    return Standing(checks, found, answers, tuple(sorted(settled)))
+    return Standing(checks, found, [*answers, *answering.fields(run, disputed)], tuple(sorted(settled)))
 
 
 def coverage(run: Run, answers: list[FieldAnswer] | None = None) -> Coverage:
     if answers is None:
-        answers = standing(run).answers if run.opened.fields else []
-    unread = (
-        len(run.opened.sources)
-        - len(run.read)
-        + sum(len(read.unread_pages) + len(read.omissions) for read in run.read.values())
-    )
-    lacking = [job for job, _ in undone(run) if job.role != "summarizer"]
+        answers = standing(run).answers if run.opened.fields or run.question else []
+    given = [run.read.get(source.id) for source in run.opened.sources if source.kind == "given"]
+    unread = sum(len(read.unread_pages) + len(read.omissions) if read else 1 for read in given)
+    lacking = [job for job, _ in undone(run) if job.role != "summarizer" and not job.is_research]
     return Coverage(
-        fields=len(answers),
+        fields=len(answers) + len(answering.missing(run)),
         fields_filled=sum(bool(answer.facts) for answer in answers),
         units=len(run.units) + unread + run.needs_aligning + len({job.role for job in lacking if not job.where}),
         units_processed=len(run.processed - {job.about for job in lacking}),
@@ -83,6 +81,7 @@ def result(run: Run) -> Result:
     tally, pending = Tally(now.checks), tuple(run.store.pending())
     facts = tuple(map(tally.marked, run.store.facts()))
     pages = by_page(facts, pending, {source: read.unread_pages for source, read in run.read.items()})
+    cut_short = run.stopped.reason if run.stopped.stop in (Stop.BUDGET_EXHAUSTED, Stop.CANCELLED) else None
     return Result(
         task_id=run.task_id,
         stop=run.stopped.stop,
@@ -91,7 +90,10 @@ def result(run: Run) -> Result:
         rounds=run.round,
         completeness=complete,
         review=needs_review(run.stopped.stop, complete, run.opened.settings.review.below_completeness),
-        lossy=bool(run.report and run.report.lossy),
+        lossy=bool(run.report and run.report.lossy) or any(t.sheds for t in run.inquiry.threads.values()),
+        question=run.question or None,
+        answer=answering.short_answer(run, now.answers, facts, cut_short),
+        notes=answering.notes(run),
         usage=run.calls.ledger.usage(),
         sources=tuple(_source_info(run, source) for source in run.opened.sources),
         fields=tuple(now.answers),
@@ -103,10 +105,13 @@ def result(run: Run) -> Result:
         cited=run.report.cited if run.report else (),
         pending=pending,
         gaps=gaps(run, now.answers),
+        actions=answering.records(run),
     )
 
 
 def no_source(run: Run) -> Failure:
+    if not run.opened.sources:
+        return Failure(code="no_source", message="There is nothing to answer from. Give sources, or a model.")
     first, *others = run.opened.sources
     more = f" The result names {len(others)} more." if others else ""
     return Failure(code="no_source", message=f"No source could be read. {first.name}: {why_unread(run, first)}{more}")
@@ -119,7 +124,8 @@ def _source_info(run: Run, source: StoredSource) -> SourceInfo:
         name=source.name,
         title=read.title if read else None,
         location=source.location,
-        url=source.url and shown_url(source.url),
+        url=source.location if source.kind in ("web", "snippet") else source.url and shown_url(source.url),
         accessed=(read and read.at) or run.opened.at,
         error=None if read else why_unread(run, source),
+        kind=source.kind,
     )

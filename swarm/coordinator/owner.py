@@ -19,7 +19,7 @@ import msgspec
 
 from swarm.bus.ports import START_SECONDS, MissingBlob
 from swarm.config.loader import ConfigError
-from swarm.config.models import BUILT_IN_ROLES
+from swarm.config.models import BUILT_IN_ROLES, RESEARCH_ROLES
 from swarm.config.settings import Settings
 from swarm.coordinator import audit, outcome
 from swarm.coordinator import events as ev
@@ -33,6 +33,8 @@ from swarm.coordinator.jobs import Job
 from swarm.coordinator.library import Library
 from swarm.coordinator.log import TaskLog
 from swarm.coordinator.office import Office, timestamp
+from swarm.coordinator.research import remembering
+from swarm.coordinator.research.events import ActionDecided
 from swarm.coordinator.run import Run, apply, fold
 from swarm.coordinator.watch import Watch
 from swarm.logs import about
@@ -42,7 +44,7 @@ from swarm.state.document import Document
 from swarm.state.failure import Failure
 
 T = TypeVar("T")
-TICK_SECONDS = 0.1
+TICK_SECONDS, FROZEN_SECONDS = 0.1, 0.5
 STATUS_SECONDS = 0.25
 # With so many calls out, replies gather for this long. A batch costs about as much as a call does.
 GATHER_CALLS, GATHER_SECONDS = 16, 0.01
@@ -106,6 +108,7 @@ class Owner:
                     await self._report_status()
                     await self._wait()
         result = await self._compute(partial(outcome.result, run))
+        await remembering.keep(self._bus, run, result, self._library)
         if self._observer and not finished_before:
             self._observer.finished(run, result, self._log.spent)
         await self._announcer.result(run, result, timestamp())
@@ -113,12 +116,15 @@ class Owner:
         log.info("Task %s ended as %s: %d facts, %d findings.", run.task_id, *counts, extra=self._about())
 
     async def _wait(self) -> None:
-        """While the fleet holds all that a task has left to do, the task's clock stands still."""
+        """While all that a task has left to do is held or waits for approval, the task's clock stands still."""
         began = time.monotonic()
         if len(self._run.calls.open) >= GATHER_CALLS:
             await anyio.sleep(max(0, self._handled + GATHER_SECONDS - began))
-        await self._inbox.wait(min(TICK_SECONDS, self._dispatcher.due - time.monotonic()))
-        if self.held and not (self._run.open or self._run.calls.in_flight()):
+        is_frozen = self._run.inquiry.waiting and self._run.is_idle
+        await self._inbox.wait(
+            min(FROZEN_SECONDS if is_frozen else TICK_SECONDS, self._dispatcher.due - time.monotonic())
+        )
+        if is_frozen or (self.held and not (self._run.open or self._run.calls.in_flight())):
             self._clock_zero += time.monotonic() - began
 
     async def _reopen(self) -> None:
@@ -171,6 +177,11 @@ class Owner:
                 messages.append(await self._message_for(call.job, event.attempt, batch.texts[event.request]))
             elif isinstance(event, ev.JobFailed):
                 log.info("Job %s failed: %s", event.job, event.failure.message, extra=self._about(event.job))
+            elif isinstance(event, ActionDecided):
+                ending = "approved" if event.status == "running" else event.status
+                log.info(
+                    "The write %s was %s (by %r).", event.action, ending, event.by, extra=self._about(event.action)
+                )
             elif isinstance(event, ev.CallEnded) and event.record.status != ev.ANSWERED:
                 log.info("Call %s ended as %s.", event.job, event.record.status, extra=self._about(event.job))
         await self._bus.queues.publish_all(messages)
@@ -187,6 +198,8 @@ class Owner:
         match letter.content:
             case Control(action="cancel"):
                 return Cancel()
+            case Control(action="approve" | "deny") as control:
+                return control
             case Control(action="status"):
                 self._status, self._status_due = None, 0.0
             case ResultMessage() as result if result.run == self._run.opened.run:
@@ -211,8 +224,8 @@ class Owner:
         return Succeeded(result.job, result.attempt, audit.Reply(result.role, output, blob or ""), timing)
 
     async def _load_documents(self) -> None:
-        if len(self._library.sources) < len(self._run.read):
-            for source in self._run.read.keys() - self._library.sources:
+        if len(self._library.documents) < len(self._run.read):
+            for source in self._run.read.keys() - self._library.documents.keys():
                 data = await self._bus.blobs.get(self._run.task_id, self._run.read[source].blob)
                 self._library.add(source, decode(data, Document))
 
@@ -246,7 +259,8 @@ class Owner:
     async def _report_status(self) -> None:
         if time.monotonic() >= self._status_due:
             self._status_due = time.monotonic() + STATUS_SECONDS
-            served, needed = self._office.served, (*BUILT_IN_ROLES, *self._run.stepped)
+            idle = [role for role in RESEARCH_ROLES if not (self._run.is_researching and self._run.role(role).model)]
+            served, needed = self._office.served, (r for r in (*BUILT_IN_ROLES, *self._run.stepped) if r not in idle)
             unserved = () if served is None else tuple(role for role in dict.fromkeys(needed) if role not in served)
             status = status_of(self._run, self._inbox.running())
             if (status := msgspec.structs.replace(status, held=self.held, unserved=unserved)) != self._status:

@@ -85,7 +85,7 @@ def _wait(run: Run, sent: ev.CallSent, faults: int, retry_after: float | None) -
 
 def _models(run: Run, call: Call) -> list[str]:
     role = run.role(call.job.role)
-    models = [model for model in (role.model, role.fallback) if model]
+    models = [model for model in (call.job.model or role.model, role.fallback) if model]
     return models[models.index(call.again.model) :] if call.again and call.again.model in models else models
 
 

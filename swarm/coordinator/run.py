@@ -4,22 +4,24 @@ from collections import OrderedDict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import assert_never
 
 from msgspec.structs import replace
 
-from swarm.config.models import Language, Role
+from swarm.config.models import RESEARCH_ROLES, Language, Role
 from swarm.config.prompts import Prompt
 from swarm.config.settings import Settings
 from swarm.coordinator import events as ev
 from swarm.coordinator.calls import Call, Calls
 from swarm.coordinator.events import Event
 from swarm.coordinator.jobs import Job
+from swarm.coordinator.research.events import ResearchBegun
+from swarm.coordinator.research.inquiry import Inquiry
 from swarm.state.calls import Fault
 from swarm.state.checks import PlacedCheck
 from swarm.state.dictionary import Entry
 from swarm.state.facts import Place
 from swarm.state.failure import Failure
+from swarm.state.language import is_chinese
 from swarm.state.store import FactStore
 from swarm.state.work import Report
 
@@ -70,6 +72,8 @@ class Run:
     stepped_once: set[str] = field(default_factory=set)
     answers: dict[str, bytes | Fault] = field(default_factory=dict)  # The summarizer's.
 
+    inquiry: Inquiry = field(default_factory=Inquiry)
+
     retries: int = 0  # How often the task was reopened. Its limits on rounds and time count from the last.
     earlier_rounds: int = 0
     earlier_seconds: float = 0.0
@@ -93,7 +97,17 @@ class Run:
         return self.report is not None
 
     @property
+    def question(self) -> str:
+        return self.opened.question
+
+    @property
+    def is_researching(self) -> bool:
+        return bool(self.question and self.role("researcher").model)
+
+    @property
     def language(self) -> Language:
+        if self.question:
+            return self.opened.settings.report.language or ("zh" if is_chinese(self.question) else "en")
         chinese = sum(len(read.units) for read in self.read.values() if read.chinese)
         others = sum(len(read.units) for read in self.read.values() if not read.chinese)
         return self.opened.settings.report.language or ("zh" if chinese > others else "en")
@@ -115,6 +129,9 @@ class Run:
 
     def role(self, name: str) -> Role:
         return self._roles[name]
+
+    def source(self, source_id: str) -> ev.StoredSource:
+        return self.opened.sources[int(source_id.removeprefix("S")) - 1]
 
     def units_in_order(self) -> list[str]:
         reads = (self.read[source.id] for source in self.opened.sources if source.id in self.read)
@@ -165,6 +182,8 @@ def apply(run: Run, event: Event) -> None:
             run.failed[event.job.id] = event.job, event.failure
         case ev.ModelDown():
             run.calls.down.setdefault((event.model, event.role), event.failure)
+        case ev.SourcesFound():
+            run.opened = replace(run.opened, sources=(*run.opened.sources, *event.sources))
         case ev.SourceRead():
             run.read[event.source] = event
             run.units.update(event.units)
@@ -173,14 +192,14 @@ def apply(run: Run, event: Event) -> None:
             run.settled = frozenset(event.settled)
             run.stage, run.started = 0, {}
             run.focus = {job.about: job.focus for job in event.jobs}
-            run.given.update(("", job.about) for job in event.jobs)
             _queue(run, event.jobs)
         case ev.StageStarted():
             run.stage += 1
             run.settled |= set(event.settled)
             run.started |= dict.fromkeys(event.roles, event.at)
             run.stepped_once.update(event.roles)
-            run.given.update((role, unit) for role in event.roles for unit in run.processed)
+            had = [job.about for job in event.jobs] if run.question else run.processed
+            run.given.update((role, unit) for role in event.roles for unit in had)
             run.redo = {name: job for name, job in run.redo.items() if job.role not in event.roles}
             _queue(run, event.jobs)
         case ev.CandidatesProposed():
@@ -210,6 +229,7 @@ def apply(run: Run, event: Event) -> None:
             run.new_facts.append(event.new_facts)
         case ev.TaskStopped():
             run.stopped = event
+            run.inquiry.stop()
             _drop_jobs(run)
             run.started = {} if event.writing_from is None else {"summarizer": event.writing_from}
             _queue(run, event.jobs)
@@ -217,7 +237,9 @@ def apply(run: Run, event: Event) -> None:
             run.report = event.report
             _drop_jobs(run)
         case _:
-            assert_never(event)
+            run.inquiry.apply(event, run.round, len(run.store.known))
+            if isinstance(event, ResearchBegun):
+                run.started |= dict.fromkeys(RESEARCH_ROLES, event.at)
     if isinstance(event, ev.JobDone | ev.JobFailed | ev.CallEnded | ev.CallDropped):
         for verdict in event.verdicts:
             apply(run, verdict)
@@ -233,6 +255,10 @@ def _queue(run: Run, jobs: Iterable[Job], *, first: bool = False) -> None:
             run.waiting[job.id] = job
             run.waiting.move_to_end(job.id, last=not first)
         run.tried.update((index, job.about) for index in job.focus)
+        if job.is_research:
+            run.inquiry.queued.add(job.id)
+        elif job.role == "extractor" and not job.kind:
+            run.given.add(("", job.about))
 
 
 def _drop_jobs(run: Run) -> None:
@@ -245,7 +271,7 @@ def _drop_jobs(run: Run) -> None:
 def _reopen(run: Run, event: ev.TaskReopened) -> None:
     """Code's jobs follow from the state once their failures are forgotten. Those of steps are redone as they are."""
     undone = [*(job for job, _ in run.failed.values()), *run.dropped.values()]
-    run.redo |= {job.id: job for job in undone if job.kind not in ("", "shortlist", "write")}
+    run.redo |= {job.id: job for job in undone if job.kind not in ("", "shortlist", "write") and not job.is_research}
     run.store.release({job.id.replace("verify", "extract") for job, _ in run.failed.values()})
     run.tried -= {(index, job.about) for job in undone for index in job.focus if not job.kind}
     run.given -= {("", unit) for unit in run.units - run.processed}
@@ -254,4 +280,5 @@ def _reopen(run: Run, event: ev.TaskReopened) -> None:
     run.new_facts += [len(run.store.known) - sum(run.new_facts)] * (run.round - len(run.new_facts))
     run.retries, run.earlier_rounds, run.earlier_seconds = run.retries + 1, run.round, event.at
     run.stopped = run.report = None
+    run.inquiry.reopen()
     run.configure(event.settings, run.opened.prompts)

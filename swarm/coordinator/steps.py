@@ -15,6 +15,7 @@ from swarm.coordinator import events as ev
 from swarm.coordinator import outcome, proposals
 from swarm.coordinator.jobs import Job
 from swarm.coordinator.library import Library
+from swarm.coordinator.research import answering
 from swarm.coordinator.run import Run
 from swarm.protocol import Malformed, decode
 from swarm.roles import own
@@ -117,8 +118,9 @@ def _settled(run: Run) -> frozenset[Place]:
 
 def _passage_jobs(run: Run, library: Library, name: str, settled: frozenset[Place]) -> Iterator[Job]:
     role, numbers = run.role(name), _numbers_to_label(run, library, settled) if name == "extractor" else {}
+    wanted = answering.cited_units(run) if run.question else run.units  # A question pays only for what answers it.
     for ordinal, unit_id in enumerate(run.units_in_order(), 1):
-        unit, is_new = library.unit(unit_id), (name, unit_id) not in run.given
+        unit, is_new = library.unit(unit_id), unit_id in wanted and (name, unit_id) not in run.given
         focus = run.focus.get(unit_id, ()) if name == "extractor" else ()
         if unit.rows or unit_id not in run.processed or not (is_new or focus):
             continue

@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 from swarm.coordinator import events as ev
 from swarm.coordinator import outcome
 from swarm.coordinator.jobs import Job
+from swarm.coordinator.research import concluding
 from swarm.coordinator.run import Run
 from swarm.roles.models.asking import Ask
 from swarm.roles.summarizer import summarize
@@ -32,6 +33,8 @@ def in_place(run: Run) -> ev.ReportWritten:
 
 
 def go_on(run: Run) -> ev.Verdict:
+    if run.question and run.opened.settings.research.answer == "short":
+        return concluding.go_on(run) or in_place(run)
     writing = _writing(run)
     if not isinstance(due := writing.due(run.answers), dict):
         report = writing.report(job_input(run), due)

@@ -67,10 +67,13 @@ class Watch:
                 seen.checked, seen.was_begun = now, await self._bus.starts.get(*marker) is not None
 
     async def withdraw(self, events: Sequence[ev.Event]) -> None:
-        """So that the queued calls of a task that was cut short never run."""
+        """So that the queued calls and writes of a task that was cut short never run."""
         for event in events:
             if isinstance(event, ev.CallEnded) and event.record.status == calling.ABANDONED:
                 await self._bus.starts.claim(*self._marker(event.job, event.record.attempt), WITHDRAWN)
+            elif isinstance(event, ev.TaskStopped):
+                for job in (job for job in self._run.dropped.values() if job.kind == "tool"):
+                    await self._bus.starts.claim(*self._marker(job.id, 1), WITHDRAWN)
 
     def _marker(self, job: str, attempt: int) -> tuple[str, str]:
         return marker_of(self._run.task_id, self._run.opened.run, job, attempt)

@@ -16,19 +16,23 @@ from swarm.worker import calls
 from swarm.worker.child import Call
 from swarm.worker.pool import Child
 from swarm.worker.reading import read
+from swarm.worker.tools import KINDS, Tools
 
 MAX_DELIVERIES = 3  # Past these, the job is taken to be what kills its workers.
 
 
 class Attempts:
-    def __init__(self, bus: Bus, caller: Caller, settings_of: Callable[[str], Settings], entry: str) -> None:
+    def __init__(
+        self, bus: Bus, caller: Caller, tools: Tools, settings_of: Callable[[str], Settings], entry: str
+    ) -> None:
         self._bus = bus
         self._caller = caller
+        self._tools = tools
         self._settings_of = settings_of
         self._entry = entry
 
     async def make(self, role: str, job: JobMessage, deliveries: int, child: Child | None) -> ResultMessage:
-        """A call needs no child process."""
+        """A call to a model or a tool needs no child process."""
         waited, started = max(0.0, time.time() - job.sent_at), time.monotonic()
         output, blob, failure = NULL, None, None
         try:
@@ -41,6 +45,8 @@ class Attempts:
             else:
                 if child:
                     data = await self._run(role, job, payload, b"", child)
+                elif job.kind in KINDS:
+                    data = await self._tools.run(self._settings_of(job.task), job, payload)
                 else:
                     data = await calls.call(self._caller, self._settings_of(job.task), job, payload)
                 if len(data) > self._bus.inline_bytes:

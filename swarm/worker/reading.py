@@ -23,8 +23,11 @@ class TypedUrls(Urls, frozen=True, kw_only=True):
 async def read(bus: Bus, settings: Settings, job: JobMessage, payload: bytes, parse: Parse) -> str:
     """The blob of the document. `settings` are the worker's own."""
     wanted, parsed = decode(payload, ReadInput), ParsedCache(bus)
-    if wanted.url:
-        suffix, source = await _download(wanted.url, wanted, settings.urls)
+    if wanted.url or wanted.text:
+        if wanted.url:
+            suffix, source = await _download(wanted.url, wanted, settings.urls)
+        else:
+            suffix, source = ".txt", (wanted.text or "").encode("utf-8-sig")
         wanted = ReadInput(name=f"download{suffix}", blob=sha256(source), limits=wanted.limits)
         payload = msgspec.json.encode(wanted)
     elif wanted.blob:

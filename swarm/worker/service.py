@@ -2,12 +2,13 @@
 
 A job in code has no side effects, so one whose worker died is simply run again when the bus delivers it again. A call
 to a model costs money, so it is made only by the worker that claims it, and only the coordinator tries it again.
+A tool that writes is claimed likewise, and never tried again.
 """
 
 import logging
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import aclosing, suppress
+from contextlib import aclosing, nullcontext, suppress
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -25,6 +26,7 @@ from swarm.roles.models.client import Caller
 from swarm.worker import calls
 from swarm.worker.attempts import Attempts
 from swarm.worker.pool import Pool
+from swarm.worker.tools import KINDS, Tools
 
 log = logging.getLogger(__name__)
 
@@ -62,7 +64,8 @@ class Worker:
         self._roles = roles
         self._observer = observer
         self._caller = Caller()
-        self._attempts = Attempts(bus, self._caller, settings_of or (lambda _: settings), entry)
+        self._tools = Tools(bus)
+        self._attempts = Attempts(bus, self._caller, self._tools, settings_of or (lambda _: settings), entry)
         self._pool = Pool(own.processes)
         self._slots = {
             "jobs": own.processes * (1 if roles else len(ROLES)),  # For each role.
@@ -78,6 +81,7 @@ class Worker:
     async def serve(self) -> None:
         """Until it has drained or is cancelled. Then jobs in code go back to their queue, and calls are lost."""
         async with aclosing(self._pool), aclosing(self._caller), anyio.create_task_group() as self._tasks:
+            self._tools.tasks = self._tasks
             self._tasks.start_soon(self._keep)
             if self._roles:
                 presence = Presence(self._bus, self._describe)
@@ -102,9 +106,10 @@ class Worker:
     async def _pull(self, queue: str, subject: str | None) -> None:
         """It asks only for as many as it has room for, so that the rest go to other workers."""
         line, work = (queue, self._call) if queue == "calls" else (subject or queue, self._compute)
+        slots = self._slots["calls" if line == "jobs.researcher" else queue]  # A tool only waits, as a call does.
         async with self._bus.queues.consume(queue, subject) as consumer:
             while True:
-                if (room := self._slots[queue] - self._taken[line]) <= 0:
+                if (room := slots - self._taken[line]) <= 0:
                     if self._freed[queue].is_set():
                         self._freed[queue] = anyio.Event()
                     await self._freed[queue].wait()
@@ -137,7 +142,7 @@ class Worker:
 
     async def _compute(self, hand: _InHand) -> None:
         assert hand.delivery
-        async with self._pool.child() as child:
+        async with nullcontext() if hand.job.kind in KINDS else self._pool.child() as child:
             hand.is_begun = True
             with suppress(Unavailable):
                 await self._beat(hand.job)

@@ -1,6 +1,7 @@
 """The pure coordinator driven by hand, with the real roles and no bus, clock or process."""
 
 import json
+from datetime import datetime, timedelta
 from functools import cache
 
 import msgspec
@@ -21,6 +22,7 @@ from swarm.state.document import Document
 from swarm.state.failure import Failure, JobError
 from swarm.state.task import Field
 
+START = datetime(2025, 1, 2, 3, 4, 5)
 FLAKY = Failure(code="crashed", message="It broke.", retry=True)
 PROMPTS = {p.stem: checked_prompt(msgspec.yaml.decode(p.read_bytes()), p.name) for p in BUNDLED.glob("*.yaml")}
 remembered = cache(perform)
@@ -29,7 +31,7 @@ remembered = cache(perform)
 class Scenario:
     """`answer` takes a Request and gives a Reply, or the content of a good one."""
 
-    def __init__(self, sources, fields=(), *, answer=None, **settings):
+    def __init__(self, sources, fields=(), *, answer=None, question="", **settings):
         self.model, self.requests = answer, []
         settings = checked(OmegaConf.to_container(OmegaConf.merge(msgspec.to_builtins(Settings()), settings)))
         sources = {name: data if isinstance(data, bytes) else data.encode() for name, data in sources.items()}
@@ -45,6 +47,7 @@ class Scenario:
                 ),
                 fields=tuple(Field(name=field) if isinstance(field, str) else field for field in fields),
                 settings=settings,
+                question=question,
                 prompts=PROMPTS if settings.models_in_use() else {},
             )
         ]
@@ -71,7 +74,9 @@ class Scenario:
         return events
 
     def _step(self, message):
-        events = step(self.run, self.library, message, Now(self.spent, "2025-01-02T03:04:05Z"))
+        events = step(
+            self.run, self.library, message, Now(self.spent, f"{START + timedelta(seconds=self.spent):%FT%TZ}")
+        )
         self.log += events
         self._publish(event.job for event in events if isinstance(event, JobSent))
         return events
@@ -119,7 +124,7 @@ class Scenario:
         return outcome.result(self.run)
 
     def _publish(self, job_ids):
-        for source in self.run.read.keys() - self.library.sources:
+        for source in self.run.read.keys() - self.library.documents.keys():
             self.library.add(source, msgspec.json.decode(self.blobs[self.run.read[source].blob], type=Document))
         for entry in [self.run.open[job] for job in job_ids if job in self.run.open]:
             payload = msgspec.json.encode(audit.job_input(self.run, self.library, entry.job))

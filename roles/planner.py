@@ -1,0 +1,127 @@
+"""The planner: hints about a question, its sub-questions, and a check that they cover it."""
+
+from collections.abc import Collection, Mapping, Sequence
+from graphlib import CycleError, TopologicalSorter
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta
+from msgspec.structs import replace
+
+from swarm.config.models import Language
+from swarm.roles.models.asking import Ask, wire_schema
+from swarm.roles.models.replies import BadReply
+from swarm.roles.summarizer.wording import one_line
+from swarm.state.research import SubQuestion
+from swarm.state.terms import terms_of
+
+MOST_QUESTIONS = 6
+MOST_NOTES = 5  # In each list of a reply.
+LONGEST = 400  # Of anything that the planner writes.
+
+
+class Typo(msgspec.Struct, frozen=True):
+    written: str = ""
+    meant: str = ""
+
+
+class Hints(msgspec.Struct, frozen=True, omit_defaults=True):
+    ambiguities: tuple[str, ...] = ()
+    units: str = ""
+    precision: str = ""
+    typos: tuple[Typo, ...] = ()
+
+
+class Plan(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    readings: tuple[str, ...] = ()
+    candidates: tuple[str, ...] = ()
+    questions: Annotated[tuple[SubQuestion, ...], Meta(max_length=MOST_QUESTIONS)]
+
+
+class Cover(msgspec.Struct, frozen=True):
+    missing: tuple[str, ...]
+
+
+def ask_hints(question: str, language: Language) -> Ask:
+    return Ask(prompt="hints", language=language, variables={"question": question}, reply=Hints, wire=_bounded(Hints))
+
+
+def ask_plan(variables: Mapping[str, object], agents: Collection[str], language: Language) -> Ask:
+    wire = _bounded(Plan)
+    wire["properties"]["questions"]["items"]["properties"]["agent"] = {"type": "string", "enum": [*agents] or [""]}
+    return Ask(prompt="plan", language=language, variables=variables, reply=Plan, wire=wire)
+
+
+def ask_cover(question: str, plan: Plan, language: Language) -> Ask:
+    variables = {"question": question, "questions": plan.questions}
+    return Ask(prompt="cover", language=language, variables=variables, reply=Cover, wire=_bounded(Cover))
+
+
+def clipped(notes: Sequence[str]) -> tuple[str, ...]:
+    return tuple(text[:LONGEST] for note in notes if (text := one_line(note)))[:MOST_NOTES]
+
+
+def checked_hints(hints: Hints, question: str) -> Hints:
+    """A typo counts only if the question has those words."""
+    typos = (Typo(t.written, one_line(t.meant)[:LONGEST]) for t in hints.typos if t.written.strip() and t.meant.strip())
+    return Hints(
+        ambiguities=clipped(hints.ambiguities),
+        units=one_line(hints.units)[:LONGEST],
+        precision=one_line(hints.precision)[:LONGEST],
+        typos=tuple(t for t in typos if t.written in question and t.meant not in question)[:MOST_NOTES],
+    )
+
+
+def checked_plan(
+    plan: Plan, earlier: Mapping[str, SubQuestion], unanswered: Collection[str], agents: Collection[str]
+) -> Plan:
+    """With ids that follow the `earlier` ones, each question after those it needs, and repeats merged.
+
+    Raises BadReply.
+    """
+    given: dict[str, SubQuestion] = {}
+    for number, sub in enumerate(plan.questions):
+        if terms_of(sub.question):
+            given[sub.id if sub.id and sub.id not in given else f"#{number}"] = sub
+    if not given and not earlier:
+        raise BadReply("the plan has no sub-question")
+    needs = {name: [other for other in sub.after if other in given and other != name] for name, sub in given.items()}
+    try:
+        order = list(TopologicalSorter(needs).static_order())
+    except CycleError as error:
+        raise BadReply("the sub-questions wait for each other in a circle") from error
+    ids = {name: name for name in earlier}
+    known = {terms_of(sub.question): name for name, sub in earlier.items() if name not in unanswered}
+    open_ = {terms_of(sub.question): name for name, sub in earlier.items() if name in unanswered}
+    questions: list[SubQuestion] = []
+    for name in order:
+        sub, terms = given[name], terms_of(given[name].question)
+        after = tuple(dict.fromkeys(ids[other] for other in sub.after if other in ids))
+        if terms not in known:
+            known[terms] = f"Q{len(earlier) + len(questions) + 1}"
+            questions.append(
+                replace(
+                    sub,
+                    id=known[terms],
+                    question=one_line(sub.question)[:LONGEST],
+                    sources=clipped(sub.sources),
+                    answered_by=one_line(sub.answered_by)[:LONGEST],
+                    after=after,
+                    replaces=sub.replaces if sub.replaces in unanswered else open_.get(terms, ""),
+                    agent=sub.agent if sub.agent in agents else next(iter(agents), ""),
+                )
+            )
+        ids[name] = known[terms]
+    return Plan(readings=clipped(plan.readings), candidates=clipped(plan.candidates), questions=tuple(questions))
+
+
+def _bounded(kind: type[msgspec.Struct]) -> dict[str, Any]:
+    """A copy of the schema in which no list can run on for ever."""
+
+    def bound(node: dict[str, Any]) -> dict[str, Any]:
+        if "items" in node:
+            return {"maxItems": MOST_NOTES} | node | {"items": bound(node["items"])}
+        inner = {name: bound(value) for name, value in node.get("properties", {}).items()}
+        return node | ({"properties": inner} if inner else {})
+
+    return bound(wire_schema(kind))

@@ -1,0 +1,64 @@
+"""Full-text search over the sentences and table rows of a task's sources."""
+
+import re
+import sqlite3
+from typing import NamedTuple
+
+from swarm.roles.models.passages import Passage
+from swarm.state.document import Document, Span, Unit
+from swarm.state.folding import HAN, has_han
+from swarm.state.labels import normalise
+from swarm.state.quantities.english import FUNCTION_WORDS
+
+MOST_WORDS = 64  # Of a query.
+_RUNS = re.compile(f"[{HAN}]+|[^{HAN} ]+")
+
+
+class Found(NamedTuple):
+    source: str
+    unit: str
+    span: Span
+
+
+def words(text: str) -> list[str]:
+    """Those that carry meaning. Chinese has no spaces, so each two characters count as one."""
+    runs = (run for run in _RUNS.findall(normalise(text)) if run not in FUNCTION_WORDS)
+    return [w for run in runs for w in ([run[n : n + 2] for n in range(len(run) - 1 or 1)] if has_han(run) else [run])]
+
+
+def parts_of(unit: Unit) -> list[Span]:
+    return [row.span for row in unit.rows] or Passage(unit).sentences
+
+
+class Index:
+    def __init__(self) -> None:
+        self.sources: set[str] = set()
+        self._db = sqlite3.connect(":memory:", check_same_thread=False)
+        self._db.execute(
+            "CREATE VIRTUAL TABLE parts USING fts5(body, context,"
+            " source UNINDEXED, place UNINDEXED, unit UNINDEXED, start UNINDEXED, stop UNINDEXED, tokenize=porter)"
+        )
+
+    def add(self, source: str, name: str, document: Document) -> None:
+        self.sources.add(source)
+        for place, (unit_id, unit) in enumerate(document.units.items()):
+            head = unit.text[: unit.rows[0].span.end if unit.rows else unit.body.start]
+            context = " ".join(words(f"{name} {head}")[:MOST_WORDS])
+            self._db.executemany(
+                "INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?, ?)",
+                (
+                    (" ".join(words(span.of(unit.text))), context, source, place, unit_id, span.start, span.end)
+                    for span in parts_of(unit)
+                ),
+            )
+
+    def search(self, query: str, most: int, source: str | None = None) -> list[Found]:
+        """The best first. The order does not depend on that in which sources were added."""
+        if not (wanted := list(dict.fromkeys(words(query)))[:MOST_WORDS]):
+            return []
+        rows = self._db.execute(
+            "SELECT source, unit, start, stop FROM parts WHERE parts MATCH ?1 AND (?2 IS NULL OR source = ?2)"
+            " ORDER BY bm25(parts, 1, 0.4), length(source), source, place, start LIMIT ?3",
+            (" OR ".join(f'"{word}"' for word in wanted), source, most),
+        )
+        return [Found(source, unit, Span(start, stop)) for source, unit, start, stop in rows]

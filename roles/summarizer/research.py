@@ -1,0 +1,73 @@
+"""The part of a report that answers a question. It shows the sources' words and figures, and none of a researcher's."""
+
+import re
+from collections.abc import Sequence
+
+import msgspec
+
+from swarm.config.models import Language
+from swarm.roles.summarizer.answer import answer_table
+from swarm.roles.summarizer.phrases import phrase
+from swarm.roles.summarizer.report import Section, escape, table
+from swarm.roles.summarizer.wording import boxed, citation
+from swarm.state.facts import Fact
+from swarm.state.research import Answer
+from swarm.state.result import FieldAnswer, Result
+
+MOST_ARGUMENTS = 300  # Characters.
+
+
+def answers(result: Result, language: Language) -> Section:
+    if not result.question:
+        return Section()
+    by_id, section = {fact.id: fact for fact in result.facts}, Section([f"## {phrase('answer', language)}"])
+    fields = [field for field in result.fields if field.kind != "field"]
+    if result.stop in ("budget_exhausted", "cancelled"):
+        section.blocks.append(phrase("cut short", language).format(escape(result.reason)))
+    if not any(field.facts or field.disputed for field in fields):
+        section.blocks.append(phrase("nothing found", language))
+    if result.answer:
+        section.blocks += _short(result.answer, [by_id[fact] for fact in result.answer.evidence], language)
+    section.blocks += map(escape, result.notes)
+    for field in fields:
+        shown = _field(field, [by_id[fact] for fact in (*field.facts, *field.disputed)], result, language)
+        section.blocks += shown.blocks
+        section.cited += shown.cited
+    if result.answer:
+        section.cited[:0] = (fact for fact in result.answer.evidence if fact in section.cited)
+    return section
+
+
+def actions(result: Result, language: Language) -> Section:
+    """Writes, and in a dry run every call. The arguments are a model's, so they are shown as code."""
+    rows = []
+    for action in result.actions:
+        if action.permission != "read" or action.status == "recorded":
+            text = msgspec.json.encode(action.arguments).decode()
+            arguments = re.sub(r"[`|<>\s]", " ", text[:MOST_ARGUMENTS]) + "…" * (len(text) > MOST_ARGUMENTS)
+            rows.append((escape(action.tool), f"`{arguments}`", action.status, escape(action.by or "")))
+    header = phrase("action columns", language).split("|")
+    return Section([f"## {phrase('actions', language)}", table(header, rows)] if rows else [])
+
+
+def _short(answer: Answer, facts: Sequence[Fact], language: Language) -> list[str]:
+    where = citation((evidence for fact in facts for evidence in fact.evidence), language)
+    formula = answer.formula and phrase("formula", language).format(escape(answer.formula))
+    confidence = phrase("confidence", language).format(phrase(answer.confidence, language))
+    line = " ".join(filter(None, (f"`{boxed(answer)}`", escape(answer.unit or ""), formula, where)))
+    return [line, "\n".join(f"- {text}" for text in (confidence, *map(escape, answer.doubts)))]
+
+
+def _field(field: FieldAnswer, facts: Sequence[Fact], result: Result, language: Language) -> Section:
+    section = Section([f"### {escape(field.name)}"] if field.kind == "sub_question" else [])
+    if field.kind == "sub_question" and not facts:
+        section.blocks.append(phrase("unavailable" if field.error else "no answer", language).format(field.error))
+    for fact in (fact for fact in facts if fact.value is None):
+        mark = f" ({phrase('disputed', language)})" * (fact.id in field.disputed)
+        section.blocks.append(f"> {escape(fact.statement or '')} {citation(fact.evidence, language)}{mark}")
+        section.cited.append(fact.id)
+    if numbers := [fact for fact in facts if fact.value is not None]:
+        shown = answer_table(numbers, result, language)
+        section.blocks += shown.blocks
+        section.cited += shown.cited
+    return section

@@ -1,0 +1,140 @@
+"""What the question came to: code's ranking, the facts of each sub-question, the short answer, and what is missing."""
+
+from collections.abc import Iterable, Iterator, Set
+
+from msgspec.structs import replace
+
+from swarm.coordinator.library import Library
+from swarm.coordinator.research import events as rev
+from swarm.coordinator.run import Run
+from swarm.roles.researcher.vetting import vetted
+from swarm.roles.summarizer import short
+from swarm.roles.summarizer.wording import one_line
+from swarm.state.dictionary import dictionary_with
+from swarm.state.facts import Fact
+from swarm.state.research import ActionRecord, Answer
+from swarm.state.result import FieldAnswer, Gap
+
+_DOUBTS = {
+    "en": ("Code chose the best of {} matching facts, with no model.", "The research was cut short. {}"),
+    "zh": ("这是程序在 {} 条相关事实中选出的最佳一条，未使用模型。", "研究提前结束。{}"),
+}
+_TYPOS = {
+    "en": 'The question says "{}", which may be a typo for "{}". It was researched as written.',
+    "zh": "问题中的“{}”可能是“{}”之误。研究按原文进行。",
+}
+
+
+def ranking(run: Run, library: Library) -> rev.FactsRanked | None:
+    """Code answers by itself unless a researcher has. None if that is up to date."""
+    inquiry = run.inquiry
+    if not run.question or _has_answers(run) or (inquiry.ranked and inquiry.ranked_from == len(run.store.known)):
+        return None
+    from swarm.roles.answering import answer
+
+    names = {name: f"{run.source(name).name} {read.title or ''}" for name, read in run.read.items()}
+    units = {name: unit for document in library.documents.values() for name, unit in document.units.items()}
+    ranked = answer(run.question, run.store.in_order(), units, names, dictionary_with(run.dictionary))
+    return rev.FactsRanked(facts=ranked.facts, missing=ranked.missing if ranked.facts else ())
+
+
+def cited_units(run: Run) -> set[str]:
+    ranked = set(run.inquiry.ranked.facts if run.inquiry.ranked and not _has_answers(run) else ())
+    ends = (thread.end for thread in run.inquiry.threads.values() if thread.end)
+    return {s.unit for s in run.store.labelled().values() if s.fact in ranked} | {
+        e.unit for end in ends for e in end.cited
+    }
+
+
+def missing(run: Run) -> tuple[str, ...]:
+    return run.inquiry.ranked.missing if run.inquiry.ranked and not _has_answers(run) else ()
+
+
+def fields(run: Run, disputed: Set[str]) -> Iterator[FieldAnswer]:
+    """A sentence is disputed with any number in it."""
+    inquiry, store = run.inquiry, run.store
+    if run.question and not _has_answers(run):
+        current = {sighting.fact for sighting in store.labelled().values()}
+        ranked = [fact for fact in (inquiry.ranked.facts if inquiry.ranked else ()) if fact in current]
+        if ranked or not inquiry.threads:
+            yield _split(FieldAnswer(name=run.question, kind="question"), ranked, disputed)
+    known = {sighting.claim.value for sighting in store.sightings.values()} if inquiry.threads else set()
+    for thread in inquiry.required():
+        answer = FieldAnswer(name=vetted(thread.sub.question, run.question, known), kind="sub_question")
+        if end := thread.end:
+            numbers = [store.at(place).fact for place in end.places]
+            doubted = disputed | set(end.statements) if not disputed.isdisjoint(numbers) else disputed
+            answer = _split(
+                replace(answer, error=end.failure and end.failure.code), (*end.statements, *numbers), doubted
+            )
+        yield answer
+
+
+def gaps(run: Run, answers: Iterable[FieldAnswer]) -> Iterator[Gap]:
+    for answer in answers:
+        if answer.kind != "field" and not answer.facts:
+            why = "Only disputed figures answer" if answer.disputed else "Nothing was found that answers"
+            message = f'"{answer.name}" is unavailable ({answer.error}).' if answer.error else f'{why} "{answer.name}".'
+            yield Gap(kind="unanswered", message=message)
+    yield from (Gap(kind="unanswered", message=message) for message in missing(run))
+    for server, failure in sorted(run.inquiry.down.items()):
+        yield Gap(
+            kind="tool", message=f"The tools of {server} were unavailable ({failure.code}).", detail=failure.message
+        )
+    failed: dict[tuple[str, str], str] = {}
+    for action in run.inquiry.actions.values():
+        if action.status == "unknown":
+            yield Gap(kind="tool", message=f"Nobody knows whether {action.id} ({action.tool}) took effect. Check it.")
+        elif action.failure and not action.search and (action.id in run.failed or action.failure.code == "no_approver"):
+            failed.setdefault((action.tool, action.failure.code), action.failure.message)
+    for (tool, code), detail in sorted(failed.items()):
+        yield Gap(kind="tool", message=f"The tool {tool} failed ({code}).", detail=detail)
+
+
+def short_answer(
+    run: Run, answers: Iterable[FieldAnswer], facts: Iterable[Fact], cut_short: str | None
+) -> Answer | None:
+    if not run.question or run.opened.settings.research.answer != "short":
+        return None
+    by_code, stopped = _DOUBTS[run.language]
+    answer = next((tried.answer for tried in run.inquiry.tries if tried.answer), None)
+    # Where a model looked at the facts and found no answer in them, code does not overrule it.
+    ranked = next((field for field in answers if field.kind == "question"), None)
+    if not run.inquiry.tries and ranked and ranked.facts and not ranked.disputed and not missing(run):
+        best = next(fact for fact in facts if fact.id == ranked.facts[0])
+        answer = short.of_fact(best, [by_code.format(len(ranked.facts))])
+    if answer and cut_short:
+        confidence = "medium" if answer.confidence == "high" else answer.confidence
+        return replace(answer, confidence=confidence, doubts=(*answer.doubts, stopped.format(cut_short)))
+    return answer
+
+
+def notes(run: Run) -> tuple[str, ...]:
+    typos = run.inquiry.hints.typos
+    return tuple(_TYPOS[run.language].format(one_line(t.written), vetted(t.meant, run.question)) for t in typos)
+
+
+def records(run: Run) -> tuple[ActionRecord, ...]:
+    return tuple(
+        ActionRecord(
+            id=action.id,
+            tool=action.tool,
+            arguments=action.arguments,
+            permission=action.permission,
+            status=action.status,
+            by=action.by,
+            error=action.failure.code if action.failure else None,
+            source=run.inquiry.outcome(action).source,
+        )
+        for action in sorted(run.inquiry.actions.values(), key=lambda a: (len(a.thread), a.thread))
+    )
+
+
+def _has_answers(run: Run) -> bool:
+    return any(thread.is_answered for thread in run.inquiry.threads.values())
+
+
+def _split(answer: FieldAnswer, facts: Iterable[str], disputed: Set[str]) -> FieldAnswer:
+    each = dict.fromkeys(facts)
+    sound, doubted = (tuple(fact for fact in each if (fact in disputed) == wanted) for wanted in (False, True))
+    return replace(answer, facts=sound, disputed=doubted)

@@ -1,0 +1,147 @@
+"""What a researcher is told, and what becomes of its answer."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+import msgspec
+
+from swarm.coordinator import events as ev
+from swarm.coordinator.library import Library
+from swarm.coordinator.research import events as rev
+from swarm.coordinator.research.events import Action
+from swarm.coordinator.research.excerpts import Shelf, clip
+from swarm.coordinator.research.inquiry import Thread
+from swarm.coordinator.run import Run
+from swarm.roles.planner import LONGEST
+from swarm.roles.researcher.turns import MOST_CITED, Entry
+from swarm.roles.researcher.vetting import objection, values_in
+from swarm.state.facts import StatementSighting
+from swarm.state.failure import Failure
+from swarm.state.gate import Refused, Writer
+from swarm.state.research import Excerpt
+from swarm.state.statements import Proposal, StatementGate
+from swarm.state.tools import CALCULATE, SEARCH, SOURCES
+
+MOST_FOUND = 8  # In the task's own sources.
+MOST_UNREAD = 5  # Of a search's other hits.
+OUTPUT_PAGES = 8  # A tool's output may take as much room as so many pages' digests.
+_REPEATED = "You are repeating an earlier call, and this is its result from the cache. Try something else, or answer."
+_STATUSES = {
+    "denied": "It was denied, and did not run. Do not ask for it again.",
+    "expired": "Nobody approved it in time, so it did not run.",
+    "unknown": "Nobody knows whether it took effect. It will not be run again.",
+    "recorded": "This is a dry run, so it was recorded and not run.",
+}
+
+
+class _Teller:
+    """Gives each excerpt the id by which this researcher cites it."""
+
+    def __init__(self, run: Run, library: Library, thread: Thread) -> None:
+        self.run, self.thread, self.shelf = run, thread, Shelf(run, library)
+        self._ids = {(e.unit, e.span): number for number, e in enumerate(thread.excerpts, 1)}
+        self._new: list[Excerpt] = []
+
+    def lines(self, excerpts: Iterable[Excerpt], *, named: bool = False) -> Iterator[str]:
+        for excerpt in excerpts:
+            if (key := (excerpt.unit, excerpt.span)) not in self._ids:
+                self._ids[key] = len(self._ids) + 1
+                self._new.append(excerpt)
+            name = f" {clip(self.run.source(excerpt.source).name, 60)}" * named
+            yield f"E{self._ids[key]} [{excerpt.source}{name}] {excerpt.text}"
+
+    def event(self, results: Iterable[tuple[str, ...]]) -> rev.Observed:
+        note = clip(self.thread.taken.turn.note or "", LONGEST) if self.thread.taken else ""
+        entry = Entry(note=note, results=tuple(results))
+        return rev.Observed(thread=self.thread.sub.id, entry=entry, excerpts=tuple(self._new))
+
+
+def opening(run: Run, library: Library, thread: Thread) -> rev.Observed:
+    """The facts of those that it depends on, and what the sources at hand already say."""
+    teller, results, answers = _Teller(run, library, thread), list[tuple[str, ...]](), []
+    for other in (run.inquiry.threads[name] for name in thread.sub.after):
+        assert other.end
+        said = other.end.answer if other.is_answered else "This could not be found out."
+        results.append((f"Earlier: {other.sub.question} {said}", *teller.lines(other.end.cited)))
+        answers.append(other.end.answer)
+    if found := teller.shelf.search(" ".join([thread.sub.question, *answers]), MOST_FOUND):
+        results.append(("In the sources at hand:", *teller.lines(found, named=True)))
+    return teller.event(results)
+
+
+def told(run: Run, library: Library, thread: Thread) -> rev.Observed:
+    teller = _Teller(run, library, thread)
+    actions = [run.inquiry.actions[name] for name in thread.actions or ()]
+    results: list[tuple[str, ...]] = []
+    for action in (action for action in actions if not action.search):
+        call = f"{action.tool} {clip(msgspec.json.encode(action.arguments).decode(), 200)}:"
+        first, *rest = _result(teller, action, thread.sub.question)
+        results.append((" ".join(filter(None, (call, _REPEATED if action.same_as else "", first))), *rest))
+        pages = [page for page in actions if page.search == action.id]
+        query = f"{action.arguments.get('query')} {thread.sub.question}"
+        results += [_result(teller, page, query) for page in pages]
+        if found := run.inquiry.outcome(action).output:
+            others = found.hits[len(pages) : len(pages) + MOST_UNREAD]
+            results += [tuple(f"Not read: {clip(h.title, 80)} {clip(h.url, 200)}" for h in others)] * bool(others)
+    return teller.event(results)
+
+
+def finished(run: Run, library: Library, thread: Thread, at: str) -> list[ev.Event]:
+    """An answer counts only with excerpts that bear it out. One that lacks them is sent back once."""
+    assert thread.taken
+    turn, name = thread.taken.turn, thread.sub.id
+    if not (answer := clip(str(turn.answer or ""), LONGEST)):
+        failure = Failure(code="no_answer", message="Its researcher still asked for tools in its last turn.")
+        return [rev.ThreadEnded(thread=name, failure=failure if turn.calls else None)]
+    named = dict.fromkeys(map(int, re.findall(r"\bE(\d{1,6})\b", " ".join([*turn.evidence, answer]), re.IGNORECASE)))
+    cited = [thread.excerpts[number - 1] for number in named if 0 < number <= len(thread.excerpts)][:MOST_CITED]
+    own = (run.inquiry.outcome(a) for a in run.inquiry.actions.values() if a.thread == name and a.tool == CALCULATE)
+    computed = values_in(action.output.text for action in own if action.output)
+    problem = objection(answer, f"{run.question} {thread.sub.question}", [e.text for e in cited], computed)
+    if problem := problem if cited else "It cites no excerpt that you were shown.":
+        if thread.is_corrected:
+            failure = Failure(code="unsupported", message="No source bears out what its researcher answered.")
+            return [rev.ThreadEnded(thread=name, failure=failure)]
+        entry = Entry(results=((f'Your answer "{answer}" was refused. {problem}',),))
+        return [rev.Observed(thread=name, entry=entry, is_correction=True)]
+    shelf, writer = Shelf(run, library), Writer("researcher", thread.taken.job, at, thread.taken.model)
+    stated: list[StatementSighting] = []
+    places = []
+    for excerpt in cited:
+        unit, numbers = library.unit(excerpt.unit), shelf.numbers(excerpt.unit, excerpt.span)
+        places += [sighting.evidence.place for sighting in numbers]
+        if not (unit.rows and numbers):
+            gate = StatementGate(unit, library.sites(excerpt.unit), writer, [excerpt.span], lambda _: True, {})
+            with suppress(Refused):
+                stated += gate.admit(Proposal(quote=excerpt.span.of(unit.text)))
+    facts = tuple(dict.fromkeys(statement.fact for statement in stated))
+    return [
+        ev.ProposalsJudged(statements=tuple(stated), new_facts=len(set(facts) - run.store.known)),
+        rev.ThreadEnded(thread=name, answer=answer, cited=tuple(cited), statements=facts, places=tuple(places)),
+    ]
+
+
+def _result(teller: _Teller, asked: Action, query: str) -> tuple[str, ...]:
+    """A line about it, and then its excerpts."""
+    run, action = teller.run, teller.run.inquiry.outcome(asked)
+    if action.source and action.source in run.read:
+        source, most = run.source(action.source), run.opened.settings.research.digest_characters
+        about = f"[{source.id}] {source.name} {clip(source.location or '', 200)}".rstrip()
+        notes = " (only its search snippet)" * (source.kind == "snippet")
+        notes += " (cut short)" * bool(action.output and action.output.is_cut)
+        digest = teller.shelf.digest(source.id, query, most * (OUTPUT_PAGES if source.kind == "tool" else 1))
+        return about + notes, *teller.lines(digest)
+    if action.status in _STATUSES:
+        return (_STATUSES[action.status],)
+    where = f"{clip(action.hit.url, 200)} " if asked.search and action.hit else ""
+    if action.failure:
+        return (f"{where}Error {action.failure.code}. {clip(action.failure.message, LONGEST)}",)
+    if action.tool == SOURCES:
+        found = teller.shelf.search(str(action.arguments["query"]), MOST_FOUND)
+        return "" if found else "Nothing matches.", *teller.lines(found, named=True)
+    if action.tool == SEARCH:
+        return (f"{len(action.output.hits) if action.output else 0} hits.",)
+    return (
+        where + (clip(action.output.text if action.output else "", LONGEST) or "It gave no text that can be read."),
+    )

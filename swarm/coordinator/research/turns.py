@@ -1,0 +1,55 @@
+"""A researcher's turn as a call to its model."""
+
+from swarm.config.research import Agent
+from swarm.coordinator import events as ev
+from swarm.coordinator.jobs import Job
+from swarm.coordinator.research import events as rev
+from swarm.coordinator.research.inquiry import Thread
+from swarm.coordinator.run import Run
+from swarm.roles.models.asking import Ask
+from swarm.roles.researcher import turns
+from swarm.state.tools import ToolSpec
+
+MOST_WASTED = 2  # So a malformed or repeated call gets one correction.
+MOST_SHEDS = 3  # Each halves the context. With the last, the tools go too.
+
+
+def job(run: Run, thread: Thread) -> Job:
+    name = f"turn-{thread.sub.id}-{len(thread.entries)}{f'-shed-{thread.sheds}' if thread.sheds else ''}"
+    return Job(id=name, role="researcher", kind="turn", about=thread.sub.id, model=_agent(run, thread).model)
+
+
+def tools_of(run: Run, thread: Thread) -> dict[str, ToolSpec]:
+    allowed = _agent(run, thread).tools
+    return {n: t for n, t in run.inquiry.tools.items() if allowed is None or n in allowed or t.server in allowed}
+
+
+def is_last(run: Run, thread: Thread) -> bool:
+    most = _agent(run, thread).max_turns or run.opened.settings.research.max_turns
+    return len(thread.entries) >= most or thread.wasted >= MOST_WASTED or thread.sheds >= MOST_SHEDS
+
+
+def ask(run: Run, job: Job, model: str) -> Ask:
+    thread, settings = run.inquiry.threads[job.about], run.opened.settings
+    options, tools = settings.options(model), [] if is_last(run, thread) else [*tools_of(run, thread).values()]
+    room = min(settings.research.context_characters, options.context_tokens) >> thread.sheds
+    variables = {
+        "question": run.question,
+        "today": run.opened.at[:10],
+        "instructions": _agent(run, thread).prompt,
+        "sub": thread.sub,
+        "transcript": turns.transcript(thread.entries, room),
+    }
+    native = options.tool_calls == "native"
+    return turns.ask(variables, tools, settings.research.calls_per_turn, run.language, native=native)
+
+
+def shrink(run: Run, overflowed: Job) -> list[ev.Verdict]:
+    """The playbook asks for the turn again."""
+    return (
+        [rev.ContextShed(thread=overflowed.about)] if run.inquiry.threads[overflowed.about].sheds < MOST_SHEDS else []
+    )
+
+
+def _agent(run: Run, thread: Thread) -> Agent:
+    return run.opened.settings.research.agents.get(thread.sub.agent) or Agent()

@@ -1,0 +1,68 @@
+"""An approver's credential is an Ed25519 key. Only signatures travel, so no message or log holds a secret."""
+
+import getpass
+import os
+import socket
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from swarm.errors import UsageError
+from swarm.protocol import Control, TaskStatus
+
+KEY_VARIABLE = "SWARM_APPROVER_KEY"
+
+
+def decision(status: TaskStatus, approval: str, *, deny: bool, by: str | None) -> Control:
+    """Raises UsageError for one that a coordinator would ignore."""
+    task_id = status.task_id
+    if (waiting := next((item for item in status.approvals if item.id == approval), None)) is None:
+        raise UsageError(f"No write {approval!r} waits in {task_id}. `swarm approve {task_id}` lists those that do.")
+    if datetime.fromisoformat(waiting.expires) <= datetime.now(UTC):
+        raise UsageError(f"The time to decide on {approval} ran out at {waiting.expires}, so it will not run.")
+    by, signature = (by or "").strip()[:200] or _user(), None
+    if waiting.permission == "privileged" and not deny:
+        with suppress(ValueError):
+            signature = sign(os.environ.get(KEY_VARIABLE, "").strip(), task_id, approval)
+        if not signer(waiting.approvers, task_id, approval, signature or ""):
+            names = ", ".join(waiting.approvers)
+            raise UsageError(f"{waiting.tool} is privileged. Put the key of an approver ({names}) in {KEY_VARIABLE}.")
+    return Control(action="deny" if deny else "approve", approval=approval, by=by, signature=signature)
+
+
+def new_key() -> tuple[str, str]:
+    """The secret and the public half, in hex."""
+    from nacl.signing import SigningKey
+
+    key = SigningKey.generate()
+    return bytes(key).hex(), bytes(key.verify_key).hex()
+
+
+def sign(secret: str, task_id: str, approval: str) -> str:
+    """Raises ValueError if the secret is no key."""
+    from nacl.signing import SigningKey
+
+    return SigningKey(bytes.fromhex(secret)).sign(_message(task_id, approval)).signature.hex()
+
+
+def signer(approvers: Mapping[str, str], task_id: str, approval: str, signature: str) -> str | None:
+    """The name of the approver who made the signature."""
+    from nacl.exceptions import CryptoError
+    from nacl.signing import VerifyKey
+
+    for name, public in approvers.items():
+        with suppress(CryptoError, ValueError):
+            VerifyKey(bytes.fromhex(public)).verify(_message(task_id, approval), bytes.fromhex(signature))
+            return name
+    return None
+
+
+def _user() -> str:
+    try:
+        return f"{getpass.getuser()}@{socket.gethostname()}"
+    except (KeyError, OSError):  # A container's user may have no name.
+        return f"{os.getuid()}@{socket.gethostname()}"
+
+
+def _message(task_id: str, approval: str) -> bytes:
+    return f"factswarm approve {task_id} {approval}".encode()
