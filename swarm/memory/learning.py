@@ -31,6 +31,8 @@ def now() -> str:
 
 async def learn(store: Store, memory: Memory, result: Result, documents: Mapping[str, Document]) -> list[Entry]:
     """The entries that now hold what the task gave."""
+    whole = {info.id for info in result.sources if info.kind in ("given", "web")}
+    documents = {source: document for source, document in documents.items() if source in whole}
     entries = await store.entries()
     passages = {key: entry for key, entry in entries.items() if isinstance(entry, Passage)}
     outdated = await anyio.to_thread.run_sync(_outdated, passages, result, documents)

@@ -296,3 +296,11 @@ async def test_entries_of_schema_1_are_still_recalled(connect):
     )
     [fact] = audited(recalled).facts
     assert (fact.entity, fact.value, fact.evidence[0].line) == ("Acme", 4_200_000, 5)
+
+
+@pytest.mark.parametrize(("kind", "kept"), [("web", 1), ("snippet", 0), ("tool", 0), ("memory", 0)])
+async def test_only_a_whole_source_is_remembered(bus, kind, kept):
+    result, documents = finished({"b.md": GLOBEX}, ["revenue 2023"])
+    sources = tuple(msgspec.structs.replace(info, kind=kind) for info in result.sources)
+    await remember(bus, TEAM, msgspec.structs.replace(result, sources=sources), documents)
+    assert len(await Store(bus, "team").entries()) == kept

@@ -77,6 +77,8 @@ def gaps(run: Run, answers: Iterable[FieldAnswer]) -> Iterator[Gap]:
             message = f'"{answer.name}" is unavailable ({answer.error}).' if answer.error else f'{why} "{answer.name}".'
             yield Gap(kind="unanswered", message=message)
     yield from (Gap(kind="unanswered", message=message) for message in missing(run))
+    if run.inquiry.tries and not any(tried.answer for tried in run.inquiry.tries):
+        yield Gap(kind="unanswered", message="There is no short answer: the facts bear out none that the model gave.")
     for server, failure in sorted(run.inquiry.down.items()):
         yield Gap(
             kind="tool", message=f"The tools of {server} were unavailable ({failure.code}).", detail=failure.message
