@@ -1,6 +1,7 @@
 """Run the bundled example and a page of awkward sentences with no model, and with a local one through each SDK.
 
-Usage: python benchmarks/real_model/measure.py [PORT]. It starts serve.sh on that loopback port, and stops it again.
+Usage: python benchmarks/real_model/measure.py [PORT [PART...]], where a part is none, openai, anthropic or research.
+It starts serve.sh on that loopback port, and stops it again.
 Reports go to out/real-model. The expected labels below are model-labelled, and are matched by keyword.
 """
 
@@ -12,6 +13,8 @@ import time
 from pathlib import Path
 from urllib.error import URLError
 from urllib.request import urlopen
+
+import research
 
 import swarm
 
@@ -103,6 +106,7 @@ def is_ready(url: str) -> bool:
 
 def main() -> None:
     port = sys.argv[1] if len(sys.argv) > 1 else "8080"
+    parts = sys.argv[2:] or ["none", "openai", "anthropic", "research"]
     url = f"http://127.0.0.1:{port}"
     with tempfile.TemporaryDirectory() as home, Path(home, "server.log").open("wb") as log:
         os.environ.setdefault("SWARM_HOME", home)  # A new one, so that no cache answers.
@@ -116,9 +120,11 @@ def main() -> None:
                 "Source|SDK|Labels right|Relabelled|Statements|Rejected|Findings|Complete|Calls|Tokens in / out|Seconds"
             )
             print(f"| {names.replace('|', ' | ')} |\n{'|---' * 11}|")
-            for api in (None, "openai", "anthropic"):
+            for api in (part for part in parts if part != "research"):
                 for source in SOURCES:
-                    measure(source, api, url)
+                    measure(source, None if api == "none" else api, url)
+            if "research" in parts:
+                research.measure(url)
         finally:
             server.terminate()
             server.wait()

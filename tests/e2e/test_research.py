@@ -210,20 +210,20 @@ def test_a_privileged_write_on_one_machine(fleet, serving, configure, tmp_path, 
 
 @pytest.mark.parametrize("is_fleet", [False, True])
 def test_a_later_question_is_answered_from_memory(fleet, serving, site, configure, monkeypatch, is_fleet):
-    serving(Script({REVENUE: [use("fetch", url=f"{site.url}/results"), say("$412.5 million", "$412.5")]}))
+    again, answer = "What was revenue in 2023?", say("$412.5 million", "$412.5")
+    turns = {REVENUE: [use("fetch", url=f"{site.url}/results"), answer], again: [answer]}
+    serving(script := Script(turns, plans=[[REVENUE], [again], [again]]))
     configure(memory={"namespace": "team"})
     start(fleet) if is_fleet else monkeypatch.delenv("NATS_URL")
     command = ("submit", "--wait") if is_fleet else ("run",)
     swarm_json(*command, "--question", REVENUE)
     assert swarm("memory", "add", "Prefer audited figures.").returncode == 0
 
-    again = "What was revenue in 2023?"
-    serving(script := Script({again: [say("$412.5 million", "$412.5")]}))
     [result] = swarm_json(*command, "--question", again)
     assert [(source["kind"], source["url"]) for source in result["sources"]] == [("memory", f"{site.url}/results")]
     assert (result["stop"], len(site.requests)) == ("goal_met", 1)
-    assert "The team prefers: Prefer audited figures." in script.seen("plan")[0]
-    assert "Trusted source: 127.0.0.1" in script.seen("plan")[0]
+    assert "The team prefers: Prefer audited figures." in script.seen("plan")[1]
+    assert "Trusted source: 127.0.0.1" in script.seen("plan")[1]
 
     assert swarm("memory", "forget", "--all").returncode == 0
     assert swarm_json(*command, "--question", again)[0]["sources"] == []
