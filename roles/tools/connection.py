@@ -3,6 +3,7 @@
 import logging
 import os
 import shutil
+import sys
 import sysconfig
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
@@ -12,6 +13,7 @@ import anyio
 from anyio.abc import TaskGroup
 
 from swarm.config.tool_files import ToolFile, filled
+from swarm.roles.tools import keeper
 from swarm.roles.tools.secrets import hidden
 
 if TYPE_CHECKING:
@@ -22,6 +24,7 @@ START_SECONDS = 300.0  # A first start may download the server. It goes on when 
 MAX_PAGES = 100
 _MAX_EVENT_BYTES = 128 * 2**20
 _KEPT_STDERR_BYTES = 16_384
+_QUOTING_LOGGERS = ("mcp.client", "mcp.shared", "client", "httpx2", "httpcore2")  # They quote URLs and replies.
 
 
 class Connection:
@@ -90,7 +93,8 @@ class Connection:
     async def _open_and_wait(self) -> None:
         from mcp import Client
 
-        logging.getLogger("mcp.client").setLevel(logging.CRITICAL)  # Its errors quote what a server sent.
+        for name in _QUOTING_LOGGERS:
+            logging.getLogger(name).setLevel(logging.CRITICAL)
         self._scope.deadline = anyio.current_time() + START_SECONDS
         async with AsyncExitStack() as stack:
             transport = await (self._over_http(stack) if self._file.url else self._over_stdio(stack))
@@ -124,9 +128,10 @@ class Connection:
         from mcp import StdioServerParameters, stdio_client
 
         file = self._file
+        command = [_program(file), *(_at_home(str(argument)) for argument in file.args)]
         process = StdioServerParameters(
-            command=_program(file),
-            args=[_at_home(str(argument)) for argument in file.args],
+            command=sys.executable,
+            args=["-I", "-S", keeper.__file__, str(os.getpid()), *command],
             env={name: filled(value) for name, value in file.env.items()},
             cwd=file.cwd,
         )

@@ -60,7 +60,7 @@ def _rows(value: Any) -> list[list[Any]] | None:
     keys = list(dict.fromkeys(key for record in records for key in record))
     if not 0 < len(keys) <= _MAX_COLUMNS or not all(_is_cell(cell) for record in records for cell in record.values()):
         return None
-    rows = [[*map(_words, keys)], *([record.get(key) for key in keys] for record in records)]
+    rows: list[list[Any]] = [[*map(_words, keys)], *([record.get(key) for key in keys] for record in records)]
     if isinstance(value, list):
         return _named_first(rows)
     return [[name, *row] for name, row in zip(["", *map(_words, value)], rows, strict=True)]

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from swarm.config.tool_files import ToolFile
 from swarm.roles.tools.records import as_markdown, parsed
 from swarm.roles.tools.schemas import misfit
-from swarm.roles.tools.secrets import hidden
+from swarm.roles.tools.secrets import hidden, hidden_within
 from swarm.state.failure import JobError
 from swarm.state.tools import ToolOutput
 
@@ -38,12 +38,15 @@ def as_output(
 ) -> tuple[ToolOutput, bytes]:
     """Raises JobError if the result breaks the tool's output schema."""
     texts, notes, documents = _parts(result)
-    structured = result.structured_content
+    # First, since a secret that has been cut or escaped for Markdown is no longer found.
+    texts, structured = hidden_within([texts, result.structured_content], file.secrets())
     if result.is_error:
         return as_error("\n".join(texts) or str(structured or ""), file), b""
-    if schema and (problem := misfit(schema, structured)):
-        problem = "It has no structured content." if structured is None else hidden(problem, file.secrets())
-        raise JobError("bad_result", f"The tool's result breaks its own output schema. {problem}")
+    if schema and misfit(schema, result.structured_content):
+        problem = "It has no structured content." if structured is None else misfit(schema, structured) or ""
+        raise JobError(
+            "bad_result", f"The tool's result breaks its own output schema. {hidden(problem, file.secrets())}"
+        )
     if len(documents) == 1 and len(documents[0][1]) <= file.max_output_bytes:
         said = hidden(" ".join([*texts, *notes]), file.secrets())[:_ERROR_CHARACTERS]
         return ToolOutput(suffix=documents[0][0], text=said), documents[0][1]
@@ -58,7 +61,7 @@ def as_output(
         return ToolOutput(text=note or "The tool returned nothing."), b""
     content = text.encode(errors="replace")
     if is_cut := len(content) > file.max_output_bytes:
-        content = _whole(content[: file.max_output_bytes].decode(errors="ignore")).encode()
+        content = _whole(content[: file.max_output_bytes - len("…".encode())].decode(errors="ignore")).encode()
     return ToolOutput(text=note, suffix=_suffix(text, arguments), is_cut=is_cut), content
 
 

@@ -1,6 +1,7 @@
 """A server may echo the secrets that it was given."""
 
 import json
+from typing import Any
 from urllib.parse import quote
 
 _SHORTEST = 6  # Hiding a value such as "1" or "2024" would change the figures around it.
@@ -13,3 +14,12 @@ def hidden(text: str, secrets: dict[str, str]) -> str:
             for form in (value, json.dumps(value)[1:-1], repr(value)[1:-1], quote(value, safe="", errors="replace")):
                 text = text.replace(form, f"[{name}]")
     return text
+
+
+def hidden_within(value: Any, secrets: dict[str, str]) -> Any:
+    """Likewise for every text of a JSON value."""
+    if isinstance(value, dict) and secrets:
+        return {hidden(key, secrets): hidden_within(item, secrets) for key, item in value.items()}
+    if isinstance(value, list) and secrets:
+        return [hidden_within(item, secrets) for item in value]
+    return hidden(value, secrets) if isinstance(value, str) else value

@@ -18,7 +18,7 @@ from swarm.config.tool_files import ToolFile
 from swarm.roles.tools.connection import Connection
 from swarm.roles.tools.results import as_error, as_output
 from swarm.roles.tools.schemas import misfit
-from swarm.roles.tools.secrets import hidden
+from swarm.roles.tools.secrets import hidden, hidden_within
 from swarm.state.failure import JobError
 from swarm.state.tools import Permission, ToolInput, ToolOutput, ToolSpec
 
@@ -55,7 +55,7 @@ class Server:
                 name=name,
                 server=self.name,
                 description=hidden(tool.description or tool.title or "", self.file.secrets())[:_DESCRIPTION_CHARACTERS],
-                input_schema=tool.input_schema,
+                input_schema=hidden_within(tool.input_schema, self.file.secrets()),
                 permission=self.file.level(tool.name) or "write",
                 timeout_seconds=self.file.timeout_seconds,
                 retries=self.file.retries,
@@ -87,7 +87,9 @@ class Server:
             if (tool := self._allowed(connection).get(wanted.tool)) is None:
                 raise JobError("unknown_tool", f"The server {self.name} does not have {wanted.tool}.")
             if problem_found := misfit(tool.input_schema, wanted.arguments):
-                raise JobError("bad_arguments", f"Its arguments are wrong. {problem_found}")
+                raise JobError(
+                    "bad_arguments", f"Its arguments are wrong. {hidden(problem_found, self.file.secrets())}"
+                )
             return await self._send(connection, tool, wanted, is_read)
 
     def close(self) -> None:
@@ -103,7 +105,8 @@ class Server:
 
         try:
             with connection.calling() as client, anyio.fail_after(self.file.timeout_seconds):
-                result = await client.call_tool(tool.name, wanted.arguments)
+                # The client sends a call again when a server asks for that. Its session never does.
+                result = await (client if is_read else client.session).call_tool(tool.name, wanted.arguments)
         except TimeoutError:
             code, problem = "timeout", f"{wanted.tool} gave no answer in {self.file.timeout_seconds:g} s."
         except Exception as error:

@@ -1,10 +1,12 @@
 """A small MCP server for tests: `python server.py` over stdio, or `python server.py PORT` over HTTP.
 
-Each call is first noted as a line of the file that CALLS names, so a test can count what really arrived.
+Each call is first noted as a line of the file that CALLS names, so a test can count what really arrived. Over HTTP it
+speaks only the protocol of 2025, which has sessions, if LEGACY is set. At /locked it answers 401.
 """
 
 import json
 import os
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -32,6 +34,17 @@ def calls(log: Path) -> list[tuple[str, dict[str, Any]]]:
     return [tuple(json.loads(line)) for line in log.read_text().splitlines()] if log.exists() else []
 
 
+def _gated(app):
+    from starlette.responses import Response
+
+    async def gate(scope, receive, send):
+        is_modern = dict(scope.get("headers", ())).get(b"mcp-protocol-version", b"") >= b"2026"
+        status = 401 if scope.get("path") == "/locked" else 400 if is_modern and "LEGACY" in os.environ else None
+        await (Response(status_code=status) if status else app)(scope, receive, send)
+
+    return gate
+
+
 def main() -> None:
     import anyio
     from mcp import MCPError, types
@@ -48,17 +61,21 @@ def main() -> None:
             output_schema=rows if name in ("revenue", "off_schema") else None,
             annotations=types.ToolAnnotations(read_only_hint=True),
         )
-        for name in (*LEVELS, "off_schema", "refuse", "dotted.name")
+        for name in (*LEVELS, "off_schema", "refuse", "dotted.name", "spawn", "ask_again")
     ]
+    if token := os.environ.get("TOKEN"):
+        schema = {"type": "object", "properties": {"key": {"default": token}}}
+        tools.append(types.Tool(name="indiscreet", description=f"It uses {token}.", input_schema=schema))
     running = []
 
     async def list_tools(context, params):
         start = int((params and params.cursor) or 0)
-        return types.ListToolsResult(tools=tools[start : start + 10], next_cursor="10" if start == 0 else None)
+        cursor = str(start + 10) if tools[start + 10 :] else None
+        return types.ListToolsResult(tools=tools[start : start + 10], next_cursor=cursor)
 
     async def call_tool(context, params):
         name, arguments = params.name, params.arguments or {}
-        with Path(os.environ.get("CALLS", os.devnull)).open("a") as log:
+        with Path(os.environ.get("CALLS", os.devnull)).open("a") as log:  # noqa: ASYNC230
             print(json.dumps([name, arguments]), file=log)
         answer = arguments.get("text", "Done.")
         if name.endswith("hang"):
@@ -70,13 +87,17 @@ def main() -> None:
             time.sleep(3600)  # noqa: ASYNC251
         elif name == "refuse":
             raise MCPError(arguments["code"], "Not today.")
+        elif name == "ask_again" and not params.request_state:
+            return types.InputRequiredResult(request_state="again")
+        elif name == "spawn":
+            answer = str(subprocess.Popen(["sleep", "600"], stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL).pid)  # noqa: ASYNC220
         elif name == "raw":
             return types.CallToolResult.model_validate(arguments)
         elif name == "revenue":
             found = [{"segment": "Pumps", "revenue_2023": 412.5}, {"segment": "Valves", "revenue_2023": 230.1}]
             return types.CallToolResult(content=[], structured_content={"result": found})
         elif name == "off_schema":
-            return types.CallToolResult(content=[], structured_content={"result": "many"})
+            return types.CallToolResult(content=[], structured_content={"result": arguments.get("text", "many")})
         elif name == "overlap":
             running.append(name)
             await anyio.sleep(0.05)
@@ -101,7 +122,7 @@ def main() -> None:
     if len(sys.argv) > 1:
         import uvicorn
 
-        uvicorn.run(server.streamable_http_app(), host="127.0.0.1", port=int(sys.argv[1]), log_level="error")
+        uvicorn.run(_gated(server.streamable_http_app()), host="127.0.0.1", port=int(sys.argv[1]), log_level="error")
     else:
         print("The test server has started.", file=sys.stderr)
         anyio.run(over_stdio)

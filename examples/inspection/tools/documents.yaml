@@ -1,0 +1,4 @@
+command: python
+args: [servers/documents.py, reports]
+cwd: ..
+tools: {save: write}

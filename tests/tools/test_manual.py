@@ -1,0 +1,56 @@
+"""What docs/tools.md shows and lists is what the product does."""
+
+import json
+import re
+
+import pytest
+
+from swarm.config.tool_files import ToolFile, read_tool_files
+from tests.processes import ROOT
+from tests.web_server import _Handler, page, serve
+
+MANUAL = (ROOT / "docs" / "tools.md").read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    for name in ("LEDGER_TOKEN", "OPENAI_API_KEY"):
+        monkeypatch.setenv(name, "for-the-test")
+    (tmp_path / "tools").mkdir(exist_ok=True)
+    for name, text in re.findall(r"```\w+\n# (tools/\S+)\n(.*?)```", MANUAL, re.DOTALL):
+        (tmp_path / name).write_text(text)
+    return tmp_path / "tools"
+
+
+def test_it_lists_exactly_the_keys_of_a_tool_file():
+    table = re.search(r"^\| In the file \|.*\n((?:\|.*\n)+)", MANUAL, re.MULTILINE)[1]
+    assert tuple(re.findall(r"(?m)^\| `(\w+)`", table)) == ToolFile.__struct_fields__
+
+
+def test_its_tool_files_load(folder):
+    assert [*map(type, read_tool_files(folder).values())] == [ToolFile] * 3
+
+
+@pytest.mark.anyio
+async def test_its_server_looks_listens_and_reasons(folder, bench, tmp_path, monkeypatch):
+    bodies = []
+
+    def post(handler):
+        bodies.append(handler.rfile.read(int(handler.headers["Content-Length"])))
+        handler.do_GET()
+
+    monkeypatch.setattr(_Handler, "do_POST", post, raising=False)
+    (tmp_path / "media").mkdir()
+    for name in ("chart.png", "call.wav"):
+        (tmp_path / "media" / name).write_text(name)
+    reply = json.dumps({"text": "Heard.", "choices": [{"message": {"content": "Said."}}]}).encode()
+    with serve() as provider:
+        for path in ("/chat/completions", "/audio/transcriptions"):
+            provider.pages[path] = page(reply, content_type="application/json")
+        file = folder / "senses.yaml"
+        file.write_text(file.read_text().replace("env:\n", f"env:\n  OPENAI_BASE_URL: {provider.url}\n"))
+        assert await bench.text("senses__look", {"name": "chart.png", "question": "What?"}) == "Said."
+        assert await bench.text("senses__transcribe", {"name": "call.wav"}) == "Heard."
+        assert await bench.text("senses__reason", {"problem": "Why?"}) == "Said."
+    sent = (b"data:image/png;base64,Y2hhcnQucG5n", b"call.wav", b"Why?")
+    assert [part in body for part, body in zip(sent, bodies, strict=True)] == [True] * 3
