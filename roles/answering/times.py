@@ -23,14 +23,17 @@ _LENGTHS = {
 }
 # The more specific first. Each is cut out of the question once it has been seen.
 _PHRASES = {
-    "recent": rf"(?:last|past|previous|recent|latest) {_COUNT} {_SPAN}s|(?:最?近|过去){_COUNT.replace('count', 'han')}个?(?:年|季度|月)",
+    "recent": rf"(?:last|past|previous|recent|latest) {_COUNT} {_SPAN}s"
+    rf"|(?:最?近|过去){_COUNT.replace('count', 'han')}个?(?:年|季度|月)",
     "year before": rf"(?:same|corresponding|comparable) {_SPAN} (?:of |in |from )?(?:the |a )?"
-    r"(?:(?:last|prior|previous) (?:fiscal )?year|year (?:ago|earlier|before))|(?:a |one )?year[- ](?:ago|earlier|before)"
+    r"(?:(?:last|prior|previous) (?:fiscal )?year|year (?:ago|earlier|before))"
+    r"|(?:a |one )?year[- ](?:ago|earlier|before)"
     r"|year[- ](?:over|on)[- ]year|yoy|(?:上年|去年)同期|同比",
     "series": rf"over (?:the )?time|historical(?:ly)?|(?:each|every|per|by) (?:of the(?:se)? )?{_SPAN}s?"
     rf"|(?:previous|prior|preceding|earlier|past|recent|other|these|those|reported|several) {_SPAN}s"
     r"|(?:across|over|between|through(?:out)?) (?:the |all )?(?:quarters|years|periods|months)"
-    r"|from (?:quarter to quarter|year to year)|trend(?:s|ed|ing)?|历年|各年度?|每年|逐年|各季度|每个?季度|近几?年来?|趋势|走势",
+    r"|from (?:quarter to quarter|year to year)|trend(?:s|ed|ing)?"
+    r"|历年|各年度?|每年|逐年|各季度|每个?季度|近几?年来?|趋势|走势",
     "last year": r"last (?:fiscal |financial )?year|去年",
     "before": rf"(?:previous|prior|preceding) {_SPAN}|(?:quarter|period|month) before|sequential(?:ly)?|qoq"
     r"|quarter[- ](?:over|on)[- ]quarter|[上前]一?个?(?:季度|年度?|期|月)|环比",

@@ -9,7 +9,7 @@ IDLE = (FUNCTION_WORDS - {"other", "per"}) | listed("""
     describe explain analyze analyse assess evaluate compare determine calculate detail details detailed highlight
     report reports reported reporting stated disclose disclosed discloses disclosure disclosures reveal revealed
     according based mention mentioned noted note listed shown presented provided given described outlined highlighted
-    discuss discussed discusses discussion discussions commentary narrative analysis information data_point insight insights
+    discuss discussed discusses discussion discussions commentary narrative analysis information insight insights
     document documents filing filings form source sources file files statement statements section sections part item
     footnote footnotes bulletin release table tables condensed consolidated md company companies companys firm
     quarter quarters quarterly year years yearly annual annually fiscal period periods month months time times date
@@ -57,8 +57,8 @@ HEADS = listed("""revenue sales income profit margin earnings expense expenses c
     liabilities debt inventory cash 收入 利润 费用 成本 产量 增加值 投资 人口""")
 RATES = listed("rate ratio margin yield share return")
 # Capitalised, and yet nobody's name.
-NO_NAME = listed("""gaap ifrs usd eur us ceo cfo ebit ebitda management january february march april may june july august
-    september october november december fy ytd yoy qoq latest last current first second third fourth""")
+NO_NAME = listed("""gaap ifrs usd eur us ceo cfo ebit ebitda management january february march april may june july
+    august september october november december fy ytd yoy qoq latest last current first second third fourth""")
 # The question is about a topic, so that figures which are only near to it are of use.
 DISCURSIVE = listed("""why relate relates relation relationship correlate correlates correlation correspond corresponds
     align aligns reflect reflects reflected impact impacts impacted affect affects affected effect effects influence
@@ -85,7 +85,8 @@ SECTIONS = listed("""operating investing financing activity expense cost current
 
 # Each group is one measure to someone who asks, though not always to the checks, which use the field dictionary.
 SAME = """
-    expense, expenditure, spending, spend, spent, cost, outlay, 费用, 支出; repurchase, buyback, buy back, bought back, 回购;
+    expense, expenditure, spending, spend, spent, cost, outlay, 费用, 支出;
+    repurchase, buyback, buy back, bought back, 回购;
     revenue, top line, 收入; net income, bottom line; earnings per share, EPS, net income per share, 每股收益;
     operating expenses, opex, operating costs; employees, people, workers, associates, personnel, employ;
     operating cash flow, cash operating activities, cash from operations, cash flow from operating activities,
@@ -112,8 +113,8 @@ NEAR = """
     legal, litigation; operating expenses, costs and expenses; 利润, 净利润, 利润总额, 营业利润
 """
 
-HAN_IDLE = listed("""请问 请 告诉我 列出 给出 查询 是多少 为多少 有多少 多少 是什么 什么 怎么样 怎样 如何 哪些 哪个 是否 几
-    情况 分别 一共 总共 大约 达到 实现 完成 的 了 吗 呢 是 根据 报告中 报告 公报 显示 披露 数据 数值 金额 数额 水平 规模
+HAN_IDLE = listed("""请问 请 告诉我 列出 给出 查询 是多少 为多少 有多少 多少 是什么 什么 怎么样 怎样 如何 哪些 哪个 是否
+    几 情况 分别 一共 总共 大约 达到 实现 完成 的 了 吗 呢 是 根据 报告中 报告 公报 显示 披露 数据 数值 金额 数额 水平 规模
     该公司 本公司 公司 全市 全省 全国 我国 中国 全年 年末 年底 期末 截至 期间 以来 之间 发生 方面 表现 各是 各为""")
 HAN_EDGES = "在从到至比较有为共各中内里于对"  # Idle only at the edge of a name.
 HAN_COMPARING = listed("变化 变动 相比 对比 比较 波动 差异")
