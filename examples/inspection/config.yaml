@@ -2,6 +2,10 @@ profiles:
   inspection:
     tools:
       folder: tools
+    roles:  # Code reads the database's tables, so these need no calls.
+      extractor: {model: none}
+      verifier: {model: none}
+      aligner: {model: none}
     approval:
       timeout_seconds: 28800  # For each of the two writes, so that both end before the next day's run.
     research:

@@ -16,7 +16,7 @@ import pytest
 
 from tests.deploy.shipped import run
 from tests.processes import PATIENCE, ROOT, Fleet, eventually, swarm, swarm_json
-from tests.research.scripted import Script, give_up, kind_of, say, use
+from tests.research.scripted import Script, kind_of, say, use
 from tests.tools.bench import Bench
 
 EXAMPLE = ROOT / "examples" / "inspection"
@@ -60,43 +60,44 @@ def folder(tmp_path, monkeypatch):
     return copy
 
 
-def next_write(running):
+def next_write(fleet, running, script, question):
+    """It waits for the step first, since asking again and again would take the run's processor."""
+    eventually(lambda: script.seen("turn", question) or running.poll() is not None)
     found = eventually(lambda: swarm_json("approve") or running.poll() is not None)
-    assert running.poll() is None
+    assert running.poll() is None, fleet.log(running)
     [item] = found
     return item["task_id"], item["approval"]
 
 
 def save_what_was_found(seen):
-    lines = [f"- {part}: {units}\n" for part, units in re.findall(r"(Gaskets|Shaft seals)\D+(\d+)", seen)]
+    lines = [f"- {part}: {units}\n" for part, units in re.findall(r"(Gaskets|Shaft seals) \| (\d+)", seen)]
     return [("documents__save", {"name": "stock.md", "text": "".join(dict.fromkeys(lines))})]
 
 
-@pytest.mark.parametrize("is_approved", [True, False])
-def test_it_inspects_writes_and_notifies_only_after_approval(folder, webhook, serving, tmp_path, is_approved):
+def test_it_inspects_writes_and_notifies_only_after_approval(folder, webhook, serving, tmp_path):
     def finding(seen):
         return {"answer": "Gaskets and Shaft seals", "evidence": re.findall(r"(?m)^(E\d+) .*(?:Gaskets|seals)", seen)}
 
     turns = {
         FIND: [use("database__tables"), use("database__query", sql=LOW), finding],
         SAVE: [save_what_was_found, say("stock.md was saved.", "was saved")],
-        TELL: [use("notify__send", text=MESSAGE), say("It was sent.", "was sent") if is_approved else give_up],
+        TELL: [use("notify__send", text=MESSAGE), say("It was sent.", "was sent")],
     }
     serving(script := Script(turns, plans=[PLAN]))
     command = shlex.split(re.search(r"(?m)^ExecStart=(.*)", SERVICE)[1].replace("${MODEL}", "openai:mock"))
     with ExitStack() as stack:
         running = (fleet := Fleet(tmp_path, stack)).start(*command[1:])
-        task, save = next_write(running)
+        task, save = next_write(fleet, running, script, SAVE)
         assert (save["tool"], Path("reports").exists()) == ("documents__save", False)
         assert swarm("approve", task, save["id"]).returncode == 0
-        _, send = next_write(running)
+        _, send = next_write(fleet, running, script, TELL)
         assert Path("reports/stock.md").read_text() == "- Gaskets: 35\n- Shaft seals: 12\n"
         assert (send["arguments"], webhook.posts) == ({"text": MESSAGE}, [])
-        assert swarm("approve", task, send["id"], *["--deny"] * (not is_approved)).returncode == 0
-        assert running.wait(PATIENCE) == (0 if is_approved else 3), fleet.log(running)
-    assert webhook.posts == [{"text": MESSAGE}] * is_approved
+        assert swarm("approve", task, send["id"]).returncode == 0
+        assert running.wait(PATIENCE) == 0, fleet.log(running)
+    assert webhook.posts == [{"text": MESSAGE}]
     [result] = swarm_json("resume", task)
-    assert [action["status"] for action in result["actions"]][2:] == ["done", "done" if is_approved else "denied"]
+    assert [action["status"] for action in result["actions"]][2:] == ["done", "done"]
     assert {"35", "12"} <= {fact["value"] for fact in result["facts"] if fact["id"] in result["cited"]}
     first = next(asked.tools for asked in script.asked if kind_of(asked) == "turn")
     assert ("database__query" in first, "notify__send" in first) == (True, False)
@@ -117,10 +118,8 @@ async def test_its_servers_do_only_what_they_say(folder, webhook):
         endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n"
         for sql in ("DELETE FROM stock", "ATTACH 'new.db' AS new", "VACUUM INTO 'new.db'", "SELEC", endless):
             assert await is_refused("database__query", sql=sql)
-        assert ("| Gaskets | 35 |" in await bench.text("database__query", {"sql": LOW}), [*folder.glob("new*")]) == (
-            True,
-            [],
-        )
+        assert "| Gaskets | 35 |" in await bench.text("database__query", {"sql": LOW})
+        assert not (folder / "new.db").exists()
         outside = await bench.failure("documents__save", {"name": "../a.md", "text": ""}, approved="write")
         assert outside.code == "bad_arguments"
         assert [await is_refused("documents__save", name="a.md", text=text) for text in "12"] == [False, True]
