@@ -132,6 +132,12 @@ def _queued(task_id: str, data: bytes) -> TaskStatus:
         task = decode(data, Task)
     except Malformed:
         return TaskStatus(task_id=task_id, state="queued")
-    source, count = task.sources[0], len(task.sources)
-    first = shown_url(source.url) if source.url else source.name
-    return TaskStatus(task_id=task_id, state="queued", digest=task_digest(task), first_source=first, sources=count)
+    first = next((shown_url(source.url) if source.url else source.name for source in task.sources), None)
+    return TaskStatus(
+        task_id=task_id,
+        state="queued",
+        digest=task_digest(task),
+        question=(task.question or "")[: protocol.MOST_QUESTION] or None,
+        first_source=first,
+        sources=len(task.sources),
+    )

@@ -125,11 +125,11 @@ def _filled(formula: str, numbers: Mapping[str, Fact], question: str) -> str:
     try:
         if not names or not numbers.keys() >= set(names):
             raise ValueError("it must use the ids of facts that have a value")
-        asked = values_in([question])
-        bare = re.sub(r"[*/]\s*(10*|" + str(len(names)) + r")(?![\d.,])", "", _NAME.sub("(0)", formula))
-        if set(operands(bare)) - asked - {0, 1}:
+        values = {name: numbers[name].value or Decimal(0) for name in names}
+        filled = _NAME.sub(lambda name: f"({plain(values[name[0]])})", one_line(formula))
+        bare = re.sub(r"[*/]\s*(10*|" + str(len(names)) + r")(?![\d.,])", "", filled)
+        if set(operands(bare)) - values_in([question]) - {0, 1, *map(abs, values.values())}:
             raise ValueError("it has a number that is neither a fact nor in the question")
-        filled = _NAME.sub(lambda name: f"({plain(numbers[name[0]].value or Decimal(0))})", one_line(formula))
         evaluate(filled)
     except ValueError as error:
         raise Unfounded(f"The formula cannot be used: {str(error).rstrip('.')}.") from error

@@ -8,12 +8,11 @@ import msgspec
 from swarm.bus.ports import Bus, Conflict
 from swarm.coordinator.research import approvals
 from swarm.coordinator.run import Run
-from swarm.protocol import OPEN_KEYS, STATUS_KEYS, Files, JobCounts, TaskStatus
+from swarm.protocol import MOST_QUESTION, OPEN_KEYS, STATUS_KEYS, Files, JobCounts, TaskStatus
 from swarm.state.result import Result
 
 LEFT_OUT = ("facts", "cited", "pending")
 CUT_TO_FIT = ("sources", "fields", "findings", "pages", "gaps", "actions")
-MOST_QUESTION = 200  # Characters in a status.
 
 
 def status_of(run: Run, running: Set[str] = frozenset()) -> TaskStatus:

@@ -119,12 +119,13 @@ def no_source(run: Run) -> Failure:
 
 def _source_info(run: Run, source: StoredSource) -> SourceInfo:
     read = run.read.get(source.id)
+    is_page = source.kind != "given" and (source.location or "").lower().startswith(("http://", "https://"))
     return SourceInfo(
         id=source.id,
         name=source.name,
         title=read.title if read else None,
         location=source.location,
-        url=source.location if source.kind in ("web", "snippet") else source.url and shown_url(source.url),
+        url=source.location if is_page else source.url and shown_url(source.url),
         accessed=(read and read.at) or run.opened.at,
         error=None if read else why_unread(run, source),
         kind=source.kind,

@@ -41,7 +41,7 @@ def test_a_sub_question_gets_the_facts_of_the_one_it_depends_on():
 
 
 @settings(max_examples=15, deadline=None, derandomize=True)
-@given(st.randoms(use_true_random=False))
+@given(st.randoms(use_true_random=True))
 def test_the_result_depends_on_neither_the_order_of_replies_nor_restarts(random):
     def script():
         return Script({BUYER: FIND_BUYER, REVENUE: FIND_REVENUE})
@@ -170,7 +170,7 @@ def test_a_search_fetches_only_its_first_hits_and_the_context_stays_bounded():
     _, first, _, last = script.seen("turn")
     assert (first.count("Not read:"), len(first) < 5 * len(filler), len(last) < 4100) == (5, True, True)
     assert '{"query":"ash"}' in last
-    assert "ash3.test" not in last
+    assert last.partition("Turn 2.")[0].count("of the notes") < first.count("of the notes") / 3
 
 
 def test_a_repeated_query_comes_from_the_cache_until_five_minutes_have_passed():

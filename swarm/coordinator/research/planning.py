@@ -43,7 +43,7 @@ def go_on(run: Run, library: Library) -> ev.Event:
             if name.startswith("cover"):
                 return ev.JobsQueued(jobs=(Job(id=name, role="planner", kind="cover"),))
             return ev.JobsQueued(jobs=(Job(id=name, role="planner", kind="plan", context=(*_context(run, library),)),))
-    if inquiry.draft:
+    if inquiry.draft and (inquiry.draft.questions or inquiry.plans):
         return rev.PlanAdopted(plan=inquiry.draft)
     again = [thread.sub for thread in _unanswered(run)] if not inquiry.plans else []  # In a task that is retried.
     whole = [SubQuestion(question=run.question)] if is_first else again

@@ -20,9 +20,8 @@ async def with_recalled(bus: Bus, task_id: str, opened: ev.TaskOpened) -> tuple[
     sources, reads = [*opened.sources], []
     for found in recalled.sources:
         name, blob = f"S{len(sources) + 1}", await bus.blobs.put(task_id, msgspec.json.encode(found.document))
-        sources.append(
-            ev.StoredSource(id=name, kind="memory", name=found.name, read_as="", location=found.url or found.location)
-        )
+        location = found.url or found.location
+        sources.append(ev.StoredSource(id=name, kind="memory", name=found.name, read_as="", location=location))
         reads.append(audit.source_read(name, blob, found.document, found.accessed))
     return replace(opened, sources=tuple(sources), trusted=recalled.trusted, preferences=recalled.preferences), reads
 
