@@ -4,19 +4,19 @@ The question is taken apart into owners (`owners`), times (`times`) and asks (`q
 labels (`matching`), and `choosing` keeps the figures of the best ones in the periods that suit (`timing`).
 """
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from swarm.roles.answering import timing as fits
-from swarm.roles.answering.calendars import calendar_of
+from swarm.roles.answering.calendars import calendars_of
 from swarm.roles.answering.choosing import Choice, choose
-from swarm.roles.answering.matching import match
+from swarm.roles.answering.matching import Match, match
 from swarm.roles.answering.measures import Measures
 from swarm.roles.answering.owners import owners_of
 from swarm.roles.answering.query import Ask, Query, query_of
 from swarm.roles.answering.times import when_of
 from swarm.roles.answering.timing import Timing
+from swarm.roles.answering.words import CHANGE
 from swarm.state.dictionary import Dictionary
 from swarm.state.document import Unit
 from swarm.state.facts import Sighting
@@ -25,10 +25,13 @@ from swarm.state.rounding import may_be_equal
 
 MOST_FACTS = 40
 LONGEST_QUESTION = 2000  # Characters. The rest is not read.
+_SAME_WORDS = 0.95  # The recall of a label that is worth naming, though it is no answer.
 _MISSING = {
     "owner": ('No source is about "{}".', "没有关于“{}”的来源。"),
     "measure": ('No figure was found for "{}".', "未找到“{}”的数字。"),
     "near": ('No figure is labelled "{}". Those shown are the nearest.', "没有名为“{}”的数字，所列为最接近的。"),
+    "nearest": ('No figure was found for "{}". The nearest label is "{}".', "未找到“{}”的数字。最接近的名称是“{}”。"),
+    "to date": ('For "{1}", "{0}" is stated only for the year to date.', "“{1}”的“{0}”只有年初至今的累计数。"),
     "period": ('No figure for "{}" was found for "{}".', "未找到“{1}”的“{0}”。"),
 }
 
@@ -59,37 +62,45 @@ def answer(
     for owner, figures in owners.groups:
         measures = Measures(figures, units, dictionary)
         query = query_of(rest, question, measures, dictionary)
-        by_source: defaultdict[str, list[Sighting]] = defaultdict(list)
-        for sighting in figures:
-            by_source[sighting.evidence.source].append(sighting)
-        calendars = {source: calendar_of(names.get(source, ""), found) for source, found in by_source.items()}
+        calendars = calendars_of(figures, names)
         timing = Timing(when, calendars, compares=bool(query.manners & {"compares", "grows", "discusses"}))
         lacking.append([])
         for ask in query.asks:
             matches = [found for measure in measures.all if (found := match(ask, measure, query, owners.tokens))]
             answers.append(choose(matches, measures, timing, query))
             said = f"{owner} {ask.said}" if owner and len(owners.groups) > 1 else ask.said
-            is_known = any(found.is_whole for found in matches)
-            lacking[-1] += _lacking(said, ask, answers[-1], timing, query, is_known=is_known)
+            lacking[-1] += _lacking(said, ask, answers[-1], matches, timing, query)
     is_named = any(owner for owner, _ in owners.groups)
     missing += [line for lines in lacking for line in lines if is_named or all(line in other for other in lacking)]
+    if not missing and not any(answers):
+        missing = next(filter(None, lacking), [])
     sentences = (_MISSING[kind][has_han(question)].format(*about) for kind, *about in missing)
     return Ranked(_merged(answers), tuple(dict.fromkeys(sentences)))
 
 
 def _lacking(
-    said: str, ask: Ask, choices: list[Choice], timing: Timing, query: Query, *, is_known: bool
+    said: str, ask: Ask, choices: list[Choice], matches: list[Match], timing: Timing, query: Query
 ) -> Iterator[tuple[str, ...]]:
+    is_known = any(found.is_whole for found in matches)
     is_aside = query.is_broad and len(query.asks) > 1 and sum(not term.is_minor for term in ask.terms) < 2
     if ask.is_implied or (is_aside and not is_known):
         return
-    if not choices and not is_known:
-        yield "measure", said
-    elif choices and not choices[0].match.is_whole:
-        yield "near", said
+    if not choices and not (is_known and any(target.said for target in timing.targets)):
+        near = (found for found in matches if found.recall >= _SAME_WORDS and found.measure.confidence != "low")
+        nearest = max(near, key=lambda found: found.score, default=None)
+        yield ("nearest", said, nearest.measure.sightings[0].claim.subject or "") if nearest else ("measure", said)
     else:
-        stated = {id(choice.target) for choice in choices if choice.fit >= fits.TO_DATE}
-        yield from (("period", said, t.said) for t in timing.targets if t.said and id(t) not in stated)
+        if choices and not any(_is_exact(choice.match, query) for choice in choices):
+            yield "near", said
+        for target in timing.targets:
+            fit = max((choice.fit for choice in choices if choice.target is target), default=0)
+            if target.said and (not fit or (fit == fits.TO_DATE and not query.names_a_report)):
+                yield "to date" if fit else "period", said, target.said
+
+
+def _is_exact(found: Match, query: Query) -> bool:
+    """Long-term debt is a part of what "debt" asks for, which will do only where parts are wanted."""
+    return found.is_whole and (query.is_broad or found.surplus <= {CHANGE})
 
 
 def _merged(answers: list[list[Choice]]) -> tuple[str, ...]:

@@ -5,8 +5,8 @@ A named year or quarter is fiscal, so where it lies depends on its source. A fil
 """
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -35,6 +35,7 @@ class Calendar:
     filed_shift: int | None  # By the quarter in its name.
     end: int | None  # Of the period that it reports on.
     moments: frozenset[Moment]
+    is_dated: bool  # Its own dates tell its shift.
 
     def moment(self, period: str) -> Moment:
         return moment_of(period, self.shift)
@@ -56,14 +57,27 @@ def is_named(period: str) -> bool:
     return not period[5:7].isdigit()
 
 
-def calendar_of(name: str, sightings: Sequence[Sighting]) -> Calendar:
+def calendars_of(sightings: Sequence[Sighting], names: Mapping[str, str]) -> dict[str, Calendar]:
+    """By source, for one owner. A source with no dates has the fiscal year of the others, if they agree on one."""
+    by_source: defaultdict[str, list[Sighting]] = defaultdict(list)
+    for sighting in sightings:
+        by_source[sighting.evidence.source].append(sighting)
+    calendars = {source: _calendar(names.get(source, ""), found, 0) for source, found in by_source.items()}
+    shifts = {calendar.shift for calendar in calendars.values() if calendar.is_dated}
+    if len(shifts) == 1 and (shift := shifts.pop()):
+        undated = [source for source, calendar in calendars.items() if not calendar.is_dated]
+        calendars |= {source: _calendar(names.get(source, ""), by_source[source], shift) for source in undated}
+    return calendars
+
+
+def _calendar(name: str, sightings: Sequence[Sighting], assumed: int) -> Calendar:
     periods = Counter(s.claim.period for s in sightings if s.claim.period and s.claim.basis != "forecast")
     dated, named = Counter[Moment](), Counter[Moment]()
     for period, count in periods.items():
         (named if is_named(period) else dated)[moment_of(period)] += count
     filed = _filed_quarter(name)
     last_day = _main_end(dated) if dated.total() * 20 >= named.total() else None
-    shift = 0 if last_day is None else _shift(last_day, dated, named, filed, sightings)
+    shift = assumed if last_day is None else _shift(last_day, dated, named, filed, sightings)
     moments = dated + Counter({Moment(end + shift, months): count for (end, months), count in named.items()})
     end = _main_end(moments)
     if end is None and (in_name := _periods_in(name)):
@@ -71,7 +85,7 @@ def calendar_of(name: str, sightings: Sequence[Sighting]) -> Calendar:
     filed_shift = None if filed is None or end is None else end - filed
     # A name that is over a year off the text, or between its quarters, names something else.
     is_plausible = filed_shift is not None and abs(filed_shift) < 12 and (filed_shift - shift) % 3 == 0
-    return Calendar(shift, filed_shift if is_plausible else None, end, frozenset(moments))
+    return Calendar(shift, filed_shift if is_plausible else None, end, frozenset(moments), last_day is not None)
 
 
 def _periods_in(name: str) -> list[str]:

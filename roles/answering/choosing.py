@@ -32,26 +32,31 @@ class Choice:
 
 def choose(matches: list[Match], measures: Measures, timing: Timing, query: Query) -> list[Choice]:
     """The best first."""
-    matches = [match for match in matches if match.score >= _LEAST_SCORE]
+    matches = [match for match in matches if match.score >= _LEAST_SCORE and _may_answer(match, query)]
     timely = [choice for match in matches for choice in _timed(match, match.measure.sightings, timing, match.score)]
-    if not timely:
+    # A quarter does not answer for its year.
+    if not timely or (timing.is_pointed and not query.is_broad and all(c.fit <= fits.ASIDE for c in timely)):
         return []
     best = max(timely, key=lambda choice: (choice.match.score * (choice.fit > fits.UNDATED), choice.score)).match
     # A poorer label does not stand in for one that lacks only the period.
     top = max(matches, key=lambda match: match.score)
-    if not query.is_broad and best.score < _NEARLY * top.score and (best.surplus or not best.is_whole):
-        return []
+    if not query.is_broad and best.score < _NEARLY * top.score and best.surplus:
+        timely = [choice for choice in timely if choice.match.score >= _NEARLY * top.score]
+        timely, best = [choice for choice in timely if choice.match.surplus <= top.surplus], top
     least = best.score * (_BROADLY if query.is_broad else _NEARLY)
     kept = _in_their_best_periods(
         _without_rivals([c for c in timely if c.match.score >= least], measures), timing, query
     )
     kept.sort(key=_rank)
     if "divides" in query.manners or "discusses" in query.manners:
-        wholes = [
-            choice for choice in kept if choice.match.score >= _NEARLY * best.score and not choice.match.is_topical
-        ]
+        wholes = [choice for choice in kept if choice.match.score >= _NEARLY * best.score and choice.match.is_whole]
         kept += _parts(wholes, timely, measures, query)
     return sorted(kept, key=_rank)
+
+
+def _may_answer(match: Match, query: Query) -> bool:
+    """Only a question about a topic is served by figures that are merely near to it."""
+    return match.is_whole or (query.is_broad and match.is_near)
 
 
 def _rank(choice: Choice) -> tuple[float, int]:

@@ -14,6 +14,7 @@ from swarm.roles.answering.words import CHANGE, Tokens, needed, offered, pieces,
 from swarm.state.folding import any_of, has_han
 
 _BY_CONTEXT = 0.85
+_ENOUGH = 0.7  # Of a term.
 _LEAST_RECALL = 0.4
 _COSTS = {"free": 0.02, "narrowing": 0.4, "altering": 1.0}
 _TRUST = {"high": 1.0, "medium": 0.96, "low": 0.7}
@@ -21,6 +22,9 @@ _IN_PROSE = 0.95
 _UNASKED_PERCENT = 0.5
 _LIGHT = stems(words.LIGHT | words.AXES) | {"%"}
 _ALTERING = stems(words.ALTERING) | {CHANGE}
+_TELLING = stems(words.TELLING)
+_REVENUE = stems(["revenue", "net", "sales"])
+_EARNED = stems(["revenue", "sales", "income", "tax"])
 _SECTIONS = stems(words.SECTIONS)
 _RATES = stems(words.RATES) | {CHANGE, "%", "率", "比"}
 _HAN_LIGHT = re.compile(
@@ -38,24 +42,31 @@ class Match:
     recall: float
     surplus: Tokens
     is_whole: bool  # It has every term that matters, and names no other measure.
+    is_near: bool  # It is about what was asked for, though it may lack a word or be another measure of it.
     is_topical: bool  # Only its surroundings have the terms.
     is_lent: bool  # Its row runs into the total of something else, as a part of that.
 
 
 def match(ask: Ask, measure: Measure, query: Query, owners: Tokens) -> Match | None:
-    own, context = measure.own, measure.context
-    everything = own | context
+    own = measure.own
+    if "counts" in query.manners and not query.is_broad and measure.is_amount:
+        return None
     earned = 0.0
     explained: set[str] = set()
-    is_whole, is_topical = True, True
+    lacked: list[Term] = []
+    is_topical, is_borrowed = True, False
     for term in ask.terms:
         share, tokens = _share(term, own)
-        is_topical &= not share or term.is_minor
-        if share < _BY_CONTEXT and (wider := _share(term, everything))[0] * _BY_CONTEXT > share:
+        if share < _BY_CONTEXT and (wider := _share_around(term, measure))[0] * _BY_CONTEXT > share:
             share, tokens = wider[0] * _BY_CONTEXT, wider[1]
+            is_borrowed |= not term.is_minor
+        else:
+            is_topical &= not share or term.is_minor
         earned += share * term.weight
         explained |= pieces(tokens)
-        is_whole &= share > 0.7 or term.is_minor
+        if share <= _ENOUGH and not term.is_minor:
+            lacked.append(term)
+    is_whole = not lacked
     recall = earned / sum(term.weight for term in ask.terms)
     if recall < _LEAST_RECALL or (is_topical and not is_whole):
         return None
@@ -70,8 +81,26 @@ def match(ask: Ask, measure: Measure, query: Query, owners: Tokens) -> Match | N
     if measure.is_percent and own.isdisjoint(_RATES) and asked.isdisjoint(_RATES) and "shares" not in query.manners:
         score *= _UNASKED_PERCENT
     is_whole &= not is_topical and _COSTS["altering"] not in costs.values()
+    # A sentence may name the measure and give the figure of another, which it is compared with.
+    is_whole &= not (measure.sentence and is_borrowed and surplus)
     is_lent = bool(pieces(needed(measure.closing)) - explained - _SECTIONS - _LIGHT - own)
-    return Match(measure, score, recall, surplus, is_whole, is_topical, is_lent)
+    return Match(measure, score, recall, surplus, is_whole, _is_near(ask, lacked), is_topical, is_lent)
+
+
+def _is_near(ask: Ask, lacked: list[Term]) -> bool:
+    """All debt is near to "debt instruments", but all revenue is not near to "car revenue" or "revenue in Peru"."""
+    had = [term for term in ask.terms if term not in lacked and not term.is_minor]
+    if any(term.is_proper for term in lacked):
+        return False
+    return not lacked or any(not term.is_head for term in had) or (bool(had) and ask.terms[0] not in lacked)
+
+
+def _share_around(term: Term, measure: Measure) -> tuple[float, Tokens]:
+    """A known name must be in one piece: "Operating income" over a row of "Net sales" is not net income."""
+    if not term.others:
+        return _share(term, measure.own | measure.context)
+    places = measure.closing, measure.around, measure.sentence
+    return max((_share(term, offered(place)) for place in places), key=lambda found: found[0])
 
 
 def _share(term: Term, tokens: Tokens) -> tuple[float, Tokens]:
@@ -92,6 +121,8 @@ def _surplus(measure: Measure, explained: Tokens, owners: Tokens, query: Query) 
     is_section_idle = (explained & section) <= name and bool(explained & name)
     changes = not query.manners.isdisjoint(("grows", "compares"))
     altering = _ALTERING | {p for w in words.HAN_ALTERING if w in measure.name for p in pieces(needed(w)) - explained}
+    # In "Revenue: Europe" the section says what is measured.
+    is_section_idle &= not (section and section <= _REVENUE and name.isdisjoint(_ALTERING) and not explained & section)
     costs = {}
     for piece in (name | section | offered(measure.basis or "")) - explained - owners:
         if piece == CHANGE and changes:
@@ -99,7 +130,7 @@ def _surplus(measure: Measure, explained: Tokens, owners: Tokens, query: Query) 
         elif (
             (piece not in name and piece in _SECTIONS and (is_section_idle or piece not in altering))
             or piece == "decreas"
-            or (piece in _LIGHT and not (piece in altering and explained & _EARNED))
+            or (piece in _LIGHT and piece not in _TELLING and not (piece in altering and explained & _EARNED))
         ):
             cost = _COSTS["free"]
         elif piece in altering:
@@ -108,9 +139,6 @@ def _surplus(measure: Measure, explained: Tokens, owners: Tokens, query: Query) 
             cost = _COSTS["narrowing"] / (2 if has_han(piece) else 1)
         costs[piece] = cost
     return costs
-
-
-_EARNED = stems(["revenue", "sales", "income", "tax"])
 
 
 def _pieces(label: str) -> Tokens:

@@ -13,6 +13,7 @@ from swarm.state.facts import Sighting
 from swarm.state.labels import normalise
 
 _TOTAL = re.compile(r"(?:^|: )(?:sub)?total\b|\btotal$|合计|总计|小计", re.IGNORECASE)
+_BARE_SHARE = re.compile(r"(?:as )?(?:an? )?(?:%|percent(?:age)?) of |占", re.IGNORECASE)
 _NEAREST_HEADINGS = 2
 _LONGEST_HEADING = 300  # Characters. A caption may be a whole paragraph.
 
@@ -28,6 +29,7 @@ class Measure:
     around: str  # The headings and captions of a table.
     sentence: str  # Where its label is missing or unsure.
     is_percent: bool
+    is_amount: bool  # Money or a percentage, and so no count.
     in_table: bool
     confidence: str
     sightings: list[Sighting] = field(default_factory=list)
@@ -60,7 +62,7 @@ class Measures:
             sentence = sighting.evidence.quote if claim.confidence == "low" and not in_table else ""
             above = around.get(sighting.unit, "") if in_table else ""
             labels = section, name, claim.basis, closing.get(sighting.evidence.place, ""), above, sentence
-            key = (*labels, claim.unit == "%", in_table, claim.confidence)
+            key = (*labels, claim.unit == "%", _is_amount(claim.unit), in_table, claim.confidence)
             if key not in found:
                 found[key] = Measure(*key)
             found[key].sightings.append(sighting)
@@ -106,9 +108,14 @@ def _around(unit: Unit) -> str:
 def _is_telling(sighting: Sighting) -> bool:
     """A bare number with no sure label is mostly a form's, a rule's or a product's."""
     claim = sighting.claim
+    if _BARE_SHARE.match(claim.subject or ""):  # "% of revenue" is no revenue, and does not say what it is.
+        return False
     if claim.confidence != "low":
         return bool(claim.subject)
-    is_amount = claim.unit == "%" or (claim.unit or "")[:3].isupper()
     return bool(claim.subject and (claim.unit or sighting.cell or claim.value > 100)) or (
-        is_amount and not sighting.cell
+        _is_amount(claim.unit) and not sighting.cell
     )
+
+
+def _is_amount(unit: str | None) -> bool:
+    return unit == "%" or (unit or "")[:3].isupper()

@@ -14,6 +14,7 @@ from swarm.state.folding import HAN, any_of, fold, has_han
 from swarm.state.labels import normalise
 
 _OFTEN = 0.1  # A source that has a name in this share of its passages is about it.
+_NATION = "全国"
 _FORMS = r"(?:\.com)?(?:,? (?:Inc|Corp|Corporation|Ltd|Limited|plc|PLC|LLC|Co|Company|Group|Holdings)\b\.?)*"
 _NAME = rf"(?P<name>[A-Z][\w&-]+(?: [A-Z][\w&-]+){{0,3}}?){_FORMS}"
 _STRANGERS = (
@@ -24,7 +25,9 @@ _STRANGERS = (
 _HAN_STRANGER = re.compile(
     rf"(?:^|(?<=[^{HAN}])|(?<=[和与及问年]))(?P<name>(?:(?![和与及问年的])[{HAN}]){{2,8}}?(?:公司|集团|银行|省|市(?!场)|县))"
 )
-_HAN_OPENING = re.compile(rf"^(?:请问)?(?P<name>[{HAN}]{{2,6}}?)(?:在|于)?(?=(?:19|20)[0-9]{{2}}|的)")
+_HAN_OPENING = re.compile(
+    rf"^(?:请问)?(?P<name>[{HAN}]{{2,6}}?)(?:在|于)?(?=(?:19|20)[0-9]{{2}}|的|历年|最[近新]|[今去]年)"
+)
 _HAN_SUFFIX = re.compile("(?<=..)(?:股份)?(?:有限)?(?:公司|集团|省|市|县)$")
 _HAN_OURS = re.compile(any_of(word for word in vocabulary.HAN_IDLE | vocabulary.HAN_NO_NAME if len(word) > 1))
 
@@ -46,8 +49,23 @@ class _Source:
         self.main = commonest[0][0] if commonest and commonest[0][1] >= _OFTEN * len(sightings) else None
         self._texts = [units[unit].text for unit in dict.fromkeys(s.unit for s in sightings) if unit in units]
 
+    def is_named_after(self, name: str) -> bool:
+        return name in self.name if has_han(name) else name in RUNS.findall(self.name)
+
+    def places_in(self, question: str) -> list[str]:
+        """A bulletin with no title still calls its place a city or a province somewhere, and names it often."""
+        if self.main or (level := self.level()) is None:
+            return []
+        before = {found[1] for text in self._texts for found in re.finditer(f"([{HAN}]{{2}}){level[1]}(?!场)", text)}
+        names = sorted(name for name in before if name in question and not _HAN_OURS.search(name + level[1]))
+        return [name for name in names if level != _NATION and self.is_about(name)]
+
+    def level(self) -> str | None:
+        counts = {level: sum(level in text for text in self._texts) for level in vocabulary.HAN_LEVELS.values()}
+        return max(counts, key=counts.__getitem__) if any(counts.values()) else None
+
     def is_about(self, name: str) -> bool:
-        if name == self.main or (name in self.name if has_han(name) else name in RUNS.findall(self.name)):
+        if name == self.main or self.is_named_after(name):
             return True
         said = _pattern(name)
         count = sum(said.search(text) is not None for text in self._texts)
@@ -61,22 +79,32 @@ def owners_of(
     for sighting in sightings:
         by_source[sighting.evidence.source].append(sighting)
     sources = [_Source(names.get(source, ""), found, units) for source, found in by_source.items()]
-    labels = frozenset().union(*map(offered, {sighting.claim.subject or "" for sighting in sightings}))
-    entities = dict.fromkeys(sighting.claim.entity for sighting in sightings if sighting.claim.entity)
+    sources = _at_its_level(question, sources)
+    subjects = Counter(sighting.claim.subject or "" for sighting in sightings)
+    labels = frozenset().union(*map(offered, subjects))
+    entities = Counter(sighting.claim.entity for sighting in sightings if sighting.claim.entity)
     rest = fold(question).text
 
     named: dict[str, str] = {}
     for entity in sorted(entities, key=len, reverse=True):
         short = _short(entity)
         is_main = any(source.main == short for source in sources)
+        if (
+            not is_main
+            and sum(n for label, n in subjects.items() if needed(entity) <= offered(label)) > entities[entity]
+        ):
+            continue  # A brand or a subsidiary, whose figures are rows of its owner's tables.
         for name in (entity, short) if is_main or not needed(short) <= labels else (entity,):
             if not is_common(name) and (said := _pattern(name).search(rest)):
                 named.setdefault(short, said["name"])
                 rest = _pattern(name).sub(" ", rest)
+    for name in (name for source in sources for name in source.places_in(rest)):
+        named.setdefault(name, name)
+        rest = _pattern(name).sub(" ", rest)
     strangers = []
     for name in _names_in(rest):
         short, in_labels = _short(name), needed(_HAN_SUFFIX.sub("", name)) <= labels
-        if not in_labels or any(short in RUNS.findall(source.name) for source in sources):
+        if not in_labels or any(source.is_named_after(short) for source in sources):
             if any(source.is_about(short) for source in sources):
                 named.setdefault(short, name)
             elif (
@@ -90,10 +118,29 @@ def owners_of(
     tokens = frozenset().union(*map(offered, (*named, *(source.main or "" for source in sources))))
     if named:
         groups = [(said, _figures_of(short, sources)) for short, said in named.items()]
+        if _NATION in question:
+            national = (s for s in sources if s.level() == _NATION and not s.main)
+            groups.append((_NATION, [sighting for source in national for sighting in source.sightings]))
     else:
         # Sources that name nobody may well be about the stranger.
         groups = [] if strangers and any(source.main for source in sources) else _by_owner(sources)
     return Owners(tuple(groups), tuple(strangers), tokens, rest)
+
+
+def _at_its_level(question: str, sources: list[_Source]) -> list[_Source]:
+    """A city's figure does not answer for the country, unless the question sets the two side by side."""
+    asked = {level for word, level in vocabulary.HAN_LEVELS.items() if word in question}
+    if not asked:
+        return sources
+    names = [_short(name) for name in _names_in(question)]
+    return [
+        source
+        for source in sources
+        if source.level() in (None, *asked)
+        or source.places_in(question)
+        or (source.main and source.main in question)
+        or any(map(source.is_about, names))
+    ]
 
 
 def _figures_of(name: str, sources: list[_Source]) -> list[Sighting]:

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from swarm.roles.answering import vocabulary as words
 from swarm.roles.answering.measures import Measures
@@ -21,11 +22,16 @@ _REPORT = re.compile(
 )
 _ASIDES = re.compile("|".join(words.ASIDES), re.IGNORECASE)
 _BREAKS = re.compile(r"[;?!，。？！；、]|[,.:](?: |$)")
+_COUNTING = re.compile(r"\bhow many\b(?! (?:dollars|euros|pounds|yuan|percent|million|billion|times))", re.IGNORECASE)
+_PROPER = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
+# "With" parts two asks only in "compare this with that".
+_WITH = re.compile(r"(\b(?:compar|contrast|correlat|reconcil)\w* [^.?;]*?)(?<!associated) with\b", re.IGNORECASE)
+_SAID_BEFORE = re.compile(r"\b(?:this|these|such|those) (?:expenditure|expense|cost|spending)s?\b", re.IGNORECASE)
 _MANNERS = {
     "compares": words.COMPARING | words.HAN_COMPARING,
     "grows": words.GROWING | words.HAN_GROWING,
     "shares": words.SHARING | words.HAN_SHARING,
-    "divides": words.DIVIDING | words.AXES | words.HAN_DIVIDING,
+    "divides": words.DIVIDING | words.HAN_DIVIDING,
     "discusses": words.DISCURSIVE | words.HAN_DISCURSIVE,
 }
 _JOINTS = words.JOINTS | words.HAN_JOINTS | {","}
@@ -42,6 +48,7 @@ class Term:
     others: tuple[tuple[Tokens, float], ...]  # Its other names, each with its worth. A label must have all of one.
     weight: float
     is_head: bool  # It names a kind of figure, and not a product or a place.
+    is_proper: bool = False  # The question has it in capitals.
 
     @property
     def is_minor(self) -> bool:
@@ -70,7 +77,12 @@ def query_of(text: str, question: str, measures: Measures, dictionary: Dictionar
     """`text` is the question without its periods and owners."""
     query = Query(names_a_report=_REPORT.search(question) is not None)
     clauses: list[list[Term]] = [[]]
-    parts = _BREAKS.split(_ASIDES.sub(" ", _REPORT.sub(" ", text)))
+    if _COUNTING.search(text):
+        query.manners.add("counts")
+    text = _WITH.sub(r"\1,", _ASIDES.sub(" ", _REPORT.sub(" ", text)))
+    if (again := _SAID_BEFORE.search(text)) and _BREAKS.search(text, 0, again.start()):
+        text = _SAID_BEFORE.sub(" ", text)
+    parts = _BREAKS.split(text)
     said = [word for part in parts for word in (*_words(part, measures), ",")]
     at = 0
     while at < len(said):
@@ -78,15 +90,36 @@ def query_of(text: str, question: str, measures: Measures, dictionary: Dictionar
         phrase = ("" if has_han(said[at]) else " ").join(said[at : at + size])
         if size == 1 and (not names or phrase in _SILENT):
             query.manners.update(manner for manner, cues in _MANNERS.items() if phrase in cues)
-            if phrase in _JOINTS and not _is_inside_a_label(said, at, measures):
+            # "What share of sales was rent" asks for both.
+            is_joint = phrase in _JOINTS or (phrase in ("is", "are", "was", "were") and "shares" in query.manners)
+            if is_joint and not _is_inside_a_label(said, at, measures):
                 clauses.append([])
-            if phrase not in _SILENT or _is_part_of_a_name(said, at, measures):
+            if _is_part_of_a_name(said, at, measures) if phrase in _SILENT else not _is_a_verb(said, at, measures):
                 clauses[-1] += _term(phrase, names, measures, dictionary)
         else:
             clauses[-1] += _term(phrase, names, measures, dictionary)
         at += size
+    proper = {word.lower() for word in _PROPER.findall(question)}
+    clauses = [[replace(term, is_proper=term.said in proper) for term in clause] for clause in clauses]
+    if _names_an_axis(said, clauses):
+        query.manners.add("divides")
     query.asks = list({ask.terms: ask for ask in _asks([c for c in clauses if c], query)}.values())[:MOST_ASKS]
     return query
+
+
+def _names_an_axis(said: list[str], clauses: list[list[Term]]) -> bool:
+    """All the parts are wanted in "revenue by segment", and only one in "the gaming segment"."""
+    if any(word in words.AXES and before in ("by", "each", "per", "across") for before, word in pairwise(said)):
+        return True
+    is_specific = any(not term.is_head and not term.is_minor for clause in clauses for term in clause)
+    return not is_specific and not words.AXES.isdisjoint(said)
+
+
+def _is_a_verb(said: list[str], at: int, measures: Measures) -> bool:
+    """As in "the revenue booked in May". Before a noun, as in "adjusted revenue", such a word tells what is meant."""
+    word, after = said[at], said[min(at + 1, len(said) - 1)]
+    is_alone = after == "," or after in _SILENT
+    return is_alone and len(word) > 5 and word.endswith(("ed", "ly")) and not measures.frequency[stem(word)]
 
 
 def _asks(clauses: list[list[Term]], query: Query) -> Iterator[Ask]:

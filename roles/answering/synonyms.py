@@ -24,7 +24,7 @@ def names_for(phrase: str, dictionary: Dictionary) -> dict[str, float]:
         if (entry := dictionary.entry(name)) and _key(name) in map(_key, entry.names):
             names += entry.names
     names += [other for name in names for other in same.get(_key(name), ())]
-    related = [other for name in (phrase, *names) for other in near.get(_key(name), ())]
+    related = [other for name in (phrase, *same.get(key, ())) for other in near.get(_key(name), ())]
     related += [other for name in related if (entry := dictionary.entry(name)) for other in entry.names]
     return dict.fromkeys(related, NEAR) | dict.fromkeys(names, 1.0)
 

@@ -29,8 +29,10 @@ class Timing:
     def __init__(self, when: When, calendars: Mapping[str, Calendar], *, compares: bool) -> None:
         self._when, self._calendars = when, calendars
         self._is_open = when.series or not (when.periods or when.before)
+        self.is_pointed = not self._is_open
         self._compares = compares or bool(when.before)
         self.is_comparing = self._is_open or self._compares
+        self._last = self._latest(when.months) or self._latest(None)
         self.targets = list(self._targets())
         self.of = cache(self._of)
 
@@ -44,6 +46,8 @@ class Timing:
         if period is None:
             return UNDATED if is_home or (self._is_open and not self._when.periods) else 0, None
         end, months = calendar.moment(period)
+        if self._when.reach and end <= (self._last or end) - self._when.reach:
+            return 0, None
         best: tuple[float, Target | None] = self._other(source, end, months, is_home), None
         for target in self.targets:
             fit = self._stating(target, source, period)
@@ -78,8 +82,6 @@ class Timing:
         if when.between and ends:
             is_within = min(ends) <= end and (len(ends) == 1 or end <= max(ends))
             return 0 if not is_within else OF_A_SERIES if is_alike else ASIDE
-        if when.reach and end <= (self._latest(None) or end) - when.reach:
-            return 0
         if when.series and when.periods and when.periods[0].period and when.months and ends:
             # "By quarter in 2023" stays within that year.
             length = self.targets[0].months or 0

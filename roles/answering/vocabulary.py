@@ -23,9 +23,9 @@ IDLE = (FUNCTION_WORDS - {"other", "per"}) | listed("""
     see seen say says said look looks like get got having being done doing operate operates run runs
     observe observed identified indicate indicates indicated suggest suggests imply implies mean means infer inferred
     occur occurred happen happened experience experienced perform performed performance fare fared
-    attributable attributed derived allocated dedicated associated related regarding concerning terms context light way
-    ways extent manner kind kinds type types aspect aspects status situation position view overview summary
-    business businesses line lines area areas considerable substantial material new any certain overall
+    attributable attributed derived allocate allocated dedicated associated related regarding concerning terms
+    context light way ways extent manner kind kinds type types aspect aspects status situation position view
+    overview summary business businesses line lines area areas considerable substantial material new any certain
     financial financials result results
 """)
 # The figure should come with those that it is compared with.
@@ -49,6 +49,7 @@ ASIDES = (
     r"\bMD&A\b",
     r"notes? (?:to|in|of) (?:the |its )?(?:\w+ ){0,3}statements",
     r"(?:in|on|from) (?:the |its )?(?:balance sheets?|income statements?|cash flow statements?|notes)\b",
+    r"\b(?:in|from|under) (?:the|its|their) (?:(?!in )[\w&-]+ ){1,5}section\b",
     r"\bif (?:so|any)\b",
     r"\bSEC\b",
 )
@@ -56,6 +57,8 @@ ASIDES = (
 HEADS = listed("""revenue sales income profit margin earnings expense expenses cost costs expenditure spending assets
     liabilities debt inventory cash 收入 利润 费用 成本 产量 增加值 投资 人口""")
 RATES = listed("rate ratio margin yield share return")
+# Light in a question, as in "the current debt". In a label they tell one line from another.
+TELLING = listed("current")
 # Capitalised, and yet nobody's name.
 NO_NAME = listed("""gaap ifrs usd eur us ceo cfo ebit ebitda management january february march april may june july
     august september october november december fy ytd yoy qoq latest last current first second third fourth""")
@@ -72,11 +75,11 @@ JOINTS = listed("""and or but nor versus vs against than while whereas if what h
     reflected impact impacted affect affects affected influence influenced influences considering given including""")
 # A label may lack them, or have them, and still be the measure.
 LIGHT = listed("""net expense cost spend balance activity provided used generated paid cash_flow basis company group
-    outstanding ending period current carrying loss rate ratio count volume program programme""")
+    outstanding ending period current carrying loss rate ratio count volume program programme instrument common""")
 # With one of these that the question lacks, a label names another measure.
 ALTERING = listed("""cost deferred unearned other non accumulated accrued prepaid payable receivable per proceed
     comprehensive income revenue sale profit margin expense asset liability tax gain before excluding allowance
-    impairment amortization depreciation unrecognized unrealized""")
+    impairment amortization depreciation unrecognized unrealized gross operating securities discount amortized""")
 # Sections of a statement. Unlike a region or a product they do not narrow their rows.
 SECTIONS = listed("""operating investing financing activity expense cost current non asset liability equity shareholder
     stockholder cash flow income earning revenue sale net loss numerator denominator adjustment reconcile supplemental
@@ -88,7 +91,7 @@ SAME = """
     expense, expenditure, spending, spend, spent, cost, outlay, 费用, 支出;
     repurchase, buyback, buy back, bought back, 回购;
     revenue, top line, 收入; net income, bottom line; earnings per share, EPS, net income per share, 每股收益;
-    operating expenses, opex, operating costs; employees, people, workers, associates, personnel, employ;
+    operating expenses, opex, operating costs; employees, people employ, workers, associates, personnel;
     operating cash flow, cash operating activities, cash from operations, cash flow from operating activities,
         经营现金流, 经营活动现金流, 经营性现金流;
     investing cash flow, cash investing, cash flow from investing activities, 投资活动产生的现金流量净额;
@@ -114,8 +117,9 @@ NEAR = """
 """
 
 HAN_IDLE = listed("""请问 请 告诉我 列出 给出 查询 是多少 为多少 有多少 多少 是什么 什么 怎么样 怎样 如何 哪些 哪个 是否
-    几 情况 分别 一共 总共 大约 达到 实现 完成 的 了 吗 呢 是 根据 报告中 报告 公报 显示 披露 数据 数值 金额 数额 水平 规模
-    该公司 本公司 公司 全市 全省 全国 我国 中国 全年 年末 年底 期末 截至 期间 以来 之间 发生 方面 表现 各是 各为""")
+    几 情况 分别 一共 总共 大约 达到 实现 完成 的 了 吗 呢 是 根据 报告中 报告 公报 显示 披露 数据 数值 金额 数额
+    水平 规模 该公司 本公司 公司 全市 全省 全国 我国 中国 全年 年末 年底 期末 截至 期间 以来 之间
+    发生 方面 表现 各是 各为""")
 HAN_EDGES = "在从到至比较有为共各中内里于对"  # Idle only at the edge of a name.
 HAN_COMPARING = listed("变化 变动 相比 对比 比较 波动 差异")
 HAN_GROWING = listed("增长率 增长速度 增长 增速 增幅 下降 上涨 涨幅 增加了 减少了 减少 提高")
@@ -124,7 +128,9 @@ HAN_DIVIDING = listed("构成 组成 结构 明细 分布 主要原因 原因 �
 HAN_DISCURSIVE = listed("为什么 为何 分析 说明 影响 意味着 关系 概述 总结")
 HAN_JOINTS = listed("以及 和 与 及 或 跟")
 HAN_LIGHT = listed("总额 总量 总数 总 额 量 数 净额 余额 合计 总计 全年 年末 全市 全国 实现 完成 其中")
-HAN_ALTERING = listed("人均 其他 递延 外 率 成本 每股 扣除 应收 应付 预收 预付")
+HAN_ALTERING = listed("人均 其他 递延 外 率 成本 每股 扣除 比重 占 应收 应付 预收 预付")
+# A bulletin seldom names its own place, but it tells its level.
+HAN_LEVELS = {"全国": "全国", "我国": "全国", "中国": "全国", "全省": "全省", "全市": "全市", "全县": "全县"}
 HAN_NO_NAME = listed(
     "上市 城市 超市 最近 最新 今年 去年 上年 本期 季度 年度 历年 目前 母公司 子公司 该市 本市 该省 各市"
 )

@@ -28,6 +28,9 @@ class _AnswerWriter(Writer):
             for finding in sorted(result.findings, key=lambda finding: finding.severity == "error")
             for evidence in finding.evidence
         }
+        # What code's own answer lacks is said above its figures, lest they be taken for the whole of it.
+        is_ranked = any(field.kind == "question" for field in result.fields)
+        self._caveats = [f"**{escape(gap.message)}**" for gap in result.gaps if is_ranked and gap.kind == "unanswered"]
         self._names_entities = len({fact.entity for fact in result.facts} - {None}) > 1 or len(result.sources) > 1
 
     def answer(self, facts: Sequence[Fact]) -> list[str]:
@@ -41,7 +44,7 @@ class _AnswerWriter(Writer):
             tables[kind if kind in grids else ""] += group
         blocks = [self._grid(group) if kind else self._list(group) for kind, group in tables.items()]
         doubts = [self._say("about doubts")] if any(map(self._doubt, facts)) else []
-        return [*blocks, *doubts, *self.legend().blocks]
+        return [*self._caveats, *blocks, *doubts, *self.legend().blocks]
 
     def _list(self, facts: list[Fact]) -> str:
         rows = []
