@@ -29,6 +29,7 @@ _SAME_WORDS = 0.95  # The recall of a label that is worth naming, though it is n
 _MISSING = {
     "owner": ('No source is about "{}".', "没有关于“{}”的来源。"),
     "measure": ('No figure was found for "{}".', "未找到“{}”的数字。"),
+    "nothing": ("The question names no figure that the sources have.", "问题未指明来源中已有的数字。"),
     "near": ('No figure is labelled "{}". Those shown are the nearest.', "没有名为“{}”的数字，所列为最接近的。"),
     "nearest": ('No figure was found for "{}". The nearest label is "{}".', "未找到“{}”的数字。最接近的名称是“{}”。"),
     "to date": ('For "{1}", "{0}" is stated only for the year to date.', "“{1}”的“{0}”只有年初至今的累计数。"),
@@ -73,7 +74,7 @@ def answer(
     is_named = any(owner for owner, _ in owners.groups)
     missing += [line for lines in lacking for line in lines if is_named or all(line in other for other in lacking)]
     if not missing and not any(answers):
-        missing = next(filter(None, lacking), [])
+        missing = next(filter(None, lacking), [("nothing",)])
     sentences = (_MISSING[kind][has_han(question)].format(*about) for kind, *about in missing)
     return Ranked(_merged(answers), tuple(dict.fromkeys(sentences)))
 

@@ -43,6 +43,8 @@ def choose(matches: list[Match], measures: Measures, timing: Timing, query: Quer
     if not query.is_broad and best.score < _NEARLY * top.score and best.surplus:
         timely = [choice for choice in timely if choice.match.score >= _NEARLY * top.score]
         timely, best = [choice for choice in timely if choice.match.surplus <= top.surplus], top
+    if not query.is_broad:
+        timely = _without_borrowers(timely)
     least = best.score * (_BROADLY if query.is_broad else _NEARLY)
     kept = _in_their_best_periods(
         _without_rivals([c for c in timely if c.match.score >= least], measures), timing, query
@@ -73,6 +75,16 @@ def _timed(match: Match, sightings: Iterable[Sighting], timing: Timing, score: f
 def _kind(choice: Choice) -> tuple[object, ...]:
     match, claim = choice.match, choice.sighting.claim
     return match.surplus, round(match.recall, 1), match.measure.is_percent, claim.entity, match.is_topical
+
+
+def _without_borrowers(choices: list[Choice]) -> list[Choice]:
+    """Where a label says "Revenue: Europe", a bare "Europe" near the word revenue may be anything of Europe's."""
+
+    def key(choice: Choice) -> tuple[object, ...]:
+        return choice.sighting.evidence.source, choice.moment and choice.moment.end, _kind(choice)
+
+    labelled = {key(choice) for choice in choices if choice.sighting.cell and not choice.match.is_borrowed}
+    return [choice for choice in choices if not choice.match.is_borrowed or key(choice) not in labelled]
 
 
 def _without_rivals(choices: list[Choice], measures: Measures) -> list[Choice]:

@@ -44,6 +44,7 @@ class Match:
     is_whole: bool  # It has every term that matters, and names no other measure.
     is_near: bool  # It is about what was asked for, though it may lack a word or be another measure of it.
     is_topical: bool  # Only its surroundings have the terms.
+    is_borrowed: bool  # Its surroundings have one of them.
     is_lent: bool  # Its row runs into the total of something else, as a part of that.
 
 
@@ -84,13 +85,14 @@ def match(ask: Ask, measure: Measure, query: Query, owners: Tokens) -> Match | N
     # A sentence may name the measure and give the figure of another, which it is compared with.
     is_whole &= not (measure.sentence and is_borrowed and surplus)
     is_lent = bool(pieces(needed(measure.closing)) - explained - _SECTIONS - _LIGHT - own)
-    return Match(measure, score, recall, surplus, is_whole, _is_near(ask, lacked), is_topical, is_lent)
+    return Match(measure, score, recall, surplus, is_whole, _is_near(ask, lacked), is_topical, is_borrowed, is_lent)
 
 
 def _is_near(ask: Ask, lacked: list[Term]) -> bool:
     """All debt is near to "debt instruments", but all revenue is not near to "car revenue" or "revenue in Peru"."""
     had = [term for term in ask.terms if term not in lacked and not term.is_minor]
-    if any(term.is_proper for term in lacked):
+    # Nearly everything is near to a bare "expenses".
+    if any(term.is_proper for term in lacked) or all(term.tokens <= _LIGHT for term in ask.terms):
         return False
     return not lacked or any(not term.is_head for term in had) or (bool(had) and ask.terms[0] not in lacked)
 

@@ -123,7 +123,8 @@ def owners_of(
             groups.append((_NATION, [sighting for source in national for sighting in source.sightings]))
     else:
         # Sources that name nobody may well be about the stranger.
-        groups = [] if strangers and any(source.main for source in sources) else _by_owner(sources)
+        is_anothers = any(source.main or source.level() for source in sources)
+        groups = [] if strangers and is_anothers else _by_owner(sources)
     return Owners(tuple(groups), tuple(strangers), tokens, rest)
 
 

@@ -183,7 +183,8 @@ def _name_at(said: list[str], at: int, dictionary: Dictionary) -> tuple[int, dic
     elif stem(said[at]):
         for size in range(min(_LONGEST_NAME, len(said) - at), 0, -1):
             phrase = " ".join(word for word in said[at : at + size] if word != ",")
-            is_whole = stem(said[at + size - 1]) and ("," not in said[at : at + size] or " and " in phrase)
+            is_ended = stem(said[at + size - 1]) or phrase.endswith(" and a")  # As SG&A is.
+            is_whole = is_ended and ("," not in said[at : at + size] or " and " in phrase)
             if is_whole and (names := names_for(phrase, dictionary)):
                 return size, names
     return 1, {}

@@ -26,7 +26,7 @@ IDLE = (FUNCTION_WORDS - {"other", "per"}) | listed("""
     attributable attributed derived allocate allocated dedicated associated related regarding concerning terms
     context light way ways extent manner kind kinds type types aspect aspects status situation position view
     overview summary business businesses line lines area areas considerable substantial material new any certain
-    financial financials result results
+    financial financials result results invest invested owe owed derive devote devoted obtain obtained sell selling
 """)
 # The figure should come with those that it is compared with.
 COMPARING = listed("""change changes changed changing compare compared compares comparing comparison versus vs
@@ -75,11 +75,13 @@ JOINTS = listed("""and or but nor versus vs against than while whereas if what h
     reflected impact impacted affect affects affected influence influenced influences considering given including""")
 # A label may lack them, or have them, and still be the measure.
 LIGHT = listed("""net expense cost spend balance activity provided used generated paid cash_flow basis company group
-    outstanding ending period current carrying loss rate ratio count volume program programme instrument common""")
+    outstanding ending period current carrying loss rate ratio count volume program programme instrument common
+    payment market""")
 # With one of these that the question lacks, a label names another measure.
 ALTERING = listed("""cost deferred unearned other non accumulated accrued prepaid payable receivable per proceed
     comprehensive income revenue sale profit margin expense asset liability tax gain before excluding allowance
-    impairment amortization depreciation unrecognized unrealized gross operating securities discount amortized""")
+    impairment amortization depreciation unrecognized unrealized gross operating securities discount amortized
+    financing investing""")
 # Sections of a statement. Unlike a region or a product they do not narrow their rows.
 SECTIONS = listed("""operating investing financing activity expense cost current non asset liability equity shareholder
     stockholder cash flow income earning revenue sale net loss numerator denominator adjustment reconcile supplemental
@@ -91,13 +93,15 @@ SAME = """
     expense, expenditure, spending, spend, spent, cost, outlay, 费用, 支出;
     repurchase, buyback, buy back, bought back, 回购;
     revenue, top line, 收入; net income, bottom line; earnings per share, EPS, net income per share, 每股收益;
-    operating expenses, opex, operating costs; employees, people employ, workers, associates, personnel;
+    operating expenses, opex, operating costs; pay, paid, payments;
+    employees, people employ, workers, associates, personnel;
     operating cash flow, cash operating activities, cash from operations, cash flow from operating activities,
         经营现金流, 经营活动现金流, 经营性现金流;
     investing cash flow, cash investing, cash flow from investing activities, 投资活动产生的现金流量净额;
     financing cash flow, cash financing, cash flow from financing activities, 筹资活动产生的现金流量净额;
     capital expenditure, purchases of property and equipment, additions to property and equipment, capital investments,
         acquisition of property plant and equipment, additions to property plant and equipment;
+    selling general and administrative, sales general and administrative;
     stock-based compensation, share-based compensation, stock compensation, equity compensation;
     foreign exchange, foreign currency, FX, exchange rate; tax rate, ETR; shares, stock;
     sales and marketing, selling and marketing, marketing and sales; accounts receivable, receivables, 应收账款;
@@ -113,7 +117,8 @@ NEAR = """
     earnings, net income; profitability, net income, operating income, gross profit, gross margin;
     debt, borrowings, notes due, commercial paper, loans; liquidity, cash and cash equivalents, marketable securities;
     cash flow, operating activities, investing activities, financing activities; cash reserves, cash equivalents;
-    legal, litigation; operating expenses, costs and expenses; 利润, 净利润, 利润总额, 营业利润
+    cash, cash and cash equivalents; legal, litigation; operating expenses, costs and expenses;
+    利润, 净利润, 利润总额, 营业利润
 """
 
 HAN_IDLE = listed("""请问 请 告诉我 列出 给出 查询 是多少 为多少 有多少 多少 是什么 什么 怎么样 怎样 如何 哪些 哪个 是否
