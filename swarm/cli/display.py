@@ -48,6 +48,7 @@ def summary(result: Result, folder: Path) -> list[str]:
         return [f"Task      {result.task_id}", f"Stopped   {result.stop}", f"          {one_line(result.reason)}"]
     names = ", ".join(one_line(source.name) for source in result.sources[:3])
     more = f" and {len(result.sources) - 3:,} more" if len(result.sources) > 3 else ""
+    about = f'"{one_line(result.question)}"' if result.question else f"{names or 'no source'}{more}"
     pending = f" ({count(len(result.pending), 'proposal')} held as pending)" if result.pending else ""
     findings = [f"{item.severity}: {item.message}" for item in result.findings]
     numbers = result.numbers
@@ -55,7 +56,7 @@ def summary(result: Result, folder: Path) -> list[str]:
     is_short, has_failed = (any(gap.kind == kind for gap in result.gaps) for kind in ("unfunded", "model"))
     extent = f"{percent(result.completeness)} complete{', marked for review' if result.review else ''}"
     return [
-        f"Task      {result.task_id}: {names or 'no source'}{more}",
+        f"Task      {result.task_id}: {about}",
         *_answer(result),
         f"Facts     {len(result.facts):,}{pending}"
         if result.facts or pending

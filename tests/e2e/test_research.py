@@ -3,13 +3,13 @@
 import json
 import os
 import re
-import shutil
 import signal
 from pathlib import Path
 
 import pytest
 
 from swarm.signing import KEY_VARIABLE
+from tests.deploy.shipped import program
 from tests.processes import EXAMPLE, PATIENCE, eventually, swarm, swarm_json
 from tests.research.scripted import CODE_ONLY, Script, claim, give_up, say, use
 from tests.research.world import BUYER, QUESTION, REVENUE
@@ -25,10 +25,6 @@ def html(title, *paragraphs):
     return page(
         f"<html><title>{title}</title><body><article>{body}</article></body></html>".encode(), content_type="text/html"
     )
-
-
-def program(name):
-    return shutil.which(name) or (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
 
 
 @pytest.fixture
@@ -57,7 +53,12 @@ def configure(site, tmp_path, own_home):
                 "args": [str(tmp_path / "desk")],
                 "tools": {"read_text_file": "read", "write_file": None},
             },
-            "web": lambda: {"command": program("mcp-server-fetch"), "permission": "read", "timeout_seconds": 60},
+            "web": lambda: {
+                "command": program("mcp-server-fetch"),
+                "args": ["--allow-private-ips"],
+                "env": {"PATH": "/nonexistent"},
+                "permission": "read",
+            },
         }
         for name in servers:
             (tmp_path / "tools" / f"{name}.yaml").write_text(json.dumps(files[name]()))

@@ -51,7 +51,9 @@ def test_a_write_that_is_denied_or_not_decided_in_time_never_runs(status):
     [approval] = world.waiting()
     world.decide(approval, "deny") if status == "denied" else world.tell(Tick(), after=61)
     world.decide(approval)
-    assert [found for found, _ in statuses(world.finish())] == [status, "repeated"]
+    result = world.finish()
+    assert [found for found, _ in statuses(result)] == [status, "repeated"]
+    assert (result.fields[0].error, len(script.seen("plan"))) == (status, 1)
     assert "did not run" in script.seen("turn")[1]
     assert world.used == []
 

@@ -73,9 +73,9 @@ def fields(run: Run, disputed: Set[str]) -> Iterator[FieldAnswer]:
 def gaps(run: Run, answers: Iterable[FieldAnswer]) -> Iterator[Gap]:
     for answer in answers:
         if answer.kind != "field" and not answer.facts:
-            why = "Only disputed figures answer" if answer.disputed else "Nothing was found that answers"
-            message = f'"{answer.name}" is unavailable ({answer.error}).' if answer.error else f'{why} "{answer.name}".'
-            yield Gap(kind="unanswered", message=message)
+            why = "is answered only by disputed figures" if answer.disputed else "has no answer in the sources"
+            why = f"is unavailable ({answer.error})" if answer.error else why
+            yield Gap(kind="unanswered", message=f'"{answer.name}" {why}.')
     yield from (Gap(kind="unanswered", message=message) for message in missing(run))
     if run.inquiry.tries and not any(tried.answer for tried in run.inquiry.tries):
         yield Gap(kind="unanswered", message="There is no short answer: the facts bear out none that the model gave.")

@@ -13,6 +13,7 @@ from swarm.state.failure import Failure
 from swarm.state.research import Excerpt, SubQuestion
 from swarm.state.tools import Hit, ToolSpec
 
+WITHHELD = ("denied", "expired")  # Statuses of a write, and the errors of a sub-question that needed it.
 CUT_SHORT = Failure(code="cut_short", message="The task stopped first.")
 
 

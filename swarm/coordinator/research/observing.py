@@ -11,7 +11,7 @@ from swarm.coordinator.library import Library
 from swarm.coordinator.research import events as rev
 from swarm.coordinator.research.events import Action
 from swarm.coordinator.research.excerpts import Shelf, clip
-from swarm.coordinator.research.inquiry import Thread
+from swarm.coordinator.research.inquiry import WITHHELD, Thread
 from swarm.coordinator.run import Run
 from swarm.roles.planner import LONGEST
 from swarm.roles.researcher.turns import MOST_CITED, Entry
@@ -51,6 +51,9 @@ class _Teller:
             name = f" {clip(self.run.source(excerpt.source).name, 60)}" * named
             yield f"E{self._ids[key]} [{excerpt.source}{name}] {excerpt.text}"
 
+    def has_shown(self, excerpt: Excerpt) -> bool:
+        return (excerpt.unit, excerpt.span) in self._ids
+
     def event(self, results: Iterable[tuple[str, ...]]) -> rev.Observed:
         note = clip(self.thread.taken.turn.note or "", LONGEST) if self.thread.taken else ""
         entry = Entry(note=note, results=tuple(results))
@@ -65,7 +68,8 @@ def opening(run: Run, library: Library, thread: Thread) -> rev.Observed:
         said = other.end.answer if other.is_answered else "This could not be found out."
         results.append((f"Earlier: {other.sub.question} {said}", *teller.lines(other.end.cited)))
         answers.append(other.end.answer)
-    if found := teller.shelf.search(" ".join([thread.sub.question, *answers]), MOST_FOUND):
+    matches = teller.shelf.search(" ".join([thread.sub.question, *answers]), MOST_FOUND)
+    if found := [excerpt for excerpt in matches if not teller.has_shown(excerpt)]:
         results.append(("In the sources at hand:", *teller.lines(found, named=True)))
     return teller.event(results)
 
@@ -93,7 +97,7 @@ def finished(run: Run, library: Library, thread: Thread, at: str) -> list[ev.Eve
     turn, name = thread.taken.turn, thread.sub.id
     if not (answer := clip(str(turn.answer or ""), LONGEST)):
         failure = Failure(code="no_answer", message="Its researcher still asked for tools in its last turn.")
-        return [rev.ThreadEnded(thread=name, failure=failure if turn.calls else None)]
+        return [rev.ThreadEnded(thread=name, failure=_withheld(run, name) or (failure if turn.calls else None))]
     named = dict.fromkeys(map(int, re.findall(r"\bE(\d{1,6})\b", " ".join([*turn.evidence, answer]), re.IGNORECASE)))
     cited = [thread.excerpts[number - 1] for number in named if 0 < number <= len(thread.excerpts)][:MOST_CITED]
     own = (run.inquiry.outcome(a) for a in run.inquiry.actions.values() if a.thread == name and a.tool == CALCULATE)
@@ -102,7 +106,7 @@ def finished(run: Run, library: Library, thread: Thread, at: str) -> list[ev.Eve
     if problem := problem if cited else "It cites no excerpt that you were shown.":
         if thread.is_corrected:
             failure = Failure(code="unsupported", message="No source bears out what its researcher answered.")
-            return [rev.ThreadEnded(thread=name, failure=failure)]
+            return [rev.ThreadEnded(thread=name, failure=_withheld(run, name) or failure)]
         entry = Entry(results=((f'Your answer "{answer}" was refused. {problem}',),))
         return [rev.Observed(thread=name, entry=entry, is_correction=True)]
     shelf, writer = Shelf(run, library), Writer("researcher", thread.taken.job, at, thread.taken.model)
@@ -120,6 +124,12 @@ def finished(run: Run, library: Library, thread: Thread, at: str) -> list[ev.Eve
         ev.ProposalsJudged(statements=tuple(stated), new_facts=len(set(facts) - run.store.known)),
         rev.ThreadEnded(thread=name, answer=answer, cited=tuple(cited), statements=facts, places=tuple(places)),
     ]
+
+
+def _withheld(run: Run, thread: str) -> Failure | None:
+    """The likely reason for no answer, if a write that it asked for was not allowed."""
+    own = (run.inquiry.outcome(action) for action in run.inquiry.actions.values() if action.thread == thread)
+    return next((Failure(code=a.status, message=_STATUSES[a.status]) for a in own if a.status in WITHHELD), None)
 
 
 def _result(teller: _Teller, asked: Action, query: str) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from swarm.coordinator.jobs import Job
 from swarm.coordinator.library import Library
 from swarm.coordinator.research import events as rev
 from swarm.coordinator.research.excerpts import Shelf, clip
-from swarm.coordinator.research.inquiry import Thread
+from swarm.coordinator.research.inquiry import WITHHELD, Thread
 from swarm.coordinator.run import Run
 from swarm.roles import planner
 from swarm.roles.models.asking import Ask
@@ -102,7 +102,9 @@ def _may_plan(run: Run) -> bool:
     rounds = run.round - run.earlier_rounds
     in_budget = all(rounds <= (run.role(role).budget.max_rounds or rounds) for role in ("planner", "researcher"))
     has_ideas = bool(inquiry.plan and inquiry.plan.questions) and not research.dry_run
-    return bool(_unanswered(run)) and in_budget and has_ideas and inquiry.plans <= research.max_replans
+    # A plan that goes round a person's refusal is not wanted.
+    is_open = any(not (t.end and t.end.failure and t.end.failure.code in WITHHELD) for t in _unanswered(run))
+    return is_open and in_budget and has_ideas and inquiry.plans <= research.max_replans
 
 
 def _context(run: Run, library: Library) -> Iterator[str]:
