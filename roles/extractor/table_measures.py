@@ -57,6 +57,7 @@ class Lender:
         self._sections: dict[int, Measure] = {}
         self._currencies: dict[int, Span] = {}  # By lane: the last currency sign.
         self._heads: dict[int, tuple[Line | None, Quantity]] = {}  # By lane: the figure whose "%" may hold below it.
+        self._head_rows: dict[int, Kind] = {}  # By lane. A row that says "percentage" has its "%" for itself alone.
         self._signed: dict[int, int | None] = {}  # By lane: how many amounts it has, while every one has its sign.
         self._signs_all: dict[int, bool] = {}  # By lane: its first two figures both have a "%", so none goes without.
         self._row = self._section = Measure()
@@ -85,7 +86,8 @@ class Lender:
             named = next((measure for measure in near if measure.unit), None)
             if ratio := next((m.unit for m in near[:2] if m.ratio), None) or (named and named.ratio and named.unit):
                 return None, ratio
-            if percent_sign and not named and kind in (Kind.AMOUNT, Kind.PERCENT):
+            kinds = (Kind.PERCENT,) if self._head_rows[lane] is Kind.PERCENT else (Kind.AMOUNT, Kind.PERCENT)
+            if percent_sign and not named and kind in kinds:
                 return None, percent_sign
         if self._lacks_the_usual_sign(lane, quantity) and kind is Kind.AMOUNT:
             kind = Kind.COUNT
@@ -97,6 +99,7 @@ class Lender:
         section, head = self._heads.get(lane, (None, None))
         if head is None or (section is not self._section_line and (quantity.unit or lane in self._currencies)):
             self._heads[lane] = section, head = self._section_line, quantity
+            self._head_rows[lane] = self._row.kind
         if quantity.unit and quantity.unit not in _RATIOS:
             self._heads[lane] = self._section_line, quantity
             if _is_currency(quantity.unit) and not quantity.scaled and (sign := self._sign(quantity)):

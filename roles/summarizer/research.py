@@ -26,6 +26,8 @@ def answers(result: Result, language: Language) -> Section:
         section.blocks.append(phrase("cut short", language).format(escape(result.reason)))
     if not any(field.facts or field.disputed for field in fields):
         section.blocks.append(phrase("nothing found", language))
+        if all(field.kind == "question" for field in fields):
+            section.blocks += (escape(gap.message) for gap in result.gaps if gap.kind == "unanswered")
     if result.answer:
         section.blocks += _short(result.answer, [by_id[fact] for fact in result.answer.evidence], language)
     section.blocks += map(escape, result.notes)

@@ -73,10 +73,11 @@ class Scenario:
                 self.requests.append((self.spent, call.job, request))
         return events
 
+    def time_of_day(self):
+        return f"{START + timedelta(seconds=self.spent):%FT%TZ}"
+
     def _step(self, message):
-        events = step(
-            self.run, self.library, message, Now(self.spent, f"{START + timedelta(seconds=self.spent):%FT%TZ}")
-        )
+        events = step(self.run, self.library, message, Now(self.spent, self.time_of_day()))
         self.log += events
         self._publish(event.job for event in events if isinstance(event, JobSent))
         return events

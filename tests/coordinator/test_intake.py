@@ -31,7 +31,7 @@ async def opened(tmp_path):
         (b'{"x":' * 100_000, "recursion"),
         ([], "Expected `object`"),
         ({}, "`sources`"),
-        ({"sources": []}, "length >= 1"),
+        ({"sources": []}, "needs `sources` or a `question`"),
         ({"sources": [{"name": "a"}]}, "exactly one of"),
         ({"sources": [{"name": "a", "path": "notes.txt"}]}, "unknown field `path`"),
         ({"sources": [{"name": "a", "blob": "../other/abc"}]}, "blob"),

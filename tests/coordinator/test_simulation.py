@@ -14,8 +14,15 @@ from tests.processes import long_report
 SOURCES = {"a.md": long_report(8), "b.md": long_report(2), "staff.md": NEEDS_A_FOLLOW_UP, "empty.txt": ""}
 
 
+class Timeless(Scenario):
+    """Evidence says when it was written, which is all that a delay may change."""
+
+    def time_of_day(self):
+        return "2025-01-02T03:04:05Z"
+
+
 def scenario(window=4):
-    return Scenario(SOURCES, [STAFF, "dividend 2023"], dispatch={"window": window}, budget={"max_seconds": 1e6})
+    return Timeless(SOURCES, [STAFF, "dividend 2023"], dispatch={"window": window}, budget={"max_seconds": 1e6})
 
 
 @pytest.fixture(scope="module")

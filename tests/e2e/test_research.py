@@ -236,6 +236,12 @@ def test_a_question_needs_no_model():
     assert re.search(r"## Answer\n.*\| Revenue .*486\.3.*\[S1", Path("out/report.md").read_text(), re.DOTALL)
 
 
+def test_a_question_with_no_answer_says_what_the_sources_lack():
+    [result] = swarm_json("run", EXAMPLE, "--question", "What was revenue in 2011?", "--out", "out")
+    assert [gap["message"] for gap in result["gaps"]] == ['No figure for "revenue" was found for "2011".']
+    assert re.search(r'## Answer\n[^#]*was found for .?"2011', Path("out/report.md").read_text())
+
+
 @pytest.mark.parametrize(
     ("args", "words"),
     [

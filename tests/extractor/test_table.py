@@ -149,6 +149,11 @@ def test_a_percent_sign_at_the_head_of_a_column_holds_below_it():
     assert (found["41.7"].value, found["41.7"].unit) == (Decimal("41.7"), "%")
 
 
+def test_a_row_that_calls_itself_a_percentage_keeps_its_sign_to_itself():
+    found = claims("|2024\nPercentage of net sales|10%\nNet income|127", "(in millions of dollars)")
+    assert (found["127"].value, found["127"].unit) == (127_000_000, "USD")
+
+
 def test_a_chinese_table_has_its_scale_above_it_and_blank_items():
     found = claims(
         "项目|2024年\n一、营业收入|1,200.5\n销售费用|\n管理费用|80.2\n基本每股收益（元/股）|0.35", "单位：万元"

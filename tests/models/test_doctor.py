@@ -49,12 +49,12 @@ def test_with_no_model_all_is_well_and_no_provider_is_contacted(server, capfd):
     assert (server.calls, server.listings) == ([], 0)
 
 
-@pytest.mark.parametrize(("profile", "models"), [("openai", 2), ("anthropic", 2), ("local", 1)])
-def test_each_model_of_a_profile_gets_one_small_call(examine, server, profile, models):
+@pytest.mark.parametrize(("profile", "models", "calls"), [("openai", 2, 3), ("anthropic", 2, 3), ("local", 1, 1)])
+def test_each_model_of_a_profile_gets_one_small_call_for_each_effort(examine, server, profile, models, calls):
     code, checks = examine(f"providers.local.base_url={server.url}/v1", profile=profile)
     said = [checks[f"{profile}:{call.model}"] for call in server.calls]
-    assert (code, len(set(said)), len(said), server.listings) == (0, models, models, models)
-    assert sum(int(line.split()[-2]) for line in said) == server.billed < 200
+    assert (code, len(set(said)), len(said), server.listings) == (0, models, calls, models)
+    assert sum(int(line.split()[-2]) for line in set(said)) == server.billed < 200
 
 
 @pytest.mark.parametrize("api", mock.APIS)

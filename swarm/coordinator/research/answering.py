@@ -35,7 +35,7 @@ def ranking(run: Run, library: Library) -> rev.FactsRanked | None:
     names = {name: f"{run.source(name).name} {read.title or ''}" for name, read in run.read.items()}
     units = {name: unit for document in library.documents.values() for name, unit in document.units.items()}
     ranked = answer(run.question, run.store.in_order(), units, names, dictionary_with(run.dictionary))
-    return rev.FactsRanked(facts=ranked.facts, missing=ranked.missing if ranked.facts else ())
+    return rev.FactsRanked(facts=ranked.facts, missing=ranked.missing if ranked.facts or not inquiry.threads else ())
 
 
 def cited_units(run: Run) -> set[str]:
@@ -72,7 +72,8 @@ def fields(run: Run, disputed: Set[str]) -> Iterator[FieldAnswer]:
 
 def gaps(run: Run, answers: Iterable[FieldAnswer]) -> Iterator[Gap]:
     for answer in answers:
-        if answer.kind != "field" and not answer.facts:
+        is_explained = answer.kind == "question" and not answer.disputed and missing(run)
+        if answer.kind != "field" and not answer.facts and not is_explained:
             why = "is answered only by disputed figures" if answer.disputed else "has no answer in the sources"
             why = f"is unavailable ({answer.error})" if answer.error else why
             yield Gap(kind="unanswered", message=f'"{answer.name}" {why}.')
