@@ -132,14 +132,17 @@ def _bad_value(tree: Tree, section: inspect.Type, prefix: str) -> str | None:
         inner = _section(_inner(section, name) or inspect.AnyType())
         if inner and isinstance(value, dict) and (found := _bad_value(value, inner, f"{prefix}{name}.")):
             return found
+    if not isinstance(section, inspect.StructType):
+        return None
     try:
-        if isinstance(section, inspect.StructType):
-            msgspec.convert(tree, section.cls, strict=False)
+        msgspec.convert(tree, section.cls, strict=False)
     except msgspec.ValidationError as error:
         problem, _, key = str(error).partition(" - at `$.")
         key = key.rstrip("`")
         if "regex" in problem:
             problem = _WANTED.get(key.rpartition(".")[2], problem)
+        elif isinstance(kind := _inner(section, key), inspect.LiteralType):
+            problem = f"choose from {', '.join(map(str, kind.values))}"
         return f"Bad value for the setting {prefix}{key}: {problem}."
     return None
 
@@ -149,6 +152,7 @@ _WANTED = {
     **dict.fromkeys(("fallback", "hints_model", "answer_model"), "write PROVIDER:NAME"),
     "base_url": "write http(s)://HOST/PATH, with no password or query",
     "key_env": "give the name of the environment variable that holds the key, in capitals",
+    "approvers[...]": "give the public key that `swarm approve --new-key` prints",
     "entry": "write module:function",
 }
 

@@ -165,7 +165,12 @@ class Client:
 
         A privileged write needs an approver's key in SWARM_APPROVER_KEY.
         """
-        await self._send(task_id, signing.decision(await self.status(task_id), approval, deny=deny, by=by))
+        status = await self.status(task_id)
+        decision = signing.decision(status, approval, deny=deny, by=by)
+        if self._local and status.state == "interrupted":
+            with public_errors():
+                await self._local.check_keys(task_id)
+        await self._send(task_id, decision)
         with anyio.move_on_after(DECISION_SECONDS):
             while any(waiting.id == approval for waiting in (await self.status(task_id)).approvals):  # noqa: ASYNC110
                 await anyio.sleep(0.05)

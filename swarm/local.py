@@ -14,8 +14,11 @@ from swarm.config.tools import Tools
 from swarm.coordinator.inbox import Letter
 from swarm.coordinator.intake import with_urls_settled
 from swarm.coordinator.log import TaskLog
+from swarm.coordinator.run import fold
 from swarm.coordinator.service import Coordinator, coordinate_locally
+from swarm.errors import UsageError
 from swarm.protocol import CONTROL_KEYS, STATUS_KEYS, Control, task_lease
+from swarm.roles.models.client import missing_key
 from swarm.worker.reading import TypedUrls
 from swarm.worker.service import Worker
 
@@ -54,6 +57,14 @@ class LocalSwarm:
         await self.ensure_running(task_id)
         await self._forward_controls()
 
+    async def check_keys(self, task_id: str) -> None:
+        """Raises UsageError if this process could not make the task's calls."""
+        run = fold(task_id, await TaskLog(self._bus, task_id).read())
+        settings = self._resumed(run.opened.settings) if run else self._config.settings
+        for model in settings.models_in_use():
+            if problem := missing_key(model, settings.provider(model)):
+                raise UsageError(f"No process runs {task_id}, so it would go on in this one. {problem}")
+
     async def retry(self, task_id: str, control: Control) -> None:
         is_running = self._coordinator and self._coordinator.owns(task_id)
         if not is_running and await self._take(task_id):
@@ -61,11 +72,12 @@ class LocalSwarm:
             self._started().adopt(task_id).post(Letter(control))
 
     def _settings_of(self, task_id: str) -> Settings:
-        """A resumed task calls the endpoints that it began with, unless this process was told of others."""
         stored = self._coordinator and self._coordinator.settings_of(task_id)
+        return self._resumed(stored) if stored else self._config.settings
+
+    def _resumed(self, stored: Settings) -> Settings:
+        """A task calls the endpoints that it began with, unless this process was told of others."""
         now = self._config.settings
-        if not stored:
-            return now
         told = {name: provider for name, provider in now.providers.items() if provider != PROVIDERS.get(name)}
         urls = stored.urls if now.urls == Urls() else now.urls
         return msgspec.structs.replace(

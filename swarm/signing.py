@@ -25,8 +25,9 @@ def decision(status: TaskStatus, approval: str, *, deny: bool, by: str | None) -
         with suppress(ValueError):
             signature = sign(os.environ.get(KEY_VARIABLE, "").strip(), task_id, approval)
         if not signer(waiting.approvers, task_id, approval, signature or ""):
+            state = "holds no approver's key" if os.environ.get(KEY_VARIABLE) else "is not set"
             names = ", ".join(waiting.approvers)
-            raise UsageError(f"{waiting.tool} is privileged. Put the key of an approver ({names}) in {KEY_VARIABLE}.")
+            raise UsageError(f"{waiting.tool} is privileged, and {KEY_VARIABLE} {state}. The approvers are: {names}.")
     return Control(action="deny" if deny else "approve", approval=approval, by=by, signature=signature)
 
 

@@ -32,6 +32,8 @@ async def prepare(
         shared = [stream.evolve(allow_rollup_hdrs=False) for stream in shared]
     if not is_coordinator and await _stored(server, shared[-1]):
         return
+    if is_coordinator:
+        await _refuse_a_second_log(server, guarded, shared[-1])
     try:
         for stream in shared:
             await _ensure(server, stream, settings.nats.replicas, update=is_coordinator)
@@ -49,6 +51,23 @@ async def prepare(
             _bucket(guarded, "guarded"),
         ):
             await _ensure(guarded, stream, settings.nats.replicas, update=True)
+
+
+async def _refuse_a_second_log(server: Server, guarded: Server, keys: StreamConfig) -> None:
+    """With logs and leases of its own, a coordinator would take every shard, and tasks that the others cannot see."""
+    log = _plain(guarded, "log", ("log",))
+    if await _stored(guarded, log) or not (stored := await _stored(server, keys)):
+        return
+    if guarded is server and not stored.allow_rollup_hdrs:
+        raise Denied(
+            "This fleet keeps its logs under a login of their own, which this coordinator lacks. "
+            "Set NATS_LOG_USER and NATS_LOG_PASSWORD, or nats.log."
+        )
+    if guarded is not server and stored.allow_rollup_hdrs and await _stored(server, log):
+        raise Denied(
+            "This fleet was begun without a nats.log login, and that login does not reach its logs. "
+            "Leave it out, or delete the fleet's streams and begin again."
+        )
 
 
 def _plain(server: Server, short: str, tokens: tuple[str, ...], **config: Any) -> StreamConfig:

@@ -108,6 +108,7 @@ _REACH = 32
 _WORD_BEFORE = re.compile(r"(?<![\w&'.])([A-Za-z][\w&'.]*)([ -])\Z")
 _WORD_AFTER = re.compile(r"[ -]([A-Za-z]+)")
 _GLUED_AFTER = re.compile(r"[A-Za-z_@]|-[A-Z](?![a-z])")
+_SUFFIX = re.compile(r"\.[a-z]{2,4}\b")  # Of a file's or a host's name.
 _YEAR_CUES = frozenset(("in", "since", "until", "by", "from", "of", "year", "fiscal", "the", "during", "and", "to"))
 _PRONOUN_CUES = frozenset(("no", "the", "this", "that", "each", "any", "every", "which", "a", "day", "number"))
 _MAX_BARE_DIGITS = 9
@@ -163,7 +164,7 @@ def is_pronoun(reading: Reading, text: str) -> bool:
         return False
     previous = _WORD_BEFORE.search(text, max(0, reading.start - _REACH), reading.start)
     word = previous[1] if previous else ""
-    if word.lower() in english.REFERENCES or (previous and previous[2] == "-"):
+    if word.lower() in english.REFERENCES or (previous and previous[2] == "-") or _SUFFIX.match(text, reading.end):
         return True
     if text[reading.start].isupper() and previous and not word.endswith("."):
         return True

@@ -31,6 +31,7 @@ from swarm.cli.options import (
     Sets,
     Sources,
     TaskId,
+    check_for_fleet,
     with_flags,
 )
 from swarm.errors import SwarmError, UsageError
@@ -116,15 +117,7 @@ def submit(
         raise UsageError("--out and --fail-on need --wait.")
     overrides = with_flags(sets, model, max_tokens, concurrency, no_cache, answer, dry_run)
     client = Client(local=False, profile=profile, config=file, overrides=overrides)
-    for key in (item.partition("=")[0] for item in overrides):
-        if not key.startswith(("budget.max_", "limits.", "nats.")) and key not in (
-            "model",
-            "report.language",
-            "cache.enabled",
-            "research.answer",
-            "research.dry_run",
-        ):
-            typer.echo(f"swarm: {key} is the coordinator's to set, so it has no effect here.", err=True)
+    check_for_fleet(overrides)
     request = Request(sources or [], fields or [], each, task_id, question, is_shaped=bool(answer or dry_run))
     if wait:
         audit(client, request, Delivery(out, json, fail_on), local=False)

@@ -78,7 +78,7 @@ class Delivery:
 def exit_code(result: Result, fail_on: Level | None) -> Exit:
     if result.error:
         return Exit.INTERNAL if result.error.code == "internal" else Exit.BAD_INPUT
-    if result.stop is not Stop.GOAL_MET:
+    if result.stop is not Stop.GOAL_MET or any(gap.kind == "unanswered" for gap in result.gaps):
         return Exit.INCOMPLETE
     failing = (fail_on is Level.WARNING or Level(finding.severity) is fail_on for finding in result.findings)
     return Exit.FINDING if any(failing) else Exit.GOAL_MET

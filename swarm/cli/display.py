@@ -67,7 +67,7 @@ def summary(result: Result, folder: Path) -> list[str]:
         *_listed(findings),
         *([f"Fields    {sum(bool(f.facts) for f in fields)} of {len(fields)} filled"] if fields else []),
         f"Gaps      {len(result.gaps) or 'none'}",
-        *_listed([gap_line(gap) for gap in result.gaps]),
+        *_listed([gap_line(gap) for gap in result.gaps], "result.json"),
         *usage_lines(result.usage),
         f"Stopped   {result.stop} after {count(result.rounds, 'round')}, {extent}",
         f"          {one_line(result.reason)}",
@@ -85,12 +85,14 @@ def _answer(result: Result) -> list[str]:
     head = f"from {count(len(ids), 'fact')}" if ids else "none was found"
     if answer:
         head = f"{' '.join(filter(None, (boxed(answer), answer.unit)))}, with {answer.confidence} confidence"
+    unmade = [action for action in result.actions if action.status in ("recorded", "denied", "expired")]
     uses = Counter(action.status for action in result.actions)
     return [
         f"Answer    {one_line(head)}",
         *_listed([*(_cited(by_id[fact]) for fact in ids), *(answer.doubts if answer else ())]),
         *(f"Note      {one_line(text)}" for text in result.notes),
         *([f"Tools     {', '.join(f'{number:,} {status}' for status, number in uses.items())}"] if uses else []),
+        *_listed([f"{a.status}: {a.tool} {msgspec.json.encode(a.arguments).decode()[:200]}" for a in unmade]),
     ]
 
 
@@ -101,11 +103,8 @@ def _cited(fact: Fact) -> str:
 
 
 def gap_line(gap: Gap) -> str:
-    return (
-        f"{gap.message} The {'tool' if gap.kind == 'tool' else 'provider'} said: {gap.detail}"
-        if gap.detail
-        else gap.message
-    )
+    lead = "The cause" if gap.kind == "tool" else "The provider said"
+    return f"{gap.message} {lead}: {gap.detail}" if gap.detail else gap.message
 
 
 def usage_lines(usage: Usage) -> list[str]:
@@ -122,8 +121,8 @@ def _use(use: Usage | RoleUsage) -> str:
     return f"{count(use.calls, 'call')}{cached}, {tokens}{unconfirmed}{cost}"
 
 
-def _listed(items: Sequence[str]) -> list[str]:
-    rest = [f"          … and {len(items) - MOST_LISTED:,} more in the report"] if len(items) > MOST_LISTED else []
+def _listed(items: Sequence[str], whole: str = "the report") -> list[str]:
+    rest = [f"          … and {len(items) - MOST_LISTED:,} more in {whole}"] if len(items) > MOST_LISTED else []
     return [f"          - {one_line(item)}" for item in items[:MOST_LISTED]] + rest
 
 

@@ -63,6 +63,9 @@ async def _examine(load: Callable[[], Config], show: Callable[[Check], None]) ->
     async with aclosing(Caller()) as caller:
         for model, roles in settings.models_in_use().items():
             show(await _model(caller, settings, model, roles))
+    if settings.tools.folder:
+        for check in await _tools(settings):
+            show(check)
     show(await _bus(settings))
 
 
@@ -94,6 +97,18 @@ async def _bus(settings: Settings) -> Check:
         return Check("bus", "failed", str(error), Exit.INTERNAL)
     who = f"{len(coordinators)} coordinator(s) and {len(workers)} worker(s) are alive"
     return Check("bus", "ok", f"{mask_url(url)} answers. {who}{'' if coordinators and workers else ', so tasks wait'}.")
+
+
+async def _tools(settings: Settings) -> list[Check]:
+    """Starts each server and asks for its tools. None is called."""
+    from swarm.roles.tools import Toolbox
+
+    async with anyio.create_task_group() as servers:
+        listed = await Toolbox(settings, servers).list(None)
+        servers.cancel_scope.cancel()
+    failed = [Check(f"tools:{name}", "failed", why.message, Exit.BAD_INPUT) for name, why in listed.down.items()]
+    names = ", ".join(f"{tool.name} ({tool.permission})" for tool in listed.tools)
+    return [Check("tools", "ok", f"These can be used: {names}."), *failed]
 
 
 async def _model(caller: Caller, settings: Settings, model: str, roles: list[str]) -> Check:

@@ -4,7 +4,9 @@ from enum import IntEnum, StrEnum
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Option, echo
+
+from swarm.errors import UsageError
 
 
 class Exit(IntEnum):
@@ -73,3 +75,14 @@ def with_flags(
     }
     given = [f"{key}={value}" for key, value in flags.items() if value is not None]
     return [*(sets or ()), *given, *["cache.enabled=false"] * no_cache, *["research.dry_run=true"] * dry_run]
+
+
+def check_for_fleet(overrides: list[str]) -> None:
+    """A limit on tools that is ignored could let a source's text out, so a warning will not do for those."""
+    chosen = ("model", "report.language", "cache.enabled", "research.answer", "research.dry_run")
+    for key in (item.partition("=")[0] for item in overrides):
+        if key in chosen or key.startswith(("budget.max_", "limits.", "nats.")):
+            continue
+        if key.partition(".")[0] in ("research", "tools", "approval"):
+            raise UsageError(f"{key} is the operator's to set. Ask for a profile that has it, and give --profile.")
+        echo(f"swarm: {key} is the coordinator's to set, so it has no effect here.", err=True)

@@ -43,9 +43,12 @@ def serve(host: str, port: int, health: Health) -> None:
     metrics = make_wsgi_app()
 
     def app(request: WSGIEnvironment, respond: StartResponse) -> Iterable[bytes]:
-        if request["PATH_INFO"] not in ("/healthz", "/readyz"):
+        if request["PATH_INFO"] in ("/", "/metrics"):
             body: Iterable[bytes] = metrics(request, respond)
             return body
+        if request["PATH_INFO"] not in ("/healthz", "/readyz"):  # Or a mistyped probe would always pass.
+            respond("404 Not Found", [("Content-Type", "text/plain")])
+            return [b"There are /metrics, /healthz and /readyz.\n"]
         trouble = health.unhealthy() or (health.unready() if request["PATH_INFO"] == "/readyz" else None)
         respond("503 Service Unavailable" if trouble else "200 OK", [("Content-Type", "text/plain")])
         return [f"{trouble or 'ok'}\n".encode()]

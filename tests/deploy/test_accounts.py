@@ -1,8 +1,10 @@
 """A fleet works on the shipped NATS config, and that config holds each user to its part."""
 
 import json
+import os
 from contextlib import asynccontextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 import nats
 import pytest
@@ -60,6 +62,18 @@ def test_a_worker_that_starts_first_says_what_is_missing(shipped_server, become)
     become("worker")
     done = swarm("worker", "--role", "reader")
     assert (done.returncode, "Start a coordinator" in done.stderr) == (4, True)
+
+
+@pytest.mark.parametrize(("first_has_it", "words"), [(True, "NATS_LOG_USER"), (False, "begun without")])
+def test_coordinators_must_agree_on_where_the_logs_are(shipped_server, processes, become, first_has_it, words):
+    become("coordinator")
+    whole, lacking = dict(os.environ), {k: v for k, v in os.environ.items() if not k.startswith("NATS_LOG_")}
+    first, second = (whole, lacking) if first_has_it else (lacking, whole)
+    with patch.dict(os.environ, first, clear=True):
+        processes.ready("coordinator")
+    for _ in range(2):  # A refusal leaves nothing behind that would let the next try through.
+        done = swarm("coordinator", env=second)
+        assert (done.returncode, words in done.stderr) == (4, True), done.stderr
 
 
 @asynccontextmanager

@@ -77,6 +77,7 @@ def test_sigterm_lets_a_worker_finish_its_calls_and_its_role_then_shows_as_unser
     fleet.ready("coordinator", *MODEL, "--metrics-port", ports[0])
     worker = fleet.ready("worker", "--role", "all", "--metrics-port", ports[1], "--set", "logging.level=debug")
     assert [probe(port, path) for port in ports for path in ("healthz", "readyz")] == [(200, "ok")] * 4
+    assert probe(ports[0], "health")[0] == 404
     swarm("submit", "a.md", "--id", "t")
     eventually(lambda: gated.in_flight == 2)
     worker.terminate()

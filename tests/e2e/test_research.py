@@ -192,8 +192,10 @@ def test_a_write_is_not_made_again_when_its_worker_dies(fleet, serving, configur
 def test_a_privileged_write_on_one_machine(fleet, serving, configure, tmp_path, monkeypatch, is_interrupted):
     monkeypatch.delenv("NATS_URL")
     secret, public = re.findall(r"[0-9a-f]{64}", swarm("approve", "--new-key").stdout)
-    serving(Script({"Erase it.": [use("test__erase"), say("Done.", "Done")]}))
-    configure(approval={"approvers": {"ops": public}})
+    provider = serving(Script({"Erase it.": [use("test__erase"), say("Done.", "Done")]}))
+    monkeypatch.setenv("OWN_KEY", os.environ["OPENAI_API_KEY"])
+    own = {"api": "openai", "base_url": f"{provider.url}/v1", "key_env": "OWN_KEY"}
+    configure(model="own:mock", providers={"own": own}, approval={"approvers": {"ops": public}})
     log = tool_file(tmp_path / "tools")
     running = fleet.start("run", "--id", "t", "--question", "Erase it.")
     fleet.wait_for(running, "1 write to approve: swarm approve t")
@@ -201,6 +203,8 @@ def test_a_privileged_write_on_one_machine(fleet, serving, configure, tmp_path, 
     if is_interrupted:
         running.send_signal(signal.SIGINT)
         assert running.wait(PATIENCE) == 130
+        keyless = swarm("approve", "t", approval["id"], env=os.environ | {KEY_VARIABLE: secret, "OWN_KEY": ""})
+        assert (keyless.returncode, "OWN_KEY" in keyless.stderr) == (2, True), keyless.stderr
     refused = swarm("approve", "t", approval["id"])
     assert (refused.returncode, KEY_VARIABLE in refused.stderr, calls(log)) == (2, True, [])
     assert swarm("approve", "t", approval["id"], env=os.environ | {KEY_VARIABLE: secret}).returncode == 0
@@ -230,6 +234,11 @@ def test_a_later_question_is_answered_from_memory(fleet, serving, site, configur
     assert swarm_json(*command, "--question", again)[0]["sources"] == []
 
 
+def test_a_limit_on_tools_that_a_fleet_would_ignore_is_refused(fleet):
+    done = swarm("submit", "--question", BUYER, "--set", "research.tools=[calculate]")
+    assert (done.returncode, "research.tools is the operator's" in done.stderr, swarm_json("ls")) == (2, True, [])
+
+
 def test_a_question_needs_no_model():
     done = swarm("run", EXAMPLE, "--question", "What was revenue in 2025?", "--answer", "short", "--out", "out")
     assert (done.returncode, "\\boxed{486300000} USD" in done.stdout) == (0, True), done.stdout
@@ -250,6 +259,7 @@ def test_a_question_with_no_answer_says_what_the_sources_lack():
         (["--question", "x" * 10_001], "length <= 10000"),
         (["--question", "Why?"], "There is nothing to answer from."),
         ([EXAMPLE, "--dry-run"], "need --question"),
+        (["--question", "Why?", "--set", "research.answer=long"], "choose from report, short"),
     ],
 )
 def test_a_question_that_cannot_be_asked_gets_a_clear_error(args, words):

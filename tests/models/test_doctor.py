@@ -10,6 +10,7 @@ from swarm.cli.doctor import doctor
 from swarm.config.loader import Config
 from tests import mock_provider as mock
 from tests.mock_provider import KEY, MockProvider
+from tests.tools.server import calls, tool_file
 
 
 @pytest.fixture(autouse=True)
@@ -49,11 +50,11 @@ def test_with_no_model_all_is_well_and_no_provider_is_contacted(server, capfd):
     assert (server.calls, server.listings) == ([], 0)
 
 
-@pytest.mark.parametrize(("profile", "models", "calls"), [("openai", 2, 3), ("anthropic", 2, 3), ("local", 1, 1)])
-def test_each_model_of_a_profile_gets_one_small_call_for_each_effort(examine, server, profile, models, calls):
+@pytest.mark.parametrize(("profile", "models", "probes"), [("openai", 2, 3), ("anthropic", 2, 3), ("local", 1, 1)])
+def test_each_model_of_a_profile_gets_one_small_call_for_each_effort(examine, server, profile, models, probes):
     code, checks = examine(f"providers.local.base_url={server.url}/v1", profile=profile)
     said = [checks[f"{profile}:{call.model}"] for call in server.calls]
-    assert (code, len(set(said)), len(said), server.listings) == (0, models, calls, models)
+    assert (code, len(set(said)), len(said), server.listings) == (0, models, probes, models)
     assert sum(int(line.split()[-2]) for line in set(said)) == server.billed < 200
 
 
@@ -120,3 +121,12 @@ def test_it_says_who_is_alive(examine, fleet):
     fleet.ready("coordinator")
     code, checks = examine()
     assert (code, "1 coordinator(s) and 0 worker(s)" in checks["bus"]) == (0, True)
+
+
+def test_tool_files_are_checked_and_no_tool_is_called(examine, tmp_path):
+    (folder := tmp_path / "tools").mkdir()
+    log = tool_file(folder)
+    (folder / "typo.yaml").write_text("comand: x")
+    code, checks = examine(f"tools.folder={folder}")
+    assert (code, "test__echo (read)" in checks["tools"], calls(log)) == (2, True, [])
+    assert "Did you mean command?" in checks["tools:typo"]

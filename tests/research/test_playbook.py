@@ -143,6 +143,12 @@ def test_an_answer_that_no_retrieved_source_bears_out_is_not_reported(reply):
     assert not any(word in said for word in ("Cedar", "made.up", "S9", "$90"))
 
 
+@pytest.mark.parametrize("first", [give_up, lambda seen: {"answer": "Cedar Group", "evidence": []}])
+def test_code_searches_for_a_researcher_that_does_not_look(first):
+    world = World(Script({BUYER: [first, FIND_BUYER[1]]}))
+    assert (world.finish().stop, world.used[0]) == ("goal_met", ("web_search", BUYER))
+
+
 def test_an_empty_retrieval_gives_no_answer_and_no_call_for_one():
     script = Script({BUYER: [use("web_search", query="zzz"), give_up]})
     result = World(script, research=SHORT).finish()
@@ -227,6 +233,17 @@ def test_an_agent_has_its_own_model_prompt_and_tools():
     assert 'The agent "web": Searches.' in planning.system
     assert (turn.model, "Be brief." in turn.system, "web_search" in turn.system) == ("local:b", True, False)
     assert world.used == []
+
+
+def test_a_tool_that_is_misspelt_or_switched_off_is_named_in_the_gaps():
+    script = Script({BUYER: [use("fetch", url="https://news.test/alder"), give_up]})
+    script.plans = [[{"question": BUYER, "agent": "clerk"}]]
+    agents = {"clerk": {"tools": ["desk", "dsek"]}}
+    result = World(script, research={"agents": agents}, urls={"enabled": False}).finish()
+    assert [gap.message for gap in result.gaps if gap.kind == "tool"] == [
+        "research.agents.clerk.tools names dsek, which this task lacks.",
+        "A researcher asked for fetch, which is off. See urls.enabled and research.tools.",
+    ]
 
 
 def test_the_tasks_own_sources_are_searched_with_no_tool_job():

@@ -31,6 +31,7 @@ def test_a_write_freezes_only_its_own_researcher_and_outlives_a_restart():
     result = world.finish()
     assert (result.stop, statuses(result)) == ("goal_met", [("done", "someone")])
     assert world.used.count(("desk__note", "the minutes")) == 1
+    assert result.sources[-1].location == 'desk__note {"text":"the minutes"}'
     assert '| desk__note | `{"text":"the minutes"}` | done | someone |' in world.run.report.markdown.replace("\\_", "_")
 
 
@@ -104,6 +105,8 @@ def test_a_dry_run_records_every_call_and_makes_none():
         ("desk__note", "recorded"),
         ("web_search", "recorded"),
     ]
+    assert [field.error for field in result.fields] == ["dry_run"] * 2
+    assert "This was a dry run" in world.run.report.markdown
     assert world.used == []
 
 

@@ -1,6 +1,6 @@
 """From the calls that a model asks for to jobs: which are sound, which repeat others, and which need approval."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 import msgspec
@@ -26,10 +26,9 @@ NOT_SENT = ("not_approved", "bad_arguments", "unknown_tool", "bad_input")
 _NO_FETCH = Failure(code="no_fetch", message="Pages cannot be fetched.")
 
 
-def asked(run: Run, thread: Thread, at: str) -> rev.ActionsAsked:
-    assert thread.taken
+def asked(run: Run, thread: Thread, calls: Sequence[Wish], at: str) -> rev.ActionsAsked:
     most, made = run.opened.settings.research.calls_per_turn, list[Action]()
-    for number, wish in enumerate(thread.taken.turn.calls[: most + 1], 1):
+    for number, wish in enumerate(calls[: most + 1], 1):
         action = _action(run, thread, f"tool-{thread.sub.id}-{len(thread.entries)}-{number}", wish, at)
         if number > most:
             action = _refused(action, "too_many", f"A turn has at most {most} calls. This and any later were left out.")

@@ -14,10 +14,16 @@ from swarm.state.dictionary import dictionary_with
 from swarm.state.facts import Fact
 from swarm.state.research import ActionRecord, Answer
 from swarm.state.result import FieldAnswer, Gap
+from swarm.state.tools import FETCH, SEARCH
 
+_SWITCHES = {FETCH: "urls.enabled and research.tools", SEARCH: "tools.searxng, tools.serper and research.tools"}
 _DOUBTS = {
     "en": ("Code chose the best of {} matching facts, with no model.", "The research was cut short. {}"),
     "zh": ("这是程序在 {} 条相关事实中选出的最佳一条，未使用模型。", "研究提前结束。{}"),
+}
+_DRY_RUN = {
+    "en": "This was a dry run: the calls of tools were recorded, and none was made.",
+    "zh": "这是一次试运行：工具调用只作记录，均未执行。",
 }
 _TYPOS = {
     "en": 'The question says "{}", which may be a typo for "{}". It was researched as written.',
@@ -84,6 +90,7 @@ def gaps(run: Run, answers: Iterable[FieldAnswer]) -> Iterator[Gap]:
         yield Gap(
             kind="tool", message=f"The tools of {server} were unavailable ({failure.code}).", detail=failure.message
         )
+    yield from _absent_tools(run)
     failed: dict[tuple[str, str], str] = {}
     for action in run.inquiry.actions.values():
         if action.status == "unknown":
@@ -113,8 +120,9 @@ def short_answer(
 
 
 def notes(run: Run) -> tuple[str, ...]:
-    typos = run.inquiry.hints.typos
-    return tuple(_TYPOS[run.language].format(one_line(t.written), vetted(t.meant, run.question)) for t in typos)
+    typos, is_dry = run.inquiry.hints.typos, run.is_researching and run.opened.settings.research.dry_run
+    said = (_TYPOS[run.language].format(one_line(t.written), vetted(t.meant, run.question)) for t in typos)
+    return *[_DRY_RUN[run.language]] * is_dry, *said
 
 
 def records(run: Run) -> tuple[ActionRecord, ...]:
@@ -131,6 +139,20 @@ def records(run: Run) -> tuple[ActionRecord, ...]:
         )
         for action in sorted(run.inquiry.actions.values(), key=lambda a: (len(a.thread), a.thread))
     )
+
+
+def _absent_tools(run: Run) -> Iterator[Gap]:
+    """What config names and no server has, and built-in tools that a researcher wanted and that are off."""
+    inquiry = run.inquiry
+    known = {*inquiry.tools, *(tool.server for tool in inquiry.tools.values()), *inquiry.down}
+    for name in sorted({thread.sub.agent for thread in inquiry.threads.values()}):
+        agent = run.opened.settings.research.agents.get(name)
+        for tool in (agent and agent.tools) or ():
+            if tool not in known and tool.partition("__")[0] not in inquiry.down:
+                yield Gap(kind="tool", message=f"research.agents.{name}.tools names {tool}, which this task lacks.")
+    for tool in sorted({action.tool for action in inquiry.actions.values() if not action.search} & _SWITCHES.keys()):
+        if tool not in known:
+            yield Gap(kind="tool", message=f"A researcher asked for {tool}, which is off. See {_SWITCHES[tool]}.")
 
 
 def _has_answers(run: Run) -> bool:

@@ -13,7 +13,8 @@ from swarm.state.failure import Failure
 from swarm.state.research import Excerpt, SubQuestion
 from swarm.state.tools import Hit, ToolSpec
 
-WITHHELD = ("denied", "expired")  # Statuses of a write, and the errors of a sub-question that needed it.
+# The statuses of a call that was not allowed, each with the error of a sub-question that needed it.
+WITHHELD = {"denied": "denied", "expired": "expired", "recorded": "dry_run"}
 CUT_SHORT = Failure(code="cut_short", message="The task stopped first.")
 
 

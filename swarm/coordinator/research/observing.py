@@ -127,9 +127,10 @@ def finished(run: Run, library: Library, thread: Thread, at: str) -> list[ev.Eve
 
 
 def _withheld(run: Run, thread: str) -> Failure | None:
-    """The likely reason for no answer, if a write that it asked for was not allowed."""
+    """The likely reason for no answer, if a call that it asked for was not allowed."""
     own = (run.inquiry.outcome(action) for action in run.inquiry.actions.values() if action.thread == thread)
-    return next((Failure(code=a.status, message=_STATUSES[a.status]) for a in own if a.status in WITHHELD), None)
+    status = next((action.status for action in own if action.status in WITHHELD), None)
+    return status and Failure(code=WITHHELD[status], message=_STATUSES[status])
 
 
 def _result(teller: _Teller, asked: Action, query: str) -> tuple[str, ...]:
@@ -137,7 +138,7 @@ def _result(teller: _Teller, asked: Action, query: str) -> tuple[str, ...]:
     run, action = teller.run, teller.run.inquiry.outcome(asked)
     if action.source and action.source in run.read:
         source, most = run.source(action.source), run.opened.settings.research.digest_characters
-        about = f"[{source.id}] {source.name} {clip(source.location or '', 200)}".rstrip()
+        about = f"[{source.id}] {source.name} {clip(source.location or '', 200) * (source.kind != 'tool')}".rstrip()
         notes = " (only its search snippet)" * (source.kind == "snippet")
         notes += " (cut short)" * bool(action.output and action.output.is_cut)
         digest = teller.shelf.digest(source.id, query, most * (OUTPUT_PAGES if source.kind == "tool" else 1))

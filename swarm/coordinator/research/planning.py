@@ -103,7 +103,7 @@ def _may_plan(run: Run) -> bool:
     in_budget = all(rounds <= (run.role(role).budget.max_rounds or rounds) for role in ("planner", "researcher"))
     has_ideas = bool(inquiry.plan and inquiry.plan.questions) and not research.dry_run
     # A plan that goes round a person's refusal is not wanted.
-    is_open = any(not (t.end and t.end.failure and t.end.failure.code in WITHHELD) for t in _unanswered(run))
+    is_open = any(not (t.end and t.end.failure and t.end.failure.code in WITHHELD.values()) for t in _unanswered(run))
     return is_open and in_budget and has_ideas and inquiry.plans <= research.max_replans
 
 

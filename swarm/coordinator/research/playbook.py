@@ -22,8 +22,8 @@ def advance(run: Run, library: Library, spent: float, at: str) -> list[ev.Event]
         return None
     for thread in unfinished:
         if thread.taken and thread.actions is None:
-            acts = thread.taken.turn.calls and not turns.is_last(run, thread)
-            return [actions.asked(run, thread, at)] if acts else observing.finished(run, library, thread, at)
+            calls = turns.calls_of(run, thread)
+            return [actions.asked(run, thread, calls, at)] if calls else observing.finished(run, library, thread, at)
     for thread in unfinished:
         if fetches := actions.fetches(run, thread, at):
             return [fetches]

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+import msgspec
+
 from swarm.coordinator import events as ev
 from swarm.coordinator.events import StoredSource
 from swarm.coordinator.gaps import reading_id
@@ -56,7 +58,7 @@ def _source(run: Run, action: Action, source_id: str) -> StoredSource | None:
             kind="web" if url else "tool",
             name=name,
             read_as=f"output{output.suffix}",
-            location=url,
+            location=url or f"{action.tool} {clip(msgspec.json.encode(action.arguments).decode(), 200)}",
             blob=output.blob,
         )
     is_unread = action.source and action.source not in run.read and run.source(action.source).kind == "web"

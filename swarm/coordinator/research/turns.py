@@ -8,7 +8,7 @@ from swarm.coordinator.research.inquiry import Thread
 from swarm.coordinator.run import Run
 from swarm.roles.models.asking import Ask
 from swarm.roles.researcher import turns
-from swarm.state.tools import ToolSpec
+from swarm.state.tools import SEARCH, ToolSpec
 
 MOST_WASTED = 2  # So a malformed or repeated call gets one correction.
 MOST_SHEDS = 3  # Each halves the context. With the last, the tools go too.
@@ -27,6 +27,18 @@ def tools_of(run: Run, thread: Thread) -> dict[str, ToolSpec]:
 def is_last(run: Run, thread: Thread) -> bool:
     most = _agent(run, thread).max_turns or run.opened.settings.research.max_turns
     return len(thread.entries) >= most or thread.wasted >= MOST_WASTED or thread.sheds >= MOST_SHEDS
+
+
+def calls_of(run: Run, thread: Thread) -> tuple[turns.Wish, ...]:
+    """Those of its turn. Small models tend to answer from memory or give up at once, so code then searches for them."""
+    assert thread.taken
+    turn = thread.taken.turn
+    if is_last(run, thread):
+        return ()
+    is_hasty = len(thread.entries) == 1 and not (turn.calls or (turn.answer and thread.excerpts))
+    if is_hasty and SEARCH in tools_of(run, thread):
+        return (turns.Wish(SEARCH, {"query": thread.sub.question}),)
+    return turn.calls
 
 
 def ask(run: Run, job: Job, model: str) -> Ask:
