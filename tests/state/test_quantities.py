@@ -70,6 +70,7 @@ def test_a_quantity_is_read_exactly(text, printed, value, step, unit):
         "See Note 12, Item 7A, pages 4 and 5, Section 2.1 and Form 10-K [2].",
         "1. Call (312) 555-0142 or write to 20 Mill Road, Dayton, OH 45402.",
         "No one tested the X200, COVID-19 or version 1.2.3.",
+        "It was saved as notes/three.txt.",
         "Account 123456789012345678901234567890.",
         "2024年3月5日，第三季度，“十四五”期间，一般来说十分重要，见附注5。",
     ],
