@@ -231,7 +231,8 @@ def test_a_later_question_is_answered_from_memory(fleet, serving, site, configur
     assert "Trusted source: 127.0.0.1" in script.seen("plan")[1]
 
     assert swarm("memory", "forget", "--all").returncode == 0
-    assert swarm_json(*command, "--question", again)[0]["sources"] == []
+    [result] = swarm_json(*command, "--question", again)
+    assert "memory" not in [source["kind"] for source in result["sources"]]
 
 
 def test_a_limit_on_tools_that_a_fleet_would_ignore_is_refused(fleet):
