@@ -24,7 +24,7 @@ from swarm.errors import SwarmError, UsageError
 from swarm.local import LocalSwarm
 from swarm.protocol import Control, Done, Malformed, TaskStatus, decode
 from swarm.records import FactRecord, Query, Records
-from swarm.roles.models.client import missing_key
+from swarm.roles.models.client import first_missing_key, missing_key
 from swarm.sources import PathLike, SourceFile, list_files, upload
 from swarm.state.result import Result
 from swarm.state.task import TASK_ID, TASK_ID_RULE, Budget, Field, Source, Task
@@ -241,9 +241,8 @@ class Client:
         settings = self._config.settings
         with public_errors():
             self._config.prompts(settings)
-        for model in settings.models_in_use():
-            if problem := missing_key(model, settings.provider(model)):
-                raise UsageError(problem)
+        if problem := first_missing_key(settings):
+            raise UsageError(problem)
 
     async def _status(self, task_id: str) -> TaskStatus:
         if status := await self._records.status(_checked(task_id)):

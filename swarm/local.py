@@ -18,7 +18,7 @@ from swarm.coordinator.run import fold
 from swarm.coordinator.service import Coordinator, coordinate_locally
 from swarm.errors import UsageError
 from swarm.protocol import CONTROL_KEYS, STATUS_KEYS, Control, task_lease
-from swarm.roles.models.client import missing_key
+from swarm.roles.models.client import first_missing_key
 from swarm.worker.reading import TypedUrls
 from swarm.worker.service import Worker
 
@@ -61,9 +61,8 @@ class LocalSwarm:
         """Raises UsageError if this process could not make the task's calls."""
         run = fold(task_id, await TaskLog(self._bus, task_id).read())
         settings = self._resumed(run.opened.settings) if run else self._config.settings
-        for model in settings.models_in_use():
-            if problem := missing_key(model, settings.provider(model)):
-                raise UsageError(f"No process runs {task_id}, so it would go on in this one. {problem}")
+        if problem := first_missing_key(settings):
+            raise UsageError(f"No process runs {task_id}, so it would go on in this one. {problem}")
 
     async def retry(self, task_id: str, control: Control) -> None:
         is_running = self._coordinator and self._coordinator.owns(task_id)

@@ -32,8 +32,9 @@ async def prepare(
         shared = [stream.evolve(allow_rollup_hdrs=False) for stream in shared]
     if not is_coordinator and await _stored(server, shared[-1]):
         return
+    log = _plain(guarded, "log", ("log",))
     if is_coordinator:
-        await _refuse_a_second_log(server, guarded, shared[-1])
+        await _refuse_a_second_log(server, guarded, shared[-1], log)
     try:
         for stream in shared:
             await _ensure(server, stream, settings.nats.replicas, update=is_coordinator)
@@ -45,7 +46,7 @@ async def prepare(
         ) from error
     if is_coordinator:
         for stream in (
-            _plain(guarded, "log", ("log",)),
+            log,
             _plain(guarded, "replies", ("replies",), max_bytes=settings.cache.max_bytes, **_LAST),
             _bucket(guarded, "leases", LEASE_SECONDS),
             _bucket(guarded, "guarded"),
@@ -53,9 +54,8 @@ async def prepare(
             await _ensure(guarded, stream, settings.nats.replicas, update=True)
 
 
-async def _refuse_a_second_log(server: Server, guarded: Server, keys: StreamConfig) -> None:
+async def _refuse_a_second_log(server: Server, guarded: Server, keys: StreamConfig, log: StreamConfig) -> None:
     """With logs and leases of its own, a coordinator would take every shard, and tasks that the others cannot see."""
-    log = _plain(guarded, "log", ("log",))
     if await _stored(guarded, log) or not (stored := await _stored(server, keys)):
         return
     if guarded is server and not stored.allow_rollup_hdrs:

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from swarm.roles.answering import vocabulary
 from swarm.roles.answering.synonyms import is_common
@@ -54,12 +55,13 @@ class _Source:
 
     def places_in(self, question: str) -> list[str]:
         """A bulletin with no title still calls its place a city or a province somewhere, and names it often."""
-        if self.main or (level := self.level()) is None:
+        if self.main or (level := self.level) is None:
             return []
         before = {found[1] for text in self._texts for found in re.finditer(f"([{HAN}]{{2}}){level[1]}(?!场)", text)}
         names = sorted(name for name in before if name in question and not _HAN_OURS.search(name + level[1]))
         return [name for name in names if level != _NATION and self.is_about(name)]
 
+    @cached_property
     def level(self) -> str | None:
         counts = {level: sum(level in text for text in self._texts) for level in vocabulary.HAN_LEVELS.values()}
         return max(counts, key=counts.__getitem__) if any(counts.values()) else None
@@ -119,11 +121,11 @@ def owners_of(
     if named:
         groups = [(said, _figures_of(short, sources)) for short, said in named.items()]
         if _NATION in question:
-            national = (s for s in sources if s.level() == _NATION and not s.main)
+            national = (s for s in sources if s.level == _NATION and not s.main)
             groups.append((_NATION, [sighting for source in national for sighting in source.sightings]))
     else:
         # Sources that name nobody may well be about the stranger.
-        is_anothers = any(source.main or source.level() for source in sources)
+        is_anothers = any(source.main or source.level for source in sources)
         groups = [] if strangers and is_anothers else _by_owner(sources)
     return Owners(tuple(groups), tuple(strangers), tokens, rest)
 
@@ -137,7 +139,7 @@ def _at_its_level(question: str, sources: list[_Source]) -> list[_Source]:
     return [
         source
         for source in sources
-        if source.level() in (None, *asked)
+        if source.level in (None, *asked)
         or source.places_in(question)
         or (source.main and source.main in question)
         or any(map(source.is_about, names))

@@ -9,6 +9,7 @@ import anyio
 from msgspec.structs import replace
 
 from swarm.config.models import PROVIDERS, Provider
+from swarm.config.settings import Settings
 from swarm.roles.models import faults
 from swarm.roles.models.anthropic_api import Anthropic
 from swarm.roles.models.openai_api import OpenAi
@@ -39,6 +40,13 @@ def missing_key(name: str, provider: Provider) -> str | None:
     if provider.key_env:
         return f"{name} needs a key. Set {provider.key_env} in the environment or in .env."
     return f"{name} needs a key. Name the variable that holds it in providers.{name.partition(':')[0]}.key_env."
+
+
+def first_missing_key(settings: Settings) -> str | None:
+    """Among the models in use."""
+    return next(
+        filter(None, (missing_key(model, settings.provider(model)) for model in settings.models_in_use())), None
+    )
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,10 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+import msgspec
+
 from swarm.coordinator.library import Library
+from swarm.coordinator.research.events import Action
 from swarm.coordinator.run import Run
 from swarm.roles.researcher.index import Found, parts_of
 from swarm.roles.summarizer.offering import spoken, spoken_period
@@ -18,6 +21,11 @@ MOST_MATCHES = 40
 
 def clip(text: str, most: int) -> str:
     return line if len(line := one_line(text)) <= most else f"{line[: most - 1]}…"
+
+
+def call_line(action: Action, most: int = 200) -> str:
+    """`most` bounds its arguments."""
+    return f"{action.tool} {clip(msgspec.json.encode(action.arguments).decode(), most)}"
 
 
 class Shelf:

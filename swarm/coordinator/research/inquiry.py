@@ -70,6 +70,9 @@ class Inquiry:
     def outcome(self, action: Action) -> Action:
         return self.actions[action.same_as or action.id]
 
+    def outcomes_of(self, thread: str) -> list[Action]:
+        return [self.outcome(action) for action in self.actions.values() if action.thread == thread]
+
     def apply(self, event: rev.ResearchEvent, round_number: int, facts: int) -> None:
         match event:
             case rev.ResearchBegun():

@@ -4,13 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-import msgspec
-
 from swarm.coordinator import events as ev
 from swarm.coordinator.library import Library
 from swarm.coordinator.research import events as rev
 from swarm.coordinator.research.events import Action
-from swarm.coordinator.research.excerpts import Shelf, clip
+from swarm.coordinator.research.excerpts import Shelf, call_line, clip
 from swarm.coordinator.research.inquiry import WITHHELD, Thread
 from swarm.coordinator.run import Run
 from swarm.roles.planner import LONGEST
@@ -79,7 +77,7 @@ def told(run: Run, library: Library, thread: Thread) -> rev.Observed:
     actions = [run.inquiry.actions[name] for name in thread.actions or ()]
     results: list[tuple[str, ...]] = []
     for action in (action for action in actions if not action.search):
-        call = f"{action.tool} {clip(msgspec.json.encode(action.arguments).decode(), 200)}:"
+        call = f"{call_line(action)}:"
         first, *rest = _result(teller, action, thread.sub.question)
         results.append((" ".join(filter(None, (call, _REPEATED if action.same_as else "", first))), *rest))
         pages = [page for page in actions if page.search == action.id]
@@ -100,8 +98,7 @@ def finished(run: Run, library: Library, thread: Thread, at: str) -> list[ev.Eve
         return [rev.ThreadEnded(thread=name, failure=_withheld(run, name) or (failure if turn.calls else None))]
     named = dict.fromkeys(map(int, re.findall(r"\bE(\d{1,6})\b", " ".join([*turn.evidence, answer]), re.IGNORECASE)))
     cited = [thread.excerpts[number - 1] for number in named if 0 < number <= len(thread.excerpts)][:MOST_CITED]
-    own = (run.inquiry.outcome(a) for a in run.inquiry.actions.values() if a.thread == name and a.tool == CALCULATE)
-    computed = values_in(action.output.text for action in own if action.output)
+    computed = values_in(a.output.text for a in run.inquiry.outcomes_of(name) if a.tool == CALCULATE and a.output)
     problem = objection(answer, f"{run.question} {thread.sub.question}", [e.text for e in cited], computed)
     if problem := problem if cited else "It cites no excerpt that you were shown.":
         if thread.is_corrected:
@@ -128,8 +125,7 @@ def finished(run: Run, library: Library, thread: Thread, at: str) -> list[ev.Eve
 
 def _withheld(run: Run, thread: str) -> Failure | None:
     """The likely reason for no answer, if a call that it asked for was not allowed."""
-    own = (run.inquiry.outcome(action) for action in run.inquiry.actions.values() if action.thread == thread)
-    status = next((action.status for action in own if action.status in WITHHELD), None)
+    status = next((action.status for action in run.inquiry.outcomes_of(thread) if action.status in WITHHELD), None)
     return status and Failure(code=WITHHELD[status], message=_STATUSES[status])
 
 

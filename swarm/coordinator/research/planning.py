@@ -8,7 +8,7 @@ from swarm.coordinator import events as ev
 from swarm.coordinator.jobs import Job
 from swarm.coordinator.library import Library
 from swarm.coordinator.research import events as rev
-from swarm.coordinator.research.excerpts import Shelf, clip
+from swarm.coordinator.research.excerpts import Shelf, call_line, clip
 from swarm.coordinator.research.inquiry import WITHHELD, Thread
 from swarm.coordinator.run import Run
 from swarm.roles import planner
@@ -130,7 +130,7 @@ def _progress(run: Run, thread: Thread) -> str:
     if thread.is_answered:
         return f"{thread.sub.id} | {thread.sub.question} | answered: {thread.end.answer}"
     own = (a for a in run.inquiry.actions.values() if a.thread == thread.sub.id and not a.search and not a.same_as)
-    tried = [f"{a.tool} {clip(msgspec.json.encode(a.arguments).decode(), 100)} ({a.status})" for a in own]
+    tried = [f"{call_line(a, 100)} ({a.status})" for a in own]
     why = thread.end.failure.code if thread.end.failure else "nothing found"
     return (
         f"{thread.sub.id} | {thread.sub.question} | unanswered: {why} | tried: {'; '.join(tried[:MOST_TRIED]) or '-'}"

@@ -3,15 +3,13 @@
 import re
 from collections.abc import Iterable
 
-import msgspec
-
 from swarm.coordinator import events as ev
 from swarm.coordinator.events import StoredSource
 from swarm.coordinator.gaps import reading_id
 from swarm.coordinator.jobs import Job
 from swarm.coordinator.research import events as rev
 from swarm.coordinator.research.events import Action
-from swarm.coordinator.research.excerpts import clip
+from swarm.coordinator.research.excerpts import call_line, clip
 from swarm.coordinator.research.inquiry import Thread
 from swarm.coordinator.run import Run
 from swarm.state.tools import FETCH
@@ -58,7 +56,7 @@ def _source(run: Run, action: Action, source_id: str) -> StoredSource | None:
             kind="web" if url else "tool",
             name=name,
             read_as=f"output{output.suffix}",
-            location=url or f"{action.tool} {clip(msgspec.json.encode(action.arguments).decode(), 200)}",
+            location=url or call_line(action),
             blob=output.blob,
         )
     is_unread = action.source and action.source not in run.read and run.source(action.source).kind == "web"
