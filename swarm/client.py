@@ -15,7 +15,7 @@ import msgspec
 
 from swarm import outputs, signing
 from swarm.backend import open_bus, public_errors
-from swarm.bus.ports import Denied, Full, Unavailable
+from swarm.bus.ports import Bus, Denied, Full, Unavailable
 from swarm.config.checking import checked
 from swarm.config.loader import Config, home
 from swarm.config.settings import DEFAULT_URL, mask_url
@@ -293,6 +293,11 @@ class Client:
                         with suppress(Malformed):
                             on_progress(decode(data, TaskStatus))
         raise SwarmError(f"NATS has not answered for {OUTAGE_SECONDS:g} s. `swarm resume {task_id}` waits again.")
+
+
+def bus_of(client: Client) -> Bus:
+    """For this package's commands that read a task's log. The client must be open."""
+    return client._bus
 
 
 def default_out(task_id: str) -> Path:

@@ -2,13 +2,14 @@
 
 import csv
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import msgspec
 
 from swarm.protocol import Files
 from swarm.roles.summarizer.wording import citation
+from swarm.state.decisions import Decision
 from swarm.state.result import Result
 
 COLUMNS = (
@@ -22,7 +23,9 @@ COLUMNS = (
 _NOT_LEFT_ALONE = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]|\d{1,2}[-/]\d{1,4}$")
 
 
-def save(folder: Path, result: Result, files: Files, texts: Mapping[str, str]) -> None:
+def save(
+    folder: Path, result: Result, files: Files, texts: Mapping[str, str], *, decisions: Sequence[Decision] = ()
+) -> None:
     (folder / "sources").mkdir(parents=True, exist_ok=True)
     (folder / "result.json").write_bytes(msgspec.json.format(msgspec.json.encode(result), indent=1) + b"\n")
     (folder / "report.md").write_bytes(files.report.encode())

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from swarm.cli import approving, memory, operating
+from swarm.cli import approving, evaluating, memory, operating, replaying, tracing
 from swarm.cli.options import (
     AnswerForm,
     Concurrency,
@@ -264,6 +264,8 @@ def doctor(
 app.command()(approving.approve)
 for command in (operating.coordinator, operating.worker, operating.workers, operating.pause, operating.up):
     app.command()(command)
+for module in (tracing, replaying, evaluating):
+    module.register(app)
 app.add_typer(memory.app, name="memory")
 
 

@@ -6,8 +6,9 @@ events name by hash lie beside them in the same way, which spares a call several
 """
 
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 
 import msgspec
 
@@ -43,6 +44,15 @@ class _Body(msgspec.Struct, kw_only=True):
     cached: tuple[str, ...] = ()  # The keys that the task is adding to the cache, so that they can go with it.
 
 
+@dataclass(frozen=True, slots=True)
+class Entry:
+    number: int  # From 1.
+    at: str  # The time of day.
+    spent: float  # The task's clock.
+    events: list[Event]
+    texts: dict[str, msgspec.Raw]  # Requests and Replies, by the SHA-256 of their JSON.
+
+
 class TaskLog:
     def __init__(self, bus: Bus, task_id: str) -> None:
         self._bus = bus
@@ -55,15 +65,21 @@ class TaskLog:
 
     async def read(self) -> list[Event]:
         """Every event so far, with the chain checked. Later appends follow the last entry that this saw."""
+        return [event async for entry in self.entries(texts=False) for event in entry.events]
+
+    async def entries(self, *, texts: bool = True) -> AsyncIterator[Entry]:
+        """Raises LogError at the first that cannot be used."""
         self._position, self._hash, self.spent = 0, "", 0.0
-        events: list[Event] = []
         for number, (position, data) in enumerate(await self._bus.logs.read(self._task_id), 1):
             try:
-                events += await self._take(data)
+                body = self._take(data)
+                events = msgspec.json.decode(await self._fetched(body.events, body.blob), type=list[Event])
+                kept = await self._fetched(body.texts, body.texts_blob) if texts else NULL
+                named = msgspec.json.decode(kept, type=dict[str, msgspec.Raw] | None) or {}
             except (msgspec.DecodeError, UnicodeError, MissingBlob, LogError) as error:
                 raise LogError(f"Entry {number} in the log of task {self._task_id} cannot be used: {error}") from error
             self._position = position
-        return events
+            yield Entry(number, body.at, body.spent, events, named)
 
     async def cached(self) -> set[str]:
         """An entry that cannot be read names none, so that a damaged task can still be removed."""
@@ -96,7 +112,10 @@ class TaskLog:
             return NULL, await self._bus.blobs.put(self._task_id, encoded)
         return msgspec.Raw(encoded), None
 
-    async def _take(self, data: bytes) -> list[Event]:
+    async def _fetched(self, inline: msgspec.Raw, blob: str | None) -> bytes | msgspec.Raw:
+        return await self._bus.blobs.get(self._task_id, blob) if blob else inline
+
+    def _take(self, data: bytes) -> _Body:
         if (version := msgspec.json.decode(data, type=_Version).version) != FORMAT_VERSION:
             raise LogError(f"it has format {version}, and this version reads {FORMAT_VERSION}. Upgrade factswarm.")
         entry = msgspec.json.decode(data, type=_Entry)
@@ -104,8 +123,7 @@ class TaskLog:
             raise LogError("its hash does not match, so the log was altered.")
         body = msgspec.json.decode(entry.body, type=_Body)
         self._hash, self.spent, self.at = entry.hash, body.spent, body.at
-        encoded = await self._bus.blobs.get(self._task_id, body.blob) if body.blob else body.events
-        return msgspec.json.decode(encoded, type=list[Event])
+        return body
 
     def _link(self, body: bytes) -> str:
         return sha256(self._hash.encode() + body)

@@ -1,0 +1,22 @@
+"""What a reviewer decided about findings, as a file carries it from one draft to the next."""
+
+from typing import Literal
+
+import msgspec
+
+Verdict = Literal["confirmed", "dismissed"]
+
+
+class Decision(msgspec.Struct, frozen=True, kw_only=True):
+    finding: str  # Its id.
+    verdict: Verdict
+    note: str = ""
+    message: str = ""  # The finding's, when it was decided, so that the file can be read by itself.
+    at: str | None = None  # Such as 2026-01-31T12:00:00Z.
+
+
+class Decisions(msgspec.Struct, frozen=True, kw_only=True):
+    """The content of decisions.json."""
+
+    schema: int = 1
+    decisions: tuple[Decision, ...]

@@ -1,0 +1,7 @@
+"""`swarm eval`."""
+
+import typer
+
+
+def register(app: typer.Typer) -> None:
+    pass

@@ -1,0 +1,7 @@
+"""`swarm trace` and `swarm stats`."""
+
+import typer
+
+
+def register(app: typer.Typer) -> None:
+    pass
