@@ -4,6 +4,7 @@ from typing import Literal
 
 import msgspec
 
+from swarm.state.decisions import Decision
 from swarm.state.facts import Evidence, Place
 
 Severity = Literal["error", "warning"]
@@ -34,3 +35,9 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True):
     evidence: tuple[Evidence, ...]
     culprit: Evidence | None = None  # The number that the checks point at, if they point at one.
     also: tuple[str, ...] = ()  # The other checks that fail with it.
+    twin_id: str | None = None  # Its id whenever the same mistake also stands elsewhere.
+    decision: Decision | None = None  # Only with a baseline, which the client applies. None is stored with the task.
+
+    @property
+    def is_dismissed(self) -> bool:
+        return self.decision is not None and self.decision.verdict == "dismissed"

@@ -13,6 +13,7 @@ class Decision(msgspec.Struct, frozen=True, kw_only=True):
     note: str = ""
     message: str = ""  # The finding's, when it was decided, so that the file can be read by itself.
     at: str | None = None  # Such as 2026-01-31T12:00:00Z.
+    severity: Literal["error", "warning"] | None = None  # The finding's, when it was decided.
 
 
 class Decisions(msgspec.Struct, frozen=True, kw_only=True):

@@ -8,11 +8,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from heapq import heapify, heappop, heappush
 
-import msgspec
-import xxhash
-
 from swarm.state.checks import Finding, PlacedCheck
 from swarm.state.facts import Place, Sighting
+from swarm.state.identity import finding_ids
 from swarm.state.store import reading_order
 from swarm.state.telling import Telling
 
@@ -21,9 +19,12 @@ _DERIVED = ("change", "share")  # These are often computed from the very figure 
 
 
 def findings(
-    checks: Sequence[PlacedCheck], sightings: Mapping[Place, Sighting], telling: Telling | None = None
+    checks: Sequence[PlacedCheck],
+    sightings: Mapping[Place, Sighting],
+    telling: Telling | None = None,
+    by_code: Mapping[Place, Sighting] | None = None,
 ) -> list[Finding]:
-    """Errors first, then warnings, each in reading order."""
+    """Errors first, then warnings, each in reading order. Ids rest on `by_code`, so a model's labels change none."""
     failed = [placed for placed in checks if not placed.check.passed]
     vouched = Counter(
         place
@@ -31,23 +32,31 @@ def findings(
         if placed.check.passed and placed.check.kind not in _DERIVED
         for place in _places([placed])
     )
-    found = [_finding(group, sightings, vouched, telling or Telling()) for group in _groups(failed, vouched)]
+    groups = list(_groups(failed, vouched, sightings))
+    named = zip(groups, finding_ids(groups, by_code or sightings), strict=True)
+    found = [_finding(group, ids, sightings, vouched, telling or Telling()) for group, ids in named]
     found.sort(key=lambda f: (f.severity != "error", [reading_order(e.place) for e in f.evidence], f.message))
-    return list(_numbered(found))
+    return found
 
 
 def _places(group: Iterable[PlacedCheck]) -> list[Place]:
     return list(dict.fromkeys(place for placed in group for figure in placed.places for place in figure))
 
 
-def _groups(failed: list[PlacedCheck], vouched: Counter[Place]) -> Iterator[list[PlacedCheck]]:
+def _groups(
+    failed: list[PlacedCheck], vouched: Counter[Place], sightings: Mapping[Place, Sighting]
+) -> Iterator[list[PlacedCheck]]:
     failing: defaultdict[Place, list[int]] = defaultdict(list)
     for index, placed in enumerate(failed):
         for place in _places([placed]):
             failing[place].append(index)
     taken: set[int] = set()
-    # The likeliest culprit fails the most checks and passes the fewest.
-    suspects = [(-len(indexes), vouched[place], reading_order(place), place) for place, indexes in failing.items()]
+    # The likeliest culprit fails the most checks and passes the fewest. Its value settles a tie before its place
+    # does, so that moving a section regroups nothing.
+    suspects = [
+        (-len(indexes), vouched[place], (abs(sightings[place].claim.value), reading_order(place)), place)
+        for place, indexes in failing.items()
+    ]
     heapify(suspects)
     while suspects:
         count, passes, order, place = heappop(suspects)
@@ -60,7 +69,11 @@ def _groups(failed: list[PlacedCheck], vouched: Counter[Place]) -> Iterator[list
 
 
 def _finding(
-    group: list[PlacedCheck], sightings: Mapping[Place, Sighting], vouched: Counter[Place], telling: Telling
+    group: list[PlacedCheck],
+    ids: tuple[str, str],
+    sightings: Mapping[Place, Sighting],
+    vouched: Counter[Place],
+    telling: Telling,
 ) -> Finding:
     def rank(placed: PlacedCheck) -> tuple[bool, ...]:
         check = placed.check
@@ -75,9 +88,9 @@ def _finding(
     culprit = _culprit(group, sightings, vouched) if lead.check.severity == "error" else None
     said = dict.fromkeys(telling.of(placed, sightings) for placed in shown)
     message, *also = said
-    content = sorted({(s.evidence.text, s.claim.subject or "", s.claim.period or "") for s in cited})
     return Finding(
-        id=xxhash.xxh3_64_hexdigest(msgspec.json.encode([lead.check.kind, content])),
+        id=ids[0],
+        twin_id=ids[1],
         kind=lead.check.kind,
         severity=lead.check.severity,
         message=telling.blaming(message, culprit.evidence, len(group)) if culprit else message,
@@ -94,15 +107,3 @@ def _culprit(group: list[PlacedCheck], sightings: Mapping[Place, Sighting], vouc
     doubted = shared if len(shared) == 1 else [place for place in shared if not vouched[place]]
     # A dash or a zero is in few checks because it adds nothing, not because it is doubtful.
     return sightings[doubted[0]] if len(doubted) == 1 < len(counts) and sightings[doubted[0]].claim.value else None
-
-
-def _numbered(found: list[Finding]) -> Iterator[Finding]:
-    """The same mistake made twice has the same content, yet each finding needs an id of its own."""
-    seen: Counter[str] = Counter()
-    for finding in found:
-        seen[finding.id] += 1
-        yield (
-            finding
-            if seen[finding.id] == 1
-            else msgspec.structs.replace(finding, id=f"{finding.id}-{seen[finding.id]}")
-        )

@@ -5,8 +5,10 @@ from typing import Literal
 
 import anyio
 
+from swarm.baseline import read_baseline
 from swarm.client import Client
-from swarm.sources import PathLike
+from swarm.config.loader import home
+from swarm.sources import PathLike, list_files
 from swarm.state.result import Result
 from swarm.state.task import Field
 
@@ -18,6 +20,7 @@ async def arun(
     answer: Literal["report", "short"] | None = None,
     fields: Iterable[str | Field] = (),
     out: PathLike | None = None,
+    baseline: PathLike | None = None,
     task_id: str | None = None,
     model: str | None = None,
     max_tokens: int | None = None,
@@ -27,15 +30,17 @@ async def arun(
 ) -> Result:
     """Audit files and folders or answer a question, and save the result in the folder `out` if one is given.
 
+    `baseline` is a file of a reviewer's decisions, which the findings then carry.
+
     Sources that cannot be read and limits that run out are reported in the result. A wrong argument or setting
     raises UsageError, and a store that cannot be used raises SwarmError.
     """
     given = {"model": model, "budget.max_tokens": max_tokens, "research.answer": answer}
     overrides = [*overrides, *(f"{key}={value}" for key, value in given.items() if value is not None)]
+    known, files = read_baseline(baseline), list_files(sources, home(), baseline)
     async with Client(local=True, profile=profile, config=config, overrides=overrides) as client:
-        return await client.wait(
-            await client.submit(sources, question=question, fields=fields, task_id=task_id), out=out
-        )
+        task_id = await client.submit(files, question=question, fields=fields, task_id=task_id)
+        return await client.wait(task_id, out=out, baseline=known)
 
 
 def run(
@@ -45,6 +50,7 @@ def run(
     answer: Literal["report", "short"] | None = None,
     fields: Iterable[str | Field] = (),
     out: PathLike | None = None,
+    baseline: PathLike | None = None,
     task_id: str | None = None,
     model: str | None = None,
     max_tokens: int | None = None,
@@ -60,6 +66,7 @@ def run(
             answer=answer,
             fields=fields,
             out=out,
+            baseline=baseline,
             task_id=task_id,
             model=model,
             max_tokens=max_tokens,

@@ -15,6 +15,7 @@ import msgspec
 
 from swarm import outputs, signing
 from swarm.backend import open_bus, public_errors
+from swarm.baseline import Baseline, read_baseline
 from swarm.bus.ports import Bus, Denied, Full, Unavailable
 from swarm.config.checking import checked
 from swarm.config.loader import Config, home
@@ -25,6 +26,7 @@ from swarm.local import LocalSwarm
 from swarm.protocol import Control, Done, Malformed, TaskStatus, decode
 from swarm.records import FactRecord, Query, Records
 from swarm.roles.models.client import first_missing_key, missing_key
+from swarm.roles.summarizer.decided import with_decisions
 from swarm.sources import PathLike, SourceFile, list_files, upload
 from swarm.state.result import Result
 from swarm.state.task import TASK_ID, TASK_ID_RULE, Budget, Field, Source, Task
@@ -77,7 +79,7 @@ class Client:
         task_id: str | None = None,
     ) -> str:
         """Start a task on files and folders, a question or both, and return its id. The same id twice is one task."""
-        files = list_files([sources] if isinstance(sources, str | os.PathLike) else sources, home())
+        files = list_files(sources, home())
         wanted = (fields,) if isinstance(fields, str) else tuple(fields)
         _validate(len(files), wanted, question)  # Before any upload.
         if self._local:
@@ -109,15 +111,22 @@ class Client:
         task_id: str,
         *,
         out: PathLike | None = None,
+        baseline: PathLike | Baseline | None = None,
         on_progress: Callable[[TaskStatus], None] | None = None,
     ) -> Result:
-        """The task's result, also saved in the folder `out` if one is given. An interrupted local task is resumed."""
+        """The task's result, also saved in the folder `out` if one is given. An interrupted local task is resumed.
+
+        `baseline` is a file of a reviewer's decisions, which the findings then carry.
+        """
+        known = baseline if isinstance(baseline, Baseline) else read_baseline(baseline)
         with public_errors():
             done = await self._done(task_id, on_progress or (lambda status: None))
-            result = await self._records.result(task_id, done)
+            result = known.applied(await self._records.result(task_id, done))
             if out is not None:
+                files, texts = await self._records.files(task_id, done)
+                files = msgspec.structs.replace(files, report=with_decisions(files.report, result))
                 try:
-                    outputs.save(Path(out), result, *await self._records.files(task_id, done))
+                    outputs.save(Path(out), result, files, texts, decisions=known.carried(result))
                 except OSError as error:
                     way_out = f"`swarm resume {task_id} --out DIR` writes the result elsewhere"
                     raise UsageError(f"Cannot write to {os.fspath(out)}: {error.strerror}. {way_out}.") from error

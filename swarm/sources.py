@@ -20,6 +20,7 @@ from swarm.state.work import ReadLimits
 
 PathLike = str | os.PathLike[str]
 OUTPUT_FILES = frozenset({"result.json", "report.md", "facts.csv"})
+DECISIONS_FILE = "decisions.json"
 
 
 @dataclass(frozen=True)
@@ -30,12 +31,16 @@ class SourceFile:
     url: str | None = field(default=None, repr=False)  # Whole. The name and the location leave its secrets out.
 
 
-def list_files(paths: Iterable[PathLike | SourceFile], home: Path) -> list[SourceFile]:
-    """Folders are walked in order of name. Hidden files and the swarm's own output and state are left out."""
+def list_files(
+    paths: PathLike | Iterable[PathLike | SourceFile], home: Path, baseline: PathLike | None = None
+) -> list[SourceFile]:
+    """Folders are walked in order of name. Hidden files, decisions and the swarm's output and state are left out."""
     files: dict[str, SourceFile] = {}
-    for path in paths:
+    for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
         for file in [path] if isinstance(path, SourceFile) else _expand(os.fspath(path), home):
             files.setdefault(file.url or os.path.realpath(file.location), file)
+    if baseline is not None:
+        files.pop(os.path.realpath(baseline), None)
     namesakes = Counter(file.name for file in files.values())
     return [replace(file, name=file.location) if namesakes[file.name] > 1 else file for file in files.values()]
 
@@ -85,7 +90,7 @@ def _walk(root: Path, home: Path) -> Iterator[SourceFile]:
         links = [name for name in folders if (folder / name).is_symlink()]
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for name in sorted(names + links):
-            if not name.startswith((".", "~$")):
+            if not name.startswith((".", "~$")) and name != DECISIONS_FILE:
                 error = (
                     "it is a link to a folder, which is not followed; name it as a source" if name in links else None
                 )

@@ -9,9 +9,10 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from swarm.cli import approving, evaluating, memory, operating, replaying, tracing
+from swarm.cli import approving, deciding, evaluating, memory, operating, replaying, tracing
 from swarm.cli.options import (
     AnswerForm,
+    BaselineFile,
     Concurrency,
     DryRun,
     Each,
@@ -58,6 +59,7 @@ def run(
     json: Json = False,
     task_id: NewId = None,
     fail_on: FailOn = None,
+    baseline: BaselineFile = None,
     model: Model = None,
     max_tokens: MaxTokens = None,
     concurrency: Concurrency = None,
@@ -85,7 +87,7 @@ def run(
         show_estimate(request, profile, file, overrides, json=json)
     else:
         client = Client(local=True, profile=profile, config=file, overrides=overrides)
-        audit(client, request, Delivery(out, json, fail_on), local=True)
+        audit(client, request, Delivery(out, json, fail_on, baseline), local=True)
 
 
 @app.command()
@@ -101,6 +103,7 @@ def submit(
     json: Json = False,
     task_id: NewId = None,
     fail_on: FailOn = None,
+    baseline: BaselineFile = None,
     model: Model = None,
     max_tokens: MaxTokens = None,
     concurrency: Concurrency = None,
@@ -113,14 +116,14 @@ def submit(
     from swarm.cli.audit import Delivery, Request, audit, send
     from swarm.client import Client
 
-    if not wait and (out or fail_on):
-        raise UsageError("--out and --fail-on need --wait.")
+    if not wait and (out or fail_on or baseline):
+        raise UsageError("--baseline, --out and --fail-on need --wait.")
     overrides = with_flags(sets, model, max_tokens, concurrency, no_cache, answer, dry_run)
     client = Client(local=False, profile=profile, config=file, overrides=overrides)
     check_for_fleet(overrides)
     request = Request(sources or [], fields or [], each, task_id, question, is_shaped=bool(answer or dry_run))
     if wait:
-        audit(client, request, Delivery(out, json, fail_on), local=False)
+        audit(client, request, Delivery(out, json, fail_on, baseline), local=False)
     else:
         send(client, request, json=json)
 
@@ -131,6 +134,7 @@ def resume(
     out: Out = None,
     json: Json = False,
     fail_on: FailOn = None,
+    baseline: BaselineFile = None,
     local: Local = None,
     file: File = None,
     sets: Sets = None,
@@ -139,7 +143,7 @@ def resume(
     from swarm.cli.audit import Delivery, finish
     from swarm.cli.tasks import client_for
 
-    finish(client_for(task_id, local, file, sets), task_id, Delivery(out, json, fail_on))
+    finish(client_for(task_id, local, file, sets), task_id, Delivery(out, json, fail_on, baseline))
 
 
 @app.command()
@@ -151,6 +155,7 @@ def retry(
     out: Out = None,
     json: Json = False,
     fail_on: FailOn = None,
+    baseline: BaselineFile = None,
     local: Local = None,
     file: File = None,
     sets: Sets = None,
@@ -163,7 +168,7 @@ def retry(
         raise UsageError("Give the id of a task, or --review.")
     model = model or next((item.partition("=")[2] for item in sets or () if item.startswith("model=")), None)
     client = client_for(task_ids[0] if task_ids else None, local, file, with_flags(sets, None, max_tokens))
-    redo(client, task_ids or [], Delivery(out, json, fail_on), review=review, model=model)
+    redo(client, task_ids or [], Delivery(out, json, fail_on, baseline), review=review, model=model)
 
 
 @app.command()
@@ -264,7 +269,7 @@ def doctor(
 app.command()(approving.approve)
 for command in (operating.coordinator, operating.worker, operating.workers, operating.pause, operating.up):
     app.command()(command)
-for module in (tracing, replaying, evaluating):
+for module in (deciding, tracing, replaying, evaluating):
     module.register(app)
 app.add_typer(memory.app, name="memory")
 

@@ -3,19 +3,22 @@
 import shlex
 from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import anyio
 import typer
 
-from swarm.cli.display import Progress, gap_line, note, say, say_json, summary
+from swarm.baseline import Baseline, read_baseline
+from swarm.cli.display import Progress, gap_line, gone_lines, note, say, say_json, summary
 from swarm.cli.options import Exit, Level
 from swarm.client import Client, default_out
 from swarm.config.loader import home
 from swarm.errors import UsageError
 from swarm.sources import SourceFile, list_files
+from swarm.state.checks import Finding
 from swarm.state.convergence import Stop
 from swarm.state.result import Result
 
@@ -40,8 +43,8 @@ class Request:
     async def submit(self, client: Client, files: list[SourceFile], task_id: str | None) -> str:
         return await client.submit(files, question=self.question, fields=self.fields, task_id=task_id)
 
-    def tasks(self) -> list[tuple[list[SourceFile], str | None]]:
-        files = list_files(self.sources, home())
+    def tasks(self, baseline: Path | None = None) -> list[tuple[list[SourceFile], str | None]]:
+        files = list_files(self.sources, home(), baseline)
         if not self.each:
             return [(files, self.task_id)]
         return [([file], self.task_id and f"{self.task_id}-{number}") for number, file in enumerate(files, 1)]
@@ -52,9 +55,16 @@ class Delivery:
     out: Path | None
     json: bool
     fail_on: Level | None
+    baseline: Path | None = None
+    _found: list[Finding] = field(default_factory=list, init=False)  # By the tasks that share the baseline.
+
+    @cached_property
+    def _known(self) -> Baseline:
+        return read_baseline(self.baseline)
 
     def prepare(self) -> None:
         """Fail before the work rather than after it."""
+        _ = self._known
         try:
             if self.out:
                 self.out.mkdir(parents=True, exist_ok=True)
@@ -64,15 +74,23 @@ class Delivery:
     async def deliver(self, client: Client, task_id: str, progress: Progress, *, each: bool = False) -> Exit:
         folder = default_out(task_id) if self.out is None else self.out / task_id if each else self.out
         with progress.showing():
-            result = await client.wait(task_id, out=folder, on_progress=progress.show)
+            result = await client.wait(task_id, out=folder, baseline=self._known, on_progress=progress.show)
         if self.json:
             say_json(result)
             for gap in result.gaps:
                 if gap.kind in ("unread_source", "model"):
                     note(f"swarm: {gap_line(gap)}")
         else:
-            say(*summary(result, folder), *([""] if each else []))
+            gone = [] if each else self._known.gone(result.findings)
+            say(*summary(result, folder, self._known if self.baseline else None, gone), *([""] if each else []))
+        if each and self.baseline:
+            self._found.extend(result.findings)
         return exit_code(result, self.fail_on)
+
+    def conclude(self) -> None:
+        """After one task for each file. A decision's finding is gone only if none of them has it."""
+        if not self.json and (gone := self._known.gone(self._found)):
+            say(*gone_lines(gone))
 
 
 def exit_code(result: Result, fail_on: Level | None) -> Exit:
@@ -80,13 +98,14 @@ def exit_code(result: Result, fail_on: Level | None) -> Exit:
         return Exit.INTERNAL if result.error.code == "internal" else Exit.BAD_INPUT
     if result.stop is not Stop.GOAL_MET or any(gap.kind == "unanswered" for gap in result.gaps):
         return Exit.INCOMPLETE
-    failing = (fail_on is Level.WARNING or Level(finding.severity) is fail_on for finding in result.findings)
+    standing = (finding for finding in result.findings if not finding.is_dismissed)
+    failing = (fail_on is Level.WARNING or Level(finding.severity) is fail_on for finding in standing)
     return Exit.FINDING if any(failing) else Exit.GOAL_MET
 
 
 def audit(client: Client, request: Request, delivery: Delivery, *, local: bool) -> None:
     """Results come out in the order of the files, while the tasks after them are already running."""
-    unsent, unfinished = deque(request.tasks()), deque[str]()
+    unsent, unfinished = deque(request.tasks(delivery.baseline)), deque[str]()
     total, progress = len(unsent), Progress()
     delivery.prepare()
 
@@ -102,6 +121,8 @@ def audit(client: Client, request: Request, delivery: Delivery, *, local: bool) 
                 progress.prefix = f"{total - len(unsent) - len(unfinished) + 1}/{total} " if request.each else ""
                 worst = max(worst, await delivery.deliver(client, unfinished[0], progress, each=request.each))
                 unfinished.popleft()
+        if request.each:
+            delivery.conclude()
         return worst
 
     _run(
@@ -181,5 +202,6 @@ def _run(
         note(f"Interrupted.{rest()}")
         for task_id in unfinished:
             out = delivery.out and f" --out {shlex.quote(str(delivery.out / task_id if each else delivery.out))}"
-            note(f"To finish: swarm resume {task_id}{out or ''}")
+            baseline = delivery.baseline and f" --baseline {shlex.quote(str(delivery.baseline))}"
+            note(f"To finish: swarm resume {task_id}{out or ''}{baseline or ''}")
     raise typer.Exit(code)

@@ -10,8 +10,11 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from swarm.baseline import Baseline
 from swarm.protocol import TaskStatus
 from swarm.roles.summarizer.wording import amount, boxed, citation, count, label, one_line, percent, period, severities
+from swarm.state.checks import Finding
+from swarm.state.decisions import Decision
 from swarm.state.facts import Fact
 from swarm.state.result import Gap, Result, RoleUsage, Usage
 
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
     from rich.status import Status
 
 MOST_LISTED = 10
+SHORT_ID = 8  # Of a finding's 16 characters.
 LINE_SECONDS = 2.0
 
 
@@ -43,14 +47,13 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     say(*("  ".join(map(set_cell_size, line, widths)).rstrip() for line in lines))
 
 
-def summary(result: Result, folder: Path) -> list[str]:
+def summary(result: Result, folder: Path, baseline: Baseline | None = None, gone: Sequence[Decision] = ()) -> list[str]:
     if result.error and not result.sources:
         return [f"Task      {result.task_id}", f"Stopped   {result.stop}", f"          {one_line(result.reason)}"]
     names = ", ".join(one_line(source.name) for source in result.sources[:3])
     more = f" and {len(result.sources) - 3:,} more" if len(result.sources) > 3 else ""
     about = f'"{one_line(result.question)}"' if result.question else f"{names or 'no source'}{more}"
     pending = f" ({count(len(result.pending), 'proposal')} held as pending)" if result.pending else ""
-    findings = [f"{item.severity}: {item.message}" for item in result.findings]
     numbers = result.numbers
     fields = [answer for answer in result.fields if answer.kind == "field"]
     is_short, has_failed = (any(gap.kind == kind for gap in result.gaps) for kind in ("unfunded", "model"))
@@ -63,9 +66,11 @@ def summary(result: Result, folder: Path) -> list[str]:
         else "Facts     none; no number was read",
         f"Checks    {result.checks.passed:,} passed, {result.checks.failed:,} failed",
         f"Numbers   {numbers.agreed:,} agreed, {numbers.disputed:,} disputed, {numbers.unchecked:,} unchecked",
-        f"Findings  {severities(result) if findings else 'none'}",
-        *_listed(findings),
+        f"Findings  {severities(result) if result.findings else 'none'}",
+        *(_decided(result, baseline) if baseline else _listed([_finding(item) for item in result.findings])),
+        *gone_lines(gone),
         *([f"Fields    {sum(bool(f.facts) for f in fields)} of {len(fields)} filled"] if fields else []),
+        *_listed(_still_disputed(result)),
         f"Gaps      {len(result.gaps) or 'none'}",
         *_listed([gap_line(gap) for gap in result.gaps], "result.json"),
         *usage_lines(result.usage),
@@ -74,6 +79,36 @@ def summary(result: Result, folder: Path) -> list[str]:
         f"Report    {folder / 'report.md'}{' (some material did not fit the model)' if result.lossy else ''}",
         *([f"Next      swarm retry {result.task_id}{' --max-tokens N' * is_short}"] if is_short or has_failed else []),
     ]
+
+
+def _finding(finding: Finding) -> str:
+    said = f"{finding.severity}: {finding.message} [{finding.id[:SHORT_ID]}]"
+    return f"{said} Note: {finding.decision.note}" if finding.decision and finding.decision.note else said
+
+
+def _decided(result: Result, baseline: Baseline) -> list[str]:
+    groups: dict[str, list[str]] = {"new": [], "confirmed": [], "dismissed": []}
+    for finding in result.findings:
+        lapsed = " It was dismissed while it was only a warning." * baseline.has_lapsed(finding)
+        groups[finding.decision.verdict if finding.decision else "new"].append(_finding(finding) + lapsed)
+    shown = {name: items for name, items in groups.items() if items or (name == "new" and result.findings)}
+    return [
+        line for name, items in shown.items() for line in (f"{name.title():10}{len(items) or 'none'}", *_listed(items))
+    ]
+
+
+def gone_lines(gone: Sequence[Decision]) -> list[str]:
+    items = [f"{item.verdict}: {item.message} [{item.finding[:SHORT_ID]}]" for item in gone]
+    return [f"Gone      {count(len(gone), 'decided finding')}", *_listed(items, "the baseline")] if gone else []
+
+
+def _still_disputed(result: Result) -> list[str]:
+    dismissed = {e.place for f in result.findings if f.is_dismissed and f.severity == "error" for e in f.evidence}
+    facts = (
+        {fact.id for fact in result.facts if any(e.place in dismissed for e in fact.evidence)} if dismissed else set()
+    )
+    unfilled = (field for field in result.fields if not field.facts and facts.intersection(field.disputed))
+    return [f'"{field.name}" stays disputed: dismissing an error does not fill a field.' for field in unfilled]
 
 
 def _answer(result: Result) -> list[str]:

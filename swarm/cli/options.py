@@ -42,7 +42,12 @@ Each = Annotated[bool, Option("--each", help="Make one task of each file.")]
 Out = Annotated[Path | None, Option(metavar="DIR", help="Where to save the result. [default: SWARM_HOME/out/ID]")]
 Json = Annotated[bool, Option("--json", help="Print one line of JSON for each item.")]
 NewId = Annotated[str | None, Option("--id", metavar="ID", help="The task's id. The same id twice is one task.")]
-FailOn = Annotated[Level | None, Option(help="Exit with 1 if there is a finding of this severity or worse.")]
+FailOn = Annotated[
+    Level | None, Option(help="Exit with 1 if there is an undismissed finding of this severity or worse.")
+]
+BaselineFile = Annotated[
+    Path | None, Option("--baseline", metavar="FILE", help="Decisions on findings, from `swarm decide` or report.html.")
+]
 Concurrency = Annotated[int | None, Option(min=1, metavar="N", help="Calls to models in flight. [default: 10]")]
 Model = Annotated[str | None, Option(metavar="PROVIDER:NAME", help="Such as openai:NAME or anthropic:NAME.")]
 MaxTokens = Annotated[int | None, Option(min=0, metavar="N", help="The ceiling for one task. [default: 1,000,000]")]

@@ -39,7 +39,8 @@ def all_checks(run: Run) -> list[PlacedCheck]:
 def standing(run: Run) -> Standing:
     sightings = run.store.labelled()
     checks = all_checks(run)
-    found = findings(checks, sightings, Telling(run.language, names_sources=len(run.opened.sources) > 1))
+    telling = Telling(run.language, names_sources=len(run.opened.sources) > 1)
+    found = findings(checks, sightings, telling, run.store.sightings)
     disputed = {sightings[e.place].fact for finding in found if finding.severity == "error" for e in finding.evidence}
     settled = {evidence.place for finding in found for evidence in finding.evidence}
     in_order = run.store.in_order() if run.opened.fields else []

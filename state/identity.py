@@ -1,0 +1,105 @@
+"""A finding's identity: what is wrong, and nothing of where it stands or how often it is said.
+
+A reviewer's decision follows the id into the next draft. So the id covers every failed check of the finding: were it
+to rest on the first alone, a new mistake that shares a number with a dismissed one would be dismissed with it.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import msgspec
+import xxhash
+
+from swarm.state.checks import PlacedCheck
+from swarm.state.dictionary import dictionary_with
+from swarm.state.facts import Claim, Place, Sighting
+from swarm.state.fingerprint import plain
+from swarm.state.periods import months_in
+from swarm.state.rounding import may_be_equal
+from swarm.state.terms import Terms, terms_of
+
+_REPEATS = ("conflict", "unit")  # These cite every mention of a figure. The other kinds are arithmetic.
+_HEADING = re.compile(r"(?<=.) \([^()]+\)$")  # It narrows a sentence's subject, and is lost when the sentence moves.
+
+
+def finding_ids(groups: Sequence[Sequence[PlacedCheck]], sightings: Mapping[Place, Sighting]) -> list[tuple[str, str]]:
+    """For each group of failed checks, its id, and the id that it has whenever the same mistake stands twice.
+
+    Twins are told apart by the whole text of their tables or passages with the headings, and never by their order,
+    which would hand the first one's decision to the second once the first is fixed.
+    """
+    alone = [_mistake(group, sightings) for group in groups]
+    copies = Counter(alone)
+    seen: Counter[str] = Counter()
+    ids = []
+    for group, mistake in zip(groups, alone, strict=True):
+        setting = _digest([mistake, sorted({sightings[at[0]].unit for placed in group for at in placed.places})])
+        seen[setting] += 1  # Within one unit the order will do, since fixing either changes the unit.
+        twin = _digest([setting, seen[setting]])
+        ids.append((mistake if copies[mistake] == 1 else twin, twin))
+    return ids
+
+
+def _mistake(group: Sequence[PlacedCheck], sightings: Mapping[Place, Sighting]) -> str:
+    arithmetic: set[str] = set()
+    mentions: list[Sighting] = []
+    for placed in group:
+        check, figures = placed.check, [sightings[at[0]] for at in placed.places]
+        if check.kind in _REPEATS:
+            mentions += figures
+            continue
+        stated = [figure for index, figure in zip(check.figures, figures, strict=False) if index == check.stated]
+        cells = [figure for figure in figures if figure.cell]
+        # A sentence about a row may be worded in many ways, so the row names the mistake.
+        naming = stated if stated and (stated[0].cell or not cells) else cells or figures
+        values = sorted(_value(figure.claim) for figure in figures if figure.claim.value)
+        arithmetic.add(_digest([check.kind, [_value(s.claim) for s in stated], values, _about(naming, whole=True)]))
+    return _digest([sorted(arithmetic) or _about(mentions, whole=False), _readings(mentions)])
+
+
+def _readings(mentions: Sequence[Sighting]) -> list[str]:
+    """The values that contradict each other. A mention that only rounds another adds none."""
+    signless = any(mention.cell for mention in mentions)
+    claims = {(_value(m.claim, signless=signless), _vagueness(m.claim)): m.claim for m in mentions}
+    finer = {vagueness: [c for (_, v), c in claims.items() if v < vagueness] for _, vagueness in set(claims)}
+    rounded = (
+        key for key, claim in claims.items() if any(may_be_equal(claim, c, signless=signless) for c in finer[key[1]])
+    )
+    return sorted({value for value, _ in claims.keys() - set(rounded)})
+
+
+def _vagueness(claim: Claim) -> tuple[bool, float]:
+    return bool(claim.bound or claim.value_to is not None), float(claim.step)
+
+
+def _value(claim: Claim, *, signless: bool = False) -> str:
+    value = -abs(claim.value) if "decrease" in (claim.basis or "") else claim.value
+    ends = (end for end in (abs(value) if signless else value, claim.value_to) if end is not None)
+    return " ".join([claim.bound or "", *map(plain, ends)])
+
+
+def _about(figures: Sequence[Sighting], *, whole: bool) -> tuple[list[str], str]:
+    """The words that all their labels share, and their period."""
+    names = [name for figure in figures if (name := _name(figure, whole=whole))]
+    dated = [figure for figure in figures if figure.claim.period]
+    periods = [_period(figure.claim.period or "") for figure in [f for f in dated if f.cell] or dated]
+    return sorted(frozenset.intersection(*names)) if names else [], max(periods, default="")
+
+
+def _name(figure: Sighting, *, whole: bool) -> Terms:
+    """Unless `whole`, without a table's sections, which prose does not repeat."""
+    subject = figure.claim.subject or ""
+    subject = subject if figure.cell else _HEADING.sub("", subject)
+    subject = subject if whole else subject.rpartition(": ")[2]
+    entry = dictionary_with().entry(subject)
+    return terms_of(entry.name if entry else subject)
+
+
+def _period(period: str) -> str:
+    """One place gives a year where another gives its last day."""
+    return period[:4] if months_in(period) in (12, None) else period
+
+
+def _digest(content: Sequence[object]) -> str:
+    return xxhash.xxh3_64_hexdigest(msgspec.json.encode(content))

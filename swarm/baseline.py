@@ -1,0 +1,134 @@
+"""A file of decisions: reading it, matching it to a draft's findings, and changing it without losing any."""
+
+import fcntl
+import json
+import os
+import shutil
+from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from swarm.errors import UsageError
+from swarm.sources import PathLike
+from swarm.state.checks import Finding
+from swarm.state.decisions import Decision, Decisions
+from swarm.state.result import Result
+
+SCHEMA = 1
+MOST_BYTES = 20_000_000
+
+
+class Baseline:
+    def __init__(self, decisions: Iterable[Decision] = ()) -> None:
+        self._by_id = {decision.finding: decision for decision in decisions}
+
+    def applied(self, result: Result) -> Result:
+        return replace(result, findings=tuple(replace(f, decision=self._decision(f)) for f in result.findings))
+
+    def has_lapsed(self, finding: Finding) -> bool:
+        """A warning is dismissed because a basis may explain it. For an error that is not enough."""
+        found = self._match(finding)
+        return bool(found and (found.verdict, found.severity, finding.severity) == ("dismissed", "warning", "error"))
+
+    def gone(self, findings: Iterable[Finding]) -> list[Decision]:
+        present = {name for finding in findings for name in names_of(finding)}
+        return [decision for name, decision in self._by_id.items() if name not in present]
+
+    def carried(self, result: Result) -> list[Decision]:
+        """Every decision that has not lapsed, under this result's ids. Those whose finding is gone come last."""
+        return [*filter(None, map(self._decision, result.findings)), *self.gone(result.findings)]
+
+    def _match(self, finding: Finding) -> Decision | None:
+        return next((self._by_id[name] for name in names_of(finding) if name in self._by_id), None)
+
+    def _decision(self, finding: Finding) -> Decision | None:
+        found = self._match(finding)
+        return replace(found, finding=finding.id) if found and not self.has_lapsed(finding) else None
+
+
+def names_of(finding: Finding) -> list[str]:
+    """The ids that a decision on it may stand under, the surer one first."""
+    return [name for name in (finding.twin_id, finding.id) if name]
+
+
+def read_baseline(path: PathLike | None) -> Baseline:
+    return Baseline() if path is None else Baseline(_read(Path(path))[1])
+
+
+def update(path: Path, names: Container[str], decisions: Sequence[Decision] = ()) -> None:
+    """Replace what the file says under these ids. All else in it stays as it is, unknown keys included."""
+    target = Path(os.path.realpath(path))
+    try:
+        with _locked(target.parent):
+            content, known = _read(path) if target.exists() else (msgspec.to_builtins(Decisions(decisions=())), ())
+            kept = [entry for entry, old in zip(content["decisions"], known, strict=True) if old.finding not in names]
+            content["decisions"] = [*kept, *msgspec.to_builtins(decisions)]
+            _write(target, msgspec.json.format(msgspec.json.encode(content), indent=1) + b"\n")
+    except OSError as error:
+        raise UsageError(f"Cannot write to {path}: {error.strerror}.") from error
+
+
+def _read(path: Path) -> tuple[dict[str, Any], tuple[Decision, ...]]:
+    def refusal(cause: object) -> UsageError:
+        return UsageError(f"Cannot use {path} as the baseline: {str(cause)[:300]}.")
+
+    try:
+        with path.open("rb") as file:
+            data = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise refusal(error.strerror) from error
+    if len(data) > MOST_BYTES:
+        raise refusal(f"it has more than {MOST_BYTES:,} bytes")
+    try:
+        content = json.loads(data)
+        if isinstance(content, dict) and (schema := content.get("schema", SCHEMA)) != SCHEMA:
+            raise refusal(f"it has schema {schema!r}, and this version of factswarm reads schema {SCHEMA}")
+        decisions = msgspec.json.decode(msgspec.json.encode(_folded(content)), type=Decisions).decisions
+    except UnicodeDecodeError as error:
+        raise refusal("it is not Unicode text. Save it again as UTF-8") from error
+    except msgspec.ValidationError as error:
+        raise refusal(f"it is not a file of decisions. {error}") from error
+    except (ValueError, OverflowError, RecursionError) as error:
+        raise refusal(f"it is not valid JSON. {error}") from error
+    verdicts = {decision.finding: decision.verdict for decision in decisions}
+    if torn := next((d.finding for d in decisions if verdicts[d.finding] != d.verdict), None):
+        raise refusal(f"it both confirms and dismisses {torn!r}. Remove one of the two")
+    return content, decisions
+
+
+def _folded(value: Any, key: str = "") -> Any:
+    """A verdict or an id as a person may type it."""
+    if isinstance(value, dict):
+        return {name: _folded(item, name) for name, item in value.items() if item is not None}
+    if isinstance(value, list):
+        return [_folded(item) for item in value]
+    return value.strip().lower() if isinstance(value, str) and key in ("finding", "verdict", "severity") else value
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """The file itself is replaced, so two writers could not meet at a lock on it."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _write(path: Path, data: bytes) -> None:
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        with draft.open("xb") as file:
+            if path.exists():
+                shutil.copymode(path, draft)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
