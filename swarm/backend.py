@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from pathlib import Path
 
 from swarm.bus.ports import Bus, BusError, Party
 from swarm.config.loader import ConfigError, home
@@ -15,14 +16,14 @@ from swarm.roles.models.asking import BadPrompt
 
 @asynccontextmanager
 async def open_bus(
-    fleet: Settings | None, party: Party = "client", *, cache: Cache | None = None
+    fleet: Settings | None, party: Party = "client", *, cache: Cache | None = None, store: Path | None = None
 ) -> AsyncIterator[Bus]:
     """The bus of the fleet that these settings name, or else this machine's, with that bound on its `cache`."""
     with public_errors():
         if fleet is None:
             from swarm.bus.embedded import open_embedded
 
-            opening = open_embedded(home(), QUEUES, cache)
+            opening = open_embedded(store or home(), QUEUES, cache)
         else:
             from swarm.bus.nats import open_nats
 

@@ -59,6 +59,7 @@ class Client:
         self._profile = profile
         self._nats = msgspec.structs.replace(self._config.settings.nats, url=url or self._config.settings.nats.url)
         self._is_local = not self._nats.url if local is None else local
+        self._store: Path | None = None  # In place of SWARM_HOME.
 
     async def __aenter__(self) -> Self:
         self._session: AbstractAsyncContextManager[None] = self._open()
@@ -231,7 +232,7 @@ class Client:
     @asynccontextmanager
     async def _open(self) -> AsyncIterator[None]:
         settings = msgspec.structs.replace(self._config.settings, nats=self._nats)
-        opening = open_bus(None if self._is_local else settings, cache=settings.cache)
+        opening = open_bus(None if self._is_local else settings, cache=settings.cache, store=self._store)
         async with opening as self._bus, anyio.create_task_group() as tasks:
             self._records = Records(self._bus, local=self._is_local)
             self._local = LocalSwarm(self._bus, self._config, tasks) if self._is_local else None

@@ -52,8 +52,8 @@ def _write_csv(path: Path, result: Result) -> None:
             row["source_name"] = names[first.source]
             row["attributes"] = "; ".join(f"{name}: {value}" for name, value in fact.attributes.items())
             row["also_at"] = citation(others)
-            writer.writerow({column: _as_text(row[column]) for column in COLUMNS})
+            writer.writerow({column: as_text(row[column]) for column in COLUMNS})
 
 
-def _as_text(value: object) -> object:
+def as_text(value: object) -> object:
     return f"'{value}" if isinstance(value, str) and _NOT_LEFT_ALONE.match(value) else value

@@ -17,7 +17,9 @@ def register(app: typer.Typer) -> None:
 def evaluate(
     benchmark: Annotated[
         str | None,
-        Argument(metavar="[BENCHMARK]", help="A shipped name, a YAML or .jsonl file, or a run's folder.", show_default=False),
+        Argument(
+            metavar="[BENCHMARK]", help="A shipped name, a YAML or .jsonl file, or a run's folder.", show_default=False
+        ),
     ] = None,
     data: Annotated[Path | None, Option(metavar="FILE", help="The cases, as JSON Lines.")] = None,
     out: Annotated[
@@ -34,7 +36,9 @@ def evaluate(
     fail_on_regression: Annotated[
         bool, Option("--fail-on-regression", help="Exit with 1 if a case is lost or newly wrong.")
     ] = False,
-    sample: Annotated[int | None, Option(min=1, metavar="N", help="Draw N results, such as 20, to check by hand.")] = None,
+    sample: Annotated[
+        int | None, Option(min=1, metavar="N", help="Draw N results, such as 20, to check by hand.")
+    ] = None,
     seed: Annotated[int, Option(metavar="N", help="Of the draw.")] = 0,
     json: Json = False,
     model: Model = None,
@@ -53,6 +57,12 @@ def evaluate(
             raise UsageError("Give a BENCHMARK: a shipped name, a YAML or .jsonl file, or a run's folder.")
         return command.list_shipped(json=json)
     options = command.Options(
-        out=out, retry=retry, compare=compare, fail_on_regression=fail_on_regression, sample=sample, seed=seed, json=json
+        out=out,
+        retry=retry,
+        compare=compare,
+        fail_on_regression=fail_on_regression,
+        sample=sample,
+        seed=seed,
+        json=json,
     )
     raise typer.Exit(command.evaluate(benchmark, flags, with_flags(sets, None, max_tokens), options))

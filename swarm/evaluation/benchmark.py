@@ -77,7 +77,7 @@ def load(given: str, flags: Mapping[str, object] | None = None, sets: Sequence[s
     else:
         layers = _lineage(_find(given, Path()))
     pairs = {key.strip(): value.strip() for key, equals, value in (item.partition("=") for item in sets) if equals}
-    own = {key: None if value == "null" else value for key, value in pairs.items() if key in _keys()}
+    own: Tree = {key: None if value == "null" else value for key, value in pairs.items() if key in _keys()}
     own |= {key: value for key, value in (flags or {}).items() if value is not None}
     own["set"] = [item for item in sets if "=" not in item or item.partition("=")[0].strip() not in _keys()]
     tree: Tree = {}

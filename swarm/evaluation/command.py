@@ -122,7 +122,9 @@ def _warn(evaluation: Evaluation, manifest: Manifest, cases: Sequence[Case]) -> 
         note("swarm: with no model, every attempt at a case gives the same answer.")
     elif evaluation.benchmark.pass_at_k > 1:
         roles = [settings.role(name) for name in RESEARCH_ROLES]
-        if all(role.model and settings.options(role.model).takes_temperature and not role.temperature for role in roles):
+        if all(
+            role.model and settings.options(role.model).takes_temperature and not role.temperature for role in roles
+        ):
             note("swarm: at temperature 0 the attempts at a case will hardly differ. Set roles.planner.temperature.")
 
 

@@ -34,7 +34,9 @@ class ModelJudge:
         if not (model := benchmark.judge_model or settings.model):
             raise UsageError("The judge is a model, and none is named. Give --judge-model or --model.")
         if (provider := model.partition(":")[0]) not in settings.providers:
-            raise UsageError(f"The judge has the unknown provider {provider!r}. Choose from: {', '.join(settings.providers)}.")
+            raise UsageError(
+                f"The judge has the unknown provider {provider!r}. Choose from: {', '.join(settings.providers)}."
+            )
         path = Path(benchmark.judge_prompt or PROMPT)
         self.model, self.prompt = model, checked_prompt(read_mapping(path), str(path))
         self._settings, self._cap, self._caller = settings, benchmark.judge_max_tokens, Caller()

@@ -40,7 +40,9 @@ class _ClientApart(Client):
     """It has the user's config, and a store of its own."""
 
     def __init__(self, benchmark: Benchmark) -> None:
-        super().__init__(local=True, profile=benchmark.profile, config=benchmark.config, overrides=benchmark.overrides())
+        super().__init__(
+            local=True, profile=benchmark.profile, config=benchmark.config, overrides=benchmark.overrides()
+        )
         self.settings = self._config.settings
         self.prompts = self._config.prompts(self.settings)
 

@@ -81,7 +81,9 @@ def summarise(
         verdict = min((attempt.verdict for attempt in by_case[case.id]), key=list(Verdict).index)
         spend = sum((attempt.spend for attempt in by_case[case.id]), Spend())
         file = manifest.files.get(case.id)
-        scores[case.id] = CaseScore(verdict=verdict, digest=case.digest, file=file, spend=spend if spend.calls else None)
+        scores[case.id] = CaseScore(
+            verdict=verdict, digest=case.digest, file=file, spend=spend if spend.calls else None
+        )
         if benchmark.by:
             groups[str(case.metadata.get(benchmark.by, "(none)"))].append(verdict)
     score = tally(case.verdict for case in scores.values())

@@ -32,13 +32,17 @@ def show_summary(summary: Summary, about: str, attempts: Sequence[Attempt]) -> N
         groups = list(summary.groups.items())[:MOST_GROUPS]
         rows = ([name[:40], t.total, f"{t.accuracy:.1%}", *(getattr(t, c) for c in _COLUMNS)] for name, t in groups)
         say("")
-        say_table([one_line(head).upper() for head in (summary.by or "", "cases", "accuracy", *map(_word, _COLUMNS))], rows)
+        say_table(
+            [one_line(head).upper() for head in (summary.by or "", "cases", "accuracy", *map(_word, _COLUMNS))], rows
+        )
         say(*[f"… and {len(summary.groups) - MOST_GROUPS:,} more"] * (len(summary.groups) > MOST_GROUPS), "")
 
 
 def show_comparison(comparison: Comparison, earlier: Summary, summary: Summary) -> None:
     before, now = comparison.spend_before, comparison.spend_now
-    moves = f"{len(comparison.gained):,} gained, {len(comparison.lost):,} lost, {len(comparison.newly_wrong):,} newly wrong"
+    moves = (
+        f"{len(comparison.gained):,} gained, {len(comparison.lost):,} lost, {len(comparison.newly_wrong):,} newly wrong"
+    )
     line("Compared", f"{_share(comparison.before)} before, {_share(comparison.now)} now: {moves}")
     if (earlier.judge, earlier.pass_at_k) != (summary.judge, summary.pass_at_k):
         line("", f"The earlier run was scored in another way: pass@{earlier.pass_at_k}, judge {earlier.judge}.")
@@ -46,7 +50,11 @@ def show_comparison(comparison: Comparison, earlier: Summary, summary: Summary) 
         change = f" ({now.tokens / before.tokens - 1:+.1%})" if before.tokens else ""
         money = "" if before.cost is None or now.cost is None else f"; cost {before.cost:,.4f}, now {now.cost:,.4f}"
         line("", f"{count(before.tokens, 'token')} before, {now.tokens:,} now{change}{money}")
-    for head, cases in (("Lost", comparison.lost), ("Now wrong", comparison.newly_wrong), ("Gained", comparison.gained)):
+    for head, cases in (
+        ("Lost", comparison.lost),
+        ("Now wrong", comparison.newly_wrong),
+        ("Gained", comparison.gained),
+    ):
         _list(head, [f"{c}: {_word(earlier.cases[c].verdict)}, now {_word(summary.cases[c].verdict)}" for c in cases])
     if left_out := comparison.left_out:
         line("Left out", f"{count(len(left_out), 'case')} that changed or are in one run only, such as {left_out[0]}")
@@ -78,4 +86,5 @@ def _verdicts(score: Tally) -> str:
 def _spend(spend: Spend) -> str:
     unconfirmed = f", {spend.unconfirmed_tokens:,} unconfirmed" * bool(spend.unconfirmed_tokens)
     cost = "no prices are set" if spend.cost is None else f"cost {spend.cost:,.4f}"
-    return f"{count(spend.calls, 'call')}, {spend.input_tokens:,} tokens in, {spend.output_tokens:,} out{unconfirmed}; {cost}"
+    tokens = f"{spend.input_tokens:,} tokens in, {spend.output_tokens:,} out{unconfirmed}"
+    return f"{count(spend.calls, 'call')}, {tokens}; {cost}"
