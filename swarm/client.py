@@ -310,6 +310,10 @@ def bus_of(client: Client) -> Bus:
     return client._bus
 
 
+def is_local(client: Client) -> bool:
+    return client._is_local
+
+
 def default_out(task_id: str) -> Path:
     """Where the command saves a task when it is given no folder."""
     return home() / "out" / task_id

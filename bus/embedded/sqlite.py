@@ -80,7 +80,7 @@ class SqliteLogs:
         return after + 1
 
     async def read(self, name: str) -> list[tuple[int, bytes]]:
-        return await self._run("SELECT position, data FROM logs WHERE name = ? ORDER BY position", name)
+        return await self._run("SELECT position, CAST(data AS BLOB) FROM logs WHERE name = ? ORDER BY position", name)
 
     async def delete(self, name: str) -> None:
         await self._run("DELETE FROM logs WHERE name = ?", name)
@@ -96,7 +96,7 @@ class SqliteBlobs:
         return digest
 
     async def get(self, scope: str, digest: str) -> bytes:
-        rows = await self._run("SELECT data FROM blobs WHERE scope = ? AND digest = ?", scope, digest)
+        rows = await self._run("SELECT CAST(data AS BLOB) FROM blobs WHERE scope = ? AND digest = ?", scope, digest)
         if not rows or sha256(rows[0][0]) != digest:
             raise MissingBlob(f"The blob {scope}/{digest} is missing or altered.")
         return bytes(rows[0][0])

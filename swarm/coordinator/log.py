@@ -17,6 +17,7 @@ from swarm.coordinator.events import Event
 from swarm.protocol import NULL
 
 FORMAT_VERSION = 1
+UNDECODABLE = msgspec.DecodeError, UnicodeError, RecursionError
 
 
 class LogError(Exception):
@@ -27,10 +28,15 @@ class _Version(msgspec.Struct):
     version: int
 
 
-class _Entry(msgspec.Struct, kw_only=True):
+class Sealed(msgspec.Struct, kw_only=True):
+    """An entry as it is stored."""
+
     version: int
     hash: str
     body: msgspec.Raw
+
+    def hash_after(self, previous: str) -> str:
+        return _link(previous, bytes(self.body))
 
 
 class _Body(msgspec.Struct, kw_only=True):
@@ -63,6 +69,11 @@ class TaskLog:
         self.spent = 0.0  # The task's clock at the last entry.
         self.at = ""  # And the time of day.
 
+    @property
+    def head(self) -> str:
+        """The hash of the last entry that this saw, which covers all before it."""
+        return self._hash
+
     async def read(self) -> list[Event]:
         """Every event so far, with the chain checked. Later appends follow the last entry that this saw."""
         return [event async for entry in self.entries(texts=False) for event in entry.events]
@@ -76,7 +87,7 @@ class TaskLog:
                 events = msgspec.json.decode(await self._fetched(body.events, body.blob), type=list[Event])
                 kept = await self._fetched(body.texts, body.texts_blob) if texts else NULL
                 named = msgspec.json.decode(kept, type=dict[str, msgspec.Raw] | None) or {}
-            except (msgspec.DecodeError, UnicodeError, MissingBlob, LogError) as error:
+            except (*UNDECODABLE, MissingBlob, LogError) as error:
                 raise LogError(f"Entry {number} in the log of task {self._task_id} cannot be used: {error}") from error
             self._position = position
             yield Entry(number, body.at, body.spent, events, named)
@@ -85,8 +96,8 @@ class TaskLog:
         """An entry that cannot be read names none, so that a damaged task can still be removed."""
         keys: set[str] = set()
         for _, data in await self._bus.logs.read(self._task_id):
-            with suppress(msgspec.DecodeError, UnicodeError):
-                keys.update(msgspec.json.decode(msgspec.json.decode(data, type=_Entry).body, type=_Body).cached)
+            with suppress(*UNDECODABLE):
+                keys.update(msgspec.json.decode(msgspec.json.decode(data, type=Sealed).body, type=_Body).cached)
         return keys
 
     async def append(
@@ -103,7 +114,7 @@ class TaskLog:
         body.events, body.blob = await self._placed(events)
         body.texts, body.texts_blob = await self._placed(texts or None)
         data = msgspec.json.encode(body)
-        entry = _Entry(version=FORMAT_VERSION, hash=self._link(data), body=msgspec.Raw(data))
+        entry = Sealed(version=FORMAT_VERSION, hash=_link(self._hash, data), body=msgspec.Raw(data))
         self._position = await self._bus.logs.append(self._task_id, msgspec.json.encode(entry), after=self._position)
         self._hash, self.spent = entry.hash, spent
 
@@ -118,12 +129,13 @@ class TaskLog:
     def _take(self, data: bytes) -> _Body:
         if (version := msgspec.json.decode(data, type=_Version).version) != FORMAT_VERSION:
             raise LogError(f"it has format {version}, and this version reads {FORMAT_VERSION}. Upgrade factswarm.")
-        entry = msgspec.json.decode(data, type=_Entry)
-        if entry.hash != self._link(bytes(entry.body)):
+        entry = msgspec.json.decode(data, type=Sealed)
+        if entry.hash != entry.hash_after(self._hash):
             raise LogError("its hash does not match, so the log was altered.")
         body = msgspec.json.decode(entry.body, type=_Body)
         self._hash, self.spent, self.at = entry.hash, body.spent, body.at
         return body
 
-    def _link(self, body: bytes) -> str:
-        return sha256(self._hash.encode() + body)
+
+def _link(previous: str, body: bytes) -> str:
+    return sha256(previous.encode() + body)
