@@ -74,11 +74,10 @@ class Config:
             tree["tools"]["folder"] = str((self._folder / Path(folder).expanduser()).absolute())
         return checked(tree)
 
-    def over(self, stored: Settings, sections: Sequence[str]) -> Settings:
+    def over(self, stored: Settings, sections: Sequence[str], *, with_file: bool = True) -> Settings:
         """A task's stored settings, with whatever these layers set in some sections laid over them."""
-        asked = [
-            {k: v for k, v in layer.items() if k in sections} for layer in (*self._lineage(self._profile), *self._above)
-        ]
+        layers = *self._lineage(self._profile), *self._above[0 if with_file else 1 :]
+        asked = [{k: v for k, v in layer.items() if k in sections} for layer in layers]
         return checked(self._resolve(asked, under=msgspec.to_builtins(stored)))
 
     def sets(self, key: str) -> bool:

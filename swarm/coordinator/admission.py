@@ -2,14 +2,16 @@
 
 import logging
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 
 import msgspec
 
-from swarm.bus.ports import Conflict
+from swarm.bus.ports import Bus, Conflict
 from swarm.coordinator import outcome
 from swarm.coordinator.announce import publish_done, status_of
 from swarm.coordinator.decide import Now, Tick, step
+from swarm.coordinator.events import SourceRead, TaskOpened
 from swarm.coordinator.intake import open_task, refused
 from swarm.coordinator.library import Library
 from swarm.coordinator.log import TaskLog
@@ -36,16 +38,18 @@ async def admit(office: Office, task_id: str, data: bytes) -> None:
         return None
     if await bus.keys.get(STATUS_KEYS, task_id) is None:
         opened = await open_task(task_id, data, office.config, bus.blobs, timestamp())
-        opened, recalled = await with_recalled(bus, task_id, opened)
-        with suppress(Conflict):
-            await TaskLog(bus, task_id).append([opened, *recalled], at=opened.at, spent=0.0)
-            log.info(
-                "Task %s opened with %d source(s).", task_id, len(opened.sources), extra=about(task_id, opened.run)
-            )
-        # Before the task leaves the intake queue, so that it is always in one place or the other.
-        await bus.keys.claim(STATUS_KEYS, task_id, msgspec.json.encode(status_of(Run(task_id, opened))))
+        await start_log(bus, task_id, *await with_recalled(bus, task_id, opened))
     await bus.guarded.put(OPEN_KEYS, task_id, b"1")
     return await _forward(office, task_id, Control(action="status"))
+
+
+async def start_log(bus: Bus, task_id: str, opened: TaskOpened, read: Sequence[SourceRead]) -> None:
+    """With the sources that are `read` already."""
+    with suppress(Conflict):
+        await TaskLog(bus, task_id).append([opened, *read], at=opened.at, spent=0.0)
+        log.info("Task %s opened with %d source(s).", task_id, len(opened.sources), extra=about(task_id, opened.run))
+    # Before the task leaves the intake queue, so that it is always in one place or the other.
+    await bus.keys.claim(STATUS_KEYS, task_id, msgspec.json.encode(status_of(Run(task_id, opened))))
 
 
 async def control(office: Office, task_id: str, data: bytes) -> None:

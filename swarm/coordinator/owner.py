@@ -17,7 +17,7 @@ import anyio
 import anyio.to_thread
 import msgspec
 
-from swarm.bus.ports import START_SECONDS, MissingBlob
+from swarm.bus.ports import START_SECONDS, Blobs, MissingBlob
 from swarm.config.loader import ConfigError
 from swarm.config.models import BUILT_IN_ROLES, RESEARCH_ROLES
 from swarm.config.settings import Settings
@@ -92,7 +92,7 @@ class Owner:
         """Until the task's result is out."""
         run = self._run
         with closing(self._dispatcher):
-            await self._load_documents()
+            await load_documents(self._run, self._library, self._bus.blobs)
             if run.is_finished and self._inbox.retries():
                 await self._reopen()
             if not (finished_before := run.is_finished):
@@ -150,7 +150,7 @@ class Owner:
         async def tell(message: Message) -> None:
             work = partial(step, self._run, self._library, message, now)
             events.extend(work() if self._is_light(message) else await self._compute(work))
-            await self._load_documents()
+            await load_documents(self._run, self._library, self._bus.blobs)
 
         for letter in letters:
             if message := await self._message(letter):
@@ -223,12 +223,6 @@ class Owner:
             )
         return Succeeded(result.job, result.attempt, audit.Reply(result.role, output, blob or ""), timing)
 
-    async def _load_documents(self) -> None:
-        if len(self._library.documents) < len(self._run.read):
-            for source in self._run.read.keys() - self._library.documents.keys():
-                data = await self._bus.blobs.get(self._run.task_id, self._run.read[source].blob)
-                self._library.add(source, decode(data, Document))
-
     async def _jobs(self, job_ids: Iterable[str]) -> list[tuple[str, bytes]]:
         run, messages = self._run, []
         for entry in [run.open[job_id] for job_id in job_ids if job_id in run.open]:
@@ -279,3 +273,9 @@ class Owner:
         if self._library.characters > LARGE_TASK_CHARACTERS:
             return await anyio.to_thread.run_sync(work)
         return work()
+
+
+async def load_documents(run: Run, library: Library, blobs: Blobs) -> None:
+    if len(library.documents) < len(run.read):
+        for source in run.read.keys() - library.documents.keys():
+            library.add(source, decode(await blobs.get(run.task_id, run.read[source].blob), Document))

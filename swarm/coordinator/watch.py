@@ -20,7 +20,7 @@ from swarm.state.calls import Fault, Reply
 SILENT_SECONDS = 4 * TOUCH_SECONDS  # Twice this without a heartbeat, and a worker counts as dead.
 QUEUE_SECONDS = 15.0  # Beyond its deadline, for how long an attempt may wait for a worker.
 WITHDRAWN = b"withdrawn"
-_LOST = Reply(fault=Fault.LOST, message="A worker died in the middle of a call.")
+LOST = Reply(fault=Fault.LOST, message="A worker died in the middle of a call.")
 
 
 @dataclass(slots=True)
@@ -57,12 +57,12 @@ class Watch:
             marker = self._marker(job, attempt)
             overdue = now - seen.since > self._run.role(flying[job, attempt].job.role).timeout_seconds + QUEUE_SECONDS
             if is_inherited and not self._has_markers:
-                await tell(calling.Answered(job, attempt, _LOST))
+                await tell(calling.Answered(job, attempt, LOST))
             # One that an earlier coordinator logged may never have been published.
             elif (is_inherited or overdue) and await self._bus.starts.claim(*marker, WITHDRAWN):
                 await tell(calling.Unstarted(job, attempt))
             elif seen.was_begun or (is_inherited and self._is_local):
-                await tell(calling.Answered(job, attempt, _LOST))
+                await tell(calling.Answered(job, attempt, LOST))
             else:
                 seen.checked, seen.was_begun = now, await self._bus.starts.get(*marker) is not None
 
