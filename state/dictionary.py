@@ -10,6 +10,7 @@ from functools import lru_cache
 import msgspec
 
 from swarm.state.facts import Claim
+from swarm.state.folding import name_groups
 from swarm.state.terms import Terms, terms_of
 
 MONEY = "money"  # As an entry's unit: any currency.
@@ -33,8 +34,7 @@ class Entry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 def _entries(unit: str | None, table: str) -> list[Entry]:
-    rows = ([name.strip() for name in row.split(",")] for row in table.split(";"))
-    return [Entry(name=name, aliases=tuple(aliases), unit=unit) for name, *aliases in rows]
+    return [Entry(name=name, aliases=tuple(aliases), unit=unit) for name, *aliases in name_groups(table)]
 
 
 # For each measure, its English names and then its Chinese ones.
@@ -66,6 +66,12 @@ BUILT_IN = (
     *_entries("%", "gross margin, gross profit margin, 毛利率; operating margin, 营业利润率; net margin, 净利率"),
     *_entries(None, "employees, headcount, staff, workforce, 员工, 员工人数, 员工总数, 职工人数, 雇员"),
 )
+# By their entries' names: each margin's part and its whole.
+MARGINS = {
+    "gross margin": ("gross profit", "revenue"),
+    "operating margin": ("operating income", "revenue"),
+    "net margin": ("net income", "revenue"),
+}
 
 
 class Dictionary:

@@ -1,8 +1,10 @@
 """A number on its way from a unit into the store: candidate, then sighting, then fact."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from decimal import Decimal
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, get_args
 
 import msgspec
 
@@ -10,6 +12,7 @@ from swarm.state.document import Span
 
 Bound = Literal["about", "more_than", "at_least", "less_than", "at_most"]
 Confidence = Literal["high", "medium", "low"]
+_SUREST_FIRST = get_args(Confidence)
 Status = Literal["agreed", "disputed", "unchecked"]
 Place = tuple[str, int]  # A source's id and an offset in its text. One place holds at most one fact.
 
@@ -27,6 +30,11 @@ class Claim(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=Fa
     period: str | None = None  # Starts with the four-digit year.
     basis: str | None = None
     confidence: Confidence = "high"  # In the labels. The value is never in doubt.
+
+    @property
+    def is_vague(self) -> bool:
+        """Whether it is a range or has a bound, and so is no one value."""
+        return self.bound is not None or self.value_to is not None
 
 
 class Candidate(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
@@ -137,3 +145,14 @@ class Pending(msgspec.Struct, frozen=True, kw_only=True, gc=False):
     by: str
     job: str
     model: str | None = None
+
+
+def weakest(*confidences: Confidence) -> Confidence:
+    return max(confidences, key=_SUREST_FIRST.index)
+
+
+def by_source(sightings: Iterable[Sighting]) -> dict[str, list[Sighting]]:
+    found: defaultdict[str, list[Sighting]] = defaultdict(list)
+    for sighting in sightings:
+        found[sighting.evidence.source].append(sighting)
+    return dict(found)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from swarm.state.dictionary import Dictionary, dictionary_with
-from swarm.state.document import Span, Unit
+from swarm.state.document import Unit
 from swarm.state.facts import Claim, Sighting
 from swarm.state.fiscal import year_names
 from swarm.state.folding import listed
@@ -72,7 +72,7 @@ class Wanted:
 @lru_cache(maxsize=512)
 def wanted(field: Field) -> Wanted:
     subject, period, unit = field.name, None, field.unit
-    if periods := find_periods(subject, Span(0, len(subject))):
+    if periods := find_periods(subject):
         span, found = periods[-1]
         # With the period given apart, another year in the name is part of it, as in "notes due 2031".
         if field.period is None or found[:4] in field.period:
@@ -80,7 +80,7 @@ def wanted(field: Field) -> Wanted:
     if (note := _BRACKETED.search(subject)) and (unit_of(note[1]) or scale_of(note[1])):
         subject, unit = subject.replace(note[0], ""), unit or note[1]
     if field.period:
-        named = find_periods(field.period, Span(0, len(field.period)))
+        named = find_periods(field.period)
         period = field.period if _SPELLED.fullmatch(field.period) or not named else named[0][1]
     if unit:
         unit = unit_of(unit) or UNITS.get(unit.lower()) or (None if scale_of(unit) else unit)
@@ -136,7 +136,7 @@ def contested(field: Field, matches: Sequence[Sighting]) -> set[str]:
             rivals[sighting.evidence.source, *key[1:]].append(sighting)
     facts: set[str] = set()
     for group in rivals.values():
-        exact = min(group, key=lambda s: (s.claim.bound is not None or s.claim.value_to is not None, s.claim.step))
+        exact = min(group, key=lambda s: (s.claim.is_vague, s.claim.step))
         if not all(_agree(exact, other) for other in group):
             facts.update(sighting.fact for sighting in group)
     return facts
@@ -159,10 +159,9 @@ def rank_claim(want: Wanted, claim: Claim, years: Mapping[str, str] | None = Non
     fit = next((n for n, terms in enumerate(readings) if terms <= want.terms <= terms | named_besides), None)
     if fit is None:
         return None
-    is_vague = claim.bound is not None or claim.value_to is not None
     newest_first = -int(claim.period[:4]) if claim.period else 0
     exact_period = claim.period == want.period
-    return fit, not exact_period, newest_first, is_vague, _CONFIDENCES.index(claim.confidence), claim.step
+    return fit, not exact_period, newest_first, claim.is_vague, _CONFIDENCES.index(claim.confidence), claim.step
 
 
 def rank_units(field: Field, units: Mapping[str, Unit]) -> list[str]:

@@ -7,7 +7,7 @@ one figure under both spellings.
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from swarm.state.facts import Claim, Sighting
+from swarm.state.facts import Claim, Sighting, by_source
 from swarm.state.labels import normalise
 from swarm.state.periods import ends_early
 from swarm.state.rounding import may_be_equal
@@ -18,11 +18,9 @@ _SAMPLE = 8  # Figures compared for one subject and year.
 
 def year_names(sightings: Iterable[Sighting]) -> dict[str, dict[str, str]]:
     """For each source that has such years, their names by their last day. Empty where it does not show them."""
-    by_source: defaultdict[str, list[Claim]] = defaultdict(list)
-    for sighting in sightings:
-        by_source[sighting.evidence.source].append(sighting.claim)
     names = {}
-    for source, claims in by_source.items():
+    for source, found in by_source(sightings).items():
+        claims = [sighting.claim for sighting in found]
         if dated := [c for c in claims if c.period and c.period.endswith("/12M") and ends_early(c.period)]:
             lag = _lag(dated, claims)
             ends = {(claim.period or "").removesuffix("/12M") for claim in dated}
@@ -47,8 +45,8 @@ def _lag(dated: list[Claim], claims: list[Claim]) -> int | None:
 
 
 def _is_telling(claim: Claim) -> bool:
-    exact = claim.bound is None and claim.value_to is None
-    return bool(claim.subject) and claim.confidence != "low" and exact and abs(claim.value) >= _TELLING * claim.step
+    is_labelled = bool(claim.subject) and claim.confidence != "low"
+    return is_labelled and not claim.is_vague and abs(claim.value) >= _TELLING * claim.step
 
 
 def _key(claim: Claim, lag: int) -> tuple[object, ...]:

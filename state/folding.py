@@ -22,6 +22,7 @@ _SAME_LENGTH = (
 )
 # A full-width comma ends a clause, unless the digits around it are full-width too.
 _WIDE_GROUP_MARK = re.compile("(?<=[０-９])，(?=[０-９]{3}(?![０-９]))")
+RUNS = re.compile(f"[{HAN}]+|[^{HAN} ]+")  # Words, and unbroken stretches of Chinese.
 _HAS_HAN = re.compile(f"[{HAN}]")
 _MAY_CHANGE = re.compile(f"[{HAN}{''.join(map(chr, _SAME_LENGTH))}]")
 _SPACING = re.compile(f"(?<=[{HAN}]) +|(?<! ) ++(?=[{HAN}])|(?<= ) +")
@@ -58,6 +59,11 @@ def has_han(text: str) -> bool:
     return not text.isascii() and _HAS_HAN.search(text) is not None
 
 
+def han_pairs(run: str) -> list[str]:
+    """Each two neighbouring characters, which stand in for words. A lone character stands for itself."""
+    return [run[n : n + 2] for n in range(max(1, len(run) - 1))]
+
+
 def any_of(words: Iterable[str]) -> str:
     """A pattern for any one of these literal words, which prefers the longest."""
     return "(?:" + "|".join(map(re.escape, sorted(set(words), key=lambda word: (-len(word), word)))) + ")"
@@ -71,3 +77,8 @@ def listed(words: str) -> frozenset[str]:
 def spellings(groups: dict[str, str]) -> dict[str, str]:
     """Turn {meaning: its list of spellings} into {spelling: meaning}."""
     return {word: meaning for meaning, words in groups.items() for word in sorted(listed(words))}
+
+
+def name_groups(table: str) -> list[list[str]]:
+    """The groups of a table written with ";" between groups and "," between the names in one."""
+    return [[name.strip() for name in row.split(",")] for row in table.split(";")]

@@ -65,13 +65,14 @@ _YEARS = re.compile(
     r"|([一二][〇零九][〇零一二三四五六七八九]{2})",
     re.IGNORECASE,
 )
+_SPELLED_DAY = re.compile("[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_SPELLED_PART = re.compile("([0-9]{4})(?:-Q([1-4])|-H([12]))?")
 _PLAIN_YEAR = re.compile("(?:19|20)[0-9]{2}")
 _MAY_BE_YEAR = re.compile("[0-9][0-9]|[一二][〇零九]")
-_TO_DIGITS = str.maketrans(chinese.DIGITS)
 
 
-def find_periods(text: str, within: Span) -> list[tuple[Span, str]]:
-    """The periods in `text[within]` that name their year, in order. Spans count in `text`."""
+def find_periods(text: str, within: Span | None = None) -> list[tuple[Span, str]]:
+    """The periods in `text[within]`, or in all of it, that name their year, in order. Spans count in `text`."""
     folded = fold(text, within)
     if not (_MAY_BE_YEAR.search(folded.text) and (_PLAIN_YEAR.search(folded.text) or _YEARS.search(folded.text))):
         return []
@@ -90,7 +91,7 @@ def find_periods(text: str, within: Span) -> list[tuple[Span, str]]:
 @lru_cache(maxsize=4096)
 def period_of(text: str) -> str | None:
     """The one period that a header names; None if it names none, or several."""
-    periods = {period for _, period in find_periods(text, Span(0, len(text)))}
+    periods = {period for _, period in find_periods(text)}
     return periods.pop() if len(periods) == 1 else None
 
 
@@ -111,6 +112,25 @@ def months_in(period: str) -> int | None:
     if length := period.partition("/")[2]:
         return int(length[:-1]) if length[-1] == "M" else round(int(length[:-1]) / 4.35)
     return {"": 12, "Q": 3, "H": 6}.get(period[5:6], 1 if len(period) == len("2023-07") else None)
+
+
+def is_day(period: str) -> bool:
+    return _SPELLED_DAY.fullmatch(period) is not None
+
+
+def last_day(period: str) -> str | None:
+    """Of a dated period, or by the calendar of a year, a half or a quarter."""
+    if dated := _SPELLED_DAY.match(period):
+        return dated[0]
+    if not (found := _SPELLED_PART.fullmatch(period)):
+        return None
+    year, quarter, half = found.groups()
+    return _month_end(year, 3 * int(quarter) if quarter else 6 * int(half or 2))
+
+
+def by_its_end(period: str | None) -> str:
+    """One spelling for twelve months and the day that they end on, and for a year and 31 December."""
+    return (period or "").removesuffix("/12M").removesuffix("-12-31")
 
 
 def ends_early(period: str) -> bool:
@@ -160,7 +180,9 @@ def han_part(year: str, found: re.Match[str]) -> str | None:
 @lru_cache(maxsize=8)
 def _years_in(text: str) -> frozenset[str]:
     folded = fold(text).text
-    years = {int(full or han.translate(_TO_DIGITS) or _century(short)) for full, short, han in _YEARS.findall(folded)}
+    years = {
+        int(full or han.translate(chinese.TO_DIGITS) or _century(short)) for full, short, han in _YEARS.findall(folded)
+    }
     offsets = [0, *([-1] if _EARLIER.search(folded) else []), *([1] if _LATER.search(folded) else [])]
     return frozenset(str(year + offset) for year in years for offset in offsets)
 
@@ -195,7 +217,7 @@ def _century(short: str) -> str:
 
 def _year(found: re.Match[str]) -> str:
     groups = found.groupdict()
-    return (groups["year"] or _century(groups.get("short") or groups["glued"])).translate(_TO_DIGITS)
+    return (groups["year"] or _century(groups.get("short") or groups["glued"])).translate(chinese.TO_DIGITS)
 
 
 def _han_number(printed: str) -> int:

@@ -1,4 +1,4 @@
-"""The true values that a printed number may stand for."""
+"""The true values that a printed number may stand for, and how two printed numbers differ."""
 
 from decimal import Decimal
 
@@ -31,3 +31,21 @@ def interval(claim: Claim) -> tuple[Decimal, Decimal]:
     # "Fell by more than 5%" is below -5.
     upward = (claim.bound in ("more_than", "at_least")) == (claim.value >= 0)
     return (low, _ENDLESS) if upward else (-_ENDLESS, high)
+
+
+def size_interval(claim: Claim) -> tuple[Decimal, Decimal]:
+    """The interval of the number without its sign."""
+    low, high = interval(claim)
+    return (-high, -low) if claim.value < 0 else (low, high)
+
+
+def size_gap(a: Claim, b: Claim) -> Decimal:
+    return abs(abs(a.value) - abs(b.value))
+
+
+def is_mistyping(typed: str, meant: str) -> bool:
+    """Whether two runs of digits differ in just one of them, or in the order of two neighbours."""
+    if len(typed) != len(meant):
+        return False
+    wrong = [at for at in range(len(typed)) if typed[at] != meant[at]]
+    return len(wrong) == 1 or (len(wrong) == 2 and wrong[1] - wrong[0] == 1 and sorted(typed) == sorted(meant))

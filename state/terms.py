@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from swarm.state.folding import HAN, any_of, has_han, listed, spellings
+from swarm.state.folding import RUNS, any_of, has_han, listed, spellings
 from swarm.state.labels import normalise
 
 Terms = frozenset[str]
@@ -13,7 +13,6 @@ _FILLER = listed("""total number of in for at as and on a our consolidated fisca
 _ALIKE = spellings({"change": "growth increase decrease 变动 增长 增速 增长率 增幅", "%": "percent percentage"})
 _HAN_TERMS = re.compile(f"({any_of(word for word in [*_FILLER, *_ALIKE] if has_han(word))})")
 _LONGEST_LABEL = 200
-_SCRIPTS = re.compile(f"[{HAN}]+|[^{HAN} ]+")
 
 
 def terms_of(text: str) -> Terms:
@@ -24,7 +23,7 @@ def _terms(text: str) -> Terms:
     """The words that carry meaning, in the singular. A run of Chinese is one term, cut only at words of no weight."""
     words = (text := normalise(text)).split()
     if has_han(text):
-        words = [word for run in _SCRIPTS.findall(text) for word in _HAN_TERMS.split(run) if word]
+        words = [word for run in RUNS.findall(text) for word in _HAN_TERMS.split(run) if word]
     singular = (_singular(word) for word in words)
     return frozenset(_ALIKE.get(word, word) for word in singular if word not in _FILLER)
 

@@ -12,10 +12,11 @@ from swarm.roles.aligner.overlap import Overlap, pairs, rival_cells
 from swarm.roles.aligner.wording import CAUSE
 from swarm.roles.extractor import table_words as words
 from swarm.state.checks import Severity
-from swarm.state.rounding import round_step
+from swarm.state.fields import RATIO_UNITS
+from swarm.state.rounding import round_step, size_gap
 
 RESTATED_LATER = "the later report may have restated it", "较晚的报告可能已作重述"
-_RATIOS = ("%", "pp", "bps", "point")
+_RATIOS = (*RATIO_UNITS, "point")
 _FEW = 3  # More values than this for one subject in prose, and it has several scopes.
 _UNRELATED = 5  # Sources that differ in this many figures, and seldom agree, are about different entities.
 
@@ -54,7 +55,11 @@ def slips_in(group: Group) -> Iterator[tuple[Mention, Mention, Decimal]]:
 
 def _between_tables(group: Group, overlap: Overlap) -> Iterator[Dispute]:
     for a, b, same in rival_cells(group):
-        if same or not (a.claim.period and a.claim.value and b.claim.value) or _gap(a, b) <= _step(a, b):
+        if (
+            same
+            or not (a.claim.period and a.claim.value and b.claim.value)
+            or size_gap(a.claim, b.claim) <= _step(a, b)
+        ):
             continue
         rows, tables = overlap.of_rows(a, b), overlap.of_tables(a, b)
         alike = a.subject == b.subject and "low" not in (a.claim.confidence, b.claim.confidence)
@@ -89,7 +94,7 @@ def _is_typing_error(group: Group, a: Mention, b: Mention) -> bool:
     is_alone = [a] in group.readings or [b] in group.readings
     is_telling = typed >= 4 + (len(group.readings) > _FEW) and min(digits(a.claim), digits(b.claim)) > 2
     # An accrual can part two right figures by a few tens, but seldom by the multiple of nine that a swap gives.
-    gap = _gap(a, b) / step
+    gap = size_gap(a.claim, b.claim) / step
     return is_telling and is_alone and a.source == b.source and (gap >= 100 or (gap > 9 and not gap % 9))
 
 
@@ -121,7 +126,7 @@ def _with_prose(group: Group, overlap: Overlap) -> Iterator[Dispute]:
         [cell] = tabled
         if cell.claim.period and cell.claim.confidence != "low" and _has_known_scale(cell, sentences[0]):
             for sentence in sentences:
-                differs = not agree(sentence, cell) and _gap(sentence, cell) >= _step(sentence, cell)
+                differs = not agree(sentence, cell) and size_gap(sentence.claim, cell.claim) >= _step(sentence, cell)
                 if differs and _is_sure(sentence):
                     yield Dispute(sentence, cell, "error")
                 elif differs and _is_sure(cell):
@@ -224,12 +229,8 @@ def _is_restated(mention: Mention) -> bool:
 def _is_round_figure_for(rounded: Mention, exact: Mention) -> bool:
     """As "12,000 staff" may stand for 12,040."""
     step = round_step(rounded.claim)
-    close = _gap(rounded, exact) <= min(step / 2, abs(rounded.claim.value) / 50)
+    close = size_gap(rounded.claim, exact.claim) <= min(step / 2, abs(rounded.claim.value) / 50)
     return not rounded.in_table and step >= 100 * rounded.claim.step and close
-
-
-def _gap(a: Mention, b: Mention) -> Decimal:
-    return abs(abs(a.claim.value) - abs(b.claim.value))
 
 
 def _step(a: Mention, b: Mention) -> Decimal:

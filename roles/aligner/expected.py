@@ -9,11 +9,11 @@ from swarm.roles.aligner.groups import Mention
 from swarm.roles.aligner.likeness import has_scale, lent_scale
 from swarm.roles.aligner.lines import Line
 from swarm.roles.aligner.runs import Said
+from swarm.state.fields import RATIO_UNITS
 from swarm.state.folding import has_han
 from swarm.state.periods import months_in
-from swarm.state.rounding import interval
+from swarm.state.rounding import size_interval
 
-_RATIOS = ("%", "pp", "bps")
 _UNSAID = tuple(Decimal(10) ** power for power in (0, 3, 6, 9))
 _HAN_UNSAID = tuple(Decimal(10) ** power for power in (0, 4, 8))
 
@@ -31,8 +31,7 @@ class Expected:
 
     def miss(self, said: Said) -> Decimal:
         """By how much the figure is outside it. Not above 0 if they agree."""
-        low, high = interval(said.claim)
-        low, high = (-high, -low) if said.claim.value < 0 else (low, high)
+        low, high = size_interval(said.claim)
         return max(low - self.value - self.slack, self.value - self.slack - high)
 
     def is_for(self, period: str | None) -> bool:
@@ -65,11 +64,11 @@ def _changes(said: Said, line: Line) -> Iterator[Expected]:
         if not (new.period and old.period and new.unit == old.unit and _follows(new.period, old.period)):
             continue
         gap, slack = abs(new.value - old.value), (new.step + old.step) / 2
-        if said.claim.unit == "%" and new.unit not in _RATIOS:
+        if said.claim.unit == "%" and new.unit not in RATIO_UNITS:
             if new.value * old.value > 0:
                 margin = (slack + gap / abs(old.value) * old.step / 2) / (abs(old.value) - old.step / 2)
                 yield Expected(100 * gap / abs(old.value), 100 * margin, (later, earlier))
-        elif new.unit == "%" and said.claim.unit in _RATIOS:
+        elif new.unit == "%" and said.claim.unit in RATIO_UNITS:
             factor = 100 if said.claim.unit == "bps" else 1
             yield Expected(gap * factor, slack * factor, (later, earlier))
         elif _units_fit(said.claim.unit, new.unit):
@@ -81,12 +80,12 @@ def _follows(new: str, old: str) -> bool:
 
 
 def _units_fit(said: str | None, cell: str | None) -> bool:
-    return said == cell or (cell is None and said not in _RATIOS)
+    return said == cell or (cell is None and said not in RATIO_UNITS)
 
 
 def _scales(said: Said, cell: Mention) -> list[Decimal]:
     """Of those that a table may have left unsaid, the ones that bring it near the sentence's figure."""
-    if said.claim.unit in _RATIOS:
+    if said.claim.unit in RATIO_UNITS:
         return [Decimal(1)]
     if not has_scale(said.sighting):  # A report "in thousands" may mean its sentences too.
         return list({Decimal(1): None, 1 / lent_scale(cell.sighting): None})

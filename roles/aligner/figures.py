@@ -7,9 +7,12 @@ from dataclasses import dataclass
 
 from swarm.roles.aligner.entities import entity_key
 from swarm.roles.aligner.groups import Mention, signed
-from swarm.roles.aligner.terms import Terms, terms_of
+from swarm.roles.aligner.terms import terms_of
 from swarm.roles.extractor import table_words as words
 from swarm.state.facts import Sighting
+from swarm.state.fields import RATIO_UNITS
+from swarm.state.periods import by_its_end
+from swarm.state.terms import Terms
 
 _LONG = 200  # Numbers in a source that has room for segments, regions and notes.
 _YEAR_END = re.compile(r"-(?:0[6-9]|1[0-2])-(?:2[4-9]|3[01])(?:/12M)?")  # An earlier one may close the year before.
@@ -28,7 +31,7 @@ class Figure(Mention):
     def block(self) -> tuple[str, str]:
         """Only figures of one block are compared. Currencies share one, since a table may leave its own unsaid."""
         unit = self.claim.unit or ""
-        return self.period[:4], unit if unit in ("%", "pp", "bps") else ""
+        return self.period[:4], unit if unit in RATIO_UNITS else ""
 
     def shares_a_sentence(self, other: "Figure") -> bool:
         return self.table == other.table and self.sighting.evidence.quote == other.sighting.evidence.quote
@@ -51,7 +54,7 @@ def figures_of(sightings: Sequence[Sighting]) -> list[Figure]:
                 terms=terms_of(subject) - basis,
                 short_terms=terms_of(subject if last == subject or words.GENERIC.fullmatch(last) else last) - basis,
                 entity=entity_key(claim.entity),
-                period=(claim.period or "").removesuffix("/12M").removesuffix("-12-31"),
+                period=by_its_end(claim.period),
                 size=abs(float(claim.value)),
                 in_long_source=sizes[sighting.evidence.source] > _LONG,
             )
@@ -73,6 +76,6 @@ def comparable(a: Figure, b: Figure) -> bool:
 
 def _may_be_in(bare: Figure, unit: str | None) -> bool:
     """A table "in millions" may be in any currency, and a plain number may count anything."""
-    if bare.claim.unit or not unit or unit in ("%", "pp", "bps"):
+    if bare.claim.unit or not unit or unit in RATIO_UNITS:
         return False
     return not unit[:3].isupper() or (bare.in_table and bool(bare.sighting.evidence.context))

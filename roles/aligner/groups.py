@@ -16,15 +16,12 @@ from swarm.roles.extractor.headings import speaks_of_parts
 from swarm.state.dictionary import Dictionary
 from swarm.state.facts import Claim, Sighting
 from swarm.state.labels import normalise
-from swarm.state.periods import same_period
-from swarm.state.rounding import interval as interval
-from swarm.state.rounding import may_be_equal
-from swarm.state.rounding import round_step as round_step
+from swarm.state.periods import by_its_end, is_day, same_period
+from swarm.state.rounding import may_be_equal, round_step
 
 MAX_READINGS = 12  # A subject with more values than this in one period names many things.
 LONG = 200  # Labelled numbers in a source that has room for segments, regions and notes.
 _NARROWED = re.compile(r"(.+) \(([^()]+)\)")
-_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _TOTAL = re.compile(r"^total |(?: total|合计|总计)$")
 
 
@@ -132,7 +129,7 @@ def _join_years_to_dates(buckets: _Buckets) -> None:
     """A balance is dated in one table and headed by its year in the next. With only one date, they may be compared."""
     dates: defaultdict[_Key, list[_Key]] = defaultdict(list)
     for entity, name, period in buckets:
-        if period and _DAY.fullmatch(period):
+        if period and is_day(period):
             dates[entity, name, period[:4]].append((entity, name, period))
     for year, dated in dates.items():
         if len(dated) == 1:
@@ -144,8 +141,7 @@ def _join_years_to_dates(buckets: _Buckets) -> None:
 
 def periods_match(a: Mention, b: Mention) -> bool:
     """For two mentions of one group. A year goes with its last day; with another day it only may."""
-    first, second = ((m.claim.period or "").removesuffix("/12M").removesuffix("-12-31") for m in (a, b))
-    return first == second
+    return by_its_end(a.claim.period) == by_its_end(b.claim.period)
 
 
 def _adopt_bare_amounts(by_unit: defaultdict[str | None, list[Mention]]) -> None:
@@ -173,8 +169,7 @@ def _readings(mentions: list[Mention]) -> list[list[Mention]]:
 
 
 def _vagueness(mention: Mention) -> tuple[bool, Decimal, int]:
-    claim = mention.claim
-    return bool(claim.bound or claim.value_to is not None), claim.step, mention.index
+    return mention.claim.is_vague, mention.claim.step, mention.index
 
 
 def agree(a: Mention, b: Mention) -> bool:

@@ -91,7 +91,7 @@ def _of_pair(answer: Judgement, a: Figure, b: Figure) -> Check | None:
         han_reason = f"二者由模型配对，差异可能源于“{basis}”"
     else:
         return None
-    exact = not any(side.claim.bound or side.claim.value_to is not None for side in (a, b))
+    exact = not (a.claim.is_vague or b.claim.is_vague)
     gap = f", a difference of {difference(a, b)}" if exact else ""
     message = f"The figure {_side(a)} differs from {_side(b)}{gap}; {reason}."
     han_gap = f"，相差{difference(a, b, han=True)}" if exact else ""

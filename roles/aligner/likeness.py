@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from swarm.state.facts import Claim, Sighting
 from swarm.state.quantities import scale_of
-from swarm.state.rounding import round_step
+from swarm.state.rounding import is_mistyping, round_step
 
 _SLIPS = tuple(Decimal(10) ** power for power in (3, 4, 6, 8))  # Thousands and millions, 万 and 亿.
 _OWN_SCALE = re.compile("[万亿元]")
@@ -24,10 +24,7 @@ def mistyped_digits(printed: Decimal, true: Decimal, step: Decimal) -> int:
     width = max(len(typed), len(meant))
     if len(typed) != len(meant) and width > 2:
         return 0
-    typed, meant = typed.zfill(width), meant.zfill(width)
-    wrong = [n for n in range(width) if typed[n] != meant[n]]
-    swapped = len(wrong) == 2 and wrong[1] - wrong[0] == 1 and sorted(typed) == sorted(meant)
-    return width if len(wrong) == 1 or swapped else 0
+    return width if is_mistyping(typed.zfill(width), meant.zfill(width)) else 0
 
 
 def lent_scale(sighting: Sighting) -> Decimal:

@@ -10,6 +10,7 @@ from swarm.state.checks import Check
 from swarm.state.facts import Claim, Sighting
 from swarm.state.folding import has_han
 from swarm.state.quantities import scale_of
+from swarm.state.rounding import size_gap
 
 _SCALES = ((10**12, " trillion"), (10**9, " billion"), (10**6, " million"), (10**3, " thousand"))
 _HAN_SCALES = ((10**8, "亿"), (10**4, "万"))
@@ -36,7 +37,7 @@ def describe(mentions: list[Mention], reason: Reason | None) -> tuple[str, str]:
         ("表中" if m.in_table else "正文中") if mixed else "另一处" if n else "一处" for n, m in enumerate(mentions)
     ]
     chinese = han_name + "，".join(f"{at}为{han_printed(m.sighting)}" for at, m in zip(places, mentions, strict=True))
-    if len(others) == 1 and not any(m.claim.value_to is not None or m.claim.bound for m in mentions):
+    if len(others) == 1 and not any(m.claim.is_vague for m in mentions):
         sentence += f", a difference of {difference(first, others[0])}"
         chinese += f"，相差{difference(first, others[0], han=True)}"
     return (f"{sentence}; {reason[0]}.", f"{chinese}；{reason[1]}。") if reason else (f"{sentence}.", f"{chinese}。")
@@ -151,7 +152,7 @@ def han_printed(sighting: Sighting) -> str:
 
 def difference(a: Mention, b: Mention, *, han: bool = False) -> str:
     signless = a.in_table or b.in_table
-    gap = abs(abs(a.claim.value) - abs(b.claim.value)) if signless else abs(a.claim.value - b.claim.value)
+    gap = size_gap(a.claim, b.claim) if signless else abs(a.claim.value - b.claim.value)
     return _amount(gap, a.claim, min(a.claim.step, b.claim.step), han=han)
 
 

@@ -228,7 +228,7 @@ def _is_due(said: Said, option: Expected, fit: _Fit) -> bool:
 
 @lru_cache(maxsize=64)
 def _periods_in(quote: str) -> list[tuple[Span, str]]:
-    return find_periods(quote, Span(0, len(quote)))
+    return find_periods(quote)
 
 
 def _differs_in_basis(said: Said, option: Expected) -> bool:

@@ -7,10 +7,11 @@ from dataclasses import replace
 from itertools import groupby
 
 from swarm.roles.aligner.figures import Figure, comparable
-from swarm.roles.aligner.groups import agree, interval
+from swarm.roles.aligner.groups import agree
 from swarm.roles.aligner.terms import CHANGE, terms_of
 from swarm.state.checks import Check
 from swarm.state.facts import Claim
+from swarm.state.rounding import size_interval
 from swarm.state.work import Pair
 
 _CROWD = 24  # With more figures than this under one label and year, none of them is the base.
@@ -31,10 +32,7 @@ _Labelled = dict[object, list[Figure]]
 
 def holds(share: Claim, part: Claim, base: Claim) -> bool:
     """Whether some true values that round to the printed ones make the share right."""
-    (low, high), (part_low, part_high), (base_low, base_high) = (
-        interval(claim) if claim.value >= 0 else tuple(-end for end in reversed(interval(claim)))
-        for claim in (share, part, base)
-    )
+    (low, high), (part_low, part_high), (base_low, base_high) = map(size_interval, (share, part, base))
     # Multiplied out, since a base's interval may reach zero.
     too_low = base_low > 0 and low > 0 and 100 * part_high < low * base_low
     return not too_low and not 100 * part_low > high * base_high

@@ -9,11 +9,12 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from swarm.roles.aligner.figures import Figure, comparable, figures_of
-from swarm.roles.aligner.groups import agree, is_distinctive, round_step
+from swarm.roles.aligner.groups import agree, is_distinctive
 from swarm.roles.aligner.shares import shares_in
 from swarm.roles.aligner.terms import CHANGE, SCOPES, extends, may_be_synonyms
 from swarm.state.checks import Check
 from swarm.state.quantities import scale_of
+from swarm.state.rounding import is_mistyping, round_step, size_gap
 from swarm.state.work import Pair, Shortlist, ShortlistInput
 
 MOST = 60
@@ -159,9 +160,7 @@ def _mistyped_digits(a: Figure, b: Figure) -> int:
     """How many digits they print, if one of those is changed or two are swapped; otherwise 0."""
     step = max(round_step(f.claim) if f.claim.step == 1 and not f.in_table else f.claim.step for f in (a, b))
     first, second = (f"{abs(f.claim.value) / step:.0f}" for f in (a, b))
-    wrong = [n for n, (x, y) in enumerate(zip(first, second, strict=False)) if x != y]
-    swapped = len(wrong) == 2 and wrong[1] - wrong[0] == 1 and sorted(first) == sorted(second)
-    return len(first) if len(first) == len(second) and (len(wrong) == 1 or swapped) else 0
+    return len(first) if is_mistyping(first, second) else 0
 
 
 def _is_unit_slip(a: Figure, b: Figure) -> bool:
@@ -177,7 +176,7 @@ def _is_unit_slip(a: Figure, b: Figure) -> bool:
 
 def _is_cut_short(a: Figure, b: Figure) -> bool:
     """Figures are often cut short, or nudged by one in the last place so that a table adds up."""
-    gap, step = abs(abs(a.claim.value) - abs(b.claim.value)), max(a.claim.step, b.claim.step)
+    gap, step = size_gap(a.claim, b.claim), max(a.claim.step, b.claim.step)
     return gap < step or (gap == step and abs(a.claim.value) >= 100 * step)
 
 

@@ -4,11 +4,10 @@ import re
 from functools import lru_cache
 
 from swarm.state.dictionary import BUILT_IN
-from swarm.state.folding import HAN, any_of, has_han, listed, spellings
+from swarm.state.folding import HAN, any_of, han_pairs, has_han, listed, spellings
 from swarm.state.labels import normalise
 from swarm.state.quantities.english import FUNCTION_WORDS
-
-Terms = frozenset[str]
+from swarm.state.terms import Terms
 
 
 def _spelled(*, han: bool) -> dict[str, str]:
@@ -69,7 +68,7 @@ def terms_of(label: str) -> Terms:
     for _ in range(2):  # "Capex" is capital expenditure, and that is a capital expense.
         rest = _WORDING.sub(lambda found: _SYNONYMS[found[0]], rest)
     words = [word.removesuffix("s") if len(word) > 3 else word for word in rest.split() if word not in _FILLER]
-    return frozenset(words + [run[n : n + 2] for run in runs for n in range(max(1, len(run) - 1))])
+    return frozenset(words + [pair for run in runs for pair in han_pairs(run)])
 
 
 def extends(a: Terms, b: Terms) -> bool:

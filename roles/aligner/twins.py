@@ -18,6 +18,7 @@ from swarm.roles.aligner.wording import name_in
 from swarm.state.checks import Check
 from swarm.state.facts import Sighting
 from swarm.state.periods import months_in
+from swarm.state.rounding import size_gap
 from swarm.state.work import AlignInput
 
 _CROWD = 8  # Rows compared for one value, which keeps the work linear.
@@ -88,7 +89,7 @@ def _compared(pairs: list[tuple[Mention, Mention]], stated: Counter[tuple[str, D
     typed = mistyped_digits(a.claim.value, b.claim.value, step)
     # A typing error gives a value that stands nowhere else.
     alone = [cell for cell in (a, b) if stated[cell.source, abs(cell.claim.value)] == 1]
-    is_far = abs(abs(a.claim.value) - abs(b.claim.value)) >= _ADJUSTMENT * step
+    is_far = size_gap(a.claim, b.claim) >= _ADJUSTMENT * step
     days = {cell.claim.period for cell in (a, b) if len(cell.claim.period or "") == len("2023-07-01")}
     is_comparable = a.source == b.source and a.claim.basis == b.claim.basis and len(days) < 2
     if typed >= _TELLING and typed + support >= 7 and alone and is_far and is_comparable:

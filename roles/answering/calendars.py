@@ -5,14 +5,13 @@ A named year or quarter is fiscal, so where it lies depends on its source. A fil
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from swarm.state.document import Span
-from swarm.state.facts import Sighting
+from swarm.state.facts import Sighting, by_source
 from swarm.state.fiscal import year_names
 from swarm.state.periods import find_periods, months_in
 
@@ -59,14 +58,12 @@ def is_named(period: str) -> bool:
 
 def calendars_of(sightings: Sequence[Sighting], names: Mapping[str, str]) -> dict[str, Calendar]:
     """By source, for one owner. A source with no dates has the fiscal year of the others, if they agree on one."""
-    by_source: defaultdict[str, list[Sighting]] = defaultdict(list)
-    for sighting in sightings:
-        by_source[sighting.evidence.source].append(sighting)
-    calendars = {source: _calendar(names.get(source, ""), found, 0) for source, found in by_source.items()}
+    sources = by_source(sightings)
+    calendars = {source: _calendar(names.get(source, ""), found, 0) for source, found in sources.items()}
     shifts = {calendar.shift for calendar in calendars.values() if calendar.is_dated}
     if len(shifts) == 1 and (shift := shifts.pop()):
         undated = [source for source, calendar in calendars.items() if not calendar.is_dated]
-        calendars |= {source: _calendar(names.get(source, ""), by_source[source], shift) for source in undated}
+        calendars |= {source: _calendar(names.get(source, ""), sources[source], shift) for source in undated}
     return calendars
 
 
@@ -90,7 +87,7 @@ def _calendar(name: str, sightings: Sequence[Sighting], assumed: int) -> Calenda
 
 def _periods_in(name: str) -> list[str]:
     spaced = _SEAMS.sub(" ", name)
-    return [period for _, period in find_periods(spaced, Span(0, len(spaced)))]
+    return [period for _, period in find_periods(spaced)]
 
 
 def _filed_quarter(name: str) -> int | None:

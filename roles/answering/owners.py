@@ -8,10 +8,10 @@ from functools import cached_property
 
 from swarm.roles.answering import vocabulary
 from swarm.roles.answering.synonyms import is_common
-from swarm.roles.answering.words import RUNS, Tokens, needed, offered
+from swarm.roles.answering.words import Tokens, needed, offered
 from swarm.state.document import Unit
-from swarm.state.facts import Sighting
-from swarm.state.folding import HAN, any_of, fold, has_han
+from swarm.state.facts import Sighting, by_source
+from swarm.state.folding import HAN, RUNS, any_of, fold, has_han
 from swarm.state.labels import normalise
 
 _OFTEN = 0.1  # A source that has a name in this share of its passages is about it.
@@ -77,10 +77,7 @@ class _Source:
 def owners_of(
     question: str, sightings: Sequence[Sighting], units: Mapping[str, Unit], names: Mapping[str, str]
 ) -> Owners:
-    by_source: defaultdict[str, list[Sighting]] = defaultdict(list)
-    for sighting in sightings:
-        by_source[sighting.evidence.source].append(sighting)
-    sources = [_Source(names.get(source, ""), found, units) for source, found in by_source.items()]
+    sources = [_Source(names.get(source, ""), found, units) for source, found in by_source(sightings).items()]
     sources = _at_its_level(question, sources)
     subjects = Counter(sighting.claim.subject or "" for sighting in sightings)
     labels = frozenset().union(*map(offered, subjects))

@@ -9,9 +9,9 @@ from itertools import pairwise
 from swarm.roles.answering import vocabulary as words
 from swarm.roles.answering.measures import Measures
 from swarm.roles.answering.synonyms import names_for
-from swarm.roles.answering.words import CHANGE, RUNS, Tokens, needed, pieces, stem, stems
+from swarm.roles.answering.words import CHANGE, Tokens, needed, pieces, stem, stems
 from swarm.state.dictionary import Dictionary
-from swarm.state.folding import any_of, has_han
+from swarm.state.folding import RUNS, any_of, has_han
 from swarm.state.labels import normalise
 
 MOST_ASKS = 12

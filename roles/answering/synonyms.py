@@ -4,8 +4,9 @@ from collections import defaultdict
 from functools import lru_cache
 
 from swarm.roles.answering import vocabulary as words
-from swarm.roles.answering.words import RUNS, stem
+from swarm.roles.answering.words import stem
 from swarm.state.dictionary import Dictionary, dictionary_with
+from swarm.state.folding import RUNS, name_groups
 from swarm.state.labels import normalise
 
 NEAR = 0.9  # What a name is worth that may mean something else.
@@ -44,11 +45,7 @@ def _key(name: str) -> tuple[str, ...]:
 @lru_cache(maxsize=1)
 def _groups() -> tuple[dict[tuple[str, ...], list[str]], ...]:
     same: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
-    for group in _rows(words.SAME):
+    for group in name_groups(words.SAME):
         for name in group:
             same[_key(name)] += group
-    return same, {_key(first): others for first, *others in _rows(words.NEAR)}
-
-
-def _rows(table: str) -> list[list[str]]:
-    return [[name.strip() for name in row.split(",")] for row in table.split(";")]
+    return same, {_key(first): others for first, *others in name_groups(words.NEAR)}

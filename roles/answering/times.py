@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from swarm.state.document import Span
 from swarm.state.folding import any_of
 from swarm.state.periods import ORDINALS, find_periods
+from swarm.state.quantities.english import MONTH_STEM, SMALL
 
-_COUNTS = {
-    word: n for n, word in enumerate(["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], 2)
-}
+_COUNTS = {word: n for word, n in SMALL.items() if 2 <= n <= 10}
 _COUNTS |= {word: n for n, word in enumerate("二三四五六七八九十", 2)} | {"两": 2, "一": 1}
 _COUNT = rf"(?P<count>[0-9]{{1,2}}|{any_of(_COUNTS)})"
 _FORM = r"10-?[QK]|quarterly report|annual report|report|filing|release|statement"
@@ -48,7 +47,7 @@ _FROM = re.compile(r"(?:\b(?:since|after)(?: the)? |自从?)$", re.IGNORECASE)
 _BETWEEN = re.compile(r"\bbetween(?: the)? $", re.IGNORECASE)
 _IN_A_NAME = re.compile(r"\b(?:due|maturing|expiring)(?: in)? $", re.IGNORECASE)
 _HAN_YEARS = re.compile(r"(?<![0-9])((?:19|20)[0-9]{2})(?=[-–—~至到和与、](?:19|20)[0-9]{2}年)")
-_LOWER_MONTH = re.compile(r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*(?=\.? [0-9])")
+_LOWER_MONTH = re.compile(rf"\b{MONTH_STEM}[a-z]*(?=\.? [0-9])")
 
 
 @dataclass(frozen=True)
@@ -76,7 +75,7 @@ class When:
 def when_of(question: str) -> tuple[When, str]:
     """With the rest of the question."""
     text = _LOWER_MONTH.sub(lambda month: month[0].title(), _HAN_YEARS.sub(r"\1年", question))
-    named = [(s, p) for s, p in find_periods(text, Span(0, len(text))) if not _IN_A_NAME.search(text, 0, s.start)]
+    named = [(s, p) for s, p in find_periods(text) if not _IN_A_NAME.search(text, 0, s.start)]
     periods = [Asked(span.of(text), period) for span, period in named]
     between = bool(named) and _is_range(text, [span for span, _ in named])
     for span, _ in reversed(named):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from swarm.state.folding import HAN, has_han
+from swarm.state.folding import RUNS, han_pairs, has_han
 from swarm.state.labels import normalise
 from swarm.state.quantities.english import FUNCTION_WORDS
 from swarm.state.terms import terms_of
@@ -12,7 +12,6 @@ from swarm.state.terms import terms_of
 Tokens = frozenset[str]
 
 CHANGE = "chang"
-RUNS = re.compile(f"[{HAN}]+|[^{HAN} ]+")
 _ENDING = re.compile(r"(?<=[a-z]{4})(?:ing|ed|ion|e)$")
 _WEIGHTLESS = FUNCTION_WORDS - {"other", "per", "before"}
 _HAN_CHANGE = re.compile("增长率|增长速度|增长|增速|增幅|增减|变动|涨幅")
@@ -34,7 +33,7 @@ def needed(name: str) -> Tokens:
     if not has_han(text):
         return stems(text.split())
     runs = RUNS.findall(_HAN_CHANGE.sub(" change ", text.replace("的", "")))
-    return frozenset(token for run in runs for token in (_pairs(run) if has_han(run) else [stem(run)])) - {""}
+    return frozenset(token for run in runs for token in (han_pairs(run) if has_han(run) else [stem(run)])) - {""}
 
 
 @lru_cache(maxsize=4096)
@@ -47,7 +46,3 @@ def offered(text: str) -> Tokens:
 def pieces(tokens: Iterable[str]) -> Tokens:
     """What the tokens cover: pairs overlap, so Chinese is counted in characters."""
     return frozenset(piece for token in tokens for piece in (token if has_han(token) else (token,)))
-
-
-def _pairs(run: str) -> list[str]:
-    return [run[n : n + 2] for n in range(max(1, len(run) - 1))]

@@ -8,7 +8,7 @@ from swarm.state.document import Span
 from swarm.state.folding import any_of, fold, has_han
 from swarm.state.periods import HAN_PART, ORDINALS, find_periods, han_part, period_of, shifted
 from swarm.state.quantities import Quantity
-from swarm.state.quantities.bounds import BOUND_BEFORE
+from swarm.state.quantities.bounds import closing_bound
 from swarm.state.quantities.english import MONTHS
 from swarm.state.quantities.lookalikes import MONTH
 
@@ -115,7 +115,7 @@ def gaps_around(text: str, sentence: Span, quantities: list[Quantity]) -> list[G
     for start, quantity in zip(starts, [*quantities, None], strict=True):
         end = quantity.span.start if quantity else sentence.end
         plain = _NOTE_MARK.sub("", fold(text, Span(start, end)).text)
-        if quantity and quantity.bound and (bound := BOUND_BEFORE.search(plain, max(0, len(plain) - 30))):
+        if quantity and quantity.bound and (bound := closing_bound(plain)):
             is_verb = bound[1].lower().startswith(("exceed", "surpass"))
             plain = plain if is_verb else plain[: bound.start()]
         gaps.append(_marked(plain))
@@ -125,7 +125,7 @@ def gaps_around(text: str, sentence: Span, quantities: list[Quantity]) -> list[G
 def _marked(text: str) -> Gap:
     mentions: list[tuple[int, int, str | None, re.Match[str] | None]] = [
         (span.start, span.end, period, None)
-        for span, period in find_periods(text, Span(0, len(text)))
+        for span, period in find_periods(text)
         if not _YEAR_AS_NAME.match(text, span.end)
     ]
     dated = bytearray(len(text))

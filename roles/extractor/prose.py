@@ -4,21 +4,22 @@ import re
 from bisect import bisect_left
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from swarm.roles.extractor import prose_words as words
 from swarm.roles.extractor.chinese_clauses import chinese_statements
 from swarm.roles.extractor.english_clauses import english_statements
 from swarm.roles.extractor.headings import part_named
 from swarm.roles.extractor.marking import gaps_around
-from swarm.roles.extractor.statements import Statement, unknown, weakest
-from swarm.roles.reader.sentences import sentences
+from swarm.roles.extractor.statements import Statement, unknown
+from swarm.roles.reader.sentences import sentences_within
 from swarm.state.document import Span, Unit
-from swarm.state.facts import Candidate, Claim, Confidence
+from swarm.state.facts import Candidate, Confidence, weakest
 from swarm.state.folding import HAN, any_of, has_han
-from swarm.state.periods import find_periods, supports
+from swarm.state.periods import find_periods, is_day, supports
 from swarm.state.quantities import Quantity, scan
 
 _DIGITS = re.compile(r"\d+")
-_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _OUTLOOK = re.compile(r"\b(?:outlook|guidance|forecasts?)\b|展望", re.IGNORECASE)
 _PAST = re.compile(r"\b(?:was|were|totall?ed|amounted)\b")  # An outlook may look back, too.
 _ENGLISH_VERB = re.compile(rf" {any_of(words.LINKS | words.MOVES)} ")  # Beside it, Chinese is only a name.
@@ -51,13 +52,12 @@ def prose_candidates(unit: Unit) -> list[Candidate]:
     starts = [quantity.span.start for quantity in quantities]
     candidates: list[Candidate] = []
     position = body.start
-    for found in sentences(body.of(text)):
-        sentence = Span(body.start + found.start, body.start + found.end)
+    for sentence in sentences_within(text, body):
         inside = quantities[len(candidates) : bisect_left(starts, sentence.end)]
-        if "\n" in text[position : sentence.start] and setting.period:
-            setting.recent = setting.planned = None
         if "\n" in text[position : sentence.start]:
             setting.narrow = ""
+            if setting.period:
+                setting.recent = setting.planned = None
         position = sentence.end
         if inside:
             quote = Span(min(sentence.start, inside[0].span.start), max(sentence.end, inside[-1].span.end))
@@ -103,12 +103,8 @@ def _in_sentence(text: str, sentence: Span, quantities: list[Quantity], setting:
             subject = basis = None
         if subject is None:
             basis, period = None, period if statement.time or statement.topic.time or not stray_time else None
-        claim = Claim(
-            value=quantity.value,
-            step=quantity.step,
-            value_to=quantity.value_to,
-            bound=quantity.bound,
-            unit=quantity.unit,
+        claim = replace(
+            quantity.claim(),
             entity=statement.topic.entity,
             subject=subject,
             period=period,
@@ -118,7 +114,7 @@ def _in_sentence(text: str, sentence: Span, quantities: list[Quantity], setting:
         candidates.append(Candidate(claim=claim, span=quantity.span, text=quantity.span.of(text), quote=sentence))
     if looks_ahead:
         setting.recent, setting.planned = None, current
-    elif current and not (is_chinese and _DAY.fullmatch(current) and setting.period):
+    elif current and not (is_chinese and is_day(current) and setting.period):
         setting.recent, setting.planned = current, None
     return candidates
 
@@ -184,7 +180,7 @@ def _setting(unit: Unit) -> _Setting:
     headings = [piece.span.of(unit.text) for piece in context if piece.kind == "heading"]
     named = ([period for _, period in find_periods(unit.text, piece.span)] for piece in context)
     # A day in a heading is when the report came out. Of "2023 compared with 2022", the first is the subject.
-    periods = next((found for found in named if found and not _DAY.fullmatch(found[0])), [None])
+    periods = next((found for found in named if found and not is_day(found[0])), [None])
     nearest = headings[0] if headings else ""
     is_outlook = _OUTLOOK.search(nearest) and not re.search(r"\band\b|&", nearest)
     part, may_be_part = part_named(headings, unit.body.of(unit.text))

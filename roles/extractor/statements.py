@@ -1,14 +1,13 @@
 """What the grammar of a sentence says about each of its quantities, before headings and periods are applied."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from swarm.roles.extractor import prose_words as words
 from swarm.roles.extractor.marking import Time
-from swarm.state.facts import Confidence
+from swarm.state.facts import Confidence, weakest
 from swarm.state.folding import any_of
 
-_DOUBT: tuple[Confidence, ...] = ("high", "medium", "low")
 BASIS = re.compile(rf"(?<![A-Za-z-]){any_of(words.BASES)}(?![A-Za-z])", re.IGNORECASE)
 
 
@@ -34,7 +33,7 @@ class Statement:
     earlier: bool = False  # What the subject is compared with. It does not have the topic's period.
     suffix: str = ""  # Narrows the topic's subject, as "per share" does.
     time: Time | None = None
-    bases: tuple[str, ...] = field(default=())
+    bases: tuple[str, ...] = ()
     confidence: Confidence = "high"
 
     def again(self) -> "Statement":
@@ -44,10 +43,6 @@ class Statement:
 
 def unknown() -> Statement:
     return Statement(Topic(None, "low"))
-
-
-def weakest(*confidences: Confidence) -> Confidence:
-    return max(confidences, key=_DOUBT.index)
 
 
 def bases_in(text: str) -> tuple[str, ...]:

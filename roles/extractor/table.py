@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
+from msgspec.structs import replace
+
 from swarm.roles.extractor import table_words as words
 from swarm.roles.extractor.table_labels import LaneName, name_lanes, scope_of, topic_of
 from swarm.roles.extractor.table_layout import Block, blocks_of
@@ -12,11 +14,10 @@ from swarm.roles.extractor.table_openings import carried_forward
 from swarm.roles.extractor.table_periods import inherited_period
 from swarm.roles.extractor.table_rows import RowName, name_rows
 from swarm.state.document import Span, Unit
-from swarm.state.facts import Candidate, Claim, Confidence
+from swarm.state.facts import Candidate, Confidence, weakest
 from swarm.state.folding import has_han
 from swarm.state.quantities import Quantity, read_cell, scale_of, scan, unit_of
 
-_DOUBT: tuple[Confidence, ...] = ("high", "medium", "low")
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z]+/0!|Err: ?[0-9]{3}")
 _SENTENCE = 60  # A header cell with more characters than this is a sentence, and its numbers are quantities.
 
@@ -63,16 +64,13 @@ def _figures(unit: Unit, block: Block) -> Iterator[Candidate]:
                 doubts.append("medium")
             if not (subject and lane.certain):
                 doubts.append("low")
-            claim = Claim(
-                value=quantity.value * scale,
-                step=quantity.step * scale,
-                value_to=None if quantity.value_to is None else quantity.value_to * scale,
-                bound=quantity.bound,
+            claim = replace(
+                quantity.claim(scale),
                 unit=unit_of(unit_from.of(text)) if unit_from else quantity.unit,
                 subject=subject,
                 period=period,
                 basis=", ".join(filter(None, (scope, lane.basis or row.basis))) or None,
-                confidence=max(doubts, key=_DOUBT.index),
+                confidence=weakest(*doubts),
             )
             yield Candidate(
                 claim=claim,
@@ -112,12 +110,5 @@ def _numbers_in_text(unit: Unit, blocks: list[Block], taken: set[tuple[int, int]
 
 
 def _unlabelled(text: str, quantity: Quantity, quote: Span, cell: tuple[int, int]) -> Candidate:
-    claim = Claim(
-        value=quantity.value,
-        step=quantity.step,
-        value_to=quantity.value_to,
-        bound=quantity.bound,
-        unit=quantity.unit,
-        confidence="low",
-    )
+    claim = replace(quantity.claim(), confidence="low")
     return Candidate(claim=claim, span=quantity.span, text=quantity.span.of(text), quote=quote, cell=cell)

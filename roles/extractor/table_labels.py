@@ -70,7 +70,7 @@ def bare_name(label: str) -> str:
 
     def kept(found: re.Match[str]) -> str:
         inside = found[1]
-        measure = find_scale(inside, Span(0, len(inside))) or (len(inside) < 6 and unit_of(inside))
+        measure = find_scale(inside) or (len(inside) < 6 and unit_of(inside))
         return "" if measure or "填列" in inside else found[0]
 
     return _LEAD_IN.sub("", clean_label(_BRACKETS.sub(kept, label))).strip(_EDGES)
@@ -106,7 +106,7 @@ def basis_of(label: str) -> str | None:
 
 def split_period(label: str) -> tuple[str, str | None]:
     """Split "Balance at June 30, 2024" into subject and period. "Notes due 2031" stays whole."""
-    found = find_periods(label, Span(0, len(label)))
+    found = find_periods(label)
     if len(found) != 1:
         return label, None
     rest = _without(label, [found[0][0]])
@@ -163,14 +163,14 @@ def _name_lane(text: str, header: Header, lead_in: str) -> LaneName:
     if period and lead_in and not words.PERIOD_PART.search(label):
         period = period_of(f"{lead_in} {label}") or period
     change = bool(words.CHANGE_COLUMN.search(label))
-    periods = find_periods(label, Span(0, len(label)))
+    periods = find_periods(label)
     if len(periods) > 1 and not period:
         change = change or bool(words.CHANGE.search(label))
         period = max(found for _, found in periods) if change else None
     rest = _without(label, [span for span, _ in periods]) if period else label
     rest = words.BASIS.sub("", rest).replace("()", "").replace("（）", "")
     for find in (find_scale, find_unit):
-        if (found := find(rest, Span(0, len(rest)))) and not words.SHARE_OF.search(rest):
+        if (found := find(rest)) and not words.SHARE_OF.search(rest):
             rest = _without(rest, [found[0]])
     rest = words.PERIOD_LEAD.sub("", rest).replace("()", "").strip(_EDGES)
     empty = _says_nothing(rest) or bool(scale_of(rest) and len(rest) < 6)
@@ -187,7 +187,7 @@ def whole_of(topic: str) -> str:
     """What a table breaks down, and so what its total is: "Revenue" for "Revenue by region"."""
     found = None if words.SELECTION.search(topic) else _BREAKDOWN.fullmatch(topic)
     whole = next(filter(None, found.groups())) if found else ""
-    whole = _without(whole, [span for span, _ in find_periods(whole, Span(0, len(whole)))])
+    whole = _without(whole, [span for span, _ in find_periods(whole)])
     return whole or topic
 
 

@@ -13,9 +13,9 @@ from swarm.roles.extractor.table_labels import clean_label, header_label, is_sca
 from swarm.roles.extractor.table_layout import Block, Figure, Line
 from swarm.roles.extractor.table_rows import RowName
 from swarm.state.document import Span, Unit
+from swarm.state.fields import RATIO_UNITS
 from swarm.state.quantities import Quantity, find_scale, find_unit, unit_of
 
-_RATIOS = ("%", "pp", "bps")
 _HABIT = 3  # Signed amounts in a row which show that the table signs them all.
 _NOTE_REACH = 120  # Characters on either side of a scale in which its exceptions are looked for.
 _ASIDE_WITH_FIGURE = re.compile(r"\([^()\d]{0,80}\d[^()]{0,80}\)|[$€£]\s?\d.*")
@@ -79,7 +79,7 @@ class Lender:
         quantity = figure.quantity
         near = (self._row, self._lanes[lane], self._section)
         percent_sign = self._follow_signs(lane, quantity)
-        if quantity.unit in _RATIOS:
+        if quantity.unit in RATIO_UNITS:
             return None, None
         kind = self._kind(near, quantity)
         if not quantity.unit:
@@ -100,7 +100,7 @@ class Lender:
         if head is None or (section is not self._section_line and (quantity.unit or lane in self._currencies)):
             self._heads[lane] = section, head = self._section_line, quantity
             self._head_rows[lane] = self._row.kind
-        if quantity.unit and quantity.unit not in _RATIOS:
+        if quantity.unit and quantity.unit not in RATIO_UNITS:
             self._heads[lane] = self._section_line, quantity
             if _is_currency(quantity.unit) and not quantity.scaled and (sign := self._sign(quantity)):
                 self._currencies[lane] = sign
@@ -188,7 +188,7 @@ def _measure(text: str, spans: list[Span], label: str, *, in_label: bool = False
             unit = _unit_in(
                 text, span, loosely=not (in_label or whole_table) or span.end - span.start < 3, whole_table=whole_table
             )
-    ratio = bool(unit and unit_of(unit.of(text)) in _RATIOS)
+    ratio = bool(unit and unit_of(unit.of(text)) in RATIO_UNITS)
     return Measure(_kind_of(label, in_label=in_label), scale, share_scale, unit, ratio)
 
 
@@ -198,7 +198,7 @@ def _unit_in(text: str, span: Span, *, loosely: bool, whole_table: bool) -> Span
     if not found:
         return None
     at, unit = found
-    if _DIGIT_BEFORE.search(text, max(span.start, at.start - 2), at.start) and unit in _RATIOS:
+    if _DIGIT_BEFORE.search(text, max(span.start, at.start - 2), at.start) and unit in RATIO_UNITS:
         return None  # The "%" of "4.5% notes".
     if _DIGIT_AFTER.match(text, at.end, span.end):
         return None  # The "$" of "$0.01 par value".
@@ -208,7 +208,7 @@ def _unit_in(text: str, span: Span, *, loosely: bool, whole_table: bool) -> Span
     before = text[span.start : at.start]
     if whole_table:
         short = span.end - span.start <= 40
-        if unit in _RATIOS:
+        if unit in RATIO_UNITS:
             return at if (bracketed or short) and not (words.EXCEPT.search(before) or find_scale(text, span)) else None
         return at if bracketed or short or "单位" in before else None
     return at if bracketed or (unit == "%" and at.end - at.start == 1) else None

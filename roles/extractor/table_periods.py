@@ -1,16 +1,13 @@
 """The periods that a table takes from its surroundings, and those of columns that count from them."""
 
 import re
-from calendar import monthrange
 
 from swarm.roles.extractor import table_words as words
 from swarm.roles.extractor.table_layout import Block
 from swarm.state.document import Span, Unit
-from swarm.state.periods import find_periods, period_of, shifted, supports
+from swarm.state.periods import find_periods, is_day, last_day, period_of, shifted, supports
 
-_CLOSED = re.compile(r"([0-9]{4})(?:-Q([1-4])|-H([12]))?")
 _SHORT = re.compile(r"(Q[1-4]|[1-4]Q|H[12]|[12]H)[-–/ ]([0-9]{2})")
-_DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 
 
 def inherited_period(unit: Unit, block: Block) -> str | None:
@@ -31,13 +28,13 @@ def relative_period(label: str, unit: Unit, block: Block) -> str | None:
         base = _nearest(unit.text, [*block.corner, *(piece.span for piece in reversed(unit.pieces[:-1]))])
     if base is None:
         return None
-    end = _last_day(base)
+    end = last_day(base)
     # In a later quarter's report, 本期 and 期初 count from the start of the quarter in some tables only.
     is_later_quarter = base.endswith(("Q2", "Q3", "Q4"))
     if words.PERIOD_END.fullmatch(label):
         return end
     if words.YEAR_START.fullmatch(label):
-        from_january = "年" in label or base[4:] in ("", "-Q1", "-H1") or _DAY.fullmatch(base)
+        from_january = "年" in label or base[4:] in ("", "-Q1", "-H1") or is_day(base)
         return f"{int(base[:4]) - 1}-12-31" if from_january else None
     if is_later_quarter and not label.isascii():
         if words.YEAR_TO_DATE.search(above) and end:
@@ -59,12 +56,3 @@ def _nearest(text: str, spans: list[Span]) -> str | None:
         if periods := {period for _, period in find_periods(text, span)}:
             return periods.pop() if len(periods) == 1 else None
     return None
-
-
-def _last_day(period: str) -> str | None:
-    if dated := _DAY.match(period):
-        return dated[0]
-    if not (found := _CLOSED.fullmatch(period)):
-        return None
-    month = 3 * int(found[2]) if found[2] else 6 * int(found[3] or 2)
-    return f"{found[1]}-{month:02}-{monthrange(int(found[1]), month)[1]}"

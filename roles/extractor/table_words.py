@@ -2,6 +2,10 @@
 
 import re
 
+from swarm.state.quantities.english import MONTH_STEM
+
+MONTH = MONTH_STEM + "[a-z]{0,6}"
+
 
 def any_of(*, en: str, zh: str = "") -> re.Pattern[str]:
     """English alternatives match as whole words, Chinese ones anywhere."""
@@ -72,8 +76,7 @@ FILLER = any_of(
 )
 PERIOD_PART = any_of(
     en=r"ended|ending|as of|as at|fiscal|year[- ]end|year[- ]to[- ]date|quarters?|months|weeks"
-    r"|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.? ?\d{1,2}"
-    r"|\d{1,2} (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}",
+    rf"|{MONTH}\.? ?\d{{1,2}}|\d{{1,2}} {MONTH}",
     zh="截至|年度",
 )
 PERIOD_LEAD = any_of(
@@ -93,9 +96,7 @@ PARENT_ONLY = any_of(
 )
 # Columns that are about some other time than the caption's.
 OTHER_TIME = any_of(en="last|prior|previous|next|opening|beginning|thereafter", zh="[上去下][年期]|[期年]初")
-PART_OF_YEAR = any_of(
-    en="q[1-4]|h[12]|quarter|half|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*", zh="季|月|半年"
-)
+PART_OF_YEAR = any_of(en=f"q[1-4]|h[12]|quarter|half|{MONTH_STEM}[a-z]*", zh="季|月|半年")
 THEREAFTER = any_of(en=r"thereafter|later years|after \d{4}", zh="以后年度")
 BALANCE = any_of(en="balances?|as of|as at|at|beginning|ending|opening|closing", zh="余额")
 BASIS = any_of(

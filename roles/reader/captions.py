@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from swarm.roles.reader import words
 from swarm.roles.reader.layout import Placed
-from swarm.roles.reader.sentences import sentences
+from swarm.roles.reader.sentences import sentences_within
 from swarm.state.document import Span
 
 MAX_CAPTION = 400
@@ -132,11 +132,11 @@ class Captions:
     def _note_below(self, following: Sequence[Placed]) -> Span | None:
         if not following or following[0].kind != "paragraph":
             return None
-        start, paragraph = following[0].span.start, following[0].span.of(self._text)
+        paragraph = following[0].span.of(self._text)
         heads_the_next_table = following[-1].kind == "table" or paragraph.endswith(_COLONS)
         if heads_the_next_table or len(paragraph) > MAX_CAPTION or not _TABLE_NOTE.match(paragraph):
             return None
-        spans = (Span(start + span.start, start + span.end) for span in sentences(paragraph))
+        spans = sentences_within(self._text, following[0].span)
         return next((span for span in spans if self._states_scale(span)), None)
 
     def _earlier(self, *, introduced: bool) -> Span | None:

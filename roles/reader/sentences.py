@@ -51,6 +51,11 @@ def sentences(text: str) -> list[Span]:
     return spans
 
 
+def sentences_within(text: str, within: Span) -> list[Span]:
+    """Those of `text[within]`, with spans that count in `text`."""
+    return [Span(within.start + found.start, within.start + found.end) for found in sentences(within.of(text))]
+
+
 def _is_full_stop(text: str, start: int, stop: re.Match[str]) -> bool:
     at = stop.start()
     before = _LAST_WORD.search(text, max(start, at - _LOOK), at)

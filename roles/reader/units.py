@@ -11,7 +11,7 @@ from swarm.roles.reader.grid import without_rules
 from swarm.roles.reader.layout import Layout, Placed, lay_out
 from swarm.roles.reader.limits import check_numbers
 from swarm.roles.reader.lines import line_origins
-from swarm.roles.reader.sentences import sentences
+from swarm.roles.reader.sentences import sentences_within
 from swarm.state.document import Cell, DecimalMark, Document, Piece, PieceKind, Placement, Row, Span, Unit
 from swarm.state.periods import find_periods, period_of
 from swarm.state.quantities import scan
@@ -159,7 +159,7 @@ class _Cutter:
             self._path.append(block)
 
     def _paragraph(self, span: Span) -> None:
-        found = [Span(span.start + s.start, span.start + s.end) for s in sentences(span.of(self._text))]
+        found = sentences_within(self._text, span)
         if not found:
             return
         self._captions.paragraph(found)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from swarm.state.document import Unit
 from swarm.state.facts import Candidate
-from swarm.state.fields import wanted
+from swarm.state.fields import RATIO_UNITS, wanted
 from swarm.state.labels import normalise
 from swarm.state.task import Field
 
@@ -59,7 +59,7 @@ def _cell_holds_it(candidate: Candidate, wording: Wording) -> str | None:
 
 
 def _no_scale_on_a_percentage(candidate: Candidate, _: Wording) -> str | None:
-    if candidate.scale_from and candidate.claim.unit in ("%", "pp", "bps"):
+    if candidate.scale_from and candidate.claim.unit in RATIO_UNITS:
         return f'"{candidate.text}" is a percentage, which takes no scale from a header.'
     return None
 

@@ -14,6 +14,7 @@ from swarm.roles.extractor.table_labels import clean_label, header_label, opens_
 from swarm.roles.extractor.table_layout import Block, Figure, blocks_of
 from swarm.state.document import Unit
 from swarm.state.facts import Candidate
+from swarm.state.fields import RATIO_UNITS
 from swarm.state.periods import period_of
 
 _HEADER_ROWS = 4
@@ -32,7 +33,7 @@ class Term:
 
     @property
     def percent(self) -> bool:
-        return self.unit in ("%", "pp", "bps")
+        return self.unit in RATIO_UNITS
 
 
 @dataclass(slots=True)

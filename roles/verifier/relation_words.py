@@ -2,7 +2,7 @@
 
 import re
 
-from swarm.roles.extractor.table_words import any_of
+from swarm.roles.extractor.table_words import MONTH, any_of
 
 CHANGE = any_of(
     en=r"changes?|chg|increases?|decreases?|incr?|decr?|varia(?:nces?|tions?)|var|growth|decline|diff(?:erences?)?"
@@ -38,9 +38,8 @@ PART_OF_WHOLE = any_of(
 STAKE = any_of(en="ownership", zh="持股")  # Stakes in several companies add up to nothing.
 OF_REVENUE = any_of(en=r"(?:of|to) (?:total |net |operating ){0,2}(?:revenues?|sales|turnover)", zh="占.{0,4}收入?")
 TAX_RATE = any_of(en=r"effective (?:income )?tax rate", zh="实际税率|有效税率")
-_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 DATED_BALANCE = any_of(
-    en=rf"(?:balances?,?|outstanding,?|(?:un|non-?)vested,?|as of|at) (?:{_MONTH}\.? \d{{1,2}}|\d{{1,2}} {_MONTH})",
+    en=rf"(?:balances?,?|outstanding,?|(?:un|non-?)vested,?|as of|at) (?:{MONTH}\.? \d{{1,2}}|\d{{1,2}} {MONTH})",
     zh=r"\d日余额",
 )
 # Neither a closing balance nor a column that rolls forward, though they stand among those.

@@ -23,16 +23,11 @@ from swarm.roles.verifier.relations import (
 from swarm.roles.verifier.scope import Scope
 from swarm.roles.verifier.wording import like, printed, rounded, stated_as
 from swarm.state.checks import Check, Severity
-from swarm.state.dictionary import Dictionary
+from swarm.state.dictionary import MARGINS, Dictionary
 from swarm.state.document import DecimalMark
 
 # By their names in the field dictionary: a ratio, its part and its whole.
-_RATIOS = {
-    "gross margin": ("gross profit", "revenue"),
-    "operating margin": ("operating income", "revenue"),
-    "net margin": ("net income", "revenue"),
-    "tax rate": ("income tax expense", "income before taxes"),
-}
+_RATIOS = MARGINS | {"tax rate": ("income tax expense", "income before taxes")}
 _NEAR = 4  # Tracks among which the part is looked for.
 _WHOLES = 6  # Totals that are tried as the whole of a column.
 _BELIEVED = 3.0  # Digits of agreement needed where the labels do not say what is divided by what.

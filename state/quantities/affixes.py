@@ -12,7 +12,7 @@ DURATIONS = english.DURATIONS | chinese.DURATIONS
 UNITS = RATIOS | DURATIONS | english.MEASURES | chinese.MEASURES | currencies.NAMES
 UNITS |= {word: word for word in sorted(chinese.COUNTERS)}
 SCALES = english.SCALES | english.SHORT_SCALES | chinese.SCALES
-WORD_END = r"(?!(?<=[A-Za-z])[A-Za-z0-9])"
+_WORD_END = r"(?!(?<=[A-Za-z])[A-Za-z0-9])"
 
 _REACH = 16  # No prefix is longer.
 _MINUS = r"(?:(?<![A-Za-z0-9%)\-–.,'/])[-–+]|\b(?i:minus|negative)[- ]|(?<![担胜肩抱])负|零下)"
@@ -21,19 +21,18 @@ _PREFIX = re.compile(
     rf"(?:(?:(?<![A-Za-z])|(?![A-Za-z]))(?P<currency>{any_of(currencies.SIGNS_BEFORE)}) ?(?P<inner>[-–])?)?"
     rf"(?P<bracket>\( ?)?(?P<parts>{any_of(chinese.PARTS_OF)})?\Z"
 )
-_KILO = any_of(word for word in chinese.MEASURES if word.startswith("千"))
 _SCALE = re.compile(
-    rf"(?P<more>[多余])?[- \u202f]?(?!{_KILO}|百分)(?P<word>(?ai:{any_of(SCALES)}))(?:(?<=[a-z])s)?{WORD_END}"
+    rf"(?P<more>[多余])?[- \u202f]?(?!{chinese.KILO}|百分)(?P<word>(?ai:{any_of(SCALES)}))(?:(?<=[a-z])s)?{_WORD_END}"
 )
 _MONEY_SCALE = re.compile(rf"(?: (?=[MBK]|m\b))?(?P<word>(?ai:{any_of(english.MONEY_SCALES)}))(?![A-Za-z0-9&]|-[A-Z])")
 _COUNT_SCALE = re.compile(r"(?P<word>k|[KMB](?= [a-z])|m(?= [a-z]{3,}s\b| people\b))(?![A-Za-z0-9])")
 _EXPONENT = re.compile(r" ?[×x] ?10(?:\^|(?=-))(-?[0-9]{1,2})(?![0-9])|[eE]([-+][0-9]{1,2})(?![0-9])")
 _UNIT = re.compile(
     rf"(?P<more>[多余])?(?:[- \u202f]?(?:(?P<symbol>{any_of(english.SYMBOLS)})|(?P<word>(?ai:{any_of(UNITS)}))"
-    rf"|(?P<sign>{any_of(currencies.SIGNS)})(?! ?\(?[0-9]))|(?P<letter>{any_of(english.LETTERS)})){WORD_END}"
+    rf"|(?P<sign>{any_of(currencies.SIGNS)})(?! ?\(?[0-9]))|(?P<letter>{any_of(english.LETTERS)})){_WORD_END}"
 )
 _TENTHS = re.compile(rf"(?!{any_of(chinese.NOT_TENTHS)})(?:成(?P<half>[半一二三四五六七八九](?![{HAN}]))?|折)")
-_CLOSE = re.compile(r" ?\)")
+CLOSE = re.compile(r" ?\)")
 
 
 def attach(reading: Reading, text: str, floor: int) -> None:
@@ -44,7 +43,7 @@ def attach(reading: Reading, text: str, floor: int) -> None:
         _attach_suffixes(reading, text)
         return
     reading.start = prefix.start()
-    if prefix["bracket"] and (close := _CLOSE.match(text, reading.end)):
+    if prefix["bracket"] and (close := CLOSE.match(text, reading.end)):
         reading.end = close.end()
     if prefix["bracket"] or prefix["inner"] or prefix["outer"] not in (None, "+"):
         reading.number = reading.number.copy_negate()
@@ -60,7 +59,7 @@ def attach(reading: Reading, text: str, floor: int) -> None:
 
 def _is_accounting_negative(reading: Reading, prefix: re.Match[str], text: str) -> bool:
     """Brackets are a minus in "$(5)", "(5)%" and "(5) million". Around a whole quantity they are an aside."""
-    close = _CLOSE.match(text, reading.end)
+    close = CLOSE.match(text, reading.end)
     if prefix["currency"]:
         return bool(close or _SCALE.match(text, reading.end))
     if not close:

@@ -34,3 +34,8 @@ def bound_of(reading: Reading, text: str) -> Bound | None:
     if after := _BOUND_AFTER.match(text, reading.end):
         return _AFTER[after[1].lower()] if after[1] else "at_least"
     return reading.bound
+
+
+def closing_bound(text: str) -> re.Match[str] | None:
+    """The words of a bound that end `text`, which runs up to a number."""
+    return BOUND_BEFORE.search(text, max(0, len(text) - _REACH))

@@ -17,7 +17,6 @@ _CUT_SHORT = {"thous": 3, "ths.": 3, "thsd": 3, "tsd.": 3, "mio": 6, "bln": 9}
 _ZEROS = r"(?:'? ?000(?:,000)?(?:'?s)?)(?![0-9]|[.,][0-9])"
 _HAN_SCALE = any_of(set(chinese.SCALES) - {"百"})
 _HAN_UNIT = any_of(word for word in UNITS if not word.isascii() and word not in chinese.DURATIONS and word.isalpha())
-_KILO = any_of(word for word in chinese.MEASURES if word.startswith("千"))
 _HAN_END = rf"(?=[^{HAN}]|\Z|币种|审计类型)"  # Folding drops the space in 单位：元 币种：人民币.
 
 _SCALE = re.compile(
@@ -27,7 +26,7 @@ _SCALE = re.compile(
     rf"|(?<![A-Za-z]){_SIGN}[ ']?(?:in )?(?:(?P<letter>(?ai:{_SHORT}))(?![A-Za-z0-9])|(?P<signed>{_ZEROS}))"
     rf"|\b(?P<prefix>[kKTmM])(?:EUR|USD|SEK|NOK|DKK|CHF|GBP|€)(?![A-Za-z])"
     rf"|(?<![0-9,.])(?P<zeros>(?=')(?:{_ZEROS})|000'?s\b|\(000\)|000 omitted)"
-    rf"|(?<![每千百十万])(?!{_KILO})(?P<han>{_HAN_SCALE})(?:{_HAN_UNIT})?{_HAN_END}"
+    rf"|(?<![每千百十万])(?!{chinese.KILO})(?P<han>{_HAN_SCALE})(?:{_HAN_UNIT})?{_HAN_END}"
 )
 _UNIT = re.compile(
     rf"(?:(?<![A-Za-z])[kKTmM]??|(?![A-Za-z]))(?P<sign>{_SIGN})"
@@ -42,7 +41,7 @@ _AFTER_NUMBER = re.compile(
 _REACH = 24
 
 
-def find_scale(text: str, within: Span) -> tuple[Span, Decimal] | None:
+def find_scale(text: str, within: Span | None = None) -> tuple[Span, Decimal] | None:
     """The first words that name a scale and belong to no number."""
     for span, found in _unattached(_SCALE, text, within):
         word = found[found.lastgroup or 0].lower()
@@ -58,7 +57,7 @@ def find_scale(text: str, within: Span) -> tuple[Span, Decimal] | None:
     return None
 
 
-def find_unit(text: str, within: Span) -> tuple[Span, str] | None:
+def find_unit(text: str, within: Span | None = None) -> tuple[Span, str] | None:
     """The first sign or word that names a unit and belongs to no number."""
     for span, found in _unattached(_UNIT, text, within):
         if found["sign"]:
@@ -68,16 +67,16 @@ def find_unit(text: str, within: Span) -> tuple[Span, str] | None:
 
 
 def scale_of(text: str) -> Decimal | None:
-    found = find_scale(text, Span(0, len(text)))
+    found = find_scale(text)
     return found[1] if found else None
 
 
 def unit_of(text: str) -> str | None:
-    found = find_unit(text, Span(0, len(text)))
+    found = find_unit(text)
     return found[1] if found else None
 
 
-def _unattached(pattern: re.Pattern[str], text: str, within: Span) -> Iterator[tuple[Span, re.Match[str]]]:
+def _unattached(pattern: re.Pattern[str], text: str, within: Span | None) -> Iterator[tuple[Span, re.Match[str]]]:
     folded = fold(text, within)
     for found in pattern.finditer(folded.text):
         leads_its_own_phrase = found[0][0] in "$€£(" or found[0].lower().startswith("in ")

@@ -6,7 +6,7 @@ from decimal import Decimal
 from swarm.state.document import DecimalMark, Span
 from swarm.state.folding import Folded, any_of, fold
 from swarm.state.quantities import currencies, numerals
-from swarm.state.quantities.affixes import UNITS, attach
+from swarm.state.quantities.affixes import CLOSE, UNITS, attach
 from swarm.state.quantities.bounds import BOUND_BEFORE
 from swarm.state.quantities.prose import scan
 from swarm.state.quantities.quantity import Quantity, Reading
@@ -20,7 +20,6 @@ _HEAD = re.compile(
     rf" ?(?P<all>(?P<outer>[-–+(] ?)?(?:(?P<currency>{_CURRENCY}) ?)?(?P<inner>[-–+(] ?)?"
     rf"(?P<digits>[0-9]{{1,3}}(?: [0-9]{{3}})+(?:[.,][0-9]+)?(?![0-9])|{numerals.DIGITS}))"
 )
-_CLOSE = re.compile(r" ?\)")
 _MINUS_AFTER = re.compile(r"[-–] ?\Z")
 _YEAR = re.compile(r"(?:19|20)[0-9]{2}")
 _DATE = re.compile(r"[0-9]{4} ?年")
@@ -62,7 +61,7 @@ def _plain(text: str, decimal_mark: DecimalMark) -> Reading | None:
 
 
 def _close(reading: Reading, text: str) -> bool:
-    if close := _CLOSE.match(text, reading.end):
+    if close := CLOSE.match(text, reading.end):
         reading.end = close.end()
     return close is not None
 

@@ -1,10 +1,10 @@
 """The Chinese words of quantities, in simplified characters."""
 
 from swarm.state.facts import Bound
-from swarm.state.folding import listed, spellings
+from swarm.state.folding import any_of, listed, spellings
 
 DIGITS = dict(zip("零一二三四五六七八九〇两", "012345678902", strict=True))
-PLACES = "十百千"
+TO_DIGITS = str.maketrans(DIGITS)
 # Powers of ten.
 SCALES = {"百": 2, "千": 3, "万": 4, "十万": 5, "百万": 6, "千万": 7, "亿": 8, "十亿": 9, "百亿": 10, "千亿": 11}
 SCALES |= {"万亿": 12}
@@ -57,6 +57,7 @@ MEASURES = spellings({
     "MB": "兆字节",
     **{word: word for word in sorted(listed("亩 斤 两 里 海里 尺 寸 微克 字节 比特 吨公里 人公里 标准箱 吨标准煤"))},
 })  # fmt: skip
+KILO = any_of(word for word in MEASURES if word.startswith("千"))  # In these, 千 is no scale.
 # Measure words for things that are counted. After a lone 一 they are only an article.
 COUNTERS = listed("""
     个 人 人次 户 家 辆 台 套 件 项 次 所 座 条 张 名 位 只 头 羽 册 份 部 架 艘 股 笔 起 处 种 场 间 枚 篇 例 宗 块

@@ -1,7 +1,7 @@
 """The English words of quantities and dates."""
 
 from swarm.state.facts import Bound
-from swarm.state.folding import listed, spellings
+from swarm.state.folding import any_of, listed, spellings
 
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
     seventeen eighteen nineteen"""
@@ -111,17 +111,18 @@ ROSE = listed("""increased increases increasing rose rises rising risen grew gro
 FELL = listed("""decreased decreases decreasing fell falls falling fallen declined declines declining dropped drops
     dropping slipped slid shrank plunged tumbled contracted narrowed dipped eased reduced lowered sank down""")
 
-_MONTHS = "january february march april may june july august september october november december"
-MONTHS = {name: n for n, month in enumerate(_MONTHS.split(), 1) for name in (month, month[:3])} | {"sept": 9}
+_MONTHS = "January February March April May June July August September October November December"
+MONTH_NAMES = tuple(_MONTHS.split())
+MONTHS = {name: n for n, month in enumerate(_MONTHS.lower().split(), 1) for name in (month, month[:3])} | {"sept": 9}
+MONTH_STEM = any_of(month[:3].lower() for month in MONTH_NAMES)
 
-# A number after one of these names something.
+# A bare number after one of these names something. Any other is a quantity: "the figure 5%", "notes 3 million".
 REFERENCES = listed("""
     page pages p. pp. note notes footnote item items section sections sec. part chapter article paragraph clause table
     tables figure figures fig. exhibit exhibits schedule appendix annex form forms rule rules regulation topic subtopic
     no. nos. number level tier phase stage step version volume vol. suite room floor box route category grade class
     series type scope asc asu ifrs ias sfas fas iso sab fin standard circular title eq. equation slide line question
 """)
-# These take a count as well ("the figure 5%", "notes 3 million"), so only a bare number after them is a name.
 STREETS = listed("Street St Avenue Ave Road Rd Boulevard Blvd Drive Lane Way Parkway Plaza Place Highway Square")
 COUNTED = listed("""people employees workers staff jobs stores units customers members students patients vehicles cars
     homes shares users residents children locations participants respondents cases deaths""")

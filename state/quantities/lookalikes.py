@@ -139,8 +139,7 @@ def is_name_or_year(reading: Reading, text: str) -> bool:
         return True
     if not reading.bare:
         return False
-    previous = _WORD_BEFORE.search(text, max(0, reading.start - _REACH), reading.start)
-    word = previous[1] if previous else ""
+    previous, word = _word_before(reading, text)
     if previous and previous[2] == "-" and word.lower() not in english.FUNCTION_WORDS:
         return True
     if not printed.isdigit():
@@ -162,8 +161,7 @@ def is_pronoun(reading: Reading, text: str) -> bool:
     """Whether a number word counts nothing, as in "no one", "one of them" and "Formula One"."""
     if not reading.bare:
         return False
-    previous = _WORD_BEFORE.search(text, max(0, reading.start - _REACH), reading.start)
-    word = previous[1] if previous else ""
+    previous, word = _word_before(reading, text)
     if word.lower() in english.REFERENCES or (previous and previous[2] == "-") or _SUFFIX.match(text, reading.end):
         return True
     if text[reading.start].isupper() and previous and not word.endswith("."):
@@ -174,6 +172,11 @@ def is_pronoun(reading: Reading, text: str) -> bool:
         return True
     following = _word_after(reading, text)
     return reading.number == 1 and (word.lower() in _PRONOUN_CUES or following in english.FUNCTION_WORDS | {""})
+
+
+def _word_before(reading: Reading, text: str) -> tuple[re.Match[str] | None, str]:
+    found = _WORD_BEFORE.search(text, max(0, reading.start - _REACH), reading.start)
+    return found, found[1] if found else ""
 
 
 def _word_after(reading: Reading, text: str) -> str:

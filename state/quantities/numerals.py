@@ -23,10 +23,8 @@ ENGLISH = rf"(?i:\b{_TO_999}(?: (?:thousand|million|billion) {_TO_999}| thousand
 NUMBER_WORD = f"(?i:{any_of(word[:3] for word in english.SMALL | english.TENS)})"  # How one begins.
 
 _DIGIT = f"[{''.join(chinese.DIGITS)}]"
-_KILO = any_of(word for word in chinese.MEASURES if word.startswith("千"))
-_PART = rf"(?:{_DIGIT}|[十百]|(?!{_KILO})千|[万亿](?={_DIGIT}|十))"
+_PART = rf"(?:{_DIGIT}|[十百]|(?!{chinese.KILO})千|[万亿](?={_DIGIT}|十))"
 CHINESE = rf"(?:{_DIGIT}|十){_PART}*+(?:点{_DIGIT}++)?"
-_TO_DIGITS = str.maketrans(chinese.DIGITS)
 _VAGUE = re.compile("[一二两三四五六七八九]{2}")  # 三四 is "three or four", and 十四五 is a name.
 
 
@@ -74,7 +72,7 @@ def from_chinese(printed: str) -> Numeral | None:
     except (ValueError, KeyError):
         return None
     if fraction:
-        return _decimal(str(value), fraction.translate(_TO_DIGITS))
+        return _decimal(str(value), fraction.translate(chinese.TO_DIGITS))
     zeros = len(str(value)) - len(str(value).rstrip("0"))
     return Decimal(value), Decimal(10**zeros if zeros > 1 else 1)
 

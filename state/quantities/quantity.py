@@ -1,10 +1,12 @@
+"""A quantity as the parser returns it, and as it is while being read."""
+
 from dataclasses import dataclass
 from decimal import Decimal
 
 import msgspec
 
 from swarm.state.document import Span
-from swarm.state.facts import Bound
+from swarm.state.facts import Bound, Claim
 from swarm.state.folding import Folded
 
 
@@ -16,6 +18,16 @@ class Quantity(msgspec.Struct, frozen=True, kw_only=True, gc=False):
     bound: Bound | None = None
     unit: str | None = None
     scaled: bool = False  # It has a scale of its own, so a caption cannot lend it one.
+
+    def claim(self, scale: Decimal = Decimal(1)) -> Claim:
+        """With no labels yet. `scale` is one that a header lends it."""
+        return Claim(
+            value=self.value * scale,
+            step=self.step * scale,
+            value_to=None if self.value_to is None else self.value_to * scale,
+            bound=self.bound,
+            unit=self.unit,
+        )
 
 
 @dataclass(slots=True)

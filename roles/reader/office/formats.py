@@ -6,6 +6,8 @@ from datetime import date, datetime, time, timedelta
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import lru_cache
 
+from swarm.state.quantities.english import MONTH_NAMES
+
 _TOKEN = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\!_*].|general|G/通用格式|e[+-]|.', re.IGNORECASE | re.DOTALL)
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=) *(-?\d+(?:\.\d+)?)\]")
 _TESTS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq, "<>": operator.ne}
@@ -13,12 +15,6 @@ _PLACES = ("0", "#", "?")
 _GENERAL = ("general", "g/通用格式", "@")
 _WIDE = Context(prec=700, rounding=ROUND_HALF_UP)  # Any double fits, with any number of places.
 _MAX_CODE = 255  # Excel's own limit.
-# fmt: off
-_MONTHS = (
-    "January", "February", "March", "April", "May", "June", "July", "August", "September", "October", "November",
-    "December",
-)
-# fmt: on
 
 Section = tuple[str, ...]
 
@@ -47,7 +43,7 @@ def shown_date(value: date | time | timedelta, code: str) -> str:
     if "m" not in letters and "d" not in letters:
         return f"{prefix}{value.year}"
     day = f" {value.day}," if "d" in letters else ""
-    return f"{prefix.rstrip(' ,-/')} {_MONTHS[value.month - 1]}{day} {value.year}".lstrip()
+    return f"{prefix.rstrip(' ,-/')} {MONTH_NAMES[value.month - 1]}{day} {value.year}".lstrip()
 
 
 @lru_cache(maxsize=1024)

@@ -12,15 +12,13 @@ from swarm.roles.verifier.passages.shares import share_check
 from swarm.roles.verifier.passages.verdicts import compare
 from swarm.roles.verifier.scope import Scope
 from swarm.state.checks import Check, Severity
+from swarm.state.dictionary import MARGINS
 
-# A ratio, its part and its base, by their names in the field dictionary or as written.
-_RATIOS = (
-    ("gross margin", "gross profit", "revenue"),
-    ("operating margin", "operating income", "revenue"),
-    ("net margin", "net income", "revenue"),
-    ("资产负债率", "total liabilities", "total assets"),
-    ("常住人口城镇化率", "城镇常住人口", "常住人口"),
-)
+# Each ratio's part and base, by their names in the field dictionary or as written.
+_RATIOS = MARGINS | {
+    "资产负债率": ("total liabilities", "total assets"),
+    "常住人口城镇化率": ("城镇常住人口", "常住人口"),
+}
 
 
 def check_stated_margins(scope: Scope) -> Iterator[Check]:
@@ -34,12 +32,13 @@ def check_stated_margins(scope: Scope) -> Iterator[Check]:
                     (figure, sentence.paragraph)
                 )
     for name, period, entity in list(named):
-        for names in (names for names in _RATIOS if names[0] == name):
-            found = [named[each, period, entity] for each in names]
-            if all(len(figures) == 1 for figures in found):
-                (ratio, part, base), paragraphs = zip(*(figures[0] for figures in found), strict=True)
-                is_sure = len(set(paragraphs)) == 1
-                yield from share_check(ratio, part, base, "error" if is_sure else "warning")
+        if name not in _RATIOS:
+            continue
+        found = [named[each, period, entity] for each in (name, *_RATIOS[name])]
+        if all(len(figures) == 1 for figures in found):
+            (ratio, part, base), paragraphs = zip(*(figures[0] for figures in found), strict=True)
+            is_sure = len(set(paragraphs)) == 1
+            yield from share_check(ratio, part, base, "error" if is_sure else "warning")
 
 
 def check_trade_balance(scope: Scope) -> Iterator[Check]:

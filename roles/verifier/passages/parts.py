@@ -16,6 +16,7 @@ from swarm.roles.verifier.passages.sentences import Figure
 from swarm.roles.verifier.passages.verdicts import compare, failed, like, named
 from swarm.roles.verifier.scope import Scope
 from swarm.state.checks import Check, Severity
+from swarm.state.rounding import is_mistyping
 
 _CLEAR = 90  # Last places. A smaller remainder looks like a typing error too often by chance.
 _JUST_OVER = Decimal("1.02")  # Parts that overlap seldom come this close to their whole.
@@ -71,9 +72,7 @@ def _is_typo(whole: Figure, parts: list[Figure]) -> bool:
     for figure, right in [(whole, whole.value - gap), *((part, part.value + gap) for part in parts)]:
         step = figure.claim.step
         printed, wanted = f"{figure.value / step:.0f}", f"{right / step:.0f}"
-        if right % step or len(printed) != len(wanted) or abs(gap) < _CLEAR * step or printed.endswith("00"):
-            continue
-        wrong = [at for at, (a, b) in enumerate(zip(printed, wanted, strict=True)) if a != b]
-        if len(wrong) == 1 or (len(wrong) == 2 and wrong[1] - wrong[0] == 1 and sorted(printed) == sorted(wanted)):
+        is_telling = not (right % step or abs(gap) < _CLEAR * step or printed.endswith("00"))
+        if is_telling and is_mistyping(printed, wanted):
             return True
     return False

@@ -14,7 +14,7 @@ from swarm.state.document import Span, Unit
 from swarm.state.facts import Candidate, Claim
 from swarm.state.folding import fold, has_han
 from swarm.state.quantities.affixes import DURATIONS
-from swarm.state.quantities.bounds import BOUND_BEFORE
+from swarm.state.quantities.bounds import closing_bound
 
 _KINDS: dict[str | None, str] = {"%": "P", "pp": "D", "bps": "D", "point": "D", "times": "X"}
 _STRETCHES = frozenset(DURATIONS.values()) - {"day", "hour"}
@@ -111,7 +111,7 @@ def _gaps(text: str, sentence: Span, numbers: list[Candidate]) -> Iterator[str]:
     for number in [*numbers, None]:
         end = number.span.start if number else sentence.end
         gap = _NOTE_MARK.sub("", fold(text, Span(start, max(start, end))).text).lower()
-        if number and number.claim.bound and (bound := BOUND_BEFORE.search(gap, max(0, len(gap) - 30))):
+        if number and number.claim.bound and (bound := closing_bound(gap)):
             gap = gap[: bound.start()]
         start = number.span.end if number else end
         yield gap
