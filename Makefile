@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 LINKS := swarm/roles swarm/bus swarm/state swarm/config
 
-.PHONY: all install demo lint format test clean ceiling chaos chaos-partition real-model real-model-server
+.PHONY: all install demo docs lint format test clean ceiling chaos chaos-partition real-model real-model-server
 
 all: lint test
 
@@ -11,6 +11,9 @@ install: $(VENV)/.installed
 
 demo: install
 	$(BIN)/swarm run examples/annual-report.pdf --field "revenue 2025" --out out/demo
+
+docs: install
+	$(BIN)/python docs/reference.py
 
 lint: $(VENV)/.dev $(LINKS)
 	$(BIN)/ruff check .

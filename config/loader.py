@@ -1,5 +1,7 @@
 """Merge the layers of configuration. Later ones win: defaults, a profile, the user's file, overrides."""
 
+import functools
+import logging
 import os
 import re
 from collections.abc import Sequence
@@ -23,6 +25,7 @@ from swarm.config.checking import (
     check_prompted_roles,
     checked,
     checked_prompt,
+    doubts,
 )
 from swarm.config.prompts import BUNDLED as BUNDLED_PROMPTS
 from swarm.config.prompts import Prompt
@@ -36,6 +39,16 @@ BUNDLED_PROFILES = Path(__file__).parent / "profiles"
 def home() -> Path:
     """The folder of local state."""
     return Path(os.environ.get("SWARM_HOME") or platformdirs.user_data_dir("factswarm")).expanduser()
+
+
+def defaults() -> Tree:
+    """The lowest layer, in which the connection to NATS comes from the environment."""
+    tree: Tree = msgspec.to_builtins(Settings())
+    for name in ("url", "ca", "cert", "key", *Login.__struct_fields__):
+        tree["nats"][name] = f"${{oc.env:NATS_{name.upper()},null}}"
+    for name in Login.__struct_fields__:
+        tree["nats"]["log"][name] = f"${{oc.env:NATS_LOG_{name.upper()},null}}"
+    return tree
 
 
 class Config:
@@ -53,11 +66,7 @@ class Config:
         self._profiles = {path.stem: read_mapping(path) for path in sorted(BUNDLED_PROFILES.glob("*.yaml"))}
         for name, body in _mapping(own.pop("profiles", None), f"`profiles` in {file}").items():
             self._profiles[str(name)] = _mapping(body, f"The profile {name}")
-        self._defaults: Tree = msgspec.to_builtins(Settings())
-        for name in ("url", "ca", "cert", "key", *Login.__struct_fields__):
-            self._defaults["nats"][name] = f"${{oc.env:NATS_{name.upper()},null}}"
-        for name in Login.__struct_fields__:
-            self._defaults["nats"]["log"][name] = f"${{oc.env:NATS_LOG_{name.upper()},null}}"
+        self._defaults = defaults()
         for found in entry_points(group=ROLES_GROUP):
             self._defaults["roles"].setdefault(found.name, {"entry": found.value})
         for name, body in self._profiles.items():
@@ -66,6 +75,8 @@ class Config:
         self._profile = profile
         self._prompt_folders: dict[Path, dict[str, Prompt]] = {}
         self.settings = self.with_profile(profile)
+        for doubt in doubts(self.settings):
+            _warn(doubt)
 
     def with_profile(self, profile: str | None) -> Settings:
         """The settings under another profile. The name is only ever looked up, so it may come from a task."""
@@ -126,6 +137,11 @@ class Config:
             parent = body.pop("extends", None)
             name = None if parent is None else str(parent)
         return list(reversed(chain.values()))
+
+
+@functools.cache  # One command may load its config several times.
+def _warn(doubt: str) -> None:
+    logging.getLogger(__name__).warning("swarm: %s", doubt)
 
 
 def _mapping(value: object, what: str) -> Tree:

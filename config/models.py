@@ -12,16 +12,23 @@ Money = Annotated[float, Meta(ge=0, le=1e12)]
 Word = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9_]{0,39}\Z")]  # Safe in a subject, a key and a file name.
 ModelName = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9_]*:\S{1,200}\Z")]
 ModelOrNone = Annotated[str, Meta(pattern=r"^(none|[a-z][a-z0-9_]*:\S{1,200})\Z")]
+BaseUrl = Annotated[str, Meta(pattern=r"^https?://[^\s@?#]+\Z")]
+Variable = Annotated[str, Meta(pattern=r"^[A-Z_][A-Z0-9_]*\Z")]
 Language = Literal["en", "zh"]
 
 
 class Provider(msgspec.Struct, frozen=True, kw_only=True):
     api: Literal["openai", "anthropic"] = "openai"
-    base_url: Annotated[str, Meta(pattern=r"^https?://[^\s@?#]+\Z")] | None = None
-    # The variable that holds the key. The key itself is no setting, so no copy of the settings can leak it.
-    key_env: Annotated[str, Meta(pattern=r"^[A-Z_][A-Z0-9_]*\Z")] | None = None
+    """The API that it speaks."""
+    base_url: BaseUrl | None = None
+    """With `/v1` for the openai API, and without for the anthropic API. By default `OPENAI_BASE_URL` or
+    `ANTHROPIC_BASE_URL`, or else the API maker's own."""
+    key_env: Variable | None = None
+    """The variable that holds the key. The key itself is no setting, so no copy of the settings can leak it."""
     concurrency: Count | None = None
+    """Calls in flight to this provider."""
     per_minute: Annotated[float, Meta(gt=0)] | None = None
+    """The rate of calls to this provider."""
 
     def endpoint(self) -> str | None:
         """None for the API maker's own."""
@@ -29,74 +36,110 @@ class Provider(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Model(msgspec.Struct, frozen=True, kw_only=True):
-    """What one model takes and costs."""
-
     structured: Literal["schema", "json", "prompt"] = "schema"
-    takes_temperature: bool | None = None  # By default it does with the openai API, and not with the anthropic API.
+    """How JSON is asked for: by its schema, by JSON mode, or by the prompt alone for a server with neither."""
+    takes_temperature: bool | None = None
+    """Whether a temperature is sent. By default it is with the openai API, and not with the anthropic API."""
     cap_field: Literal["max_tokens", "max_completion_tokens"] | None = None
+    """By default `max_completion_tokens` at OpenAI, and `max_tokens` elsewhere. The ceiling depends on the server
+    honouring it."""
     context_tokens: Annotated[int, Meta(ge=512)] = 32_000
+    """Bounds how many facts the summarizer is given, and a researcher's context."""
     tool_calls: Literal["native", "text"] = "native"
-    family: Word | None = None  # Chooses among variants of a prompt. By default, the provider's API.
-    version: str = ""  # Part of the cache's key.
-    input_price: Money | None = None  # For a million tokens.
+    """`text` is for a model or server without native tool calls. A server that rejects tools gives an error that names
+    this."""
+    family: Word | None = None
+    """Chooses among [variants of a prompt](extending.md#prompts). By default, the provider's `api`."""
+    version: str = ""
+    """Change it to stop using the model's cached replies."""
+    input_price: Money | None = None
+    """For a million tokens."""
     output_price: Money | None = None
+    """For a million tokens."""
 
 
 class RoleBudget(msgspec.Struct, frozen=True, kw_only=True):
-    """A role's share of the task's budget."""
-
     max_tokens: Annotated[int, Meta(ge=0)] | None = None
+    """For this role in one task."""
     max_cost: Money | None = None
+    """For this role in one task."""
     max_rounds: Count | None = None
-    max_seconds: Seconds | None = None  # From the start of its step.
+    """The role's step runs only in the first so many rounds."""
+    max_seconds: Seconds | None = None
+    """From the start of its step, after which it begins no call."""
 
 
 class OutputField(msgspec.Struct, frozen=True, kw_only=True):
     description: str = ""
-    choices: tuple[str, ...] = ()  # With none, the value must be words of the source.
+    """Shown to the model."""
+    choices: tuple[str, ...] = ()
+    """The values allowed. With none, a value must be words of the sentence or its headings."""
 
 
 class Role(msgspec.Struct, frozen=True, kw_only=True):
     timeout_seconds: Seconds = 120.0
-    model: ModelOrNone | None = None  # By default, the setting `model`.
+    """For one attempt at a job, and the total deadline of a call."""
+    model: ModelOrNone | None = None
+    """By default, the setting `model`. With `none`, the role runs on code alone."""
     fallback: ModelName | None = None
+    """Takes a call that the first model could not do."""
     temperature: Annotated[float, Meta(ge=0, le=2)] = 0.0
+    """Sent only to a model that `takes_temperature`."""
     effort: Word | None = None
+    """Reasoning effort, in the provider's own word. By default none is sent. Thinking counts against the output cap."""
     max_output_tokens: Annotated[int, Meta(ge=16, le=1_000_000)] = 800
+    """The output cap of one call. The summarizer divides it among its calls, unless it has an effort."""
     concurrency: Count | None = None
+    """Calls in flight for this role."""
     budget: RoleBudget = RoleBudget()
-    prompts: dict[Word, Word] = {}  # In place of a bundled prompt, the one of this name.
-    # A role of the user's own has either a prompt with its fields, or a function.
+    """The role's share of the task's budget."""
+    prompts: dict[Word, Word] = {}
+    """The prompt to use in place of the bundled one of this name."""
     prompt: str | None = None
+    """The instruction of your own role in YAML."""
     fields: dict[Word, OutputField] = {}
+    """What your own role says about each statement."""
     entry: Annotated[str, Meta(pattern=r"^[\w.]+:[\w.]+\Z")] | None = None
+    """The function of your own role in Python, as `module:function`, in place of `prompt`."""
 
 
 class Step(msgspec.Struct, frozen=True, kw_only=True):
-    """What it sets wins over the role's own settings."""
-
     role: Word
+    """Any but the reader, the planner and the researcher, and each only once."""
     model: ModelOrNone | None = None
+    """In place of the role's."""
     budget: RoleBudget | None = None
+    """In place of the role's, as a whole."""
     timeout_seconds: Seconds | None = None
-    parallel: bool = False  # It starts with the step before it, rather than after it.
+    """In place of the role's."""
+    parallel: bool = False
+    """It starts with the step before it, rather than after it."""
 
 
 class Calls(msgspec.Struct, frozen=True, kw_only=True):
     concurrency: Count = 10
+    """Calls in flight, over all tasks of a fleet or a local run. Also `--concurrency`."""
     per_minute: Annotated[float, Meta(gt=0)] | None = None
+    """Calls are spaced evenly to this rate."""
     retries: Annotated[int, Meta(ge=0, le=20)] = 4
-    patience_seconds: Seconds = 90.0  # For how long a provider may fail every call before a role gives up on it.
+    """Further tries after a 5xx, a timeout, a dropped connection or a dead worker. A 429 gets three more."""
+    patience_seconds: Seconds = 90.0
+    """For how long a provider may fail every call before a role gives up on it."""
 
 
 class Cache(msgspec.Struct, frozen=True, kw_only=True):
     enabled: bool = True
+    """`--no-cache` turns it off."""
     max_bytes: Count = 100_000_000
+    """Past this, the oldest replies go."""
 
 
 class Prompts(msgspec.Struct, frozen=True, kw_only=True):
     folder: str | None = None
-    statements: Annotated[int, Meta(ge=0, le=10)] = 2  # The most that the extractor is asked for in one passage.
+    """Of your own prompts. A relative one starts at the config file."""
+    statements: Annotated[int, Meta(ge=0, le=10)] = 2
+    """The most statements that the extractor is asked for in a passage. With 0, passages with no number to label cost
+    no call."""
 
 
 PROVIDERS = {

@@ -30,17 +30,30 @@ _WANTED = {
 
 class ToolFile(msgspec.Struct, frozen=True, kw_only=True):
     command: Annotated[str, Meta(min_length=1)] | None = None
+    """The program of a stdio server. A bare name is looked for in factswarm's own Python environment, then on
+    `PATH`."""
     args: tuple[Text, ...] = ()
-    cwd: str = "."  # It is absolute once it is loaded.
+    """Its arguments. No shell reads them, and only a leading `~/` is expanded."""
+    cwd: str = "."
+    """Where it runs. A relative folder starts at this file, and is absolute once it is loaded."""
     env: dict[Annotated[str, Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_]*\Z")], Text] = {}
+    """Its variables. It inherits only `HOME`, `LOGNAME`, `PATH`, `SHELL`, `TERM` and `USER`."""
     url: Annotated[str, Meta(pattern=r"^https?://[^\s@/]+(/\S*)?\Z")] | None = None
+    """The address of an HTTP server, in place of `command`."""
     headers: dict[Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]+\Z")], Text] = {}
-    tools: tuple[str, ...] | dict[str, Level | None] | None = None  # Those allowed. By default, all.
+    """Sent with each request. There is no OAuth flow."""
+    tools: tuple[str, ...] | dict[str, Level | None] | None = None
+    """Those allowed: a list of names, or `NAME: LEVEL`. By default, all."""
     permission: Level = "write"
+    """The [level](tools.md#permission-levels) of an allowed tool that has none of its own."""
     timeout_seconds: Timeout = 15.0
+    """For one call. The wait for room and for the server to start has 25 s more."""
     retries: Annotated[int, Meta(ge=0, le=20)] = 2
+    """For a read that timed out or lost its server. A write has none."""
     concurrency: Count = 4
+    """Calls that one worker has open to this server."""
     max_output_bytes: Annotated[int, Meta(ge=100, le=100_000_000)] = 200_000
+    """Longer text is cut, never inside a figure, and marked so. A larger document is not read."""
 
     def level(self, tool: str) -> Level | None:
         """None for a tool that is not allowed."""

@@ -81,6 +81,23 @@ def test_a_mistake_is_named_with_its_place(text, overrides, message):
     assert "hunter2" not in str(caught.value)
 
 
+@pytest.mark.parametrize(
+    ("listed", "warning"),
+    [
+        (["openai:gtp-4.1"], "models.openai:gtp-4.1 is not in use, and openai:gpt-4.1 has no settings."),
+        (["openai:GPT-4.1"], "models.openai:GPT-4.1 is not in use, and openai:gpt-4.1 has no settings."),
+        (["antropic:large"], "models.antropic:large has no effect, as there is no provider 'antropic'."),
+        (["openai:gpt-4.1", "openai:gpt-4.2"], None),
+        (["openai:gpt-4.1-mini", "anthropic:large"], None),
+    ],
+)
+def test_a_mistyped_model_gets_one_warning_and_the_config_still_loads(listed, warning, caplog):
+    for _ in range(2):
+        settings = load("model: openai:gpt-4.1", *(f"models.{name}.input_price=1" for name in listed))
+    assert list(settings.models) == listed
+    assert [warning in message for message in caplog.messages] == ([True] if warning else [])
+
+
 def test_profiles_must_exist_and_not_extend_in_a_circle():
     with pytest.raises(ConfigError, match="Choose from: anthropic, local, openai, quick, strict, thorough"):
         load(profile="fast")

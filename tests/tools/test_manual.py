@@ -1,11 +1,10 @@
-"""What docs/tools.md shows and lists is what the product does."""
+"""The server that docs/tools.md shows does what it says."""
 
 import json
 import re
 
 import pytest
 
-from swarm.config.tool_files import ToolFile, read_tool_files
 from tests.processes import ROOT
 from tests.web_server import _Handler, page, serve
 
@@ -20,15 +19,6 @@ def folder(tmp_path, monkeypatch):
     for name, text in re.findall(r"```\w+\n# (tools/\S+)\n(.*?)```", MANUAL, re.DOTALL):
         (tmp_path / name).write_text(text)
     return tmp_path / "tools"
-
-
-def test_it_lists_exactly_the_keys_of_a_tool_file():
-    table = re.search(r"^\| In the file \|.*\n((?:\|.*\n)+)", MANUAL, re.MULTILINE)[1]
-    assert tuple(re.findall(r"(?m)^\| `(\w+)`", table)) == ToolFile.__struct_fields__
-
-
-def test_its_tool_files_load(folder):
-    assert [*map(type, read_tool_files(folder).values())] == [ToolFile] * 3
 
 
 @pytest.mark.anyio
