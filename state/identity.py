@@ -7,15 +7,18 @@ to rest on the first alone, a new mistake that shares a number with a dismissed 
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 
 import msgspec
 import xxhash
+from msgspec.structs import replace
 
 from swarm.state.checks import PlacedCheck
 from swarm.state.dictionary import dictionary_with
 from swarm.state.facts import Claim, Place, Sighting
 from swarm.state.fingerprint import plain
 from swarm.state.periods import months_in
+from swarm.state.quantities import scale_of
 from swarm.state.rounding import may_be_equal
 from swarm.state.terms import Terms, terms_of
 
@@ -43,19 +46,41 @@ def finding_ids(groups: Sequence[Sequence[PlacedCheck]], sightings: Mapping[Plac
 
 def _mistake(group: Sequence[PlacedCheck], sightings: Mapping[Place, Sighting]) -> str:
     arithmetic: set[str] = set()
-    mentions: list[Sighting] = []
+    sums: list[tuple[Sighting, list[Sighting]]] = []
+    conflicts: list[list[Sighting]] = []
     for placed in group:
         check, figures = placed.check, [sightings[at[0]] for at in placed.places]
         if check.kind in _REPEATS:
-            mentions += figures
+            conflicts.append(figures)
             continue
         stated = [figure for index, figure in zip(check.figures, figures, strict=False) if index == check.stated]
+        if check.kind == "sum" and stated:
+            sums.append((stated[0], [figure for figure in figures if figure is not stated[0]]))
         cells = [figure for figure in figures if figure.cell]
         # A sentence about a row may be worded in many ways, so the row names the mistake.
         naming = stated if stated and (stated[0].cell or not cells) else cells or figures
-        values = sorted(_value(figure.claim) for figure in figures if figure.claim.value)
-        arithmetic.add(_digest([check.kind, [_value(s.claim) for s in stated], values, _about(naming, whole=True)]))
+        values = sorted(_printed(figure) for figure in figures if figure.claim.value)
+        arithmetic.add(_digest([check.kind, list(map(_printed, stated)), values, _about(naming, whole=True)]))
+    mentions = [m for figures in conflicts if not any(_mends(figures, *terms) for terms in sums) for m in figures]
     return _digest([sorted(arithmetic) or _about(mentions, whole=False), _readings(mentions)])
+
+
+def _mends(conflict: Sequence[Sighting], total: Sighting, parts: Sequence[Sighting]) -> bool:
+    """Whether the conflict only gives one term the value with which the sum holds. That is the same mistake again."""
+    places = {mention.evidence.place for mention in conflict}
+    terms = [term.claim for term in (total, *parts)]
+    disputed = [n for n, term in enumerate((total, *parts)) if term.evidence.place in places]
+    if len(disputed) != 1:
+        return False
+    # A check does not say whether its parts are added, or subtracted from the first.
+    readings = ([-1, 1, *[sign] * len(parts)] for sign in (1, -1))
+    rest = [(n, term.value) for n, term in enumerate(terms) if n not in disputed]
+    dues = [abs(sum((signs[n] * value for n, value in rest), Decimal())) for signs in readings]
+    slack = sum(term.step for term in terms)
+    others = [m.claim for m in conflict if not may_be_equal(m.claim, terms[disputed[0]], signless=True)]
+    return bool(others) and any(
+        all(2 * abs(abs(other.value) - due) <= slack + other.step for other in others) for due in dues
+    )
 
 
 def _readings(mentions: Sequence[Sighting]) -> list[str]:
@@ -71,6 +96,12 @@ def _readings(mentions: Sequence[Sighting]) -> list[str]:
 
 def _vagueness(claim: Claim) -> tuple[bool, float]:
     return bool(claim.bound or claim.value_to is not None), float(claim.step)
+
+
+def _printed(figure: Sighting) -> str:
+    """Without the scale that a caption lends: a table's arithmetic is wrong in the same way in any scale."""
+    scale = next(filter(None, (scale_of(context.text) for context in figure.evidence.context)), 1)
+    return _value(replace(figure.claim, value=figure.claim.value / scale))
 
 
 def _value(claim: Claim, *, signless: bool = False) -> str:
