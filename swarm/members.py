@@ -29,6 +29,7 @@ class Member(msgspec.Struct, frozen=True, kw_only=True):
     busy: int = 0  # A worker's jobs, or a coordinator's tasks.
     draining: bool = False
     paused: bool = False  # As this coordinator sees the fleet.
+    held: dict[str, int] = {}  # How many of a coordinator's tasks have calls that wait, by the reason.
 
 
 @dataclass(frozen=True)

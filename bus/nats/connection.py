@@ -26,10 +26,10 @@ log = logging.getLogger(__name__)
 
 
 class Server:
-    def __init__(self, prefix: str) -> None:
+    def __init__(self, prefix: str, party: Party) -> None:
         self.client = Client()
         self.js = self.client.jetstream()
-        self._prefix = prefix
+        self._prefix, self._party = prefix, party
         self.refusal = -math.inf, ""  # When the server last refused a subject, and which.
 
     @property
@@ -55,12 +55,22 @@ class Server:
         except (nats.errors.Error, OSError) as error:  # TimeoutError is an OSError.
             code = getattr(error, "err_code", None)
             if isinstance(error, TimeoutError) and self.refusal[0] >= began:  # A refused request only times out.
-                raise Denied(f"NATS does not let this login use {self.refusal[1]}.") from error
+                subject = self.refusal[1]
+                raise Denied(f"NATS does not let this login use {subject}. {self._way_in(subject)}") from error
             if code == NO_STREAM:
-                raise Denied("This login does not reach that stream. The log may need NATS_LOG_USER.") from error
+                raise Denied(f"This login does not reach that stream. {self._way_in()}") from error
             if code == NOT_STORED and "maximum messages" in str(error):
                 raise Full("The queue is full.") from error
             raise Unavailable(f"NATS did not complete a request: {str(error) or 'timeout'}.") from error
+
+    def _way_in(self, subject: str = "") -> str:
+        if self._party == "worker":
+            login = "NATS_USER=worker"
+        elif subject.startswith(self.subject("tasks.")):
+            login = "NATS_USER=client"
+        else:
+            login = "NATS_USER=coordinator and NATS_LOG_USER=log"
+        return f"With the shipped accounts, it needs {login}."
 
     async def store(self, subject: str, data: bytes, *, after: int | None = None) -> int:
         """The message's position. With `after`, only if that is the position of the subject's last, or 0 for none."""
@@ -115,7 +125,7 @@ async def unsubscribe(subscription: Subscription) -> None:
 
 @asynccontextmanager
 async def connect(settings: Nats, party: Party, login: Login | None = None) -> AsyncIterator[Server]:
-    server = Server(settings.prefix)
+    server = Server(settings.prefix, party)
     try:
         await _first_connect(server, settings, party, login)
         yield server
@@ -140,8 +150,10 @@ async def _first_connect(server: Server, settings: Nats, party: Party, login: Lo
             raise BusError(f"The NATS server at {shown} refused the credentials. Check {which}.")
         elif isinstance(error, ssl.SSLError | nats.errors.SecureConnWantedError):
             raise BusError(f"No TLS connection to the NATS server at {shown}: {error}. See nats.ca and nats.cert.")
-        elif isinstance(error, ConnectionRefusedError) and not (untried := untried - 1):
-            attempt.cancel()
+        elif isinstance(error, ConnectionRefusedError):
+            untried -= 1
+            if not untried:
+                attempt.cancel()
 
     async def on_reconnect() -> None:
         log.info("Connected to NATS at %s again.", shown)

@@ -161,7 +161,7 @@ def _listed(items: Sequence[str], whole: str = "the report") -> list[str]:
     return [f"          - {one_line(item)}" for item in items[:MOST_LISTED]] + rest
 
 
-_HELD = {
+HELD = {
     "key": "calls are held until a worker has a key that the provider accepts",
     "quota": "calls are held until the provider's quota is raised",
     "daily": "calls are held because the fleet's ceiling for the day is spent",
@@ -177,7 +177,7 @@ def stage(status: TaskStatus) -> str:
     writes = [f"{count(len(status.approvals), 'write')} to approve: swarm approve {status.task_id}"] * bool(
         status.approvals
     )
-    return "; ".join([_progress(status), *writes, *unserved, *([_HELD[status.held]] if status.held else [])])
+    return "; ".join([_progress(status), *writes, *unserved, *([HELD[status.held]] if status.held else [])])
 
 
 def _progress(status: TaskStatus) -> str:

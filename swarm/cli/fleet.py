@@ -1,5 +1,6 @@
 """The commands about a fleet as a whole: status, workers and pause."""
 
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
@@ -7,7 +8,7 @@ import anyio
 
 from swarm.backend import open_bus
 from swarm.bus.ports import Bus
-from swarm.cli.display import note, say, say_json, say_table
+from swarm.cli.display import HELD, note, say, say_json, say_table
 from swarm.config.settings import Settings
 from swarm.members import Member, alive
 from swarm.protocol import PAUSE_KEY, SHARDS
@@ -28,6 +29,9 @@ def status(settings: Settings, *, json: bool) -> None:
     say(f"Tasks         {sum(member.busy for member in coordinators):,} running, {found.intake:,} waiting")
     if any(member.paused for member in coordinators):
         say("Calls         paused; `swarm pause --off` lets them go")
+    held = sum((Counter(member.held) for member in coordinators), Counter[str]())
+    for reason in sorted(held.keys() - {"paused"}):
+        say(f"Held          {count(held[reason], 'task')}: {HELD.get(reason) or one_line(reason)}")
     say("")
     rows = (
         (name, role.workers or "no live worker", role.depth, f"{role.oldest_seconds:,.0f} s" if role.depth else None)
@@ -60,10 +64,9 @@ def pause(settings: Settings, *, off: bool) -> None:
 
 
 def _row(member: Member) -> tuple[object, ...]:
-    serves, work = (
-        (",".join(member.roles), "job") if member.kind == "worker" else (count(len(member.shards), "shard"), "task")
-    )
-    busy = count(member.busy, work) + ", draining" * member.draining
+    is_worker = member.kind == "worker"
+    serves = ",".join(member.roles) if is_worker else count(len(member.shards), "shard")
+    busy = count(member.busy, "job" if is_worker else "task") + ", draining" * member.draining
     return member.kind, one_line(member.host), str(member.pid), one_line(serves), busy
 
 

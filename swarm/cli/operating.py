@@ -20,9 +20,8 @@ def coordinator(
     """Run one of the fleet's coordinators."""
     from swarm.cli import daemons
 
-    daemons.coordinator(
-        daemons.load_config(profile, file, with_flags(sets, model, max_tokens, concurrency, no_cache)), metrics_port
-    )
+    overrides = with_flags(sets, model, max_tokens, concurrency, no_cache)
+    daemons.coordinator(lambda: daemons.load_config(profile, file, overrides), metrics_port)
 
 
 def worker(
@@ -41,7 +40,7 @@ def worker(
     """Serve one or more roles for the fleet."""
     from swarm.cli import daemons
 
-    daemons.worker(daemons.load_config(profile, file, with_flags(sets)), role, metrics_port)
+    daemons.worker(lambda: daemons.load_config(profile, file, with_flags(sets)), role, metrics_port)
 
 
 def workers(json: Json = False, file: File = None, sets: Sets = None) -> None:

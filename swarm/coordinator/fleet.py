@@ -6,6 +6,7 @@ earlier owner can.
 """
 
 import logging
+import math
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -96,7 +97,8 @@ class FleetCoordinator:
         held = await leases.held()
         self._live = {name.removeprefix(MEMBER) for name in held if name.startswith(MEMBER)} | {self._me.id}
         quota, before = quota_of_shards(SHARDS, self._live, self._me.id), set(self._shards)
-        for number in sorted(self._shards, key=lambda number: len(self._owners(number)))[: max(0, len(before) - quota)]:
+        idlest = sorted(self._shards, key=lambda number: len(self._owners(number)))
+        for number in idlest[: max(0, len(before) - quota)]:
             await self._hand_back(number)
         for number in range(SHARDS):
             deadline = _deadline()
@@ -136,16 +138,15 @@ class FleetCoordinator:
     async def _room(self) -> int:
         while (room := self._fleet.max_running_tasks - len(await self._bus.guarded.names(OPEN_KEYS))) <= 0:  # noqa: ASYNC110
             await anyio.sleep(SYNC_SECONDS)
-        return -(-room // len(self._live))
+        return math.ceil(room / len(self._live))
 
     async def _survey(self) -> None:
         found = await survey(self._bus, self._office.config.settings.roles)
         self._office.served = {role for worker in found.workers if not worker.draining for role in worker.roles}
         if self._metrics:
-            owners = [owner for number in self._shards for owner in self._owners(number)]
-            held = Counter(owner.held for owner in owners if owner.held)
+            me = self._describe()
             calls = {role: self._office.throttle.used[f"role {role}"] for role in found.roles}
-            standing = Standing(len(self._shards), len(owners), held, calls, self._sharing.sheet.drawn)
+            standing = Standing(len(me.shards), me.busy, me.held, calls, self._sharing.sheet.drawn)
             self._metrics.gauges.surveyed(found, standing)
 
     def _owners(self, number: int) -> list[Owner]:
@@ -158,8 +159,10 @@ class FleetCoordinator:
         return bool(shard and shard.coordinator and not shard.coordinator.owns(task_id))
 
     def _describe(self) -> Member:
-        busy = sum(len(self._owners(number)) for number in self._shards)
-        return replace(self._me, shards=tuple(sorted(self._shards)), busy=busy, paused=self._office.holds.paused)
+        shards = tuple(sorted(self._shards))
+        owners = [owner for number in shards for owner in self._owners(number)]
+        held = dict(Counter(owner.held for owner in owners if owner.held))
+        return replace(self._me, shards=shards, busy=len(owners), paused=self._office.holds.paused, held=held)
 
 
 def _deadline() -> float:

@@ -21,7 +21,7 @@ class Standing:
 
     shards: int
     tasks: int
-    held: Mapping[Hold, int]
+    held: Mapping[str, int]  # By the reason.
     calls: Mapping[str, int]  # In flight, by role.
     drawn: Amount  # From the day's ceiling, by all.
 

@@ -10,6 +10,7 @@ import nats
 import pytest
 
 from swarm.backend import open_bus
+from swarm.bus.ports import Denied
 from swarm.config.loader import Config
 from tests.deploy.shipped import DEPLOY, PASSWORDS
 from tests.models.personas import writing
@@ -47,7 +48,7 @@ def test_a_client_gets_its_result_and_no_password_shows(shipped_server, processe
     assert swarm_json("status")[0]["roles"]["reader"]["workers"] == 1
     assert len(swarm_json("facts", "--limit", 3)) == 3
     for refused in (swarm("pause"), swarm("rm", "t")):
-        assert (refused.returncode, "login" in refused.stderr) == (4, True)
+        assert (refused.returncode, "NATS_USER=coordinator and NATS_LOG_USER=log" in refused.stderr) == (4, True)
 
     shown += [refused.stderr, *map(processes.log, daemons), *(path.read_text() for path in Path("out").rglob("*.*"))]
     stored = [path.read_bytes() for path in Path().glob("store-*/**/*.blk")]
@@ -61,7 +62,8 @@ def test_a_client_gets_its_result_and_no_password_shows(shipped_server, processe
 def test_a_worker_that_starts_first_says_what_is_missing(shipped_server, become):
     become("worker")
     done = swarm("worker", "--role", "reader")
-    assert (done.returncode, "Start a coordinator" in done.stderr) == (4, True)
+    *_, last = map(json.loads, done.stderr.splitlines())
+    assert (done.returncode, "Start a coordinator" in last["message"]) == (4, True)
 
 
 @pytest.mark.parametrize(("first_has_it", "words"), [(True, "NATS_LOG_USER"), (False, "begun without")])
@@ -122,6 +124,27 @@ async def test_a_user_cannot_write_beyond_its_part_directly_or_by_a_reply(shippe
             with pytest.raises(nats.js.errors.NotFoundError):
                 await connection.jetstream().stream_info(stream)
     assert await contents(shipped_server) == before
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize(
+    ("user", "party", "subject", "needed"),
+    [
+        ("client", "client", "control.t", "coordinator"),
+        ("client", "worker", "results.0", "worker"),
+        ("worker", "client", "tasks.t", "client"),
+    ],
+)
+async def test_a_refusal_names_the_login_that_is_needed(shipped_server, become, user, party, subject, needed):
+    await prepared(become)
+    become(user)
+    async with open_bus(Config().settings, party) as bus:
+        bus.queues._server.js._timeout = 2  # A refused request only times out.
+        with pytest.raises(Denied, match=f"{subject}.* NATS_USER={needed}"):
+            await bus.queues.publish(subject, b"{}")
+    become(needed)
+    async with open_bus(Config().settings, party) as bus:
+        await bus.queues.publish(subject, b"{}")
 
 
 @pytest.mark.anyio

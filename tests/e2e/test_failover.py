@@ -99,6 +99,16 @@ def test_sigterm_lets_a_worker_finish_its_calls_and_its_role_then_shows_as_unser
     assert {(line["task"], len(line["trace"])) for line in lines if "job" in line} == {("t", 32)}
 
 
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [(["coordinator", "--profile", "none"], "Unknown profile"), (["worker", "--role", "none"], "Unknown role")],
+)
+def test_a_process_that_cannot_start_says_why_in_its_log(command, words):
+    done = swarm(*command)
+    line = json.loads(done.stderr)
+    assert (done.returncode, line["level"], words in line["message"]) == (2, "error", True)
+
+
 def test_a_process_is_not_ready_while_the_server_is_away(fleet, nats_server):
     port = free_port()
     fleet.ready("coordinator", "--metrics-port", port)

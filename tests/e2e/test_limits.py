@@ -1,6 +1,7 @@
 """What holds across a whole fleet. Its members run in this process, each on a connection of its own."""
 
 import json
+import re
 import time
 from contextlib import AsyncExitStack, asynccontextmanager
 
@@ -12,6 +13,7 @@ from prometheus_client import CollectorRegistry
 from swarm import Client, SwarmError, UsageError
 from swarm.backend import open_bus
 from swarm.bus.ports import Conflict
+from swarm.cli import fleet as fleet_commands
 from swarm.config.loader import Config
 from swarm.coordinator import expiry, holds
 from swarm.coordinator.fleet import FleetCoordinator
@@ -141,7 +143,7 @@ async def test_the_daily_ceiling_holds_calls_and_then_leaves_them_unfunded(runni
 
 @pytest.mark.parametrize(("refusal", "reason"), [(mock.bad_key, "key"), (mock.quota, "quota")])
 async def test_a_refused_key_or_quota_holds_calls_and_the_clock_until_it_is_put_right(
-    running, serving, refusal, reason
+    running, serving, capsys, refusal, reason
 ):
     provider = serving(lambda call: refusal())
     async with running(MODEL) as fleet:
@@ -151,7 +153,12 @@ async def test_a_refused_key_or_quota_holds_calls_and_the_clock_until_it_is_put_
         async def alerted():
             return fleet.registry.get_sample_value("swarm_tasks_held", {"reason": reason})
 
+        async def shown():
+            await anyio.to_thread.run_sync(lambda: fleet_commands.status(fleet.config.settings, json=False))
+            return re.search("Held +1 task: calls are held until (.*)", capsys.readouterr().out)
+
         assert await until(alerted) == 1
+        assert reason in (await until(shown))[1]
         refused, provider.answer = len(provider.calls), writing
         result = await fleet.client.wait(task_id)
     assert (result.stop, result.gaps) == ("goal_met", ())
