@@ -11,6 +11,8 @@ from swarm.state.facts import Pending
 
 
 def outcome_of(verdicts: Sequence[ev.Verdict]) -> str:
+    if list(verdicts) == [ev.ProposalsJudged()]:
+        return "nothing new"
     return ", ".join(words for verdict in verdicts for words in _words(verdict))
 
 

@@ -1,6 +1,7 @@
 """Real tasks are run once, and every test gets a copy of their store."""
 
 import json
+import os
 import shutil
 import sqlite3
 from contextlib import closing
@@ -8,10 +9,14 @@ from types import SimpleNamespace
 
 import anyio
 import pytest
+from typer.main import get_command
 
 from swarm.cli import app
+from swarm.config.loader import Config
 from swarm.errors import SwarmError, UsageError
 from tests.trace import recording
+
+_SWARM, _CONFIGS = get_command(app), {}
 
 
 @pytest.fixture(scope="session")
@@ -32,13 +37,19 @@ def database(recorded, own_home):
 
 
 @pytest.fixture
-def command(capsys):
-    """`swarm`, in this process."""
+def command(capsys, monkeypatch):
+    """`swarm`, in this process. Loading the settings would be most of its cost, so that is done once for each login."""
+
+    def config(**layers):
+        login = tuple(item for item in os.environ.items() if item[0].startswith("NATS_"))
+        return _CONFIGS.get(login) or _CONFIGS.setdefault(login, Config(**layers))
+
+    monkeypatch.setattr("swarm.client.Config", config)
 
     def call(*args):
         error = ""
         try:
-            code = app(list(args), standalone_mode=False) or 0
+            code = _SWARM(list(args), standalone_mode=False) or 0
         except SwarmError as raised:
             code, error = 2 if isinstance(raised, UsageError) else 4, str(raised)
         out, err = capsys.readouterr()

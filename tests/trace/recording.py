@@ -20,7 +20,7 @@ SOLD = "Alder Pumps was bought by Birch Industries in March 2022."
 NOTES = """\
 # Warranty
 
-Throughout 2023 our warranty claims came to $4.2 million.
+Customers made many warranty claims. These came to $4.2 million in 2023.
 
 # Freight
 
@@ -59,7 +59,7 @@ def auditor():
         if topic == "Royalties":
             return truncated()
         if topic == "warranty":
-            return labelling(A=("claims of 1887" if tries[topic] == 1 else "our warranty claims", "2023"))(call)
+            return labelling(A=("claims of 1887" if tries[topic] == 1 else "warranty claims", "2023"))(call)
         return labelling()(call)
 
     return answer
