@@ -13,7 +13,7 @@ from swarm.state.quantities import Quantity, numerals, read_cell, scale_of
 from swarm.state.quantities.bounds import BOUND_BEFORE
 
 LONGEST = 200
-_PLAIN = re.compile(r"[-+]?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
+_PLAIN = re.compile(r"[-+]?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
 _CHINESE = re.compile(rf"(负?)({numerals.CHINESE})")
 _LIST = re.compile(r"[0-9],(?![0-9]{3}(?![0-9]))(?![0-9]{2},)")  # "1,5" and "3, 4" are two numbers each.
 

@@ -24,6 +24,7 @@ JUDGES = get_args(JudgeName)
 # With any other value an attempt would give no answer to judge, or could take one from an earlier attempt.
 FIXED = {"research.answer": "short", "cache.enabled": "false", "tools.cache_seconds": "0", "memory.namespace": "null"}
 _PATHS = ("data", "config", "judge_prompt")
+_MAY_BE_BLANK = ("name", "about", "prepare", "settings", "set")
 _FOLDER_SETTINGS = ("prompts.folder", "tools.folder")
 
 
@@ -129,7 +130,7 @@ def _lineage(path: Path, below: tuple[Path, ...] = ()) -> list[Tree]:
     for key in body:
         if key not in Benchmark.__struct_fields__:
             raise UsageError(f"Unknown key {key} in {path}. {guess(str(key), [*_keys(), 'extends', 'settings'])}")
-    body = {key: value for key, value in body.items() if value is not None or key not in ("settings", "set")}
+    body = {key: value for key, value in body.items() if value is not None or key not in _MAY_BE_BLANK}
     if not isinstance(body.get("settings", {}), dict) or not isinstance(body.get("set", []), list):
         raise UsageError(f"In {path}, `settings` must be sections as in a config file, and `set` a list of KEY=VALUE.")
     for key, _ in flat(check_keys(body.get("settings", {}), str(path))):

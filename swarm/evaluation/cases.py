@@ -46,7 +46,9 @@ def read_cases(benchmark: Benchmark) -> list[Case]:
     cases: list[Case] = []
     lines: dict[str, int] = {}
     problems = []
-    for number, line in enumerate(io.StringIO(_text(path, benchmark.prepare), newline=None), 1):
+    if (text := _text(path, benchmark.prepare)).lstrip().startswith("["):
+        raise UsageError(f"{path} is one JSON array, and not JSON Lines. {_FORMAT}")
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
         try:
             if line.strip():
                 cases.append(case := _case(_row(line), path, benchmark.judge))

@@ -57,7 +57,9 @@ def evaluate(given: str, flags: Mapping[str, object], sets: Sequence[str], optio
         evaluation = Evaluation(benchmark := load(given, flags, sets))
         manifest = evaluation.manifest()
         earlier = read_summary(options.compare) if options.compare else None
-        folder = RunFolder(out or default_folder(home() / "evals", benchmark.name, manifest))
+        folder = RunFolder(out or default_folder(home() / "evals", benchmark.name, manifest, reopen=options.retry))
+        if options.retry and not (folder.path / MANIFEST).exists():
+            raise UsageError("There is no such run to retry. Give its folder: swarm eval DIR --retry.")
         _check(evaluation, manifest, folder, earlier, is_by_asked=bool(flags.get("by")))
         with folder.opened(manifest):
             folder.write(BENCHMARK, benchmark.as_yaml().encode())
@@ -151,6 +153,6 @@ def _report(
         line("Trace", folder.trace_command(traced.task) if traced.task else "")
         if any(is_worth_retrying(case, attempt) for case, attempt in made):
             line("Next", f"swarm eval {shlex.quote(str(folder.path))} --retry")
-    if summary.attempts.failed or summary.attempts.unjudged:
+    if summary.attempts.failed or summary.attempts.unjudged or summary.troubled:
         return Exit.INCOMPLETE
     return Exit.FINDING if options.fail_on_regression and comparison and comparison.has_regressed else Exit.GOAL_MET

@@ -12,6 +12,7 @@ from swarm.roles.researcher.vetting import amounts
 from swarm.roles.summarizer.wording import amount
 from swarm.state.checks import Finding, Severity
 from swarm.state.facts import Fact
+from swarm.state.fields import RATIO_UNITS
 from swarm.state.periods import same_period
 from swarm.state.result import Result
 from swarm.state.terms import covers, terms_of
@@ -92,7 +93,8 @@ def _fault(wanted: _Fact, facts: Sequence[Fact]) -> tuple[Verdict, str] | None:
         if has_value and has_period:
             return None
         is_same_measure = bool(terms) and terms == terms_of(f"{fact.subject or ''} {fact.basis or ''}")
-        if (has_value and fact.period) or (has_period and is_same_measure and said.unit in (None, truth.unit)):
+        is_same_kind = (said.unit in RATIO_UNITS) == (truth.unit in RATIO_UNITS)
+        if (has_value and fact.period) or (has_period and is_same_measure and is_same_kind):
             misread = misread or fact
     if misread:
         return Verdict.WRONG, f"{name} is {wanted.value}, and was read as {amount(misread)} for {misread.period}."

@@ -55,6 +55,11 @@ class Attempt(msgspec.Struct, frozen=True, kw_only=True):
     spend: Spend = Spend()
     judge_spend: Spend = Spend()
 
+    @property
+    def is_broken(self) -> bool:
+        """Even a correct answer is, if code gave it because the model was down."""
+        return self.verdict is Verdict.FAILED or bool(self.trouble)
+
 
 class _Versioned(msgspec.Struct):
     schema: int = 1
@@ -77,13 +82,13 @@ def slug(text: str) -> str:
     return "-".join(re.findall(r"[a-z0-9]+", text.lower()))[:36].rstrip("-")
 
 
-def default_folder(parent: Path, name: str, manifest: Manifest) -> Path:
+def default_folder(parent: Path, name: str, manifest: Manifest, *, reopen: bool = False) -> Path:
     """That of the last run if it is the same and unfinished. Otherwise a new one, as the code may have changed."""
     stem = slug(name) or "run"
     numbers = (path.name.removeprefix(f"{stem}-") for path in parent.glob(f"{stem}-*"))
     last = max((int(number) for number in numbers if number.isdecimal()), default=0)
     folder = parent / f"{stem}-{last}"
-    is_open = (folder / MANIFEST).is_file() and not (folder / SUMMARY).exists()
+    is_open = (folder / MANIFEST).is_file() and (reopen or not (folder / SUMMARY).exists())
     return folder if is_open and not RunFolder(folder).change(manifest) else parent / f"{stem}-{last + 1}"
 
 

@@ -9,6 +9,7 @@ from swarm.evaluation.cases import Case
 from swarm.evaluation.facts import judge_facts
 from swarm.evaluation.model_judge import ModelJudge
 from swarm.evaluation.verdicts import Judgement, Verdict
+from swarm.roles.researcher.vetting import amounts
 from swarm.roles.summarizer.wording import count, severities
 from swarm.state.folding import fold
 from swarm.state.quantities import scale_of
@@ -19,6 +20,7 @@ from swarm.state.terms import covers, terms_of
 # The gaps that say that the task could not do its work, and those that say only that it found nothing.
 _BROKEN = ("unread_source", "unread_page", "model", "failed_unit", "not_compared")
 _NOT_FOUND = ("unanswered", "missing_field")
+_BETWEEN_ITEMS = re.compile(r"[;、]|(?<![0-9]),|,(?![0-9]{3}(?![0-9]))")
 
 
 async def judged(case: Case, result: Result, tolerance: float, model: ModelJudge | None) -> Judgement:
@@ -62,6 +64,8 @@ def judge_answer(case: Case, answer: Answer, tolerance: float | None) -> Judgeme
     expected = f"It said {whole}, and the truth is {case.truth}"
     if _items(whole) == _items(case.truth):
         return Judgement(Verdict.CORRECT)
+    if got is None and tolerance is not None and any(map(str.isnumeric, whole)) and not amounts(whole):
+        return Judgement(Verdict.UNJUDGED, f"{expected}. Code cannot read that number.")
     if truth is None or got is None or (tolerance is None and (truth.before or got.before)):
         return Judgement(Verdict.WRONG, f"{expected}.")
     question = case.question or ""
@@ -94,4 +98,4 @@ def _amount_of(answer: Answer) -> Amount | None:
 def _items(text: str) -> list[str]:
     """Case, width, spacing, and quotes or a full stop around an item do not count. Other marks do: C++ is not C."""
     text = fold(unicodedata.normalize("NFKC", text)).text.casefold()
-    return [re.sub(r"""^["'“「《]+|["'”」》.。]+$""", "", item.strip()) for item in re.split(r"[,;、]", text)]
+    return [re.sub(r"""^["'“「《]+|["'”」》.。]+$""", "", item.strip()) for item in _BETWEEN_ITEMS.split(text)]

@@ -115,7 +115,7 @@ class Evaluation:
 
     async def _attempt(self, case: Case, number: int, before: Attempt | None) -> Attempt:
         """After a failure the task is made anew. After a judge's failure it is only fetched again."""
-        reruns = before.reruns + (before.verdict is Verdict.FAILED) if before else 0
+        reruns = before.reruns + before.is_broken if before else 0
         spent, judge_spent = (before.spend, before.judge_spend) if before else (Spend(), Spend())
         record = partial(Attempt, task_id=case.id, attempt=number, ground_truth=case.truth, reruns=reruns)
         task = f"{slug(case.id) or 'case'}-{_digest(case.id)[:10]}-{number}{f'-r{reruns}' if reruns else ''}"
@@ -139,9 +139,7 @@ class Evaluation:
 
 
 def is_worth_retrying(case: Case, attempt: Attempt) -> bool:
-    return attempt.verdict is Verdict.FAILED or (
-        attempt.verdict is Verdict.UNJUDGED and case.judge == "model" and bool(case.truth)
-    )
+    return attempt.is_broken or (attempt.verdict is Verdict.UNJUDGED and case.judge == "model" and bool(case.truth))
 
 
 def _is_pace(key: str) -> bool:

@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
 from pathlib import Path
 
 import msgspec
@@ -12,6 +13,7 @@ from swarm.evaluation.benchmark import Benchmark
 from swarm.evaluation.cases import Case
 from swarm.evaluation.folder import SUMMARY, Attempt, Manifest, decoded
 from swarm.evaluation.verdicts import Spend, Verdict
+from swarm.state.fingerprint import plain
 
 Z_95 = 1.96
 
@@ -85,7 +87,7 @@ def summarise(
             verdict=verdict, digest=case.digest, file=file, spend=spend if spend.calls else None
         )
         if benchmark.by:
-            groups[str(case.metadata.get(benchmark.by, "(none)"))].append(verdict)
+            groups[_group(case.metadata.get(benchmark.by))].append(verdict)
     score = tally(case.verdict for case in scores.values())
     return Summary(
         benchmark=benchmark.name,
@@ -143,6 +145,10 @@ def compare(earlier: Summary, summary: Summary) -> Comparison:
         spend_before=sum((earlier.cases[case].spend or Spend() for case in same), Spend()),
         spend_now=sum((summary.cases[case].spend or Spend() for case in same), Spend()),
     )
+
+
+def _group(value: object) -> str:
+    return "(none)" if value is None else plain(value) if isinstance(value, Decimal) else str(value)
 
 
 def _interval(score: Tally) -> tuple[float, float]:

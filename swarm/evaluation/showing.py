@@ -23,7 +23,8 @@ def show_summary(summary: Summary, about: str, attempts: Sequence[Attempt]) -> N
     line("", f"Up to {most:.1%}, if those that are unjudged are right." * bool(score.unjudged))
     line("Verdicts", _verdicts(score))
     line("Attempts", f"{_share(summary.attempts)}: {_verdicts(summary.attempts)}" * (k > 1))
-    line("", f"In {count(summary.troubled, 'judged attempt')} a source or a call failed." * bool(summary.troubled))
+    if troubles := [a.trouble for a in attempts if a.trouble and a.verdict is not Verdict.FAILED]:
+        line("Trouble", f"Part of the work failed in {count(len(troubles), 'judged attempt')}. {troubles[0]}")
     line("Cost", _spend(summary.spend) if summary.spend.calls else "no call to a model")
     line("Judge", f"{summary.judge}{f': {_spend(summary.judge_spend)}' * bool(summary.judge_spend.calls)}")
     missed = [a for verdict in _WORST_FIRST for a in attempts if a.verdict is verdict]

@@ -17,7 +17,7 @@ class Verdict(StrEnum):
     FAILED = "failed"  # The task could not do its work.
 
 
-class Spend(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+class Spend(msgspec.Struct, frozen=True, kw_only=True):
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
