@@ -85,7 +85,7 @@ class PageCounts(NumberCounts, frozen=True, kw_only=True):
 class Gap(msgspec.Struct, frozen=True, kw_only=True):
     kind: GapKind
     message: str
-    detail: str | None = None  # A provider's own words. The report leaves them out.
+    detail: str | None = None  # A provider's own words, which the report leaves out, or why a tool failed.
 
 
 class Result(msgspec.Struct, frozen=True, kw_only=True):

@@ -7,7 +7,7 @@ import msgspec
 from swarm.state.checks import Check
 from swarm.state.dictionary import Entry
 from swarm.state.document import Unit
-from swarm.state.facts import Candidate, Sighting
+from swarm.state.facts import Candidate, Place, Sighting
 from swarm.state.result import Result
 from swarm.state.task import Field, Sha256
 
@@ -97,8 +97,16 @@ class SummarizeInput(msgspec.Struct, frozen=True, kw_only=True):
     dictionary: tuple[Entry, ...] = ()
 
 
+class Citation(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    start: int  # Code points into the report's Markdown.
+    end: int
+    places: tuple[Place, ...] = ()
+    finding: str | None = None  # Its id, in place of its places.
+
+
 class Report(msgspec.Struct, frozen=True, kw_only=True):
     markdown: str
     cited: tuple[str, ...]  # Exactly the facts that it shows, most relevant first.
     unwritten: bool = False  # A model was asked for prose, and none of it stands.
     lossy: bool = False  # Facts were shed to make a model's request fit.
+    citations: tuple[Citation, ...] = ()  # In order.

@@ -5,7 +5,7 @@ import re
 import secrets
 import shutil
 from collections.abc import AsyncIterator, Callable, Iterable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager, suppress
 from pathlib import Path
 from types import TracebackType
 from typing import Self
@@ -236,7 +236,8 @@ class Client:
         async with opening as self._bus, anyio.create_task_group() as tasks:
             self._records = Records(self._bus, local=self._is_local)
             self._local = LocalSwarm(self._bus, self._config, tasks) if self._is_local else None
-            yield
+            async with aclosing(self._records):
+                yield
             tasks.cancel_scope.cancel()
 
     async def _send(self, task_id: str, control: Control) -> None:

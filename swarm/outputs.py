@@ -1,58 +1,105 @@
 """The folder that a finished task is saved to."""
 
 import csv
+import errno
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
 
+from swarm import page, workbook
+from swarm.page.crops import Crops
 from swarm.protocol import Files
 from swarm.roles.summarizer.wording import citation
 from swarm.state.decisions import Decision
+from swarm.state.document import Document
 from swarm.state.result import Result
 
-COLUMNS = (
-    *("id", "entity", "subject", "period", "basis", "value", "value_to", "bound", "unit", "confidence"),
-    *("status", "finding"),
-    *("source", "source_name", "page", "sheet", "cell", "slide", "line", "ocr"),
-    *("start", "end", "text", "quote", "also_at"),
-    *("statement", "attributes", "model"),
-)
+# The columns, each with its width in the workbook.
+FACTS = {
+    **{"id": 10, "entity": 16, "subject": 44, "period": 14, "basis": 11, "value": 20, "value_to": 12, "bound": 10},
+    **{"unit": 9, "confidence": 13, "status": 11, "finding": 10},
+    **{"source": 9, "source_name": 24, "page": 8, "sheet": 12, "cell": 8, "slide": 8, "line": 8, "ocr": 8},
+    **{"start": 9, "end": 9, "text": 16, "quote": 60, "also_at": 16},
+    **{"statement": 40, "attributes": 20, "model": 16},
+}
+FINDINGS = {
+    **{"id": 19, "severity": 11, "kind": 11, "message": 80, "where": 22, "culprit": 16, "culprit_value": 20},
+    **{"decision": 12, "note": 40, "decided_at": 22, "also": 60},
+}
 # What a spreadsheet would run as a formula, or turn from a range or a fraction into a date.
 _NOT_LEFT_ALONE = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]|\d{1,2}[-/]\d{1,4}$")
 
 
 def save(
-    folder: Path, result: Result, files: Files, texts: Mapping[str, str], *, decisions: Sequence[Decision] = ()
+    folder: Path,
+    result: Result,
+    files: Files,
+    documents: Mapping[str, Document],
+    crops: Crops | None = None,
+    *,
+    decisions: Sequence[Decision] = (),
 ) -> None:
+    """Raises OSError, and before it writes anything if it would replace one of the task's sources."""
+    _spare_sources(folder, result)
     (folder / "sources").mkdir(parents=True, exist_ok=True)
     (folder / "result.json").write_bytes(msgspec.json.format(msgspec.json.encode(result), indent=1) + b"\n")
     (folder / "report.md").write_bytes(files.report.encode())
     (folder / "config.yaml").write_bytes(files.config.encode())
-    for source, text in texts.items():
-        (folder / "sources" / f"{source}.txt").write_bytes(text.encode())
+    for source, document in documents.items():
+        (folder / "sources" / f"{source}.txt").write_bytes(document.text.encode())
     _write_csv(folder / "facts.csv", result)
+    (folder / "report.html").write_bytes(page.render(result, files, documents, crops or Crops(), decisions).encode())
+    workbook.write(
+        folder / "facts.xlsx",
+        workbook.Sheet("Facts", FACTS, _fact_rows(result)),
+        workbook.Sheet("Findings", FINDINGS, _finding_rows(result, decisions), wrapped=("message", "note", "also")),
+    )
+
+
+def _spare_sources(folder: Path, result: Result) -> None:
+    for path in (Path(source.location) for source in result.sources if source.location):
+        if path.name.lower() in ("report.md", "report.html", "facts.csv", "facts.xlsx"):
+            own = folder / path.name.lower()
+            if own.exists() and path.exists() and own.samefile(path):
+                raise FileExistsError(errno.EEXIST, f"its {path.name} is a source of the task, and would be replaced")
 
 
 def _write_csv(path: Path, result: Result) -> None:
-    names = {source.id: source.name for source in result.sources}
-    severity = {e.place: finding.severity for finding in reversed(result.findings) for e in finding.evidence}
     # Excel takes a file for UTF-8 only if it starts with a byte order mark.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.DictWriter(file, COLUMNS, extrasaction="ignore")
-        writer.writeheader()
-        for fact in result.facts:
-            first, *others = fact.evidence
-            row = msgspec.structs.asdict(first) | msgspec.structs.asdict(fact)
-            disputed = (severity[e.place] for e in fact.evidence if e.place in severity and not fact.statement)
-            row["finding"] = min(disputed, default=None)
-            statuses = {evidence.status for evidence in fact.evidence}
-            row["status"] = next((status for status in ("disputed", "agreed") if status in statuses), first.status)
-            row["source_name"] = names[first.source]
-            row["attributes"] = "; ".join(f"{name}: {value}" for name, value in fact.attributes.items())
-            row["also_at"] = citation(others)
-            writer.writerow({column: as_text(row[column]) for column in COLUMNS})
+        writer = csv.writer(file)
+        writer.writerow(FACTS)
+        writer.writerows([as_text(row[column]) for column in FACTS] for row in _fact_rows(result))
+
+
+def _fact_rows(result: Result) -> Iterator[dict[str, object]]:
+    names = {source.id: source.name for source in result.sources}
+    severity = {e.place: finding.severity for finding in reversed(result.findings) for e in finding.evidence}
+    for fact in result.facts:
+        first, *others = fact.evidence
+        row = msgspec.structs.asdict(first) | msgspec.structs.asdict(fact)
+        disputed = (severity[e.place] for e in fact.evidence if e.place in severity and not fact.statement)
+        row["finding"] = min(disputed, default=None)
+        statuses = {evidence.status for evidence in fact.evidence}
+        row["status"] = next((status for status in ("disputed", "agreed") if status in statuses), first.status)
+        row["source_name"] = names[first.source]
+        row["attributes"] = "; ".join(f"{name}: {value}" for name, value in fact.attributes.items())
+        row["also_at"] = citation(others)
+        yield row
+
+
+def _finding_rows(result: Result, decisions: Sequence[Decision]) -> Iterator[dict[str, object]]:
+    decided = {decision.finding: decision for decision in decisions}
+    values = {e.place: fact.value for fact in result.facts if fact.value is not None for e in fact.evidence}
+    for finding in result.findings:
+        row = msgspec.structs.asdict(finding) | {"where": citation(finding.evidence), "also": "\n".join(finding.also)}
+        if culprit := finding.culprit:
+            row |= {"culprit": culprit.text, "culprit_value": values.get(culprit.place)}
+        if decision := decided.get(finding.id):
+            row |= {"decision": decision.verdict, "note": decision.note, "decided_at": decision.at}
+        yield row
 
 
 def as_text(value: object) -> object:

@@ -11,6 +11,7 @@ from swarm.state.convergence import Stop
 from swarm.state.failure import Failure
 from swarm.state.task import TASK_ID, Budget, Name, Sha256
 from swarm.state.tools import Permission
+from swarm.state.work import Citation
 
 T = TypeVar("T")
 TaskId = Annotated[str, Meta(pattern=rf"^{TASK_ID}\Z")]
@@ -180,6 +181,14 @@ class TaskStatus(msgspec.Struct, frozen=True, kw_only=True):
     review: bool = False
 
 
+class RoleTime(msgspec.Struct, frozen=True, kw_only=True):
+    """Sums over a role's attempts, many of which run at once."""
+
+    attempts: int = 0
+    queue_seconds: float = 0.0
+    run_seconds: float = 0.0
+
+
 class Files(msgspec.Struct, frozen=True, kw_only=True):
     """What a finished task has besides its result."""
 
@@ -187,6 +196,11 @@ class Files(msgspec.Struct, frozen=True, kw_only=True):
     report: str
     config: str
     documents: dict[str, Sha256]  # By source id.
+    pdfs: dict[str, Sha256] = {}  # The files themselves, of the sources that were sent as PDFs.
+    citations: tuple[Citation, ...] = ()  # Those of the report.
+    language: Literal["en", "zh"] | None = None
+    new_facts: tuple[int, ...] = ()  # For each round.
+    times: dict[str, RoleTime] = {}  # By role.
 
 
 class Done(msgspec.Struct, frozen=True, kw_only=True):

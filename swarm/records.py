@@ -1,6 +1,7 @@
 """Read and remove what the bus holds about tasks. None of it needs a coordinator."""
 
 import re
+from functools import partial
 
 import msgspec
 
@@ -11,7 +12,9 @@ from swarm.coordinator.log import TaskLog
 from swarm.coordinator.outcome import all_checks
 from swarm.coordinator.run import fold
 from swarm.members import alive
+from swarm.page.crops import Crops, crop
 from swarm.protocol import Done, Files, Malformed, TaskStatus, decode
+from swarm.state.checks import Finding
 from swarm.state.document import Document
 from swarm.state.facts import Fact, Pending
 from swarm.state.labels import normalise
@@ -19,6 +22,7 @@ from swarm.state.result import Result
 from swarm.state.tally import Tally
 from swarm.state.task import TASK_ID, Task
 from swarm.state.urls import shown_url
+from swarm.worker.pool import Pool
 
 
 class FactRecord(msgspec.Struct, frozen=True, kw_only=True):
@@ -48,10 +52,19 @@ class Query(msgspec.Struct, frozen=True, kw_only=True):
         return all(word in label for word in (normalise(self.text) or self.text).split())
 
 
+class _Findings(msgspec.Struct):
+    findings: tuple[Finding, ...]
+
+
 class Records:
     def __init__(self, bus: Bus, *, local: bool) -> None:
         self._bus = bus
         self._local = local
+        self._drawing = Pool(1)
+
+    async def aclose(self) -> None:
+        """Ends the process that `files` may have started."""
+        await self._drawing.aclose()
 
     async def status(self, task_id: str) -> TaskStatus | None:
         # The queue comes first: a task leaves it only after its status is stored.
@@ -69,13 +82,13 @@ class Records:
     async def result(self, task_id: str, done: Done) -> Result:
         return decode(await self._bus.blobs.get(task_id, done.blob), Result)
 
-    async def files(self, task_id: str, done: Done) -> tuple[Files, dict[str, str]]:
-        """With the text of each source that was read."""
-        files = decode(await self._bus.blobs.get(task_id, done.files), Files)
-        texts = {}
-        for source, blob in files.documents.items():
-            texts[source] = decode(await self._bus.blobs.get(task_id, blob), Document).text
-        return files, texts
+    async def files(self, task_id: str, done: Done) -> tuple[Files, dict[str, Document], Crops]:
+        """With each source that was read, and the parts of PDF pages that its findings stand on."""
+        fetch = partial(self._bus.blobs.get, task_id)
+        files = decode(await fetch(done.files), Files)
+        documents = {source: decode(await fetch(blob), Document) for source, blob in files.documents.items()}
+        findings = decode(await fetch(done.blob), _Findings).findings if files.pdfs else ()
+        return files, documents, await crop(findings, documents, files.pdfs, fetch, self._drawing)
 
     async def facts(self, status: TaskStatus, query: Query) -> list[FactRecord]:
         """A finished task's come from its result, so that they need no access to the log."""

@@ -3,6 +3,7 @@
 from collections.abc import Container
 
 from swarm.roles.summarizer import research
+from swarm.roles.summarizer.citing import unmarked
 from swarm.roles.summarizer.ranking import key_facts
 from swarm.roles.summarizer.report import Prose, Section, Writer
 from swarm.state.dictionary import dictionary_with
@@ -31,8 +32,10 @@ def summarize(job: SummarizeInput, prose: Prose | None = None) -> Report:
         writer.coverage(),
         writer.sources(),
     )
+    markdown, citations = unmarked("\n\n".join(block for section in sections for block in section.blocks) + "\n")
     return Report(
-        markdown="\n\n".join(block for section in sections for block in section.blocks) + "\n",
+        markdown=markdown,
+        citations=citations,
         cited=tuple(
             dict.fromkeys(i for part in (answers, fields, findings, summary, facts, statements) for i in part.cited)
         ),

@@ -66,6 +66,7 @@ _PHRASES = {  # English, then Chinese.
     "more statements": ("The other statements are in result.json.", "其余陈述见 result.json。"),
     "gaps": ("Gaps", "缺口"),
     "pending": ("Held back as pending, with reasons in result.json: {}.", "暂未采纳：{}，原因见 result.json。"),
+    "cause": (" The cause: {}", " 原因：{}"),
     "also": ("Also: ", "另外："),
     "coverage": ("Coverage", "覆盖情况"),
     "about coverage": (

@@ -9,11 +9,12 @@ from itertools import groupby
 from msgspec.structs import astuple
 
 from swarm.config.models import Language
+from swarm.roles.summarizer.citing import cite
 from swarm.roles.summarizer.phrases import phrase
-from swarm.roles.summarizer.wording import amount, citation, count, label, one_line, percent, period
+from swarm.roles.summarizer.wording import amount, count, label, one_line, percent, period
 from swarm.state.convergence import Stop
 from swarm.state.facts import Evidence, Fact
-from swarm.state.result import PageCounts, Result
+from swarm.state.result import Gap, PageCounts, Result
 from swarm.state.tally import in_all
 
 MOST_NUMBERS = 30  # In the table under one finding.
@@ -22,6 +23,7 @@ MOST_STATEMENTS = 20  # Of one role.
 MOST_ATTRIBUTES = 8
 MOST_PAGE_ROWS = 200
 MOST_QUOTED = 160
+MOST_CODE = 300  # Characters.
 MODEL_MARK = "†"
 _MARKUP = re.compile(r"[\\`*\[\]|~]|(?<!\w)_|_(?!\w)|^[#+=-](?![0-9])|&(?=#?\w+;)")
 
@@ -34,6 +36,11 @@ class Section:
 
 def escape(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", one_line(text)).replace("<", "&lt;").replace(">", "&gt;")
+
+
+def code(text: str) -> str:
+    """For what a model or a tool's server wrote, so that it is not taken for the report's own words."""
+    return f"`{re.sub('[`|<>]', ' ', one_line(text[:MOST_CODE]))}{'…' * (len(text) > MOST_CODE)}`"
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -93,7 +100,8 @@ class Writer:
         at = {evidence.place: fact for fact in ordered for evidence in fact.evidence}
         for number, finding in enumerate(self._result.findings, 1):
             shown = [(at[evidence.place], evidence) for evidence in finding.evidence[:MOST_NUMBERS]]
-            title = number, self._say(finding.severity), escape(self._say(finding.kind)), self._cite(finding.evidence)
+            where = cite(finding.evidence, self._language, finding.id)
+            title = number, self._say(finding.severity), escape(self._say(finding.kind)), where
             rows = (
                 (*self._about(fact, [e]), _printed(e, bold=e == finding.culprit), self._cite([e]), _quote(e))
                 for fact, e in shown
@@ -157,7 +165,7 @@ class Writer:
         return Section([self._say("legend")] if self._marked else [])
 
     def gaps(self) -> Section:
-        items = [f"- {escape(gap.message)}" for gap in self._result.gaps]
+        items = [f"- {escape(gap.message)}{self._cause(gap)}" for gap in self._result.gaps]
         if pending := self._result.pending:
             items.append(f"- {self._say('pending').format(self._count(len(pending), 'item'))}")
         return Section([self._heading("gaps"), "\n".join(items) or self._say("none")])
@@ -191,6 +199,10 @@ class Writer:
             kind = f" ({self._say(f'{source.kind} source')})" * (source.kind not in ("given", "web"))
             items.append(f"- [{source.id}] {', '.join(parts)}{kind}, {state}")
         return Section([self._heading("sources"), "\n".join(items) or self._say("none")])
+
+    def _cause(self, gap: Gap) -> str:
+        """A tool's secrets are hidden in it by now. A provider's words stay out, as they may name an account."""
+        return self._say("cause").format(code(gap.detail)) if gap.kind == "tool" and gap.detail else ""
 
     def _passage(self, passage: Passage) -> str:
         mark = self._mark(e for fact in passage.facts if fact.value is not None for e in fact.evidence)
@@ -230,7 +242,7 @@ class Writer:
         return count(number, noun, self._language)
 
     def _cite(self, evidence: Iterable[Evidence]) -> str:
-        return citation(evidence, self._language)
+        return cite(evidence, self._language)
 
 
 def _printed(evidence: Evidence, *, bold: bool = False) -> str:

@@ -1,20 +1,18 @@
 """The part of a report that answers a question. It shows the sources' words and figures, and none of a researcher's."""
 
-import re
 from collections.abc import Sequence
 
 import msgspec
 
 from swarm.config.models import Language
 from swarm.roles.summarizer.answer import answer_table
+from swarm.roles.summarizer.citing import cite
 from swarm.roles.summarizer.phrases import phrase
-from swarm.roles.summarizer.report import Section, escape, table
-from swarm.roles.summarizer.wording import boxed, citation
+from swarm.roles.summarizer.report import Section, code, escape, table
+from swarm.roles.summarizer.wording import boxed, one_line
 from swarm.state.facts import Fact
 from swarm.state.research import Answer
 from swarm.state.result import FieldAnswer, Result
-
-MOST_ARGUMENTS = 300  # Characters.
 
 
 def answers(result: Result, language: Language) -> Section:
@@ -45,18 +43,17 @@ def actions(result: Result, language: Language) -> Section:
     rows = []
     for action in result.actions:
         if action.permission != "read" or action.status == "recorded":
-            text = msgspec.json.encode(action.arguments).decode()
-            arguments = re.sub(r"[`|<>\s]", " ", text[:MOST_ARGUMENTS]) + "…" * (len(text) > MOST_ARGUMENTS)
-            rows.append((escape(action.tool), f"`{arguments}`", action.status, escape(action.by or "")))
+            arguments = code(msgspec.json.encode(action.arguments).decode())
+            rows.append((escape(action.tool), arguments, action.status, escape(action.by or "")))
     header = phrase("action columns", language).split("|")
     return Section([f"## {phrase('actions', language)}", table(header, rows)] if rows else [])
 
 
 def _short(answer: Answer, facts: Sequence[Fact], language: Language) -> list[str]:
-    where = citation((evidence for fact in facts for evidence in fact.evidence), language)
+    where = cite((evidence for fact in facts for evidence in fact.evidence), language)
     formula = answer.formula and phrase("formula", language).format(escape(answer.formula))
     confidence = phrase("confidence", language).format(phrase(answer.confidence, language))
-    line = " ".join(filter(None, (f"`{boxed(answer)}`", escape(answer.unit or ""), formula, where)))
+    line = " ".join(filter(None, (f"`{one_line(boxed(answer))}`", escape(answer.unit or ""), formula, where)))
     return [line, "\n".join(f"- {text}" for text in (confidence, *map(escape, answer.doubts)))]
 
 
@@ -66,7 +63,7 @@ def _field(field: FieldAnswer, facts: Sequence[Fact], result: Result, language: 
         section.blocks.append(phrase("unavailable" if field.error else "no answer", language).format(field.error))
     for fact in (fact for fact in facts if fact.value is None):
         mark = f" ({phrase('disputed', language)})" * (fact.id in field.disputed)
-        section.blocks.append(f"> {escape(fact.statement or '')} {citation(fact.evidence, language)}{mark}")
+        section.blocks.append(f"> {escape(fact.statement or '')} {cite(fact.evidence, language)}{mark}")
         section.cited.append(fact.id)
     if numbers := [fact for fact in facts if fact.value is not None]:
         shown = answer_table(numbers, result, language)

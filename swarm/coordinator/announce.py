@@ -88,15 +88,24 @@ class Announcer:
         await self._bus.guarded.delete(OPEN_KEYS, run.task_id)
 
 
+def files_of(run: Run) -> Files:
+    read = [source for source in run.opened.sources if source.id in run.read]
+    return Files(
+        report=run.report.markdown if run.report else "",
+        config=run.opened.settings.as_yaml(),
+        documents={source: read.blob for source, read in run.read.items()},
+        pdfs={source.id: source.blob for source in read if source.blob and source.read_as.lower().endswith(".pdf")},
+        citations=run.report.citations if run.report else (),
+        language=run.language,
+        new_facts=tuple(run.new_facts_so_far),
+        times=run.times,
+    )
+
+
 async def publish_done(bus: Bus, run: Run, result: Result, *, stored: bool = True) -> None:
     subject = f"done.{run.task_id}"
     if await bus.notices.kept(subject) is not None:
         return
-    files = Files(
-        report=run.report.markdown if run.report else "",
-        config=run.opened.settings.as_yaml(),
-        documents={source: read.blob for source, read in run.read.items()},
-    )
     done: dict[str, Any] = msgspec.structs.asdict(result)
     done["counts"] = {name: len(done[name]) for name in (*CUT_TO_FIT, *LEFT_OUT)}
     for name in LEFT_OUT:
@@ -104,7 +113,7 @@ async def publish_done(bus: Bus, run: Run, result: Result, *, stored: bool = Tru
     for name in CUT_TO_FIT:
         done[name] = _first_that_fit(done[name], bus.inline_bytes // len(CUT_TO_FIT))
     done["blob"] = await bus.blobs.put(run.task_id, msgspec.json.encode(result)) if stored else None
-    done["files"] = await bus.blobs.put(run.task_id, msgspec.json.encode(files)) if stored else None
+    done["files"] = await bus.blobs.put(run.task_id, msgspec.json.encode(files_of(run))) if stored else None
     await bus.notices.keep(subject, msgspec.json.encode(done))
 
 

@@ -16,6 +16,7 @@ from swarm.coordinator.events import Event
 from swarm.coordinator.jobs import Job
 from swarm.coordinator.research.events import ResearchBegun
 from swarm.coordinator.research.inquiry import Inquiry
+from swarm.protocol import RoleTime
 from swarm.state.calls import Fault
 from swarm.state.checks import PlacedCheck
 from swarm.state.dictionary import Entry
@@ -42,6 +43,7 @@ class Run:
     waiting: OrderedDict[str, Job] = field(default_factory=OrderedDict)
     open: dict[str, OpenJob] = field(default_factory=dict)
     jobs_done: int = 0
+    times: dict[str, RoleTime] = field(default_factory=dict)
     failed: dict[str, tuple[Job, Failure]] = field(default_factory=dict)
     dropped: dict[str, Job] = field(default_factory=dict)  # Unfinished when the task was cut short.
     calls: Calls = field(default_factory=Calls)
@@ -122,6 +124,11 @@ class Run:
     def dictionary(self) -> tuple[Entry, ...]:
         own = self.opened.settings.dictionary.items()
         return tuple(Entry(name=name, aliases=entry.aliases, unit=entry.unit, basis=entry.basis) for name, entry in own)
+
+    @property
+    def new_facts_so_far(self) -> list[int]:
+        """With those of a round that was cut short."""
+        return self.new_facts + [len(self.store.known) - sum(self.new_facts)] * (self.round - len(self.new_facts))
 
     def configure(self, settings: Settings, prompts: dict[str, Prompt]) -> None:
         self.opened = replace(self.opened, settings=settings, prompts=prompts)
@@ -240,9 +247,20 @@ def apply(run: Run, event: Event) -> None:
             run.inquiry.apply(event, run.round, len(run.store.known))
             if isinstance(event, ResearchBegun):
                 run.started |= dict.fromkeys(RESEARCH_ROLES, event.at)
+    if isinstance(event, ev.JobDone | ev.JobFailed | ev.CallEnded):
+        _time(run, event.record if isinstance(event, ev.CallEnded) else event)
     if isinstance(event, ev.JobDone | ev.JobFailed | ev.CallEnded | ev.CallDropped):
         for verdict in event.verdicts:
             apply(run, verdict)
+
+
+def _time(run: Run, attempt: ev.JobDone | ev.JobFailed | ev.CallRecord) -> None:
+    before = run.times.get(attempt.role) or RoleTime()
+    run.times[attempt.role] = RoleTime(
+        attempts=before.attempts + 1,
+        queue_seconds=before.queue_seconds + attempt.timing.queue_seconds,
+        run_seconds=before.run_seconds + attempt.timing.run_seconds,
+    )
 
 
 def _queue(run: Run, jobs: Iterable[Job], *, first: bool = False) -> None:
@@ -277,7 +295,7 @@ def _reopen(run: Run, event: ev.TaskReopened) -> None:
     run.given -= {("", unit) for unit in run.units - run.processed}
     run.failed, run.dropped, run.failed_units, run.answers, run.started = {}, {}, {}, {}, {}
     run.calls = Calls(ledger=run.calls.ledger)
-    run.new_facts += [len(run.store.known) - sum(run.new_facts)] * (run.round - len(run.new_facts))
+    run.new_facts = run.new_facts_so_far
     run.retries, run.earlier_rounds, run.earlier_seconds = run.retries + 1, run.round, event.at
     run.stopped = run.report = None
     run.inquiry.reopen()

@@ -1,0 +1,197 @@
+// Cards that show numbers where they stand: in their passage or table, and on the page of a PDF.
+
+const WHOLE_TABLE = 12; // Rows. A longer table is cut to its head and the rows about the numbers.
+const MOST_HEAD_ROWS = 4;
+const MOST_MARKED_ROWS = 40;
+const MORE_ROWS = 200;
+
+/** A unit at one place in its source. Offsets count code points, and a string's own indexes do not. */
+class Passage {
+  constructor(index, evidence, culprit) {
+    const [digest, starts] = data.passages[index];
+    const unit = (this.unit = data.units[digest]);
+    this.points = unit.points ??= /[\ud800-\udbff]/.test(unit.text) ? [...unit.text] : unit.text;
+    this.pieces = unit.pieces.map(([kind, span], at) => ({ kind, span, shift: starts[at] - span[0] }));
+    this.body = this.pieces.at(-1);
+    this.firstNumber = byPassage.get(index).reduce((first, item) => Math.min(first, item.start), Infinity);
+    const lent = new Map(evidence.flatMap((item) => item.context).map((span) => [span[0], span]));
+    const own = evidence.map((item) => [item.start, item.end, item === culprit ? "culprit" : "hit"]);
+    const isApart = ([start, end]) => !own.some((mark) => mark[0] < end && start < mark[1]);
+    const lending = lent.size > MOST_MARKED_ROWS ? [] : [...lent.values()].filter(isApart);
+    this.marks = [...own, ...lending.map((span) => [...span, "lent"])].sort((a, b) => a[0] - b[0] || a[1] - b[1]);
+  }
+
+  slice(start, end) {
+    const part = this.points.slice(start, end);
+    return Array.isArray(part) ? part.join("") : part;
+  }
+
+  /** Those that start in a span of the unit, with offsets in the unit. */
+  marksIn([start, end], shift = this.body.shift) {
+    const first = (offset) => firstIndex(this.marks, (mark) => mark[0] >= offset + shift);
+    return this.marks.slice(first(start), first(end)).map(([from, to, kind]) => [from - shift, to - shift, kind]);
+  }
+
+  /** The spans of those that have a mark. */
+  paragraphs() {
+    let [start] = this.body.span;
+    const spans = this.slice(...this.body.span).split(/(?<=\n\n)/).map((text) => [start, (start += [...text].length)]);
+    return spans.filter((span) => this.marksIn(span).length > 0);
+  }
+
+  marked(span, shift) {
+    const parts = [];
+    let done = span[0];
+    for (const [start, end, kind] of this.marksIn(span, shift)) {
+      const [from, to] = [Math.max(start, done), Math.min(end, span[1])];
+      if (from >= to) continue;
+      parts.push(this.slice(done, from), highlight(kind, this.slice(from, to)));
+      done = to;
+    }
+    return [parts, this.slice(done, span[1])];
+  }
+}
+
+const highlight = (kind, text) =>
+  kind === "lent"
+    ? el("span.lent", { title: say("lends") }, text)
+    : el(`mark.${kind}`, { title: kind === "culprit" ? say("culprit") : null }, text);
+
+function firstIndex(sorted, isPast) {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (isPast(sorted[middle])) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+const rowSpan = ([cells]) => [cells[0][0][0], cells.at(-1)[0][1]];
+
+function rowsToShow(passage, head) {
+  const { rows } = passage.unit;
+  if (rows.length <= WHOLE_TABLE) return [...rows.keys()];
+  const rowOf = ([start]) => firstIndex(rows, (row) => rowSpan(row)[1] > start - passage.body.shift);
+  const rowsOf = (...kinds) => [...new Set(passage.marks.filter((mark) => kinds.includes(mark[2])).map(rowOf))];
+  let marked = rowsOf("hit", "culprit");
+  if (marked.length > MOST_MARKED_ROWS) {
+    marked = [...marked.slice(0, MOST_MARKED_ROWS / 2), ...marked.slice(-MOST_MARKED_ROWS / 2), ...rowsOf("culprit")];
+  }
+  const shown = new Set([...Array(head).keys(), ...marked.flatMap((row) => [row - 1, row, row + 1])]);
+  // A button in place of a single row would save nothing.
+  const isAlone = (row) => (row === 0 || shown.has(row - 1)) && (row === rows.length - 1 || shown.has(row + 1));
+  return [...rows.keys()].filter((row) => shown.has(row) || isAlone(row));
+}
+
+function sourceTable(passage) {
+  const { rows } = passage.unit;
+  const width = rows.reduce((most, [cells]) => Math.max(most, cells.at(-1)[1] + cells.at(-1)[2]), 0);
+  const above = firstIndex(rows, (row) => rowSpan(row)[1] + passage.body.shift > passage.firstNumber);
+  // The head ends with the last row above the numbers that has more than a label.
+  const head = rows.slice(0, Math.min(above, MOST_HEAD_ROWS)).findLastIndex(([cells]) => cells.at(-1)[1] > 0) + 1;
+  const indents = [...new Set(rows.map((row) => row[1]))].sort((a, b) => a - b);
+
+  function row(index) {
+    const [cells, indent] = rows[index];
+    let next = 0;
+    const made = cells.map(([span, column, colspan]) => {
+      const gap = column > next && el("td", { colspan: column - next });
+      const style = column ? {} : { paddingLeft: `${0.6 + 0.8 * Math.min(indents.indexOf(indent), 4)}em` };
+      const name = `${index < head ? "th" : "td"}.${column === 0 || span[1] - span[0] > 24 ? "words" : "figure"}`;
+      next = column + colspan;
+      return [gap, el(name, { colspan: colspan > 1 ? colspan : null, style }, passage.marked(span))];
+    });
+    return el("tr", { tabindex: -1 }, made, next < width && el("td", { colspan: width - next }));
+  }
+
+  function skipped(from, to) {
+    const onclick = () => {
+      const upTo = Math.min(to, from + MORE_ROWS);
+      const made = Array.from({ length: upTo - from }, (_, offset) => row(from + offset));
+      line.replaceWith(...nodes([made, skipped(upTo, to)]));
+      made[0].focus({ preventScroll: true });
+    };
+    const line = from < to && el("tr.skipped", el("td", { colspan: width }, el("button", { type: "button", onclick }, say("rows", to - from))));
+    return line;
+  }
+
+  const shown = rowsToShow(passage, head);
+  const body = shown.map((index, at) => [skipped(at ? shown[at - 1] + 1 : 0, index), row(index)]);
+  return el("div.scrolls", el("table.source", el("tbody", body, skipped(shown.at(-1) + 1, rows.length))));
+}
+
+function passageView(evidence, culprit) {
+  const [first] = evidence;
+  if (first.passage === null) {
+    // Only its quote is known. If the number is in that twice, neither is marked.
+    const parts = first.quote.split(first.text);
+    const mark = highlight(first === culprit ? "culprit" : "hit", first.text);
+    return el("div.passage", el("p.prose", parts.length === 2 ? [parts[0], mark, parts[1]] : first.quote));
+  }
+  const passage = new Passage(first.passage, evidence, culprit);
+  const pieces = (kind) => passage.pieces.filter((piece) => piece.kind === kind).map((piece) => passage.marked(piece.span, piece.shift));
+  const headings = pieces("heading");
+  return el(
+    "div.passage",
+    headings.length > 0 && el("p.trail", joined(headings.slice(-2).map((parts) => el("bdi", parts)), " › ")),
+    pieces("caption").map((parts) => el("p.caption", parts)),
+    passage.unit.rows.length ? sourceTable(passage) : passage.paragraphs().map((span) => el("p.prose", passage.marked(span))),
+  );
+}
+
+const cropSource = (crop) => `data:image/webp;base64,${crop.image}`;
+// Printing does not wait for a picture that is new to the browser, so all are loaded now and held.
+const loadedCrops = Object.values(data.crops.drawn).map((crop) => el("img", { src: cropSource(crop) }));
+
+function cropView(crop, evidence, culprit) {
+  const box = (item) => ([left, top, right, bottom]) => {
+    const style = { left: share(left), top: share(top), width: share(right - left), height: share(bottom - top) };
+    return el(`span.box.${item === culprit ? "culprit" : "hit"}`, { style });
+  };
+  const [[width, height], alt] = [crop.size, say("crop", evidence[0].where)];
+  const picture = el("img", { src: cropSource(crop), width, height, alt });
+  const boxes = evidence.map((item) => crop.boxes[item.start]?.map(box(item)));
+  const missed = boxes.filter((made) => !made).length;
+  function onclick({ currentTarget: paper }) {
+    paper.ariaPressed = paper.ariaPressed !== "true";
+    paper.scrollIntoView({ block: "nearest" });
+  }
+  const style = { maxWidth: `${width}px` };
+  return el(
+    "figure.crop",
+    el("button.paper", { type: "button", title: say("enlarge"), "aria-pressed": false, style, onclick }, picture, boxes),
+    el("figcaption", alt, missed > 0 && [" · ", say("unboxed", missed)]),
+  );
+}
+
+/** A card for each passage and page, the culprit's first. */
+function exhibits(evidence, finding = null, size = 8) {
+  const culprit = finding?.culprit;
+  const groups = [...grouped(evidence, (item) => `${item.source}/${item.page}/${item.passage ?? `at ${item.start}`}`).values()];
+  groups.sort((a, b) => b.includes(culprit) - a.includes(culprit));
+
+  function card(group) {
+    const source = sources.get(group[0].source);
+    const crop = finding && data.crops.drawn[`${finding.id}/${source.id}:${group[0].start}`];
+    const name = el("a", { href: `#source/${source.id}` }, el("bdi", source.name));
+    const blame = group.includes(culprit) && el("span.tag.error", `${say("culprit")}: `, el("bdi", culprit.text));
+    const body = el("div.sides", passageView(group, culprit), crop && cropView(crop, group, culprit));
+    return el("section.exhibit", el("header", el("strong", placesOf(group, 2)), name, blame), body);
+  }
+
+  const cards = el("div.exhibits");
+  return el("div", cards, paged(cards, groups, card, size));
+}
+
+/** A wide table scrolls sideways, and its number may lie beyond the edge. */
+function revealMarks(within) {
+  for (const scroller of within.querySelectorAll(".passage .scrolls")) {
+    const mark = scroller.querySelector("mark.culprit") ?? scroller.querySelector("mark");
+    if (mark) scroller.scrollLeft += Math.max(0, mark.getBoundingClientRect().right + 24 - scroller.getBoundingClientRect().right);
+  }
+}
+
+const statusTag = (status) => el(`span.status.${status}`, say(status));
+const labelOf = (fact) => el("bdi", sources.size > 1 && fact.entity && `${fact.entity}: `, fact.label, fact.evidence.some((item) => item.model) && "†");
+const modelLegend = (evidence) => evidence.some((item) => item.model && item.fact.amount) && el("p.quiet", say("legend"));
