@@ -26,7 +26,6 @@ from swarm.local import LocalSwarm
 from swarm.protocol import Control, Done, Malformed, TaskStatus, decode
 from swarm.records import FactRecord, Query, Records
 from swarm.roles.models.client import first_missing_key, missing_key
-from swarm.roles.summarizer.decided import with_decisions
 from swarm.sources import PathLike, SourceFile, list_files, upload
 from swarm.state.result import Result
 from swarm.state.task import TASK_ID, TASK_ID_RULE, Budget, Field, Source, Task
@@ -124,10 +123,9 @@ class Client:
             done = await self._done(task_id, on_progress or (lambda status: None))
             result = known.applied(await self._records.result(task_id, done))
             if out is not None:
-                files, texts = await self._records.files(task_id, done)
-                files = msgspec.structs.replace(files, report=with_decisions(files.report, result))
+                stored = await self._records.files(task_id, done)
                 try:
-                    outputs.save(Path(out), result, files, texts, decisions=known.carried(result))
+                    outputs.save(Path(out), result, *stored, decisions=known.carried(result))
                 except OSError as error:
                     way_out = f"`swarm resume {task_id} --out DIR` writes the result elsewhere"
                     raise UsageError(f"Cannot write to {os.fspath(out)}: {error.strerror}. {way_out}.") from error

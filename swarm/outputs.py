@@ -11,6 +11,7 @@ import msgspec
 from swarm import page, workbook
 from swarm.page.crops import Crops
 from swarm.protocol import Files
+from swarm.roles.summarizer.decided import with_decisions
 from swarm.roles.summarizer.wording import citation
 from swarm.state.decisions import Decision
 from swarm.state.document import Document
@@ -45,7 +46,7 @@ def save(
     _spare_sources(folder, result)
     (folder / "sources").mkdir(parents=True, exist_ok=True)
     (folder / "result.json").write_bytes(msgspec.json.format(msgspec.json.encode(result), indent=1) + b"\n")
-    (folder / "report.md").write_bytes(files.report.encode())
+    (folder / "report.md").write_bytes(with_decisions(files.report, result).encode())
     (folder / "config.yaml").write_bytes(files.config.encode())
     for source, document in documents.items():
         (folder / "sources" / f"{source}.txt").write_bytes(document.text.encode())
@@ -54,7 +55,7 @@ def save(
     workbook.write(
         folder / "facts.xlsx",
         workbook.Sheet("Facts", FACTS, _fact_rows(result)),
-        workbook.Sheet("Findings", FINDINGS, _finding_rows(result, decisions), wrapped=("message", "note", "also")),
+        workbook.Sheet("Findings", FINDINGS, _finding_rows(result), wrapped=("message", "note", "also")),
     )
 
 
@@ -90,14 +91,13 @@ def _fact_rows(result: Result) -> Iterator[dict[str, object]]:
         yield row
 
 
-def _finding_rows(result: Result, decisions: Sequence[Decision]) -> Iterator[dict[str, object]]:
-    decided = {decision.finding: decision for decision in decisions}
+def _finding_rows(result: Result) -> Iterator[dict[str, object]]:
     values = {e.place: fact.value for fact in result.facts if fact.value is not None for e in fact.evidence}
     for finding in result.findings:
         row = msgspec.structs.asdict(finding) | {"where": citation(finding.evidence), "also": "\n".join(finding.also)}
         if culprit := finding.culprit:
             row |= {"culprit": culprit.text, "culprit_value": values.get(culprit.place)}
-        if decision := decided.get(finding.id):
+        if decision := finding.decision:
             row |= {"decision": decision.verdict, "note": decision.note, "decided_at": decision.at}
         yield row
 

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Iterator
+from contextlib import aclosing
 from dataclasses import dataclass
 from difflib import unified_diff
 from pathlib import Path
@@ -109,7 +110,8 @@ async def _save(again: Replayed, folder: Path) -> None:
     task_id = again.result.task_id
     done = decode(await again.store.notices.kept(f"done.{task_id}") or b"", Done)
     try:
-        outputs.save(folder, again.result, *await Records(again.store, local=True).files(task_id, done))
+        async with aclosing(Records(again.store, local=True)) as records:
+            outputs.save(folder, again.result, *await records.files(task_id, done))
     except OSError as error:
         raise UsageError(f"Cannot write to {folder}: {error.strerror}.") from error
 

@@ -34,7 +34,7 @@ def render(
         assets,
         language="zh-Hans" if language == "zh" else "en",
         title=escape(title(result, language)),
-        report=as_html(files.report, files.citations),
+        report=as_html(files, result),
         data=data.replace("<", "\\u003c"),  # So that no text can end its element.
     )
 

@@ -39,9 +39,12 @@ const findings = data.findings.map((finding, index) => {
 
 /** Such as "[S1] p. 1, p. 3". The source is named only where there are several, or it has no marks. */
 function placesOf(evidence, most = 3) {
-  const named = (item) => `${sources.size > 1 || !item.where ? `[${item.source}] ` : ""}${item.where}`.trim();
-  const places = [...new Set(evidence.map(named))];
-  return places.length > most ? `${places[0]} … ${places.at(-1)}` : places.join(say("comma"));
+  const each = [...grouped(evidence, (item) => item.source)].map(([source, items]) => {
+    const places = [...new Set(items.map((item) => item.where))];
+    const listed = places.length > most ? `${places[0]} … ${places.at(-1)}` : places.join(say("comma"));
+    return sources.size > 1 || !listed ? `[${source}] ${listed}`.trim() : listed;
+  });
+  return each.slice(0, most).join("; ") + (each.length > most ? "; …" : "");
 }
 
 const factLink = (fact) => `#fact/${fact.id}`;

@@ -1,16 +1,19 @@
 // A reviewer's decisions: those that the page was given, and over them the edits made here.
-// Edits stay in the browser's storage. One counts unless the page was given a later decision on its finding.
+// Edits stay in the browser's storage. If the page is written again with other decisions, those take the place of
+// the edits that were saved, and of those that are older.
 
 const given = new Map(data.decided.decisions.map((decision) => [decision.finding, decision]));
 const STORED_AS = `factswarm-decisions-1/${data.task_id}/${data.sources[0]?.accessed}`;
+const GIVEN_AS = [...given.values()].map(({ finding, verdict, at }) => [finding, verdict, at]).join();
 const decisionWatchers = [];
 let edits = storedEdits(); // By finding: {verdict, note, at, saved}. A cleared one has no verdict.
 let isStored = true;
 
 function storedEdits() {
   try {
-    const isCurrent = ([id, edit]) => !(Date.parse(given.get(id)?.at) > Date.parse(edit.at));
-    return new Map(JSON.parse(localStorage.getItem(STORED_AS) ?? "[]").filter(isCurrent));
+    const [over, stored] = JSON.parse(localStorage.getItem(STORED_AS)) ?? [GIVEN_AS, []];
+    const isReplaced = ([id, edit]) => edit.saved || Date.parse(given.get(id)?.at) > Date.parse(edit.at);
+    return new Map(stored.filter((pair) => over === GIVEN_AS || !isReplaced(pair)));
   } catch {
     return new Map();
   }
@@ -18,7 +21,7 @@ function storedEdits() {
 
 function storeEdits(changed) {
   try {
-    localStorage.setItem(STORED_AS, JSON.stringify([...edits]));
+    localStorage.setItem(STORED_AS, JSON.stringify([GIVEN_AS, [...edits]]));
     isStored = true;
   } catch {
     isStored = false; // Storage is off or full, so leaving the page asks first.
@@ -38,9 +41,9 @@ function decide(finding, change) {
 /** The decisions on findings that this draft lacks are kept, since the next may have them again. */
 function saveDecisions() {
   const all = new Map(given);
-  for (const { id, message } of findings.filter((finding) => edits.has(finding.id))) {
+  for (const { id, message, severity } of findings.filter((finding) => edits.has(finding.id))) {
     const { verdict, note, at } = edits.get(id);
-    if (verdict) all.set(id, { finding: id, verdict, note: note.trim().replace(/\p{Cs}/gu, "\ufffd"), message, at });
+    if (verdict) all.set(id, { finding: id, verdict, note: note.trim().replace(/\p{Cs}/gu, "\ufffd"), message, at, severity });
     else all.delete(id);
   }
   const text = `${JSON.stringify({ ...data.decided, decisions: [...all.values()] }, null, 1)}\n`;

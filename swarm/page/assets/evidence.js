@@ -67,6 +67,7 @@ function firstIndex(sorted, isPast) {
   return low;
 }
 
+const blanks = (count) => [count > 0 && el("td"), count > 1 && el("td", { colspan: count - 1 })];
 const rowSpan = ([cells]) => [cells[0][0][0], cells.at(-1)[0][1]];
 
 function rowsToShow(passage, head) {
@@ -96,13 +97,13 @@ function sourceTable(passage) {
     const [cells, indent] = rows[index];
     let next = 0;
     const made = cells.map(([span, column, colspan]) => {
-      const gap = column > next && el("td", { colspan: column - next });
+      const gap = blanks(column - next);
       const style = column ? {} : { paddingLeft: `${0.6 + 0.8 * Math.min(indents.indexOf(indent), 4)}em` };
       const name = `${index < head ? "th" : "td"}.${column === 0 || span[1] - span[0] > 24 ? "words" : "figure"}`;
       next = column + colspan;
       return [gap, el(name, { colspan: colspan > 1 ? colspan : null, style }, passage.marked(span))];
     });
-    return el("tr", { tabindex: -1 }, made, next < width && el("td", { colspan: width - next }));
+    return el("tr", { tabindex: -1 }, made, blanks(width - next));
   }
 
   function skipped(from, to) {
