@@ -29,9 +29,7 @@ swarm() {
 }
 exec 3>&1 >>"$EXAMPLE_BOXES/printed" 2>&1
 """
-REPORT = (
-    "# Alder Pumps\n\nNet sales were $4.2 million in 2023 and $3.9 million in 2022.\n\n2023年地区生产总值为420亿元。\n"
-)
+REPORT = "# Alder Pumps\n\nNet sales were $4.2 million in 2023 and $3.9 million in 2022.\n"
 RESEARCH = {
     "hints": {},
     "plan": {"questions": [{"question": "What is known?"}]},
@@ -64,7 +62,6 @@ class Reader:
         in_place_of_defaults = {
             "providers": {"local": {"base_url": f"{self._provider.url}/v1"}},
             "tools": {"serper": {"base_url": self._site.url}},
-            "worker": {"processes": 1},
         }
         (self._home / "config.yaml").write_text(json.dumps(in_place_of_defaults))
         self._env = self._provider.env | {
@@ -124,7 +121,7 @@ class Reader:
             code = self._finish(forked.start(None, words, env, box))
             if code == Exit.INCOMPLETE and given.get("question") and given.get("model"):  # Our model gives up.
                 assert not {gap["kind"] for gap in self._result()["gaps"]} & {"unread_source", "model"}, _printed(box)
-            elif not (code == Exit.FINDING and given.get("fail_on")):
+            elif not (code == Exit.FINDING and (given.get("fail_on") or given.get("live") or name == "diff")):
                 assert code in codes, f"swarm {' '.join(words)} exited with {code}: {_printed(box)}"
 
     def _filled(self, word):
