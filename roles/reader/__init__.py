@@ -50,7 +50,7 @@ def format_of(name: str) -> str:
 
 def read(name: str, data: bytes, limits: ReadLimits) -> Document:
     """Read one source, or raise a `JobError`: empty, damaged, encrypted, unsupported, too_large or no_text."""
-    from swarm.roles.reader.units import assemble  # It needs the quantity parser, which may need `sentences`.
+    from swarm.roles.reader.units import assemble  # Slow to import, and many callers need only `format_of`.
 
     module = format_of(name)
     if not data:

@@ -9,7 +9,7 @@ _NUMBER = re.compile(r"(?<!\d)\d+(?:[.,]\d+)+")
 # Shapes that only one convention writes. "1,075" and "1.075" are in neither.
 _POINT = re.compile(r"\d{1,3}(?:,\d{2,3})+(?:,\d{3}|\.\d+)|\d+\.(?:\d\d?|\d{4,})|(?:0|\d{4,})\.\d+")
 _COMMA = re.compile(r"\d{1,3}(?:\.\d{3})+(?:\.\d{3}|,\d+)|\d+,\d\d?|0,\d+|\d{4,},\d{3}|\d+,\d{5,}")
-_REFERENCE = re.compile(rf"(?:\[|[a-z]\(|\b{words.any_of(words.REFERENCES)} )\Z", re.IGNORECASE)
+_REFERENCE = re.compile(rf"(?:\[|[a-z]\(|\b{words.alternatives(words.REFERENCES)} )\Z", re.IGNORECASE)
 _SECTION_NUMBER = re.compile(r"^\d{1,2}\.\d{1,2}\.? +[A-Z]", re.MULTILINE)
 
 

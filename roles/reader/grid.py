@@ -10,6 +10,8 @@ from itertools import accumulate, pairwise
 
 from swarm.roles.reader.blocks import Table, TableCell, TableRow
 
+MAX_SPAN = 1000  # Columns or rows that one cell may cover.
+_MAX_LABEL = 100
 _CURRENCY = r"(?:[A-Z]{0,3}\$|[€£¥￥₹₩])"
 _NOTE_MARK = r"[⁰¹²³⁴-⁹⁽⁾*†‡]{1,8}"
 _OPENING = re.compile(rf"{_CURRENCY} ?\(?|\( ?{_CURRENCY}?")
@@ -26,6 +28,11 @@ _COLUMN_INDENT = 1000  # Starting a column further in outweighs any padding.
 def is_figure(text: str) -> bool:
     """Whether a cell is a number or a dash, and not a bare year."""
     return bool(_FIGURE.fullmatch(text.rstrip(_MARKS))) and not _YEAR.fullmatch(text)
+
+
+def may_repeat(text: str) -> bool:
+    """A label is repeated in each row that it spans. A number is not: it would be counted twice."""
+    return len(text) <= _MAX_LABEL and not any(map(str.isdigit, text))
 
 
 def cell_text(lines: list[str]) -> str:

@@ -20,10 +20,10 @@ _INITIALS = re.compile(r"[A-Z]|(?:[A-Za-z]{1,2}\.)+[A-Za-z]")
 _LIST_NUMBER = re.compile(r"\s*(?:(?i:item|note|table|figure) )?\d{1,2}[A-C]?(?:\.\d{1,2})*")
 _LEADING = words.pattern(words.LEADING_ABBREVIATIONS)
 _ABBREVIATION = words.pattern(words.ABBREVIATIONS)
-_OPENER = re.compile(words.any_of(words.OPENERS))
+_OPENER = re.compile(words.alternatives(words.OPENERS))
 
 _NUMERAL = r"\d零〇一二两三四五六七八九十百千万亿点分之"
-_NO_SCALE_NEXT = rf"(?!(?i:{words.any_of(words.SCALES)})\b)"
+_NO_SCALE_NEXT = rf"(?!(?i:{words.alternatives(words.SCALES)})\b)"
 # Where to cut text that has no sentence end, best first. None of them falls inside a number.
 _CUTS = (
     re.compile(r"；|;(?=\s)"),

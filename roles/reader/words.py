@@ -65,9 +65,9 @@ TABLE_NOTES: Words = {
 REFERENCES: Words = {"en": (r"notes?|items?|sections?|pages?|tables?|figures?|exhibits?|chapters?|version",)}
 
 
-def any_of(words: Words) -> str:
+def alternatives(words: Words) -> str:
     return "(?:" + "|".join(entry for entries in words.values() for entry in entries) + ")"
 
 
 def pattern(words: Words) -> re.Pattern[str]:
-    return re.compile(any_of(words), re.IGNORECASE)
+    return re.compile(alternatives(words), re.IGNORECASE)

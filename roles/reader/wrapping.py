@@ -6,7 +6,7 @@ from unicodedata import east_asian_width
 from swarm.roles.reader import words
 
 _WIDE = re.compile(r"[\u2e80-\u9fff\uff01-\uff60]")
-_ENDS_IN_LINK = re.compile(rf"(?:\b{words.any_of(words.LINKS)}|[,，、])\Z")
+_ENDS_IN_LINK = re.compile(rf"(?:\b{words.alternatives(words.LINKS)}|[,，、])\Z")
 _SHORT_LINE = 30
 _NEAR = 16  # Characters beside a break that tell its language.
 
@@ -21,6 +21,10 @@ def width(text: str) -> int:
 def ends_in_link(line: str) -> bool:
     """Whether a line stops at a comma, or at a word such as "of" that needs another after it."""
     return bool(_ENDS_IN_LINK.search(line, max(0, len(line) - _NEAR)))
+
+
+def is_mid_sentence(line: str, following: str) -> bool:
+    return following[0].islower() or ends_in_link(line)
 
 
 def are_entries(line: str, following: str) -> bool:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from swarm.roles.reader.html.styles import Style, StyleSheet
-from swarm.roles.reader.html.tables import Item, Line, TableBuilder
 from swarm.roles.reader.limits import check_numbers, check_pages
 from swarm.roles.reader.marks import as_seen, raised
-from swarm.roles.reader.wrapping import ends_in_link
+from swarm.roles.reader.styled import SPACE_WIDTH, Item, Line
+from swarm.roles.reader.table_builder import TableBuilder
+from swarm.roles.reader.wrapping import is_mid_sentence
 from swarm.state.failure import JobError
 from swarm.state.work import ReadLimits
 
@@ -26,7 +27,6 @@ _BLOCKS = frozenset({
 _LEVELS = {f"h{level}": level for level in range(1, 7)}
 _MAX_NESTED_TABLES = 16  # Deeper ones are read as text.
 _MAX_DEPTH = 20_000  # The parser looks through all open elements for each stray end tag.
-_SPACE_WIDTH = 2.5  # Points.
 
 
 class _Look(NamedTuple):
@@ -160,7 +160,7 @@ class Walker:
         check_pages(self.page, self._limits)
         first = looks[0] if looks else runs[0][1]
         spaces = whole[: len(whole) - len(whole.lstrip())]
-        indent = first.indent + _SPACE_WIDTH * (len(spaces) - sum(map(spaces.count, " \n\t")))
+        indent = first.indent + SPACE_WIDTH * (len(spaces) - sum(map(spaces.count, " \n\t")))
         bold, italic = all(look.bold for look in looks), all(look.italic for look in looks)
         for text in [whole] if first.preformatted else _lines(whole):
             line = Line(
@@ -188,7 +188,7 @@ def _lines(text: str) -> list[str]:
     for part in text.split("\0"):
         if not (line := " ".join(part.split())):
             continue
-        if lines and (line[0].islower() or ends_in_link(lines[-1][-1])):
+        if lines and is_mid_sentence(lines[-1][-1], line):
             lines[-1].append(line)
         else:
             lines.append([line])

@@ -6,12 +6,16 @@ import shutil
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
+
+from lxml import etree
 
 from swarm.roles.reader.limits import check_expansion
 from swarm.state.failure import JobError
 from swarm.state.work import ReadLimits
 
+RELATION = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 _UNREAD = re.compile(r"/(?:media|embeddings|fonts)/[^/]+$")
@@ -31,6 +35,11 @@ def opened(data: bytes, limits: ReadLimits, kind: str) -> Iterator[io.BytesIO]:
         yield _unpacked(data, limits)
     except (*_MALFORMED, *_UNEXPECTED) as error:
         raise JobError("damaged", f"it is damaged or not a {kind}; open it and save it again") from error
+
+
+def parse_part(xml: bytes) -> Any:
+    """For a part that the libraries do not parse."""
+    return etree.fromstring(xml, etree.XMLParser(resolve_entities=False))
 
 
 def _unpacked(data: bytes, limits: ReadLimits) -> io.BytesIO:

@@ -17,7 +17,7 @@ from openpyxl.utils.datetime import from_excel
 from openpyxl.worksheet._reader import FORMULA_TAG, VALUE_TAG, WorkSheetParser
 
 from swarm.roles.reader.blocks import TableCell, TableRow
-from swarm.roles.reader.grid import cell_text
+from swarm.roles.reader.grid import MAX_SPAN, cell_text, may_repeat
 from swarm.roles.reader.limits import check_numbers
 from swarm.roles.reader.marks import as_seen, raised
 from swarm.roles.reader.office.formats import shown_date, shown_number
@@ -25,8 +25,6 @@ from swarm.roles.reader.office.hidden import uncounted
 from swarm.state.work import ReadLimits
 
 NO_VALUE = "#N/A"
-_MAX_SPAN = 1000
-_MAX_LABEL = 100
 _LAST_COLUMN = 16_384
 _TITLE_ROWS = 3
 _INDENT = 3  # One level of a cell's indent, in spaces.
@@ -131,7 +129,8 @@ class Sheet:
         for link in parser.hyperlinks.hyperlink:
             column, row, *_ = range_boundaries(link.ref)
             cells = self._rows.get(row, {}) if row <= _TITLE_ROWS else {}
-            if link.location and len(cells) == 2 and column == max(cells) and not _has_digit(cells[column]):
+            is_beside_a_title = len(cells) == 2 and column == max(cells)
+            if link.location and is_beside_a_title and not any(map(str.isdigit, cells[column].text)):
                 del cells[column]
 
     def _merge(self, parser: Any) -> None:
@@ -140,13 +139,12 @@ class Sheet:
             left, top, right, bottom = merged.bounds
             if (cell := self._rows.get(top, {}).get(left)) is None:
                 continue
-            cell.width = min(right - left + 1, _MAX_SPAN)
+            cell.width = min(right - left + 1, MAX_SPAN)
             for number in numbers[bisect_left(numbers, top) : bisect_right(numbers, bottom)]:
                 row = self._rows[number]
                 for column in range(left, left + cell.width):
                     row.pop(column, None)
-                # A label is repeated in each row that it spans. A number is not: it would be counted twice.
-                if number == top or (row and len(cell.text) <= _MAX_LABEL and not _has_digit(cell)):
+                if number == top or (row and may_repeat(cell.text)):
                     row[left] = TableCell(cell.text, cell.column, cell.width, address=cell.address)
 
     def _drop_hidden(self, parser: Any) -> None:
@@ -165,7 +163,3 @@ def _is_hidden(attributes: dict[str, str]) -> bool:
 
 def _is_raised(run: object) -> bool:
     return isinstance(run, TextBlock) and run.font.vertAlign == "superscript"
-
-
-def _has_digit(cell: TableCell) -> bool:
-    return any(map(str.isdigit, cell.text))

@@ -2,18 +2,18 @@
 
 from typing import Any
 
-from lxml import etree
 from openpyxl.styles.numbers import is_date_format
 from openpyxl.utils.datetime import from_excel
 
 from swarm.roles.reader.blocks import Block, Paragraph, TableCell, TableRow
 from swarm.roles.reader.grid import tidy
+from swarm.roles.reader.office.archive import parse_part
 from swarm.roles.reader.office.formats import shown_date, shown_number
 
 
 def chart_blocks(xml: bytes, page: int) -> list[Block]:
     """The titles of the chart and its axes, then a row for each series and a column for each category."""
-    chart = etree.fromstring(xml, etree.XMLParser(resolve_entities=False))
+    chart = parse_part(xml)
     titles = (_words(title, "t") or _words(title, "v") for title in chart.iterfind(".//{*}title"))
     tables: dict[tuple[tuple[int, str], ...], list[TableRow]] = {}
     for series in chart.iterfind(".//{*}ser"):

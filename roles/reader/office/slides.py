@@ -3,24 +3,22 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from lxml import etree
 from pptx import Presentation
 
 from swarm.roles.reader.blocks import Block, Heading, Paragraph, Parsed, Table
-from swarm.roles.reader.html.tables import Line, TableBuilder
 from swarm.roles.reader.limits import check_pages
 from swarm.roles.reader.marks import as_seen, raised
-from swarm.roles.reader.office.archive import opened
+from swarm.roles.reader.office.archive import RELATION, opened, parse_part
 from swarm.roles.reader.office.charts import chart_blocks
+from swarm.roles.reader.styled import SPACE_WIDTH, Line
+from swarm.roles.reader.table_builder import TableBuilder
 from swarm.roles.reader.wrapping import are_entries
 from swarm.state.work import ReadLimits
 
-_RELATION = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 _FURNITURE = ("sldNum", "dt", "ftr", "hdr")
 _PICTURE_SHARE = 0.25  # Of the slide. Less is a logo.
 _POINT = 12_700  # In the file's unit of length.
 _LEVEL_INDENT = 18  # Points.
-_SPACE_WIDTH = 2.5
 _MAX_CUTS = 40
 _MAX_TITLE = 100
 
@@ -96,11 +94,11 @@ def _shape(shape: Any, page: int) -> Iterator[Block]:
     elif (table := element.find(".//{*}tbl")) is not None:
         yield from _table(table, page)
     elif (chart := element.find(".//{*}graphicData/{*}chart")) is not None:
-        yield from chart_blocks(shape.part.related_part(chart.get(f"{_RELATION}id")).blob, page)
+        yield from chart_blocks(shape.part.related_part(chart.get(f"{RELATION}id")).blob, page)
     else:
         if (diagram := element.find(".//{*}graphicData/{*}relIds")) is not None:
-            xml = shape.part.related_part(diagram.get(f"{_RELATION}dm")).blob
-            element = etree.fromstring(xml, etree.XMLParser(resolve_entities=False))
+            xml = shape.part.related_part(diagram.get(f"{RELATION}dm")).blob
+            element = parse_part(xml)
         yield from (Paragraph(line.text, page) for line in _lines(element, page))
 
 
@@ -120,7 +118,7 @@ def _lines(element: Any, page: int) -> Iterator[Line]:
         whole = as_seen("".join(map(_text, paragraph.iterchildren("{*}r", "{*}br", "{*}fld"))))
         own = paragraph.find("{*}pPr")
         indent = 0 if own is None else int(own.get("marL", 0)) / _POINT + int(own.get("lvl", 0)) * _LEVEL_INDENT
-        indent += _SPACE_WIDTH * (len(whole) - len(whole.lstrip()))
+        indent += SPACE_WIDTH * (len(whole) - len(whole.lstrip()))
         lines: list[str] = []
         for line in filter(None, (" ".join(part.split()) for part in whole.split("\n"))):
             if lines and not are_entries(lines[-1], line) and not (lines[-1][-1].isdigit() and line[0].isdigit()):

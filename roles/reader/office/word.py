@@ -11,26 +11,23 @@ import docx
 from docx.oxml.parser import parse_xml
 
 from swarm.roles.reader.blocks import Parsed, Table, TableCell, TableRow
-from swarm.roles.reader.grid import is_figure, tidy
-from swarm.roles.reader.html import item_blocks
-from swarm.roles.reader.html.tables import Item, Line, TableBuilder
+from swarm.roles.reader.grid import is_figure, may_repeat, tidy
 from swarm.roles.reader.limits import check_numbers, check_pages
 from swarm.roles.reader.marks import as_seen, raised
-from swarm.roles.reader.office.archive import opened
+from swarm.roles.reader.office.archive import RELATION, opened
 from swarm.roles.reader.office.charts import chart_blocks
 from swarm.roles.reader.office.word_styles import Properties, Styles, W, is_on, number, value
-from swarm.roles.reader.wrapping import ends_in_link
+from swarm.roles.reader.styled import SPACE_WIDTH, Item, Line, item_blocks
+from swarm.roles.reader.table_builder import TableBuilder
+from swarm.roles.reader.wrapping import is_mid_sentence
 from swarm.state.work import ReadLimits
 
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"  # A second copy, for old readers.
 _CHART = "{http://schemas.openxmlformats.org/drawingml/2006/chart}chart"
-_RELATION = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
 _UNSEEN = {f"{W}del", f"{W}moveFrom", f"{W}rt", _FALLBACK}
 _CHARACTERS = {f"{W}tab": "\t", f"{W}ptab": "\t", f"{W}br": "\n", f"{W}cr": "\n", f"{W}noBreakHyphen": "-"}
 _NOTES = {f"{W}footnoteReference": "footnote", f"{W}endnoteReference": "endnote"}
 _PAGES = re.compile(rb"<Pages>(\d{1,6})<")
-_SPACE_WIDTH = 2.5  # Points.
-_MAX_LABEL = 100
 
 
 def parse(data: bytes, limits: ReadLimits) -> Parsed:
@@ -144,7 +141,7 @@ class _Walker:
         return str(element.text or "") if element.tag == f"{W}t" else _CHARACTERS.get(element.tag, "")
 
     def _chart(self, chart: Any) -> Iterator[Item]:
-        for block in chart_blocks(self._part.related_parts[chart.get(_RELATION)].blob, self.page):
+        for block in chart_blocks(self._part.related_parts[chart.get(f"{RELATION}id")].blob, self.page):
             yield block if isinstance(block, Table) else Line(block.text, self.page)
 
     def _table(self, table: Any) -> list[Item]:
@@ -167,7 +164,8 @@ class _Walker:
                 merge = cell.find(f"{W}tcPr/{W}vMerge")
                 if merge is not None and value(merge) != "restart":
                     content = labels.get(column, [])
-                labels[column] = content if _is_label(content) else []
+                is_label = all(isinstance(item, Line) and may_repeat(item.text) for item in content)
+                labels[column] = content if is_label else []
                 cells.append(builder.open_cell(str(width), None))
                 cells[-1] += (_moved(item, max(last[0], start[0])) for item in content)
                 column += width
@@ -190,16 +188,11 @@ def _is_raised(run: Properties) -> bool:
     return value(run.get("vertAlign")) == "superscript"
 
 
-def _is_label(content: list[Item]) -> bool:
-    """A label is repeated in each row that it spans. A number is not: it would be counted twice."""
-    return all(isinstance(i, Line) and len(i.text) <= _MAX_LABEL and not any(map(str.isdigit, i.text)) for i in content)
-
-
 def _lines(text: str, look: Line) -> Iterator[Line]:
     """Split at each line break that is not a wrap in mid-sentence. Tabs are kept."""
     parts: list[str] = []
     for part in text.split("\n"):
-        if parts and part.strip() and (part.lstrip()[0].islower() or ends_in_link(parts[-1].rstrip())):
+        if parts and part.strip() and is_mid_sentence(parts[-1].rstrip(), part.lstrip()):
             parts[-1] += f" {part}"
         else:
             parts.append(part)
@@ -209,7 +202,7 @@ def _lines(text: str, look: Line) -> Iterator[Line]:
         if pieces := re.sub(r"[^\S\t\f]+", " ", part.strip()):
             first, *rest = pieces.split("\f")
             breaks = tuple(accumulate(map(len, [first, *rest])))[:-1]
-            indent = look.indent + _SPACE_WIDTH * len(margin.replace("\f", "").expandtabs())
+            indent = look.indent + SPACE_WIDTH * len(margin.replace("\f", "").expandtabs())
             text = "".join([first, *rest])
             yield replace(look, text=text, page=page + margin.count("\f"), indent=indent, page_breaks=breaks)
         page += part.count("\f")

@@ -19,7 +19,7 @@ from swarm.roles.reader.pdf.flow import Item, flows
 from swarm.roles.reader.pdf.furniture import without_furniture
 from swarm.roles.reader.pdf.grids import ruled_tables
 from swarm.roles.reader.pdf.joining import Part, extend
-from swarm.roles.reader.pdf.layout import Extent, Line, Page, PlacedTable
+from swarm.roles.reader.pdf.layout import Line, Page, PlacedTable, extent_of
 from swarm.roles.reader.pdf.lines import lines_of
 from swarm.roles.reader.pdf.outline import blocks_and_title
 from swarm.roles.reader.pdf.prose import Passage, passages
@@ -119,7 +119,7 @@ def _recognised(page: Any, number: int) -> Page | None:
 
 
 def _parts(placed: list[Item], flow: list[Item], page: Page) -> Iterator[Part]:
-    margins = Extent(min(item.left for item in flow), max(item.right for item in flow))
+    margins = extent_of(*flow)
     for _, run in groupby(placed, key=type):
         items = list(run)
         yield from passages([item for item in items if isinstance(item, Line)], margins, page.number)

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from swarm.roles.reader.blocks import TableCell, TableRow
 from swarm.roles.reader.pdf import vocabulary as known
-from swarm.roles.reader.pdf.layout import Extent, Line, Phrase
+from swarm.roles.reader.pdf.layout import Extent, Line, Phrase, extent_of
 from swarm.roles.reader.pdf.wrapping import join
 
 MAX_COLUMNS = 60
@@ -37,10 +37,10 @@ def columns_of(rows: list[Line]) -> list[Extent]:
         met = covered(extent, columns)
         rows_met = [users[index] for index in met]
         if len(met) == 1:
-            columns[met.start] = _union(extent, columns[met.start])
+            columns[met.start] = extent_of(extent, columns[met.start])
             users[met.start].add(row)
         elif not met or len(joined := set[int]().union(*rows_met)) == sum(map(len, rows_met)):
-            columns[met.start : met.stop] = [_union(extent, *columns[met.start : met.stop])]
+            columns[met.start : met.stop] = [extent_of(extent, *columns[met.start : met.stop])]
             users[met.start : met.stop] = [{row, *joined} if met else {row}]
         if len(columns) > MAX_COLUMNS:
             return []
@@ -48,12 +48,12 @@ def columns_of(rows: list[Line]) -> list[Extent]:
         # A centred dash beside right-aligned numbers.
         is_near = columns[index].left - columns[index - 1].right < 1.2 * rows[0].size
         if is_near and users[index].isdisjoint(users[index - 1]):
-            columns[index - 1] = _union(columns[index - 1], columns.pop(index))
+            columns[index - 1] = extent_of(columns[index - 1], columns.pop(index))
             users[index - 1] |= users.pop(index)
     labels = [Extent(row.left, row.phrases[0].right) for row in rows if _is_label(row.phrases[0], columns[0])]
     if not labels:
         return []
-    stub = _union(*labels)
+    stub = extent_of(*labels)
     return [Extent(stub.left, min(stub.right, columns[0].left)), *columns]
 
 
@@ -68,8 +68,10 @@ def nearest(extent: Extent, columns: list[Extent]) -> int:
     return min(range(1, len(columns)), key=lambda index: abs(columns[index].centre - extent.centre))
 
 
-def _union(*extents: Extent) -> Extent:
-    return Extent(min(extent.left for extent in extents), max(extent.right for extent in extents))
+def beneath(extent: Extent, columns: list[Extent]) -> range:
+    """The columns of figures that the extent overlaps, or else the nearest."""
+    met = covered(extent, columns)
+    return range(max(met.start, 1), met.stop) or range(near := nearest(extent, columns), near + 1)
 
 
 def _core(phrase: Phrase) -> Extent:
@@ -123,8 +125,7 @@ def _cells(line: Line, columns: list[Extent]) -> dict[int, TableCell] | None:
         if (position == 0 and _is_label(phrase, columns[1])) or extent.right <= columns[0].right:
             met = range(1)
         else:
-            met = covered(extent, columns)
-            met = range(max(met.start, 1), met.stop) or range(near := nearest(extent, columns), near + 1)
+            met = beneath(extent, columns)
         last = next(reversed(cells.values()), None)
         if last and met.start < last.column + last.width:
             if phrase.is_value and last.column in has_figure:

@@ -7,7 +7,7 @@ with prose beside the gutter is read one side after the other.
 from collections import Counter
 from collections.abc import Sequence
 
-from swarm.roles.reader.pdf.layout import Extent, Line, Phrase, PlacedTable
+from swarm.roles.reader.pdf.layout import Extent, Line, Phrase, PlacedTable, extent_of
 from swarm.roles.reader.pdf.lines import lines_of
 
 Item = Line | PlacedTable
@@ -18,7 +18,7 @@ def flows(items: Sequence[Item], splits_left: int = 3) -> list[list[Item]]:
     if not items:
         return []
     ordered = sorted(items, key=lambda item: item.baseline)
-    whole = Extent(min(item.left for item in items), max(item.right for item in items))
+    whole = extent_of(*items)
     choices = [(gutter, _bands(ordered, gutter, whole)) for gutter in _gutters(ordered, whole) if splits_left]
     gutter, bands = max(choices, key=lambda choice: sum(prose for _, prose in choice[1]), default=(0.0, []))
     if sum(prose for _, prose in bands) < 5:
@@ -40,8 +40,12 @@ def _is_prose(phrase: Phrase) -> bool:
     return phrase.right - phrase.left > 11 * phrase.words[0].size
 
 
+def _prose_in(items: list[Item]) -> list[Phrase]:
+    return [phrase for item in items if isinstance(item, Line) for phrase in item.phrases if _is_prose(phrase)]
+
+
 def _gutters(items: list[Item], whole: Extent) -> list[float]:
-    prose = [phrase for item in items if isinstance(item, Line) for phrase in item.phrases if _is_prose(phrase)]
+    prose = _prose_in(items)
     low, high = whole.left + 0.2 * whole.width, whole.right - 0.2 * whole.width
     starts = Counter(round(phrase.left) - 5.0 for phrase in prose if low < phrase.left < high)
     gutters = [x for x, count in starts.most_common(3) if count > 1]
@@ -79,7 +83,7 @@ def _bands(items: list[Item], gutter: float, whole: Extent) -> list[Band]:
 def _prose_beside(band: list[Item], gutter: float, whole: Extent) -> int:
     if not any(item.left < gutter for item in band) or not any(item.right > gutter for item in band):
         return 0
-    prose = [phrase for item in band if isinstance(item, Line) for phrase in item.phrases if _is_prose(phrase)]
+    prose = _prose_in(band)
     left = sum(p.right <= gutter and p.right - p.left > 0.7 * min(gutter - whole.left, whole.width / 3) for p in prose)
     right = sum(p.left >= gutter and p.right - p.left > 0.7 * min(whole.right - gutter, whole.width / 3) for p in prose)
     # Short labels level with prose are a table of definitions, and long ones level with figures a statement.

@@ -60,9 +60,11 @@ def _stripped(edges: _Edges, others: list[_Edges], needed: int) -> Page:
         if not floats and page.top + margin < mark.baseline < page.bottom - margin:
             return False
         repeats = sum(
-            any(_same(mark, twin, other.page.number - page.number, floats) for twin in twins)
+            any(
+                _same(mark, twin, other.page.number - page.number, floats)
+                for twin in (other.head if at_head else other.foot)
+            )
             for other in others
-            for twins in [other.head if at_head else other.foot]
         )
         return repeats >= needed
 

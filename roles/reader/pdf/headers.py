@@ -9,8 +9,8 @@ from itertools import combinations, pairwise
 
 from swarm.roles.reader.blocks import TableCell, TableRow
 from swarm.roles.reader.pdf import vocabulary as known
-from swarm.roles.reader.pdf.body import covered, nearest
-from swarm.roles.reader.pdf.layout import Extent, Line, Phrase, Rule, Word, rules_between
+from swarm.roles.reader.pdf.body import beneath, covered, nearest
+from swarm.roles.reader.pdf.layout import Extent, Line, Phrase, Rule, Word, extent_of, rules_between
 from swarm.roles.reader.pdf.lines import phrase_of
 from swarm.roles.reader.pdf.wrapping import join
 
@@ -33,7 +33,7 @@ class _Head:
 def with_empty_columns(columns: list[Extent], header: list[Line]) -> list[Extent]:
     """Add the columns that have a heading but no figure."""
     phrases = next((line.phrases for line in reversed(header) if len(line.phrases) > 1), [])
-    extents = [Extent(phrase.left, phrase.right) for phrase in phrases]
+    extents = [phrase.extent for phrase in phrases]
     headed = {index for extent in extents for index in covered(extent, columns)}
     empty = [
         extent
@@ -102,14 +102,14 @@ def _stacked(lines: list[Line], columns: list[Extent], rules: list[Rule]) -> lis
         near = [head for head in heads if head.top - line.baseline < 2.4 * line.size]
         under = rules_between(rules, line.baseline, line.baseline + 3 * line.size)
         phrases = [part for phrase in line.phrases for part in _parted(phrase, columns, near, under)]
-        extents = [Extent(phrase.left, phrase.right) for phrase in phrases]
+        extents = [phrase.extent for phrase in phrases]
         for phrase, extent in zip(phrases, extents, strict=True):
             below = [head for head in near if head.extent.overlaps(extent)]
             below = [head for head in below if head.top < min(other.top for other in below) + 0.5 * line.size]
             if len(below) == 1 and _wraps_into(phrase, below[0], extents, near, under):
                 head = below[0]
                 head.texts.insert(0, phrase.text)
-                head.extent = Extent(min(extent.left, head.extent.left), max(extent.right, head.extent.right))
+                head.extent = extent_of(extent, head.extent)
                 head.top = line.baseline
             else:
                 heads.append(_Head([phrase.text], extent, line.baseline, line.baseline, line.size))
@@ -118,7 +118,7 @@ def _stacked(lines: list[Line], columns: list[Extent], rules: list[Rule]) -> lis
 
 def _parted(phrase: Phrase, columns: list[Extent], below: list[_Head], rules: list[Rule]) -> list[Phrase]:
     """Neighbouring headings may stand as close as the words of one."""
-    if len(covered(Extent(phrase.left, phrase.right), columns)) < 2:
+    if len(covered(phrase.extent, columns)) < 2:
         return [phrase]
     groups = [[phrase.words[0]]]
     for before, word in pairwise(phrase.words):
@@ -187,8 +187,7 @@ def _assign(heads: list[_Head], columns: list[Extent], rules: list[Rule]) -> Non
         for index, head in enumerate(leaves, 1):
             head.columns = range(index, index + 1)
         columns = columns[:1] + [
-            Extent(min(column.left, head.extent.left), max(column.right, head.extent.right))
-            for column, head in zip(columns[1:], leaves, strict=True)
+            extent_of(column, head.extent) for column, head in zip(columns[1:], leaves, strict=True)
         ]
     for head in heads:
         if head.columns:
@@ -200,11 +199,6 @@ def _assign(heads: list[_Head], columns: list[Extent], rules: list[Rule]) -> Non
             head.columns = range(inside[0], inside[-1] + 1)
         else:
             head.columns = _repeated_group(head, heads, columns) or _centred(head, peers, columns)
-
-
-def _beneath(head: _Head, columns: list[Extent]) -> range:
-    met = covered(head.extent, columns)
-    return range(max(met.start, 1), met.stop) or range(near := nearest(head.extent, columns), near + 1)
 
 
 def _underline(
@@ -228,7 +222,7 @@ def _underline(
 def _repeated_group(head: _Head, heads: list[_Head], columns: list[Extent]) -> range:
     """Where the other headings repeat once for each head of this line, the group that is this head's."""
     line = [other for other in heads if other.is_beside(head)]
-    labels = {_beneath(o, columns).start: o.texts for o in sorted(heads, key=lambda o: o.bottom) if o not in line}
+    labels = {beneath(o.extent, columns).start: o.texts for o in sorted(heads, key=lambda o: o.bottom) if o not in line}
     places = [nearest(other.extent, columns) for other in line]
     for size in range((len(columns) - 1) // len(line), 1, -1) if len(line) > 1 else ():
         for start in range(1, min(places[0], len(columns) - size * len(line)) + 1):
@@ -241,10 +235,12 @@ def _repeated_group(head: _Head, heads: list[_Head], columns: list[Extent]) -> r
 
 
 def _centred(head: _Head, peers: list[_Head], columns: list[Extent]) -> range:
-    claims = [(peer.extent.centre < head.extent.centre, peer.columns or _beneath(peer, columns)) for peer in peers]
+    claims = [
+        (peer.extent.centre < head.extent.centre, peer.columns or beneath(peer.extent, columns)) for peer in peers
+    ]
     low = max((claim.stop for is_left, claim in claims if is_left), default=1)
     high = min((claim.start for is_left, claim in claims if not is_left), default=len(columns))
-    own = _beneath(head, columns)
+    own = beneath(head.extent, columns)
     own = range(max(own.start, low), min(own.stop, high)) or own
     pitch = (columns[-1].right - columns[1].right) / (len(columns) - 2) if len(columns) > 2 else 0
     text = " ".join(head.texts)

@@ -1,6 +1,7 @@
 """Paragraphs and tables that go on in the next column or on the next page."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 from swarm.roles.reader.blocks import TableCell, TableRow
 from swarm.roles.reader.pdf import vocabulary as known
@@ -94,11 +95,8 @@ def _without_repeated_header(table: PlacedTable, rest: PlacedTable) -> list[Tabl
     if not table.ruled:
         is_same = list(map(_texts, rest.header)) in ([], list(map(_texts, table.header)))
         return rest.body if is_same else None
-    repeated = 0
-    while repeated < min(len(table.body), len(rest.body)) and _texts(table.body[repeated]) == _texts(
-        rest.body[repeated]
-    ):
-        repeated += 1
+    alike = (_texts(ours) == _texts(theirs) for ours, theirs in zip(table.body, rest.body, strict=False))
+    repeated = sum(takewhile(bool, alike))
     others = [cell.text for cell in rest.body[0].cells if cell.column]
     has_figure = any(known.VALUE.fullmatch(text) and not known.YEAR.fullmatch(text) for text in others)
     return rest.body[repeated:] if repeated or has_figure or not others else None

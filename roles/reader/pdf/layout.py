@@ -38,6 +38,10 @@ class Phrase:
     def centre(self) -> float:
         return (self.left + self.right) / 2
 
+    @property
+    def extent(self) -> "Extent":
+        return Extent(self.left, self.right)
+
 
 @dataclass(slots=True)
 class Line:
@@ -127,3 +131,7 @@ class Page:
     sideways: str = ""  # Text that runs in another direction than the rest.
     has_picture: bool = False
     recognised: bool = False  # Its words come from OCR.
+
+
+def extent_of(*things: Extent | Line | PlacedTable) -> Extent:
+    return Extent(min(thing.left for thing in things), max(thing.right for thing in things))

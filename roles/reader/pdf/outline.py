@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import accumulate, groupby
 
 from swarm.roles.reader.blocks import Block, Heading, Paragraph, Table
 from swarm.roles.reader.pdf import vocabulary as known
@@ -76,10 +76,8 @@ def _paragraph(passage: Passage, speller: Speller) -> Paragraph:
             ending, space, rest = texts[index + 1].partition(" ")
             if rest:
                 texts[index], texts[index + 1] = texts[index] + ending + space, rest
-    breaks, length = [], 0
     texts = [speller.settle(text) for text in texts]
-    for text in texts[:-1]:
-        breaks.append(length := length + len(text))
+    breaks = list(accumulate(map(len, texts[:-1])))
     return Paragraph("".join(texts), pages[0][1], breaks)
 
 

@@ -145,7 +145,7 @@ def _parts_tables(between: list[Line], above: Line, below: Line, figures_left: f
         return True
     if between and len(above.phrases) > 2 and not _shares_columns(above, below):
         return True
-    figures = [Extent(p.left, p.right) for row in (above, below) for p in row.phrases[1:MAX_COLUMNS] if p.is_value]
+    figures = [p.extent for row in (above, below) for p in row.phrases[1:MAX_COLUMNS] if p.is_value]
     headings = 0
     for line in between:
         over = [
@@ -171,7 +171,7 @@ def _is_sentence(line: Line) -> bool:
 def _shares_columns(above: Line, below: Line) -> bool:
     """Whether most cells of the shorter row line up with cells of the other."""
     shorter, longer = sorted((above.phrases[1:MAX_COLUMNS], below.phrases[1:MAX_COLUMNS]), key=len)
-    return 2 * sum(any(Extent(a.left, a.right).overlaps(b) for b in longer) for a in shorter) >= len(shorter)
+    return 2 * sum(any(a.extent.overlaps(b) for b in longer) for a in shorter) >= len(shorter)
 
 
 def header_range(
@@ -202,7 +202,8 @@ def header_range(
             break
     if top < first:
         return top, first
-    return (start - _leading_labels(lines[first:start], lines[start], columns),) * 2
+    first = start - _leading_labels(lines[first:start], lines[start], columns)
+    return first, first
 
 
 def _is_label(line: Line, below: Line, columns: Sequence[Extent]) -> bool:

@@ -1,36 +1,16 @@
-"""An HTML table: where its cells stand, and whether it holds data or only arranges text on the page."""
+"""A table in HTML, Word or a slide: where its cells stand, and whether it holds data or only arranges text."""
 
 import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from swarm.roles.reader.blocks import Table, TableCell, TableRow
-from swarm.roles.reader.grid import cell_text, is_figure, tidy
+from swarm.roles.reader.grid import MAX_SPAN, cell_text, is_figure, may_repeat, tidy
+from swarm.roles.reader.styled import Item, Line
 
-MAX_SPAN = 1000
 _MAX_HANGING = 64  # Cells that reach down into later rows at one time.
-_MAX_LABEL = 100
 _MAX_CELL = 400  # A longer text is a passage.
 _ITEM_MARK = re.compile(r"[^\w$€£%]|o|\(?\w{1,2}\)|\w{1,2}\.|[⁰¹²³⁴-⁹⁽⁾*†‡]{1,6}|\[\w{1,2}\]")
-
-
-@dataclass(slots=True)
-class Line:
-    """The text of one block element."""
-
-    text: str
-    page: int
-    level: int | None = None  # Of <h1> to <h6>.
-    bold: bool = False  # All of it.
-    italic: bool = False
-    centred: bool = False
-    size: float = 0.0
-    indent: float = 0.0
-    preformatted: bool = False
-    page_breaks: tuple[int, ...] = ()  # Offsets in `text` at which each further page starts.
-
-
-Item = Line | Table
 
 
 @dataclass
@@ -92,9 +72,8 @@ def _span(attribute: str | None) -> int:
 
 
 def _is_label(cell: _Cell) -> bool:
-    """A label is repeated in each row that it spans. A number is not: it would be counted twice."""
     line = cell.items[0] if len(cell.items) == 1 else None
-    return isinstance(line, Line) and len(line.text) <= _MAX_LABEL and not any(map(str.isdigit, line.text))
+    return isinstance(line, Line) and may_repeat(line.text)
 
 
 def _is_layout(rows: list[list[_Cell]]) -> bool:

@@ -1,0 +1,75 @@
+"""Lines with their type and indent, as HTML, Word and slides have them, and the headings that their look gives away."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from swarm.roles.reader.blocks import Block, Heading, Paragraph, Table
+from swarm.roles.reader.text import blocks_of
+
+SPACE_WIDTH = 2.5  # Points of indent for each leading space.
+_MAX_BOLD_HEADING = 150
+_MAX_ITALIC_HEADING = 80
+_FIRST_STYLED_LEVEL = 7  # Below <h6>.
+_NOT_A_HEADING = re.compile(r"[。,，;；]$|[a-z]{4}\.$|^[•(（]")
+_DIVISION = re.compile(r"(?:part [IVX]+|item \d{1,2}[A-C]?)\b|第.{1,3}[章节]", re.IGNORECASE)
+_NUMBERED = re.compile(r"(?:note )?\d{1,2}\b|[一二三四五六七八九十]{1,3}、", re.IGNORECASE)
+
+
+@dataclass(slots=True)
+class Line:
+    """The text of one block element."""
+
+    text: str
+    page: int
+    level: int | None = None  # Of <h1> to <h6>.
+    bold: bool = False  # All of it.
+    italic: bool = False
+    centred: bool = False
+    size: float = 0.0
+    indent: float = 0.0
+    preformatted: bool = False
+    page_breaks: tuple[int, ...] = ()  # Offsets in `text` at which each further page starts.
+
+
+Item = Line | Table
+
+
+def item_blocks(items: list[Item]) -> Iterator[Block]:
+    looks = sorted(
+        {_prominence(item) for item in items if isinstance(item, Line) and _looks_like_heading(item)}, reverse=True
+    )
+    levels = {look: level for level, look in enumerate(looks, start=_FIRST_STYLED_LEVEL)}
+    for item in items:
+        if isinstance(item, Table):
+            yield item
+        elif item.preformatted:
+            yield from (_on_page(block, item.page) for block in blocks_of(item.text))
+        elif item.level:
+            yield Heading(item.text, item.level, item.page)
+        elif _looks_like_heading(item):
+            yield Heading(item.text, levels[_prominence(item)], item.page)
+        else:
+            yield Paragraph(item.text, item.page, list(item.page_breaks))
+
+
+def _looks_like_heading(line: Line) -> bool:
+    longest = _MAX_BOLD_HEADING if line.bold else _MAX_ITALIC_HEADING if line.italic else 0
+    if len(line.text) > longest or line.text.endswith((":", "：")):
+        return False
+    return any(map(str.isalnum, line.text)) and not _NOT_A_HEADING.search(line.text)
+
+
+def _prominence(line: Line) -> tuple[int, ...]:
+    """What sets one heading above another, weightiest first."""
+    is_division, is_numbered = bool(_DIVISION.match(line.text)), bool(_NUMBERED.match(line.text))
+    return line.bold, round(line.size), is_division, line.text.isupper() or line.centred, is_numbered, not line.italic
+
+
+def _on_page(block: Block, page: int) -> Block:
+    """A block of preformatted text. Its first line is no title, so it has no headings."""
+    if isinstance(block, Table):
+        for cell in (cell for row in block.rows for cell in row.cells):
+            cell.text = " ".join(cell.text.split())
+        return Table([replace(row, page=page) for row in block.rows])
+    return Paragraph(block.text.rstrip(), page)
