@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from swarm.roles.aligner.disputes import RESTATED_LATER, Dispute, disputes_in, slips_in
-from swarm.roles.aligner.groups import Group, Mention, groups_of, is_distinctive
+from swarm.roles.aligner.groups import Group, groups_of, is_distinctive
+from swarm.roles.aligner.mentions import Mention, indexes_of
 from swarm.roles.aligner.messages import describe, unit_slip
 from swarm.roles.aligner.overlap import Overlap
 from swarm.state.checks import Check
@@ -59,7 +60,7 @@ def _agreements(group: Group) -> Iterator[Check]:
         telling = is_distinctive(first.claim) or (first.claim.period and len(group.readings) == 1)
         elsewhere = any(not mention.in_table or mention.table != first.table for mention in reading[1:])
         if telling and elsewhere:
-            yield Check(kind="conflict", passed=True, figures=_indexes(reading))
+            yield Check(kind="conflict", passed=True, figures=indexes_of(*reading))
 
 
 def _conflicts(group: Group, disputes: list[Dispute]) -> Iterator[tuple[Dispute, Check]]:
@@ -78,7 +79,7 @@ def _conflicts(group: Group, disputes: list[Dispute]) -> Iterator[tuple[Dispute,
         check = Check(
             kind="conflict",
             passed=False,
-            figures=_indexes([mention for number in sides for mention in group.readings[number]]),
+            figures=indexes_of(*(mention for number in sides for mention in group.readings[number])),
             severity=lead.severity,
             message=message,
             chinese=chinese,
@@ -89,11 +90,6 @@ def _conflicts(group: Group, disputes: list[Dispute]) -> Iterator[tuple[Dispute,
 
 def _odd_one(readings: list[list[Mention]]) -> int | None:
     """The likelier mistake: a value stated once against one stated more often, or a sentence against a table."""
-    (fewest, odd), (others, _), *_ = sorted(
-        ((len(reading), reading[0].in_table), reading[0].index) for reading in readings
-    )
-    return odd if fewest[0] == 1 and fewest < others else None
-
-
-def _indexes(mentions: list[Mention]) -> tuple[int, ...]:
-    return tuple(sorted(mention.index for mention in mentions))
+    ranked = sorted((len(reading), reading[0].in_table, reading[0].index) for reading in readings)
+    (times, in_table, odd), rival = ranked[:2]
+    return odd if times == 1 and (times, in_table) < rival[:2] else None

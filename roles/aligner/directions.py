@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from swarm.roles.aligner import wording
 from swarm.roles.aligner.expected import Expected
 from swarm.roles.aligner.lines import Line
+from swarm.roles.aligner.mentions import indexes_of
 from swarm.roles.aligner.messages import against_direction
 from swarm.roles.aligner.runs import Run, Said
 from swarm.state.checks import Check
@@ -35,5 +36,5 @@ def wrong_way(said: Said, run: Run, line: Line, option: Expected) -> Check | Non
     ):
         return None
     message, chinese = against_direction(said, said.move, line.subject, later, earlier)
-    figures = tuple(sorted((said.index, later.index, earlier.index)))
+    figures = indexes_of(said, later, earlier)
     return Check(kind="change", passed=False, figures=figures, message=message, chinese=chinese, stated=said.index)

@@ -1,12 +1,17 @@
-"""Whether two mentions that differ are a contradiction, worth a warning, or simply about different things."""
+"""Whether two mentions that differ are a contradiction, worth a warning, or simply about different things.
+
+Two cells are judged by how far the rest of their rows and tables agree (`overlap`), and a sentence by how sure its
+label is. Each dispute is then weighed once more, and dropped or made a warning if it has an innocent reading.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
-from swarm.roles.aligner.groups import MAX_READINGS, Group, Mention, agree, periods_match
+from swarm.roles.aligner.groups import MAX_READINGS, Group, periods_match
 from swarm.roles.aligner.likeness import digits, has_scale, mistyped_digits, slip_between
+from swarm.roles.aligner.mentions import Mention, agree
 from swarm.roles.aligner.messages import Reason
 from swarm.roles.aligner.overlap import Overlap, pairs, rival_cells
 from swarm.roles.aligner.wording import CAUSE
@@ -150,7 +155,7 @@ def _is_sure(mention: Mention) -> bool:
 def _if_near(unsure: Mention, sure: Mention, overlap: Overlap) -> Iterator[Dispute]:
     """A short source has few scopes, so there a label in doubt is worth a warning if the numbers are alike too."""
     is_short = unsure.source == sure.source and not overlap.is_in_long_source(sure)
-    if is_short and (_within(unsure, sure, 1.5) or _is_mistyped(unsure, sure)):
+    if is_short and (_within(unsure, sure, 1.5) or _have_like_digits(unsure, sure)):
         part = f'the heading "{unsure.heading}" may name a part of the whole', f"标题“{unsure.heading}”可能只指一部分"
         yield Dispute(
             unsure,
@@ -166,14 +171,14 @@ def _has_one_scope(dispute: Dispute, overlap: Overlap) -> bool:
     There the numbers too must look like two tries at one figure.
     """
     a, b = dispute.first, dispute.second
-    close = _within(a, b, 1.25) or _is_mistyped(a, b)
+    close = _within(a, b, 1.25) or _have_like_digits(a, b)
     if overlap.is_in_long_source(a) or overlap.is_in_long_source(b):
         is_level = a.claim.unit not in _RATIOS and not a.subject.endswith(("change", "变动"))
         return close and is_level and a.claim.period is not None
     return close or not any(words.OF_WHICH.search(m.sighting.evidence.quote) for m in (a, b) if not m.in_table)
 
 
-def _is_mistyped(a: Mention, b: Mention) -> bool:
+def _have_like_digits(a: Mention, b: Mention) -> bool:
     """Whether they differ in one digit of several, or in the order of their digits."""
     step = max(a.claim.step, b.claim.step)
     first, second = (f"{abs(m.claim.value) / step:.0f}" for m in (a, b))
@@ -189,7 +194,9 @@ def _has_known_scale(cell: Mention, sentence: Mention) -> bool:
 def _weighed(dispute: Dispute, overlap: Overlap) -> Dispute | None:
     a, b = dispute.first, dispute.second
     is_one_row = (
-        a.in_table and b.in_table and (overlap.of_rows(a, b).agreed or (a.source == b.source and _is_mistyped(a, b)))
+        a.in_table
+        and b.in_table
+        and (overlap.of_rows(a, b).agreed or (a.source == b.source and _have_like_digits(a, b)))
     )
     if not (periods_match(a, b) or is_one_row):
         return None
@@ -198,22 +205,23 @@ def _weighed(dispute: Dispute, overlap: Overlap) -> Dispute | None:
         if sources.differed >= _UNRELATED and sources.agreed * 4 < sources.differed:
             return None
     if a.claim.basis != b.claim.basis:
-        return (
-            Dispute(a, b, "warning", ("one of them is restated", "其中一个是重述数"))
-            if _is_restated(a) != _is_restated(b)
-            else None
-        )
-    if dispute.severity == "error" and bool(a.entity) != bool(b.entity):
-        return Dispute(a, b, "warning", ("only one of them says whom it is about", "只有一处注明了主体"))
-    if dispute.severity == "error" and a.alias != b.alias and a.source == b.source and not _is_mistyped(a, b):
-        return Dispute(a, b, "warning", ("the two names may mean two things", "两个名称可能各有所指"))
-    if dispute.severity == "error" and a.source == b.source and any(map(_is_change_with_cause, (a, b))):
-        return Dispute(
-            a, b, "warning", ("one may be only the part with that cause", "其中一个可能只是该原因造成的部分")
-        )
-    if dispute.severity == "error" and (_is_round_figure_for(a, b) or _is_round_figure_for(b, a)):
-        return Dispute(a, b, "warning", ("one of them may be a round figure", "其中一个可能是约数"))
+        is_restatement = _is_restated(a) != _is_restated(b)
+        return Dispute(a, b, "warning", ("one of them is restated", "其中一个是重述数")) if is_restatement else None
+    if dispute.severity == "error" and (reason := _excuse(a, b)):
+        return Dispute(a, b, "warning", reason)
     return dispute
+
+
+def _excuse(a: Mention, b: Mention) -> Reason | None:
+    if bool(a.entity) != bool(b.entity):
+        return "only one of them says whom it is about", "只有一处注明了主体"
+    if a.source == b.source and a.alias != b.alias and not _have_like_digits(a, b):
+        return "the two names may mean two things", "两个名称可能各有所指"
+    if a.source == b.source and any(map(_is_change_with_cause, (a, b))):
+        return "one may be only the part with that cause", "其中一个可能只是该原因造成的部分"
+    if _is_round_figure_for(a, b) or _is_round_figure_for(b, a):
+        return "one of them may be a round figure", "其中一个可能是约数"
+    return None
 
 
 def _is_change_with_cause(mention: Mention) -> bool:

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import permutations
 
-from swarm.roles.aligner.groups import Mention
 from swarm.roles.aligner.likeness import has_scale, lent_scale
 from swarm.roles.aligner.lines import Line
+from swarm.roles.aligner.mentions import Mention, indexes_of
+from swarm.roles.aligner.messages import against_row
 from swarm.roles.aligner.runs import Said
+from swarm.state.checks import Check, Severity
 from swarm.state.fields import RATIO_UNITS
 from swarm.state.folding import has_han
 from swarm.state.periods import months_in
@@ -35,15 +37,35 @@ class Expected:
         return max(low - self.value - self.slack, self.value - self.slack - high)
 
     def is_for(self, period: str | None) -> bool:
-        """A day, a fiscal year and the twelve months to that day all go by the year."""
-        own = self.period
-        if not (own and period) or own[:4] != period[:4]:
-            return False
-        if own[4:5] == period[4:5] == "-" and own[5].isdigit() == period[5].isdigit():
-            return own[:7] == period[:7] and (
-                months_in(own) == months_in(period) or "/" not in own or "/" not in period
-            )
-        return (months_in(own) or 12) == (months_in(period) or 12)
+        return is_same_time(self.period, period)
+
+    def passed(self, said: Said) -> Check:
+        return Check(kind=self._kind, passed=True, figures=indexes_of(said, *self.cells))
+
+    def failed(self, said: Said, line: Line, severity: Severity) -> Check:
+        message, chinese = against_row(said, line.subject, self.cells, self.value)
+        return Check(
+            kind=self._kind,
+            passed=False,
+            figures=indexes_of(said, *self.cells),
+            severity=severity,
+            message=message,
+            chinese=chinese,
+            stated=said.index,
+        )
+
+    @property
+    def _kind(self) -> str:
+        return "change" if len(self.cells) > 1 else "conflict"
+
+
+def is_same_time(a: str | None, b: str | None) -> bool:
+    """A day, a fiscal year and the twelve months to that day all go by the year."""
+    if not (a and b) or a[:4] != b[:4]:
+        return False
+    if a[4:5] == b[4:5] == "-" and a[5].isdigit() == b[5].isdigit():
+        return a[:7] == b[:7] and (months_in(a) == months_in(b) or "/" not in a or "/" not in b)
+    return (months_in(a) or 12) == (months_in(b) or 12)
 
 
 def expected(said: Said, line: Line) -> list[Expected]:

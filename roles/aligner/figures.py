@@ -1,12 +1,11 @@
 """Sightings as the shortlist sees them, and whether two of them can be set side by side at all."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from swarm.roles.aligner.entities import entity_key
-from swarm.roles.aligner.groups import Mention, signed
+from swarm.roles.aligner.mentions import Mention, long_sources, signed
 from swarm.roles.aligner.terms import terms_of
 from swarm.roles.extractor import table_words as words
 from swarm.state.facts import Sighting
@@ -14,7 +13,6 @@ from swarm.state.fields import RATIO_UNITS
 from swarm.state.periods import by_its_end
 from swarm.state.terms import Terms
 
-_LONG = 200  # Numbers in a source that has room for segments, regions and notes.
 _YEAR_END = re.compile(r"-(?:0[6-9]|1[0-2])-(?:2[4-9]|3[01])(?:/12M)?")  # An earlier one may close the year before.
 
 
@@ -38,7 +36,7 @@ class Figure(Mention):
 
 
 def figures_of(sightings: Sequence[Sighting]) -> list[Figure]:
-    sizes = Counter(sighting.evidence.source for sighting in sightings)
+    long = long_sources(sightings)
     figures = []
     for index, sighting in enumerate(sightings):
         claim = signed(sighting.claim)
@@ -56,7 +54,7 @@ def figures_of(sightings: Sequence[Sighting]) -> list[Figure]:
                 entity=entity_key(claim.entity),
                 period=by_its_end(claim.period),
                 size=abs(float(claim.value)),
-                in_long_source=sizes[sighting.evidence.source] > _LONG,
+                in_long_source=sighting.evidence.source in long,
             )
         )
     return figures

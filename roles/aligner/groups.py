@@ -1,51 +1,26 @@
 """Sightings that speak of the same thing, and within each such group those that give the same value."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import lru_cache
 
-from msgspec.structs import replace
-
 from swarm.roles.aligner.aliases import Aliases
 from swarm.roles.aligner.entities import entities_of_sources, entity_key
+from swarm.roles.aligner.mentions import Mention, agree, long_sources, signed
 from swarm.roles.extractor import table_words as words
 from swarm.roles.extractor.headings import speaks_of_parts
 from swarm.state.dictionary import Dictionary
 from swarm.state.facts import Claim, Sighting
 from swarm.state.labels import normalise
 from swarm.state.periods import by_its_end, is_day, same_period
-from swarm.state.rounding import may_be_equal, round_step
+from swarm.state.rounding import round_step
 
 MAX_READINGS = 12  # A subject with more values than this in one period names many things.
-LONG = 200  # Labelled numbers in a source that has room for segments, regions and notes.
 _NARROWED = re.compile(r"(.+) \(([^()]+)\)")
 _TOTAL = re.compile(r"^total |(?: total|合计|总计)$")
-
-
-@dataclass(slots=True, eq=False)
-class Mention:
-    index: int  # In the job's list.
-    sighting: Sighting
-    subject: str  # Normalised, with its section.
-    claim: Claim  # With a fall as a negative change.
-    heading: str = field(default="", kw_only=True)  # One that narrowed its subject, yet may not name a part.
-    alias: str = field(default="", kw_only=True)  # The source's name for it, where `subject` has the dictionary's.
-    entity: str = field(default="", kw_only=True)  # Its own, or else its source's.
-
-    @property
-    def source(self) -> str:
-        return self.sighting.evidence.source
-
-    @property
-    def in_table(self) -> bool:
-        return self.sighting.cell is not None
-
-    @property
-    def table(self) -> tuple[str, str]:
-        return self.source, self.sighting.unit
 
 
 @dataclass(slots=True)
@@ -93,11 +68,11 @@ def groups_of(sightings: Sequence[Sighting], dictionary: Dictionary) -> list[Gro
 
 def _under_lone_headings(sightings: Sequence[Sighting]) -> dict[int, tuple[str, str]]:
     """Subject and heading, by index, where only one heading of a short source narrows a subject. Parts come in twos."""
-    sizes = Counter(sighting.evidence.source for sighting in sightings)
+    long = long_sources(sightings)
     narrowed: defaultdict[tuple[str, str], dict[int, tuple[str, str]]] = defaultdict(dict)
     for index, sighting in enumerate(sightings):
         source = sighting.evidence.source
-        if not sighting.cell and sizes[source] <= LONG and (found := _NARROWED.fullmatch(sighting.claim.subject or "")):
+        if not sighting.cell and source not in long and (found := _NARROWED.fullmatch(sighting.claim.subject or "")):
             narrowed[source, normalise(found[1])][index] = found[1], found[2]
     return {
         index: (subject, heading)
@@ -106,15 +81,6 @@ def _under_lone_headings(sightings: Sequence[Sighting]) -> dict[int, tuple[str, 
         for index, (subject, heading) in found.items()
         if not speaks_of_parts(heading)
     }
-
-
-def signed(claim: Claim) -> Claim:
-    """Prose prints "fell 5%" as 5 and says in the basis that it is a decrease."""
-    bases = claim.basis.split(", ") if claim.basis else []
-    if "decrease" not in bases:
-        return claim
-    basis = ", ".join(basis for basis in bases if basis != "decrease") or None
-    return replace(claim, value=-abs(claim.value), value_to=claim.value_to and -abs(claim.value_to), basis=basis)
 
 
 @lru_cache(maxsize=4096)
@@ -170,11 +136,6 @@ def _readings(mentions: list[Mention]) -> list[list[Mention]]:
 
 def _vagueness(mention: Mention) -> tuple[bool, Decimal, int]:
     return mention.claim.is_vague, mention.claim.step, mention.index
-
-
-def agree(a: Mention, b: Mention) -> bool:
-    """Whether one true value could be printed both ways. A table may show as negative what is elsewhere a cost."""
-    return may_be_equal(a.claim, b.claim, signless=a.in_table or b.in_table)
 
 
 def is_distinctive(claim: Claim) -> bool:

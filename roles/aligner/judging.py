@@ -13,7 +13,7 @@ from msgspec.structs import astuple, replace
 
 from swarm.config.models import Language
 from swarm.roles.aligner.figures import Figure, figures_of
-from swarm.roles.aligner.groups import agree
+from swarm.roles.aligner.mentions import agree
 from swarm.roles.aligner.messages import difference, han_printed, period_in_words, printed
 from swarm.roles.aligner.shares import holds
 from swarm.roles.aligner.terms import extends, terms_of

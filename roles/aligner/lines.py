@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from swarm.roles.aligner import wording
-from swarm.roles.aligner.groups import Mention
+from swarm.roles.aligner.mentions import Mention
 from swarm.roles.extractor import table_words as words
 from swarm.state.dictionary import Dictionary
 from swarm.state.facts import Sighting

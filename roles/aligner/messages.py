@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from msgspec.structs import replace
 
-from swarm.roles.aligner.groups import Mention
+from swarm.roles.aligner.mentions import Mention, indexes_of
 from swarm.state.checks import Check
 from swarm.state.facts import Claim, Sighting
 from swarm.state.folding import has_han
@@ -14,13 +14,6 @@ from swarm.state.rounding import size_gap
 
 _SCALES = ((10**12, " trillion"), (10**9, " billion"), (10**6, " million"), (10**3, " thousand"))
 _HAN_SCALES = ((10**8, "亿"), (10**4, "万"))
-_BOUNDS = {
-    "about": "about",
-    "more_than": "more than",
-    "at_least": "at least",
-    "less_than": "less than",
-    "at_most": "at most",
-}
 _HAN_BOUNDS = {"about": "约", "more_than": "超过", "at_least": "至少", "less_than": "不足", "at_most": "不超过"}
 
 Reason = tuple[str, str]  # What may explain a warning, in English and in Chinese.
@@ -102,7 +95,7 @@ def unit_slip(a: Mention, b: Mention, factor: Decimal) -> Check:
     return Check(
         kind="unit",
         passed=False,
-        figures=tuple(sorted((a.index, b.index))),
+        figures=indexes_of(a, b),
         # A caption's scale is for money, and may have been lent to a count that it excepts.
         severity="error" if any(m.claim.unit for m in (a, b)) or not (a.in_table or b.in_table) else "warning",
         message=f"{name} is stated as {printed(a.sighting)}{_where(a)}, but as {printed(b.sighting)}{_where(b)}, "
@@ -138,7 +131,7 @@ def printed(sighting: Sighting) -> str:
         c.text for c in evidence.context if scale_of(c.text)
     ]
     notes += [claim.basis] if claim.basis else []
-    bound = f"{_BOUNDS[claim.bound]} " if claim.bound else ""
+    bound = f"{claim.bound.replace('_', ' ')} " if claim.bound else ""
     return bound + " ".join(evidence.text.split()) + (f" ({', '.join(notes)})" if notes else "")
 
 

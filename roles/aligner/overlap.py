@@ -4,11 +4,12 @@ A report uses one row label in many tables of different scope. Two of them mean 
 other cells that they share agree.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from swarm.roles.aligner.groups import LONG, Group, Mention, agree, is_distinctive
+from swarm.roles.aligner.groups import Group, is_distinctive
+from swarm.roles.aligner.mentions import Mention, agree, long_sources
 from swarm.state.facts import Sighting
 
 _ANCHORS = 10  # Each mention is compared with this many at most, which keeps the work linear.
@@ -43,7 +44,7 @@ def rival_cells(group: Group) -> Iterator[tuple[Mention, Mention, bool]]:
 class Overlap:
     def __init__(self, sightings: Sequence[Sighting], groups: Sequence[Group]) -> None:
         self._scores: defaultdict[tuple[object, ...], Score] = defaultdict(Score)
-        self._sizes = Counter(sighting.evidence.source for sighting in sightings)
+        self._long = long_sources(sightings)
         self._latest: dict[tuple[str, str], str] = {}
         for sighting in sightings:
             if sighting.cell and sighting.claim.period:
@@ -67,10 +68,10 @@ class Overlap:
         return self._scores[*sorted((a.table, b.table))]
 
     def of_rows(self, a: Mention, b: Mention) -> Score:
-        return self._scores[*sorted((*m.table, (m.sighting.cell or (0,))[0]) for m in (a, b))]
+        return self._scores[*sorted((*m.table, m.row_index) for m in (a, b))]
 
     def is_in_long_source(self, mention: Mention) -> bool:
-        return self._sizes[mention.source] > LONG
+        return mention.source in self._long
 
     def is_later_edition(self, a: Mention, b: Mention) -> bool:
         """Whether one is from a later report, where the period is only given for comparison."""

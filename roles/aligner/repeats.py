@@ -18,15 +18,14 @@ from swarm.roles.aligner import wording
 from swarm.roles.aligner.directions import opposing, wrong_way
 from swarm.roles.aligner.entities import entities_of_sources, same_entity
 from swarm.roles.aligner.expected import Expected, expected
-from swarm.roles.aligner.groups import LONG
 from swarm.roles.aligner.likeness import digits, mistyped_digits, slip_between
 from swarm.roles.aligner.lines import Line, Lines
-from swarm.roles.aligner.messages import against_row, unit_slip
+from swarm.roles.aligner.mentions import long_sources
+from swarm.roles.aligner.messages import unit_slip
 from swarm.roles.aligner.runs import Run, Said, runs_in
 from swarm.roles.aligner.typos import likely_typo
 from swarm.state.checks import Check, Severity
 from swarm.state.dictionary import dictionary_with
-from swarm.state.document import Span
 from swarm.state.periods import find_periods, months_in
 from swarm.state.work import AlignInput
 
@@ -36,6 +35,7 @@ _LONGEST_RUN = 12
 _LOOSEST = 6  # Words of a name that its row does not have.
 # How plainly a sentence names a row.
 _EXACTLY, _AMONG_OTHER_WORDS, _IN_PASSING = range(3)
+_periods_in = lru_cache(maxsize=64)(find_periods)
 
 
 @dataclass(slots=True)
@@ -58,12 +58,12 @@ def check_repeats(job: AlignInput) -> Iterator[Check]:
     if not runs:
         return
     lines = Lines(job.sightings, dictionary_with(job.dictionary))
-    sizes = Counter(sighting.evidence.source for sighting in job.sightings)
+    long = long_sources(job.sightings)
     entities = entities_of_sources(job.sightings)
     fitted = []
     for run in runs:
         first = run.figures[0]
-        is_long, entity = sizes[first.source] > LONG, first.claim.entity or entities.get(first.source)
+        is_long, entity = first.source in long, first.claim.entity or entities.get(first.source)
         named = _named(run, lines, is_long=is_long)
         own = [line for line in named if line.row[0].source == first.source]
         others = [n for n in named if named[n] == _EXACTLY and same_entity(entity, entities.get(n.row[0].source))]
@@ -124,7 +124,7 @@ def _passed(said: Said, fits: list[_Fit]) -> Iterator[Check]:
         if (option := fit.met.get(said)) and _is_exact(said):
             signs = (fit.doubt == _EXACTLY) + option.is_for(said.claim.period) + (len(fit.met) > 1)
             if signs and digits(said.claim) + signs >= 4:
-                yield Check(kind=_kind(option), passed=True, figures=_figures(said, option))
+                yield option.passed(said)
                 return
 
 
@@ -169,14 +169,7 @@ def _failed(said: Said, fits: list[_Fit], lines: Lines, *, is_long: bool) -> Che
         if _differs_in_basis(said, option):
             continue
         cell = option.cells[0]
-        is_own = cell.source == said.source
-        is_far = is_long and abs(cell.sighting.evidence.start - said.sighting.evidence.start) > _NEAR
-        has_rivals = len(values[fit.doubt]) > (1 if is_far else 3)
-        part = _PART.search(said.claim.subject or "") if is_long else None
-        is_narrowed = not said.is_plain or bool(part and not wording.name_in(part[1]) <= fit.line.name)
-        is_narrowed |= not same_entity(said.claim.entity, cell.claim.entity)
-        doubt = fit.doubt + (is_long or not is_own) + has_rivals + is_narrowed * (1 + (is_long or fit.doubt > _EXACTLY))
-        doubt -= doubt == fit.doubt == _IN_PASSING and option.is_for(said.claim.period) and len(values[fit.doubt]) == 1
+        doubt = _doubt(said, option, fit, len(values[fit.doubt]), is_long=is_long)
         if len(option.cells) == 1 and (factor := slip_between(said.sighting, cell.sighting)):
             if digits(said.claim) + fit.support >= 2 + min(doubt, 3) and said.is_plain:
                 return unit_slip(said, cell, factor)
@@ -189,16 +182,25 @@ def _failed(said: Said, fits: list[_Fit], lines: Lines, *, is_long: bool) -> Che
     if not suspects:
         return None
     _, severity, fit, option = min(suspects, key=lambda suspect: suspect[0])
-    message, chinese = against_row(said, fit.line.subject, option.cells, option.value)
-    return Check(
-        kind=_kind(option),
-        passed=False,
-        figures=_figures(said, option),
-        severity=severity,
-        message=message,
-        chinese=chinese,
-        stated=said.index,
-    )
+    return option.failed(said, fit.line, severity)
+
+
+def _doubt(said: Said, option: Expected, fit: _Fit, values: int, *, is_long: bool) -> int:
+    """How many reasons there are to doubt that the sentence means this row.
+
+    `values` counts the different ones in the rows that it names at least as plainly.
+    """
+    cell = option.cells[0]
+    is_elsewhere = is_long or cell.source != said.source
+    is_far = is_long and abs(cell.sighting.evidence.start - said.sighting.evidence.start) > _NEAR
+    has_rivals = values > (1 if is_far else 3)
+    doubt = fit.doubt + is_elsewhere + has_rivals
+    part = _PART.search(said.claim.subject or "") if is_long else None
+    is_narrowed = not said.is_plain or bool(part and not wording.name_in(part[1]) <= fit.line.name)
+    if is_narrowed or not same_entity(said.claim.entity, cell.claim.entity):
+        doubt += 2 if is_long or fit.doubt > _EXACTLY else 1
+    is_the_only_reading = values == 1 and option.is_for(said.claim.period)
+    return doubt - 1 if doubt == fit.doubt == _IN_PASSING and is_the_only_reading else doubt
 
 
 def _is_another_rows(said: Said, option: Expected, lines: Lines) -> bool:
@@ -224,11 +226,6 @@ def _is_due(said: Said, option: Expected, fit: _Fit) -> bool:
     is_unsure = not said.claim.period or said.claim.confidence == "low"
     is_named = is_unsure and any(option.is_for(period) for _, period in _periods_in(quote))
     return is_named or (not said.claim.period and bool(fit.met))
-
-
-@lru_cache(maxsize=64)
-def _periods_in(quote: str) -> list[tuple[Span, str]]:
-    return find_periods(quote)
 
 
 def _differs_in_basis(said: Said, option: Expected) -> bool:
@@ -261,11 +258,3 @@ def _verdict(said: Said, option: Expected, fit: _Fit, doubt: int) -> Severity | 
         is_derived = said.claim.unit == "%" and len(option.cells) > 1 and not any(s.is_change for s in fit.met)
         return "warning" if is_derived or option.cells[0].source != said.source else "error"
     return None
-
-
-def _kind(option: Expected) -> str:
-    return "change" if len(option.cells) > 1 else "conflict"
-
-
-def _figures(said: Said, option: Expected) -> tuple[int, ...]:
-    return tuple(sorted((said.index, *(cell.index for cell in option.cells))))

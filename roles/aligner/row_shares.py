@@ -1,13 +1,12 @@
 """The check of "Retail accounted for 60% of revenue" against a table that has both amounts."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from swarm.roles.aligner import wording
 from swarm.roles.aligner.entities import same_entity
-from swarm.roles.aligner.expected import Expected
-from swarm.roles.aligner.groups import LONG, Mention
+from swarm.roles.aligner.expected import is_same_time
 from swarm.roles.aligner.lines import Line, Lines
+from swarm.roles.aligner.mentions import Mention, indexes_of, long_sources
 from swarm.roles.aligner.messages import against_share
 from swarm.roles.aligner.shares import holds
 from swarm.state.checks import Check
@@ -19,11 +18,11 @@ _OF = " as a percentage of "
 
 def check_row_shares(job: AlignInput) -> Iterator[Check]:
     """Only in a short source, since a long one has the same rows for many scopes."""
-    sizes = Counter(sighting.evidence.source for sighting in job.sightings)
+    long = long_sources(job.sightings)
     shares = [
         Mention(index, s, s.claim.subject, s.claim)
         for index, s in enumerate(job.sightings)
-        if not s.cell and s.claim.subject and _OF in s.claim.subject and sizes[s.evidence.source] <= LONG
+        if not s.cell and s.claim.subject and _OF in s.claim.subject and s.evidence.source not in long
         if s.claim.period and s.claim.confidence != "low" and not (s.claim.bound or s.claim.basis or s.claim.value_to)
     ]
     if shares:
@@ -36,7 +35,7 @@ def _checked(share: Mention, lines: Lines) -> Check | None:
     # A share that fits another period may only have been misdated here.
     if not found or any(holds(share.claim, part.claim, base.claim) for _, part, base in found):
         return None
-    due = [each for each in found if Expected(share.claim.value, share.claim.step, each[1:]).is_for(share.claim.period)]
+    due = [(line, part, base) for line, part, base in found if is_same_time(part.claim.period, share.claim.period)]
     if len(due) != 1:
         return None
     [(line, part, base)] = due
@@ -49,7 +48,7 @@ def _checked(share: Mention, lines: Lines) -> Check | None:
     return Check(
         kind="share",
         passed=False,
-        figures=tuple(sorted((share.index, part.index, base.index))),
+        figures=indexes_of(share, part, base),
         severity="error" if is_printed else "warning",
         message=message,
         chinese=chinese,

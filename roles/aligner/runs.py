@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from itertools import groupby, takewhile
 
 from swarm.roles.aligner import wording
-from swarm.roles.aligner.groups import Mention
+from swarm.roles.aligner.mentions import Mention
 from swarm.state.facts import Sighting
 from swarm.state.folding import has_han
 
@@ -77,10 +77,8 @@ def _runs(quote: str, found: list[tuple[int, Sighting]]) -> list[Run]:
         tail = wording.tokens(_PAUSE.split(after[:_REACH], maxsplit=1)[0])
         is_change = _is_change(before, words, tail, last)
         narrowing = list(takewhile(lambda word: word not in wording.REASONS, tail))
-        is_plain = wording.LINKS.issuperset(word for word in narrowing if word != "cash") and tail[:2] != [
-            "of",
-            "which",
-        ]
+        has_parts = tail[:2] == ["of", "which"]
+        is_plain = not has_parts and wording.LINKS.issuperset(word for word in narrowing if word != "cash")
         if narrowing[1:] and narrowing[0] in _OF and _only_has(runs[-1].clause):
             runs[-1].name_after = narrowing[1:]
         move = _move(before, words, tail, last) if is_change else ""

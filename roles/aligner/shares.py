@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from swarm.roles.aligner.figures import Figure, comparable
-from swarm.roles.aligner.groups import agree
+from swarm.roles.aligner.mentions import agree
 from swarm.roles.aligner.terms import CHANGE, terms_of
 from swarm.state.checks import Check
 from swarm.state.facts import Claim

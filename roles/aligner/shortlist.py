@@ -9,7 +9,8 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from swarm.roles.aligner.figures import Figure, comparable, figures_of
-from swarm.roles.aligner.groups import agree, is_distinctive
+from swarm.roles.aligner.groups import is_distinctive
+from swarm.roles.aligner.mentions import agree, indexes_of
 from swarm.roles.aligner.shares import shares_in
 from swarm.roles.aligner.terms import CHANGE, SCOPES, extends, may_be_synonyms
 from swarm.state.checks import Check
@@ -189,4 +190,4 @@ def _is_within_tables(a: Figure, b: Figure) -> bool:
 
 
 def _pair(a: Figure, b: Figure) -> Pair:
-    return Pair("pairs", tuple(sorted((a.index, b.index))))
+    return Pair("pairs", indexes_of(a, b))

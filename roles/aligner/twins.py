@@ -11,8 +11,8 @@ from decimal import Decimal
 from itertools import combinations
 
 from swarm.roles.aligner.entities import entities_of_sources, same_entity
-from swarm.roles.aligner.groups import Mention
 from swarm.roles.aligner.likeness import digits, mistyped_digits
+from swarm.roles.aligner.mentions import Mention
 from swarm.roles.aligner.messages import twin_rows
 from swarm.roles.aligner.wording import name_in
 from swarm.state.checks import Check
@@ -24,9 +24,8 @@ from swarm.state.work import AlignInput
 _CROWD = 8  # Rows compared for one value, which keeps the work linear.
 _LONGEST = 24  # Periods in a row.
 _TELLING = 3  # Digits.
-_ADJUSTMENT = (
-    10  # Last places. Rows that differ by less, as cash with and without restricted cash do, may both be right.
-)
+# Last places. Rows that differ by less, as cash with and without restricted cash do, may both be right.
+_ADJUSTMENT = 10
 
 _When = tuple[str, int]  # The year, and the months covered.
 _Series = dict[_When, Mention]
@@ -63,7 +62,7 @@ def _series(sightings: Sequence[Sighting]) -> list[_Series]:
         rows: defaultdict[int, list[Mention]] = defaultdict(list)
         is_one = len(set(map(_when, cells))) == len(cells)
         for cell in cells:
-            rows[0 if is_one else (cell.sighting.cell or (0,))[0]].append(cell)
+            rows[0 if is_one else cell.row_index].append(cell)
         for row in rows.values():
             if 1 < len(row) == len(by_period := {_when(cell): cell for cell in row}) <= _LONGEST:
                 found.append(by_period)

@@ -9,7 +9,6 @@ from swarm.roles.aligner.entities import same_entity
 from swarm.roles.aligner.expected import Expected, expected
 from swarm.roles.aligner.likeness import has_scale, mistyped_digits
 from swarm.roles.aligner.lines import Line, Lines
-from swarm.roles.aligner.messages import against_row
 from swarm.roles.aligner.runs import Run, Said
 from swarm.state.checks import Check
 
@@ -33,18 +32,7 @@ def likely_typo(said: Said, run: Run, lines: Lines, *, is_long: bool) -> Check |
     if not due or not all(mistyped_digits(said.claim.value, option.value, said.claim.step) > 1 for _, option in due):
         return None
     line, option = due[0]
-    [cell] = option.cells
-    message, chinese = against_row(said, line.subject, option.cells, option.value)
-    figures = tuple(sorted((said.index, cell.index)))
-    return Check(
-        kind="conflict",
-        passed=False,
-        figures=figures,
-        severity="warning",
-        message=message,
-        chinese=chinese,
-        stated=said.index,
-    )
+    return option.failed(said, line, "warning")
 
 
 def _due(said: Said, line: Line) -> list[Expected]:

@@ -1,4 +1,8 @@
-"""The figures that answer one ask, out of those whose labels suit it."""
+"""The figures that answer one ask, out of those whose labels suit it.
+
+A figure scores by its label times its period. Those near the best label are kept, less the same label in other tables
+and the periods that only stand in for a better one. A broad question also gets the rows that lead to each figure.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,8 @@
-"""Whose figures a question asks for, and which sources have them."""
+"""Whose figures a question asks for, and which sources have them.
+
+Names are cut out of the question in three passes: the entities that facts have, the places that bulletins speak of,
+and whatever else looks like a name. One of the last kind that no source is about is a stranger, and gets no figures.
+"""
 
 import re
 from collections import Counter, defaultdict

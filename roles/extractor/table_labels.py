@@ -8,7 +8,7 @@ from swarm.roles.extractor.table_headers import Header
 from swarm.roles.extractor.table_layout import Block, Line
 from swarm.roles.extractor.table_periods import relative_period, short_period
 from swarm.state.document import Span, Unit
-from swarm.state.folding import HAN
+from swarm.state.folding import has_han
 from swarm.state.periods import find_periods, period_of
 from swarm.state.quantities import find_scale, find_unit, scale_of, unit_of
 
@@ -35,7 +35,6 @@ _BREAKDOWN = re.compile(
 # A line of metadata, or a code fence.
 _NO_TOPIC = re.compile(r"#? ?(?:source|exported|generated|created|author|date)[a-z ]{0,4}:|```", re.IGNORECASE)
 _EDGES = " _:：,，;-–—/"
-_HAN = re.compile(f"[{HAN}]")
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -96,7 +95,7 @@ def opens_section(label: str) -> bool:
     name = bare_name(label)
     if len(name) >= 150 or _says_nothing(name) or is_scale_note(name):
         return False
-    return label.endswith((":", "：")) or not _HAN.search(label)
+    return label.endswith((":", "：")) or not has_han(label)
 
 
 def basis_of(label: str) -> str | None:

@@ -129,7 +129,7 @@ def _forms(trio: Trio) -> tuple[Form, ...]:
         return ("bps",)
     if stated.unit == "pp":
         return ("amount",)
-    if "%" in stated.text and not (rates or words.RATE.search(trio.label) or "%" in trio.label):
+    if "%" in stated.text and not (rates or said.RATE.search(trio.label) or "%" in trio.label):
         return ("percent",)
     return ("amount", "percent", "bps") if rates else ("amount", "percent")
 
@@ -153,12 +153,14 @@ def _weight(trio: Trio, form: Form) -> float | None:
     if form == "percent" and weight and weight < 0:
         # There is no agreed way to state a change from a profit to a loss, and some stop counting at 100.
         crosses = trio.first.value * trio.second.value <= 0
-        return None if crosses or abs(exact) > abs(stated) in (100, 999) else weight
+        is_capped = abs(stated) in (100, 999) and abs(exact) > abs(stated)
+        return None if crosses or is_capped else weight
     return weight
 
 
 def _test(trio: Trio) -> float | None:
-    if is_dash(trio.stated) or ("%" in trio.first.text) != ("%" in trio.second.text) != trio.first.percent:
+    first_has_sign, second_has_sign = "%" in trio.first.text, "%" in trio.second.text
+    if is_dash(trio.stated) or (first_has_sign != second_has_sign and second_has_sign != trio.first.percent):
         return None
     weights = [_weight(trio, form) for form in _forms(trio)]
     best = max((weight for weight in weights if weight is not None), default=None)
@@ -193,8 +195,8 @@ def _failures(found: Fit, usual: Form, mark: DecimalMark) -> Iterator[Check]:
             yield _failure(found.relation, trio, form, "warning" if doubt and not found.held else found.severity, mark)
     signed = [t for t in found.held if min(t.first.value, t.second.value) > 0 and t.first.value != t.second.value]
     against = [t for t in signed if t.stated.value * (t.first.value - t.second.value) < 0]
-    if len(against) == 1 and len(signed) > 3 and not words.DEDUCTION.search(against[0].label):
-        costs = [trio for trio in signed if words.DEDUCTION.search(trio.label)]
+    if len(against) == 1 and len(signed) > 3 and not said.DEDUCTION.search(against[0].label):
+        costs = [trio for trio in signed if said.DEDUCTION.search(trio.label)]
         if costs or not any(words.RESULT.search(trio.label) for trio in signed):  # Else it may be the one cost.
             yield _failure(found.relation, against[0], _form_of(against[0]), "warning", mark)
 
@@ -202,7 +204,7 @@ def _failures(found: Fit, usual: Form, mark: DecimalMark) -> Iterator[Check]:
 def _is_ratio_of_changes(relation: Relation, trio: Trio) -> bool:
     """A margin's formula is often copied into the change column, where it divides one change by another."""
     items = relation.series.items
-    if len(items) > _STATEMENT or not (trio.first.percent or words.RATE.search(trio.label)):
+    if len(items) > _STATEMENT or not (trio.first.percent or said.RATE.search(trio.label)):
         return False
     ratios = {relation.first: trio.first, relation.second: trio.second, relation.track: trio.stated}
     rows = [item.terms for item in items if all(t in item.terms and item.terms[t].value for t in ratios)]
@@ -219,7 +221,7 @@ def _failure(relation: Relation, trio: Trio, form: Form, severity: Severity, mar
     stated, new, old = trio.stated, printed(trio.first), printed(trio.second)
     exact = rounded(Decimal(_exact(trio, form)[0]), stated)
     by_size = abs(abs(exact) - abs(stated.value))
-    difference = abs(exact - stated.value) if _test(trio) != -1 else by_size
+    difference = abs(exact - stated.value) if _test(trio) != MISS else by_size
     points = form == "amount" and (trio.first.percent or stated.percent)
     units = (
         (" bps", " 个基点") if form == "bps" else (" points", " 个百分点") if points or form == "percent" else ("", "")

@@ -44,7 +44,7 @@ def _has_another_column(found: Sum, track: int, series: Series) -> bool:
         return False
     inside, tally = {id(found.total), *(id(part.item) for part in found.parts)}, found.tally(track)
     others = (item.terms.get(track) for item in series.items if id(item) not in inside)
-    named = words.TOTAL_COLUMN.search(found.total.label)
+    named = said.TOTAL_COLUMN.search(found.total.label)
     return not named and any(term and term.value and abs(term.value) == abs(tally.gap) for term in others)
 
 
@@ -141,9 +141,8 @@ def _has_no_other_reading(found: Sum, track: int, series: Series, *, alone: bool
     if len({(term.unit, term.scale) for term in (*terms, total) if term.value and term.unit}) > 1:
         return False
     labels = [part.item.label for part in found.parts]
-    if any(words.RATE_NAME.search(label) or words.HEADLINE.fullmatch(label) for label in labels) or _has_breakdown(
-        found, series
-    ):
+    has_rate_or_result = any(said.RATE_NAME.search(label) or words.HEADLINE.fullmatch(label) for label in labels)
+    if has_rate_or_result or _has_breakdown(found, series):
         return False
     tally = found.tally(track)
     if (tally.gap > 0 and words.SELECTION.search(series.context)) or not _names_its_parts(found, series, alone=alone):
@@ -151,9 +150,8 @@ def _has_no_other_reading(found: Sum, track: int, series: Series, *, alone: bool
     if series.noun == "column" and abs(prod(term.value for term in terms) - total.value) <= total.step:
         return False  # Quantity times price.
     # A cost printed without its sign, or a subtotal that is not called one.
-    if any(abs(tally.gap + 2 * term.value) <= tally.tolerance for term in terms if term.value) and any(
-        map(words.DEDUCTION.search, labels)
-    ):
+    fits_if_negated = any(abs(tally.gap + 2 * term.value) <= tally.tolerance for term in terms if term.value)
+    if fits_if_negated and any(map(said.DEDUCTION.search, labels)):
         return False
     return not (_is_an_average(found, track, series) or _holds_subtotal([term.value for term in terms], tally.gap))
 

@@ -53,7 +53,7 @@ def _form_sums(series: Series) -> Iterator[Sum]:
     readings = [[Part(item, sign) for item in losses] for sign in (1, -1)] + [[]]
     yield from _best(series, items[cost], [costs + reading for reading in readings])
     if revenue is not None and profit is not None and revenue < cost < profit:
-        gains = [Part(item, -1 if words.LESS.match(item.label) else 1) for item in rows[len(costs) :]]
+        gains = [Part(item, -1 if said.LESS.match(item.label) else 1) for item in rows[len(costs) :]]
         fixed = [Part(items[revenue]), Part(items[cost], -1), *gains]
         yield from _best(series, items[profit], [fixed + reading for reading in readings])
 

@@ -12,6 +12,7 @@ from functools import cached_property
 from swarm.roles.extractor import table_words as words
 from swarm.roles.extractor.table_labels import clean_label, header_label, opens_section, row_label
 from swarm.roles.extractor.table_layout import Block, Figure, blocks_of
+from swarm.roles.verifier import relation_words as said
 from swarm.state.document import Unit
 from swarm.state.facts import Candidate
 from swarm.state.fields import RATIO_UNITS
@@ -79,7 +80,7 @@ def series_of(unit: Unit, candidates: Mapping[tuple[int, int], tuple[int, Candid
         ]
         top = [row.span.of(unit.text) for row in unit.rows[: block.lines[0].index][-_HEADER_ROWS:]]
         yield (series := Series("row", rows, lanes, context, " ".join([*top, *names])))
-        if any(words.TOTAL_COLUMN.search(name) for name in names) or _may_add_across(names):
+        if any(said.TOTAL_COLUMN.search(name) for name in names) or _may_add_across(names):
             yield from _across(series.turned, [h.cells[-1].of(unit.text) if h.cells else "" for h in block.headers])
 
 
@@ -89,7 +90,7 @@ def _across(series: Series, lowest: list[str]) -> Iterator[Series]:
     for name, column in zip(lowest, series.items, strict=True):
         alike.setdefault(name, []).append(column)
     grouped = len(alike) > 1 and all(len(columns) > 2 for columns in alike.values())
-    if not grouped or any(map(words.TOTAL_COLUMN.search, alike)):
+    if not grouped or any(map(said.TOTAL_COLUMN.search, alike)):
         yield series
     else:
         yield from (Series("column", columns, series.tracks, series.context) for columns in alike.values())
@@ -105,7 +106,7 @@ def _may_add_across(names: list[str]) -> bool:
 
 
 def is_rate(label: str) -> bool:
-    return bool(words.RATE.search(label)) and not words.AMOUNT_DESPITE_RATE.search(label)
+    return bool(said.RATE.search(label)) and not said.AMOUNT_DESPITE_RATE.search(label)
 
 
 def _rows(text: str, block: Block, candidates: Mapping[tuple[int, int], tuple[int, Candidate]]) -> list[Item]:
@@ -154,5 +155,5 @@ def _row_tracks(rows: list[Item]) -> list[Track]:
     for row in rows:
         section = row.section or section
         per_share = words.PER_SHARE.search(section) or words.SHARES.search(f"{section} {row.label}")
-        tracks.append(Track(row.label, not (words.RATE.search(row.label) or per_share)))
+        tracks.append(Track(row.label, not (said.RATE.search(row.label) or per_share)))
     return tracks

@@ -5,13 +5,13 @@ nested subtotals are added once. A label alone proves little, since many a "Tota
 it. What proves a sum is that it holds, to more digits than chance would give, in the other tracks.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import product
 
 from swarm.roles.extractor import table_words as words
+from swarm.roles.verifier import relation_words as said
 from swarm.roles.verifier.doubts import is_excused, unproven
 from swarm.roles.verifier.lines import Item, Series, is_rate
-from swarm.roles.verifier.relation_words import DATED_BALANCE
 from swarm.roles.verifier.sums import Adder, Part, Sum, add_up
 
 _REACH = 40  # Items that a total may reach back over, beyond those since the last named total.
@@ -34,6 +34,7 @@ def sums_in(series: Series) -> Iterator[Sum]:
     stack: list[Item] = []
     loose = 0  # How many of the items on top of the stack came after the last named total.
     start = 0  # Of the items after the last named total.
+    is_a_list = len(items) > (_LIST if series.noun == "row" else _WIDE)
     index = 0
     while index < len(items):
         item = items[index]
@@ -44,11 +45,7 @@ def sums_in(series: Series) -> Iterator[Sum]:
             continue
         named = _is_named(item, series)
         found = None
-        if (
-            named
-            or len(items) <= (_LIST if series.noun == "row" else _WIDE)
-            or (items[index - 2].label and not item.label)
-        ):
+        if named or not is_a_list or (items[index - 2].label and not item.label):
             # "Total, less A, less B" gives C, but C is a part of the total that comes next.
             last_part = index < len(items) and _is_named(items[index], series) and items[index].section is None
             subtracts = named or not last_part or bool(words.RESULT.search(item.label))
@@ -74,7 +71,7 @@ def sums_in(series: Series) -> Iterator[Sum]:
 
 
 def _is_named(item: Item, series: Series) -> bool:
-    return bool((words.TOTAL if series.noun == "row" else words.TOTAL_COLUMN).search(item.label))
+    return bool((words.TOTAL if series.noun == "row" else said.TOTAL_COLUMN).search(item.label))
 
 
 def _tracks(total: Item, series: Series) -> list[int]:
@@ -86,7 +83,7 @@ def _tracks(total: Item, series: Series) -> list[int]:
 
 
 def _part(item: Item) -> Part:
-    return Part(item, cost=bool(words.LESS.match(item.label)) and not words.LESS_THAN.match(item.label))
+    return Part(item, cost=bool(said.LESS.match(item.label)) and not said.LESS_THAN.match(item.label))
 
 
 def _total_of_stack(total: Item, stack: list[Item], loose: int, series: Series, *, subtracts: bool) -> Sum | None:
@@ -114,10 +111,10 @@ def _total_of_stack(total: Item, stack: list[Item], loose: int, series: Series, 
 
 def _gross_profit(total: Item, stack: list[Item], series: Series) -> Sum | None:
     """Sales less their cost. The labels prove this sum, however few digits bear it out."""
-    if len(stack) < 2 or not words.GROSS_PROFIT.fullmatch(total.label):
+    if len(stack) < 2 or not said.GROSS_PROFIT.fullmatch(total.label):
         return None
     sales, cost = stack[-2:]
-    if not (words.SALES.fullmatch(sales.label) and words.COST_OF_SALES.fullmatch(cost.label)):
+    if not (said.SALES.fullmatch(sales.label) and said.COST_OF_SALES.fullmatch(cost.label)):
         return None
     tracks = [t for t in _tracks(total, series) if t in sales.terms and t in cost.terms and not series.tracks[t].change]
     found = add_up(total, [Part(sales), Part(cost, cost=True)], series.tracks, tracks)
@@ -193,7 +190,7 @@ def _signed_runs(total: Item, run: list[Item], series: Series, tracks: list[int]
                 yield found
 
 
-def _believed(sums: Iterator[Sum], named: bool) -> Iterator[Sum]:
+def _believed(sums: Iterable[Sum], named: bool) -> Iterator[Sum]:
     for found in sums:
         named_here = named or _closes_its_run(found)
         netted = len(found.parts) <= 3 or all(part.sign > 0 for part in found.parts)
@@ -222,7 +219,7 @@ def _is_near(found: Sum, track: int) -> bool:
 def _closes_its_run(found: Sum) -> bool:
     """A row without a label under rows that have one, or a closing balance under the opening one."""
     first, last = found.parts[0].item.label, found.total.label
-    if DATED_BALANCE.search(first) and DATED_BALANCE.search(last):
+    if said.DATED_BALANCE.search(first) and said.DATED_BALANCE.search(last):
         return True
     return bool(first and not last) or bool(words.OPENING.search(first) and words.CLOSING.search(last))
 
@@ -240,7 +237,7 @@ def _settled(found: Sum, tracks: list[int], series: Series) -> Sum:
 
 def _signed_by_label(found: Sum) -> list[Part]:
     """A part that is nil wherever the sum holds fits with either sign. If it is a cost, it goes as other costs do."""
-    costs = [part for part in found.parts if words.DEDUCTION.search(part.item.label)]
+    costs = [part for part in found.parts if said.DEDUCTION.search(part.item.label)]
     signs = {-1 if part.cost else part.sign for part in costs if found.proves(part)}
     if signs != {-1}:
         return list(found.parts)
@@ -279,7 +276,7 @@ def _total_on_top(index: int, loose: int, series: Series) -> tuple[Sum, int] | N
         ends[len(parts)] = end
     if len(parts) > _REACH:
         runs.append(adder.result(parts))
-    if best := max(_believed(iter(runs), named), key=_rank, default=None):
+    if best := max(_believed(runs, named), key=_rank, default=None):
         best = _settled(best, tracks, series)
         if itemised and len(best.held) < 2:
             best.missed = []  # "Of which" does not promise all the parts.

@@ -73,7 +73,8 @@ def _amount_and_rate(movement: Movement) -> Iterator[Check]:
         bases = [known]
         how = f"{amount.text} on {level.text} is", f"{amount.text}相对于{level.text}应为"
     else:
-        bases = [abs(known - size), known + size][:: -1 if movement.direction < 0 or amount.value < 0 else 1]
+        if_rose, if_fell = abs(known - size), known + size
+        bases = [if_fell, if_rose] if movement.direction < 0 or amount.value < 0 else [if_rose, if_fell]
         bases = bases if movement.is_signed or level.value < 0 or not movement.direction else bases[:1]
         how = f"a change of {amount.text} to {level.text} is", f"变动{amount.text}后为{level.text}，应为"
     results = [(ratio := size.over(base)) and ratio * 100 for base in bases]

@@ -15,6 +15,8 @@ from swarm.roles.verifier.passages.sentences import Figure, Sentence
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _PUNCTUATION = re.compile(r"[,()—–]|(?<= )-(?= )|\bT\b")
 _LONGEST_LINK = 200
+_PAIR = "pair"  # As a lead: two values that their years put in order, with no word of a change so far.
+_RISES, _FALLS = english.RISES | chinese.RISES, english.FALLS | chinese.FALLS
 _MULTIPLES = english.MULTIPLES | chinese.MULTIPLES
 
 
@@ -41,9 +43,7 @@ class Movement:
             return 0
         if self.factor:
             return 1 if self.factor > 1 else -1
-        return (self.word in english.RISES or self.word in chinese.RISES) - (
-            self.word in english.FALLS or self.word in chinese.FALLS
-        )
+        return (self.word in _RISES) - (self.word in _FALLS)
 
     @property
     def factor(self) -> Decimal | None:
@@ -106,7 +106,7 @@ def _pair(run: list[Figure]) -> Movement:
     if len(run) != 2 or len(years) != 2 or years[0] == years[1]:
         return Movement()
     new, old = run if years[0] > years[1] else run[::-1]
-    return Movement(new=new, old=old, lead="pair")
+    return Movement(new=new, old=old, lead=_PAIR)
 
 
 def _opened(figure: Figure, link: str, is_chinese: bool) -> Movement:
@@ -120,7 +120,7 @@ def _opened(figure: Figure, link: str, is_chinese: bool) -> Movement:
 
 def _continue(found: list[Movement], figure: Figure, link: str, is_chinese: bool) -> bool:
     movement, said = found[-1], link
-    if movement.lead == "pair":
+    if movement.lead == _PAIR:
         link = link.rpartition("respectively")[2].strip()
     if link == "and" and (first := movement.new) and movement.figures == [first] and not movement.word:
         years = _year(first), _year(figure)  # "4 in 2022 and 5 in 2023"
@@ -224,7 +224,7 @@ def _qualify(movement: Movement, sentence: Sentence) -> None:
     if not sentence.is_chinese and new and old:
         if old.after.startswith(" per ") and "per " not in new.before + new.after:
             movement.is_sure = False
-        if movement.lead != "pair" and _year(new) and _year(new) < _year(old):
+        if movement.lead != _PAIR and _year(new) and _year(new) < _year(old):
             movement.is_ordered = False
         if english.ON_THE_QUARTER.search(old.after[:40]) and "year" in old.before:
             movement.is_sure = False

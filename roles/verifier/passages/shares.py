@@ -44,9 +44,8 @@ def _in_one_phrase(sentence: Sentence) -> Iterator[Check]:
     for pattern in english.RATES:
         for found in pattern.finditer(sentence.text):
             # Such a rate may leave some of its base out, as those who could not be reached.
-            yield from share_check(
-                at[found.start("share")], at[found.start("part")], at[found.start("base")], "warning"
-            )
+            share, part, base = (at[found.start(name)] for name in ("share", "part", "base"))
+            yield from share_check(share, part, base, "warning")
 
 
 def _of_a_named_base(sentence: Sentence, amounts: list[Figure]) -> Iterator[Check]:
