@@ -16,7 +16,6 @@ import msgspec
 from swarm.bus.embedded import open_embedded
 from swarm.config.loader import Config
 from swarm.coordinator import asks, steps, summary
-from swarm.coordinator.events import StageStarted
 from swarm.coordinator.jobs import Job
 from swarm.coordinator.library import Library
 from swarm.coordinator.log import TaskLog
@@ -57,10 +56,8 @@ async def estimate(files: Sequence[SourceFile], fields: Sequence[str], config: C
             used[role, model].append(_tokens(asks.worded(run, role, asked, model), output))
     rows = []
     for (role, model), calls in used.items():
-        tokens, options = (
-            Tokens(sum(t.input for t in calls), sum(t.output for t in calls)),
-            config.settings.options(model),
-        )
+        tokens = Tokens(sum(call.input for call in calls), sum(call.output for call in calls))
+        options = config.settings.options(model)
         cost = price(tokens, options.input_price, options.output_price)
         rows.append(
             RoleUsage(
@@ -97,7 +94,7 @@ async def _by_code(files: Sequence[SourceFile], fields: Sequence[str], config: C
 def _asks(run: Run, library: Library) -> Iterator[tuple[str, Ask, float]]:
     """Each with its role, and the tokens that its reply may have."""
     run.stage, run.earlier_rounds = 0, run.round - 1
-    while isinstance(stage := steps.next_stage(run, library, 0.0), StageStarted):
+    while stage := steps.next_stage(run, library, 0.0):
         run.stage += 1
         for job in stage.jobs:
             if job.is_call:

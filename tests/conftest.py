@@ -1,4 +1,3 @@
-import os
 import shutil
 import signal
 from contextlib import ExitStack
@@ -7,7 +6,7 @@ import pytest
 
 from swarm.cli.up import INSTALL_HINT, find_nats_server
 from tests.mock_provider import MockProvider
-from tests.processes import Fleet, NatsServer
+from tests.processes import Fleet, NatsServer, lacking
 
 # A shell starts a background job with SIGINT ignored, and the processes that tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -30,9 +29,7 @@ def own_home(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def nats_program():
-    if program := find_nats_server():
-        return program
-    return (pytest.fail if os.environ.get("CI") else pytest.skip)(INSTALL_HINT)
+    return find_nats_server() or lacking(INSTALL_HINT)
 
 
 @pytest.fixture

@@ -71,10 +71,8 @@ class Havoc:
             if everything or time.monotonic() >= due:
                 del self._cures[victim]
                 cure()
-        for (
-            name,
-            process,
-        ) in self.running.items():  # As a supervisor would. 4 says that no server answered at its start.
+        # As a supervisor would. 4 says that no server answered at its start.
+        for name, process in self.running.items():
             if name not in self._cures and (status := process.poll()) is not None:
                 assert status in (-signal.SIGKILL, 4), f"{name} ended by itself with {status}"
                 self.running[name] = self._starts[name]()

@@ -1,6 +1,7 @@
 """Real processes for tests: the `swarm` command and nats-server."""
 
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -8,12 +9,20 @@ import time
 import urllib.request
 from pathlib import Path
 
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
+
+from swarm.cli.up import is_listening
 
 ROOT = Path(__file__).parent.parent
 EXAMPLE = ROOT / "examples" / "annual-report.pdf"
 SWARM = [sys.executable, "-P", "-m", "swarm"]
 PATIENCE = 90  # Only a broken test waits this long.
+
+
+def lacking(message):
+    """For a program that is missing. In CI none may be."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(message)
 
 
 def swarm(*args, **options):
@@ -39,11 +48,6 @@ def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
-
-
-def is_listening(port, host="127.0.0.1"):
-    with socket.socket() as probe:
-        return probe.connect_ex((host, port)) == 0
 
 
 def scrape(port):

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from swarm.cli.up import find_nats_server
+from swarm.cli.up import find_nats_server, is_listening
 
 SWARM = (sys.executable, "-P", "-m", "swarm")
 BUDGET = ("--set", "budget.max_tokens=10000000000")
@@ -63,7 +63,7 @@ class Fleet:
         self.url = run.env["NATS_URL"] = f"nats://127.0.0.1:{address[1]}"
         program = find_nats_server() or sys.exit("Install nats-server.")
         self.server = run.start(program, "-js", "-a", address[0], "-p", address[1], "-sd", run.folder / "nats")
-        while self.server.poll() is None and not _is_listening(address):
+        while self.server.poll() is None and not is_listening(address[1]):
             time.sleep(0.02)
         self.coordinator = run.start(*SWARM, "coordinator", *BUDGET, *options)
         self.workers = [run.start(*SWARM, "worker", "--role", "all", *options) for _ in range(workers)]
@@ -93,11 +93,6 @@ def model_options(url: str, concurrency: int, *more: str) -> list[str]:
 
 def resident_mb(process: subprocess.Popen[bytes]) -> float:
     return int(Path(f"/proc/{process.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
-
-
-def _is_listening(address: tuple[str, int]) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(address) == 0
 
 
 def _await_rest(processes: Sequence[subprocess.Popen[bytes]]) -> None:

@@ -20,6 +20,7 @@ import httpx2
 
 from swarm.config.settings import Urls
 from swarm.roles.fetching.addresses import Address, is_link_local, is_listed, is_public, literal
+from swarm.roles.quieting import quieten
 from swarm.state.failure import JobError
 
 MAX_REDIRECTS = 10
@@ -45,8 +46,7 @@ async def fetch(url: str, settings: Urls, max_bytes: int, *, is_typed: bool = Fa
     `settings` must be the operator's. `is_typed` says that this machine's own user gave the URL, so that it may be
     private. Never set it for a URL that came from a fleet's task, a document or a model.
     """
-    if (log := logging.getLogger("httpcore2")).level == logging.NOTSET:  # At DEBUG it prints a redirect's target.
-        log.setLevel(logging.INFO)
+    quieten("httpcore2", logging.INFO)  # At DEBUG it prints a redirect's target.
     with anyio.move_on_after(settings.timeout_seconds):
         try:
             return await _follow(_parsed(url), settings.allow_hosts, max_bytes, is_inside=is_typed)
@@ -119,8 +119,9 @@ async def _addresses(url: httpx2.URL) -> list[Address]:
 
 def _credentials(first: httpx2.URL, url: httpx2.URL) -> dict[str, str]:
     """The first URL's user and password, for its own server only, which may move the request from http to https."""
-    ends = (first.scheme, _port(first)), (url.scheme, _port(url))
-    if first.userinfo and _host(url) == _host(first) and (ends[0] == ends[1] or ends == tuple(_PORTS.items())):
+    given, now = (first.scheme, _port(first)), (url.scheme, _port(url))
+    is_upgraded = given == ("http", 80) and now == ("https", 443)
+    if first.userinfo and _host(url) == _host(first) and (now == given or is_upgraded):
         return {"Authorization": f"Basic {b64encode(f'{first.username}:{first.password}'.encode()).decode()}"}
     return {}
 

@@ -47,6 +47,7 @@ _BAD_KEY = re.compile(r"(invalid|incorrect).(x.)?api.key|api.key.(is )?(not vali
 _UNKNOWN_MODEL = re.compile(
     r"model.not.(found|exist)|(unknown|invalid|not a valid) model|model \S+ (does not exist|not f)"
 )
+_FORMAT = r"response.format|json.(schema|object|mode)|structured.output|output.(config\.)?format|output_config:"
 _CAP = r"max_(completion_)?tokens"
 _CAP_TOO_HIGH = re.compile(r"too large|at most|range|maximum|less than|<=|\d > \d")
 _CAP_REACHED = re.compile(r"output limit was reached")
@@ -115,9 +116,7 @@ def _rejected_setting(words: str, request: Request, provider: Provider) -> str |
         fixes[_TOOLS] = _USE_TEXT.format(model)
     elif request.structured == "schema" or (openai and request.structured == "json"):
         what, simpler = ("a schema", "json") if request.structured == "schema" else ("JSON mode", "prompt")
-        fixes[
-            r"response.format|json.(schema|object|mode)|structured.output|output.(config\.)?format|output_config:"
-        ] = f"does not take {what}. Use --set models.{model}.structured={simpler if openai else 'prompt'}"
+        fixes[_FORMAT] = f"does not take {what}. Use --set models.{model}.structured={simpler if openai else 'prompt'}"
     if request.effort is not None:
         fixes["effort|output_config:"] = f"does not take this reasoning effort. Use --set roles.{ROLE}.effort=null"
     if _CAP_TOO_HIGH.search(words):

@@ -13,6 +13,8 @@ from urllib.request import getproxies
 import aiohttp
 import httpx2
 
+from swarm.roles.quieting import quieten
+
 CONNECT_SECONDS = 10.0
 # An idle connection is dropped before its server would drop it, since a call lost that way is charged in full.
 IDLE_SECONDS = 3.0
@@ -31,8 +33,7 @@ class Http(httpx2.AsyncClient):
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=256, keepalive_expiry=IDLE_SECONDS),
             transport=httpx2.AsyncBaseTransport() if self._is_direct else None,
         )
-        if (log := logging.getLogger("httpx2")).level == logging.NOTSET:  # At INFO it has a line for every request.
-            log.setLevel(logging.WARNING)
+        quieten("httpx2", logging.WARNING)  # At INFO it has a line for every request.
         self._key, self._more_headers = key, more_headers
         self._tls = httpx2.create_ssl_context() if self._is_direct and url.lower().startswith("https:") else True
         self._heads: dict[str, tuple[httpx2.URL, httpx2.Headers]] = {}

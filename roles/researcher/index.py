@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from swarm.roles.models.passages import Passage
 from swarm.state.document import Document, Span, Unit
-from swarm.state.folding import HAN, has_han
+from swarm.state.folding import HAN, han_pairs, has_han
 from swarm.state.labels import normalise
 from swarm.state.quantities.english import FUNCTION_WORDS
 
@@ -23,7 +23,7 @@ class Found(NamedTuple):
 def words(text: str) -> list[str]:
     """Those that carry meaning. Chinese has no spaces, so each two characters count as one."""
     runs = (run for run in _RUNS.findall(normalise(text)) if run not in FUNCTION_WORDS)
-    return [w for run in runs for w in ([run[n : n + 2] for n in range(len(run) - 1 or 1)] if has_han(run) else [run])]
+    return [word for run in runs for word in (han_pairs(run) if has_han(run) else [run])]
 
 
 def parts_of(unit: Unit) -> list[Span]:

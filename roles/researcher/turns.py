@@ -90,9 +90,10 @@ def arguments_of(wish: Wish, tool: ToolSpec | None) -> dict[str, Any] | None:
         return wish.arguments
     with suppress(BadReply):
         return parse(wish.arguments.strip() or "{}", dict[str, Any])
-    match tool and tool.permission == "read" and "{" not in wish.arguments and tool.input_schema.get("required"):
-        case [str(name)]:
-            return {name: wish.arguments}
+    if tool and tool.permission == "read" and "{" not in wish.arguments:
+        match tool.input_schema.get("required"):
+            case [str(name)]:
+                return {name: wish.arguments}
     return None
 
 

@@ -9,17 +9,13 @@ from anyio.abc import TaskGroup
 from swarm.config.checking import ConfigError
 from swarm.config.settings import Settings
 from swarm.config.tool_files import ToolFile, read_tool_files
-from swarm.roles.tools.builtin import BuiltIn
+from swarm.roles.tools.builtin import SWITCHES, BuiltIn
 from swarm.roles.tools.cache import Result, ResultCache
 from swarm.roles.tools.server import Server
 from swarm.state.failure import Failure, JobError
-from swarm.state.tools import FETCH, SEARCH, Listed, ToolInput, ToolSpec
+from swarm.state.tools import SEARCH, Listed, ToolInput, ToolSpec
 
 __all__ = ["Toolbox"]
-_SWITCHED_OFF = {
-    SEARCH: "Web search needs tools.searxng.base_url or tools.serper.key_env.",
-    FETCH: "Fetching is off, as urls.enabled is false.",
-}
 
 
 class Toolbox:
@@ -50,8 +46,9 @@ class Toolbox:
 
         names = dict.fromkeys((*built_in, *files) if servers is None else servers)
         async with anyio.create_task_group() as asking:
-            for name in (name for name in names if name in files or name not in built_in):
-                asking.start_soon(ask, name)
+            for name in names:
+                if name in files or name not in built_in:
+                    asking.start_soon(ask, name)
         own = (spec for name, spec in built_in.items() if name in names)
         tools = (*own, *(spec for name in names for spec in found.get(name, ())))
         return Listed(tools=tools, down=dict(sorted(down.items())))
@@ -92,7 +89,7 @@ class Toolbox:
     def _server(self, name: str, files: dict[str, ToolFile | ConfigError]) -> Server:
         if (file := files.get(name)) is None:
             problem = f"There is no file {name}.yaml in tools.folder. It has: {', '.join(files) or 'none'}."
-            raise JobError("unknown_server", _SWITCHED_OFF.get(name, problem))
+            raise JobError("unknown_server", f"{name} is off. See {SWITCHES[name]}." if name in SWITCHES else problem)
         if isinstance(file, ConfigError):
             raise JobError("bad_tool_file", str(file))
         if name not in self._servers:

@@ -9,7 +9,7 @@ from swarm.cli.options import File, Json, Local, Sets
 from swarm.errors import UsageError
 
 if TYPE_CHECKING:
-    from swarm.protocol import Approval
+    from swarm.protocol import Approval, TaskStatus
 
 
 def approve(
@@ -26,7 +26,7 @@ def approve(
     """Approve or deny a write. With no WRITE, list those that wait."""
     from swarm import signing
     from swarm.cli.audit import Delivery, finish
-    from swarm.cli.display import note, say, say_json
+    from swarm.cli.display import note, say
     from swarm.cli.tasks import ask, client_for
 
     if new_key:
@@ -38,10 +38,7 @@ def approve(
     client = client_for(task_id, local, file, sets)
     found = ask(client, client.tasks) if task_id is None else [ask(client, lambda: client.status(task_id))]
     if task_id is None or write is None:
-        waiting = [(status.task_id, item) for status in found for item in status.approvals]
-        for name, item in waiting:
-            say_json({"task_id": name, "approval": item}) if as_json else say(*_lines(name, item))
-        return None if waiting else note("No write waits for approval.")
+        return _show(found, as_json=as_json)
 
     async def decide() -> None:
         await client.approve(task_id, write, deny=deny, by=by)
@@ -50,6 +47,19 @@ def approve(
     if found[0].state == "interrupted":  # No other process would make the write.
         return finish(client, task_id, Delivery(None, as_json, None), decide)
     return ask(client, decide)
+
+
+def _show(statuses: list["TaskStatus"], *, as_json: bool) -> None:
+    from swarm.cli.display import note, say, say_json
+
+    waiting = [(status.task_id, item) for status in statuses for item in status.approvals]
+    if not waiting:
+        note("No write waits for approval.")
+    for task_id, item in waiting:
+        if as_json:
+            say_json({"task_id": task_id, "approval": item})
+        else:
+            say(*_lines(task_id, item))
 
 
 def _lines(task_id: str, item: "Approval") -> list[str]:

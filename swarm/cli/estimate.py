@@ -30,23 +30,25 @@ def show_estimate(
             if json:
                 say_json({"sources": [file.name for file in files], "estimate": found.usage})
             else:
-                say(*[f"{files[0].name}:"] if request.each else ["Expected, with no retry and nothing cached:"])
+                say(f"{files[0].name}:" if request.each else "Expected, with no retry and nothing cached:")
                 _show(found.usage, config.settings.budget)
     raise typer.Exit(code)
 
 
 def _show(usage: Usage, budget: Budget) -> None:
     if not usage.calls:
-        return say("No calls and no tokens: no role has work for a model.")
+        say("No calls and no tokens: no role has work for a model.")
+        return
     rows = [(row.role, row.model, *_figures(row)) for row in usage.by_role]
     say_table(("ROLE", "MODEL", "CALLS", "TOKENS IN", "TOKENS OUT", "COST"), [*rows, ("all", "", *_figures(usage))])
     is_over = usage.input_tokens + usage.output_tokens > budget.max_tokens * (1 - budget.summary_share)
-    is_over |= budget.max_cost is not None and float(usage.cost or 0) > budget.max_cost * (1 - budget.summary_share)
-    ceiling = f"{budget.max_tokens:,} tokens" + (
-        "" if budget.max_cost is None else f" and a cost of {budget.max_cost:g}"
-    )
+    ceiling = f"{budget.max_tokens:,} tokens"
+    if budget.max_cost is not None:
+        is_over |= float(usage.cost or 0) > budget.max_cost * (1 - budget.summary_share)
+        ceiling += f" and a cost of {budget.max_cost:g}"
     say(f"The ceiling is {ceiling}.{' Some calls would probably go unfunded.' * is_over}")
-    return say("For a cost, set models.<name>.input_price and output_price.") if usage.cost is None else None
+    if usage.cost is None:
+        say("For a cost, set models.<name>.input_price and output_price.")
 
 
 def _figures(use: Usage | RoleUsage) -> tuple[str, ...]:

@@ -24,6 +24,7 @@ from swarm.members import alive
 HOST = "127.0.0.1"
 START_SECONDS = 30.0
 STOP_SECONDS = 10.0
+STOP_SIGNALS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
 INSTALL_HINT = "nats-server is not installed. Install it with `apt install nats-server` or `brew install nats-server`."
 Processes = dict[str, subprocess.Popen[bytes]]
 
@@ -33,11 +34,16 @@ def find_nats_server() -> str | None:
     return shutil.which("nats-server") or shutil.which("nats-server", path="/usr/sbin")
 
 
+def is_listening(port: int, host: str = HOST) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex((host, port)) == 0
+
+
 def run_fleet(settings: Settings, port: int | None, metrics_port: int | None, options: list[str]) -> None:
     if (program := find_nats_server()) is None:
         raise SwarmError(INSTALL_HINT)
     port = port or _port_of(settings.nats.url)
-    if _is_listening(port):
+    if is_listening(port):
         raise UsageError(f"Port {port} is in use. Stop what listens there, or choose another with --port.")
     url, store = f"nats://{HOST}:{port}", home() / "nats"
     store.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -48,7 +54,7 @@ def run_fleet(settings: Settings, port: int | None, metrics_port: int | None, op
         command += [*options, "--set", f"nats.url={url}", "--set", f"worker.drain_seconds={STOP_SECONDS / 2}"]
         command += ["--metrics-port", str(metrics_port + offset)] if metrics_port else []
 
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in STOP_SIGNALS:
         signal.signal(number, signal.default_int_handler)
     try:
         with ExitStack() as stack:  # Unwinds in reverse, so the server stops last.
@@ -73,7 +79,7 @@ def _running(commands: dict[str, list[str]]) -> Iterator[Processes]:
             processes[name] = subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True)
         yield processes
     finally:
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        for number in STOP_SIGNALS:
             signal.signal(number, signal.SIG_IGN)  # A second Ctrl-C must not leave any of them behind.
         for process in processes.values():
             process.terminate()
@@ -94,7 +100,7 @@ def _check(processes: Processes, hint: str = "") -> None:
 
 def _wait_for_server(processes: Processes, port: int, store: Path) -> None:
     deadline = time.monotonic() + START_SECONDS
-    while not _is_listening(port):
+    while not is_listening(port):
         _check(processes, f" See {store / 'server.log'}.")
         if time.monotonic() > deadline:
             raise SwarmError(f"nats-server did not start in {START_SECONDS:g} s. See {store / 'server.log'}.")
@@ -106,11 +112,6 @@ async def _wait_for_coordinator(processes: Processes, settings: Settings) -> Non
         while not await alive(bus, "coordinator"):
             _check(processes)
             await anyio.sleep(0.1)
-
-
-def _is_listening(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex((HOST, port)) == 0
 
 
 def _port_of(url: str | None) -> int:

@@ -42,31 +42,38 @@ class _Proposals(msgspec.Struct):
 
 def reading_jobs(run: Run) -> tuple[Job, ...]:
     readable = (s for s in run.opened.sources if s.blob or s.text or (s.url and run.opened.settings.urls.enabled))
-    jobs = (Job(id=reading_id(run, s.id), role="reader", about=s.id) for s in readable)
+    jobs = (reading_job(run, source.id) for source in readable)
     return tuple(job for job in jobs if job.about not in run.read and job.id not in run.failed)
 
 
+def reading_job(run: Run, source: str) -> Job:
+    return Job(id=reading_id(run, source), role="reader", about=source)
+
+
+def extraction_jobs(run: Run, number: int, focus: Mapping[str, Sequence[int]]) -> tuple[Job, ...]:
+    """For round `number`: every unit that code has not had yet, and those with required fields to `focus` on."""
+    return tuple(
+        Job(id=f"extract-{number}-{ordinal}", role="extractor", about=unit, focus=tuple(focus.get(unit, ())))
+        for ordinal, unit in enumerate(run.units_in_order(), 1)
+        if ("", unit) not in run.given or unit in focus
+    )
+
+
 def next_round(run: Run, library: Library) -> ev.RoundStarted:
-    """A round takes every unit that code has not had yet, and the best untried units for each empty field."""
+    """A later round goes back to the best untried units for each empty field."""
     number = run.round + 1
-    units = run.units_in_order()
     settled: tuple[Place, ...] = ()
     focus: defaultdict[str, list[int]] = defaultdict(list)
     if number > 1:
         standing = outcome.standing(run)
         settled = standing.settled
-        processed = {unit: library.unit(unit) for unit in units if unit in run.processed}
+        processed = {unit: library.unit(unit) for unit in run.units_in_order() if unit in run.processed}
         for index, (field, answer) in enumerate(zip(run.opened.fields, standing.answers, strict=False)):
             if not answer.facts and not answer.disputed:  # A weaker label must not paper over a dispute.
                 untried = (unit for unit in rank_units(field, processed) if (index, unit) not in run.tried)
                 for unit in islice(untried, run.opened.settings.follow_up.units_per_field):
                     focus[unit].append(index)
-    jobs = tuple(
-        Job(id=f"extract-{number}-{ordinal}", role="extractor", about=unit, focus=tuple(focus.get(unit, ())))
-        for ordinal, unit in enumerate(units, 1)
-        if ("", unit) not in run.given or unit in focus
-    )
-    return ev.RoundStarted(number=number, jobs=jobs, settled=settled)
+    return ev.RoundStarted(number=number, jobs=extraction_jobs(run, number, focus), settled=settled)
 
 
 def closing_jobs(run: Run) -> tuple[Job, ...]:
@@ -149,13 +156,11 @@ def _comparable(run: Run) -> list[Sighting]:
     A remembered passage that the task has anyway is left out, or it would vouch for itself.
     """
     remembered = {source.id for source in run.opened.sources if source.kind == "memory"}
-    fresh = {
-        unit for source, read in run.read.items() if remembered and source not in remembered for unit in read.units
-    }
-    in_order = (run.store.sightings[place] for place in sorted(run.store.sightings, key=reading_order))
-    return [
-        sighting for sighting in in_order if sighting.evidence.source not in remembered or sighting.unit not in fresh
-    ]
+    in_order = [run.store.sightings[place] for place in sorted(run.store.sightings, key=reading_order)]
+    if not remembered:
+        return in_order
+    fresh = {unit for source, read in run.read.items() if source not in remembered for unit in read.units}
+    return [found for found in in_order if found.evidence.source not in remembered or found.unit not in fresh]
 
 
 def source_read(source: str, blob: str, document: Document, at: str | None) -> ev.SourceRead:

@@ -121,15 +121,16 @@ def hopeless(run: Run, library: Library, spent: float, at: str) -> list[ev.Event
     for role, since in run.started.items():
         most = run.role(role).budget.max_seconds
         late = most is not None and spent - since >= most
-        retrying = [call for call in run.calls.open.values() if call.job.role == role and not call.sent]
+        unsent = [call for call in run.calls.open.values() if call.job.role == role and not call.sent]
         first = next(iter(run.calls.queued[role].values()), None)
-        stuck = [call for call in retrying if late or not recovery.model_for(run, call)]
-        if first and (late or not recovery.model_for(run, first)):
-            stuck += (call for call in run.calls.queued[role].values() if late or not recovery.model_for(run, call))
-        for call in stuck:
-            ran_out = f"The {role}'s time ran out; raise roles.{role}.budget.max_seconds."
-            why = Failure(code=Fault.UNFUNDED, message=ran_out) if late else recovery.why_down(run, call)
-            events.append(_dropped(run, library, call, why, at))
+        if first and (late or not recovery.model_for(run, first)):  # Or every tick would walk the whole queue.
+            unsent += run.calls.queued[role].values()
+        for call in unsent:
+            if late:
+                message = f"The {role}'s time ran out; raise roles.{role}.budget.max_seconds."
+                events.append(_dropped(run, library, call, Failure(code=Fault.UNFUNDED, message=message), at))
+            elif not recovery.model_for(run, call):
+                events.append(_dropped(run, library, call, recovery.why_down(run, call), at))
     return events
 
 

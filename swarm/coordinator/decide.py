@@ -157,7 +157,7 @@ def _dispatch(run: Run, now: Now) -> list[Event]:
 
 def _next_stage(run: Run, library: Library, now: Now) -> list[Event]:
     if run.stopped:
-        # Without a model, its summarizer failed or it was never to have one.
+        # With no model at work on it, the summarizer's job failed or was never sent, so the report is made here.
         return [summary.go_on(run) if "summarizer" in run.started else summary.in_place(run)]
     if run.opened.invalid:
         return [_failure(run.opened.invalid)]
@@ -193,9 +193,7 @@ def _cut_short(run: Run, library: Library, now: Now, stop: Stop, reason: str) ->
     """End without waiting for any worker, since there may be none."""
     if run.stopped and run.is_idle:
         return _next_stage(run, library, now)
-    stopped = (
-        replace(run.stopped, jobs=(), writing_from=None) if run.stopped else ev.TaskStopped(stop=stop, reason=reason)
-    )
+    stopped = replace(run.stopped or ev.TaskStopped(stop=stop, reason=reason), jobs=(), writing_from=None)
     return [*calling.abandon(run, now.spent), *filter(None, [answering.ranking(run, library)]), stopped]
 
 

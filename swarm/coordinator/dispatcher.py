@@ -68,7 +68,7 @@ class Dispatcher:
         self._wake = wake
         self._drafts: dict[str, _Draft] = {}  # By role: the next request, which is not in the cache.
         self._keys: dict[str, Key | None] = {}  # By job, while it is in flight.
-        self._drawn: dict[str, tuple[str, Amount]] = {}  # Likewise: the day and the amount that the purse gave.
+        self._drawn: dict[tuple[str, int], tuple[str, Amount]] = {}  # By attempt: the purse's day, and what it gave.
         self.reconfigure()
         self._sync(waits=False)
 
@@ -137,7 +137,7 @@ class Dispatcher:
         if purse := self._office.purse:
             for event in events:
                 if isinstance(event, ev.CallEnded):
-                    day, drawn = self._drawn.pop(f"{event.job}/{event.record.attempt}", ("", Amount()))
+                    day, drawn = self._drawn.pop((event.job, event.record.attempt), ("", Amount()))
                     if day == purse.day:
                         purse.left += drawn - event.record.charge.amount
 
@@ -180,7 +180,7 @@ class Dispatcher:
         self._keys[call.job.id], self.batch.texts[draft.offer.blob] = draft.key, draft.text
         if purse := office.purse:
             allowance = calling.allowance(self._run, request)
-            self._drawn[f"{call.job.id}/{call.attempt + 1}"] = purse.day, allowance
+            self._drawn[call.job.id, call.attempt + 1] = purse.day, allowance
             purse.left -= allowance
             office.holds.lift(DAILY)
         return True
@@ -200,9 +200,8 @@ class Dispatcher:
         first = name = sha256(text)
         if settings.cache.enabled:
             if call.again and call.again.complaint:  # The next run will look for the request as it was first put.
-                first = sha256(
-                    msgspec.json.encode(msgspec.structs.replace(request, user=without_complaint(request.user)))
-                )
+                plain = msgspec.structs.replace(request, user=without_complaint(request.user))
+                first = sha256(msgspec.json.encode(plain))
             if request.model not in self._models:
                 self._models[request.model] = model_key(settings, request.model)
             key = key_of(self._models[request.model], call.job.role, first)

@@ -17,6 +17,11 @@ from swarm.state.store import reading_order
 MOST_SOURCES = 5  # Named in one gap.
 _WORK = {"summarizer": "prose by the summarizer", "planner": "planning", "researcher": "research"}
 _CUT_SHORT = Failure(code="unprocessed", message="The task stopped first.")
+_KINDS: dict[str, GapKind] = {
+    **dict.fromkeys(Fault, "model"),
+    Fault.UNFUNDED: "unfunded",
+    _CUT_SHORT.code: "unprocessed",
+}
 
 
 def gaps(run: Run, answers: list[FieldAnswer]) -> tuple[Gap, ...]:
@@ -63,7 +68,7 @@ def _work_gaps(run: Run) -> Iterator[Gap]:
         yield Gap(kind="unprocessed", message=f"The task stopped with {left} of {len(run.units)} units unprocessed.")
     if run.needs_aligning:
         failures = (failure.message for job, failure in run.failed.values() if job.role == "aligner" and not job.kind)
-        why = next(failures, "The task stopped first.")
+        why = next(failures, _CUT_SHORT.message)
         yield Gap(kind="not_compared", message=f"Not all facts were compared with each other. {why}")
 
 
@@ -76,11 +81,8 @@ def _step_gaps(run: Run) -> Iterator[Gap]:
         in_order = (*RESEARCH_ROLES, *(step.role for step in run.opened.settings.steps))
         roles = [role for role in in_order if any(job.role == role for job, _ in lost)]
         work = "; ".join(_work_of(run, role, [job for job, _ in lost if job.role == role]) for role in roles)
-        kind: GapKind = "unfunded" if code == Fault.UNFUNDED else "model" if code in set(Fault) else "failed_unit"
         yield Gap(
-            kind="unprocessed" if code == _CUT_SHORT.code else kind,
-            message=f"{message} Not done: {work}.",
-            detail=lost[0][1].detail,
+            kind=_KINDS.get(code, "failed_unit"), message=f"{message} Not done: {work}.", detail=lost[0][1].detail
         )
 
 

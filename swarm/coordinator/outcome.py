@@ -49,14 +49,7 @@ def standing(run: Run) -> Standing:
         matches = matching(field, in_order, dictionary_with(run.dictionary))
         settled.update(match.evidence.place for match in matches)
         doubted = disputed | contested(field, matches)
-        facts = dict.fromkeys(match.fact for match in matches)
-        answers.append(
-            FieldAnswer(
-                name=str(field),
-                facts=tuple(fact for fact in facts if fact not in doubted),
-                disputed=tuple(fact for fact in facts if fact in doubted),
-            )
-        )
+        answers.append(answering.with_facts(FieldAnswer(name=str(field)), (match.fact for match in matches), doubted))
     return Standing(checks, found, [*answers, *answering.fields(run, disputed)], tuple(sorted(settled)))
 
 

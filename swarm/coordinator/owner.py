@@ -175,18 +175,19 @@ class Owner:
         for event in events:
             if isinstance(event, ev.CallSent) and (call := self._run.calls.open.get(event.job)) and call.sent is event:
                 messages.append(await self._message_for(call.job, event.attempt, batch.texts[event.request]))
-            elif isinstance(event, ev.JobFailed):
-                log.info("Job %s failed: %s", event.job, event.failure.message, extra=self._about(event.job))
-            elif isinstance(event, ActionDecided):
-                ending = "approved" if event.status == "running" else event.status
-                log.info(
-                    "The write %s was %s (by %r).", event.action, ending, event.by, extra=self._about(event.action)
-                )
-            elif isinstance(event, ev.CallEnded) and event.record.status != ev.ANSWERED:
-                log.info("Call %s ended as %s.", event.job, event.record.status, extra=self._about(event.job))
+            self._mention(event)
         await self._bus.queues.publish_all(messages)
         await remember(self._bus, replies)
         await self._watch.withdraw(events)
+
+    def _mention(self, event: Event) -> None:
+        if isinstance(event, ev.JobFailed):
+            log.info("Job %s failed: %s", event.job, event.failure.message, extra=self._about(event.job))
+        elif isinstance(event, ActionDecided):
+            ending = "approved" if event.status == "running" else event.status
+            log.info("The write %s was %s (by %r).", event.action, ending, event.by, extra=self._about(event.action))
+        elif isinstance(event, ev.CallEnded) and event.record.status != ev.ANSWERED:
+            log.info("Call %s ended as %s.", event.job, event.record.status, extra=self._about(event.job))
 
     def _about(self, job: str | None = None) -> dict[str, str | None]:
         return about(self._run.task_id, self._run.opened.run, job)
@@ -204,7 +205,9 @@ class Owner:
                 self._status, self._status_due = None, 0.0
             case ResultMessage() as result if result.run == self._run.opened.run:
                 self._inbox.heartbeats.pop(result.job, None)
-                return await (self._result if result.job in self._run.open else self._dispatcher.answered)(result)
+                if result.job in self._run.open:
+                    return await self._result(result)
+                return await self._dispatcher.answered(result)
         return None
 
     async def _result(self, result: ResultMessage) -> Message:
@@ -253,13 +256,18 @@ class Owner:
     async def _report_status(self) -> None:
         if time.monotonic() >= self._status_due:
             self._status_due = time.monotonic() + STATUS_SECONDS
-            idle = [role for role in RESEARCH_ROLES if not (self._run.is_researching and self._run.role(role).model)]
-            served, needed = self._office.served, (r for r in (*BUILT_IN_ROLES, *self._run.stepped) if r not in idle)
-            unserved = () if served is None else tuple(role for role in dict.fromkeys(needed) if role not in served)
             status = status_of(self._run, self._inbox.running())
-            if (status := msgspec.structs.replace(status, held=self.held, unserved=unserved)) != self._status:
+            status = msgspec.structs.replace(status, held=self.held, unserved=self._unserved())
+            if status != self._status:
                 await self._announcer.status(status)
                 self._status = status
+
+    def _unserved(self) -> tuple[str, ...]:
+        run, served = self._run, self._office.served
+        if served is None:
+            return ()
+        idle = {role for role in RESEARCH_ROLES if not (run.is_researching and run.role(role).model)}
+        return tuple(role for role in dict.fromkeys((*BUILT_IN_ROLES, *run.stepped)) if role not in idle | served)
 
     def _is_light(self, message: Message) -> bool:
         """Whether it concerns one unit at most. A source, the whole store and the end of a stage may take long."""

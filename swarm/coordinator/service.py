@@ -1,12 +1,16 @@
 """The coordinator as a service: it gives each unfinished task an owner, and routes the bus's messages to them.
 
 On one machine there is one for all tasks. In a fleet there is one for each shard that the process holds.
+
+Every client imports this module and few run a task, so `admission` and `owner`, which import every role, wait for
+their first use.
 """
 
 import logging
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 import anyio
 import msgspec
@@ -15,16 +19,18 @@ from anyio.abc import TaskGroup
 from swarm.bus.ports import TOUCH_SECONDS, Bus, BusError, Conflict, Delivery, MissingBlob, Unavailable
 from swarm.config.loader import Config
 from swarm.config.settings import Settings
-from swarm.coordinator import admission, outcome
+from swarm.coordinator import outcome
 from swarm.coordinator.announce import Announcer
 from swarm.coordinator.inbox import Inbox, Letter
 from swarm.coordinator.log import LogError
 from swarm.coordinator.office import Office, timestamp
-from swarm.coordinator.owner import Owner
 from swarm.logs import about
 from swarm.protocol import OPEN_KEYS, STATUS_KEYS, Forwarded, Heartbeat, Malformed, ResultMessage, TaskStatus, decode
 from swarm.retrying import until_available
 from swarm.state.failure import Failure
+
+if TYPE_CHECKING:
+    from swarm.coordinator.owner import Owner
 
 PULL_BATCH = 256
 log = logging.getLogger(__name__)
@@ -77,6 +83,8 @@ class Coordinator:
             await inbox.acknowledge(len(inbox.letters))
 
     async def _serve(self, task_id: str, inbox: Inbox) -> None:
+        from swarm.coordinator.owner import Owner
+
         while True:
             try:
                 if (owner := await Owner.load(self._office, task_id, inbox)) is None:
@@ -90,6 +98,8 @@ class Coordinator:
                 await anyio.sleep(TOUCH_SECONDS)
 
     async def _fail(self, task_id: str, error: Exception) -> None:
+        from swarm.coordinator import admission
+
         why = Failure(code="internal", message=f"Internal error: {error!r}"[:500])
         run = admission.refusal(self._office, task_id, why)
         with suppress(Conflict):
@@ -135,6 +145,7 @@ def coordinate_locally(bus: Bus, config: Config, tasks: TaskGroup) -> Coordinato
 
 def take_in(office: Office, tasks: TaskGroup, room: Callable[[], Awaitable[int]] | None = None) -> None:
     """Serve the intake and control queues. `room` waits until more tasks may be opened, and says how many."""
+    from swarm.coordinator import admission
 
     async def handle(delivery: Delivery) -> bool:
         kind, _, task_id = delivery.subject.partition(".")

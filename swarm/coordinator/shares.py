@@ -8,6 +8,7 @@ folded those logs and counted the calls as their own.
 The daily ceiling is drawn in advance, into a purse. What a coordinator had drawn when it died counts as spent.
 """
 
+import math
 from collections.abc import Mapping, Set
 from decimal import Decimal
 
@@ -55,7 +56,7 @@ def _fair(cap: int, wanted: dict[str, int]) -> dict[str, int]:
     """Small wishes are met in full, large ones alike, and what nobody wants is spread over all."""
     shares, left = {}, cap
     for done, name in enumerate(sorted(wanted, key=wanted.__getitem__)):
-        shares[name] = min(wanted[name], -(-left // (len(wanted) - done)))
+        shares[name] = min(wanted[name], math.ceil(left / (len(wanted) - done)))
         left -= shares[name]
     spare, odd = divmod(left, len(shares))
     return {name: shares[name] + spare + (rank < odd) for rank, name in enumerate(sorted(shares))}

@@ -44,9 +44,9 @@ def next_stage(run: Run, library: Library, spent: float) -> ev.StageStarted | No
     settled = _settled(run) if "extractor" in roles else frozenset()
     jobs = [replace(job, id=f"{job.id}-r{run.retries}") for job in run.redo.values() if job.role in roles]
     for role in roles:
-        if role == "aligner":
-            jobs += [Job(id=f"shortlist-{run.round}", role=role, kind="shortlist")] * run.needs_pairing
-        elif role != "verifier":
+        if role == "aligner" and run.needs_pairing:
+            jobs.append(Job(id=f"shortlist-{run.round}", role=role, kind="shortlist"))
+        elif role not in ("aligner", "verifier"):
             jobs += _passage_jobs(run, library, role, settled)
     return ev.StageStarted(roles=stages[run.stage], jobs=tuple(jobs), settled=tuple(sorted(settled)), at=spent)
 
@@ -106,7 +106,10 @@ def _stages(steps: tuple[Step, ...]) -> list[tuple[str, ...]]:
     """The roles that start together."""
     stages: list[tuple[str, ...]] = []
     for step in steps:
-        stages.append((*stages.pop(), step.role) if step.parallel and stages else (step.role,))
+        if step.parallel and stages:
+            stages[-1] += (step.role,)
+        else:
+            stages.append((step.role,))
     return stages
 
 
@@ -128,7 +131,7 @@ def _passage_jobs(run: Run, library: Library, name: str, settled: frozenset[Plac
         if name != "extractor":
             yield replace(job, kind="propose" if role.model else "function")
             continue
-        most = run.opened.settings.prompts.statements * is_new
+        most = run.opened.settings.prompts.statements if is_new else 0
         statements = most and count_stating(library.passage(job), most)
         job = replace(job, kind="label", focus=focus, numbers=tuple(numbers.get(unit_id, ())), statements=statements)
         if job.numbers or job.statements:

@@ -58,7 +58,8 @@ def ask(run: Run, job: Job) -> Ask:
 def _writing(run: Run) -> Writing:
     stopped, writing = _WRITINGS.get(run.store, (None, None))
     if writing is None or stopped is not run.stopped or writing.room != room(run):
-        _WRITINGS[run.store] = run.stopped, (writing := Writing(job_input(run), room(run)))
+        writing = Writing(job_input(run), room(run))
+        _WRITINGS[run.store] = run.stopped, writing
     return writing
 
 
@@ -67,9 +68,8 @@ def room(run: Run) -> Room:
     budget, role = run.opened.settings.budget, run.role("summarizer")
     assert role.model
     context = run.opened.settings.options(role.model).context_tokens
-    funds = min(
-        role.budget.max_tokens or budget.max_tokens, int(budget.max_tokens * budget.summary_share) or budget.max_tokens
-    )
+    held_back = int(budget.max_tokens * budget.summary_share)
+    funds = min(role.budget.max_tokens or budget.max_tokens, held_back or budget.max_tokens)
     return Room(
         input_bytes=max(FEWEST_BYTES, min(context, funds // 4)),  # A token is two bytes or more.
         output_tokens=min(role.max_output_tokens, max(FEWEST_TOKENS, min(context, funds // 3))),

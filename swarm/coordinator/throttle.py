@@ -6,7 +6,7 @@ server that takes one request at a time, without a setting.
 """
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
@@ -69,7 +69,7 @@ class Throttle:
     def __init__(self) -> None:
         self.used: Counter[str] = Counter()  # Calls in flight, by the name of the limit.
         self.granted: Mapping[str, int] = {}  # This coordinator's share of the fleet's limits.
-        self._paces: dict[str, _Pace] = {}
+        self._paces: defaultdict[str, _Pace] = defaultdict(_Pace)
         self._flying: dict[str, Counter[tuple[str, str]]] = {}  # By task, and then by role and model.
         self._waiting: dict[str, tuple[Wish, Callable[[], None]]] = {}  # By task, the longest wait first.
         self._started: dict[str, float] = {}  # By the name of the rate.
@@ -117,14 +117,14 @@ class Throttle:
 
     def due(self, wish: Wish) -> float:
         """When no rate and no pause stands in its way."""
-        due = self._pace(wish).paused_until
+        due = self._paces[wish.model].paused_until
         for name in _rates(wish.model):
             if (cap := self._cap(wish, name)) != math.inf:
                 due = max(due, self._started.get(name, -math.inf) + RATE_SECONDS / cap if cap else math.inf)
         return due
 
     def observe(self, wish: Wish, reply: Reply, seconds: float, deadline: float, now: float) -> None:
-        pace = self._pace(wish)
+        pace = self._paces[wish.model]
         pace.limit = min(pace.limit, wish.caps[ALL])
         is_news = now - seconds >= pace.slowed_at
         if reply.fault in _PUSHED_BACK:
@@ -139,9 +139,8 @@ class Throttle:
             pace.refusals = 0
             average = pace.average[wish.role] = 0.8 * pace.average.get(wish.role, seconds) + 0.2 * seconds
             best = pace.best[wish.role] = min(average, pace.best.get(wish.role, average) * 1.01)
-            if seconds < SLOW_SHARE * deadline and min(seconds, average) < max(
-                NEGLIGIBLE_SECONDS, SLOWER_THAN_USUAL * best
-            ):
+            is_usual = min(seconds, average) < max(NEGLIGIBLE_SECONDS, SLOWER_THAN_USUAL * best)
+            if is_usual and seconds < SLOW_SHARE * deadline:
                 pace.limit += is_news
                 return
         if is_news:
@@ -153,9 +152,6 @@ class Throttle:
                 return wake()
         return None
 
-    def _pace(self, wish: Wish) -> _Pace:
-        return self._paces.get(wish.model) or self._paces.setdefault(wish.model, _Pace())
-
     def _cap(self, wish: Wish, name: str) -> float:
         return min(wish.caps.get(name, math.inf), self.granted.get(name, math.inf))
 
@@ -163,6 +159,6 @@ class Throttle:
         *capped, model = _slots(wish.role, wish.model)
         return (
             all(self.used[name] < self._cap(wish, name) for name in capped)
-            and self.used[model] < self._pace(wish).limit
+            and self.used[model] < self._paces[wish.model].limit
             and now >= self.due(wish)
         )

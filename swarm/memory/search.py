@@ -13,7 +13,7 @@ from functools import cached_property
 
 from swarm.memory.entries import Entry, Passage, Trusted
 from swarm.state.dictionary import dictionary_with
-from swarm.state.folding import HAN, any_of, has_han, listed
+from swarm.state.folding import HAN, any_of, han_pairs, has_han, listed
 from swarm.state.quantities.english import FUNCTION_WORDS, MONTHS
 from swarm.state.terms import Terms, terms_of
 
@@ -50,7 +50,7 @@ def words(text: str) -> list[str]:
     text = _POSSESSIVE.sub("", text)
     parts = _HAN_BREAK.split(text) if has_han(text) else [text]
     terms = Terms().union(*map(terms_of, parts)) - _NO_TOPIC
-    pairs = (term[n : n + 2] for term in terms if has_han(term) for n in range(max(len(term) - 1, 1)))
+    pairs = (pair for term in terms if has_han(term) for pair in han_pairs(term))
     return [*(term for term in terms if term.isalpha() and not has_han(term)), *pairs]
 
 

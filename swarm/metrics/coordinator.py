@@ -42,32 +42,26 @@ class _CallMetrics:
         about, charge = (record.role, record.model), record.charge
         self._calls.labels(*about, "cached" if charge.cached else record.status).inc()
         self._cost.labels(*about).inc(float(charge.cost or 0))
-        for kind, tokens in zip(
-            TOKEN_KINDS, (charge.tokens.input, charge.tokens.output, charge.unconfirmed), strict=True
-        ):
+        counts = charge.tokens.input, charge.tokens.output, charge.unconfirmed
+        for kind, tokens in zip(TOKEN_KINDS, counts, strict=True):
             self._tokens.labels(*about, kind).inc(tokens)
 
 
 class CoordinatorMetrics:
     def __init__(self, settings: Settings, registry: CollectorRegistry = REGISTRY) -> None:
+        def counter(name: str, meaning: str, **labels: Sequence[str]) -> Counter:
+            return zeroed(Counter, name, meaning, registry, **labels)
+
         self._jobs = JobMetrics("swarm", list(settings.roles), ("done", "retried", "failed"), registry)
         self._calls = _CallMetrics(settings, registry)
-        self._tasks = zeroed(Counter, "swarm_tasks_total", "Tasks that ended.", registry, stop=list(Stop))
-        self._accepted = zeroed(Counter, "swarm_facts_accepted_total", "Facts that were new to their task.", registry)
-        self._repeated = zeroed(Counter, "swarm_facts_repeated_total", "Further sightings of a known fact.", registry)
-        self._rejected = zeroed(
-            Counter, "swarm_facts_rejected_total", "Candidates held back.", registry, reason=list(Refusal)
-        )
-        self._findings = zeroed(
-            Counter, "swarm_findings_total", "Findings of ended tasks.", registry, severity=get_args(Severity)
-        )
-        self._retries = zeroed(
-            Counter, "swarm_retries_total", "Attempts that are made again.", registry, role=list(settings.roles)
-        )
-        self._rounds = zeroed(Counter, "swarm_rounds_total", "Rounds that began.", registry)
-        self._takeovers = zeroed(
-            Counter, "swarm_takeovers_total", "Shards taken from a coordinator that died.", registry
-        )
+        self._tasks = counter("swarm_tasks_total", "Tasks that ended.", stop=list(Stop))
+        self._accepted = counter("swarm_facts_accepted_total", "Facts that were new to their task.")
+        self._repeated = counter("swarm_facts_repeated_total", "Further sightings of a known fact.")
+        self._rejected = counter("swarm_facts_rejected_total", "Candidates held back.", reason=list(Refusal))
+        self._findings = counter("swarm_findings_total", "Findings of ended tasks.", severity=get_args(Severity))
+        self._retries = counter("swarm_retries_total", "Attempts that are made again.", role=list(settings.roles))
+        self._rounds = counter("swarm_rounds_total", "Rounds that began.")
+        self._takeovers = counter("swarm_takeovers_total", "Shards taken from a coordinator that died.")
         self._seconds = Histogram(
             "swarm_task_seconds", "Time that ended tasks took.", buckets=TASK_SECONDS, registry=registry
         )
@@ -90,35 +84,16 @@ class CoordinatorMetrics:
                 case ev.RoundStarted():
                     self._rounds.inc()
                 case ev.JobDone():
-                    self._jobs.ended(event.role, "done", event.timing)
-                    self.appended(event.verdicts)
+                    self._ended(event.role, "done", event.timing)
                 case ev.JobFailed():
-                    self._jobs.ended(event.role, "failed" if event.retry_at is None else "retried", event.timing)
-                    self._retries.labels(event.role).inc(event.retry_at is not None)
-                    self.appended(event.verdicts)
-                case ev.CallEnded(record=record):
-                    status = (
-                        "done"
-                        if record.status == ev.ANSWERED
-                        else "retried"
-                        if event.again and record.status != ABANDONED
-                        else "failed"
-                    )
-                    self._jobs.ended(record.role, status, record.timing)
-                    self._calls.ended(record)
-                    self._retries.labels(record.role).inc(status == "retried")
-                    self.appended(event.verdicts)
-                case ev.CallDropped():
-                    self.appended(event.verdicts)
-                case ev.ProposalsJudged():
-                    self._accepted.inc(event.new_facts)
-                    for item in event.pending:
-                        self._rejected.labels(item.reason).inc()
-                case ev.UnitJudged():
-                    self._accepted.inc(event.new_facts)
-                    self._repeated.inc(len(event.sightings) - event.new_facts)
-                    for item in event.pending:
-                        self._rejected.labels(item.reason).inc()
+                    self._ended(event.role, "failed" if event.retry_at is None else "retried", event.timing)
+                case ev.CallEnded():
+                    self._ended(event.record.role, _ending(event), event.record.timing)
+                    self._calls.ended(event.record)
+                case ev.ProposalsJudged() | ev.UnitJudged():
+                    self._judged(event)
+            if isinstance(event, ev.JobDone | ev.JobFailed | ev.CallEnded | ev.CallDropped):
+                self.appended(event.verdicts)
 
     @harmless
     def finished(self, run: Run, result: Result, seconds: float) -> None:
@@ -129,3 +104,20 @@ class CoordinatorMetrics:
         self._tasks.labels(result.stop).inc()
         for finding in result.findings:
             self._findings.labels(finding.severity).inc()
+
+    def _ended(self, role: str, status: str, timing: ev.Timing) -> None:
+        self._jobs.ended(role, status, timing)
+        self._retries.labels(role).inc(status == "retried")
+
+    def _judged(self, event: ev.ProposalsJudged | ev.UnitJudged) -> None:
+        self._accepted.inc(event.new_facts)
+        if isinstance(event, ev.UnitJudged):  # A model's sighting only relabels one of these.
+            self._repeated.inc(len(event.sightings) - event.new_facts)
+        for item in event.pending:
+            self._rejected.labels(item.reason).inc()
+
+
+def _ending(event: ev.CallEnded) -> str:
+    if event.record.status == ev.ANSWERED:
+        return "done"
+    return "retried" if event.again and event.record.status != ABANDONED else "failed"

@@ -8,10 +8,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
 import yaml
 
-from tests.processes import PATIENCE, ROOT
+from tests.processes import PATIENCE, ROOT, lacking
 
 DEPLOY = ROOT / "deploy"
 # With what the server's parser, a URL or OmegaConf would each take for their own.
@@ -19,9 +18,8 @@ PASSWORDS = {user: f'1{user} p@ss:/#%41,"${{x}}\\é' for user in ("client", "wor
 
 
 def program(name):
-    if found := shutil.which(name, path=f"{os.environ['PATH']}{os.pathsep}{Path(sys.executable).parent}"):
-        return found
-    return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed. .ci/run installs it.")
+    found = shutil.which(name, path=f"{os.environ['PATH']}{os.pathsep}{Path(sys.executable).parent}")
+    return found or lacking(f"{name} is not installed. .ci/run installs it.")
 
 
 def run(name, *args, **options):

@@ -4,7 +4,6 @@ The dependencies are borrowed from the environment that runs the tests, so nothi
 """
 
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -14,6 +13,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.deploy.shipped import program
 from tests.processes import EXAMPLE, ROOT
 
 FOLDERS = ["swarm", "roles", "bus", "state", "config"]
@@ -43,8 +43,7 @@ def as_wheel():
 
 
 def as_git_url():
-    if not shutil.which("git") and "CI" not in os.environ:
-        pytest.skip("git is not installed.")
+    program("git")
     folder = checkout()
     for words in (
         ["init"],

@@ -1,7 +1,6 @@
 """examples/node, on the official Node.js client, against a fleet that has no summarizer."""
 
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -12,7 +11,7 @@ from string import ascii_lowercase
 import nats
 import pytest
 
-from tests.processes import EXAMPLE, PATIENCE, ROOT, eventually, swarm, swarm_json
+from tests.processes import EXAMPLE, PATIENCE, ROOT, eventually, lacking, swarm, swarm_json
 
 pytestmark = pytest.mark.anyio
 MEGABYTE = 2**20
@@ -21,7 +20,6 @@ NO_REGISTRY = r"code (ENOTFOUND|EAI_AGAIN|ECONN\w+|E\w+UNREACH|\w*TIME\w*OUT|ENO
 
 @pytest.fixture(scope="session")
 def scripts(tmp_path_factory):
-    lacking = pytest.fail if os.environ.get("CI") else pytest.skip
     if not (shutil.which("node") and shutil.which("npm")):
         lacking("Install node and npm.")
     folder = tmp_path_factory.mktemp("node")

@@ -8,6 +8,7 @@ from swarm.roles.tools.builtin.turns import Turns
 from swarm.state.failure import JobError
 from swarm.state.tools import CALCULATE, FETCH, SEARCH, ToolOutput, ToolSpec
 
+SWITCHES = {SEARCH: "tools.searxng.base_url or tools.serper.key_env", FETCH: "urls.enabled"}  # What turns each on.
 _ARGUMENTS = {SEARCH: "query", FETCH: "url", CALCULATE: "expression"}
 _DESCRIPTIONS = {
     SEARCH: "Search the web with a few keywords.",

@@ -16,6 +16,7 @@ from html import escape
 from lxml import etree, html
 
 from swarm.roles.fetching.formats import html_text
+from swarm.roles.quieting import quieten
 from swarm.roles.reader.blocks import Block, Heading, Parsed, Table, TableRow
 from swarm.roles.reader.captions import states_scale
 from swarm.roles.reader.html import parse_markup
@@ -66,8 +67,7 @@ def _main_passages(tree: html.HtmlElement) -> str:
     warnings.filterwarnings("ignore", "SOCKS support in urllib3")  # On import, about a downloader that is not used.
     import trafilatura
 
-    if (log := logging.getLogger("trafilatura")).level == logging.NOTSET:  # It reports every page that it gives up on.
-        log.setLevel(logging.CRITICAL)
+    quieten("trafilatura", logging.CRITICAL)  # It reports every page that it gives up on.
     etree.strip_attributes(tree := deepcopy(tree), "colspan", "rowspan")  # It would make a cell for each place spanned.
     found = trafilatura.bare_extraction(tree, fast=True, include_comments=False, favor_recall=True)
     return "".join(map(str, found.body.itertext())) if isinstance(found, trafilatura.settings.Document) else ""

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 
 from swarm.roles.tools.builtin.links import canonical, is_web
-from swarm.state.folding import has_han
+from swarm.state.folding import han_pairs, has_han
 from swarm.state.terms import terms_of
 from swarm.state.tools import Hit
 
@@ -50,7 +50,4 @@ def short(text: str, most: int) -> str:
 
 def _words(text: str) -> set[str]:
     """Chinese has no spaces, so its words are pairs of characters."""
-    words: set[str] = set()
-    for term in terms_of(text):
-        words.update([term[at : at + 2] for at in range(len(term) - 1 or 1)] if has_han(term) else [term])
-    return words
+    return {word for term in terms_of(text) for word in (han_pairs(term) if has_han(term) else [term])}

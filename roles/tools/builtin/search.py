@@ -15,6 +15,7 @@ import httpx2
 
 from swarm.config.tools import Tools
 from swarm.roles.fetching import read_body
+from swarm.roles.quieting import quieten
 from swarm.roles.tools.builtin.ranking import ranked
 from swarm.state.failure import JobError
 from swarm.state.folding import has_han
@@ -79,8 +80,7 @@ async def _serper(query: str, tools: Tools, *, is_chinese: bool) -> list[Hit]:
 
 async def _ask(engine: str, method: str, base_url: str, **parts: Any) -> tuple[int, dict[str, Any]]:
     """The status, and the body if it is a JSON object. No redirect is followed: it would take the key along."""
-    if (log := logging.getLogger("httpx2")).level == logging.NOTSET:  # At INFO it prints the query.
-        log.setLevel(logging.WARNING)
+    quieten("httpx2", logging.WARNING)  # At INFO it prints the query.
     url = f"{base_url.rstrip('/').removesuffix('/search')}/search"
     try:
         async with (

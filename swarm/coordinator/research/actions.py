@@ -117,7 +117,8 @@ def _action(run: Run, thread: Thread, name: str, wish: Wish, at: str) -> Action:
     if tool is None:
         return _refused(action, "unknown_tool", f"You have no such tool. You have: {', '.join(tools) or 'none'}.")
     action = replace(action, permission=tool.permission)
-    if problem := "They must be a JSON object." if arguments is None else misfit(tool.input_schema, arguments):
+    problem = "They must be a JSON object." if arguments is None else misfit(tool.input_schema, arguments)
+    if problem:
         return _refused(action, "bad_arguments", f"Its arguments are wrong. {problem}")
     action = replace(action, key=_key(run, action), hit=run.inquiry.hits.get(str(action.arguments.get("url"))))
     if tool.name == SOURCES:  # It needs the sources' text, which no worker has.
@@ -150,9 +151,9 @@ def _key(run: Run, action: Action) -> str:
 
 def _unless_repeated(run: Run, action: Action, made: list[Action]) -> Action:
     """A page that was read stays a source, and a write is made once, however long ago that was."""
-    inquiry = run.inquiry
-    first = next((other for other in made if other.key == action.key and not other.same_as), None)
-    if not action.key or not (first := first or inquiry.actions.get(inquiry.by_key.get(action.key, ""))):
+    earlier = run.inquiry.actions.get(run.inquiry.by_key.get(action.key, ""))
+    first = next((other for other in made if other.key == action.key and not other.same_as), earlier)
+    if not (action.key and first):
         return action
     if action.permission != "read":
         is_repeat = first.status != "failed"

@@ -10,13 +10,12 @@ from swarm.coordinator.run import Run
 from swarm.roles.researcher.vetting import vetted
 from swarm.roles.summarizer import short
 from swarm.roles.summarizer.wording import one_line
+from swarm.roles.tools.builtin import SWITCHES
 from swarm.state.dictionary import dictionary_with
 from swarm.state.facts import Fact
 from swarm.state.research import ActionRecord, Answer
 from swarm.state.result import FieldAnswer, Gap
-from swarm.state.tools import FETCH, SEARCH
 
-_SWITCHES = {FETCH: "urls.enabled and research.tools", SEARCH: "tools.searxng, tools.serper and research.tools"}
 _DOUBTS = {
     "en": ("Code chose the best of {} matching facts, with no model.", "The research was cut short. {}"),
     "zh": ("这是程序在 {} 条相关事实中选出的最佳一条，未使用模型。", "研究提前结束。{}"),
@@ -47,9 +46,8 @@ def ranking(run: Run, library: Library) -> rev.FactsRanked | None:
 def cited_units(run: Run) -> set[str]:
     ranked = set(run.inquiry.ranked.facts if run.inquiry.ranked and not _has_answers(run) else ())
     ends = (thread.end for thread in run.inquiry.threads.values() if thread.end)
-    return {s.unit for s in run.store.labelled().values() if s.fact in ranked} | {
-        e.unit for end in ends for e in end.cited
-    }
+    cited = {excerpt.unit for end in ends for excerpt in end.cited}
+    return cited | {sighting.unit for sighting in run.store.labelled().values() if sighting.fact in ranked}
 
 
 def missing(run: Run) -> tuple[str, ...]:
@@ -63,17 +61,23 @@ def fields(run: Run, disputed: Set[str]) -> Iterator[FieldAnswer]:
         current = {sighting.fact for sighting in store.labelled().values()}
         ranked = [fact for fact in (inquiry.ranked.facts if inquiry.ranked else ()) if fact in current]
         if ranked or not inquiry.threads:
-            yield _split(FieldAnswer(name=run.question, kind="question"), ranked, disputed)
+            yield with_facts(FieldAnswer(name=run.question, kind="question"), ranked, disputed)
     known = {sighting.claim.value for sighting in store.sightings.values()} if inquiry.threads else set()
     for thread in inquiry.required():
         answer = FieldAnswer(name=vetted(thread.sub.question, run.question, known), kind="sub_question")
         if end := thread.end:
             numbers = [store.at(place).fact for place in end.places]
-            doubted = disputed | set(end.statements) if not disputed.isdisjoint(numbers) else disputed
-            answer = _split(
+            doubted = disputed if disputed.isdisjoint(numbers) else disputed | set(end.statements)
+            answer = with_facts(
                 replace(answer, error=end.failure and end.failure.code), (*end.statements, *numbers), doubted
             )
         yield answer
+
+
+def with_facts(answer: FieldAnswer, facts: Iterable[str], disputed: Set[str]) -> FieldAnswer:
+    each = dict.fromkeys(facts)
+    sound = tuple(fact for fact in each if fact not in disputed)
+    return replace(answer, facts=sound, disputed=tuple(fact for fact in each if fact in disputed))
 
 
 def gaps(run: Run, answers: Iterable[FieldAnswer]) -> Iterator[Gap]:
@@ -122,7 +126,7 @@ def short_answer(
 def notes(run: Run) -> tuple[str, ...]:
     typos, is_dry = run.inquiry.hints.typos, run.is_researching and run.opened.settings.research.dry_run
     said = (_TYPOS[run.language].format(one_line(t.written), vetted(t.meant, run.question)) for t in typos)
-    return *[_DRY_RUN[run.language]] * is_dry, *said
+    return (_DRY_RUN[run.language], *said) if is_dry else tuple(said)
 
 
 def records(run: Run) -> tuple[ActionRecord, ...]:
@@ -150,16 +154,11 @@ def _absent_tools(run: Run) -> Iterator[Gap]:
         for tool in (agent and agent.tools) or ():
             if tool not in known and tool.partition("__")[0] not in inquiry.down:
                 yield Gap(kind="tool", message=f"research.agents.{name}.tools names {tool}, which this task lacks.")
-    for tool in sorted({action.tool for action in inquiry.actions.values() if not action.search} & _SWITCHES.keys()):
-        if tool not in known:
-            yield Gap(kind="tool", message=f"A researcher asked for {tool}, which is off. See {_SWITCHES[tool]}.")
+    asked = {action.tool for action in inquiry.actions.values() if not action.search}
+    for tool in sorted(asked.intersection(SWITCHES) - known):
+        message = f"A researcher asked for {tool}, which is off. See {SWITCHES[tool]} and research.tools."
+        yield Gap(kind="tool", message=message)
 
 
 def _has_answers(run: Run) -> bool:
     return any(thread.is_answered for thread in run.inquiry.threads.values())
-
-
-def _split(answer: FieldAnswer, facts: Iterable[str], disputed: Set[str]) -> FieldAnswer:
-    each = dict.fromkeys(facts)
-    sound, doubted = (tuple(fact for fact in each if (fact in disputed) == wanted) for wanted in (False, True))
-    return replace(answer, facts=sound, disputed=doubted)

@@ -44,4 +44,4 @@ def _offered(run: Run) -> dict[str, Fact]:
     ids = answering(outcome.standing(run).answers)
     room = min(run.opened.settings.research.context_characters, run.opened.settings.options(model).context_tokens)
     has_failed = any(job.kind == "answer" for job, _ in run.failed.values())
-    return fitting([facts[i] for i in ids], room >> has_failed, run.language)
+    return fitting([facts[i] for i in ids], room // 2 if has_failed else room, run.language)

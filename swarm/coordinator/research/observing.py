@@ -83,9 +83,9 @@ def told(run: Run, library: Library, thread: Thread) -> rev.Observed:
         pages = [page for page in actions if page.search == action.id]
         query = f"{action.arguments.get('query')} {thread.sub.question}"
         results += [_result(teller, page, query) for page in pages]
-        if found := run.inquiry.outcome(action).output:
-            others = found.hits[len(pages) : len(pages) + MOST_UNREAD]
-            results += [tuple(f"Not read: {clip(h.title, 80)} {clip(h.url, 200)}" for h in others)] * bool(others)
+        found = run.inquiry.outcome(action).output
+        if found and (others := found.hits[len(pages) : len(pages) + MOST_UNREAD]):
+            results.append(tuple(f"Not read: {clip(hit.title, 80)} {clip(hit.url, 200)}" for hit in others))
     return teller.event(results)
 
 
@@ -99,14 +99,22 @@ def finished(run: Run, library: Library, thread: Thread, at: str) -> list[ev.Eve
     named = dict.fromkeys(map(int, re.findall(r"\bE(\d{1,6})\b", " ".join([*turn.evidence, answer]), re.IGNORECASE)))
     cited = [thread.excerpts[number - 1] for number in named if 0 < number <= len(thread.excerpts)][:MOST_CITED]
     computed = values_in(a.output.text for a in run.inquiry.outcomes_of(name) if a.tool == CALCULATE and a.output)
-    problem = objection(answer, f"{run.question} {thread.sub.question}", [e.text for e in cited], computed)
-    if problem := problem if cited else "It cites no excerpt that you were shown.":
+    asked, texts = f"{run.question} {thread.sub.question}", [excerpt.text for excerpt in cited]
+    problem = objection(answer, asked, texts, computed) if cited else "It cites no excerpt that you were shown."
+    if problem:
         if thread.is_corrected:
             failure = Failure(code="unsupported", message="No source bears out what its researcher answered.")
             return [rev.ThreadEnded(thread=name, failure=_withheld(run, name) or failure)]
         entry = Entry(results=((f'Your answer "{answer}" was refused. {problem}',),))
         return [rev.Observed(thread=name, entry=entry, is_correction=True)]
-    shelf, writer = Shelf(run, library), Writer("researcher", thread.taken.job, at, thread.taken.model)
+    return _accepted(run, library, thread.taken, answer, cited, at)
+
+
+def _accepted(
+    run: Run, library: Library, taken: rev.TurnTaken, answer: str, cited: list[Excerpt], at: str
+) -> list[ev.Event]:
+    """A cited sentence becomes a statement, and the numbers in what is cited become the thread's."""
+    shelf, writer = Shelf(run, library), Writer("researcher", taken.job, at, taken.model)
     stated: list[StatementSighting] = []
     places = []
     for excerpt in cited:
@@ -119,7 +127,7 @@ def finished(run: Run, library: Library, thread: Thread, at: str) -> list[ev.Eve
     facts = tuple(dict.fromkeys(statement.fact for statement in stated))
     return [
         ev.ProposalsJudged(statements=tuple(stated), new_facts=len(set(facts) - run.store.known)),
-        rev.ThreadEnded(thread=name, answer=answer, cited=tuple(cited), statements=facts, places=tuple(places)),
+        rev.ThreadEnded(thread=taken.thread, answer=answer, cited=tuple(cited), statements=facts, places=tuple(places)),
     ]
 
 
@@ -149,6 +157,5 @@ def _result(teller: _Teller, asked: Action, query: str) -> tuple[str, ...]:
         return "" if found else "Nothing matches.", *teller.lines(found, named=True)
     if action.tool == SEARCH:
         return (f"{len(action.output.hits) if action.output else 0} hits.",)
-    return (
-        where + (clip(action.output.text if action.output else "", LONGEST) or "It gave no text that can be read."),
-    )
+    said = clip(action.output.text, LONGEST) if action.output else ""
+    return (where + (said or "It gave no text that can be read."),)

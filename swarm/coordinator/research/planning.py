@@ -34,15 +34,13 @@ def go_on(run: Run, library: Library) -> ev.Event:
     inquiry, number = run.inquiry, run.round
     is_first = not inquiry.threads
     if _may_plan(run) and run.role("planner").model:
-        due = {
-            f"plan-{number}": True,
-            f"cover-{number}": is_first and inquiry.draft,
-            f"plan-{number}-again": inquiry.uncovered,
-        }
-        if name := next((name for name, wanted in due.items() if wanted and name not in inquiry.queued), None):
-            if name.startswith("cover"):
-                return ev.JobsQueued(jobs=(Job(id=name, role="planner", kind="cover"),))
-            return ev.JobsQueued(jobs=(Job(id=name, role="planner", kind="plan", context=(*_context(run, library),)),))
+        plan, cover, amend = f"plan-{number}", f"cover-{number}", f"plan-{number}-again"
+        if plan not in inquiry.queued:
+            return _planning(run, library, plan)
+        if is_first and inquiry.draft and cover not in inquiry.queued:
+            return ev.JobsQueued(jobs=(Job(id=cover, role="planner", kind="cover"),))
+        if inquiry.uncovered and amend not in inquiry.queued:
+            return _planning(run, library, amend)
     if inquiry.draft and (inquiry.draft.questions or inquiry.plans):
         return rev.PlanAdopted(plan=inquiry.draft)
     again = [thread.sub for thread in _unanswered(run)] if not inquiry.plans else []  # In a task that is retried.
@@ -83,6 +81,10 @@ def hint_lines(run: Run) -> list[str]:
     hints = run.inquiry.hints
     said = {"Ambiguous": "; ".join(hints.ambiguities), "Units": hints.units, "Precision": hints.precision}
     return [f"{name}: {text}" for name, text in said.items() if text]
+
+
+def _planning(run: Run, library: Library, name: str) -> ev.JobsQueued:
+    return ev.JobsQueued(jobs=(Job(id=name, role="planner", kind="plan", context=tuple(_context(run, library))),))
 
 
 def _checked(run: Run, plan: planner.Plan) -> planner.Plan:

@@ -1,7 +1,6 @@
 """What research does next, whenever no job is left."""
 
 from swarm.coordinator import events as ev
-from swarm.coordinator.jobs import Job
 from swarm.coordinator.library import Library
 from swarm.coordinator.research import actions, observing, planning, sourcing, turns
 from swarm.coordinator.research import events as rev
@@ -35,8 +34,9 @@ def advance(run: Run, library: Library, spent: float, at: str) -> list[ev.Event]
     if told := [observing.told(run, library, thread) for thread in free if thread.taken]:
         return [*told]
     ready = sorted(free, key=lambda thread: not thread.entries)[: run.opened.settings.research.researchers]
-    openings = [observing.opening(run, library, thread) for thread in ready if not thread.entries]
-    return [*openings] or ([ev.JobsQueued(jobs=_turns(run, ready))] if ready else [])
+    if openings := [observing.opening(run, library, thread) for thread in ready if not thread.entries]:
+        return [*openings]
+    return [ev.JobsQueued(jobs=tuple(turns.job(run, thread) for thread in ready))] if ready else []
 
 
 def _waits(run: Run, thread: Thread) -> bool:
@@ -45,7 +45,3 @@ def _waits(run: Run, thread: Thread) -> bool:
     outcomes = (inquiry.outcome(inquiry.actions[name]) for name in thread.actions or ())
     is_early = not all(inquiry.threads[other].end for other in thread.sub.after)
     return is_early or any(action.status == "waiting" for action in outcomes)
-
-
-def _turns(run: Run, threads: list[Thread]) -> tuple[Job, ...]:
-    return tuple(turns.job(run, thread) for thread in threads)

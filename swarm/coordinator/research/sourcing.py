@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterable
 
+from swarm.coordinator import audit
 from swarm.coordinator import events as ev
 from swarm.coordinator.events import StoredSource
-from swarm.coordinator.gaps import reading_id
-from swarm.coordinator.jobs import Job
 from swarm.coordinator.research import events as rev
 from swarm.coordinator.research.events import Action
 from swarm.coordinator.research.excerpts import call_line, clip
@@ -16,7 +15,9 @@ from swarm.state.tools import FETCH
 
 # An engine cuts a snippet anywhere, so a number beside a cut may have lost its scale or some of its digits.
 _BESIDE_CUT = re.compile(
-    r"(?<![\w$€£¥.,])[$€£¥]?[\d.,]*\d[a-z]*\s*(?=…|\.\.\.)|(?:(?<=…)|(?<=\.\.\.))\s*[\d.,]*\d|(?<=[^\x00-\x7f])[\d.,]*\d[万亿]?(?=…|\.\.\.)"
+    r"(?<![\w$€£¥.,])[$€£¥]?[\d.,]*\d[a-z]*\s*(?=…|\.\.\.)"  # Before it.
+    r"|(?:(?<=…)|(?<=\.\.\.))\s*[\d.,]*\d"  # After it.
+    r"|(?<=[^\x00-\x7f])[\d.,]*\d[万亿]?(?=…|\.\.\.)"  # Before it, in Chinese.
 )
 _LOGIN = re.compile(r"(?<=://)[^/?#]*@")
 
@@ -29,15 +30,12 @@ def go_on(run: Run, threads: Iterable[Thread]) -> list[ev.Event]:
     for action in (run.inquiry.actions[name] for thread in threads for name in thread.actions or ()):
         if source := _source(run, action, f"S{len(run.opened.sources) + len(new) + 1}"):
             links[action.id] = known.setdefault(_identity(source), source.id)
-            new += [source] * (links[action.id] == source.id)
+            if links[action.id] == source.id:
+                new.append(source)
     if links:
-        reads = tuple(Job(id=reading_id(run, source.id), role="reader", about=source.id) for source in new)
+        reads = tuple(audit.reading_job(run, source.id) for source in new)
         return [ev.SourcesFound(sources=tuple(new)), rev.ActionsSourced(sources=links), ev.JobsQueued(jobs=reads)]
-    jobs = tuple(
-        Job(id=f"extract-{run.round}-{ordinal}", role="extractor", about=unit)
-        for ordinal, unit in enumerate(run.units_in_order(), 1)
-        if ("", unit) not in run.given
-    )
+    jobs = audit.extraction_jobs(run, run.round, {})
     return [ev.JobsQueued(jobs=jobs)] if jobs else []
 
 

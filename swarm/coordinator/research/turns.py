@@ -58,9 +58,8 @@ def ask(run: Run, job: Job, model: str) -> Ask:
 
 def shrink(run: Run, overflowed: Job) -> list[ev.Verdict]:
     """The playbook asks for the turn again."""
-    return (
-        [rev.ContextShed(thread=overflowed.about)] if run.inquiry.threads[overflowed.about].sheds < MOST_SHEDS else []
-    )
+    thread = overflowed.about
+    return [rev.ContextShed(thread=thread)] if run.inquiry.threads[thread].sheds < MOST_SHEDS else []
 
 
 def _agent(run: Run, thread: Thread) -> Agent:

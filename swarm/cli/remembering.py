@@ -1,4 +1,4 @@
-"""The work of `swarm memory`."""
+"""The work of `swarm memory`, whose commands `memory` declares."""
 
 import re
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
