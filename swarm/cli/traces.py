@@ -11,7 +11,7 @@ import msgspec
 import typer
 
 from swarm.bus.ports import Bus
-from swarm.cli.display import note, say, say_table
+from swarm.cli.display import note, say, say_table, stage
 from swarm.cli.options import Exit
 from swarm.cli.tasks import ask
 from swarm.client import Client, bus_of, is_local
@@ -22,7 +22,7 @@ from swarm.trace import details, loading, verifying
 from swarm.trace import stats as totalling
 from swarm.trace.fact import fact_view
 from swarm.trace.job import job_view
-from swarm.trace.shape import View
+from swarm.trace.shape import Trace, View
 from swarm.trace.totals import Totals
 from swarm.trace.tree import Tree, head_lines
 from swarm.trace.words import columns, escaped, tallied
@@ -32,12 +32,16 @@ _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
 def tree(client: Client, task_id: str, *, whole: bool, json: bool) -> None:
-    trace = _read(client, task_id, partial(loading.trace, in_full=json))
+    async def view(bus: Bus, status: TaskStatus) -> tuple[Trace, TaskStatus]:
+        return await loading.trace(bus, status, in_full=json), status
+
+    trace, status = _read(client, task_id, view)
     if json:
         _say_json(trace)
     else:
         drawn = Tree(trace, whole=whole)
-        _say([*head_lines(trace), *[""] * bool(drawn.lines), *drawn.lines])
+        head = head_lines(trace, None if trace.state == "finished" else stage(status), whole=whole)
+        _say([*head, *[""] * bool(drawn.lines), *drawn.lines])
         if trace.by_role:
             _say_totals("ROLE", trace.by_role)
             say("", f"`swarm trace {task_id} --job J` shows one job.{' --all lists every job.' * drawn.is_folded}")

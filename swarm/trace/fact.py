@@ -130,7 +130,7 @@ def _trail(
     after = source.text[seen.end : seen.end + AROUND]
     return Trail(
         evidence=seen,
-        source=shown_source(tracer.run.source(seen.source)),
+        source=shown_source(tracer.run, tracer.run.source(seen.source)),
         before="\n".join(before.split("\n")[-3:]).lstrip(),
         text=source.text[seen.start : seen.end],
         after="\n".join(after.split("\n")[:2]).rstrip(),

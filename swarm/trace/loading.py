@@ -11,10 +11,12 @@ from msgspec.structs import replace
 
 from swarm.bus.ports import Bus, Denied
 from swarm.coordinator import events as ev
+from swarm.coordinator.gaps import why_unread
 from swarm.coordinator.log import Entry, LogError, TaskLog
 from swarm.coordinator.run import Run
 from swarm.errors import SwarmError
 from swarm.protocol import TaskStatus, decode
+from swarm.roles.summarizer.wording import one_line
 from swarm.state.calls import Reply, Request
 from swarm.state.failure import Failure
 from swarm.trace.folding import Tracer
@@ -79,7 +81,7 @@ async def load(bus: Bus, status: TaskStatus, *, texts: bool = True, watch: Watch
                         await watch(tracer.run, event)
                 entries = entry.number
     except LogError as error:
-        damage = str(error)
+        damage = one_line(str(error))
     except INCONSISTENT:
         damage = f"Entry {entries + 1} in the log of task {task_id} does not follow from those before it."
     if not (tracer or damage or status.state == "queued"):
@@ -109,7 +111,7 @@ async def trace(bus: Bus, status: TaskStatus, *, in_full: bool) -> Trace:
         created=run.opened.at,
         seconds=tracer.spent,
         entries=loaded.entries,
-        sources=list(map(shown_source, run.opened.sources)),
+        sources=[shown_source(run, source) for source in run.opened.sources],
         sections=tracer.outline.sections,
         jobs=[shown_job(tracer, job, in_full=in_full) for job in tracer.jobs.values()],
         by_role=dict(by_role),
@@ -118,9 +120,11 @@ async def trace(bus: Bus, status: TaskStatus, *, in_full: bool) -> Trace:
     return masked(found, run.opened)
 
 
-def shown_source(source: ev.StoredSource) -> Source:
+def shown_source(run: Run, source: ev.StoredSource) -> Source:
     """Its name and location are already without the secrets of its URL."""
-    return Source(id=source.id, name=source.name, kind=source.kind, location=source.location, error=source.error)
+    is_skipped = source.id not in run.read and (source.error or (source.url and not run.opened.settings.urls.enabled))
+    error = why_unread(run, source) if is_skipped else None
+    return Source(id=source.id, name=source.name, kind=source.kind, location=source.location, error=error)
 
 
 def shown_job(tracer: Tracer, job: JobTrace, *, in_full: bool = True) -> JobTrace:

@@ -12,6 +12,7 @@ from swarm.roles.tools.secrets import hidden
 from swarm.state.urls import shown_url
 
 T = TypeVar("T", bound=msgspec.Struct)
+SHORTEST_KEY = 16  # A local server is often given a plain word for a key, such as its own name.
 # Both work on JSON text, so neither takes in a quote or a backslash.
 _LOGIN = re.compile(r'(?<=://)[^\s/?#"\\]+(?=@)')
 _SIGNED = re.compile(
@@ -27,7 +28,7 @@ def masked(view: T, opened: TaskOpened) -> T:
         if (shown := shown_url(url)) != url:
             text = text.replace(_escaped(url), _escaped(shown))
     names = (provider.key_env for provider in opened.settings.providers.values() if provider.key_env)
-    text = hidden(text, {name: os.environ.get(name, "") for name in names})
+    text = hidden(text, {name: key for name in names if len(key := os.environ.get(name, "")) >= SHORTEST_KEY})
     text = _SIGNED.sub(rf"\1{MASK}", _LOGIN.sub(MASK, text))
     return view if text == whole else msgspec.json.decode(text, type=type(view))
 

@@ -82,7 +82,7 @@ class Source(msgspec.Struct, kw_only=True):
     name: str
     kind: SourceKind
     location: str | None
-    error: str | None
+    error: str | None  # Why no job was sent to read it.
 
 
 class View(msgspec.Struct, kw_only=True):

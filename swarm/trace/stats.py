@@ -49,10 +49,11 @@ async def stats(bus: Bus, since: datetime | None, order: str, *, is_local: bool)
     for task_id in await bus.keys.names(STATUS_KEYS):
         try:
             status = await Records(bus, local=is_local).status(task_id)
-        except Malformed as error:
+            is_old = status and since and status.created and datetime.fromisoformat(status.created) < since
+        except (Malformed, ValueError) as error:
             found.damaged[task_id] = f"Its status cannot be read: {error}."
             continue
-        if status and not (since and status.created and datetime.fromisoformat(status.created) < since):
+        if status and not is_old:
             await _add(bus, status, found, tables)
     found.stops = dict(sorted(found.stops.items(), key=lambda item: -item[1]))
     found.roles, found.models, found.tools = (

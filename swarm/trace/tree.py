@@ -20,18 +20,22 @@ class _Node:
     children: list["_Node"] = field(default_factory=list)
 
 
-def head_lines(trace: Trace) -> list[str]:
+def head_lines(trace: Trace, progress: str | None, *, whole: bool) -> list[str]:
     given = [source.name for source in trace.sources if source.kind == "given"]
     names = ", ".join(given[:FEW]) + (f" and {len(given) - FEW:,} more" if len(given) > FEW else "")
     about = f'"{trace.question}"' if trace.question else names
     state = ", ".join(filter(None, (trace.state, trace.stop)))
     states = tallied(Counter(job.state for job in trace.jobs).items())
+    unread = [f"Unread    {s.id} {short(s.name)}: {short(s.error)}" for s in trace.sources if s.error]
+    if len(unread) > MOST_FAILURES and not whole:
+        unread[MOST_FAILURES:] = [f"          … and {len(unread) - MOST_FAILURES:,} more. --all lists them."]
     return [
         f"Task      {trace.task_id}{f': {short(about)}' if about else ''}",
         f"State     {state}{f' after {seconds(trace.seconds)}' if trace.entries else ''}",
         *([f"          {one_line(trace.reason)}"] if trace.reason else []),
+        *([f"Progress  {progress}"] if progress else []),
         f"Jobs      {states or 'none'}",
-        *(f"Unread    {s.id} {short(s.name)}: {short(s.error)}" for s in trace.sources if s.error),
+        *unread,
     ]
 
 

@@ -118,5 +118,6 @@ def test_no_view_has_a_secret_or_a_control_code(database, recorded, command, mon
         ("https://a.test\nme@a.test, https://a.test/@me", "https://a.test\nme@a.test, https://a.test/@me"),
     ],
 )
-def test_a_url_in_any_text_loses_its_secrets_and_no_more(said, shown):
+def test_a_url_in_any_text_loses_its_secrets_and_no_more(monkeypatch, said, shown):
+    monkeypatch.setenv("OPENAI_API_KEY", "a.test")
     assert masked(View(task_id="t", damage=said), Scenario({}).log[0]).damage == shown

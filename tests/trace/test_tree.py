@@ -149,6 +149,15 @@ def test_a_call_that_was_too_long_shows_as_split(command):
     assert (jobs["extractor-1-1"], jobs["extractor-1-1b"]) == (("split", None), ("done", "extractor-1-1"))
 
 
+def test_a_source_that_no_job_read_is_named(command):
+    opened = Scenario({}).log[0]
+    source = ev.StoredSource(id="S1", name="https://a.test/?***", read_as="", url="https://a.test/?k=1")
+    store([msgspec.structs.replace(opened, sources=(source,))])
+    assert re.search(
+        r"Progress  reading\nJobs      none\nUnread    S1 .* URL sources are off", command("trace", "t").out
+    )
+
+
 def test_ten_thousand_jobs_fit_on_a_screen_with_each_kind_of_failure(command):
     jobs = tuple(Job(id=f"extract-1-{n}", role="extractor", about=str(n)) for n in range(10_000))
     events = [Scenario({}).log[0], ev.RoundStarted(number=1, jobs=jobs)]
