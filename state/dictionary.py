@@ -9,6 +9,7 @@ from functools import lru_cache
 
 import msgspec
 
+from swarm.state.currencies import is_currency
 from swarm.state.facts import Claim
 from swarm.state.folding import name_groups
 from swarm.state.terms import Terms, terms_of
@@ -29,7 +30,7 @@ class Entry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     def fits_unit(self, unit: str | None) -> bool:
         """A table often leaves its unit unsaid."""
         if self.unit == MONEY:
-            return unit is None or unit[:3].isupper()
+            return unit is None or is_currency(unit)
         return self.unit is None or unit == self.unit or (unit is None and self.unit != "%")
 
 

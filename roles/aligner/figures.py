@@ -8,6 +8,7 @@ from swarm.roles.aligner.entities import entity_key
 from swarm.roles.aligner.mentions import Mention, long_sources, signed
 from swarm.roles.aligner.terms import terms_of
 from swarm.roles.extractor import table_words as words
+from swarm.state.currencies import is_currency
 from swarm.state.facts import Sighting
 from swarm.state.fields import RATIO_UNITS
 from swarm.state.periods import by_its_end
@@ -76,4 +77,4 @@ def _may_be_in(bare: Figure, unit: str | None) -> bool:
     """A table "in millions" may be in any currency, and a plain number may count anything."""
     if bare.claim.unit or not unit or unit in RATIO_UNITS:
         return False
-    return not unit[:3].isupper() or (bare.in_table and bool(bare.sighting.evidence.context))
+    return not is_currency(unit) or (bare.in_table and bool(bare.sighting.evidence.context))

@@ -12,6 +12,7 @@ from swarm.roles.aligner.entities import entities_of_sources, entity_key
 from swarm.roles.aligner.mentions import Mention, agree, long_sources, signed
 from swarm.roles.extractor import table_words as words
 from swarm.roles.extractor.headings import speaks_of_parts
+from swarm.state.currencies import is_currency
 from swarm.state.dictionary import Dictionary
 from swarm.state.facts import Claim, Sighting
 from swarm.state.labels import normalise
@@ -112,7 +113,7 @@ def periods_match(a: Mention, b: Mention) -> bool:
 
 def _adopt_bare_amounts(by_unit: defaultdict[str | None, list[Mention]]) -> None:
     """A table "in millions" often leaves its currency unsaid. If the others name only one, it is that one."""
-    currencies = [unit for unit in by_unit if unit and unit.isupper()]
+    currencies = [unit for unit in by_unit if is_currency(unit)]
     if len(currencies) == 1 and None in by_unit:
         bare, money = by_unit.pop(None), by_unit[currencies[0]]
         for mention in bare:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from swarm.roles.answering.words import Tokens, offered
+from swarm.state.currencies import is_currency
 from swarm.state.dictionary import Dictionary
 from swarm.state.document import Unit
 from swarm.state.facts import Sighting
@@ -118,4 +119,4 @@ def _is_telling(sighting: Sighting) -> bool:
 
 
 def _is_amount(unit: str | None) -> bool:
-    return unit == "%" or (unit or "")[:3].isupper()
+    return unit == "%" or is_currency(unit)

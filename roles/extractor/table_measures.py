@@ -12,6 +12,7 @@ from swarm.roles.extractor import table_words as words
 from swarm.roles.extractor.table_labels import clean_label, header_label, is_scale_note, row_label
 from swarm.roles.extractor.table_layout import Block, Figure, Line
 from swarm.roles.extractor.table_rows import RowName
+from swarm.state.currencies import is_currency
 from swarm.state.document import Span, Unit
 from swarm.state.fields import RATIO_UNITS
 from swarm.state.quantities import Quantity, find_scale, find_unit, unit_of
@@ -102,7 +103,7 @@ class Lender:
             self._head_rows[lane] = self._row.kind
         if quantity.unit and quantity.unit not in RATIO_UNITS:
             self._heads[lane] = self._section_line, quantity
-            if _is_currency(quantity.unit) and not quantity.scaled and (sign := self._sign(quantity)):
+            if is_currency(quantity.unit) and not quantity.scaled and (sign := self._sign(quantity)):
                 self._currencies[lane] = sign
             return None
         if head is not quantity:
@@ -137,13 +138,13 @@ class Lender:
                 cents = quantity.step < 1 or not quantity.value or measure is not self._section
                 if cents and (abs(quantity.value) < 1000 or quantity.step < 1):
                     return Kind.PER_SHARE
-            elif measure.kind is not Kind.AMOUNT and not _is_currency(quantity.unit):
+            elif measure.kind is not Kind.AMOUNT and not is_currency(quantity.unit):
                 return measure.kind
         return Kind.AMOUNT
 
     def _scale(self, kind: Kind, near: tuple[Measure, ...]) -> Span | None:
         if kind is Kind.AMOUNT:
-            own_unit = self._row.unit and not _is_currency(unit_of(self._row.unit.of(self._text)))
+            own_unit = self._row.unit and not is_currency(unit_of(self._row.unit.of(self._text)))
             return self._row.scale if own_unit else next((m.scale for m in (*near, self._table) if m.scale), None)
         # A scale beside the words that say what is counted is meant for it.
         own = next((m.share_scale or m.scale for m in near if m.scale and (m is self._row or m.kind is kind)), None)
@@ -154,13 +155,9 @@ class Lender:
     def _unit(self, kind: Kind, near: tuple[Measure, ...], lane: int) -> Span | None:
         if kind not in (Kind.AMOUNT, Kind.PER_SHARE):
             own = next((m.unit for m in near if m.unit and (m is self._row or m.kind is kind)), None)
-            return own if own and (self._row.unit or not _is_currency(unit_of(own.of(self._text)))) else None
+            return own if own and (self._row.unit or not is_currency(unit_of(own.of(self._text)))) else None
         named = next((measure.unit for measure in near if measure.unit), None)
         return named or self._currencies.get(lane) or self._table.unit
-
-
-def _is_currency(unit: str | None) -> bool:
-    return unit is not None and len(unit) == 3 and unit.isupper()
 
 
 def _kind_of(label: str, *, in_label: bool) -> Kind:

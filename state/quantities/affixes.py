@@ -3,8 +3,9 @@
 import re
 from decimal import Decimal
 
+from swarm.state import currencies
 from swarm.state.folding import HAN, any_of, has_han
-from swarm.state.quantities import chinese, currencies, english
+from swarm.state.quantities import chinese, english
 from swarm.state.quantities.quantity import Reading
 
 RATIOS = english.RATIOS | chinese.RATIOS

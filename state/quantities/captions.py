@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
+from swarm.state import currencies
 from swarm.state.document import Span
 from swarm.state.folding import HAN, any_of, fold
-from swarm.state.quantities import chinese, currencies, english
+from swarm.state.quantities import chinese, english
 from swarm.state.quantities.affixes import RATIOS, SCALES, UNITS
 
 _SIGN = any_of(currencies.SIGNS)

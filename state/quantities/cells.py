@@ -3,9 +3,10 @@
 import re
 from decimal import Decimal
 
+from swarm.state import currencies
 from swarm.state.document import DecimalMark, Span
 from swarm.state.folding import Folded, any_of, fold
-from swarm.state.quantities import currencies, numerals
+from swarm.state.quantities import numerals
 from swarm.state.quantities.affixes import CLOSE, UNITS, attach
 from swarm.state.quantities.bounds import BOUND_BEFORE
 from swarm.state.quantities.prose import scan

@@ -3,8 +3,9 @@
 import re
 from dataclasses import replace
 
+from swarm.state import currencies
 from swarm.state.folding import any_of
-from swarm.state.quantities import chinese, currencies, english
+from swarm.state.quantities import chinese, english
 from swarm.state.quantities.quantity import Reading, scaled_by
 
 _REACH = 60

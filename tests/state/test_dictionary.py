@@ -35,3 +35,18 @@ def test_a_fields_own_name_wins_in_a_source_that_has_it():
 
 def test_an_alias_in_another_unit_does_not_fill_a_field():
     assert matching(Field(name="revenue 2023"), sightings_in("S1", "Turnover was 12% in 2023.")) == []
+
+
+@pytest.mark.parametrize(
+    ("amount", "is_money"),
+    [("${} million", True), ("¥{} million", True), ("Rs {} crore", True), ("{} MW", False), ("{} GB", False)],
+)
+def test_aliases_of_an_amount_of_money_hold_in_any_currency_and_in_no_other_unit(amount, is_money):
+    sales, revenue = f"Sales were {amount.format(512)} in 2023.", f"Revenue was {amount.format(521)} in 2023."
+    assert bool(matching(Field(name="revenue 2023"), sightings_in("S1", sales))) == is_money
+    assert len(Scenario({"a.md": sales, "b.md": revenue}).finish().findings) == is_money
+
+
+def test_a_sign_that_has_no_code_holds_down_its_column():
+    table = "(in millions)\n\n| | 2023 |\n|-|-|\n| Net sales | ¥512 |\n| Costs | 300 |"
+    assert [(f.value, f.unit) for f in Scenario({"a.md": table}).finish().facts] == [(512e6, "¥"), (300e6, "¥")]

@@ -69,3 +69,8 @@ NAMES = spellings({
 })  # fmt: skip
 
 MONEY = frozenset(SIGNS_BEFORE.values()) | frozenset(NAMES.values())
+
+
+def is_currency(unit: str | None) -> bool:
+    """A coin is not one: no caption's "in millions" is meant for pence."""
+    return unit in MONEY and unit not in ("cent", "pence")
