@@ -1,6 +1,7 @@
 """The answer as the report shows it."""
 
 from swarm.roles.summarizer.answer import answer_table
+from swarm.roles.summarizer.citing import unmarked
 from tests.answering.reports import SOURCES
 from tests.coordinator.scenario import Scenario
 
@@ -10,7 +11,7 @@ def shown(sources, question, language="en"):
     facts, [field] = {fact.id: fact for fact in result.facts}, result.fields
     section = answer_table([facts[fact] for fact in (*field.facts, *field.disputed)], result, language)
     assert list(result.cited[: len(section.cited)]) == section.cited
-    return "\n".join(section.blocks)
+    return unmarked("\n".join(section.blocks))[0]
 
 
 def test_one_measure_is_a_cited_list_from_the_earliest_period():
