@@ -52,6 +52,8 @@ ASIDES = (
     r"\b(?:in|from|under) (?:the|its|their) (?:(?!in )[\w&-]+ ){1,5}section\b",
     r"\bif (?:so|any)\b",
     r"\bSEC\b",
+    r"\bin (?:thousands|millions|billions)(?: of (?:dollars|euros|pounds|yuan))?\b",
+    r"(?<=多少)[千万亿]*(?:美?元|吨|公里|亩|公顷)(?=[？?。，]|$)|百分之(?:几|多少)",
 )
 # They name a kind of figure, where other words name a product, a place or a purpose.
 HEADS = listed("""revenue sales income profit margin earnings expense expenses cost costs expenditure spending assets

@@ -33,6 +33,29 @@ _DOUBTS = {
 }
 _NAME = re.compile(r"\bF\d+\b")
 _BRACKETED = re.compile(r"(.+?)\s*[(（](.+)[)）]")
+_NO_FIGURE = re.compile(
+    r"\b(?:who|whom|whose|why|which|(?:what|which) (?:\w+ )?(?:year|quarter|month|date|day))\b(?<!, which)(?<!of which)"
+    r"|^\W*(?:when|where|is|are|was|were|did|does|do|has|have|had)\b|谁|哪|何时|何地|什么时候|为什么|为何|是否|吗",
+    re.IGNORECASE,
+)
+_CHANGE = (
+    r"\b(?:(?:chang|increas|decreas|declin)e[sd]?|growth|grow|grew|rise|rose|fall|fell|drop)\b"
+    "|增[长速幅加]|下降|减少|变[化动]|[涨降]幅"
+)
+# What a question may want worked out, the words of a label that states it already, and the units that do.
+_DERIVED = [
+    (re.compile(wish, re.IGNORECASE), re.compile(said or wish, re.IGNORECASE), units)
+    for wish, said, units in (
+        (_CHANGE, "", ("pp", "bps")),
+        (
+            r"\bby how m|\bhow (?:much|many) (?:more|less|fewer|higher|lower)\b|\bdifference\b|相差|[多少高低]了?多少",
+            _CHANGE,
+            (),
+        ),
+        (r"\b(?:average|combined|together)\b|平均", "", ()),
+        (r"\bwhat (?:share|percent(?:age)?|proportion|fraction)\b|占比|比重|百分之几", "%", ("%",)),
+    )
+]
 
 
 class Claimed(msgspec.Struct, frozen=True, kw_only=True):
@@ -83,6 +106,18 @@ def checked(claimed: Claimed, offered: Mapping[str, Fact], question: str, langua
     if claimed.type == "number" and not (re.fullmatch(r"\d{4}", value) and _has_period(value, list(cited.values()))):
         return _number(answer, claimed, cited, question, language)
     return _in_words(answer, list(cited.values()), question, language)
+
+
+def asked_for(matches: Sequence[Fact], question: str) -> Fact | None:
+    """The best match, or its stated change. None if a name, a date or something to be worked out is wanted."""
+    best, wishes = matches[0], [(said, units) for wish, said, units in _DERIVED if wish.search(question)]
+    for fact in () if _NO_FIGURE.search(question) else matches:
+        subject = fact.subject or ""
+        is_kin = (fact.entity, fact.period) == (best.entity, best.period) and subject.startswith(best.subject or "")
+        is_stated = all(said.search(f"{subject} {fact.basis}") or fact.unit in units for said, units in wishes)
+        if is_stated and (fact is best or (is_kin and re.search(_CHANGE, question, re.IGNORECASE))):
+            return fact
+    return None
 
 
 def of_fact(fact: Fact, doubts: Sequence[str]) -> Answer:

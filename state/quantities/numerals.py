@@ -24,7 +24,9 @@ NUMBER_WORD = f"(?i:{any_of(word[:3] for word in english.SMALL | english.TENS)})
 
 _DIGIT = f"[{''.join(chinese.DIGITS)}]"
 _PART = rf"(?:{_DIGIT}|[十百]|(?!{chinese.KILO})千|[万亿](?={_DIGIT}|十))"
-CHINESE = rf"(?:{_DIGIT}|十){_PART}*+(?:点{_DIGIT}++)?"
+_GROUP = rf"(?:{_DIGIT}|[十百千]){{1,8}}+"
+# A last 万 is left to the caller as a scale, unless it scales only what follows a 亿, as in 三亿二千万.
+CHINESE = rf"(?={_DIGIT}|十)(?:{_GROUP}亿{_GROUP}万(?!{_DIGIT}|十)|.{_PART}*+(?:点{_DIGIT}++)?)"
 _VAGUE = re.compile("[一二两三四五六七八九]{2}")  # 三四 is "three or four", and 十四五 is a name.
 
 

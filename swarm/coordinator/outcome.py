@@ -86,7 +86,7 @@ def result(run: Run) -> Result:
         review=needs_review(run.stopped.stop, complete, run.opened.settings.review.below_completeness),
         lossy=bool(run.report and run.report.lossy) or any(t.sheds for t in run.inquiry.threads.values()),
         question=run.question or None,
-        answer=answering.short_answer(run, now.answers, facts, cut_short),
+        answer=answering.short_answer(run, now.answers, cut_short),
         notes=answering.notes(run),
         usage=run.calls.ledger.usage(),
         sources=tuple(_source_info(run, source) for source in run.opened.sources),

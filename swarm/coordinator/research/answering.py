@@ -1,6 +1,6 @@
 """What the question came to: code's ranking, the facts of each sub-question, the short answer, and what is missing."""
 
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 
 from msgspec.structs import replace
 
@@ -80,7 +80,7 @@ def with_facts(answer: FieldAnswer, facts: Iterable[str], disputed: Set[str]) ->
     return replace(answer, facts=sound, disputed=tuple(fact for fact in each if fact in disputed))
 
 
-def gaps(run: Run, answers: Iterable[FieldAnswer]) -> Iterator[Gap]:
+def gaps(run: Run, answers: Sequence[FieldAnswer]) -> Iterator[Gap]:
     for answer in answers:
         is_explained = answer.kind == "question" and not answer.disputed and missing(run)
         if answer.kind != "field" and not answer.facts and not is_explained:
@@ -90,6 +90,9 @@ def gaps(run: Run, answers: Iterable[FieldAnswer]) -> Iterator[Gap]:
     yield from (Gap(kind="unanswered", message=message) for message in missing(run))
     if run.inquiry.tries and not any(tried.answer for tried in run.inquiry.tries):
         yield Gap(kind="unanswered", message="There is no short answer: the facts bear out none that the model gave.")
+    if (matches := _matches(run, answers)) and not short.asked_for(matches, run.question):
+        why = "without a model it can only be a figure that a source states, and the question asks for something else"
+        yield Gap(kind="unanswered", message=f"There is no short answer: {why}.")
     for server, failure in sorted(run.inquiry.down.items()):
         yield Gap(
             kind="tool", message=f"The tools of {server} were unavailable ({failure.code}).", detail=failure.message
@@ -105,18 +108,13 @@ def gaps(run: Run, answers: Iterable[FieldAnswer]) -> Iterator[Gap]:
         yield Gap(kind="tool", message=f"The tool {tool} failed ({code}).", detail=detail)
 
 
-def short_answer(
-    run: Run, answers: Iterable[FieldAnswer], facts: Iterable[Fact], cut_short: str | None
-) -> Answer | None:
+def short_answer(run: Run, answers: Iterable[FieldAnswer], cut_short: str | None) -> Answer | None:
     if not run.question or run.opened.settings.research.answer != "short":
         return None
     by_code, stopped = _DOUBTS[run.language]
     answer = next((tried.answer for tried in run.inquiry.tries if tried.answer), None)
-    # Where a model looked at the facts and found no answer in them, code does not overrule it.
-    ranked = next((field for field in answers if field.kind == "question"), None)
-    if not run.inquiry.tries and ranked and ranked.facts and not ranked.disputed and not missing(run):
-        best = next(fact for fact in facts if fact.id == ranked.facts[0])
-        answer = short.of_fact(best, [by_code.format(len(ranked.facts))])
+    if (matches := _matches(run, answers)) and (best := short.asked_for(matches, run.question)):
+        answer = short.of_fact(best, [by_code.format(len(matches))])
     if answer and cut_short:
         confidence = "medium" if answer.confidence == "high" else answer.confidence
         return replace(answer, confidence=confidence, doubts=(*answer.doubts, stopped.format(cut_short)))
@@ -143,6 +141,16 @@ def records(run: Run) -> tuple[ActionRecord, ...]:
         )
         for action in sorted(run.inquiry.actions.values(), key=lambda a: (len(a.thread), a.thread))
     )
+
+
+def _matches(run: Run, answers: Iterable[FieldAnswer]) -> list[Fact]:
+    """The facts from which code may give a short answer. It does not overrule a model that found none in them."""
+    ranked = next((field for field in answers if field.kind == "question"), None)
+    is_wanted = run.opened.settings.research.answer == "short" and not run.inquiry.tries
+    if not (is_wanted and ranked) or ranked.disputed or missing(run):
+        return []
+    by_id = {fact.id: fact for fact in run.store.facts()}
+    return [by_id[fact] for fact in ranked.facts]
 
 
 def _absent_tools(run: Run) -> Iterator[Gap]:
