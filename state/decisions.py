@@ -14,6 +14,7 @@ class Decision(msgspec.Struct, frozen=True, kw_only=True):
     message: str = ""  # The finding's, when it was decided, so that the file can be read by itself.
     at: str | None = None  # Such as 2026-01-31T12:00:00Z.
     severity: Literal["error", "warning"] | None = None  # The finding's, when it was decided.
+    twin_id: str | None = None  # The finding's, which tells it from a copy of the mistake that is made later.
 
 
 class Decisions(msgspec.Struct, frozen=True, kw_only=True):

@@ -37,7 +37,8 @@ def finding_ids(groups: Sequence[Sequence[PlacedCheck]], sightings: Mapping[Plac
     seen: Counter[str] = Counter()
     ids = []
     for group, mistake in zip(groups, alone, strict=True):
-        setting = _digest([mistake, sorted({sightings[at[0]].unit for placed in group for at in placed.places})])
+        own = [placed for placed in group if placed.check.kind not in _REPEATS] or group
+        setting = _digest([mistake, sorted({sightings[at[0]].unit for placed in own for at in placed.places})])
         seen[setting] += 1  # Within one unit the order will do, since fixing either changes the unit.
         twin = _digest([setting, seen[setting]])
         ids.append((mistake if copies[mistake] == 1 else twin, twin))

@@ -4,7 +4,7 @@ import fcntl
 import json
 import os
 import shutil
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -25,6 +25,7 @@ MOST_BYTES = 20_000_000
 class Baseline:
     def __init__(self, decisions: Iterable[Decision] = ()) -> None:
         self._by_id = {decision.finding: decision for decision in decisions}
+        self._by_twin = {decision.twin_id: decision for decision in self._by_id.values() if decision.twin_id}
 
     def applied(self, result: Result) -> Result:
         return replace(result, findings=tuple(replace(f, decision=self._decision(f)) for f in result.findings))
@@ -36,22 +37,29 @@ class Baseline:
 
     def gone(self, findings: Iterable[Finding]) -> list[Decision]:
         present = {name for finding in findings for name in names_of(finding)}
-        return [decision for name, decision in self._by_id.items() if name not in present]
+        return [
+            decision for decision in self._by_id.values() if present.isdisjoint((decision.finding, decision.twin_id))
+        ]
 
     def carried(self, result: Result) -> list[Decision]:
         """Every decision that has not lapsed, under this result's ids. Those whose finding is gone come last."""
         return [*filter(None, map(self._decision, result.findings)), *self.gone(result.findings)]
 
     def _match(self, finding: Finding) -> Decision | None:
-        return next((self._by_id[name] for name in names_of(finding) if name in self._by_id), None)
+        twin = finding.twin_id or ""
+        return self._by_id.get(twin) or self._by_id.get(finding.id) or self._by_twin.get(twin)
 
     def _decision(self, finding: Finding) -> Decision | None:
         found = self._match(finding)
-        return replace(found, finding=finding.id) if found and not self.has_lapsed(finding) else None
+        return (
+            replace(found, finding=finding.id, twin_id=finding.twin_id)
+            if found and not self.has_lapsed(finding)
+            else None
+        )
 
 
 def names_of(finding: Finding) -> list[str]:
-    """The ids that a decision on it may stand under, the surer one first."""
+    """The ids that a decision on it may stand under."""
     return [name for name in (finding.twin_id, finding.id) if name]
 
 
@@ -59,13 +67,14 @@ def read_baseline(path: PathLike | None) -> Baseline:
     return Baseline() if path is None else Baseline(_read(Path(path))[1])
 
 
-def update(path: Path, names: Container[str], decisions: Sequence[Decision] = ()) -> None:
+def update(path: Path, names: Set[str], decisions: Sequence[Decision] = ()) -> None:
     """Replace what the file says under these ids. All else in it stays as it is, unknown keys included."""
     target = Path(os.path.realpath(path))
     try:
         with _locked(target.parent):
             content, known = _read(path) if target.exists() else (msgspec.to_builtins(Decisions(decisions=())), ())
-            kept = [entry for entry, old in zip(content["decisions"], known, strict=True) if old.finding not in names]
+            entries = zip(content["decisions"], known, strict=True)
+            kept = [entry for entry, old in entries if names.isdisjoint((old.finding, old.twin_id))]
             content["decisions"] = [*kept, *msgspec.to_builtins(decisions)]
             _write(target, msgspec.json.format(msgspec.json.encode(content), indent=1) + b"\n")
     except OSError as error:

@@ -313,6 +313,12 @@ def is_local(client: Client) -> bool:
     return client._is_local
 
 
+def checked_models(client: Client) -> list[str]:
+    """Those that its tasks would call. Raises UsageError if a key or a prompt is missing."""
+    client._check_models()
+    return list(client._config.settings.models_in_use())
+
+
 def default_out(task_id: str) -> Path:
     """Where the command saves a task when it is given no folder."""
     return home() / "out" / task_id

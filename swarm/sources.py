@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -29,6 +29,7 @@ class SourceFile:
     location: str  # As the user gave it.
     error: str | None = None
     url: str | None = field(default=None, repr=False)  # Whole. The name and the location leave its secrets out.
+    opener: Callable[[str, int], int] | None = None  # As for `open`.
 
 
 def list_files(
@@ -106,7 +107,8 @@ def _read(file: SourceFile, limits: ReadLimits) -> bytes:
         raise JobError("unsupported", "it is not a regular file")
     format_of(file.name)
     check_bytes(size, limits)
-    return path.read_bytes()
+    with open(file.location, "rb", opener=file.opener) as stream:
+        return stream.read()
 
 
 def _printable(text: str) -> str:

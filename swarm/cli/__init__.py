@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from swarm.cli import approving, deciding, evaluating, memory, operating, replaying, tracing
+from swarm.cli import approving, deciding, evaluating, memory, operating, replaying, serving, tracing
 from swarm.cli.options import (
     AnswerForm,
     BaselineFile,
@@ -269,7 +269,7 @@ def doctor(
 app.command()(approving.approve)
 for command in (operating.coordinator, operating.worker, operating.workers, operating.pause, operating.up):
     app.command()(command)
-for module in (deciding, tracing, replaying, evaluating):
+for module in (deciding, serving, tracing, replaying, evaluating):
     module.register(app)
 app.add_typer(memory.app, name="memory")
 

@@ -59,6 +59,7 @@ class Review:
                 message=finding.message,
                 at=f"{datetime.now(UTC):%FT%TZ}",
                 severity=finding.severity,
+                twin_id=finding.twin_id,
             )
             decided.append((replace(finding, decision=decision), decision))
         update(self._path, {name for finding, _ in decided for name in names_of(finding)}, [d for _, d in decided])
