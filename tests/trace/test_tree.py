@@ -202,3 +202,12 @@ def test_the_stored_samples_are_traced_and_verified(own_home, command):
 def test_bad_input_gets_a_clear_error(database, command, args, words):
     done = command("trace", *args)
     assert (done.code, done.out, words in done.err) == (2, "", True), done.err
+
+
+def test_an_error_inside_the_coordinator_is_shown_though_the_log_lacks_it(command, monkeypatch, tmp_path):
+    monkeypatch.setattr("swarm.coordinator.audit.reading_jobs", lambda run: 1 / 0)
+    (tmp_path / "a.md").write_text(passages(1))
+    assert command("run", "a.md", "--id", "t").code == 4
+    assert re.search(r"State     finished, failed.*\n +Internal error: ZeroDivisionError", command("trace", "t").out)
+    found = command("trace", "t", "--verify", "--json").json
+    assert (found["intact"], found["result_checked"]) == (True, False)
