@@ -3,8 +3,10 @@
 import json
 import os
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 
+import anyio
 import mcp
 import pytest
 from typer.testing import CliRunner
@@ -15,8 +17,9 @@ from swarm.serving.folders import Folders
 from swarm.sources import _read
 from swarm.state.work import ReadLimits
 from tests.docs.pages import blocks
+from tests.models.personas import writing
 from tests.processes import PATIENCE, SWARM, long_report
-from tests.research.scripted import CODE_ONLY, Script, say, use
+from tests.research.scripted import CODE_ONLY, Script, kind_of, say, use
 from tests.tools.server import calls, tool_file
 
 pytestmark = pytest.mark.anyio
@@ -36,7 +39,7 @@ def docs(tmp_path):
 
 class Agent:
     def __init__(self, client):
-        self.client, self.progress = client, []
+        self.client, self.has_heard = client, anyio.Event()
 
     async def __call__(self, tool, **arguments):
         reply = await self._call(tool, arguments)
@@ -51,7 +54,7 @@ class Agent:
 
     async def _call(self, tool, arguments):
         async def heard(step, total, message):
-            self.progress.append(message)
+            self.has_heard.set()
 
         return await self.client.call_tool(tool, arguments, progress_callback=heard)
 
@@ -84,7 +87,6 @@ async def test_an_agent_audits_asks_and_looks_up_inside_the_folder_only(docs):
         assert cited in finding["citations"]
         assert (fact["value"], fact["answers"]) == ("4200000", "revenue 2023")
         assert audit["gaps"] == ["sub/pay.md was not read. It does not lead to a file in the served folders."]
-        assert agent.progress
 
         asked = await agent("ask", question="What was revenue in 2023?", paths=["memo.md"])
         assert ([fact["value"] for fact in asked["facts"]], asked["findings"]) == (["4200000"], [])
@@ -111,7 +113,12 @@ async def test_a_long_task_outlives_its_call_and_its_server_and_comes_in_pages(d
     wrong = [f"| Depot {n} | 2023 |\n|---|---|\n| A | {n}0 |\n| B | 12 |\n| Total | {n}99 |" for n in range(1, 11)]
     (docs / "sub/long.md").write_text("\n\n".join([long_report(10), *wrong]))
     async with served(docs) as agent:
-        elsewhere = await agent("audit", paths=["memo.md"])
+        async with anyio.create_task_group() as calling:
+            calling.start_soon(partial(agent, "audit", paths=["memo.md"]))
+            await agent.has_heard.wait()
+            calling.cancel_scope.cancel()
+        [elsewhere] = (await agent("status"))["overview"]["tasks"]
+        assert (await agent("status", task_id=elsewhere["task_id"]))["stop"] == "goal_met"
         started = await agent("audit", paths=["sub"], wait_seconds=0)
     assert started["state"] == "running"
     async with served(docs / "sub", mode="legacy") as agent:
@@ -132,16 +139,17 @@ async def test_the_users_model_answers_but_has_none_of_the_users_tools(docs, own
         say("It was $4.2 million.", "Revenue"),
     ]
     script = Script({"What was revenue in 2023?": turns})
-    serving(script)
+    serving(lambda call: writing(call) if kind_of(call) == "other" else script(call))
     own_home.mkdir()
     log = tool_file(tmp_path / "tools")
-    settings = {"roles": CODE_ONLY, "steps": [], "tools": {"folder": str(tmp_path / "tools")}}
+    settings = {"roles": CODE_ONLY, "tools": {"folder": str(tmp_path / "tools")}}
     (own_home / "config.yaml").write_text(json.dumps(settings))
     async with served(docs, "--model", "openai:mock") as agent:
         hints = {tool.name: tool.annotations for tool in (await agent.client.list_tools()).tools}
         assert (hints["ask"].read_only_hint, hints["ask"].open_world_hint) == (False, True)
         asked = await agent("ask", question="What was revenue in 2023?")
     assert "4200000" in [fact.get("value") for fact in asked["facts"]]
+    assert "Revenue was" in asked["summary"]
     assert {tool for call in script.asked for tool in call.tools} == {"search_sources", "calculate", "finish"}
     assert calls(log) == []
 
