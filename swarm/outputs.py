@@ -8,8 +8,9 @@ from pathlib import Path
 
 import msgspec
 
-from swarm import page, workbook
+from swarm import workbook
 from swarm.page.crops import Crops
+from swarm.page.rendering import render
 from swarm.protocol import Files
 from swarm.roles.summarizer.decided import with_decisions
 from swarm.roles.summarizer.wording import citation
@@ -51,9 +52,13 @@ def save(
     for source, document in documents.items():
         (folder / "sources" / f"{source}.txt").write_bytes(document.text.encode())
     _write_csv(folder / "facts.csv", result)
-    (folder / "report.html").write_bytes(page.render(result, files, documents, crops or Crops(), decisions).encode())
+    (folder / "report.html").write_bytes(render(result, files, documents, crops or Crops(), decisions).encode())
+    write_workbook(folder / "facts.xlsx", result)
+
+
+def write_workbook(path: Path, result: Result) -> None:
     workbook.write(
-        folder / "facts.xlsx",
+        path,
         workbook.Sheet("Facts", FACTS, _fact_rows(result)),
         workbook.Sheet("Findings", FINDINGS, _finding_rows(result), wrapped=("message", "note", "also")),
     )

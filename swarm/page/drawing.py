@@ -1,4 +1,4 @@
-"""Draws crops, in a child process. Lengths are points on the page as a viewer shows it, from its top left corner."""
+"""Draws crops, in a child process. Lengths are points from the top left corner of the page, turned upright."""
 
 import io
 import math
@@ -12,12 +12,14 @@ import pypdfium2
 
 from swarm.page.drawn import Box, Crop, Order, Wanted
 from swarm.page.locating import Squeezed, locate
+from swarm.roles.reader.pdf.words import main_direction
 from swarm.state.document import Span
 
 SCALE = 2.0  # Pixels to a point.
 MOST_PIXELS = 1400  # On either side.
 ABOVE, BELOW, MARGIN = 28, 22, 8
 NEAR = 330  # How far above its numbers a table's head may stand and be shown.
+_UPRIGHT = {(1, 0): 0, (0, 1): 90, (-1, 0): 180, (0, -1): 270}  # The turn that text in each direction needs.
 _GRID = 100_000  # pdfium gives places on a device only in whole pixels.
 
 
@@ -44,6 +46,8 @@ def draw(work: str, data: bytes, pdf: bytes) -> bytes:
 
 class _Sheet:
     def __init__(self, page: Any, start: int, text: str) -> None:
+        with closing(page.get_textpage()) as own:
+            page.set_rotation(_UPRIGHT[main_direction(own.raw)])
         width, height = page.get_size()
         self.whole: Box = (0, 0, width, height)
         characters = list(_characters(page))
@@ -60,7 +64,7 @@ class _Sheet:
 
 def _characters(page: Any) -> Iterator[tuple[str, Box]]:
     width, height = page.get_size()
-    # The page may be turned or cropped. Three corners give the map from its own coordinates to the viewer's.
+    # The page may be turned or cropped. Three corners give the map from its own coordinates to these.
     to_page = pypdfium2.PdfPosConv(page, (0, 0, _GRID, _GRID, 0)).to_page
     (x0, y0), (x1, y1), (x2, y2) = to_page(0, 0), to_page(_GRID, 0), to_page(0, _GRID)
 

@@ -7,7 +7,7 @@ from swarm.roles.summarizer.phrases import phrase
 
 _OF_THE_REPORT = (
     *("error", "warning", "findings", "no findings", "no facts", "nothing found", "gaps", "sources", "none"),
-    *("answer", "actions", "confidence", "high", "medium", "low", "not read", "legend"),
+    *("answer", "summary", "actions", "confidence", "high", "medium", "low", "not read", "legend"),
     *("finding columns", "fact columns", "action columns", "snippet source", "tool source", "memory source"),
 )
 _PHRASES = {  # English, then Chinese.

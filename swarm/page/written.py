@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _MARKS = re.compile("[\x02-\x04\u202a-\u202e\u2066-\u2069]")
 # The second is a bare source: in a sentence or a list, or in a report that came without citations.
 _CITED = re.compile(r"\x02(\d+)\x03([^\x02\x04]*)\x04|\[(S\d+)]")
+_BOXED = re.compile(r"<code>\\boxed\{([^<]*)}</code>")
 
 
 def as_html(files: Files, result: Result) -> str:
@@ -29,7 +30,8 @@ def as_html(files: Files, result: Result) -> str:
             target = finding or f"facts?source={found[3]}"
         return f'<a class="cite" href="#{target}">{found[2] or found[0]}</a>'
 
-    return _CITED.sub(link, _parser().render(with_decisions(_marked(files), result)))
+    html = _parser().render(with_decisions(_marked(files), result))
+    return _CITED.sub(link, _BOXED.sub(r"<strong>\1</strong>", html))
 
 
 def _marked(files: Files) -> str:

@@ -33,7 +33,9 @@ const decisionOn = (finding) => edits.get(finding.id) ?? given.get(finding.id) ?
 const unsaved = () => [...edits.values()].filter((edit) => !edit.saved).length;
 
 function decide(finding, change) {
-  const { verdict, note } = { ...decisionOn(finding), ...change };
+  const before = decisionOn(finding);
+  const { verdict, note } = { ...before, ...change };
+  if (verdict === before.verdict && note === before.note) return;
   edits.set(finding.id, { verdict, note, at: new Date().toISOString().replace(/\.\d+/, ""), saved: false });
   storeEdits([finding]);
 }

@@ -35,7 +35,7 @@ class Passage {
   /** The spans of those that have a mark. */
   paragraphs() {
     let [start] = this.body.span;
-    const spans = this.slice(...this.body.span).split(/(?<=\n\n)/).map((text) => [start, (start += [...text].length)]);
+    const spans = this.slice(...this.body.span).split("\n\n").map((text) => [start, (start += [...text].length + 2) - 2]);
     return spans.filter((span) => this.marksIn(span).length > 0);
   }
 
@@ -131,12 +131,15 @@ function passageView(evidence, culprit) {
     return el("div.passage", el("p.prose", parts.length === 2 ? [parts[0], mark, parts[1]] : first.quote));
   }
   const passage = new Passage(first.passage, evidence, culprit);
-  const pieces = (kind) => passage.pieces.filter((piece) => piece.kind === kind).map((piece) => passage.marked(piece.span, piece.shift));
-  const headings = pieces("heading");
+  const marked = (piece) => passage.marked(piece.span, piece.shift);
+  const pieces = (kind) => passage.pieces.filter((piece) => piece.kind === kind);
+  const lends = (piece) => passage.marksIn(piece.span, piece.shift).length > 0;
+  const outer = [...pieces("title"), ...pieces("heading").slice(0, -2)];
+  const headings = [...outer.filter(lends), ...pieces("heading").slice(-2)];
   return el(
     "div.passage",
-    headings.length > 0 && el("p.trail", joined(headings.slice(-2).map((parts) => el("bdi", parts)), " › ")),
-    pieces("caption").map((parts) => el("p.caption", parts)),
+    headings.length > 0 && el("p.trail", joined(headings.map((piece) => el("bdi", marked(piece))), " › ")),
+    pieces("caption").map((piece) => el("p.caption", marked(piece))),
     passage.unit.rows.length ? sourceTable(passage) : passage.paragraphs().map((span) => el("p.prose", passage.marked(span))),
   );
 }

@@ -123,7 +123,7 @@ function verdictView() {
     "div.view",
     { id: "verdict" },
     top,
-    data.question && [reportSection("answer"), reportSection("actions")],
+    data.question && ["answer", "summary", "actions"].map(reportSection),
     cropNotes(),
     findings.length > 0 && [el("div.reviewing", list, detail), paper],
     !findings.length && !data.question && facts.length > 0 && el("section.panel", el("h2", say("findings")), el("p", say("no findings"))),
