@@ -6,6 +6,7 @@ They merge around that one number and not from link to link: two mistakes in one
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal
 from heapq import heapify, heappop, heappush
 
 from swarm.state.checks import Finding, PlacedCheck
@@ -51,21 +52,37 @@ def _groups(
         for place in _places([placed]):
             failing[place].append(index)
     taken: set[int] = set()
-    # The likeliest culprit fails the most checks and passes the fewest. Its value settles a tie before its place
-    # does, so that moving a section regroups nothing.
-    suspects = [
-        (-len(indexes), vouched[place], (abs(sightings[place].claim.value), reading_order(place)), place)
-        for place, indexes in failing.items()
-    ]
+    misses = [_miss(placed, sightings) for placed in failed]
+
+    def suspicion(place: Place) -> tuple[int, int, int, Decimal, object, Place]:
+        """The likeliest culprit fails the most checks and passes the fewest, and they all miss by the same amount.
+
+        Its value settles a tie before its place does, so that moving a section regroups nothing.
+        """
+        amounts = len({misses[index] for index in failing[place]} - {None})
+        value = abs(sightings[place].claim.value)
+        return -len(failing[place]), vouched[place], max(amounts, 1), value, reading_order(place), place
+
+    suspects = list(map(suspicion, failing))
     heapify(suspects)
     while suspects:
-        count, passes, order, place = heappop(suspects)
+        count, *_, place = heappop(suspects)
         group = failing[place] = [index for index in failing[place] if index not in taken]
         if len(group) == -count:
             taken.update(group)
             yield [failed[index] for index in group]
         elif group:  # Some of its checks are explained by now, so it waits its turn again.
-            heappush(suspects, (-len(group), passes, order, place))
+            heappush(suspects, suspicion(place))
+
+
+def _miss(placed: PlacedCheck, sightings: Mapping[Place, Sighting]) -> Decimal | None:
+    """By how much a plain sum or a repeat is off."""
+    check, values = placed.check, [sightings[at[0]].claim.value for at in placed.places]
+    if check.kind == "conflict":
+        return max(map(abs, values)) - min(map(abs, values))
+    if check.kind == "sum" and check.stated in check.figures:
+        return abs(sum(values) - 2 * values[check.figures.index(check.stated)])
+    return None
 
 
 def _finding(

@@ -89,3 +89,13 @@ def test_an_id_survives_a_move_to_another_page():
 def test_the_same_mistake_made_twice_gets_two_ids():
     first, second = findings([check(10, 20), check(10, 20, shifts=(1000,))], SIGHTINGS)
     assert first.id != second.id
+
+
+def test_of_two_suspects_the_one_whose_checks_miss_by_the_same_amount_is_blamed():
+    def failed(kind, *numbers, stated=None):
+        placed = check(*numbers)
+        return replace(placed, check=replace(placed.check, kind=kind, figures=numbers, stated=stated))
+
+    # 58 should be 85, and 11 is right, though a second mistake gives it as 14.
+    checks = [failed("sum", 96, 11, 58, stated=96), failed("conflict", 58, 85), failed("conflict", 11, 14)]
+    assert [finding.culprit and finding.culprit.text for finding in findings(checks, SIGHTINGS)] == [None, "58"]
