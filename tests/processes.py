@@ -9,14 +9,19 @@ import time
 import urllib.request
 from pathlib import Path
 
+import anyio
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from swarm import Client
 from swarm.cli.up import is_listening
 
 ROOT = Path(__file__).parent.parent
 EXAMPLE = ROOT / "examples" / "annual-report.pdf"
 SWARM = [sys.executable, "-P", "-m", "swarm"]
+HURRIED = [sys.executable, "-P", str(ROOT / "tests" / "hurried.py")]
+# For the first coordinator, which creates the consumers: a dead worker's jobs go to another in half the time.
+SOON_REDELIVERED = {"swarm.bus.nats.messages:ACK_SECONDS": 3}
 PATIENCE = 90  # Only a broken test waits this long.
 
 
@@ -42,6 +47,18 @@ def eventually(probe):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
     return value
+
+
+def await_status(task_id, holds):
+    """Asking with one command after another would take the task's processor."""
+
+    async def wait():
+        async with Client() as client:
+            with anyio.fail_after(PATIENCE):
+                while not any(status.task_id == task_id and holds(status) for status in await client.tasks()):  # noqa: ASYNC110
+                    await anyio.sleep(0.05)
+
+    anyio.run(wait)
 
 
 def free_port():
@@ -120,17 +137,18 @@ class Fleet:
         self._stack = stack
         self._logs = {}
 
-    def start(self, *args, within=()):
+    def start(self, *args, within=(), constants=None):
+        command = [*HURRIED, json.dumps(constants)] if constants else SWARM
         log = self._folder / f"process-{len(self._logs)}.log"
         with log.open("wb") as file:
-            process = subprocess.Popen([*within, *SWARM, *map(str, args)], stdout=file, stderr=file)
+            process = subprocess.Popen([*within, *command, *map(str, args)], stdout=file, stderr=file)
         self._logs[process] = log
         self._stack.callback(process.wait)
         self._stack.callback(process.kill)
         return process
 
-    def ready(self, *args):
-        process = self.start(*args)
+    def ready(self, *args, **options):
+        process = self.start(*args, **options)
         self.wait_for(process, "is ready")
         return process
 

@@ -15,6 +15,7 @@ from tests.models.personas import writing
 from tests.processes import PATIENCE, eventually
 
 CALM = 70  # Prompt replies, by which the coordinator has come to allow itself 32 calls at once.
+SOON_LOST = {"swarm.coordinator.watch:SILENT_SECONDS": 2}
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", "2"))))
@@ -41,7 +42,9 @@ def test_the_providers_bill_never_exceeds_the_budget(seed, serving, fleet):
     for worker in workers:
         fleet.wait_for(worker, "is ready")
     quick = ("--set", "roles.extractor.timeout_seconds=3", "--set", "dispatch.retry_seconds=0.05")
-    fleet.ready("coordinator", "--model", f"{mock.APIS[seed % 2]}:mock", "--concurrency", 32, *quick)
+    fleet.ready(
+        "coordinator", "--model", f"{mock.APIS[seed % 2]}:mock", "--concurrency", 32, *quick, constants=SOON_LOST
+    )
     client = fleet.start("submit", sites(200), "--wait", "--max-tokens", ceiling, "--out", "out")
     for worker, share in zip(workers, (0.5, 0.6), strict=False):
         eventually(lambda: provider.billed > share * ceiling or client.poll() is not None)  # noqa: B023

@@ -38,11 +38,15 @@ def text_of(number):
 
 def answer(call):
     """Its labels differ from code's, so the facts show whether each reply counted."""
-    time.sleep(random.Random(call.ordinal).uniform(0.05, 0.8))
     reply = writing(call)
     if seen(call).kind == "label":
         reply["A"] = {"subject": re.search(r"\w+ shipments", call.user)[0], "period": "2023"}
     return reply
+
+
+def answer_slowly(call):
+    time.sleep(random.Random(call.ordinal).uniform(0.05, 0.8))
+    return answer(call)
 
 
 def task_of(call):
@@ -84,7 +88,7 @@ async def test_every_task_ends_once_with_the_facts_of_an_undisturbed_run_within_
         host = HUB if network else "127.0.0.1"
         serving(answer, host=host)
         expected = await undisturbed()
-        provider = serving(answer, host=host)
+        provider = serving(answer_slowly, host=host)
         server = NatsServer(nats_program, tmp_path / "jetstream", host=host)
         server.start()
         stack.callback(server.kill)

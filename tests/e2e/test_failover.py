@@ -17,7 +17,19 @@ from swarm.backend import open_bus
 from swarm.config.loader import Config
 from swarm.protocol import shard_of
 from tests.models.personas import quiet
-from tests.processes import PATIENCE, ROOT, SWARM, eventually, free_port, passages, scrape, swarm, swarm_json
+from tests.processes import (
+    PATIENCE,
+    ROOT,
+    SOON_REDELIVERED,
+    SWARM,
+    await_status,
+    eventually,
+    free_port,
+    passages,
+    scrape,
+    swarm,
+    swarm_json,
+)
 
 MODEL = ("--model", "openai:mock")
 
@@ -67,6 +79,7 @@ def test_a_frozen_coordinator_loses_its_shards_and_writes_nothing_when_it_wakes(
     before = stored(task_id)
     frozen.send_signal(signal.SIGCONT)
     fleet.wait_for(frozen, "has lapsed")
+    eventually(lambda: "Holding 8 of 16 shards" in fleet.log(frozen).partition("has lapsed")[2])
     eventually(lambda: [len(member["shards"]) for member in swarm_json("workers")] == [8, 8, 0])
     assert stored(task_id) == before
     assert scrape(port)["swarm_takeovers_total",] == 8
@@ -87,7 +100,8 @@ def test_sigterm_lets_a_worker_finish_its_calls_and_its_role_then_shows_as_unser
     gated.gate.set()
     assert (worker.wait(PATIENCE), len(gated.calls)) == (0, 2)
 
-    eventually(lambda: "no live worker for: reader, extractor" in swarm("status", "t").stdout)
+    await_status("t", lambda status: status.unserved)
+    assert "no live worker for: reader, extractor" in swarm("status", "t").stdout
     assert "no live worker" in swarm("status").stdout
     assert [member["kind"] for member in swarm_json("workers")] == ["coordinator"]
     metrics = eventually(lambda: (found := scrape(ports[0]))["swarm_queue_oldest_seconds", "extractor"] and found)
@@ -150,7 +164,7 @@ async def test_a_job_that_kills_each_worker_that_takes_it_becomes_a_gap(fleet):
     )
     await anyio.Path("a.md").write_text(passages(1))
     options, deaths = ("--config", "config.yaml"), 0
-    fleet.start("coordinator", *options)
+    fleet.ready("coordinator", *options, constants=SOON_REDELIVERED)
     fleet.start("worker", "--role", "reader,extractor,verifier,aligner,summarizer")
     async with Client() as client:
         task_id, worker = await client.submit("a.md"), None

@@ -1,6 +1,7 @@
 """Separate processes on a real nats-server."""
 
 import json
+import os
 import signal
 import socket
 from pathlib import Path
@@ -13,6 +14,7 @@ from swarm.roles import ROLES
 from tests.processes import (
     EXAMPLE,
     PATIENCE,
+    SOON_REDELIVERED,
     NatsServer,
     children_of,
     essence,
@@ -36,10 +38,13 @@ async def plain(nats_server):
         yield connection
 
 
-@pytest.fixture
-def long():
-    Path("long.md").write_text(long_report(500))
-    return essence(swarm_json("run", "long.md")[0])
+@pytest.fixture(scope="module")
+def long(tmp_path_factory):
+    """The result of the long report on one machine."""
+    folder = tmp_path_factory.mktemp("long")
+    (folder / "long.md").write_text(long_report())
+    done = swarm("run", "long.md", "--json", cwd=folder, env=os.environ | {"SWARM_HOME": str(folder / "home")})
+    return essence(json.loads(done.stdout))
 
 
 async def ask(plain, task_id, task):
@@ -59,7 +64,7 @@ async def whole(plain, done):
 async def in_mid_task(plain, task_id):
     events = await plain.subscribe(f"swarm.events.{task_id}")
     await plain.request(
-        f"swarm.tasks.{task_id}", json.dumps({"sources": [{"name": "long.md", "text": long_report(500)}]}).encode()
+        f"swarm.tasks.{task_id}", json.dumps({"sources": [{"name": "long.md", "text": long_report()}]}).encode()
     )
     while (status := json.loads((await events.next_msg(PATIENCE)).data))["units_done"] == 0:
         pass
@@ -149,7 +154,7 @@ def test_sources_and_results_larger_than_a_message_go_through_the_object_store(f
 
 
 async def test_kill_9_of_a_worker_changes_nothing(fleet, plain, long):
-    fleet.ready("coordinator")
+    fleet.ready("coordinator", constants=SOON_REDELIVERED)
     worker = fleet.ready("worker", "--role", "all")
     await in_mid_task(plain, "t")
     orphans = children_of(worker.pid)
@@ -176,7 +181,7 @@ async def test_kill_9_of_the_coordinator_changes_nothing(fleet, plain, long):
 
 
 async def test_kill_9_of_the_server_changes_nothing(fleet, nats_server, plain, long):
-    processes = [fleet.ready("coordinator"), fleet.ready("worker", "--role", "all")]
+    processes = [fleet.ready("coordinator", constants=SOON_REDELIVERED), fleet.ready("worker", "--role", "all")]
     await in_mid_task(plain, "t")
     nats_server.kill()
     nats_server.start()
@@ -185,6 +190,7 @@ async def test_kill_9_of_the_server_changes_nothing(fleet, nats_server, plain, l
 
 
 def test_two_workers_share_the_work_and_a_coordinator_that_stops_hands_its_shards_over(fleet, long):
+    Path("long.md").write_text(long_report())
     ports = [free_port(), free_port()]
     first = fleet.ready("coordinator")
     fleet.wait_for(fleet.ready("coordinator"), "Holding 8 of 16 shards")
@@ -226,15 +232,19 @@ async def test_a_role_can_be_served_by_any_client_and_its_lies_are_held_as_pendi
     assert "The source reads 4200000" in swarm("facts", "--pending").stdout
 
 
+def test_up_refuses_a_port_that_is_in_use(fleet):
+    assert "in use" in swarm("up").stderr
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_up_starts_a_whole_fleet_and_stops_it_cleanly(fleet, number, monkeypatch):
-    assert "in use" in swarm("up").stderr
     port = free_port()
     monkeypatch.setenv("NATS_URL", f"nats://127.0.0.1:{port}")
     up = fleet.start("up")
     try:
         fleet.wait_for(up, "The swarm is up")
-        assert swarm_json("submit", EXAMPLE, "--wait")[0]["stop"] == "goal_met"
+        Path("a.md").write_text(GOOD["sources"][0]["text"])
+        assert swarm_json("submit", "a.md", "--wait")[0]["stop"] == "goal_met"
         members = children_of(up.pid)
         everyone = members + [child for member in members for child in children_of(member)]
     finally:

@@ -10,7 +10,7 @@ import pytest
 
 from swarm.signing import KEY_VARIABLE
 from tests.deploy.shipped import program
-from tests.processes import EXAMPLE, PATIENCE, eventually, swarm, swarm_json
+from tests.processes import EXAMPLE, PATIENCE, SOON_REDELIVERED, await_status, eventually, swarm, swarm_json
 from tests.research.scripted import CODE_ONLY, Script, claim, give_up, say, use
 from tests.research.world import BUYER, QUESTION, REVENUE
 from tests.tools.server import calls, tool_file
@@ -71,13 +71,15 @@ def configure(site, tmp_path, own_home):
 
 
 def start(fleet):
-    coordinator = fleet.ready("coordinator")
-    fleet.ready("worker", "--role", "all")
+    coordinator, worker = fleet.start("coordinator"), fleet.start("worker", "--role", "all")
+    for process in (coordinator, worker):
+        fleet.wait_for(process, "is ready")
     return coordinator
 
 
 def waiting(task):
-    return [item["approval"] for item in eventually(lambda: swarm_json("approve", task))]
+    await_status(task, lambda status: status.approvals)
+    return [item["approval"] for item in swarm_json("approve", task)]
 
 
 @pytest.mark.parametrize("model", ["openai:mock", "anthropic:mock"])
@@ -177,15 +179,17 @@ def test_a_write_is_not_made_again_when_its_worker_dies(fleet, serving, configur
     serving(Script({"Write it.": [use("test__write_and_hang"), give_up]}))
     configure()
     log = tool_file(tmp_path / "tools", timeout_seconds=5)
-    fleet.ready("coordinator")
+    # The second worker gives the first as long as the job may take.
+    fleet.ready("coordinator", constants=SOON_REDELIVERED | {"swarm.coordinator.research.actions:START_SECONDS": 0})
     worker = fleet.ready("worker", "--role", "all")
     swarm("submit", "--id", "t", "--question", "Write it.")
     fleet.start("approve", "t", waiting("t")[0]["id"])
     eventually(lambda: calls(log))
     worker.kill()
-    fleet.ready("worker", "--role", "all")
+    second = fleet.ready("worker", "--role", "all")
     [result] = swarm_json("resume", "t")
     assert ([action["status"] for action in result["actions"]], len(calls(log))) == (["unknown"], 1)
+    assert "Another worker began it" in fleet.log(second)
 
 
 @pytest.mark.parametrize("is_interrupted", [False, True])
