@@ -81,7 +81,7 @@ def _spelling(parameter: Any, command: Any) -> str:
 def _parameters(parameters: list[Any], command: Any) -> Iterator[Row]:
     for parameter in parameters:
         text, _, default = (parameter.help or "").partition("[default: ")
-        if not default and parameter.default not in (None, False):
+        if not default and parameter.default is not None and parameter.default is not False:
             default = str(parameter.default)
         bounds = _bounds(parameter.min, None, parameter.max)
         notes = [text.strip(), bounds.capitalize(), "May be repeated" * parameter.multiple]

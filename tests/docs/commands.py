@@ -9,6 +9,7 @@ from typer.main import get_command
 
 from swarm.cli import app
 from swarm.config.loader import Config
+from swarm.evaluation import benchmark
 from tests.processes import ROOT
 
 # A block is run if it has only the first kind of program. It is only parsed if it has one of the second, which need
@@ -48,7 +49,9 @@ def check(text):
             check_path(word)
             is_name = number and words[number - 1] in ("-n", "-u", "namespace")  # Of a user or a namespace.
             if (word == "swarm" or word.endswith("/bin/swarm")) and not is_name:
-                Config(overrides=parse(words[number + 1 :])[1].get("sets") or ())
+                name, given = parse(words[number + 1 :])
+                sets = given.get("sets") or ()
+                Config(overrides=benchmark.load("bundled", sets=sets).overrides() if name == "eval" else sets)
 
 
 def check_targets(words):

@@ -1,5 +1,6 @@
 """Runs an example's commands in forks of one process that has done the imports, which are most of their cost."""
 
+import functools
 import gc
 import multiprocessing
 import os
@@ -9,7 +10,6 @@ from pathlib import Path
 
 from swarm.worker import child, pool
 
-OFFLINE = Path(__file__).parent / "offline"
 IMPORTED = {
     "swarm.roles.": "reader.pdf reader.markdown extractor registry answering summarizer models.openai_api tools",
     "swarm.": "cli.audit cli.daemons cli.tasks coordinator.fleet bus.nats bus.embedded",
@@ -31,15 +31,28 @@ async def _in_this_process(_, call):
     return child._answer(call)
 
 
+def _refuse_others(ports, event, args):
+    """Keeps the process to the test's own servers. The folder `ports` has a file named for each."""
+    if event == "socket.getaddrinfo":
+        host, port = args[:2]
+    elif event in ("socket.connect", "socket.sendto") and isinstance(args[1], tuple):
+        host, port = args[1][:2]
+    else:
+        return
+    if host not in ("127.0.0.1", b"127.0.0.1") or (port and not (ports / str(port)).exists()):
+        (ports / "refused").write_text(f"{host} {port}")  # The example may swallow the error.
+        raise ConnectionRefusedError(f"An example may not contact {host}:{port}.")
+
+
 def _run(script, args, env, box):
     os.environ.clear()
-    os.environ.update(env | {"PYTHONPATH": os.pathsep.join([str(OFFLINE), env["PYTHONPATH"]])})
+    os.environ.update(env)
     os.chdir(env["PWD"])
-    sys.path[:0] = [str(Path(folder).absolute()) for folder in os.environ["PYTHONPATH"].split(os.pathsep)]
+    sys.path[:0] = [str(Path(folder).absolute()) for folder in env["PYTHONPATH"].split(os.pathsep)]
     for number, name in enumerate(("in", "out", "err")):
         os.dup2(os.open(box / name, os.O_RDWR | os.O_CREAT), number)
     sys.stdin = os.fdopen(0)
-    runpy.run_path(str(OFFLINE / "sitecustomize.py"))
+    sys.addaudithook(functools.partial(_refuse_others, Path(env["EXAMPLE_PORTS"])))
     pool.Child._exchange = _in_this_process
     gc.freeze()
     sys.argv = [str(script or "swarm"), *args]

@@ -1,7 +1,7 @@
 """Follows a page as its reader would: in one shell and one folder, from top to bottom.
 
 A real bash runs each block. Its `swarm` is a function that hands the command line to `Reader._swarm`, which fills in
-placeholders such as ID, makes up the reader's own files, and forks the real command.
+the placeholder ID, makes up the reader's own files, and forks the real command.
 """
 
 import json
@@ -67,7 +67,6 @@ class Reader:
         self._env = self._provider.env | {
             "PATH": os.environ["PATH"],
             "PYTHONPATH": str(ROOT),
-            "PYTHONUTF8": "1",
             "PWD": str(self.folder),
             "HOME": str(self.folder),
             "SWARM_HOME": str(self._home),
@@ -107,7 +106,7 @@ class Reader:
         return printed.read_text(encoding="utf-8")
 
     def _swarm(self, words, env, box, codes):
-        words = [self._filled(word) for word in words]
+        words = [self._result()["task_id"] if word == "ID" else word for word in words]
         name, given = commands.parse(words)
         if name in ("up", "submit"):  # `swarm up` would start nine programs. tests/e2e/test_fleet.py runs it.
             self._fleet()
@@ -123,12 +122,6 @@ class Reader:
                 assert not {gap["kind"] for gap in self._result()["gaps"]} & {"unread_source", "model"}, _printed(box)
             elif not (code == Exit.FINDING and (given.get("fail_on") or given.get("live") or name == "diff")):
                 assert code in codes, f"swarm {' '.join(words)} exited with {code}: {_printed(box)}"
-
-    def _filled(self, word):
-        match word:
-            case "ID":
-                return self._result()["task_id"]
-        return word
 
     def _result(self):
         """Of the latest task. If the page has run none, it takes the example report as audited."""

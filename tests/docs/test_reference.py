@@ -11,7 +11,8 @@ from swarm.config.settings import Settings
 from swarm.config.tool_files import ToolFile
 from swarm.metrics.coordinator import CoordinatorMetrics
 from swarm.metrics.worker import WorkerMetrics
-from swarm.protocol import JobMessage, ResultMessage, TaskStatus
+from swarm.protocol import Files, JobMessage, ResultMessage, TaskStatus
+from swarm.state.checks import Finding
 from swarm.state.result import Result
 from tests.docs.pages import text_of
 
@@ -30,7 +31,9 @@ def test_every_setting_has_its_meaning():
 def test_the_protocol_names_every_field_of_every_message():
     named = set(re.findall(r'[`"](\w+)[`"]', text_of("docs/protocol.md")))
     assert {
-        name for kind in (JobMessage, ResultMessage, TaskStatus, Result) for name in kind.__struct_fields__
+        name
+        for kind in (JobMessage, ResultMessage, TaskStatus, Result, Finding, Files)
+        for name in kind.__struct_fields__
     } <= named
 
 
