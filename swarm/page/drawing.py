@@ -19,6 +19,7 @@ SCALE = 2.0  # Pixels to a point.
 MOST_PIXELS = 1400  # On either side.
 ABOVE, BELOW, MARGIN = 28, 22, 8
 NEAR = 330  # How far above its numbers a table's head may stand and be shown.
+FEW_CHARACTERS = 20  # A scan may bear a stamp, and keeps the turn that its file gives it.
 _UPRIGHT = {(1, 0): 0, (0, 1): 90, (-1, 0): 180, (0, -1): 270}  # The turn that text in each direction needs.
 _GRID = 100_000  # pdfium gives places on a device only in whole pixels.
 
@@ -47,7 +48,8 @@ def draw(work: str, data: bytes, pdf: bytes) -> bytes:
 class _Sheet:
     def __init__(self, page: Any, start: int, text: str) -> None:
         with closing(page.get_textpage()) as own:
-            page.set_rotation(_UPRIGHT[main_direction(own.raw)])
+            if own.count_chars() > FEW_CHARACTERS:
+                page.set_rotation(_UPRIGHT[main_direction(own.raw)])
         width, height = page.get_size()
         self.whole: Box = (0, 0, width, height)
         characters = list(_characters(page))

@@ -76,6 +76,14 @@ def test_on_a_turned_or_cropped_page_the_box_holds_the_numbers_ink(rotation, cro
     assert (right - left) * width * (bottom - top) * height < 1200
 
 
+def test_a_page_without_text_is_shown_whole_as_its_file_turns_it():
+    pdf, file = pypdfium2.PdfDocument.new(), io.BytesIO()
+    pdf.new_page(200, 300).set_rotation(90)
+    pdf.save(file)
+    crop = drawn(file.getvalue(), "Sales were 120", [Span(11, 14)])
+    assert (crop.size, crop.boxes) == ((600, 400), {})
+
+
 @pytest.mark.parametrize(
     ("stored", "printed"),
     [
