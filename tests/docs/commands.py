@@ -1,6 +1,7 @@
 """What can be told about a shell example without running it."""
 
 import functools
+import importlib.util
 import itertools
 import re
 import shlex
@@ -60,6 +61,8 @@ def check_targets(words):
 
 
 def check_path(word):
+    if re.fullmatch(r"(benchmarks|tests)(\.\w+)+", word):  # A module, for `python -m`.
+        assert importlib.util.find_spec(word), f"There is no {word}."
     if word.startswith(tuple(f"{folder}/" for folder in FOLDERS)):
         assert any(ROOT.glob(word.rstrip("/"))), f"There is no {word}."
 
