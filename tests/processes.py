@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 import urllib.request
+import zipfile
 from pathlib import Path
 
 import anyio
@@ -39,6 +40,13 @@ def swarm_json(*args):
     done = swarm(*args, "--json")
     assert done.returncode != 4, done.stderr
     return [json.loads(line) for line in done.stdout.split("\n") if line]
+
+
+def texts_in(folder):
+    """Of every file in an output folder, and of every part of its workbook."""
+    with zipfile.ZipFile(Path(folder, "facts.xlsx")) as book:
+        parts = [book.read(name).decode() for name in book.namelist()]
+    return [*parts, *(path.read_text() for path in Path(folder).rglob("*.*") if path.suffix != ".xlsx")]
 
 
 def eventually(probe):

@@ -30,6 +30,7 @@ async def test_a_finished_task_of_format_1_gives_its_result_facts_and_files(stor
     assert [finding.kind for finding in result.findings] == ["sum"]
     assert "$4.2 million" in (tmp_path / "out/sources/S1.txt").read_text()
     assert "## Findings" in (tmp_path / "out/report.md").read_text()
+    assert 'href="#facts?source=S1"' in (tmp_path / "out/report.html").read_text()
 
 
 async def test_an_interrupted_task_of_format_1_resumes(stored):

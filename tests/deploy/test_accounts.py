@@ -14,7 +14,7 @@ from swarm.bus.ports import Denied
 from swarm.config.loader import Config
 from tests.deploy.shipped import DEPLOY, PASSWORDS
 from tests.models.personas import writing
-from tests.processes import EXAMPLE, swarm, swarm_json
+from tests.processes import EXAMPLE, swarm, swarm_json, texts_in
 
 PULL = "$JS.API.CONSUMER.MSG.NEXT.swarm_jobs.jobs_reader"
 GUARDED = ["swarm.log.t", "swarm.replies.k", "$KV.swarm_leases.held.s", "$KV.swarm_guarded.fleet.paused"]
@@ -50,7 +50,7 @@ def test_a_client_gets_its_result_and_no_password_shows(shipped_server, processe
     for refused in (swarm("pause"), swarm("rm", "t")):
         assert (refused.returncode, "NATS_USER=coordinator and NATS_LOG_USER=log" in refused.stderr) == (4, True)
 
-    shown += [refused.stderr, *map(processes.log, daemons), *(path.read_text() for path in Path("out").rglob("*.*"))]
+    shown += [refused.stderr, *map(processes.log, daemons), *texts_in("out")]
     stored = [path.read_bytes() for path in Path().glob("store-*/**/*.blk")]
     assert stored
     assert not [data for data in (*map(str.encode, shown), *stored) if b"p@ss" in data]

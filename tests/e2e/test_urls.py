@@ -6,7 +6,7 @@ from pathlib import Path
 import nats
 import pytest
 
-from tests.processes import EXAMPLE, PATIENCE, swarm, swarm_json
+from tests.processes import EXAMPLE, PATIENCE, swarm, swarm_json, texts_in
 from tests.web_server import page, redirect, serve
 
 
@@ -31,7 +31,7 @@ def test_a_local_run_reads_urls_tries_again_where_it_helps_and_shows_no_secret(s
     assert sum(finding["severity"] == "error" for finding in result["findings"]) == 3
     assert [path for path, _ in site.requests].count("/gone") == 1
     assert rf"{site.url}/latest?\*\*\*, accessed {read['accessed'][:10]}" in Path("out/report.md").read_text()
-    saved = [path.read_text() for path in Path("out").rglob("*.*")]
+    saved = texts_in("out")
     assert "hunter2" not in "".join([done.stdout, done.stderr, swarm("ls", "--json").stdout, *saved])
 
 
