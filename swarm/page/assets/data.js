@@ -13,9 +13,20 @@ const columnsOf = (key) => data.words[key].split("|");
 
 const facts = data.facts.map(([id, label, entity, period, periodText, amount, unit, attributes, rows]) => {
   const fact = { id, label, entity, period, periodText, amount, unit, attributes };
-  fact.evidence = rows.map(([source, start, end, text, page, where, status, passage, quote, context, model]) => (
-    { fact, source, start, end, text, page, where, status, passage, quote: data.quotes[quote], context, model }
-  ));
+  fact.evidence = rows.map(([source, start, end, text, page, where, status, passage, quote, context, model]) => ({
+    fact,
+    source,
+    start,
+    end,
+    text,
+    page,
+    where,
+    status,
+    passage,
+    quote: data.quotes[quote],
+    context,
+    model,
+  }));
   const has = (status) => fact.evidence.some((item) => item.status === status);
   fact.status = amount ? (["disputed", "agreed"].find(has) ?? "unchecked") : "statement";
   return fact;

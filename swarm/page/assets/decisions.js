@@ -45,7 +45,8 @@ function saveDecisions() {
   const all = new Map(given);
   for (const { id, message, severity } of findings.filter((finding) => edits.has(finding.id))) {
     const { verdict, note, at } = edits.get(id);
-    if (verdict) all.set(id, { finding: id, verdict, note: note.trim().replace(/\p{Cs}/gu, "\ufffd"), message, at, severity });
+    if (verdict)
+      all.set(id, { finding: id, verdict, note: note.trim().replace(/\p{Cs}/gu, "\ufffd"), message, at, severity });
     else all.delete(id);
   }
   const text = `${JSON.stringify({ ...data.decided, decisions: [...all.values()] }, null, 1)}\n`;
@@ -69,16 +70,28 @@ function saveControl() {
 
 /** Has `update`, for when the decision changes. */
 function decisionForm(finding) {
-  const button = (key, change) => el(`button.${key}`, { type: "button", onclick: () => decide(finding, change) }, say(key));
-  const verdicts = { confirmed: button("confirm", { verdict: "confirmed" }), dismissed: button("dismiss", { verdict: "dismissed" }) };
+  const button = (key, change) =>
+    el(`button.${key}`, { type: "button", onclick: () => decide(finding, change) }, say(key));
+  const verdicts = {
+    confirmed: button("confirm", { verdict: "confirmed" }),
+    dismissed: button("dismiss", { verdict: "dismissed" }),
+  };
   const oninput = () => decide(finding, { note: note.value });
   const note = el("textarea", { rows: 1, placeholder: say("note"), "aria-label": say("note"), oninput });
   const hint = el("p.quiet", say("note alone"));
   const clear = button("clear", { verdict: null, note: "" });
-  const form = el("div.deciding", { role: "group", "aria-label": say("decision") }, note, Object.values(verdicts), clear, hint);
+  const form = el(
+    "div.deciding",
+    { role: "group", "aria-label": say("decision") },
+    note,
+    Object.values(verdicts),
+    clear,
+    hint,
+  );
   form.update = () => {
     const now = decisionOn(finding);
-    for (const [verdict, element] of Object.entries(verdicts)) element.setAttribute("aria-pressed", verdict === now.verdict);
+    for (const [verdict, element] of Object.entries(verdicts))
+      element.setAttribute("aria-pressed", verdict === now.verdict);
     if (note.value !== now.note) note.value = now.note;
     hint.hidden = Boolean(now.verdict || !now.note);
   };

@@ -60,11 +60,27 @@ function paged(into, items, make, size) {
 
 /** `cells` gives an item's row. A cell that is not a `td` yet is put into one. */
 function listing(name, columns, items, cells, size = 100) {
-  const row = (item) => el("tr", cells(item).map((cell) => (cell?.tagName === "TD" ? cell : el("td", cell))));
-  const [head, body] = [el("thead", el("tr", columns.map((text) => el("th", { scope: "col" }, text)))), el("tbody")];
+  const row = (item) =>
+    el(
+      "tr",
+      cells(item).map((cell) => (cell?.tagName === "TD" ? cell : el("td", cell))),
+    );
+  const [head, body] = [
+    el(
+      "thead",
+      el(
+        "tr",
+        columns.map((text) => el("th", { scope: "col" }, text)),
+      ),
+    ),
+    el("tbody"),
+  ];
   return el("div", el("div.scrolls", el(`table.list.${name}`, head, body)), paged(body, items, row, size));
 }
 
 /** One bar, of [class, amount] pairs. The figures always stand beside it as text. */
 const bar = (parts, whole) =>
-  el("span.bar", parts.map(([name, amount]) => amount > 0 && el(`i.${name}`, { style: { width: share(amount / whole) } })));
+  el(
+    "span.bar",
+    parts.map(([name, amount]) => amount > 0 && el(`i.${name}`, { style: { width: share(amount / whole) } })),
+  );

@@ -35,7 +35,9 @@ class Passage {
   /** The spans of those that have a mark. */
   paragraphs() {
     let [start] = this.body.span;
-    const spans = this.slice(...this.body.span).split("\n\n").map((text) => [start, (start += [...text].length + 2) - 2]);
+    const spans = this.slice(...this.body.span)
+      .split("\n\n")
+      .map((text) => [start, (start += [...text].length + 2) - 2]);
     return spans.filter((span) => this.marksIn(span).length > 0);
   }
 
@@ -113,7 +115,9 @@ function sourceTable(passage) {
       line.replaceWith(...nodes([made, skipped(upTo, to)]));
       made[0].focus({ preventScroll: true });
     };
-    const line = from < to && el("tr.skipped", el("td", { colspan: width }, el("button", { type: "button", onclick }, say("rows", to - from))));
+    const line =
+      from < to &&
+      el("tr.skipped", el("td", { colspan: width }, el("button", { type: "button", onclick }, say("rows", to - from))));
     return line;
   }
 
@@ -138,9 +142,18 @@ function passageView(evidence, culprit) {
   const headings = [...outer.filter(lends), ...pieces("heading").slice(-2)];
   return el(
     "div.passage",
-    headings.length > 0 && el("p.trail", joined(headings.map((piece) => el("bdi", marked(piece))), " › ")),
+    headings.length > 0 &&
+      el(
+        "p.trail",
+        joined(
+          headings.map((piece) => el("bdi", marked(piece))),
+          " › ",
+        ),
+      ),
     pieces("caption").map((piece) => el("p.caption", marked(piece))),
-    passage.unit.rows.length ? sourceTable(passage) : passage.paragraphs().map((span) => el("p.prose", passage.marked(span))),
+    passage.unit.rows.length
+      ? sourceTable(passage)
+      : passage.paragraphs().map((span) => el("p.prose", passage.marked(span))),
   );
 }
 
@@ -149,10 +162,12 @@ const cropSource = (crop) => `data:image/webp;base64,${crop.image}`;
 const loadedCrops = Object.values(data.crops.drawn).map((crop) => el("img", { src: cropSource(crop) }));
 
 function cropView(crop, evidence, culprit) {
-  const box = (item) => ([left, top, right, bottom]) => {
-    const style = { left: share(left), top: share(top), width: share(right - left), height: share(bottom - top) };
-    return el(`span.box.${item === culprit ? "culprit" : "hit"}`, { style });
-  };
+  const box =
+    (item) =>
+    ([left, top, right, bottom]) => {
+      const style = { left: share(left), top: share(top), width: share(right - left), height: share(bottom - top) };
+      return el(`span.box.${item === culprit ? "culprit" : "hit"}`, { style });
+    };
   const [[width, height], alt] = [crop.size, say("crop", evidence[0].where)];
   const picture = el("img", { src: cropSource(crop), width, height, alt });
   const boxes = evidence.map((item) => crop.boxes[item.start]?.map(box(item)));
@@ -164,7 +179,12 @@ function cropView(crop, evidence, culprit) {
   const style = { maxWidth: `${width}px` };
   return el(
     "figure.crop",
-    el("button.paper", { type: "button", title: say("enlarge"), "aria-pressed": false, style, onclick }, picture, boxes),
+    el(
+      "button.paper",
+      { type: "button", title: say("enlarge"), "aria-pressed": false, style, onclick },
+      picture,
+      boxes,
+    ),
     el("figcaption", alt, missed > 0 && [" · ", say("unboxed", missed)]),
   );
 }
@@ -172,7 +192,9 @@ function cropView(crop, evidence, culprit) {
 /** A card for each passage and page, the culprit's first. */
 function exhibits(evidence, finding = null, size = 8) {
   const culprit = finding?.culprit;
-  const groups = [...grouped(evidence, (item) => `${item.source}/${item.page}/${item.passage ?? `at ${item.start}`}`).values()];
+  const groups = [
+    ...grouped(evidence, (item) => `${item.source}/${item.page}/${item.passage ?? `at ${item.start}`}`).values(),
+  ];
   groups.sort((a, b) => b.includes(culprit) - a.includes(culprit));
 
   function card(group) {
@@ -192,10 +214,21 @@ function exhibits(evidence, finding = null, size = 8) {
 function revealMarks(within) {
   for (const scroller of within.querySelectorAll(".passage .scrolls")) {
     const mark = scroller.querySelector("mark.culprit") ?? scroller.querySelector("mark");
-    if (mark) scroller.scrollLeft += Math.max(0, mark.getBoundingClientRect().right + 24 - scroller.getBoundingClientRect().right);
+    if (mark)
+      scroller.scrollLeft += Math.max(
+        0,
+        mark.getBoundingClientRect().right + 24 - scroller.getBoundingClientRect().right,
+      );
   }
 }
 
 const statusTag = (status) => el(`span.status.${status}`, say(status));
-const labelOf = (fact) => el("bdi", sources.size > 1 && fact.entity && `${fact.entity}: `, fact.label, fact.evidence.some((item) => item.model) && "†");
-const modelLegend = (evidence) => evidence.some((item) => item.model && item.fact.amount) && el("p.quiet", say("legend"));
+const labelOf = (fact) =>
+  el(
+    "bdi",
+    sources.size > 1 && fact.entity && `${fact.entity}: `,
+    fact.label,
+    fact.evidence.some((item) => item.model) && "†",
+  );
+const modelLegend = (evidence) =>
+  evidence.some((item) => item.model && item.fact.amount) && el("p.quiet", say("legend"));

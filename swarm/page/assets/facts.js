@@ -1,7 +1,11 @@
 // The list of facts with its search and filters, and the evidence for a fact or a citation.
 
 const NOT_STATED = "-";
-const folded = (text) => text.normalize("NFKC").toLowerCase().replace(/(?<=\d),(?=\d)/g, "");
+const folded = (text) =>
+  text
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/(?<=\d),(?=\d)/g, "");
 const distinct = (values) => [...new Set(values)].filter(Boolean).sort();
 const foldedQuotes = new Map();
 
@@ -21,7 +25,10 @@ const FILTERS = {
     admits: (fact, value) => (fact.period ?? NOT_STATED) === value || fact.period?.slice(0, 4) === value,
   },
   unit: {
-    options: () => [...distinct(facts.map((fact) => fact.unit)).map((unit) => [unit, unit]), [NOT_STATED, say("not stated")]],
+    options: () => [
+      ...distinct(facts.map((fact) => fact.unit)).map((unit) => [unit, unit]),
+      [NOT_STATED, say("not stated")],
+    ],
     admits: (fact, value) => (fact.unit ?? NOT_STATED) === value,
   },
   status: {
@@ -32,7 +39,9 @@ const FILTERS = {
 
 /** Those that match by their label or figure come before those that need their quote. */
 function search(query) {
-  const words = folded(query.get("q") ?? "").split(/\s+/).filter(Boolean);
+  const words = folded(query.get("q") ?? "")
+    .split(/\s+/)
+    .filter(Boolean);
   const tests = Object.entries(FILTERS).filter(([name]) => query.get(name));
   const admitted = facts.filter((fact) => tests.every(([name, filter]) => filter.admits(fact, query.get(name))));
   if (!words.length) return admitted;
@@ -62,12 +71,23 @@ function factTable(shown, size) {
 
 /** Has `show`, which takes the query of its link. */
 function factsView() {
-  const controls = { q: el("input", { type: "search", name: "q", placeholder: say("search hint"), autocomplete: "off" }) };
+  const controls = {
+    q: el("input", { type: "search", name: "q", placeholder: say("search hint"), autocomplete: "off" }),
+  };
   for (const [name, filter] of Object.entries(FILTERS)) {
-    controls[name] = el("select", { name }, [["", say("any")], ...filter.options()].map(([value, text]) => el("option", { value }, text)));
+    controls[name] = el(
+      "select",
+      { name },
+      [["", say("any")], ...filter.options()].map(([value, text]) => el("option", { value }, text)),
+    );
   }
   const [count, results] = [el("p.quiet", { role: "status" }), el("div")];
-  const current = () => new URLSearchParams(Object.entries(controls).map(([name, { value }]) => [name, value]).filter((pair) => pair[1]));
+  const current = () =>
+    new URLSearchParams(
+      Object.entries(controls)
+        .map(([name, { value }]) => [name, value])
+        .filter((pair) => pair[1]),
+    );
   let shown = null;
 
   function update() {
@@ -86,7 +106,12 @@ function factsView() {
 
   const labelled = ([name, control]) => el("label", el("span", say(name === "q" ? "search" : name)), control);
   const filters = el("div.filters", { role: "search", oninput }, Object.entries(controls).map(labelled));
-  const view = el("div.view", { id: "facts" }, heading("h1", say("facts")), el("section.panel", filters, count, results, modelLegend(allEvidence)));
+  const view = el(
+    "div.view",
+    { id: "facts" },
+    heading("h1", say("facts")),
+    el("section.panel", filters, count, results, modelLegend(allEvidence)),
+  );
   view.show = (query) => {
     for (const [name, control] of Object.entries(controls)) control.value = query.get(name) ?? "";
     update();
@@ -103,10 +128,23 @@ function evidenceView(evidence) {
     heading("h1", only && only.amount ? labelOf(only) : say("evidence")),
     el(
       "section.panel",
-      only ? el("p.message", joined([only.amount && el("strong", only.amount), only.periodText, ...details, statusTag(only.status)], " · ")) : factTable(cited, 20),
+      only
+        ? el(
+            "p.message",
+            joined(
+              [only.amount && el("strong", only.amount), only.periodText, ...details, statusTag(only.status)],
+              " · ",
+            ),
+          )
+        : factTable(cited, 20),
       exhibits(evidence),
       modelLegend(evidence),
     ),
-    involved.length > 0 && el("section.panel", el("h2", say("findings")), involved.map((finding) => findingEntry(finding))),
+    involved.length > 0 &&
+      el(
+        "section.panel",
+        el("h2", say("findings")),
+        involved.map((finding) => findingEntry(finding)),
+      ),
   ];
 }

@@ -2,7 +2,8 @@
 
 const main = document.getElementById("main");
 const tabs = { verdict: null, report: null, facts: facts.length, gaps: data.gaps.length, run: null };
-const tab = ([name, count]) => el("a", { href: `#${name}` }, say(name), count !== null && [" ", el("span.count", digits(count))]);
+const tab = ([name, count]) =>
+  el("a", { href: `#${name}` }, say(name), count !== null && [" ", el("span.count", digits(count))]);
 const nav = el("nav", { "aria-label": say("views") }, Object.entries(tabs).map(tab));
 const skip = el("button.skip", { type: "button", onclick: () => main.focus() }, say("skip"));
 fill(document.getElementById("top"), skip, nav, findings.length > 0 && saveControl());
@@ -15,7 +16,14 @@ for (const table of report.querySelectorAll("table")) {
 if (!report.children.length) fill(report, el("h1", say("no report")));
 report.querySelector("h1")?.setAttribute("tabindex", -1);
 
-const views = { verdict: verdictView(), report, facts: factsView(), gaps: gapsView(), run: runView(), detail: el("div.view") };
+const views = {
+  verdict: verdictView(),
+  report,
+  facts: factsView(),
+  gaps: gapsView(),
+  run: runView(),
+  detail: el("div.view"),
+};
 main.append(...Object.values(views));
 
 const left = new Map(); // For each hash: where the window stood, and the link by which the reader left.
@@ -60,7 +68,8 @@ function route(event) {
   const isFinding = !part.matches(".view");
   if (before) scrollTo(0, before.y);
   else if (!isFinding) scrollTo(0, 0);
-  else if (part.getBoundingClientRect().top < 0 || part.getBoundingClientRect().top > innerHeight / 2) part.scrollIntoView();
+  else if (part.getBoundingClientRect().top < 0 || part.getBoundingClientRect().top > innerHeight / 2)
+    part.scrollIntoView();
   const focus = before?.link?.isConnected ? before.link : part.querySelector("[tabindex]");
   if (event || isFinding) focus?.focus({ preventScroll: true });
 }

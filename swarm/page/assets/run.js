@@ -4,18 +4,27 @@ const MOST_ARGUMENTS = 300; // Characters.
 
 function gapList() {
   const list = el("ul.gaps");
-  return [list, paged(list, data.gaps, ([message, cause]) => el("li", message, cause && [" ", el("code", cause)]), 200)];
+  return [
+    list,
+    paged(list, data.gaps, ([message, cause]) => el("li", message, cause && [" ", el("code", cause)]), 200),
+  ];
 }
 
 function gapsView() {
-  const cells = ([source, page, text, subject, why]) => [`[${source}]${page ? ` ${say("page", page)}` : ""}`, el("bdi", text), subject, why];
+  const cells = ([source, page, text, subject, why]) => [
+    `[${source}]${page ? ` ${say("page", page)}` : ""}`,
+    el("bdi", text),
+    subject,
+    why,
+  ];
   const pending = () => listing("pending", columnsOf("pending columns"), data.pending, cells);
   return el(
     "div.view",
     { id: "gaps" },
     heading("h1", say("gaps")),
     el("section.panel", data.gaps.length ? gapList() : el("p", say("none"))),
-    data.pending.length > 0 && el("section.panel", el("h2", say("pending")), el("p.quiet", say("about pending")), pending()),
+    data.pending.length > 0 &&
+      el("section.panel", el("h2", say("pending")), el("p.quiet", say("about pending")), pending()),
   );
 }
 
@@ -23,7 +32,8 @@ function gapsView() {
 function sourceAbout(source) {
   const isLink = source.kind !== "given" && /^https?:\/\//i.test(source.url);
   const names = [...new Set([source.title, source.location ?? source.name, source.url])].filter(Boolean);
-  const named = (name) => (isLink && name === source.url ? el("a", { href: name, rel: "noreferrer", target: "_blank" }, name) : name);
+  const named = (name) =>
+    isLink && name === source.url ? el("a", { href: name, rel: "noreferrer", target: "_blank" }, name) : name;
   const kind = data.words[`${source.kind} source`];
   return [
     names.map((name, index) => el(index ? "div.quiet" : "div", el("bdi", named(name)))),
@@ -33,7 +43,10 @@ function sourceAbout(source) {
 }
 
 function sourceList(shown) {
-  const counts = grouped(facts.flatMap((fact) => [...new Set(fact.evidence.map((item) => item.source))]), (id) => id);
+  const counts = grouped(
+    facts.flatMap((fact) => [...new Set(fact.evidence.map((item) => item.source))]),
+    (id) => id,
+  );
   const cells = (source) => [
     source.id,
     el("td", sourceAbout(source)),
@@ -48,7 +61,12 @@ function chart(key, rows, empty, ...below) {
   const total = (parts) => sum(parts.map(([, amount]) => amount));
   const most = Math.max(...rows.map(([, parts]) => total(parts)));
   const row = ([name, parts, text, remark]) =>
-    el("tr", el("th", { scope: "row" }, name), el("td.bars", bar(parts, most), remark && el("small", remark)), el("td.figure", text));
+    el(
+      "tr",
+      el("th", { scope: "row" }, name),
+      el("td.bars", bar(parts, most), remark && el("small", remark)),
+      el("td.figure", text),
+    );
   const body = rows.length ? [el("table", el("tbody", rows.map(row))), below] : el("p.quiet", say(empty));
   return el("section.panel.chart", el("h2", say(key)), body);
 }
@@ -61,13 +79,24 @@ function charts() {
     const remark = parts.filter(([, count]) => count).map(([kind, count]) => `${digits(count)} ${say(kind)}`);
     return [role, parts, digits(sum(parts.map(([, count]) => count))), remark.join(say("comma"))];
   });
-  const times = Object.entries(data.times).map(([role, time]) => (
-    [role, [["input", time.run_seconds]], say("seconds", time.run_seconds), say("queued", time.attempts, time.queue_seconds)]
-  ));
+  const times = Object.entries(data.times).map(([role, time]) => [
+    role,
+    [["input", time.run_seconds]],
+    say("seconds", time.run_seconds),
+    say("queued", time.attempts, time.queue_seconds),
+  ]);
   return el(
     "div.charts",
     chart("new facts", rounds, "unrecorded"),
-    chart("role tokens", tokens, "no model", el("p.keys", kinds.map((kind) => el(`span.status.${kind}`, say(kind))))),
+    chart(
+      "role tokens",
+      tokens,
+      "no model",
+      el(
+        "p.keys",
+        kinds.map((kind) => el(`span.status.${kind}`, say(kind))),
+      ),
+    ),
     chart("role time", times, "unrecorded", el("p.quiet", say("about time"))),
   );
 }
@@ -77,7 +106,12 @@ function actionList() {
     const text = [...JSON.stringify(action.arguments)];
     const shown = el("code", text.slice(0, MOST_ARGUMENTS).join(""), text.length > MOST_ARGUMENTS && "…");
     const gave = action.source && el("a", { href: `#source/${action.source}` }, `[${action.source}]`);
-    return [action.tool, shown, el("td", joined([action.status, action.error && `(${action.error})`, gave], " ")), action.by];
+    return [
+      action.tool,
+      shown,
+      el("td", joined([action.status, action.error && `(${action.error})`, gave], " ")),
+      action.by,
+    ];
   }
   return listing("actions", columnsOf("action columns"), data.actions, cells);
 }

@@ -24,7 +24,8 @@ const tile = (name, figure, ...below) => el("div.tile", el("dt", say(name)), el(
 function numbersTile() {
   const parts = Object.entries(data.numbers);
   const all = sum(parts.map(([, count]) => count));
-  const key = ([status, count]) => el(`a.status.${status}`, { href: `#facts?status=${status}` }, `${digits(count)} ${say(status)}`);
+  const key = ([status, count]) =>
+    el(`a.status.${status}`, { href: `#facts?status=${status}` }, `${digits(count)} ${say(status)}`);
   return tile("numbers", [digits(all), bar(parts, all)], el("span.keys", parts.map(key)));
 }
 
@@ -48,11 +49,20 @@ function summary() {
     data.gaps.length > 0 && el("a", { href: "#gaps" }, say("open gaps", data.gaps.length)),
   ];
   const reviewing = findings.length
-    ? tile("findings", data.question ? severities() : say("to review", findings.length - confirmed - dismissed), say("decided", confirmed, dismissed))
+    ? tile(
+        "findings",
+        data.question ? severities() : say("to review", findings.length - confirmed - dismissed),
+        say("decided", confirmed, dismissed),
+      )
     : tile("findings", "0");
   const checks = say("checks", data.checks.passed, data.checks.failed);
   return [
-    el("div.lead", el("p.about", el("bdi", document.title)), heading(`h1.${tone}`, words), el("p.quiet", joined(remarks, " "))),
+    el(
+      "div.lead",
+      el("p.about", el("bdi", document.title)),
+      heading(`h1.${tone}`, words),
+      el("p.quiet", joined(remarks, " ")),
+    ),
     el("dl.tiles", reviewing, numbersTile(), tile("completeness", data.completeness, checks), costTile()),
   ];
 }
@@ -61,7 +71,8 @@ function summary() {
 function reportSection(key) {
   const parts = [];
   let part = [...report.querySelectorAll("h2")].find((element) => element.textContent === say(key));
-  for (; part && !(parts.length && part.tagName === "H2"); part = part.nextElementSibling) parts.push(part.cloneNode(true));
+  for (; part && !(parts.length && part.tagName === "H2"); part = part.nextElementSibling)
+    parts.push(part.cloneNode(true));
   return parts.length > 0 && el("section.written.panel", parts);
 }
 
@@ -75,7 +86,11 @@ function verdictTag(finding) {
 function findingEntry(finding, link = el("a", { href: findingLink(finding) })) {
   link.className = `entry ${decisionOn(finding).verdict ?? ""}`;
   const about = el("span.quiet", `${finding.kind} · ${placesOf(finding.evidence)}`);
-  return fill(link, el("span.line", severityTag(finding), about, verdictTag(finding)), el("span.clamped", finding.message));
+  return fill(
+    link,
+    el("span.line", severityTag(finding), about, verdictTag(finding)),
+    el("span.clamped", finding.message),
+  );
 }
 
 function numbersTable(finding, size) {
@@ -87,7 +102,13 @@ function numbersTable(finding, size) {
     el("td.figure", item.fact.amount),
     placesOf([item]),
   ];
-  return listing("numbers", [subject, period, printed, columnsOf("fact columns")[2], where], finding.evidence, cells, size);
+  return listing(
+    "numbers",
+    [subject, period, printed, columnsOf("fact columns")[2], where],
+    finding.evidence,
+    cells,
+    size,
+  );
 }
 
 /** `controls` are what a screen has and paper has not. */
@@ -117,8 +138,19 @@ function cropNotes() {
 /** Has `choose`, and `step` to go some findings on from the chosen one. */
 function verdictView() {
   const top = el("div.summary", summary());
-  const [entries, detail, paper] = [findings.map((finding) => findingEntry(finding)), el("div.detail"), el("div.on-paper")];
-  const list = el("nav.entries", { "aria-label": say("findings") }, el("ol", entries.map((entry) => el("li", entry))));
+  const [entries, detail, paper] = [
+    findings.map((finding) => findingEntry(finding)),
+    el("div.detail"),
+    el("div.on-paper"),
+  ];
+  const list = el(
+    "nav.entries",
+    { "aria-label": say("findings") },
+    el(
+      "ol",
+      entries.map((entry) => el("li", entry)),
+    ),
+  );
   const view = el(
     "div.view",
     { id: "verdict" },
@@ -126,7 +158,10 @@ function verdictView() {
     data.question && ["answer", "summary", "actions"].map(reportSection),
     cropNotes(),
     findings.length > 0 && [el("div.reviewing", list, detail), paper],
-    !findings.length && !data.question && facts.length > 0 && el("section.panel", el("h2", say("findings")), el("p", say("no findings"))),
+    !findings.length &&
+      !data.question &&
+      facts.length > 0 &&
+      el("section.panel", el("h2", say("findings")), el("p", say("no findings"))),
     !findings.length && data.gaps.length > 0 && el("section.panel.on-screen", el("h2", say("gaps")), gapList()),
   );
   let chosen, form;
@@ -142,7 +177,11 @@ function verdictView() {
     const entry = entries[finding.index];
     entry.setAttribute("aria-current", "true");
     const step = (key, by) =>
-      el("button", { type: "button", disabled: findings[finding.index + by] ? null : "", onclick: () => view.step(by) }, say(key));
+      el(
+        "button",
+        { type: "button", disabled: findings[finding.index + by] ? null : "", onclick: () => view.step(by) },
+        say(key),
+      );
     fill(detail, findingView(finding, { form, steps: el("div.steps", step("previous", -1), step("next", 1)) }));
     revealMarks(detail);
     const [own, all] = [entry.getBoundingClientRect(), list.getBoundingClientRect()];
