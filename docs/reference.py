@@ -74,7 +74,8 @@ def _help(command: Any) -> list[str]:
 
 def _spelling(parameter: Any, command: Any) -> str:
     if parameter.param_type_name == "argument":
-        return str(parameter.metavar or parameter.name.upper())
+        name = str(parameter.metavar or parameter.name.upper())
+        return (name if parameter.required else f"[{name}]") + "..." * (parameter.nargs == -1)
     return str(parameter.get_help_record(command.context_class(command))[0])
 
 

@@ -1,6 +1,5 @@
 """The client: submit tasks and look into them, on this machine or in a fleet."""
 
-import os
 import re
 import secrets
 import shutil
@@ -13,7 +12,7 @@ from typing import Self
 import anyio
 import msgspec
 
-from swarm import outputs, signing
+from swarm import signing
 from swarm.backend import open_bus, public_errors
 from swarm.baseline import Baseline, read_baseline
 from swarm.bus.ports import Bus, Denied, Full, Unavailable
@@ -123,12 +122,7 @@ class Client:
             done = await self._done(task_id, on_progress or (lambda status: None))
             result = known.applied(await self._records.result(task_id, done))
             if out is not None:
-                stored = await self._records.files(task_id, done)
-                try:
-                    outputs.save(Path(out), result, *stored, decisions=known.carried(result))
-                except OSError as error:
-                    way_out = f"`swarm resume {task_id} --out DIR` writes the result elsewhere"
-                    raise UsageError(f"Cannot write to {os.fspath(out)}: {error.strerror}. {way_out}.") from error
+                await self._records.save(Path(out), result, done, known.carried(result))
         return result
 
     async def status(self, task_id: str) -> TaskStatus:

@@ -1,20 +1,24 @@
 """Read and remove what the bus holds about tasks. None of it needs a coordinator."""
 
 import re
+from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
 import msgspec
 
-from swarm import protocol
+from swarm import outputs, protocol
 from swarm.bus.ports import Bus
 from swarm.coordinator.intake import task_digest
 from swarm.coordinator.log import TaskLog
 from swarm.coordinator.outcome import all_checks
 from swarm.coordinator.run import fold
+from swarm.errors import UsageError
 from swarm.members import alive
 from swarm.page.crops import Crops, crop
 from swarm.protocol import Done, Files, Malformed, TaskStatus, decode
 from swarm.state.checks import Finding
+from swarm.state.decisions import Decision
 from swarm.state.document import Document
 from swarm.state.facts import Fact, Pending
 from swarm.state.labels import normalise
@@ -89,6 +93,15 @@ class Records:
         documents = {source: decode(await fetch(blob), Document) for source, blob in files.documents.items()}
         findings = decode(await fetch(done.blob), _Findings).findings if files.pdfs else ()
         return files, documents, await crop(findings, documents, files.pdfs, fetch, self._drawing)
+
+    async def save(self, folder: Path, result: Result, done: Done, decisions: Sequence[Decision] = ()) -> None:
+        """Raises UsageError if the folder cannot be written."""
+        stored = await self.files(result.task_id, done)
+        try:
+            outputs.save(folder, result, *stored, decisions=decisions)
+        except OSError as error:
+            way_out = f"`swarm resume {result.task_id} --out DIR` writes the result elsewhere"
+            raise UsageError(f"Cannot write to {folder}: {error.strerror}. {way_out}.") from error
 
     async def facts(self, status: TaskStatus, query: Query) -> list[FactRecord]:
         """A finished task's come from its result, so that they need no access to the log."""

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     import httpx2
 
 CLOSE_SECONDS = 10.0
+SHORTEST_KEY = 16
 _APIS: dict[str, tuple[type[Api], str]] = {
     "openai": (OpenAi, "https://api.openai.com/v1"),
     "anthropic": (Anthropic, "https://api.anthropic.com"),
@@ -76,13 +77,15 @@ class Caller:
             return faults.failure(
                 answer.fault or Fault.SERVER_ERROR, request.model, tokens=answer.tokens, detail=detail
             )
+        # A proxy may echo the request. A short key is a placeholder, which may be an ordinary word.
+        text = answer.text.replace(key, "[key]") if len(key) >= SHORTEST_KEY else answer.text
         version = at(body, "model")
         version = version[:200] if isinstance(version, str) and version and version.isprintable() else None
         calls = answer.calls if request.tools else ()
         # A reply with a fault has no calls: their arguments may be cut short.
         if fault := answer.fault or (None if answer.text.strip() or calls else Fault.EMPTY):
-            return faults.failure(fault, request.model, text=answer.text, tokens=answer.tokens, version=version)
-        return Reply(text=answer.text, calls=calls, tokens=answer.tokens, version=version)
+            return faults.failure(fault, request.model, text=text, tokens=answer.tokens, version=version)
+        return Reply(text=text, calls=calls, tokens=answer.tokens, version=version)
 
     async def list_models(self, model: str, provider: Provider, timeout_seconds: float) -> list[str] | Reply:
         """The names that this model's provider offers, or the fault. It costs nothing."""

@@ -148,7 +148,7 @@ def resume(
 
 @app.command()
 def retry(
-    task_ids: Annotated[list[str] | None, Argument(metavar="[ID]...", show_default=False)] = None,
+    task_ids: Annotated[list[str] | None, Argument(metavar="ID", show_default=False)] = None,
     review: Annotated[bool, Option("--review", help="Also every task that is marked for review.")] = False,
     max_tokens: Annotated[int | None, Option(min=0, metavar="N", help="The new ceiling, with what is spent.")] = None,
     model: Model = None,
@@ -187,7 +187,7 @@ def ls(
 
 @app.command()
 def status(
-    task_id: Annotated[str | None, Argument(metavar="[ID]", show_default=False)] = None,
+    task_id: Annotated[str | None, Argument(metavar="ID", show_default=False)] = None,
     json: Json = False,
     local: Local = None,
     file: File = None,
@@ -206,7 +206,7 @@ def status(
 
 @app.command()
 def facts(
-    words: Annotated[list[str] | None, Argument(metavar="[WORD]...", help="Must occur in the label.")] = None,
+    words: Annotated[list[str] | None, Argument(metavar="WORD", help="Must occur in the label.")] = None,
     task_id: Annotated[str | None, Option("--task", metavar="ID", help="Only this task.")] = None,
     period: Annotated[str | None, Option(help="Such as 2023 or 2023-Q3.")] = None,
     unit: Annotated[str | None, Option(help="Such as USD or %.")] = None,
@@ -235,7 +235,7 @@ def cancel(task_id: TaskId, local: Local = None, file: File = None, sets: Sets =
 
 @app.command()
 def rm(
-    task_ids: Annotated[list[str], Argument(metavar="ID...", show_default=False)],
+    task_ids: Annotated[list[str], Argument(metavar="ID", show_default=False)],
     local: Local = None,
     file: File = None,
     sets: Sets = None,

@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 
 
 def approve(
-    task_id: Annotated[str | None, Argument(metavar="[ID]", show_default=False)] = None,
-    write: Annotated[str | None, Argument(metavar="[WRITE]", help="Its id in the list.", show_default=False)] = None,
+    task_id: Annotated[str | None, Argument(metavar="ID", show_default=False)] = None,
+    write: Annotated[str | None, Argument(metavar="WRITE", help="Its id in the list.", show_default=False)] = None,
     deny: Annotated[bool, Option("--deny", help="Refuse it.")] = False,
     by: Annotated[str | None, Option(metavar="NAME", help="For the log. [default: user@host]")] = None,
     new_key: Annotated[bool, Option("--new-key", help="Make a credential for privileged writes.")] = False,

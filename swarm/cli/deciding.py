@@ -17,7 +17,7 @@ def register(app: typer.Typer) -> None:
 def decide(
     task_id: TaskId,
     names: Annotated[
-        list[str] | None, Argument(metavar="[FINDING]...", help="A finding's id, or its start.", show_default=False)
+        list[str] | None, Argument(metavar="FINDING", help="A finding's id, or its start.", show_default=False)
     ] = None,
     confirm: Annotated[bool, Option("--confirm", help="It is a real mistake.")] = False,
     dismiss: Annotated[bool, Option("--dismiss", help="It is no mistake, so --fail-on passes over it.")] = False,

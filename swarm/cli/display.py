@@ -77,6 +77,7 @@ def summary(result: Result, folder: Path, baseline: Baseline | None = None, gone
         f"Stopped   {result.stop} after {count(result.rounds, 'round')}, {extent}",
         f"          {one_line(result.reason)}",
         f"Report    {folder / 'report.md'}{' (some material did not fit the model)' if result.lossy else ''}",
+        f"Review    {folder / 'report.html'}",
         *([f"Next      swarm retry {result.task_id}{' --max-tokens N' * is_short}"] if is_short or has_failed else []),
     ]
 

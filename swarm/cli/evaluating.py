@@ -18,7 +18,7 @@ def evaluate(
     benchmark: Annotated[
         str | None,
         Argument(
-            metavar="[BENCHMARK]", help="A shipped name, a YAML or .jsonl file, or a run's folder.", show_default=False
+            metavar="BENCHMARK", help="A shipped name, a YAML or .jsonl file, or a run's folder.", show_default=False
         ),
     ] = None,
     data: Annotated[Path | None, Option(metavar="FILE", help="The cases, as JSON Lines.")] = None,

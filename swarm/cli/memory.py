@@ -14,7 +14,7 @@ app = typer.Typer(help="List, add and forget what tasks remember.", no_args_is_h
 
 @app.command("list")
 def list_entries(
-    words: Annotated[list[str] | None, Argument(metavar="[WORD]...", help="Must occur in the row.")] = None,
+    words: Annotated[list[str] | None, Argument(metavar="WORD", help="Must occur in the row.")] = None,
     namespace: Namespace = None,
     json: Json = False,
     local: Local = None,
@@ -29,7 +29,7 @@ def list_entries(
 
 @app.command()
 def add(
-    preference: Annotated[str | None, Argument(metavar="[PREFERENCE]", help="A sentence for the planner.")] = None,
+    preference: Annotated[str | None, Argument(metavar="PREFERENCE", help="A sentence for the planner.")] = None,
     source: Annotated[str | None, Option(metavar="HOST", help="Trust this host, or that of this URL.")] = None,
     task_id: Annotated[str | None, Option("--task", metavar="ID", help="Remember a finished task's facts.")] = None,
     namespace: Namespace = None,
@@ -54,7 +54,7 @@ def add(
 
 @app.command()
 def forget(
-    ids: Annotated[list[str] | None, Argument(metavar="[ID]...", help="As `swarm memory list` shows them.")] = None,
+    ids: Annotated[list[str] | None, Argument(metavar="ID", help="As `swarm memory list` shows them.")] = None,
     task_id: Annotated[str | None, Option("--task", metavar="ID", help="All that this task gave.")] = None,
     everything: Annotated[bool, Option("--all", help="The whole namespace.")] = False,
     namespace: Namespace = None,

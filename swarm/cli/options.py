@@ -30,9 +30,7 @@ class Form(StrEnum):
     SHORT = "short"
 
 
-Sources = Annotated[
-    list[str] | None, Argument(metavar="[SOURCE]...", help="Files, folders and URLs.", show_default=False)
-]
+Sources = Annotated[list[str] | None, Argument(metavar="SOURCE", help="Files, folders and URLs.", show_default=False)]
 Question = Annotated[str | None, Option(metavar="TEXT", help="Answer this from the sources, and with a model, tools.")]
 AnswerForm = Annotated[Form | None, Option("--answer", help="A cited report, or one typed value. [default: report]")]
 DryRun = Annotated[bool, Option("--dry-run", help="Record the calls of tools, and make none.")]
@@ -55,11 +53,14 @@ NoCache = Annotated[bool, Option("--no-cache", help="Neither use nor store cache
 Profile = Annotated[
     str | None, Option(metavar="NAME", help="quick, thorough, strict, openai, anthropic, local, or your own.")
 ]
-File = Annotated[Path | None, Option("--config", metavar="FILE", help="[default: SWARM_HOME/config.yaml]")]
+File = Annotated[
+    Path | None, Option("--config", metavar="FILE", help="Your settings. [default: SWARM_HOME/config.yaml]")
+]
 Sets = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override one setting.")]
 Port = Annotated[int | None, Option(min=1, max=65535, metavar="N", help="Serve Prometheus metrics on this port.")]
 Local = Annotated[
-    bool | None, Option("--local/--fleet", help="[default: the fleet if NATS_URL is set]", show_default=False)
+    bool | None,
+    Option("--local/--fleet", help="Where the task is. [default: the fleet if NATS_URL is set]", show_default=False),
 ]
 
 

@@ -1,16 +1,16 @@
 """`swarm replay` and `swarm diff`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
-from swarm.cli.options import File, Json, Local, MaxTokens, Model, Out, Sets, TaskId, with_flags
+from swarm.cli.options import File, Json, Local, Model, Sets, TaskId, with_flags
 from swarm.errors import UsageError
 
 # Other values for these would word the calls differently, and the recording has no replies to those.
 LIVE_ONLY = ("model", "models", "providers", "prompts", "roles", "steps", "tools")
-Run = Annotated[str, Argument(help="A task's id, an output folder or a result.json.", show_default=False)]
 
 
 def replay(
@@ -18,8 +18,8 @@ def replay(
     live: Annotated[bool, Option("--live", help="Ask the model again, at temperature 0, as a new task.")] = False,
     job: Annotated[str | None, Option("--job", metavar="JOB", help="With --live: make only this call.")] = None,
     model: Model = None,
-    max_tokens: MaxTokens = None,
-    out: Out = None,
+    max_tokens: Annotated[int | None, Option(min=0, metavar="N", help="In place of the task's own ceiling.")] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Where to save the new result.")] = None,
     json: Json = False,
     local: Local = None,
     file: File = None,
@@ -39,8 +39,8 @@ def replay(
 
 
 def diff(
-    before: Run,
-    after: Run,
+    before: Annotated[str, Argument(metavar="A", help="A task's id, an output folder or a result.json.")],
+    after: Annotated[str, Argument(metavar="B", help="Likewise.")],
     everything: Annotated[bool, Option("--all", help="List every difference, not the first 20 of a kind.")] = False,
     json: Json = False,
     local: Local = None,

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import msgspec
 
-from swarm import outputs
 from swarm.cli.audit import Delivery
 from swarm.cli.comparing import INDENT, finished, lines, verdict
 from swarm.cli.display import Progress, note, say, say_json, usage_lines
@@ -19,7 +18,6 @@ from swarm.client import Client, bus_of, default_out, is_local
 from swarm.config.loader import Config
 from swarm.coordinator import events as ev
 from swarm.coordinator.log import TaskLog
-from swarm.errors import UsageError
 from swarm.protocol import Done, decode
 from swarm.records import Records
 from swarm.replay import live
@@ -107,13 +105,9 @@ class Replay:
 
 
 async def _save(again: Replayed, folder: Path) -> None:
-    task_id = again.result.task_id
-    done = decode(await again.store.notices.kept(f"done.{task_id}") or b"", Done)
-    try:
-        async with aclosing(Records(again.store, local=True)) as records:
-            outputs.save(folder, again.result, *await records.files(task_id, done))
-    except OSError as error:
-        raise UsageError(f"Cannot write to {folder}: {error.strerror}.") from error
+    done = decode(await again.store.notices.kept(f"done.{again.result.task_id}") or b"", Done)
+    async with aclosing(Records(again.store, local=True)) as records:
+        await records.save(folder, again.result, done)
 
 
 def _job_lines(again: live.JobReplay) -> Iterator[str]:

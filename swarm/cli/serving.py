@@ -16,7 +16,7 @@ def register(app: typer.Typer) -> None:
 
 def mcp(
     folders: Annotated[
-        list[Path], Argument(metavar="FOLDER...", help="All that a calling agent may read.", show_default=False)
+        list[Path], Argument(metavar="FOLDER", help="All that a calling agent may read.", show_default=False)
     ],
     model: Model = None,
     max_tokens: MaxTokens = None,

@@ -65,7 +65,7 @@ def facts(client: Client, query: Query, task_id: str | None, limit: int | None, 
             item = record.fact or record.pending
             say_json({"task_id": record.task_id, "source_name": record.source_name} | msgspec.to_builtins(item))
     elif found:
-        last = ("TEXT", "REASON") if query.pending else ("VALUE", "AS PRINTED")
+        last = ("TEXT", "REASON") if query.pending else ("VALUE", "AS PRINTED", "ID")
         say_table(("TASK", "SOURCE", "PAGE", "SUBJECT", "PERIOD", *last), map(_fact_row, found[:most]))
     else:
         note("Nothing matches.")
@@ -116,7 +116,8 @@ def _task_row(status: TaskStatus) -> tuple[object, ...]:
 def _fact_row(record: FactRecord) -> tuple[object, ...]:
     start = record.task_id, record.source_name
     if fact := record.fact:
-        return *start, fact.evidence[0].page, label(fact)[:70], fact.period, amount(fact), fact.evidence[0].text
+        first = fact.evidence[0]
+        return *start, first.page, label(fact)[:70], fact.period, amount(fact), first.text, fact.id[:8]
     assert record.pending
     item = record.pending
     return *start, item.page, (item.subject or "")[:70], item.period, item.text, f"{item.reason}: {item.message}"

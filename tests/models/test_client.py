@@ -228,6 +228,10 @@ async def test_a_body_of_the_wrong_shape_crashes_nothing(ask, api):
     assert (reply.text, reply.fault, reply.version) == ("a?b", None, None)
 
 
+async def test_a_key_that_a_reply_echoes_is_left_out(ask):
+    assert (await ask(f"You sent {KEY}.")).text == "You sent [key]."
+
+
 async def test_no_part_of_the_key_is_in_an_error(ask):
     echoes = [KEY, f"Bearer%20{KEY}", f"{KEY[:10]}****{KEY[-4:]}", f"****{KEY[-4:]}", f"sk-...{KEY[-4:]}", KEY[5:16]]
     for echo in echoes:
