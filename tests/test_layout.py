@@ -62,3 +62,10 @@ def test_help_imports_no_sdk_or_document_library():
         "omegaconf",
     }
     assert not loaded & heavy
+
+
+def test_a_command_that_runs_no_task_imports_neither_the_extractor_nor_the_verifier():
+    done = subprocess.run([sys.executable, "-X", "importtime", "-m", "swarm", "ls"], capture_output=True, text=True)
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "swarm.client" in loaded
+    assert not loaded & {"swarm.roles.extractor", "swarm.roles.verifier"}

@@ -55,7 +55,8 @@ def as_git_url():
 
 
 @pytest.mark.parametrize("package", [as_wheel, as_git_url])
-def test_an_install_runs_the_job_beside_a_users_state_and_config(package, tmp_path):
+def test_an_install_runs_the_job_beside_a_users_state_and_config(package, tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)  # It may lead to the checkout.
     prefix = tmp_path / "env"
     venv.create(prefix, symlinks=True)
     [site] = prefix.glob("lib/*/site-packages")

@@ -136,7 +136,7 @@ def test_a_role_in_python_is_named_in_config_or_by_a_package(monkeypatch):
     Path("site/mine-1.0.dist-info/METADATA").write_text("Name: mine\nVersion: 1.0\n")
     Path("site/mine-1.0.dist-info/entry_points.txt").write_text("[factswarm.roles]\nloose = loose:find\n")
     Path("site/loose.py").write_text("def find(p):\n    return [{'quote': 'It is large'}, {'quote': 'It is 9'}, 7]\n")
-    monkeypatch.setenv("PYTHONPATH", f"{ROOT / 'examples' / 'roles'}:{Path('site').resolve()}")
+    monkeypatch.setenv("PYTHONPATH", f"{ROOT / 'examples' / 'roles'}:{Path('site').resolve()}", prepend=":")
     [result] = swarm_json("run", "a.md", *OWN_ROLES, "--set", "steps=[{role: promises}, {role: loose}]")
     found = [(fact["statement"], fact["attributes"]) for fact in result["facts"]]
     assert found == [("We will open a plant in 2027.", {"due": "2027"}), ("It is large.", {})]

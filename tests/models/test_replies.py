@@ -33,6 +33,7 @@ def audit(request, serving):
             Path("a.md").write_text(text, encoding="utf-8")
             settings = [
                 "dispatch.retry_seconds=0.02",
+                "worker.processes=1",  # Each would import the roles.
                 *overrides,
                 *([] if summary else ["roles.summarizer.model=none"]),
             ]
@@ -145,7 +146,8 @@ def test_a_run_slows_down_to_a_rate_limit_and_finishes(audit, tells):
 
     text = passages(30)
     assert audit(limited, text).stop == "goal_met"
-    assert len(audit.calls()) - len(served) <= len(served)
+    # With no slowing down, each call is refused once if it is told how long to wait, and otherwise four times.
+    assert len(audit.calls()) - len(served) < len(served) * (1 if tells else 2)
 
 
 @pytest.mark.parametrize("reply", [mock.quota(), mock.bad_key()])
