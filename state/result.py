@@ -116,6 +116,11 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     gaps: tuple[Gap, ...]
     actions: tuple[ActionRecord, ...] = ()
 
+    @property
+    def is_all_checked(self) -> bool:
+        """If not, a finding may be absent only because nothing looked."""
+        return not self.error and all(gap.kind in ("missing_field", "unanswered", "tool") for gap in self.gaps)
+
     def __repr__(self) -> str:
         """Short, because asyncio and notebooks print it unasked and the lists can be huge."""
         counts = f"{len(self.facts)} facts, {len(self.findings)} findings, {len(self.gaps)} gaps"

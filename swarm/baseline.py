@@ -19,7 +19,9 @@ from swarm.state.decisions import Decision, Decisions
 from swarm.state.result import Result
 
 SCHEMA = 1
+SHORT_ID = 8  # So much of an id is printed, and may be typed into a file.
 MOST_BYTES = 20_000_000
+_VERDICTS = ". A verdict is confirmed or dismissed"
 
 
 class Baseline:
@@ -46,8 +48,8 @@ class Baseline:
         return [*filter(None, map(self._decision, result.findings)), *self.gone(result.findings)]
 
     def _match(self, finding: Finding) -> Decision | None:
-        twin = finding.twin_id or ""
-        return self._by_id.get(twin) or self._by_id.get(finding.id) or self._by_twin.get(twin)
+        named = (self._by_id.get(name) for name in names_of(finding))
+        return next(filter(None, named), None) or self._by_twin.get(finding.twin_id or "")
 
     def _decision(self, finding: Finding) -> Decision | None:
         found = self._match(finding)
@@ -60,7 +62,7 @@ class Baseline:
 
 def names_of(finding: Finding) -> list[str]:
     """The ids that a decision on it may stand under."""
-    return [name for name in (finding.twin_id, finding.id) if name]
+    return [name for name in (finding.twin_id, finding.id, finding.id[:SHORT_ID]) if name]
 
 
 def read_baseline(path: PathLike | None) -> Baseline:
@@ -100,7 +102,9 @@ def _read(path: Path) -> tuple[dict[str, Any], tuple[Decision, ...]]:
     except UnicodeDecodeError as error:
         raise refusal("it is not Unicode text. Save it again as UTF-8") from error
     except msgspec.ValidationError as error:
-        raise refusal(f"it is not a file of decisions. {error}") from error
+        raise refusal(
+            f"it is not a file of decisions. {error}{_VERDICTS * str(error).endswith('.verdict`')}"
+        ) from error
     except (ValueError, OverflowError, RecursionError) as error:
         raise refusal(f"it is not valid JSON. {error}") from error
     verdicts = {decision.finding: decision.verdict for decision in decisions}

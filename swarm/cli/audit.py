@@ -57,6 +57,7 @@ class Delivery:
     fail_on: Level | None
     baseline: Path | None = None
     _found: list[Finding] = field(default_factory=list, init=False)  # By the tasks that share the baseline.
+    _unchecked: list[str] = field(default_factory=list, init=False)  # Those of them that left something out.
 
     @cached_property
     def _known(self) -> Baseline:
@@ -85,12 +86,13 @@ class Delivery:
             say(*summary(result, folder, self._known if self.baseline else None, gone), *([""] if each else []))
         if each and self.baseline:
             self._found.extend(result.findings)
+            self._unchecked.extend([] if result.is_all_checked else [task_id])
         return exit_code(result, self.fail_on)
 
     def conclude(self) -> None:
         """After one task for each file. A decision's finding is gone only if none of them has it."""
         if not self.json and (gone := self._known.gone(self._found)):
-            say(*gone_lines(gone))
+            say(*gone_lines(gone, not self._unchecked))
 
 
 def exit_code(result: Result, fail_on: Level | None) -> Exit:

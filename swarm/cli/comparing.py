@@ -1,7 +1,5 @@
 """Two runs side by side: where `swarm diff` finds them, and how their differences are shown."""
 
-import os
-import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -11,18 +9,16 @@ from swarm.backend import public_errors
 from swarm.bus.ports import Denied
 from swarm.cli.display import say, say_json
 from swarm.cli.options import Exit
+from swarm.cli.results import finished, saved_result
 from swarm.cli.tasks import ask, client_for
 from swarm.client import Client, bus_of
 from swarm.coordinator.events import Event
 from swarm.coordinator.log import TaskLog
-from swarm.errors import UsageError
-from swarm.protocol import Malformed, decode
 from swarm.replay.differences import Changes, Differences, between
 from swarm.roles.summarizer.wording import amount, citation, count, label, one_line, period
 from swarm.state.checks import Finding
 from swarm.state.facts import Fact
 from swarm.state.result import Result
-from swarm.state.task import TASK_ID
 
 T = TypeVar("T")
 MOST_LISTED = 20
@@ -40,9 +36,8 @@ def compare(
     json: bool,
 ) -> Exit:
     def find(name: str) -> tuple[Result, list[Event] | None]:
-        path = Path(name, "result.json") if os.path.isdir(name) else Path(name)  # noqa: PTH112
-        if os.path.isfile(path) or not re.fullmatch(TASK_ID, name):  # noqa: PTH113  Path raises on a long name.
-            return _saved(path), None
+        if saved := saved_result(name):
+            return saved, None
         client = client_for(name, local, file, sets)
         return ask(client, lambda: _stored(client, name))
 
@@ -53,12 +48,6 @@ def compare(
     else:
         say(*lines(found, everything=everything))
     return verdict(found)
-
-
-async def finished(client: Client, task_id: str) -> Result:
-    if (state := (await client.status(task_id)).state) != "finished":
-        raise UsageError(f"Task {task_id} is {state}. `swarm resume {task_id}` finishes it, or cancel it.")
-    return await client.wait(task_id)
 
 
 def verdict(found: Differences) -> Exit:
@@ -107,15 +96,6 @@ def _fact(fact: Fact) -> str:
 
 def _finding(finding: Finding) -> str:
     return one_line(f"{finding.severity}: {finding.message}")
-
-
-def _saved(path: Path) -> Result:
-    try:
-        return decode(path.read_bytes(), Result)
-    except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
-    except Malformed as error:
-        raise UsageError(f"{path} is not a result as `swarm run` saves it, in UTF-8: {error}.") from error
 
 
 async def _stored(client: Client, task_id: str) -> tuple[Result, list[Event] | None]:

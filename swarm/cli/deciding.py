@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from swarm.cli.options import File, Json, Local, Sets, TaskId
+from swarm.cli.options import File, Json, Local, Sets
 from swarm.errors import UsageError
 
 
@@ -15,7 +15,7 @@ def register(app: typer.Typer) -> None:
 
 
 def decide(
-    task_id: TaskId,
+    task_id: Annotated[str, Argument(metavar="ID", help="A task's id, an output folder or a result.json.")],
     names: Annotated[
         list[str] | None, Argument(metavar="FINDING", help="A finding's id, or its start.", show_default=False)
     ] = None,
@@ -30,8 +30,9 @@ def decide(
     sets: Sets = None,
 ) -> None:
     """List a task's findings with their decisions, or confirm or dismiss some."""
+    from swarm.cli.results import finished, saved_result
     from swarm.cli.review import Review
-    from swarm.cli.tasks import client_for
+    from swarm.cli.tasks import ask, client_for
 
     actions = confirm + dismiss + clear
     if actions > 1:
@@ -40,7 +41,10 @@ def decide(
         raise UsageError(f"Name a finding by its id. `swarm decide {task_id}` lists them.")
     if note is not None and not (confirm or dismiss):
         raise UsageError("--note needs --confirm or --dismiss.")
-    review = Review(client_for(task_id, local, file, sets), task_id, baseline, json=json)
+    if (result := saved_result(task_id)) is None:
+        client = client_for(task_id, local, file, sets)
+        result = ask(client, lambda: finished(client, task_id))
+    review = Review(result, task_id, baseline, json=json)
     if clear:
         review.clear(names or [])
     elif actions:

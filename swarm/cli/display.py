@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from swarm.baseline import Baseline
+from swarm.baseline import SHORT_ID, Baseline
 from swarm.protocol import TaskStatus
 from swarm.roles.summarizer.wording import amount, boxed, citation, count, label, one_line, percent, period, severities
 from swarm.state.checks import Finding
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from rich.status import Status
 
 MOST_LISTED = 10
-SHORT_ID = 8  # Of a finding's 16 characters.
 LINE_SECONDS = 2.0
 
 
@@ -68,7 +67,7 @@ def summary(result: Result, folder: Path, baseline: Baseline | None = None, gone
         f"Numbers   {numbers.agreed:,} agreed, {numbers.disputed:,} disputed, {numbers.unchecked:,} unchecked",
         f"Findings  {severities(result) if result.findings else 'none'}",
         *(_decided(result, baseline) if baseline else _listed([_finding(item) for item in result.findings])),
-        *gone_lines(gone),
+        *gone_lines(gone, result.is_all_checked),
         *([f"Fields    {sum(bool(f.facts) for f in fields)} of {len(fields)} filled"] if fields else []),
         *_listed(_still_disputed(result)),
         f"Gaps      {len(result.gaps) or 'none'}",
@@ -98,9 +97,11 @@ def _decided(result: Result, baseline: Baseline) -> list[str]:
     ]
 
 
-def gone_lines(gone: Sequence[Decision]) -> list[str]:
+def gone_lines(gone: Sequence[Decision], is_all_checked: bool) -> list[str]:
     items = [f"{item.verdict}: {item.message} [{item.finding[:SHORT_ID]}]" for item in gone]
-    return [f"Gone      {count(len(gone), 'decided finding')}", *_listed(items, "the baseline")] if gone else []
+    number = count(len(gone), "decided finding")
+    head = f"Gone      {number}" if is_all_checked else f"Unknown   {number} not seen, but not everything was checked"
+    return [head, *_listed(items, "the baseline")] if gone else []
 
 
 def _still_disputed(result: Result) -> list[str]:
@@ -118,14 +119,17 @@ def _answer(result: Result) -> list[str]:
     by_id, answer = {fact.id: fact for fact in result.facts}, result.answer
     fields = [field for field in result.fields if field.kind != "field"]
     ids = dict.fromkeys(answer.evidence if answer else (fact for field in fields for fact in field.facts))
-    head = f"from {count(len(ids), 'fact')}" if ids else "none was found"
+    disputed = dict.fromkeys(fact for field in fields for fact in field.disputed if not answer)
+    head = f"from {count(len(ids | disputed), 'fact')}" if ids or disputed else "none was found"
+    head += f", {len(disputed):,} disputed" * bool(disputed)
+    cited = [f"{'disputed: ' * (fact in disputed)}{_cited(by_id[fact])}" for fact in disputed | ids]
     if answer:
         head = f"{' '.join(filter(None, (boxed(answer), answer.unit)))}, with {answer.confidence} confidence"
     unmade = [action for action in result.actions if action.status in ("recorded", "denied", "expired")]
     uses = Counter(action.status for action in result.actions)
     return [
         f"Answer    {one_line(head)}",
-        *_listed([*(_cited(by_id[fact]) for fact in ids), *(answer.doubts if answer else ())]),
+        *_listed([*cited, *(answer.doubts if answer else ())]),
         *(f"Note      {one_line(text)}" for text in result.notes),
         *([f"Tools     {', '.join(f'{number:,} {status}' for status, number in uses.items())}"] if uses else []),
         *_listed([f"{a.status}: {a.tool} {msgspec.json.encode(a.arguments).decode()[:200]}" for a in unmade]),

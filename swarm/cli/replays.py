@@ -10,9 +10,10 @@ from pathlib import Path
 import msgspec
 
 from swarm.cli.audit import Delivery
-from swarm.cli.comparing import INDENT, finished, lines, verdict
+from swarm.cli.comparing import INDENT, lines, verdict
 from swarm.cli.display import Progress, note, say, say_json, usage_lines
 from swarm.cli.options import Exit
+from swarm.cli.results import finished
 from swarm.cli.tasks import ask, client_for
 from swarm.client import Client, bus_of, default_out, is_local
 from swarm.config.loader import Config

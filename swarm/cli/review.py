@@ -10,8 +10,6 @@ from msgspec.structs import replace
 
 from swarm.baseline import names_of, read_baseline, update
 from swarm.cli.display import note, say, say_json
-from swarm.cli.tasks import ask
-from swarm.client import Client
 from swarm.errors import UsageError
 from swarm.roles.summarizer.wording import count, one_line
 from swarm.state.checks import Finding
@@ -22,15 +20,11 @@ SHORTEST_PREFIX = 4  # Or the "2" of a finding's number in the report could pick
 
 
 class Review:
-    def __init__(self, client: Client, task_id: str, path: Path, *, json: bool) -> None:
-        async def finished() -> Result:
-            if (state := (await client.status(task_id)).state) != "finished":
-                raise UsageError(f"Task {task_id} is {state}. `swarm resume {task_id}` finishes it.")
-            return await client.wait(task_id, baseline=known)
-
+    def __init__(self, result: Result, task_id: str, path: Path, *, json: bool) -> None:
         self._task_id, self._path, self._json = task_id, path, json
         self._known = known = read_baseline(path if os.path.lexists(path) else None)
-        self._findings = {finding.id: finding for finding in ask(client, finished).findings}
+        self._findings = {finding.id: finding for finding in known.applied(result).findings}
+        self._absence = "gone" if result.is_all_checked else "unknown"
         self._gone = {decision.finding: decision for decision in known.gone(self._findings.values())}
 
     def show(self, prefixes: Sequence[str]) -> None:
@@ -39,7 +33,7 @@ class Review:
         if prefixes or self._json:
             return
         for decision in self._gone.values():
-            say(*_lines(decision.finding, "gone", decision.verdict, decision.message, decision.note))
+            say(*_lines(decision.finding, self._absence, decision.verdict, decision.message, decision.note))
         if not self._findings:
             note(f"Task {self._task_id} has no findings.")
         elif not os.path.lexists(self._path):

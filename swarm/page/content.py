@@ -19,7 +19,7 @@ from swarm.state.result import Result
 
 T = TypeVar("T", bound=Hashable)
 _AS_THEY_ARE = (
-    *("task_id", "stop", "error", "rounds", "review", "question", "answer"),
+    *("task_id", "stop", "error", "rounds", "review", "question", "answer", "is_all_checked"),
     *("usage", "sources", "checks", "numbers", "actions"),
 )
 
@@ -67,6 +67,7 @@ def _fact(fact: Fact, language: Language, evidence: list[tuple[object, ...]]) ->
 def _finding(finding: Finding, language: Language) -> dict[str, object]:
     return {
         "id": finding.id,
+        "twin_id": finding.twin_id,
         "kind": phrase(finding.kind, language),
         "severity": finding.severity,
         "message": finding.message,

@@ -7,7 +7,7 @@ from swarm.roles.summarizer.phrases import phrase
 
 _OF_THE_REPORT = (
     *("error", "warning", "findings", "no findings", "no facts", "nothing found", "gaps", "sources", "none"),
-    *("answer", "summary", "actions", "confidence", "high", "medium", "low", "not read", "legend"),
+    *("answer", "summary", "actions", "confidence", "high", "medium", "low", "not read", "legend", "no label"),
     *("finding columns", "fact columns", "action columns", "snippet source", "tool source", "memory source"),
 )
 _PHRASES = {  # English, then Chinese.
@@ -26,6 +26,8 @@ _PHRASES = {  # English, then Chinese.
     "errors": ("{0} error|{0} errors", "{0} 个错误"),
     "warnings": ("{0} warning|{0} warnings", "{0} 个警告"),
     "clean": ("No contradiction was found", "未发现矛盾"),
+    "unchecked all": ("Nothing could be checked", "没有可核对的数字"),
+    "clean in part": ("No contradiction so far, but the check is incomplete", "暂未发现矛盾，但核对并不完整"),
     "all dismissed": ("Every finding is dismissed", "所有问题均已排除"),
     "failed": ("The task failed", "任务失败"),
     "answered": ("Answered from {0} fact|Answered from {0} facts", "依据 {0} 条事实作答"),
@@ -82,6 +84,12 @@ _PHRASES = {  # English, then Chinese.
     "dismissed": ("Dismissed", "已排除"),
     "note": ("Note", "备注"),
     "note alone": ("A note is saved only with a decision.", "确认或排除后，备注才会保存。"),
+    "notes left": (
+        "Downloaded without {0} note that has no decision|Downloaded without {0} notes that have no decision",
+        "已下载，但未包含 {0} 条没有审核决定的备注",
+    ),
+    "gone": ("Decided earlier, and no longer found", "此前已审核、本次未再出现的问题"),
+    "unseen": ("Decided earlier, and not seen in this incomplete check", "此前已审核、在本次不完整的核对中未见的问题"),
     "save": ("Save decisions", "保存审核决定"),
     "unsaved": ("{0} unsaved change|{0} unsaved changes", "{0} 处修改未保存"),
     "saved": ("Downloaded as decisions.json", "已下载 decisions.json"),
@@ -95,6 +103,7 @@ _PHRASES = {  # English, then Chinese.
     "any": ("All", "全部"),
     "not stated": ("Not stated", "未注明"),
     "matches": ("{1} of {0} fact|{1} of {0} facts", "共 {0} 条事实，符合 {1} 条"),
+    "several": ("A fact that stands in several places is several numbers.", "一条事实出现在多处时，计为多个数字。"),
     "evidence": ("Evidence", "证据"),
     # Gaps, sources and the run.
     "page": ("p. {0}", "第 {0} 页"),

@@ -77,6 +77,21 @@ def test_decisions_go_from_one_draft_to_the_next():
     assert [verdict for verdict, _ in decided()] == ["dismissed"]
 
 
+def test_a_finding_is_not_called_gone_where_nothing_looked_and_a_folder_and_a_short_id_will_do():
+    Path("draft.md").write_text(TABLE)
+    [finding] = swarm.run("draft.md", out="one").findings
+    Path("decisions.json").write_text(json.dumps({"decisions": [{"finding": finding.id[:8], "verdict": "dismissed"}]}))
+    assert command("decide", "one")[1].split()[:3] == [finding.id, finding.severity, "dismissed"]
+    shown = command("run", "missing.md", "--baseline", "decisions.json")[1]
+    assert ("Gone" in shown, "Unknown   1 decided finding not seen" in shown) == (False, True)
+
+
+def test_an_answer_shows_its_disputed_figures():
+    Path("a.md").write_text("Revenue was $4.2 million in 2023.\n\n# Later\n\nRevenue was $4.8 million in 2023.\n")
+    shown = command("run", "a.md", "--question", "What was revenue in 2023?")[1]
+    assert ("Answer    from 2 facts, 2 disputed" in shown, shown.count("- disputed: Revenue")) == (True, 2)
+
+
 def test_tasks_for_each_file_share_a_baseline_that_lies_among_them():
     Path("drafts").mkdir()
     files = {"a.md": TABLE, "b.md": "Revenue was $4.2 million.", "decisions.json": "", "mine.json": SAMPLE.read_text()}

@@ -18,7 +18,7 @@ from swarm.state.failure import Failure
 from tests.coordinator.scenario import Scenario
 from tests.deploy.shipped import program
 from tests.page.saving import TWO_SUMS, saved
-from tests.processes import EXAMPLE, PATIENCE, ROOT, swarm
+from tests.processes import EXAMPLE, PATIENCE, ROOT, swarm, swarm_json
 from tests.research.scripted import Script, claim, give_up, say, use
 from tests.research.world import BUYER, PAGES, REVENUE, World
 from tests.test_report import HOSTILE
@@ -209,6 +209,22 @@ def test_decisions_change_the_counts_survive_a_reload_and_are_honoured_by_the_ne
     assert texts(tab, ".entry .tag:last-child") == ["Confirmed"]
 
 
+def test_unsaved_work_passes_to_a_new_run_and_what_is_not_saved_or_not_found_is_named(tab):
+    Path("a.md").write_text(TWO_SUMS)
+    Path("old.json").write_text('{"decisions": [{"finding": "0123", "verdict": "confirmed", "message": "Once off."}]}')
+    swarm("run", "a.md", "--out", "out")
+    visit(tab)
+    press(tab, "Confirm")
+    [result] = swarm_json("run", "a.md", "--out", "out", "--baseline", "old.json")
+    tab.reload()
+    visit(tab, link=f"#finding/{result['findings'][1]['id'][:8]}")
+    expect(tab.locator(".detail h2")).to_contain_text("Finding 2 of 2")
+    tab.get_by_label("Note").fill("Ask the treasurer")
+    assert [decision["verdict"] for decision in download(tab)] == ["confirmed"] * 2
+    assert texts(tab, ".saving [role=status]") == ["Downloaded without 1 note that has no decision"]
+    assert texts(tab, ".absent") == ["Decided earlier, and no longer foundConfirmed Once off."]
+
+
 def test_without_storage_leaving_unsaved_decisions_asks_first(tab):
     saved({"a.md": TWO_SUMS})
     tab.add_init_script("Storage.prototype.setItem = () => { throw new DOMException('full', 'QuotaExceededError') }")
@@ -295,9 +311,9 @@ def test_a_long_table_shows_its_head_and_ends_and_opens_by_steps(tab):
 
 @pytest.mark.parametrize(
     ("text", "headline", "words"),
-    [("", "The task failed", "the file is empty"), ("No figures here.", "No fact was found.", "100%")],
+    [("", "The task failed", "the file is empty"), ("No figures here.", "No fact was found.", "100%"), ("Sales were $5 million.", "Nothing could be checked", "1 unchecked")],
 )
-def test_a_task_without_facts_says_so(tab, text, headline, words):
+def test_a_task_without_facts_or_checks_says_so(tab, text, headline, words):
     saved({"a.txt": text})
     visit(tab)
     assert texts(tab, "h1") == [headline]

@@ -1,18 +1,22 @@
 // A reviewer's decisions: those that the page was given, and over them the edits made here.
 // Edits stay in the browser's storage. If the page is written again with other decisions, those take the place of
-// the edits that were saved, and of those that are older.
+// the edits that were saved, and of those that are older. A new task's page in the same place takes up the unsaved ones.
 
 const given = new Map(data.decided.decisions.map((decision) => [decision.finding, decision]));
 const STORED_AS = `factswarm-decisions-1/${data.task_id}/${data.sources[0]?.accessed}`;
-const GIVEN_AS = [...given.values()].map(({ finding, verdict, at }) => [finding, verdict, at]).join();
+const PLACED_AS = `factswarm-decisions-1/${location.pathname}`;
+const GIVEN_AS = [STORED_AS, ...[...given.values()].map(({ finding, verdict, at }) => [finding, verdict, at])].join();
 const decisionWatchers = [];
-let edits = storedEdits(); // By finding: {verdict, note, at, saved}. A cleared one has no verdict.
+let edits = storedEdits(); // By finding: {verdict, note, at, severity, saved}. A cleared one has no verdict.
 let isStored = true;
 
 function storedEdits() {
   try {
-    const [over, stored] = JSON.parse(localStorage.getItem(STORED_AS)) ?? [GIVEN_AS, []];
-    const isReplaced = ([id, edit]) => edit.saved || Date.parse(given.get(id)?.at) > Date.parse(edit.at);
+    const kept = localStorage.getItem(STORED_AS) ?? localStorage.getItem(PLACED_AS);
+    const [over, stored] = JSON.parse(kept) ?? [GIVEN_AS, []];
+    const severity = new Map(findings.map((finding) => [finding.id, finding.severity]));
+    const isReplaced = ([id, edit]) =>
+      edit.saved || edit.severity !== severity.get(id) || Date.parse(given.get(id)?.at) > Date.parse(edit.at);
     return new Map(stored.filter((pair) => over === GIVEN_AS || !isReplaced(pair)));
   } catch {
     return new Map();
@@ -21,7 +25,7 @@ function storedEdits() {
 
 function storeEdits(changed) {
   try {
-    localStorage.setItem(STORED_AS, JSON.stringify([GIVEN_AS, [...edits]]));
+    for (const key of [STORED_AS, PLACED_AS]) localStorage.setItem(key, JSON.stringify([GIVEN_AS, [...edits]]));
     isStored = true;
   } catch {
     isStored = false; // Storage is off or full, so leaving the page asks first.
@@ -36,17 +40,18 @@ function decide(finding, change) {
   const before = decisionOn(finding);
   const { verdict, note } = { ...before, ...change };
   if (verdict === before.verdict && note === before.note) return;
-  edits.set(finding.id, { verdict, note, at: new Date().toISOString().replace(/\.\d+/, ""), saved: false });
+  const at = new Date().toISOString().replace(/\.\d+/, "");
+  edits.set(finding.id, { verdict, note, at, severity: finding.severity, saved: false });
   storeEdits([finding]);
 }
 
 /** The decisions on findings that this draft lacks are kept, since the next may have them again. */
 function saveDecisions() {
   const all = new Map(given);
-  for (const { id, message, severity } of findings.filter((finding) => edits.has(finding.id))) {
+  for (const { id, message, severity, twin_id } of findings.filter((finding) => edits.has(finding.id))) {
     const { verdict, note, at } = edits.get(id);
-    if (verdict)
-      all.set(id, { finding: id, verdict, note: note.trim().replace(/\p{Cs}/gu, "\ufffd"), message, at, severity });
+    const plain = note.trim().replace(/\p{Cs}/gu, "\ufffd");
+    if (verdict) all.set(id, { finding: id, verdict, note: plain, message, at, severity, twin_id });
     else all.delete(id);
   }
   const text = `${JSON.stringify({ ...data.decided, decisions: [...all.values()] }, null, 1)}\n`;
@@ -60,7 +65,9 @@ function saveControl() {
   const state = el("span.quiet", { role: "status" });
   const button = el("button", { type: "button", onclick: saveDecisions }, say("save"));
   function update() {
-    fill(state, unsaved() ? say("unsaved", unsaved()) : edits.size > 0 && say("saved"));
+    const alone = [...edits.values()].filter((edit) => edit.note && !edit.verdict).length;
+    const saved = alone ? say("notes left", alone) : say("saved");
+    fill(state, unsaved() ? say("unsaved", unsaved()) : edits.size > 0 && saved);
     button.classList.toggle("primary", unsaved() > 0);
   }
   decisionWatchers.push(update);

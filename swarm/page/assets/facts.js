@@ -37,14 +37,15 @@ const FILTERS = {
   },
 };
 
-/** Those that match by their label or figure come before those that need their quote. */
+/** Those that match by their label or figure come before those that need their quote. Unlabelled ones are listed last. */
 function search(query) {
   const words = folded(query.get("q") ?? "")
     .split(/\s+/)
     .filter(Boolean);
   const tests = Object.entries(FILTERS).filter(([name]) => query.get(name));
   const admitted = facts.filter((fact) => tests.every(([name, filter]) => filter.admits(fact, query.get(name))));
-  if (!words.length) return admitted;
+  const isBare = (fact) => Number(fact.label === say("no label"));
+  if (!words.length) return admitted.sort((a, b) => isBare(a) - isBare(b));
   const quoted = ({ quote }) => foldedQuotes.get(quote) ?? foldedQuotes.set(quote, folded(quote)).get(quote);
   const [best, rest] = [[], []];
   for (const fact of admitted) {
@@ -95,7 +96,8 @@ function factsView() {
     if (shown === String(query)) return;
     shown = String(query);
     const found = search(query);
-    fill(count, facts.length ? say("matches", facts.length, found.length) : say("no facts"));
+    const matches = facts.length ? say("matches", facts.length, found.length) : say("no facts");
+    fill(count, joined([matches, query.has("status") && say("several")], " · "));
     fill(results, found.length > 0 && factTable(found));
   }
 

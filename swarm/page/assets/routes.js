@@ -27,7 +27,7 @@ const views = {
 main.append(...Object.values(views));
 
 const left = new Map(); // For each hash: where the window stood, and the link by which the reader left.
-const findingOf = (id) => findings.find((finding) => finding.id === id);
+const findingOf = (id) => findings.find((finding) => finding.id === id || finding.id.slice(0, 8) === id);
 
 // For each kind of link, a finding or the content of a view of its own.
 const TARGETS = {

@@ -15,8 +15,10 @@ function headline() {
   if (data.question) return data.answering ? ["", say("answered", data.answering)] : ["warning", say("nothing found")];
   if (!facts.length) return ["warning", say("no facts")];
   if (standing("error") || standing("warning")) return [standing("error") ? "error" : "warning", severities()];
-  const isSound = data.stop === "goal_met" && data.checks.passed > 0;
-  return [isSound ? "good" : "", say(findings.length ? "all dismissed" : "clean")];
+  const tone = !data.is_all_checked ? "warning" : data.stop === "goal_met" ? "good" : "";
+  if (findings.length) return [tone, say("all dismissed")];
+  if (!data.checks.passed) return ["warning", say("unchecked all")];
+  return [tone, say(data.is_all_checked ? "clean" : "clean in part")];
 }
 
 const tile = (name, figure, ...below) => el("div.tile", el("dt", say(name)), el("dd", el("strong", figure), below));
@@ -121,7 +123,7 @@ function findingView(finding, controls = null) {
     el("header", heading("h2", severityTag(finding), ` ${position} · ${finding.kind}`), controls?.steps),
     el("p.message", worked(finding.message)),
     finding.also.map((text) => el("p.also", say("also"), worked(text))),
-    controls ? controls.form : verdict && el("p.noted", verdictTag(finding), " ", note),
+    controls ? controls.form : (verdict || note) && el("p.noted", verdictTag(finding), " ", note),
     exhibits(finding.evidence, finding, controls ? 8 : 40),
     el("h3", say("taking part")),
     numbersTable(finding, controls ? 20 : 60),
@@ -133,6 +135,15 @@ function cropNotes() {
   const { left_out, failed } = data.crops;
   const notes = [left_out > 0 && say("crops left out", left_out), failed > 0 && say("crops failed", failed)];
   return notes.some(Boolean) && el("p.quiet.notice", joined(notes, " "));
+}
+
+function absentFindings() {
+  const present = new Set(findings.map((finding) => finding.id));
+  const entry = ({ finding, verdict, message, note }) =>
+    el("li", el(`span.tag.${verdict}`, say(verdict)), " ", message || finding, note && el("p.quiet", note));
+  const entries = [...given.values()].filter((decision) => !present.has(decision.finding)).map(entry);
+  const title = say(data.is_all_checked ? "gone" : "unseen");
+  return entries.length > 0 && el("section.panel.absent", el("h2", title), el("ul", entries));
 }
 
 /** Has `choose`, and `step` to go some findings on from the chosen one. */
@@ -162,6 +173,7 @@ function verdictView() {
       !data.question &&
       facts.length > 0 &&
       el("section.panel", el("h2", say("findings")), el("p", say("no findings"))),
+    absentFindings(),
     !findings.length && data.gaps.length > 0 && el("section.panel.on-screen", el("h2", say("gaps")), gapList()),
   );
   let chosen, form;
