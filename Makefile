@@ -25,7 +25,7 @@ format: $(VENV)/.dev
 	$(BIN)/ruff format .
 
 test: $(VENV)/.dev
-	$(BIN)/pytest -n 2 -rs
+	$(BIN)/pytest -n 3 --dist worksteal -rs
 
 # Opt-in: needs micromamba, and downloads a 1.7B model into MODEL_DIR (by default ~/.cache/factswarm).
 real-model-server:

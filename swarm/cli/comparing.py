@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from swarm.backend import public_errors
 from swarm.bus.ports import Denied
-from swarm.cli.display import say, say_json
+from swarm.cli.display import gap_line, say, say_json
 from swarm.cli.options import Exit
 from swarm.cli.results import finished, saved_result
 from swarm.cli.tasks import ask, client_for
@@ -63,6 +63,7 @@ def lines(found: Differences, *, everything: bool = False) -> Iterator[str]:
         yield f"Outcome   {shift.name}: {one_line(shift.before or 'none')} -> {one_line(shift.after or 'none')}"
     yield from _section("Findings", found.findings, _finding, most)
     yield from _section("Facts", found.facts, _fact, most)
+    yield from _section("Gaps", found.gaps, lambda gap: one_line(gap_line(gap)), most)
     yield f"Failures  {'' if found.failures else 'the same'}".rstrip()
     for failure in found.failures:
         sign = "+" if not failure.before else "-" if not failure.after else "~"
@@ -86,7 +87,7 @@ def _section(title: str, changes: Changes[T], word: Callable[[T], str], most: in
     for kind, listed in kinds.items():
         yield from (INDENT + line for line in listed)
         if more := totals[kind] - len(listed):
-            yield f"{INDENT}… and {more:,} more {kind}; --json has all"
+            yield f"{INDENT}… and {more:,} more {kind}; --json has all, as has `swarm diff --all`"
 
 
 def _fact(fact: Fact) -> str:

@@ -58,6 +58,7 @@ class Replay:
     def live(self) -> Exit:
         client, here = self._client(), Client(local=True, config=self.file, overrides=self.overrides)
         new_id, progress = f"{self.task_id[:40]}-live-{secrets.token_hex(3)}", Progress()
+        folder = self.out or default_out(new_id)
         Delivery(self.out, self.json, None).prepare()
 
         async def work() -> Exit:
@@ -66,9 +67,11 @@ class Replay:
                 await live.start(bus_of(client), bus_of(here), recording, variation, new_id)
                 note(f"The new task is {new_id}.")
                 with progress.showing():
-                    result = await here.wait(new_id, out=self.out or default_out(new_id), on_progress=progress.show)
+                    result = await here.wait(new_id, out=folder, on_progress=progress.show)
                 found = between(before, result, (recording.events(), await TaskLog(bus_of(here), new_id).read()))
-            return self._show(result, found, f"Replay    {self.task_id}, live as {new_id}", *usage_lines(result.usage))
+            report = f"Report    {folder / 'report.md'}; its wording is not compared"
+            head = f"Replay    {self.task_id}, live as {new_id}", *usage_lines(result.usage), report
+            return self._show(result, found, *head)
 
         return ask(client, work)
 
@@ -76,7 +79,7 @@ class Replay:
         client = self._client()
 
         async def work() -> live.JobReplay:
-            recording = await Recording.load(bus_of(client), (await client.status(self.task_id)).task_id)
+            recording = await Recording.load(bus_of(client), await client.status(self.task_id))
             return await live.one_job(bus_of(client), recording, self._variation(client), job_id)
 
         again = ask(client, work)
@@ -84,7 +87,7 @@ class Replay:
             say_json(again)
         else:
             say(*_job_lines(again))
-        return Exit.INCOMPLETE if again.live.reply.fault else Exit.GOAL_MET if again.same else Exit.FINDING
+        return Exit.INCOMPLETE if again.live.status != ev.ANSWERED else Exit.GOAL_MET if again.same else Exit.FINDING
 
     def _client(self) -> Client:
         return client_for(self.task_id, self.local, self.file, self.overrides)
@@ -94,7 +97,7 @@ class Replay:
 
     async def _load(self, client: Client) -> tuple[Result, Recording, Variation]:
         before = await finished(client, self.task_id)
-        return before, await Recording.load(bus_of(client), self.task_id), self._variation(client)
+        return before, await Recording.load(bus_of(client), await client.status(self.task_id)), self._variation(client)
 
     def _show(self, result: Result, found: Differences, *head: str) -> Exit:
         if self.json:

@@ -6,9 +6,11 @@ from typing import Any, Self
 import msgspec
 
 from swarm.bus.ports import Bus, Conflict
+from swarm.coordinator.log import LogError
 from swarm.coordinator.research import approvals
 from swarm.coordinator.run import Run
 from swarm.protocol import MOST_QUESTION, OPEN_KEYS, STATUS_KEYS, Files, JobCounts, TaskStatus
+from swarm.state.convergence import Stop
 from swarm.state.result import Result
 
 LEFT_OUT = ("facts", "cited", "pending")
@@ -51,6 +53,13 @@ def status_of(run: Run, running: Set[str] = frozenset()) -> TaskStatus:
         retries=run.retries,
         approvals=approvals.waiting(run),
     )
+
+
+def check_end(run: Run, status: TaskStatus) -> None:
+    """Raises LogError if a finished task's log lacks its end. An internal error ends a task without one."""
+    is_behind = run.retries < status.retries or (run.retries == status.retries and not run.is_finished)
+    if status.state == "finished" and status.stop is not Stop.FAILED and is_behind:
+        raise LogError(f"The log of task {run.task_id} is cut short: the task has finished, and its log has not.")
 
 
 class Announcer:

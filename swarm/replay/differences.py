@@ -12,7 +12,7 @@ from swarm.roles.summarizer.wording import percent
 from swarm.state.checks import Finding
 from swarm.state.facts import Fact
 from swarm.state.labels import normalise
-from swarm.state.result import Result
+from swarm.state.result import Gap, Result
 
 T = TypeVar("T")
 _TIMES = ("at", "accessed")
@@ -39,6 +39,7 @@ class Differences(msgspec.Struct, frozen=True, kw_only=True):
     outcome: tuple[Shift[str | None], ...]
     facts: Changes[Fact]
     findings: Changes[Finding]
+    gaps: Changes[Gap]
     failures: tuple[Shift[int], ...]  # The types whose count differs.
     other: tuple[str, ...] = ()  # In a replay: the other parts of the result that differ, and "report".
     unrecorded: tuple[str, ...] = ()  # In a replay: the jobs that asked for what the recording lacks.
@@ -50,12 +51,13 @@ def between(
     """`logs` add the failures of calls, which a result does not show once a retry has succeeded."""
     facts = _changes(before.facts, after.facts, same=[lambda fact: fact.id], alike=[_label, _spot])
     findings = _changes(before.findings, after.findings, same=[_verdict, _figures], alike=[lambda finding: finding.id])
+    gaps = _changes(before.gaps, after.gaps, same=[lambda gap: gap.message], alike=[])
     old, new = (Counter(_failures(result, log)) for result, log in zip((before, after), logs, strict=True))
     failures = tuple(Shift(name, old[name], new[name]) for name in sorted(old | new) if old[name] != new[name])
     pairs = zip(_outcome(before).items(), _outcome(after).values(), strict=True)
     outcome = tuple(Shift(name, was, now) for (name, was), now in pairs if was != now)
-    same = not (facts or findings or failures or outcome)
-    return Differences(same=same, outcome=outcome, facts=facts, findings=findings, failures=failures)
+    same = not (facts or findings or gaps or failures or outcome)
+    return Differences(same=same, outcome=outcome, facts=facts, findings=findings, gaps=gaps, failures=failures)
 
 
 def other_parts(before: Result, after: Result) -> list[str]:

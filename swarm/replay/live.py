@@ -7,6 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from swarm.bus.ports import Bus
+from swarm.config.loader import ConfigError
 from swarm.config.prompts import Prompt
 from swarm.config.settings import Settings
 from swarm.coordinator import asks, calling, recovery
@@ -83,7 +84,10 @@ async def one_job(bus: Bus, recording: Recording, variation: Variation, job_id: 
 
 def _configured(run: Run, variation: Variation) -> tuple[Settings, dict[str, Prompt]]:
     settings = variation.live(run.opened.settings)
-    return settings, variation.config.prompts(settings)
+    try:
+        return settings, variation.config.prompts(settings)
+    except ConfigError as error:
+        raise UsageError(f"{error} The settings are the task's own, unless --set changes them.") from error
 
 
 def _before(recording: Recording, job_id: str) -> tuple[Run, ev.CallRecord]:

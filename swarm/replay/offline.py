@@ -58,7 +58,9 @@ async def replayed(bus: Bus, recording: Recording, before: Result, variation: Va
 
 def compared(recording: Recording, before: Result, player: Player, after: Result) -> Differences:
     found = between(before, after, (recording.events(), player.events))
-    told = {"facts": found.facts, "findings": found.findings} | {shift.name: True for shift in found.outcome}
+    told = {"facts": found.facts, "findings": found.findings, "gaps": found.gaps} | {
+        shift.name: True for shift in found.outcome
+    }
     other = [name for name in other_parts(before, after) if not told.get(name)]
     old, new = (run.report and run.report.markdown for run in (recording.run, player.run))
     other += ["report"] * (old != new)

@@ -10,12 +10,13 @@ import msgspec
 from swarm.bus.ports import Bus, sha256
 from swarm.coordinator import calling
 from swarm.coordinator import events as ev
+from swarm.coordinator.announce import check_end
 from swarm.coordinator.jobs import Job
 from swarm.coordinator.log import Entry, LogError, TaskLog
 from swarm.coordinator.research import events as rev
 from swarm.coordinator.run import Run, apply
 from swarm.coordinator.watch import LOST
-from swarm.protocol import decode
+from swarm.protocol import TaskStatus, decode
 from swarm.state.calls import Fault, Reply
 from swarm.state.failure import Failure
 from swarm.state.tools import ToolOutput
@@ -63,8 +64,10 @@ class Recording:
     sent: set[tuple[str, str]] = field(default_factory=set)  # Jobs and requests, answered or not.
 
     @classmethod
-    async def load(cls, bus: Bus, task_id: str) -> Self:
-        return cls.of(task_id, [entry async for entry in TaskLog(bus, task_id).entries()])
+    async def load(cls, bus: Bus, status: TaskStatus) -> Self:
+        recording = cls.of(status.task_id, [entry async for entry in TaskLog(bus, status.task_id).entries()])
+        check_end(recording.run, status)
+        return recording
 
     @classmethod
     def of(cls, task_id: str, entries: list[Entry]) -> Self:

@@ -114,7 +114,7 @@ def _chosen(tracer: Tracer, history: dict[Place, list[_Ruled]], prefix: str) -> 
         if isinstance(item, Sighting) and item.fact.startswith(prefix)
     }
     if not prefix or not matches:
-        listing = f"`swarm facts --task {task_id} --json` gives their ids."
+        listing = f"`swarm facts --task {task_id}` gives their ids, which are not those of findings."
         raise UsageError(f"Task {task_id} has no fact whose id starts with {prefix[:64]!r}. {listing}")
     if len(matches) > 1:
         some = (f"\n  {name}  {one_line(label(fact))[:60]}  {amount(fact)}" for name, fact in matches.items())

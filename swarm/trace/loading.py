@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from swarm.bus.ports import Bus, Denied
 from swarm.coordinator import events as ev
+from swarm.coordinator.announce import check_end
 from swarm.coordinator.gaps import why_unread
 from swarm.coordinator.log import Entry, LogError, TaskLog
 from swarm.coordinator.run import Run
@@ -80,6 +81,8 @@ async def load(bus: Bus, status: TaskStatus, *, texts: bool = True, watch: Watch
                     if watch:
                         await watch(tracer.run, event)
                 entries = entry.number
+        if tracer:
+            check_end(tracer.run, status)
     except LogError as error:
         damage = one_line(str(error))
     except INCONSISTENT:

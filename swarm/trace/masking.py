@@ -8,11 +8,11 @@ import msgspec
 
 from swarm.config.settings import MASK
 from swarm.coordinator.events import TaskOpened
+from swarm.roles.models.client import SHORTEST_KEY
 from swarm.roles.tools.secrets import hidden
 from swarm.state.urls import shown_url
 
 T = TypeVar("T", bound=msgspec.Struct)
-SHORTEST_KEY = 16  # A local server is often given a plain word for a key, such as its own name.
 # Both work on JSON text, so neither takes in a quote or a backslash.
 _LOGIN = re.compile(r'(?<=://)[^\s/?#"\\]+(?=@)')
 _SIGNED = re.compile(

@@ -145,18 +145,21 @@ async def _check_ending(bus: Bus, run: Run | None, status: TaskStatus, done: byt
         found.problems.append(Problem("cut_short", found.entries + 1, message))
     elif run and done:
         found.result_checked = True
-        if differing := await _differences(bus, run, done):
+        if differing := await _differences(bus, run, status, done):
             message = f"The stored result does not follow from the log. It differs in: {', '.join(differing)}."
             found.problems.append(Problem("result", None, message))
 
 
-async def _differences(bus: Bus, run: Run, done: bytes) -> list[str]:
+async def _differences(bus: Bus, run: Run, status: TaskStatus, done: bytes) -> list[str]:
     blobs, derived = decode(done, Done), outcome.result(run)
     data = await bus.blobs.get(run.task_id, blobs.blob)
     stored, files = decode(data, Result), decode(await bus.blobs.get(run.task_id, blobs.files), Files)
     same = {name: part(stored) == part(derived) for name, part in _COMPARED.items()}
     same["report"] = bool(run.report and run.report.markdown == files.report)
     same["source texts"] = files.documents == {source: read.blob for source, read in run.read.items()}
+    listed = status.stop, status.facts, status.findings, status.completeness
+    ended = stored.stop, len(stored.facts), len(stored.findings), stored.completeness
+    same["status"] = status.state != "finished" or listed == ended
     same["done message"] = _is_excerpt(decode(done, dict[str, Any]), decode(data, dict[str, Any]))
     return [name for name, is_same in same.items() if not is_same]
 

@@ -87,7 +87,7 @@ def test_a_finding_is_not_called_gone_where_nothing_looked_and_a_folder_and_a_sh
 
 
 def test_an_answer_shows_its_disputed_figures():
-    Path("a.md").write_text("Revenue was $4.2 million in 2023.\n\n# Later\n\nRevenue was $4.8 million in 2023.\n")
+    Path("a.md").write_text(CONFLICT)
     shown = command("run", "a.md", "--question", "What was revenue in 2023?")[1]
     assert ("Answer    from 2 facts, 2 disputed" in shown, shown.count("- disputed: Revenue")) == (True, 2)
 

@@ -311,7 +311,11 @@ def test_a_long_table_shows_its_head_and_ends_and_opens_by_steps(tab):
 
 @pytest.mark.parametrize(
     ("text", "headline", "words"),
-    [("", "The task failed", "the file is empty"), ("No figures here.", "No fact was found.", "100%"), ("Sales were $5 million.", "Nothing could be checked", "1 unchecked")],
+    [
+        ("", "The task failed", "the file is empty"),
+        ("No figures here.", "No fact was found.", "100%"),
+        ("Sales were $5 million.", "Nothing could be checked", "1 unchecked"),
+    ],
 )
 def test_a_task_without_facts_or_checks_says_so(tab, text, headline, words):
     saved({"a.txt": text})

@@ -84,18 +84,21 @@ def test_a_task_of_a_fleet_is_replayed_without_its_workers(fleet):
     ("args", "code", "words"),
     [
         (("replay", "research", "--set", "model=openai:other"), 2, "Another value for model needs --live"),
-        (("replay", "in-code", "--live", "--job", "read-S1"), 2, "made no call to a model"),
+        (("replay", "research", "--live", "--job", "read-S1"), 2, "made no call to a model"),
         (("replay", "research", "--live"), 2, "needs a key"),
         (("replay", "with-a-model"), 4, "the log was altered"),
-        (("diff", "in-code", "home/swarm.db"), 2, "is not a result"),
+        (("replay", "in-code"), 4, "is cut short"),
+        (("trace", "in-code", "--json"), 4, "is cut short"),
+        (("diff", "research", "home/swarm.db"), 2, "is not a result"),
     ],
 )
 def test_what_cannot_be_done_is_refused_with_the_cause(own_home, args, code, words):
     restore(own_home)
     with closing(sqlite3.connect(own_home / "swarm.db", isolation_level=None)) as database:
         database.execute("DELETE FROM logs WHERE name = 'with-a-model' AND position = 2")
+        database.execute("DELETE FROM logs WHERE name = 'in-code' AND position > 5")
     done = swarm(*args)
-    assert (done.returncode, done.stdout, words in done.stderr) == (code, "", True), done.stderr
+    assert (done.returncode, words in done.stderr) == (code, True), done.stderr
 
 
 def test_two_drafts_are_compared_by_their_folders(own_home):

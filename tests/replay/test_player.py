@@ -115,6 +115,7 @@ def test_a_reply_is_never_given_to_another_request():
     found, result = task.replay(blind_to("$4.8 million"))
     assert found.unrecorded
     assert ("gap model", 0, 1) in [(shift.name, shift.before, shift.after) for shift in found.failures]
+    assert found.gaps.appeared[0].message.startswith("The recording has no reply")
     assert 0 < result.usage.calls < before.usage.calls
 
 

@@ -94,11 +94,17 @@ def test_a_job_in_code_shows_its_input_and_verdicts(database, command):
     assert ("│   Packers | 12" in text, "failed sum:" in text) == (True, True)
 
 
+def test_a_key_that_another_text_of_the_log_repeats_is_masked(database, command, monkeypatch):
+    prompt = command("trace", "audit", "--json").out
+    monkeypatch.setenv("OPENAI_API_KEY", key := "additionalProperties")
+    assert (key in prompt, key in command("trace", "audit", "--json").out) == (True, False)
+
+
 @pytest.mark.parametrize("task", ["audit", "research"])
 def test_no_view_has_a_secret_or_a_control_code(database, recorded, command, monkeypatch, task):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     stored = b"".join(data for (data,) in database.execute("SELECT data FROM logs")).decode()
-    assert all(secret in stored for secret in (*SECRETS, "\x9b31m"))
+    assert [secret for secret in (*SECRETS, "\x9b31m") if secret not in stored] == [KEY]
     shown = [command(*args, *form).out for args in (["trace", task, "--all"], ["stats"]) for form in ([], ["--json"])]
     views = [("--job", job["id"]) for job in command("trace", task, "--json").json["jobs"]]
     views += [("--fact", fact.id) for fact in recorded.results[task].facts]

@@ -138,7 +138,7 @@ def test_a_stored_result_that_lost_its_finding_does_not_follow_from_the_log(data
     database.execute(
         "UPDATE keys SET value = ? WHERE key = 'done.audit'", (json.dumps(done | {"blob": sha256(result)}),)
     )
-    assert "It differs in: findings." in command("trace", "audit", "--verify").out
+    assert "It differs in: findings, status." in command("trace", "audit", "--verify").out
 
 
 def test_an_edited_done_message_is_found(database, command):
