@@ -114,6 +114,7 @@ def submit(
 ) -> None:
     """Send a task to the fleet at NATS_URL, and print the task's id."""
     from swarm.cli.audit import Delivery, Request, audit, send
+    from swarm.cli.tasks import warn_of_namesake
     from swarm.client import Client
 
     if not wait and (out or fail_on or baseline):
@@ -121,6 +122,8 @@ def submit(
     overrides = with_flags(sets, model, max_tokens, concurrency, no_cache, answer, dry_run)
     client = Client(local=False, profile=profile, config=file, overrides=overrides)
     check_for_fleet(overrides)
+    if task_id:
+        warn_of_namesake(task_id, file, sets)
     request = Request(sources or [], fields or [], each, task_id, question, is_shaped=bool(answer or dry_run))
     if wait:
         audit(client, request, Delivery(out, json, fail_on, baseline), local=False)

@@ -1,7 +1,6 @@
 """The commands that look into tasks or end them: ls, status, facts, cancel and rm."""
 
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -10,6 +9,7 @@ import msgspec
 
 from swarm.cli.display import note, say, say_json, say_table, stage
 from swarm.client import Client
+from swarm.config.loader import home
 from swarm.errors import SwarmError
 from swarm.protocol import TaskStatus
 from swarm.records import FactRecord, Query
@@ -23,12 +23,23 @@ CANCEL_SECONDS = 10.0
 
 def client_for(task_id: str | None, local: bool | None, file: Path | None, sets: list[str] | None) -> Client:
     """Unless told where to look, a command about one task finds it on this machine even if NATS_URL is set."""
-    if local is None and task_id is not None:
-        here = Client(local=True, config=file, overrides=sets or ())
-        with suppress(SwarmError):
-            ask(here, lambda: here.status(task_id))
-            local = True
+    if local is None and task_id is not None and _is_here(task_id, file, sets):
+        local = True
     return Client(local=local, config=file, overrides=sets or ())
+
+
+def warn_of_namesake(task_id: str, file: Path | None, sets: list[str] | None) -> None:
+    if (home() / "swarm.db").exists() and _is_here(task_id, file, sets):
+        note(f"swarm: A local task is named {task_id} too. Reach the new one with --fleet, and save it with --out.")
+
+
+def _is_here(task_id: str, file: Path | None, sets: list[str] | None) -> bool:
+    here = Client(local=True, config=file, overrides=sets or ())
+    try:
+        ask(here, lambda: here.status(task_id))
+    except SwarmError:
+        return False
+    return True
 
 
 def ls(client: Client, *, review: bool, json: bool) -> None:

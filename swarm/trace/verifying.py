@@ -1,6 +1,6 @@
 """Check a task's log, all that it names by hash, and the status and result that are stored beside it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import msgspec
@@ -13,18 +13,18 @@ from swarm.coordinator.log import Entry, LogError, TaskLog
 from swarm.coordinator.research import events as rev
 from swarm.coordinator.run import Run, apply
 from swarm.protocol import Done, Files, Malformed, TaskStatus, decode
+from swarm.state.checks import Finding, PlacedCheck
 from swarm.state.result import Result
 from swarm.trace.chain import Problem, first_break
 from swarm.trace.loading import INCONSISTENT, Ending, log_login, opening
 from swarm.trace.shape import SCHEMA
 
-# Without the wording and the ids of findings and gaps, which a later version may derive otherwise from the same log.
+# Without the findings and the wording of gaps, which a later version may derive otherwise from the same log.
 _COMPARED: dict[str, Callable[[Result], object]] = {
     "stop": lambda result: (result.stop, result.rounds, result.completeness),
     "facts": lambda result: result.facts,
     "pending": lambda result: result.pending,
     "checks": lambda result: (result.checks, result.numbers),
-    "findings": lambda result: [(f.kind, f.severity, f.evidence) for f in result.findings],
     "gaps": lambda result: [gap.kind for gap in result.gaps],
     "answer": lambda result: result.answer and replace(result.answer, doubts=()),
     "fields": lambda result: result.fields,
@@ -155,6 +155,7 @@ async def _differences(bus: Bus, run: Run, status: TaskStatus, done: bytes) -> l
     data = await bus.blobs.get(run.task_id, blobs.blob)
     stored, files = decode(data, Result), decode(await bus.blobs.get(run.task_id, blobs.files), Files)
     same = {name: part(stored) == part(derived) for name, part in _COMPARED.items()}
+    same["findings"] = _account_for(stored.findings, outcome.all_checks(run))
     same["report"] = bool(run.report and run.report.markdown == files.report)
     same["source texts"] = files.documents == {source: read.blob for source, read in run.read.items()}
     listed = status.stop, status.facts, status.findings, status.completeness
@@ -162,6 +163,18 @@ async def _differences(bus: Bus, run: Run, status: TaskStatus, done: bytes) -> l
     same["status"] = status.state != "finished" or listed == ended
     same["done message"] = _is_excerpt(decode(done, dict[str, Any]), decode(data, dict[str, Any]))
     return [name for name, is_same in same.items() if not is_same]
+
+
+def _account_for(findings: Sequence[Finding], checks: Sequence[PlacedCheck]) -> bool:
+    """However they are grouped: each failed check has a finding as severe, and findings cite only such checks."""
+    failed = [(c.check.severity, {at for places in c.places for at in places}) for c in checks if not c.check.passed]
+    cited = {(severity, e.place) for f in findings for e in f.evidence for severity in (f.severity, "warning")}
+    failing = {(severity, at) for worst, places in failed for at in places for severity in (worst, "warning")}
+    return (
+        all(any((severity, at) in cited for at in places) for severity, places in failed)
+        and all(("warning", e.place) in failing for f in findings for e in f.evidence)
+        and all(any((f.severity, e.place) in failing for e in f.evidence) for f in findings)
+    )
 
 
 def _is_excerpt(done: dict[str, Any], whole: dict[str, Any]) -> bool:

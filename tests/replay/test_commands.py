@@ -72,11 +72,12 @@ def test_one_call_is_made_again_with_another_prompt(provider, tmp_path):
 def test_a_task_of_a_fleet_is_replayed_without_its_workers(fleet):
     Path("a.md").write_text(STAFF.format(20))
     processes = fleet.ready("coordinator"), fleet.ready("worker", "--role", "all")
-    swarm("submit", "a.md", "--id", "far", "--wait")
+    api.run("a.md", task_id="far")
+    assert "A local task is named far too" in swarm("submit", "a.md", "--id", "far", "--wait").stderr
     for process in processes:
         process.kill()
     for more in ((), ("--live",)):
-        [result] = swarm_json("replay", "far", *more)
+        [result] = swarm_json("replay", "far", "--fleet", *more)
         assert (result["differences"]["same"], len(result["findings"])) == (True, 1)
 
 

@@ -4,8 +4,12 @@ import json
 import random
 
 import pytest
+from msgspec.structs import replace
 
 from swarm.bus.ports import sha256
+from swarm.state.findings import findings
+from swarm.trace.verifying import _account_for
+from tests.state.test_findings import SIGHTINGS, check
 
 AUDIT = "name = 'audit' AND position"
 
@@ -144,3 +148,13 @@ def test_a_stored_result_that_lost_its_finding_does_not_follow_from_the_log(data
 def test_an_edited_done_message_is_found(database, command):
     database.execute("UPDATE keys SET value = replace(value, 'stalled', 'goal_met') WHERE key = 'done.audit'")
     assert "It differs in: done message." in command("trace", "audit", "--verify").out
+
+
+def test_findings_that_another_version_grouped_otherwise_still_follow_from_the_checks():
+    checks = [check(10, 20, 30), check(20, 40), check(50, 60, severity="warning")]
+    together, warning = findings(checks, SIGHTINGS)
+    apart = [findings([one], SIGHTINGS)[0] for one in checks]
+    assert _account_for([together, warning], checks) and _account_for(apart, checks)
+    assert not _account_for([replace(together, severity="warning"), warning], checks)
+    assert not _account_for([together, replace(warning, severity="error")], checks)
+    assert not _account_for([together, warning], checks[:2])
