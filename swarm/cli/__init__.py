@@ -1,6 +1,7 @@
 """The `swarm` command. This module only declares it; each command imports what it needs when it runs."""
 
 import gc
+import io
 import logging
 import os
 import sys
@@ -279,6 +280,8 @@ app.add_typer(memory.app, name="memory")
 
 def main() -> None:
     gc.set_threshold(50_000, 20, 100)  # By default the collector walks a large task's state again and again.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # For a terminal whose encoding lacks a character.
     try:
         app(prog_name="swarm")
     except SwarmError as error:

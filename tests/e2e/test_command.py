@@ -218,3 +218,10 @@ def test_no_server_is_one_line_that_says_how_to_start_one(command, monkeypatch):
     done = swarm(*command)
     [line] = done.stderr.splitlines()
     assert (done.returncode, "swarm up" in line) == (4, True)
+
+
+def test_a_terminal_without_chinese_gets_escapes(monkeypatch):
+    Path("a.md").write_text("2023年营业收入为420万元。", encoding="utf-8")
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    done = swarm("run", "a.md", "--question", "2023年营业收入是多少？")
+    assert (done.returncode, "\\u8425\\u4e1a" in done.stdout) == (0, True), done.stderr
