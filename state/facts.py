@@ -14,6 +14,7 @@ Bound = Literal["about", "more_than", "at_least", "less_than", "at_most"]
 Confidence = Literal["high", "medium", "low"]
 _SUREST_FIRST = get_args(Confidence)
 Status = Literal["agreed", "disputed", "unchecked"]
+_TELLING_FIRST: tuple[Status, ...] = ("disputed", "agreed", "unchecked")
 Place = tuple[str, int]  # A source's id and an offset in its text. One place holds at most one fact.
 
 
@@ -118,6 +119,12 @@ class Fact(msgspec.Struct, frozen=True, kw_only=True, gc=False):
     confidence: Confidence
     evidence: tuple[Evidence, ...]
     attributes: dict[str, str] = {}  # The output fields of a user's own role.
+
+    @property
+    def status(self) -> Status | None:
+        """Disputed if any of its numbers is, and otherwise agreed if any is."""
+        statuses = {evidence.status for evidence in self.evidence}
+        return next((status for status in _TELLING_FIRST if status in statuses), None)
 
 
 class Refusal(StrEnum):

@@ -13,6 +13,7 @@ import msgspec
 from msgspec.structs import replace
 
 from swarm.errors import UsageError
+from swarm.protocol import pretty
 from swarm.sources import PathLike
 from swarm.state.checks import Finding
 from swarm.state.decisions import Decision, Decisions
@@ -78,7 +79,7 @@ def update(path: Path, names: Set[str], decisions: Sequence[Decision] = ()) -> N
             entries = zip(content["decisions"], known, strict=True)
             kept = [entry for entry, old in entries if names.isdisjoint((old.finding, old.twin_id))]
             content["decisions"] = [*kept, *msgspec.to_builtins(decisions)]
-            _write(target, msgspec.json.format(msgspec.json.encode(content), indent=1) + b"\n")
+            _write(target, pretty(content))
     except OSError as error:
         raise UsageError(f"Cannot write to {path}: {error.strerror}.") from error
 

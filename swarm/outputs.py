@@ -11,7 +11,7 @@ import msgspec
 from swarm import workbook
 from swarm.page.crops import Crops
 from swarm.page.rendering import render
-from swarm.protocol import Files
+from swarm.protocol import Files, pretty
 from swarm.roles.summarizer.decided import with_decisions
 from swarm.roles.summarizer.wording import citation
 from swarm.state.decisions import Decision
@@ -46,7 +46,7 @@ def save(
     """Raises OSError, and before it writes anything if it would replace one of the task's sources."""
     _spare_sources(folder, result)
     (folder / "sources").mkdir(parents=True, exist_ok=True)
-    (folder / "result.json").write_bytes(msgspec.json.format(msgspec.json.encode(result), indent=1) + b"\n")
+    (folder / "result.json").write_bytes(pretty(result))
     (folder / "report.md").write_bytes(with_decisions(files.report, result).encode())
     (folder / "config.yaml").write_bytes(files.config.encode())
     for source, document in documents.items():
@@ -88,8 +88,7 @@ def _fact_rows(result: Result) -> Iterator[dict[str, object]]:
         row = msgspec.structs.asdict(first) | msgspec.structs.asdict(fact)
         disputed = (severity[e.place] for e in fact.evidence if e.place in severity and not fact.statement)
         row["finding"] = min(disputed, default=None)
-        statuses = {evidence.status for evidence in fact.evidence}
-        row["status"] = next((status for status in ("disputed", "agreed") if status in statuses), first.status)
+        row["status"] = fact.status
         row["source_name"] = names[first.source]
         row["attributes"] = "; ".join(f"{name}: {value}" for name, value in fact.attributes.items())
         row["also_at"] = citation(others)

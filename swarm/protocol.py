@@ -69,6 +69,11 @@ def decode(data: bytes | msgspec.Raw, kind: type[T]) -> T:
         raise Malformed(str(error)[:300]) from error
 
 
+def pretty(item: object) -> bytes:
+    """JSON for a file that a person may open."""
+    return msgspec.json.format(msgspec.json.encode(item), indent=1) + b"\n"
+
+
 class JobMessage(msgspec.Struct, frozen=True, kw_only=True):
     """On `jobs.<role>`, or for a call on `calls.<role>`."""
 

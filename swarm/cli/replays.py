@@ -2,7 +2,6 @@
 
 import secrets
 from collections.abc import Iterator
-from contextlib import aclosing
 from dataclasses import dataclass
 from difflib import unified_diff
 from pathlib import Path
@@ -19,11 +18,10 @@ from swarm.client import Client, bus_of, default_out, is_local
 from swarm.config.loader import Config
 from swarm.coordinator import events as ev
 from swarm.coordinator.log import TaskLog
-from swarm.protocol import Done, decode
-from swarm.records import Records
+from swarm.protocol import pretty
 from swarm.replay import live
 from swarm.replay.differences import Differences, between
-from swarm.replay.offline import Replayed, replayed
+from swarm.replay.offline import replayed
 from swarm.replay.recording import Recording
 from swarm.replay.settings import Variation
 from swarm.roles.summarizer.wording import count, one_line
@@ -47,7 +45,7 @@ class Replay:
             before, recording, variation = await self._load(client)
             async with replayed(bus_of(client), recording, before, variation) as again:
                 if self.out:
-                    await _save(again, self.out)
+                    await again.save(self.out)
             calls = sum(isinstance(event, ev.CallEnded) for event in recording.events())
             used, result = f"{count(calls, 'call')} to models and {len(before.actions):,} to tools", again.result
             head = f"Replay    {self.task_id}{f', from the recording of {used}' * bool(calls)}"
@@ -108,12 +106,6 @@ class Replay:
         return verdict(found)
 
 
-async def _save(again: Replayed, folder: Path) -> None:
-    done = decode(await again.store.notices.kept(f"done.{again.result.task_id}") or b"", Done)
-    async with aclosing(Records(again.store, local=True)) as records:
-        await records.save(folder, again.result, done)
-
-
 def _job_lines(again: live.JobReplay) -> Iterator[str]:
     yield f"Job       {again.job} of {again.task_id}, by the {again.role}"
     for title, exchange in (("Recorded", again.recorded), ("Live", again.live)):
@@ -124,10 +116,7 @@ def _job_lines(again: live.JobReplay) -> Iterator[str]:
         yield from (f"{INDENT}- {one_line(line)}" for line in why if line)
     prompts = [f"{e.request.system}\n\n{e.request.user}".splitlines() for e in (again.recorded, again.live)]
     yield from _changes("Prompt", *prompts, context=1)
-    replies = [
-        msgspec.json.format(msgspec.json.encode(e.content), indent=1).decode() if e.content else e.reply.text
-        for e in (again.recorded, again.live)
-    ]
+    replies = [pretty(e.content).decode() if e.content else e.reply.text for e in (again.recorded, again.live)]
     yield from _changes("Reply", *(text.splitlines() for text in replies), context=1000)
 
 

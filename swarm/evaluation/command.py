@@ -18,12 +18,13 @@ from swarm.config.models import RESEARCH_ROLES
 from swarm.errors import UsageError
 from swarm.evaluation.benchmark import load, shipped
 from swarm.evaluation.cases import Case, holds
-from swarm.evaluation.folder import BENCHMARK, MANIFEST, SUMMARY, Attempt, Manifest, RunFolder, default_folder, pretty
+from swarm.evaluation.folder import BENCHMARK, MANIFEST, SUMMARY, Attempt, Manifest, RunFolder, default_folder
 from swarm.evaluation.running import Evaluation, is_worth_retrying
 from swarm.evaluation.sample import save_sample
 from swarm.evaluation.scores import Summary, compare, read_summary, shared, summarise
 from swarm.evaluation.showing import line, show_comparison, show_summary
 from swarm.evaluation.verdicts import Verdict
+from swarm.protocol import pretty
 from swarm.roles.summarizer.wording import count
 
 

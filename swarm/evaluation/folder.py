@@ -13,6 +13,7 @@ import msgspec
 
 from swarm.errors import UsageError
 from swarm.evaluation.verdicts import Spend, Verdict
+from swarm.protocol import pretty
 
 T = TypeVar("T")
 MANIFEST, RESULTS, SUMMARY, BENCHMARK = "run.json", "results.jsonl", "summary.json", "benchmark.yaml"
@@ -72,10 +73,6 @@ def decoded(data: bytes, kind: type[T], where: object, way_out: str = "") -> T:
         return msgspec.json.decode(data, type=kind)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise UsageError(f"{where} is not as `swarm eval` wrote it: {error}. {way_out}".strip()) from error
-
-
-def pretty(item: object) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(item), indent=1) + b"\n"
 
 
 def slug(text: str) -> str:

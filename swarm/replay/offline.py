@@ -16,7 +16,8 @@ from swarm.coordinator.announce import publish_done
 from swarm.coordinator.decide import timeout_of
 from swarm.coordinator.jobs import Job
 from swarm.coordinator.run import Run
-from swarm.protocol import QUEUES, JobMessage
+from swarm.protocol import QUEUES, Done, JobMessage, decode
+from swarm.records import Records
 from swarm.replay.differences import Differences, between, other_parts
 from swarm.replay.player import Player
 from swarm.replay.recording import Outcome, Recording
@@ -32,7 +33,14 @@ from swarm.worker.tools import Tools
 class Replayed:
     result: Result
     differences: Differences
-    store: Bus  # It holds the result as a finished task.
+    run: Run
+    store: Bus  # With the run's blobs.
+
+    async def save(self, folder: Path) -> None:
+        await publish_done(self.store, self.run, self.result)
+        done = decode(await self.store.notices.kept(f"done.{self.run.task_id}") or b"", Done)
+        async with aclosing(Records(self.store, local=True)) as records:
+            await records.save(folder, self.result, done)
 
 
 @asynccontextmanager
@@ -52,8 +60,7 @@ async def replayed(bus: Bus, recording: Recording, before: Result, variation: Va
             player = Player(recording, store.blobs, work, variation.recorded)
             await player.play()
             result = outcome.result(player.run)
-            await publish_done(store, player.run, result)
-            yield Replayed(result, compared(recording, before, player, result), store)
+            yield Replayed(result, compared(recording, before, player, result), player.run, store)
 
 
 def compared(recording: Recording, before: Result, player: Player, after: Result) -> Differences:

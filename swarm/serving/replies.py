@@ -164,7 +164,6 @@ def finished(result: Result, summary: str | None, offset: int) -> Standing:
 
 
 def cited(fact: Fact, files: Mapping[str, str], answers: str | None = None) -> CitedFact:
-    statuses = {evidence.status for evidence in fact.evidence}
     return CitedFact(
         label=clipped(label(fact)),
         entity=fact.entity and clipped(fact.entity, _QUOTE),
@@ -173,7 +172,7 @@ def cited(fact: Fact, files: Mapping[str, str], answers: str | None = None) -> C
         value_to=_decimal(fact.value_to),
         bound=fact.bound,
         unit=fact.unit,
-        status=next((status for status in ("disputed", "agreed", "unchecked") if status in statuses), None),
+        status=fact.status,
         answers=answers and clipped(answers, _QUOTE),
         citations=_citations(fact.evidence[:_PLACES_OF_FACT], files),
         places=len(fact.evidence),
