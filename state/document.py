@@ -87,6 +87,17 @@ class Origin(msgspec.Struct, frozen=True, array_like=True, gc=False):
     cell: str | None = None
 
 
+class Box(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """Where the stored text from `start` up to `end` is drawn: in points from the top left of its page as shown."""
+
+    start: int
+    end: int
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
 class Position(TypedDict):
     """The fields of `Evidence` that say where to look."""
 
@@ -106,6 +117,7 @@ class Document(msgspec.Struct, frozen=True, kw_only=True):
     ocr_pages: tuple[int, ...] = ()  # Pages whose text was recognised in a picture.
     has_slides: bool = False  # Its pages are slides.
     origins: tuple[Origin, ...] = ()  # In order.
+    boxes: tuple[Box, ...] = ()  # In order. For a PDF: one for each word that has a digit.
     omissions: tuple[str, ...] = ()  # What else could not be read, each a sentence that goes on from the file's name.
     units: dict[str, Unit]  # By digest, in order of first occurrence.
     placements: tuple[Placement, ...]  # In reading order.

@@ -1,0 +1,124 @@
+"""Language packs. A language is one folder of TOML files here, and no code outside holds a word of any language.
+
+Each file is a topic, such as `layout.toml`. The type of an entry says how it is read:
+
+    links = "of to in_excess_of"              words, with "_" for a space inside one
+    total = ['(?:sub-?)?totals?', 'sum']      regular expressions; {links} or {time.month} stands for another entry
+    [durations]                               spellings: for each meaning, its words
+    year = "year years yr"
+
+`language.toml` says whether words stand apart (`spaced`) and which other packs to read beside it (`borrows`).
+`common/` has the signs and symbols that belong to no language. An entry that a pack lacks matches nothing.
+"""
+
+import re
+import tomllib
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from swarm.state.lang.forms import with_traditional
+
+_ROOT = Path(__file__).parent
+COMMON = "common"
+LANGUAGES = tuple(sorted(path.parent.name for path in _ROOT.glob("*/language.toml") if path.parent.name != COMMON))
+LETTER = "a-zà-öø-ÿ"  # For use in a class, with case ignored.
+NOTHING = "(?!)"
+_REFERENCE = re.compile(r"(?<!\\)\{(?:([a-z_]+)\.)?([a-z][a-z_]*)\}")
+
+
+def any_of(words: Iterable[str]) -> str:
+    """A pattern for any one of these literal words, which prefers the longest."""
+    ordered = sorted(set(words), key=lambda word: (-len(word), word))
+    return "(?:" + "|".join(map(re.escape, ordered)) + ")" if ordered else NOTHING
+
+
+def _split(words: str) -> list[str]:
+    return [word.replace("_", " ") for word in words.split()]
+
+
+@cache
+def entries(language: str, topic: str) -> dict[str, Any]:
+    """One file of one pack, as it is written."""
+    path = _ROOT / language / f"{topic}.toml"
+    return tomllib.loads(path.read_text(encoding="utf-8")) if path.is_file() else {}
+
+
+def is_spaced(language: str) -> bool:
+    return bool(entries(language, "language")["spaced"])
+
+
+class Lexicon:
+    """One topic in some languages. Where they spell different things alike, the first language wins."""
+
+    def __init__(self, topic: str, languages: tuple[str, ...]) -> None:
+        self.topic = topic
+        self.languages = languages
+
+    def words(self, key: str) -> frozenset[str]:
+        """Of a list of words, or of all the spellings of a table. Chinese is in simplified characters."""
+        return frozenset(word for _, entry in self._found(key) for word in _literals(entry))
+
+    def spellings(self, key: str) -> dict[str, str]:
+        """The meaning of each spelling."""
+        tables = [entry for _, entry in self._found(key)]
+        return {word: name for table in reversed(tables) for name, words in table.items() for word in _split(words)}
+
+    def groups(self, key: str) -> dict[str, list[str]]:
+        """The spellings of each meaning, in the order in which they are written."""
+        groups: dict[str, list[str]] = {}
+        for _, table in self._found(key):
+            for name, words in table.items():
+                groups.setdefault(name, []).extend(_split(words))
+        return groups
+
+    def source(self, *keys: str) -> str:
+        """A group that matches any of these entries, to build a larger pattern from. It has no word boundaries."""
+        return self._joined(keys, lambda _, source: source)
+
+    def whole(self, *keys: str) -> str:
+        """The same, but only as whole words in the languages that set words apart."""
+        return self._joined(keys, lambda name, it: f"(?<![{LETTER}]){it}(?![{LETTER}])" if is_spaced(name) else it)
+
+    def pattern(self, *keys: str) -> re.Pattern[str]:
+        """`whole`, in any letter case."""
+        return re.compile(self.whole(*keys), re.IGNORECASE)
+
+    def _joined(self, keys: Iterable[str], bounded: Callable[[str, str], str]) -> str:
+        sources = [bounded(name, _source(name, self.topic, key)) for key in keys for name, _ in self._found(key)]
+        return "(?:" + "|".join(sources) + ")" if sources else NOTHING
+
+    def _found(self, key: str) -> Iterator[tuple[str, Any]]:
+        found = [(name, entries(name, self.topic)[key]) for name in self.languages if key in entries(name, self.topic)]
+        if not found and not any(key in entries(name, self.topic) for name in (*LANGUAGES, COMMON)):
+            raise KeyError(f"No language pack has {key!r} in {self.topic}.toml")
+        return iter(found)
+
+
+@cache
+def lexicon(topic: str, language: str | None = None) -> Lexicon:
+    """In one language and those that it borrows from, or by default in all of them."""
+    spoken = (language, *entries(language, "language")["borrows"]) if language else _by_rank()
+    return Lexicon(topic, (*spoken, COMMON))
+
+
+def _by_rank() -> tuple[str, ...]:
+    """A language that others borrow from comes before them."""
+    borrowed = [name for language in LANGUAGES for name in entries(language, "language")["borrows"]]
+    return tuple(sorted(LANGUAGES, key=lambda language: -borrowed.count(language)))
+
+
+def _literals(entry: str | dict[str, str]) -> list[str]:
+    return _split(entry if isinstance(entry, str) else " ".join(entry.values()))
+
+
+@cache
+def _source(language: str, topic: str, key: str) -> str:
+    entry = entries(language, topic).get(key)
+    if entry is None:
+        return _source(COMMON, topic, key) if language != COMMON else NOTHING
+    if not isinstance(entry, list):
+        return with_traditional(any_of(_literals(entry)))
+    source = with_traditional("(?:" + "|".join(entry) + ")")
+    return _REFERENCE.sub(lambda found: _source(language, found[1] or topic, found[2]), source)

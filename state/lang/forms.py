@@ -1,0 +1,43 @@
+"""Traditional and simplified Chinese characters, from OpenCC's table. The packs are written in simplified ones."""
+
+import re
+from functools import cache
+
+HAN = "\u3400-\u9fff"
+_HAS_HAN = re.compile(f"[{HAN}]")
+_CLASS_OR_CHARACTER = re.compile(rf"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|[{HAN}]")
+
+
+def has_han(text: str) -> bool:
+    return not text.isascii() and _HAS_HAN.search(text) is not None
+
+
+@cache
+def simplified() -> dict[int, str]:
+    """A table for `str.translate`, which keeps the length of a text."""
+    import opencc
+
+    characters = list(map(chr, range(0x4E00, 0xA000)))
+    # With spaces between them, so that each is converted alone and not as part of a phrase.
+    converted = opencc.OpenCC("t2s").convert(" ".join(characters)).split(" ")
+    return {ord(old): new for old, new in zip(characters, converted, strict=True) if old != new and has_han(new)}
+
+
+@cache
+def _variants() -> dict[str, str]:
+    variants: dict[str, str] = {}
+    for code, simple in simplified().items():
+        variants[simple] = variants.get(simple, "") + chr(code)
+    return variants
+
+
+def with_traditional(pattern: str) -> str:
+    """The regular expression, made to match each of its Chinese characters in its Traditional forms too."""
+
+    def widened(found: re.Match[str]) -> str:
+        more = "".join(_variants().get(character, "") for character in found[0])
+        if not more:
+            return found[0]
+        return f"[{found[0]}{more}]" if len(found[0]) == 1 else f"{found[0][:-1]}{more}]"
+
+    return _CLASS_OR_CHARACTER.sub(widened, pattern) if has_han(pattern) else pattern
