@@ -37,6 +37,8 @@ class Cell(msgspec.Struct, frozen=True, array_like=True, gc=False):
     span: Span
     column: int
     width: int = 1
+    shown_scale: int = 0  # 3 if its text is what a spreadsheet holds, while its number format shows thousands.
+    shown_places: int = 0  # The decimals shown of that scale.
 
 
 class Row(msgspec.Struct, frozen=True, array_like=True, gc=False):

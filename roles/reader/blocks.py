@@ -35,6 +35,8 @@ class TableCell:
     width: int = 1
     start: int | None = None  # Where it stands in `Verbatim.text`, if there is one.
     address: Address | None = None
+    shown_scale: int = 0  # As in `Cell`.
+    shown_places: int = 0
 
 
 @dataclass(slots=True)

@@ -99,6 +99,7 @@ class _Writer:
         for cell in row.cells:
             blanks = min(max(cell.column - column, 0), _MAX_BLANK_CELLS)
             self.write((CELL_SEPARATOR if cells else "") + "| " * blanks)
-            cells.append(Cell(self.write(cell.text, cell.address), cell.column, cell.width))
+            span = self.write(cell.text, cell.address)
+            cells.append(Cell(span, cell.column, cell.width, cell.shown_scale, cell.shown_places))
             column = cell.column + cell.width
         return Row(tuple(cells), row.indent)

@@ -4,6 +4,8 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
+from msgspec import structs
+
 from swarm.roles.reader.blocks import Heading, Parsed, Table
 from swarm.roles.reader.captions import Captions, is_scale_line
 from swarm.roles.reader.decimals import decimal_mark
@@ -12,7 +14,7 @@ from swarm.roles.reader.layout import Layout, Placed, lay_out
 from swarm.roles.reader.limits import check_numbers
 from swarm.roles.reader.lines import line_origins
 from swarm.roles.reader.sentences import sentences_within
-from swarm.state.document import Cell, DecimalMark, Document, Piece, PieceKind, Placement, Row, Span, Unit
+from swarm.state.document import DecimalMark, Document, Piece, PieceKind, Placement, Row, Span, Unit
 from swarm.state.periods import find_periods, period_of
 from swarm.state.quantities import scan
 from swarm.state.work import ReadLimits
@@ -199,4 +201,5 @@ class _Cutter:
 
 
 def _shifted(row: Row, by: int) -> Row:
-    return Row(tuple(Cell(Span(c.span.start + by, c.span.end + by), c.column, c.width) for c in row.cells), row.indent)
+    cells = (structs.replace(cell, span=Span(cell.span.start + by, cell.span.end + by)) for cell in row.cells)
+    return Row(tuple(cells), row.indent)
