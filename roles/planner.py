@@ -13,7 +13,7 @@ from swarm.roles.models.asking import Ask, wire_schema
 from swarm.roles.models.replies import BadReply
 from swarm.roles.summarizer.wording import one_line
 from swarm.state.research import SubQuestion
-from swarm.state.terms import terms_of
+from swarm.state.text.labels import terms_of
 
 MOST_QUESTIONS = 6
 MOST_NOTES = 5  # In each list of a reply.

@@ -9,10 +9,10 @@ from functools import lru_cache
 
 import msgspec
 
-from swarm.state.currencies import is_currency
 from swarm.state.facts import Claim
-from swarm.state.folding import name_groups
-from swarm.state.terms import Terms, terms_of
+from swarm.state.text.currencies import is_currency
+from swarm.state.text.folding import name_groups
+from swarm.state.text.labels import Terms, terms_of
 
 MONEY = "money"  # As an entry's unit: any currency.
 

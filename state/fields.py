@@ -10,14 +10,14 @@ from swarm.state.dictionary import Dictionary, dictionary_with
 from swarm.state.document import Unit
 from swarm.state.facts import Claim, Sighting
 from swarm.state.fiscal import year_names
-from swarm.state.folding import listed
-from swarm.state.labels import normalise
-from swarm.state.periods import ends_early, find_periods, same_period, supports
-from swarm.state.quantities import scale_of, unit_of
-from swarm.state.quantities.affixes import UNITS
 from swarm.state.rounding import may_be_equal
 from swarm.state.task import Field
-from swarm.state.terms import Terms, covers, terms_of
+from swarm.state.text.folding import listed
+from swarm.state.text.labels import Terms, covers, terms_of
+from swarm.state.text.quantities import scale_of, unit_of
+from swarm.state.text.quantities.affixes import UNITS
+from swarm.state.text.times import ends_early, find_periods, same_period, supports
+from swarm.state.text.tokens import normalise
 
 AMOUNTS = listed("sale revenue income profit earning expense cost loss asset 营业收入 收入 净利润 营业成本 营业利润")
 RATIO_UNITS = ("%", "pp", "bps")

@@ -6,7 +6,7 @@ import msgspec
 import xxhash
 
 from swarm.state.facts import Claim, Place
-from swarm.state.labels import normalise
+from swarm.state.text.tokens import normalise
 
 
 def plain(value: Decimal) -> str:

@@ -8,9 +8,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from swarm.state.facts import Claim, Sighting, by_source
-from swarm.state.labels import normalise
-from swarm.state.periods import ends_early
 from swarm.state.rounding import may_be_equal
+from swarm.state.text.times import ends_early
+from swarm.state.text.tokens import normalise
 
 _TELLING = 20  # A figure of fewer steps than this may equal another year's by chance.
 _SAMPLE = 8  # Figures compared for one subject and year.

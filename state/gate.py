@@ -14,11 +14,11 @@ from operator import attrgetter
 
 import msgspec
 
-from swarm.state import periods
 from swarm.state.document import Document, Placement, Span, Unit
 from swarm.state.facts import Candidate, Claim, Context, Evidence, Pending, Refusal, Sighting
 from swarm.state.fingerprint import fingerprint
-from swarm.state.quantities import Quantity, read_cell, scale_of, scan, unit_of
+from swarm.state.text import times as periods
+from swarm.state.text.quantities import Quantity, read_cell, scale_of, scan, unit_of
 
 PROPOSERS = frozenset({"extractor"})
 QUOTE_REACH = 400  # Characters kept on each side of a number, or a wide table's quotes would grow quadratically.

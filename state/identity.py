@@ -17,10 +17,10 @@ from swarm.state.checks import PlacedCheck
 from swarm.state.dictionary import dictionary_with
 from swarm.state.facts import Claim, Place, Sighting
 from swarm.state.fingerprint import plain
-from swarm.state.periods import months_in
-from swarm.state.quantities import scale_of
 from swarm.state.rounding import may_be_equal
-from swarm.state.terms import Terms, terms_of
+from swarm.state.text.labels import Terms, terms_of
+from swarm.state.text.quantities import scale_of
+from swarm.state.text.times import months_in
 
 _REPEATS = ("conflict", "unit")  # These cite every mention of a figure. The other kinds are arithmetic.
 _HEADING = re.compile(r"(?<=.) \([^()]+\)$")  # It narrows a sentence's subject, and is lost when the sentence moves.

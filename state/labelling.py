@@ -10,11 +10,11 @@ from functools import lru_cache
 
 from swarm.state.document import Span
 from swarm.state.facts import Claim
-from swarm.state.folding import HAN, listed
-from swarm.state.labels import normalise
-from swarm.state.quantities import scan
-from swarm.state.quantities.english import FUNCTION_WORDS
-from swarm.state.terms import terms_of
+from swarm.state.text.folding import HAN, listed
+from swarm.state.text.labels import terms_of
+from swarm.state.text.quantities import scan
+from swarm.state.text.quantities.english import FUNCTION_WORDS
+from swarm.state.text.tokens import normalise
 
 LONGEST = 120
 _TOKEN = re.compile(rf"[{HAN}]|\d+(?:\.\d+)*|[^\W\d_{HAN}]+")

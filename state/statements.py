@@ -12,10 +12,10 @@ import xxhash
 
 from swarm.state.document import Span, Unit
 from swarm.state.facts import Confidence, Evidence, Pending, Refusal, StatementSighting
-from swarm.state.folding import HAN, has_han
 from swarm.state.gate import Refused, Site, Writer, pending_at
 from swarm.state.labelling import foreign_number, unsupported
-from swarm.state.labels import normalise
+from swarm.state.text.folding import HAN, has_han
+from swarm.state.text.tokens import normalise
 
 LONGEST = 1500
 _PARTS = re.compile(rf"[^\s{HAN}]*[{HAN}]|\S+")  # Between two of these, spacing is free.

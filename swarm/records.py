@@ -21,10 +21,10 @@ from swarm.state.checks import Finding
 from swarm.state.decisions import Decision
 from swarm.state.document import Document
 from swarm.state.facts import Fact, Pending
-from swarm.state.labels import normalise
 from swarm.state.result import Result
 from swarm.state.tally import Tally
 from swarm.state.task import TASK_ID, Task
+from swarm.state.text.tokens import normalise
 from swarm.state.urls import shown_url
 from swarm.worker.pool import Pool
 

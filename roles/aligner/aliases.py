@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from swarm.state.dictionary import Dictionary, Entry
 from swarm.state.facts import Claim, Sighting
-from swarm.state.terms import Terms, terms_of
+from swarm.state.text.labels import Terms, terms_of
 
 _SUBJECT = re.compile(r"(.*?: )??([^:]*?)(?:: (?:Total|合计))?( change|变动)?", re.DOTALL)
 

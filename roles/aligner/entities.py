@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from swarm.roles.extractor.prose_words import LEGAL_FORMS
 from swarm.state.facts import Sighting
-from swarm.state.labels import normalise
+from swarm.state.text.tokens import normalise
 
 _OPENING = 3  # Figures from the start, among which a name is that of the whole source.
 _OFTEN = 10

@@ -12,9 +12,9 @@ from swarm.roles.aligner.messages import against_row
 from swarm.roles.aligner.runs import Said
 from swarm.state.checks import Check, Severity
 from swarm.state.fields import RATIO_UNITS
-from swarm.state.folding import has_han
-from swarm.state.periods import months_in
 from swarm.state.rounding import size_interval
+from swarm.state.text.folding import has_han
+from swarm.state.text.times import months_in
 
 _UNSAID = tuple(Decimal(10) ** power for power in (0, 3, 6, 9))
 _HAN_UNSAID = tuple(Decimal(10) ** power for power in (0, 4, 8))

@@ -8,11 +8,11 @@ from swarm.roles.aligner.entities import entity_key
 from swarm.roles.aligner.mentions import Mention, long_sources, signed
 from swarm.roles.aligner.terms import terms_of
 from swarm.roles.extractor import table_words as words
-from swarm.state.currencies import is_currency
 from swarm.state.facts import Sighting
 from swarm.state.fields import RATIO_UNITS
-from swarm.state.periods import by_its_end
-from swarm.state.terms import Terms
+from swarm.state.text.currencies import is_currency
+from swarm.state.text.labels import Terms
+from swarm.state.text.times import by_its_end
 
 _YEAR_END = re.compile(r"-(?:0[6-9]|1[0-2])-(?:2[4-9]|3[01])(?:/12M)?")  # An earlier one may close the year before.
 

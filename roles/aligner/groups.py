@@ -12,12 +12,12 @@ from swarm.roles.aligner.entities import entities_of_sources, entity_key
 from swarm.roles.aligner.mentions import Mention, agree, long_sources, signed
 from swarm.roles.extractor import table_words as words
 from swarm.roles.extractor.headings import speaks_of_parts
-from swarm.state.currencies import is_currency
 from swarm.state.dictionary import Dictionary
 from swarm.state.facts import Claim, Sighting
-from swarm.state.labels import normalise
-from swarm.state.periods import by_its_end, is_day, same_period
 from swarm.state.rounding import round_step
+from swarm.state.text.currencies import is_currency
+from swarm.state.text.times import by_its_end, is_day, same_period
+from swarm.state.text.tokens import normalise
 
 MAX_READINGS = 12  # A subject with more values than this in one period names many things.
 _NARROWED = re.compile(r"(.+) \(([^()]+)\)")

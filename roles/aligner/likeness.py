@@ -5,8 +5,8 @@ from decimal import Decimal
 from functools import lru_cache
 
 from swarm.state.facts import Claim, Sighting
-from swarm.state.quantities import scale_of
 from swarm.state.rounding import is_mistyping, round_step
+from swarm.state.text.quantities import scale_of
 
 _SLIPS = tuple(Decimal(10) ** power for power in (3, 4, 6, 8))  # Thousands and millions, 万 and 亿.
 _OWN_SCALE = re.compile("[万亿元]")

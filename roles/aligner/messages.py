@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from swarm.roles.aligner.mentions import Mention, indexes_of
 from swarm.state.checks import Check
 from swarm.state.facts import Claim, Sighting
-from swarm.state.folding import has_han
-from swarm.state.quantities import scale_of
 from swarm.state.rounding import size_gap
+from swarm.state.text.folding import has_han
+from swarm.state.text.quantities import scale_of
 
 _SCALES = ((10**12, " trillion"), (10**9, " billion"), (10**6, " million"), (10**3, " thousand"))
 _HAN_SCALES = ((10**8, "亿"), (10**4, "万"))

@@ -26,7 +26,7 @@ from swarm.roles.aligner.runs import Run, Said, runs_in
 from swarm.roles.aligner.typos import likely_typo
 from swarm.state.checks import Check, Severity
 from swarm.state.dictionary import dictionary_with
-from swarm.state.periods import find_periods, months_in
+from swarm.state.text.times import find_periods, months_in
 from swarm.state.work import AlignInput
 
 _NEAR = 3000  # Characters between a sentence and a table that it may be commenting on.

@@ -12,7 +12,7 @@ from itertools import groupby, takewhile
 from swarm.roles.aligner import wording
 from swarm.roles.aligner.mentions import Mention
 from swarm.state.facts import Sighting
-from swarm.state.folding import has_han
+from swarm.state.text.folding import has_han
 
 _REACH = 300  # Characters in which a name is looked for.
 _SEARCHED = 2000

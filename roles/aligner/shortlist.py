@@ -14,8 +14,8 @@ from swarm.roles.aligner.mentions import agree, indexes_of
 from swarm.roles.aligner.shares import shares_in
 from swarm.roles.aligner.terms import CHANGE, SCOPES, extends, may_be_synonyms
 from swarm.state.checks import Check
-from swarm.state.quantities import scale_of
 from swarm.state.rounding import is_mistyping, round_step, size_gap
+from swarm.state.text.quantities import scale_of
 from swarm.state.work import Pair, Shortlist, ShortlistInput
 
 MOST = 60

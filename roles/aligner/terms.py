@@ -4,10 +4,10 @@ import re
 from functools import lru_cache
 
 from swarm.state.dictionary import BUILT_IN
-from swarm.state.folding import HAN, any_of, han_pairs, has_han, listed, spellings
-from swarm.state.labels import normalise
-from swarm.state.quantities.english import FUNCTION_WORDS
-from swarm.state.terms import Terms
+from swarm.state.text.folding import HAN, any_of, han_pairs, has_han, listed, spellings
+from swarm.state.text.labels import Terms
+from swarm.state.text.quantities.english import FUNCTION_WORDS
+from swarm.state.text.tokens import normalise
 
 
 def _spelled(*, han: bool) -> dict[str, str]:

@@ -17,8 +17,8 @@ from swarm.roles.aligner.messages import twin_rows
 from swarm.roles.aligner.wording import name_in
 from swarm.state.checks import Check
 from swarm.state.facts import Sighting
-from swarm.state.periods import months_in
 from swarm.state.rounding import size_gap
+from swarm.state.text.times import months_in
 from swarm.state.work import AlignInput
 
 _CROWD = 8  # Rows compared for one value, which keeps the work linear.

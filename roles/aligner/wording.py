@@ -4,10 +4,10 @@ import re
 from functools import lru_cache
 
 from swarm.roles.extractor import prose_words
-from swarm.state.folding import HAN, any_of, listed, spellings
-from swarm.state.labels import normalise
-from swarm.state.quantities.english import MONTHS
-from swarm.state.terms import terms_of
+from swarm.state.text.folding import HAN, any_of, listed, spellings
+from swarm.state.text.labels import terms_of
+from swarm.state.text.quantities.english import MONTHS
+from swarm.state.text.tokens import normalise
 
 
 def _words(*lists: frozenset[str]) -> frozenset[str]:

@@ -20,8 +20,8 @@ from swarm.roles.answering.words import CHANGE
 from swarm.state.dictionary import Dictionary
 from swarm.state.document import Unit
 from swarm.state.facts import Sighting
-from swarm.state.folding import has_han
 from swarm.state.rounding import may_be_equal
+from swarm.state.text.folding import has_han
 
 MOST_FACTS = 40
 LONGEST_QUESTION = 2000  # Characters. The rest is not read.

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from swarm.state.facts import Sighting, by_source
 from swarm.state.fiscal import year_names
-from swarm.state.periods import find_periods, months_in
+from swarm.state.text.times import find_periods, months_in
 
 _FAIR_SHARE = 4  # A report is about its latest period that has a quarter as many figures as its commonest.
 _LAST_EARLY_MONTH = 5

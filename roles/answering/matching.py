@@ -11,7 +11,7 @@ from swarm.roles.answering import vocabulary as words
 from swarm.roles.answering.measures import Measure
 from swarm.roles.answering.query import Ask, Query, Term
 from swarm.roles.answering.words import CHANGE, Tokens, needed, offered, pieces, stems
-from swarm.state.folding import any_of, has_han
+from swarm.state.text.folding import any_of, has_han
 
 _BY_CONTEXT = 0.85
 _ENOUGH = 0.7  # Of a term.

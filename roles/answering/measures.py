@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from swarm.roles.answering.words import Tokens, offered
-from swarm.state.currencies import is_currency
 from swarm.state.dictionary import Dictionary
 from swarm.state.document import Unit
 from swarm.state.facts import Sighting
-from swarm.state.labels import normalise
+from swarm.state.text.currencies import is_currency
+from swarm.state.text.tokens import normalise
 
 _TOTAL = re.compile(r"(?:^|: )(?:sub)?total\b|\btotal$|合计|总计|小计", re.IGNORECASE)
 _BARE_SHARE = re.compile(r"(?:as )?(?:an? )?(?:%|percent(?:age)?) of |占", re.IGNORECASE)

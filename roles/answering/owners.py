@@ -15,8 +15,8 @@ from swarm.roles.answering.synonyms import is_common
 from swarm.roles.answering.words import Tokens, needed, offered
 from swarm.state.document import Unit
 from swarm.state.facts import Sighting, by_source
-from swarm.state.folding import HAN, RUNS, any_of, fold, has_han
-from swarm.state.labels import normalise
+from swarm.state.text.folding import HAN, RUNS, any_of, fold, has_han
+from swarm.state.text.tokens import normalise
 
 _OFTEN = 0.1  # A source that has a name in this share of its passages is about it.
 _NATION = "全国"

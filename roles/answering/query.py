@@ -15,8 +15,8 @@ from swarm.roles.answering.measures import Measures
 from swarm.roles.answering.synonyms import names_for
 from swarm.roles.answering.words import CHANGE, Tokens, needed, pieces, stem, stems
 from swarm.state.dictionary import Dictionary
-from swarm.state.folding import RUNS, any_of, has_han
-from swarm.state.labels import normalise
+from swarm.state.text.folding import RUNS, any_of, has_han
+from swarm.state.text.tokens import normalise
 
 MOST_ASKS = 12
 _LONGEST_NAME = 7  # In words, and twice as many Chinese characters.

@@ -6,8 +6,8 @@ from functools import lru_cache
 from swarm.roles.answering import vocabulary as words
 from swarm.roles.answering.words import stem
 from swarm.state.dictionary import Dictionary, dictionary_with
-from swarm.state.folding import RUNS, name_groups
-from swarm.state.labels import normalise
+from swarm.state.text.folding import RUNS, name_groups
+from swarm.state.text.tokens import normalise
 
 NEAR = 0.9  # What a name is worth that may mean something else.
 

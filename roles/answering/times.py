@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 
 from swarm.state.document import Span
-from swarm.state.folding import any_of
-from swarm.state.periods import ORDINALS, find_periods
-from swarm.state.quantities.english import MONTH_STEM, SMALL
+from swarm.state.text.folding import any_of
+from swarm.state.text.quantities.english import MONTH_STEM, SMALL
+from swarm.state.text.times import ORDINALS, find_periods
 
 _COUNTS = {word: n for word, n in SMALL.items() if 2 <= n <= 10}
 _COUNTS |= {word: n for n, word in enumerate("二三四五六七八九十", 2)} | {"两": 2, "一": 1}

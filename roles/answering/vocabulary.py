@@ -1,7 +1,7 @@
 """The words of questions, in English and then in Chinese."""
 
-from swarm.state.folding import listed
-from swarm.state.quantities.english import FUNCTION_WORDS
+from swarm.state.text.folding import listed
+from swarm.state.text.quantities.english import FUNCTION_WORDS
 
 # They ask, or point at the sources, and name no measure.
 IDLE = (FUNCTION_WORDS - {"other", "per"}) | listed("""

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from swarm.state.folding import RUNS, han_pairs, has_han
-from swarm.state.labels import normalise
-from swarm.state.quantities.english import FUNCTION_WORDS
-from swarm.state.terms import terms_of
+from swarm.state.text.folding import RUNS, han_pairs, has_han
+from swarm.state.text.labels import terms_of
+from swarm.state.text.quantities.english import FUNCTION_WORDS
+from swarm.state.text.tokens import normalise
 
 Tokens = frozenset[str]
 

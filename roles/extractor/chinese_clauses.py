@@ -6,8 +6,8 @@ from swarm.roles.extractor import prose_words as words
 from swarm.roles.extractor.entities import split_han_entity
 from swarm.roles.extractor.marking import TIME, Gap, Time
 from swarm.roles.extractor.statements import BASIS, Statement, Topic, bases_in, unknown
-from swarm.state.folding import HAN, any_of
-from swarm.state.quantities import Quantity, chinese
+from swarm.state.text.folding import HAN, any_of
+from swarm.state.text.quantities import Quantity, chinese
 
 _LONGEST = 24
 _REACH = 120

@@ -11,9 +11,9 @@ from swarm.roles.extractor.english_phrases import is_bare_opening, leading_noun,
 from swarm.roles.extractor.entities import named_entity
 from swarm.roles.extractor.marking import TIME, Gap, Time, without_times
 from swarm.roles.extractor.statements import BASIS, Statement, Topic, bases_in, unknown
-from swarm.state.currencies import MONEY
-from swarm.state.folding import any_of
-from swarm.state.quantities import Quantity
+from swarm.state.text.currencies import MONEY
+from swarm.state.text.folding import any_of
+from swarm.state.text.quantities import Quantity
 
 
 def _pattern(source: str) -> re.Pattern[str]:

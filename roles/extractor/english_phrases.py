@@ -5,8 +5,8 @@ import re
 from swarm.roles.extractor import prose_words as words
 from swarm.roles.extractor.entities import named_entity
 from swarm.roles.extractor.statements import BASIS, Topic, bases_in
-from swarm.state.folding import any_of
-from swarm.state.quantities import english
+from swarm.state.text.folding import any_of
+from swarm.state.text.quantities import english
 
 _MAX_WORDS = 14
 _SURE_WORDS = 8

@@ -4,8 +4,8 @@ import re
 
 from swarm.roles.extractor import prose_words as words
 from swarm.state.document import Unit
-from swarm.state.folding import HAN, any_of, fold
-from swarm.state.quantities import english
+from swarm.state.text.folding import HAN, any_of, fold
+from swarm.state.text.quantities import english
 
 _NAME = r"[A-Z][\w&.'-]*(?: (?:& )?[A-Z][\w&.'-]*){0,4}?"
 _LEGAL_FORM = rf",? (?i:{any_of(words.LEGAL_FORMS)})\.?(?!\w)"

@@ -9,10 +9,10 @@ from swarm.roles.extractor.marking import gaps_around
 from swarm.state.document import Span, Unit
 from swarm.state.facts import Candidate
 from swarm.state.fields import RATIO_UNITS, Wanted, rank_claim, wanted
-from swarm.state.folding import listed
-from swarm.state.periods import find_periods
 from swarm.state.task import Field
-from swarm.state.terms import covers, terms_of
+from swarm.state.text.folding import listed
+from swarm.state.text.labels import covers, terms_of
+from swarm.state.text.times import find_periods
 
 _WEIGHTLESS = terms_of(" ".join(sorted(words.VAGUE - words.CHANGE_NOUNS - {"change", "cost", "costs", "rate"})))
 # With one of these in its sentence, a number without a subject is likely a change, a part or a plan.

@@ -4,9 +4,9 @@ import re
 
 from swarm.roles.extractor import prose_words as words
 from swarm.roles.extractor.entities import company_in
-from swarm.state.folding import has_han
-from swarm.state.labels import normalise
-from swarm.state.quantities.english import FUNCTION_WORDS
+from swarm.state.text.folding import has_han
+from swarm.state.text.quantities.english import FUNCTION_WORDS
+from swarm.state.text.tokens import normalise
 
 _NUMBERING = re.compile(r"^(?:[\d.]+|[(（]?[一二三四五六七八九十][、)）])\s*")
 _MAX_WORDS = 5

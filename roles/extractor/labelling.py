@@ -16,12 +16,12 @@ from swarm.roles.models.asking import Ask, wire_schema
 from swarm.roles.models.passages import Passage, Quoted, QuotedOnWire
 from swarm.state.document import Span, Unit
 from swarm.state.facts import Candidate, Claim
-from swarm.state.folding import any_of, has_han
 from swarm.state.labelling import misfit, says_no_more
-from swarm.state.periods import find_periods, period_of
-from swarm.state.quantities import scan
 from swarm.state.statements import Proposal
-from swarm.state.terms import terms_of
+from swarm.state.text.folding import any_of, has_han
+from swarm.state.text.labels import terms_of
+from swarm.state.text.quantities import scan
+from swarm.state.text.times import find_periods, period_of
 
 FEWEST_CHARACTERS = 12
 _DIGIT = re.compile("[0-9]")

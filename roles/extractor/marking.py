@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from itertools import compress
 
 from swarm.state.document import Span
-from swarm.state.folding import any_of, fold, has_han
-from swarm.state.periods import HAN_PART, ORDINALS, find_periods, han_part, period_of, shifted
-from swarm.state.quantities import Quantity
-from swarm.state.quantities.bounds import closing_bound
-from swarm.state.quantities.english import MONTHS
-from swarm.state.quantities.lookalikes import MONTH
+from swarm.state.text.folding import any_of, fold, has_han
+from swarm.state.text.quantities import Quantity
+from swarm.state.text.quantities.bounds import closing_bound
+from swarm.state.text.quantities.english import MONTHS
+from swarm.state.text.quantities.lookalikes import MONTH
+from swarm.state.text.times import HAN_PART, ORDINALS, find_periods, han_part, period_of, shifted
 
 TIME = "\ue001"
 

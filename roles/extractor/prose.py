@@ -15,9 +15,9 @@ from swarm.roles.extractor.statements import Statement, unknown
 from swarm.roles.reader.sentences import sentences_within
 from swarm.state.document import Span, Unit
 from swarm.state.facts import Candidate, Confidence, weakest
-from swarm.state.folding import HAN, any_of, has_han
-from swarm.state.periods import find_periods, is_day, supports
-from swarm.state.quantities import Quantity, scan
+from swarm.state.text.folding import HAN, any_of, has_han
+from swarm.state.text.quantities import Quantity, scan
+from swarm.state.text.times import find_periods, is_day, supports
 
 _DIGITS = re.compile(r"\d+")
 _OUTLOOK = re.compile(r"\b(?:outlook|guidance|forecasts?)\b|展望", re.IGNORECASE)

@@ -1,7 +1,7 @@
 """The words that label a quantity in a sentence, in English and then in Chinese."""
 
-from swarm.state.folding import listed, spellings
-from swarm.state.quantities import english
+from swarm.state.text.folding import listed, spellings
+from swarm.state.text.quantities import english
 
 # "Revenue was 5."
 LINKS = listed("""was were is are stood_at stands_at totaled totalled totals totaling totalling reached reaches

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from swarm.roles.extractor import prose_words as words
 from swarm.roles.extractor.marking import Time
 from swarm.state.facts import Confidence, weakest
-from swarm.state.folding import any_of
+from swarm.state.text.folding import any_of
 
 BASIS = re.compile(rf"(?<![A-Za-z-]){any_of(words.BASES)}(?![A-Za-z])", re.IGNORECASE)
 

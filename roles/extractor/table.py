@@ -15,8 +15,8 @@ from swarm.roles.extractor.table_periods import inherited_period
 from swarm.roles.extractor.table_rows import RowName, name_rows
 from swarm.state.document import Span, Unit
 from swarm.state.facts import Candidate, Confidence, weakest
-from swarm.state.folding import has_han
-from swarm.state.quantities import Quantity, read_cell, scale_of, scan, unit_of
+from swarm.state.text.folding import has_han
+from swarm.state.text.quantities import Quantity, read_cell, scale_of, scan, unit_of
 
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z]+/0!|Err: ?[0-9]{3}")
 _SENTENCE = 60  # A header cell with more characters than this is a sentence, and its numbers are quantities.

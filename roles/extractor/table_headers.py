@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 
 from swarm.roles.extractor import table_words as words
 from swarm.state.document import Row, Span
-from swarm.state.periods import period_of
-from swarm.state.quantities import find_scale
+from swarm.state.text.quantities import find_scale
+from swarm.state.text.times import period_of
 
 
 @dataclass(slots=True)

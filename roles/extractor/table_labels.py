@@ -8,9 +8,9 @@ from swarm.roles.extractor.table_headers import Header
 from swarm.roles.extractor.table_layout import Block, Line
 from swarm.roles.extractor.table_periods import relative_period, short_period
 from swarm.state.document import Span, Unit
-from swarm.state.folding import has_han
-from swarm.state.periods import find_periods, period_of
-from swarm.state.quantities import find_scale, find_unit, scale_of, unit_of
+from swarm.state.text.folding import has_han
+from swarm.state.text.quantities import find_scale, find_unit, scale_of, unit_of
+from swarm.state.text.times import find_periods, period_of
 
 MAX_LABEL = 300
 _NOTE_MARK = re.compile(

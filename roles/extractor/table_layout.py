@@ -14,8 +14,8 @@ from itertools import pairwise
 from swarm.roles.extractor import table_words as words
 from swarm.roles.extractor.table_headers import Header, assign_headers
 from swarm.state.document import Cell, Row, Span, Unit
-from swarm.state.periods import period_of
-from swarm.state.quantities import Quantity, find_scale, read_cell
+from swarm.state.text.quantities import Quantity, find_scale, read_cell
+from swarm.state.text.times import period_of
 
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _THOUSANDS_MARK = re.compile(r"\(?\D{0,4}000s?\)?")

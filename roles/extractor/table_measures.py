@@ -12,10 +12,10 @@ from swarm.roles.extractor import table_words as words
 from swarm.roles.extractor.table_labels import clean_label, header_label, is_scale_note, row_label
 from swarm.roles.extractor.table_layout import Block, Figure, Line
 from swarm.roles.extractor.table_rows import RowName
-from swarm.state.currencies import is_currency
 from swarm.state.document import Span, Unit
 from swarm.state.fields import RATIO_UNITS
-from swarm.state.quantities import Quantity, find_scale, find_unit, unit_of
+from swarm.state.text.currencies import is_currency
+from swarm.state.text.quantities import Quantity, find_scale, find_unit, unit_of
 
 _HABIT = 3  # Signed amounts in a row which show that the table signs them all.
 _NOTE_REACH = 120  # Characters on either side of a scale in which its exceptions are looked for.

@@ -6,7 +6,7 @@ from swarm.roles.extractor import table_words as words
 from swarm.roles.extractor.table_labels import LaneName
 from swarm.roles.extractor.table_layout import Block, Line
 from swarm.roles.extractor.table_rows import RowName
-from swarm.state.periods import shifted, supports
+from swarm.state.text.times import shifted, supports
 
 # By row index and lane: the closing row whose name the figure takes, and the period.
 Carried = dict[tuple[int, int], tuple[RowName, str]]

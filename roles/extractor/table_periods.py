@@ -5,7 +5,7 @@ import re
 from swarm.roles.extractor import table_words as words
 from swarm.roles.extractor.table_layout import Block
 from swarm.state.document import Span, Unit
-from swarm.state.periods import find_periods, is_day, last_day, period_of, shifted, supports
+from swarm.state.text.times import find_periods, is_day, last_day, period_of, shifted, supports
 
 _SHORT = re.compile(r"(Q[1-4]|[1-4]Q|H[12]|[12]H)[-–/ ]([0-9]{2})")
 

@@ -17,8 +17,8 @@ from swarm.roles.extractor.table_labels import (
 from swarm.roles.extractor.table_layout import Block, Line
 from swarm.state.dictionary import dictionary_with
 from swarm.state.facts import Confidence
-from swarm.state.labels import normalise
-from swarm.state.periods import period_between
+from swarm.state.text.times import period_between
+from swarm.state.text.tokens import normalise
 
 
 @dataclass(slots=True)

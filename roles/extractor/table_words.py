@@ -2,7 +2,7 @@
 
 import re
 
-from swarm.state.quantities.english import MONTH_STEM
+from swarm.state.text.quantities.english import MONTH_STEM
 
 MONTH = MONTH_STEM + "[a-z]{0,6}"
 

@@ -11,9 +11,9 @@ from swarm.config.models import Language
 from swarm.roles.reader.sentences import sentences
 from swarm.state.document import Span, Unit
 from swarm.state.facts import Confidence
-from swarm.state.language import is_chinese
-from swarm.state.periods import find_periods
 from swarm.state.statements import Proposal
+from swarm.state.text.language import is_chinese
+from swarm.state.text.times import find_periods
 
 
 class Quoted(msgspec.Struct, frozen=True):

@@ -15,8 +15,8 @@ from swarm.roles.reader.limits import check_numbers
 from swarm.roles.reader.lines import line_origins
 from swarm.roles.reader.sentences import sentences_within
 from swarm.state.document import DecimalMark, Document, Piece, PieceKind, Placement, Row, Span, Unit
-from swarm.state.periods import find_periods, period_of
-from swarm.state.quantities import scan
+from swarm.state.text.quantities import scan
+from swarm.state.text.times import find_periods, period_of
 from swarm.state.work import ReadLimits
 
 UNIT_LENGTH = 800

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from swarm.roles.models.passages import Passage
 from swarm.state.document import Document, Span, Unit
-from swarm.state.folding import HAN, han_pairs, has_han
-from swarm.state.labels import normalise
-from swarm.state.quantities.english import FUNCTION_WORDS
+from swarm.state.text.folding import HAN, han_pairs, has_han
+from swarm.state.text.quantities.english import FUNCTION_WORDS
+from swarm.state.text.tokens import normalise
 
 MOST_WORDS = 64  # Of a query.
 _RUNS = re.compile(f"[{HAN}]+|[^{HAN} ]+")

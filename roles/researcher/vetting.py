@@ -6,8 +6,8 @@ from decimal import Decimal
 
 from swarm.roles.researcher.index import words
 from swarm.state.document import Span
-from swarm.state.folding import listed
-from swarm.state.quantities import Quantity, scan
+from swarm.state.text.folding import listed
+from swarm.state.text.quantities import Quantity, scan
 
 MOST_ERROR = Decimal("0.05")  # Of rounding.
 VERDICTS = listed("yes no true false 是 否 不是 是的")

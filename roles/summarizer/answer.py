@@ -7,9 +7,9 @@ from swarm.config.models import Language
 from swarm.roles.summarizer.report import Section, Writer, escape
 from swarm.roles.summarizer.wording import amount, period
 from swarm.state.facts import Fact
-from swarm.state.labels import normalise
-from swarm.state.periods import months_in
 from swarm.state.result import Result
+from swarm.state.text.times import months_in
+from swarm.state.text.tokens import normalise
 
 MOST_COLUMNS = 5  # Periods side by side.
 LEAST_FILLED = 0.6  # The share of a grid's cells. A sparser one reads worse than a list.

@@ -13,9 +13,9 @@ from swarm.roles.summarizer.wording import label, one_line
 from swarm.state.dictionary import dictionary_with
 from swarm.state.document import Span
 from swarm.state.facts import Fact
-from swarm.state.labels import normalise
-from swarm.state.quantities import english, scan
 from swarm.state.result import FieldAnswer, Result
+from swarm.state.text.quantities import english, scan
+from swarm.state.text.tokens import normalise
 from swarm.state.work import SummarizeInput
 
 MOST_OFFERED = 80

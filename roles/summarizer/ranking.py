@@ -7,7 +7,7 @@ from itertools import chain, islice, zip_longest
 
 from swarm.state.dictionary import Dictionary
 from swarm.state.facts import Fact
-from swarm.state.labels import normalise
+from swarm.state.text.tokens import normalise
 
 FACTS_PER_SUBJECT = 2
 _TRUST = {"high": 2.0, "medium": 0.5, "low": -2.0}

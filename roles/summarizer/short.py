@@ -17,10 +17,10 @@ from swarm.roles.tools.builtin.arithmetic import evaluate, operands
 from swarm.state.document import Span
 from swarm.state.facts import Confidence, Fact
 from swarm.state.fingerprint import plain
-from swarm.state.folding import has_han
-from swarm.state.labels import normalise
-from swarm.state.periods import find_periods, period_of
 from swarm.state.research import Answer, AnswerType
+from swarm.state.text.folding import has_han
+from swarm.state.text.times import find_periods, period_of
+from swarm.state.text.tokens import normalise
 
 LONGEST = 200
 _SCALES = {

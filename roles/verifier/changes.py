@@ -30,7 +30,7 @@ from swarm.roles.verifier.scope import Scope
 from swarm.roles.verifier.wording import like, printed, rounded, stated_as
 from swarm.state.checks import Check, Severity
 from swarm.state.document import DecimalMark
-from swarm.state.periods import period_of
+from swarm.state.text.times import period_of
 
 Form = Literal["amount", "percent", "bps"]
 

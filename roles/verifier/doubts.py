@@ -8,7 +8,7 @@ from swarm.roles.extractor import table_words as words
 from swarm.roles.verifier import relation_words as said
 from swarm.roles.verifier.lines import Item, Series, is_rate
 from swarm.roles.verifier.sums import Sum
-from swarm.state.labels import normalise
+from swarm.state.text.tokens import normalise
 
 _NEAR = Decimal("1.4")
 _SAMPLE = 8  # Tracks, or parts, that an excuse looks at.

@@ -7,8 +7,8 @@ from functools import cached_property
 from swarm.state.document import Unit
 from swarm.state.facts import Candidate
 from swarm.state.fields import RATIO_UNITS, wanted
-from swarm.state.labels import normalise
 from swarm.state.task import Field
+from swarm.state.text.tokens import normalise
 
 _WORD = re.compile(r"[a-z]{3,}|[^\W\da-z_]")  # A Latin word, or one character of another script.
 _STEM = 4

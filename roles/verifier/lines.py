@@ -16,7 +16,7 @@ from swarm.roles.verifier import relation_words as said
 from swarm.state.document import Unit
 from swarm.state.facts import Candidate
 from swarm.state.fields import RATIO_UNITS
-from swarm.state.periods import period_of
+from swarm.state.text.times import period_of
 
 _HEADER_ROWS = 4
 _MOST_ACROSS = 16  # Columns among which a total is looked for that is not called one.

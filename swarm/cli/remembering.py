@@ -23,9 +23,9 @@ from swarm.records import Records
 from swarm.roles.summarizer.wording import amount, label, one_line
 from swarm.state.document import Document, Position
 from swarm.state.facts import Evidence, Fact
-from swarm.state.folding import fold
 from swarm.state.places import where
 from swarm.state.task import TASK_ID
+from swarm.state.text.folding import fold
 
 T = TypeVar("T")
 

@@ -23,8 +23,8 @@ from swarm.state.facts import Place, Sighting
 from swarm.state.failure import Failure
 from swarm.state.fields import rank_units
 from swarm.state.gate import Gate, Writer
-from swarm.state.language import is_chinese
 from swarm.state.store import reading_order
+from swarm.state.text.language import is_chinese
 
 
 @dataclass(frozen=True, slots=True)

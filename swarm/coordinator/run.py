@@ -22,8 +22,8 @@ from swarm.state.checks import PlacedCheck
 from swarm.state.dictionary import Entry
 from swarm.state.facts import Place
 from swarm.state.failure import Failure
-from swarm.state.language import is_chinese
 from swarm.state.store import FactStore
+from swarm.state.text.language import is_chinese
 from swarm.state.work import Report
 
 

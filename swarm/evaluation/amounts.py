@@ -8,9 +8,9 @@ from swarm.roles.researcher.vetting import MOST_ERROR, amounts
 from swarm.state.document import Span
 from swarm.state.facts import Bound, Fact
 from swarm.state.fields import RATIO_UNITS
-from swarm.state.folding import fold
-from swarm.state.quantities import Quantity, numerals, read_cell, scale_of
-from swarm.state.quantities.bounds import BOUND_BEFORE
+from swarm.state.text.folding import fold
+from swarm.state.text.quantities import Quantity, numerals, read_cell, scale_of
+from swarm.state.text.quantities.bounds import BOUND_BEFORE
 
 LONGEST = 200
 _PLAIN = re.compile(r"[-+]?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")

@@ -13,9 +13,9 @@ from swarm.roles.summarizer.wording import amount
 from swarm.state.checks import Finding, Severity
 from swarm.state.facts import Fact
 from swarm.state.fields import RATIO_UNITS
-from swarm.state.periods import same_period
 from swarm.state.result import Result
-from swarm.state.terms import covers, terms_of
+from swarm.state.text.labels import covers, terms_of
+from swarm.state.text.times import same_period
 
 
 class _Fact(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

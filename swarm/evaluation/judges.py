@@ -11,11 +11,11 @@ from swarm.evaluation.model_judge import ModelJudge
 from swarm.evaluation.verdicts import Judgement, Verdict
 from swarm.roles.researcher.vetting import amounts
 from swarm.roles.summarizer.wording import count, severities
-from swarm.state.folding import fold
-from swarm.state.quantities import scale_of
 from swarm.state.research import Answer
 from swarm.state.result import Result
-from swarm.state.terms import covers, terms_of
+from swarm.state.text.folding import fold
+from swarm.state.text.labels import covers, terms_of
+from swarm.state.text.quantities import scale_of
 
 # The gaps that say that the task could not do its work, and those that say only that it found nothing.
 _BROKEN = ("unread_source", "unread_page", "model", "failed_unit", "not_compared")

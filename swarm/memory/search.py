@@ -13,9 +13,9 @@ from functools import cached_property
 
 from swarm.memory.entries import Entry, Passage, Trusted
 from swarm.state.dictionary import dictionary_with
-from swarm.state.folding import HAN, any_of, han_pairs, has_han, listed
-from swarm.state.quantities.english import FUNCTION_WORDS, MONTHS
-from swarm.state.terms import Terms, terms_of
+from swarm.state.text.folding import HAN, any_of, han_pairs, has_han, listed
+from swarm.state.text.labels import Terms, terms_of
+from swarm.state.text.quantities.english import FUNCTION_WORDS, MONTHS
 
 LONGEST_QUESTION = 2000
 _ASKING = listed("""how why many much please tell give show list find compare describe explain summarize summarise

@@ -16,8 +16,8 @@ from swarm.page.written import as_html
 from swarm.protocol import Files
 from swarm.state.decisions import Decision
 from swarm.state.document import Document
-from swarm.state.language import is_chinese
 from swarm.state.result import Result
+from swarm.state.text.language import is_chinese
 
 _STYLES = ("page.css", "evidence.css", "print.css")
 # They are joined into one script, in which each may use what those before it define.

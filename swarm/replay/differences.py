@@ -11,8 +11,8 @@ from swarm.coordinator.calling import UNSTARTED
 from swarm.roles.summarizer.wording import percent
 from swarm.state.checks import Finding
 from swarm.state.facts import Fact
-from swarm.state.labels import normalise
 from swarm.state.result import Gap, Result
+from swarm.state.text.tokens import normalise
 
 T = TypeVar("T")
 _TIMES = ("at", "accessed")

@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from swarm.roles.extractor import extract
-from swarm.state.periods import supports
-from swarm.state.quantities import scan
 from swarm.state.task import Field
+from swarm.state.text.quantities import scan
+from swarm.state.text.times import supports
 from swarm.state.work import ExtractInput
 from tests.extractor.passages import passage
 

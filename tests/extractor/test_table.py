@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from swarm.roles.extractor.table import table_candidates
 from swarm.roles.verifier import verify
-from swarm.state.periods import supports
-from swarm.state.quantities import scale_of, unit_of
+from swarm.state.text.quantities import scale_of, unit_of
+from swarm.state.text.times import supports
 from swarm.state.work import VerifyInput
 from tests.extractor.table_samples import candidates, claims, table, table_in
 

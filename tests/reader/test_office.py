@@ -18,7 +18,7 @@ from swarm.roles.reader import read
 from swarm.roles.reader.office.formats import shown_number
 from swarm.state.document import Span
 from swarm.state.failure import JobError
-from swarm.state.quantities import read_cell
+from swarm.state.text.quantities import read_cell
 from swarm.state.work import ReadLimits
 from tests.reader.reading import document, grid, pieces, prose, tables
 

@@ -1,8 +1,8 @@
 import pytest
 
 from swarm.state.document import Span
-from swarm.state.labels import normalise
-from swarm.state.periods import find_periods, period_of, same_period, supports
+from swarm.state.text.times import find_periods, period_of, same_period, supports
+from swarm.state.text.tokens import normalise
 
 
 @pytest.mark.parametrize(

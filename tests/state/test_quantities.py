@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from swarm.state.document import Span
-from swarm.state.quantities import find_scale, find_unit, read_cell, scale_of, scan, unit_of
+from swarm.state.text.quantities import find_scale, find_unit, read_cell, scale_of, scan, unit_of
 
 seeded = settings(derandomize=True, deadline=None, max_examples=200)
 FRAGMENTS = [

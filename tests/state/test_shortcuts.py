@@ -12,7 +12,7 @@ from swarm.state import periods
 from swarm.state.document import Document, Piece, Placement, Span, Unit
 from swarm.state.facts import Refusal
 from swarm.state.gate import Gate, Site, Writer
-from swarm.state.quantities import lookalikes, prose
+from swarm.state.text.quantities import lookalikes, prose
 from swarm.state.work import ExtractInput
 
 WORDS = """1 3 12 31 2023 555 1234 .5 one Two twenty first half third quarter a dozen million months weeks ended of and

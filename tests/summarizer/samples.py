@@ -6,8 +6,8 @@ from itertools import count
 from swarm.state.convergence import Stop
 from swarm.state.document import Span
 from swarm.state.facts import Evidence, Fact
-from swarm.state.quantities import scan
 from swarm.state.result import CheckCounts, Result, SourceInfo
+from swarm.state.text.quantities import scan
 from swarm.state.work import SummarizeInput
 
 _starts = count(0, 1000)

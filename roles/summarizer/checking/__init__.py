@@ -27,8 +27,8 @@ from swarm.roles.summarizer.report import Passage
 from swarm.roles.summarizer.wording import one_line
 from swarm.state.document import Span
 from swarm.state.facts import Fact
-from swarm.state.folding import fold
-from swarm.state.quantities import Quantity
+from swarm.state.text.folding import fold
+from swarm.state.text.quantities import Quantity
 
 MOST_CHARACTERS = 500
 MOST_HEADING = 80

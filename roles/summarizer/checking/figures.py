@@ -8,8 +8,8 @@ from swarm.roles.summarizer.checking.formulas import Derived
 from swarm.roles.summarizer.checking.reading import Reading
 from swarm.roles.summarizer.offering import MOST_ERROR
 from swarm.state.facts import Bound, Fact
-from swarm.state.folding import fold
-from swarm.state.quantities import Quantity, chinese
+from swarm.state.text.folding import fold
+from swarm.state.text.quantities import Quantity, chinese
 
 _WAY = words.pattern(words.ROSE | words.FELL)
 _ROUGHLY = r"(?:(?:about|approximately|around|roughly|nearly|almost|over|more than|less than|at least) |约|近|超过|逾)?"

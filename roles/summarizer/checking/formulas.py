@@ -11,8 +11,8 @@ from swarm.roles.summarizer.checking.subjects import same_subject
 from swarm.roles.summarizer.checking.times import shape
 from swarm.state.facts import Fact
 from swarm.state.fields import RATIO_UNITS
-from swarm.state.folding import fold
-from swarm.state.periods import same_period
+from swarm.state.text.folding import fold
+from swarm.state.text.times import same_period
 
 MOST_TERMS = 6
 _ID = re.compile(r"F[0-9]{1,3}")

@@ -10,10 +10,10 @@ from swarm.roles.summarizer.checking import words
 from swarm.roles.summarizer.checking.times import Time, times_in
 from swarm.state.document import Span
 from swarm.state.facts import Fact
-from swarm.state.folding import HAN, fold
-from swarm.state.quantities import english, scan
-from swarm.state.quantities.affixes import UNITS
-from swarm.state.quantities.bounds import BOUND_BEFORE
+from swarm.state.text.folding import HAN, fold
+from swarm.state.text.quantities import english, scan
+from swarm.state.text.quantities.affixes import UNITS
+from swarm.state.text.quantities.bounds import BOUND_BEFORE
 
 _WORD = re.compile(rf"[A-Za-z]{{2,}}|[{HAN}]{{2}}")
 _NOT_CONTENT = words.FILLER | english.SCALES.keys() | UNITS.keys()

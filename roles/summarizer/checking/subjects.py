@@ -8,7 +8,7 @@ from swarm.roles.summarizer.checking import words
 from swarm.roles.summarizer.checking.reading import Reading
 from swarm.state.document import Span
 from swarm.state.facts import Fact
-from swarm.state.folding import HAN, any_of, fold, has_han
+from swarm.state.text.folding import HAN, any_of, fold, has_han
 
 Terms = frozenset[str]
 _TOKEN = re.compile(rf"[{HAN}]+|[^\W_{HAN}]+")

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from swarm.state.document import Span
 from swarm.state.facts import Fact
-from swarm.state.folding import any_of
-from swarm.state.periods import ORDINALS, find_periods, same_period
-from swarm.state.quantities import english
-from swarm.state.quantities.lookalikes import MONTH
+from swarm.state.text.folding import any_of
+from swarm.state.text.quantities import english
+from swarm.state.text.quantities.lookalikes import MONTH
+from swarm.state.text.times import ORDINALS, find_periods, same_period
 
 _NUMBERS = english.SMALL | ORDINALS | {word: n for n, word in enumerate([*"一二三四五六七八九十", "十一", "十二"], 1)}
 _NUMBERS |= {"上": 1, "下": 2}

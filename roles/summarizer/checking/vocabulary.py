@@ -7,7 +7,7 @@ from swarm.roles.summarizer.checking import words
 from swarm.roles.summarizer.checking.reading import Reading, blanked
 from swarm.roles.summarizer.checking.subjects import terms
 from swarm.state.facts import Fact
-from swarm.state.folding import HAN, any_of, fold, has_han, listed
+from swarm.state.text.folding import HAN, any_of, fold, has_han, listed
 
 _REPORTING = words.FILLER | words.WEAK | listed("""
     company group business firm it its their they we our both each ran took generated posted earned had has have made

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from swarm.state.folding import any_of, listed
-from swarm.state.quantities import english
+from swarm.state.text.folding import any_of, listed
+from swarm.state.text.quantities import english
 
 
 def pattern(words: Iterable[str]) -> str:

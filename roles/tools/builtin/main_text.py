@@ -26,7 +26,7 @@ from swarm.roles.tools.builtin.pruning import prune
 from swarm.roles.tools.builtin.ranking import MAX_TITLE, short
 from swarm.roles.tools.builtin.visible import visible_tree
 from swarm.state.failure import JobError
-from swarm.state.periods import find_periods
+from swarm.state.text.times import find_periods
 from swarm.state.work import ReadLimits
 
 VISIBLE_CHARACTERS = 5000

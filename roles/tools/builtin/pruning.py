@@ -16,7 +16,7 @@ from lxml.html import HtmlElement
 from swarm.roles.reader.captions import states_scale
 from swarm.roles.reader.grid import is_figure
 from swarm.roles.tools.builtin.visible import empty
-from swarm.state.folding import listed
+from swarm.state.text.folding import listed
 
 _PASSAGE = 12  # Characters that tell one text from another.
 _NOTE = 300  # The most that a caption, a date or a footnote has.

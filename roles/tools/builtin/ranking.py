@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable
 
 from swarm.roles.tools.builtin.links import canonical, is_web
-from swarm.state.folding import han_pairs, has_han
-from swarm.state.terms import terms_of
+from swarm.state.text.folding import han_pairs, has_han
+from swarm.state.text.labels import terms_of
 from swarm.state.tools import Hit
 
 MAX_HITS = 20

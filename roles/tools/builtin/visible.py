@@ -7,7 +7,7 @@ from copy import copy
 from lxml import etree, html
 
 from swarm.roles.reader.html.styles import StyleSheet
-from swarm.state.folding import listed
+from swarm.state.text.folding import listed
 
 MAX_ELEMENTS = 50_000
 MAX_DEPTH = 200

@@ -2,8 +2,8 @@
 
 import re
 
-from swarm.state.folding import any_of, listed
-from swarm.state.quantities import chinese
+from swarm.state.text.folding import any_of, listed
+from swarm.state.text.quantities import chinese
 
 
 def _pattern(words: str) -> re.Pattern[str]:

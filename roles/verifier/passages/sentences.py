@@ -12,9 +12,9 @@ from itertools import groupby
 from swarm.roles.verifier.passages import chinese, english
 from swarm.state.document import Span, Unit
 from swarm.state.facts import Candidate, Claim
-from swarm.state.folding import fold, has_han
-from swarm.state.quantities.affixes import DURATIONS
-from swarm.state.quantities.bounds import closing_bound
+from swarm.state.text.folding import fold, has_han
+from swarm.state.text.quantities.affixes import DURATIONS
+from swarm.state.text.quantities.bounds import closing_bound
 
 _KINDS: dict[str | None, str] = {"%": "P", "pp": "D", "bps": "D", "point": "D", "times": "X"}
 _STRETCHES = frozenset(DURATIONS.values()) - {"day", "hour"}

@@ -10,7 +10,7 @@ from swarm.roles.verifier.passages.sentences import Figure, Sentence
 from swarm.roles.verifier.passages.verdicts import compare
 from swarm.roles.verifier.scope import Scope
 from swarm.state.checks import Check, Severity
-from swarm.state.terms import terms_of
+from swarm.state.text.labels import terms_of
 
 
 def check_stated_shares(scope: Scope) -> Iterator[Check]:

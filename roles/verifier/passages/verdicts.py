@@ -7,7 +7,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from swarm.roles.verifier.passages.ranges import Range, range_of
 from swarm.roles.verifier.passages.sentences import Figure
 from swarm.state.checks import Check, Severity
-from swarm.state.folding import has_han
+from swarm.state.text.folding import has_han
 
 Words = tuple[str, str]  # English, then Chinese.
 

@@ -18,7 +18,7 @@ from swarm.roles.researcher.turns import Wish, arguments_of
 from swarm.roles.tools.builtin.links import canonical
 from swarm.roles.tools.schemas import misfit
 from swarm.state.failure import Failure
-from swarm.state.labels import normalise
+from swarm.state.text.tokens import normalise
 from swarm.state.tools import FETCH, SEARCH, SOURCES, Listed, ListInput, ToolInput, ToolOutput
 
 START_SECONDS = 30.0  # Beyond a tool's own timeout, for its server to start or to have room.

@@ -3,10 +3,10 @@
 import re
 
 from swarm.state.facts import Bound
-from swarm.state.folding import any_of
-from swarm.state.quantities import chinese, english
-from swarm.state.quantities.affixes import DURATIONS
-from swarm.state.quantities.quantity import Reading
+from swarm.state.text.folding import any_of
+from swarm.state.text.quantities import chinese, english
+from swarm.state.text.quantities.affixes import DURATIONS
+from swarm.state.text.quantities.quantity import Reading
 
 _SIGNS: dict[str, Bound] = {"~": "about", "≈": "about", ">": "more_than", "≥": "at_least", ">=": "at_least"}
 _SIGNS |= {"<": "less_than", "≤": "at_most", "<=": "at_most"}

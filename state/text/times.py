@@ -14,10 +14,10 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from swarm.state.document import Span
-from swarm.state.folding import any_of, fold
-from swarm.state.quantities import chinese, english, scan
-from swarm.state.quantities.lookalikes import MONTH
-from swarm.state.quantities.numerals import ENGLISH, from_english
+from swarm.state.text.folding import any_of, fold
+from swarm.state.text.quantities import chinese, english, scan
+from swarm.state.text.quantities.lookalikes import MONTH
+from swarm.state.text.quantities.numerals import ENGLISH, from_english
 
 ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "1st": 1, "2nd": 2, "3rd": 3, "4th": 4}
 _HAN_NUMBERS = {word: n for n, word in enumerate([*"一二三四五六七八九十", "十一", "十二"], 1)}

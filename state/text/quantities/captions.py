@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
-from swarm.state import currencies
 from swarm.state.document import Span
-from swarm.state.folding import HAN, any_of, fold
-from swarm.state.quantities import chinese, english
-from swarm.state.quantities.affixes import RATIOS, SCALES, UNITS
+from swarm.state.text import currencies
+from swarm.state.text.folding import HAN, any_of, fold
+from swarm.state.text.quantities import chinese, english
+from swarm.state.text.quantities.affixes import RATIOS, SCALES, UNITS
 
 _SIGN = any_of(currencies.SIGNS)
 _LATIN_NAMES = [name for name in currencies.NAMES if name.isascii()]

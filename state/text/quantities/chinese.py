@@ -1,7 +1,7 @@
 """The Chinese words of quantities, in simplified characters."""
 
 from swarm.state.facts import Bound
-from swarm.state.folding import any_of, listed, spellings
+from swarm.state.text.folding import any_of, listed, spellings
 
 DIGITS = dict(zip("零一二三四五六七八九〇两", "012345678902", strict=True))
 TO_DIGITS = str.maketrans(DIGITS)

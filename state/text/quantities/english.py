@@ -1,7 +1,7 @@
 """The English words of quantities and dates."""
 
 from swarm.state.facts import Bound
-from swarm.state.folding import any_of, listed, spellings
+from swarm.state.text.folding import any_of, listed, spellings
 
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
     seventeen eighteen nineteen"""

@@ -2,7 +2,7 @@
 
 import re
 
-from swarm.state.folding import HAN, has_han
+from swarm.state.text.folding import HAN, has_han
 
 _SAMPLE = 200_000
 _HAN, _WORDS = re.compile(f"[{HAN}]"), re.compile("[A-Za-z]{2,}")

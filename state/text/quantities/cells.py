@@ -3,14 +3,14 @@
 import re
 from decimal import Decimal
 
-from swarm.state import currencies
 from swarm.state.document import DecimalMark, Span
-from swarm.state.folding import Folded, any_of, fold
-from swarm.state.quantities import numerals
-from swarm.state.quantities.affixes import CLOSE, UNITS, attach
-from swarm.state.quantities.bounds import BOUND_BEFORE
-from swarm.state.quantities.prose import scan
-from swarm.state.quantities.quantity import Quantity, Reading
+from swarm.state.text import currencies
+from swarm.state.text.folding import Folded, any_of, fold
+from swarm.state.text.quantities import numerals
+from swarm.state.text.quantities.affixes import CLOSE, UNITS, attach
+from swarm.state.text.quantities.bounds import BOUND_BEFORE
+from swarm.state.text.quantities.prose import scan
+from swarm.state.text.quantities.quantity import Quantity, Reading
 
 _LONGEST = 80
 _CURRENCY = any_of(currencies.SIGNS_BEFORE)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from swarm.state.folding import HAN, any_of, has_han
-from swarm.state.quantities import chinese, english
-from swarm.state.quantities.numerals import NUMBER_WORD
-from swarm.state.quantities.quantity import Reading
+from swarm.state.text.folding import HAN, any_of, has_han
+from swarm.state.text.quantities import chinese, english
+from swarm.state.text.quantities.numerals import NUMBER_WORD
+from swarm.state.text.quantities.quantity import Reading
 
 # "may" and "march" are verbs too, so they need their capital.
 MONTH = (

@@ -8,13 +8,13 @@ import re
 from decimal import Decimal
 
 from swarm.state.document import DecimalMark, Span
-from swarm.state.folding import any_of, fold
-from swarm.state.quantities import chinese, english, lookalikes, numerals
-from swarm.state.quantities.affixes import attach
-from swarm.state.quantities.bounds import bound_of
-from swarm.state.quantities.numerals import ONE, Numeral
-from swarm.state.quantities.quantity import Quantity, Reading
-from swarm.state.quantities.ranges import join
+from swarm.state.text.folding import any_of, fold
+from swarm.state.text.quantities import chinese, english, lookalikes, numerals
+from swarm.state.text.quantities.affixes import attach
+from swarm.state.text.quantities.bounds import bound_of
+from swarm.state.text.quantities.numerals import ONE, Numeral
+from swarm.state.text.quantities.quantity import Quantity, Reading
+from swarm.state.text.quantities.ranges import join
 
 _LARGE = any_of(english.SCALES)
 _NUMERAL = re.compile(

@@ -7,7 +7,7 @@ import msgspec
 
 from swarm.state.document import Span
 from swarm.state.facts import Bound, Claim
-from swarm.state.folding import Folded
+from swarm.state.text.folding import Folded
 
 
 class Quantity(msgspec.Struct, frozen=True, kw_only=True, gc=False):

@@ -3,10 +3,10 @@
 import re
 from decimal import Decimal
 
-from swarm.state import currencies
-from swarm.state.folding import HAN, any_of, has_han
-from swarm.state.quantities import chinese, english
-from swarm.state.quantities.quantity import Reading
+from swarm.state.text import currencies
+from swarm.state.text.folding import HAN, any_of, has_han
+from swarm.state.text.quantities import chinese, english
+from swarm.state.text.quantities.quantity import Reading
 
 RATIOS = english.RATIOS | chinese.RATIOS
 DURATIONS = english.DURATIONS | chinese.DURATIONS

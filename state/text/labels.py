@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from swarm.state.folding import RUNS, any_of, has_han, listed, spellings
-from swarm.state.labels import normalise
+from swarm.state.text.folding import RUNS, any_of, has_han, listed, spellings
+from swarm.state.text.tokens import normalise
 
 Terms = frozenset[str]
 

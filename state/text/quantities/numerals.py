@@ -4,8 +4,8 @@ import re
 from decimal import Decimal
 
 from swarm.state.document import DecimalMark
-from swarm.state.folding import any_of
-from swarm.state.quantities import chinese, english
+from swarm.state.text.folding import any_of
+from swarm.state.text.quantities import chinese, english
 
 Numeral = tuple[Decimal, Decimal]  # The value and its step.
 ONE = Decimal(1)

@@ -1,6 +1,6 @@
 """How money is written. A name that several countries share is a unit of its own, not a guessed code."""
 
-from swarm.state.folding import listed, spellings
+from swarm.state.text.folding import listed, spellings
 
 CODES = listed("""
     USD EUR GBP JPY CNY HKD TWD CAD AUD NZD SGD CHF SEK NOK DKK INR KRW RUB BRL MXN ZAR ILS PLN CZK HUF TRY THB IDR

@@ -3,10 +3,10 @@
 import re
 from dataclasses import replace
 
-from swarm.state import currencies
-from swarm.state.folding import any_of
-from swarm.state.quantities import chinese, english
-from swarm.state.quantities.quantity import Reading, scaled_by
+from swarm.state.text import currencies
+from swarm.state.text.folding import any_of
+from swarm.state.text.quantities import chinese, english
+from swarm.state.text.quantities.quantity import Reading, scaled_by
 
 _REACH = 60
 _DASH = re.compile(r" ?(?:[-–—~]|--) ?")

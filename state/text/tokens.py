@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from swarm.state.folding import HAN, fold
+from swarm.state.text.folding import HAN, fold
 
 _POSSESSIVE = re.compile(r"(?<=\w)'s\b")
 # "%" and "<" change what a label means, and so does the point of "2.5% notes".

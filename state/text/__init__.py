@@ -1,0 +1,1 @@
+"""Reading text, once each: folding, tokens, sentences, quantities and times."""
