@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from swarm.state.document import DecimalMark
 
 Address = tuple[str, str]  # A sheet's name and a cell, such as "B7".
+# A word with a digit, and its left, top, right and bottom as in `Box`. A text lists them in the order of its words.
+WordBox = tuple[str, tuple[float, float, float, float]]
 
 
 @dataclass(slots=True)
@@ -17,6 +19,7 @@ class Heading:
     page: int | None = None  # Counted from 1.
     start: int | None = None  # Where it stands in `Verbatim.text`, if there is one.
     address: Address | None = None
+    boxes: list[WordBox] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -26,6 +29,7 @@ class Paragraph:
     page_breaks: list[int] = field(default_factory=list)  # Offsets in `text` at which each further page starts.
     start: int | None = None  # Where it stands in `Verbatim.text`, if there is one.
     addresses: list[tuple[int, Address]] = field(default_factory=list)  # Each with its offset in `text`.
+    boxes: list[WordBox] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -37,6 +41,7 @@ class TableCell:
     address: Address | None = None
     shown_scale: int = 0  # As in `Cell`.
     shown_places: int = 0
+    boxes: list[WordBox] = field(default_factory=list)
 
 
 @dataclass(slots=True)

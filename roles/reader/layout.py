@@ -1,10 +1,11 @@
 """Lays a parser's blocks out as the one text that is stored, and says where each block stands in it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from swarm.roles.reader.blocks import Address, Block, Heading, Paragraph, Parsed, Table, TableCell, TableRow
-from swarm.state.document import Cell, Origin, Row, Span
+from swarm.roles.reader.blocks import Address, Block, Heading, Paragraph, Parsed, Table, TableCell, TableRow, WordBox
+from swarm.state.document import Box, Cell, Origin, Row, Span
 
 CELL_SEPARATOR = " | "
 _MAX_BLANK_CELLS = 20  # Shown in one gap of a row. It keeps the text of a sparse table in proportion to its cells.
@@ -26,6 +27,7 @@ class Layout:
     page_starts: tuple[int, ...]
     blocks: list[Placed]
     origins: list[Origin] = field(default_factory=list)
+    boxes: list[Box] = field(default_factory=list)
 
 
 def lay_out(parsed: Parsed) -> Layout:
@@ -37,7 +39,7 @@ def lay_out(parsed: Parsed) -> Layout:
     blocks = [writer.block(block) for block in parsed.blocks]
     writer.write("\n")
     writer.turn_to(parsed.pages, at=writer.length)
-    return Layout("".join(writer.parts), tuple(writer.page_starts), blocks, writer.origins)
+    return Layout("".join(writer.parts), tuple(writer.page_starts), blocks, writer.origins, writer.boxes)
 
 
 def _in_place(block: Block) -> Placed:
@@ -65,10 +67,16 @@ class _Writer:
     length: int = 0
     page_starts: list[int] = field(default_factory=list)
     origins: list[Origin] = field(default_factory=list)
+    boxes: list[Box] = field(default_factory=list)
 
-    def write(self, text: str, address: Address | None = None) -> Span:
+    def write(self, text: str, address: Address | None = None, boxes: Sequence[WordBox] = ()) -> Span:
         if address:
             self.origins.append(Origin(self.length, None, *address))
+        end = 0
+        for word, rect in boxes:
+            if (start := text.find(word, end)) >= 0:
+                end = start + len(word)
+                self.boxes.append(Box(self.length + start, self.length + end, *rect))
         self.parts.append(text)
         self.length += len(text)
         return Span(self.length - len(text), self.length)
@@ -83,7 +91,7 @@ class _Writer:
         if isinstance(block, Table):
             return _table([self._row(row, first=index == 0) for index, row in enumerate(block.rows)])
         self.turn_to(block.page, at=self.length)
-        span = self.write(block.text, block.address if isinstance(block, Heading) else None)
+        span = self.write(block.text, block.address if isinstance(block, Heading) else None, block.boxes)
         if isinstance(block, Paragraph):
             self.origins += (Origin(span.start + offset, None, *address) for offset, address in block.addresses)
             for page, offset in enumerate(block.page_breaks, start=(block.page or 1) + 1):
@@ -99,7 +107,7 @@ class _Writer:
         for cell in row.cells:
             blanks = min(max(cell.column - column, 0), _MAX_BLANK_CELLS)
             self.write((CELL_SEPARATOR if cells else "") + "| " * blanks)
-            span = self.write(cell.text, cell.address)
+            span = self.write(cell.text, cell.address, cell.boxes)
             cells.append(Cell(span, cell.column, cell.width, cell.shown_scale, cell.shown_places))
             column = cell.column + cell.width
         return Row(tuple(cells), row.indent)

@@ -56,6 +56,7 @@ def assemble(parsed: Parsed, limits: ReadLimits) -> Document:
         ocr_pages=tuple(parsed.ocr_pages),
         has_slides=parsed.has_slides,
         origins=tuple(line_origins(layout.text, parsed.lines) if parsed.lines else layout.origins),
+        boxes=tuple(layout.boxes),
         omissions=tuple(parsed.omissions),
         units=cutter.units,
         placements=tuple(cutter.placements),

@@ -4,6 +4,7 @@ pdfium draws them in a child process, as it parses: it is not safe in threads, a
 """
 
 import time
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -12,8 +13,9 @@ from itertools import islice
 import msgspec
 
 from swarm.bus.ports import MissingBlob
-from swarm.page.drawn import Crop, Order, Wanted
+from swarm.page.drawn import Crop, Order, Rect, Wanted
 from swarm.page.passages import Passages
+from swarm.roles.reader.wrapping import width
 from swarm.state.checks import Finding
 from swarm.state.document import Document, Placement, Span
 from swarm.state.facts import Evidence
@@ -56,7 +58,7 @@ async def crop(
             break
         answers: dict[str, Crop | None] = {item.name: None for item in wanted}
         with suppress(MissingBlob):
-            order = Order(wanted=wanted, pages=_texts(documents[source], wanted), room=room, seconds=seconds)
+            order = Order(wanted=wanted, room=room, seconds=seconds)
             answers = await _draw(order, await fetch(pdfs[source]), pool) or answers
         drawn |= {name: picture for name, picture in answers.items() if picture}
         failed += sum(picture is None for picture in answers.values())
@@ -88,9 +90,35 @@ def _wanted(finding: str, group: list[Evidence], document: Document, passages: P
     return Wanted(
         name=f"{finding}/{first.source}:{first.start}",
         page=first.page,
-        numbers=[Span(item.start, item.end) for item in group],
-        setting=list(_setting(group, document, passages)),
+        numbers={item.start: boxes_of(Span(item.start, item.end), document) for item in group},
+        setting=[box for span in _setting(group, document, passages) for box in _first_box(span, first.page, document)],
     )
+
+
+def boxes_of(span: Span, document: Document) -> list[Rect]:
+    """Of the words that print the span, on the page where it starts."""
+    start = bisect_right(document.boxes, span.start, key=lambda box: box.end)
+    stop = bisect_left(document.boxes, span.end, key=lambda box: box.start)
+    found = []
+    for box in document.boxes[start:stop]:
+        word, left, right = document.text[box.start : box.end], box.left, box.right
+        if width(word) > len(word) and right - left > box.bottom - box.top:  # In Chinese a word may fill a line.
+            advance = (right - left) / width(word)
+            left += advance * width(document.text[box.start : span.start])
+            right -= advance * width(document.text[span.end : box.end])
+        if document.page_at(box.start) == document.page_at(span.start):
+            found.append((left, box.top, right, box.bottom))
+    return found
+
+
+def _first_box(span: Span, page: int, document: Document) -> list[Rect]:
+    """Only words with a digit have a box, so the next of them stands in for a span."""
+    index = bisect_right(document.boxes, span.start, key=lambda box: box.end)
+    return [
+        (it.left, it.top, it.right, it.bottom)
+        for it in document.boxes[index : index + 1]
+        if document.page_at(span.start) == page
+    ]
 
 
 def _setting(group: list[Evidence], document: Document, passages: Passages) -> Iterator[Span]:
@@ -98,10 +126,3 @@ def _setting(group: list[Evidence], document: Document, passages: Passages) -> I
     if (placement := passages.of(group[0])) and (unit := document.units[placement.unit]).rows:
         yield from filter(None, [placement.locate(unit, unit.rows[0].cells[0].span)])
     yield from (Span(lent.start, lent.end) for lent in group[0].context)
-
-
-def _texts(document: Document, wanted: list[Wanted]) -> dict[int, tuple[int, str]]:
-    starts = (*document.page_starts, len(document.text))
-    return {
-        page: (starts[page - 1], document.text[starts[page - 1] : starts[page]]) for page in {w.page for w in wanted}
-    }

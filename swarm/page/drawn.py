@@ -2,21 +2,18 @@
 
 import msgspec
 
-from swarm.state.document import Span
-
-Box = tuple[float, float, float, float]  # Left, top, right and bottom.
+Rect = tuple[float, float, float, float]  # Left, top, right and bottom.
 
 
 class Wanted(msgspec.Struct, frozen=True, kw_only=True):
     name: str
     page: int
-    numbers: list[Span]  # In the source's text.
-    setting: list[Span]  # To be in the picture too, if they stand near.
+    numbers: dict[int, list[Rect]]  # By a number's offset, its boxes on the page as shown. None may be known.
+    setting: list[Rect]  # To be in the picture too, if they stand near.
 
 
 class Order(msgspec.Struct, frozen=True, kw_only=True):
     wanted: list[Wanted]  # The most important first.
-    pages: dict[int, tuple[int, str]]  # Where each starts in the source's text, and its text.
     room: int  # Bytes.
     seconds: float
 
@@ -24,4 +21,4 @@ class Order(msgspec.Struct, frozen=True, kw_only=True):
 class Crop(msgspec.Struct, frozen=True, kw_only=True):
     image: bytes  # WebP.
     size: tuple[int, int]  # Pixels.
-    boxes: dict[int, list[Box]]  # By a number's offset, one for each of its lines, as shares of the picture.
+    boxes: dict[int, list[Rect]]  # By a number's offset, one for each of its lines, as shares of the picture.

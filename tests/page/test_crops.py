@@ -12,21 +12,20 @@ from swarm.bus.ports import MissingBlob
 from swarm.coordinator.announce import files_of
 from swarm.page import crops, drawing
 from swarm.page.drawn import Crop, Order, Wanted
-from swarm.page.locating import Squeezed, locate
 from swarm.state.document import Span
 from swarm.worker.pool import Pool
 from tests.coordinator.scenario import Scenario
 from tests.processes import EXAMPLE
-from tests.reader.pdf_builder import HEIGHT, WIDTH, Sheet
+from tests.reader.pdf_builder import CHINESE, HEIGHT, WIDTH, Sheet
 from tests.reader.reading import document
 
 LABELS = ["Tools", "Toys", "Lamps", "Rope", "Paint", "Glass", "Nails", "Wire"]
 RIGHTS = (330, 400, 470)
 
 
-def drawn(pdf, text, spans):
-    wanted = Wanted(name="a", page=1, numbers=spans, setting=[])
-    order = Order(wanted=[wanted], pages={1: (0, text)}, room=10**7, seconds=60)
+def drawn(pdf, read, spans):
+    wanted = Wanted(name="a", page=1, numbers={span.start: crops.boxes_of(span, read) for span in spans}, setting=[])
+    order = Order(wanted=[wanted], room=10**7, seconds=60)
     return msgspec.json.decode(drawing.draw("", msgspec.json.encode(order), pdf), type=dict[str, Crop])["a"]
 
 
@@ -41,8 +40,8 @@ def test_among_equal_numbers_drawn_in_any_order_each_box_is_on_its_own(seed):
     read = document("a.pdf", pdf := sheet.data())
     [(placement, unit)] = [(placement, read.units[placement.unit]) for placement in read.placements]
     spans = {placement.locate(unit, unit.rows[r].cells[c].span): (r, c) for r, c in cells if c}
-    # One that cannot be found makes the picture the whole page, in which places are known.
-    boxes = drawn(pdf, read.text, [*spans, Span(10**6, 10**6)]).boxes
+    # One that has no box makes the picture the whole page, in which places are known.
+    boxes = drawn(pdf, read, [*spans, Span(10**6, 10**6)]).boxes
     for span, (row, column) in spans.items():
         [(_, top, right, bottom)] = boxes[span.start]
         assert right * WIDTH == pytest.approx(RIGHTS[column - 1], abs=1)
@@ -63,7 +62,7 @@ def test_on_a_turned_or_cropped_page_the_box_holds_the_numbers_ink(rotation, cro
     if cropped:
         pdf[0].set_cropbox(50, 200, 500, 750)
     pdf.save(file)
-    crop = drawn(file.getvalue(), "Costs were 120 and sales were 120", [Span(30, 33)])
+    crop = drawn(file.getvalue(), document("a.pdf", file.getvalue()), [Span(30, 33)])
     picture, (width, height) = Image.open(io.BytesIO(crop.image)).convert("RGB"), crop.size
     pixels = picture.load()
     red = [
@@ -76,25 +75,21 @@ def test_on_a_turned_or_cropped_page_the_box_holds_the_numbers_ink(rotation, cro
     assert (right - left) * width * (bottom - top) * height < 1200
 
 
-def test_a_page_without_text_is_shown_whole_as_its_file_turns_it():
+def test_the_page_of_a_document_stored_without_boxes_is_shown_whole_as_its_file_turns_it():
     pdf, file = pypdfium2.PdfDocument.new(), io.BytesIO()
     pdf.new_page(200, 300).set_rotation(90)
     pdf.save(file)
-    crop = drawn(file.getvalue(), "Sales were 120", [Span(11, 14)])
+    crop = drawn(file.getvalue(), document("a.txt", "Sales were 120"), [Span(11, 14)])
     assert (crop.size, crop.boxes) == ((600, 400), {})
 
 
-@pytest.mark.parametrize(
-    ("stored", "printed"),
-    [
-        ("Total 1,234 end", "Total 1,234 end. Total 1,234 end"),
-        ("Total 1,234. Total 1,234 again", "Total 1,234 again"),
-        ("Total 1,234", "Page 1,234"),
-        ("Total 1,234", ""),
-    ],
-)
-def test_a_number_in_doubt_gets_no_box(stored, printed):
-    assert locate(Span(6, 11), Squeezed(enumerate(stored)), [Squeezed(enumerate(printed))]) == ()
+def test_a_number_inside_a_line_of_chinese_gets_its_part_of_the_line():
+    sheet = Sheet(font=CHINESE)
+    start = sheet.put(72, "本年度公司实现营业收入")
+    end = sheet.put(start, "1234")
+    sheet.put(end, "万元，比上年有所增长。")
+    [(left, _, right, _)] = crops.boxes_of(Span(11, 15), document("a.pdf", sheet.data()))
+    assert (left, right) == pytest.approx((start, end), abs=2)
 
 
 @pytest.fixture

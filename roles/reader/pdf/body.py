@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from swarm.roles.reader.blocks import TableCell, TableRow
 from swarm.roles.reader.pdf import vocabulary as known
-from swarm.roles.reader.pdf.layout import Extent, Line, Phrase, extent_of
+from swarm.roles.reader.pdf.layout import Extent, Line, Phrase, boxes_of, extent_of
 from swarm.roles.reader.pdf.wrapping import join
 
 MAX_COLUMNS = 60
@@ -131,8 +131,9 @@ def _cells(line: Line, columns: list[Extent]) -> dict[int, TableCell] | None:
             if phrase.is_value and last.column in has_figure:
                 return None
             last.text += f" {phrase.text}"
+            last.boxes += boxes_of(phrase.words)
             continue
-        cells[met.start] = TableCell(phrase.text, met.start, len(met))
+        cells[met.start] = TableCell(phrase.text, met.start, len(met), boxes=boxes_of(phrase.words))
         if phrase.is_value:
             has_figure.add(met.start)
     return cells
@@ -179,6 +180,7 @@ def _absorb(above: _Row, row: _Row) -> None:
     for key, cell in row.cells.items():
         if key in above.cells:
             above.cells[key].text = join([above.cells[key].text, cell.text])
+            above.cells[key].boxes += cell.boxes
         else:
             above.cells[key] = cell
     for cell, following in pairwise(above.cells[key] for key in sorted(above.cells)):

@@ -27,16 +27,21 @@ class _Edges:
     page: Page
     head: list[_Mark]
     foot: list[_Mark]
+    turned: list[_Mark]
 
 
 def without_furniture(pages: Iterable[Page], count: int) -> Iterator[Page]:
     window: deque[_Edges | None] = deque([None] * _REACH, maxlen=2 * _REACH + 1)
-    edges = (_Edges(p, _marks(p.lines[:_DEPTH]), _marks(p.lines[: -_DEPTH - 1 : -1])) for p in pages)
-    for latest in chain(edges, [None] * _REACH):
+    for latest in chain(map(_edges, pages), [None] * _REACH):
         window.append(latest)
         if len(window) > 2 * _REACH and (middle := window[_REACH]):
             others = [other for other in window if other and other is not middle]
             yield _stripped(middle, others, needed=2 if count > 3 else 1)
+
+
+def _edges(page: Page) -> _Edges:
+    turned = [line for layer in page.turned for line in layer.lines[:_DEPTH]]
+    return _Edges(page, _marks(page.lines[:_DEPTH]), _marks(page.lines[: -_DEPTH - 1 : -1]), _marks(turned))
 
 
 def _marks(lines: list[Line]) -> list[_Mark]:
@@ -82,8 +87,23 @@ def _stripped(edges: _Edges, others: list[_Edges], needed: int) -> Page:
 
     lines = page.lines[depth(page.lines, edges.head, True) :]
     lines = lines[: len(lines) - depth(lines[::-1], edges.foot, False)]
-    is_watermark = sum(other.page.sideways == page.sideways for other in others) >= needed
-    return replace(page, lines=lines, sideways="" if is_watermark else page.sideways)
+    is_watermark = sum(other.page.slanted == page.slanted for other in others) >= needed
+    turned = [_without_tabs(layer, others, needed) for layer in page.turned]
+    return replace(page, lines=lines, turned=turned, slanted="" if is_watermark else page.slanted)
+
+
+def _without_tabs(turned: Page, others: list[_Edges], needed: int) -> Page:
+    """A line or two that run another way may be a tab in the margin, or the running header of a sideways page."""
+    if len(turned.lines) > _DEPTH:
+        return turned
+    shapes = [{mark.shape for mark in (*other.head, *other.foot, *other.turned)} for other in others]
+    lines = [
+        line
+        for line, mark in zip(turned.lines, _marks(turned.lines), strict=True)
+        if not known.PAGE_NUMBER.fullmatch(line.text)
+        and (known.AMOUNT.search(line.text) or sum(mark.shape in own for own in shapes) < needed)
+    ]
+    return replace(turned, lines=lines)
 
 
 def _same(mark: _Mark, twin: _Mark, pages_later: int, floats: bool) -> bool:

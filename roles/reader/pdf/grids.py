@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from swarm.roles.reader.blocks import TableCell, TableRow
 from swarm.roles.reader.pdf import vocabulary as known
-from swarm.roles.reader.pdf.layout import Extent, Line, PlacedTable, Rule, Word
+from swarm.roles.reader.pdf.layout import Extent, Line, PlacedTable, Rule, Word, boxes_of
 from swarm.roles.reader.pdf.lines import lines_of
 from swarm.roles.reader.pdf.wrapping import join
 
@@ -144,7 +144,12 @@ def _table(rows: list[list[_Box]], top: float, page: int) -> PlacedTable:
     for row in rows:
         boxes = [box for box in row if box.lines]
         spans = [(bisect_left(edges, box.left), bisect_left(edges, box.right)) for box in boxes]
-        cells = [TableCell(_text(box), start, stop - start) for box, (start, stop) in zip(boxes, spans, strict=True)]
+        cells = [
+            TableCell(
+                _text(box), start, stop - start, boxes=boxes_of(word for line in box.lines for word in line.words)
+            )
+            for box, (start, stop) in zip(boxes, spans, strict=True)
+        ]
         label = boxes[0].lines[0]
         indent = round(2 * (label.left - boxes[0].left) / label.size - 0.25)
         if are_centred or (_is_centred(boxes[0]) and (row is rows[0] or indent > 7)):

@@ -10,7 +10,7 @@ from itertools import combinations, pairwise
 from swarm.roles.reader.blocks import TableCell, TableRow
 from swarm.roles.reader.pdf import vocabulary as known
 from swarm.roles.reader.pdf.body import beneath, covered, nearest
-from swarm.roles.reader.pdf.layout import Extent, Line, Phrase, Rule, Word, extent_of, rules_between
+from swarm.roles.reader.pdf.layout import Extent, Line, Phrase, Rule, Word, boxes_of, extent_of, rules_between
 from swarm.roles.reader.pdf.lines import phrase_of
 from swarm.roles.reader.pdf.wrapping import join
 
@@ -24,6 +24,7 @@ class _Head:
     top: float  # Baselines.
     bottom: float
     size: float
+    words: list[Word]
     columns: range = range(0)
 
     def is_beside(self, other: "_Head") -> bool:
@@ -65,7 +66,7 @@ def header_rows(lines: list[Line], columns: list[Extent], rules: list[Rule], pag
     return [
         TableRow(
             [
-                TableCell(join(h.texts), h.columns.start, len(h.columns))
+                TableCell(join(h.texts), h.columns.start, len(h.columns), boxes=boxes_of(h.words))
                 for h in sorted(row, key=lambda h: h.columns[0])
             ],
             page=page,
@@ -109,10 +110,11 @@ def _stacked(lines: list[Line], columns: list[Extent], rules: list[Rule]) -> lis
             if len(below) == 1 and _wraps_into(phrase, below[0], extents, near, under):
                 head = below[0]
                 head.texts.insert(0, phrase.text)
+                head.words = phrase.words + head.words
                 head.extent = extent_of(extent, head.extent)
                 head.top = line.baseline
             else:
-                heads.append(_Head([phrase.text], extent, line.baseline, line.baseline, line.size))
+                heads.append(_Head([phrase.text], extent, line.baseline, line.baseline, line.size, phrase.words))
     return heads
 
 

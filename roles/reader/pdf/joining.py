@@ -36,16 +36,16 @@ def _open_passage(parts: list[Part], first: Passage) -> int | None:
         if not (isinstance(part, Passage) and isinstance(last, Passage)):
             break
         if part.size > 0.92 * first.size:
-            keeps_page_order = part is last or part.lines[0][1] == last.lines[-1][1]
+            keeps_page_order = part is last or part.lines[0].page == last.lines[-1].page
             return index if keeps_page_order and _runs_into(part, first) else None
     return None
 
 
 def _runs_into(last: Passage, first: Passage) -> bool:
-    before, after = last.lines[-1][0], first.lines[0][0]
+    before, after = last.lines[-1].text, first.lines[0].text
     if abs(last.size - first.size) > 0.08 * last.size or last.bold != first.bold or known.BULLET.match(after):
         return False
-    if known.SENTENCE_END.search(before[-6:]) or first.lines[0][1] > last.lines[-1][1] + 1:
+    if known.SENTENCE_END.search(before[-6:]) or first.lines[0].page > last.lines[-1].page + 1:
         return False
     return after[0].islower() or (last.runs_on and not first.indented and not first.centred)
 
@@ -60,7 +60,7 @@ def _continue_table(parts: list[Part], following: list[Part]) -> int:
     table, rest = parts[-1 - tail], following[lead]
     assert isinstance(table, PlacedTable) and isinstance(rest, PlacedTable)
     between = [part for part in (*parts[len(parts) - tail :], *following[:lead]) if isinstance(part, Passage)]
-    labels = [part for part in between if not known.CONTINUED.search(part.lines[-1][0][-20:])]
+    labels = [part for part in between if not known.CONTINUED.search(part.lines[-1].text[-20:])]
     if table.ruled != rest.ruled or (rest.body[0].page or 0) > (table.body[-1].page or 0) + 1:
         return 0
     if labels and (rest.header or rest.ruled or not all(map(_is_label, labels))):
@@ -69,11 +69,15 @@ def _continue_table(parts: list[Part], following: list[Part]) -> int:
     if rows is None or places is None:
         return 0
     margin = min((row.indent for row in table.body if row.cells[0].column == 0), default=0)
-    table.body += [TableRow([TableCell(text, 0)], margin, page) for part in labels for text, page in part.lines]
+    table.body += [
+        TableRow([TableCell(it.text, 0, boxes=it.boxes)], margin, it.page) for part in labels for it in part.lines
+    ]
     shift = 0 if table.ruled else _shift(table, rest, places)
     for row in rows:
         cells = [
-            TableCell(cell.text, places[cell.column], places[cell.column + cell.width - 1] - places[cell.column] + 1)
+            replace(
+                cell, column=places[cell.column], width=places[cell.column + cell.width - 1] - places[cell.column] + 1
+            )
             for cell in row.cells
         ]
         table.body.append(replace(row, cells=cells, indent=row.indent - shift))
@@ -82,7 +86,7 @@ def _continue_table(parts: list[Part], following: list[Part]) -> int:
 
 
 def _is_label(passage: Passage) -> bool:
-    text = passage.lines[0][0]
+    text = passage.lines[0].text
     return len(passage.lines) == 1 and len(text) < 80 and not text.endswith((".", "。"))
 
 

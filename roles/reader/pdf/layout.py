@@ -1,9 +1,13 @@
 """What stands on a page. Lengths are points, x grows rightwards and y downwards, with the text upright."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from enum import Enum
 
-from swarm.roles.reader.blocks import TableRow
+from swarm.roles.reader.blocks import TableRow, WordBox
+from swarm.roles.reader.pdf.frame import Frame
+from swarm.roles.reader.pdf.vocabulary import DIGIT
 
 
 @dataclass(slots=True)
@@ -16,6 +20,17 @@ class Word:
     bold: bool
     italic: bool
     spaced: bool  # The file has white space before it.
+    frame: Frame
+
+
+def boxes_of(words: Iterable[Word]) -> list[WordBox]:
+    boxes: list[WordBox] = []
+    for word in words:
+        if DIGIT.search(word.text):
+            top, bottom = word.baseline - 0.9 * word.size, word.baseline + 0.25 * word.size
+            a, b, c, d = word.frame.shown((word.left, top, word.right, bottom))
+            boxes.append((word.text.removesuffix("-"), (round(a, 1), round(b, 1), round(c, 1), round(d, 1))))
+    return boxes
 
 
 @dataclass(slots=True)
@@ -118,6 +133,14 @@ class PlacedTable:
         return self.columns[-1].right
 
 
+class Loss(Enum):
+    """What a page shows and could not be read."""
+
+    PICTURE = "picture"
+    FONT = "font"
+    COMMENT = "comment"
+
+
 @dataclass(slots=True)
 class Page:
     number: int
@@ -128,8 +151,9 @@ class Page:
     lines: list[Line]
     tables: list[PlacedTable] = field(default_factory=list)  # The fully ruled ones. Their words are not in `lines`.
     rules: list[Rule] = field(default_factory=list)  # Horizontal, from the top down.
-    sideways: str = ""  # Text that runs in another direction than the rest.
-    has_picture: bool = False
+    turned: list["Page"] = field(default_factory=list)  # The page again for each other direction that text runs in.
+    slanted: str = ""  # Text that runs along neither edge.
+    losses: set[Loss] = field(default_factory=set)
     recognised: bool = False  # Its words come from OCR.
 
 

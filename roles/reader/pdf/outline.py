@@ -1,6 +1,5 @@
 """The finished blocks: which passages are headings, how those nest, and which is the title."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate, groupby
@@ -15,15 +14,14 @@ from swarm.roles.reader.pdf.wrapping import BREAK_HYPHEN, Speller, glued, join
 Rank = tuple[float, ...]  # Greater is further out.
 
 _MAX_HEADING = 160
-_NOT_A_TITLE = re.compile(r"\.\w{2,4}$|^untitled|^microsoft \w+ - |^\(|^[!-~]*$", re.IGNORECASE)
 
 
 def blocks_and_title(parts: list[Part], stated_title: str) -> tuple[list[Block], str | None]:
     passages = [part for part in parts if isinstance(part, Passage)]
-    speller = Speller(join([text for text, _ in passage.lines]) for passage in passages)
+    speller = Speller(join([line.text for line in passage.lines]) for passage in passages)
     sizes: Counter[float] = Counter()
     for passage in passages:
-        sizes[round(passage.size, 1)] += sum(len(text) for text, _ in passage.lines)
+        sizes[round(passage.size, 1)] += sum(len(line.text) for line in passage.lines)
     body_size = max(sizes, key=lambda size: sizes[size], default=0.0)
     blocks: list[Block] = []
     open_ranks: list[Rank] = []
@@ -39,7 +37,7 @@ def blocks_and_title(parts: list[Part], stated_title: str) -> tuple[list[Block],
         while open_ranks and open_ranks[-1] <= rank:
             open_ranks.pop()
         open_ranks.append(rank)
-        blocks.append(Heading(paragraph.text, len(open_ranks), paragraph.page))
+        blocks.append(Heading(paragraph.text, len(open_ranks), paragraph.page, boxes=paragraph.boxes))
         if paragraph.page == 1 and part.size > 1.15 * body_size:
             titles.append((round(part.size, 1), paragraph.text))
     return blocks, _title(titles, stated_title)
@@ -51,7 +49,8 @@ def _title(printed: list[tuple[float, str]], stated: str) -> str | None:
         largest = max(size for size, _ in printed)
         return next(text for size, text in printed if size == largest)
     stated = " ".join(stated.split())
-    return stated if len(stated) <= _MAX_HEADING and stated.isprintable() and not _NOT_A_TITLE.search(stated) else None
+    is_title = len(stated) <= _MAX_HEADING and stated.isprintable() and not known.NOT_A_TITLE.search(stated)
+    return stated if is_title else None
 
 
 def _table(table: PlacedTable, speller: Speller) -> Table:
@@ -78,17 +77,17 @@ def _paragraph(passage: Passage, speller: Speller) -> Paragraph:
                 texts[index], texts[index + 1] = texts[index] + ending + space, rest
     texts = [speller.settle(text) for text in texts]
     breaks = list(accumulate(map(len, texts[:-1])))
-    return Paragraph("".join(texts), pages[0][1], breaks)
+    return Paragraph("".join(texts), pages[0][1], breaks, boxes=[box for line in passage.lines for box in line.boxes])
 
 
 def _by_page(passage: Passage) -> Iterator[tuple[str, int]]:
-    for page, lines in groupby(passage.lines, key=lambda line: line[1]):
-        yield join([text for text, _ in lines]), page
+    for page, lines in groupby(passage.lines, key=lambda line: line.page):
+        yield join([line.text for line in lines]), page
 
 
 def _rank(passage: Passage, text: str, body_size: float) -> Rank | None:
     """None for a paragraph. A line that states an amount is always one, so that the amount is read."""
-    if len(text) > _MAX_HEADING or len(passage.lines) > 3 or passage.lines[0][1] != passage.lines[-1][1]:
+    if len(text) > _MAX_HEADING or len(passage.lines) > 3 or passage.lines[0].page != passage.lines[-1].page:
         return None
     if sum(char.isalpha() for char in text) < 2 or (text[0].islower() and not text[1].isupper()):
         return None

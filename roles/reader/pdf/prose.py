@@ -3,16 +3,26 @@
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median_low
+from typing import NamedTuple
 
+from swarm.roles.reader.blocks import WordBox
 from swarm.roles.reader.pdf import vocabulary as known
-from swarm.roles.reader.pdf.layout import Extent, Line
+from swarm.roles.reader.pdf.layout import Extent, Line, boxes_of
 
 _USUAL_LEADING = 1.3  # In font sizes.
 
 
+class Printed(NamedTuple):
+    """What is kept of a line."""
+
+    text: str
+    page: int
+    boxes: list[WordBox]
+
+
 @dataclass(slots=True)
 class Passage:
-    lines: list[tuple[str, int]]  # Each with its page.
+    lines: list[Printed]
     size: float
     bold: bool
     italic: bool
@@ -97,7 +107,7 @@ def _passage(lines: list[Line], margins: Extent, page: int) -> Passage:
     first, last = lines[0], lines[-1]
     margin = last.left if len(lines) > 1 else margins.left
     return Passage(
-        [(line.text, page) for line in lines],
+        [Printed(line.text, page, boxes_of(line.words)) for line in lines],
         first.size,
         bold=all(line.bold for line in lines),
         italic=all(line.italic for line in lines),

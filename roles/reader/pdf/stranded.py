@@ -7,7 +7,7 @@ from swarm.roles.reader.blocks import TableCell, TableRow
 from swarm.roles.reader.pdf.flow import Item
 from swarm.roles.reader.pdf.headers import header_rows
 from swarm.roles.reader.pdf.joining import Part
-from swarm.roles.reader.pdf.layout import Line, Page, PlacedTable
+from swarm.roles.reader.pdf.layout import Line, Page, PlacedTable, boxes_of
 from swarm.roles.reader.pdf.prose import Passage
 from swarm.roles.reader.pdf.tables import header_range
 
@@ -30,7 +30,9 @@ def adopt_header(parts: list[Part], ending: list[Item], page: Page, table: Part)
         return
     table.header = header_rows(foot[top:first], table.columns, page.rules, page.number)
     margin = min(row.indent for row in table.body)
-    table.body[:0] = [TableRow([TableCell(line.text, 0)], margin, page.number) for line in foot[first:]]
+    table.body[:0] = [
+        TableRow([TableCell(line.text, 0, boxes=boxes_of(line.words))], margin, page.number) for line in foot[first:]
+    ]
     for _ in foot[top:]:
         if parts and isinstance(passage := parts[-1], Passage):
             passage.lines.pop()

@@ -5,45 +5,41 @@ import math
 import re
 import unicodedata
 from bisect import bisect_left
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing
 from ctypes import byref
+from dataclasses import replace
 from typing import Any
 
 import pypdfium2.raw as pdfium
 
 from swarm.roles.reader.pdf import direct
+from swarm.roles.reader.pdf.frame import Direction, Frame, Rect, upright, upright_rect
 from swarm.roles.reader.pdf.layout import Word
+from swarm.roles.reader.pdf.objects import address
+from swarm.roles.reader.pdf.vocabulary import DIGIT, ILLEGIBLE
+from swarm.roles.reader.wrapping import width
 
-# The cosine and sine of the direction in which text runs, in the page's own coordinates.
-Direction = tuple[int, int]
+HIDDEN = 0xFFFF  # In place of the code of a character that is not to be read.
 
 _MAX_HOSTS = 100  # Words of a line that are tried as the bearer of a superscript.
 _SMALLER = 0.87  # The most that a superscript has of its bearer's size.
 _NAME_BYTES = ctypes.c_ulong(256)
 _LINE_END_HYPHENS = {0x02, 0xAD, 0xFFFE}
-_INVISIBLE = {0x200B, 0x200C, 0x200D, 0xFEFF, 0xFFFF}
+_INVISIBLE = {0x200B, 0x200C, 0x200D, 0xFEFF, HIDDEN}
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
 _RAISED = str.maketrans("0123456789()-−+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾⁻⁻⁺")
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi(?:ital)?$|cmbx|simhei", re.IGNORECASE)
 _ITALIC = re.compile(rb"ital|oblique|-it$|cmti", re.IGNORECASE)
 
 
-def upright(x: float, y: float, direction: Direction) -> tuple[float, float]:
-    cos, sin = direction
-    return x * cos + y * sin, x * sin - y * cos
-
-
-def main_direction(text_page: Any) -> Direction:
-    """Taken from the text, since a page's own rotation says only how a viewer should turn it."""
-    count = pdfium.FPDFText_CountChars(text_page)
+def direction_at(page: Any, rect: Rect) -> Direction | None:
+    """Of the text in the middle of this part of the page."""
     matrix = pdfium.FS_MATRIX()
-    votes: Counter[Direction] = Counter()
-    for index in range(0, count, count // 40 + 1):
-        if pdfium.FPDFText_GetUnicode(text_page, index) > 0x20:
-            pdfium.FPDFText_GetMatrix(text_page, index, matrix)
-            if direction := _direction(matrix):
-                votes[direction] += 1
-    return votes.most_common(1)[0][0] if votes else (1, 0)
+    with closing(page.get_textpage()) as text_page:
+        index = text_page.get_index((rect[0] + rect[2]) / 2, (rect[1] + rect[3]) / 2, 4, 4)
+        return _direction(matrix) if index is not None and pdfium.FPDFText_GetMatrix(text_page, index, matrix) else None
 
 
 def _direction(matrix: Any) -> Direction | None:
@@ -56,23 +52,24 @@ def _direction(matrix: Any) -> Direction | None:
 
 
 class _Styles:
-    def __init__(self, text_page: Any, direction: Direction) -> None:
+    def __init__(self, text_page: Any, shown: Frame) -> None:
         self._text_page = text_page
-        self._direction = direction
+        self._frames = {way: replace(shown, direction=way) for way in ((1, 0), (0, 1), (-1, 0), (0, -1))}
         self._matrix = pdfium.FS_MATRIX()
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
         self._name = ctypes.create_string_buffer(_NAME_BYTES.value)
         self._faces: dict[bytes, tuple[bool, bool]] = {}
 
-    def start_word(self, index: int, left: float, right: float, spaced: bool) -> Word | None:
-        """A word with no text yet, in the style of this character. None if it runs in another direction."""
+    def start_word(self, index: int, box: Any, spaced: bool) -> Word | None:
+        """A word with no text yet, in the style of this character. None if it is slanted."""
         page, matrix = self._text_page, self._matrix
         direct.char_matrix(page, index, byref(matrix))
-        if _direction(matrix) != self._direction:
+        if (direction := _direction(matrix)) is None:
             return None
+        left, right = (box.left, box.right) if direction == (1, 0) else _along(box, direction)[:2]
         size = abs(direct.font_size(page, index)) * math.hypot(matrix.c, matrix.d)
         direct.char_origin(page, index, byref(self._x), byref(self._y))
-        baseline = upright(self._x.value, self._y.value, self._direction)[1]
+        baseline = upright(self._x.value, self._y.value, direction)[1]
         if not math.isfinite(size + baseline + left + right):
             return None
         named = direct.font_name(page, index, self._name, _NAME_BYTES, None)
@@ -81,19 +78,25 @@ class _Styles:
             self._faces[name] = bool(_BOLD.search(name)), bool(_ITALIC.search(name))
         # Bitmap fonts state no true size.
         size = size if size > 1 else max(2 * (right - left), 1)
-        return Word("", left, right, baseline, size, *self._faces[name], spaced)
+        return Word("", left, right, baseline, size, *self._faces[name], spaced, self._frames[direction])
 
 
-def read_words(text_page: Any, direction: Direction) -> tuple[list[Word], str]:
-    """The words that run in `direction`, in the file's order, and the text of all others."""
-    styles, box = _Styles(text_page, direction), pdfium.FS_RECTF()
-    get_code, get_box, into_box, is_upright = direct.char_code, direct.char_box, byref(box), direction == (1, 0)
-    words: list[Word] = []
-    sideways: list[str] = []
+def _along(box: Any, direction: Direction) -> tuple[float, float, float]:
+    """Where a character starts and ends, and its foot."""
+    left, _, right, foot = upright_rect((box.left, box.bottom, box.right, box.top), direction)
+    return left, right, -foot
+
+
+def read_words(text_page: Any, codes: list[int], shown: Frame) -> tuple[dict[Direction, list[Word]], str]:
+    """The words that run in each direction, in the file's order, and the slanted text."""
+    styles, box = _Styles(text_page, shown), pdfium.FS_RECTF()
+    get_box, into_box = direct.char_box, byref(box)
+    words: defaultdict[Direction, list[Word]] = defaultdict(list)
+    slanted: list[str] = []
     word: Word | None = None
+    direction, is_upright = (1, 0), True
     spaced, last_left, last_foot = False, 0.0, 0.0
-    for index in range(pdfium.FPDFText_CountChars(text_page)):
-        code = get_code(text_page, index)
+    for index, code in enumerate(codes):
         if 0x20 < code < 0x7F:
             char = chr(code)
         elif code in _LINE_END_HYPHENS:
@@ -105,29 +108,69 @@ def read_words(text_page: Any, direction: Direction) -> tuple[list[Word], str]:
             word, spaced = None, spaced or not direct.char_is_generated(text_page, index)
             continue
         get_box(text_page, index, into_box)
-        if is_upright:
-            left, right, foot = box.left, box.right, box.bottom
-        else:
-            (left, foot), (right, _) = sorted(
-                (upright(box.left, box.bottom, direction), upright(box.right, box.top, direction))
-            )
+        left, right, foot = (box.left, box.right, box.bottom) if is_upright else _along(box, direction)
         touches = word is not None and last_left - 0.5 <= left <= word.right + 0.2 * word.size
+        if touches and word and left > word.right + 0.4 and _starts_label(text_page, index, word, char):
+            touches = False
         if not touches or abs(foot - last_foot) > 0.3:
-            fresh = styles.start_word(index, left, right, spaced)
+            fresh = styles.start_word(index, box, spaced)
             if fresh is None:
-                sideways.append(f" {char}" if spaced else char)
+                slanted.append(f" {char}" if spaced else char)
                 word, spaced = None, False
                 continue
+            if fresh.frame.direction != direction:
+                direction, touches = fresh.frame.direction, False
+                is_upright, (left, right, foot) = direction == (1, 0), _along(box, direction)
             if not (touches and word and _level(word, fresh)):
-                words.append(word := fresh)
+                words[direction].append(word := fresh)
         if word:
             word.text += char
             if right > word.right:
                 word.right = right
         spaced, last_left, last_foot = False, left, foot
+    for own in words.values():
+        for word in own:
+            word.text = _clean(word.text)
+        _lower_raised(own)
+    return dict(words), " ".join(_clean("".join(slanted)).replace(ILLEGIBLE, "").split())
+
+
+def _starts_label(text_page: Any, index: int, word: Word, char: str) -> bool:
+    """A cell that is aligned to the left may all but touch the figure in the cell before."""
+    if not (char.isalpha() and not char.islower() and word.text[0] in "0123456789(-"):
+        return False
+    return address(direct.char_object(text_page, index)) != address(direct.char_object(text_page, index - 1))
+
+
+def typed_words(text: str, rect: Rect, frame: Frame) -> Iterator[Word]:
+    """Text that has a place and no type, set as a viewer might."""
+    left, top, right, bottom = rect
+    lines = text.splitlines()
+    size = max(min(10, (bottom - top) / len(lines) / 1.2), 1)
+    advance = min(size / 2, (right - left) / max(map(width, lines)))
+    for number, line in enumerate(lines):
+        baseline = (top + bottom) / 2 + size * (0.3 + 1.2 * (number - (len(lines) - 1) / 2))
+        start = left
+        for part in line.split():
+            end = start + advance * width(part)
+            yield Word(part, start, end, baseline, size, bold=False, italic=False, spaced=True, frame=frame)
+            start = end + advance / 2
+
+
+def legible(words: list[Word]) -> tuple[list[Word], bool]:
+    """Without what is all illegible, and whether a number was lost: one such glyph may be its sign or a digit."""
+    marred = [word for word in words if ILLEGIBLE in word.text]
+    if not marred:
+        return words, False
+    ends = {(round(word.baseline), round(x)) for word in marred for x in (word.left, word.right)}
+    has_lost_figure = False
     for word in words:
-        word.text = _clean(word.text)
-    return _lower_raised(words), _clean("".join(sideways)).strip()
+        edges = ((round(word.baseline), round(x) + step) for x in (word.left, word.right) for step in (-1, 0, 1))
+        if DIGIT.search(word.text) and not ends.isdisjoint(edges):
+            word.text, has_lost_figure = ILLEGIBLE, True
+        elif not word.text.strip(ILLEGIBLE):
+            word.text = ""
+    return [word for word in words if word.text], has_lost_figure
 
 
 def _level(a: Word, b: Word) -> bool:
@@ -142,7 +185,7 @@ def _clean(text: str) -> str:
     return unicodedata.normalize("NFC", whole.translate(_LIGATURES))
 
 
-def _lower_raised(words: list[Word]) -> list[Word]:
+def _lower_raised(words: list[Word]) -> None:
     """Put superscripts on their neighbour's line, with raised digits spelt so that they never extend a number."""
     ordered = sorted(words, key=lambda word: word.baseline)
     baselines = [word.baseline for word in ordered]
@@ -161,7 +204,6 @@ def _lower_raised(words: list[Word]) -> list[Word]:
         if host.left < word.left:
             word.left, word.spaced = host.right, False
         word.baseline, word.size, word.bold, word.italic = host.baseline, host.size, host.bold, host.italic
-    return words
 
 
 def _may_carry(host: Word, word: Word) -> bool:

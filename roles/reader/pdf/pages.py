@@ -1,0 +1,102 @@
+"""A page of pdfium's as lines, ruled tables and rules: only what a viewer shows, and all of that."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from itertools import repeat
+from typing import Any
+
+import pypdfium2
+
+from swarm.roles.reader import ocr
+from swarm.roles.reader.pdf import direct
+from swarm.roles.reader.pdf.annotations import Annotations, flatten
+from swarm.roles.reader.pdf.drawings import has_picture, read_drawings
+from swarm.roles.reader.pdf.frame import Direction, Frame, upright_rect
+from swarm.roles.reader.pdf.glyphs import mend
+from swarm.roles.reader.pdf.grids import ruled_tables
+from swarm.roles.reader.pdf.layout import Loss, Page, Word
+from swarm.roles.reader.pdf.line_numbers import without_line_numbers
+from swarm.roles.reader.pdf.lines import lines_of
+from swarm.roles.reader.pdf.objects import TEXT, Painted, painted, switched
+from swarm.roles.reader.pdf.scans import is_scan, recognise
+from swarm.roles.reader.pdf.visibility import unseen
+from swarm.roles.reader.pdf.words import HIDDEN, legible, read_words, typed_words
+from swarm.state.failure import JobError
+from swarm.state.work import ReadLimits
+
+_MAX_FOLIO = 4  # Characters. A page with a picture and no more text than its number is only that picture.
+_MIN_GARBLED = 20  # Glyphs. Fewer are not worth giving up the page's exact text for OCR.
+
+
+def read_pages(document: pypdfium2.PdfDocument, limits: ReadLimits) -> Iterator[Page]:
+    reader = _Reader(limits.max_ocr_pages if ocr.is_available() else 0)
+    for index in range(len(document)):
+        try:
+            with closing(document[index]) as page:
+                annotations = flatten(page)
+                read = None if annotations.is_changed else reader.read(page, index + 1, annotations)
+            if read is None:
+                with closing(document[index]) as page:
+                    read = reader.read(page, index + 1, annotations)
+        except pypdfium2.PdfiumError as error:
+            raise JobError("damaged", f"its page {index + 1} is damaged; download or export it again") from error
+        yield read
+
+
+class _Reader:
+    def __init__(self, scans: int) -> None:
+        self._scans_left = scans
+
+    def read(self, page: Any, number: int, annotations: Annotations) -> Page:
+        shown, objects = Frame.as_shown(page), painted(page.raw)
+        with closing(page.get_textpage()) as text_page:
+            codes = list(map(direct.char_code, repeat(text_page.raw), range(text_page.count_chars())))
+            garbled = mend(text_page, codes)
+            invisible = unseen(page, text_page, codes, objects)
+            for index in invisible.hidden:
+                codes[index] = HIDDEN
+            words, slanted = read_words(text_page.raw, codes, shown)
+        for text, rect in annotations.typed:
+            words.setdefault(shown.direction, []).extend(typed_words(text, upright_rect(rect, shown.direction), shown))
+        losses = {Loss.COMMENT} if annotations.has_comment else set()
+        for direction, own in words.items():
+            words[direction], has_lost_figure = legible(own)
+            if has_lost_figure or garbled.count:
+                losses.add(Loss.FONT)
+
+        length = sum(len(word.text) for own in words.values() for word in own)
+        is_bare = length <= _MAX_FOLIO and has_picture(objects, shown.box)
+        seen: list[Word] | None = None
+        if garbled.is_drawn and garbled.count >= _MIN_GARBLED:
+            if seen := self._recognised(page, shown, []):
+                words, losses = {}, losses - {Loss.FONT}
+        elif is_bare or (not invisible.has_ocr_layer and is_scan(page, objects, length)):
+            seen = self._recognised(page, shown, [item for item in objects if item.kind == TEXT])
+            if not seen and (seen is None or is_bare):
+                losses.add(Loss.PICTURE)
+        if seen:
+            words.setdefault(shown.direction, []).extend(seen)
+
+        by_length = sorted(words, key=lambda direction: -sum(len(word.text) for word in words[direction]))
+        main, *turned = [
+            _laid_out(number, words.get(direction, []), objects, shown, direction)
+            for direction in by_length or [shown.direction]
+        ]
+        is_recognised = bool(seen) or invisible.has_ocr_layer
+        return replace(main, turned=turned, slanted=slanted, losses=losses, recognised=is_recognised)
+
+    def _recognised(self, page: Any, frame: Frame, known: list[Painted]) -> list[Word] | None:
+        """The words that OCR finds besides the `known` ones, or None if it cannot be asked."""
+        if not self._scans_left:
+            return None
+        self._scans_left -= 1
+        with switched(known, on=False):
+            return recognise(page, frame)
+
+
+def _laid_out(number: int, words: list[Word], objects: list[Painted], shown: Frame, direction: Direction) -> Page:
+    left, top, right, bottom = upright_rect(shown.box, direction)
+    drawn = read_drawings(objects, direction)
+    tables, words = ruled_tables(words, drawn.horizontal, drawn.vertical, number)
+    return Page(number, left, right, top, bottom, without_line_numbers(lines_of(words)), tables, drawn.horizontal)
