@@ -1,72 +1,67 @@
-"""One worksheet's cells, as Excel shows them.
-
-This uses openpyxl's parser directly. Its worksheets make an object for every place in a merged range or in the
-sheet's stated size, and give either a formula or its value.
-"""
+"""One worksheet's cells, as Excel shows them."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
-from dataclasses import dataclass
-from datetime import date, time, timedelta
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
-from openpyxl.cell.read_only import ReadOnlyCell
-from openpyxl.cell.rich_text import CellRichText, TextBlock
-from openpyxl.utils import get_column_letter, range_boundaries
-from openpyxl.utils.datetime import from_excel
-from openpyxl.worksheet._reader import FORMULA_TAG, VALUE_TAG, WorkSheetParser
+from openpyxl.utils import coordinate_to_tuple, range_boundaries
+from openpyxl.utils.datetime import from_ISO8601, to_excel
 
 from swarm.roles.reader.blocks import TableCell, TableRow
 from swarm.roles.reader.grid import MAX_SPAN, cell_text, may_repeat
 from swarm.roles.reader.limits import check_numbers
-from swarm.roles.reader.marks import as_seen, raised
-from swarm.roles.reader.office.formats import shown_date, shown_number
+from swarm.roles.reader.office.archive import is_true, tag_of
+from swarm.roles.reader.office.dates import is_date, shown_date
+from swarm.roles.reader.office.formats import Shown, shown_number
+from swarm.roles.reader.office.formulas import LAST_COLUMN, LAST_ROW, Formulas, Place, address
 from swarm.roles.reader.office.hidden import uncounted
-from swarm.state.work import ReadLimits
+from swarm.roles.reader.office.symbols import joined, superscript
+from swarm.roles.reader.office.workbook import Style, Tab, Text, Workbook, X, runs_of, text_of
+from swarm.state.document import DecimalMark
 
 NO_VALUE = "#N/A"
-_LAST_COLUMN = 16_384
+_UNCALCULATED = "has formulas with no saved value ({}); open it in a spreadsheet program and save it again."
+_PARTIAL = "has totals that were not read ({}), as they skip hidden rows that others count; show all rows and save it."
+_TAGS = tuple(X + tag for tag in ("row", "col", "mergeCell", "hyperlink", "autoFilter", "oleObject"))
 _TITLE_ROWS = 3
 _INDENT = 3  # One level of a cell's indent, in spaces.
-# Built-in formats that only East Asian editions define, and that openpyxl does not know.
-_ASIAN_DATES = {27: "y年m月", 57: "y年m月", 31: "y年m月d日", 28: "m月d日", 58: "m月d日", 30: "m-d-y"}
-
-Place = tuple[int, int]  # A row and a column, counted from 1.
-
-
-@dataclass(frozen=True, slots=True)
-class _Style:
-    code: str
-    indent: int
-    centred_across: bool
-    asian_date: str | None
+_PLAIN = Style()
 
 
 class Sheet:
-    def __init__(self, worksheet: Any, limits: ReadLimits, numbers: int) -> None:
-        """`numbers` have been seen on earlier sheets."""
-        self.name: str = worksheet.title
+    def __init__(self, workbook: Workbook, tab: Tab, mark: DecimalMark, numbers: int, window: str | None) -> None:
+        """`numbers` have been seen on earlier sheets. `window` is the range to read, if not the whole sheet."""
+        self.name, self.part = tab.name, tab.part
         self.numbers = numbers
         self.has_marked_numbers = False  # Some are written here with a point or a comma.
-        self.uncalculated: list[str] = []  # Cells with a formula and no saved value.
-        self._worksheet = worksheet
-        self._styles: dict[int, _Style] = {}
+        self.formulas = Formulas(tab.name, workbook.names)
+        self.objects: dict[str, Any] = {}  # The elements that link to embedded files, by the part that they link to.
+        self._workbook = workbook
+        self._package = workbook.package
+        self._mark = mark
+        self._window = range_boundaries(window) if window else (1, 1, LAST_COLUMN, LAST_ROW)
         self._rows: dict[int, dict[int, TableCell]] = {}
         self._indents: dict[Place, int] = {}
-        self._formulas: dict[Place, str] = {}
-        with worksheet._get_source() as source:
-            epoch = worksheet.parent.epoch
-            dates = worksheet.parent._date_formats
-            parser = WorkSheetParser(source, worksheet._shared_strings, True, epoch, dates, rich_text=True)
-            self._parse_cell, parser.parse_cell = parser.parse_cell, self._with_formula
-            for _, cells in parser.parse():
-                self.numbers = check_numbers(" ".join(self._add(cells)), limits, self.numbers)
-        self._drop_links(parser)
-        self._merge(parser)
-        self._drop_hidden(parser)
+        self._merged: list[str] = []
+        self._is_filtered = False
+        self._row = 0
+        for element in self._package.stream(tab.part, *_TAGS):
+            self._take(element)
+        for part in self._package.linked(tab.part, "table"):
+            table = self._package.xml(part)
+            self.formulas.add_table(table)
+            self._is_filtered |= table.find(f"{X}autoFilter/{X}filterColumn") is not None
 
-    def rows(self) -> Iterator[TableRow]:
+    def rows(self, false_zeros: Iterable[Place]) -> Iterator[TableRow]:
         """With one empty row for each gap."""
+        for row, column in false_zeros:
+            if cell := self._rows.get(row, {}).get(column):
+                self._rows[row][column] = TableCell(NO_VALUE, cell.column, cell.width, address=cell.address)
+            self._omit(_UNCALCULATED, (row, column))
+        self._merge()
+        self._drop_hidden()
         for number in sorted(self._rows):
             if number - 1 not in self._rows:
                 yield TableRow([])
@@ -74,69 +69,102 @@ class Sheet:
                 cells = [self._rows[number][column] for column in columns]
                 yield TableRow(cells, self._indents.get((number, columns[0]), 0))
 
-    def _with_formula(self, element: Any) -> dict[str, Any]:
-        cell: dict[str, Any] = self._parse_cell(element)
-        if (formula := element.find(FORMULA_TAG)) is not None:
-            self._formulas[cell["row"], cell["column"]] = formula.text or ""
-            gives_empty_text = element.get("t") == "str" and element.find(VALUE_TAG) is not None
-            if cell["value"] is None and not gives_empty_text:
-                cell["value"] = NO_VALUE
-                self.uncalculated.append(f"{get_column_letter(cell['column'])}{cell['row']}")
-        return cell
+    def _take(self, element: Any) -> None:
+        match tag_of(element):
+            case "row":
+                self._row = int(float(element.get("r", self._row + 1)))
+                if is_true(element.get("hidden")):
+                    self.formulas.hidden_rows.add(self._row)
+                self.numbers = check_numbers(" ".join(self._add(element)), self._package.limits, self.numbers)
+            case "col" if is_true(element.get("hidden")):
+                last = min(int(element.get("max")), LAST_COLUMN)
+                self.formulas.hidden_columns.update(range(max(int(element.get("min")), 1), last + 1))
+            case "mergeCell":
+                self._merged.append(element.get("ref"))
+            case "hyperlink" if element.get("location"):
+                self._drop_link(element.get("ref"))
+            case "autoFilter":
+                self._is_filtered = True
+            case "oleObject":
+                self.objects[self._package.target(self.part, element)] = element.makeelement(
+                    "oleObject", element.attrib
+                )
 
-    def _add(self, cells: list[dict[str, Any]]) -> Iterator[str]:
+    def _add(self, cells: Any) -> Iterator[str]:
         spreading: TableCell | None = None
-        for cell in cells:
-            row, column, style = cell["row"], cell["column"], self._style(cell["style_id"])
-            if cell["value"] is None:
+        left, top, right, bottom = self._window
+        column = 0
+        for cell in cells.iterchildren(f"{X}c"):
+            style = self._workbook.styles.get(cell.get("s", "0"), _PLAIN)
+            row, column = coordinate_to_tuple(cell.get("r")) if cell.get("r") else (self._row, column + 1)
+            shown = self._shown(cell, (row, column), style) if len(cell) else None
+            if shown is None:
                 if spreading and style.centred_across and spreading.column + spreading.width == column - 1:
                     spreading.width += 1
-                continue
-            shown = as_seen(self._shown(cell["value"], style))
-            if text := cell_text(shown.replace("_x000D_", "").split("\n")):
-                added = TableCell(text, column - 1, address=(self.name, f"{get_column_letter(column)}{row}"))
+            elif top <= row <= bottom and left <= column <= right and (text := cell_text(shown.text.split("\n"))):
+                added = TableCell(text, column - 1, address=(self.name, address((row, column))))
+                added.shown_scale, added.shown_places = shown.scale, shown.places
                 self._rows.setdefault(row, {})[column] = added
-                if indent := style.indent * _INDENT + len(shown) - len(shown.lstrip()):
+                if indent := style.indent * _INDENT + len(shown.text) - len(shown.text.lstrip()):
                     self._indents[row, column] = indent
                 spreading = added if style.centred_across else None
                 yield text
 
-    def _style(self, number: int) -> _Style:
-        if number not in self._styles:
-            cell = ReadOnlyCell(self._worksheet, 1, 1, None, style_id=number)
-            aligned, asian_date = cell.alignment, _ASIAN_DATES.get(cell.style_array.numFmtId)
-            across = aligned.horizontal == "centerContinuous"
-            self._styles[number] = _Style(cell.number_format, int(aligned.indent), across, asian_date)
-        return self._styles[number]
+    def _shown(self, cell: Any, place: Place, style: Style) -> Shown | None:
+        children = {child.tag: child for child in cell}
+        kind, saved = cell.get("t", "n"), children.get(f"{X}v")
+        value = "" if saved is None else saved.text or ""
+        if (formula := children.get(f"{X}f")) is not None:
+            self.formulas.add(place, formula)
+            gives_empty_text = kind == "str" and saved is not None
+            if not value and not gives_empty_text and f"{X}is" not in children:
+                self._omit(_UNCALCULATED, place)
+                return Shown(NO_VALUE)
+        if f"{X}is" in children:
+            return _text(text_of(children[f"{X}is"]), style)
+        if not value.strip():
+            return None
+        match kind:
+            case "s":
+                return _text(self._workbook.strings[int(value)], style)
+            case "b":
+                return Shown(str(is_true(value)).upper())
+            case "d":
+                held = from_ISO8601(value)
+                code = style.code if is_date(style.code) else "yyyy-mm-dd"
+                epoch: datetime = self._workbook.epoch
+                return Shown(shown_date(to_excel(held, epoch), code, epoch))
+            case "n":
+                return self._number(value, place, style)
+        return _text(((value, None),), style)
 
-    def _shown(self, value: object, style: _Style) -> str:
-        if isinstance(value, bool):
-            return str(value).upper()
-        if isinstance(value, int | float):
-            if style.asian_date:
-                return shown_date(from_excel(value, self._worksheet.parent.epoch), style.asian_date)
-            text = shown_number(value, style.code)
-            self.has_marked_numbers |= "." in text or "," in text
-            return text
-        if isinstance(value, date | time | timedelta):
-            return shown_date(value, style.code)
-        if isinstance(value, CellRichText):
-            return "".join(raised(str(run)) if _is_raised(run) else str(run) for run in value)
-        return str(value)
+    def _number(self, written: str, place: Place, style: Style) -> Shown:
+        try:
+            value = self.formulas.values[place] = float(written)
+        except ValueError:
+            return Shown(written)
+        if is_date(style.code):
+            return Shown(shown_date(value, style.code, self._workbook.epoch))
+        shown = shown_number(value, style.code, self._mark)
+        self.has_marked_numbers |= "." in shown.text or "," in shown.text
+        is_note_mark = style.font.is_raised and len(shown.text.strip("()")) == 1
+        return Shown(superscript(shown.text)) if is_note_mark else shown
 
-    def _drop_links(self, parser: Any) -> None:
+    def _omit(self, message: str, place: Place) -> None:
+        left, top, right, bottom = self._window
+        if top <= place[0] <= bottom and left <= place[1] <= right:
+            self._package.omit(message, f"{self.name}!{address(place)}")
+
+    def _drop_link(self, area: str) -> None:
         """A link such as "Back to contents" beside a title would make that a table's row."""
-        for link in parser.hyperlinks.hyperlink:
-            column, row, *_ = range_boundaries(link.ref)
-            cells = self._rows.get(row, {}) if row <= _TITLE_ROWS else {}
-            is_beside_a_title = len(cells) == 2 and column == max(cells)
-            if link.location and is_beside_a_title and not any(map(str.isdigit, cells[column].text)):
-                del cells[column]
+        column, row, *_ = range_boundaries(area)
+        cells = self._rows.get(row, {}) if row and row <= _TITLE_ROWS else {}
+        if len(cells) == 2 and column == max(cells) and not any(map(str.isdigit, cells[column].text)):
+            del cells[column]
 
-    def _merge(self, parser: Any) -> None:
+    def _merge(self) -> None:
         numbers = sorted(self._rows)
-        for merged in parser.merged_cells.mergeCell if parser.merged_cells else ():
-            left, top, right, bottom = merged.bounds
+        for left, top, right, bottom in map(range_boundaries, self._merged):
             if (cell := self._rows.get(top, {}).get(left)) is None:
                 continue
             cell.width = min(right - left + 1, MAX_SPAN)
@@ -145,21 +173,17 @@ class Sheet:
                 for column in range(left, left + cell.width):
                     row.pop(column, None)
                 if number == top or (row and may_repeat(cell.text)):
-                    row[left] = TableCell(cell.text, cell.column, cell.width, address=cell.address)
+                    row[left] = replace(cell)
 
-    def _drop_hidden(self, parser: Any) -> None:
-        rows = {int(number) for number, row in parser.row_dimensions.items() if _is_hidden(row)}
-        spans = (column for column in parser.column_dimensions.values() if _is_hidden(column))
-        columns = {n for span in spans for n in range(int(span["min"]), min(int(span["max"]), _LAST_COLUMN) + 1)}
-        rows, columns = uncounted(self._formulas, rows, columns, filtered=hasattr(parser, "auto_filter"))
+    def _drop_hidden(self) -> None:
+        rows, columns, partial_totals = uncounted(self.formulas, filtered=self._is_filtered)
+        for row, column in partial_totals:
+            self._rows.get(row, {}).pop(column, None)
+            self._omit(_PARTIAL, (row, column))
         for number, cells in self._rows.items() if rows or columns else ():
             kept = {n: cell for n, cell in cells.items() if n not in columns or cell.width > 1}
             self._rows[number] = {} if number in rows else kept
 
 
-def _is_hidden(attributes: dict[str, str]) -> bool:
-    return attributes.get("hidden") in ("1", "true")
-
-
-def _is_raised(run: object) -> bool:
-    return isinstance(run, TextBlock) and run.font.vertAlign == "superscript"
+def _text(text: Text, style: Style) -> Shown:
+    return Shown(joined(runs_of(text, style.font)))

@@ -1,50 +1,80 @@
 """Excel workbooks: each visible sheet under its name."""
 
 import re
-import warnings
 from collections import Counter
-
-from openpyxl import load_workbook
+from collections.abc import Iterator
 
 from swarm.roles.reader.blocks import Block, Heading, Paragraph, Parsed
 from swarm.roles.reader.captions import states_scale
-from swarm.roles.reader.office.archive import opened
+from swarm.roles.reader.office.archive import Package, is_true, opened
 from swarm.roles.reader.office.cells import Sheet
+from swarm.roles.reader.office.drawing import shape_lines, without_alternatives
+from swarm.roles.reader.office.embedded import Embedded
+from swarm.roles.reader.office.formulas import address
+from swarm.roles.reader.office.uncalculated import false_zeros
+from swarm.roles.reader.office.workbook import Workbook
 from swarm.roles.reader.sheet import sheet_blocks
+from swarm.state.document import DecimalMark
+from swarm.state.lang import lexicon
 from swarm.state.work import ReadLimits
 
-_UNNAMED = re.compile(r"(?:sheet|工作表|tabelle|feuil|hoja) ?\d*", re.IGNORECASE)
+_UNNAMED = re.compile(rf"{lexicon('office').source('unnamed_sheet')} ?\d*", re.IGNORECASE)
+_MISSING_SHEET = "has sheets whose content is missing ({}); open it and save it again."
+_UNREAD_SHAPES = "has text boxes that could not be read ({}); open it and save it again."
 _MAX_TITLE = 120
 
 
 def parse(data: bytes, limits: ReadLimits) -> Parsed:
-    parsed = Parsed([])
+    with opened(data, limits, "workbook (.xlsx)") as package:
+        return read_package(package)
+
+
+def read_package(package: Package, mark: DecimalMark = ".") -> Parsed:
+    workbook = Workbook(package)
+    sheets = list(_sheets(workbook, mark))
+    zeros = false_zeros([sheet.formulas for sheet in sheets], awaits_calculation=workbook.awaits_calculation)
+    parsed = Parsed([], decimal_mark=mark if any(sheet.has_marked_numbers for sheet in sheets) else None)
     openings: list[str | None] = []
-    numbers = 0
-    # openpyxl warns of each feature that it would lose on saving.
-    with opened(data, limits, "workbook (.xlsx)") as archive, warnings.catch_warnings(action="ignore"):
-        workbook = load_workbook(archive, read_only=True, keep_links=False, rich_text=True)
-        for worksheet in workbook.worksheets:
-            if worksheet.sheet_state != "visible":
-                continue
-            sheet = Sheet(worksheet, limits, numbers)
-            numbers = sheet.numbers
-            if blocks := sheet_blocks(sheet.rows()):
-                # The heading keeps one sheet's scale from reaching the next.
-                if openings or not _UNNAMED.fullmatch(sheet.name):
-                    parsed.blocks.append(
-                        Heading(" ".join(sheet.name.split()) or "Sheet", 2, address=(sheet.name, "A1"))
-                    )
-                parsed.blocks += blocks
-                openings.append(_opening(blocks[0]))
-            if sheet.has_marked_numbers:
-                parsed.decimal_mark = "."
-            if sheet.uncalculated:
-                parsed.omissions.append(_uncalculated(sheet))
+    for sheet, own_zeros in zip(sheets, zeros, strict=True):
+        if blocks := [*sheet_blocks(sheet.rows(own_zeros)), *_floating(package, sheet)]:
+            # The heading keeps one sheet's scale from reaching the next.
+            if not package.depth and (openings or not _UNNAMED.fullmatch(sheet.name)):
+                parsed.blocks.append(Heading(" ".join(sheet.name.split()) or "—", 2, address=(sheet.name, "A1")))
+            parsed.blocks += blocks
+            openings.append(_opening(blocks[0]))
     if openings:
         title, count = Counter(openings).most_common(1)[0]
         parsed.title = title if count > len(openings) / 2 else None
+    parsed.omissions = package.omissions()
     return parsed
+
+
+def _sheets(workbook: Workbook, mark: DecimalMark) -> Iterator[Sheet]:
+    """A workbook that is embedded shows only a range of the sheet that was last open."""
+    package, numbers = workbook.package, 0
+    for tab in [workbook.tabs[workbook.active]] if package.depth else workbook.tabs:
+        if tab.is_visible and tab.part not in package:
+            package.omit(_MISSING_SHEET, tab.name)
+        elif tab.is_visible:
+            yield (sheet := Sheet(workbook, tab, mark, numbers, workbook.window if package.depth else None))
+            numbers = sheet.numbers
+
+
+def _floating(package: Package, sheet: Sheet) -> list[Block]:
+    """Text boxes, SmartArt and embedded files. A chart only repeats cells, unless it is all that an object shows."""
+    embedded = Embedded(package, ())
+    tags = ("{*}relIds", "{*}chart") if package.depth and not sheet.numbers else ("{*}relIds",)
+    blocks: list[Block] = []
+    for part in package.linked(sheet.part, "drawing"):
+        with package.or_omit(_UNREAD_SHAPES, sheet.name):
+            for anchor in without_alternatives(package.xml(part)):
+                if any(is_true(shape.get("hidden")) for shape in anchor.iterfind("*/*/{*}cNvPr")):
+                    continue
+                row, column = (int(anchor.findtext(f"{{*}}from/{{*}}{axis}") or 0) + 1 for axis in ("row", "col"))
+                place = (sheet.name, address((row, column)))
+                blocks += (Paragraph(line.text, addresses=[(0, place)]) for line in shape_lines(anchor, 0))
+                blocks += (block for link in anchor.iter(*tags) for block in embedded.blocks(part, link, 0))
+    return blocks + [block for link in sheet.objects.values() for block in embedded.blocks(sheet.part, link, 0)]
 
 
 def _opening(block: Block) -> str | None:
@@ -52,9 +82,3 @@ def _opening(block: Block) -> str | None:
     if not isinstance(block, Paragraph) or len(block.text) > _MAX_TITLE or len(block.addresses) > 1:
         return None
     return None if states_scale(block.text) or block.text.endswith((".", "。", ":", "：")) else block.text
-
-
-def _uncalculated(sheet: Sheet) -> str:
-    first, *others = sheet.uncalculated
-    cells = f"{sheet.name}!{first}" + (f" and {len(others):,} more" if others else "")
-    return f"has formulas with no saved value ({cells}); open it in a spreadsheet program and save it again."

@@ -4,44 +4,66 @@ A total usually counts what is hidden, so leaving that out would make it look wr
 visible formulas reach across and do not count, as SUBTOTAL does with rows that a filter hides.
 """
 
+import math
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import accumulate
+from typing import NamedTuple
 
-from openpyxl.utils import column_index_from_string
+from swarm.roles.reader.office.formulas import Formulas, Place, Range, is_total, references
 
-Range = tuple[int, int]  # Both ends count.
-
-_CELL = r"\$?([A-Z]{1,3})\$?(\d{1,7})"
-_REFERENCE = re.compile(rf"(?<![\w!:$]){_CELL}(?::{_CELL})?(?![\w(])")
-_SKIPS_HIDDEN = re.compile(r"SUBTOTAL\( *1\d\d|AGGREGATE\( *\d+, *[1357]")
+_MAY_SKIP = re.compile(r"SUBTOTAL\(|AGGREGATE\(")
+_SKIPS_HIDDEN = re.compile(r"SUBTOTAL\( *1\d\d|AGGREGATE\( *\d+ *, *[1357]")
 
 
-def uncounted(
-    formulas: dict[tuple[int, int], str], rows: set[int], columns: set[int], *, filtered: bool
-) -> tuple[set[int], set[int]]:
-    """Of the hidden `rows` and `columns`, those to leave out. `formulas` are by row and column."""
+class Uncounted(NamedTuple):
+    rows: set[int]
+    columns: set[int]
+    partial_totals: list[Place]  # They skip hidden rows that must stay, because other totals count them.
+
+
+def uncounted(formulas: Formulas, *, filtered: bool) -> Uncounted:
+    rows, columns = formulas.hidden_rows, formulas.hidden_columns
     reached: tuple[list[Range], list[Range]] = [], []
     counted: tuple[list[Range], list[Range]] = [], []
-    for place, formula in formulas.items() if rows or columns else ():
+    totalled: list[Range] = []
+    skipping: dict[Place, list[Range]] = {}
+    for place in formulas.texts if rows or columns else ():
         if place[0] in rows or place[1] in columns:
             continue
-        skips_rows = bool(_SKIPS_HIDDEN.search(formula)) or (filtered and "SUBTOTAL(" in formula)
-        for reference in _references(formula):
-            for axis, (low, high) in enumerate(reference):
-                reached[axis].append((min(low, place[axis]), max(high, place[axis])))
-                if axis or not skips_rows:
-                    counted[axis].append((low, high))
-    return (
-        _within(rows, reached[0]) - _within(rows, counted[0]),
+        formula = formulas.plain(place)
+        areas = list(references(formula))
+        for axis in (0, 1):
+            reached[axis].extend((min(area[axis][0], place[axis]), max(area[axis][1], place[axis])) for area in areas)
+        counted[1].extend(area[1] for area in areas)
+        own = [area[0] for area in areas]
+        if rows and _MAY_SKIP.search(formula) and _skips_hidden(formulas, place, filtered=filtered):
+            skipping[place] = own
+        else:
+            counted[0].extend(own)
+            totalled += own if is_total(formula) else ()
+    skipped = _within(rows, (span for spans in skipping.values() for span in spans))
+    disputed = sorted(skipped & _within(rows, totalled))
+    return Uncounted(
+        (_within(rows, reached[0]) - _within(rows, counted[0]) | skipped).difference(disputed),
         _within(columns, reached[1]) - _within(columns, counted[1]),
+        [
+            place
+            for place, spans in skipping.items()
+            if any(bisect_left(disputed, low) < bisect_right(disputed, high) for low, high in spans)
+        ],
     )
 
 
-def _references(formula: str) -> Iterator[tuple[Range, Range]]:
-    for left, top, right, bottom in _REFERENCE.findall(formula):
-        yield (int(top), int(bottom or top)), (column_index_from_string(left), column_index_from_string(right or left))
+def _skips_hidden(formulas: Formulas, place: Place, *, filtered: bool) -> bool:
+    """A file does not say whether a filter or a person hid a row, so the saved value decides where it can."""
+    saved, results = formulas.values.get(place), (formulas.result(place, formulas.hidden_rows), formulas.result(place))
+    skips, counts = (saved is not None and it is not None and math.isclose(saved, it, abs_tol=1e-5) for it in results)
+    if skips or counts:
+        return not counts
+    formula = formulas.texts[place]
+    return bool(_SKIPS_HIDDEN.search(formula)) or (filtered and "SUBTOTAL(" in formula)
 
 
 def _within(numbers: set[int], ranges: Iterable[Range]) -> set[int]:

@@ -1,52 +1,79 @@
 """PowerPoint decks: each slide under its title, with its shapes in reading order and then the speaker's notes."""
 
-from collections.abc import Iterable, Iterator
+import io
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any
+from zipfile import ZipFile
 
 from pptx import Presentation
 
 from swarm.roles.reader.blocks import Block, Heading, Paragraph, Parsed, Table
 from swarm.roles.reader.limits import check_pages
-from swarm.roles.reader.marks import as_seen, raised
-from swarm.roles.reader.office.archive import RELATION, opened, parse_part
-from swarm.roles.reader.office.charts import chart_blocks
-from swarm.roles.reader.styled import SPACE_WIDTH, Line
+from swarm.roles.reader.office.archive import RELATION, Package, links_of, opened
+from swarm.roles.reader.office.drawing import shape_lines, without_alternatives
+from swarm.roles.reader.office.embedded import Embedded
 from swarm.roles.reader.table_builder import TableBuilder
-from swarm.roles.reader.wrapping import are_entries
 from swarm.state.work import ReadLimits
 
+Follow = Callable[[Any, int], list[Block]]  # From a link on a page to its content.
+
+_SLIDE_PARTS = ("officeDocument", "slide", "slideLayout", "slideMaster", "notesSlide")
+_MISSING_SLIDE = "has slides whose content is missing ({}); open it and save it again."
 _FURNITURE = ("sldNum", "dt", "ftr", "hdr")
 _PICTURE_SHARE = 0.25  # Of the slide. Less is a logo.
-_POINT = 12_700  # In the file's unit of length.
-_LEVEL_INDENT = 18  # Points.
 _MAX_CUTS = 40
 _MAX_TITLE = 100
 
 
 def parse(data: bytes, limits: ReadLimits) -> Parsed:
-    with opened(data, limits, "presentation (.pptx)") as archive:
-        deck: Any = Presentation(archive)
-        check_pages(len(deck.slides), limits)
-        parsed = Parsed([], pages=len(deck.slides), has_slides=True)
-        for page, slide in enumerate(deck.slides, start=1):
-            if slide.element.get("show") in ("0", "false"):
-                continue
-            title = slide.shapes.title
-            heading = "" if title is None else " ".join(line.text for line in _lines(title.element, page))
-            body = list(_shapes((shape for shape in slide.shapes if shape != title), page))
-            if not heading and not body and _is_picture(slide, deck):
-                parsed.unread_pages.append(page)
-            if not heading and len(body) > 1 and isinstance(first := body[0], Paragraph) and _may_head(first.text):
-                heading, body = first.text, body[1:]
-            if slide.has_notes_slide and (notes := slide.notes_slide.notes_placeholder) is not None:
-                body += (Paragraph(line.text, page) for line in _lines(notes.element, page))
-            if heading or body:
-                # Without a heading of its own, a slide would take the scope and scale of the one before.
-                is_cover = not parsed.blocks and title is not None and heading and _placeholder(title) == "ctrTitle"
-                if heading or parsed.blocks:
-                    parsed.blocks.append(Heading(heading or "—", 1 if is_cover else 2, page))
-                parsed.blocks += body
+    with opened(data, limits, "presentation (.pptx)") as package:
+        return read_package(package)
+
+
+def read_package(package: Package) -> Parsed:
+    deck: Any = Presentation(_slides_only(package))
+    entries = deck.element.findall("{*}sldIdLst/{*}sldId")
+    check_pages(len(entries), package.limits)
+    slides: dict[int, tuple[str, Any]] = {}  # By page, with their parts.
+    for page, entry in enumerate(entries, start=1):
+        with package.or_omit(_MISSING_SLIDE, f"slide {page}"):
+            slides[page] = package.target(package.main, entry), deck.part.related_slide(entry.get(f"{RELATION}id"))
+    embedded = Embedded(package, [without_alternatives(slide.element) for _, slide in slides.values()])
+    parsed = Parsed([], pages=len(entries), has_slides=True)
+    for page, (part, slide) in slides.items():
+        if slide.element.get("show") in ("0", "false"):
+            continue
+        title = slide.shapes.title
+        heading = "" if title is None else " ".join(line.text for line in shape_lines(title.element, page))
+        body = list(_shapes((shape for shape in slide.shapes if shape != title), page, partial(embedded.blocks, part)))
+        if not heading and not body and _is_picture(slide, deck):
+            parsed.unread_pages.append(page)
+        if not heading and len(body) > 1 and isinstance(first := body[0], Paragraph) and _may_head(first.text):
+            heading, body = first.text, body[1:]
+        if slide.has_notes_slide and (notes := slide.notes_slide.notes_placeholder) is not None:
+            body += (Paragraph(line.text, page) for line in shape_lines(notes.element, page))
+        if heading or body:
+            # Without a heading of its own, a slide would take the scope and scale of the one before.
+            is_cover = not parsed.blocks and title is not None and heading and _placeholder(title) == "ctrTitle"
+            if heading or parsed.blocks:
+                parsed.blocks.append(Heading(heading or "—", 1 if is_cover else 2, page))
+            parsed.blocks += body
+    parsed.omissions = package.omissions()
     return parsed
+
+
+def _slides_only(package: Package) -> io.BytesIO:
+    """A copy for python-pptx, which would inflate and parse every other part too."""
+    parts, waiting = {"[Content_Types].xml", links_of("")}, [""]
+    while waiting:
+        found = set(package.linked(waiting.pop(), *_SLIDE_PARTS)) - parts
+        parts.update(found, map(links_of, found))
+        waiting += found
+    with ZipFile(copy := io.BytesIO(), "w") as archive:
+        for part in filter(package.__contains__, parts):
+            archive.writestr(part, package.read(part))
+    return copy
 
 
 def _placeholder(shape: Any) -> str | None:
@@ -65,14 +92,21 @@ def _is_picture(slide: Any, deck: Any) -> bool:
     return bool(area > _PICTURE_SHARE * (deck.slide_width or 0) * (deck.slide_height or 0))
 
 
-def _shapes(shapes: Iterable[Any], page: int) -> Iterator[Block]:
+def _shapes(shapes: Iterable[Any], page: int, follow: Follow) -> Iterator[Block]:
     boxes = [
-        (shape.left or 0, shape.top or 0, shape.width or 0, shape.height or 0, blocks)
+        (*_box(shape), blocks)
         for shape in shapes
-        if _placeholder(shape) not in _FURNITURE and (blocks := list(_shape(shape, page)))
+        if _placeholder(shape) not in _FURNITURE and (blocks := list(_shape(shape, page, follow)))
     ]
     for *_, blocks in _in_order(boxes, _MAX_CUTS):
         yield from blocks
+
+
+def _box(shape: Any) -> tuple[int, ...]:
+    try:
+        return tuple(length or 0 for length in (shape.left, shape.top, shape.width, shape.height))
+    except (KeyError, AttributeError):  # It takes its place from a layout that is missing, or is ink, which has none.
+        return 0, 0, 0, 0
 
 
 def _in_order(boxes: list[Any], cuts: int) -> list[Any]:
@@ -87,19 +121,16 @@ def _in_order(boxes: list[Any], cuts: int) -> list[Any]:
     return sorted(boxes, key=lambda box: (box[1], box[0]))
 
 
-def _shape(shape: Any, page: int) -> Iterator[Block]:
+def _shape(shape: Any, page: int, follow: Follow) -> Iterator[Block]:
     element = shape.element
     if element.tag.endswith("}grpSp"):
-        yield from _shapes(shape.shapes, page)
+        yield from _shapes(shape.shapes, page, follow)
     elif (table := element.find(".//{*}tbl")) is not None:
         yield from _table(table, page)
-    elif (chart := element.find(".//{*}graphicData/{*}chart")) is not None:
-        yield from chart_blocks(shape.part.related_part(chart.get(f"{RELATION}id")).blob, page)
+    elif (link := next(element.iter("{*}chart", "{*}relIds", "{*}oleObj"), None)) is not None:
+        yield from follow(link, page)
     else:
-        if (diagram := element.find(".//{*}graphicData/{*}relIds")) is not None:
-            xml = shape.part.related_part(diagram.get(f"{RELATION}dm")).blob
-            element = parse_part(xml)
-        yield from (Paragraph(line.text, page) for line in _lines(element, page))
+        yield from (Paragraph(line.text, page) for line in shape_lines(element, page))
 
 
 def _table(table: Any, page: int) -> Iterator[Block]:
@@ -108,32 +139,6 @@ def _table(table: Any, page: int) -> Iterator[Block]:
         builder.open_row()
         for cell in row.iterfind("{*}tc"):
             if not {cell.get("hMerge"), cell.get("vMerge")} & {"1", "true"}:
-                builder.open_cell(cell.get("gridSpan"), cell.get("rowSpan")).extend(_lines(cell, page))
+                builder.open_cell(cell.get("gridSpan"), cell.get("rowSpan")).extend(shape_lines(cell, page))
     for item in builder.finish():
         yield item if isinstance(item, Table) else Paragraph(item.text, page)
-
-
-def _lines(element: Any, page: int) -> Iterator[Line]:
-    for paragraph in element.iterfind(".//{*}p"):
-        whole = as_seen("".join(map(_text, paragraph.iterchildren("{*}r", "{*}br", "{*}fld"))))
-        own = paragraph.find("{*}pPr")
-        indent = 0 if own is None else int(own.get("marL", 0)) / _POINT + int(own.get("lvl", 0)) * _LEVEL_INDENT
-        indent += SPACE_WIDTH * (len(whole) - len(whole.lstrip()))
-        lines: list[str] = []
-        for line in filter(None, (" ".join(part.split()) for part in whole.split("\n"))):
-            if lines and not are_entries(lines[-1], line) and not (lines[-1][-1].isdigit() and line[0].isdigit()):
-                lines[-1] += f" {line}"
-            else:
-                lines.append(line)
-        yield from (Line(line, page, indent=indent) for line in lines)
-
-
-def _text(run: Any) -> str:
-    if run.tag.endswith("}br"):
-        return "\n"
-    found = run.find("{*}rPr")
-    look = {} if found is None else found.attrib
-    if run.get("type") == "slidenum" or look.get("strike", "noStrike") != "noStrike":
-        return ""
-    text: str = run.findtext("{*}t") or ""
-    return raised(text) if float(look.get("baseline", "0").rstrip("%")) > 0 else text

@@ -2,20 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import accumulate, groupby
 from typing import Any
-from zipfile import ZipFile
 
-import docx
-from docx.oxml.parser import parse_xml
-
-from swarm.roles.reader.blocks import Parsed, Table, TableCell, TableRow
+from swarm.roles.reader.blocks import Heading, Parsed, Table, TableCell, TableRow
 from swarm.roles.reader.grid import is_figure, may_repeat, tidy
 from swarm.roles.reader.limits import check_numbers, check_pages
-from swarm.roles.reader.marks import as_seen, raised
-from swarm.roles.reader.office.archive import RELATION, opened
-from swarm.roles.reader.office.charts import chart_blocks
+from swarm.roles.reader.marks import raised
+from swarm.roles.reader.office.archive import Package, opened
+from swarm.roles.reader.office.embedded import Embedded
+from swarm.roles.reader.office.equations import MATH, equation_text
+from swarm.roles.reader.office.symbols import in_font, joined
 from swarm.roles.reader.office.word_styles import Properties, Styles, W, is_on, number, value
 from swarm.roles.reader.styled import SPACE_WIDTH, Item, Line, item_blocks
 from swarm.roles.reader.table_builder import TableBuilder
@@ -23,24 +22,44 @@ from swarm.roles.reader.wrapping import is_mid_sentence
 from swarm.state.work import ReadLimits
 
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"  # A second copy, for old readers.
-_CHART = "{http://schemas.openxmlformats.org/drawingml/2006/chart}chart"
+_LINKS = (
+    "{http://schemas.openxmlformats.org/drawingml/2006/chart}chart",
+    "{http://schemas.microsoft.com/office/drawing/2014/chartex}chart",
+    "{http://schemas.openxmlformats.org/drawingml/2006/diagram}relIds",
+    "{urn:schemas-microsoft-com:office:office}OLEObject",
+    f"{W}objectEmbed",
+    f"{W}objectLink",
+)
+_EQUATIONS = (f"{MATH}oMath", f"{MATH}oMathPara")
 _UNSEEN = {f"{W}del", f"{W}moveFrom", f"{W}rt", _FALLBACK}
 _CHARACTERS = {f"{W}tab": "\t", f"{W}ptab": "\t", f"{W}br": "\n", f"{W}cr": "\n", f"{W}noBreakHyphen": "-"}
 _NOTES = {f"{W}footnoteReference": "footnote", f"{W}endnoteReference": "endnote"}
 _PAGES = re.compile(rb"<Pages>(\d{1,6})<")
+_UNREAD_NOTES = "has notes whose text is missing or damaged ({}); open it and save it again."
+_RAISED = 4  # Half points above the line.
 
 
 def parse(data: bytes, limits: ReadLimits) -> Parsed:
-    with opened(data, limits, "Word document (.docx)") as archive:
-        document = docx.Document(archive)
-        walker = _Walker(document, limits)
-        items = [*walker.items(document.element.body), *walker.take_notes()]
-        with ZipFile(archive) as parts:
-            stated = _PAGES.search(parts.read("docProps/app.xml")) if "docProps/app.xml" in parts.namelist() else None
+    with opened(data, limits, "Word document (.docx)") as package:
+        return read_package(package)
+
+
+def read_package(package: Package) -> Parsed:
+    (body,) = package.xml(package.main).iterfind(f"{W}body")
+    walker = _Walker(package, body)
+    items = [*walker.items(body), *walker.take_notes()]
+    stated = _PAGES.search(package.read("docProps/app.xml")) if "docProps/app.xml" in package else None
     # Pages are known only if the breaks add up to the count that Word saved. A template says 1 whatever follows.
     pages = walker.page if stated and int(stated[1]) == walker.page > 1 else 0
-    check_pages(pages, limits)
-    return Parsed(list(item_blocks(items)), pages=pages)
+    check_pages(pages, package.limits)
+    return Parsed(list(item_blocks(items)), pages=pages, omissions=package.omissions())
+
+
+def _entries(package: Package, kind: str) -> Iterator[tuple[str, Any]]:
+    """The styles or the notes, each with its part. A broken part has none: a note is missed where it is cited."""
+    for part in package.linked(package.main, f"{kind}s"):
+        with suppress(SyntaxError):
+            yield from ((part, entry) for entry in package.xml(part).iterfind(W + kind))
 
 
 def _within(parent: Any, *tags: str) -> Iterator[Any]:
@@ -53,27 +72,27 @@ def _within(parent: Any, *tags: str) -> Iterator[Any]:
 
 
 class _Walker:
-    def __init__(self, document: Any, limits: ReadLimits) -> None:
+    def __init__(self, package: Package, body: Any) -> None:
         self.page = 1
         self._page_has_content = False
-        self._part = document.part
-        self._styles = Styles(document.styles.element)
-        self._limits = limits
+        self._package = package
+        self._part = package.main  # The one that is being read.
+        self._embedded = Embedded(package, [body])
+        self._styles = Styles(style for _, style in _entries(package, "style"))
         self._numbers = 0
         self._notes = {
-            (kind, value(note, "id")): note
-            for relation in document.part.rels.values()
+            (kind, value(note, "id")): (part, note)
             for kind in _NOTES.values()
-            if relation.reltype.endswith(f"/{kind}s")
-            for note in parse_xml(relation.target_part.blob)
+            for part, note in _entries(package, kind)
         }
-        self._cited = 0
-        self._waiting: list[tuple[str, Any]] = []  # Notes, with their marks.
+        self._cited: set[tuple[str, str | None]] = set()
+        self._waiting: list[tuple[str, str, Any]] = []  # Notes, after their marks and parts.
 
     def items(self, parent: Any, *, with_notes: bool = True) -> list[Item]:
         items: list[Item] = []
-        for element in _within(parent, f"{W}p", f"{W}tbl"):
-            items += self._paragraph(element) if element.tag == f"{W}p" else self._table(element)
+        readers = {f"{W}p": self._paragraph, f"{W}tbl": self._table, f"{W}altChunk": self._linked}
+        for element in _within(parent, *readers):
+            items += readers[element.tag](element)
             # A note follows its text, but does not come between a table and its caption.
             if with_notes and items and (isinstance(items[-1], Table) or items[-1].text.endswith((".", "。", *"¹²³"))):
                 items += self.take_notes()
@@ -81,30 +100,32 @@ class _Walker:
 
     def take_notes(self) -> Iterator[Item]:
         waiting, self._waiting = self._waiting, []
-        for mark, note in waiting:
-            page = self.page
+        for mark, part, note in waiting:
+            page, self._part = self.page, part
             for index, item in enumerate(self.items(note, with_notes=False)):
                 yield replace(item, text=f"{mark} {item.text}") if isinstance(item, Line) and not index else item
-            self.page = page
+            self.page, self._part = page, self._package.main
 
     def _paragraph(self, paragraph: Any) -> list[Item]:
         own, page = self._styles.of_paragraph(paragraph), self.page
         runs: list[tuple[str, Properties]] = []
         floating: list[Any] = []
-        for run in _within(paragraph, f"{W}r"):
+        for run in _within(paragraph, f"{W}r", *_EQUATIONS):
             look = self._styles.of_run(run, own)
-            if not any(is_on(look.get(tag)) for tag in ("vanish", "strike", "dstrike")):
-                runs.append(("".join(map(self._text, run)), look))
-                floating += _within(run, f"{W}txbxContent", _CHART)
-        groups = [(up, list(group)) for up, group in groupby(runs, key=lambda run: _is_raised(run[1]))]
-        texts = ((up, "".join(text for text, _ in group)) for up, group in groups)
-        whole = as_seen("".join(raised(text) if up else text for up, text in texts))
-        self._numbers = check_numbers(whole, self._limits, self._numbers)
-        looks = [look for text, look in runs if text.strip() and not _is_raised(look)]
+            if run.tag in _EQUATIONS:
+                runs.append((equation_text(run), look))
+            elif not any(is_on(look.get(tag)) for tag in ("vanish", "strike", "dstrike")):
+                font = value(look.get("rFonts"), "ascii")
+                runs.append(("".join(self._text(child, font) for child in run), look))
+                floating += _within(run, f"{W}txbxContent", *_LINKS)
+        line = next((_height(look) for text, look in runs if text.strip()), 0)
+        whole = joined((text, _is_raised(look, line)) for text, look in runs)
+        self._numbers = check_numbers(whole, self._package.limits, self._numbers)
+        looks = [look for text, look in runs if text.strip() and not _is_raised(look, line)]
         is_contents = self._styles.name(own).startswith("toc ")
         items: list[Item] = [] if is_contents else list(_lines(whole, self._look(own, looks, page)))
         for element in floating:
-            items += self._chart(element) if element.tag == _CHART else self.items(element, with_notes=False)
+            items += self._linked(element) if element.tag in _LINKS else self.items(element, with_notes=False)
         return items
 
     def _look(self, own: Properties, runs: list[Properties], page: int) -> Line:
@@ -119,11 +140,11 @@ class _Walker:
             bold=may_head and all(is_on(run.get("b")) for run in runs),
             italic=may_head and all(is_on(run.get("i")) for run in runs),
             centred=value(own.get("jc")) == "center",
-            size=number(runs[0].get("sz")) / 2 if runs else 0,
+            size=number(runs[0].get("sz"), per_point=2) / 2 if runs else 0,
             indent=twips / 20 or hundredths / 10,
         )
 
-    def _text(self, element: Any) -> str:
+    def _text(self, element: Any, font: str | None) -> str:
         """A form feed stands for a new page."""
         if element.tag == f"{W}lastRenderedPageBreak" or (element.tag == f"{W}br" and value(element, "type") == "page"):
             # Word may record a break that was typed a second time, where the new page starts.
@@ -131,18 +152,33 @@ class _Walker:
             self.page += turns
             return "\f" * turns + ("\n" if element.tag == f"{W}br" else "")
         self._page_has_content |= element.tag != f"{W}rPr"
-        if (
-            element.tag in _NOTES
-            and (note := self._notes.pop((_NOTES[element.tag], value(element, "id")), None)) is not None
-        ):
-            self._cited += 1
-            self._waiting.append((raised(str(self._cited)), note))
-            return self._waiting[-1][0]
-        return str(element.text or "") if element.tag == f"{W}t" else _CHARACTERS.get(element.tag, "")
+        if element.tag == f"{W}t":
+            return in_font(element.text or "", font)
+        if element.tag in _NOTES:
+            return self._cite(_NOTES[element.tag], value(element, "id"))
+        if element.tag == f"{W}ruby":
+            return "".join(self._text(text, font) for text in _within(element, f"{W}t"))
+        return _CHARACTERS.get(element.tag) or _chosen(element)
 
-    def _chart(self, chart: Any) -> Iterator[Item]:
-        for block in chart_blocks(self._part.related_parts[chart.get(f"{RELATION}id")].blob, self.page):
-            yield block if isinstance(block, Table) else Line(block.text, self.page)
+    def _cite(self, kind: str, name: str | None) -> str:
+        """The mark of a note, which then waits for its place."""
+        if (kind, name) in self._cited:
+            return ""
+        self._cited.add((kind, name))
+        mark = raised(str(len(self._cited)))
+        if note := self._notes.get((kind, name)):
+            self._waiting.append((mark, *note))
+        else:
+            self._package.omit(_UNREAD_NOTES, f"{kind} {len(self._cited)}")
+        return mark
+
+    def _linked(self, link: Any) -> list[Item]:
+        return [
+            block
+            if isinstance(block, Table)
+            else Line(block.text, self.page, level=block.level if isinstance(block, Heading) else None)
+            for block in self._embedded.blocks(self._part, link, self.page)
+        ]
 
     def _table(self, table: Any) -> list[Item]:
         builder = TableBuilder()
@@ -184,8 +220,24 @@ def _moved(item: Item, page: int) -> Item:
     return replace(item, page=page) if isinstance(item, Line) and item.page < page and not item.page_breaks else item
 
 
-def _is_raised(run: Properties) -> bool:
-    return value(run.get("vertAlign")) == "superscript"
+def _chosen(element: Any) -> str:
+    """A symbol, or the choice in a form's list."""
+    if element.tag == f"{W}sym":
+        character = chr(int(value(element, "char") or "20", 16))
+        return in_font(character, value(element, "font"))
+    if element.tag == f"{W}fldChar" and (choices := element.findall(f".//{W}listEntry")):
+        chosen = number(element.find(f".//{W}result"))
+        return "".join(value(choice) or "" for choice in choices[chosen : chosen + 1])
+    return ""
+
+
+def _height(run: Properties) -> int:
+    return number(run["position"], per_point=2) if "position" in run else 0
+
+
+def _is_raised(run: Properties, line: int) -> bool:
+    """`line` is the height of the paragraph's first run, since a whole line may be shifted."""
+    return value(run.get("vertAlign")) == "superscript" or _height(run) - max(line, 0) >= _RAISED
 
 
 def _lines(text: str, look: Line) -> Iterator[Line]:

@@ -1,11 +1,15 @@
 """The properties of a Word paragraph or run: its own, or else those of its style."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+from swarm.state.lang import lexicon
+
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
-_HEADING = re.compile(r"(?:heading|标题) ?([1-9])", re.IGNORECASE)
+_HEADING = re.compile(rf"{lexicon('office').source('heading_style')} ?([1-9])", re.IGNORECASE)
+_MEASURE = re.compile(r"(-?\d{1,9}(?:\.\d+)?)(pt|pc|pi|in|cm|mm)?")
+_POINTS = {"pt": 1, "pc": 12, "pi": 12, "in": 72, "cm": 72 / 2.54, "mm": 72 / 25.4}
 _MAX_ANCESTORS = 12  # Styles may be based on each other in a ring.
 _BODY_TEXT = 9  # As an outline level.
 
@@ -16,9 +20,10 @@ def value(element: Any, attribute: str = "val") -> str | None:
     return None if element is None else element.get(W + attribute)
 
 
-def number(element: Any, attribute: str = "val") -> int:
-    found = re.match(r"-?\d{1,9}", value(element, attribute) or "")
-    return int(found.group()) if found else 0
+def number(element: Any, attribute: str = "val", *, per_point: int = 20) -> int:
+    """A strict file may give a length with its unit, in place of a count of twentieths or halves of a point."""
+    found = _MEASURE.match(value(element, attribute) or "")
+    return int(float(found[1]) * (_POINTS[found[2]] * per_point if found[2] else 1)) if found else 0
 
 
 def is_on(element: Any) -> bool:
@@ -26,8 +31,8 @@ def is_on(element: Any) -> bool:
 
 
 class Styles:
-    def __init__(self, styles: Any) -> None:
-        self._styles = {value(style, "styleId"): style for style in styles.iterfind(f"{W}style")}
+    def __init__(self, styles: Iterable[Any]) -> None:
+        self._styles = {value(style, "styleId"): style for style in styles}
         self._inherited: dict[tuple[str | None, str], Properties] = {}
 
     def of_paragraph(self, paragraph: Any) -> Properties:

@@ -1,0 +1,40 @@
+"""The currency that a number format means by a sign and a locale, as in [$$-1009] or [$kr-sv-SE]."""
+
+import re
+import unicodedata
+from datetime import date
+from functools import lru_cache
+from locale import windows_locale
+
+from babel import Locale, UnknownLocaleError
+from babel.numbers import get_currency_symbol, get_territory_currencies, is_currency
+
+_OWN_SIGNS = {"USD": "$", "EUR": "€", "GBP": "£", "INR": "₹"}  # What these signs mean if nothing else is said.
+_LOCALE_ID = re.compile(r"[0-9a-f]{3,8}", re.IGNORECASE)
+_OLDEST = date(1990, 1, 1)
+
+
+@lru_cache(maxsize=1024)
+def currency_name(sign: str, locale: str) -> str:
+    """Its ISO code where the sign alone would leave a doubt, and otherwise the sign."""
+    place = _locale(locale) if sign and not is_currency(sign) else None
+    if place is None or place.territory is None:
+        return sign
+    codes = get_territory_currencies(place.territory, _OLDEST, date.max)[::-1]  # The newest first.
+    code = next((code for code in codes if _plain(get_currency_symbol(code, place)) == _plain(sign)), None)
+    if code is None and len(codes) == 1 and _plain(sign).isalpha():
+        code = codes[0]  # An older abbreviation, such as Rs.
+    return _OWN_SIGNS.get(code, code) if code else sign
+
+
+def _locale(written: str) -> Locale | None:
+    # The digits before the last four choose a calendar and numerals.
+    name = windows_locale.get(int(written[-4:], 16), "") if _LOCALE_ID.fullmatch(written) else written
+    try:
+        return Locale.parse(name.replace("-", "_"))
+    except (ValueError, UnknownLocaleError):
+        return None
+
+
+def _plain(sign: str) -> str:
+    return unicodedata.normalize("NFKC", sign).replace(".", "").lower()

@@ -1,0 +1,150 @@
+"""The formulas of one sheet: which cells they refer to, and whether a saved value can be their result.
+
+Nothing that is worked out here becomes a figure. It only tells which saved values and hidden rows to trust.
+"""
+
+import ast
+import math
+import operator
+import re
+from collections.abc import Container, Iterator
+from typing import Any, NamedTuple
+
+from openpyxl.formula.tokenizer import TokenizerError
+from openpyxl.formula.translate import Translator, TranslatorError
+from openpyxl.utils import column_index_from_string, get_column_letter, range_boundaries
+
+Place = tuple[int, int]  # A row and a column, counted from 1.
+Range = tuple[int, int]  # Both ends count.
+Area = tuple[Range, Range]  # Its rows and its columns.
+
+LAST_ROW, LAST_COLUMN = 1_048_576, 16_384
+_CELL = r"\$?([A-Z]{1,3})\$?(\d{1,7})"
+_REFERENCE = re.compile(rf"(?<![\w!:$])(?:{_CELL}(?::{_CELL})?|\$?([A-Z]{{1,3}}):\$?([A-Z]{{1,3}}))(?![\w(])")
+_IN_BRACKETS = r"\[((?:'.|[^\[\]'])*+)\]"
+_TABLE_REFERENCE = re.compile(rf"(?<![\w.])([\w.]*+)(\[(?:'.|[^\[\]']|{_IN_BRACKETS})*+\])")
+_NAME = re.compile(r"(?<![\w.!$])[^\W\d][\w.]*+(?![(!\[])")
+_SUM = re.compile(r"(?:SUM\(|SUBTOTAL\( *(?:10)?9 *,|(?:_xlfn\.)?AGGREGATE\( *9 *, *\d *,)([A-Z\d$:, ]+)\)")
+_OPERATORS = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv}
+_MAX_FORMULA = 8192  # Excel's own limit.
+_VISITS = 20  # For each cell of the sheet, so that long running totals cannot take quadratic time.
+
+
+class _Table(NamedTuple):
+    rows: Range  # Without its header and totals.
+    columns: dict[str, int]
+
+
+class Formulas:
+    def __init__(self, sheet: str, names: dict[str, str]) -> None:
+        self.values: dict[Place, float] = {}  # Of all the cells that hold a number.
+        self.texts: dict[Place, str] = {}  # A cell that shares another's formula has the text of that one.
+        self.hidden_rows: set[int] = set()
+        self.hidden_columns: set[int] = set()
+        self._own_sheet = re.compile(rf"(?<![\w\]])(?:{re.escape(sheet)}|'{re.escape(sheet)}')!")
+        self._names = names
+        self._tables: dict[str, _Table] = {}
+        self._shared: dict[str, Place] = {}
+        self._origins: dict[Place, Place] = {}
+        self._visits = 0
+        self._last_row = 0
+
+    def add(self, place: Place, formula: Any) -> None:
+        self.texts[place] = (formula.text or "")[:_MAX_FORMULA]
+        if formula.get("t") == "shared" and (origin := self._shared.setdefault(formula.get("si"), place)) != place:
+            self.texts[place], self._origins[place] = self.texts[origin], origin
+
+    def add_table(self, table: Any) -> None:
+        left, top, _, bottom = range_boundaries(table.get("ref"))
+        rows = top + int(table.get("headerRowCount", 1)), bottom - int(table.get("totalsRowCount", 0))
+        columns = {each.get("name").upper(): at for at, each in enumerate(table.iter("{*}tableColumn"), start=left)}
+        self._tables[table.get("displayName", "").upper()] = _Table(rows, columns)
+
+    def plain(self, place: Place) -> str:
+        """The formula, with cells in place of the names of ranges and of the columns of tables."""
+        text = self.texts[place]
+        if origin := self._origins.get(place):
+            try:
+                text = Translator(f"={text}", address(origin)).translate_formula(address(place))[1:]
+            except (TokenizerError, TranslatorError, IndexError):
+                return ""
+        if "[" in text:
+            text = _TABLE_REFERENCE.sub(lambda found: self._table_cells(found, place), text)
+        if self._names:
+            text = _NAME.sub(lambda found: self._names.get(found[0].upper(), found[0])[:100], text)
+        return self._own_sheet.sub("", text)
+
+    def result(self, place: Place, without: Container[int] = (), unknown: Container[Place] = ()) -> float | None:
+        """Of sums and arithmetic, `without` some rows. None for any other formula, or if it needs an `unknown` cell."""
+
+        def total(cells: str) -> str:
+            places = [cell for area in references(cells) for cell in self._places(area) if cell[0] not in without]
+            if any(cell in unknown for cell in places if cell != place):
+                raise LookupError
+            return f"({math.fsum(self.values.get(cell, 0) for cell in places if cell != place):f})"
+
+        try:
+            text = _SUM.sub(lambda found: total(found[1]), self.plain(place))
+            text = _REFERENCE.sub(lambda found: "?" if ":" in found[0] else total(found[0]), text)
+            return _evaluated(ast.parse(text.strip(), mode="eval").body) if _is_arithmetic(text) else None
+        except (LookupError, SyntaxError, ValueError, ArithmeticError, RecursionError, MemoryError):
+            return None
+
+    def _places(self, area: Area) -> Iterator[Place]:
+        self._last_row = self._last_row or max((row for row, _ in self.values), default=1)
+        rows, columns = range(area[0][0], min(area[0][1], self._last_row) + 1), range(area[1][0], area[1][1] + 1)
+        if self._visits + len(rows) * len(columns) > _VISITS * len(self.values) + LAST_COLUMN:
+            raise LookupError
+        self._visits += len(rows) * len(columns)
+        return ((row, column) for row in rows for column in columns)
+
+    def _table_cells(self, reference: re.Match[str], place: Place) -> str:
+        """Sales[Cost], [Cost], Sales[[#This Row],[Cost]] or Sales[[Q1]:[Q4]]."""
+        around = (it for it in self._tables.values() if place[1] in it.columns.values() and _is_in(place[0], it.rows))
+        table = self._tables.get(reference[1].upper()) if reference[1] else next(around, None)
+        items = [re.sub("'(.)", r"\1", item).upper() for item in re.findall(_IN_BRACKETS, reference[2])]
+        names = [item.removeprefix("@") for item in items if not item.startswith("#")]
+        if table is None or not table.columns or not all(name in table.columns for name in names):
+            return "?"
+        columns = [table.columns[name] for name in names] or list(table.columns.values())
+        in_own_row = "#THIS ROW" in items or reference[2].startswith("[@")
+        after = table.rows[1] + 1
+        top, bottom = (place[0], place[0]) if in_own_row else (after, after) if "#TOTALS" in items else table.rows
+        return ":".join(dict.fromkeys((address((top, min(columns))), address((bottom, max(columns))))))
+
+
+def address(place: Place) -> str:
+    return f"{get_column_letter(place[1])}{place[0]}"
+
+
+def references(formula: str) -> Iterator[Area]:
+    """To the formula's own sheet."""
+    for left, top, right, bottom, first, last in _REFERENCE.findall(formula):
+        rows = sorted((int(top), int(bottom or top))) if top else (1, LAST_ROW)
+        columns = sorted(map(column_index_from_string, (left or first, right or left or last)))
+        yield (rows[0], rows[1]), (columns[0], columns[1])
+
+
+def is_total(formula: str) -> bool:
+    """Whether it does nothing but add and subtract cells."""
+    return not _REFERENCE.sub("", _SUM.sub("", formula)).strip("+- ")
+
+
+def _is_in(row: int, rows: Range) -> bool:
+    """A table's totals are in the row after its data."""
+    return rows[0] <= row <= rows[1] + 1
+
+
+def _is_arithmetic(text: str) -> bool:
+    return not text.strip("0123456789.+-*/() ")
+
+
+def _evaluated(node: ast.expr) -> float:
+    match node:
+        case ast.Constant(value=int(value) | float(value)):
+            return float(value)
+        case ast.UnaryOp(op=sign, operand=operand):
+            return -_evaluated(operand) if isinstance(sign, ast.USub) else _evaluated(operand)
+        case ast.BinOp(left=left, op=operation, right=right):
+            return float(_OPERATORS[type(operation)](_evaluated(left), _evaluated(right)))
+    raise ValueError("It is not arithmetic.")

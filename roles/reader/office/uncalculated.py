@@ -1,0 +1,36 @@
+"""Which zeros stand in for a result. Programs that write formulas, and cannot calculate them, save 0 for each."""
+
+from collections.abc import Sequence
+
+from swarm.roles.reader.office.formulas import Formulas, Place
+
+_NOISE = 1e-4  # Excel gives 0 for a difference that is only the error of its floating point.
+
+
+def false_zeros(sheets: Sequence[Formulas], *, awaits_calculation: bool) -> list[list[Place]]:
+    """For each sheet. A zero that its own cells refute is false, and one that they confirm is true.
+
+    Any other is false if two of three signs agree: the workbook asks to be calculated, some zero is refuted, and
+    no formula has another value.
+    """
+    tested = [_tested(formulas) for formulas in sheets]
+    some_refuted = any(refuted for refuted, _ in tested)
+    all_zero = not any(formulas.values.get(place) for formulas in sheets for place in formulas.texts)
+    is_doubted = sum((awaits_calculation, some_refuted, all_zero)) > 1
+    return [sorted(refuted + untested if is_doubted else refuted) for refuted, untested in tested]
+
+
+def _tested(formulas: Formulas) -> tuple[list[Place], list[Place]]:
+    """The zeros that are refuted, and those that could not be tested."""
+    refuted: list[Place] = []
+    untested: list[Place] = []
+    unknown = {place for place in formulas.texts if not formulas.values.get(place)}
+    for place in [place for place in formulas.texts if formulas.values.get(place) == 0]:
+        result = formulas.result(place, unknown=unknown)
+        if result is None:
+            untested.append(place)
+        elif abs(result) > _NOISE and formulas.result(place, formulas.hidden_rows) not in (0, None):
+            refuted.append(place)
+        else:
+            unknown.remove(place)
+    return refuted, untested
