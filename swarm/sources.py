@@ -1,6 +1,7 @@
 """From the paths and URLs that a user gives to sources. One that cannot be sent is still named, with the cause."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -21,6 +22,13 @@ from swarm.state.work import ReadLimits
 PathLike = str | os.PathLike[str]
 OUTPUT_FILES = frozenset({"result.json", "report.md", "facts.csv"})
 DECISIONS_FILE = "decisions.json"
+# What systems and office suites leave beside documents: hidden files, settings, thumbnails, locks and backups.
+_SYSTEM_FILE = re.compile(
+    r"\..*|~\$.*|.*~|#.*#|.*\.(?:tmp|lnk|wbk|xlk|asd|laccdb|ldb)|.*[:\uf03a]zone\.identifier"
+    r"|desktop\.ini|(?:eh)?thumbs(?:_vista)?\.db(?::encryptable)?|icon\r",
+    re.IGNORECASE,
+)
+_SYSTEM_FOLDER = re.compile(r"\..*|__MACOSX|\$RECYCLE\.BIN|System Volume Information|lost\+found|@eaDir", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -35,7 +43,7 @@ class SourceFile:
 def list_files(
     paths: PathLike | Iterable[PathLike | SourceFile], home: Path, baseline: PathLike | None = None
 ) -> list[SourceFile]:
-    """Folders are walked in order of name. Hidden files, decisions and the swarm's output and state are left out."""
+    """Folders are walked in order of name. System files, decisions and the swarm's output and state are left out."""
     files: dict[str, SourceFile] = {}
     for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
         for file in [path] if isinstance(path, SourceFile) else _expand(os.fspath(path), home):
@@ -89,9 +97,9 @@ def _walk(root: Path, home: Path) -> Iterator[SourceFile]:
             folders.clear()
             continue
         links = [name for name in folders if (folder / name).is_symlink()]
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        folders[:] = sorted(name for name in folders if not _SYSTEM_FOLDER.fullmatch(name))
         for name in sorted(names + links):
-            if not name.startswith((".", "~$")) and name != DECISIONS_FILE:
+            if not _SYSTEM_FILE.fullmatch(name) and name != DECISIONS_FILE:
                 error = (
                     "it is a link to a folder, which is not followed; name it as a source" if name in links else None
                 )

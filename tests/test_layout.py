@@ -58,7 +58,7 @@ def test_help_imports_no_sdk_or_document_library():
         "pypdfium2",
         "lxml",
         "markdown_it",
-        "charset_normalizer",
+        "chardet",
         "omegaconf",
     }
     assert not loaded & heavy

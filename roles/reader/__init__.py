@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 from swarm.roles.reader.blocks import Parsed
 from swarm.roles.reader.limits import check_bytes
+from swarm.roles.reader.signatures import binary_suffix, text_suffix
 from swarm.state.document import Document
 from swarm.state.failure import JobError
 from swarm.state.work import ReadLimits
@@ -35,11 +36,11 @@ _SUCCESSORS = {".doc": ".docx", ".xls": ".xlsx", ".xlsb": ".xlsx", ".ppt": ".ppt
 SUFFIXES = tuple(_FORMATS)
 
 
-def format_of(name: str) -> str:
-    """The format that a name's suffix gives. A name with no suffix, such as "note" or "draft 1.2", is text."""
+def format_of(name: str, data: bytes = b"") -> str:
+    """The format that a name's suffix gives. With no suffix, as in "note" or "draft 1.2", the content gives it."""
     suffix = PurePath(name).suffix.lower()
     if not suffix[1:].isalnum() or suffix[1:].isdigit():
-        return "text"
+        return _FORMATS[binary_suffix(data) or text_suffix(data)]
     if suffix in _SUCCESSORS:
         cause = f"{suffix} is an old binary Office format, which is not supported"
         raise JobError("unsupported", f"{cause}; save it as {_SUCCESSORS[suffix]}")
@@ -52,7 +53,7 @@ def read(name: str, data: bytes, limits: ReadLimits) -> Document:
     """Read one source, or raise a `JobError`: empty, damaged, encrypted, unsupported, too_large or no_text."""
     from swarm.roles.reader.units import assemble  # Slow to import, and many callers need only `format_of`.
 
-    module = format_of(name)
+    module = format_of(name, data)
     if not data:
         raise JobError("empty", "the file is empty; check that it was saved or downloaded in full")
     check_bytes(len(data), limits)

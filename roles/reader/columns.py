@@ -18,7 +18,7 @@ _CURRENCY = r"[$€£¥￥]"
 _PHRASE = re.compile(rf"(?:{_CURRENCY} +(?=[-–—(\d]))?[^\s│]+(?: (?!{_CURRENCY}  )[^\s│]+)*")
 _LEADER = re.compile(r"(?:\. ?){3,}|…{2,}")
 _AMOUNT = re.compile(rf"(?:{_CURRENCY} *)?\S+")
-_MEASURE = re.compile(r"[-+(]?[$€£¥]?\d[\d.,]* ?(?:[a-z]{1,3}|[万亿]?元|[万亿])\)?|n[/.]?[am]\.?", re.IGNORECASE)
+_MEASURE = re.compile(r"[-+(]?[$€£¥]?\d[\d.,]* ?[a-z]{1,3}\)?", re.IGNORECASE)
 _LIST_MARK = re.compile(r"[-*+•–]|\(?\d{1,2}[.)]|\d{1,2}(?:\.\d{1,2})+")
 
 Extent = tuple[int, int]

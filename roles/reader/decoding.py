@@ -3,12 +3,19 @@
 import re
 import unicodedata
 
-from charset_normalizer import from_bytes
+import chardet
+import webencodings
 
 from swarm.state.failure import JobError
 
-_USUAL = ["utf_8", "utf_16", "utf_32", "cp1252", "gb18030"]
 _SAMPLE = 65_536
+# Every encoding reads ASCII alike, and a long table of it would drown the few words that tell them apart.
+_PLAIN_RUN = re.compile(rb"(?<=[\t\n\r -~]{16})[\t\n\r -~]+(?=[\t\n\r -~]{16})")
+_MIN_CONFIDENCE = 0.03  # A stray "£" or "€" gives a guess that is less sure than this.
+_MIN_ZEROS = 0.1  # Of UTF-16 with no byte-order mark. Fewer are strays in other text.
+_DECLARED = re.compile(
+    rb"""<(?:meta|\?xml)\b[^<>]{0,200}?(?:charset|encoding) ?= ?["']?([\w:.-]{1,40})""", re.IGNORECASE
+)
 _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
 # Terminal colour codes and stray control characters. Spaces take their place, so that offsets still match the file.
 _CONTROLS = re.compile(r"\x1b\[[0-9;]{0,20}[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f]")
@@ -21,23 +28,46 @@ _SIGNATURES = {
 }
 
 
+def text_of(data: bytes, declared: str | None = None) -> str:
+    """`declared` is a charset that a page or a server names. Many name one by default, so true Unicode outranks it."""
+    guess = chardet.detect(_PLAIN_RUN.sub(b" ", data), encoding_era=chardet.EncodingEra.MODERN_WEB)
+    guessed = (guess["encoding"] or "").lower() if guess["confidence"] >= _MIN_CONFIDENCE else ""
+    named = webencodings.lookup(declared or "")
+    if guessed.startswith("utf-16-") and data.count(0) < len(data) * _MIN_ZEROS:
+        guessed = "utf-8"
+    if guessed.startswith("utf"):
+        encoding = guessed
+    elif named and not named.name.startswith(("utf", "x-", "replacement")):
+        encoding = "gb18030" if named.name == "gbk" else named.codec_info.name
+    else:
+        encoding = guessed or "cp1252"
+    try:
+        return data.decode(encoding).removeprefix("\ufeff")
+    except UnicodeError:
+        raise _not_text() from None
+
+
 def decode(data: bytes, declared: str | None = None) -> str:
-    """NFC text, with "\\n" line ends and no byte-order mark. `declared` is an encoding that the file names."""
+    """NFC text, with "\\n" line ends and no byte-order mark."""
     for signature, what in _SIGNATURES.items():
         if data.startswith(signature):
             raise JobError("damaged", f"the file is not what its suffix says, but {what}")
-    # No threshold: a table of figures looks like noise to the detector, and is text all the same.
-    matches = from_bytes(data, cp_isolation=[declared, *_USUAL] if declared else _USUAL, threshold=10)
-    # Bytes are not valid UTF-8 by chance, so that outranks the detector's guess, as does what the file declares.
-    certain = (match for name in ("utf_8", declared) for match in matches if name in match.could_be_from_charset)
-    best = next(certain, matches.best())
-    text = str(best).removeprefix("\ufeff") if best is not None else None
-    if text is None or _is_binary(text[:_SAMPLE]):
-        raise JobError("damaged", "the file holds binary data or text in an unknown encoding; save it again as UTF-8")
+    text = text_of(data, declared)
+    if _is_binary(text[:_SAMPLE]):
+        raise _not_text()
     text = _CONTROLS.sub(lambda found: " " * len(found.group()), text)
     if not text or text.isspace():
         raise JobError("empty", "the file holds only white space; check that it was saved or exported in full")
     return _LINE_END.sub("\n", unicodedata.normalize("NFC", text))
+
+
+def decode_markup(data: bytes) -> str:
+    declared = _DECLARED.search(data[:_SAMPLE])
+    return decode(data, declared[1].decode() if declared else None)
+
+
+def _not_text() -> JobError:
+    return JobError("damaged", "the file holds binary data or text in an unknown encoding; save it again as UTF-8")
 
 
 def _is_binary(sample: str) -> bool:

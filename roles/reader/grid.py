@@ -9,25 +9,34 @@ from bisect import bisect_left
 from itertools import accumulate, pairwise
 
 from swarm.roles.reader.blocks import Table, TableCell, TableRow
+from swarm.state.lang import lexicon
 
 MAX_SPAN = 1000  # Columns or rows that one cell may cover.
 _MAX_LABEL = 100
+_WORDS = lexicon("layout")
 _CURRENCY = r"(?:[A-Z]{0,3}\$|[€£¥￥₹₩])"
 _NOTE_MARK = r"[⁰¹²³⁴-⁹⁽⁾*†‡]{1,8}"
-_OPENING = re.compile(rf"{_CURRENCY} ?\(?|\( ?{_CURRENCY}?")
-_CLOSING = re.compile(rf"(?:\) ?%?|[%％] ?\)?|\)? ?(?:pts?|bps)\.?|{_NOTE_MARK})(?: ?{_NOTE_MARK})?")
+_OPENING = re.compile(rf"{_CURRENCY} ?\(?|\( ?{_CURRENCY}?|[△▲]")
+_CLOSING = re.compile(rf"(?:\) ?%?|[%％] ?\)?|\)? ?(?i:{_WORDS.source('closing')})\.?|{_NOTE_MARK})(?: ?{_NOTE_MARK})?")
+# Only the shape of a figure matters here. The extractor reads its value.
+_SIGNS = r"[-+−–－(（△▲<>≤≥~ ]{0,3}"
+_DIGITS = r"[.·]?\d[\d.,'’· ]{0,30}"
+_SPREAD = rf" ?(?:± ?{_DIGITS}%?|[(\[][-−+<]?\d[-−–\d.,;·% ]{{0,30}}[)\]])"
 _FIGURE = re.compile(
-    rf"[-+−–( ]{{0,3}}(?:{_CURRENCY}[-+−–( ]{{0,3}})?(?:\.?\d[\d.,' ]{{0,30}}|[-–—−]{{1,3}})[- )%％€]{{0,4}}"
+    rf"{_SIGNS}(?:(?:{_CURRENCY}|(?i:{_WORDS.source('before_figure')})(?=[ .\d]\D?\d?[\d.,'’ ])){_SIGNS})?"
+    rf"(?:{_DIGITS}(?:%?{_SPREAD}|\)? ?{_WORDS.source('after_figure')}|(?<=[ )])(?i:{_WORDS.source('after_figure')}))?"
+    rf"|[-–—−－]{{1,3}}|(?i:{_WORDS.source('no_value')}))[- )）%％€]{{0,4}}"
 )
+# Headers that have the shape of a figure: a year, perhaps with a note, a date, and "£000".
+_HEADER = re.compile(rf"(?:19|20)\d\d(?: ?[(\[]\d[)\]])?|\d\d?\.\d\d?\.(?:\d\d){{1,2}}|\(?{_CURRENCY} ?['’]?000\)?")
 _RULE = re.compile(r"[-–—―−_=─━═ ]+")
-_YEAR = re.compile(r"(?:19|20)\d\d")
-_MARKS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾*†‡ "
+_MARKS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾*†‡ ᵃᵇᶜᵈᵉᶠᵍʰ"
 _COLUMN_INDENT = 1000  # Starting a column further in outweighs any padding.
 
 
 def is_figure(text: str) -> bool:
-    """Whether a cell is a number or a dash, and not a bare year."""
-    return bool(_FIGURE.fullmatch(text.rstrip(_MARKS))) and not _YEAR.fullmatch(text)
+    """Whether a cell is a number or what stands in for one, such as a dash, and not a year or a date."""
+    return bool(_FIGURE.fullmatch(text.rstrip(_MARKS))) and not _HEADER.fullmatch(text)
 
 
 def may_repeat(text: str) -> bool:
@@ -49,7 +58,7 @@ def without_rules(table: Table) -> Table:
 def tidy(rows: list[TableRow]) -> Table:
     """The table of `rows`, which are changed in place."""
     for row in rows:
-        row.cells = _signs_joined(row.cells)
+        row.cells = signs_joined(row.cells)
         row.indent += row.cells[0].column * _COLUMN_INDENT
     _keep_columns(rows, _needed_columns(rows))
     _merge_half_columns(rows)
@@ -66,7 +75,7 @@ def _has_label(row: TableRow) -> bool:
     return row.cells[0].column == 0
 
 
-def _signs_joined(cells: list[TableCell]) -> list[TableCell]:
+def signs_joined(cells: list[TableCell]) -> list[TableCell]:
     joined: list[TableCell] = []
     for cell in cells:
         # From the right, since "$", "(" and "5" take two steps.

@@ -7,15 +7,20 @@ from collections.abc import Iterator
 from swarm.roles.reader.blocks import Block, Paragraph, Table
 from swarm.roles.reader.captions import states_scale
 from swarm.roles.reader.wrapping import ends_in_link, needs_no_space
+from swarm.state.lang import lexicon
 
 _EDGE = 3  # Blocks at the top and at the bottom of a page that may be running text.
 _MAX_RUNNING = 120
 _MIN_REPEATS = 3
 _NUMBER = re.compile(r"\d{1,4}")
+_WORDS = lexicon("layout")
+_PAGE = _WORDS.words("before_page")
 _PAGE_NUMBER = re.compile(
-    r"[-–— ]*(?:page |第 ?)?(?:[A-Z]-)?\d{1,3}(?: ?(?:of|/) ?\d{1,4}| ?页)?[-–— ]*", re.IGNORECASE
+    rf"[-–— ]*(?:{_WORDS.source('before_page')} ?)?(?:[A-Z]-)?\d{{1,3}}"
+    rf"(?: ?(?:{_WORDS.source('of_pages')}|/) ?\d{{1,4}}| ?{_WORDS.source('after_page')})?[-–— ]*",
+    re.IGNORECASE,
 )
-_CONTENT = re.compile(r"[$€£¥%％元]|\d[.,]\d|[。:：]$|[a-z]{5}\.$|[:：] ?\d")
+_CONTENT = re.compile(rf"[$€£¥%％]|{_WORDS.source('amount')}|\d[.,]\d|[。:：]$|[a-z]{{5}}\.$|[:：] ?\d{{1,5}}(?!\d)")
 
 _Key = tuple[str, int | None]  # A line, or a line without one number and how far that number is from the page's.
 
@@ -63,7 +68,7 @@ def _keys(line: str, page: int) -> Iterator[_Key]:
     for number in _NUMBER.finditer(line):
         # A year that rises page by page is a heading, and so is "Region 3": a page number stands apart.
         rest = line[: number.start()].rstrip(), line[number.end() :]
-        labels_something = rest[0][-1:].isalpha() and len(rest[0].split()) == 1 and rest[0].lower() != "page"
+        labels_something = rest[0][-1:].isalpha() and len(rest[0].split()) == 1 and rest[0].lower() not in _PAGE
         if int(number.group()) < 1900 and not labels_something:
             yield "#".join(rest), int(number.group()) - page
 

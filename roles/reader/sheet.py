@@ -1,14 +1,11 @@
 """A sheet of cells as people fill it: titles above a header, notes below, and several tables."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 
 from swarm.roles.reader.blocks import Block, Paragraph, TableRow
 from swarm.roles.reader.grid import is_figure, tidy
-
-_NO_VALUE = re.compile(r"#?n[/.]?[am]\.?|nil|null|nan", re.IGNORECASE)
 
 
 def sheet_blocks(rows: Iterable[TableRow]) -> list[Block]:
@@ -29,7 +26,7 @@ def _side_by_side(rows: list[TableRow]) -> list[list[TableRow]]:
         left.column
         for row in rows
         for left, right in pairwise(row.cells)
-        if is_figure(right.text) and sum(map(str.isalpha, left.text)) > 1 and not _NO_VALUE.fullmatch(left.text)
+        if is_figure(right.text) and sum(map(str.isalpha, left.text)) > 1 and not is_figure(left.text)
     )
     first = min(figures, default=max(used))
     cuts = [c for c in sorted(labels) if c > first and c - 1 not in used and labels[c] > 1 and not figures[c]]
@@ -61,7 +58,7 @@ def _tables(stretches: Iterator[list[TableRow]]) -> Iterator[list[TableRow]]:
 
 
 def _has_values(row: TableRow) -> bool:
-    return any(is_figure(cell.text) or _NO_VALUE.fullmatch(cell.text) for cell in row.cells)
+    return any(is_figure(cell.text) for cell in row.cells)
 
 
 def _is_preamble(rows: list[TableRow]) -> bool:

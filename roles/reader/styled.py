@@ -6,14 +6,16 @@ from dataclasses import dataclass, replace
 
 from swarm.roles.reader.blocks import Block, Heading, Paragraph, Table
 from swarm.roles.reader.text import blocks_of
+from swarm.state.lang import lexicon
 
 SPACE_WIDTH = 2.5  # Points of indent for each leading space.
 _MAX_BOLD_HEADING = 150
 _MAX_ITALIC_HEADING = 80
 _FIRST_STYLED_LEVEL = 7  # Below <h6>.
 _NOT_A_HEADING = re.compile(r"[。,，;；]$|[a-z]{4}\.$|^[•(（]")
-_DIVISION = re.compile(r"(?:part [IVX]+|item \d{1,2}[A-C]?)\b|第.{1,3}[章节]", re.IGNORECASE)
-_NUMBERED = re.compile(r"(?:note )?\d{1,2}\b|[一二三四五六七八九十]{1,3}、", re.IGNORECASE)
+_WORDS = lexicon("layout")
+_DIVISION = re.compile(_WORDS.source("division"), re.IGNORECASE)
+_NUMBERED = re.compile(rf"(?:{_WORDS.source('before_number')} )?\d\d?\b|{_WORDS.source('numbered')}", re.IGNORECASE)
 
 
 @dataclass(slots=True)

@@ -12,11 +12,14 @@ from swarm.roles.reader.grid import is_figure
 from swarm.roles.reader.limits import check_numbers, check_pages
 from swarm.roles.reader.pages import without_running_text
 from swarm.roles.reader.wrapping import are_entries, ends_in_link, needs_no_space, width
+from swarm.state.lang import lexicon
+from swarm.state.lang.forms import HAN
 from swarm.state.work import ReadLimits
 
 _WRAP_WIDTHS = range(30, 161)
 _MAX_TITLE_WIDTH = 90
 
+_WORDS = lexicon("layout")
 _LINE = re.compile(r"\S[^\n\f]*")
 _RULE = re.compile(r"[-=_*~+|:─━═┌┬┐├┼┤└┴┘ \t]{3,}")
 _GAP = re.compile(r"\t|\||[^\s.] {3}")
@@ -24,14 +27,13 @@ _BULLET = re.compile(r"[-*+–•·▪●◦]\s")
 # What must stay out of a unit, lest it be read as a quantity or a sign.
 _ITEM_MARK = re.compile(r"(?:\d{1,2}[.)]\s|\(\d{1,2}\)\s|\d{1,2}、|（\d{1,2}）|[-+–]\s(?=[\d$€£]))\s*(?=\S)")
 _CLAUSE_MARKS = re.compile(r"[。，；！？;]|[.,:：!?]$")
-_FIGURES = re.compile(r"[$€£¥%％]|\d[.,]\d|\d ?[万亿元]|[mb]illion\b|[:：] ?\d|\s(?!19|20)\d+$|\s\d\d$")
+_FIGURES = re.compile(rf"[$€£¥%％]|\d[.,]\d|(?i:{_WORDS.source('amount')})|[:：] ?\d|\s(?!19|20)\d+$|\s\d\d$")
+_YEAR = re.compile(r"(?:19|20)\d\d(?![\d.])")
 _HASHES = re.compile(r"(#{1,6}) +(?=\S)")
-_SECTION_NUMBER = re.compile(r"\d{1,2}((?:\.\d{1,2}){0,3})\.?\s+(?=[A-Z一-鿿])(?![万亿元])")
-_NUMBERED_HEADINGS = (
-    (re.compile(r"第[一二三四五六七八九十\d]{1,3}(?:章|节|部分)|(?:PART|Part) [IVX]+\b"), 2),
-    (re.compile(r"[一二三四五六七八九十]{1,3}、|(?i:item|note|section|chapter) \d{1,2}[A-C]?[.:]|[IVX]{1,4}\. "), 3),
-    (re.compile(r"[(（][一二三四五六七八九十]{1,3}[)）]"), 4),
-)
+_SECTION_NUMBER = re.compile(rf"\d\d?((?:\.\d\d?){{0,3}})\.?\s+(?=[A-ZÄÖÜ{HAN}])(?!{_WORDS.source('counted')})")
+_NUMBERED_HEADINGS = [
+    (re.compile(_WORDS.source(key)), level) for key, level in (("part", 2), ("section", 3), ("subsection", 4))
+]
 _PLAIN_LEVEL = 8  # Of a heading that only its shape gives away.
 
 
@@ -130,7 +132,8 @@ def _is_wrapped(line: _Line, following: _Line, widest: int) -> bool:
         return False
     if are_entries(text, rest):
         return False
-    if rest[0].islower():
+    stops_in_clause = "，" in text and text[-1].isalpha() and width(text) in _WRAP_WIDTHS and not _numbered_level(text)
+    if rest[0].islower() or (stops_in_clause and rest[0].isdigit() and not _YEAR.match(rest)):
         return True
     next_word = rest[0] if needs_no_space(text, rest) else rest.split(maxsplit=1)[0]
     is_full = width(text) + 1 + width(next_word) > widest * 0.85

@@ -3,10 +3,10 @@
 import re
 from unicodedata import east_asian_width
 
-from swarm.roles.reader import words
+from swarm.state.lang import lexicon
 
 _WIDE = re.compile(r"[\u2e80-\u9fff\uff01-\uff60]")
-_ENDS_IN_LINK = re.compile(rf"(?:\b{words.alternatives(words.LINKS)}|[,，、])\Z")
+_ENDS_IN_LINK = re.compile(rf"(?:(?<![A-Z0-9]){lexicon('layout').whole('links')}|[,，、])\Z")
 _SHORT_LINE = 30
 _NEAR = 16  # Characters beside a break that tell its language.
 

@@ -96,3 +96,41 @@ def test_any_text_gives_a_consistent_document_or_a_coded_failure(name, source):
 @pytest.mark.parametrize("name", NAMES)
 def test_an_accent_is_joined_to_its_letter(name):
     assert "Caf\xe9 sales" in document(name, "Cafe\u0301 sales rose 4%.").text
+
+
+PAGE = "<table><tr><td>North<td>1,250<tr><td>South<td>2,130</table>"
+
+
+@pytest.mark.parametrize(
+    ("data", "expected"),
+    [
+        (PAGE.encode(), "html"),
+        (f"<?xml version='1.0'?>\n<!-- saved -->\n<html xmlns='x'>{PAGE}".encode("utf-16"), "html"),
+        (b"%PDF-1.7\n", "pdf"),
+        (b"PK\x03\x04 xl/workbook.xml", "office.excel"),
+        (b"<5% of sales, as <table> shows", "text"),
+    ],
+)
+def test_a_file_with_no_suffix_is_read_by_what_it_is(data, expected):
+    assert (format_of("download", data), format_of("download.txt", data)) == (expected, "text")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("big5", "2024年，營業收入為4.2億元。"),
+        ("cp932", "2024年の売上高は4.2億円でした。"),
+        ("euc_kr", "2024년 매출은 4.2억 원이었다."),
+        ("cp1251", "Выручка составила 4,2 млн руб."),
+        ("gb18030", "收入5亿元。"),
+        pytest.param("gb18030", "项目 金额 公司\n" + "Trading 410.25\n" * 20_000 + "End.", id="few-words"),
+        ("cp1252", "Sales were £4.2m."),
+        ("cp1252", "It cost €5 – net."),
+        ("cp1252", "Größe: 5 m²"),
+        ("cp1252", "Dose 5 µg"),
+        ("utf-8", "£5"),
+        ("utf-16-le", "Sales rose 4% in 2024."),
+    ],
+)
+def test_text_is_read_in_its_encoding(encoding, text):
+    assert document("a.txt", text.encode(encoding)).text.split() == text.split()

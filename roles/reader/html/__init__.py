@@ -2,29 +2,26 @@
 
 import re
 
-from charset_normalizer.utils import any_specified_encoding
 from lxml import etree
 
 from swarm.roles.reader.blocks import Parsed
-from swarm.roles.reader.decoding import decode
+from swarm.roles.reader.decoding import decode_markup
 from swarm.roles.reader.html.walker import Walker
 from swarm.roles.reader.pages import with_paragraphs_rejoined, without_running_text
 from swarm.roles.reader.styled import item_blocks
+from swarm.state.lang import lexicon
 from swarm.state.work import ReadLimits
 
 _CHUNK = 1 << 16
-# Browsers read these as their supersets, and pages count on it.
-_READ_AS = {"ascii": "cp1252", "latin_1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030"}
 # What a tool puts in <title> when nobody gave one: "report.htm", "acme-20240630", "Untitled".
 _FILE_NAME = re.compile(
-    r".*\.(?:x?html?|docx?|xlsx?|pdf|txt|rtf)|(?=[!-~]*(?:_|[0-9]{6}))[!-~]+|untitled(?: document)?|document ?[0-9]*",
+    r".*\.(?:x?html?|docx?|xlsx?|pdf|txt|rtf)|(?=[!-~]*(?:_|[0-9]{6}))[!-~]+|" + lexicon("layout").source("untitled"),
     re.IGNORECASE,
 )
 
 
 def parse(data: bytes, limits: ReadLimits) -> Parsed:
-    declared = any_specified_encoding(data)
-    return parse_markup(decode(data, _READ_AS.get(declared or "", declared)), limits)
+    return parse_markup(decode_markup(data), limits)
 
 
 def parse_markup(markup: str, limits: ReadLimits) -> Parsed:

@@ -15,10 +15,10 @@ from html import escape
 
 from lxml import etree, html
 
-from swarm.roles.fetching.formats import html_text
 from swarm.roles.quieting import quieten
 from swarm.roles.reader.blocks import Block, Heading, Parsed, Table, TableRow
 from swarm.roles.reader.captions import states_scale
+from swarm.roles.reader.decoding import decode_markup
 from swarm.roles.reader.html import parse_markup
 from swarm.roles.reader.sentences import sentences
 from swarm.roles.reader.units import assemble
@@ -43,7 +43,7 @@ class Page:
 
 def main_text(data: bytes, limits: ReadLimits) -> Page:
     """Raises JobError: no_text, or what the reader would."""
-    if len(data) > MAX_BYTES or (tree := visible_tree(html_text(data))) is None:
+    if len(data) > MAX_BYTES or (tree := visible_tree(decode_markup(data))) is None:
         return Page(data)
     markup = html.tostring(tree, encoding="unicode")
     if not (whole := parse_markup(markup, limits)).blocks:
