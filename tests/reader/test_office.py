@@ -1,69 +1,23 @@
 import io
-import random
 import struct
 from datetime import date
-from decimal import Decimal
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import docx
-import openpyxl
 import pptx
 import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
 from swarm.roles.reader import read
-from swarm.roles.reader.office.formats import shown_number
-from swarm.state.document import Span
 from swarm.state.failure import JobError
-from swarm.state.text.quantities import read_cell
 from swarm.state.work import ReadLimits
+from tests.reader.office_files import NAMESPACES, changed, memo, one_slide, saved, workbook
 from tests.reader.reading import document, grid, pieces, prose, tables
-
-
-def saved(file):
-    file.save(data := io.BytesIO())
-    return data.getvalue()
-
-
-def workbook(*rows):
-    book = openpyxl.Workbook()
-    book.active.title = "Income"
-    for row in rows:
-        book.active.append(row)
-    return book, book.active
-
-
-@pytest.mark.parametrize(
-    ("value", "code", "shown"),
-    [
-        (0.1234, "0.0%", "12.3%"),
-        (2.675, "0.00", "2.68"),
-        (-1234.5, '"$"#,##0_);("$"#,##0)', "($1,235)"),
-        (0, '_(* #,##0_);_(* (#,##0);_(* "-"??_)', "-"),
-        (1234567, "#,##0,", "1,234,567"),
-        (1234567, '0.0,,"M"', "1,234,567"),
-        (123456, '0!.0,"万"', "123,456"),
-        (-5, "0;[Red]0", "-5"),
-        (1500, "#,##0.00 [$€-407]", "1,500.00 €"),
-        (0.1 + 0.2, "General", "0.3"),
-    ],
-)
-def test_a_number_is_shown_through_its_format(value, code, shown):
-    assert shown_number(value, code).text == shown
-
-
-def test_what_is_shown_reads_back_to_within_its_last_place():
-    rng = random.Random(0)
-    for _ in range(500):
-        value = rng.uniform(-1, 1) * 10 ** rng.randint(-2, 11)
-        text = shown_number(
-            value, rng.choice(["General", "0", "#,##0.00", "#,##0_);(#,##0)", '"$"#,##0.0', "#.##"])
-        ).text
-        quantity = read_cell(text, Span(0, len(text)), ".")
-        assert abs(quantity.value - Decimal(f"{value:.15g}")) <= quantity.step / 2, text
 
 
 def test_a_sheet_has_captions_merged_headers_several_tables_and_addresses():
@@ -168,3 +122,132 @@ def test_an_accent_is_joined_to_its_letter():
     deck.slides.add_slide(deck.slide_layouts[0]).shapes.title.text = text
     for name, file in {"a.docx": memo, "a.pptx": deck, "a.xlsx": workbook([text])[0]}.items():
         assert "Caf\xe9 sales" in document(name, saved(file)).text
+
+
+def one_of_each():
+    deck, slide = one_slide()
+    slide.shapes.add_textbox(0, 1000, 900, 500).text = "We sold 855 units."
+    book, sheet = workbook(["Item", "Share"], ["A", 0.855])
+    sheet["B2"].number_format = "0.0%"
+    return {"a.docx": memo("", text="We sold 855 units."), "a.pptx": saved(deck), "a.xlsx": saved(book)}
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"), [("a.docx", "wordprocessingml"), ("a.pptx", "presentationml"), ("a.xlsx", "spreadsheetml")]
+)
+def test_a_strict_file_reads_like_the_usual_kind(name, kind):
+    usual = one_of_each()[name]
+    areas = (kind, "officeDocument", "drawingml")
+    names = ((f"schemas.openxmlformats.org/{area}/2006/", f"purl.oclc.org/ooxml/{area}/") for area in areas)
+    assert document(name, changed(usual, *names)) == document(name, usual)
+
+
+@pytest.mark.parametrize(
+    ("name", "part"),
+    [
+        *(("a.docx", part) for part in ("styles", "theme", "settings", "numbering", "docProps")),
+        *(("a.pptx", part) for part in ("theme", "slideLayouts/", "slideMasters/", "docProps")),
+        *(("a.xlsx", part) for part in ("theme", "docProps")),
+    ],
+)
+def test_a_missing_part_that_holds_no_content_does_not_matter(name, part):
+    whole = one_of_each()[name]
+    result = document(name, changed(whole, without=part))
+    assert (result.text, result.omissions) == (document(name, whole).text, ())
+
+
+def test_a_missing_part_that_holds_content_is_named():
+    deck, _ = one_slide()
+    deck.slides.add_slide(deck.slide_layouts[5]).shapes.title.text = "Costs"
+    book, _ = workbook(["Item", 1])
+    book.create_sheet("Costs")
+    for name, data, place in [
+        ("a.pptx", changed(saved(deck), without="slides/slide2.xml"), "slide 2"),
+        ("a.xlsx", changed(saved(book), without="sheet2.xml"), "Costs"),
+        ("a.xlsx", changed(one_of_each()["a.xlsx"], without="styles"), "Income!B2"),
+        ("a.docx", memo('<w:p><w:r><w:footnoteReference w:id="2"/></w:r></w:p>'), "footnote 1"),
+    ]:
+        [omission] = document(name, data).omissions
+        assert f"({place})" in omission
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        ("</fills>", "<fill/></fills>"),
+        ('<family val="2"/>', '<family val="34"/><color rgb="red"/>'),
+        ("<left/>", '<start style="none"/>'),
+        ("<pageMargins", '<sheetProtection unheard="1"/><pageMargins unheard="1"'),
+    ],
+)
+def test_an_odd_style_does_not_spoil_the_cells(change):
+    assert "85.5%" in document("a.xlsx", changed(one_of_each()["a.xlsx"], change)).text
+
+
+def run(text, look=""):
+    return f'<w:r><w:rPr>{look}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+def symbol(font, code):
+    return f'<w:r><w:sym w:font="{font}" w:char="{code}"/></w:r>'
+
+
+def math(tag, **parts):
+    inner = "".join(f"<m:{name}><m:r><m:t>{text}</m:t></m:r></m:{name}>" for name, text in parts.items())
+    return f"<m:oMath><m:{tag}>{inner}</m:{tag}></m:oMath>"
+
+
+UP = '<w:vertAlign w:val="superscript"/>'
+
+
+@pytest.mark.parametrize(
+    ("runs", "text"),
+    [
+        (symbol("Symbol", "F02D") + run("120"), "−120"),
+        (run("5 ") + symbol("Symbol", "00B1") + run(" 2"), "5 ± 2"),
+        (run("p \uf0a3 0.05, 3 \uf0b4 4"), "p ≤ 0.05, 3 × 4"),
+        (run("5 ") + run("m", '<w:rFonts w:ascii="Symbol"/>') + run("g"), "5 μg"),
+        (run("2") + symbol("Wingdings", "F02D") + run("6"), "2•6"),
+        (symbol("Wingdings 3", "F070") + run("4%"), "↑4%"),
+        (run("\u20115 to 2") + "<w:r><w:noBreakHyphen/></w:r>" + run("6"), "-5 to 2-6"),
+        (run("3 × 10") + run("–", UP) + run("6", UP), "3 × 10⁻⁶"),
+        (run("3 × 10") + run("+6", UP), "3 × 10⁶"),
+        (run("3 × 10") + run("6", '<w:position w:val="3pt"/>'), "3 × 10⁶"),
+        (run("12", '<w:position w:val="6"/>') + run("5", '<w:position w:val="6"/>'), "125"),
+        (run("1") + run("st", UP), "1st"),
+        (run("3 × ") + math("sSup", e="10", sup="-6"), "3 × 10⁻⁶"),
+        (run("3") + math("f", num="1", den="2"), "3 1/2"),
+        (math("f", num="120+5", den="40"), "(120+5)/40"),
+        (math("sSub", e="5", sub="2"), "5_2"),
+        (f"<w:sdt><w:sdtPr/><w:sdtContent>{run('120')}</w:sdtContent></w:sdt>", "120"),
+        (f"<w:r><w:ruby><w:rt>{run('おく')}</w:rt><w:rubyBase>{run('5億')}</w:rubyBase></w:ruby></w:r>", "5億"),
+        (
+            '<w:r><w:fldChar><w:ffData><w:ddList><w:result w:val="1"/><w:listEntry w:val="5%"/>'
+            '<w:listEntry w:val="7%"/></w:ddList></w:ffData></w:fldChar></w:r>',
+            "7%",
+        ),
+    ],
+)
+def test_word_text_is_stored_as_it_is_drawn(runs, text):
+    assert document("a.docx", memo(f"<w:p>{runs}</w:p>")).text == f"Sales rose.\n\n{text}\n"
+
+
+def test_slides_and_sheets_have_symbols_exponents_and_equations_too():
+    deck, slide = one_slide()
+    slide.shapes.add_textbox(0, 1000, 900, 500).text = "HERE"
+    runs = (
+        '<a:r><a:rPr><a:sym typeface="Symbol"/></a:rPr><a:t>\uf02d3 × 10</a:t></a:r>'
+        '<a:r><a:rPr baseline="30000"/><a:t>-</a:t></a:r><a:r><a:rPr baseline="30%"/><a:t>6</a:t></a:r>'
+        f'<a:r><a:t> or </a:t></a:r><x:m xmlns:x="x" {NAMESPACES}>{math("sSup", e="10", sup="2")}</x:m>'
+    )
+    data = changed(
+        saved(deck),
+        ("<a:r><a:t>HERE</a:t></a:r>", runs),
+        ("<p:sp>", f"<mc:AlternateContent {NAMESPACES}><mc:Choice><p:sp>"),
+        ("</p:sp>", "</p:sp></mc:Choice><mc:Fallback/></mc:AlternateContent>"),
+        part="slides/slide1.xml",
+    )
+    assert prose(document("a.pptx", data)) == ["−3 × 10⁻⁶ or 10²"]
+    minus, up = InlineFont(rFont="Symbol"), InlineFont(vertAlign="superscript")
+    book, _ = workbook([CellRichText(TextBlock(minus, "-"), "3 × 10", TextBlock(up, "-"), TextBlock(up, "6"))])
+    assert "−3 × 10⁻⁶" in document("a.xlsx", saved(book)).text

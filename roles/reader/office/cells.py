@@ -3,7 +3,6 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from datetime import datetime
 from typing import Any
 
 from openpyxl.utils import coordinate_to_tuple, range_boundaries
@@ -24,6 +23,7 @@ from swarm.state.document import DecimalMark
 NO_VALUE = "#N/A"
 _UNCALCULATED = "has formulas with no saved value ({}); open it in a spreadsheet program and save it again."
 _PARTIAL = "has totals that were not read ({}), as they skip hidden rows that others count; show all rows and save it."
+_NO_FORMAT = "has numbers whose formats are missing ({}), so dates and percentages may read as plain numbers."
 _TAGS = tuple(X + tag for tag in ("row", "col", "mergeCell", "hyperlink", "autoFilter", "oleObject"))
 _TITLE_ROWS = 3
 _INDENT = 3  # One level of a cell's indent, in spaces.
@@ -120,6 +120,8 @@ class Sheet:
             if not value and not gives_empty_text and f"{X}is" not in children:
                 self._omit(_UNCALCULATED, place)
                 return Shown(NO_VALUE)
+        if kind != "n":
+            self.formulas.others.add(place)
         if f"{X}is" in children:
             return _text(text_of(children[f"{X}is"]), style)
         if not value.strip():
@@ -130,11 +132,11 @@ class Sheet:
             case "b":
                 return Shown(str(is_true(value)).upper())
             case "d":
-                held = from_ISO8601(value)
-                code = style.code if is_date(style.code) else "yyyy-mm-dd"
-                epoch: datetime = self._workbook.epoch
-                return Shown(shown_date(to_excel(held, epoch), code, epoch))
+                code, epoch = style.code if is_date(style.code) else "yyyy-mm-dd", self._workbook.epoch
+                return Shown(shown_date(to_excel(from_ISO8601(value), epoch), code, epoch))
             case "n":
+                if not self._workbook.styles and cell.get("s", "0") != "0":
+                    self._omit(_NO_FORMAT, place)
                 return self._number(value, place, style)
         return _text(((value, None),), style)
 

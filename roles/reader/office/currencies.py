@@ -11,6 +11,7 @@ from babel.numbers import get_currency_symbol, get_territory_currencies, is_curr
 
 _OWN_SIGNS = {"USD": "$", "EUR": "€", "GBP": "£", "INR": "₹"}  # What these signs mean if nothing else is said.
 _LOCALE_ID = re.compile(r"[0-9a-f]{3,8}", re.IGNORECASE)
+_LOCALES = {**windows_locale, 0x4809: "en_SG", 0x3C09: "en_HK"}  # Older Pythons have these wrong, or lack them.
 _OLDEST = date(1990, 1, 1)
 
 
@@ -21,15 +22,15 @@ def currency_name(sign: str, locale: str) -> str:
     if place is None or place.territory is None:
         return sign
     codes = get_territory_currencies(place.territory, _OLDEST, date.max)[::-1]  # The newest first.
-    code = next((code for code in codes if _plain(get_currency_symbol(code, place)) == _plain(sign)), None)
-    if code is None and len(codes) == 1 and _plain(sign).isalpha():
-        code = codes[0]  # An older abbreviation, such as Rs.
+    code = next((code for code in codes if _plain(get_currency_symbol(code, place)).endswith(_plain(sign))), None)
+    if codes and "EUR" not in codes and _plain(sign).isalpha():
+        code = codes[0]  # Abbreviations vary, as Fr. and SFr. do, and outlive a revaluation.
     return _OWN_SIGNS.get(code, code) if code else sign
 
 
 def _locale(written: str) -> Locale | None:
     # The digits before the last four choose a calendar and numerals.
-    name = windows_locale.get(int(written[-4:], 16), "") if _LOCALE_ID.fullmatch(written) else written
+    name = _LOCALES.get(int(written[-4:], 16), "") if _LOCALE_ID.fullmatch(written) else written
     try:
         return Locale.parse(name.replace("-", "_"))
     except (ValueError, UnknownLocaleError):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from babel.dates import format_skeleton
 from openpyxl.utils.datetime import from_excel
 
-from swarm.roles.reader.office.format_codes import literal, sections_of
+from swarm.roles.reader.office.format_codes import GENERAL, literal, sections_of
 from swarm.state.lang import LANGUAGES, Lexicon
 
 _ELAPSED = re.compile(r"\[(?:h+|m+|s+)\]", re.IGNORECASE)
@@ -66,7 +66,7 @@ def _look(code: str) -> _Look | None:
     fields = [index for index, token in enumerate(section) if _FIELD.fullmatch(token)]
     letters = "".join(section[index].strip("[]") for index in fields).lower()
     has_digits = "#" in section or "?" in section or ("0" in section and "ss" not in letters)
-    if not fields or has_digits or "General" in section:
+    if not fields or has_digits or GENERAL in section:
         return None
     is_elapsed = any(map(_ELAPSED.fullmatch, section))
     dated = "" if is_elapsed else _MINUTES.sub("", letters)

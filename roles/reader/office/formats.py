@@ -22,6 +22,7 @@ _TESTS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.
 _WIDE = Context(prec=1000, rounding=ROUND_HALF_UP)  # Any double fits, with any number of places.
 _SWAPPED_MARKS = str.maketrans(".,", ",.")
 _MINUS = re.compile(r"(?<![^\W\d])[-−–－]|[-−–－](?![^\W\d])")  # Not a hyphen inside a word.
+_NIL = re.compile(r"\s*(?:[A-Z]{3}\s+-|-\s+[A-Z]{3})\s*")  # A dash for zero, beside a currency's code.
 _DIRECTION = re.compile(_WORDS.whole("direction_marks", "ledger_sides"), re.IGNORECASE)
 _NO_CENTS = re.compile(r"^(?:[.,:][-–—]{1,2}|\.=)")  # Fr. 50.–, 50,- kr and 50:- are not negative.
 _GROUP_MARK = re.compile(rf"[,'’\s]|{_WORDS.source('myriads')}")
@@ -60,6 +61,8 @@ def shown_number(value: float, code: str, mark: DecimalMark = ".") -> Shown:
     if number and not (pattern.digits or (pattern.before + pattern.after).strip()):
         pattern = patterns[-1]  # A format that hides a value does not take it out of its total.
     before, after, digits = pattern.before, pattern.after, _digits(abs(number), pattern)
+    if not number and not digits and _NIL.fullmatch(before + after):
+        return Shown("-")
     if mark == "," and not pattern.is_mask:
         digits = digits.translate(_SWAPPED_MARKS)
     is_reversed = len(patterns) > 2 and _is_negative(patterns[0]) and not _is_negative(patterns[1])

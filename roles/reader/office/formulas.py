@@ -8,6 +8,7 @@ import math
 import operator
 import re
 from collections.abc import Container, Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from openpyxl.formula.tokenizer import TokenizerError
@@ -25,6 +26,8 @@ _IN_BRACKETS = r"\[((?:'.|[^\[\]'])*+)\]"
 _TABLE_REFERENCE = re.compile(rf"(?<![\w.])([\w.]*+)(\[(?:'.|[^\[\]']|{_IN_BRACKETS})*+\])")
 _NAME = re.compile(r"(?<![\w.!$])[^\W\d][\w.]*+(?![(!\[])")
 _SUM = re.compile(r"(?:SUM\(|SUBTOTAL\( *(?:10)?9 *,|(?:_xlfn\.)?AGGREGATE\( *9 *, *\d *,)([A-Z\d$:, ]+)\)")
+_ARITHMETIC = re.compile(r"[-+*/()\d.e ]+")
+_MAY_SKIP = re.compile(r"SUBTOTAL\(|AGGREGATE\(")
 _OPERATORS = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv}
 _MAX_FORMULA = 8192  # Excel's own limit.
 _VISITS = 20  # For each cell of the sheet, so that long running totals cannot take quadratic time.
@@ -38,6 +41,7 @@ class _Table(NamedTuple):
 class Formulas:
     def __init__(self, sheet: str, names: dict[str, str]) -> None:
         self.values: dict[Place, float] = {}  # Of all the cells that hold a number.
+        self.others: set[Place] = set()  # The cells that hold anything else.
         self.texts: dict[Place, str] = {}  # A cell that shares another's formula has the text of that one.
         self.hidden_rows: set[int] = set()
         self.hidden_columns: set[int] = set()
@@ -46,11 +50,14 @@ class Formulas:
         self._tables: dict[str, _Table] = {}
         self._shared: dict[str, Place] = {}
         self._origins: dict[Place, Place] = {}
+        self._arrays: dict[Place, str] = {}
         self._visits = 0
         self._last_row = 0
 
     def add(self, place: Place, formula: Any) -> None:
         self.texts[place] = (formula.text or "")[:_MAX_FORMULA]
+        if formula.get("t") == "array":
+            self._arrays[place] = formula.get("ref", "")
         if formula.get("t") == "shared" and (origin := self._shared.setdefault(formula.get("si"), place)) != place:
             self.texts[place], self._origins[place] = self.texts[origin], origin
 
@@ -59,6 +66,13 @@ class Formulas:
         rows = top + int(table.get("headerRowCount", 1)), bottom - int(table.get("totalsRowCount", 0))
         columns = {each.get("name").upper(): at for at, each in enumerate(table.iter("{*}tableColumn"), start=left)}
         self._tables[table.get("displayName", "").upper()] = _Table(rows, columns)
+
+    def filled(self, place: Place) -> list[Place]:
+        """The cells whose values a formula gives. Of an array's, only the first has the formula."""
+        with suppress(LookupError):
+            for area in references(self._arrays.get(place, "")):
+                return [cell for cell in self._places(area) if cell in self.values]
+        return [place]
 
     def plain(self, place: Place) -> str:
         """The formula, with cells in place of the names of ranges and of the columns of tables."""
@@ -77,16 +91,16 @@ class Formulas:
     def result(self, place: Place, without: Container[int] = (), unknown: Container[Place] = ()) -> float | None:
         """Of sums and arithmetic, `without` some rows. None for any other formula, or if it needs an `unknown` cell."""
 
-        def total(cells: str) -> str:
-            places = [cell for area in references(cells) for cell in self._places(area) if cell[0] not in without]
-            if any(cell in unknown for cell in places if cell != place):
+        def total(cells: str, *, skips_text: bool) -> str:
+            places = [cell for area in references(cells) for cell in self._places(area) if cell != place]
+            if any(cell in unknown or (not skips_text and cell in self.others) for cell in places):
                 raise LookupError
-            return f"({math.fsum(self.values.get(cell, 0) for cell in places if cell != place):f})"
+            return f"({math.fsum(self.values.get(cell, 0) for cell in places if cell[0] not in without)!r})"
 
         try:
-            text = _SUM.sub(lambda found: total(found[1]), self.plain(place))
-            text = _REFERENCE.sub(lambda found: "?" if ":" in found[0] else total(found[0]), text)
-            return _evaluated(ast.parse(text.strip(), mode="eval").body) if _is_arithmetic(text) else None
+            text = _SUM.sub(lambda found: total(found[1], skips_text=True), self.plain(place))
+            text = _REFERENCE.sub(lambda found: "?" if ":" in found[0] else total(found[0], skips_text=False), text)
+            return _evaluated(ast.parse(text.strip(), mode="eval").body) if _ARITHMETIC.fullmatch(text) else None
         except (LookupError, SyntaxError, ValueError, ArithmeticError, RecursionError, MemoryError):
             return None
 
@@ -125,6 +139,10 @@ def references(formula: str) -> Iterator[Area]:
         yield (rows[0], rows[1]), (columns[0], columns[1])
 
 
+def may_skip_rows(formula: str) -> bool:
+    return bool(_MAY_SKIP.search(formula))
+
+
 def is_total(formula: str) -> bool:
     """Whether it does nothing but add and subtract cells."""
     return not _REFERENCE.sub("", _SUM.sub("", formula)).strip("+- ")
@@ -133,10 +151,6 @@ def is_total(formula: str) -> bool:
 def _is_in(row: int, rows: Range) -> bool:
     """A table's totals are in the row after its data."""
     return rows[0] <= row <= rows[1] + 1
-
-
-def _is_arithmetic(text: str) -> bool:
-    return not text.strip("0123456789.+-*/() ")
 
 
 def _evaluated(node: ast.expr) -> float:

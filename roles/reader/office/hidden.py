@@ -11,9 +11,8 @@ from collections.abc import Iterable
 from itertools import accumulate
 from typing import NamedTuple
 
-from swarm.roles.reader.office.formulas import Formulas, Place, Range, is_total, references
+from swarm.roles.reader.office.formulas import Formulas, Place, Range, is_total, may_skip_rows, references
 
-_MAY_SKIP = re.compile(r"SUBTOTAL\(|AGGREGATE\(")
 _SKIPS_HIDDEN = re.compile(r"SUBTOTAL\( *1\d\d|AGGREGATE\( *\d+ *, *[1357]")
 
 
@@ -38,11 +37,11 @@ def uncounted(formulas: Formulas, *, filtered: bool) -> Uncounted:
             reached[axis].extend((min(area[axis][0], place[axis]), max(area[axis][1], place[axis])) for area in areas)
         counted[1].extend(area[1] for area in areas)
         own = [area[0] for area in areas]
-        if rows and _MAY_SKIP.search(formula) and _skips_hidden(formulas, place, filtered=filtered):
-            skipping[place] = own
-        else:
+        if not (rows and may_skip_rows(formula) and _skips_hidden(formulas, place, filtered=filtered)):
             counted[0].extend(own)
-            totalled += own if is_total(formula) else ()
+            totalled += own if is_total(formula) or ("SUM" in formula and "/" not in formula) else ()
+        elif is_total(formula):
+            skipping[place] = own
     skipped = _within(rows, (span for spans in skipping.values() for span in spans))
     disputed = sorted(skipped & _within(rows, totalled))
     return Uncounted(

@@ -88,7 +88,7 @@ def _may_head(line: str) -> bool:
 
 def _is_picture(slide: Any, deck: Any) -> bool:
     pictures = (shape for shape in slide.shapes if shape.element.find(".//{*}blip") is not None)
-    area = sum((shape.width or 0) * (shape.height or 0) for shape in pictures)
+    area = sum(width * height for _, _, width, height in map(_box, pictures))
     return bool(area > _PICTURE_SHARE * (deck.slide_width or 0) * (deck.slide_height or 0))
 
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from swarm.roles.reader.office.formulas import Formulas, Place
+from swarm.roles.reader.office.formulas import Formulas, Place, may_skip_rows
 
-_NOISE = 1e-4  # Excel gives 0 for a difference that is only the error of its floating point.
+# Excel gives 0 for a difference that is only the error of its floating point, which grows with the terms.
+_LEAST_NOISE, _MOST_NOISE = 1e-8, 1e-3
 
 
 def false_zeros(sheets: Sequence[Formulas], *, awaits_calculation: bool) -> list[list[Place]]:
@@ -17,7 +18,10 @@ def false_zeros(sheets: Sequence[Formulas], *, awaits_calculation: bool) -> list
     some_refuted = any(refuted for refuted, _ in tested)
     all_zero = not any(formulas.values.get(place) for formulas in sheets for place in formulas.texts)
     is_doubted = sum((awaits_calculation, some_refuted, all_zero)) > 1
-    return [sorted(refuted + untested if is_doubted else refuted) for refuted, untested in tested]
+    return [
+        sorted(cell for place in (refuted + untested if is_doubted else refuted) for cell in formulas.filled(place))
+        for formulas, (refuted, untested) in zip(sheets, tested, strict=True)
+    ]
 
 
 def _tested(formulas: Formulas) -> tuple[list[Place], list[Place]]:
@@ -26,11 +30,9 @@ def _tested(formulas: Formulas) -> tuple[list[Place], list[Place]]:
     untested: list[Place] = []
     unknown = {place for place in formulas.texts if not formulas.values.get(place)}
     for place in [place for place in formulas.texts if formulas.values.get(place) == 0]:
-        result = formulas.result(place, unknown=unknown)
-        if result is None:
-            untested.append(place)
-        elif abs(result) > _NOISE and formulas.result(place, formulas.hidden_rows) not in (0, None):
-            refuted.append(place)
-        else:
+        result = formulas.result(place, formulas.hidden_rows if may_skip_rows(formulas.texts[place]) else (), unknown)
+        if result is not None and abs(result) < _LEAST_NOISE:
             unknown.remove(place)
+        else:
+            (refuted if result is not None and abs(result) > _MOST_NOISE else untested).append(place)
     return refuted, untested

@@ -1,6 +1,7 @@
 """Word documents, as they read once every tracked change is accepted."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -91,6 +92,7 @@ class _Walker:
     def items(self, parent: Any, *, with_notes: bool = True) -> list[Item]:
         items: list[Item] = []
         readers = {f"{W}p": self._paragraph, f"{W}tbl": self._table, f"{W}altChunk": self._linked}
+        readers[f"{MATH}oMathPara"] = self._paragraph
         for element in _within(parent, *readers):
             items += readers[element.tag](element)
             # A note follows its text, but does not come between a table and its caption.
@@ -224,7 +226,7 @@ def _chosen(element: Any) -> str:
     """A symbol, or the choice in a form's list."""
     if element.tag == f"{W}sym":
         character = chr(int(value(element, "char") or "20", 16))
-        return in_font(character, value(element, "font"))
+        return "" if unicodedata.category(character) == "Cs" else in_font(character, value(element, "font"))
     if element.tag == f"{W}fldChar" and (choices := element.findall(f".//{W}listEntry")):
         chosen = number(element.find(f".//{W}result"))
         return "".join(value(choice) or "" for choice in choices[chosen : chosen + 1])

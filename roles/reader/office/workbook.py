@@ -4,7 +4,7 @@ openpyxl is not used for this: it refuses a whole file for one unusual fill, fil
 """
 
 import re
-from dataclasses import dataclass
+from contextlib import suppress
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -16,7 +16,6 @@ from swarm.roles.reader.office.format_codes import GENERAL
 from swarm.roles.reader.office.symbols import Run, in_font
 
 X = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
-_UNREAD_STYLES = "has number formats that could not be read ({}), so dates and percentages read as plain numbers."
 _ESCAPED_CONTROL = re.compile(r"_x00[01][0-9A-F]_")
 _FORMATS = {
     **BUILTIN_FORMATS,
@@ -34,10 +33,9 @@ class Font(NamedTuple):
     is_raised: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Style:
+class Style(NamedTuple):
     code: str = GENERAL
-    font: Font = Font()  # noqa: RUF009
+    font: Font = Font()
     indent: int = 0
     centred_across: bool = False
 
@@ -66,16 +64,14 @@ class Workbook:
         self.epoch: datetime = MAC_EPOCH if is_true(_attribute(root, "workbookPr", "date1904")) else WINDOWS_EPOCH
         # A program that writes formulas and cannot calculate them asks for this.
         self.awaits_calculation = is_true(_attribute(root, "calcPr", "fullCalcOnLoad"))
-        self.names: dict[str, str] = {
-            name.get("name").upper(): name.text or "" for name in root.iter(f"{X}definedName")
-        }
+        names = (name for name in root.iter(f"{X}definedName") if name.get("localSheetId") is None)
+        self.names: dict[str, str] = {name.get("name").upper(): name.text or "" for name in names}
         strings = package.linked(package.main, "sharedStrings")
         self.strings = [text_of(string) for part in strings for string in package.stream(part, f"{X}si")]
         self.styles: dict[str, Style] = {}  # By their numbers, as cells give them.
-        for link in package.links(package.main).values():
-            if link.kind == "styles":
-                with package.or_omit(_UNREAD_STYLES, link.target):
-                    self.styles = _styles(package.xml(link.target))
+        for part in package.linked(package.main, "styles"):
+            with suppress(SyntaxError):  # They are missed where a number needs one.
+                self.styles = _styles(package.xml(part))
 
 
 def text_of(string: Any) -> Text:
