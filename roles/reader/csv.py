@@ -8,9 +8,9 @@ from collections.abc import Iterator
 
 from swarm.roles.reader.blocks import Parsed, TableCell, TableRow
 from swarm.roles.reader.decoding import decode
-from swarm.roles.reader.grid import cell_text
 from swarm.roles.reader.limits import check_numbers
 from swarm.roles.reader.sheet import sheet_blocks
+from swarm.roles.reader.stacks import unstacked
 from swarm.state.failure import JobError
 from swarm.state.work import ReadLimits
 
@@ -23,7 +23,10 @@ _QUOTED = re.compile(r'"[^"]*"')
 def parse(data: bytes, limits: ReadLimits) -> Parsed:
     text = decode(data)
     check_numbers(text, limits)
-    return Parsed(sheet_blocks(map(_row, _records(text))), lines=text.split("\n"))
+    return Parsed(
+        sheet_blocks(_row(fields, record) for record in _records(text) for fields in _split(record)),
+        lines=text.split("\n"),
+    )
 
 
 def _separator(text: str) -> str:
@@ -59,7 +62,11 @@ def _open_quote(line: int) -> JobError:
     return JobError("damaged", f"a cell that starts on line {line} does not end; close its quote, or export it again")
 
 
-def _row(record: list[str]) -> TableRow:
-    cells = [TableCell(text, column) for column, field in enumerate(record) if (text := cell_text(field.split("\n")))]
+def _split(record: list[str]) -> list[list[str]]:
+    return unstacked([field.split("\n") for field in record])
+
+
+def _row(fields: list[str], record: list[str]) -> TableRow:
+    cells = [TableCell(text, column) for column, text in enumerate(fields) if text]
     label = record[cells[0].column] if cells else ""
     return TableRow(cells, indent=len(label) - len(label.lstrip()))

@@ -12,6 +12,7 @@ from swarm.roles.reader.blocks import Table, TableCell, TableRow
 from swarm.state.lang import lexicon
 
 MAX_SPAN = 1000  # Columns or rows that one cell may cover.
+YEAR = re.compile(r"(?<![\d,])(?:19|20)\d\d(?!\d)")
 _MAX_LABEL = 100
 _WORDS = lexicon("layout")
 _CURRENCY = r"(?:[A-Z]{0,3}\$|[€£¥￥₹₩])"

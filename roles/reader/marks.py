@@ -4,8 +4,8 @@ import re
 import unicodedata
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"))
-_RAISED = str.maketrans("0123456789()[]-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾⁽⁾⁻⁻", " ")
-_NOTE_MARK = re.compile(r"[(\[\-−]?\d{1,3}[)\]]?(?:[, ]{0,2}[(\[]?\d{1,2}[)\]]?){0,4}|[()]")
+_RAISED = str.maketrans("0123456789()[]-−–abcdefgh", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾⁽⁾⁻⁻⁻ᵃᵇᶜᵈᵉᶠᵍʰ", " ")
+_NOTE_MARK = re.compile(r"[(\[\-−]?\d{1,3}[)\]]?(?:[-–, ]{0,2}[(\[]?\d{1,3}[)\]]?){0,8}|[()]|[a-h](?:,? ?[a-h]){0,3}")
 
 
 def as_seen(text: str) -> str:
@@ -14,6 +14,6 @@ def as_seen(text: str) -> str:
 
 
 def raised(text: str) -> str:
-    """Raised digits stay raised, so that a note mark is never one more digit of the number before it."""
+    """A raised note mark stays raised, so that it is never one more digit or the scale of the number before it."""
     mark = text.strip()
     return text.replace(mark, mark.replace(",", "").translate(_RAISED)) if _NOTE_MARK.fullmatch(mark) else text

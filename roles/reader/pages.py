@@ -1,17 +1,20 @@
-"""Undoes what page breaks do to text: running headers and footers, and paragraphs cut in two."""
+"""Undoes what page breaks do to text: running headers and footers, and paragraphs and tables cut in two."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
-from swarm.roles.reader.blocks import Block, Paragraph, Table
+from swarm.roles.reader.blocks import Block, Heading, Paragraph, Table, TableRow
 from swarm.roles.reader.captions import states_scale
+from swarm.roles.reader.grid import YEAR, is_figure
 from swarm.roles.reader.wrapping import ends_in_link, needs_no_space
 from swarm.state.lang import lexicon
 
 _EDGE = 3  # Blocks at the top and at the bottom of a page that may be running text.
 _MAX_RUNNING = 120
 _MIN_REPEATS = 3
+_SAMPLE_ROWS = 30
 _NUMBER = re.compile(r"\d{1,4}")
 _WORDS = lexicon("layout")
 _PAGE = _WORDS.words("before_page")
@@ -21,6 +24,10 @@ _PAGE_NUMBER = re.compile(
     re.IGNORECASE,
 )
 _CONTENT = re.compile(rf"[$€£¥%％]|{_WORDS.source('amount')}|\d[.,]\d|[。:：]$|[a-z]{{5}}\.$|[:：] ?\d{{1,5}}(?!\d)")
+_CONTINUED = re.compile(
+    rf"[-–—:, ]{{0,3}}[(（]?(?<![a-z]){_WORDS.source('continued')}[)）]?(?:\.\.\.|…)?$", re.IGNORECASE
+)
+_MAX_REPEATED = 6  # Lines at the top of a page that say what goes on from the page before.
 
 _Key = tuple[str, int | None]  # A line, or a line without one number and how far that number is from the page's.
 
@@ -29,7 +36,7 @@ def without_running_text(blocks: list[Block]) -> list[Block]:
     """Drop page numbers, and lines that return at the edge of page after page. The first of equal lines stays."""
     pages: dict[int, list[int]] = defaultdict(list)
     for index, block in enumerate(blocks):
-        pages[(block.rows[0].page if isinstance(block, Table) else block.page) or 0].append(index)
+        pages[_page(block)].append(index)
     dropped: set[int] = set()
     seen: dict[_Key, dict[int, int]] = defaultdict(dict)
     for page, indexes in pages.items():
@@ -39,14 +46,28 @@ def without_running_text(blocks: list[Block]) -> list[Block]:
             line = _line(blocks[index])
             if index in (indexes[0], indexes[-1]) and _PAGE_NUMBER.fullmatch(line):
                 dropped.add(index)
-            for key in _keys(line, page):
+            for key in _keys(_CONTINUED.sub("", line), page):
                 seen[key].setdefault(page, index)
     for (_, offset), places in seen.items():
         if offset is not None and len(places) >= min(_MIN_REPEATS, max(2, len(pages))):
             dropped.update(places.values())
         elif len(places) >= max(_MIN_REPEATS, len(pages) / 3):
             dropped.update(list(places.values())[1:])
+    for indexes in pages.values():
+        # The period under a statement's title belongs to that title, however often it returns.
+        for above, index in pairwise(indexes[:_EDGE]):
+            if above not in dropped and _dates_title(blocks[above], blocks[index]):
+                dropped.discard(index)
     return [block for index, block in enumerate(blocks) if index not in dropped]
+
+
+def _dates_title(title: Block, line: Block) -> bool:
+    is_dated = isinstance(line, Heading) and bool(YEAR.fullmatch(line.text[-4:]))
+    return is_dated and isinstance(title, Heading) and not _CONTINUED.search(title.text)
+
+
+def _page(block: Block) -> int:
+    return (block.rows[0].page if isinstance(block, Table) else block.page) or 0
 
 
 def _edge(blocks: list[Block], inwards: list[int]) -> Iterator[int]:
@@ -73,20 +94,59 @@ def _keys(line: str, page: int) -> Iterator[_Key]:
             yield "#".join(rest), int(number.group()) - page
 
 
-def with_paragraphs_rejoined(blocks: list[Block]) -> list[Block]:
+def rejoined(blocks: list[Block]) -> list[Block]:
+    """Paragraphs and tables are joined over a page break, and over the headings that are repeated after it."""
     joined: list[Block] = []
+    seen: set[str] = set()
+    repeated = 0  # Of the last blocks.
     for block in blocks:
-        before = joined[-1] if joined else None
-        if isinstance(before, Paragraph) and isinstance(block, Paragraph) and _runs_on(before, block):
-            space = "" if needs_no_space(before.text, block.text) else " "
-            before.page_breaks.append(len(before.text) + len(space))
-            before.text += space + block.text
-        else:
-            joined.append(block)
+        is_marked = any(_CONTINUED.search(_line(line)) for line in joined[len(joined) - repeated :])
+        if len(joined) > repeated and (is_marked or not repeated) and _join(joined[-1 - repeated], block):
+            del joined[len(joined) - repeated :]
+            repeated = 0
+            continue
+        line = _line(block) if isinstance(block, Table) or len(block.text) <= _MAX_RUNNING else ""
+        key = "".join(_CONTINUED.sub("", line).casefold().split())
+        is_repeat = bool(line) and (key in seen or not key) and not isinstance(block, Table)
+        repeated = repeated + 1 if is_repeat and repeated < _MAX_REPEATED else 0
+        if isinstance(block, Heading):
+            seen.add(key)
+        joined.append(block)
     return joined
+
+
+def _join(before: Block, after: Block) -> bool:
+    if isinstance(before, Paragraph) and isinstance(after, Paragraph) and _runs_on(before, after):
+        space = "" if needs_no_space(before.text, after.text) else " "
+        before.page_breaks.append(len(before.text) + len(space))
+        before.text += space + after.text
+        return True
+    if isinstance(before, Table) and isinstance(after, Table) and _page(after) == (before.rows[-1].page or 0) + 1:
+        header, own = _header(before.rows), _header(after.rows)
+        same_columns = _width(before.rows[:_SAMPLE_ROWS]) == _width(after.rows[:_SAMPLE_ROWS])
+        if header and own is not None and same_columns and own in ([], header):
+            before.rows += after.rows[len(own) :]
+            return True
+    return False
+
+
+def _header(rows: list[TableRow]) -> list[list[tuple[str, int]]] | None:
+    """The cells above the figures, or None if there are no figures."""
+    above: list[list[tuple[str, int]]] = []
+    for row in rows[:_SAMPLE_ROWS]:
+        if any(cell.column and is_figure(cell.text) for cell in row.cells):
+            return above[: max((count for count, cells in enumerate(above, 1) if cells[-1][1]), default=0)]
+        above.append([(cell.text, cell.column) for cell in row.cells])
+    return None
+
+
+def _width(rows: list[TableRow]) -> int:
+    return max(row.cells[-1].column + row.cells[-1].width for row in rows)
 
 
 def _runs_on(before: Paragraph, after: Paragraph) -> bool:
     if before.page is None or after.page != before.page + len(before.page_breaks) + 1:
+        return False
+    if _CONTINUED.fullmatch(after.text):
         return False
     return ends_in_link(before.text) or (before.text[-1].isalnum() and after.text[0].islower())

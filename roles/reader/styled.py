@@ -13,6 +13,8 @@ _MAX_BOLD_HEADING = 150
 _MAX_ITALIC_HEADING = 80
 _FIRST_STYLED_LEVEL = 7  # Below <h6>.
 _NOT_A_HEADING = re.compile(r"[。,，;；]$|[a-z]{4}\.$|^[•(（]")
+_DATE = re.compile(r"\d\d?\w{0,2}\.? [^\W\d]+,? \d{4}")
+_SUBSECTION = re.compile(r"\d\d?((?:\.\d\d?)*)")
 _WORDS = lexicon("layout")
 _DIVISION = re.compile(_WORDS.source("division"), re.IGNORECASE)
 _NUMBERED = re.compile(rf"(?:{_WORDS.source('before_number')} )?\d\d?\b|{_WORDS.source('numbered')}", re.IGNORECASE)
@@ -32,12 +34,14 @@ class Line:
     indent: float = 0.0
     preformatted: bool = False
     page_breaks: tuple[int, ...] = ()  # Offsets in `text` at which each further page starts.
+    flush_right: bool = False
 
 
 Item = Line | Table
 
 
 def item_blocks(items: list[Item]) -> Iterator[Block]:
+    items = _with_dates_joined(items)
     looks = sorted(
         {_prominence(item) for item in items if isinstance(item, Line) and _looks_like_heading(item)}, reverse=True
     )
@@ -55,6 +59,24 @@ def item_blocks(items: list[Item]) -> Iterator[Block]:
             yield Paragraph(item.text, item.page, list(item.page_breaks))
 
 
+def _with_dates_joined(items: list[Item]) -> list[Item]:
+    """A date on the line below a title is a part of it, although it opens with a number as the next heading would."""
+    joined: list[Item] = []
+    for item in items:
+        title = joined[-1] if joined else None
+        if isinstance(item, Line) and isinstance(title, Line) and _is_date_of(item, title):
+            joined[-1] = replace(title, text=f"{title.text} {item.text}")
+        else:
+            joined.append(item)
+    return joined
+
+
+def _is_date_of(line: Line, title: Line) -> bool:
+    if not (line.bold and title.bold and _DATE.fullmatch(line.text)) or line.level or title.level:
+        return False
+    return line.page == title.page and _looks_like_heading(title) and not any(map(str.isdigit, title.text))
+
+
 def _looks_like_heading(line: Line) -> bool:
     longest = _MAX_BOLD_HEADING if line.bold else _MAX_ITALIC_HEADING if line.italic else 0
     if len(line.text) > longest or line.text.endswith((":", "：")):
@@ -65,7 +87,9 @@ def _looks_like_heading(line: Line) -> bool:
 def _prominence(line: Line) -> tuple[int, ...]:
     """What sets one heading above another, weightiest first."""
     is_division, is_numbered = bool(_DIVISION.match(line.text)), bool(_NUMBERED.match(line.text))
-    return line.bold, round(line.size), is_division, line.text.isupper() or line.centred, is_numbered, not line.italic
+    depth = number[1].count(".") if (number := _SUBSECTION.match(line.text)) else 0
+    stands_out = line.text.isupper() or line.centred
+    return line.bold, round(line.size), is_division, stands_out, is_numbered, -depth, not line.italic
 
 
 def _on_page(block: Block, page: int) -> Block:

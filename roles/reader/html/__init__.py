@@ -6,8 +6,11 @@ from lxml import etree
 
 from swarm.roles.reader.blocks import Parsed
 from swarm.roles.reader.decoding import decode_markup
+from swarm.roles.reader.html.boxes import flowed
+from swarm.roles.reader.html.exhibits import with_exhibits_labelled
+from swarm.roles.reader.html.statements import page_items
 from swarm.roles.reader.html.walker import Walker
-from swarm.roles.reader.pages import with_paragraphs_rejoined, without_running_text
+from swarm.roles.reader.pages import rejoined, without_running_text
 from swarm.roles.reader.styled import item_blocks
 from swarm.state.lang import lexicon
 from swarm.state.work import ReadLimits
@@ -30,8 +33,8 @@ def parse_markup(markup: str, limits: ReadLimits) -> Parsed:
     for start in range(0, len(markup) + 1, _CHUNK):
         parser.feed(markup[start : start + _CHUNK].encode())
     parser.close()
-    blocks = list(item_blocks(walker.items))
+    blocks = with_exhibits_labelled(list(item_blocks(list(page_items(flowed(walker.content))))))
     title = None if _FILE_NAME.fullmatch(walker.title or "") else walker.title
     if walker.page == 1:
         return Parsed(blocks, title, pages=int(walker.has_page_breaks))
-    return Parsed(with_paragraphs_rejoined(without_running_text(blocks)), title, pages=walker.page)
+    return Parsed(rejoined(without_running_text(blocks)), title, pages=walker.page)

@@ -1,16 +1,27 @@
-"""The little of CSS that changes what a page says: what is hidden, raised, bold or indented, and where pages break."""
+"""The little of CSS that changes what a page says: what is hidden, raised or bold, and where text and pages break."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any, NamedTuple
 
+import tinycss2
+
+PAGE_WIDTH = 500.0  # Points, between the margins.
 _POINTS = {"pt": 1.0, "px": 0.75, "": 0.75, "em": 10.0, "rem": 10.0, "in": 72.0, "cm": 28.35, "mm": 2.835, "%": 0.1}
-_LENGTH = re.compile(r"(-?\d{0,4}\.?\d{1,6})([a-z%]*)")
-_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
-_BRACE = re.compile(r"([{}])")
+_LENGTH = re.compile(r"(-?\d{0,6}\.?\d{1,20})([a-z%]*)")
 _BREAKS = ("always", "page", "left", "right")
 _MAX_RULES = 8  # Kept for one selector.
+_TABLE_PARTS = {"table": "table", "inline-table": "table", "table-row": "tr", "table-cell": "td"}
+
+
+class Length(NamedTuple):
+    amount: float
+    is_share: bool  # Or else it is in points.
+
+    def share(self, whole: float) -> float:
+        return self.amount if self.is_share else self.amount / whole
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,12 +32,21 @@ class Style:
     raised: bool
     bold: bool | None
     italic: bool | None
-    centred: bool | None
+    alignment: str | None
     size: float | None
     indent: float
     block: bool | None
     break_before: bool
     break_after: bool
+    width: Length | None
+    table_part: str | None  # The tag that it is displayed as.
+    floats: bool
+    is_inline_block: bool
+    clears: bool
+    is_flex_row: bool
+    is_positioned: bool
+    left: float | None  # Only if it is taken out of the flow.
+    top: float | None
 
 
 @lru_cache(maxsize=4096)
@@ -34,20 +54,48 @@ def style_of(declarations: str) -> Style:
     pairs = (part.partition(":") for part in declarations.lower().replace("!important", "").split(";"))
     css = {name.strip(): value.strip() for name, _, value in pairs}
     weight = css.get("font-weight") or ("bold" if "bold" in css.get("font", "") else None)
-    display = css.get("display")
-    lifted = css.get("position") == "relative" and (_points(css.get("top")) < -1 or _points(css.get("bottom")) > 1)
+    display, position = css.get("display", ""), css.get("position")
+    lifted = position == "relative" and (_points(css.get("top")) < -1 or _points(css.get("bottom")) > 1)
+    width = _length(css.get("width"))
+    left, top = _place(css) if position == "absolute" else (None, None)
     return Style(
         hidden=display == "none" or css.get("visibility") == "hidden",
         raised=css.get("vertical-align") == "super" or lifted,
         bold=weight in ("bold", "bolder", "600", "700", "800", "900") if weight else None,
         italic=css["font-style"] == "italic" if "font-style" in css else None,
-        centred=css["text-align"] == "center" if "text-align" in css else None,
+        alignment=css.get("text-align"),
         size=_points(css.get("font-size")) or None,
         indent=_left(css, "padding") + _left(css, "margin") + _points(css.get("text-indent")),
-        block={"block": True, "inline": False}.get(display or ""),
+        block={"block": True, "inline": False}.get(display),
         break_before=css.get("page-break-before", css.get("break-before")) in _BREAKS,
         break_after=css.get("page-break-after", css.get("break-after")) in _BREAKS,
+        width=width if width and width.amount > 0 else None,
+        table_part=_TABLE_PARTS.get(display),
+        floats=css.get("float") == "left",
+        is_inline_block=display == "inline-block",
+        clears=css.get("clear") in ("left", "both"),
+        is_flex_row=display == "flex" and "column" not in css.get("flex-direction", "") + css.get("flex-flow", ""),
+        is_positioned=position in ("absolute", "relative"),
+        left=left,
+        top=top,
     )
+
+
+def _place(css: Mapping[str, str]) -> tuple[float | None, float | None]:
+    left, right, width = (
+        length.share(PAGE_WIDTH) * PAGE_WIDTH if (length := _length(css.get(name))) else None
+        for name in ("left", "right", "width")
+    )
+    if left is None and right is not None:
+        left = PAGE_WIDTH - right - (width or 0)
+    top = _points(css["top"]) if "top" in css else -_points(css["bottom"]) if "bottom" in css else None
+    return left, top
+
+
+def _length(text: str | None) -> Length | None:
+    if not (found := _LENGTH.fullmatch(text or "")):
+        return None
+    return Length(float(found[1]) / 100, is_share=True) if found[2] == "%" else Length(_points(text), is_share=False)
 
 
 def _points(length: str | None) -> float:
@@ -67,25 +115,36 @@ class StyleSheet:
         self._rules: dict[str, list[str]] = {}
 
     def add(self, css: str) -> None:
-        opened: list[str] = []
-        parts = _BRACE.split(_COMMENT.sub("", css))
-        for text, brace in zip(parts[::2], parts[1::2], strict=False):
-            if brace == "{":
-                opened.append(text.rpartition(";")[2])
-            elif opened:
-                selectors = opened.pop()
+        for rule in tinycss2.parse_stylesheet(css, skip_comments=True, skip_whitespace=True):
+            if rule.type == "qualified-rule":
+                self._keep(rule.prelude, _written(rule.content))
+            elif rule.type == "at-rule" and rule.content:
                 # Inside @media, only page breaks count: what a narrow screen hides is still in the document.
-                kept = ";".join(part for part in text.split(";") if "break-" in part) if opened else text
-                for selector in selectors.split(","):
-                    rules = self._rules.setdefault(selector.strip(), [])
-                    rules[:] = [*rules[1 - _MAX_RULES :], kept]
+                for inner in tinycss2.parse_rule_list(rule.content, skip_comments=True, skip_whitespace=True):
+                    parts = _written(inner.content).split(";") if inner.type == "qualified-rule" else []
+                    if breaks := [part for part in parts if "break-" in part]:
+                        self._keep(inner.prelude, ";".join(breaks))
+
+    def _keep(self, selectors: Iterable[Any], declarations: str) -> None:
+        for selector in _written(selectors).split(","):
+            rules = self._rules.setdefault(selector.strip(), [])
+            rules[:] = [*rules[1 - _MAX_RULES :], declarations]
 
     def style(self, tag: str, attributes: Mapping[str, str]) -> Style:
         own = attributes.get("style", "")
-        if "align" in attributes:
+        if "align" in attributes and tag != "table":
             own = f"text-align:{attributes['align']};{own}"
+        if "width" in attributes:
+            own = f"width:{attributes['width']};{own}"
         if not self._rules:
             return style_of(own)
         classes = [f"{prefix}.{name}" for prefix in ("", tag) for name in attributes.get("class", "").split()]
         selectors = (tag, *classes, f"#{attributes.get('id')}")
         return style_of(";".join([*(rule for selector in selectors for rule in self._rules.get(selector, ())), own]))
+
+
+def _written(tokens: Iterable[Any]) -> str:
+    """What is in brackets says nothing that is read here, and can be nested without end."""
+    return "".join(
+        "()" if token.type.endswith(("block", "function", "error")) else token.serialize() for token in tokens
+    )

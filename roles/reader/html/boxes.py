@@ -1,0 +1,95 @@
+"""Text that is set at given points of the page, where only its place says which row and column it is in."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+
+from swarm.roles.reader.grid import is_figure
+from swarm.roles.reader.html.strips import Frame, Strip
+from swarm.roles.reader.html.styles import PAGE_WIDTH
+from swarm.roles.reader.styled import Line
+from swarm.roles.reader.table_builder import GridCell
+from swarm.roles.reader.wrapping import width
+
+_SAME_LINE = 3.0  # Points.
+_USUAL_SIZE = 10.0
+
+
+@dataclass(slots=True)
+class Box:
+    """In points from the top left of what it is placed in."""
+
+    origin: int  # Names that.
+    left: float
+    top: float
+    width: float
+    content: list["Content"] = field(default_factory=list)
+
+
+Content = Box | Strip | Line
+
+
+def flowed(content: list[Content]) -> list[Strip | Line]:
+    nodes: list[Strip | Line] = []
+    for origin, group in groupby(content, key=lambda node: node.origin if isinstance(node, Box) else None):
+        if origin is None:
+            nodes += (node for node in group if not isinstance(node, Box))
+        else:
+            nodes += _arranged([leaf for box in group if isinstance(box, Box) for leaf in _leaves(box)])
+    return nodes
+
+
+def _leaves(box: Box) -> Iterator[Box]:
+    """The box, and those within it placed on the page."""
+    if own := [node for node in box.content if not isinstance(node, Box)]:
+        yield replace(box, content=list(own))
+    for inner in box.content:
+        if isinstance(inner, Box):
+            yield from _leaves(replace(inner, left=box.left + inner.left, top=box.top + inner.top))
+
+
+def _arranged(boxes: list[Box]) -> Iterator[Strip | Line]:
+    rows: list[list[Box]] = []
+    for box in sorted(boxes, key=lambda box: (_page(box), box.top)):
+        if rows and box.top - rows[-1][0].top <= _SAME_LINE and _page(box) == _page(rows[-1][0]):
+            rows[-1].append(box)
+        else:
+            rows.append([box])
+    if not any(len(row) > 1 and any(is_figure(_cell(box, 0).text) for box in row) for row in rows):
+        rows = [[box] for box in boxes]  # Prose may be in columns, and then the markup has its order.
+    whole = max([PAGE_WIDTH, *(box.left + _width(box) for box in boxes)])
+    for row in rows:
+        row.sort(key=lambda box: box.left)
+        if any(isinstance(node, Strip) for box in row for node in box.content):
+            yield from (node for box in row for node in box.content if not isinstance(node, Box))
+        else:
+            yield _strip(row, whole)
+
+
+def _strip(row: list[Box], whole: float) -> Strip:
+    edges: list[float] = []
+    cells = []
+    for index, box in enumerate(row):
+        right = box.left + _width(box)
+        if index + 1 < len(row):
+            right = min(right, row[index + 1].left)
+        edges += box.left / whole, right / whole
+        cells.append(_cell(box, 2 * index))
+        if index and is_figure(cells[-1].text) and not box.width:
+            # With no width given, the box is as wide as its digits, and a column's figures end at one edge.
+            cells[-1].items = [replace(line, flush_right=True) for line in cells[-1].lines]
+    return Strip(cells, Frame(edges, is_measured=True, rows=1))
+
+
+def _cell(box: Box, column: int) -> GridCell:
+    return GridCell(column, 1, 0, [node for node in box.content if isinstance(node, Line)])
+
+
+def _page(box: Box) -> int:
+    first = box.content[0]
+    return 0 if isinstance(first, Box) else first.page
+
+
+def _width(box: Box) -> float:
+    lines = _cell(box, 0).lines
+    return box.width or max((width(line.text) * (line.size or _USUAL_SIZE) / 2 for line in lines), default=0.0)
