@@ -1,7 +1,7 @@
 """PDF to blocks, from the positions of characters and rules.
 
 Each page goes through `pages` (which gathers all that touches pdfium), `furniture`, `flow`, `tables` and `prose`.
-Then `joining` mends what a page break cut, and `outline` finds the headings.
+Then `joining` mends what a page break cut, `headings` finds the sections, and `outline` makes the blocks.
 """
 
 from collections.abc import Iterator
@@ -17,6 +17,7 @@ from swarm.roles.reader.pdf.flow import Item, flows
 from swarm.roles.reader.pdf.furniture import without_furniture
 from swarm.roles.reader.pdf.joining import Part, extend
 from swarm.roles.reader.pdf.layout import Line, Loss, Page, PlacedTable, extent_of
+from swarm.roles.reader.pdf.neighbours import apart
 from swarm.roles.reader.pdf.outline import blocks_and_title
 from swarm.roles.reader.pdf.pages import read_pages
 from swarm.roles.reader.pdf.prose import Passage, Printed, passages
@@ -52,7 +53,7 @@ def parse(data: bytes, limits: ReadLimits) -> Parsed:
                 recognised.append(page.number)
             for loss in page.losses:
                 lost[loss].append(page.number)
-            for flow in flows([*page.lines, *page.tables]):
+            for flow in _flows(page):
                 items = list(with_tables(flow, page.rules, page.number))
                 following = list(_parts(items, flow, page))
                 if before and following:
@@ -98,12 +99,16 @@ def _stated_title(document: pypdfium2.PdfDocument) -> str:
         return ""
 
 
+def _flows(page: Page) -> Iterator[list[Item]]:
+    return (part for flow in flows([*page.lines, *page.tables]) for part in apart(flow))
+
+
 def _turned_parts(page: Page) -> Iterator[Part]:
     """Text that runs another way than the rest of its page heads nothing there, unless it brings a table."""
     for turned in page.turned:
         found = [
             part
-            for flow in flows([*turned.lines, *turned.tables])
+            for flow in _flows(turned)
             for part in _parts(list(with_tables(flow, turned.rules, page.number)), flow, turned)
         ]
         if any(isinstance(part, PlacedTable) for part in found):

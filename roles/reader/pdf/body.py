@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from swarm.roles.reader.blocks import TableCell, TableRow
 from swarm.roles.reader.pdf import vocabulary as known
@@ -25,6 +26,11 @@ class _Row:
     @property
     def is_label_only(self) -> bool:
         return list(self.cells) == [0]
+
+
+class _Fit(NamedTuple):
+    pitch: float  # The least distance between two rows of figures.
+    widest: float  # The right edge of the longest label.
 
 
 def columns_of(rows: list[Line]) -> list[Extent]:
@@ -104,9 +110,12 @@ def body_rows(lines: list[Line], columns: list[Extent], page: int) -> list[Table
         rows.append(_Row(cells, line, line))
     starts = [p.left for line in lines for p in line.phrases[1:]]
     label_limit = min(starts, default=columns[1].left)
+    full = [row.first.baseline for row in rows if not row.is_label_only]
+    pitch = min((b - a for a, b in pairwise(full)), default=0)
+    widest = max((row.first.phrases[0].right for row in rows if row.label), default=0)
     joined: list[_Row] = []
     for row, following in zip(rows, [*rows[1:], None], strict=True):
-        if joined and _is_one_row(joined[-1], row, following, label_limit):
+        if joined and _is_one_row(joined[-1], row, following, label_limit, _Fit(pitch, widest)):
             _absorb(joined[-1], row)
         else:
             joined.append(row)
@@ -139,7 +148,7 @@ def _cells(line: Line, columns: list[Extent]) -> dict[int, TableCell] | None:
     return cells
 
 
-def _is_one_row(above: _Row, row: _Row, following: _Row | None, label_limit: float) -> bool:
+def _is_one_row(above: _Row, row: _Row, following: _Row | None, label_limit: float, fit: _Fit) -> bool:
     size = row.first.size
     distance = (row.first.baseline - above.last.baseline) / size
     shared = [key for key in row.cells if key in above.cells]
@@ -158,6 +167,9 @@ def _is_one_row(above: _Row, row: _Row, following: _Row | None, label_limit: flo
         return False
     label = above.last.phrases[0]
     is_full = label.right + _first_word_width(row.first) + size > label_limit > label.right - size
+    # The lines of one label stand closer than any two rows.
+    if distance * size < fit.pitch - 1 and distance < 1.35 and label.words[0].italic == row.first.words[0].italic:
+        is_full = is_full or label.right + _first_word_width(row.first) + size > fit.widest
     is_full = is_full and label.words[0].bold == row.first.phrases[0].words[0].bold
     if above.is_label_only:
         is_date = known.YEAR.fullmatch(above.label[-4:]) is not None

@@ -31,7 +31,7 @@ def flows(items: Sequence[Item], splits_left: int = 3) -> list[list[Item]]:
             continue
         found += [unsplit] if unsplit else []
         unsplit = []
-        for side in _sides(band, gutter):
+        for side in sides(band, gutter):
             found += flows(side, splits_left - 1)
     return [*found, unsplit] if unsplit else found
 
@@ -54,7 +54,7 @@ def _gutters(items: list[Item], whole: Extent) -> list[float]:
     return [*gutters, max(ends) + 2] if len(ends) > 4 else gutters
 
 
-def _crosses(item: Item, gutter: float) -> bool:
+def _crosses(item: Item, gutter: float, has_prose: bool) -> bool:
     if not item.left < gutter < item.right:
         return False
     if isinstance(item, PlacedTable) or any(phrase.left < gutter < phrase.right for phrase in item.phrases):
@@ -64,15 +64,21 @@ def _crosses(item: Item, gutter: float) -> bool:
     is_level = abs(right[0].words[0].baseline - item.phrases[0].words[0].baseline) < 0.1 * item.size
     if right[0].is_value:
         return is_level and right[-1].is_value and not any(map(_is_prose, right))
-    is_label = item.phrases[0].text[0].isupper() and item.phrases[0].right < gutter - 2 * item.size
+    first = item.phrases[0]
+    is_label = (
+        first.text[0].isupper() and first.right < gutter - (7 if has_prose and _is_prose(first) else 2) * item.size
+    )
     return is_level and is_label and any(phrase.is_value for phrase in right)
 
 
 def _bands(items: list[Item], gutter: float, whole: Extent) -> list[Band]:
     bands: list[Band] = []
     clear: list[Item] = []
+    # Most lines of prose start in mid-sentence, and few labels do.
+    starts = [phrase.text[0] for phrase in _prose_in(items) if phrase.right < gutter]
+    has_prose = 5 * sum(map(str.islower, starts)) > 2 * len(starts)
     for item in items:
-        if _crosses(item, gutter):
+        if _crosses(item, gutter, has_prose):
             bands += [(clear, _prose_beside(clear, gutter, whole)), ([item], 0)]
             clear = []
         else:
@@ -83,6 +89,8 @@ def _bands(items: list[Item], gutter: float, whole: Extent) -> list[Band]:
 def _prose_beside(band: list[Item], gutter: float, whole: Extent) -> int:
     if not any(item.left < gutter for item in band) or not any(item.right > gutter for item in band):
         return 0
+    if _is_statement(band, gutter):
+        return 0
     prose = _prose_in(band)
     left = sum(p.right <= gutter and p.right - p.left > 0.7 * min(gutter - whole.left, whole.width / 3) for p in prose)
     right = sum(p.left >= gutter and p.right - p.left > 0.7 * min(whole.right - gutter, whole.width / 3) for p in prose)
@@ -91,11 +99,20 @@ def _prose_beside(band: list[Item], gutter: float, whole: Extent) -> int:
     return left + right if min(left, right) > 1 or (max(left, right) > 4 and 3 * shared < max(left, right)) else 0
 
 
+def _is_statement(band: list[Item], gutter: float) -> bool:
+    """Whether labels stand on the left and bare figures on the right, even if a little above or below them."""
+    lines = [item for item in band if isinstance(item, Line)]
+    labels = [line.phrases[0].text for line in lines if line.left < gutter]
+    right = [own for line in lines if (own := [phrase for phrase in line.phrases if phrase.left >= gutter])]
+    bare = sum(all(phrase.is_value for phrase in own) for own in right)
+    return 2 * bare > len(right) and 5 * sum(label[0].islower() for label in labels) < 2 * len(labels)
+
+
 def _is_level(line: Line) -> bool:
     return abs(line.phrases[0].words[0].baseline - line.phrases[-1].words[0].baseline) < 0.02 * line.size
 
 
-def _sides(band: list[Item], gutter: float) -> list[list[Item]]:
+def sides(band: list[Item], gutter: float) -> list[list[Item]]:
     words = [word for item in band if isinstance(item, Line) for word in item.words]
     tables = [item for item in band if isinstance(item, PlacedTable)]
     return [

@@ -4,7 +4,8 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, dropwhile
+from statistics import median_low
 
 from swarm.roles.reader.pdf import vocabulary as known
 from swarm.roles.reader.pdf.layout import Line, Page
@@ -85,11 +86,24 @@ def _stripped(edges: _Edges, others: list[_Edges], needed: int) -> Page:
                 found = index + 1
         return found
 
-    lines = page.lines[depth(page.lines, edges.head, True) :]
+    head = depth(page.lines, edges.head, True)
+    lines = page.lines[head:]
     lines = lines[: len(lines) - depth(lines[::-1], edges.foot, False)]
+    lines[:0] = _first_title(edges, head, others)
     is_watermark = sum(other.page.slanted == page.slanted for other in others) >= needed
     turned = [_without_tabs(layer, others, needed) for layer in page.turned]
     return replace(page, lines=lines, turned=turned, slanted="" if is_watermark else page.slanted)
+
+
+def _first_title(edges: _Edges, depth: int, others: list[_Edges]) -> list[Line]:
+    """A title in large type that page after page repeats does head the first of them."""
+    lines = edges.page.lines
+    earlier = {mark.shape for other in others if other.page.number < edges.page.number for mark in other.head}
+    usual = median_low(line.size for line in lines) if lines else 0
+    fresh = [line for line, mark in zip(lines[:depth], edges.head, strict=False) if mark.shape not in earlier]
+    fresh = [line for line in fresh if len(line.phrases) == 1 and not known.PAGE_NUMBER.fullmatch(line.text)]
+    fresh = [line for line in fresh if not known.CONTINUED.search(line.text[-20:])]
+    return list(dropwhile(lambda line: line.size < 1.25 * usual or line.text[0].islower(), fresh))
 
 
 def _without_tabs(turned: Page, others: list[_Edges], needed: int) -> Page:

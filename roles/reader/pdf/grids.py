@@ -36,10 +36,25 @@ def ruled_tables(
         if len(xs) < 3 or len(ys) < 2:
             continue
         rows, rest = _fill(_boxes(xs, ys, across, down), xs, ys, words)
-        if found := _tables(rows, ys[0], page):
+        if (found := _tables(rows, ys[0], page)) and not _is_fragment(rows, rest):
             tables += found
             words = rest
     return tables, words
+
+
+def _is_fragment(rows: list[list[_Box]], outside: list[Word]) -> bool:
+    """Whether the rules frame only some columns of a table, so that its labels or its figures stand beside them."""
+    filled = [lines for row in rows if (lines := [box.lines[0] for box in row if box.lines])]
+    left, right = min(lines[0].left for lines in filled), max(lines[-1].right for lines in filled)
+    outside = sorted(outside, key=lambda word: word.baseline)
+    cut = 0
+    for first, *_ in filled:
+        start, stop = (bisect_left(outside, first.baseline + by, key=lambda word: word.baseline) for by in (-1, 1))
+        before = [word for word in outside[start:stop] if word.right < left]
+        after = min((word for word in outside[start:stop] if word.left > right), key=lambda w: w.left, default=None)
+        lacks_label = before and first.phrases[0].is_value and not known.YEAR.fullmatch(first.text)
+        cut += bool(lacks_label or (after and known.VALUE.fullmatch(after.text)))
+    return 2 * cut >= len(filled)
 
 
 def _frames(horizontal: list[Rule], vertical: list[Rule]) -> list[tuple[list[Rule], list[Rule]]]:
@@ -176,13 +191,20 @@ def _parts(rows: list[list[_Box]]) -> list[list[list[_Box]]]:
 
 def _text(box: _Box) -> str:
     texts = [line.text for line in box.lines]
-    return unwrapped if known.WHOLE_NUMBER.fullmatch(unwrapped := "".join(texts)) else join(texts)
+    return "".join(texts) if _is_one_number(box) else join(texts)
+
+
+def _is_one_number(box: _Box) -> bool:
+    """Its lines spell a number, which has groups of digits or is too long for the box."""
+    text, first = "".join(line.text for line in box.lines), box.lines[0]
+    is_full = len(first.text) > 6 and box.right - box.left - (first.right - first.left) < 2 * first.size
+    return known.WHOLE_NUMBER.fullmatch(text) is not None and (is_full or "," in text[:-3] or first.text in "-−")
 
 
 def _crowding(box: _Box) -> int:
     """How many more figures or headings the box holds than the one that a cell would."""
     phrases = [phrase for line in box.lines for phrase in line.phrases]
-    if len(phrases) < 2 or known.WHOLE_NUMBER.fullmatch(_text(box)):
+    if len(phrases) < 2 or _is_one_number(box):
         return 0
     figures = sum(phrase.is_value and not known.YEAR.fullmatch(phrase.text) for phrase in phrases)
     headings = max(sum(phrase.text[0].isupper() for phrase in line.phrases) for line in box.lines)

@@ -136,6 +136,8 @@ def _is_boundary(
     middle, gap = (before.right + word.left) / 2, (word.left - before.right) / word.size
     if not covered(Extent(first.left, before.right), columns):
         return False
+    if before is first and known.NOTE_COLUMN.fullmatch(first.text):
+        return True
     if any(head.extent.left < middle < head.extent.right for head in below):
         return False
     own = [rule for rule in rules if rule.at < word.baseline + 0.9 * word.size]
@@ -143,7 +145,7 @@ def _is_boundary(
         return False
     ends_rule = any(before.right - 1 < rule.end < word.left + 1 for rule in own)
     if below:
-        ends_column = any(abs(head.extent.right - before.right) < 0.5 for head in below)
+        ends_column = word.text[-1] != "," and any(abs(head.extent.right - before.right) < 0.5 for head in below)
     else:
         ends_column = word.text[0].isupper() and any(abs(c.right - before.right) < 0.6 * word.size for c in columns)
     return ends_rule or ends_column or gap > 0.45 or word.text == first.text

@@ -12,21 +12,32 @@ Part = Passage | PlacedTable
 
 _MAX_LABELS_AT_BREAK = 2
 _MAX_FOOTNOTES = 8
+_MAX_ASIDES = 24  # The parts of the figures that a paragraph flows round.
 
 
 def extend(parts: list[Part], following: list[Part]) -> None:
     """Add the parts of the next flow."""
     first = following[0] if following else None
     if isinstance(first, Passage) and (index := _open_passage(parts, first)) is not None:
-        # Footnotes that cut the paragraph in two go before it.
+        # Footnotes and figures that cut the paragraph in two go before it.
         parts.append(last := parts.pop(index))
         assert isinstance(last, Passage)
         last.lines += first.lines
         last.runs_on = first.runs_on
-        parts += following[1:]
+        rest = following[1:]
     else:
-        taken = _continue_table(parts, following)
-        parts += following[taken:]
+        rest = following[_continue_table(parts, following) :]
+    for part in rest:
+        # Nothing stands between the pieces of a table whose rules or spacing are broken.
+        is_cut = parts and _is_next_piece(parts[-1], part)
+        if not (is_cut and _continue_table(parts, [part])):
+            parts.append(part)
+
+
+def _is_next_piece(table: Part, rest: Part) -> bool:
+    if not (isinstance(table, PlacedTable) and isinstance(rest, PlacedTable)):
+        return False
+    return not rest.header and abs(rest.right - table.right) < 3 and _texts(rest.body[0]) != _texts(table.body[0])
 
 
 def _open_passage(parts: list[Part], first: Passage) -> int | None:
@@ -37,7 +48,27 @@ def _open_passage(parts: list[Part], first: Passage) -> int | None:
             break
         if part.size > 0.92 * first.size:
             keeps_page_order = part is last or part.lines[0].page == last.lines[-1].page
-            return index if keeps_page_order and _runs_into(part, first) else None
+            if keeps_page_order and _runs_into(part, first):
+                return index
+            break
+    return _interrupted(parts, first) if first.lines[0].text[0].islower() and first.size and not first.tabular else None
+
+
+def _interrupted(parts: list[Part], first: Passage) -> int | None:
+    """The same, for a passage that starts in mid-sentence after a figure."""
+    pages = set()
+    for index in range(len(parts) - 1, max(len(parts) - _MAX_ASIDES, 0) - 1, -1):
+        part = parts[index]
+        if isinstance(part, PlacedTable):
+            pages.add(part.body[-1].page)
+        elif part.bold or part.italic or abs(part.size - first.size) > 0.03 * first.size:
+            pages.add(part.lines[-1].page)
+        else:
+            return (
+                index
+                if pages == {part.lines[0].page} and len(part.lines[-1].text) > 15 and _runs_into(part, first)
+                else None
+            )
     return None
 
 
@@ -61,6 +92,8 @@ def _continue_table(parts: list[Part], following: list[Part]) -> int:
     assert isinstance(table, PlacedTable) and isinstance(rest, PlacedTable)
     between = [part for part in (*parts[len(parts) - tail :], *following[:lead]) if isinstance(part, Passage)]
     labels = [part for part in between if not known.CONTINUED.search(part.lines[-1].text[-20:])]
+    if table.is_chart or rest.is_chart:
+        return 0
     if table.ruled != rest.ruled or (rest.body[0].page or 0) > (table.body[-1].page or 0) + 1:
         return 0
     if labels and (rest.header or rest.ruled or not all(map(_is_label, labels))):

@@ -117,12 +117,22 @@ class Extent:
 
 
 @dataclass(slots=True)
+class Patch:
+    """A filled shape."""
+
+    x: Extent
+    y: Extent
+    colour: object
+
+
+@dataclass(slots=True)
 class PlacedTable:
     header: list[TableRow]
     body: list[TableRow]
     columns: list[Extent]
     baseline: float  # Of its first line.
     ruled: bool = False  # Then its header rows, if it has any, are the first of `body`.
+    is_chart: bool = False
 
     @property
     def left(self) -> float:

@@ -110,9 +110,12 @@ def _is_justified(words: list[Word]) -> bool:
 
 def _split(words: list[Word]) -> list[list[Word]]:
     groups = [[words[0]]]
-    for before, word in pairwise(words):
+    for before, word, after in zip(words, words[1:], [*words[2:], None], strict=False):
         gap = (word.left - before.right) / max(word.size, before.size)
-        if gap > _BETWEEN_PHRASES or _starts_next_number(before, word, gap):
+        names_unit = gap < _BETWEEN_NUMBERS and after and after.text.isalpha()  # As in "2023 $ million".
+        if gap > _BETWEEN_PHRASES or (
+            _starts_next_number(before, word, gap) and not (names_unit and not known.DIGIT.search(word.text))
+        ):
             groups.append([])
         groups[-1].append(word)
     return groups
@@ -141,7 +144,7 @@ def _rejoined(groups: list[list[Word]]) -> list[list[Word]]:
         if len(joined[-1]) > 1 and last.text == "$" and _starts_amount(group):
             joined.append([joined[-1].pop(), *group])
         elif (
-            (alone and known.CURRENCY.fullmatch(last.text) and _starts_amount(group))
+            (alone and (gap < 15 or len(joined) > 1) and known.CURRENCY.fullmatch(last.text) and _starts_amount(group))
             or (len(group) == 1 and gap < 2 and known.CLOSER.fullmatch(first.text) and _ends_number(last))
             or (alone and len(joined) == 1 and gap < 5 and _is_marker(last, first))
             or (gap < 3.2 and _is_spread(last, first))

@@ -11,6 +11,7 @@ import pypdfium2
 from swarm.roles.reader import ocr
 from swarm.roles.reader.pdf import direct
 from swarm.roles.reader.pdf.annotations import Annotations, flatten
+from swarm.roles.reader.pdf.charts import chart_tables
 from swarm.roles.reader.pdf.drawings import has_picture, read_drawings
 from swarm.roles.reader.pdf.frame import Direction, Frame, upright_rect
 from swarm.roles.reader.pdf.glyphs import mend
@@ -98,5 +99,8 @@ class _Reader:
 def _laid_out(number: int, words: list[Word], objects: list[Painted], shown: Frame, direction: Direction) -> Page:
     left, top, right, bottom = upright_rect(shown.box, direction)
     drawn = read_drawings(objects, direction)
+    charts, words = chart_tables(words, drawn.patches, number) if drawn.patches or drawn.horizontal else ([], words)
     tables, words = ruled_tables(words, drawn.horizontal, drawn.vertical, number)
-    return Page(number, left, right, top, bottom, without_line_numbers(lines_of(words)), tables, drawn.horizontal)
+    return Page(
+        number, left, right, top, bottom, without_line_numbers(lines_of(words)), tables + charts, drawn.horizontal
+    )

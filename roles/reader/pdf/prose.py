@@ -29,6 +29,7 @@ class Passage:
     centred: bool = False
     indented: bool = False  # Its first line, against the rest or the margin.
     runs_on: bool = False  # Its last line is full, so it may go on in the next column or page.
+    tabular: bool = False  # Wide gaps part it, as they do the headings of columns.
 
 
 def passages(lines: list[Line], margins: Extent, page: int) -> list[Passage]:
@@ -84,6 +85,10 @@ def _starts_passage(above: Line, line: Line, right: float, margins: Extent) -> b
         return True
     if first[0].islower() and not has_ended:
         return False
+    if first[0] == "(" and known.SCALE.search(line.text) and (above.bold or above.text.isupper()):
+        return True
+    if known.SOURCE.match(line.text) or (above.bold and line.bold and _counts(line)):
+        return True
     if above.bold != line.bold and (above.bold or has_ended):
         return True
     is_wide = above.right - above.left > 0.5 * margins.width
@@ -92,6 +97,11 @@ def _starts_passage(above: Line, line: Line, right: float, margins: Extent) -> b
     if _is_centred(above, margins) and _is_centred(line, margins):
         return not _is_full(above, margins.right - (above.left - margins.left), line)
     return has_ended and line.left > above.left + 0.8 * line.size and not _is_item(above)
+
+
+def _counts(line: Line) -> bool:
+    found = known.NUMBERING.match(line.text)
+    return bool(found and found["end"])
 
 
 def _is_item(line: Line) -> bool:
@@ -114,4 +124,5 @@ def _passage(lines: list[Line], margins: Extent, page: int) -> Passage:
         centred=all(_is_centred(line, margins) for line in lines),
         indented=first.left > margin + 0.8 * first.size,
         runs_on=_is_full(last, margins.right, None) and last.right - last.left > 12 * last.size,
+        tabular=_is_tabular(first) and (len(first.phrases) > 2 or not known.NUMBERING.match(first.text)),
     )

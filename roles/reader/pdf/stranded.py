@@ -16,7 +16,13 @@ _MAX_LINES = 8
 
 def adopt_header(parts: list[Part], ending: list[Item], page: Page, table: Part) -> None:
     """Move the lines that end `page`, and `parts` with it, into the table that starts the next, if they head it."""
-    if not isinstance(table, PlacedTable) or table.ruled or table.header or table.body[0].page != page.number + 1:
+    if (
+        not isinstance(table, PlacedTable)
+        or table.ruled
+        or table.is_chart
+        or table.header
+        or table.body[0].page != page.number + 1
+    ):
         return
     last = takewhile(lambda item: isinstance(item, Line), reversed(ending[-_MAX_LINES:]))
     foot = [item for item in last if isinstance(item, Line)][::-1]

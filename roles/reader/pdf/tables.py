@@ -12,6 +12,7 @@ from swarm.roles.reader.pdf.body import MAX_COLUMNS, body_rows, columns_of, cont
 from swarm.roles.reader.pdf.flow import Item
 from swarm.roles.reader.pdf.headers import header_rows, with_empty_columns
 from swarm.roles.reader.pdf.layout import Extent, Line, Phrase, PlacedTable, Rule, rules_between
+from swarm.roles.reader.pdf.notes import refer_to_notes, with_own_heading, with_references_apart
 
 # Distances between baselines, in font sizes.
 _MAX_ROW_GAP = 5.5
@@ -61,13 +62,23 @@ def _find(lines: list[Line], rules: list[Rule], page: int) -> Iterator[Item]:
             is_labelled = any(not _is_figure(row.phrases[0]) or not row.phrases[0].is_value for row in rows)
             if (is_labelled and (len(rows) > 1 or len(columns) > 2)) or top < first or index == 0:
                 header = lines[top:first]
-                columns = with_empty_columns(columns, header)
-                if body := body_rows(lines[first:end], columns, page):
+                if table := _table(header, lines[first:end], with_empty_columns(columns, header), rules, page):
                     yield from lines[done:top]
-                    yield PlacedTable(header_rows(header, columns, rules, page), body, columns, lines[top].baseline)
+                    yield table
                     done = end
         index = end
     yield from lines[done:]
+
+
+def _table(
+    header: list[Line], lines: list[Line], columns: list[Extent], rules: list[Rule], page: int
+) -> PlacedTable | None:
+    has_notes = refer_to_notes(lines, columns)
+    body = body_rows([with_references_apart(line, columns) for line in lines] if has_notes else lines, columns, page)
+    if not body:
+        return None
+    heads = header_rows(header, columns, rules, page)
+    return PlacedTable(with_own_heading(heads) if has_notes else heads, body, columns, (header or lines)[0].baseline)
 
 
 def _has_digits(rows: list[Line]) -> bool:
@@ -75,15 +86,19 @@ def _has_digits(rows: list[Line]) -> bool:
 
 
 def _is_figure(phrase: Phrase) -> bool:
+    if len(phrase.text) > 40 or known.THOUSANDS.search(phrase.text):
+        return False
     if phrase.is_value:
         return not known.YEAR.fullmatch(phrase.text)
-    return len(phrase.text) <= 40 and known.AMOUNT.search(phrase.text) is not None
+    return bool(known.AMOUNT.search(phrase.text) or known.RANGE.fullmatch(phrase.text))
 
 
 def _has_figures(line: Line) -> bool:
     rest = line.phrases[1:]
     if not rest or not any(map(_is_figure, rest)):
         return False
+    if line.bold and all(known.RANGE.fullmatch(phrase.text) for phrase in rest if _is_figure(phrase)):
+        return False  # Bands of years or days, which head columns.
     years = sum(known.YEAR.fullmatch(phrase.text) is not None for phrase in line.phrases)
     if years > 1 and not any(phrase.is_value and _is_figure(phrase) for phrase in rest):
         return False
@@ -184,7 +199,9 @@ def header_range(
         first -= 1
     top = index = first
     words = 0
-    while index > floor and _distance(lines[index - 1], lines[index]) < _MAX_HEADER_GAP + (index == first):
+    while index > floor and _distance(lines[index - 1], lines[index]) < _reach(
+        lines[index - 1], columns, is_last=index == first
+    ):
         index -= 1
         line = lines[index]
         words += len(line.words)
@@ -204,6 +221,13 @@ def header_range(
         return top, first
     first = start - _leading_labels(lines[first:start], lines[start], columns)
     return first, first
+
+
+def _reach(line: Line, columns: Sequence[Extent], *, is_last: bool) -> float:
+    """How far above the next line a line of the header may stand."""
+    if is_last and len(columns) > 2 and all(any(map(column.overlaps, line.phrases)) for column in columns[-2:]):
+        return _MAX_ROW_GAP if len(line.phrases) > 1 else _MAX_HEADER_GAP + 1
+    return _MAX_HEADER_GAP + is_last
 
 
 def _is_label(line: Line, below: Line, columns: Sequence[Extent]) -> bool:
@@ -236,7 +260,9 @@ def _is_header(line: Line, columns: Sequence[Extent]) -> bool:
 
 
 def _is_caption(line: Line) -> bool:
-    return known.SCALE.search(line.text) is not None and not known.HAS_YEAR.search(line.text)
+    return known.SCALE.search(line.text) is not None and not (
+        known.HAS_YEAR.search(line.text) or known.OPEN_ENDED.search(line.text)
+    )
 
 
 def _is_title(line: Line, below: Line, columns: Sequence[Extent], rules: list[Rule]) -> bool:
@@ -248,4 +274,5 @@ def _is_title(line: Line, below: Line, columns: Sequence[Extent], rules: list[Ru
     if under and min(rule.start for rule in under) > columns[0].centre:
         return False
     is_aligned = any(min(abs(p.right - phrase.right), abs(p.centre - phrase.centre)) < 1.5 for p in below.phrases)
+    is_aligned = is_aligned and not (len(below.phrases) == 1 and _is_caption(below))
     return _distance(line, below) > (1.45 if is_aligned else 0.8)

@@ -27,10 +27,13 @@ VALUE = _pattern(
     rf"(?:\.?\d(?:[\d,.'’]{{0,30}}\d)?(?: \d{{3}}(?:[.,]\d{{1,4}})?){{0,4}}|[-−–—]{{1,3}})"
     rf"[ )）%％]{{0,4}}(?:{_any('unit')}\)?)?|{_any('no_value')}|\*{{1,2}}|{ILLEGIBLE}){_NOTE}"
 )
-AMOUNT = _pattern(
-    rf"{_CURRENCY} ?\d|\d ?[%％]|\d ?{_any('magnitude')}|^\d{{1,3}} ?(?:[-–]|{_any('range')}) ?\d{{1,3}}$"
-)
-WHOLE_NUMBER = re.compile(r"[-−(]?\d{1,3}(?:,\d{3}){1,8}(?:\.\d{1,6})?[)%]?")
+AMOUNT = _pattern(rf"{_CURRENCY} ?\d|\d ?[%％]|\d ?{_any('magnitude')}")
+_GROUPED = r"\d{1,3}(?:,\d{2,3}){0,7},\d{3}(?:\.\d{1,6})?|\d{1,3}(?:\.\d{3}){1,8}(?:,\d{1,6})?"
+WHOLE_NUMBER = re.compile(rf"[-−(]?{_CURRENCY}?(?:{_GROUPED}|\d{{1,20}}(?:[.,]\d{{1,6}})?)[)%]{{0,2}}")
+RANGE = _pattern(rf"\d{{1,3}} ?(?:[-–]|{_any('range')}) ?\d{{1,3}}")
+THOUSANDS = re.compile(r"(?<![\d,.])(?<!\d[ ’\x27])000(?![,.]?\d)")  # As in the heading "£000".
+_REFERENCE = r"[A-Z]?\d{1,2}(?:\.\d{1,2})?(?: ?\(\w{1,3}\)|[a-z])?"
+NOTE_REFERENCE = re.compile(rf"{_REFERENCE}(?: ?[,&] ?{_REFERENCE}){{0,4}}")
 YEAR = re.compile(rf"{_YEAR}{_NOTE}")
 HAS_YEAR = re.compile(rf"(?<![\d,.]){_YEAR}(?!\d)")
 PERIOD = _WORDS.pattern("period")
@@ -49,4 +52,8 @@ SENTENCE_END = re.compile(r"[.!?:;。！？：；][\"”’)）⁰¹²³⁴-⁹�
 BULLET = re.compile(r"[•●○◦▪■□◆◇►➢✓·\ue000-\uf8ff]")
 MARKER = re.compile(rf"{BULLET.pattern}|[-–*o]|[(\[（]?(?:\d{{1,2}}|[a-z]|[ivx]{{1,4}})[)\]）.、]")
 LEADER = re.compile(r"[.·…_]{4,}|…{2,}")
+NUMBERING = re.compile(
+    rf"(?P<lead>(?i:{_any('division')} )?\(?(?:[A-Z](?=\d)|(?:\d{{1,2}}\.){{0,3}}(?=\d)|))"
+    r"(?:(?P<digits>\d{1,2})|(?P<sign>[①-⑳])|(?P<letter>[a-zA-Z])(?=[.)]))(?P<end>[.):]?) (?![a-z\d])"
+)
 NUMBERED_HEADINGS = tuple(re.compile(_any(level)) for level in ("chapter", "section", "subsection"))

@@ -190,13 +190,13 @@ def _lower_raised(words: list[Word]) -> None:
     ordered = sorted(words, key=lambda word: word.baseline)
     baselines = [word.baseline for word in ordered]
     largest = max((word.size for word in words), default=0)
-    for word in words:
+    for before, word in zip([None, *words], words, strict=False):
         if len(word.text) > 8 or word.size > _SMALLER * largest:
             continue
         start = bisect_left(baselines, word.baseline + 0.15 * word.size)
         stop = min(bisect_left(baselines, word.baseline + 1.1 * word.size), start + _MAX_HOSTS)
         hosts = [host for host in ordered[start:stop] if _may_carry(host, word)]
-        if not hosts:
+        if not hosts or (before and _is_in_sentence(before, word)):
             continue
         host = min(hosts, key=lambda host: (host.left > word.left, abs(word.left - host.right)))
         if any(char.isdigit() for char in word.text):
@@ -204,6 +204,12 @@ def _lower_raised(words: list[Word]) -> None:
         if host.left < word.left:
             word.left, word.spaced = host.right, False
         word.baseline, word.size, word.bold, word.italic = host.baseline, host.size, host.bold, host.italic
+
+
+def _is_in_sentence(before: Word, word: Word) -> bool:
+    """Then the larger type beside it is of another column."""
+    is_next = _level(before, word) and 0 < word.left - before.right < 0.6 * word.size
+    return is_next and len(before.text) > 1 and before.text.isalpha()
 
 
 def _may_carry(host: Word, word: Word) -> bool:
