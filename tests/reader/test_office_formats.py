@@ -125,3 +125,10 @@ def test_a_date_is_spelt_out_to_the_grain_that_it_shows(value, code, shown, sett
     for name, choice in setting.items():
         setattr(book, name, choice)
     assert grid(tables(document("a.xlsx", saved(book)))[0])[0][1] == shown
+
+
+@pytest.mark.parametrize(("typed", "held", "mark"), [("1.340,5", "1250,5", ","), ("3,4", "1250.5", ".")])
+def test_held_numbers_take_the_decimal_mark_of_typed_ones_but_not_of_note_numbers(typed, held, mark):
+    book, _ = workbook(["Item", "Cost"], ["A", 1250.5], ["B", typed])
+    [table] = tables(document("a.xlsx", saved(book)))
+    assert (grid(table)[1][1], table.decimal_mark) == (held, mark)

@@ -13,7 +13,7 @@ from swarm.roles.reader.grid import MAX_SPAN, cell_text, may_repeat
 from swarm.roles.reader.limits import check_numbers
 from swarm.roles.reader.office.archive import is_true, tag_of
 from swarm.roles.reader.office.dates import is_date, shown_date
-from swarm.roles.reader.office.formats import Shown, shown_number
+from swarm.roles.reader.office.formats import Shown, shown_number, with_mark
 from swarm.roles.reader.office.formulas import LAST_COLUMN, LAST_ROW, Formulas, Place, address
 from swarm.roles.reader.office.hidden import uncounted
 from swarm.roles.reader.office.symbols import joined, superscript
@@ -31,7 +31,7 @@ _PLAIN = Style()
 
 
 class Sheet:
-    def __init__(self, workbook: Workbook, tab: Tab, mark: DecimalMark, numbers: int, window: str | None) -> None:
+    def __init__(self, workbook: Workbook, tab: Tab, numbers: int, window: str | None) -> None:
         """`numbers` have been seen on earlier sheets. `window` is the range to read, if not the whole sheet."""
         self.name, self.part = tab.name, tab.part
         self.numbers = numbers
@@ -40,7 +40,6 @@ class Sheet:
         self.objects: dict[str, Any] = {}  # The elements that link to embedded files, by the part that they link to.
         self._workbook = workbook
         self._package = workbook.package
-        self._mark = mark
         self._window = range_boundaries(window) if window else (1, 1, LAST_COLUMN, LAST_ROW)
         self._rows: dict[int, dict[int, TableCell]] = {}
         self._indents: dict[Place, int] = {}
@@ -54,8 +53,16 @@ class Sheet:
             self.formulas.add_table(table)
             self._is_filtered |= table.find(f"{X}autoFilter/{X}filterColumn") is not None
 
-    def rows(self, false_zeros: Iterable[Place]) -> Iterator[TableRow]:
+    def typed(self) -> Iterator[str]:
+        """The cells that hold text."""
+        cells = (self._rows.get(row, {}).get(column) for row, column in self.formulas.others)
+        return (cell.text for cell in cells if cell)
+
+    def rows(self, false_zeros: Iterable[Place], mark: DecimalMark) -> Iterator[TableRow]:
         """With one empty row for each gap."""
+        for row, column in self.formulas.values if mark != "." else ():
+            if cell := self._rows.get(row, {}).get(column):
+                cell.text = with_mark(cell.text, mark)
         for row, column in false_zeros:
             if cell := self._rows.get(row, {}).get(column):
                 self._rows[row][column] = TableCell(NO_VALUE, cell.column, cell.width, address=cell.address)
@@ -147,7 +154,7 @@ class Sheet:
             return Shown(written)
         if is_date(style.code):
             return Shown(shown_date(value, style.code, self._workbook.epoch))
-        shown = shown_number(value, style.code, self._mark)
+        shown = shown_number(value, style.code)
         self.has_marked_numbers |= "." in shown.text or "," in shown.text
         is_note_mark = style.font.is_raised and len(shown.text.strip("()")) == 1
         return Shown(superscript(shown.text)) if is_note_mark else shown

@@ -12,7 +12,7 @@ from swarm.roles.reader.office.archive import Package, is_true
 from swarm.roles.reader.office.dates import is_date, shown_date
 from swarm.roles.reader.office.drawing import shape_lines, without_alternatives
 from swarm.roles.reader.office.format_codes import GENERAL, sections_of
-from swarm.roles.reader.office.formats import Shown, shown_number
+from swarm.roles.reader.office.formats import Shown, shown_number, with_mark
 from swarm.state.document import DecimalMark
 
 Points = tuple[tuple[int, Shown], ...]  # Each with its index.
@@ -122,7 +122,10 @@ class _Chart:
             value = float(text)
         except ValueError:
             return Shown(text)  # Such as #N/A.
-        return Shown(shown_date(value, code, self._epoch)) if is_date(code) else shown_number(value, code, self._mark)
+        if is_date(code):
+            return Shown(shown_date(value, code, self._epoch))
+        shown = shown_number(value, code)
+        return shown._replace(text=with_mark(shown.text, self._mark))
 
 
 def _in_units(held: str, shown: Shown, unit: int, mark: DecimalMark) -> Shown:

@@ -3,9 +3,9 @@
 import email
 import email.policy
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from importlib import import_module
 from typing import Any
 
@@ -27,16 +27,10 @@ _READERS = {"document": "word", "workbook": "excel", "presentation": "slides"}  
 
 
 class Embedded:
-    def __init__(self, package: Package, texts: Sequence[Any]) -> None:
-        """`texts` are the roots of the file's own text."""
+    def __init__(self, package: Package, mark: Callable[[], DecimalMark]) -> None:
+        """Numbers that are held, and not typed, are written with the `mark` of the text around them."""
         self._package = package
-        self._texts = texts
-
-    @cached_property
-    def mark(self) -> DecimalMark:
-        """Numbers that are held, and not typed, are written with the same decimal mark as the text around them."""
-        paragraphs = (paragraph for root in self._texts for paragraph in root.iter("{*}p"))
-        return decimal_mark("\n".join("".join(run.text or "" for run in p.iter("{*}t")) for p in paragraphs))
+        self._mark = cache(mark)
 
     def blocks(self, part: str, element: Any, page: int) -> list[Block]:
         """The content that an element of `part` links to. What cannot be read becomes an omission."""
@@ -44,7 +38,7 @@ class Embedded:
         target = self._package.target(part, element, "dm" if tag == "relIds" else "id")
         with self._package.or_omit(_UNREAD, posixpath.basename(target) or element.get("ProgID") or tag):
             if tag == "chart":
-                return chart_blocks(self._package, target, page, self.mark)
+                return chart_blocks(self._package, target, page, self._mark())
             if tag == "relIds":
                 return [Paragraph(line.text, page) for line in shape_lines(self._package.xml(target), page)]
             if _is_icon(element):
@@ -78,10 +72,16 @@ class Embedded:
         with opened(data, self._package.limits, "file", outer=self._package) as inner:
             name = posixpath.basename(inner.main).partition(".")[0].rstrip("0123456789")
             reader = import_module(f"{__package__}.{_READERS[name]}")  # They import this module.
-            parsed: Parsed = reader.read_package(inner, self.mark) if name == "workbook" else reader.read_package(inner)
+            parsed: Parsed = reader.read_package(inner, self._mark()) if name == "workbook" else reader.read_package(inner)
             if parsed.unread_pages:
                 raise LookupError("Its content is a picture.")
             return parsed.blocks
+
+
+def mark_of(roots: Iterable[Any]) -> DecimalMark:
+    """Of the text of a document or of slides."""
+    paragraphs = (paragraph for root in roots for paragraph in root.iter("{*}p"))
+    return decimal_mark("\n".join("".join(run.text or "" for run in each.iter("{*}t")) for each in paragraphs))
 
 
 def _is_icon(element: Any) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from swarm.roles.reader.blocks import Block, Heading, Paragraph, Parsed
 from swarm.roles.reader.captions import states_scale
+from swarm.roles.reader.decimals import decimal_mark
 from swarm.roles.reader.office.archive import Package, is_true, opened
 from swarm.roles.reader.office.cells import Sheet
 from swarm.roles.reader.office.drawing import shape_lines, without_alternatives
@@ -21,6 +22,7 @@ from swarm.state.work import ReadLimits
 _UNNAMED = re.compile(rf"{lexicon('office').source('unnamed_sheet')} ?\d*", re.IGNORECASE)
 _MISSING_SHEET = "has sheets whose content is missing ({}); open it and save it again."
 _UNREAD_SHAPES = "has text boxes that could not be read ({}); open it and save it again."
+_NOTE_NUMBERS = re.compile(r"[1-9]\d?(?:,[1-9]\d?)+")
 _MAX_TITLE = 120
 
 
@@ -29,14 +31,18 @@ def parse(data: bytes, limits: ReadLimits) -> Parsed:
         return read_package(package)
 
 
-def read_package(package: Package, mark: DecimalMark = ".") -> Parsed:
+def read_package(package: Package, mark: DecimalMark | None = None) -> Parsed:
+    """`mark` is that of the file in which this one is embedded."""
     workbook = Workbook(package)
-    sheets = list(_sheets(workbook, mark))
+    sheets = list(_sheets(workbook))
+    # A number that is held has no decimal mark of its own, so it takes that of the numbers that are typed.
+    typed = (text for sheet in sheets for text in sheet.typed() if not _NOTE_NUMBERS.fullmatch(text))
+    mark = mark or decimal_mark("\n".join(typed))
     zeros = false_zeros([sheet.formulas for sheet in sheets], awaits_calculation=workbook.awaits_calculation)
     parsed = Parsed([], decimal_mark=mark if any(sheet.has_marked_numbers for sheet in sheets) else None)
     openings: list[str | None] = []
     for sheet, own_zeros in zip(sheets, zeros, strict=True):
-        if blocks := [*sheet_blocks(sheet.rows(own_zeros)), *_floating(package, sheet)]:
+        if blocks := [*sheet_blocks(sheet.rows(own_zeros, mark)), *_floating(package, sheet, mark)]:
             # The heading keeps one sheet's scale from reaching the next.
             if not package.depth and (openings or not _UNNAMED.fullmatch(sheet.name)):
                 parsed.blocks.append(Heading(" ".join(sheet.name.split()) or "—", 2, address=(sheet.name, "A1")))
@@ -49,20 +55,20 @@ def read_package(package: Package, mark: DecimalMark = ".") -> Parsed:
     return parsed
 
 
-def _sheets(workbook: Workbook, mark: DecimalMark) -> Iterator[Sheet]:
+def _sheets(workbook: Workbook) -> Iterator[Sheet]:
     """A workbook that is embedded shows only a range of the sheet that was last open."""
     package, numbers = workbook.package, 0
     for tab in [workbook.tabs[workbook.active]] if package.depth else workbook.tabs:
         if tab.is_visible and tab.part not in package:
             package.omit(_MISSING_SHEET, tab.name)
         elif tab.is_visible:
-            yield (sheet := Sheet(workbook, tab, mark, numbers, workbook.window if package.depth else None))
+            yield (sheet := Sheet(workbook, tab, numbers, workbook.window if package.depth else None))
             numbers = sheet.numbers
 
 
-def _floating(package: Package, sheet: Sheet) -> list[Block]:
+def _floating(package: Package, sheet: Sheet, mark: DecimalMark) -> list[Block]:
     """Text boxes, SmartArt and embedded files. A chart only repeats cells, unless it is all that an object shows."""
-    embedded = Embedded(package, ())
+    embedded = Embedded(package, lambda: mark)
     tags = ("{*}relIds", "{*}chart") if package.depth and not sheet.numbers else ("{*}relIds",)
     blocks: list[Block] = []
     for part in package.linked(sheet.part, "drawing"):

@@ -20,7 +20,7 @@ _WORDS = lexicon("office")
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=) *(-?\d+(?:\.\d+)?(?:[eE]\+?\d\d?)?)\]")
 _TESTS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq, "<>": operator.ne}
 _WIDE = Context(prec=1000, rounding=ROUND_HALF_UP)  # Any double fits, with any number of places.
-_SWAPPED_MARKS = str.maketrans(".,", ",.")
+_MARK = re.compile(r"(?<=\d)[.,](?=\d)")
 _MINUS = re.compile(r"(?<![^\W\d])[-−–－]|[-−–－](?![^\W\d])")  # Not a hyphen inside a word.
 _NIL = re.compile(r"\s*(?:[A-Z]{3}\s+-|-\s+[A-Z]{3})\s*")  # A dash for zero, beside a currency's code.
 _DIRECTION = re.compile(_WORDS.whole("direction_marks", "ledger_sides"), re.IGNORECASE)
@@ -52,7 +52,7 @@ class _Pattern(NamedTuple):
     is_mask: bool = False  # Text stands between its digits, as in a telephone number.
 
 
-def shown_number(value: float, code: str, mark: DecimalMark = ".") -> Shown:
+def shown_number(value: float, code: str) -> Shown:
     number = Decimal(f"{value:.15g}")  # Excel keeps 15 digits, so that 2.675 rounds up.
     if not number.is_finite():
         return Shown("#NUM!")
@@ -63,8 +63,6 @@ def shown_number(value: float, code: str, mark: DecimalMark = ".") -> Shown:
     before, after, digits = pattern.before, pattern.after, _digits(abs(number), pattern)
     if not number and not digits and _NIL.fullmatch(before + after):
         return Shown("-")
-    if mark == "," and not pattern.is_mask:
-        digits = digits.translate(_SWAPPED_MARKS)
     is_reversed = len(patterns) > 2 and _is_negative(patterns[0]) and not _is_negative(patterns[1])
     if number < 0 and digits and not is_reversed and not _has_brackets(pattern):
         before, after = _MINUS.sub("", before), _MINUS.sub("", after)
@@ -72,6 +70,11 @@ def shown_number(value: float, code: str, mark: DecimalMark = ".") -> Shown:
         before = before + minus if any(map(str.isalpha, before)) else minus + before.strip()
     text = " ".join(f"{before}{digits}{after}".split()).replace("( ", "(").replace(" )", ")")
     return Shown(text, pattern.scale, pattern.most_places) if pattern.in_full and digits else Shown(text)
+
+
+def with_mark(shown: str, mark: DecimalMark) -> str:
+    """A number from `shown_number`, as it is written where `mark` starts the decimals."""
+    return shown if mark == "." else _MARK.sub(lambda found: "." if found[0] == "," else ",", shown)
 
 
 def _choice(number: Decimal, sections: tuple[Section, ...]) -> int:

@@ -12,7 +12,7 @@ from swarm.roles.reader.blocks import Block, Heading, Paragraph, Parsed, Table
 from swarm.roles.reader.limits import check_pages
 from swarm.roles.reader.office.archive import RELATION, Package, links_of, opened
 from swarm.roles.reader.office.drawing import shape_lines, without_alternatives
-from swarm.roles.reader.office.embedded import Embedded
+from swarm.roles.reader.office.embedded import Embedded, mark_of
 from swarm.roles.reader.table_builder import TableBuilder
 from swarm.state.work import ReadLimits
 
@@ -39,7 +39,8 @@ def read_package(package: Package) -> Parsed:
     for page, entry in enumerate(entries, start=1):
         with package.or_omit(_MISSING_SLIDE, f"slide {page}"):
             slides[page] = package.target(package.main, entry), deck.part.related_slide(entry.get(f"{RELATION}id"))
-    embedded = Embedded(package, [without_alternatives(slide.element) for _, slide in slides.values()])
+    roots = [without_alternatives(slide.element) for _, slide in slides.values()]
+    embedded = Embedded(package, lambda: mark_of(roots))
     parsed = Parsed([], pages=len(entries), has_slides=True)
     for page, (part, slide) in slides.items():
         if slide.element.get("show") in ("0", "false"):

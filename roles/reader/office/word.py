@@ -13,7 +13,7 @@ from swarm.roles.reader.grid import is_figure, may_repeat, tidy
 from swarm.roles.reader.limits import check_numbers, check_pages
 from swarm.roles.reader.marks import raised
 from swarm.roles.reader.office.archive import Package, opened
-from swarm.roles.reader.office.embedded import Embedded
+from swarm.roles.reader.office.embedded import Embedded, mark_of
 from swarm.roles.reader.office.equations import MATH, equation_text
 from swarm.roles.reader.office.symbols import in_font, joined
 from swarm.roles.reader.office.word_styles import Properties, Styles, W, is_on, number, value
@@ -78,7 +78,7 @@ class _Walker:
         self._page_has_content = False
         self._package = package
         self._part = package.main  # The one that is being read.
-        self._embedded = Embedded(package, [body])
+        self._embedded = Embedded(package, lambda: mark_of([body]))
         self._styles = Styles(style for _, style in _entries(package, "style"))
         self._numbers = 0
         self._notes = {
