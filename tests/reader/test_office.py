@@ -251,3 +251,15 @@ def test_slides_and_sheets_have_symbols_exponents_and_equations_too():
     minus, up = InlineFont(rFont="Symbol"), InlineFont(vertAlign="superscript")
     book, _ = workbook([CellRichText(TextBlock(minus, "-"), "3 × 10", TextBlock(up, "-"), TextBlock(up, "6"))])
     assert "−3 × 10⁻⁶" in document("a.xlsx", saved(book)).text
+
+
+def test_the_lines_of_a_sheet_s_cells_are_rows_if_every_cell_has_as_many():
+    book, _ = workbook(["Region", "Net\nsales"], ["North\nSouth", "1,250\n2,130"], ["Sales of\nassets", 40])
+    result = document("a.xlsx", saved(book))
+    assert grid(tables(result)[0]) == [
+        ["Region", "Net sales"],
+        ["North", "1,250"],
+        ["South", "2,130"],
+        ["Sales of assets", "40"],
+    ]
+    assert result.position(result.text.index("2,130"))["cell"] == "B2"

@@ -145,7 +145,6 @@ def series(data):
 def test_a_chart_shows_its_values_through_the_format_of_its_labels(owner, shown):
     deck, chart = charted([0.312, 0.346])
     chart.plots[0].has_data_labels = True
-    chart.plots[0].data_labels.show_percentage = False
     owner(chart).number_format = "0%"
     assert series(saved(deck)) == shown
 
@@ -156,6 +155,8 @@ def test_a_format_for_shares_is_not_that_of_the_values():
     pie.plots[0].data_labels.show_percentage = True
     pie.plots[0].data_labels.number_format = "0%"
     assert series(saved(deck)) == ["120", "80"]
+    fractions = changed(saved(deck), ("<c:v>120<", "<c:v>0.6<"), ("<c:v>80<", "<c:v>0.4<"))
+    assert series(fractions) == ["60%", "40%"]
     deck, bars = charted([120, 80], XL_CHART_TYPE.COLUMN_STACKED_100)
     bars.value_axis.tick_labels.number_format = "0%"
     assert series(saved(deck)) == ["120", "80"]

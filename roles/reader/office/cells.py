@@ -18,6 +18,7 @@ from swarm.roles.reader.office.formulas import LAST_COLUMN, LAST_ROW, Formulas, 
 from swarm.roles.reader.office.hidden import uncounted
 from swarm.roles.reader.office.symbols import joined, superscript
 from swarm.roles.reader.office.workbook import Style, Tab, Text, Workbook, X, runs_of, text_of
+from swarm.roles.reader.stacks import unstacked
 from swarm.state.document import DecimalMark
 
 NO_VALUE = "#N/A"
@@ -43,6 +44,7 @@ class Sheet:
         self._window = range_boundaries(window) if window else (1, 1, LAST_COLUMN, LAST_ROW)
         self._rows: dict[int, dict[int, TableCell]] = {}
         self._indents: dict[Place, int] = {}
+        self._lines: dict[Place, list[str]] = {}  # Of the cells that have several.
         self._merged: list[str] = []
         self._is_filtered = False
         self._row = 0
@@ -72,9 +74,20 @@ class Sheet:
         for number in sorted(self._rows):
             if number - 1 not in self._rows:
                 yield TableRow([])
-            if columns := sorted(self._rows[number]):
-                cells = [self._rows[number][column] for column in columns]
-                yield TableRow(cells, self._indents.get((number, columns[0]), 0))
+            if self._rows[number]:
+                yield from self._unstacked(number)
+
+    def _unstacked(self, number: int) -> Iterator[TableRow]:
+        """A row, or the rows that were typed as the lines of its cells."""
+        places = [(number, column) for column in sorted(self._rows[number])]
+        cells, indent = [self._rows[number][column] for _, column in places], self._indents.get(places[0], 0)
+        if not any(place in self._lines for place in places):
+            yield TableRow(cells, indent)
+            return
+        for texts in unstacked(
+            [self._lines.get(place, [cell.text]) for place, cell in zip(places, cells, strict=True)]
+        ):
+            yield TableRow([replace(cell, text=text) for cell, text in zip(cells, texts, strict=True) if text], indent)
 
     def _take(self, element: Any) -> None:
         match tag_of(element):
@@ -112,6 +125,8 @@ class Sheet:
                 added = TableCell(text, column - 1, address=(self.name, address((row, column))))
                 added.shown_scale, added.shown_places = shown.scale, shown.places
                 self._rows.setdefault(row, {})[column] = added
+                if "\n" in shown.text:
+                    self._lines[row, column] = shown.text.split("\n")
                 if indent := style.indent * _INDENT + len(shown.text) - len(shown.text.lstrip()):
                     self._indents[row, column] = indent
                 spreading = added if style.centred_across else None

@@ -1,5 +1,6 @@
 """The data that a chart keeps of itself, as a table under the chart's titles."""
 
+import math
 from collections.abc import Iterator
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -8,7 +9,7 @@ from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
 
 from swarm.roles.reader.blocks import Block, Paragraph, TableCell, TableRow
 from swarm.roles.reader.grid import tidy
-from swarm.roles.reader.office.archive import Package, is_true
+from swarm.roles.reader.office.archive import Package, is_true, tag_of
 from swarm.roles.reader.office.dates import is_date, shown_date
 from swarm.roles.reader.office.drawing import shape_lines, without_alternatives
 from swarm.roles.reader.office.format_codes import GENERAL, sections_of
@@ -17,6 +18,7 @@ from swarm.state.document import DecimalMark
 
 Points = tuple[tuple[int, Shown], ...]  # Each with its index.
 
+_PIES = ("pieChart", "pie3DChart", "ofPieChart", "doughnutChart")
 # The powers of ten in which an axis may count, by the names that the file format gives them.
 _AXIS_UNITS = {
     **{"hundreds": 2, "thousands": 3, "tenThousands": 4, "hundredThousands": 5, "millions": 6},
@@ -80,12 +82,15 @@ class _Chart:
 
     def _values(self, series: Any, plot: Any, axis: Any) -> Points:
         source = _child(series, "val", "yVal")
-        labels = (each.find("{*}dLbls") for each in (series, plot))
-        code = next(filter(None, map(_label_format, labels)), None)
+        labels = [found for each in (series, plot) if (found := each.find("{*}dLbls")) is not None]
+        code = next(filter(None, map(_own_format, labels)), None)
+        if tag_of(plot) in _PIES and labels and is_true(_setting(labels[0], "showPercent")):
+            # These labels give each slice's share, which is its value only if the values add up to one.
+            return self._points(source, (code or "0%") if _adds_up_to_one(source) else None)
         single = {
             int(_setting(label, "idx") or 0): own
             for label in series.iterfind("{*}dLbls/{*}dLbl")
-            if (own := _label_format(label))
+            if (own := _own_format(label)) and not is_true(_setting(label, "showPercent"))
         }
         # An axis is rounded more coarsely than its values, so it only tells that they are percentages.
         in_percent = "%" in sections_of(_own_format(axis) or GENERAL)[0]
@@ -133,9 +138,9 @@ def _in_units(held: str, shown: Shown, unit: int, mark: DecimalMark) -> Shown:
     return Shown(held, unit + shown.scale, shown.places or sum(map(str.isdigit, decimals)))
 
 
-def _label_format(labels: Any) -> str | None:
-    """Where a pie's labels give each slice's share, their format is that of the share and not of the value."""
-    return None if is_true(_setting(labels, "showPercent")) else _own_format(labels)
+def _adds_up_to_one(source: Any) -> bool:
+    values = () if source is None else (value.text or "" for value in source.iter("{*}v"))
+    return math.isclose(sum(float(value) for value in values if value[-1:].isdigit()), 1)
 
 
 def _own_format(element: Any) -> str | None:

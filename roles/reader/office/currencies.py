@@ -25,6 +25,8 @@ def currency_name(sign: str, locale: str) -> str:
     code = next((code for code in codes if _plain(get_currency_symbol(code, place)).endswith(_plain(sign))), None)
     if codes and "EUR" not in codes and _plain(sign).isalpha():
         code = codes[0]  # Abbreviations vary, as Fr. and SFr. do, and outlive a revaluation.
+    if code and sign.endswith("$") and sign == get_currency_symbol(code, "en"):
+        return sign  # Such as R$ or HK$, which no other currency has.
     return _OWN_SIGNS.get(code, code) if code else sign
 
 

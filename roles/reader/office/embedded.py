@@ -72,7 +72,9 @@ class Embedded:
         with opened(data, self._package.limits, "file", outer=self._package) as inner:
             name = posixpath.basename(inner.main).partition(".")[0].rstrip("0123456789")
             reader = import_module(f"{__package__}.{_READERS[name]}")  # They import this module.
-            parsed: Parsed = reader.read_package(inner, self._mark()) if name == "workbook" else reader.read_package(inner)
+            parsed: Parsed = (
+                reader.read_package(inner, self._mark()) if name == "workbook" else reader.read_package(inner)
+            )
             if parsed.unread_pages:
                 raise LookupError("Its content is a picture.")
             return parsed.blocks

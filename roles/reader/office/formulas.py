@@ -43,13 +43,13 @@ class Formulas:
         self.values: dict[Place, float] = {}  # Of all the cells that hold a number.
         self.others: set[Place] = set()  # The cells that hold anything else.
         self.texts: dict[Place, str] = {}  # A cell that shares another's formula has the text of that one.
+        self.origins: dict[Place, Place] = {}  # For such a cell, where that formula stands.
         self.hidden_rows: set[int] = set()
         self.hidden_columns: set[int] = set()
         self._own_sheet = re.compile(rf"(?<![\w\]])(?:{re.escape(sheet)}|'{re.escape(sheet)}')!")
         self._names = names
         self._tables: dict[str, _Table] = {}
         self._shared: dict[str, Place] = {}
-        self._origins: dict[Place, Place] = {}
         self._arrays: dict[Place, str] = {}
         self._visits = 0
         self._last_row = 0
@@ -59,7 +59,7 @@ class Formulas:
         if formula.get("t") == "array":
             self._arrays[place] = formula.get("ref", "")
         if formula.get("t") == "shared" and (origin := self._shared.setdefault(formula.get("si"), place)) != place:
-            self.texts[place], self._origins[place] = self.texts[origin], origin
+            self.texts[place], self.origins[place] = self.texts[origin], origin
 
     def add_table(self, table: Any) -> None:
         left, top, _, bottom = range_boundaries(table.get("ref"))
@@ -77,7 +77,7 @@ class Formulas:
     def plain(self, place: Place) -> str:
         """The formula, with cells in place of the names of ranges and of the columns of tables."""
         text = self.texts[place]
-        if origin := self._origins.get(place):
+        if origin := self.origins.get(place):
             try:
                 text = Translator(f"={text}", address(origin)).translate_formula(address(place))[1:]
             except (TokenizerError, TranslatorError, IndexError):

@@ -29,7 +29,8 @@ def uncounted(formulas: Formulas, *, filtered: bool) -> Uncounted:
     totalled: list[Range] = []
     skipping: dict[Place, list[Range]] = {}
     for place in formulas.texts if rows or columns else ():
-        if place[0] in rows or place[1] in columns:
+        is_repeat = place in formulas.origins and not may_skip_rows(formulas.texts[place])
+        if is_repeat or place[0] in rows or place[1] in columns:
             continue
         formula = formulas.plain(place)
         areas = list(references(formula))

@@ -5,17 +5,18 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import accumulate, groupby
+from itertools import accumulate
 from typing import Any
 
-from swarm.roles.reader.blocks import Heading, Parsed, Table, TableCell, TableRow
-from swarm.roles.reader.grid import is_figure, may_repeat, tidy
+from swarm.roles.reader.blocks import Heading, Parsed, Table
+from swarm.roles.reader.grid import is_figure, may_repeat
 from swarm.roles.reader.limits import check_numbers, check_pages
 from swarm.roles.reader.marks import raised
 from swarm.roles.reader.office.archive import Package, opened
 from swarm.roles.reader.office.embedded import Embedded, mark_of
 from swarm.roles.reader.office.equations import MATH, equation_text
 from swarm.roles.reader.office.symbols import in_font, joined
+from swarm.roles.reader.office.tab_stops import with_tabbed_tables
 from swarm.roles.reader.office.word_styles import Properties, Styles, W, is_on, number, value
 from swarm.roles.reader.styled import SPACE_WIDTH, Item, Line, item_blocks
 from swarm.roles.reader.table_builder import TableBuilder
@@ -98,7 +99,7 @@ class _Walker:
             # A note follows its text, but does not come between a table and its caption.
             if with_notes and items and (isinstance(items[-1], Table) or items[-1].text.endswith((".", "。", *"¹²³"))):
                 items += self.take_notes()
-        return list(_with_tabbed_tables(items))
+        return list(with_tabbed_tables(items))
 
     def take_notes(self) -> Iterator[Item]:
         waiting, self._waiting = self._waiting, []
@@ -260,23 +261,3 @@ def _lines(text: str, look: Line) -> Iterator[Line]:
             text = "".join([first, *rest])
             yield replace(look, text=text, page=page + margin.count("\f"), indent=indent, page_breaks=breaks)
         page += part.count("\f")
-
-
-def _with_tabbed_tables(items: list[Item]) -> Iterator[Item]:
-    """Lines that tabs divide into a label and figures are a table."""
-    for tabbed, group in groupby(items, key=lambda item: isinstance(item, Line) and "\t" in item.text):
-        run = list(group)
-        lines = [item for item in run if isinstance(item, Line)] if tabbed else []
-        rows = [[text for part in line.text.split("\t") if (text := part.strip())] for line in lines]
-        if sum(is_figure(row[-1]) for row in rows) < 2:
-            yield from [replace(line, text=line.text.replace("\t", " ")) for line in lines] or run
-            continue
-        width = max(map(len, rows))
-        table: list[TableRow] = []
-        for line, row in zip(lines, rows, strict=True):
-            # Tabs are typed until it looks right, so their number means nothing: figures line up from the right.
-            cells = [TableCell(text, column) for column, text in enumerate(row, start=width - len(row))]
-            if table and not is_figure(row[0]):
-                cells[0].column = 0
-            table.append(TableRow(cells, round(line.indent), line.page))
-        yield tidy(table)
