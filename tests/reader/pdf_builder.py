@@ -80,3 +80,31 @@ def _rows(table: Table) -> list[str]:
             places += [""] * (cell.column - len(places)) + [cell.text] + ["<"] * (cell.width - 1)
         rows.append("|".join(places))
     return rows
+
+
+def written(
+    content: str, *, page: str = "", resources: str = "", catalog: str = "", more: tuple[str, ...] = ()
+) -> bytes:
+    """One page in PDF's own syntax, with Helvetica as /F. The objects in `more` are numbered from 6."""
+    objects = [
+        f"<</Type/Catalog/Pages 2 0 R{catalog}>>",
+        f"<</Type/Pages/Count 1/Kids[3 0 R]/MediaBox[0 0 {WIDTH} 900]>>",
+        f"<</Type/Page/Parent 2 0 R/Contents 4 0 R/Resources<</Font<</F 5 0 R/G 6 0 R>>{resources}>>{page}>>",
+        stream(content),
+        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
+        *more,
+    ]
+    body = "".join(f"{number} 0 obj {source} endobj\n" for number, source in enumerate(objects, 1))
+    return f"%PDF-1.7\n{body}trailer <</Root 1 0 R>>\n%%EOF".encode()
+
+
+def stream(content: str, entries: str = "") -> str:
+    return f"<<{entries}/Length {len(content)}>>stream\n{content}\nendstream"
+
+
+def shown(text: str, x: float = LEFT, y: float = 700, state: str = "") -> str:
+    return f"q {state} BT/F 10 Tf {x} {y} Td({text})Tj ET Q "
+
+
+def read_back(data: bytes) -> list[str | list[str]]:
+    return spelt(parse(data, ReadLimits()))

@@ -36,11 +36,12 @@ def ticks(numbers: list[Word], words: list[Word]) -> list[Word]:
 
 
 def _near(word: Word, words: list[Word], sizes: float) -> list[Word]:
-    """Those of `words`, from the top down, that stand about as high."""
+    """Those of `words`, from the top down, that stand about as high in type of about its size."""
     low, high = (word.baseline + way * sizes * word.size for way in (-1, 1))
-    return words[
+    near = words[
         bisect_left(words, low, key=lambda it: it.baseline) : bisect_left(words, high, key=lambda it: it.baseline)
     ]
+    return [it for it in near if abs(it.size - word.size) < 0.15 * word.size]
 
 
 def _runs(numbers: list[Word], edge: str) -> Iterator[list[Word]]:

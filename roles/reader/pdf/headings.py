@@ -91,7 +91,12 @@ def _in_figures(parts: list[Part], body_size: float) -> Iterator[int]:
         for before in range(index - 1, max(index - _MAX_FIGURE_PARTS, -1), -1):
             if isinstance(part := parts[before], Passage):
                 is_body = not part.bold and not part.italic and part.size > 0.95 * body_size
-                if is_body or part.size > LARGER * body_size or part.lines[0].page != source.lines[0].page:
+                has_subtitle = isinstance(below := parts[before + 1], Passage) and below.size < 0.9 * body_size
+                if (
+                    is_body
+                    or part.size > (1.3 if has_subtitle else LARGER) * body_size
+                    or part.lines[0].page != source.lines[0].page
+                ):
                     break
                 yield before
                 if part.bold and part.size > 0.9 * body_size:

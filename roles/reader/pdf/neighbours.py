@@ -46,6 +46,10 @@ def _seams(lines: list[Line]) -> list[float]:
         if (word.text[0].isalpha() or word.text == line.phrases[0].text) and known.VALUE.fullmatch(before.text)
         if word.left > line.phrases[1].left and not 0.2 < (word.left - before.right) / word.size < 0.35 * word.spaced
     ]
+    rows = [
+        line for line in lines if len(line.phrases) > 1 and line.phrases[-1].is_value and not line.phrases[0].is_value
+    ]
+    starts += [row.left for above, row in pairwise(rows) if above.right < row.left]
     common = [x for x, count in Counter(map(round, starts)).most_common(_MAX_SEAMS) if count > 1]
     return sorted({min(x for x in starts if usual - _MAX_INDENT < x) - 0.2 for usual in common})
 

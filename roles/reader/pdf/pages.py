@@ -27,6 +27,7 @@ from swarm.state.failure import JobError
 from swarm.state.work import ReadLimits
 
 _MAX_FOLIO = 4  # Characters. A page with a picture and no more text than its number is only that picture.
+_MAX_TAB = 8  # Words. So few that run another way need no rules to be laid out by.
 _MIN_GARBLED = 20  # Glyphs. Fewer are not worth giving up the page's exact text for OCR.
 
 
@@ -80,9 +81,16 @@ class _Reader:
             words.setdefault(shown.direction, []).extend(seen)
 
         by_length = sorted(words, key=lambda direction: -sum(len(word.text) for word in words[direction]))
+        first = by_length[0] if by_length else shown.direction
         main, *turned = [
-            _laid_out(number, words.get(direction, []), objects, shown, direction)
-            for direction in by_length or [shown.direction]
+            _laid_out(
+                number,
+                words.get(direction, []),
+                objects if direction == first or len(words[direction]) > _MAX_TAB else [],
+                shown,
+                direction,
+            )
+            for direction in by_length or [first]
         ]
         is_recognised = bool(seen) or invisible.has_ocr_layer
         return replace(main, turned=turned, slanted=slanted, losses=losses, recognised=is_recognised)

@@ -59,26 +59,38 @@ class _Styles:
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
         self._name = ctypes.create_string_buffer(_NAME_BYTES.value)
         self._faces: dict[bytes, tuple[bool, bool]] = {}
+        self._line: tuple[float, float] | None = None  # The top and bottom of the last character, if it was upright.
+        self._setting = 0.0, 0.0, shown  # Its baseline, size and frame.
 
     def start_word(self, index: int, box: Any, spaced: bool) -> Word | None:
         """A word with no text yet, in the style of this character. None if it is slanted."""
-        page, matrix = self._text_page, self._matrix
-        direct.char_matrix(page, index, byref(matrix))
-        if (direction := _direction(matrix)) is None:
-            return None
-        left, right = (box.left, box.right) if direction == (1, 0) else _along(box, direction)[:2]
-        size = abs(direct.font_size(page, index)) * math.hypot(matrix.c, matrix.d)
-        direct.char_origin(page, index, byref(self._x), byref(self._y))
-        baseline = upright(self._x.value, self._y.value, direction)[1]
+        if (line := (box.top, box.bottom)) == self._line:
+            left, right = box.left, box.right
+        else:
+            if not self._ask_setting(index):
+                return None
+            direction = self._setting[2].direction
+            self._line = line if direction == (1, 0) else None
+            left, right, _ = _along(box, direction)
+        baseline, size, frame = self._setting
         if not math.isfinite(size + baseline + left + right):
             return None
-        named = direct.font_name(page, index, self._name, _NAME_BYTES, None)
-        name = self._name.value if named else b""
+        name = self._name.value if direct.font_name(self._text_page, index, self._name, _NAME_BYTES, None) else b""
         if name not in self._faces:
             self._faces[name] = bool(_BOLD.search(name)), bool(_ITALIC.search(name))
         # Bitmap fonts state no true size.
         size = size if size > 1 else max(2 * (right - left), 1)
-        return Word("", left, right, baseline, size, *self._faces[name], spaced, self._frames[direction])
+        return Word("", left, right, baseline, size, *self._faces[name], spaced, frame)
+
+    def _ask_setting(self, index: int) -> bool:
+        page, matrix = self._text_page, self._matrix
+        direct.char_matrix(page, index, byref(matrix))
+        if (direction := _direction(matrix)) is None:
+            return False
+        size = abs(direct.font_size(page, index)) * math.hypot(matrix.c, matrix.d)
+        direct.char_origin(page, index, byref(self._x), byref(self._y))
+        self._setting = upright(self._x.value, self._y.value, direction)[1], size, self._frames[direction]
+        return True
 
 
 def _along(box: Any, direction: Direction) -> tuple[float, float, float]:
@@ -110,7 +122,7 @@ def read_words(text_page: Any, codes: list[int], shown: Frame) -> tuple[dict[Dir
         get_box(text_page, index, into_box)
         left, right, foot = (box.left, box.right, box.bottom) if is_upright else _along(box, direction)
         touches = word is not None and last_left - 0.5 <= left <= word.right + 0.2 * word.size
-        if touches and word and left > word.right + 0.4 and _starts_label(text_page, index, word, char):
+        if touches and word and left - 0.4 > word.right and _starts_label(text_page, index, word, char):
             touches = False
         if not touches or abs(foot - last_foot) > 0.3:
             fresh = styles.start_word(index, box, spaced)
