@@ -32,6 +32,14 @@ _MAX_REPEATED = 6  # Lines at the top of a page that say what goes on from the p
 _Key = tuple[str, int | None]  # A line, or a line without one number and how far that number is from the page's.
 
 
+def is_page_number(line: str) -> bool:
+    return bool(_PAGE_NUMBER.fullmatch(line))
+
+
+def without_continued(line: str) -> str:
+    return _CONTINUED.sub("", line)
+
+
 def without_running_text(blocks: list[Block]) -> list[Block]:
     """Drop page numbers, and lines that return at the edge of page after page. The first of equal lines stays."""
     pages: dict[int, list[int]] = defaultdict(list)
@@ -44,9 +52,9 @@ def without_running_text(blocks: list[Block]) -> list[Block]:
             continue
         for index in (*_edge(blocks, indexes), *_edge(blocks, indexes[::-1])):
             line = _line(blocks[index])
-            if index in (indexes[0], indexes[-1]) and _PAGE_NUMBER.fullmatch(line):
+            if index in (indexes[0], indexes[-1]) and is_page_number(line):
                 dropped.add(index)
-            for key in _keys(_CONTINUED.sub("", line), page):
+            for key in _keys(without_continued(line), page):
                 seen[key].setdefault(page, index)
     for (_, offset), places in seen.items():
         if offset is not None and len(places) >= min(_MIN_REPEATS, max(2, len(pages))):
@@ -106,7 +114,7 @@ def rejoined(blocks: list[Block]) -> list[Block]:
             repeated = 0
             continue
         line = _line(block) if isinstance(block, Table) or len(block.text) <= _MAX_RUNNING else ""
-        key = "".join(_CONTINUED.sub("", line).casefold().split())
+        key = "".join(without_continued(line).casefold().split())
         is_repeat = bool(line) and (key in seen or not key) and not isinstance(block, Table)
         repeated = repeated + 1 if is_repeat and repeated < _MAX_REPEATED else 0
         if isinstance(block, Heading):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from swarm.roles.reader.blocks import Block, Heading, Paragraph, Table
+from swarm.roles.reader.pages import without_continued
 from swarm.roles.reader.text import blocks_of
 from swarm.state.lang import lexicon
 
@@ -88,7 +89,7 @@ def _prominence(line: Line) -> tuple[int, ...]:
     """What sets one heading above another, weightiest first."""
     is_division, is_numbered = bool(_DIVISION.match(line.text)), bool(_NUMBERED.match(line.text))
     depth = number[1].count(".") if (number := _SUBSECTION.match(line.text)) else 0
-    stands_out = line.text.isupper() or line.centred
+    stands_out = without_continued(line.text).isupper() or line.centred
     return line.bold, round(line.size), is_division, stands_out, is_numbered, -depth, not line.italic
 
 

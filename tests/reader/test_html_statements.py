@@ -153,9 +153,10 @@ def test_a_running_header_is_no_header_of_the_figures():
     assert {tuple(grid(unit)[0]) for unit in tables(report)} == {("", "2024", "2023")}
 
 
-def test_positioned_prose_keeps_its_order():
-    page = placed(0, 0, "Sales rose.") + placed(1, 0, "Costs fell.") + placed(0, 1, "Debt rose.")
-    assert prose(document("a.html", page)) == ["Sales rose.\n\nCosts fell.\n\nDebt rose."]
+def test_positioned_prose_in_columns_keeps_its_order():
+    first, last = (f"{what} rose in every region and in every quarter." for what in ("Sales", "Debt"))
+    page = placed(0, 0, first) + placed(1, 0, "Costs fell.") + placed(0, 1, last)
+    assert prose(document("a.html", page)) == [f"{first}\n\nCosts fell.\n\n{last}"]
 
 
 def test_the_date_below_a_title_does_not_take_its_place():
@@ -188,3 +189,42 @@ def test_the_lines_of_stacked_cells_are_rows(name, source):
 @pytest.mark.parametrize("label", ["Bikes", "Bikes<br>(restated)", "Bikes<br>Parts<br>Tools"])
 def test_figures_without_a_label_each_stay_in_their_cell(label):
     assert grids(table("|2024", f"{label}|410<br>95", "Rent|7"))[0][1][1] == "410; 95"
+
+
+def test_pages_on_which_every_cell_is_placed():
+    def at(top, left, width, text, look=""):
+        return f'<div class="{look}" style="top:{top}pt;left:{left}pt;width:{width}pt">{text}</div>'
+
+    def row(top, *texts):
+        return "".join(at(top, 350 + 60 * column, 56, text, "r") for column, text in enumerate(texts))
+
+    def page(number, *content):
+        footer = at(700, 46, 420, f"- {number} -", "c")
+        return f'<div class="page">{at(40, 46, 420, "LARCH LIMITED", "b")}{footer}{"".join(content)}</div>'
+
+    style = ".page{page-break-after:always} .page div{position:absolute} .r{text-align:right} .b{font:bold 9pt Arial}"
+    source = f"<style>{style} .c{{text-align:center}}</style><h1>Accounts</h1>"
+    source += page(
+        1, at(90, 46, 24, "1", "b"), at(90, 68, 400, "Policies", "b"), at(110, 68, 400, "<p>Rent is 4%.</p>")
+    )
+    source += page(
+        2,
+        at(90, 46, 24, "2", "b") + at(90, 68, 200, "Debtors", "b") + row(90, "2024", "2023") + row(101, "£", "£"),
+        at(120, 68, 150, "Amounts owed by group undertakings and others") + row(131, "410", "395"),
+        at(142, 68, 150, "Other") + row(142, "5", "-") + row(164, "415", "395"),
+    )
+    report = document("a.html", source)
+    [unit] = tables(report)
+    assert grid(unit) == [
+        ["", "2024", "2023"],
+        ["", "£", "£"],
+        ["Amounts owed by group undertakings and others", "410", "395"],
+        ["Other", "5", "-"],
+        ["", "415", "395"],
+    ]
+    assert [pieces(each, "heading")[-1] for each in report.units.values()] == ["1 Policies", "2 Debtors"]
+    assert prose(report) == ["Rent is 4%."]
+
+
+def test_a_row_that_opens_inside_an_unclosed_cell_loses_nothing():
+    assert "410" in document("a.html", "<table><tr><td><div>Bikes<tr><td>Parts<td>95</tr>410</div></table>").text

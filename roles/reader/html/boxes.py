@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import groupby
+from math import ceil
 
 from swarm.roles.reader.grid import is_figure
-from swarm.roles.reader.html.strips import Frame, Strip
+from swarm.roles.reader.html.strips import LABEL_ZONE, Frame, Strip, is_prose
 from swarm.roles.reader.html.styles import PAGE_WIDTH
 from swarm.roles.reader.styled import Line
 from swarm.roles.reader.table_builder import GridCell
@@ -55,27 +56,47 @@ def _arranged(boxes: list[Box]) -> Iterator[Strip | Line]:
             rows[-1].append(box)
         else:
             rows.append([box])
-    if not any(len(row) > 1 and any(is_figure(_cell(box, 0).text) for box in row) for row in rows):
-        rows = [[box] for box in boxes]  # Prose may be in columns, and then the markup has its order.
+    if any(sum(is_prose(_cell(box, 0).text) for box in row) > 1 for row in rows):
+        rows = [[box] for box in boxes]  # Prose in columns, whose order the markup has.
+    rows = _with_labels_lowered(rows)
     whole = max([PAGE_WIDTH, *(box.left + _width(box) for box in boxes)])
     for row in rows:
-        row.sort(key=lambda box: box.left)
         if any(isinstance(node, Strip) for box in row for node in box.content):
             yield from (node for box in row for node in box.content if not isinstance(node, Box))
         else:
             yield _strip(row, whole)
 
 
+def _with_labels_lowered(rows: list[list[Box]]) -> list[list[Box]]:
+    """The figures of a label that wraps stand beside its last line."""
+    lowered: list[list[Box]] = []
+    for row in rows:
+        row.sort(key=lambda box: box.left)
+        if lowered and len(lowered[-1]) == 1 and _reaches(lowered[-1][0], row[0]):
+            lowered[-1] += row
+        else:
+            lowered.append(row)
+    return lowered
+
+
+def _reaches(label: Box, figure: Box) -> bool:
+    if not label.width or figure.left < label.left + label.width - _SAME_LINE or not is_figure(_cell(figure, 0).text):
+        return False
+    lines = _cell(label, 0).lines
+    height = sum(ceil(_length(line) / label.width) * (line.size or _USUAL_SIZE) for line in lines)
+    return 0 < figure.top - label.top < height
+
+
 def _strip(row: list[Box], whole: float) -> Strip:
-    edges: list[float] = []
+    edges = [0.0]
     cells = []
     for index, box in enumerate(row):
         right = box.left + _width(box)
         if index + 1 < len(row):
             right = min(right, row[index + 1].left)
         edges += box.left / whole, right / whole
-        cells.append(_cell(box, 2 * index))
-        if index and is_figure(cells[-1].text) and not box.width:
+        cells.append(_cell(box, 2 * index + 1))
+        if box.left > LABEL_ZONE * whole and is_figure(cells[-1].text) and not box.width:
             # With no width given, the box is as wide as its digits, and a column's figures end at one edge.
             cells[-1].items = [replace(line, flush_right=True) for line in cells[-1].lines]
     return Strip(cells, Frame(edges, is_measured=True, rows=1))
@@ -91,5 +112,8 @@ def _page(box: Box) -> int:
 
 
 def _width(box: Box) -> float:
-    lines = _cell(box, 0).lines
-    return box.width or max((width(line.text) * (line.size or _USUAL_SIZE) / 2 for line in lines), default=0.0)
+    return box.width or max(map(_length, _cell(box, 0).lines), default=0.0)
+
+
+def _length(line: Line) -> float:
+    return width(line.text) * (line.size or _USUAL_SIZE) / 2

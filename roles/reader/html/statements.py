@@ -12,6 +12,7 @@ from itertools import groupby
 from swarm.roles.reader.grid import YEAR
 from swarm.roles.reader.html.columns import aligned_rows
 from swarm.roles.reader.html.strips import Frame, Kind, Strip, kind_of
+from swarm.roles.reader.pages import is_page_number
 from swarm.roles.reader.styled import Item, Line
 from swarm.roles.reader.table_builder import GridCell, items_of, numbered_heading, table_of
 from swarm.roles.reader.wrapping import is_mid_sentence
@@ -67,13 +68,14 @@ def page_items(nodes: list[Node]) -> Iterator[Item]:
 
 
 def _heading_split_off(node: Node) -> list[Node]:
-    """A note's number and title may share a row with the years."""
+    """A note's number and title may share a row with the header of its figures."""
     if isinstance(node, Line):
         return [(node.bold and numbered_heading([GridCell(0, 1, 0, [node])])) or node]
     if len(node.cells) < 3 or not numbered_heading(node.cells[:2]):
         return [node]
     years = Strip(node.cells[2:], node.frame)
-    if node.figures or not all(YEAR.search(cell.text) for cell in years.cells):
+    is_header = all(YEAR.search(cell.text) or cell.lines[0].flush_right for cell in years.cells)
+    if node.figures or not is_header:
         return [node]
     return [Strip(node.cells[:2], node.frame), years]
 
@@ -84,7 +86,7 @@ def _is_page_number(nodes: list[Node], index: int) -> bool:
         return False
     is_at_edge = index + 1 == len(nodes) or any(near.page != strip.page for near in nodes[index - 1 : index + 2])
     is_paged = nodes[-1].page > 1
-    return is_paged and is_at_edge and strip.figures[0].text.isdecimal() and int(strip.figures[0].text[:9]) < 1000
+    return is_paged and is_at_edge and is_page_number(strip.figures[0].text)
 
 
 def _places(strip: Strip) -> list[int]:
@@ -233,6 +235,12 @@ def _table_part(node: Node) -> tuple[Frame | None, bool]:
 
 
 def _runs_on(line: Line, following: Line) -> bool:
-    if len(line.text) < _MIN_WRAPPED or line.text.endswith((".", ";", ":")) or line.bold != following.bold:
+    if (
+        len(line.text) < _MIN_WRAPPED
+        or line.text.endswith((".", ";", ":"))
+        or line.bold
+        or following.bold
+        or line.centred
+    ):
         return False
     return line.page == following.page and is_mid_sentence(line.text, following.text) and following.text[0] != "•"

@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from swarm.roles.reader.grid import is_figure
+from swarm.roles.reader.pages import is_page_number
 from swarm.roles.reader.styled import Line
 from swarm.roles.reader.table_builder import GridCell, is_list_item, numbered_heading
 from swarm.roles.reader.wrapping import width
@@ -100,6 +101,8 @@ class Strip:
         last = self.cells[-1]
         if self.is_declared_header and len(self.cells) > 1:
             return Kind.HEADER
+        if len(self.cells) == 1 and self.frame.rows == 1 and is_page_number(last.text) and self._is_title(last):
+            return Kind.TEXT
         if any(is_figure(cell.text) and not self.is_label(cell) for cell in reversed(self.cells)):
             return Kind.FIGURES
         if numbered_heading(self.cells) or (len(self.cells) == 1 and last.lines[0].level):

@@ -13,7 +13,6 @@ _POINTS = {"pt": 1.0, "px": 0.75, "": 0.75, "em": 10.0, "rem": 10.0, "in": 72.0,
 _LENGTH = re.compile(r"(-?\d{0,6}\.?\d{1,20})([a-z%]*)")
 _BREAKS = ("always", "page", "left", "right")
 _MAX_RULES = 8  # Kept for one selector.
-_TABLE_PARTS = {"table": "table", "inline-table": "table", "table-row": "tr", "table-cell": "td"}
 
 
 class Length(NamedTuple):
@@ -39,12 +38,11 @@ class Style:
     break_before: bool
     break_after: bool
     width: Length | None
-    table_part: str | None  # The tag that it is displayed as.
+    is_cell: bool
     floats: bool
     is_inline_block: bool
     clears: bool
-    is_flex_row: bool
-    is_positioned: bool
+    is_row: bool
     left: float | None  # Only if it is taken out of the flow.
     top: float | None
 
@@ -57,7 +55,9 @@ def style_of(declarations: str) -> Style:
     display, position = css.get("display", ""), css.get("position")
     lifted = position == "relative" and (_points(css.get("top")) < -1 or _points(css.get("bottom")) > 1)
     width = _length(css.get("width"))
-    left, top = _place(css) if position == "absolute" else (None, None)
+    # Two offsets with no position mean that a rule with a selector that is not read here gives it.
+    is_placed = position == "absolute" or (position is None and "left" in css and "top" in css)
+    left, top = _place(css) if is_placed else (None, None)
     return Style(
         hidden=display == "none" or css.get("visibility") == "hidden",
         raised=css.get("vertical-align") == "super" or lifted,
@@ -70,12 +70,12 @@ def style_of(declarations: str) -> Style:
         break_before=css.get("page-break-before", css.get("break-before")) in _BREAKS,
         break_after=css.get("page-break-after", css.get("break-after")) in _BREAKS,
         width=width if width and width.amount > 0 else None,
-        table_part=_TABLE_PARTS.get(display),
+        is_cell=display == "table-cell",
         floats=css.get("float") == "left",
         is_inline_block=display == "inline-block",
         clears=css.get("clear") in ("left", "both"),
-        is_flex_row=display == "flex" and "column" not in css.get("flex-direction", "") + css.get("flex-flow", ""),
-        is_positioned=position in ("absolute", "relative"),
+        is_row=display in ("flex", "table-row")
+        and "column" not in css.get("flex-direction", "") + css.get("flex-flow", ""),
         left=left,
         top=top,
     )

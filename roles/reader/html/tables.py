@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from swarm.roles.reader.blocks import TableCell
-from swarm.roles.reader.grid import is_figure, signs_joined
+from swarm.roles.reader.grid import signs_joined
 from swarm.roles.reader.html.boxes import Content, flowed
 from swarm.roles.reader.html.strips import Frame, Strip
 from swarm.roles.reader.html.styles import PAGE_WIDTH, Length, Style
@@ -17,8 +17,7 @@ _MAX_COLUMNS = 200  # Widths mean little in a wider table.
 class OpenTable:
     def __init__(self, style: Style | None = None) -> None:
         self._builder = TableBuilder()
-        self._content: dict[GridCell, list[Content]] = {}  # Of the open row.
-        self._nested: dict[GridCell, list[Content]] = {}
+        self._content: dict[GridCell, list[Content]] = {}
         self._columns = 1
         self._data_cells: set[GridCell] = set()
         self._widths: dict[tuple[int, int], float] = {}  # By first column and span.
@@ -37,7 +36,9 @@ class OpenTable:
         return width.share(PAGE_WIDTH * (self._share or 1)) if width else 0.0
 
     def open_row(self) -> None:
-        self._end_row()
+        for cell in self._builder.rows[-1] if self._builder.rows else ():
+            if cell.last_row >= len(self._builder.rows):  # The builder repeats it if it is a label.
+                cell.items = [node for node in self._content[cell][:2] if isinstance(node, Line)]
         self._builder.open_row()
         self.filled = 0.0
 
@@ -57,27 +58,19 @@ class OpenTable:
     def finish(self) -> Iterator[Content]:
         """A row that holds other tables only arranges them."""
         frame = self._frame()
-        self._end_row()
-        nested = self._nested
+        content = {cell: flowed(nodes) for cell, nodes in self._content.items() if nodes}
+        given: set[GridCell] = set()
         for row in self._builder.rows:
-            cells = [cell for cell in row if cell.items or cell in nested]
-            if any(cell in nested for cell in cells):
-                yield from (node for cell in cells for node in nested.get(cell, cell.lines))
+            cells = [cell for cell in row if content.get(cell)]
+            parts = [_as_lines(content[cell], is_alone=len(cells) == 1) for cell in cells]
+            if any(isinstance(node, Strip) for nodes in parts for node in nodes):
+                yield from (node for cell in cells if cell not in given for node in content[cell])
+                given.update(cells)
             elif cells:
+                for cell, nodes in zip(cells, parts, strict=True):
+                    cell.items = [node for node in nodes if isinstance(node, Line)]
                 frame.rows += 1
                 yield Strip(cells, frame, self._data_cells.isdisjoint(cells))
-
-    def _end_row(self) -> None:
-        for cell, content in self._content.items():
-            if not content:
-                continue
-            nodes = flowed(content)
-            if len(nodes) == 1 and isinstance(nodes[0], Strip):
-                nodes = [_as_line(nodes[0])]
-            cell.items += [node for node in nodes if isinstance(node, Line)]
-            if len(cell.items) < len(nodes):
-                self._nested[cell] = list(nodes)
-        self._content = {}
 
     def _frame(self) -> Frame:
         frame = Frame()
@@ -92,9 +85,10 @@ class OpenTable:
         return frame
 
 
-def _as_line(strip: Strip) -> Strip | Line:
-    """A table inside a cell may hold no more than one figure and its signs."""
+def _as_lines(nodes: list[Strip | Line], *, is_alone: bool) -> list[Strip | Line]:
+    """A table of one row, in a cell beside others, only sets a figure apart from its signs or a label from a mark."""
+    strip = nodes[0]
+    if is_alone or len(nodes) > 1 or isinstance(strip, Line) or any(len(cell.items) > 1 for cell in strip.cells):
+        return nodes
     joined = signs_joined([TableCell(cell.text, cell.column, cell.width) for cell in strip.cells])
-    if len(joined) > 1 or not (is_figure(joined[0].text) or len(strip.cells[0].lines) == 1):
-        return strip
-    return replace(strip.cells[-1].lines[0], text=joined[0].text)
+    return [replace(strip.cells[-1].lines[0], text=cell.text) for cell in joined]

@@ -26,6 +26,7 @@ _BLOCKS = frozenset({
     "li", "main", "ol", "p", "pre", "section", "summary", "table", "td", "th", "tr", "ul",
 })
 # fmt: on
+_ALIGNMENTS = {"center": "center", "caption": "center", "table": "left"}
 _LEVELS = {f"h{level}": level for level in range(1, 7)}
 _MAX_NESTED_TABLES = 16  # Deeper ones are read as text.
 _MIN_BOX = 0.12  # Of the page. A narrower inline box that opens a line holds a bullet or a number.
@@ -54,12 +55,11 @@ class _Element:
     content: list[Content]  # Where its own goes.
     table: OpenTable | None = None  # The innermost that it is in.
     depth: int = 0  # In tables and boxes.
-    origin: int = 0  # The number of the element that positions within it are counted from.
-    number: int = 0
+    block: int = 0  # The number of the innermost block, which may be itself.
     is_block: bool = False
     opens_table: bool = False
     break_after: bool = False
-    is_flex_row: bool = False
+    is_row: bool = False
     is_padded: bool = False  # An inline box of a fixed width, which sets the next word apart.
     is_head: bool = False  # Of a table.
     side_by_side: OpenTable | None = None  # Its latest children, while they stand beside each other.
@@ -102,8 +102,6 @@ class Walker:
             self._unseen_depth += 1
             return
         parent = self._open[-1]
-        if tag not in _TABLE_PARTS and style.table_part:
-            tag = style.table_part
         is_beside = self._stands_beside(tag, style, parent)
         is_placed = style.left is not None and parent.depth < _MAX_NESTED_TABLES and tag not in _TABLE_PARTS
         is_block = tag in _BLOCKS if style.block is None or tag in _TABLE_PARTS else style.block
@@ -123,11 +121,10 @@ class Walker:
             parent.content,
             parent.table,
             parent.depth,
-            self._elements if style.is_positioned else parent.origin,
-            self._elements,
+            self._elements if is_block else parent.block,
             is_block,
             break_after=style.break_after,
-            is_flex_row=style.is_flex_row,
+            is_row=style.is_row and tag not in ("table", "tr"),
             is_padded=style.is_inline_block and style.width is not None,
             is_head=tag == "thead" or (parent.is_head and tag == "tr"),
             first_line=self._lines,
@@ -135,7 +132,7 @@ class Walker:
         )
         if is_placed:
             width = style.width.share(PAGE_WIDTH) * PAGE_WIDTH if style.width else 0.0
-            box = Box(parent.number if style.top is None else parent.origin, style.left or 0, style.top or 0, width)
+            box = Box(parent.block, style.left or 0, style.top or 0, width)
             parent.content.append(box)
             element.content, element.depth = box.content, parent.depth + 1
         elif is_beside:
@@ -175,11 +172,9 @@ class Walker:
 
     def _stands_beside(self, tag: str, style: Style, parent: _Element) -> bool:
         """Whether an element that is no part of a table is laid out as a cell."""
-        if tag in ("td", "th") and parent.table is None and style.table_part:
-            return True
         if tag in _TABLE_PARTS or tag in ("img", "br") or parent.depth >= _MAX_NESTED_TABLES:
             return False
-        if parent.is_flex_row or (style.floats and (style.width or tag in _BLOCKS)):
+        if parent.is_row or style.is_cell or (style.floats and (style.width or tag in _BLOCKS)):
             return True
         if not style.is_inline_block or not style.width or any(text.strip() for text, _ in self._runs[-2:]):
             return False
@@ -247,7 +242,7 @@ class Walker:
 
 def _next_beside(parent: _Element, style: Style) -> list[Content]:
     table = parent.side_by_side = parent.side_by_side or OpenTable()
-    if style.clears or (not parent.is_flex_row and table.filled + table.share(style.width) > _FULL_ROW):
+    if style.clears or (not (parent.is_row or style.is_cell) and table.filled + table.share(style.width) > _FULL_ROW):
         table.open_row()
     return table.open_cell(style.width)
 
@@ -274,7 +269,7 @@ def _look(outer: _Look, tag: str, style: Style, is_block: bool) -> _Look:
     return _Look(
         bold=(outer.bold or tag in ("b", "strong")) if style.bold is None else style.bold,
         italic=(outer.italic or tag in ("i", "em")) if style.italic is None else style.italic,
-        alignment=style.alignment or {"center": "center", "table": "left"}.get(tag, outer.alignment),
+        alignment=style.alignment or _ALIGNMENTS.get(tag, outer.alignment),
         size=style.size or outer.size,
         indent=style.indent + (0.0 if tag in ("td", "th") else outer.indent),
         raised=not is_block and (outer.raised or style.raised or tag == "sup"),
