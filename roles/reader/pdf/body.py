@@ -169,7 +169,8 @@ def _is_one_row(above: _Row, row: _Row, following: _Row | None, label_limit: flo
     is_full = label.right + _first_word_width(row.first) + size > label_limit > label.right - size
     # The lines of one label stand closer than any two rows.
     if distance * size < fit.pitch - 1 and distance < 1.35 and label.words[0].italic == row.first.words[0].italic:
-        is_full = is_full or label.right + _first_word_width(row.first) + size > fit.widest
+        is_rest = row.first.phrases[0].right < label.right + size
+        is_full = is_full or (is_rest and label.right + _first_word_width(row.first) + size > fit.widest)
     is_full = is_full and label.words[0].bold == row.first.phrases[0].words[0].bold
     if above.is_label_only:
         is_date = known.YEAR.fullmatch(above.label[-4:]) is not None

@@ -78,7 +78,9 @@ class _Chart:
         colours = {bar.colour for bar in self._bars}
         is_single = all(len(bars) == 1 for bars in rows.values())
         fullest_first = sorted(rows.values(), key=len, reverse=True)
-        series = [None] if is_single else list(dict.fromkeys(bar.colour for bars in fullest_first for bar in bars))
+        series: list[object] = (
+            [None] if is_single else list(dict.fromkeys(bar.colour for bars in fullest_first for bar in bars))
+        )
         strays = sum(
             it.is_value and self._x.holds(it.centre) and self._y.holds(it.words[0].baseline - 1) for it in self._phrases
         )

@@ -124,7 +124,7 @@ def _rank(passage: Passage, body_size: float, *, is_numbered: bool) -> tuple[flo
     if len(passage.lines) > 3 or passage.lines[0].page != passage.lines[-1].page or passage.tabular:
         return None
     text = join([line.text for line in passage.lines])
-    if len(text) > MAX_HEADING or passage.size < 0.72 * body_size:
+    if len(text) > MAX_HEADING or (passage.size < 0.8 * body_size and not passage.bold):
         return None
     if sum(char.isalpha() for char in text) < 2 or (
         text[0].islower() and not text[1].isupper() and not known.NUMBERING.match(text)

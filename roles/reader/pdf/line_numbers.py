@@ -30,7 +30,9 @@ def _in_margin(lines: list[Line], end: int) -> list[Word]:
     numbers = [word for _, word in column]
     own = set(map(id, numbers))
     beside = lines[column[0][0] : column[-1][0] + 1]
-    texts = [words for line in beside if (words := [word for word in line.words if id(word) not in own])]
+    rests = [(line, [word for word in line.words if id(word) not in own]) for line in beside]
+    texts = [words for _, words in rests if words]
+    numbered = {id(words) for line, words in rests if len(words) < len(line.words)}
     clearance = 0.6 * numbers[0].size
     if end:
         is_outside = all(words[-1].right + clearance < numbers[0].left for words in texts)
@@ -42,9 +44,10 @@ def _in_margin(lines: list[Line], end: int) -> list[Word]:
     flowing = sum(
         len(above) > 5 and _is_unbroken(above) and (below[0].text[0].islower() or above[-1].text[-1] in ",，、")
         for above, below in pairwise(texts)
+        if id(below) in numbered
     )
     counts_lines = step > 1 or len(beside) < 1.5 * len(numbers) or len(numbers) > 20
-    return numbers if counts_lines and 4 * flowing >= len(texts) - 1 and flowing else []
+    return numbers if counts_lines and 4 * flowing >= min(len(numbers), len(texts)) - 1 and flowing else []
 
 
 def _is_unbroken(words: list[Word]) -> bool:

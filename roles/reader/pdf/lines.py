@@ -141,10 +141,11 @@ def _rejoined(groups: list[list[Word]]) -> list[list[Word]]:
         last, first = joined[-1][-1], group[0]
         gap = (first.left - last.right) / first.size
         alone = len(joined[-1]) == 1
+        is_label = len(joined) == 1 and gap > 15 and last.text[0].isalpha()  # A row for each currency.
         if len(joined[-1]) > 1 and last.text == "$" and _starts_amount(group):
             joined.append([joined[-1].pop(), *group])
         elif (
-            (alone and (gap < 15 or len(joined) > 1) and known.CURRENCY.fullmatch(last.text) and _starts_amount(group))
+            (alone and not is_label and known.CURRENCY.fullmatch(last.text) and _starts_amount(group))
             or (len(group) == 1 and gap < 2 and known.CLOSER.fullmatch(first.text) and _ends_number(last))
             or (alone and len(joined) == 1 and gap < 5 and _is_marker(last, first))
             or (gap < 3.2 and _is_spread(last, first))
