@@ -52,6 +52,8 @@ def test_the_numbers_of_rows_are_kept():
         (["Loans|2,418,3|71.6", "|06.75|8"], "Loans|2,418,306.75|71.68"),
         (["Loans|(2,418,306.|71.68", "|75)"], "Loans|(2,418,306.75)|71.68"),
         (["Loans|2,418,306.7|71.68", "|5"], "Loans|2,418,306.75|71.68"),
+        (["Loans|2,41|71.68", "|8,30", "|6.75"], "Loans|2,418,306.75|71.68"),
+        (["Loans|1,20|71.68", "|0.00"], "Loans|1,200.00|71.68"),
         (["Loans to|2,418|71.68", "banks|,306.75"], "Loans to banks|2,418,306.75|71.68"),
     ],
 )
@@ -64,6 +66,7 @@ def test_digits_that_wrap_are_one_number(wrapped, whole):
     "cells",
     [
         ["|2024|2023", "North|12,5|11,5", "South|30|25", "|42,5|36,5"],
+        ["|2024|2023", "Continuing|4.93|4.65", "Other|0.02|0.01", "Net|4.95|4.66", "Shares|1,073|1,118"],
         ["|2024|2023", "Income|1,250|1,100", "Per share|.40|.35"],
         ["|2024|2023", "North|1,250.5|100", "South|3|200", "|1,253.5|300"],
     ],
@@ -132,6 +135,19 @@ def test_labels_a_little_above_their_figures_stay_with_them():
         sheet.at(sheet.y - 1.5, lambda label=label: sheet.put(72, label))
         sheet.row("", "1,250", "1,100", rights=(470, 540))
     assert spelt(sheet.parse()) == [[f"{label}|1,250|1,100" for label in labels]]
+
+
+def test_headings_printed_on_end_head_their_columns():
+    sheet = rows("North|1,250|150", "South|830|170", "West|900|120")
+    sheet.canvas.rotate(90)
+    for x, text in ((322, "Sales"), (388, "Net"), (399, "profit")):
+        sheet.canvas.drawString(HEIGHT - 116, -x, text)
+    assert spelt(sheet.parse()) == [["|Sales|Net profit", "North|1,250|150", "South|830|170", "West|900|120"]]
+
+
+def test_a_second_header_starts_a_second_table():
+    first, second = (["|Level 1|Level 2|Level 3", f"Bonds|-|{n}|-", f"Shares|-|{n}|-"] for n in (356, 212))
+    assert spelt(rows(*first, *second).parse()) == [first, second]
 
 
 def bar(sheet, colour, x, y, width, height):

@@ -61,7 +61,9 @@ def _runs(numbers: list[Word], edge: str) -> Iterator[list[Word]]:
             steps = list(group)
             run, distances = [steps[0][0], *(b for _, b in steps)], [position(b) - position(a) for a, b in steps]
             is_even = max(distances) - min(distances) < 1 + 0.1 * min(distances)
-            if step > 0 and len(run) >= _MIN_TICKS and is_even and not known.YEAR.fullmatch(run[0].text):
+            if (
+                step > 0 and len(run) >= _MIN_TICKS and is_even and (step != 1 or not all(map(magnitude, run)))
+            ):  # Else years.
                 yield run
 
 

@@ -1,16 +1,51 @@
 """Numbers that were too long for their column and wrapped, so that their ends look like a row of their own."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from itertools import pairwise
 
 from swarm.roles.reader.blocks import TableCell, TableRow
 from swarm.roles.reader.pdf import vocabulary as known
 from swarm.roles.reader.pdf.body import continues_label
+from swarm.roles.reader.pdf.layout import Word
 from swarm.roles.reader.pdf.wrapping import join
 
+_MAX_LINES = 6
 _PIECE = re.compile(r"[-−($€£¥]{0,2}[\d,.]{1,30}[)%]{0,2}|[)%]")
+_MONEY = re.compile(r"(?:,\d{3}\.|\.\d{3},)\d\d\)?$")  # No column of whole figures mixes the marks so.
 _ENDING = re.compile(r"([.,]\d+)?[)%]*$")
+
+
+def with_stacks_joined(words: list[Word]) -> list[Word]:
+    """Make one word of each number that fills three lines or more, on the line of its label."""
+    pieces = sorted((word for word in words if _PIECE.fullmatch(word.text)), key=lambda word: word.baseline)
+    gone: set[int] = set()
+    for first in pieces:
+        if id(first) in gone or len(first.text) < 4 or first.text[-1] in ")%":
+            continue
+        stack = [first]
+        while (
+            len(stack) < _MAX_LINES
+            and len(stack[-1].text) >= len(first.text) - 1
+            and (below := _below(stack[-1], pieces))
+        ):
+            stack.append(below)
+        while len(stack) > 2 and not known.WHOLE_NUMBER.fullmatch("".join(word.text for word in stack)):
+            stack.pop()
+        if len(stack) > 2 and _MONEY.search(text := "".join(word.text for word in stack)):
+            labels = [it.baseline for it in words if it.right < first.left and not _PIECE.fullmatch(it.text)]
+            level = [y for y in labels if first.baseline - 1 < y < stack[-1].baseline + 1]
+            first.text, first.baseline = text, min(level, default=first.baseline)
+            gone.update(map(id, stack[1:]))
+    return [word for word in words if id(word) not in gone] if gone else words
+
+
+def _below(word: Word, pieces: list[Word]) -> Word | None:
+    start, stop = (
+        bisect_left(pieces, word.baseline + by * word.size, key=lambda it: it.baseline) for by in (0.9, 1.45)
+    )
+    return next((it for it in pieces[start:stop] if it.left < word.right and word.left < it.right), None)
 
 
 def with_digits_unwrapped(rows: list[TableRow]) -> list[TableRow]:
@@ -54,7 +89,8 @@ def _is_cut(start: str, end: str) -> bool:
     if not (len(start) > 3 and _PIECE.fullmatch(start) and known.WHOLE_NUMBER.fullmatch(start + end)):
         return False
     is_list = start.endswith(",") and start.count(",") == 1
-    return end[0] == "," or not (is_list or known.WHOLE_NUMBER.fullmatch(start))
+    mixes_marks = "," in start[-3:] and "." in end[-3:]
+    return end[0] == "," or mixes_marks or not (is_list or known.WHOLE_NUMBER.fullmatch(start))
 
 
 def _ending(number: str) -> str:

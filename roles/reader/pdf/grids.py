@@ -47,6 +47,11 @@ def _is_fragment(rows: list[list[_Box]], outside: list[Word]) -> bool:
     filled = [lines for row in rows if (lines := [box.lines[0] for box in row if box.lines])]
     left, right = min(lines[0].left for lines in filled), max(lines[-1].right for lines in filled)
     outside = sorted(outside, key=lambda word: word.baseline)
+    if len(filled) == 1:  # Perhaps one tier of a header.
+        last = max(line.baseline for row in rows for box in row for line in box.lines)
+        under = (it for it in outside if 0 < it.baseline - last < 2 * it.size and left - it.size < it.left < right)
+        if sum(known.VALUE.fullmatch(word.text) is not None for word in under) > 1:
+            return True
     cut = 0
     for first, *_ in filled:
         start, stop = (bisect_left(outside, first.baseline + by, key=lambda word: word.baseline) for by in (-1, 1))

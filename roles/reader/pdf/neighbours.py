@@ -20,7 +20,7 @@ Texts = list[list[str]]  # The cells of each row.
 def apart(flow: list[Item]) -> Iterator[list[Item]]:
     """The flow, cut so that each such table has one of its own."""
     for seam in _seams([item for item in flow if isinstance(item, Line)]):
-        bands = [(is_cut, list(run)) for is_cut, run in groupby(flow, key=lambda item: _crosses(item, seam))]
+        bands = list(_bands(flow, seam))
         halves = [None if is_cut else _halves(band, seam) for is_cut, band in bands]
         if any(halves):
             for is_whole, run in groupby(zip(bands, halves, strict=True), key=lambda pair: pair[1] is None):
@@ -34,6 +34,15 @@ def apart(flow: list[Item]) -> Iterator[list[Item]]:
         for item in flow
         for part in (_ruled_apart(item) if isinstance(item, PlacedTable) and item.ruled else [item])
     ]
+
+
+def _bands(flow: list[Item], seam: float) -> Iterator[tuple[bool, list[Item]]]:
+    """Runs of items, each with whether it is to be left whole. What follows the last figures is."""
+    for crosses, run in groupby(flow, key=lambda item: _crosses(item, seam)):
+        band = list(run)
+        rows = [n for n, it in enumerate(band, 1) if isinstance(it, Line) and it.phrases[-1].is_value]
+        end = 0 if crosses else max(rows, default=0)
+        yield from ((is_whole, part) for is_whole, part in ((False, band[:end]), (True, band[end:])) if part)
 
 
 def _seams(lines: list[Line]) -> list[float]:

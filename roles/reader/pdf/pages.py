@@ -12,6 +12,7 @@ from swarm.roles.reader import ocr
 from swarm.roles.reader.pdf import direct
 from swarm.roles.reader.pdf.annotations import Annotations, flatten
 from swarm.roles.reader.pdf.charts import chart_tables
+from swarm.roles.reader.pdf.digits import with_stacks_joined
 from swarm.roles.reader.pdf.drawings import has_picture, read_drawings
 from swarm.roles.reader.pdf.frame import Direction, Frame, upright_rect
 from swarm.roles.reader.pdf.glyphs import mend
@@ -21,6 +22,7 @@ from swarm.roles.reader.pdf.line_numbers import without_line_numbers
 from swarm.roles.reader.pdf.lines import lines_of
 from swarm.roles.reader.pdf.objects import TEXT, Painted, painted, switched
 from swarm.roles.reader.pdf.scans import is_scan, recognise
+from swarm.roles.reader.pdf.turned import set_upright
 from swarm.roles.reader.pdf.visibility import unseen
 from swarm.roles.reader.pdf.words import HIDDEN, legible, read_words, typed_words
 from swarm.state.failure import JobError
@@ -82,6 +84,10 @@ class _Reader:
 
         by_length = sorted(words, key=lambda direction: -sum(len(word.text) for word in words[direction]))
         first = by_length[0] if by_length else shown.direction
+        for direction in by_length[1:]:
+            if headings := set_upright(words[direction], words[first]):
+                words[first] += headings
+                by_length.remove(direction)
         main, *turned = [
             _laid_out(
                 number,
@@ -110,5 +116,12 @@ def _laid_out(number: int, words: list[Word], objects: list[Painted], shown: Fra
     charts, words = chart_tables(words, drawn.patches, number) if drawn.patches or drawn.horizontal else ([], words)
     tables, words = ruled_tables(words, drawn.horizontal, drawn.vertical, number)
     return Page(
-        number, left, right, top, bottom, without_line_numbers(lines_of(words)), tables + charts, drawn.horizontal
+        number,
+        left,
+        right,
+        top,
+        bottom,
+        without_line_numbers(lines_of(with_stacks_joined(words))),
+        tables + charts,
+        drawn.horizontal,
     )

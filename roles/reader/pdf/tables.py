@@ -172,6 +172,9 @@ def _parts_tables(between: list[Line], above: Line, below: Line, figures_left: f
             return True
         if over and len(line.phrases) > 1 and (is_dated or line.bold):
             return True
+        is_unlabelled = line.left > figures_left - 6 * line.size and not any(p.is_value for p in line.phrases)
+        if is_unlabelled and len(line.phrases) > 2 and len(line.phrases) >= len(below.phrases) - 1:
+            return True
         headings += len(over) == len(line.phrases)
     return headings > 1 or (headings == 1 and len(figures) < 3)
 
