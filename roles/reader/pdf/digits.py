@@ -21,6 +21,7 @@ def with_stacks_joined(words: list[Word]) -> list[Word]:
     """Make one word of each number that fills three lines or more, on the line of its label."""
     pieces = sorted((word for word in words if _PIECE.fullmatch(word.text)), key=lambda word: word.baseline)
     gone: set[int] = set()
+    labels: list[float] = []
     for first in pieces:
         if id(first) in gone or len(first.text) < 4 or first.text[-1] in ")%":
             continue
@@ -34,9 +35,9 @@ def with_stacks_joined(words: list[Word]) -> list[Word]:
         while len(stack) > 2 and not known.WHOLE_NUMBER.fullmatch("".join(word.text for word in stack)):
             stack.pop()
         if len(stack) > 2 and _MONEY.search(text := "".join(word.text for word in stack)):
-            labels = [it.baseline for it in words if it.right < first.left and not _PIECE.fullmatch(it.text)]
-            level = [y for y in labels if first.baseline - 1 < y < stack[-1].baseline + 1]
-            first.text, first.baseline = text, min(level, default=first.baseline)
+            labels = labels or sorted(word.baseline for word in words if not _PIECE.fullmatch(word.text))
+            level = labels[bisect_left(labels, first.baseline - 1) : bisect_left(labels, stack[-1].baseline + 1)]
+            first.text, first.baseline = text, level[0] if level else first.baseline
             gone.update(map(id, stack[1:]))
     return [word for word in words if id(word) not in gone] if gone else words
 

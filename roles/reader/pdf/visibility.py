@@ -70,7 +70,7 @@ def _hidden(scene: Scene, text: Painted, indexes: list[int], text_page: Any, cod
     hidden: list[int] = []
     for is_blank, run in groupby(indexes, key=lambda index: codes[index] == 0x20):
         boxes = {} if is_blank else {index: text_page.get_charbox(index) for index in run}
-        lost = {index for index, box in boxes.items() if not part_of(change, text.bounds, box).getbbox()}
+        lost = {index for index, box in boxes.items() if area(box) and not part_of(change, text.bounds, box).getbbox()}
         digits = {index for index in boxes if 0x30 <= codes[index] <= 0x39}
         # Part of a number would be another number, unless the rest was printed anew.
         if len(lost) == len(boxes) or (digits and digits <= lost):
