@@ -1,11 +1,13 @@
 """Roles emit checks, passed or failed. Findings are derived from all of a task's checks together."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 import msgspec
 
 from swarm.state.decisions import Decision
 from swarm.state.facts import Evidence, Place
+from swarm.state.lang.messages import Text
 
 Severity = Literal["error", "warning"]
 
@@ -18,6 +20,20 @@ class Check(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=Fa
     message: str = ""  # If it failed: one plain-text sentence.
     chinese: str = ""  # The same, for a report in Chinese.
     stated: int | None = None  # The figure that the others should have given, if there is such a one.
+
+
+def failed(
+    kind: str, figures: Iterable[int], said: Text, severity: Severity = "error", stated: int | None = None
+) -> Check:
+    return Check(
+        kind=kind,
+        passed=False,
+        figures=tuple(figures),
+        severity=severity,
+        message=said.en,
+        chinese=said.zh,
+        stated=stated,
+    )
 
 
 class PlacedCheck(msgspec.Struct, frozen=True, kw_only=True, gc=False):

@@ -6,6 +6,8 @@ import msgspec
 
 Verdict = Literal["confirmed", "dismissed"]
 
+ID_VERSION = 2
+
 
 class Decision(msgspec.Struct, frozen=True, kw_only=True):
     finding: str  # Its id.
@@ -15,6 +17,7 @@ class Decision(msgspec.Struct, frozen=True, kw_only=True):
     at: str | None = None  # Such as 2026-01-31T12:00:00Z.
     severity: Literal["error", "warning"] | None = None  # The finding's, when it was decided.
     twin_id: str | None = None  # The finding's, which tells it from a copy of the mistake that is made later.
+    id_version: int = 1  # Of the labels that its id rests on.
 
 
 class Decisions(msgspec.Struct, frozen=True, kw_only=True):

@@ -10,8 +10,8 @@ from functools import lru_cache
 import msgspec
 
 from swarm.state.facts import Claim
+from swarm.state.lang import lexicon
 from swarm.state.text.currencies import is_currency
-from swarm.state.text.folding import name_groups
 from swarm.state.text.labels import Terms, terms_of
 
 MONEY = "money"  # As an entry's unit: any currency.
@@ -34,39 +34,13 @@ class Entry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         return self.unit is None or unit == self.unit or (unit is None and self.unit != "%")
 
 
-def _entries(unit: str | None, table: str) -> list[Entry]:
-    return [Entry(name=name, aliases=tuple(aliases), unit=unit) for name, *aliases in name_groups(table)]
+def _entries(key: str, unit: str | None) -> list[Entry]:
+    groups = lexicon("measures").groups(key)
+    return [Entry(name=name, aliases=tuple(aliases), unit=unit) for name, aliases in groups.items()]
 
 
-# For each measure, its English names and then its Chinese ones.
-BUILT_IN = (
-    *_entries(
-        MONEY,
-        """revenue, net sales, net revenue, sales, turnover, sales revenue, operating revenue,
-            营业收入, 营收, 营业额, 销售收入;
-        cost of sales, cost of revenue, cost of goods sold, COGS, 营业成本;
-        gross profit, 毛利, 毛利润;
-        operating income, operating profit, income from operations, profit from operations, 营业利润;
-        income before taxes, income before income taxes, profit before tax, profit before taxation, pretax income,
-            pre-tax profit, 利润总额;
-        income tax expense, provision for income taxes, 所得税费用;
-        net income, net profit, net earnings, profit for the year, profit after tax, 净利润, 净利, 税后利润;
-        diluted earnings per share, diluted EPS, diluted net income per share, 稀释每股收益;
-        basic earnings per share, basic EPS, basic net income per share, 基本每股收益;
-        research and development, R&D, research and development expense, R&D expense, 研发费用;
-        selling general and administrative, SG&A, selling general and administrative expense, SG&A expense;
-        capital expenditure, capex, capital spending, 资本支出, 资本开支;
-        operating cash flow, net cash provided by operating activities, net cash from operating activities,
-            cash flow from operations, 经营活动产生的现金流量净额;
-        total assets, 总资产, 资产总额, 资产总计;
-        total liabilities, 总负债, 负债总额, 负债合计;
-        shareholders' equity, stockholders' equity, 股东权益, 所有者权益;
-        inventory, 存货;
-        gross domestic product, GDP, 国内生产总值""",
-    ),
-    *_entries("%", "gross margin, gross profit margin, 毛利率; operating margin, 营业利润率; net margin, 净利率"),
-    *_entries(None, "employees, headcount, staff, workforce, 员工, 员工人数, 员工总数, 职工人数, 雇员"),
-)
+BUILT_IN = (*_entries("money", MONEY), *_entries("rates", "%"), *_entries("counts", None))
+
 # By their entries' names: each margin's part and its whole.
 MARGINS = {
     "gross margin": ("gross profit", "revenue"),
@@ -90,7 +64,7 @@ class Dictionary:
         return self._by_terms.get(terms) if (terms := terms_of(label)) else None
 
     def entry_of(self, claim: Claim) -> Entry | None:
-        entry = self.entry(claim.subject or "")
+        entry = self.entry(claim.meaning.own_subject or "")
         return entry if entry and entry.fits_unit(claim.unit) else None
 
 

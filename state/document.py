@@ -11,8 +11,13 @@ from typing import Literal, TypedDict
 import msgspec
 import xxhash
 
-DecimalMark = Literal[".", ","]
-PieceKind = Literal["title", "heading", "caption", "body"]
+from swarm.state.text.notation import PLAIN, DecimalMark, Notation
+
+# A `default` is what the whole source says far from the unit: its period, or the scale of its tables.
+PieceKind = Literal["title", "default", "heading", "caption", "body"]
+# A stub names its row, and a corner stands over the stubs. A note refers to something, as a page number does.
+CellRole = Literal["header", "corner", "stub", "note", "unit", "figure", "text"]
+Rounding = Literal["rounded", "truncated"]
 
 
 class Span(msgspec.Struct, frozen=True, array_like=True, order=True, gc=False):
@@ -39,11 +44,15 @@ class Cell(msgspec.Struct, frozen=True, array_like=True, gc=False):
     width: int = 1
     shown_scale: int = 0  # 3 if its text is what a spreadsheet holds, while its number format shows thousands.
     shown_places: int = 0  # The decimals shown of that scale.
+    role: CellRole | None = None  # None if the reader gave none, as one of a user's own need not.
+    series: tuple[int, ...] = ()  # The columns of figures that it stands in or over, counted within its block.
 
 
 class Row(msgspec.Struct, frozen=True, array_like=True, gc=False):
     cells: tuple[Cell, ...]  # Left to right; never empty.
     indent: int = 0  # Of the row's label. Only the order matters, and only within one table.
+    block: int | None = None  # A header that recurs lower down starts a new block. None in a table with no figures.
+    is_unsure: bool = False  # A header whose cells may reach over other columns than those that they were given.
 
     @property
     def span(self) -> Span:
@@ -57,6 +66,13 @@ class Unit(msgspec.Struct, frozen=True, kw_only=True):
     pieces: tuple[Piece, ...]  # The title, headings from the outermost in, captions, and last the one body.
     rows: tuple[Row, ...] = ()  # Empty for prose.
     decimal_mark: DecimalMark = "."
+    notation: Notation = PLAIN
+    basis: tuple[str, ...] = ()  # Of all its figures, where only the other sections of its source show it.
+
+    def __post_init__(self) -> None:
+        if self.decimal_mark != self.notation.decimal_mark:  # A user's own reader need give only the mark.
+            notation = msgspec.structs.replace(self.notation, decimal_mark=self.decimal_mark)
+            msgspec.structs.force_setattr(self, "notation", notation)
 
     @property
     def body(self) -> Span:
@@ -100,6 +116,27 @@ class Box(msgspec.Struct, frozen=True, array_like=True, gc=False):
     bottom: float
 
 
+class Section(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """A heading with all that stands under it."""
+
+    heading: Span
+    end: int
+    parent: int | None  # An index into the document's sections.
+
+
+class Conventions(msgspec.Struct, frozen=True, kw_only=True):
+    """What a source's figures rest on. None stands for what the source does not show."""
+
+    language: str
+    decimal_mark: DecimalMark
+    date_order: Literal["day_first", "month_first"] | None = None
+    year_end: int | None = None  # The month.
+    period: str | None = None  # The code of the one that it reports on.
+    scale: int | None = None  # That most of its tables count in.
+    currency: str | None = None
+    rounding: Rounding | None = None
+
+
 class Position(TypedDict):
     """The fields of `Evidence` that say where to look."""
 
@@ -119,6 +156,8 @@ class Document(msgspec.Struct, frozen=True, kw_only=True):
     ocr_pages: tuple[int, ...] = ()  # Pages whose text was recognised in a picture.
     has_slides: bool = False  # Its pages are slides.
     origins: tuple[Origin, ...] = ()  # In order.
+    sections: tuple[Section, ...] = ()  # In order.
+    conventions: Conventions | None = None
     boxes: tuple[Box, ...] = ()  # In order. For a PDF: one for each word that has a digit.
     omissions: tuple[str, ...] = ()  # What else could not be read, each a sentence that goes on from the file's name.
     units: dict[str, Unit]  # By digest, in order of first occurrence.
@@ -126,6 +165,13 @@ class Document(msgspec.Struct, frozen=True, kw_only=True):
 
     def page_at(self, offset: int) -> int | None:
         return bisect_right(self.page_starts, offset) or None
+
+    def heading_at(self, offset: int) -> str | None:
+        """That of the innermost section."""
+        index: int | None = bisect_right(self.sections, offset, key=lambda section: section.heading.start) - 1
+        while index is not None and index >= 0 and self.sections[index].end <= offset:
+            index = self.sections[index].parent
+        return None if index is None or index < 0 else self.sections[index].heading.of(self.text)
 
     def position(self, offset: int) -> Position:
         page = self.page_at(offset)

@@ -9,6 +9,7 @@ from typing import Literal, get_args
 import msgspec
 
 from swarm.state.document import Span
+from swarm.state.meaning import NO_MEANING, Meaning, meaning_of
 
 Bound = Literal["about", "more_than", "at_least", "less_than", "at_most"]
 Confidence = Literal["high", "medium", "low"]
@@ -26,11 +27,35 @@ class Claim(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=Fa
     value_to: Decimal | None = None  # The upper end of a range.
     bound: Bound | None = None
     unit: str | None = None
+    # These four only word the meaning. Where a claim comes with them alone, its meaning is read from them.
     entity: str | None = None
     subject: str | None = None
-    period: str | None = None  # Starts with the four-digit year.
+    period: str | None = None
     basis: str | None = None
-    confidence: Confidence = "high"  # In the labels. The value is never in doubt.
+    meaning: Meaning = NO_MEANING
+    confidence: Confidence = "high"  # In the meaning and in a scale that was lent. The digits are never in doubt.
+
+    def __post_init__(self) -> None:
+        _give_meaning(self)
+
+    def meant(self, meaning: Meaning, confidence: Confidence | None = None) -> "Claim":
+        return msgspec.structs.replace(
+            self,
+            entity=meaning.entity.text if meaning.entity else None,
+            subject=meaning.subject,
+            period=meaning.period.code if meaning.period else None,
+            basis=meaning.shown_basis,
+            meaning=meaning,
+            confidence=confidence or self.confidence,
+        )
+
+    @property
+    def signed(self) -> "Claim":
+        """With a fall as a negative change. Prose prints "fell 5%" as 5."""
+        if self.meaning.direction != "fall":
+            return self
+        fallen = msgspec.structs.replace(self, value=-abs(self.value), value_to=self.value_to and -abs(self.value_to))
+        return fallen.meant(msgspec.structs.replace(self.meaning, direction=None))
 
     @property
     def is_vague(self) -> bool:
@@ -119,12 +144,37 @@ class Fact(msgspec.Struct, frozen=True, kw_only=True, gc=False):
     confidence: Confidence
     evidence: tuple[Evidence, ...]
     attributes: dict[str, str] = {}  # The output fields of a user's own role.
+    meaning: Meaning = NO_MEANING  # Its spans count in the source of the first evidence.
+
+    def __post_init__(self) -> None:
+        _give_meaning(self)
 
     @property
     def status(self) -> Status | None:
         """Disputed if any of its numbers is, and otherwise agreed if any is."""
         statuses = {evidence.status for evidence in self.evidence}
         return next((status for status in _TELLING_FIRST if status in statuses), None)
+
+
+def _give_meaning(item: Claim | Fact) -> None:
+    if item.meaning is NO_MEANING and (item.subject or item.period or item.basis or item.entity):
+        msgspec.structs.force_setattr(item, "meaning", meaning_of(item.subject, item.period, item.basis, item.entity))
+
+
+class Unread(msgspec.Struct, frozen=True, kw_only=True, gc=False):
+    """Digits that are no date and no identifier, and gave no fact."""
+
+    source: str
+    start: int
+    end: int
+    text: str
+    heading: str | None  # That it stands under.
+    page: int | None
+    sheet: str | None = None
+    cell: str | None = None
+    slide: int | None = None
+    line: int | None = None
+    ocr: bool = False
 
 
 class Refusal(StrEnum):

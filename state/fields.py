@@ -4,30 +4,27 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import lru_cache
 
 from swarm.state.dictionary import Dictionary, dictionary_with
 from swarm.state.document import Unit
 from swarm.state.facts import Claim, Sighting
 from swarm.state.fiscal import year_names
-from swarm.state.rounding import may_be_equal
+from swarm.state.interval import may_be_equal
+from swarm.state.lang import lexicon
+from swarm.state.period import Period, parse
 from swarm.state.task import Field
-from swarm.state.text.folding import listed
-from swarm.state.text.labels import Terms, covers, terms_of
-from swarm.state.text.quantities import scale_of, unit_of
-from swarm.state.text.quantities.affixes import UNITS
-from swarm.state.text.times import ends_early, find_periods, same_period, supports
+from swarm.state.text.labels import Terms, covers, stems, terms_of
+from swarm.state.text.quantities import RATIO_UNITS, scale_of, unit_of
+from swarm.state.text.times import find_periods, supports
 from swarm.state.text.tokens import normalise
 
-AMOUNTS = listed("sale revenue income profit earning expense cost loss asset 营业收入 收入 净利润 营业成本 营业利润")
-RATIO_UNITS = ("%", "pp", "bps")
-_RATIO_WORDS = listed("% change rate margin ratio share return")
-_PARTS_OF_ANYTHING = AMOUNTS | {"other", "margin", "net", "其他"}
-# A figure on one of these bases is still the figure. One that is adjusted or forecast is another.
-_PLAIN_BASES = listed("change gaap reported actual audited unaudited restated")
-_SPELLED = re.compile(r"[0-9]{4}(?:-[QH][1-4]|(?:-[0-9]{2}){0,2}(?:/[0-9]{1,2}[MW])?)")
-_DATE_OR_FISCAL_YEAR = re.compile(r"-[0-9]{2}-[0-9]{2}(?:/12M)?")
-_ALTERNATIVES = re.compile(r"[,;，；、/]| or |或")
+_WORDS = lexicon("measures")
+_AMOUNTS, _RATIO_WORDS, _PLAIN_BASES = (stems(_WORDS.words(key)) for key in ("amounts", "ratios", "plain_bases"))
+_PARTS_OF_ANYTHING = _AMOUNTS | stems(_WORDS.words("parts_of_anything"))
+_ALTERNATIVES = re.compile(rf"[,;，；、/]|{_WORDS.source('alternatives')}")
+_DANGLING = re.compile(_WORDS.source("dangling"))
 _BRACKETED = re.compile(r"[(（]([^()（）]{1,20})[)）]")
 _CONFIDENCES = ("high", "medium")
 
@@ -38,27 +35,28 @@ class Wanted:
 
     subject: str
     terms: Terms
-    period: str | None
+    period: Period | None
     unit: str | None
     descriptions: tuple[Terms, ...]  # Other ways to say the subject.
     basis: Terms = frozenset()  # One that the dictionary gives it.
+    is_unreadable: bool = False  # It asks for a period in words that name none.
 
-    def fits_period(self, period: str | None, years: Mapping[str, str] | None = None) -> bool:
+    def fits_period(self, period: Period | None, years: Mapping[date, int] | None = None) -> bool:
         """`years` is for a source whose years end early in the calendar: the name of each, by its last day."""
         if self.period is None or period is None:
-            return self.period is None
-        if same_period(self.period, period):
+            return self.period is None and not self.is_unreadable
+        if self.period.is_same(period):
             return True
-        if not _DATE_OR_FISCAL_YEAR.fullmatch(period, 4):
+        if not (self.period.is_year and period.has_day and period.grain in ("day", "year")):
             return False
         if years is not None:
-            return years.get(period.removesuffix("/12M")) == self.period
-        return period[:4] == self.period and not ends_early(period)
+            return years.get(period.end) == self.period.year
+        return period.year == self.period.year and not period.ends_early
 
     def fits_unit(self, unit: str | None) -> bool:
         if self.unit:
             return unit == self.unit or (unit is None and self.unit not in RATIO_UNITS and not self.unit.isupper())
-        return unit not in RATIO_UNITS or not self.terms & AMOUNTS or bool(self.terms & _RATIO_WORDS)
+        return unit not in RATIO_UNITS or not self.terms & _AMOUNTS or bool(self.terms & _RATIO_WORDS)
 
     def fits_basis(self, basis: str | None) -> bool:
         return terms_of(basis or "") <= self.terms | self.basis | _PLAIN_BASES
@@ -75,18 +73,20 @@ def wanted(field: Field) -> Wanted:
     if periods := find_periods(subject):
         span, found = periods[-1]
         # With the period given apart, another year in the name is part of it, as in "notes due 2031".
-        if field.period is None or found[:4] in field.period:
+        if field.period is None or str(found.year) in field.period:
             subject, period = f"{subject[: span.start]} {subject[span.end :]}", found
     if (note := _BRACKETED.search(subject)) and (unit_of(note[1]) or scale_of(note[1])):
         subject, unit = subject.replace(note[0], ""), unit or note[1]
     if field.period:
         named = find_periods(field.period)
-        period = field.period if _SPELLED.fullmatch(field.period) or not named else named[0][1]
+        period = parse(field.period) or (named[0][1] if named else None)
     if unit:
-        unit = unit_of(unit) or UNITS.get(unit.lower()) or (None if scale_of(unit) else unit)
-    subject = re.sub(r" (?:in|for|at|as of)$", "", " ".join(subject.split()).strip(" ,"))
+        unit = unit_of(unit) or (None if scale_of(unit) else unit)
+    subject = _DANGLING.sub("", " ".join(subject.split()).strip(" ,"))
     descriptions = tuple(terms_of(part) for part in _ALTERNATIVES.split(field.description or ""))
-    return Wanted(subject, terms_of(subject), period, unit, descriptions)
+    return Wanted(
+        subject, terms_of(subject), period, unit, descriptions, is_unreadable=bool(field.period) and not period
+    )
 
 
 def matching(field: Field, sightings: Iterable[Sighting], dictionary: Dictionary | None = None) -> list[Sighting]:
@@ -112,7 +112,7 @@ def matching(field: Field, sightings: Iterable[Sighting], dictionary: Dictionary
 
 
 def _matching(want: Wanted, found: Sequence[Sighting]) -> list[Sighting]:
-    years = year_names(found) if want.period and want.period.isdigit() else {}
+    years = year_names(found) if want.period and want.period.is_year else {}
     ranked = [(rank, s) for s in found if (rank := rank_claim(want, s.claim, years.get(s.evidence.source)))]
     ranked.sort(key=lambda pair: (pair[0], pair[1].evidence.place))
     if not ranked:
@@ -146,21 +146,25 @@ def _agree(a: Sighting, b: Sighting) -> bool:
     return may_be_equal(a.claim, b.claim, signless=a.cell is not None or b.cell is not None)
 
 
-def rank_claim(want: Wanted, claim: Claim, years: Mapping[str, str] | None = None) -> tuple[object, ...] | None:
+def rank_claim(want: Wanted, claim: Claim, years: Mapping[date, int] | None = None) -> tuple[object, ...] | None:
     """None if the claim does not state the field. Otherwise the lower, the better."""
     if not (claim.subject and want.terms and claim.confidence in _CONFIDENCES):
         return None
-    if not (want.fits_period(claim.period, years) and want.fits_unit(claim.unit) and want.fits_basis(claim.basis)):
+    meaning = claim.meaning
+    period = meaning.stated_period
+    if not (want.fits_period(period, years) and want.fits_unit(claim.unit) and want.fits_basis(claim.basis)):
         return None
-    named_besides = terms_of(claim.entity or "") | terms_of(claim.basis or "")
+    named_besides = terms_of(" ".join([claim.entity or "", claim.basis or ""]))
     # "Current assets: Inventories" are the inventories, but "Europe: Revenue" is not the revenue.
-    whole, last = terms_of(claim.subject), terms_of(claim.subject.rpartition(": ")[2])
+    whole, last = (terms_of(meaning.worded(path) or "") for path in (meaning.path, meaning.path[-1:]))
     readings = [whole] if last & _PARTS_OF_ANYTHING or not last else [whole, last]
-    fit = next((n for n, terms in enumerate(readings) if terms <= want.terms <= terms | named_besides), None)
+    # A field may have words of the caption.
+    caption = terms_of(" ".join(meaning.texts("caption")))
+    fit = next((n for n, terms in enumerate(readings) if terms <= want.terms <= terms | named_besides | caption), None)
     if fit is None:
         return None
-    newest_first = -int(claim.period[:4]) if claim.period else 0
-    exact_period = claim.period == want.period
+    newest_first = -period.year if period else 0
+    exact_period = period == want.period
     return fit, not exact_period, newest_first, claim.is_vague, _CONFIDENCES.index(claim.confidence), claim.step
 
 
@@ -170,6 +174,6 @@ def rank_units(field: Field, units: Mapping[str, Unit]) -> list[str]:
     ranked = [
         (not want.is_said_in(unit.body.of(unit.text)), len(unit.text), name)
         for name, unit in units.items()
-        if (want.period is None or supports(unit.text, want.period)) and want.is_said_in(unit.text)
+        if (want.period is None or supports(unit.text, want.period, unit.notation)) and want.is_said_in(unit.text)
     ]
     return [name for *_, name in sorted(ranked)]

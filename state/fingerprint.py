@@ -6,7 +6,10 @@ import msgspec
 import xxhash
 
 from swarm.state.facts import Claim, Place
+from swarm.state.interval import round_step
 from swarm.state.text.tokens import normalise
+
+_DISTINCTIVE = 100  # Times its last place that is not a zero.
 
 
 def plain(value: Decimal) -> str:
@@ -16,7 +19,9 @@ def plain(value: Decimal) -> str:
 
 
 def fingerprint(claim: Claim, place: Place) -> str:
-    subject = normalise(claim.subject or "")
+    # A row that two tables give under their own captions is one fact, unless it may have its value by chance.
+    is_distinctive = abs(claim.value) >= _DISTINCTIVE * round_step(claim)
+    subject = normalise((claim.meaning.own_subject if is_distinctive else claim.subject) or "")
     identity = (
         normalise(claim.entity or ""),
         subject or place,  # Nothing says that two unlabelled numbers are the same thing.

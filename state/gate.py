@@ -10,15 +10,18 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from itertools import product
 from operator import attrgetter
 
 import msgspec
 
+from swarm.state.accounting import amounts_in
 from swarm.state.document import Document, Placement, Span, Unit
-from swarm.state.facts import Candidate, Claim, Context, Evidence, Pending, Refusal, Sighting
+from swarm.state.facts import Candidate, Claim, Context, Evidence, Pending, Refusal, Sighting, Unread
 from swarm.state.fingerprint import fingerprint
-from swarm.state.text import times as periods
-from swarm.state.text.quantities import Quantity, read_cell, scale_of, scan, unit_of
+from swarm.state.meaning import meaning_of
+from swarm.state.text.quantities import Quantity, read_figures, scale_of, scan, unit_of
+from swarm.state.text.times import supports
 
 PROPOSERS = frozenset({"extractor"})
 QUOTE_REACH = 400  # Characters kept on each side of a number, or a wide table's quotes would grow quadratically.
@@ -94,7 +97,7 @@ class Gate:
                 if candidate.span in taken:
                     raise Refused(Refusal.SPAN, "This span already has a fact.")
                 evidence = [self._evidence(candidate, site) for site in self._sites]
-                claim = self._reread(candidate)
+                claim = _with_its_meaning(self._reread(candidate))
                 self._check_label(claim)
                 if misfit and (reason := misfit(candidate)):
                     raise Refused(Refusal.LABEL, reason)
@@ -107,7 +110,7 @@ class Gate:
             admitted[index] = [
                 Sighting(
                     fact=fingerprint(claim, found.place),
-                    claim=claim,
+                    claim=self._located(claim, site),
                     evidence=found,
                     unit=site.placement.unit,
                     cell=candidate.cell,
@@ -115,6 +118,29 @@ class Gate:
                 for site, found in zip(self._sites, evidence, strict=True)
             ]
         return admitted, pending
+
+    def unread(self, admitted: Iterable[Span]) -> tuple[Unread, ...]:
+        """The unit's amounts that lie at none of these spans, at every site."""
+        left = amounts_in(self._unit, set(admitted))
+        found = []
+        for site, span in product(self._sites, left):
+            at, document = self._locate(span, site), site.document
+            text, heading = at.of(document.text), document.heading_at(at.start)
+            found.append(
+                Unread(
+                    source=site.source,
+                    start=at.start,
+                    end=at.end,
+                    text=text,
+                    heading=heading,
+                    **document.position(at.start),
+                )
+            )
+        return tuple(found)
+
+    def _located(self, claim: Claim, site: Site) -> Claim:
+        meaning = claim.meaning.located(lambda span: site.placement.locate(self._unit, span))
+        return msgspec.structs.replace(claim, meaning=meaning)
 
     def _evidence(self, candidate: Candidate, site: Site) -> Evidence:
         text = site.document.text
@@ -146,7 +172,7 @@ class Gate:
 
     def _reread(self, candidate: Candidate) -> Claim:
         """The claim with the parser's own numbers in it, provided that they are what the candidate says."""
-        claim, text = candidate.claim, self._unit.text
+        claim, text, notation = candidate.claim, self._unit.text, self._unit.notation
         if (old := self._admitted.get(candidate.span)) and not (old.cell or old.evidence.context):
             is_plain = not (candidate.cell or candidate.scale_from or candidate.unit_from)
             if is_plain and repr(_READ(claim)) == repr(_READ(old.claim)):  # Also 1.0 differs from 1.
@@ -155,10 +181,10 @@ class Gate:
             raise Refused(Refusal.VALUE, f"{candidate.text[:80]!r} is not a whole quantity.")
         scale, unit = Decimal(1), printed.unit
         if candidate.scale_from is not None:
-            if printed.scaled or (lent := scale_of(candidate.scale_from.of(text))) is None:
+            if printed.scaled or (lent := scale_of(candidate.scale_from.of(text), notation)) is None:
                 raise Refused(Refusal.VALUE, "The context lends this number no scale.")
             scale = lent
-        if candidate.unit_from is not None and (unit or not (unit := unit_of(candidate.unit_from.of(text)))):
+        if candidate.unit_from is not None and (unit or not (unit := unit_of(candidate.unit_from.of(text), notation))):
             raise Refused(Refusal.VALUE, "The context lends this number no unit.")
         read = msgspec.structs.replace(
             claim,
@@ -181,17 +207,18 @@ class Gate:
             if not (0 <= row < len(unit.rows) and 0 <= cell < len(unit.rows[row].cells)):
                 return None
             within = unit.rows[row].cells[cell].span
-            if whole := read_cell(unit.text, within, unit.decimal_mark):
-                return whole if whole.span == candidate.span else None
+            if figures := read_figures(unit.text, unit.rows[row].cells[cell], unit.notation):
+                return next((figure for figure in figures if figure.span == candidate.span), None)
         if within not in self._scanned:
-            self._scanned[within] = {found.span: found for found in scan(unit.text, within, unit.decimal_mark)}
+            self._scanned[within] = {found.span: found for found in scan(unit.text, within, unit.notation)}
         return self._scanned[within].get(candidate.span)
 
     def _check_label(self, claim: Claim) -> None:
         for label in filter(None, (claim.entity, claim.subject, claim.basis)):
             if (numbers := _numbers(label)) and (invented := numbers - self._context_numbers):
                 raise Refused(Refusal.LABEL, f"The label has the number {min(invented)}, which its context lacks.")
-        if claim.period is not None and not periods.supports(self._unit.text, claim.period):
+        period = claim.meaning.period
+        if claim.period is not None and not (period and supports(self._unit.text, period, self._unit.notation)):
             raise Refused(Refusal.LABEL, f"The period {claim.period!r} does not come from the context.")
 
     @cached_property
@@ -206,6 +233,14 @@ class Gate:
         return pending_at(
             self._sites, offset, refused, self._writer, text=candidate.text, subject=claim.subject, period=claim.period
         )
+
+
+def _with_its_meaning(claim: Claim) -> Claim:
+    """A worker may have changed a claim's labels and left its meaning as it was. Then the labels count."""
+    worded = claim.meant(claim.meaning)
+    if worded == claim:
+        return claim
+    return msgspec.structs.replace(claim, meaning=meaning_of(claim.subject, claim.period, claim.basis, claim.entity))
 
 
 def pending_at(

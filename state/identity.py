@@ -17,13 +17,20 @@ from swarm.state.checks import PlacedCheck
 from swarm.state.dictionary import dictionary_with
 from swarm.state.facts import Claim, Place, Sighting
 from swarm.state.fingerprint import plain
-from swarm.state.rounding import may_be_equal
-from swarm.state.text.labels import Terms, terms_of
+from swarm.state.interval import may_be_equal
+from swarm.state.lang import any_of, lexicon
+from swarm.state.lang.forms import has_han
+from swarm.state.period import Period
+from swarm.state.text.labels import Terms
 from swarm.state.text.quantities import scale_of
-from swarm.state.text.times import months_in
+from swarm.state.text.tokens import tokens
 
 _REPEATS = ("conflict", "unit")  # These cite every mention of a figure. The other kinds are arithmetic.
-_HEADING = re.compile(r"(?<=.) \([^()]+\)$")  # It narrows a sentence's subject, and is lost when the sentence moves.
+# An id is a stored format, so its words are reduced by rules of its own, which no new stemmer or pack may change.
+_WORDS = lexicon("identity")
+_ALIKE = _WORDS.spellings("alike")
+_UNSPACED = re.compile(f"({any_of(word for word in [*_WORDS.words('fillers'), *_ALIKE] if has_han(word))})")
+_PLURAL = re.compile(_WORDS.source("plural"))
 
 
 def finding_ids(groups: Sequence[Sequence[PlacedCheck]], sightings: Mapping[Place, Sighting]) -> list[tuple[str, str]]:
@@ -106,7 +113,7 @@ def _printed(figure: Sighting) -> str:
 
 
 def _value(claim: Claim, *, signless: bool = False) -> str:
-    value = -abs(claim.value) if "decrease" in (claim.basis or "") else claim.value
+    value = -abs(claim.value) if claim.meaning.direction == "fall" else claim.value
     ends = (end for end in (abs(value) if signless else value, claim.value_to) if end is not None)
     return " ".join([claim.bound or "", *map(plain, ends)])
 
@@ -114,23 +121,29 @@ def _value(claim: Claim, *, signless: bool = False) -> str:
 def _about(figures: Sequence[Sighting], *, whole: bool) -> tuple[list[str], str]:
     """The words that all their labels share, and their period."""
     names = [name for figure in figures if (name := _name(figure, whole=whole))]
-    dated = [figure for figure in figures if figure.claim.period]
-    periods = [_period(figure.claim.period or "") for figure in [f for f in dated if f.cell] or dated]
+    dated = [figure for figure in figures if figure.claim.meaning.stated_period]
+    periods = [_period(figure.claim.meaning.period) for figure in [f for f in dated if f.cell] or dated]
     return sorted(frozenset.intersection(*names)) if names else [], max(periods, default="")
 
 
 def _name(figure: Sighting, *, whole: bool) -> Terms:
     """Unless `whole`, without a table's sections, which prose does not repeat."""
-    subject = figure.claim.subject or ""
-    subject = subject if figure.cell else _HEADING.sub("", subject)
-    subject = subject if whole else subject.rpartition(": ")[2]
+    meaning = figure.claim.meaning
+    # A heading narrows a sentence's subject, and is lost when the sentence moves.
+    subject = meaning.worded(meaning.path if whole else meaning.path[-1:], asides=("column",)) or ""
+    if not figure.cell and figure.claim.confidence == "low":
+        return frozenset()  # Its label is only the words around it, which any edit changes.
     entry = dictionary_with().entry(subject)
-    return terms_of(entry.name if entry else subject)
+    words = (word for token in tokens(entry.name if entry else subject) for word in _UNSPACED.split(token) if word)
+    singular = (
+        _PLURAL.sub(lambda ending: "y" * (ending[0] == "ies"), word) if len(word) > 3 else word for word in words
+    )
+    return frozenset(_ALIKE.get(word, word) for word in singular if word not in _WORDS.words("fillers"))
 
 
-def _period(period: str) -> str:
+def _period(period: Period | None) -> str:
     """One place gives a year where another gives its last day."""
-    return period[:4] if months_in(period) in (12, None) else period
+    return str(period.whole_year if period and period.months in (12, None) else period)
 
 
 def _digest(content: Sequence[object]) -> str:

@@ -8,33 +8,27 @@ import re
 from collections.abc import Collection
 from functools import lru_cache
 
-from swarm.state.document import Span
 from swarm.state.facts import Claim
-from swarm.state.text.folding import HAN, listed
-from swarm.state.text.labels import terms_of
+from swarm.state.lang import lexicon
+from swarm.state.text.labels import pieces_of, says_no_more
 from swarm.state.text.quantities import scan
-from swarm.state.text.quantities.english import FUNCTION_WORDS
-from swarm.state.text.tokens import normalise
+from swarm.state.text.tokens import FUNCTION_WORDS, tokens
 
 LONGEST = 120
-_TOKEN = re.compile(rf"[{HAN}]|\d+(?:\.\d+)*|[^\W\d_{HAN}]+")
+
 _DIGITS = re.compile(r"\d+")
-_STEM = 5
-# Words that say what kind of figure it is, or only join the others.
-_SUPPLIED = listed("change growth total number count share of in for and to from on at per 变 动 化 增 长 速 的 数")
-_NO_THING = FUNCTION_WORDS - listed("other all on over under")
+_NO_THING = FUNCTION_WORDS - lexicon("words").words("may_name")
 
 
 @lru_cache(maxsize=1024)  # A proposal passes the gate before its verifier and again after it.
 def unsupported(label: str, context: str) -> str | None:
-    if len(label) > LONGEST or not (own := _TOKEN.findall(normalise(label))):
+    if len(label) > LONGEST or not (own := tokens(label)):
         return "A label must be a few words."
     if own[0] in _NO_THING or own[-1] in _NO_THING:
         return "A label must name a thing."
     if _amounts(label) or foreign_number(label, context):
         return "A label must hold no amount, and no number that the text around it lacks."
-    tokens = _TOKEN.findall(normalise(context))
-    if (unknown := set(own).difference(_SUPPLIED, tokens)) and set(map(_stem, unknown)).difference(map(_stem, tokens)):
+    if not set(pieces_of(label, supplied=False)) <= set(pieces_of(context)):
         return "The label has a word that the text around it lacks."
     return None
 
@@ -60,24 +54,11 @@ def misfit(new: Claim, old: Claim, context: str, periods: Collection[str]) -> st
         return reason
     if old.subject and old.confidence == "high" and not says_no_more(old.subject, new.subject or ""):
         return f'The sentence says that this number is "{old.subject}".'
-    if old.subject and old.confidence == "medium" and not _tokens(old.subject) & _tokens(new.subject or ""):
+    before, now = (set(pieces_of(claim.subject or "", supplied=False)) for claim in (old, new))
+    if old.subject and old.confidence == "medium" and before.isdisjoint(now):
         return f'The sentence suggests that this number is "{old.subject}".'
     return None
 
 
-def says_no_more(label: str, other: str) -> bool:
-    """Whether every word of weight in `label` is in `other` too."""
-    said = terms_of(other)
-    return all(term in said or (not term.isascii() and any(term in run for run in said)) for term in terms_of(label))
-
-
-def _tokens(label: str) -> set[str]:
-    return {_stem(token) for token in _TOKEN.findall(normalise(label)) if token not in _SUPPLIED}
-
-
 def _amounts(label: str) -> list[str]:
-    return [found.span.of(label) for found in scan(label, Span(0, len(label)), ".")]
-
-
-def _stem(token: str) -> str:
-    return token.removesuffix("s")[:_STEM] if token.isalpha() else token
+    return [found.span.of(label) for found in scan(label)]

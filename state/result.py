@@ -7,7 +7,8 @@ import msgspec
 
 from swarm.state.checks import Finding
 from swarm.state.convergence import Stop
-from swarm.state.facts import Fact, Pending
+from swarm.state.document import Conventions
+from swarm.state.facts import Fact, Pending, Unread
 from swarm.state.failure import Failure
 from swarm.state.research import ActionRecord, Answer, SourceKind
 
@@ -15,6 +16,7 @@ GapKind = Literal[
     "unread_source",
     "unread_page",
     "unread_part",
+    "unread_numbers",
     "failed_unit",
     "unprocessed",
     "not_compared",
@@ -55,6 +57,7 @@ class SourceInfo(msgspec.Struct, frozen=True, kw_only=True):
     accessed: str
     error: str | None
     kind: SourceKind = "given"
+    conventions: Conventions | None = None
 
 
 class FieldAnswer(msgspec.Struct, frozen=True, kw_only=True):
@@ -74,6 +77,7 @@ class NumberCounts(msgspec.Struct, frozen=True, kw_only=True):
     agreed: int = 0
     disputed: int = 0
     unchecked: int = 0
+    unread: int = 0  # Printed amounts that gave no fact.
 
 
 class PageCounts(NumberCounts, frozen=True, kw_only=True):
@@ -111,6 +115,7 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     checks: CheckCounts
     numbers: NumberCounts = NumberCounts()
     pages: tuple[PageCounts, ...] = ()  # Those that have a number, or could not be read.
+    unread: tuple[Unread, ...] = ()  # In reading order.
     cited: tuple[str, ...]
     pending: tuple[Pending, ...]
     gaps: tuple[Gap, ...]

@@ -14,7 +14,7 @@ from swarm.state.document import Span, Unit
 from swarm.state.facts import Confidence, Evidence, Pending, Refusal, StatementSighting
 from swarm.state.gate import Refused, Site, Writer, pending_at
 from swarm.state.labelling import foreign_number, unsupported
-from swarm.state.text.folding import HAN, has_han
+from swarm.state.lang.forms import HAN, has_han
 from swarm.state.text.tokens import normalise
 
 LONGEST = 1500

@@ -109,4 +109,5 @@ def _fact(sightings: list[Sighting]) -> Fact:
         statement=None,
         confidence=claim.confidence,
         evidence=tuple(sighting.evidence for sighting in sightings),
+        meaning=claim.meaning,
     )

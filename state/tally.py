@@ -1,17 +1,20 @@
-"""What became of every number: agreed, disputed or unchecked, and how many of each stand on each page."""
+"""What became of every number: agreed, disputed, unchecked or unread, and how many of each stand on each page."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeVar
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
+from itertools import groupby
+from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
 from swarm.state.checks import Finding, PlacedCheck
-from swarm.state.facts import Evidence, Fact, Pending, Place, Status
+from swarm.state.facts import Evidence, Fact, Place, Sighting, Status, Unread
 from swarm.state.result import NumberCounts, PageCounts
 from swarm.state.store import reading_order
 
 T = TypeVar("T", Fact, Finding)
+
+_FEWEST_IN_A_TABLE, _FEWEST_ON_A_PAGE = 2, 5  # Unread amounts that make a gap.
 
 
 class Tally:
@@ -35,21 +38,56 @@ class Tally:
         return replace(evidence, status=self._statuses.get(evidence.place, "unchecked"))
 
 
-def by_page(facts: Iterable[Fact], pending: Iterable[Pending], unread: Mapping[str, Sequence[int]]) -> list[PageCounts]:
-    """Of marked facts. A number that code found and the gate refused counts as unchecked."""
+class Leftovers(NamedTuple):
+    """What one unit left unread, at all its sites, beside the number of its facts there."""
+
+    unread: tuple[Unread, ...]
+    facts: int
+    is_table: bool
+
+
+def unread_of(units: Iterable[Leftovers], stored: Container[Place]) -> list[Unread]:
+    """In reading order, less those that a later try made a fact of."""
+    found = (item for unit in units for item in unit.unread if (item.source, item.start) not in stored)
+    return sorted(found, key=lambda item: reading_order((item.source, item.start)))
+
+
+def mostly_unread(units: Collection[Leftovers], stored: Mapping[Place, Sighting]) -> list[list[Unread]]:
+    """The unread amounts of each page, and of each table on any other page, that has more of them than facts."""
+    by_page: defaultdict[tuple[str, int | None], list[Unread]] = defaultdict(list)
+    for item in unread_of(units, stored):
+        by_page[item.source, item.page].append(item)
+    crowded = {page for page, items in by_page.items() if len(items) >= _FEWEST_ON_A_PAGE}
+    facts = Counter((s.evidence.source, s.evidence.page) for s in stored.values()) if crowded else Counter()
+    pages = {page for page in crowded if len(by_page[page]) > facts[page]}
+    tables: list[list[Unread]] = []
+    for unit in units:
+        items = [item for item in unread_of([unit], stored) if (item.source, item.page) not in pages]
+        if unit.is_table and len(items) >= max(_FEWEST_IN_A_TABLE, unit.facts + 1):
+            tables += (list(found) for _, found in groupby(items, key=lambda item: item.source))
+    groups = [*tables, *(by_page[page] for page in pages)]
+    return sorted(groups, key=lambda items: reading_order((items[0].source, items[0].start)))
+
+
+def by_page(facts: Iterable[Fact], unread: Iterable[Unread], pictures: Mapping[str, Sequence[int]]) -> list[PageCounts]:
+    """Of marked facts. `pictures` has each source's pages that could not be read at all."""
     counts: defaultdict[tuple[str, int | None], Counter[str]] = defaultdict(Counter)
-    stored = set()
     for evidence in (evidence for fact in facts for evidence in fact.evidence if evidence.status):
         counts[evidence.source, evidence.page][evidence.status or ""] += 1
-        stored.add(evidence.place)
-    refused = {(item.source, item.start): item for item in pending if item.by == "extractor" and not item.model}
-    for place in refused.keys() - stored:
-        counts[place[0], refused[place].page]["unchecked"] += 1
+    for item in unread:
+        counts[item.source, item.page]["unread"] += 1
     pages = [
-        PageCounts(source=source, page=page, agreed=n["agreed"], disputed=n["disputed"], unchecked=n["unchecked"])
+        PageCounts(
+            source=source,
+            page=page,
+            agreed=n["agreed"],
+            disputed=n["disputed"],
+            unchecked=n["unchecked"],
+            unread=n["unread"],
+        )
         for (source, page), n in counts.items()
     ]
-    pages += [PageCounts(source=source, page=page, read=False) for source in unread for page in unread[source]]
+    pages += [PageCounts(source=source, page=page, read=False) for source in pictures for page in pictures[source]]
     return sorted(pages, key=lambda row: reading_order((row.source, row.page or 0)))
 
 
@@ -58,4 +96,5 @@ def in_all(pages: Sequence[NumberCounts]) -> NumberCounts:
         agreed=sum(page.agreed for page in pages),
         disputed=sum(page.disputed for page in pages),
         unchecked=sum(page.unchecked for page in pages),
+        unread=sum(page.unread for page in pages),
     )

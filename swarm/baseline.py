@@ -16,7 +16,8 @@ from swarm.errors import UsageError
 from swarm.protocol import pretty
 from swarm.sources import PathLike
 from swarm.state.checks import Finding
-from swarm.state.decisions import Decision, Decisions
+from swarm.state.decisions import ID_VERSION, Decision, Decisions
+from swarm.state.former_ids import same_mistakes
 from swarm.state.result import Result
 
 SCHEMA = 1
@@ -29,8 +30,10 @@ class Baseline:
     def __init__(self, decisions: Iterable[Decision] = ()) -> None:
         self._by_id = {decision.finding: decision for decision in decisions}
         self._by_twin = {decision.twin_id: decision for decision in self._by_id.values() if decision.twin_id}
+        self._former: dict[str, str] = {}  # By finding: the id that the file has its decision under.
 
     def applied(self, result: Result) -> Result:
+        self._follow_labels(result.findings)
         return replace(result, findings=tuple(replace(f, decision=self._decision(f)) for f in result.findings))
 
     def has_lapsed(self, finding: Finding) -> bool:
@@ -39,7 +42,7 @@ class Baseline:
         return bool(found and (found.verdict, found.severity, finding.severity) == ("dismissed", "warning", "error"))
 
     def gone(self, findings: Iterable[Finding]) -> list[Decision]:
-        present = {name for finding in findings for name in names_of(finding)}
+        present = {name for finding in findings for name in _ids_of(finding)}
         return [
             decision for decision in self._by_id.values() if present.isdisjoint((decision.finding, decision.twin_id))
         ]
@@ -48,21 +51,33 @@ class Baseline:
         """Every decision that has not lapsed, under this result's ids. Those whose finding is gone come last."""
         return [*filter(None, map(self._decision, result.findings)), *self.gone(result.findings)]
 
+    def names_of(self, finding: Finding) -> list[str]:
+        """The ids that the file may have a decision on it under."""
+        return [*_ids_of(finding), *filter(None, [self._former.get(finding.id)])]
+
+    def _follow_labels(self, findings: Sequence[Finding]) -> None:
+        """Move each old decision whose finding has another id now, although the mistake is the same."""
+        undecided = [finding for finding in findings if not self._match(finding)]
+        for decision, finding in same_mistakes(self.gone(findings), undecided):
+            del self._by_id[decision.finding]
+            self._by_twin.pop(decision.twin_id or "", None)
+            self._by_id[finding.id] = replace(decision, finding=finding.id, twin_id=finding.twin_id)
+            self._former[finding.id] = decision.finding
+
     def _match(self, finding: Finding) -> Decision | None:
-        named = (self._by_id.get(name) for name in names_of(finding))
+        named = (self._by_id.get(name) for name in _ids_of(finding))
         return next(filter(None, named), None) or self._by_twin.get(finding.twin_id or "")
 
     def _decision(self, finding: Finding) -> Decision | None:
         found = self._match(finding)
         return (
-            replace(found, finding=finding.id, twin_id=finding.twin_id)
+            replace(found, finding=finding.id, twin_id=finding.twin_id, id_version=ID_VERSION)
             if found and not self.has_lapsed(finding)
             else None
         )
 
 
-def names_of(finding: Finding) -> list[str]:
-    """The ids that a decision on it may stand under."""
+def _ids_of(finding: Finding) -> list[str]:
     return [name for name in (finding.twin_id, finding.id, finding.id[:SHORT_ID]) if name]
 
 

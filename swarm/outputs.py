@@ -16,6 +16,7 @@ from swarm.roles.summarizer.decided import with_decisions
 from swarm.roles.summarizer.wording import citation
 from swarm.state.decisions import Decision
 from swarm.state.document import Document
+from swarm.state.facts import Fact
 from swarm.state.result import Result
 
 # The columns, each with its width in the workbook.
@@ -26,6 +27,8 @@ FACTS = {
     **{"start": 9, "end": 9, "text": 16, "quote": 60, "also_at": 16},
     **{"statement": 40, "attributes": 20, "model": 16},
 }
+MEANING = {"measure": 30, "dimensions": 40, "kind": 9, "period_start": 13, "period_end": 13, "period_assumed": 16}
+UNREAD = {"source": 9, "page": 8, "sheet": 12, "cell": 8, "slide": 8, "line": 8, "heading": 44, "text": 24, "start": 9}
 FINDINGS = {
     **{"id": 19, "severity": 11, "kind": 11, "message": 80, "where": 22, "culprit": 16, "culprit_value": 20},
     **{"decision": 12, "note": 40, "decided_at": 22, "also": 60},
@@ -57,10 +60,12 @@ def save(
 
 
 def write_workbook(path: Path, result: Result) -> None:
+    rows = (row | _meaning_of(fact) for row, fact in zip(_fact_rows(result), result.facts, strict=True))
     workbook.write(
         path,
-        workbook.Sheet("Facts", FACTS, _fact_rows(result)),
+        workbook.Sheet("Facts", FACTS | MEANING, rows),
         workbook.Sheet("Findings", FINDINGS, _finding_rows(result), wrapped=("message", "note", "also")),
+        *([workbook.Sheet("Unread", UNREAD, map(msgspec.structs.asdict, result.unread))] if result.unread else []),
     )
 
 
@@ -93,6 +98,18 @@ def _fact_rows(result: Result) -> Iterator[dict[str, object]]:
         row["attributes"] = "; ".join(f"{name}: {value}" for name, value in fact.attributes.items())
         row["also_at"] = citation(others)
         yield row
+
+
+def _meaning_of(fact: Fact) -> dict[str, object]:
+    meaning, period = fact.meaning, fact.meaning.period
+    return {
+        "measure": meaning.measure and meaning.measure.text,
+        "dimensions": "; ".join(label.text for label in meaning.dimensions),
+        "kind": None if fact.value is None else meaning.kind,
+        "period_start": period and period.start.isoformat(),
+        "period_end": period and period.end.isoformat(),
+        "period_assumed": period and meaning.period_is_assumed,
+    }
 
 
 def _finding_rows(result: Result) -> Iterator[dict[str, object]]:

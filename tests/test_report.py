@@ -48,7 +48,7 @@ def hostile():
 def test_the_report_leads_with_findings_and_ends_with_sources():
     _, markdown = audited({"a.md": long_report(9)}, ["Aaab drivers 2023", "dividend 2023"])
     sections = [heading.text for heading in page(markdown).iter("h2")]
-    assert sections == ["Findings", "Required fields", "Key facts", "Gaps", "Coverage", "Sources"]
+    assert sections == ["Findings", "Required fields", "Key facts", "Bases", "Gaps", "Coverage", "Sources"]
     assert "- [S1] Depot survey, a.md, accessed 2025-01-02" in markdown
     assert "| dividend 2023 | missing |" in markdown
     assert "marked for review" in markdown

@@ -2,6 +2,9 @@
 
 from collections import defaultdict
 
+from msgspec.structs import replace
+
+from swarm.roles.aligner.mentions import as_stated
 from swarm.state.checks import Check
 from swarm.state.work import Aligned, AlignInput
 
@@ -9,6 +12,7 @@ from swarm.state.work import Aligned, AlignInput
 def align(job: AlignInput) -> Aligned:
     from swarm.roles.registry import FACT_CHECKS  # It imports this package's modules.
 
+    job = replace(job, sightings=as_stated(job.sightings))
     checks: list[Check] = []
     made: defaultdict[int, set[int]] = defaultdict(set)  # By figure, the checks that it is in.
     found = (check for run in FACT_CHECKS for check in run(job))

@@ -10,9 +10,10 @@ from swarm.roles.aligner.groups import Group, groups_of, is_distinctive
 from swarm.roles.aligner.mentions import Mention, indexes_of
 from swarm.roles.aligner.messages import describe, unit_slip
 from swarm.roles.aligner.overlap import Overlap
-from swarm.state.checks import Check
+from swarm.state.checks import Check, failed
 from swarm.state.dictionary import dictionary_with
 from swarm.state.facts import Sighting
+from swarm.state.lang.messages import Text, text
 from swarm.state.work import AlignInput
 
 
@@ -43,11 +44,14 @@ def _as_one(checks: list[Check], sightings: Sequence[Sighting]) -> Check:
     more = len(checks) - 1
     if not more:
         return first
+    said = text(
+        "with_more" if more == 1 else "with_many_more", text=Text(first.message[:-1], first.chinese[:-1]), count=more
+    )
     return replace(
         first,
         figures=tuple(sorted({index for check in checks for index in check.figures})),
-        message=f"{first.message[:-1]}, with {more} more {'figure' if more == 1 else 'figures'} of that table.",
-        chinese=f"{first.chinese[:-1]}，同表另有{more}个数字也不同。",
+        message=said.en,
+        chinese=said.zh,
     )
 
 
@@ -55,8 +59,7 @@ def _agreements(group: Group) -> Iterator[Check]:
     for alike in group.readings:
         first = alike[0]
         # A cost may be printed with either sign, but a rise does not bear out a fall.
-        is_change = first.subject.endswith(("change", "变动"))
-        reading = [m for m in alike if not is_change or m.claim.value * first.claim.value >= 0]
+        reading = [m for m in alike if not first.is_change or m.claim.value * first.claim.value >= 0]
         telling = is_distinctive(first.claim) or (first.claim.period and len(group.readings) == 1)
         elsewhere = any(not mention.in_table or mention.table != first.table for mention in reading[1:])
         if telling and elsewhere:
@@ -75,17 +78,10 @@ def _conflicts(group: Group, disputes: list[Dispute]) -> Iterator[tuple[Dispute,
         elif known is sides and len(sides) > 1:
             quarrels.append((dispute, sides))
     for lead, sides in quarrels:
-        message, chinese = describe(sorted(sides.values(), key=lambda mention: mention.index), lead.reason)
-        check = Check(
-            kind="conflict",
-            passed=False,
-            figures=indexes_of(*(mention for number in sides for mention in group.readings[number])),
-            severity=lead.severity,
-            message=message,
-            chinese=chinese,
-            stated=_odd_one([group.readings[number] for number in sides]) if lead.severity == "error" else None,
-        )
-        yield lead, check
+        said = describe(sorted(sides.values(), key=lambda mention: mention.index), lead.reason)
+        figures = indexes_of(*(mention for number in sides for mention in group.readings[number]))
+        stated = _odd_one([group.readings[number] for number in sides]) if lead.severity == "error" else None
+        yield lead, failed("conflict", figures, said, lead.severity, stated)
 
 
 def _odd_one(readings: list[list[Mention]]) -> int | None:

@@ -12,15 +12,17 @@ from decimal import Decimal
 from swarm.roles.aligner.groups import MAX_READINGS, Group, periods_match
 from swarm.roles.aligner.likeness import digits, has_scale, mistyped_digits, slip_between
 from swarm.roles.aligner.mentions import Mention, agree
-from swarm.roles.aligner.messages import Reason
 from swarm.roles.aligner.overlap import Overlap, pairs, rival_cells
-from swarm.roles.aligner.wording import CAUSE
-from swarm.roles.extractor import table_words as words
 from swarm.state.checks import Severity
-from swarm.state.fields import RATIO_UNITS
-from swarm.state.rounding import round_step, size_gap
+from swarm.state.interval import round_step, size_gap
+from swarm.state.lang import patterns
+from swarm.state.lang.messages import Text, text
+from swarm.state.meaning import RESTATED
+from swarm.state.text.quantities import RATIO_UNITS
 
-RESTATED_LATER = "the later report may have restated it", "较晚的报告可能已作重述"
+words = patterns("tables")
+
+RESTATED_LATER = text("restated_later")
 _RATIOS = (*RATIO_UNITS, "point")
 _FEW = 3  # More values than this for one subject in prose, and it has several scopes.
 _UNRELATED = 5  # Sources that differ in this many figures, and seldom agree, are about different entities.
@@ -31,7 +33,7 @@ class Dispute:
     first: Mention
     second: Mention
     severity: Severity
-    reason: Reason | None = None
+    reason: Text | None = None
 
 
 def disputes_in(group: Group, overlap: Overlap) -> Iterator[Dispute]:
@@ -53,7 +55,7 @@ def slips_in(group: Group) -> Iterator[tuple[Mention, Mention, Decimal]]:
                 and (a.table != b.table or not a.in_table)
                 and (factor := slip_between(a.sighting, b.sighting))
             ):
-                is_plain = a.subject == b.subject and "low" not in (a.claim.confidence, b.claim.confidence)
+                is_plain = a.terms == b.terms and "low" not in (a.claim.confidence, b.claim.confidence)
                 if is_plain or min(digits(a.claim), digits(b.claim)) > 3:
                     yield a, b, factor
 
@@ -67,7 +69,7 @@ def _between_tables(group: Group, overlap: Overlap) -> Iterator[Dispute]:
         ):
             continue
         rows, tables = overlap.of_rows(a, b), overlap.of_tables(a, b)
-        alike = a.subject == b.subject and "low" not in (a.claim.confidence, b.claim.confidence)
+        alike = a.terms == b.terms and "low" not in (a.claim.confidence, b.claim.confidence)
         sure = alike and a.claim.confidence == b.claim.confidence == "high" and a.claim.unit != "%"
         if _is_restated(a) != _is_restated(b):
             if alike:
@@ -83,7 +85,7 @@ def _between_tables(group: Group, overlap: Overlap) -> Iterator[Dispute]:
             if same_row or unrivalled or _is_typing_error(group, a, b):
                 yield Dispute(a, b, "error")
             elif sure and is_isolated and _are_lone_rivals(group, a, b, overlap):
-                yield Dispute(a, b, "warning", ("the two tables may differ in scope", "两表的范围可能不同"))
+                yield Dispute(a, b, "warning", text("tables_differ_in_scope"))
 
 
 def _are_lone_rivals(group: Group, a: Mention, b: Mention, overlap: Overlap) -> bool:
@@ -132,20 +134,22 @@ def _with_prose(group: Group, overlap: Overlap) -> Iterator[Dispute]:
         if cell.claim.period and cell.claim.confidence != "low" and _has_known_scale(cell, sentences[0]):
             for sentence in sentences:
                 differs = not agree(sentence, cell) and size_gap(sentence.claim, cell.claim) >= _step(sentence, cell)
-                if differs and _is_sure(sentence):
+                if not differs or _is_cut_from(sentence, cell):
+                    continue
+                if _is_sure(sentence):
                     yield Dispute(sentence, cell, "error")
-                elif differs and _is_sure(cell):
+                elif _is_sure(cell):
                     yield from _if_near(sentence, cell, overlap)
         return
     for a, b in pairs(sentences):
-        if agree(a, b) or a.subject != b.subject:
+        if agree(a, b) or a.terms != b.terms:
             continue
         if a.claim.period and _is_sure(a) and _is_sure(b):
             yield Dispute(a, b, "error")
         elif a.claim.period and (_is_sure(a) or _is_sure(b)):
             yield from _if_near(*((b, a) if _is_sure(a) else (a, b)), overlap)
         elif a.source != b.source and len(group.mentions) == 2 and not (a.claim.period or a.heading or b.heading):
-            yield Dispute(a, b, "warning", ("neither names its period", "两处均未注明期间"))
+            yield Dispute(a, b, "warning", text("no_period"))
 
 
 def _is_sure(mention: Mention) -> bool:
@@ -156,13 +160,8 @@ def _if_near(unsure: Mention, sure: Mention, overlap: Overlap) -> Iterator[Dispu
     """A short source has few scopes, so there a label in doubt is worth a warning if the numbers are alike too."""
     is_short = unsure.source == sure.source and not overlap.is_in_long_source(sure)
     if is_short and (_within(unsure, sure, 1.5) or _have_like_digits(unsure, sure)):
-        part = f'the heading "{unsure.heading}" may name a part of the whole', f"标题“{unsure.heading}”可能只指一部分"
-        yield Dispute(
-            unsure,
-            sure,
-            "warning",
-            part if unsure.heading else ("they may differ in scope or period", "两者的范围或期间可能不同"),
-        )
+        reason = text("heading_may_be_part" if unsure.heading else "scope_or_period", heading=unsure.heading)
+        yield Dispute(unsure, sure, "warning", reason)
 
 
 def _has_one_scope(dispute: Dispute, overlap: Overlap) -> bool:
@@ -173,9 +172,9 @@ def _has_one_scope(dispute: Dispute, overlap: Overlap) -> bool:
     a, b = dispute.first, dispute.second
     close = _within(a, b, 1.25) or _have_like_digits(a, b)
     if overlap.is_in_long_source(a) or overlap.is_in_long_source(b):
-        is_level = a.claim.unit not in _RATIOS and not a.subject.endswith(("change", "变动"))
+        is_level = a.claim.unit not in _RATIOS and not a.is_change
         return close and is_level and a.claim.period is not None
-    return close or not any(words.OF_WHICH.search(m.sighting.evidence.quote) for m in (a, b) if not m.in_table)
+    return close or not any(words.of_which.search(m.sighting.evidence.quote) for m in (a, b) if not m.in_table)
 
 
 def _have_like_digits(a: Mention, b: Mention) -> bool:
@@ -206,32 +205,32 @@ def _weighed(dispute: Dispute, overlap: Overlap) -> Dispute | None:
             return None
     if a.claim.basis != b.claim.basis:
         is_restatement = _is_restated(a) != _is_restated(b)
-        return Dispute(a, b, "warning", ("one of them is restated", "其中一个是重述数")) if is_restatement else None
+        return Dispute(a, b, "warning", text("one_is_restated")) if is_restatement else None
     if dispute.severity == "error" and (reason := _excuse(a, b)):
         return Dispute(a, b, "warning", reason)
     return dispute
 
 
-def _excuse(a: Mention, b: Mention) -> Reason | None:
+def _excuse(a: Mention, b: Mention) -> Text | None:
     if bool(a.entity) != bool(b.entity):
-        return "only one of them says whom it is about", "只有一处注明了主体"
+        return text("one_entity")
     if a.source == b.source and a.alias != b.alias and not _have_like_digits(a, b):
-        return "the two names may mean two things", "两个名称可能各有所指"
+        return text("two_names")
     if a.source == b.source and any(map(_is_change_with_cause, (a, b))):
-        return "one may be only the part with that cause", "其中一个可能只是该原因造成的部分"
+        return text("only_a_cause")
     if _is_round_figure_for(a, b) or _is_round_figure_for(b, a):
-        return "one of them may be a round figure", "其中一个可能是约数"
+        return text("round_figure")
     return None
 
 
 def _is_change_with_cause(mention: Mention) -> bool:
     """As in "sales fell about 7% due to the sale of a plant", in a year when they rose."""
-    is_rough = mention.subject.endswith("change") and mention.claim.bound == "about"
-    return is_rough and bool(CAUSE.search(mention.sighting.evidence.quote))
+    is_rough = mention.is_change and mention.claim.bound == "about"
+    return is_rough and bool(patterns("rows").cause.search(mention.sighting.evidence.quote))
 
 
 def _is_restated(mention: Mention) -> bool:
-    return bool(words.RESTATED.search(mention.claim.basis or ""))
+    return RESTATED in mention.claim.meaning.basis
 
 
 def _is_round_figure_for(rounded: Mention, exact: Mention) -> bool:
@@ -239,6 +238,11 @@ def _is_round_figure_for(rounded: Mention, exact: Mention) -> bool:
     step = round_step(rounded.claim)
     close = size_gap(rounded.claim, exact.claim) <= min(step / 2, abs(rounded.claim.value) / 50)
     return not rounded.in_table and step >= 100 * rounded.claim.step and close
+
+
+def _is_cut_from(sentence: Mention, cell: Mention) -> bool:
+    """ "7.4 million" for 7,496 thousand."""
+    return 0 < abs(cell.claim.value) - abs(sentence.claim.value) < sentence.claim.step and digits(sentence.claim) > 1
 
 
 def _step(a: Mention, b: Mention) -> Decimal:

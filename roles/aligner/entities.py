@@ -4,19 +4,20 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
-from swarm.roles.extractor.prose_words import LEGAL_FORMS
 from swarm.state.facts import Sighting
+from swarm.state.lang import lexicon
 from swarm.state.text.tokens import normalise
 
 _OPENING = 3  # Figures from the start, among which a name is that of the whole source.
 _OFTEN = 10
+_ENDINGS = lexicon("clauses").words("legal_forms") | lexicon("clauses").words("name_endings")
 
 
 @lru_cache(maxsize=1024)
 def entity_key(name: str | None) -> str:
     """One spelling for "Acme Corp." and "ACME CORPORATION"."""
     words = normalise(name or "").split()
-    while len(words) > 1 and words[-1] in LEGAL_FORMS | {"company", "and"}:
+    while len(words) > 1 and words[-1] in _ENDINGS:
         words.pop()
     return " ".join(words)
 

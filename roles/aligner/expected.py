@@ -10,11 +10,11 @@ from swarm.roles.aligner.lines import Line
 from swarm.roles.aligner.mentions import Mention, indexes_of
 from swarm.roles.aligner.messages import against_row
 from swarm.roles.aligner.runs import Said
-from swarm.state.checks import Check, Severity
-from swarm.state.fields import RATIO_UNITS
-from swarm.state.rounding import size_interval
-from swarm.state.text.folding import has_han
-from swarm.state.text.times import months_in
+from swarm.state.checks import Check, Severity, failed
+from swarm.state.interval import Interval
+from swarm.state.lang.forms import has_han
+from swarm.state.period import Period
+from swarm.state.text.quantities import RATIO_UNITS
 
 _UNSAID = tuple(Decimal(10) ** power for power in (0, 3, 6, 9))
 _HAN_UNSAID = tuple(Decimal(10) ** power for power in (0, 4, 8))
@@ -28,44 +28,30 @@ class Expected:
     scale: Decimal = Decimal(1)  # One that the table or the sentence leaves unsaid.
 
     @property
-    def period(self) -> str | None:
-        return self.cells[0].claim.period
+    def period(self) -> Period | None:
+        return self.cells[0].period
 
     def miss(self, said: Said) -> Decimal:
         """By how much the figure is outside it. Not above 0 if they agree."""
-        low, high = size_interval(said.claim)
-        return max(low - self.value - self.slack, self.value - self.slack - high)
+        return abs(Interval.of(said.claim)).gap(Interval.around(self.value, 2 * self.slack))
 
-    def is_for(self, period: str | None) -> bool:
+    def is_for(self, period: Period | None) -> bool:
         return is_same_time(self.period, period)
 
     def passed(self, said: Said) -> Check:
         return Check(kind=self._kind, passed=True, figures=indexes_of(said, *self.cells))
 
     def failed(self, said: Said, line: Line, severity: Severity) -> Check:
-        message, chinese = against_row(said, line.subject, self.cells, self.value)
-        return Check(
-            kind=self._kind,
-            passed=False,
-            figures=indexes_of(said, *self.cells),
-            severity=severity,
-            message=message,
-            chinese=chinese,
-            stated=said.index,
-        )
+        message = against_row(said, line.subject, self.cells, self.value)
+        return failed(self._kind, indexes_of(said, *self.cells), message, severity, said.index)
 
     @property
     def _kind(self) -> str:
         return "change" if len(self.cells) > 1 else "conflict"
 
 
-def is_same_time(a: str | None, b: str | None) -> bool:
-    """A day, a fiscal year and the twelve months to that day all go by the year."""
-    if not (a and b) or a[:4] != b[:4]:
-        return False
-    if a[4:5] == b[4:5] == "-" and a[5].isdigit() == b[5].isdigit():
-        return a[:7] == b[:7] and (months_in(a) == months_in(b) or "/" not in a or "/" not in b)
-    return (months_in(a) or 12) == (months_in(b) or 12)
+def is_same_time(a: Period | None, b: Period | None) -> bool:
+    return bool(a and b and a.may_be(b))
 
 
 def expected(said: Said, line: Line) -> list[Expected]:
@@ -83,7 +69,7 @@ def expected(said: Said, line: Line) -> list[Expected]:
 def _changes(said: Said, line: Line) -> Iterator[Expected]:
     for later, earlier in permutations(line.cells, 2):
         new, old = later.claim, earlier.claim
-        if not (new.period and old.period and new.unit == old.unit and _follows(new.period, old.period)):
+        if not (later.period and earlier.period and new.unit == old.unit and _follows(later.period, earlier.period)):
             continue
         gap, slack = abs(new.value - old.value), (new.step + old.step) / 2
         if said.claim.unit == "%" and new.unit not in RATIO_UNITS:
@@ -97,8 +83,8 @@ def _changes(said: Said, line: Line) -> Iterator[Expected]:
             yield from (Expected(gap * s, slack * s, (later, earlier), s) for s in _scales(said, later))
 
 
-def _follows(new: str, old: str) -> bool:
-    return new > old and int(new[:4]) - int(old[:4]) <= 1 and months_in(new) == months_in(old)
+def _follows(new: Period, old: Period) -> bool:
+    return new > old and new.year - old.year <= 1 and new.months == old.months
 
 
 def _units_fit(said: str | None, cell: str | None) -> bool:

@@ -1,27 +1,28 @@
 """Sightings that speak of the same thing, and within each such group those that give the same value."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import lru_cache
+
+from msgspec.structs import replace
 
 from swarm.roles.aligner.aliases import Aliases
 from swarm.roles.aligner.entities import entities_of_sources, entity_key
-from swarm.roles.aligner.mentions import Mention, agree, long_sources, signed
-from swarm.roles.extractor import table_words as words
+from swarm.roles.aligner.mentions import Mention, agree, long_sources
 from swarm.roles.extractor.headings import speaks_of_parts
 from swarm.state.dictionary import Dictionary
 from swarm.state.facts import Claim, Sighting
-from swarm.state.rounding import round_step
+from swarm.state.interval import round_step
+from swarm.state.lang import patterns
+from swarm.state.meaning import Meaning
+from swarm.state.period import Period
 from swarm.state.text.currencies import is_currency
-from swarm.state.text.times import by_its_end, is_day, same_period
-from swarm.state.text.tokens import normalise
+from swarm.state.text.labels import Terms, endings_of, terms_of
+
+words = patterns("tables")
 
 MAX_READINGS = 12  # A subject with more values than this in one period names many things.
-_NARROWED = re.compile(r"(.+) \(([^()]+)\)")
-_TOTAL = re.compile(r"^total |(?: total|合计|总计)$")
 
 
 @dataclass(slots=True)
@@ -32,7 +33,7 @@ class Group:
     readings: list[list[Mention]] = field(default_factory=list)  # Each agrees with its first, the most precise.
 
 
-_Key = tuple[str, str, str | None]  # Entity, name and period.
+_Key = tuple[str, Terms, Period | None]  # Entity, name and period.
 _Buckets = defaultdict[_Key, defaultdict[str | None, list[Mention]]]  # And then by unit.
 
 
@@ -46,18 +47,30 @@ def groups_of(sightings: Sequence[Sighting], dictionary: Dictionary) -> list[Gro
     lone = _under_lone_headings(sightings)
     aliases = Aliases(sightings, dictionary)
     for index, sighting in enumerate(sightings):
-        claim = signed(sighting.claim)
+        claim = sighting.claim.signed
         if claim.subject:
-            said, heading = lone.get(index, (claim.subject, ""))
-            alias = _keys(said)[1]
-            said, claim = aliases.resolved(said, claim, sighting.evidence.source)
-            subject, name = _keys(said)
+            meaning, heading = claim.meaning, lone.get(index, "")
+            if heading:
+                meaning = replace(
+                    meaning, dimensions=tuple(label for label in meaning.dimensions if label.role != "heading")
+                )
+            path, basis = aliases.resolved(meaning, claim, sighting.evidence.source)
+            if basis and not claim.basis:
+                claim = claim.meant(replace(claim.meaning, basis=(basis,)))
+            terms, name = _keys(meaning, path)
             entity = entity_key(claim.entity) or entities.get(sighting.evidence.source, "")
-            period = claim.period and (
-                claim.period[:4] if same_period(claim.period, claim.period[:4]) else claim.period
-            )
+            period = meaning.period
+            period = period.whole_year if period and period.is_same(period.whole_year) else period
             buckets[entity or usual, name, period][claim.unit].append(
-                Mention(index, sighting, subject, claim, heading=heading, alias=alias, entity=entity)
+                Mention(
+                    index,
+                    sighting,
+                    claim,
+                    heading=heading,
+                    terms=terms,
+                    alias=_keys(meaning, meaning.path)[1],
+                    entity=entity,
+                )
             )
     _join_years_to_dates(buckets)
     groups = []
@@ -67,37 +80,31 @@ def groups_of(sightings: Sequence[Sighting], dictionary: Dictionary) -> list[Gro
     return groups
 
 
-def _under_lone_headings(sightings: Sequence[Sighting]) -> dict[int, tuple[str, str]]:
-    """Subject and heading, by index, where only one heading of a short source narrows a subject. Parts come in twos."""
+def _under_lone_headings(sightings: Sequence[Sighting]) -> dict[int, str]:
+    """The heading, by index, where only one heading of a short source narrows a subject. Parts come in twos."""
     long = long_sources(sightings)
-    narrowed: defaultdict[tuple[str, str], dict[int, tuple[str, str]]] = defaultdict(dict)
+    narrowed: defaultdict[tuple[str, Terms], dict[int, str]] = defaultdict(dict)
     for index, sighting in enumerate(sightings):
-        source = sighting.evidence.source
-        if not sighting.cell and source not in long and (found := _NARROWED.fullmatch(sighting.claim.subject or "")):
-            narrowed[source, normalise(found[1])][index] = found[1], found[2]
-    return {
-        index: (subject, heading)
-        for found in narrowed.values()
-        if len({heading for _, heading in found.values()}) == 1
-        for index, (subject, heading) in found.items()
-        if not speaks_of_parts(heading)
-    }
+        source, meaning = sighting.evidence.source, sighting.claim.meaning
+        if not sighting.cell and source not in long and (headings := meaning.texts("heading")):
+            narrowed[source, terms_of(meaning.worded(meaning.path, asides=()) or "")][index] = headings[0]
+    lone = (found for found in narrowed.values() if len(set(found.values())) == 1)
+    return {index: heading for found in lone for index, heading in found.items() if not speaks_of_parts(heading)}
 
 
-@lru_cache(maxsize=4096)
-def _keys(subject: str) -> tuple[str, str]:
+def _keys(meaning: Meaning, path: list[str]) -> tuple[Terms, Terms]:
     """The whole subject, and its last part that means something alone: prose does not repeat a table's sections."""
-    parts = subject.split(": ")
-    last = parts[-2:] if words.GENERIC.fullmatch(parts[-1].partition(" (")[0]) else parts[-1:]
-    return _TOTAL.sub("", normalise(subject)), _TOTAL.sub("", normalise(" ".join(last)))
+    last = path[-2:] if words.generic.fullmatch(path[-1]) else path[-1:]
+    name = meaning.worded(last) or ""
+    return terms_of(meaning.worded(path) or ""), terms_of(name) | endings_of(name)
 
 
 def _join_years_to_dates(buckets: _Buckets) -> None:
     """A balance is dated in one table and headed by its year in the next. With only one date, they may be compared."""
     dates: defaultdict[_Key, list[_Key]] = defaultdict(list)
     for entity, name, period in buckets:
-        if period and is_day(period):
-            dates[entity, name, period[:4]].append((entity, name, period))
+        if period and period.is_day:
+            dates[entity, name, period.whole_year].append((entity, name, period))
     for year, dated in dates.items():
         if len(dated) == 1:
             for unit, mentions in buckets.pop(year, defaultdict(list)).items():
@@ -108,7 +115,7 @@ def _join_years_to_dates(buckets: _Buckets) -> None:
 
 def periods_match(a: Mention, b: Mention) -> bool:
     """For two mentions of one group. A year goes with its last day; with another day it only may."""
-    return by_its_end(a.claim.period) == by_its_end(b.claim.period)
+    return (a.period and a.period.by_its_end) == (b.period and b.period.by_its_end)
 
 
 def _adopt_bare_amounts(by_unit: defaultdict[str | None, list[Mention]]) -> None:

@@ -4,22 +4,24 @@ The model says only what belongs together. Code compares the values and words th
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal
 
 import msgspec
-from msgspec.structs import astuple, replace
+from msgspec.structs import astuple
 
 from swarm.config.models import Language
 from swarm.roles.aligner.figures import Figure, figures_of
 from swarm.roles.aligner.mentions import agree
-from swarm.roles.aligner.messages import difference, han_printed, period_in_words, printed
+from swarm.roles.aligner.messages import finished, period_in_words, printed
 from swarm.roles.aligner.shares import holds
-from swarm.roles.aligner.terms import extends, terms_of
+from swarm.roles.aligner.terms import extends
 from swarm.roles.models.asking import Ask
-from swarm.state.checks import Check
+from swarm.state.checks import Check, failed
 from swarm.state.facts import Sighting
+from swarm.state.lang.messages import Text, text
+from swarm.state.text.labels import loose_terms
 
 BATCH = 5
 _QUOTE = 240  # Characters of a quote that the model sees.
@@ -68,12 +70,12 @@ def _reply_types(kind: str, count: int) -> tuple[type[msgspec.Struct], type[msgs
 
 def _shown(sighting: Sighting) -> dict[str, str]:
     claim, quote = sighting.claim, " ".join(sighting.evidence.quote.split())
-    text = " ".join(sighting.evidence.text.split())
+    number = " ".join(sighting.evidence.text.split())
     # The words before a number say more about it than those after.
-    start = max(0, min(quote.find(text) - _QUOTE * 2 // 3, len(quote) - _QUOTE))
+    start = max(0, min(quote.find(number) - _QUOTE * 2 // 3, len(quote) - _QUOTE))
     label = ", ".join(filter(None, (claim.entity, claim.subject, claim.basis)))
     return {
-        "text": text[:_LABEL],
+        "text": number[:_LABEL],
         "label": " ".join(label.split())[-_LABEL:],
         "period": claim.period or "",
         "quote": quote[start : start + _QUOTE],
@@ -85,18 +87,14 @@ def _of_pair(answer: Judgement, a: Figure, b: Figure) -> Check | None:
     if verdict in ("same", "conflict"):
         if agree(a, b):
             return Check(kind="conflict", passed=True, figures=figures)
-        reason, han_reason = "a model paired them as the same figure", "模型认为二者是同一数字"
+        reason = text("by_model")
     elif verdict == "basis" and not agree(a, b) and (basis := _basis(answer.basis, a, b)):
-        reason = f'a model paired them, and "{basis}" may explain it'
-        han_reason = f"二者由模型配对，差异可能源于“{basis}”"
+        reason = text("by_model_with_basis", basis=basis)
     else:
         return None
-    exact = not (a.claim.is_vague or b.claim.is_vague)
-    gap = f", a difference of {difference(a, b)}" if exact else ""
-    message = f"The figure {_side(a)} differs from {_side(b)}{gap}; {reason}."
-    han_gap = f"，相差{difference(a, b, han=True)}" if exact else ""
-    chinese = f"{_han_side(a)}与{_han_side(b)}不一致{han_gap}；{han_reason}。"
-    return Check(kind="conflict", passed=False, figures=figures, severity="warning", message=message, chinese=chinese)
+    return failed(
+        "conflict", figures, finished(text("pair_differs", first=_side(a), second=_side(b)), a, b, reason), "warning"
+    )
 
 
 def _of_share(answer: str, share: Figure, part: Figure, base: Figure) -> Check | None:
@@ -107,23 +105,15 @@ def _of_share(answer: str, share: Figure, part: Figure, base: Figure) -> Check |
         return Check(kind="share", passed=True, figures=figures)
     places = max(0, -share.claim.step.adjusted()) + 1
     actual = abs(100 * part.claim.value / base.claim.value)
-    message = (
-        f"A share is stated as {_printed(share)}, but {_side(part)} is {actual:.{places}f}% of {_side(base)}, "
-        f"a difference of {abs(actual - abs(share.claim.value)):.{places}f} percentage points; a model paired them."
+    message = text(
+        "share_differs",
+        share=_printed(share),
+        part=_side(part),
+        base=_side(base),
+        actual=f"{actual:.{places}f}",
+        gap=f"{abs(actual - abs(share.claim.value)):.{places}f}",
     )
-    chinese = (
-        f"占比写为{_printed(share, han_printed)}，但{_han_side(part)}是{_han_side(base)}的{actual:.{places}f}%，"
-        f"相差{abs(actual - abs(share.claim.value)):.{places}f}个百分点；三者由模型配对。"
-    )
-    return Check(
-        kind="share",
-        passed=False,
-        figures=figures,
-        severity="warning",
-        message=message,
-        chinese=chinese,
-        stated=share.index,
-    )
+    return failed("share", figures, message, "warning", share.index)
 
 
 def _word(answer: str) -> str:
@@ -136,7 +126,7 @@ def _basis(named: str, a: Figure, b: Figure) -> str | None:
     if len(named) > _BASIS or any(side.sighting.evidence.text in named for side in (a, b)):
         return None
     first, second = _verbatim(named, a), _verbatim(named, b)
-    terms = frozenset(term for term in terms_of(named) if not term[0].isdigit())
+    terms = frozenset(term for term in loose_terms(named) if not term[0].isdigit())
     # Another word for the subject is no basis.
     if bool(first) == bool(second) or terms <= (b if first else a).terms:
         return None
@@ -150,24 +140,16 @@ def _verbatim(words: str | None, figure: Figure) -> str | None:
         return None
     evidence, claim = figure.sighting.evidence, figure.sighting.claim
     pattern = r"(?<![A-Za-z0-9])" + r"\s+".join(map(re.escape, words.split())) + r"(?![A-Za-z0-9])"
-    texts = (evidence.quote,) if evidence.model else (evidence.quote, claim.subject or "", claim.basis or "")
-    found = next(filter(None, (re.search(pattern, text, re.IGNORECASE) for text in texts)), None)
+    places = (evidence.quote,) if evidence.model else (evidence.quote, claim.subject or "", claim.basis or "")
+    found = next(filter(None, (re.search(pattern, place, re.IGNORECASE) for place in places)), None)
     return " ".join(found[0].split()) if found else None
 
 
-def _side(figure: Figure) -> str:
-    name, period = _verbatim(figure.claim.subject, figure), figure.claim.period
-    label = [f'"{name}"'] if name else []
-    label += [period_in_words(period)] if period else []
-    return _printed(figure) + (f" for {' in '.join(label)}" if label else "")
+def _side(figure: Figure) -> Text:
+    name, period = _verbatim(figure.claim.subject, figure), figure.period and period_in_words(figure.period)
+    key = ("dated_side" if period else "side") if name else "unnamed_side" if period else "as_is"
+    return text(key, value=_printed(figure), name=name, period=period)
 
 
-def _han_side(figure: Figure) -> str:
-    name = _verbatim(figure.claim.subject, figure)
-    return (f"“{name}”的" if name else "") + _printed(figure, han_printed)
-
-
-def _printed(figure: Figure, show: Callable[[Sighting], str] = printed) -> str:
-    sighting = figure.sighting
-    claim = replace(sighting.claim, basis=_verbatim(sighting.claim.basis, figure))
-    return show(replace(sighting, claim=claim))
+def _printed(figure: Figure) -> Text:
+    return printed(figure.sighting, bases=list(filter(None, [_verbatim(figure.sighting.claim.basis, figure)])))

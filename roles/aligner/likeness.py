@@ -1,16 +1,15 @@
 """How two figures that differ may still be one: by a slip of the finger, or of the unit."""
 
-import re
 from decimal import Decimal
-from functools import lru_cache
 
 from swarm.state.facts import Claim, Sighting
-from swarm.state.rounding import is_mistyping, round_step
+from swarm.state.interval import is_mistyping, round_step
+from swarm.state.lang import patterns
 from swarm.state.text.quantities import scale_of
 
-_SLIPS = tuple(Decimal(10) ** power for power in (3, 4, 6, 8))  # Thousands and millions, 万 and 亿.
-_OWN_SCALE = re.compile("[万亿元]")
-_scale_of = lru_cache(maxsize=1024)(scale_of)
+_SLIPS = tuple(
+    Decimal(10) ** power for power in (3, 4, 6, 8)
+)  # Thousands and millions, and their Chinese counterparts.
 
 
 def digits(claim: Claim) -> int:
@@ -28,12 +27,16 @@ def mistyped_digits(printed: Decimal, true: Decimal, step: Decimal) -> int:
 
 
 def lent_scale(sighting: Sighting) -> Decimal:
-    return next(filter(None, (_scale_of(context.text) for context in sighting.evidence.context)), Decimal(1))
+    return next(filter(None, (scale_of(context.text) for context in sighting.evidence.context)), Decimal(1))
 
 
 def has_scale(sighting: Sighting) -> bool:
     """Whether its scale is stated. That of a bare number may stand out of reach, as a report's "in thousands" does."""
-    return sighting.claim.step > 1 or lent_scale(sighting) > 1 or bool(_OWN_SCALE.search(sighting.evidence.text))
+    return (
+        sighting.claim.step > 1
+        or lent_scale(sighting) > 1
+        or bool(patterns("rows").own_scale.search(sighting.evidence.text))
+    )
 
 
 def slip_between(a: Sighting, b: Sighting) -> Decimal | None:

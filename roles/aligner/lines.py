@@ -8,15 +8,17 @@ from dataclasses import dataclass, field
 
 from swarm.roles.aligner import wording
 from swarm.roles.aligner.mentions import Mention
-from swarm.roles.extractor import table_words as words
 from swarm.state.dictionary import Dictionary
 from swarm.state.facts import Sighting
+from swarm.state.lang import patterns
+from swarm.state.meaning import Meaning
+
+words = patterns("tables")
 
 _NEAREST = 30  # Rows on each side of a sentence that are tried for one word, which keeps the work linear.
 _TALLEST = 200
 _WIDEST = 24  # A row with more figures than this under one name is data, and no sentence repeats it.
 _BRACKETS = re.compile(r" ?[(（][^()（）]*[)）]")
-_CHANGE_COLUMN = re.compile(r"(?: change|变动)$|\([^()]*(?:(?<=\d) (?:over|to|vs\.?) (?=\d)|%)[^()]*\)$")
 _Name = frozenset[str]
 
 
@@ -37,8 +39,8 @@ class Lines:
         self._dictionary = dictionary
         rows: defaultdict[tuple[str, str, int], list[Mention]] = defaultdict(list)
         for index, sighting in enumerate(sightings):
-            if sighting.cell and (subject := sighting.claim.subject):
-                cell = Mention(index, sighting, subject, sighting.claim)
+            if sighting.cell and sighting.claim.subject:
+                cell = Mention(index, sighting, sighting.claim)
                 rows[*cell.table, sighting.cell[0]].append(cell)
         self._columns: defaultdict[tuple[str, str, str | None], list[Mention]] = defaultdict(list)
         for row in rows.values():
@@ -81,22 +83,24 @@ def _lines_of(row: list[Mention]) -> list[Line]:
     changes: list[Mention] = []
     lines: dict[str, Line] = {}
     for cell in row:
-        if _is_change(cell.subject):
+        if _is_change(cell):
             changes.append(cell)
             continue
         if cell.subject not in lines:
-            lines[cell.subject] = Line(cell.subject, _label(cell.subject), wording.name_in(cell.subject), row, changes)
+            lines[cell.subject] = Line(
+                cell.subject, _label(cell.claim.meaning), wording.name_in(cell.subject), row, changes
+            )
         lines[cell.subject].cells.append(cell)
     return list(lines.values()) if len(row) <= _WIDEST else []
 
 
-def _is_change(subject: str) -> bool:
-    column = subject.rpartition(" (")[2] if subject.endswith(")") else ""
-    return bool(_CHANGE_COLUMN.search(subject) or words.CHANGE_COLUMN.search(column))
+def _is_change(cell: Mention) -> bool:
+    column = " ".join(cell.claim.meaning.texts("column"))
+    return cell.is_change or "%" in column or bool(wording.words.years_compared.search(column))
 
 
-def _label(subject: str) -> _Name:
+def _label(meaning: Meaning) -> _Name:
     """A row such as "Total" goes by the name of its section or its column."""
-    bare = _BRACKETS.sub("", subject)
-    label = wording.name_in(bare.rpartition(": ")[2]) or wording.name_in(bare) or wording.name_in(subject)
+    path = [_BRACKETS.sub("", label) for label in meaning.path]
+    label = wording.name_in(path[-1]) or wording.name_in(" ".join(path)) or wording.name_in(meaning.subject or "")
     return label - wording.OPTIONAL or label

@@ -7,7 +7,9 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from swarm.state.facts import Claim, Sighting
-from swarm.state.rounding import may_be_equal
+from swarm.state.interval import may_be_equal
+from swarm.state.period import Period
+from swarm.state.text.labels import Terms
 
 _LONG = 200  # Numbers.
 
@@ -16,11 +18,23 @@ _LONG = 200  # Numbers.
 class Mention:
     index: int  # In the job's list.
     sighting: Sighting
-    subject: str  # Normalised, with its section.
     claim: Claim  # With a fall as a negative change.
     heading: str = field(default="", kw_only=True)  # One that narrowed its subject, yet may not name a part.
-    alias: str = field(default="", kw_only=True)  # The source's name for it, where `subject` has the dictionary's.
+    terms: Terms = field(default=frozenset(), kw_only=True)  # Of its whole subject, by the dictionary's names.
+    alias: Terms = field(default=frozenset(), kw_only=True)  # The source's own name for it.
     entity: str = field(default="", kw_only=True)  # Its own, or else its source's.
+
+    @property
+    def subject(self) -> str:
+        return self.claim.subject or ""
+
+    @property
+    def period(self) -> Period | None:
+        return self.claim.meaning.period
+
+    @property
+    def is_change(self) -> bool:
+        return self.claim.meaning.kind == "change"
 
     @property
     def source(self) -> str:
@@ -50,13 +64,24 @@ def indexes_of(*mentions: Mention) -> tuple[int, ...]:
     return tuple(sorted(mention.index for mention in mentions))
 
 
-def signed(claim: Claim) -> Claim:
-    """Prose prints "fell 5%" as 5 and says in the basis that it is a decrease."""
-    bases = claim.basis.split(", ") if claim.basis else []
-    if "decrease" not in bases:
-        return claim
-    basis = ", ".join(basis for basis in bases if basis != "decrease") or None
-    return replace(claim, value=-abs(claim.value), value_to=claim.value_to and -abs(claim.value_to), basis=basis)
+def as_stated(sightings: Iterable[Sighting]) -> tuple[Sighting, ...]:
+    """Without what a comparison may not rely on: a caption's words, and a period that was only assumed."""
+    return tuple(map(_as_stated, sightings))
+
+
+def _as_stated(sighting: Sighting) -> Sighting:
+    meaning = sighting.claim.meaning
+    if not (meaning.period_is_assumed or meaning.texts("caption")):
+        return sighting
+    own = [label for label in meaning.dimensions if label.role != "caption"]
+    measure = meaning.measure
+    if measure and measure.role == "caption":
+        measure = next((label for label in reversed(own) if label.role in ("row", "section", "column")), None)
+    dimensions = tuple(label for label in own if measure and label is not measure)
+    stated = replace(
+        meaning, measure=measure, dimensions=dimensions, period=meaning.stated_period, period_is_assumed=False
+    )
+    return replace(sighting, claim=sighting.claim.meant(stated))
 
 
 def agree(a: Mention, b: Mention) -> bool:

@@ -45,11 +45,11 @@ class Overlap:
     def __init__(self, sightings: Sequence[Sighting], groups: Sequence[Group]) -> None:
         self._scores: defaultdict[tuple[object, ...], Score] = defaultdict(Score)
         self._long = long_sources(sightings)
-        self._latest: dict[tuple[str, str], str] = {}
+        self._latest: dict[tuple[str, str], int] = {}
         for sighting in sightings:
-            if sighting.cell and sighting.claim.period:
+            if sighting.cell and (period := sighting.claim.meaning.period):
                 table = sighting.evidence.source, sighting.unit
-                self._latest[table] = max(self._latest.get(table, ""), sighting.claim.period[:4])
+                self._latest[table] = max(self._latest.get(table, 0), period.year)
         for group in groups:
             for a, b, same in rival_cells(group):
                 for score in (self.of_tables(a, b), self.of_rows(a, b)):

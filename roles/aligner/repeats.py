@@ -5,11 +5,9 @@ row of that name bears out is wrong only if the numbers say so too. Either the s
 or it differs from its cell as a typing error would, in a number with enough digits to make chance unlikely.
 """
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from itertools import takewhile
 
 import msgspec
@@ -26,16 +24,16 @@ from swarm.roles.aligner.runs import Run, Said, runs_in
 from swarm.roles.aligner.typos import likely_typo
 from swarm.state.checks import Check, Severity
 from swarm.state.dictionary import dictionary_with
-from swarm.state.text.times import find_periods, months_in
+from swarm.state.meaning import FORECAST
+from swarm.state.period import Period
+from swarm.state.text.times import find_periods
 from swarm.state.work import AlignInput
 
 _NEAR = 3000  # Characters between a sentence and a table that it may be commenting on.
-_PART = re.compile(r" \(([^()]+)\)$")  # A heading that narrowed the subject.
 _LONGEST_RUN = 12
 _LOOSEST = 6  # Words of a name that its row does not have.
 # How plainly a sentence names a row.
 _EXACTLY, _AMONG_OTHER_WORDS, _IN_PASSING = range(3)
-_periods_in = lru_cache(maxsize=64)(find_periods)
 
 
 @dataclass(slots=True)
@@ -82,25 +80,27 @@ def check_repeats(job: AlignInput) -> Iterator[Check]:
 
 def _name_periods(fits: list[_Fit], runs: list[Run]) -> None:
     """The third quarter of fiscal 2024 may be the three months to October 2023. Only the figures that agree tell."""
-    votes: defaultdict[tuple[str, str | None], Counter[str | None]] = defaultdict(Counter)
+    votes: defaultdict[tuple[str, Period | None], Counter[Period]] = defaultdict(Counter)
     for fit in fits:
         for said, option in fit.met.items():
-            named, dated = said.claim.period, option.period
-            if named and dated and digits(said.claim) > 2 and months_in(named) == months_in(dated):
-                is_fiscal = "/" in dated and "-" not in named.replace("-Q", "").replace("-H", "")
-                if option.is_for(named) or (is_fiscal and abs(int(named[:4]) - int(dated[:4])) == 1):
+            named, dated = said.period, option.period
+            if named and dated and digits(said.claim) > 2 and named.months == dated.months:
+                is_fiscal = dated.has_day and named.is_named
+                if option.is_for(named) or (is_fiscal and abs(named.year - dated.year) == 1):
                     votes[said.source, named][named if option.is_for(named) else dated] += 1
     for said in (said for run in runs for said in run.figures):
-        for period, count in votes[said.source, said.claim.period].most_common(1):
-            if count > 1 and period != said.claim.period:
-                said.claim = msgspec.structs.replace(said.claim, period=period)
+        for period, count in votes[said.source, said.period].most_common(1):
+            if count > 1 and period != said.period:
+                said.claim = said.claim.meant(msgspec.structs.replace(said.claim.meaning, period=period))
 
 
 def _named(run: Run, lines: Lines, *, is_long: bool) -> dict[Line, int]:
     index = run.figures[0].index
     named = {} if is_long else {line: _IN_PASSING for line, _ in lines.named(run.earlier, index)}
     for line, rest in lines.named(run.clause, index):
-        is_turned = any(word in wording.TURNS and not wording.name_in(word) <= line.name for word in run.clause)
+        is_turned = any(
+            word in wording.listed("turns") and not wording.name_in(word) <= line.name for word in run.clause
+        )
         is_plain = not rest and run.is_first
         named[line] = _IN_PASSING if is_turned or len(rest) > _LOOSEST else _EXACTLY if is_plain else _AMONG_OTHER_WORDS
     if run.phrase != run.clause:
@@ -112,7 +112,7 @@ def _named(run: Run, lines: Lines, *, is_long: bool) -> dict[Line, int]:
 def _fit(run: Run, line: Line, doubt: int) -> _Fit:
     options = {said: expected(said, line) for said in run.figures}
     met = {
-        said: min(agreeing, key=lambda option: (not option.is_for(said.claim.period), len(option.cells)))
+        said: min(agreeing, key=lambda option: (not option.is_for(said.period), len(option.cells)))
         for said, found in options.items()
         if (agreeing := [option for option in found if option.miss(said) <= 0])
     }
@@ -122,7 +122,7 @@ def _fit(run: Run, line: Line, doubt: int) -> _Fit:
 def _passed(said: Said, fits: list[_Fit]) -> Iterator[Check]:
     for fit in fits:
         if (option := fit.met.get(said)) and _is_exact(said):
-            signs = (fit.doubt == _EXACTLY) + option.is_for(said.claim.period) + (len(fit.met) > 1)
+            signs = (fit.doubt == _EXACTLY) + option.is_for(said.period) + (len(fit.met) > 1)
             if signs and digits(said.claim) + signs >= 4:
                 yield option.passed(said)
                 return
@@ -137,7 +137,7 @@ def _turned(said: Said, run: Run, fits: list[_Fit], *, is_long: bool) -> Check |
         return None
     is_elsewhere = is_long or option.cells[0].source != said.source
     # A level that the sentence and the table date differently shows that the columns may have been misread.
-    is_misdated = any(s.claim.period and not (s.is_change or o.is_for(s.claim.period)) for s, o in fit.met.items())
+    is_misdated = any(s.period and not (s.is_change or o.is_for(s.period)) for s, o in fit.met.items())
     if is_misdated or _differs_in_basis(said, option) or fit.support < 1 + 2 * fit.doubt + 3 * is_elsewhere:
         return None
     return wrong_way(said, run, fit.line, option)
@@ -148,7 +148,7 @@ def _is_exact(said: Said) -> bool:
 
 
 def _can_fail(said: Said, run: Run) -> bool:
-    is_plan = "forecast" in (said.claim.basis or "") or not wording.PLANS.isdisjoint(run.earlier)
+    is_plan = FORECAST in said.claim.meaning.basis or not wording.listed("plans").isdisjoint(run.earlier)
     return _is_exact(said) and bool(said.claim.value) and not is_plan
 
 
@@ -157,7 +157,12 @@ def _failed(said: Said, fits: list[_Fit], lines: Lines, *, is_long: bool) -> Che
     # It may be cut short instead of rounded, or have been misread as a level or as a change.
     if any(option.miss(said) <= said.claim.step / 2 for _, option in due):
         return None
-    other = replace(said, is_change=not said.is_change)
+    other = replace(
+        said,
+        claim=said.claim.meant(
+            msgspec.structs.replace(said.claim.meaning, kind="level" if said.is_change else "change")
+        ),
+    )
     readings = (option for fit in fits for option in (*fit.options[said], *expected(other, fit.line)))
     if not due or (digits(said.claim) > 2 and any(option.miss(said) <= 0 for option in readings)):
         return None
@@ -195,11 +200,11 @@ def _doubt(said: Said, option: Expected, fit: _Fit, values: int, *, is_long: boo
     is_far = is_long and abs(cell.sighting.evidence.start - said.sighting.evidence.start) > _NEAR
     has_rivals = values > (1 if is_far else 3)
     doubt = fit.doubt + is_elsewhere + has_rivals
-    part = _PART.search(said.claim.subject or "") if is_long else None
-    is_narrowed = not said.is_plain or bool(part and not wording.name_in(part[1]) <= fit.line.name)
+    part = " ".join(said.claim.meaning.texts("heading", "scope")) if is_long else None
+    is_narrowed = not said.is_plain or bool(part and not wording.name_in(part) <= fit.line.name)
     if is_narrowed or not same_entity(said.claim.entity, cell.claim.entity):
         doubt += 2 if is_long or fit.doubt > _EXACTLY else 1
-    is_the_only_reading = values == 1 and option.is_for(said.claim.period)
+    is_the_only_reading = values == 1 and option.is_for(said.period)
     return doubt - 1 if doubt == fit.doubt == _IN_PASSING and is_the_only_reading else doubt
 
 
@@ -218,26 +223,26 @@ def _is_due(said: Said, option: Expected, fit: _Fit) -> bool:
     if said.is_change and any(known.is_change and found.period == option.period for known, found in fit.met.items()):
         return True
     if said.is_change and not option.period:
-        return len(fit.line.changes) <= 2 or said.claim.period is not None
-    if option.is_for(said.claim.period):
+        return len(fit.line.changes) <= 2 or said.period is not None
+    if option.is_for(said.period):
         return True
     # Where the figure's own period is in doubt, any that the sentence names will do, or one that the others leave.
     quote = said.sighting.evidence.quote
-    is_unsure = not said.claim.period or said.claim.confidence == "low"
-    is_named = is_unsure and any(option.is_for(period) for _, period in _periods_in(quote))
-    return is_named or (not said.claim.period and bool(fit.met))
+    is_unsure = not said.period or said.claim.confidence == "low"
+    is_named = is_unsure and any(option.is_for(period) for _, period in find_periods(quote))
+    return is_named or (not said.period and bool(fit.met))
 
 
 def _differs_in_basis(said: Said, option: Expected) -> bool:
     quote, cell = said.sighting.evidence.quote, option.cells[0]
-    if said.is_change and len(option.cells) > 1 and wording.HAN_REAL.search(cell.subject):
+    if said.is_change and len(option.cells) > 1 and wording.words.real.search(cell.subject):
         return True
     label = f"{cell.subject} {cell.claim.basis or ''}".casefold()
     before, _, after = quote.partition(said.sighting.evidence.text)
     around = before + "".join(takewhile(lambda character: not character.isdigit(), after.partition("(")[0]))
-    if any(found.casefold() not in label for found in wording.OTHER_BASIS.findall(around)):
+    if any(found.casefold() not in label for found in wording.words.other_basis.findall(around)):
         return True
-    bases = set((said.claim.basis or "").split(", ")) - {"", "decrease"}
+    bases = said.claim.meaning.basis
     return any(basis not in label for basis in bases) or (cell.claim.basis or "") not in quote.casefold()
 
 
@@ -252,7 +257,7 @@ def _verdict(said: Said, option: Expected, fit: _Fit, doubt: int) -> Severity | 
     # Many things grow by 17%, so a rate vouches for less than an amount does.
     is_vouched = fit.support > 1 and (support if said.claim.unit == "%" else fit.support) >= 2 + doubt
     is_alike = option.value / 3 <= abs(said.claim.value) <= option.value * 3
-    is_dated = said.is_change or option.is_for(said.claim.period)
+    is_dated = said.is_change or option.is_for(said.period)
     if fit.doubt == _EXACTLY and said.is_plain and is_vouched and is_alike and is_dated:
         # A rate that the table does not print may be worked out on another basis.
         is_derived = said.claim.unit == "%" and len(option.cells) > 1 and not any(s.is_change for s in fit.met)

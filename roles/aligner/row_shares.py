@@ -9,20 +9,18 @@ from swarm.roles.aligner.lines import Line, Lines
 from swarm.roles.aligner.mentions import Mention, indexes_of, long_sources
 from swarm.roles.aligner.messages import against_share
 from swarm.roles.aligner.shares import holds
-from swarm.state.checks import Check
+from swarm.state.checks import Check, failed
 from swarm.state.dictionary import dictionary_with
 from swarm.state.work import AlignInput
-
-_OF = " as a percentage of "
 
 
 def check_row_shares(job: AlignInput) -> Iterator[Check]:
     """Only in a short source, since a long one has the same rows for many scopes."""
     long = long_sources(job.sightings)
     shares = [
-        Mention(index, s, s.claim.subject, s.claim)
+        Mention(index, s, s.claim)
         for index, s in enumerate(job.sightings)
-        if not s.cell and s.claim.subject and _OF in s.claim.subject and s.evidence.source not in long
+        if not s.cell and s.claim.subject and s.claim.meaning.base and s.evidence.source not in long
         if s.claim.period and s.claim.confidence != "low" and not (s.claim.bound or s.claim.basis or s.claim.value_to)
     ]
     if shares:
@@ -35,7 +33,7 @@ def _checked(share: Mention, lines: Lines) -> Check | None:
     # A share that fits another period may only have been misdated here.
     if not found or any(holds(share.claim, part.claim, base.claim) for _, part, base in found):
         return None
-    due = [(line, part, base) for line, part, base in found if is_same_time(part.claim.period, share.claim.period)]
+    due = [(line, part, base) for line, part, base in found if is_same_time(part.period, share.period)]
     if len(due) != 1:
         return None
     [(line, part, base)] = due
@@ -44,20 +42,13 @@ def _checked(share: Mention, lines: Lines) -> Check | None:
         return None
     # A row that prints this very share shows that the base is the right one.
     is_printed = any(cell.claim.unit == "%" and holds(cell.claim, part.claim, base.claim) for cell in line.row)
-    message, chinese = against_share(share, part, base, actual)
-    return Check(
-        kind="share",
-        passed=False,
-        figures=indexes_of(share, part, base),
-        severity="error" if is_printed else "warning",
-        message=message,
-        chinese=chinese,
-        stated=share.index,
-    )
+    message = against_share(share, part, base, actual)
+    return failed("share", indexes_of(share, part, base), message, "error" if is_printed else "warning", share.index)
 
 
 def _readings(share: Mention, lines: Lines) -> Iterator[tuple[Line, Mention, Mention]]:
-    name, _, whole = share.subject.partition(_OF)
+    meaning = share.claim.meaning
+    name, whole = " ".join(meaning.path), meaning.base.text if meaning.base else ""
     for line, rest in lines.named(wording.tokens(name), share.index):
         for part in () if rest else line.cells:
             is_own = part.source == share.source and same_entity(share.claim.entity, part.claim.entity)

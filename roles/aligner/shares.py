@@ -1,41 +1,29 @@
 """A percentage in a sentence, with the part and the base that it may have been worked out from."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
 
 from swarm.roles.aligner.figures import Figure, comparable
 from swarm.roles.aligner.mentions import agree
-from swarm.roles.aligner.terms import CHANGE, terms_of
+from swarm.roles.aligner.runs import sentences_in
 from swarm.state.checks import Check
 from swarm.state.facts import Claim
-from swarm.state.rounding import size_interval
+from swarm.state.interval import Interval
+from swarm.state.interval import share as share_of
+from swarm.state.lang import patterns
+from swarm.state.text.clauses import Sentence
+from swarm.state.text.labels import CHANGE, loose_terms
 from swarm.state.work import Pair
 
 _CROWD = 24  # With more figures than this under one label and year, none of them is the base.
-_REACH = 160  # Characters on each side of a share.
-_OF = re.compile(
-    r"\)? of ([^\d,.;:()]+?)(?= (?:in|for|during|and|as|at|compared|versus|was|were|last|this)\b| ?[,.;:()]|$)"
-)
-_LINK = re.compile(
-    r"(?: \w+){0,2}?(?: (?:in|for|during) [\w ]{4,30}?)?[ ,(—–-]*"
-    r"(?:(?:or|and|which|is|was|were|represent\w+|account\w+ for|ma\w+ up|equal to|equivalent to"
-    r"|about|approximately|roughly|some) )*"
-)
-_HAN_OF = re.compile(r"([^，,。；;]*)占([^，,。；;\d]+?)的?(?:比重|比例)?(?:为|是|达到?)?约?\s*$")
-_NAMED_PART = re.compile("(.+?)(?: as a percentage of |占)")
-
 _Labelled = dict[object, list[Figure]]
 
 
 def holds(share: Claim, part: Claim, base: Claim) -> bool:
     """Whether some true values that round to the printed ones make the share right."""
-    (low, high), (part_low, part_high), (base_low, base_high) = map(size_interval, (share, part, base))
-    # Multiplied out, since a base's interval may reach zero.
-    too_low = base_low > 0 and low > 0 and 100 * part_high < low * base_low
-    return not too_low and not 100 * part_low > high * base_high
+    actual = share_of(Interval.of(part), Interval.of(base))
+    return actual is None or actual.meets(abs(Interval.of(share)))
 
 
 def shares_in(figures: Sequence[Figure], checks: Sequence[Check]) -> Iterator[tuple[float, Pair]]:
@@ -45,46 +33,42 @@ def shares_in(figures: Sequence[Figure], checks: Sequence[Check]) -> Iterator[tu
     for figure in figures:
         if figure.terms and _is_level(figure) and figure.claim.confidence != "low":
             for terms in {figure.terms, figure.short_terms}:
-                labelled[figure.period[:4], terms].append(figure)
-    prose = (figure for figure in figures if not figure.in_table)
-    for _, sentence in groupby(prose, key=lambda figure: (figure.table, figure.sighting.evidence.quote)):
-        for share, part, name in _stated(list(sentence), labelled):
+                labelled[figure.year, terms].append(figure)
+    for sentence in sentences_in([figure.sighting for figure in figures]):
+        for share, part, name in _stated(sentence, figures, labelled):
             if share.index not in checked and (found := _with_base(share, part, name, labelled)):
                 yield found
 
 
-def _stated(sentence: list[Figure], labelled: _Labelled) -> Iterator[tuple[Figure, Figure, str]]:
+def _stated(sentence: Sentence, figures: Sequence[Figure], labelled: _Labelled) -> Iterator[tuple[Figure, Figure, str]]:
     """Each share, its part, and what the sentence calls its base."""
-    quote, position = sentence[0].sighting.evidence.quote, 0
+    words = patterns("rows", sentence.grammar.language, ignore_case=False)
     level: Figure | None = None  # The last amount so far.
-    for count, figure in enumerate(sentence):
-        start = quote.find(figure.sighting.evidence.text, position)
-        if start < 0:
-            return
-        before, position = quote[position:start][-_REACH:], start + len(figure.sighting.evidence.text)
-        if figure.claim.unit != "%" or figure.claim.value <= 0 or figure.claim.value_to is not None:
+    for count, said in enumerate(sentence.figures):
+        figure = figures[said.index]
+        meaning = figure.claim.meaning
+        if said.kind != "P" or figure.claim.value <= 0:
             level = figure if _is_level(figure) else level
-            continue
-        if found := _HAN_OF.search(before):
-            name, follows = found[2], not found[1].strip()
-        elif found := _OF.match(quote[position : position + _REACH]):
-            name, follows = found[1], level is sentence[count - 1] and bool(_LINK.fullmatch(before))
-        else:
-            continue
-        if part := (level if follows else None) or _named_part(figure, labelled):
-            yield figure, part, name
+        elif meaning.base:
+            if sentence.grammar.spaced:
+                follows = level is figures[sentence.figures[count - 1].index] and bool(
+                    words.share_link.fullmatch(said.before)
+                )
+            else:
+                follows = level is not None and level.claim.meaning.path == meaning.path
+            if part := (level if follows else None) or _named_part(figure, labelled):
+                yield figure, part, meaning.base.text
 
 
 def _named_part(share: Figure, labelled: _Labelled) -> Figure | None:
-    named = _NAMED_PART.match(share.subject)
-    parts = labelled.get((share.period[:4], terms_of(named[1])), []) if named else []
-    parts = [part for part in parts if part.period == share.period] if len(parts) <= _CROWD else []
-    return _only_value(parts) if share.period or not share.in_long_source else None
+    parts = labelled.get((share.year, loose_terms(" ".join(share.claim.meaning.path))), [])
+    parts = [part for part in parts if part.when == share.when] if len(parts) <= _CROWD else []
+    return _only_value(parts) if share.when or not share.in_long_source else None
 
 
 def _with_base(share: Figure, part: Figure, name: str, labelled: _Labelled) -> tuple[float, Pair] | None:
-    dated = replace(part, period=part.period or share.period)
-    named = labelled.get((dated.period[:4], terms_of(name)), [])
+    dated = replace(part, when=part.when or share.when)
+    named = labelled.get((dated.year, loose_terms(name)), [])
     if len(named) > _CROWD:
         return None
     bases = [base for base in named if base is not part and comparable(dated, base) and not base.claim.basis]
@@ -104,4 +88,4 @@ def _only_value(figures: list[Figure]) -> Figure | None:
 
 def _is_level(figure: Figure) -> bool:
     is_amount = figure.size > 0 and not figure.block[1] and figure.claim.value_to is None
-    return is_amount and CHANGE.isdisjoint(figure.terms)
+    return is_amount and CHANGE not in figure.terms

@@ -12,9 +12,10 @@ from swarm.roles.aligner.figures import Figure, comparable, figures_of
 from swarm.roles.aligner.groups import is_distinctive
 from swarm.roles.aligner.mentions import agree, indexes_of
 from swarm.roles.aligner.shares import shares_in
-from swarm.roles.aligner.terms import CHANGE, SCOPES, extends, may_be_synonyms
+from swarm.roles.aligner.terms import SCOPES, extends, may_be_synonyms
 from swarm.state.checks import Check
-from swarm.state.rounding import is_mistyping, round_step, size_gap
+from swarm.state.interval import is_mistyping, round_step, size_gap
+from swarm.state.text.labels import CHANGE, Terms, terms_of
 from swarm.state.text.quantities import scale_of
 from swarm.state.work import Pair, Shortlist, ShortlistInput
 
@@ -24,7 +25,7 @@ _CROWD = 24  # A word or a label that more figures of one block have says too li
 _FEW = 6  # In a block this small, numbers are seldom alike by chance.
 _VALUES = 4  # A label with more values than this in one period names many things.
 _PER_TABLES = 2  # Pairs of cells from any two tables.
-_SLIPS = (1e3, 1e4, 1e6)  # Million for billion, 万 for 亿, thousand for billion.
+_SLIPS = (1e3, 1e4, 1e6)  # Million for billion, a Chinese scale for the next, thousand for billion.
 _SAME, _LONGER, _UNLIKE = 2, 1, 0  # How alike two labels are.
 
 _Scored = tuple[float, Pair]  # Below 1 if the figures agree.
@@ -37,7 +38,7 @@ def shortlist(job: ShortlistInput) -> Shortlist:
     taken: Counter[object] = Counter()
     for score, pair in sorted(scored, key=lambda item: (-item[0], item[1].figures)):
         sides = [figures[index] for index in pair.figures]
-        quotas: dict[object, int] = {frozenset((side.terms, side.period, side.size) for side in sides): 1}
+        quotas: dict[object, int] = {frozenset((side.terms, side.when, side.size) for side in sides): 1}
         if score < 1:
             quotas["agreeing"] = MOST_AGREEING
         if all(side.in_table for side in sides):
@@ -71,7 +72,7 @@ def _paraphrases(figures: Sequence[Figure], checks: Sequence[Check]) -> Iterator
                 compared[index].add(number)
     usable = [f for f in figures if f.terms and f.size and f.claim.value_to is None and f.claim.confidence != "low"]
     several_sources = len({figure.source for figure in usable}) > 1
-    values = Counter(label for label, _ in {((f.terms, f.period, f.claim.unit), f.size) for f in usable})
+    values = Counter(label for label, _ in {((f.terms, f.when, f.claim.unit), f.size) for f in usable})
     postings: defaultdict[object, list[Figure]] = defaultdict(list)
     for figure in usable:
         block = figure.block
@@ -80,7 +81,7 @@ def _paraphrases(figures: Sequence[Figure], checks: Sequence[Check]) -> Iterator
     for figure in usable:
         if figure.index in reported or (figure.in_table and not several_sources):
             continue
-        if values[figure.terms, figure.period, figure.claim.unit] > _VALUES:
+        if values[figure.terms, figure.when, figure.claim.unit] > _VALUES:
             continue
         if best := _best_partner(figure, _neighbours(figure, postings), len(postings[figure.block, None])):
             score, other = best
@@ -142,8 +143,8 @@ def _suspicion(a: Figure, b: Figure, likeness: int, *, alone: bool) -> float:
         return 0
     ratio = max(a.size, b.size) / min(a.size, b.size)
     digits, close = _mistyped_digits(a, b), ratio <= 1.25
-    if a.block[1] or a.terms & CHANGE:  # Rates and changes are alike by chance, and seldom name a scope.
-        likely = likeness == _SAME and not long and bool(a.period) and (close or digits >= 2)
+    if a.block[1] or CHANGE in a.terms:  # Rates and changes are alike by chance, and seldom name a scope.
+        likely = likeness == _SAME and not long and bool(a.when) and (close or digits >= 2)
     elif likeness == _SAME:
         # The sentences of a long report use one word for many scopes, and so do its tables.
         close = close and (not long or a.in_table != b.in_table)
@@ -181,8 +182,9 @@ def _is_cut_short(a: Figure, b: Figure) -> bool:
     return gap < step or (gap == step and abs(a.claim.value) >= 100 * step)
 
 
-def _row(cell: Figure) -> str:
-    return cell.subject.rpartition(": ")[2].casefold().removeprefix("total ")
+def _row(cell: Figure) -> Terms:
+    meaning = cell.claim.meaning
+    return terms_of(meaning.worded(meaning.path[-1:]) or "")
 
 
 def _is_within_tables(a: Figure, b: Figure) -> bool:

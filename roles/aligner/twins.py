@@ -15,10 +15,10 @@ from swarm.roles.aligner.likeness import digits, mistyped_digits
 from swarm.roles.aligner.mentions import Mention
 from swarm.roles.aligner.messages import twin_rows
 from swarm.roles.aligner.wording import name_in
-from swarm.state.checks import Check
+from swarm.state.checks import Check, Severity, failed
 from swarm.state.facts import Sighting
-from swarm.state.rounding import size_gap
-from swarm.state.text.times import months_in
+from swarm.state.interval import size_gap
+from swarm.state.period import Period
 from swarm.state.work import AlignInput
 
 _CROWD = 8  # Rows compared for one value, which keeps the work linear.
@@ -27,7 +27,7 @@ _TELLING = 3  # Digits.
 # Last places. Rows that differ by less, as cash with and without restricted cash do, may both be right.
 _ADJUSTMENT = 10
 
-_When = tuple[str, int]  # The year, and the months covered.
+_When = Period | None  # A day or twelve months go by their year.
 _Series = dict[_When, Mention]
 
 
@@ -55,7 +55,7 @@ def _series(sightings: Sequence[Sighting]) -> list[_Series]:
     for index, sighting in enumerate(sightings):
         claim = sighting.claim
         if sighting.cell and claim.subject and claim.period and claim.value and claim.unit != "%":
-            cell = Mention(index, sighting, claim.subject, claim)
+            cell = Mention(index, sighting, claim)
             subjects[cell.table, claim.subject, claim.basis].append(cell)
     found = []
     for cells in subjects.values():
@@ -70,9 +70,8 @@ def _series(sightings: Sequence[Sighting]) -> list[_Series]:
 
 
 def _when(cell: Mention) -> _When:
-    period = cell.claim.period or ""
-    months = months_in(period) or 12
-    return (period[:4] if months == 12 else period), months
+    period = cell.period
+    return period.whole_year if period and (period.months or 12) == 12 else period
 
 
 def _compared(pairs: list[tuple[Mention, Mention]], stated: Counter[tuple[str, Decimal]]) -> Iterator[Check]:
@@ -89,17 +88,11 @@ def _compared(pairs: list[tuple[Mention, Mention]], stated: Counter[tuple[str, D
     # A typing error gives a value that stands nowhere else.
     alone = [cell for cell in (a, b) if stated[cell.source, abs(cell.claim.value)] == 1]
     is_far = size_gap(a.claim, b.claim) >= _ADJUSTMENT * step
-    days = {cell.claim.period for cell in (a, b) if len(cell.claim.period or "") == len("2023-07-01")}
+    days = {cell.period for cell in (a, b) if cell.period and cell.period.is_day}
     is_comparable = a.source == b.source and a.claim.basis == b.claim.basis and len(days) < 2
     if typed >= _TELLING and typed + support >= 7 and alone and is_far and is_comparable:
         is_sure = typed > _TELLING and (len(same) > 1 or not name_in(a.subject).isdisjoint(name_in(b.subject)))
-        message, chinese = twin_rows(a, b)
-        yield Check(
-            kind="conflict",
-            passed=False,
-            figures=(a.index, b.index),
-            severity="error" if is_sure or typed > _TELLING + 1 else "warning",
-            message=message,
-            chinese=chinese,
-            stated=alone[0].index if len(alone) == 1 else None,
+        severity: Severity = "error" if is_sure or typed > _TELLING + 1 else "warning"
+        yield failed(
+            "conflict", (a.index, b.index), twin_rows(a, b), severity, alone[0].index if len(alone) == 1 else None
         )

@@ -16,11 +16,13 @@ from swarm.state.checks import Check
 def likely_typo(said: Said, run: Run, lines: Lines, *, is_long: bool) -> Check | None:
     if said.is_change or said.claim.bound or not (said.claim.unit and has_scale(said.sighting)):
         return None
-    if not wording.TURNS.isdisjoint(run.earlier) or wording.OTHER_BASIS.search(said.sighting.evidence.quote):
+    if not wording.listed("turns").isdisjoint(run.earlier) or wording.words.other_basis.search(
+        said.sighting.evidence.quote
+    ):
         return None
     names = [run.name_after]
     if is_long:  # In a short source, two digits are enough for `repeats`.
-        subject = wording.tokens(said.claim.subject or "")
+        subject = wording.tokens(" ".join(said.claim.meaning.path))
         is_said = run.name_after or set(subject) <= set(run.clause)
         names += [run.clause if said.is_plain else [], subject if is_said else []]
     named = [
@@ -42,5 +44,5 @@ def _due(said: Said, line: Line) -> list[Expected]:
         if same_entity(said.claim.entity, option.cells[0].claim.entity)
         and option.cells[0].claim.basis == said.claim.basis
     ]
-    period = said.claim.period or max((option.period or "" for option in options), default=None)
+    period = said.period or max((option.period for option in options if option.period), default=None)
     return [option for option in options if option.value and option.is_for(period)]

@@ -16,25 +16,17 @@ from swarm.roles.answering.owners import owners_of
 from swarm.roles.answering.query import Ask, Query, query_of
 from swarm.roles.answering.times import when_of
 from swarm.roles.answering.timing import Timing
-from swarm.roles.answering.words import CHANGE
+from swarm.roles.summarizer.phrases import phrase
 from swarm.state.dictionary import Dictionary
 from swarm.state.document import Unit
 from swarm.state.facts import Sighting
-from swarm.state.rounding import may_be_equal
-from swarm.state.text.folding import has_han
+from swarm.state.interval import may_be_equal
+from swarm.state.lang.forms import has_han
+from swarm.state.text.labels import CHANGE
 
 MOST_FACTS = 40
 LONGEST_QUESTION = 2000  # Characters. The rest is not read.
 _SAME_WORDS = 0.95  # The recall of a label that is worth naming, though it is no answer.
-_MISSING = {
-    "owner": ('No source is about "{}".', "没有关于“{}”的来源。"),
-    "measure": ('No figure was found for "{}".', "未找到“{}”的数字。"),
-    "nothing": ("The question names no figure that the sources have.", "问题未指明来源中已有的数字。"),
-    "near": ('No figure is labelled "{}". Those shown are the nearest.', "没有名为“{}”的数字，所列为最接近的。"),
-    "nearest": ('No figure was found for "{}". The nearest label is "{}".', "未找到“{}”的数字。最接近的名称是“{}”。"),
-    "to date": ('For "{1}", "{0}" is stated only for the year to date.', "“{1}”的“{0}”只有年初至今的累计数。"),
-    "period": ('No figure for "{}" was found for "{}".', "未找到“{1}”的“{0}”。"),
-}
 
 
 @dataclass(frozen=True)
@@ -75,7 +67,9 @@ def answer(
     missing += [line for lines in lacking for line in lines if is_named or all(line in other for other in lacking)]
     if not missing and not any(answers):
         missing = next(filter(None, lacking), [("nothing",)])
-    sentences = (_MISSING[kind][has_han(question)].format(*about) for kind, *about in missing)
+    sentences = (
+        phrase(f"lacks {kind}", "zh" if has_han(question) else "en").format(*about) for kind, *about in missing
+    )
     return Ranked(_merged(answers), tuple(dict.fromkeys(sentences)))
 
 

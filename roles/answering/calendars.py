@@ -13,12 +13,12 @@ from typing import NamedTuple
 
 from swarm.state.facts import Sighting, by_source
 from swarm.state.fiscal import year_names
-from swarm.state.text.times import find_periods, months_in
+from swarm.state.meaning import FORECAST
+from swarm.state.period import FIRST_MONTH_NAMED_BY_END, Period, parse
+from swarm.state.text.times import find_periods
 
 _FAIR_SHARE = 4  # A report is about its latest period that has a quarter as many figures as its commonest.
-_LAST_EARLY_MONTH = 5
 _SEAMS = re.compile(r"_|\.(?=[a-z]{2,4}\b)|(?<=[a-z]{3})(?=[0-9])|(?<=[0-9])(?=q[1-4])", re.IGNORECASE)
-_PARTS = re.compile(r"([0-9]{4})(?:-([QH])([1-4])|-([0-9]{2})(?:-([0-9]{2}))?)?(/.*)?")
 
 
 class Moment(NamedTuple):
@@ -36,24 +36,19 @@ class Calendar:
     moments: frozenset[Moment]
     is_dated: bool  # Its own dates tell its shift.
 
-    def moment(self, period: str) -> Moment:
+    def moment(self, period: Period) -> Moment:
         return moment_of(period, self.shift)
 
 
 @lru_cache(maxsize=4096)
-def moment_of(period: str, shift: int = 0) -> Moment:
-    if not (found := _PARTS.fullmatch(period)):
-        return Moment(12 * int(period[:4]) + 12 + shift, 12)
-    year, kind, number, month, day, _ = found.groups()
-    months = months_in(period) or 0
-    if month:
-        return Moment(12 * int(year) + int(month) - (day is not None and int(day) < 15), months)
-    return Moment(12 * int(year) + (int(number) * months if kind else months) + shift, months)
-
-
-def is_named(period: str) -> bool:
-    """Whether it is a year or a part of one, and has no date."""
-    return not period[5:7].isdigit()
+def moment_of(period: Period, shift: int = 0) -> Moment:
+    end, months = (
+        (parse(period.code) or period).end,
+        period.months or 0,
+    )  # By the calendar, as the shift counts from it.
+    if period.is_named:
+        return Moment(12 * end.year + end.month + shift, months)
+    return Moment(12 * end.year + end.month - (end.day < 15), months)
 
 
 def calendars_of(sightings: Sequence[Sighting], names: Mapping[str, str]) -> dict[str, Calendar]:
@@ -68,10 +63,12 @@ def calendars_of(sightings: Sequence[Sighting], names: Mapping[str, str]) -> dic
 
 
 def _calendar(name: str, sightings: Sequence[Sighting], assumed: int) -> Calendar:
-    periods = Counter(s.claim.period for s in sightings if s.claim.period and s.claim.basis != "forecast")
+    meanings = [s.claim.meaning for s in sightings if FORECAST not in s.claim.meaning.basis]
+    periods = Counter(filter(None, (meaning.stated_period for meaning in meanings)))
+    periods = periods or Counter(filter(None, (meaning.period for meaning in meanings)))
     dated, named = Counter[Moment](), Counter[Moment]()
     for period, count in periods.items():
-        (named if is_named(period) else dated)[moment_of(period)] += count
+        (named if period.is_named else dated)[moment_of(period)] += count
     filed = _filed_quarter(name)
     last_day = _main_end(dated) if dated.total() * 20 >= named.total() else None
     shift = assumed if last_day is None else _shift(last_day, dated, named, filed, sightings)
@@ -85,13 +82,15 @@ def _calendar(name: str, sightings: Sequence[Sighting], assumed: int) -> Calenda
     return Calendar(shift, filed_shift if is_plausible else None, end, frozenset(moments), last_day is not None)
 
 
-def _periods_in(name: str) -> list[str]:
+def _periods_in(name: str) -> list[Period]:
     spaced = _SEAMS.sub(" ", name)
     return [period for _, period in find_periods(spaced)]
 
 
 def _filed_quarter(name: str) -> int | None:
-    return next((moment_of(period).end for period in _periods_in(name) if period[5:6] == "Q"), None)
+    return next(
+        (moment_of(period).end for period in _periods_in(name) if period.part and period.grain == "quarter"), None
+    )
 
 
 def _main_end(moments: Counter[Moment]) -> int | None:
@@ -106,11 +105,11 @@ def _shift(
     last_day: int, dated: Counter[Moment], named: Counter[Moment], filed: int | None, sightings: Sequence[Sighting]
 ) -> int:
     month = _year_end(last_day, dated, named, filed) % 12
-    if not 0 < month <= _LAST_EARLY_MONTH:
+    if not 0 < month < FIRST_MONTH_NAMED_BY_END:
         return month and month - 12
     # Such a year is named after its start or after its end. Only the source can tell.
     for day, year in next(iter(year_names(sightings).values()), {}).items():
-        return month if year < day[:4] else month - 12
+        return month if year < day.year else month - 12
 
     def current(shift: int) -> int:
         return sum(count for (end, months), count in named.items() if 0 <= end + shift - last_day < months)

@@ -71,7 +71,8 @@ def _rank(choice: Choice) -> tuple[float, int]:
 
 def _timed(match: Match, sightings: Iterable[Sighting], timing: Timing, score: float) -> Iterator[Choice]:
     for sighting in sightings:
-        fit, target, moment = timing.of(sighting.evidence.source, sighting.claim.period)
+        # A period that is only assumed leaves the figure undated.
+        fit, target, moment = timing.of(sighting.evidence.source, sighting.claim.meaning.stated_period)
         if fit:
             yield Choice(sighting, match, moment, fit, target, score * fit)
 
@@ -141,8 +142,8 @@ def _parts(wholes: list[Choice], timely: list[Choice], measures: Measures, query
         for number, sighting in enumerate(tables[:_MOST_WHOLES]):
             column = measures.column(sighting)
             above = [row for row in column if row.evidence.start < sighting.evidence.start]
-            if is_total(sighting.claim.subject):
-                start = max((n + 1 for n, row in enumerate(above) if is_total(row.claim.subject)), default=0)
+            if is_total(sighting):
+                start = max((n + 1 for n, row in enumerate(above) if is_total(row)), default=0)
                 above = above[start:] or above
             elif number or "divides" not in query.manners or not _follows_from(sighting, above):
                 continue

@@ -4,14 +4,14 @@ Recall is how much of the ask the label, or less surely its surroundings, has. T
 the ask: "Europe" narrows revenue, "deferred" makes it another measure, and "net" does neither.
 """
 
-import re
 from dataclasses import dataclass
 
 from swarm.roles.answering import vocabulary as words
 from swarm.roles.answering.measures import Measure
 from swarm.roles.answering.query import Ask, Query, Term
-from swarm.roles.answering.words import CHANGE, Tokens, needed, offered, pieces, stems
-from swarm.state.text.folding import any_of, has_han
+from swarm.roles.answering.words import needed, offered, pieces, spaced_terms
+from swarm.state.lang.forms import has_han
+from swarm.state.text.labels import CHANGE, Terms
 
 _BY_CONTEXT = 0.85
 _ENOUGH = 0.7  # Of a term.
@@ -20,19 +20,12 @@ _COSTS = {"free": 0.02, "narrowing": 0.4, "altering": 1.0}
 _TRUST = {"high": 1.0, "medium": 0.96, "low": 0.7}
 _IN_PROSE = 0.95
 _UNASKED_PERCENT = 0.5
-_LIGHT = stems(words.LIGHT | words.AXES) | {"%"}
-_ALTERING = stems(words.ALTERING) | {CHANGE}
-_TELLING = stems(words.TELLING)
-_REVENUE = stems(["revenue", "net", "sales"])
-_EARNED = stems(["revenue", "sales", "income", "tax"])
-_SECTIONS = stems(words.SECTIONS)
-_RATES = stems(words.RATES) | {CHANGE, "%", "率", "比"}
-_HAN_LIGHT = re.compile(
-    any_of(words.HAN_LIGHT) + r"|^[一二三四五六七八九十]+、|[(（][^()（）]*(?:元|填列|%)[^()（）]*[)）]"
-)
-_ALTERNATIVE = re.compile(
-    r"/? ?\((?:loss(?:es)?|expenses?|benefit|income|deficit|used (?:in|for)|gains?)\)", re.IGNORECASE
-)
+_LIGHT = spaced_terms(words.LIGHT | words.AXES) | {"%"}
+_ALTERING = spaced_terms(words.ALTERING) | {CHANGE}
+_TELLING, _REVENUE, _EARNED = (spaced_terms(words.PACK.words(key)) for key in ("telling", "revenue", "earned"))
+_SECTIONS = spaced_terms(words.SECTIONS)
+_RATES = spaced_terms(words.PACK.words("rates")) | words.UNSPACED_PACK.words("rates") | {CHANGE, "%"}
+_UNSPACED_ALTERING = words.UNSPACED_PACK.words("altering")
 
 
 @dataclass(frozen=True)
@@ -40,7 +33,7 @@ class Match:
     measure: Measure
     score: float
     recall: float
-    surplus: Tokens
+    surplus: Terms
     is_whole: bool  # It has every term that matters, and names no other measure.
     is_near: bool  # It is about what was asked for, though it may lack a word or be another measure of it.
     is_topical: bool  # Only its surroundings have the terms.
@@ -48,7 +41,7 @@ class Match:
     is_lent: bool  # Its row runs into the total of something else, as a part of that.
 
 
-def match(ask: Ask, measure: Measure, query: Query, owners: Tokens) -> Match | None:
+def match(ask: Ask, measure: Measure, query: Query, owners: Terms) -> Match | None:
     own = measure.own
     if "counts" in query.manners and not query.is_broad and measure.is_amount:
         return None
@@ -78,7 +71,7 @@ def match(ask: Ask, measure: Measure, query: Query, owners: Tokens) -> Match | N
     if measure.sentence and is_whole:
         precision = max(precision, 0.45)
     score = recall**2 * precision * _TRUST[measure.confidence] * (1 if measure.in_table else _IN_PROSE)
-    asked = frozenset().union(*(term.tokens for term in ask.terms))
+    asked = frozenset().union(*(term.parts for term in ask.terms))
     if measure.is_percent and own.isdisjoint(_RATES) and asked.isdisjoint(_RATES) and "shares" not in query.manners:
         score *= _UNASKED_PERCENT
     is_whole &= not is_topical and _COSTS["altering"] not in costs.values()
@@ -92,12 +85,12 @@ def _is_near(ask: Ask, lacked: list[Term]) -> bool:
     """All debt is near to "debt instruments", but all revenue is not near to "car revenue" or "revenue in Peru"."""
     had = [term for term in ask.terms if term not in lacked and not term.is_minor]
     # Nearly everything is near to a bare "expenses".
-    if any(term.is_proper for term in lacked) or all(term.tokens <= _LIGHT for term in ask.terms):
+    if any(term.is_proper for term in lacked) or all(term.parts <= _LIGHT for term in ask.terms):
         return False
     return not lacked or any(not term.is_head for term in had) or (bool(had) and ask.terms[0] not in lacked)
 
 
-def _share_around(term: Term, measure: Measure) -> tuple[float, Tokens]:
+def _share_around(term: Term, measure: Measure) -> tuple[float, Terms]:
     """A known name must be in one piece: "Operating income" over a row of "Net sales" is not net income."""
     if not term.others:
         return _share(term, measure.own | measure.context)
@@ -105,10 +98,10 @@ def _share_around(term: Term, measure: Measure) -> tuple[float, Tokens]:
     return max((_share(term, offered(place)) for place in places), key=lambda found: found[0])
 
 
-def _share(term: Term, tokens: Tokens) -> tuple[float, Tokens]:
+def _share(term: Term, tokens: Terms) -> tuple[float, Terms]:
     """How much of the term the tokens say, and which of them do."""
-    found = term.tokens & tokens
-    share = len(pieces(found)) / len(pieces(term.tokens)) if found else 0
+    found = term.parts & tokens
+    share = len(pieces(found)) / len(pieces(term.parts)) if found else 0
     # Half of a known name, such as the "income" of "net income", is another measure.
     best = share**2 if term.others else share, found
     for name, worth in term.others:
@@ -117,22 +110,20 @@ def _share(term: Term, tokens: Tokens) -> tuple[float, Tokens]:
     return best
 
 
-def _surplus(measure: Measure, explained: Tokens, owners: Tokens, query: Query) -> dict[str, float]:
+def _surplus(measure: Measure, explained: Terms, owners: Terms, query: Query) -> dict[str, float]:
     name, section = _pieces(measure.name), _pieces(measure.section)
     # "Cost of sales: Services" has the sales only as a part of its section's name, so all of that name counts.
     is_section_idle = (explained & section) <= name and bool(explained & name)
     changes = not query.manners.isdisjoint(("grows", "compares"))
-    altering = _ALTERING | {p for w in words.HAN_ALTERING if w in measure.name for p in pieces(needed(w)) - explained}
+    altering = _ALTERING | {p for w in _UNSPACED_ALTERING if w in measure.name for p in pieces(needed(w)) - explained}
     # In "Revenue: Europe" the section says what is measured.
     is_section_idle &= not (section and section <= _REVENUE and name.isdisjoint(_ALTERING) and not explained & section)
     costs = {}
-    for piece in (name | section | offered(measure.basis or "")) - explained - owners:
+    for piece in (name | section | offered(measure.basis)) - explained - owners:
         if piece == CHANGE and changes:
             cost = _COSTS["free"] * 2 if "grows" in query.manners else _COSTS["narrowing"] / 2
-        elif (
-            (piece not in name and piece in _SECTIONS and (is_section_idle or piece not in altering))
-            or piece == "decreas"
-            or (piece in _LIGHT and piece not in _TELLING and not (piece in altering and explained & _EARNED))
+        elif (piece not in name and piece in _SECTIONS and (is_section_idle or piece not in altering)) or (
+            piece in _LIGHT and piece not in _TELLING and not (piece in altering and explained & _EARNED)
         ):
             cost = _COSTS["free"]
         elif piece in altering:
@@ -143,5 +134,5 @@ def _surplus(measure: Measure, explained: Tokens, owners: Tokens, query: Query) 
     return costs
 
 
-def _pieces(label: str) -> Tokens:
-    return pieces(needed(_HAN_LIGHT.sub(" ", label) if has_han(label) else _ALTERNATIVE.sub(" ", label)))
+def _pieces(label: str) -> Terms:
+    return pieces(needed(words.PATTERNS.label_noise.sub(" ", label)))

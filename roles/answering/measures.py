@@ -6,15 +6,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from swarm.roles.answering.words import Tokens, offered
+from swarm.roles.answering.vocabulary import PACK, PATTERNS
+from swarm.roles.answering.words import offered
 from swarm.state.dictionary import Dictionary
 from swarm.state.document import Unit
 from swarm.state.facts import Sighting
+from swarm.state.meaning import Meaning
 from swarm.state.text.currencies import is_currency
+from swarm.state.text.labels import Terms
 from swarm.state.text.tokens import normalise
 
-_TOTAL = re.compile(r"(?:^|: )(?:sub)?total\b|\btotal$|合计|总计|小计", re.IGNORECASE)
-_BARE_SHARE = re.compile(r"(?:as )?(?:an? )?(?:%|percent(?:age)?) of |占", re.IGNORECASE)
+_TOTAL = re.compile(PACK.source("total"), re.IGNORECASE)
 _NEAREST_HEADINGS = 2
 _LONGEST_HEADING = 300  # Characters. A caption may be a whole paragraph.
 
@@ -23,9 +25,9 @@ Column = list[Sighting]  # Of one table, from the top.
 
 @dataclass(eq=False)
 class Measure:
-    section: str  # What stands before the last colon of its label.
+    section: str  # The labels that its row stands under.
     name: str
-    basis: str | None
+    basis: str
     closing: str  # The label of the total that its row runs into.
     around: str  # The headings and captions of a table.
     sentence: str  # Where its label is missing or unsure.
@@ -36,11 +38,11 @@ class Measure:
     sightings: list[Sighting] = field(default_factory=list)
 
     @property
-    def own(self) -> Tokens:
-        return offered(self.name) | offered(self.section) | offered(self.basis or "")
+    def own(self) -> Terms:
+        return offered(self.name) | offered(self.section) | offered(self.basis)
 
     @property
-    def context(self) -> Tokens:
+    def context(self) -> Terms:
         return offered(self.closing) | offered(self.around) | offered(self.sentence)
 
 
@@ -56,13 +58,12 @@ class Measures:
         found: dict[tuple[object, ...], Measure] = {}
         for sighting in filter(_is_telling, sightings):
             claim, in_table = sighting.claim, sighting.cell is not None
-            section, _, name = (claim.subject or "").rpartition(": ")
-            section, name = (
-                ("", section) if normalise(name) in ("total", "合计", "总计") and section else (section, name)
-            )
+            section, name = _section_and_name(claim.meaning)
             sentence = sighting.evidence.quote if claim.confidence == "low" and not in_table else ""
             above = around.get(sighting.unit, "") if in_table else ""
-            labels = section, name, claim.basis, closing.get(sighting.evidence.place, ""), above, sentence
+            above = " ".join([*(text for text in claim.meaning.texts("caption") if text not in above), above])
+            basis = ", ".join(claim.meaning.basis)
+            labels = section, name, basis, closing.get(sighting.evidence.place, ""), above, sentence
             key = (*labels, claim.unit == "%", _is_amount(claim.unit), in_table, claim.confidence)
             if key not in found:
                 found[key] = Measure(*key)
@@ -80,9 +81,21 @@ class Measures:
         return self._columns.get(_column_key(sighting), []) if sighting.cell else []
 
 
+def is_total(sighting: Sighting) -> bool:
+    return any(map(_says_total, sighting.claim.meaning.path))
+
+
 @lru_cache(maxsize=4096)
-def is_total(label: str | None) -> bool:
-    return _TOTAL.search(label or "") is not None
+def _says_total(label: str) -> bool:
+    return _TOTAL.search(label) is not None
+
+
+def _section_and_name(meaning: Meaning) -> tuple[str, str]:
+    """A row that says only "Total" or "% of revenue" goes by what it stands under."""
+    path = meaning.path
+    if path and (normalise(path[-1]) in PACK.words("bare_total") or PATTERNS.bare_share.match(path[-1])):
+        return "", meaning.worded(path[:-1] or meaning.texts("caption") or path) or ""
+    return ": ".join(path[:-1]), meaning.worded(path[-1:]) or ""
 
 
 def _column_key(sighting: Sighting) -> tuple[object, ...]:
@@ -94,8 +107,8 @@ def _column_key(sighting: Sighting) -> tuple[object, ...]:
 def _closings(column: Column) -> Iterable[tuple[tuple[str, int], str]]:
     total = ""
     for sighting in reversed(column):
-        if is_total(sighting.claim.subject):
-            total = sighting.claim.subject or ""
+        if is_total(sighting):
+            total = sighting.claim.meaning.own_subject or ""
         elif total:
             yield sighting.evidence.place, total
 
@@ -109,7 +122,8 @@ def _around(unit: Unit) -> str:
 def _is_telling(sighting: Sighting) -> bool:
     """A bare number with no sure label is mostly a form's, a rule's or a product's."""
     claim = sighting.claim
-    if _BARE_SHARE.match(claim.subject or ""):  # "% of revenue" is no revenue, and does not say what it is.
+    # "% of revenue" is no revenue, and does not say what it is.
+    if PATTERNS.bare_share.match(claim.meaning.own_subject or ""):
         return False
     if claim.confidence != "low":
         return bool(claim.subject)

@@ -10,38 +10,32 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from swarm.roles.answering import vocabulary
 from swarm.roles.answering.synonyms import is_common
-from swarm.roles.answering.words import Tokens, needed, offered
+from swarm.roles.answering.vocabulary import PACK, UNSPACED_PACK
+from swarm.roles.answering.words import needed, offered
 from swarm.state.document import Unit
 from swarm.state.facts import Sighting, by_source
-from swarm.state.text.folding import HAN, RUNS, any_of, fold, has_han
-from swarm.state.text.tokens import normalise
+from swarm.state.lang import DEFAULT, Lexicon, any_of
+from swarm.state.lang.forms import HAN, has_han
+from swarm.state.text.folding import fold
+from swarm.state.text.labels import Terms
+from swarm.state.text.tokens import normalise, tokens
 
 _OFTEN = 0.1  # A source that has a name in this share of its passages is about it.
-_NATION = "全国"
-_FORMS = r"(?:\.com)?(?:,? (?:Inc|Corp|Corporation|Ltd|Limited|plc|PLC|LLC|Co|Company|Group|Holdings)\b\.?)*"
-_NAME = rf"(?P<name>[A-Z][\w&-]+(?: [A-Z][\w&-]+){{0,3}}?){_FORMS}"
-_STRANGERS = (
-    re.compile(rf"(?<![\w&]){_NAME}(?:'s\b|(?<=s)'(?!\w))"),
-    re.compile(rf"\b(?:did|does|has|had|for|by|of|at|was|is|and|versus|vs|with) {_NAME}(?![\w&'-]| [A-Z])"),
-    re.compile(rf"^{_NAME}(?![\w&'-]| [A-Z])"),
+_NATION, _LEVELS = min(PACK.words("nation")), PACK.spellings("levels")
+_FORMS, _HAN_FORMS = Lexicon("questions", (DEFAULT,)).source("name_ending"), UNSPACED_PACK.source("name_ending")
+_STRANGERS = tuple(map(re.compile, PACK.each("strangers")))
+_HAN_SUFFIX = re.compile(f"(?<=..){_HAN_FORMS}$")
+_HAN_OURS = re.compile(
+    any_of(word for key in ("idle", "no_name") for word in UNSPACED_PACK.words(key) if len(word) > 1)
 )
-_HAN_STRANGER = re.compile(
-    rf"(?:^|(?<=[^{HAN}])|(?<=[和与及问年]))(?P<name>(?:(?![和与及问年的])[{HAN}]){{2,8}}?(?:公司|集团|银行|省|市(?!场)|县))"
-)
-_HAN_OPENING = re.compile(
-    rf"^(?:请问)?(?P<name>[{HAN}]{{2,6}}?)(?:在|于)?(?=(?:19|20)[0-9]{{2}}|的|历年|最[近新]|[今去]年)"
-)
-_HAN_SUFFIX = re.compile("(?<=..)(?:股份)?(?:有限)?(?:公司|集团|省|市|县)$")
-_HAN_OURS = re.compile(any_of(word for word in vocabulary.HAN_IDLE | vocabulary.HAN_NO_NAME if len(word) > 1))
 
 
 @dataclass(frozen=True)
 class Owners:
     groups: tuple[tuple[str | None, list[Sighting]], ...]  # The figures of each company or place, and its name.
     strangers: tuple[str, ...]  # Names in the question that no source is about.
-    tokens: Tokens  # Of the owners' names, which a label may have too.
+    tokens: Terms  # Of the owners' names, which a label may have too.
     rest: str  # The question without them.
 
 
@@ -55,19 +49,20 @@ class _Source:
         self._texts = [units[unit].text for unit in dict.fromkeys(s.unit for s in sightings) if unit in units]
 
     def is_named_after(self, name: str) -> bool:
-        return name in self.name if has_han(name) else name in RUNS.findall(self.name)
+        return name in self.name if has_han(name) else name in tokens(self.name)
 
     def places_in(self, question: str) -> list[str]:
         """A bulletin with no title still calls its place a city or a province somewhere, and names it often."""
         if self.main or (level := self.level) is None:
             return []
-        before = {found[1] for text in self._texts for found in re.finditer(f"([{HAN}]{{2}}){level[1]}(?!场)", text)}
+        place = re.compile(f"([{HAN}]{{2}}){level[1]}(?!{PACK.source('after_no_place')})")
+        before = {found[1] for text in self._texts for found in place.finditer(text)}
         names = sorted(name for name in before if name in question and not _HAN_OURS.search(name + level[1]))
         return [name for name in names if level != _NATION and self.is_about(name)]
 
     @cached_property
     def level(self) -> str | None:
-        counts = {level: sum(level in text for text in self._texts) for level in vocabulary.HAN_LEVELS.values()}
+        counts = {level: sum(level in text for text in self._texts) for level in _LEVELS.values()}
         return max(counts, key=counts.__getitem__) if any(counts.values()) else None
 
     def is_about(self, name: str) -> bool:
@@ -83,7 +78,7 @@ def owners_of(
 ) -> Owners:
     sources = [_Source(names.get(source, ""), found, units) for source, found in by_source(sightings).items()]
     sources = _at_its_level(question, sources)
-    subjects = Counter(sighting.claim.subject or "" for sighting in sightings)
+    subjects = Counter(sighting.claim.meaning.own_subject or "" for sighting in sightings)
     labels = frozenset().union(*map(offered, subjects))
     entities = Counter(sighting.claim.entity for sighting in sightings if sighting.claim.entity)
     rest = fold(question).text
@@ -118,7 +113,7 @@ def owners_of(
                 continue
             rest = _pattern(name).sub(" ", rest)
 
-    tokens = frozenset().union(*map(offered, (*named, *(source.main or "" for source in sources))))
+    terms = frozenset().union(*map(offered, (*named, *(source.main or "" for source in sources))))
     if named:
         groups = [(said, _figures_of(short, sources)) for short, said in named.items()]
         if _NATION in question:
@@ -128,12 +123,12 @@ def owners_of(
         # Sources that name nobody may well be about the stranger.
         is_anothers = any(source.main or source.level for source in sources)
         groups = [] if strangers and is_anothers else _by_owner(sources)
-    return Owners(tuple(groups), tuple(strangers), tokens, rest)
+    return Owners(tuple(groups), tuple(strangers), terms, rest)
 
 
 def _at_its_level(question: str, sources: list[_Source]) -> list[_Source]:
     """A city's figure does not answer for the country, unless the question sets the two side by side."""
-    asked = {level for word, level in vocabulary.HAN_LEVELS.items() if word in question}
+    asked = {level for word, level in _LEVELS.items() if word in question}
     if not asked:
         return sources
     names = [_short(name) for name in _names_in(question)]
@@ -150,7 +145,7 @@ def _at_its_level(question: str, sources: list[_Source]) -> list[_Source]:
 def _figures_of(name: str, sources: list[_Source]) -> list[Sighting]:
     about = [source for source in sources if source.is_about(name)]
     if about and all(source in about for source in sources if source.main):
-        stems = {word for source in about for word in RUNS.findall(source.name)}
+        stems = {word for source in about for word in tokens(source.name)}
         about += [s for s in sources if s not in about and (any(s.main for s in about) or s.name in stems)]
     return [
         sighting
@@ -172,7 +167,6 @@ def _by_owner(sources: list[_Source]) -> list[tuple[str, list[Sighting]]]:
 
 def _names_in(question: str) -> Iterator[str]:
     found = [said["name"] for pattern in _STRANGERS for said in pattern.finditer(question)]
-    found += [said["name"] for pattern in (_HAN_STRANGER, _HAN_OPENING) for said in pattern.finditer(question)]
     names = []
     for name in found:
         words = name.split()
@@ -185,7 +179,7 @@ def _names_in(question: str) -> Iterator[str]:
 
 def _is_paired(name: str, rest: str) -> bool:
     """With a name that has been cut out."""
-    joint = "(?:and|or|versus|vs|with)"
+    joint = PACK.source("pairing")
     return re.search(rf"  {joint} {re.escape(name)}|{re.escape(name)} {joint}  ", rest) is not None
 
 
@@ -200,5 +194,5 @@ def _short(entity: str) -> str:
 
 def _pattern(name: str) -> re.Pattern[str]:
     if has_han(name):
-        return re.compile(rf"(?P<name>{re.escape(name)})(?:股份)?(?:有限)?(?:公司|集团|省|市(?!场)|县)?")
+        return re.compile(rf"(?P<name>{re.escape(name)}){_HAN_FORMS}?")
     return re.compile(rf"(?<![A-Za-z])(?P<name>{re.escape(name)}){_FORMS}(?:'s?)?(?![A-Za-z])", re.IGNORECASE)

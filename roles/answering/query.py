@@ -13,43 +13,31 @@ from itertools import pairwise
 from swarm.roles.answering import vocabulary as words
 from swarm.roles.answering.measures import Measures
 from swarm.roles.answering.synonyms import names_for
-from swarm.roles.answering.words import CHANGE, Tokens, needed, pieces, stem, stems
+from swarm.roles.answering.vocabulary import AND, MANNERS, PACK, PATTERNS
+from swarm.roles.answering.words import needed, pieces, spaced_terms
 from swarm.state.dictionary import Dictionary
-from swarm.state.text.folding import RUNS, any_of, has_han
-from swarm.state.text.tokens import normalise
+from swarm.state.lang import any_of
+from swarm.state.lang.forms import has_han
+from swarm.state.text.labels import CHANGE, Terms
+from swarm.state.text.tokens import tokens
 
 MOST_ASKS = 12
 _LONGEST_NAME = 7  # In words, and twice as many Chinese characters.
 _MINOR = 0.15  # The weight of a term that a label need not have.
-_REPORT = re.compile(
-    r"(?<![0-9a-z])(?:form )?(?:10-?[QK]|8-K|20-F)s?\b|\b(?:report|filing)s?\b|季报|年报|报告", re.IGNORECASE
-)
-_ASIDES = re.compile("|".join(words.ASIDES), re.IGNORECASE)
 _BREAKS = re.compile(r"[;?!，。？！；、]|[,.:](?: |$)")
-_COUNTING = re.compile(r"\bhow many\b(?! (?:dollars|euros|pounds|yuan|percent|million|billion|times))", re.IGNORECASE)
 _PROPER = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
-# "With" parts two asks only in "compare this with that".
-_WITH = re.compile(r"(\b(?:compar|contrast|correlat|reconcil)\w* [^.?;]*?)(?<!associated) with\b", re.IGNORECASE)
-_SAID_BEFORE = re.compile(r"\b(?:this|these|such|those) (?:expenditure|expense|cost|spending)s?\b", re.IGNORECASE)
-_MANNERS = {
-    "compares": words.COMPARING | words.HAN_COMPARING,
-    "grows": words.GROWING | words.HAN_GROWING,
-    "shares": words.SHARING | words.HAN_SHARING,
-    "divides": words.DIVIDING | words.HAN_DIVIDING,
-    "discusses": words.DISCURSIVE | words.HAN_DISCURSIVE,
-}
-_JOINTS = words.JOINTS | words.HAN_JOINTS | {","}
-_SILENT = frozenset().union(words.IDLE, words.HAN_IDLE, _JOINTS, *_MANNERS.values()) - words.AXES
+_JOINTS = words.JOINTS | {","}
+_SILENT = words.IDLE.union(_JOINTS, *MANNERS.values()) - words.AXES
 _HAN_SILENT = re.compile(any_of(filter(has_han, _SILENT)))
-_LIGHT = stems(words.LIGHT | words.AXES)
-_HEADS = stems(words.HEADS)
+_LIGHT = spaced_terms(words.LIGHT | words.AXES)
+_HEADS = spaced_terms(words.HEADS)
 
 
 @dataclass(frozen=True)
 class Term:
     said: str
-    tokens: Tokens
-    others: tuple[tuple[Tokens, float], ...]  # Its other names, each with its worth. A label must have all of one.
+    parts: Terms
+    others: tuple[tuple[Terms, float], ...]  # Its other names, each with its worth. A label must have all of one.
     weight: float
     is_head: bool  # It names a kind of figure, and not a product or a place.
     is_proper: bool = False  # The question has it in capitals.
@@ -79,13 +67,13 @@ class Query:
 
 def query_of(text: str, question: str, measures: Measures, dictionary: Dictionary) -> Query:
     """`text` is the question without its periods and owners."""
-    query = Query(names_a_report=_REPORT.search(question) is not None)
+    query = Query(names_a_report=PATTERNS.report.search(question) is not None)
     clauses: list[list[Term]] = [[]]
-    if _COUNTING.search(text):
+    if PATTERNS.counting.search(text):
         query.manners.add("counts")
-    text = _WITH.sub(r"\1,", _ASIDES.sub(" ", _REPORT.sub(" ", text)))
-    if (again := _SAID_BEFORE.search(text)) and _BREAKS.search(text, 0, again.start()):
-        text = _SAID_BEFORE.sub(" ", text)
+    text = PATTERNS.compared_with.sub(r"\1,", PATTERNS.asides.sub(" ", PATTERNS.report.sub(" ", text)))
+    if (again := PATTERNS.said_before.search(text)) and _BREAKS.search(text, 0, again.start()):
+        text = PATTERNS.said_before.sub(" ", text)
     parts = _BREAKS.split(text)
     said = [word for part in parts for word in (*_words(part, measures), ",")]
     at = 0
@@ -93,9 +81,9 @@ def query_of(text: str, question: str, measures: Measures, dictionary: Dictionar
         size, names = _name_at(said, at, dictionary)
         phrase = ("" if has_han(said[at]) else " ").join(said[at : at + size])
         if size == 1 and (not names or phrase in _SILENT):
-            query.manners.update(manner for manner, cues in _MANNERS.items() if phrase in cues)
+            query.manners.update(manner for manner, cues in MANNERS.items() if phrase in cues)
             # "What share of sales was rent" asks for both.
-            is_joint = phrase in _JOINTS or (phrase in ("is", "are", "was", "were") and "shares" in query.manners)
+            is_joint = phrase in _JOINTS or (phrase in PACK.words("copulas") and "shares" in query.manners)
             if is_joint and not _is_inside_a_label(said, at, measures):
                 clauses.append([])
             if _is_part_of_a_name(said, at, measures) if phrase in _SILENT else not _is_a_verb(said, at, measures):
@@ -113,7 +101,7 @@ def query_of(text: str, question: str, measures: Measures, dictionary: Dictionar
 
 def _names_an_axis(said: list[str], clauses: list[list[Term]]) -> bool:
     """All the parts are wanted in "revenue by segment", and only one in "the gaming segment"."""
-    if any(word in words.AXES and before in ("by", "each", "per", "across") for before, word in pairwise(said)):
+    if any(word in words.AXES and before in PACK.words("before_an_axis") for before, word in pairwise(said)):
         return True
     is_specific = any(not term.is_head and not term.is_minor for clause in clauses for term in clause)
     return not is_specific and not words.AXES.isdisjoint(said)
@@ -123,12 +111,12 @@ def _is_a_verb(said: list[str], at: int, measures: Measures) -> bool:
     """As in "the revenue booked in May". Before a noun, as in "adjusted revenue", such a word tells what is meant."""
     word, after = said[at], said[min(at + 1, len(said) - 1)]
     is_alone = after == "," or after in _SILENT
-    return is_alone and len(word) > 5 and word.endswith(("ed", "ly")) and not measures.frequency[stem(word)]
+    return is_alone and bool(PATTERNS.participle.fullmatch(word)) and not any(map(measures.frequency.get, needed(word)))
 
 
 def _asks(clauses: list[list[Term]], query: Query) -> Iterator[Ask]:
     for number, clause in enumerate(clauses):
-        terms = tuple({term.others or term.tokens: term for term in clause}.values())
+        terms = tuple({term.others or term.parts: term for term in clause}.values())
         if all(term.is_minor for term in terms):
             if len(clauses) > 1 and not any(term.is_head for term in terms):
                 continue
@@ -145,7 +133,7 @@ def _asks(clauses: list[list[Term]], query: Query) -> Iterator[Ask]:
 
 def _words(text: str, measures: Measures) -> Iterator[str]:
     """Chinese has no spaces, so it is cut at the words that only ask, and then into characters."""
-    for run in RUNS.findall(normalise(text)):
+    for run in tokens(text):
         if not has_han(run):
             yield run
             continue
@@ -154,7 +142,7 @@ def _words(text: str, measures: Measures) -> Iterator[str]:
             first, last = silent.span()
             reaches = [(1, 2), (2, 1)] if last - first == 1 else [(0, 2), (1, 1)]
             around = [run[first - a : last + b] for a, b in reaches if first >= a and last + b <= len(run)]
-            if not any(part in measures.labels for part in around) or silent[0] in words.HAN_GROWING:
+            if not any(part in measures.labels for part in around) or silent[0] in MANNERS["grows"]:
                 yield from _han_words(run[start:first], measures)
                 yield silent[0]
                 start = last
@@ -163,9 +151,9 @@ def _words(text: str, measures: Measures) -> Iterator[str]:
 
 def _han_words(run: str, measures: Measures) -> Iterator[str]:
     """Known names, and whatever stands between them."""
-    while run and run[0] in words.HAN_EDGES and run[:2] not in measures.labels:
+    while run and run[0] in PACK.words("edges") and run[:2] not in measures.labels:
         run = run[1:]
-    while run and run[-1] in words.HAN_EDGES and run[-2:] not in measures.labels:
+    while run and run[-1] in PACK.words("edges") and run[-2:] not in measures.labels:
         run = run[:-1]
     start = at = 0
     while at < len(run):
@@ -180,15 +168,15 @@ def _han_words(run: str, measures: Measures) -> Iterator[str]:
 def _name_at(said: list[str], at: int, dictionary: Dictionary) -> tuple[int, dict[str, float]]:
     """The longest known name that starts here, and how many words it has."""
     if has_han(said[at]):
-        for size in (3, 1):  # A name may have 的 in it.
+        for size in (3, 1):  # A name may have a particle in it.
             parts = said[at : at + size]
-            if (size == 1 or parts[1:2] == ["的"]) and (names := names_for("".join(parts), dictionary)):
+            if (size == 1 or parts[1:2] == [words.PARTICLE]) and (names := names_for("".join(parts), dictionary)):
                 return len(parts), names
-    elif stem(said[at]):
+    elif needed(said[at]):
         for size in range(min(_LONGEST_NAME, len(said) - at), 0, -1):
             phrase = " ".join(word for word in said[at : at + size] if word != ",")
-            is_ended = stem(said[at + size - 1]) or phrase.endswith(" and a")  # As SG&A is.
-            is_whole = is_ended and ("," not in said[at : at + size] or " and " in phrase)
+            is_ended = needed(said[at + size - 1]) or PATTERNS.ampersand_letter.search(phrase)
+            is_whole = is_ended and ("," not in said[at : at + size] or f" {AND} " in phrase)
             if is_whole and (names := names_for(phrase, dictionary)):
                 return size, names
     return 1, {}
@@ -196,31 +184,36 @@ def _name_at(said: list[str], at: int, dictionary: Dictionary) -> tuple[int, dic
 
 def _is_inside_a_label(said: list[str], at: int, measures: Measures) -> bool:
     """As the "and" of "property and equipment" is."""
-    if said[at] not in ("and", ",") or not 0 < at < len(said) - 1:
+    if said[at] not in (AND, ",") or not 0 < at < len(said) - 1:
         return False
     before, after = said[at - 1], said[at + 1]
-    if said[at] == "and":
-        return f"{before} and {after}" in measures.labels and stem(before) not in _HEADS
-    return f"{before} {after} and" in measures.labels
+    if said[at] == AND:
+        return f"{before} {AND} {after}" in measures.labels and _HEADS.isdisjoint(needed(before))
+    return f"{before} {after} {AND}" in measures.labels
 
 
 def _is_part_of_a_name(said: list[str], at: int, measures: Measures) -> bool:
     """A word that mostly asks, such as "value" or "business", names something where a label has it in this company."""
-    if not stem(said[at]) or stem(said[at]) == CHANGE or said[at] in words.SHARING or has_han(said[at]):
+    if not needed(said[at]) or CHANGE in needed(said[at]) or said[at] in MANNERS["shares"] or has_han(said[at]):
         return False
     beside = [said[n : n + 2] for n in (at - 1, at) if 0 <= n < len(said) - 1]
     return any(not _SILENT.issuperset(pair) and " ".join(pair) in measures.labels for pair in beside)
 
 
 def _term(phrase: str, names: dict[str, float], measures: Measures, dictionary: Dictionary) -> list[Term]:
-    if not (tokens := needed(phrase)):
+    if not (parts := needed(phrase)):
         return []
     others = tuple((needed(name), worth) for name, worth in sorted(names.items()) if needed(name))
-    is_head = dictionary.entry(phrase) is not None or not tokens.isdisjoint(_HEADS) or phrase in words.HEADS
-    if tokens <= _LIGHT or phrase in words.HAN_LIGHT or phrase in _SILENT or (len(phrase) == 1 and has_han(phrase)):
-        return [Term(phrase, tokens, others, _MINOR, is_head)]
+    is_head = dictionary.entry(phrase) is not None or not parts.isdisjoint(_HEADS) or phrase in words.HEADS
+    if (
+        parts <= _LIGHT
+        or phrase in words.UNSPACED_PACK.words("light")
+        or phrase in _SILENT
+        or (len(phrase) == 1 and has_han(phrase))
+    ):
+        return [Term(phrase, parts, others, _MINOR, is_head)]
     # A word that many labels have says less, but one that none has must not outweigh the rest.
-    count = min(measures.frequency[token] for token in tokens)
-    size = len(pieces(tokens)) / 2 if has_han(phrase) else len(tokens)
+    count = min(measures.frequency[part] for part in parts)
+    size = len(pieces(parts)) / 2 if has_han(phrase) else len(parts)
     weight = math.sqrt(size) * (1 if is_head or not count else 1 + 1 / math.log2(2 + count))
-    return [Term(phrase, tokens, others, weight, is_head)]
+    return [Term(phrase, parts, others, weight, is_head)]

@@ -4,15 +4,18 @@ from collections import defaultdict
 from functools import lru_cache
 
 from swarm.roles.answering import vocabulary as words
-from swarm.roles.answering.words import stem
 from swarm.state.dictionary import Dictionary, dictionary_with
-from swarm.state.text.folding import RUNS, name_groups
-from swarm.state.text.tokens import normalise
+from swarm.state.lang import lexicon
+from swarm.state.text.labels import term_of
+from swarm.state.text.tokens import normalise, stem, tokens
 
 NEAR = 0.9  # What a name is worth that may mean something else.
 
-_COMMON = words.IDLE | words.COMPARING | words.GROWING | words.SHARING | words.DIVIDING | words.DISCURSIVE
-_COMMON |= words.JOINTS | words.LIGHT | words.ALTERING | words.SECTIONS | words.AXES | words.NO_NAME
+_COMMON = words.IDLE.union(
+    *words.MANNERS.values(), words.JOINTS, words.LIGHT, words.ALTERING, words.SECTIONS, words.AXES
+)
+_COMMON |= words.PACK.words("no_name")
+_COMMON_STEMS = frozenset(map(stem, _COMMON))
 
 
 def names_for(phrase: str, dictionary: Dictionary) -> dict[str, float]:
@@ -33,19 +36,23 @@ def names_for(phrase: str, dictionary: Dictionary) -> dict[str, float]:
 def is_common(phrase: str) -> bool:
     """Whether it is of the language of questions, and so nobody's name however it is capitalised."""
     text = normalise(phrase)
-    return text in _COMMON or text.removesuffix("s") in _COMMON or bool(names_for(text, dictionary_with()))
+    return stem(text) in _COMMON_STEMS or bool(names_for(text, dictionary_with()))
 
 
 @lru_cache(maxsize=4096)
 def _key(name: str) -> tuple[str, ...]:
-    runs = RUNS.findall(normalise(name).replace("的", ""))
-    return tuple(filter(None, (run if run == "and" or not run.isascii() else stem(run) for run in runs)))
+    said = (
+        word for word in tokens(name.replace(words.PARTICLE, "")) if word == words.AND or word not in words.WEIGHTLESS
+    )
+    return tuple(filter(None, (word if word == words.AND else term_of(word) for word in said)))
 
 
 @lru_cache(maxsize=1)
 def _groups() -> tuple[dict[tuple[str, ...], list[str]], ...]:
     same: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
-    for group in name_groups(words.SAME):
+    near, own = lexicon("measures").groups("near"), words.PACK.groups("same")
+    for first in near | own:
+        group = [first, *near.get(first, ()), *own.get(first, ())]
         for name in group:
             same[_key(name)] += group
-    return same, {_key(first): others for first, *others in name_groups(words.NEAR)}
+    return same, {_key(first): others for first, others in words.PACK.groups("may_mean").items()}

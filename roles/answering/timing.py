@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 
-from swarm.roles.answering.calendars import Calendar, Moment, is_named, moment_of
+from swarm.roles.answering.calendars import Calendar, Moment, moment_of
 from swarm.roles.answering.times import Asked, When
+from swarm.state.period import Period
 
 ASKED = 1.0
 OF_A_SERIES = 0.85
@@ -20,7 +21,7 @@ class Target:
     said: str | None  # None if the question does not name it.
     ends: Mapping[str, int]  # By source.
     months: int | None  # None for any length.
-    day: str | None = None
+    dated: Period | None = None  # If the question gives its date.
 
 
 class Timing:
@@ -36,10 +37,10 @@ class Timing:
         self.targets = list(self._targets())
         self.of = cache(self._of)
 
-    def _of(self, source: str, period: str | None) -> tuple[float, Target | None, Moment | None]:
+    def _of(self, source: str, period: Period | None) -> tuple[float, Target | None, Moment | None]:
         return *self._fit(source, period), self._calendars[source].moment(period) if period else None
 
-    def _fit(self, source: str, period: str | None) -> tuple[float, Target | None]:
+    def _fit(self, source: str, period: Period | None) -> tuple[float, Target | None]:
         """0 if it is of no use. With the target that it states, if any."""
         calendar = self._calendars[source]
         is_home = any(target.ends.get(source) == calendar.end for target in self.targets)
@@ -55,14 +56,18 @@ class Timing:
                 best = fit, target if fit >= TO_DATE else None
         return best
 
-    def _stating(self, target: Target, source: str, period: str) -> float:
+    def _stating(self, target: Target, source: str, period: Period) -> float:
         end, months = self._calendars[source].moment(period)
         if (wanted := target.ends.get(source)) is None:
             return 0
-        if target.day and not is_named(period):
-            if period.startswith(target.day) and (not months or not target.months or months == target.months):
+        if (dated := target.dated) and not period.is_named:
+            if dated.has_day:
+                is_there = period.has_day and period.end == dated.end
+            else:
+                is_there = (period.year, period.end.month) == (dated.year, dated.end.month)
+            if is_there and (not months or not target.months or months == target.months):
                 return ASKED if months in (0, 3, target.months) else OF_A_SERIES
-            if len(target.day) > len("2023-07") and not period.startswith(target.day):
+            if dated.has_day and not is_there:
                 return 0
         if end != wanted:
             return ASIDE if target.said and months and 0 < wanted - end <= (target.months or 0) - months else 0
@@ -125,10 +130,10 @@ class Timing:
             asked.said or None, {} if latest is None else dict.fromkeys(self._calendars, latest), asked.months
         )
 
-    def _named(self, said: str, period: str) -> Target:
+    def _named(self, said: str, period: Period) -> Target:
         end, months = moment_of(period)
-        if not is_named(period):
-            return Target(said, dict.fromkeys(self._calendars, end), months, period.partition("/")[0])
+        if not period.is_named:
+            return Target(said, dict.fromkeys(self._calendars, end), months, period)
         own = {source: end + calendar.shift for source, calendar in self._calendars.items()}
         filed = {
             source: own[source] if calendar.filed_shift is None else end + calendar.filed_shift

@@ -1,47 +1,52 @@
 """Whether a heading names a part of the business, so that the revenue under it is not the whole's."""
 
-import re
-
-from swarm.roles.extractor import prose_words as words
 from swarm.roles.extractor.entities import company_in
-from swarm.state.text.folding import has_han
-from swarm.state.text.quantities.english import FUNCTION_WORDS
-from swarm.state.text.tokens import normalise
+from swarm.roles.extractor.table_labels import bare_name
+from swarm.state.document import Span, Unit
+from swarm.state.lang import lexicon
+from swarm.state.lang.forms import has_han
+from swarm.state.meaning import Label
+from swarm.state.text.tokens import FUNCTION_WORDS, stem, tokens
 
-_NUMBERING = re.compile(r"^(?:[\d.]+|[(（]?[一二三四五六七八九十][、)）])\s*")
-_MAX_WORDS = 5
+_WORDS = lexicon("clauses")
+_GENERAL, _PARTS, _SURE_PARTS, _BLAND = (
+    frozenset(map(stem, _WORDS.words(key))) for key in ("general_headings", "parts", "sure_parts", "bland")
+)
+_MEASURES = frozenset(map(stem, lexicon("measures").words("general")))
+_UNSPACED_GENERAL = [word for word in _GENERAL if has_han(word)]
+_MAX_WORDS, _MAX_CHARACTERS = 5, 12
 
 
-def part_named(headings: list[str], body: str) -> tuple[str | None, bool]:
+def part_named(unit: Unit, headings: list[Span]) -> tuple[Label | None, bool]:
     """The part, from the headings nearest first, and whether one that was passed over may yet name a part."""
     doubtful = False
-    for depth, heading in enumerate(headings[:2]):
-        name = _NUMBERING.sub("", heading).strip(" :：")
-        if _is_general(name):
+    said = [span.of(unit.text) for span in headings[:3]]
+    for depth, heading in enumerate(said[:2]):
+        name = bare_name(heading.lstrip("0123456789. "))
+        if is_general(name):
             continue
         if company_in(heading):  # It is the entity of its section, and may be a subsidiary.
             return None, True
         is_proper = all(not word[0].islower() or not word.islower() or word in FUNCTION_WORDS for word in name.split())
-        if is_proper or name in body or any(map(speaks_of_parts, headings[depth : depth + 2])):
-            return name, False
+        if is_proper or name in unit.body.of(unit.text) or any(map(speaks_of_parts, said[depth : depth + 2])):
+            return Label(name, "heading", headings[depth]), False
         doubtful = True
     return None, doubtful
 
 
 def speaks_of_parts(heading: str) -> bool:
-    return any(word.removesuffix("s") in words.PARTS for word in normalise(heading).split())
+    return not _PARTS.isdisjoint(map(stem, tokens(heading)))
 
 
-def _is_general(name: str) -> bool:
+def is_general(name: str) -> bool:
     if not name or any(map(str.isdigit, name)):
         return True
     if has_han(name):
-        return len(name) > 12 or any(word in name for word in words.HAN_GENERAL_HEADINGS)
-    said = set(normalise(name).split())
-    if len(said) > _MAX_WORDS or name.endswith((".", "?")):
+        return len(name) > _MAX_CHARACTERS or any(word in run for run in tokens(name) for word in _UNSPACED_GENERAL)
+    words = set(tokens(name))
+    if len(words) > _MAX_WORDS or name.endswith((".", "?")):
         return True
-    general = {word for word in said if {word, word.removesuffix("s")} & words.GENERAL_HEADINGS}
-    own = said - general - words.BLAND - words.MEASURES - FUNCTION_WORDS
-    if said & {"segment", "division"}:
-        return not said - general - words.MEASURES
-    return bool(general) or not own
+    said = {stem(word) for word in words if word not in FUNCTION_WORDS or stem(word) in _GENERAL}
+    if said & _SURE_PARTS:
+        return said <= _GENERAL | _MEASURES
+    return bool(said & _GENERAL) or said <= _BLAND | _MEASURES

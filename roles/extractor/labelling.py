@@ -10,27 +10,24 @@ from typing import Annotated, Any
 import msgspec
 from msgspec.structs import replace
 
-from swarm.roles.extractor import prose_words as words
 from swarm.roles.extractor.statements import bases_in
 from swarm.roles.models.asking import Ask, wire_schema
 from swarm.roles.models.passages import Passage, Quoted, QuotedOnWire
 from swarm.state.document import Span, Unit
 from swarm.state.facts import Candidate, Claim
-from swarm.state.labelling import misfit, says_no_more
+from swarm.state.labelling import misfit
+from swarm.state.lang import patterns
+from swarm.state.meaning import FORECAST, meaning_of
+from swarm.state.period import parse
 from swarm.state.statements import Proposal
-from swarm.state.text.folding import any_of, has_han
-from swarm.state.text.labels import terms_of
+from swarm.state.text.labels import CHANGE, says_no_more, terms_of
 from swarm.state.text.quantities import scan
 from swarm.state.text.times import find_periods, period_of
 
 FEWEST_CHARACTERS = 12
 _DIGIT = re.compile("[0-9]")
 _ENDED = re.compile(r"""[.!。！]["'”’)）]?$""")
-_DATES = re.compile(r"(?: [a-z]+)? (?:in|of|for|during|at|on)(?: the)? ")  # Between a number and its own period.
-_CHANGE = re.compile(r"(?: change|变动)(?= \(|$)")
-_PART = re.compile(r" \([^()]+\)$")
-_FORECAST = re.compile(rf"\b{any_of(words.FORECASTS | words.CONDITIONS)}\b|预计|预期|计划|目标|力争", re.IGNORECASE)
-_FALL = re.compile(rf"\b{any_of(words.FALLS)}\b|下降|减少|下滑|降低", re.IGNORECASE)
+_WORDS, _MOVES = patterns("clauses"), patterns("sentence")
 
 
 class Label(msgspec.Struct, frozen=True):
@@ -84,8 +81,13 @@ class Labelling:
     def misfit(self, candidate: Candidate, also: str = "") -> str | None:
         old, text = self._numbers[candidate.span], self._passage.unit.text
         if candidate.claim.period not in (None, old.period):
-            for span, period in find_periods(text, Span(candidate.span.end, candidate.quote.end))[:1]:
-                if _DATES.fullmatch(text, candidate.span.end, span.start) and candidate.claim.period != period:
+            for span, period in find_periods(
+                text, Span(candidate.span.end, candidate.quote.end), self._passage.unit.notation
+            )[:1]:
+                if (
+                    _WORDS.own_period.fullmatch(text, candidate.span.end, span.start)
+                    and candidate.claim.period != period.code
+                ):
                     return f"The sentence dates this number {period}."
         context = f"{self._passage.around(candidate.quote)} {old.subject or ''} {also}"
         return misfit(candidate.claim, old, context, self._periods)
@@ -95,7 +97,7 @@ def is_stating(unit: Unit, sentence: Span) -> bool:
     """Whether the extractor may propose it: a whole one with no amount, since an amount is a fact by itself."""
     text = sentence.of(unit.text)
     is_whole = len(text) >= FEWEST_CHARACTERS and _ENDED.search(text, len(text) - 3) is not None
-    return is_whole and not scan(unit.text, sentence, unit.decimal_mark)
+    return is_whole and not scan(unit.text, sentence, unit.notation)
 
 
 def count_stating(passage: Passage, most: int) -> int:
@@ -114,24 +116,29 @@ def _labels(claim: Claim) -> tuple[str | None, ...]:
 
 def _merged(old: Claim, label: Label, sentence: str, periods: Sequence[str]) -> Claim:
     """What code knows for sure is kept: that a figure is a change, a fall or a plan, and the heading's part."""
-    subject, basis = " ".join((label.subject or "").split()) or None, old.basis
-    if not subject or (old.subject and says_no_more(subject, old.subject)):
-        subject = old.subject
-    elif old.subject:
-        if (change := _CHANGE.search(old.subject)) and "change" not in terms_of(subject):
-            subject += "变动" if has_han(subject) else change[0].replace("变动", " change")
-        if (part := _PART.search(old.subject)) and not says_no_more(part[0], subject):
-            subject += part[0]
-    else:
-        bases = {*bases_in(sentence), *(["forecast"] if _FORECAST.search(sentence) else [])}
-        bases |= {"decrease"} if "change" in terms_of(subject) and _FALL.search(sentence) and old.value > 0 else set()
-        basis = ", ".join(sorted(bases)) or None
-    period = str(label.period or "").strip()
-    period = period if period in periods else period_of(period) or period
-    if old.period and (period == old.period[:4] or not any(character.isdigit() for character in period)):
-        period = old.period
-    is_dated = any(character.isdigit() for character in period)
-    return replace(old, subject=subject, period=period if is_dated else None, basis=basis, confidence="medium")
+    meaning, subject = old.meaning, " ".join((label.subject or "").split())
+    is_named = bool(meaning.measure and meaning.measure.role != "caption")
+    is_sure = is_named and old.confidence != "low"
+    if subject and not (is_sure and says_no_more(subject, meaning.own_subject or "")):
+        said = meaning_of(subject, None, None, None)
+        parts = [part for part in meaning.dimensions if part.role == "heading" and not says_no_more(part.text, subject)]
+        is_change = CHANGE in terms_of(subject)
+        kind = said.kind if is_change or meaning.kind != "change" else "change"
+        meaning = replace(
+            meaning, measure=said.measure, dimensions=(*said.dimensions, *parts), kind=kind, base=said.base
+        )
+        if not is_named:
+            looks_ahead = any(getattr(_WORDS, key).search(sentence) for key in ("forecasts", "plans", "conditions"))
+            fell = is_change and old.value > 0 and (_MOVES.fell.search(sentence) or _MOVES.also_falls.search(sentence))
+            basis = tuple(sorted({*bases_in(sentence), *[FORECAST] * looks_ahead}))
+            meaning = replace(meaning, basis=basis, direction="fall" if fell else meaning.direction)
+    code = str(label.period or "").strip()
+    period = parse(code) if code in periods else period_of(code)
+    is_dated = any(character.isdigit() for character in code)
+    if is_dated and not (meaning.period and period == meaning.period.whole_year and not meaning.period_is_assumed):
+        meaning = replace(meaning, period=period, period_span=None, period_is_assumed=False)
+    claim = old.meant(meaning, "medium")
+    return replace(claim, period=code) if is_dated and not period else claim  # So that the gate refuses it by name.
 
 
 def _keys(count: int) -> list[str]:

@@ -1,14 +1,13 @@
 """What the grammar of a sentence says about each of its quantities, before headings and periods are applied."""
 
-import re
 from dataclasses import dataclass, replace
 
-from swarm.roles.extractor import prose_words as words
-from swarm.roles.extractor.marking import Time
 from swarm.state.facts import Confidence, weakest
-from swarm.state.text.folding import any_of
+from swarm.state.lang import lexicon, patterns
+from swarm.state.meaning import Direction
+from swarm.state.text.times import Time
 
-BASIS = re.compile(rf"(?<![A-Za-z-]){any_of(words.BASES)}(?![A-Za-z])", re.IGNORECASE)
+_BASES = lexicon("clauses").spellings("bases")
 
 
 @dataclass(slots=True)
@@ -20,6 +19,10 @@ class Topic:
     entity: str | None = None
     bases: tuple[str, ...] = ()
     time: Time | None = None
+    whole: str | None = None  # What it is a part of, if it means nothing alone.
+    qualifier: str = ""  # From the words that open its sentence, as "in Europe" is.
+    context: str | None = None  # What the sentence is about, if the clause's own words say too little.
+    is_gist: bool = False  # No pattern found its subject, so it has the words that stand around its number.
 
     def doubt(self, confidence: Confidence) -> None:
         self.confidence = weakest(self.confidence, confidence)
@@ -29,9 +32,10 @@ class Topic:
 class Statement:
     topic: Topic
     change: bool = False  # By how much the subject moved, and not its level.
-    fell: bool = False
+    direction: Direction | None = None
     earlier: bool = False  # What the subject is compared with. It does not have the topic's period.
     suffix: str = ""  # Narrows the topic's subject, as "per share" does.
+    base: str | None = None  # Of a share.
     time: Time | None = None
     bases: tuple[str, ...] = ()
     confidence: Confidence = "high"
@@ -45,5 +49,10 @@ def unknown() -> Statement:
     return Statement(Topic(None, "low"))
 
 
+def direction_of(way: int) -> Direction | None:
+    return "rise" if way > 0 else "fall" if way < 0 else None
+
+
 def bases_in(text: str) -> tuple[str, ...]:
-    return tuple(words.BASES[found.casefold()] for found in BASIS.findall(text) if found.casefold() in words.BASES)
+    found = (said for said in patterns("clauses").bases.finditer(text) if text[said.start() - 1 : said.start()] != "-")
+    return tuple(_BASES[said[0].casefold()] for said in found if said[0].casefold() in _BASES)

@@ -1,114 +1,262 @@
-"""Candidates from a table: one for each figure, labelled from its row and column, and one for each number in text."""
+"""Candidates from a table: one for each figure, with its meaning from its row, its column and the captions."""
 
-import re
 from collections.abc import Iterator
 from decimal import Decimal
 
 from msgspec.structs import replace
 
-from swarm.roles.extractor import table_words as words
-from swarm.roles.extractor.table_labels import LaneName, name_lanes, scope_of, topic_of
-from swarm.roles.extractor.table_layout import Block, blocks_of
+from swarm.roles.extractor import context
+from swarm.roles.extractor.table_cells import describe
+from swarm.roles.extractor.table_columns import ColumnName, name_columns
+from swarm.roles.extractor.table_labels import bare_name, basis_of, says_nothing
 from swarm.roles.extractor.table_measures import Lender
 from swarm.roles.extractor.table_openings import carried_forward
-from swarm.roles.extractor.table_periods import inherited_period
+from swarm.roles.extractor.table_periods import inherited_period, lone_time
 from swarm.roles.extractor.table_rows import RowName, name_rows
+from swarm.roles.extractor.table_text import numbers_in_text
+from swarm.state.dictionary import dictionary_with
 from swarm.state.document import Span, Unit
 from swarm.state.facts import Candidate, Confidence, weakest
-from swarm.state.text.folding import has_han
-from swarm.state.text.quantities import Quantity, read_cell, scale_of, scan, unit_of
+from swarm.state.lang import UNKNOWN, patterns
+from swarm.state.meaning import Label, Meaning
+from swarm.state.table import Block, Figure, Line, blocks_of
+from swarm.state.text.currencies import MONEY
+from swarm.state.text.labels import says_no_more
+from swarm.state.text.quantities import Quantity, find_unit, scale_of, unit_of
+from swarm.state.text.times import is_ambiguous, supports
 
-_SPREADSHEET_ERROR = re.compile(r"#[A-Z]+/0!|Err: ?[0-9]{3}")
-_SENTENCE = 60  # A header cell with more characters than this is a sentence, and its numbers are quantities.
+words = patterns("tables")
+
+_MAX_CORNER = 80
+_MAX_CODE = 8  # Characters of a header such as "F19", which may be a period that was not understood.
 
 
 def table_candidates(unit: Unit) -> list[Candidate]:
     """In reading order."""
-    blocks = blocks_of(unit)
-    found = [candidate for block in blocks for candidate in _figures(unit, block)]
-    found += _numbers_in_text(unit, blocks, {candidate.cell for candidate in found})
-    return sorted(found, key=lambda candidate: candidate.span.start)
+    tables = [_Table(unit, block) for block in blocks_of(unit)]
+    found = [candidate for table in tables for candidate in table.candidates()]
+    return sorted([*found, *numbers_in_text(unit, found)], key=lambda candidate: candidate.span.start)
 
 
-def _figures(unit: Unit, block: Block) -> Iterator[Candidate]:
-    text = unit.text
-    topic, scope = topic_of(unit), scope_of(unit)
-    inherited = inherited_period(unit, block)
-    lanes = name_lanes(unit, block, inherited)
-    rows = name_rows(text, block, topic, inherited)
-    defaults = [None if lane.change or words.OTHER_TIME.search(lane.qualifier) else inherited for lane in lanes]
-    carried = carried_forward(text, block, rows, lanes)
-    lender = Lender(unit, block)
-    for line in block.lines:
-        if not line.figures:
-            continue
-        row, quote = rows[line.index], unit.rows[line.index].span
-        lender.enter(line, row)
-        for number, figure in line.figures.items():
-            lane, quantity = lanes[number], figure.quantity
-            scale_from, unit_from = lender.lend(number, figure)
-            scale = (scale_from and scale_of(scale_from.of(text))) or Decimal(1)
-            subject = _subject(row, lane, topic)
-            period = lane.period or row.period or defaults[number]
-            doubts: list[Confidence] = [
-                "medium" if lane.qualifier and row.subject and row.confidence == "low" else row.confidence
-            ]
-            if row.in_dated_section and lane.period and lane.period != row.period:
-                period = row.period
-                doubts.append("low")
-            if closing := carried.get((line.index, number)):
-                subject, period = _subject(closing[0], lane, topic), closing[1]
-            if period and not (lane.period or row.period):
-                doubts.append("medium")
-            if not (row.subject or lane.qualifier):
-                doubts.append("medium")
-            if not (subject and lane.certain):
-                doubts.append("low")
-            claim = replace(
-                quantity.claim(scale),
-                unit=unit_of(unit_from.of(text)) if unit_from else quantity.unit,
-                subject=subject,
-                period=period,
-                basis=", ".join(filter(None, (scope, lane.basis or row.basis))) or None,
-                confidence=weakest(*doubts),
-            )
-            yield Candidate(
-                claim=claim,
-                span=quantity.span,
-                text=quantity.span.of(text),
-                quote=quote,
-                scale_from=scale_from,
-                unit_from=unit_from,
-                cell=figure.position,
-            )
+class _Table:
+    def __init__(self, unit: Unit, block: Block) -> None:
+        self._unit = unit
+        self._block = block
+        self._topic = context.short_topic(unit)
+        self._captions = self._captions_of()
+        self._bases = context.bases_of(unit)
+        self._caption_basis = self._basis_over_all()
+        self._inherited = inherited_period(unit, block)
+        period = self._inherited.period if self._inherited else None
+        self._columns = name_columns(unit, block, period)
+        self._rows = name_rows(unit, block, self._topic, period)
+        self._carried = carried_forward(unit, block, self._rows, self._columns)
+        self._defaults = context.above(unit, "default")
+        self._report = self._assumed_period()
+        self._outlook = context.outlook_basis(unit)
+
+    def _assumed_period(self) -> context.Dated | None:
+        """For a figure that nothing in or over the table dates. Columns with no header may well be periods."""
+        if any(row.period for row in self._rows.values()) or sum(not h.cells for h in self._block.headers) > 1:
+            return None
+        dated = [context.Dated(column.period, column.span) for column in self._columns if column.period]
+        return max(dated, key=lambda found: found.period.end) if dated else context.report_period(self._unit)
+
+    def _basis_over_all(self) -> str | None:
+        """That of a short caption or corner, such as "Adjusted results"."""
+        spans = [*self._block.corner, *context.above(self._unit, "caption")[:1]]
+        names = (bare_name(span.of(self._unit.text)) for span in spans if span.end - span.start <= _MAX_CORNER)
+        return next(
+            (basis for name in names if not words.several_bases.search(name) and (basis := basis_of(name))), None
+        )
+
+    def _captions_of(self) -> list[Label]:
+        unit, labels = self._unit, context.topics(self._unit)
+        for span in self._block.corner[-2:]:
+            name = context.topic_in(unit, span)
+            if (
+                name
+                and len(name.text) <= _MAX_CORNER
+                and not (words.stub_header.fullmatch(name.text) or dictionary_with().entry(name.text))
+            ):
+                labels.append(name)
+        kept = [
+            label
+            for n, label in enumerate(labels)
+            if not any(says_no_more(label.text, later.text) for later in labels[n + 1 :])
+        ]
+        return [
+            label
+            for n, label in enumerate(kept)
+            if not any(says_no_more(label.text, earlier.text) for earlier in kept[:n])
+        ]
+
+    def candidates(self) -> Iterator[Candidate]:
+        lender = Lender(self._unit, self._block)
+        for line in self._block.lines:
+            if line.figures:
+                lender.enter(line, row := self._rows[line.index])
+                captions = self._captions_for(row)
+                for number, figure in line.figures.items():
+                    meaning, confidence = self._meaning(line, self._beside(row, number, figure), number, captions)
+                    lent = lender.lend(number, figure)
+                    yield self._candidate(figure, figure.quantity, meaning, confidence, *lent)
+                    for quantity in figure.others:
+                        yield self._further(line, number, figure, quantity, meaning, confidence, lent)
+
+    def _beside(self, row: RowName, number: int, figure: Figure) -> RowName:
+        """A long list may be set in several pairs of columns, each with its own labels and the same header."""
+        index, position = figure.position
+        cell, column, first = self._unit.rows[index].cells[position - 1], self._columns[number], self._columns[0]
+        is_repeat = number and column.qualifier and (column.qualifier, column.period) == (first.qualifier, first.period)
+        name = bare_name(cell.span.of(self._unit.text)) if is_repeat and cell.role == "text" and not cell.series else ""
+        return (
+            RowName((Label(name, "row", cell.span),), name, confidence="medium")
+            if name and not says_nothing(name)
+            else row
+        )
+
+    def _captions_for(self, row: RowName) -> list[Label]:
+        """Those that say something that the row does not."""
+        said = " ".join(label.text for label in row.path)
+        outer = [Label(row.outer.text, "caption", row.outer.span)] if row.outer else []
+        wholes = [Label(context.whole_of(label.text) or label.text, label.role, label.span) for label in self._captions]
+        return [label for label in (*wholes, *outer) if not says_no_more(label.text, said)]
+
+    def _meaning(self, line: Line, row: RowName, number: int, captions: list[Label]) -> tuple[Meaning, Confidence]:
+        column = self._columns[number]
+        doubts: list[Confidence] = [
+            "medium" if column.qualifier and row.path and row.confidence == "low" else row.confidence
+        ]
+        period, dated_by = (
+            (column.period, column.span) if column.period else (row.period, self._unit.rows[line.index].cells[0].span)
+        )
+        path = row.dated if row.dated and column.period else row.path
+        if row.in_dated_section and column.period and column.period != row.period:
+            period = row.period
+            doubts.append("low")
+        elif (
+            row.period
+            and column.period
+            and column.period.is_year
+            and row.period.year == column.period.year
+            and not row.period.is_year
+        ):
+            period, path = row.period, row.path or row.dated
+        if closing := self._carried.get((line.index, number)):
+            path, period = closing[0].path, closing[1]
+        is_assumed = False
+        is_other_time = words.other_time.search(column.qualifier) or lone_time(column.qualifier, self._unit.notation)
+        if not period and (words.thereafter.search(column.qualifier) or not is_other_time):
+            is_code = len(column.qualifier) <= _MAX_CODE and any(map(str.isdigit, column.qualifier))
+            may_be_time = is_code and any(other.period for other in self._columns)
+            dated = None if may_be_time and not column.change else self._inherited or self._report
+            is_assumed = not self._inherited or column.change or bool(words.thereafter.search(column.qualifier))
+            period, dated_by = dated or (None, None)
+            doubts += ["medium"] * bool(period)
+        if period and not supports(self._unit.text, period, self._unit.notation):
+            period = None
+        if (period and is_ambiguous(period, self._unit.notation)) or not (path or column.qualifier):
+            doubts.append("medium")
+        labels = self._labels(path, row, column, captions)
+        measure = _measure_among(labels, self._unit)
+        if not (measure and column.certain):
+            doubts.append("low")
+        meaning = Meaning(
+            measure=measure,
+            dimensions=tuple(label for label in labels if label is not measure),
+            period=period and period.in_year_ending(self._unit.notation.year_end),
+            period_span=dated_by if period else None,
+            period_is_assumed=is_assumed and bool(period),
+            kind="change" if column.change else "share" if words.share_of.search(column.qualifier) else "level",
+            base_period=column.base_period,
+            basis=tuple(
+                sorted(
+                    {*self._bases, *self._outlook, *(column.bases or filter(None, [row.basis or self._caption_basis]))}
+                )
+            ),
+        )
+        return meaning, weakest(*doubts)
+
+    def _labels(self, path: tuple[Label, ...], row: RowName, column: ColumnName, captions: list[Label]) -> list[Label]:
+        """With any label of a column that is to lead the subject first."""
+        own = Label(column.qualifier, "column", column.span) if column.qualifier else None
+        captions = [label for label in captions if not (own and says_no_more(label.text, own.text))]
+        if not path:
+            return [*captions, *filter(None, [own or (self._topic if row.period and not captions else None)])]
+        said = " ".join(label.text for label in path).lower()
+        repeated = {other.qualifier for other in self._columns if other.qualifier and other.qualifier.lower() in said}
+        if not own or column.plain_change or repeated == {own.text}:
+            return [*captions, *path]
+        if not row.section and words.generic.fullmatch(row.label) and not row.dated:
+            if not says_nothing(row.label) or not captions:
+                captions = [
+                    *captions,
+                    *(Label(label.text, "caption", label.span) for label in path[:-1] if not captions),
+                ]
+            return [*(captions or self._captions), Label(own.text, "section", own.span), path[-1]]
+        return [*captions, *path, own]
+
+    def _candidate(
+        self,
+        figure: Figure,
+        quantity: Quantity,
+        meaning: Meaning,
+        confidence: Confidence,
+        scale_from: Span | None,
+        unit_from: Span | None,
+    ) -> Candidate:
+        text, notation = self._unit.text, self._unit.notation
+        scale = (scale_from and scale_of(scale_from.of(text), notation)) or Decimal(1)
+        if scale_from and any(piece.holds(scale_from) for piece in self._defaults):
+            confidence = weakest(confidence, "medium")
+        claim = quantity.claim(scale).meant(meaning, "low" if notation.language == UNKNOWN else confidence)
+        return Candidate(
+            claim=replace(claim, unit=unit_of(unit_from.of(text), notation)) if unit_from else claim,
+            span=quantity.span,
+            text=quantity.span.of(text),
+            quote=self._unit.rows[figure.position[0]].span,
+            scale_from=scale_from,
+            unit_from=unit_from,
+            cell=figure.position,
+        )
+
+    def _further(
+        self, line: Line, number: int, figure: Figure, quantity: Quantity, meaning: Meaning, confidence: Confidence,
+        lent: tuple[Span | None, Span | None],
+    ) -> Candidate:  # fmt: skip
+        unit, section = self._unit, self._rows[line.index].section
+        around = [*line.labels, *(section.labels if section else ()), *reversed(self._block.headers[number].cells)]
+        around += [*self._block.corner, *context.above(unit, "caption")]
+        part = describe(unit.text, quantity, figure.quantity, around, unit.notation.language)
+        is_share = bool(part.percent_sign) or (quantity.unit == "%" and not part.qualifier)
+        dimensions = (*meaning.dimensions, part.qualifier) if part.qualifier else meaning.dimensions
+        meaning = replace(meaning, dimensions=dimensions, kind="share" if is_share else meaning.kind)
+        scale_from, unit_from = lent if part.is_like_main else (None, part.percent_sign)
+        sureness = confidence if part.is_sure else "low"
+        return self._candidate(
+            figure,
+            quantity,
+            meaning,
+            sureness,
+            None if quantity.unit else scale_from,
+            None if quantity.unit else unit_from,
+        )
 
 
-def _subject(row: RowName, lane: LaneName, topic: str) -> str | None:
-    subject = row.dated if row.dated and lane.period else row.subject
-    if not subject:
-        return lane.qualifier or (topic if row.period else "") or None
-    if lane.change and lane.plain_change:
-        return subject + ("变动" if has_han(subject) else " change")
-    if lane.qualifier and not row.section and words.GENERIC.fullmatch(row.label) and not row.dated:
-        return f"{lane.qualifier}: {row.label}"
-    return subject if lane.qualifier.lower() in subject.lower() else f"{subject} ({lane.qualifier})"
+def _measure_among(labels: list[Label], unit: Unit) -> Label | None:
+    """The row, unless it only divides what a caption or a section measures, as a region divides the revenue."""
+    path = [label for label in labels if label.role != "column"]
+    if not path or all(label.role == "caption" for label in path):
+        return labels[-1] if labels else None
+    if dictionary_with().entry(path[-1].text):
+        return path[-1]
+    return next((label for label in reversed(path[:-1]) if _names_a_measure(label, unit)), path[-1])
 
 
-def _numbers_in_text(unit: Unit, blocks: list[Block], taken: set[tuple[int, int] | None]) -> Iterator[Candidate]:
-    body = {line.index for block in blocks for line in block.lines}
-    for index, row in enumerate(unit.rows):
-        header = bool(blocks) and index not in body
-        for position, cell in enumerate(row.cells):
-            if (index, position) in taken or (header and cell.span.end - cell.span.start <= _SENTENCE):
-                continue
-            if _SPREADSHEET_ERROR.fullmatch(cell.span.of(unit.text)):
-                continue
-            quantities = scan(unit.text, cell.span, unit.decimal_mark)
-            if quantities and read_cell(unit.text, cell.span, unit.decimal_mark) is None:
-                for quantity in quantities:
-                    yield _unlabelled(unit.text, quantity, row.span, (index, position))
-
-
-def _unlabelled(text: str, quantity: Quantity, quote: Span, cell: tuple[int, int]) -> Candidate:
-    claim = replace(quantity.claim(), confidence="low")
-    return Candidate(claim=claim, span=quantity.span, text=quantity.span.of(text), quote=quote, cell=cell)
+def _names_a_measure(label: Label, unit: Unit) -> bool:
+    if dictionary_with().entry(label.text):
+        return True
+    printed = label.span.of(unit.text) if label.span and label.role == "caption" else ""
+    found = find_unit(printed, None, unit.notation)
+    return bool(context.whole_of(bare_name(printed)) or (found and found[1] not in MONEY))

@@ -1,55 +1,34 @@
-"""The labels of a table made plain, and what its columns and captions say of subject, period and basis."""
+"""The labels of a table made plain."""
 
 import re
-from dataclasses import dataclass
+from functools import lru_cache
 
-from swarm.roles.extractor import table_words as words
-from swarm.roles.extractor.table_headers import Header
-from swarm.roles.extractor.table_layout import Block, Line
-from swarm.roles.extractor.table_periods import relative_period, short_period
-from swarm.state.document import Span, Unit
-from swarm.state.text.folding import has_han
-from swarm.state.text.quantities import find_scale, find_unit, scale_of, unit_of
-from swarm.state.text.times import find_periods, period_of
+from swarm.state.document import Span
+from swarm.state.lang import lexicon, patterns
+from swarm.state.lang.forms import has_han
+from swarm.state.period import Period
+from swarm.state.table import Header, Line
+from swarm.state.text.folding import fold
+from swarm.state.text.notation import PLAIN, Notation
+from swarm.state.text.quantities import find_scale, find_unit, scale_of
+from swarm.state.text.times import find_periods
+
+words = patterns("tables")
 
 MAX_LABEL = 300
+EDGES = " _:：,，;-–—/"
+_BASES = lexicon("tables").spellings("bases")
 _NOTE_MARK = re.compile(
-    r"\s?[(（\[](?:\d{1,2}|[a-z]|(?:see )?notes? [\d, and]{1,16}|注\d?)(?:, ?\w{1,2}){0,3}[)）\]]"
+    rf"\s?[(（\[](?:\d{{1,2}}|[a-z]|{words.lexicon.source('note_word')})(?:, ?\w{{1,2}}){{0,3}}[)）\]]"
     r"|[*†‡]+|⁽[^⁾]{0,8}⁾|(?<!m)[¹²³⁴⁵⁶⁷⁸⁹]+"
-    r"|(?:(?<=[a-z]{3})|(?<=[a-z]\)))\d(?:,\d){0,3}$|\s?(?:\. ?){3,}|…+",
+    r"|(?:(?<=[a-z]{3})|(?<=[a-z]\)))(?<!tco)\d(?:,\d){0,3}$|\s?(?:\. ?){3,}|…+",
     re.IGNORECASE,
 )
-_LEAD_IN = re.compile(
-    r"^(?:[-–—•#]\s?|(?:less|add|plus|including)\s?:\s?|of which:?\s|(?:其中|加|减)[:：]\s?"
-    r"|[一二三四五六七八九十]{1,2}、|[(（][一二三四五六七八九十][)）]|\d{1,2}[.、．](?!\d)\s?)",
-    re.IGNORECASE,
-)
-_NUMBERING = re.compile(r"^(?:note|table|item|表) ?[\d.]{1,6}[a-z]?\b\s?[-–—:.]?\s?", re.IGNORECASE)
+_LEAD_IN = re.compile(rf"^(?:[-–—•#]\s?|\d{{1,2}}[.、．](?!\d)\s?|{words.lexicon.source('lead_in')})", re.IGNORECASE)
 _BRACKETS = re.compile(r"\s?[(（]([^()（）]{0,160})[)）]")
-_BREAKDOWN = re.compile(
-    r"(?:(?:breakdown|analysis|split) of )?(.+?)(?<!ed)(?: breakdown| split)?,? by .+|(?:breakdown|split) of (.+)"
-    r"|(.+) (?:breakdown|split)|[分按](?:地区|行业|产品|部门)(?:划分|分)?的?(.+?)(?:情况)?表?"
-    r"|(.+?)(?:构成|[分按](?:地区|行业|产品)).{0,4}",
-    re.IGNORECASE,
-)
-# A line of metadata, or a code fence.
-_NO_TOPIC = re.compile(r"#? ?(?:source|exported|generated|created|author|date)[a-z ]{0,4}:|```", re.IGNORECASE)
-_EDGES = " _:：,，;-–—/"
 _LETTER = re.compile(r"[^\W\d_]")
-
-
-@dataclass(slots=True)
-class LaneName:
-    qualifier: str
-    period: str | None
-    basis: str | None
-    change: bool
-    certain: bool
-
-    @property
-    def plain_change(self) -> bool:
-        """Whether the header says only "Change", "% increase (decrease)" or the like."""
-        return _says_nothing(words.CHANGE.sub("", words.PERCENT.sub("", self.qualifier)))
+_MAX_SECTION = 150
+_MAX_UNIT = 6  # Characters that brackets may hold besides a unit.
 
 
 def row_label(text: str, line: Line) -> str:
@@ -61,143 +40,71 @@ def header_label(text: str, header: Header) -> str:
 
 
 def clean_label(label: str) -> str:
-    return " ".join(_NOTE_MARK.sub("", label.strip(_EDGES)).split()).strip(_EDGES)
+    return " ".join(_NOTE_MARK.sub("", label.strip(EDGES)).split()).strip(EDGES)
 
 
-def bare_name(label: str) -> str:
-    """The label without note marks, numbering, and brackets that only give a scale or unit."""
+@lru_cache(maxsize=4096)
+def bare_name(label: str, notation: Notation = PLAIN) -> str:
+    """The label without note marks, numbering, and brackets that only give a scale, a unit or a sample's size."""
 
     def kept(found: re.Match[str]) -> str:
         inside = found[1]
-        measure = find_scale(inside) or (len(inside) < 6 and unit_of(inside))
-        return "" if measure or "填列" in inside else found[0]
+        unit = find_unit(inside, None, notation)
+        is_unit = unit and (len(inside) < _MAX_UNIT or len(inside) - len(unit[0].of(inside)) < _MAX_UNIT - 2)
+        is_idle = words.instruction.search(inside) or words.sample_size.match(inside)
+        return "" if is_unit or is_idle or find_scale(inside, None, notation) else found[0]
 
-    return _LEAD_IN.sub("", clean_label(_BRACKETS.sub(kept, label))).strip(_EDGES)
+    label = words.share_and_count.sub("", words.count_and_share.sub("", label)) if "%" in label else label
+    return _LEAD_IN.sub("", clean_label(_BRACKETS.sub(kept, label))).strip(EDGES)
 
 
-def _without(label: str, spans: list[Span]) -> str:
+def without(label: str, spans: list[Span]) -> str:
     for span in sorted(spans, reverse=True):
         label = f"{label[: span.start]} {label[span.end :]}"
-    return " ".join(label.split()).strip(_EDGES)
+    return " ".join(label.split()).strip(EDGES)
 
 
-def _says_nothing(label: str) -> bool:
-    return not _LETTER.search(words.FILLER.sub("", label))
+def says_nothing(label: str) -> bool:
+    return not _LETTER.search(words.filler.sub("", label))
 
 
 def is_scale_note(label: str) -> bool:
     """Whether it is a note such as "In millions, except per share amounts" and not the name of anything."""
-    return bool(words.SCALE_NOTE.match(label.lstrip("(（"))) and scale_of(label) is not None
+    return bool(words.scale_note.match(label.lstrip("(（"))) and scale_of(label) is not None
 
 
-def opens_section(label: str) -> bool:
+def opens_section(text: str, line: Line) -> bool:
     """For a row without figures. Chinese statements are forms that leave many items blank, and mark their sections."""
+    label = row_label(text, line)
     name = bare_name(label)
-    if len(name) >= 150 or _says_nothing(name) or is_scale_note(name):
+    if len(name) >= _MAX_SECTION or says_nothing(name) or is_scale_note(name):
         return False
+    # What stands where its figures should is a figure that was not understood, unless it only repeats a header.
+    for said in (span.of(text) for span in line.words.values()):
+        if words.no_figure.fullmatch(said) or (
+            any(map(str.isdigit, said)) and not (find_periods(said) or scale_of(said))
+        ):
+            return False
+        if len(line.words) > 1 and len({span.of(text) for span in line.words.values()}) == 1 and not find_unit(said):
+            return False
     return label.endswith((":", "：")) or not has_han(label)
 
 
 def basis_of(label: str) -> str | None:
-    found = words.BASIS.search(label)
-    return found[0].lower() if found else None
+    found = words.bases.search(label)
+    return _BASES.get(fold(found[0]).text.lower()) if found else None
 
 
-def split_period(label: str) -> tuple[str, str | None]:
+def split_period(label: str, notation: Notation) -> tuple[str, Period | None]:
     """Split "Balance at June 30, 2024" into subject and period. "Notes due 2031" stays whole."""
-    found = find_periods(label)
+    found = find_periods(label, None, notation)
     if len(found) != 1:
         return label, None
-    rest = _without(label, [found[0][0]])
-    if _says_nothing(rest):
-        return "", found[0][1]
-    if words.BALANCE.search(label):
-        return re.sub(r",? (?:as of|as at|at)$", "", rest), found[0][1]
+    span, period = found[0]
+    rest = without(label, [span])
+    if says_nothing(rest):
+        return "", period
+    if words.balance.search(label) or (not period.is_year and not words.due.search(label)):
+        before = words.before_a_date.sub("", label[: span.start].rstrip())
+        return without(f"{before} {label[span.end :]}", []), period
     return label, None
-
-
-def part_of_year(label: str, year: str | None) -> str | None:
-    """The period that a label such as "Q1" or "March" names within the year of the whole table."""
-    if not year or len(year) > 4 or not 0 < len(label) <= 20:
-        return None
-    joined = f"{label} {year}" if label.isascii() else f"{year}年{label}"
-    rest, period = split_period(joined)
-    return period if not rest and period != year else None
-
-
-def name_lanes(unit: Unit, block: Block, inherited: str | None) -> list[LaneName]:
-    text = unit.text
-    corner = [clean_label(span.of(text)[:MAX_LABEL]) for span in block.corner]
-    lead_in = next((bare_name(cell) for cell in corner if words.PERIOD_PART.search(cell) and not period_of(cell)), "")
-    lanes = [_name_lane(text, header, lead_in) for header in block.headers]
-    schedule = any(words.THEREAFTER.search(header_label(text, header)) for header in block.headers)
-    for lane in lanes:
-        if schedule and lane.period:
-            lane.qualifier, lane.period = lane.period[:4], None
-        elif lane.period or lane.change:
-            continue
-        elif part := part_of_year(lane.qualifier, inherited):
-            lane.qualifier, lane.period = "", part
-        elif short := short_period(lane.qualifier, text):
-            lane.qualifier, lane.period = "", short
-        elif relative := relative_period(lane.qualifier, unit, block):
-            lane.qualifier, lane.period = "", relative
-    _date_changes(lanes)
-    return lanes
-
-
-def _date_changes(lanes: list[LaneName]) -> None:
-    """A change belongs to the later of the periods that it compares, which stand just before it."""
-    before: list[str] = []
-    for number, lane in enumerate(lanes):
-        if not lane.change:
-            before = ([] if number and lanes[number - 1].change else before) + ([lane.period] if lane.period else [])
-        elif not lane.period and 0 < len(set(before[-3:])) <= 2:
-            lane.period = max(before[-3:])
-
-
-def _name_lane(text: str, header: Header, lead_in: str) -> LaneName:
-    label = " ".join(filter(None, (bare_name(span.of(text)[:MAX_LABEL]) for span in header.cells)))
-    period = period_of(label)
-    if period and lead_in and not words.PERIOD_PART.search(label):
-        period = period_of(f"{lead_in} {label}") or period
-    change = bool(words.CHANGE_COLUMN.search(label))
-    periods = find_periods(label)
-    if len(periods) > 1 and not period:
-        change = change or bool(words.CHANGE.search(label))
-        period = max(found for _, found in periods) if change else None
-    rest = _without(label, [span for span, _ in periods]) if period else label
-    rest = words.BASIS.sub("", rest).replace("()", "").replace("（）", "")
-    for find in (find_scale, find_unit):
-        if (found := find(rest)) and not words.SHARE_OF.search(rest):
-            rest = _without(rest, [found[0]])
-    rest = words.PERIOD_LEAD.sub("", rest).replace("()", "").strip(_EDGES)
-    empty = _says_nothing(rest) or bool(scale_of(rest) and len(rest) < 6)
-    return LaneName("" if empty else " ".join(rest.split()), period, basis_of(label), change, header.certain)
-
-
-def scope_of(unit: Unit) -> str | None:
-    """The basis of a statement that is the parent company's own, and not the group's."""
-    found = (words.PARENT_ONLY.search(p.span.of(unit.text)) for p in unit.pieces[:-1])
-    return next(("parent company" if said[0].isascii() else "母公司" for said in found if said), None)
-
-
-def whole_of(topic: str) -> str:
-    """What a table breaks down, and so what its total is: "Revenue" for "Revenue by region"."""
-    found = None if words.SELECTION.search(topic) else _BREAKDOWN.fullmatch(topic)
-    whole = next(filter(None, found.groups())) if found else ""
-    whole = _without(whole, [span for span, _ in find_periods(whole)])
-    return whole or topic
-
-
-def topic_of(unit: Unit) -> str:
-    """A short name for the whole table, from its caption or nearest heading."""
-    for piece in reversed(unit.pieces[:-1]):
-        said = piece.span.of(unit.text)[:MAX_LABEL]
-        name = _NUMBERING.sub("", bare_name(said))
-        sentence = piece.kind == "caption" and (said.endswith((":", ".", "：", "。")) or _NO_TOPIC.match(said))
-        if len(name) <= 60 and piece.kind != "title" and not (sentence or _says_nothing(name) or is_scale_note(name)):
-            return name.rstrip(".")
-        if piece.kind == "heading":
-            break
-    return ""

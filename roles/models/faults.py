@@ -14,6 +14,7 @@ from typing import Any
 
 from swarm.config.models import Provider
 from swarm.state.calls import Fault, Reply, Request, Tokens
+from swarm.state.lang import lexicon
 
 ROLE = "<role>"  # Stands in a message for the role's name, which a request does not carry.
 DETAIL_CHARACTERS = 300
@@ -35,7 +36,7 @@ _MESSAGES = {
 # A rate limit's message may point to a page on billing or quotas, so neither word is enough.
 _QUOTA = re.compile(
     r"insufficient.(quota|balance|credit|funds)|credit.balance|spend(ing)?.limit|usage.limit|billing.(not.active|hard)"
-    r"|arrearage|exceeded your current quota(?!.*retry in)|余额不足"
+    rf"|arrearage|exceeded your current quota(?!.*retry in)|{lexicon('asking').source('out_of_credit')}"
 )
 _OVERFLOW = re.compile(
     r"context.(length|size|window|limit)|(prompt|input|request|messages?) (is |was )?too (long|large)"

@@ -8,11 +8,11 @@ from typing import cast, get_args
 import msgspec
 
 from swarm.config.models import Language
-from swarm.roles.reader.sentences import sentences
 from swarm.state.document import Span, Unit
 from swarm.state.facts import Confidence
 from swarm.state.statements import Proposal
 from swarm.state.text.language import is_chinese
+from swarm.state.text.sentences import sentences
 from swarm.state.text.times import find_periods
 
 
@@ -54,7 +54,10 @@ class Passage:
     @cached_property
     def periods(self) -> frozenset[str]:
         """Those that the whole unit names."""
-        return frozenset(period for piece in self.unit.pieces for _, period in find_periods(self.unit.text, piece.span))
+        text, notation = self.unit.text, self.unit.notation
+        return frozenset(
+            found.code for piece in self.unit.pieces for _, found in find_periods(text, piece.span, notation)
+        )
 
     @cached_property
     def language(self) -> Language:

@@ -5,7 +5,7 @@ No text here has a line break, or white space at either end.
 
 from dataclasses import dataclass, field
 
-from swarm.state.document import DecimalMark
+from swarm.state.text.notation import DecimalMark
 
 Address = tuple[str, str]  # A sheet's name and a cell, such as "B7".
 # A word with a digit, and its left, top, right and bottom as in `Box`. A text lists them in the order of its words.

@@ -83,9 +83,10 @@ def signs_joined(cells: list[TableCell]) -> list[TableCell]:
         while joined and _belong_together(joined[-1], cell):
             left = joined.pop()
             space = " " if cell.text[0].isalpha() else ""
-            address = cell.address if _OPENING.fullmatch(left.text) else left.address
+            figure = cell if _OPENING.fullmatch(left.text) else left
             width = cell.column + cell.width - left.column
-            cell = TableCell(left.text + space + cell.text, left.column, width, address=address)
+            cell = TableCell(left.text + space + cell.text, left.column, width, address=figure.address)
+            cell.shown_scale, cell.shown_places = figure.shown_scale, figure.shown_places
         joined.append(cell)
     return joined
 

@@ -1,6 +1,7 @@
 """Cuts a laid-out document into units: a few sentences or one table, each with the context that it inherits."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -8,15 +9,21 @@ from msgspec import structs
 
 from swarm.roles.reader.blocks import Heading, Parsed, Table
 from swarm.roles.reader.captions import Captions, is_scale_line
-from swarm.roles.reader.decimals import decimal_mark
+from swarm.roles.reader.cell_roles import with_roles
+from swarm.roles.reader.conventions import conventions_of, for_table, notation_of, reporting_period
 from swarm.roles.reader.grid import without_rules
 from swarm.roles.reader.layout import Layout, Placed, lay_out
 from swarm.roles.reader.limits import check_numbers
 from swarm.roles.reader.lines import line_origins
-from swarm.roles.reader.sentences import sentences_within
-from swarm.state.document import DecimalMark, Document, Piece, PieceKind, Placement, Row, Span, Unit
-from swarm.state.text.quantities import scan
+from swarm.state.document import Document, Piece, PieceKind, Placement, Row, Section, Span, Unit
+from swarm.state.lang import UNKNOWN, patterns
+from swarm.state.meaning import PARENT
+from swarm.state.period import Period
+from swarm.state.text.notation import Notation
+from swarm.state.text.quantities import scan, unread_in
+from swarm.state.text.sentences import sentences_within
 from swarm.state.text.times import find_periods, period_of
+from swarm.state.text.tokens import normalise
 from swarm.state.work import ReadLimits
 
 UNIT_LENGTH = 800
@@ -26,14 +33,13 @@ _TITLE_WITHIN = 12  # Blocks from the start, among which a declared title may be
 _MAX_SUBTITLE = 60
 _COVER = 30  # Blocks.
 
-_FILER = re.compile(r"\(exact name of ", re.IGNORECASE)
-_REPORT = re.compile(r"\breport\b|报告|[年季]报", re.IGNORECASE)
-_DATELINE = re.compile(r"\d{4} ?年 ?\d{1,2} ?月(?: ?\d{1,2} ?日)?")
-_OPENING_YEAR = re.compile(r"\d{4} ?年(?=[是，,])")
-_COUNTED = re.compile(r"(?:[A-Za-z]{1,10} ?|第)?\d|[(（第]?[一二三四五六七八九十]{1,3}[、)）章节]")
+_OTHER_LANGUAGE = (
+    "is in a language that has no pack. Its tables' arithmetic was checked, but its sentences and scales were not read."
+)
+_WORDS = patterns("source")
+_PAGE_NUMBER = re.compile(r"[-–—] ?\d{1,3} ?[-–—]")
 _NUMBERING = re.compile(
-    r"(?:\d{1,2}(?:\.\d{1,2})*[.)、．](?!\d)|[(（]\w{1,3}[)）]|[一二三四五六七八九十]{1,3}、)\s*"
-    r"|\d{1,2}(?:\.\d{1,2})*\s+(?=[A-Z][a-z]|[一-鿿])(?!Million|Billion|Percent|[万亿元])"
+    rf"(?:\d{{1,2}}(?:\.\d{{1,2}})*[.)、．](?!\d)|[(（]\w{{1,3}}[)）])\s*|{_WORDS.lexicon.source('heading_number')}"
 )
 
 
@@ -46,7 +52,10 @@ def assemble(parsed: Parsed, limits: ReadLimits) -> Document:
     name = parsed.title or (_name(title, blocks, layout.text) if title else None)
     inherited = title if title and (parsed.title or _heads_everything(title, blocks)) else None
     titles = [inherited, *_subtitle(inherited, blocks, layout.text)] if inherited else []
-    cutter = _Cutter(layout, titles, parsed.decimal_mark or decimal_mark(layout.text))
+    notation = notation_of(layout.text, [block.rows for block in blocks if block.rows], parsed.decimal_mark)
+    span, period = reporting_period(layout.text, notation) or (None, None)
+    period = period or next(filter(None, (period_of(line.span.of(layout.text), notation) for line in titles)), None)
+    cutter = _Cutter(layout, titles, notation, span)
     cutter.cut(blocks)
     return Document(
         title=name and name[:MAX_HEADING],
@@ -57,10 +66,24 @@ def assemble(parsed: Parsed, limits: ReadLimits) -> Document:
         has_slides=parsed.has_slides,
         origins=tuple(line_origins(layout.text, parsed.lines) if parsed.lines else layout.origins),
         boxes=tuple(layout.boxes),
-        omissions=tuple(parsed.omissions),
+        sections=_sections(blocks, len(layout.text)),
+        conventions=conventions_of(layout.text, notation, period, cutter.units.values()),
+        omissions=(*parsed.omissions, *[_OTHER_LANGUAGE] * (notation.language == UNKNOWN)),
         units=cutter.units,
         placements=tuple(cutter.placements),
     )
+
+
+def _sections(blocks: list[Placed], end: int) -> tuple[Section, ...]:
+    headings = [block for block in blocks if block.kind == "heading"]
+    ends, parents = [end] * len(headings), []
+    open_: list[int] = []
+    for index, heading in enumerate(headings):
+        while open_ and headings[open_[-1]].level >= heading.level:
+            ends[open_.pop()] = heading.span.start
+        parents.append(open_[-1] if open_ else None)
+        open_.append(index)
+    return tuple(map(Section, (heading.span for heading in headings), ends, parents))
 
 
 def _with_title_printed(parsed: Parsed) -> Parsed:
@@ -89,7 +112,7 @@ def _title(blocks: list[Placed], text: str, declared: str | None) -> Placed | No
 def _name(first: Placed, blocks: list[Placed], text: str) -> str:
     """A filing's cover opens with the regulator's name, and marks the line that names the filer."""
     lines = pairwise(block.span.of(text) for block in blocks[:_COVER] if block.kind != "table")
-    return next((line for line, note in lines if _FILER.match(note)), first.span.of(text))
+    return next((line for line, note in lines if _WORDS.filer.match(note)), first.span.of(text))
 
 
 def _subtitle(title: Placed, blocks: list[Placed], text: str) -> list[Placed]:
@@ -98,11 +121,13 @@ def _subtitle(title: Placed, blocks: list[Placed], text: str) -> list[Placed]:
     if after is None or after.kind == "table" or find_periods(text, title.span):
         return []
     line = after.span.of(text)
-    if len(line) > _MAX_SUBTITLE or not _REPORT.search(line) or not period_of(line) or line.endswith((".", "。")):
+    if len(line) > _MAX_SUBTITLE or not _WORDS.report.search(line) or not period_of(line) or line.endswith((".", "。")):
         return []
     # Where each of several reports has such a line, the first does not date the others.
     rivals = (block.span.of(text) for block in blocks if block.kind == "heading" and block.level <= after.level)
-    return [] if any(_REPORT.search(r) and period_of(r) not in (None, period_of(line)) for r in rivals) else [after]
+    return (
+        [] if any(_WORDS.report.search(r) and period_of(r) not in (None, period_of(line)) for r in rivals) else [after]
+    )
 
 
 def _heads_everything(title: Placed, blocks: list[Placed]) -> bool:
@@ -112,11 +137,14 @@ def _heads_everything(title: Placed, blocks: list[Placed]) -> bool:
 
 
 class _Cutter:
-    def __init__(self, layout: Layout, titles: list[Placed], mark: DecimalMark) -> None:
+    def __init__(self, layout: Layout, titles: list[Placed], notation: Notation, period: Span | None) -> None:
         self.units: dict[str, Unit] = {}
         self.placements: list[Placement] = []
         self._text = layout.text
-        self._mark = mark
+        self._notation = notation
+        self._period = period  # Where the source says which period it reports on.
+        self._group_headings: set[tuple[int, str]] = set()  # Those that say "consolidated", without that word.
+        self._parents: set[Span] = set()  # Those that repeat one of them without it.
         self._titles = titles
         self._path: list[Placed] = []
         self._captions = Captions(layout.text)
@@ -124,9 +152,9 @@ class _Cutter:
 
     def cut(self, blocks: list[Placed]) -> None:
         for index, block in enumerate(blocks):
+            if index and block.kind != "table":
+                self._new_report(block, before=blocks[index - 1], first=blocks[0])
             if block.kind == "paragraph":
-                if index:
-                    self._new_report(block, before=blocks[index - 1])
                 self._paragraph(block.span)
                 continue
             self._flush()
@@ -139,31 +167,54 @@ class _Cutter:
             self._path = []
             self._add(blocks[-1].span)
 
-    def _new_report(self, block: Placed, before: Placed) -> None:
-        """Of several bulletins in one file the later may have no title, but each opens with its year after its date."""
-        year = _OPENING_YEAR.match(self._text, block.span.start)
-        if year and _DATELINE.fullmatch(before.span.of(self._text).strip()):
+    def _new_report(self, block: Placed, before: Placed, first: Placed) -> None:
+        """One of several reports in a file repeats the first one's title for another period, or opens with its year."""
+        line, title = block.span.of(self._text), None
+        if (year := _WORDS.opening_year.match(line)) and _WORDS.dateline.fullmatch(before.span.of(self._text).strip()):
+            title = [*self._titles[:1], Placed("heading", Span(block.span.start, block.span.start + year.end()))]
+        elif len(line) <= _MAX_SUBTITLE and _WORDS.report.search(line) and first.kind != "table":
+            opening = first.span.of(self._text)
+            (name, period), (first_name, first_period) = (self._undated(said) for said in (line, opening[:MAX_HEADING]))
+            if name == first_name and period and first_period and period != first_period:
+                title = [block]
+        if title:
             self._flush()
-            self._path = []
-            self._titles = [*self._titles[:1], Placed("heading", Span(*year.span()))]
+            self._titles, self._path, self._period = title, [], None
+
+    def _undated(self, line: str) -> tuple[str, Period | None]:
+        found = find_periods(line, None, self._notation)
+        return (normalise(line.replace(found[0][1].name, "")), found[0][1]) if found else (line, None)
 
     def _heading(self, block: Placed, before: Placed | None) -> None:
         # Like headings with nothing between them are the lines of one heading, unless they count sections or years.
         follows_its_like = self._path and self._path[-1] is before and before.level == block.level
-        if not follows_its_like or _COUNTED.match(self._text, block.span.start):
+        if not follows_its_like or _WORDS.counted_heading.match(self._text, block.span.start):
             while self._path and self._path[-1].level >= block.level:
                 self._path.pop()
+        # "Fourth quarter:" leads a list, and ends with it.
+        if self._path and self._path[-1] is not before and self._text[self._path[-1].span.end - 1] == ":":
+            self._path.pop()
         self._captions.heading(block)
         numbering = _NUMBERING.match(self._text, block.span.start, block.span.end)
         words = Span(numbering.end() if numbering else block.span.start, block.span.end)
-        if scan(line := words.of(self._text), Span(0, len(line)), self._mark):
+        amounts = [
+            *(q.span for q in scan(self._text, words, self._notation)),
+            *unread_in(self._text, words, self._notation),
+        ]
+        if any(character.isdigit() for span in amounts for character in span.of(self._text)):
             self._add(words)
+        name = words.of(self._text)
+        key = block.level, normalise(_WORDS.group_word.sub("", name))
+        if _WORDS.group_word.search(name) and _WORDS.statements.search(name):
+            self._group_headings.add(key)
+        elif key in self._group_headings:
+            self._parents.add(block.span)
         if block not in self._titles:
             self._path.append(block)
 
     def _paragraph(self, span: Span) -> None:
         found = sentences_within(self._text, span)
-        if not found:
+        if not found or _PAGE_NUMBER.fullmatch(self._text, span.start, span.end):
             return
         self._captions.paragraph(found)
         # A paragraph joins the one before only whole, and not across text that a parser left out.
@@ -178,13 +229,15 @@ class _Cutter:
 
     def _flush(self) -> None:
         if self._prose:
-            self._add(self._prose)
+            self._add(self._prose, self._captions.prose(self._prose))
         self._prose = None
 
-    def _add(self, body: Span, captions: list[Span] | None = None, rows: tuple[Row, ...] = ()) -> None:
+    def _add(self, body: Span, captions: Sequence[tuple[PieceKind, Span]] = (), rows: tuple[Row, ...] = ()) -> None:
         sources: list[tuple[PieceKind, Span]] = [("title", t.span) for t in self._titles if not t.span.holds(body)]
+        sources += [("default", self._period)] if self._period else []
+        sources += [piece for piece in captions if piece[0] == "default"]
         sources += [("heading", heading.span) for heading in self._path[-MAX_HEADINGS:]]
-        sources += [("caption", caption) for caption in captions or ()]
+        sources += [piece for piece in captions if piece[0] != "default"]
         sources.append(("body", body))
         pieces: list[Piece] = []
         for kind, span in sources:
@@ -194,8 +247,11 @@ class _Cutter:
             text="\n".join(span.of(self._text) for _, span in sources),
             pieces=tuple(pieces),
             rows=tuple(_shifted(row, pieces[-1].span.start - body.start) for row in rows),
-            decimal_mark=self._mark,
+            decimal_mark=self._notation.decimal_mark,
+            notation=for_table(self._notation, self._text, rows) if rows else self._notation,
+            basis=(PARENT,) if any(heading.span in self._parents for heading in self._path) else (),
         )
+        unit = with_roles(unit)
         digest = unit.digest()
         self.units.setdefault(digest, unit)
         self.placements.append(Placement(digest, tuple(span.start for _, span in sources)))

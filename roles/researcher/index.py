@@ -1,17 +1,13 @@
 """Full-text search over the sentences and table rows of a task's sources."""
 
-import re
 import sqlite3
 from typing import NamedTuple
 
 from swarm.roles.models.passages import Passage
 from swarm.state.document import Document, Span, Unit
-from swarm.state.text.folding import HAN, han_pairs, has_han
-from swarm.state.text.quantities.english import FUNCTION_WORDS
-from swarm.state.text.tokens import normalise
+from swarm.state.text.tokens import FUNCTION_WORDS, pairs, stem, tokens
 
 MOST_WORDS = 64  # Of a query.
-_RUNS = re.compile(f"[{HAN}]+|[^{HAN} ]+")
 
 
 class Found(NamedTuple):
@@ -21,9 +17,8 @@ class Found(NamedTuple):
 
 
 def words(text: str) -> list[str]:
-    """Those that carry meaning. Chinese has no spaces, so each two characters count as one."""
-    runs = (run for run in _RUNS.findall(normalise(text)) if run not in FUNCTION_WORDS)
-    return [word for run in runs for word in (han_pairs(run) if has_han(run) else [run])]
+    """The stems of those that carry meaning. Chinese has no spaces, so each two characters count as one."""
+    return [pair for word in tokens(text) if word not in FUNCTION_WORDS for pair in pairs(stem(word))]
 
 
 def parts_of(unit: Unit) -> list[Span]:
@@ -36,7 +31,7 @@ class Index:
         self._db = sqlite3.connect(":memory:", check_same_thread=False)
         self._db.execute(
             "CREATE VIRTUAL TABLE parts USING fts5(body, context,"
-            " source UNINDEXED, place UNINDEXED, unit UNINDEXED, start UNINDEXED, stop UNINDEXED, tokenize=porter)"
+            " source UNINDEXED, place UNINDEXED, unit UNINDEXED, start UNINDEXED, stop UNINDEXED)"
         )
 
     def add(self, source: str, name: str, document: Document) -> None:

@@ -5,19 +5,18 @@ from collections.abc import Collection, Iterable
 from decimal import Decimal
 
 from swarm.roles.researcher.index import words
-from swarm.state.document import Span
-from swarm.state.text.folding import listed
+from swarm.state.interval import Interval, exactly
+from swarm.state.lang import lexicon
 from swarm.state.text.quantities import Quantity, scan
 
 MOST_ERROR = Decimal("0.05")  # Of rounding.
-VERDICTS = listed("yes no true false 是 否 不是 是的")
+VERDICTS = lexicon("questions").words("verdicts")
 _LINKS = re.compile(r"(?:[a-z][a-z0-9+.-]*://|www\.)\S+|[\[(]?\b[SE]\d+\b[\])]?", re.IGNORECASE)
 _TAGS = re.compile(r"\b[SEQF]\d+\b")
-_STEM = 5
 
 
 def amounts(text: str) -> list[Quantity]:
-    return scan(text, Span(0, len(text)), ".")
+    return scan(text)
 
 
 def values_in(texts: Iterable[str]) -> set[Decimal]:
@@ -28,7 +27,7 @@ def values_in(texts: Iterable[str]) -> set[Decimal]:
 def is_rounding(value: Decimal, step: Decimal, exact: Decimal) -> bool:
     """Whether `exact` may be printed as `value`, to the place `step` or to that of its last digit that is not zero."""
     last = Decimal(1).scaleb(int(value.normalize().as_tuple().exponent))
-    return abs(value - exact) <= min(max(step, last) / 2, abs(exact) * MOST_ERROR)
+    return Interval.around(value, min(max(step, last), 2 * abs(exact) * MOST_ERROR)).meets(exactly(exact))
 
 
 def unfounded(text: str, known: Collection[Decimal]) -> list[Quantity]:
@@ -56,11 +55,7 @@ def objection(answer: str, question: str, cited: Collection[str], computed: Coll
     answer = _TAGS.sub("", answer)
     if wrong := unfounded(answer, {*computed, *values_in([question, *cited])}):
         return f'"{wrong[0].span.of(answer)[:40]}" is in no excerpt that you cited, and is no result of calculate.'
-    own = _stems(answer) - _stems(question) - VERDICTS
-    if own and not amounts(answer) and not own & _stems(" ".join(cited)):
+    own = set(words(answer)).difference(words(question), *map(words, VERDICTS))
+    if own and not amounts(answer) and own.isdisjoint(words(" ".join(cited))):
         return "The excerpts that you cited have none of your answer's words."
     return None
-
-
-def _stems(text: str) -> set[str]:
-    return {word[:_STEM] for word in words(text)}

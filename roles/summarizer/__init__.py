@@ -3,7 +3,9 @@
 from collections.abc import Container
 
 from swarm.roles.summarizer import research
+from swarm.roles.summarizer.bases import bases
 from swarm.roles.summarizer.citing import unmarked
+from swarm.roles.summarizer.coverage import CoverageWriter
 from swarm.roles.summarizer.ranking import key_facts
 from swarm.roles.summarizer.report import Prose, Section, Writer
 from swarm.state.dictionary import dictionary_with
@@ -23,13 +25,17 @@ def summarize(job: SummarizeInput, prose: Prose | None = None) -> Report:
     else:
         facts = writer.facts(_key_facts(job, fields.cited))
         body = (findings, fields, summary, facts, Section())
+    resting = bases(job.result, dictionary_with(job.dictionary), job.language)
+    coverage = CoverageWriter(job.result, job.language)
     sections = (
         writer.verdict(),
         *body,
         writer.legend(),
+        resting,
         statements,
         writer.gaps(),
-        writer.coverage(),
+        coverage.unread(),
+        coverage.coverage(),
         writer.sources(),
     )
     markdown, citations = unmarked("\n\n".join(block for section in sections for block in section.blocks) + "\n")
@@ -37,7 +43,9 @@ def summarize(job: SummarizeInput, prose: Prose | None = None) -> Report:
         markdown=markdown,
         citations=citations,
         cited=tuple(
-            dict.fromkeys(i for part in (answers, fields, findings, summary, facts, statements) for i in part.cited)
+            dict.fromkeys(
+                i for part in (answers, fields, findings, summary, facts, resting, statements) for i in part.cited
+            )
         ),
         lossy=bool(prose and prose.lossy),
     )

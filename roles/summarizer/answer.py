@@ -8,7 +8,6 @@ from swarm.roles.summarizer.report import Section, Writer, escape
 from swarm.roles.summarizer.wording import amount, period
 from swarm.state.facts import Fact
 from swarm.state.result import Result
-from swarm.state.text.times import months_in
 from swarm.state.text.tokens import normalise
 
 MOST_COLUMNS = 5  # Periods side by side.
@@ -76,7 +75,8 @@ class _AnswerWriter(Writer):
 
 
 def _kind(fact: Fact) -> str:
-    return "undated" if not fact.period else "flow" if months_in(fact.period) else "balance"
+    when = fact.meaning.period
+    return "undated" if not when else "balance" if when.is_day else "flow"
 
 
 def _by_measure(facts: Sequence[Fact]) -> list[list[Fact]]:
@@ -89,7 +89,8 @@ def _by_measure(facts: Sequence[Fact]) -> list[list[Fact]]:
 
 def _in_time(fact: Fact) -> tuple[int, str]:
     """Quarters together, and then the longer periods."""
-    return months_in(fact.period or "") or 0, fact.period or ""
+    when = fact.meaning.period
+    return (when.months if when else None) or 0, fact.period or ""
 
 
 def _fits_a_grid(facts: list[Fact]) -> bool:

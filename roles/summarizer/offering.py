@@ -1,20 +1,20 @@
 """Which facts a model is offered for prose, and how each is shown to it."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from itertools import chain, zip_longest
 
 from swarm.config.models import Language
-from swarm.roles.summarizer.phrases import phrase
+from swarm.roles.summarizer.phrases import month_name, names, phrase
 from swarm.roles.summarizer.ranking import key_facts
-from swarm.roles.summarizer.wording import label, one_line
+from swarm.roles.summarizer.wording import label, length_of, one_line
 from swarm.state.dictionary import dictionary_with
 from swarm.state.document import Span
 from swarm.state.facts import Fact
+from swarm.state.period import Period
 from swarm.state.result import FieldAnswer, Result
-from swarm.state.text.quantities import english, scan
+from swarm.state.text.quantities import scan
 from swarm.state.text.tokens import normalise
 from swarm.state.work import SummarizeInput
 
@@ -22,10 +22,6 @@ MOST_OFFERED = 80
 MOST_ERROR = Decimal("0.05")  # Of rounding: 4.2 may become 4, but 1.4 may not become 1.
 NUMBERS_PER_STATEMENT = 4
 MOST_QUOTED = 400
-_SCALES = {"en": ((9, " billion"), (6, " million")), "zh": ((8, "亿"), (4, "万"))}
-_CHINESE_UNITS = {"CNY": "元", "USD": "美元", "EUR": "欧元", "tonne": "吨", "pp": "个百分点", "times": "倍"}
-_MONTHS = [name.title() for name in english.MONTHS if name == "may" or (len(name) > 3 and name != "sept")]
-_PERIOD = re.compile(r"(\d{4})(?:-([QH])([1-4])|-(0[1-9]|1[0-2])(?:-(\d\d))?)?(?:/(\d+)([MW]))?")
 
 
 def undisputed(result: Result) -> list[Fact]:
@@ -95,13 +91,14 @@ def line(name: str, fact: Fact, language: Language, *, names_entity: bool = True
         quote = one_line(fact.evidence[0].quote)
         return f'{name} | "{quote[:MOST_QUOTED]}{"…" * (len(quote) > MOST_QUOTED)}"'
     subject = f"{fact.entity}: {label(fact, language)}" if fact.entity and names_entity else label(fact, language)
-    return one_line(f"{name} | {subject} | {spoken_period(fact.period, language) or '-'} | {figure(fact, language)}")
+    when = spoken_period(fact.meaning.stated_period, language)
+    return one_line(f"{name} | {subject} | {when or '-'} | {figure(fact, language)}")
 
 
 def figure(fact: Fact, language: Language) -> str:
     """As the source prints it, unless that needs a header to be understood."""
     printed = one_line(fact.evidence[0].text)
-    read = [(q.value, q.value_to, q.unit) for q in scan(printed, Span(0, len(printed)), ".")]
+    read = [(q.value, q.value_to, q.unit) for q in scan(printed, Span(0, len(printed)))]
     if read != [(fact.value, fact.value_to, fact.unit)]:
         ends = (spoken(value, fact.unit, language) for value in (fact.value, fact.value_to) if value is not None)
         printed = phrase("range", language).join(ends)
@@ -110,24 +107,23 @@ def figure(fact: Fact, language: Language) -> str:
 
 def spoken(value: Decimal, unit: str | None, language: Language) -> str:
     """Exact, and with its scale in words, since models miscount zeros."""
-    power, scale = next(((n, word) for n, word in _SCALES[language] if abs(value) >= 10**n), (0, ""))
+    scales = names("spoken_scales", language).items()
+    power, scale = next(((int(n), word) for n, word in scales if abs(value) >= 10 ** int(n)), (0, ""))
     digits = f"{value.scaleb(-power).normalize() if power else value:,f}{scale}"
     if unit == "USD" and language == "en":
         return f"{'-' * (value < 0)}${digits.lstrip('-')}"
-    name = _CHINESE_UNITS.get(unit or "", unit or "") if language == "zh" else unit or ""
+    name = names("units", language).get(unit or "", unit or "")
     return f"{digits} {name}" if name[:1].isascii() and name[:1].isalpha() else digits + name
 
 
-def spoken_period(period: str | None, language: Language) -> str:
+def spoken_period(period: Period | None, language: Language) -> str:
     """As prose would put it, so that a model can copy it."""
-    if not (found := _PERIOD.fullmatch(period or "")):
-        return period or ""
-    year, part, number, month, day, length, of = found.groups()
-    if language == "zh":
-        within = {"Q": f"第{number}季度", "H": "上半年" if number == "1" else "下半年"}.get(part, "")
-        end = f"{year}年{within}" + (f"{int(month)}月" if month else "") + (f"{int(day)}日" if day else "")
-    elif month:
-        end = f"{_MONTHS[int(month) - 1]} {f'{int(day)}, ' if day else ''}{year}"
+    if period is None:
+        return ""
+    if period.part:
+        form = "quarter" if period.grain == "quarter" else f"half {period.part}"
     else:
-        end = f"{part}{number} {year}" if part else year
-    return phrase(of, language).format(length, end) if length else end
+        form = "year" if period.is_named else "day" if period.has_day else "month"
+    month = month_name(period.end.month, language)
+    end = phrase(f"spoken {form}", language).format(year=period.year, part=period.part, month=month, day=period.end.day)
+    return (length_of(period, language) or "{}").format(end)

@@ -27,9 +27,10 @@ def key_facts(facts: Sequence[Fact], most: int, dictionary: Dictionary) -> list[
 
 
 def _ranked(facts: list[Fact], most: int, dictionary: Dictionary) -> list[Fact]:
-    subjects = {fact.id: normalise(fact.subject or "") for fact in facts}
+    subjects = {fact.id: normalise(fact.meaning.own_subject or "") for fact in facts}
     mentions = Counter(subjects.values())
-    years = Counter(fact.period[:4] for fact in facts if fact.period)
+    dated = {fact.id: when.year for fact in facts if (when := fact.meaning.stated_period)}
+    years = Counter(dated.values())
     # The year that the source is about: the latest with a fair share of its facts, which leaves out forecasts.
     main_year = max((year for year, count in years.items() if count * 8 >= years.total()), default=None)
 
@@ -41,9 +42,9 @@ def _ranked(facts: list[Fact], most: int, dictionary: Dictionary) -> list[Fact]:
             + 1.5 * math.log2(min(len(fact.evidence), 6))
             + 0.5 * math.log2(min(mentions[subjects[fact.id]], 8))
             + 2.0 * (1 - position / len(facts)) ** 4
-            + (0 if not fact.period else 2.5 if fact.period[:4] == main_year else 1)
+            + (0 if fact.id not in dated else 2.5 if dated[fact.id] == main_year else 1)
             + (0 if fact.unit is None else 0.25 if fact.unit == "%" else 1)
-            + 1.5 * bool(dictionary.entry(fact.subject or ""))
+            + 1.5 * bool(dictionary.entry(subjects[fact.id]))
             - 3 * (not fact.value)
             - len(subjects[fact.id]) / 40
         )

@@ -4,9 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
-
-from msgspec.structs import astuple
 
 from swarm.config.models import Language
 from swarm.roles.summarizer.citing import cite
@@ -14,14 +11,12 @@ from swarm.roles.summarizer.phrases import phrase
 from swarm.roles.summarizer.wording import amount, count, label, one_line, percent, period
 from swarm.state.convergence import Stop
 from swarm.state.facts import Evidence, Fact
-from swarm.state.result import Gap, PageCounts, Result
-from swarm.state.tally import in_all
+from swarm.state.result import Gap, Result
 
 MOST_NUMBERS = 30  # In the table under one finding.
 MOST_PER_FIELD = 5
 MOST_STATEMENTS = 20  # Of one role.
 MOST_ATTRIBUTES = 8
-MOST_PAGE_ROWS = 200
 MOST_QUOTED = 160
 MOST_CODE = 300  # Characters.
 MODEL_MARK = "†"
@@ -85,6 +80,8 @@ class Writer:
             share=percent(result.completeness),
         )
         reason = self._say(result.stop) if result.stop in (Stop.GOAL_MET, Stop.STALLED) else "{}"
+        if result.numbers.unread:
+            counts += f" {self._say('unread coverage').format(result.numbers.unread)}"
         lines = [counts, reason.format(escape(result.reason)), *([self._say("review")] if result.review else [])]
         about = escape(only.title or only.name) if only else self._count(len(result.sources), "source")
         title = escape(result.question) if result.question else self._say("title").format(about)
@@ -103,7 +100,7 @@ class Writer:
             where = cite(finding.evidence, self._language, finding.id)
             title = number, self._say(finding.severity), escape(self._say(finding.kind)), where
             rows = (
-                (*self._about(fact, [e]), _printed(e, bold=e == finding.culprit), self._cite([e]), _quote(e))
+                (*self._about(fact, [e]), printed(e, bold=e == finding.culprit), self._cite([e]), _quote(e))
                 for fact, e in shown
             )
             section.blocks += [
@@ -170,26 +167,6 @@ class Writer:
             items.append(f"- {self._say('pending').format(self._count(len(pending), 'item'))}")
         return Section([self._heading("gaps"), "\n".join(items) or self._say("none")])
 
-    def coverage(self) -> Section:
-        result = self._result
-        if not result.pages:
-            return Section()
-        by_source: defaultdict[str, list[PageCounts]] = defaultdict(list)
-        for page in result.pages:
-            by_source[page.source].append(page)
-        step = -(-len(result.pages) // MOST_PAGE_ROWS)  # Pages in one row.
-        rows = []
-        for source, pages in by_source.items():
-            for read, run in groupby(pages, key=lambda page: page.read):
-                alike = list(run)
-                size = step if read else 1
-                for group in (alike[start : start + size] for start in range(0, len(alike), size)):
-                    span = "–".join(dict.fromkeys(str(page.page or "") for page in (group[0], group[-1])))
-                    counts = [f"{n:,}" for n in astuple(in_all(group))] if read else [self._say("not read"), "", ""]
-                    rows.append((f"[{source}]", span, *counts))
-        about = self._say("about coverage").format(*astuple(result.numbers))
-        return Section([self._heading("coverage"), about, self._table(["coverage columns"], rows)])
-
     def sources(self) -> Section:
         items = []
         for source in self._result.sources:
@@ -219,7 +196,7 @@ class Writer:
         if fact.entity and len(self._result.sources) > 1:
             subject = f"{escape(fact.entity)}: {subject}"
         value = escape(amount(fact, self._language))
-        return subject, period, value, _printed(fact.evidence[0]), self._cite(fact.evidence)
+        return subject, period, value, printed(fact.evidence[0]), self._cite(fact.evidence)
 
     def _about(self, fact: Fact, evidence: Iterable[Evidence]) -> tuple[str, str]:
         return escape(label(fact, self._language)) + self._mark(evidence), escape(period(fact.period, self._language))
@@ -245,11 +222,11 @@ class Writer:
         return cite(evidence, self._language)
 
 
-def _printed(evidence: Evidence, *, bold: bool = False) -> str:
+def printed(evidence: Evidence, *, bold: bool = False) -> str:
     texts = [context.text.strip("() ") for context in evidence.context]
     lent = ", ".join(text for text in dict.fromkeys(texts) if not any(text in other != text for other in texts))
-    printed = escape(f"{evidence.text} ({lent})" if lent else evidence.text)
-    return f"**{printed}**" if bold else printed
+    shown = escape(f"{evidence.text} ({lent})" if lent else evidence.text)
+    return f"**{shown}**" if bold else shown
 
 
 def _quote(evidence: Evidence) -> str:

@@ -12,50 +12,33 @@ from swarm.roles.models.asking import Ask, wire_schema
 from swarm.roles.planner import MOST_NOTES, clipped
 from swarm.roles.researcher.vetting import VERDICTS, amounts, is_rounding, unfounded, values_in, vetted
 from swarm.roles.summarizer.offering import line
+from swarm.roles.summarizer.phrases import names, phrase
 from swarm.roles.summarizer.wording import one_line
 from swarm.roles.tools.builtin.arithmetic import evaluate, operands
 from swarm.state.document import Span
-from swarm.state.facts import Confidence, Fact
+from swarm.state.facts import Confidence, Fact, weakest
 from swarm.state.fingerprint import plain
+from swarm.state.lang import lexicon
+from swarm.state.lang.forms import has_han
+from swarm.state.period import parse
 from swarm.state.research import Answer, AnswerType
-from swarm.state.text.folding import has_han
 from swarm.state.text.times import find_periods, period_of
 from swarm.state.text.tokens import normalise
 
 LONGEST = 200
-_SCALES = {
-    "en": {3: "thousand", 6: "million", 9: "billion", 12: "trillion"},
-    "zh": {3: "千", 4: "万", 6: "百万", 8: "亿", 12: "万亿"},
-}
-_DOUBTS = {
-    "en": ("No source says this in so many words.", "No source has the name in the other language."),
-    "zh": ("来源中没有直接写明这一结论。", "来源中没有另一种语言的名称。"),
-}
+_WORDS = lexicon("questions")
 _NAME = re.compile(r"\bF\d+\b")
 _BRACKETED = re.compile(r"(.+?)\s*[(（](.+)[)）]")
-_NO_FIGURE = re.compile(
-    r"\b(?:who|whom|whose|why|which|(?:what|which) (?:\w+ )?(?:year|quarter|month|date|day))\b(?<!, which)(?<!of which)"
-    r"|^\W*(?:when|where|is|are|was|were|did|does|do|has|have|had)\b|谁|哪|何时|何地|什么时候|为什么|为何|是否|吗",
-    re.IGNORECASE,
-)
-_CHANGE = (
-    r"\b(?:(?:chang|increas|decreas|declin)e[sd]?|growth|grow|grew|rise|rose|fall|fell|drop)\b"
-    "|增[长速幅加]|下降|减少|变[化动]|[涨降]幅"
-)
+_NO_FIGURE = re.compile(_WORDS.source("no_figure"), re.IGNORECASE)
+_CHANGE = _WORDS.pattern("change")
+_BETWEEN_ITEMS = re.compile(f"[,;，；、]|{_WORDS.source('list_joint')}")
 # What a question may want worked out, the words of a label that states it already, and the units that do.
-_DERIVED = [
-    (re.compile(wish, re.IGNORECASE), re.compile(said or wish, re.IGNORECASE), units)
-    for wish, said, units in (
-        (_CHANGE, "", ("pp", "bps")),
-        (
-            r"\bby how m|\bhow (?:much|many) (?:more|less|fewer|higher|lower)\b|\bdifference\b|相差|[多少高低]了?多少",
-            _CHANGE,
-            (),
-        ),
-        (r"\b(?:average|combined|together)\b|平均", "", ()),
-        (r"\bwhat (?:share|percent(?:age)?|proportion|fraction)\b|占比|比重|百分之几", "%", ("%",)),
-    )
-]
+_DERIVED = (
+    (_CHANGE, _CHANGE, ("pp", "bps")),
+    (_WORDS.pattern("difference"), _CHANGE, ()),
+    (_WORDS.pattern("average"), _WORDS.pattern("average"), ()),
+    (_WORDS.pattern("share"), re.compile("%"), ("%",)),
+)
 
 
 class Claimed(msgspec.Struct, frozen=True, kw_only=True):
@@ -103,6 +86,9 @@ def checked(claimed: Claimed, offered: Mapping[str, Fact], question: str, langua
         evidence=tuple(fact.id for fact in cited.values()),
         doubts=tuple(vetted(doubt, question, known) for doubt in clipped(claimed.doubts)),
     )
+    if any(fact.meaning.period_is_assumed for fact in cited.values()) and find_periods(question):
+        doubts = (*answer.doubts, phrase("assumed period", language))
+        answer = msgspec.structs.replace(answer, confidence=weakest(answer.confidence, "medium"), doubts=doubts)
     if claimed.type == "number" and not (re.fullmatch(r"\d{4}", value) and _has_period(value, list(cited.values()))):
         return _number(answer, claimed, cited, question, language)
     return _in_words(answer, list(cited.values()), question, language)
@@ -112,10 +98,10 @@ def asked_for(matches: Sequence[Fact], question: str) -> Fact | None:
     """The best match, or its stated change. None if a name, a date or something to be worked out is wanted."""
     best, wishes = matches[0], [(said, units) for wish, said, units in _DERIVED if wish.search(question)]
     for fact in () if _NO_FIGURE.search(question) else matches:
-        subject = fact.subject or ""
-        is_kin = (fact.entity, fact.period) == (best.entity, best.period) and subject.startswith(best.subject or "")
+        subject = fact.meaning.own_subject or ""
+        is_kin = (fact.entity, fact.period) == (best.entity, best.period) and fact.meaning.path == best.meaning.path
         is_stated = all(said.search(f"{subject} {fact.basis}") or fact.unit in units for said, units in wishes)
-        if is_stated and (fact is best or (is_kin and re.search(_CHANGE, question, re.IGNORECASE))):
+        if is_stated and (fact is best or (is_kin and _CHANGE.search(question))):
             return fact
     return None
 
@@ -147,22 +133,23 @@ def _number(answer: Answer, claimed: Claimed, cited: Mapping[str, Fact], questio
         found = ", ".join(plain(exact)[:30] for exact, _ in choices) or "no number"
         raise Unfounded(f"The facts and formula that it gave come to {found}, and not to {plain(said.value)}.")
     power = 0 if alone[0].scaled or not said.value else (said.value / alone[0].value).adjusted()
-    power *= power in _SCALES[language]
+    scales = names("scales", language)
+    power *= str(power) in scales
     places = min(0, said.step.scaleb(-power).adjusted())
     value = f"{said.value.scaleb(-power):.{-places}f}"
-    unit = " ".join(filter(None, (_SCALES[language].get(power), unit)))
+    unit = " ".join(filter(None, (scales.get(str(power)), unit)))
     return msgspec.structs.replace(answer, value=value, unit=unit or None, formula=formula)
 
 
 def _filled(formula: str, numbers: Mapping[str, Fact], question: str) -> str:
     """Beside facts it may have the question's numbers, and as factors only powers of ten and a count of its facts."""
-    names = _NAME.findall(formula)
+    ids = _NAME.findall(formula)
     try:
-        if not names or not numbers.keys() >= set(names):
+        if not ids or not numbers.keys() >= set(ids):
             raise ValueError("it must use the ids of facts that have a value")
-        values = {name: numbers[name].value or Decimal(0) for name in names}
+        values = {name: numbers[name].value or Decimal(0) for name in ids}
         filled = _NAME.sub(lambda name: f"({plain(values[name[0]])})", one_line(formula))
-        bare = re.sub(r"[*/]\s*(10*|" + str(len(names)) + r")(?![\d.,])", "", filled)
+        bare = re.sub(r"[*/]\s*(10*|" + str(len(ids)) + r")(?![\d.,])", "", filled)
         if set(operands(bare)) - values_in([question]) - {0, 1, *map(abs, values.values())}:
             raise ValueError("it has a number that is neither a fact nor in the question")
         evaluate(filled)
@@ -172,7 +159,7 @@ def _filled(formula: str, numbers: Mapping[str, Fact], question: str) -> str:
 
 
 def _in_words(answer: Answer, cited: Sequence[Fact], question: str, language: Language) -> Answer:
-    inferred, translated = _DOUBTS[language]
+    inferred, translated = phrase("inferred", language), phrase("translated", language)
     quotes = [one_line(f"{f.entity or ''} {f.subject or ''} {e.quote}") for f in cited for e in f.evidence]
     if (
         unfounded(answer.value, values_in([question, *quotes]))
@@ -192,7 +179,7 @@ def _in_words(answer: Answer, cited: Sequence[Fact], question: str, language: La
 
 def _stands_in(value: str, texts: Sequence[str]) -> bool:
     """Each item of a list by itself."""
-    items = [item for part in re.split(r"[,;，；、]| and |和", value) if (item := normalise(part))]
+    items = [item for part in _BETWEEN_ITEMS.split(value) if (item := normalise(part))]
     said = [f" {normalise(text)} " for text in texts]
     return bool(items) and all(any((i if has_han(i) else f" {i} ") in text for text in said) for i in items)
 
@@ -203,6 +190,7 @@ def _has_period(value: str, cited: Sequence[Fact]) -> bool:
     if not re.fullmatch(r"\d{4}(-\d\d){0,2}", value) and [span.of(value) for span, _ in named] != [value]:
         return False
     quotes = [evidence.quote for fact in cited for evidence in fact.evidence]
-    periods = {fact.period or "" for fact in cited} | {p for q in quotes for _, p in find_periods(q, Span(0, len(q)))}
+    periods = {fact.meaning.stated_period for fact in cited} | {p for quote in quotes for _, p in find_periods(quote)}
     is_year = value.isdigit() and any(re.search(rf"(?<![\d.,$]){value}(?![.,]?\d)", quote) for quote in quotes)
-    return is_year or any(period.startswith(period_of(value) or value) for period in periods)
+    said = period_of(value) or parse(value)
+    return is_year or any(said and period and period.ends_in(said) for period in periods)

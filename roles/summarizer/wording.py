@@ -5,8 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from swarm.config.models import Language
-from swarm.roles.summarizer.phrases import CHINESE_NOUNS, phrase
+from swarm.roles.summarizer.phrases import names, phrase
 from swarm.state.facts import Evidence, Fact
+from swarm.state.meaning import DECREASE, FORECAST
+from swarm.state.period import Period, parse
 from swarm.state.places import where
 from swarm.state.research import Answer
 from swarm.state.result import Result
@@ -20,8 +22,8 @@ def one_line(text: str) -> str:
 
 
 def count(number: int, noun: str, language: Language = "en") -> str:
-    if language == "zh":
-        return f"{number:,} {CHINESE_NOUNS[noun]}"
+    if nouns := names("nouns", language):
+        return f"{number:,} {nouns[noun]}"
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
@@ -45,14 +47,22 @@ def amount(fact: Fact, language: Language = "en") -> str:
 
 def period(spelled: str | None, language: Language = "en") -> str:
     """Such as "9 months to 2023-07-01" for 2023-07-01/9M. The other spellings read well as they are."""
-    if span := re.fullmatch(r"(.+)/(\d+)([MW])", spelled or ""):
-        return phrase(span[3], language).format(span[2], span[1])
+    if (found := parse(spelled)) and (length := length_of(found, language)):
+        return length.format(found.end if found.has_day else f"{found.end:%Y-%m}" if not found.is_named else found.year)
     return spelled or ""
+
+
+def length_of(period: Period, language: Language) -> str | None:
+    """Such as "9 months to {}". None for a day, and for a period whose name says how long it is."""
+    if period.is_day or period.is_year or period.part or (period.grain == "month" and not period.has_day):
+        return None
+    is_weeks = period.grain == "weeks"
+    return phrase("W" if is_weeks else "M", language).format(period.weeks if is_weeks else period.months, "{}")
 
 
 def label(fact: Fact, language: Language = "en") -> str:
     subject = fact.statement or fact.subject or phrase("no label", language)
-    basis = phrase(fact.basis, language) if fact.basis in ("decrease", "forecast") else fact.basis
+    basis = phrase(fact.basis, language) if fact.basis in (DECREASE, FORECAST) else fact.basis
     return f"{subject} ({basis})" if basis and basis.casefold() not in subject.casefold() else subject
 
 

@@ -1,5 +1,6 @@
 """The verifier: do the candidates and their unit hold? It objects and checks, and never edits."""
 
+from swarm.roles.reader.cell_roles import with_roles
 from swarm.roles.verifier.evidence import Wording, objection_to
 from swarm.roles.verifier.scope import Scope
 from swarm.state.dictionary import dictionary_with
@@ -9,7 +10,8 @@ from swarm.state.work import Objection, Verified, VerifyInput
 def verify(job: VerifyInput) -> Verified:
     from swarm.roles.registry import PASSAGE_CHECKS, TABLE_CHECKS  # It imports this package's modules.
 
-    wording = Wording(job.unit, job.focus)
+    unit = with_roles(job.unit)
+    wording = Wording(unit, job.focus)
     objections = []
     standing = {}
     for index, candidate in enumerate(job.candidates):
@@ -17,6 +19,6 @@ def verify(job: VerifyInput) -> Verified:
             objections.append(Objection(candidate=index, message=message))
         else:
             standing[index] = candidate
-    scope = Scope(job.unit, standing, dictionary_with(job.dictionary))
-    checks = [check for run in (TABLE_CHECKS if job.unit.rows else PASSAGE_CHECKS) for check in run(scope)]
+    scope = Scope(unit, standing, dictionary_with(job.dictionary))
+    checks = [check for run in (TABLE_CHECKS if unit.rows else PASSAGE_CHECKS) for check in run(scope)]
     return Verified(objections=tuple(objections), checks=tuple(checks))

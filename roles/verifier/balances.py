@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 
-from swarm.roles.verifier import relation_words as said
 from swarm.roles.verifier.scope import Scope
 from swarm.roles.verifier.sums import Part, add_up
 from swarm.roles.verifier.totals import checks_of
 from swarm.roles.verifier.wording import like, printed, stated_as
-from swarm.state.checks import Check
+from swarm.state.checks import Check, failed
+from swarm.state.lang import patterns
+from swarm.state.lang.messages import text
+
+said = patterns("relations")
 
 
 def check_balances(scope: Scope) -> Iterator[Check]:
@@ -15,7 +18,7 @@ def check_balances(scope: Scope) -> Iterator[Check]:
     for series in scope.series:
         assets, both, liabilities, equity = (
             [item for item in series.items if name.fullmatch(item.label)]
-            for name in (said.ASSETS, said.BOTH_CLAIMS, said.LIABILITIES, said.EQUITY)
+            for name in (said.assets, said.both_claims, said.liabilities, said.equity)
         )
         if len(assets) != 1:
             continue
@@ -27,16 +30,9 @@ def check_balances(scope: Scope) -> Iterator[Check]:
                 if gap <= (left.step + right.step) / 2:
                     yield Check(kind="sum", passed=True, figures=figures)
                     continue
-                english, chinese = stated_as(series, both[0].label, track, right)
-                name, by = assets[0].label, like(gap, right, mark)
-                yield Check(
-                    kind="sum",
-                    passed=False,
-                    figures=figures,
-                    stated=right.figure,
-                    message=f'{english}, but "{name}" is {printed(left)}, a difference of {by}.',
-                    chinese=f"{chinese}，但“{name}”为 {printed(left)}，相差 {by}。",
-                )
+                start, by = stated_as(series, both[0].label, track, right), like(gap, right, mark)
+                message = text("unbalanced", start=start, name=assets[0].label, value=printed(left), gap=by)
+                yield failed("sum", figures, message, stated=right.figure)
         elif len(liabilities) == len(equity) == 1:
             tracks = [track for track in tracks if track in liabilities[0].terms and track in equity[0].terms]
             found = add_up(assets[0], [Part(liabilities[0]), Part(equity[0])], series.tracks, tracks)

@@ -9,9 +9,7 @@ from decimal import Decimal
 from itertools import permutations
 from typing import Literal
 
-from swarm.roles.extractor import table_words as words
 from swarm.roles.extractor.table_labels import bare_name
-from swarm.roles.verifier import relation_words as said
 from swarm.roles.verifier.lines import Series
 from swarm.roles.verifier.relations import (
     MISS,
@@ -28,9 +26,15 @@ from swarm.roles.verifier.relations import (
 )
 from swarm.roles.verifier.scope import Scope
 from swarm.roles.verifier.wording import like, printed, rounded, stated_as
-from swarm.state.checks import Check, Severity
-from swarm.state.document import DecimalMark
+from swarm.state.checks import Check, Severity, failed
+from swarm.state.lang import patterns
+from swarm.state.lang.messages import text
+from swarm.state.period import Period
+from swarm.state.text.notation import DecimalMark
 from swarm.state.text.times import period_of
+
+words = patterns("tables")
+said = patterns("relations")
 
 Form = Literal["amount", "percent", "bps"]
 
@@ -63,14 +67,14 @@ def _fits(series: Series) -> Iterator[Fit]:
     labels = [track.label for track in series.tracks]
     named = {track for track, label in enumerate(labels) if _names_a_change(label, series)}
     down = series.noun == "row"
-    if not (named or (down and said.CHANGE.search(series.head))):
+    if not (named or (down and said.change.search(series.head))):
         return
     periods = [period_of(label) for label in labels]
     # A header that spans several columns may have been read over only one of them.
     unnamed = [t for t in range(2, len(labels)) if down and t not in named]
     for track in sorted([*named, *unnamed], key=lambda t: (t not in named, periods[t] is not None, t)):
         label = labels[track]
-        if said.OTHER_BASIS.search(label) or said.OTHER_BASIS_COLUMN.search(label):
+        if said.other_basis.search(label) or said.other_basis_column.search(label):
             continue
         if track not in named and periods[track] and min(abs(track - t) for t in (*named, len(labels))) > 2:
             continue
@@ -81,34 +85,34 @@ def _fits(series: Series) -> Iterator[Fit]:
         if found and _is_believed(found, named=track in named or (_is_bare(label) and not periods[track])):
             yield found
         elif down and len(indexes) == 1 and len(dated) == 2 and _is_plain(label) and len(labels) <= 4:
-            old, new = sorted(dated, key=lambda t: periods[t] or "")
+            old, new = sorted(dated, key=lambda t: str(periods[t]))
             if periods[old] != periods[new]:
                 yield fit(Relation(series, track, new, old), _test, indexes)
 
 
 def _names_a_change(label: str, series: Series) -> bool:
     """Among rows, "Change in inventories" is an item like any other."""
-    if not said.CHANGE.search(label):
+    if not said.change.search(label):
         return False
-    return series.noun == "row" or _is_plain(label) or "%" in label or "growth" in label.lower() or "同比" in label
+    return series.noun == "row" or _is_plain(label) or "%" in label or bool(said.growth.search(label))
 
 
 def _is_plain(label: str) -> bool:
-    return bool(said.CHANGE.search(label)) and _is_bare(said.CHANGE.sub("", label))
+    return bool(said.change.search(label)) and _is_bare(said.change.sub("", label))
 
 
 def _is_bare(label: str) -> bool:
     """Whether it says no more than "Amount", "%" or the like."""
-    return not any(map(str.isalpha, words.FILLER.sub("", said.CHANGE_FILLER.sub("", bare_name(label)))))
+    return not any(map(str.isalpha, words.filler.sub("", said.change_filler.sub("", bare_name(label)))))
 
 
 def _relations(
-    series: Series, track: int, sources: list[int], periods: list[str | None], *, shifts: bool
+    series: Series, track: int, sources: list[int], periods: list[Period | None], *, shifts: bool
 ) -> Iterator[Relation]:
     near = sorted(sources, key=lambda t: (abs(t - track), t))[: _NEAR if series.noun == "row" else 4]
     for new, old in permutations(sorted(near), 2):
         later, earlier = periods[new], periods[old]
-        if not (later and earlier and later[:4] < earlier[:4]):
+        if not (later and earlier and later.year < earlier.year):
             yield Relation(series, track, new, old)
     if shifts and sum(period_of(item.label) is not None for item in series.items[:6]) > 1:
         yield from (Relation(series, track, t, t, shift) for t in near[:4] if t < track for shift in _SHIFTS)
@@ -129,7 +133,7 @@ def _forms(trio: Trio) -> tuple[Form, ...]:
         return ("bps",)
     if stated.unit == "pp":
         return ("amount",)
-    if "%" in stated.text and not (rates or said.RATE.search(trio.label) or "%" in trio.label):
+    if "%" in stated.text and not (rates or said.rate.search(trio.label) or "%" in trio.label):
         return ("percent",)
     return ("amount", "percent", "bps") if rates else ("amount", "percent")
 
@@ -168,7 +172,7 @@ def _test(trio: Trio) -> float | None:
         return best
     amounts_only = not trio.stated.percent and abs(trio.stated.value) >= 1000
     excused = None in weights and not amounts_only and (weights[0] is None or trio.stated.percent)
-    return None if excused or said.OTHER_BASIS.search(trio.label) else best
+    return None if excused or said.other_basis.search(trio.label) else best
 
 
 def _form_of(trio: Trio) -> Form:
@@ -187,7 +191,7 @@ def _stated_in_percent(found: Fit) -> bool:
 def _failures(found: Fit, usual: Form, mark: DecimalMark) -> Iterator[Check]:
     series = found.relation.series
     # A caption may put the whole table on another basis, unless a column of its own has that.
-    doubt = said.OTHER_BASIS.search(series.context) and not said.OTHER_BASIS.search(series.head)
+    doubt = said.other_basis.search(series.context) and not said.other_basis.search(series.head)
     for trio in found.missed:
         forms = _forms(trio)
         form = usual if usual in forms and not trio.first.percent else forms[0]
@@ -195,16 +199,16 @@ def _failures(found: Fit, usual: Form, mark: DecimalMark) -> Iterator[Check]:
             yield _failure(found.relation, trio, form, "warning" if doubt and not found.held else found.severity, mark)
     signed = [t for t in found.held if min(t.first.value, t.second.value) > 0 and t.first.value != t.second.value]
     against = [t for t in signed if t.stated.value * (t.first.value - t.second.value) < 0]
-    if len(against) == 1 and len(signed) > 3 and not said.DEDUCTION.search(against[0].label):
-        costs = [trio for trio in signed if said.DEDUCTION.search(trio.label)]
-        if costs or not any(words.RESULT.search(trio.label) for trio in signed):  # Else it may be the one cost.
+    if len(against) == 1 and len(signed) > 3 and not said.deduction.search(against[0].label):
+        costs = [trio for trio in signed if said.deduction.search(trio.label)]
+        if costs or not any(words.result.search(trio.label) for trio in signed):  # Else it may be the one cost.
             yield _failure(found.relation, against[0], _form_of(against[0]), "warning", mark)
 
 
 def _is_ratio_of_changes(relation: Relation, trio: Trio) -> bool:
     """A margin's formula is often copied into the change column, where it divides one change by another."""
     items = relation.series.items
-    if len(items) > _STATEMENT or not (trio.first.percent or said.RATE.search(trio.label)):
+    if len(items) > _STATEMENT or not (trio.first.percent or said.rate.search(trio.label)):
         return False
     ratios = {relation.first: trio.first, relation.second: trio.second, relation.track: trio.stated}
     rows = [item.terms for item in items if all(t in item.terms and item.terms[t].value for t in ratios)]
@@ -223,22 +227,16 @@ def _failure(relation: Relation, trio: Trio, form: Form, severity: Severity, mar
     by_size = abs(abs(exact) - abs(stated.value))
     difference = abs(exact - stated.value) if _test(trio) != MISS else by_size
     points = form == "amount" and (trio.first.percent or stated.percent)
-    units = (
-        (" bps", " 个基点") if form == "bps" else (" points", " 个百分点") if points or form == "percent" else ("", "")
+    unit = "in_bps" if form == "bps" else "in_points" if points or form == "percent" else "as_is"
+    size = text("in_percent" if form == "percent" else unit, value=like(abs(exact), stated, mark, ""))
+    gap = text(unit, value=like(difference, stated, mark, ""))
+    message = text(
+        "cell_change",
+        start=stated_as(relation.series, trio.label, relation.track, stated),
+        old=old,
+        new=new,
+        way=text("a_decrease" if exact < 0 else "an_increase"),
+        size=size,
+        ending=text("spaced_difference", gap=gap) if by_size else text("sign_differs"),
     )
-    size, size_zh = (like(abs(exact), stated, mark, "%" if form == "percent" else unit) for unit in units)
-    gap, gap_zh = (like(difference, stated, mark, unit) for unit in units)
-    way, way_zh = ("a fall", "减少") if exact < 0 else ("a rise", "增加")
-    ending, ending_zh = (
-        (f"a difference of {gap}", f"相差 {gap_zh}") if by_size else ("so its sign differs", "正负号不符")
-    )
-    english, chinese = stated_as(relation.series, trio.label, relation.track, stated)
-    return Check(
-        kind="change",
-        passed=False,
-        figures=trio.figures,
-        stated=stated.figure,
-        severity=severity,
-        message=f"{english}, but from {old} to {new} is {way} of {size}, {ending}.",
-        chinese=f"{chinese}，但从 {old} 到 {new} 为{way_zh} {size_zh}，{ending_zh}。",
-    )
+    return failed("change", trio.figures, message, severity, stated.figure)

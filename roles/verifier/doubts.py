@@ -4,11 +4,13 @@ from decimal import Decimal
 from itertools import permutations
 from math import prod
 
-from swarm.roles.extractor import table_words as words
-from swarm.roles.verifier import relation_words as said
 from swarm.roles.verifier.lines import Item, Series, is_rate
 from swarm.roles.verifier.sums import Sum
+from swarm.state.lang import patterns
 from swarm.state.text.tokens import normalise
+
+words = patterns("tables")
+said = patterns("relations")
 
 _NEAR = Decimal("1.4")
 _SAMPLE = 8  # Tracks, or parts, that an excuse looks at.
@@ -32,9 +34,9 @@ def is_excused(found: Sum, track: int, series: Series) -> bool:
 def _is_revalued(found: Sum, track: int, series: Series) -> bool:
     """A number of awards rolls forward. Their value does not, as the price moves too."""
     last = found.total.label
-    if not (said.DATED_BALANCE.search(last) or words.CLOSING.search(last)):
+    if not (said.dated_balance.search(last) or words.closing.search(last)):
         return False
-    mine, *held = (said.REVALUED.search(series.tracks[t].label) for t in (track, *found.held[:_SAMPLE]))
+    mine, *held = (said.revalued.search(series.tracks[t].label) for t in (track, *found.held[:_SAMPLE]))
     return bool(mine) and not any(held)
 
 
@@ -44,7 +46,7 @@ def _has_another_column(found: Sum, track: int, series: Series) -> bool:
         return False
     inside, tally = {id(found.total), *(id(part.item) for part in found.parts)}, found.tally(track)
     others = (item.terms.get(track) for item in series.items if id(item) not in inside)
-    named = said.TOTAL_COLUMN.search(found.total.label)
+    named = said.total_column.search(found.total.label)
     return not named and any(term and term.value and abs(term.value) == abs(tally.gap) for term in others)
 
 
@@ -93,7 +95,7 @@ def _is_a_quotient(found: Sum, track: int) -> bool:
 
 
 def _kind(label: str) -> str:
-    return "".join(filter(str.isalpha, words.FILLER.sub("", label)))
+    return "".join(filter(str.isalpha, words.filler.sub("", label)))
 
 
 def _has_other_shape(found: Sum, track: int) -> bool:
@@ -122,7 +124,7 @@ def unproven(found: Sum, series: Series, *, alone: bool) -> Sum | None:
         return found
     # A total that is off in several tracks mostly has parts that are not shown.
     found.severity = "warning"
-    return found if alone and len(found.missed) <= 3 and words.BARE_TOTAL.fullmatch(found.total.label) else None
+    return found if alone and len(found.missed) <= 3 and words.bare_total.fullmatch(found.total.label) else None
 
 
 def _is_a_slip_of_the_pen(found: Sum, track: int) -> bool:
@@ -141,35 +143,35 @@ def _has_no_other_reading(found: Sum, track: int, series: Series, *, alone: bool
     if len({(term.unit, term.scale) for term in (*terms, total) if term.value and term.unit}) > 1:
         return False
     labels = [part.item.label for part in found.parts]
-    has_rate_or_result = any(said.RATE_NAME.search(label) or words.HEADLINE.fullmatch(label) for label in labels)
+    has_rate_or_result = any(said.rate_name.search(label) or words.headline.fullmatch(label) for label in labels)
     if has_rate_or_result or _has_breakdown(found, series):
         return False
     tally = found.tally(track)
-    if (tally.gap > 0 and words.SELECTION.search(series.context)) or not _names_its_parts(found, series, alone=alone):
+    if (tally.gap > 0 and words.selection.search(series.context)) or not _names_its_parts(found, series, alone=alone):
         return False
     if series.noun == "column" and abs(prod(term.value for term in terms) - total.value) <= total.step:
         return False  # Quantity times price.
     # A cost printed without its sign, or a subtotal that is not called one.
     fits_if_negated = any(abs(tally.gap + 2 * term.value) <= tally.tolerance for term in terms if term.value)
-    if fits_if_negated and any(map(said.DEDUCTION.search, labels)):
+    if fits_if_negated and any(map(said.deduction.search, labels)):
         return False
     return not (_is_an_average(found, track, series) or _holds_subtotal([term.value for term in terms], tally.gap))
 
 
 def _has_breakdown(found: Sum, series: Series) -> bool:
     uneven = len({part.item.indent for part in found.parts}) > 1
-    return uneven or any(words.OF_WHICH.match(item.label) for item in series.items[:200])
+    return uneven or any(words.of_which.match(item.label) for item in series.items[:200])
 
 
 def _names_its_parts(found: Sum, series: Series, *, alone: bool) -> bool:
     """Whether the label is just "Total", or the total of what the section, header or rows are said to be."""
-    if words.BARE_TOTAL.fullmatch(found.total.label):
+    if words.bare_total.fullmatch(found.total.label):
         return alone or found.total is not series.items[-1]
-    if not words.TOTAL.match(found.total.label) and not found.total.label.endswith("计"):
+    if not words.total.match(found.total.label) and not said.total_ending.search(found.total.label):
         return False
-    if alone and words.THEREAFTER.search(found.parts[-1].item.label):
+    if alone and words.thereafter.search(found.parts[-1].item.label):
         return True  # A schedule that runs to the end of time leaves nothing out.
-    what = normalise(words.TOTAL.sub("", found.total.label))
+    what = normalise(words.total.sub("", found.total.label))
     section = found.parts[0].item.section
     if not alone:
         return what == normalise(section or "")

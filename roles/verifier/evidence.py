@@ -1,19 +1,14 @@
 """Does a candidate's evidence hold? Each test gives the reason why not, or None."""
 
-import re
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from swarm.state.document import Unit
 from swarm.state.facts import Candidate
-from swarm.state.fields import RATIO_UNITS, wanted
+from swarm.state.fields import wanted
 from swarm.state.task import Field
-from swarm.state.text.tokens import normalise
-
-_WORD = re.compile(r"[a-z]{3,}|[^\W\da-z_]")  # A Latin word, or one character of another script.
-_STEM = 4
-# Words that an extractor may add to say what kind of figure it is.
-_SUPPLIED = frozenset({"change", "growth", "total", "share", "and", "the", "变", "动", "化", "增", "长"})
+from swarm.state.text.labels import pieces_of
+from swarm.state.text.quantities import RATIO_UNITS
 
 
 class Wording:
@@ -26,13 +21,13 @@ class Wording:
 
     @cached_property
     def _stems(self) -> set[str]:
-        return {word[:_STEM] for word in _WORD.findall(normalise(self.unit.text))}
+        return set(pieces_of(self.unit.text))
 
     def supports(self, label: str) -> bool:
         """Whether at least half of the label's words are there."""
         if label not in self._known:
-            own = [word for word in _WORD.findall(normalise(label)) if word not in _SUPPLIED]
-            self._known[label] = 2 * sum(word[:_STEM] in self._stems for word in own) >= len(own)
+            own = [piece for piece in pieces_of(label, supplied=False) if piece.isalpha()]
+            self._known[label] = 2 * sum(piece in self._stems for piece in own) >= len(own)
         return self._known[label]
 
 
@@ -65,7 +60,7 @@ def _no_scale_on_a_percentage(candidate: Candidate, _: Wording) -> str | None:
 
 
 def _labels_are_in_the_unit(candidate: Candidate, wording: Wording) -> str | None:
-    for label in (candidate.claim.subject, candidate.claim.entity):
+    for label in (candidate.claim.meaning.own_subject, candidate.claim.subject, candidate.claim.entity):
         if label and not wording.supports(label):
             return f'The label "{label}" is not borne out by the words around "{candidate.text}".'
     return None

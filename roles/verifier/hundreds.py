@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
-from swarm.roles.extractor import table_words as words
-from swarm.roles.verifier import relation_words as said
 from swarm.roles.verifier.lines import Series, Term
 from swarm.roles.verifier.scope import Scope
 from swarm.roles.verifier.shares import is_share
 from swarm.roles.verifier.wording import like
-from swarm.state.checks import Check, Severity
+from swarm.state.checks import Check, Severity, failed
+from swarm.state.lang import patterns
+from swarm.state.lang.messages import text
+
+words = patterns("tables")
+said = patterns("relations")
 
 _NEAR = 20  # Points. Shares that miss by more are a selection, or overlap.
 
@@ -19,7 +22,7 @@ def check_hundreds(scope: Scope) -> Iterator[Check]:
         if series.noun != "row" or not _is_flat(series):
             continue
         last = series.items[-1]
-        closed = not last.label or bool(words.TOTAL.search(last.label))
+        closed = not last.label or bool(words.total.search(last.label))
         columns = {}
         for track in range(len(series.tracks)):
             terms = [item.terms[track] for item in series.items if track in item.terms]
@@ -31,8 +34,8 @@ def check_hundreds(scope: Scope) -> Iterator[Check]:
             continue  # The check of totals has these.
         for track, terms in parts.items():
             figures, gap = tuple(term.figure for term in columns[track]), _gap(terms)
-            named = any(said.PART_OF_WHOLE.search(label) for label in (series.tracks[track].label, series.context))
-            named = named and not said.STAKE.search(f"{series.tracks[track].label} {series.context}")
+            named = any(said.part_of_whole.search(label) for label in (series.tracks[track].label, series.context))
+            named = named and not said.stake.search(f"{series.tracks[track].label} {series.context}")
             if track in held:
                 if named or len(held) > 1:
                     yield Check(kind="share", passed=True, figures=figures)
@@ -40,13 +43,13 @@ def check_hundreds(scope: Scope) -> Iterator[Check]:
                 continue  # The excess may be a part of another row, or a deduction.
             elif closed or (named and (gap > 0 or held)):
                 severity: Severity = "error" if closed and len(parts) == 1 else "warning"
-                if gap > 0 or not words.SELECTION.search(series.context):
+                if gap > 0 or not words.selection.search(series.context):
                     yield _failure(scope, series.tracks[track].label, terms, figures, severity)
 
 
 def _is_flat(series: Series) -> bool:
     items = series.items[:-1]
-    nested = (words.TOTAL.search(item.label) or words.OF_WHICH.match(item.label) or not item.label for item in items)
+    nested = (words.total.search(item.label) or words.of_which.match(item.label) or not item.label for item in items)
     even = len({item.indent for item in items}) == 1 and not any(item.section for item in series.items[1:])
     return len(items) > 1 and even and not any(nested)
 
@@ -58,12 +61,5 @@ def _gap(terms: list[Term]) -> Decimal:
 def _failure(scope: Scope, column: str, terms: list[Term], figures: tuple[int, ...], severity: Severity) -> Check:
     gap, mark = _gap(terms), scope.unit.decimal_mark
     total, points = like(100 + gap, terms[0], mark, "%"), like(abs(gap), terms[0], mark, "")
-    under, under_zh = (f' under "{column}"', f"“{column}”下的") if column else ("", "")
-    return Check(
-        kind="share",
-        passed=False,
-        figures=figures,
-        severity=severity,
-        message=f"The {len(terms)} shares{under} come to {total} and not 100%, a difference of {points} points.",
-        chinese=f"{under_zh} {len(terms)} 项占比之和应为 100%，但实为 {total}，相差 {points} 个百分点。".lstrip(),
-    )
+    message = text("shares_under" if column else "shares_sum", count=len(terms), column=column, total=total, gap=points)
+    return failed("share", figures, message, severity)

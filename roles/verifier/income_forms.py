@@ -1,18 +1,20 @@
 """The sums of the standard Chinese income statement, which its labels prove.
 
-A total comes first and its parts after it. The form leaves many rows blank, 加： among them, and a PDF centres some
-labels, so neither those marks nor indents say where the parts end. The names of the rows do.
+A total comes first and its parts after it. The form leaves many rows blank, those marked "add" among them, and a PDF
+centres some labels, so neither those marks nor indents say where the parts end. The names of the rows do.
 """
 
 from collections.abc import Iterator
 from itertools import takewhile
 
-from swarm.roles.extractor import table_words as words
 from swarm.roles.extractor.table_labels import bare_name
-from swarm.roles.verifier import relation_words as said
 from swarm.roles.verifier.doubts import is_excused
 from swarm.roles.verifier.lines import Item, Series
 from swarm.roles.verifier.sums import Part, Sum, add_up
+from swarm.state.lang import patterns
+
+words = patterns("tables")
+said = patterns("relations")
 
 _ROWS = 60  # The form reaches its operating profit well within these.
 _BELIEVED = 2.5  # Digits of agreement.
@@ -37,23 +39,23 @@ def _form_sums(series: Series) -> Iterator[Sum]:
     items = series.items[:_ROWS]
     revenue, cost, profit = (
         next((n for n, item in enumerate(items) if name.search(item.label)), None)
-        for name in (said.FORM_REVENUE, said.FORM_COST, said.FORM_PROFIT)
+        for name in (said.form_revenue, said.form_cost, said.form_profit)
     )
     if cost is None:
         return
     if revenue is not None and revenue < cost:
         yield from _best(series, items[revenue], [[Part(item) for item in items[revenue + 1 : cost]]])
-    below = takewhile(lambda item: not said.FORM_STEP.match(item.label), items[cost + 1 : profit])
-    rows = [item for item in below if not said.FORM_DETAIL.match(bare_name(item.label))]
-    rows = [item for n, item in enumerate(rows) if not (n and words.OF_WHICH.match(item.label))]
+    below = takewhile(lambda item: not said.form_step.match(item.label), items[cost + 1 : profit])
+    rows = [item for item in below if not said.form_detail.match(bare_name(item.label))]
+    rows = [item for n, item in enumerate(rows) if not (n and words.of_which.match(item.label))]
     # Impairments were costs until 2019. Since then they follow the gains, with either sign.
-    losses = [item for item in rows if said.FORM_LOSS.search(item.label)]
-    rows = [item for item in rows if not said.FORM_LOSS.search(item.label)]
-    costs = [Part(item) for item in takewhile(lambda item: not said.FORM_GAIN.search(item.label), rows)]
+    losses = [item for item in rows if said.form_loss.search(item.label)]
+    rows = [item for item in rows if not said.form_loss.search(item.label)]
+    costs = [Part(item) for item in takewhile(lambda item: not said.form_gain.search(item.label), rows)]
     readings = [[Part(item, sign) for item in losses] for sign in (1, -1)] + [[]]
     yield from _best(series, items[cost], [costs + reading for reading in readings])
     if revenue is not None and profit is not None and revenue < cost < profit:
-        gains = [Part(item, -1 if said.LESS.match(item.label) else 1) for item in rows[len(costs) :]]
+        gains = [Part(item, -1 if said.less.match(item.label) else 1) for item in rows[len(costs) :]]
         fixed = [Part(items[revenue]), Part(items[cost], -1), *gains]
         yield from _best(series, items[profit], [fixed + reading for reading in readings])
 

@@ -9,14 +9,16 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
 
-from swarm.roles.extractor import table_words as words
 from swarm.roles.extractor.table_labels import clean_label, header_label, opens_section, row_label
-from swarm.roles.extractor.table_layout import Block, Figure, blocks_of
-from swarm.roles.verifier import relation_words as said
-from swarm.state.document import Unit
+from swarm.state.document import Span, Unit
 from swarm.state.facts import Candidate
-from swarm.state.fields import RATIO_UNITS
+from swarm.state.lang import patterns
+from swarm.state.table import Block, Figure, blocks_of
+from swarm.state.text.quantities import RATIO_UNITS
 from swarm.state.text.times import period_of
+
+words = patterns("tables")
+said = patterns("relations")
 
 _HEADER_ROWS = 4
 _MOST_ACROSS = 16  # Columns among which a total is looked for that is not called one.
@@ -68,19 +70,19 @@ class Series:
         return Series("column", columns, _row_tracks(self.items), self.context, self.head)
 
 
-def series_of(unit: Unit, candidates: Mapping[tuple[int, int], tuple[int, Candidate]]) -> Iterator[Series]:
-    """Both series of each block. `candidates` are those that stand, by cell, each with its index."""
-    captions = [piece.span.of(unit.text) for piece in unit.pieces[:-1] if piece.kind != "title"][-2:]
+def series_of(unit: Unit, candidates: Mapping[Span, tuple[int, Candidate]]) -> Iterator[Series]:
+    """Both series of each block. `candidates` are those that stand, by span, each with its index."""
+    captions = [piece.span.of(unit.text) for piece in unit.pieces[:-1] if piece.kind in ("heading", "caption")][-2:]
     for block in blocks_of(unit):
         context = " ".join([*captions, *(span.of(unit.text) for span in block.corner)])
         rows = _rows(unit.text, block, candidates)
         names = [header_label(unit.text, header) for header in block.headers]
         lanes = [
-            Track(name, not is_rate(name), bool(words.CHANGE.search(name)) or name in ("$", "%")) for name in names
+            Track(name, not is_rate(name), bool(words.change.search(name)) or name in ("$", "%")) for name in names
         ]
         top = [row.span.of(unit.text) for row in unit.rows[: block.lines[0].index][-_HEADER_ROWS:]]
         yield (series := Series("row", rows, lanes, context, " ".join([*top, *names])))
-        if any(said.TOTAL_COLUMN.search(name) for name in names) or _may_add_across(names):
+        if any(said.total_column.search(name) for name in names) or _may_add_across(names):
             yield from _across(series.turned, [h.cells[-1].of(unit.text) if h.cells else "" for h in block.headers])
 
 
@@ -90,7 +92,7 @@ def _across(series: Series, lowest: list[str]) -> Iterator[Series]:
     for name, column in zip(lowest, series.items, strict=True):
         alike.setdefault(name, []).append(column)
     grouped = len(alike) > 1 and all(len(columns) > 2 for columns in alike.values())
-    if not grouped or any(map(said.TOTAL_COLUMN.search, alike)):
+    if not grouped or any(map(said.total_column.search, alike)):
         yield series
     else:
         yield from (Series("column", columns, series.tracks, series.context) for columns in alike.values())
@@ -98,33 +100,35 @@ def _across(series: Series, lowest: list[str]) -> Iterator[Series]:
 
 def _may_add_across(names: list[str]) -> bool:
     """A roll-forward or a reconciliation has no column called a total. Years side by side add up to nothing."""
-    periods = {period_of(name) or "" for name in names}
-    alike = len(periods) > 2 and len(set(map(len, periods))) == 1  # Quarters do add up to their year.
+    periods = set(map(period_of, names))
+    alike = (
+        len(periods) > 2 and len({period and period.grain for period in periods}) == 1
+    )  # Quarters do add up to their year.
     if alike or not 2 < len(names) <= _MOST_ACROSS:
         return False
-    return any(map(words.OPENING.search, names)) or not any(map(words.CHANGE_COLUMN.search, names))
+    return any(map(words.opening.search, names)) or not any(map(words.change_column.search, names))
 
 
 def is_rate(label: str) -> bool:
-    return bool(said.RATE.search(label)) and not said.AMOUNT_DESPITE_RATE.search(label)
+    return bool(said.rate.search(label)) and not said.amount_despite_rate.search(label)
 
 
-def _rows(text: str, block: Block, candidates: Mapping[tuple[int, int], tuple[int, Candidate]]) -> list[Item]:
+def _rows(text: str, block: Block, candidates: Mapping[Span, tuple[int, Candidate]]) -> list[Item]:
     rows = []
     section = None
     heading = ""
     for line in block.lines:
         label = clean_label(row_label(text, line))
         if not line.figures:
-            if opens_section(row_label(text, line)) or period_of(label):
+            if opens_section(text, line) or period_of(label):
                 section = heading = label
             continue
         item = Item(label, {}, set(line.words), line.indent, section)
-        per_share = bool(words.PER_SHARE.search(f"{heading} {label}"))
+        per_share = bool(words.per_share.search(f"{heading} {label}"))
         section = None
         for lane, figure in line.figures.items():
-            found = candidates.get(figure.position)
-            if found and figure.quantity.value_to is None and figure.quantity.bound is None:
+            found = candidates.get(figure.quantity.span)
+            if found and not (figure.quantity.is_vague or figure.others):
                 item.terms[lane] = _term(figure, *found, per_share=per_share)
             else:
                 item.unknown.add(lane)
@@ -154,6 +158,6 @@ def _row_tracks(rows: list[Item]) -> list[Track]:
     section = ""
     for row in rows:
         section = row.section or section
-        per_share = words.PER_SHARE.search(section) or words.SHARES.search(f"{section} {row.label}")
-        tracks.append(Track(row.label, not (said.RATE.search(row.label) or per_share)))
+        per_share = words.per_share.search(section) or words.shares.search(f"{section} {row.label}")
+        tracks.append(Track(row.label, not (said.rate.search(row.label) or per_share)))
     return tracks

@@ -7,13 +7,15 @@ is checked too. It fails only if no choice of signs, and no leaving out of subto
 from collections.abc import Iterator
 from decimal import Decimal
 
-from swarm.roles.extractor import table_words as words
-from swarm.roles.verifier import relation_words as said
 from swarm.roles.verifier.lines import Item, is_rate
 from swarm.roles.verifier.scope import Scope
 from swarm.roles.verifier.sums import Part, Sum, add_up
 from swarm.roles.verifier.totals import checks_of
 from swarm.state.checks import Check
+from swarm.state.lang import patterns
+
+words = patterns("tables")
+said = patterns("relations")
 
 _MOVEMENTS = 12
 _ANY_SIGNS = 7  # The most movements for which every reading is tried.
@@ -28,16 +30,16 @@ def check_rollforwards(scope: Scope) -> Iterator[Check]:
                 track
                 for track, term in closing.terms.items()
                 if track in opening.terms and series.tracks[track].additive and not series.tracks[track].change
-                if not (term.percent or term.per_share or said.REVALUED.search(series.tracks[track].label))
+                if not (term.percent or term.per_share or said.revalued.search(series.tracks[track].label))
             ]
             signed = any(term.value < 0 for item in movements for term in item.terms.values())
-            parts = [Part(item, cost=not signed and bool(said.OUTFLOW.search(item.label))) for item in movements]
+            parts = [Part(item, cost=not signed and bool(said.outflow.search(item.label))) for item in movements]
             found = add_up(closing, [Part(opening), *parts], series.tracks, tracks)
             before = series.items[max(0, start - 2) : start]
             found.missed = [track for track in found.missed if not _is_a_price(found, track)]
             off = len(found.missed)
             found.missed = [track for track in found.missed if not _has_a_reading(found, track, before)]
-            moves = any(said.INFLOW.search(item.label) for item in movements)
+            moves = any(said.inflow.search(item.label) for item in movements)
             if off > 1 or not (found.held or (moves and len(movements) > 1)):
                 found.missed = []  # Some movements are not shown.
             found.held, found.missed = (
@@ -50,16 +52,16 @@ def _runs(items: list[Item]) -> Iterator[tuple[int, int]]:
     """The index of each opening balance and of its closing one, which may open the next run."""
     start = None
     for index, item in enumerate(items):
-        dated = bool(said.DATED_BALANCE.search(item.label))
-        opens = bool(words.OPENING.search(item.label))
-        closes = not opens and (dated or bool(words.CLOSING.search(item.label)))
-        if said.PART_OF_BALANCE.search(item.label):
+        dated = bool(said.dated_balance.search(item.label))
+        opens = bool(words.opening.search(item.label))
+        closes = not opens and (dated or bool(words.closing.search(item.label)))
+        if said.part_of_balance.search(item.label):
             start = None
         elif closes and start is not None and 1 < index - start <= _MOVEMENTS + 1:
             unbroken = not any(is_rate(other.label) or other.section for other in items[start + 1 : index + 1])
             if unbroken:
                 yield start, index
-        if (opens or closes) and not said.PART_OF_BALANCE.search(item.label):
+        if (opens or closes) and not said.part_of_balance.search(item.label):
             start = index if opens or dated else None
 
 
@@ -73,7 +75,7 @@ def _has_a_reading(found: Sum, track: int, before: list[Item]) -> bool:
     """A cash flow statement gives the net movement above the opening balance."""
     tally = found.tally(track)
     opening, *values = [term.value for _, term in found.terms(track)] or [Decimal(0)]
-    above = [term.value for item in before if (term := item.terms.get(track)) and said.CHANGE.search(item.label)]
+    above = [term.value for item in before if (term := item.terms.get(track)) and said.change.search(item.label)]
     movements = [value for value in (*values, *above) if value]
     if (
         not any(values)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from swarm.roles.verifier.income_forms import with_form_sums
 from swarm.roles.verifier.lines import Series, series_of
-from swarm.roles.verifier.passages.sentences import Sentence, sentences_of
+from swarm.roles.verifier.passages.sentences import Passage, sentences_of
 from swarm.roles.verifier.structure import sums_in
 from swarm.roles.verifier.sums import Sum
 from swarm.state.dictionary import Dictionary
@@ -22,7 +22,7 @@ class Scope:
     @cached_property
     def series(self) -> list[Series]:
         """A table's numbers, down its columns and across its rows."""
-        cells = {found.cell: (index, found) for index, found in self.candidates.items() if found.cell}
+        cells = {found.span: (index, found) for index, found in self.candidates.items() if found.cell}
         return list(series_of(self.unit, cells)) if cells else []
 
     @cached_property
@@ -30,6 +30,6 @@ class Scope:
         return [(series, found) for series in self.series for found in with_form_sums(series, list(sums_in(series)))]
 
     @cached_property
-    def sentences(self) -> list[Sentence]:
+    def sentences(self) -> list[Passage]:
         """Those of a passage that hold a number."""
         return sentences_of(self.unit, self.candidates)

@@ -4,9 +4,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import permutations
 
-from swarm.roles.extractor import table_words as words
 from swarm.roles.extractor.table_labels import bare_name
-from swarm.roles.verifier import relation_words as said
 from swarm.roles.verifier.lines import Series
 from swarm.roles.verifier.relations import (
     Fit,
@@ -22,9 +20,14 @@ from swarm.roles.verifier.relations import (
 )
 from swarm.roles.verifier.scope import Scope
 from swarm.roles.verifier.wording import like, printed, rounded, stated_as
-from swarm.state.checks import Check, Severity
+from swarm.state.checks import Check, Severity, failed
 from swarm.state.dictionary import MARGINS, Dictionary
-from swarm.state.document import DecimalMark
+from swarm.state.lang import patterns
+from swarm.state.lang.messages import text
+from swarm.state.text.notation import DecimalMark
+
+words = patterns("tables")
+said = patterns("relations")
 
 # By their names in the field dictionary: a ratio, its part and its whole.
 _RATIOS = MARGINS | {"tax rate": ("income tax expense", "income before taxes")}
@@ -42,7 +45,7 @@ def check_shares(scope: Scope) -> Iterator[Check]:
         names = [measure_of(track.label, scope.dictionary) for track in series.tracks]
         wholes = list(_wholes(series, scope.dictionary)) if series.noun == "row" else []
         # The change in a margin may be in points, in percent, or one change over another.
-        names_change = said.CHANGE.search if series.noun == "column" else said.CHANGE.fullmatch
+        names_change = said.change.search if series.noun == "column" else said.change.fullmatch
         changes = {index for index, item in enumerate(series.items) if names_change(item.label)}
         for track in shares:
             indexes = [index for index in filled(series, track) if index not in changes]
@@ -62,18 +65,18 @@ def check_shares(scope: Scope) -> Iterator[Check]:
 
 def is_share(series: Series, track: int) -> bool:
     label = series.tracks[track].label
-    if said.CHANGE.search(label):
+    if said.change.search(label):
         return False
     terms = [item.terms[track] for item in series.items[:40] if track in item.terms and item.terms[track].value]
     if 2 * sum(term.unit == "%" for term in terms) > len(terms):
-        return bool(said.SHARE.search(label)) or series.noun == "row" or "%" in label or "ratio" in label.lower()
-    return bool(words.SHARE_OF.search(label)) and all(abs(term.value) <= 100 for term in terms)
+        return bool(said.share.search(label)) or series.noun == "row" or "%" in label or bool(said.ratio.search(label))
+    return bool(words.share_of.search(label)) and all(abs(term.value) <= 100 for term in terms)
 
 
 def measure_of(label: str, dictionary: Dictionary) -> str | None:
-    if said.TAX_RATE.fullmatch(name := bare_name(label).strip("% ")):
+    if said.tax_rate.fullmatch(name := bare_name(label).strip("% ")):
         return "tax rate"
-    entry = dictionary.entry(name.removesuffix(" percentage"))
+    entry = dictionary.entry(said.of_a_margin.sub("", name))
     return entry.name if entry else None
 
 
@@ -81,7 +84,7 @@ def _wholes(series: Series, dictionary: Dictionary) -> Iterator[tuple[int, ...]]
     """Ways to give each item its whole: one for all, or the next total, or the last one."""
     items = series.items
     hundreds = [i for i, item in enumerate(items) if any(t.percent and t.value == 100 for t in item.terms.values())]
-    totals = [i for i, item in enumerate(items) if not item.label or words.TOTAL.search(item.label)]
+    totals = [i for i, item in enumerate(items) if not item.label or words.total.search(item.label)]
     sales = [i for i, item in enumerate(items[:20]) if measure_of(item.label, dictionary) == "revenue"]
     for whole in list(dict.fromkeys([*hundreds[:2], *sales, len(items) - 1, 0, *totals]))[:_WHOLES]:
         yield (whole,) * len(items)
@@ -106,12 +109,12 @@ def _relations(
 
 def _by_labels(series: Series, track: int, amounts: list[int], names: list[str | None]) -> Relation | None:
     """The relation that the labels spell out, if each of them stands in the table just once."""
-    if series.noun == "column" and said.OF_REVENUE.search(series.tracks[track].label) and track - 1 in amounts:
+    if series.noun == "column" and said.of_revenue.search(series.tracks[track].label) and track - 1 in amounts:
         parts, whole = [track - 1], "revenue"
     elif ratio := _RATIOS.get(names[track] or ""):
         # In American statements "gross margin" is also the amount.
         parts, whole = [t for t in amounts if names[t] in (ratio[0], names[track])], ratio[1]
-        if any(words.BASIS.search(other.label) for other in series.tracks):
+        if any(words.bases.search(other.label) for other in series.tracks):
             return None
     else:
         return None
@@ -142,13 +145,6 @@ def _checks(found: Fit, severity: Severity, mark: DecimalMark) -> Iterator[Check
         stated, division = trio.stated, f"{printed(trio.first)} / {printed(trio.second)}"
         exact = rounded(Decimal(_share(trio)[0]), stated)
         share, gap = like(exact, stated, mark, "%"), like(abs(abs(exact) - abs(stated.value)), stated, mark, "")
-        english, chinese = stated_as(found.relation.series, trio.label, found.relation.track, stated)
-        yield Check(
-            kind="share",
-            passed=False,
-            figures=trio.figures,
-            stated=stated.figure,
-            severity=severity,
-            message=f"{english}, but {division} = {share}, a difference of {gap} points.",
-            chinese=f"{chinese}，但 {division} = {share}，相差 {gap} 个百分点。",
-        )
+        start = stated_as(found.relation.series, trio.label, found.relation.track, stated)
+        message = text("cell_share", start=start, division=division, share=share, gap=gap)
+        yield failed("share", trio.figures, message, severity, stated.figure)

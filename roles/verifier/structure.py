@@ -8,11 +8,13 @@ it. What proves a sum is that it holds, to more digits than chance would give, i
 from collections.abc import Iterable, Iterator
 from itertools import product
 
-from swarm.roles.extractor import table_words as words
-from swarm.roles.verifier import relation_words as said
 from swarm.roles.verifier.doubts import is_excused, unproven
 from swarm.roles.verifier.lines import Item, Series, is_rate
 from swarm.roles.verifier.sums import Adder, Part, Sum, add_up
+from swarm.state.lang import patterns
+
+words = patterns("tables")
+said = patterns("relations")
 
 _REACH = 40  # Items that a total may reach back over, beyond those since the last named total.
 _MIXED_SIGNS = 5  # The longest run in which every choice of signs is tried.
@@ -39,7 +41,7 @@ def sums_in(series: Series) -> Iterator[Sum]:
     while index < len(items):
         item = items[index]
         index += 1
-        if stack and words.OF_WHICH.match(item.label):
+        if stack and words.of_which.match(item.label):
             while index < len(items) and items[index].indent > item.indent:
                 index += 1
             continue
@@ -48,7 +50,7 @@ def sums_in(series: Series) -> Iterator[Sum]:
         if named or not is_a_list or (items[index - 2].label and not item.label):
             # "Total, less A, less B" gives C, but C is a part of the total that comes next.
             last_part = index < len(items) and _is_named(items[index], series) and items[index].section is None
-            subtracts = named or not last_part or bool(words.RESULT.search(item.label))
+            subtracts = named or not last_part or bool(words.result.search(item.label))
             found = _total_of_stack(item, stack, loose, series, subtracts=subtracts)
             found = found or _gross_profit(item, stack, series)
         taken = len(found.parts) if found else 0
@@ -71,11 +73,11 @@ def sums_in(series: Series) -> Iterator[Sum]:
 
 
 def _is_named(item: Item, series: Series) -> bool:
-    return bool((words.TOTAL if series.noun == "row" else said.TOTAL_COLUMN).search(item.label))
+    return bool((words.total if series.noun == "row" else said.total_column).search(item.label))
 
 
 def _tracks(total: Item, series: Series) -> list[int]:
-    if words.PER_SHARE.search(total.label) and not words.SHARES.search(total.label):
+    if words.per_share.search(total.label) and not words.shares.search(total.label):
         return []
     if is_rate(total.label) and not _is_named(total, series):
         return []
@@ -83,7 +85,7 @@ def _tracks(total: Item, series: Series) -> list[int]:
 
 
 def _part(item: Item) -> Part:
-    return Part(item, cost=bool(said.LESS.match(item.label)) and not said.LESS_THAN.match(item.label))
+    return Part(item, cost=bool(said.less.match(item.label)) and not said.less_than.match(item.label))
 
 
 def _total_of_stack(total: Item, stack: list[Item], loose: int, series: Series, *, subtracts: bool) -> Sum | None:
@@ -111,17 +113,17 @@ def _total_of_stack(total: Item, stack: list[Item], loose: int, series: Series, 
 
 def _gross_profit(total: Item, stack: list[Item], series: Series) -> Sum | None:
     """Sales less their cost. The labels prove this sum, however few digits bear it out."""
-    if len(stack) < 2 or not said.GROSS_PROFIT.fullmatch(total.label):
+    if len(stack) < 2 or not said.gross_profit.fullmatch(total.label):
         return None
     sales, cost = stack[-2:]
-    if not (said.SALES.fullmatch(sales.label) and said.COST_OF_SALES.fullmatch(cost.label)):
+    if not (said.sales.fullmatch(sales.label) and said.cost_of_sales.fullmatch(cost.label)):
         return None
     tracks = [t for t in _tracks(total, series) if t in sales.terms and t in cost.terms and not series.tracks[t].change]
     found = add_up(total, [Part(sales), Part(cost, cost=True)], series.tracks, tracks)
     if found.held:
         return _settled(found, tracks, series)
     # With no track to show otherwise, a margin may be a percentage without its sign.
-    is_amount = len(found.missed) == 1 and "margin" not in total.label.lower()
+    is_amount = len(found.missed) == 1 and not said.margin.search(total.label)
     return found if is_amount and len(stack) == 2 else None
 
 
@@ -142,7 +144,7 @@ def _total_of_whole_run(total: Item, stack: list[Item], loose: int, series: Seri
         if (
             total is not series.items[-1]
             or len(stack) > _REACH
-            or not all(words.SUBTOTAL.search(i.label) for i in before)
+            or not all(words.subtotal.search(i.label) for i in before)
         ):
             return None
         parts, alone = stack, True
@@ -195,7 +197,7 @@ def _believed(sums: Iterable[Sum], named: bool) -> Iterator[Sum]:
         named_here = named or _closes_its_run(found)
         netted = len(found.parts) <= 3 or all(part.sign > 0 for part in found.parts)
         evident = netted and found.weight >= _BEYOND_CHANCE and all(_is_near(found, t) for t in found.missed)
-        if not (named_here or evident or len(found.held) > 1 or words.RESULT.search(found.total.label)):
+        if not (named_here or evident or len(found.held) > 1 or words.result.search(found.total.label)):
             continue  # In one track, among all the runs and signs tried, something often fits.
         if not found.missed:
             needed = _NAMED if named_here else _UNNAMED
@@ -203,7 +205,7 @@ def _believed(sums: Iterable[Sum], named: bool) -> Iterator[Sum]:
             continue
         elif named_here:
             needed = _NAMED_WITH_MISS
-        elif evident or len(found.held) > 1 or (netted and words.RESULT.search(found.total.label)):
+        elif evident or len(found.held) > 1 or (netted and words.result.search(found.total.label)):
             needed = _UNNAMED_WITH_MISS if len(found.held) > 1 else _UNNAMED + 0.5
         else:
             continue
@@ -219,9 +221,9 @@ def _is_near(found: Sum, track: int) -> bool:
 def _closes_its_run(found: Sum) -> bool:
     """A row without a label under rows that have one, or a closing balance under the opening one."""
     first, last = found.parts[0].item.label, found.total.label
-    if said.DATED_BALANCE.search(first) and said.DATED_BALANCE.search(last):
+    if said.dated_balance.search(first) and said.dated_balance.search(last):
         return True
-    return bool(first and not last) or bool(words.OPENING.search(first) and words.CLOSING.search(last))
+    return bool(first and not last) or bool(words.opening.search(first) and words.closing.search(last))
 
 
 def _settled(found: Sum, tracks: list[int], series: Series) -> Sum:
@@ -237,7 +239,7 @@ def _settled(found: Sum, tracks: list[int], series: Series) -> Sum:
 
 def _signed_by_label(found: Sum) -> list[Part]:
     """A part that is nil wherever the sum holds fits with either sign. If it is a cost, it goes as other costs do."""
-    costs = [part for part in found.parts if said.DEDUCTION.search(part.item.label)]
+    costs = [part for part in found.parts if said.deduction.search(part.item.label)]
     signs = {-1 if part.cost else part.sign for part in costs if found.proves(part)}
     if signs != {-1}:
         return list(found.parts)
@@ -253,7 +255,7 @@ def _total_on_top(index: int, loose: int, series: Series) -> tuple[Sum, int] | N
         return None
     first = items[index + 1]
     named = _is_named(total, series) and (loose == 0 or total.section is not None or series.noun == "column")
-    itemised = bool(words.OF_WHICH.match(first.label))
+    itemised = bool(words.of_which.match(first.label))
     indented = first.indent > total.indent and first.section is None
     tracks = _tracks(total, series)
     if not (named or itemised or indented) or not tracks:
@@ -268,7 +270,7 @@ def _total_on_top(index: int, loose: int, series: Series) -> tuple[Sum, int] | N
         if (indented and item.indent <= total.indent) or _is_named(item, series):
             break
         end += 1
-        if not (parts and (item.indent > first.indent or (not itemised and words.OF_WHICH.match(item.label)))):
+        if not (parts and (item.indent > first.indent or (not itemised and words.of_which.match(item.label)))):
             parts.append(_part(item))
             adder.add(parts[-1])
             if len(parts) <= _REACH and adder.any_holds():
@@ -282,5 +284,5 @@ def _total_on_top(index: int, loose: int, series: Series) -> tuple[Sum, int] | N
             best.missed = []  # "Of which" does not promise all the parts.
         return best, ends[len(best.parts)]
     whole = add_up(total, parts, series.tracks, tracks)
-    alone = index == 0 and end == len(items) and bool(words.BARE_TOTAL.fullmatch(total.label)) and not itemised
+    alone = index == 0 and end == len(items) and bool(words.bare_total.fullmatch(total.label)) and not itemised
     return (whole, end) if alone and unproven(whole, series, alone=True) else None

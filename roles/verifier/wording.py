@@ -4,7 +4,8 @@ import re
 from decimal import Decimal
 
 from swarm.roles.verifier.lines import Series, Term
-from swarm.state.document import DecimalMark
+from swarm.state.lang.messages import Text, text
+from swarm.state.text.notation import DecimalMark
 
 _FOUR_DIGITS = re.compile(r"\d{4}")
 _SWAP_MARKS = str.maketrans(",.", ".,")
@@ -27,11 +28,10 @@ def printed(term: Term) -> str:
     return " ".join(term.text.split())
 
 
-def stated_as(series: Series, item: str, track: int, term: Term) -> tuple[str, str]:
-    """The opening of a message, in English and in Chinese."""
+def stated_as(series: Series, item: str, track: int, term: Term) -> Text:
+    """The opening of a message."""
     row, column = item, series.tracks[track].label
     if series.noun == "column":
         row, column = column, row
-    english = (f'"{row}"' if row else "The total") + (f' under "{column}"' if column else "")
-    chinese = (f"“{column}”下的" if column else "") + (f"“{row}”" if row else "合计")
-    return f"{english} is stated as {printed(term)}", f"{chinese}列示为 {printed(term)}"
+    name = text("quoted", text=row) if row else text("the_total")
+    return text("cell_is_stated", name=text("under", name=name, column=column) if column else name, value=printed(term))

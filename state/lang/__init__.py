@@ -7,14 +7,16 @@ Each file is a topic, such as `layout.toml`. The type of an entry says how it is
     [durations]                               spellings: for each meaning, its words
     year = "year years yr"
 
-`language.toml` says whether words stand apart (`spaced`) and which other packs to read beside it (`borrows`).
+`language.toml` says whether words stand apart (`spaced`), which other packs to read beside it (`borrows`), and how
+its clauses name what they are about (`clauses`).
 `common/` has the signs and symbols that belong to no language. An entry that a pack lacks matches nothing.
 """
 
 import re
 import tomllib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +24,11 @@ from swarm.state.lang.forms import with_traditional
 
 _ROOT = Path(__file__).parent
 COMMON = "common"
+DEFAULT = "en"
+UNKNOWN = "und"  # A language that has no pack. Its tables are read as if they were in the default one.
 LANGUAGES = tuple(sorted(path.parent.name for path in _ROOT.glob("*/language.toml") if path.parent.name != COMMON))
 LETTER = "a-zà-öø-ÿ"  # For use in a class, with case ignored.
+_EDGE = f"(?!(?<=[{LETTER}])[{LETTER}])"
 NOTHING = "(?!)"
 _REFERENCE = re.compile(r"(?<!\\)\{(?:([a-z_]+)\.)?([a-z][a-z_]*)\}")
 
@@ -49,16 +54,22 @@ def is_spaced(language: str) -> bool:
     return bool(entries(language, "language")["spaced"])
 
 
+UNSPACED = next(language for language in LANGUAGES if not is_spaced(language))  # The one written in Chinese characters.
+
+
 class Lexicon:
     """One topic in some languages. Where they spell different things alike, the first language wins."""
 
     def __init__(self, topic: str, languages: tuple[str, ...]) -> None:
         self.topic = topic
         self.languages = languages
+        self._words: dict[str, frozenset[str]] = {}
 
     def words(self, key: str) -> frozenset[str]:
         """Of a list of words, or of all the spellings of a table. Chinese is in simplified characters."""
-        return frozenset(word for _, entry in self._found(key) for word in _literals(entry))
+        if key not in self._words:
+            self._words[key] = frozenset(word for _, entry in self._found(key) for word in _literals(entry))
+        return self._words[key]
 
     def spellings(self, key: str) -> dict[str, str]:
         """The meaning of each spelling."""
@@ -75,18 +86,31 @@ class Lexicon:
 
     def source(self, *keys: str) -> str:
         """A group that matches any of these entries, to build a larger pattern from. It has no word boundaries."""
-        return self._joined(keys, lambda _, source: source)
+        return self._joined(keys)
 
     def whole(self, *keys: str) -> str:
         """The same, but only as whole words in the languages that set words apart."""
-        return self._joined(keys, lambda name, it: f"(?<![{LETTER}]){it}(?![{LETTER}])" if is_spaced(name) else it)
+        return self._joined(keys, f"(?<![{LETTER}])", f"(?![{LETTER}])")
+
+    def unbroken(self, key: str) -> str:
+        """As `whole`, but an entry that starts or ends with a space or a mark may do so beside a word."""
+        return self._joined([key], _EDGE, _EDGE)
 
     def pattern(self, *keys: str) -> re.Pattern[str]:
         """`whole`, in any letter case."""
         return re.compile(self.whole(*keys), re.IGNORECASE)
 
-    def _joined(self, keys: Iterable[str], bounded: Callable[[str, str], str]) -> str:
-        sources = [bounded(name, _source(name, self.topic, key)) for key in keys for name, _ in self._found(key)]
+    def each(self, key: str) -> list[str]:
+        """The regular expressions of an entry one by one, so that each may name its own groups."""
+        return [_expanded(name, self.topic, source) for name, entry in self._found(key) for source in entry]
+
+    def _joined(self, keys: Iterable[str], before: str = "", after: str = "") -> str:
+        """Neighbours in languages that set words apart share their boundaries, which makes a search quicker."""
+        found = [(is_spaced(name), _source(name, self.topic, key)) for key in keys for name, _ in self._found(key)]
+        sources = []
+        for spaced, run in groupby(found, key=lambda pair: pair[0]):
+            joined = "|".join(source for _, source in run)
+            sources.append(f"{before}(?:{joined}){after}" if spaced and before else joined)
         return "(?:" + "|".join(sources) + ")" if sources else NOTHING
 
     def _found(self, key: str) -> Iterator[tuple[str, Any]]:
@@ -99,8 +123,33 @@ class Lexicon:
 @cache
 def lexicon(topic: str, language: str | None = None) -> Lexicon:
     """In one language and those that it borrows from, or by default in all of them."""
+    language = DEFAULT if language == UNKNOWN else language
     spoken = (language, *entries(language, "language")["borrows"]) if language else _by_rank()
     return Lexicon(topic, (*spoken, COMMON))
+
+
+class Patterns:
+    """A topic's entries as attributes, each compiled on first use. None of them starts or ends inside a word.
+
+    A key that is a keyword of Python takes a last "_".
+    """
+
+    def __init__(self, words: Lexicon, flags: int) -> None:
+        self.lexicon = words
+        self._flags = flags
+
+    def __getattr__(self, key: str) -> re.Pattern[str]:
+        if key.startswith("_"):
+            raise AttributeError(key)
+        pattern = re.compile(self.lexicon.unbroken(key.rstrip("_")), self._flags)
+        setattr(self, key, pattern)
+        return pattern
+
+
+@cache
+def patterns(topic: str, language: str | None = None, *, ignore_case: bool = True) -> Patterns:
+    """In one language alone, or by default in all of them."""
+    return Patterns(Lexicon(topic, (language, COMMON)) if language else lexicon(topic), re.IGNORECASE * ignore_case)
 
 
 def _by_rank() -> tuple[str, ...]:
@@ -120,5 +169,11 @@ def _source(language: str, topic: str, key: str) -> str:
         return _source(COMMON, topic, key) if language != COMMON else NOTHING
     if not isinstance(entry, list):
         return with_traditional(any_of(_literals(entry)))
-    source = with_traditional("(?:" + "|".join(entry) + ")")
-    return _REFERENCE.sub(lambda found: _source(language, found[1] or topic, found[2]), source)
+    return _expanded(language, topic, "(?:" + "|".join(entry) + ")")
+
+
+def _expanded(language: str, topic: str, source: str) -> str:
+    def referred(found: re.Match[str]) -> str:
+        return _source(language, found[1] or topic, found[2])
+
+    return _REFERENCE.sub(referred, with_traditional(source))

@@ -23,6 +23,12 @@ def simplified() -> dict[int, str]:
     return {ord(old): new for old, new in zip(characters, converted, strict=True) if old != new and has_han(new)}
 
 
+def printed_forms(text: str) -> dict[int, str]:
+    """A table for `str.translate` that gives words cut from this text, once folded, their Traditional forms back."""
+    table = simplified() if has_han(text) else {}
+    return {ord(table[ord(character)]): character for character in text if ord(character) in table} if table else {}
+
+
 @cache
 def _variants() -> dict[str, str]:
     variants: dict[str, str] = {}

@@ -1,31 +1,26 @@
-"""Text in one spelling, so that a pattern need not know about widths, traditional forms or letter-spacing."""
+"""Text in one spelling, so that a pattern need not know about widths, Traditional forms or letter-spacing."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from swarm.state.document import Span
+from swarm.state.lang.forms import HAN, has_han, simplified
 
-HAN = "\u3400-\u9fff"
-_TRADITIONAL = (
-    "萬億點個兩負圓幣歐鎊噸頃畝釐裏裡約餘過於為佔長較減時鐘週歲輛臺戶項條張節單塊號頁誌貳參陸紐韓盧營業總額潤資產"
-)
-_SIMPLIFIED = (
-    "万亿点个两负圆币欧镑吨顷亩厘里里约余过于为占长较减时钟周岁辆台户项条张节单块号页志贰参陆纽韩卢营业总额润资产"
-)
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) != "，"}
 _SAME_LENGTH = (
     _FULL_WIDTH
-    | str.maketrans(_TRADITIONAL, _SIMPLIFIED)
     | str.maketrans("−‐‑‒﹣’‘′￥￡﹪〜µ\u3000\u00a0\t\n", "-----'''¥£%~μ    ")
     | str.maketrans("\u2009\u2007", "\u202f\u202f")
 )
 # A full-width comma ends a clause, unless the digits around it are full-width too.
 _WIDE_GROUP_MARK = re.compile("(?<=[０-９])，(?=[０-９]{3}(?![０-９]))")
-RUNS = re.compile(f"[{HAN}]+|[^{HAN} ]+")  # Words, and unbroken stretches of Chinese.
-_HAS_HAN = re.compile(f"[{HAN}]")
-_MAY_CHANGE = re.compile(f"[{HAN}{''.join(map(chr, _SAME_LENGTH))}]")
-_SPACING = re.compile(f"(?<=[{HAN}]) +|(?<! ) ++(?=[{HAN}])|(?<= ) +")
+_RAISED_POINT = re.compile("(?<=[0-9])[·⋅∙](?=[0-9])(?!10[⁻⁰¹²³⁴-⁹^])")
+_MAY_CHANGE = re.compile(rf"[{HAN}·⋅∙{''.join(map(chr, _SAME_LENGTH))}]|\(-\)|\./\.")
+_SPACING = re.compile(f"(?<=[{HAN}]) +|(?<! ) ++(?=[{HAN}])|(?<= ) +|(?<=-)\0+")
+# A true minus sign may stand off its number. After another number it subtracts, or joins a range.
+_SPACED_MINUS = re.compile(r"(?<![0-9%)])(?<![0-9%)] )−[ \u00a0\u2009\u202f](?=[$€£¥₹]?[0-9])")
+_LEDGER_MINUS = re.compile(r"(?:\(-\)|\./\.) ?(?=[0-9])")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,8 +38,11 @@ def fold(text: str, within: Span | None = None) -> Folded:
     folded = text[start:end]
     if "  " not in folded and not _MAY_CHANGE.search(folded):
         return Folded(folded, range(start, start + len(folded)))
-    folded = _WIDE_GROUP_MARK.sub(",", folded).translate(_SAME_LENGTH)
-    if "  " not in folded and not has_han(folded):
+    folded = _LEDGER_MINUS.sub(lambda sign: "-".ljust(len(sign[0]), "\0"), folded)
+    folded = _RAISED_POINT.sub(".", _WIDE_GROUP_MARK.sub(",", _SPACED_MINUS.sub("-\0", folded))).translate(_SAME_LENGTH)
+    if has_han(folded):
+        folded = folded.translate(simplified())
+    elif "  " not in folded and "\0" not in folded:
         return Folded(folded, range(start, start + len(folded)))
     origins: list[int] = []
     kept = 0
@@ -55,30 +53,8 @@ def fold(text: str, within: Span | None = None) -> Folded:
     return Folded(_SPACING.sub("", folded), origins)
 
 
-def has_han(text: str) -> bool:
-    return not text.isascii() and _HAS_HAN.search(text) is not None
-
-
-def han_pairs(run: str) -> list[str]:
-    """Each two neighbouring characters, which stand in for words. A lone character stands for itself."""
-    return [run[n : n + 2] for n in range(max(1, len(run) - 1))]
-
-
-def any_of(words: Iterable[str]) -> str:
-    """A pattern for any one of these literal words, which prefers the longest."""
-    return "(?:" + "|".join(map(re.escape, sorted(set(words), key=lambda word: (-len(word), word)))) + ")"
-
-
-def listed(words: str) -> frozenset[str]:
-    """The words of a list written with spaces between its items and "_" for a space inside one."""
-    return frozenset(word.replace("_", " ") for word in words.split())
-
-
-def spellings(groups: dict[str, str]) -> dict[str, str]:
-    """Turn {meaning: its list of spellings} into {spelling: meaning}."""
-    return {word: meaning for meaning, words in groups.items() for word in sorted(listed(words))}
-
-
-def name_groups(table: str) -> list[list[str]]:
-    """The groups of a table written with ";" between groups and "," between the names in one."""
-    return [[name.strip() for name in row.split(",")] for row in table.split(";")]
+def blanked(text: str, spans: Iterable[Span]) -> str:
+    """With spaces in place of these, so that offsets stay as they are."""
+    for span in spans:
+        text = text[: span.start] + " " * (span.end - span.start) + text[span.end :]
+    return text

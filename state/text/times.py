@@ -1,299 +1,329 @@
-"""The periods that a text names, each in one spelling that starts with its four-digit year.
+"""The time grammar: the periods that a text names, and the times that count from another, such as "last year".
 
-    2023            a calendar or fiscal year        2023-07         a month
-    2023-Q3         a quarter                        2023-07-01      a day, or a balance on that day
-    2023-H1         a half                           2023-07-01/9M   the nine months that ended on that day
+The forms are in each pack's `time.toml`. They say what they found by the names of their groups, and a name may have a
+suffix such as `_b`, so that one form can have it twice:
 
-A year that ends from June to December is named after the year in which it ends. One that ends earlier is named after
-either year, depending on who reports it, so it keeps its date: 2024-02-03/12M.
+    year, short          four digits or two           second     the other half of 2022/23, or the month of 2023-12
+    month, day           by name or number            a, b       of a date such as 03/04/2023
+    quarter, half        by name or number            first      the month that a range starts in, with first_year
+    count, length        months up to the date        weeks      the count is of weeks
+    first_months         from the start of the year   quarters   the same in quarters
+    closing              the last day of it           calendar   its months may go by the name of a quarter or a half
+    just_before          the quarter or month before
+
+A form with no year has one of the groups of `Relation`, or else names a part of the year that is being spoken of.
 """
 
 import re
-from calendar import monthrange
-from collections.abc import Callable
-from functools import lru_cache
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from typing import Literal, get_args
 
 from swarm.state.document import Span
-from swarm.state.text.folding import any_of, fold
-from swarm.state.text.quantities import chinese, english, scan
-from swarm.state.text.quantities.lookalikes import MONTH
-from swarm.state.text.quantities.numerals import ENGLISH, from_english
+from swarm.state.lang import lexicon
+from swarm.state.period import Period, ending, parse, year_end
+from swarm.state.text.folding import fold
+from swarm.state.text.notation import PLAIN, Notation
+from swarm.state.text.quantities import scan
+from swarm.state.text.quantities.numerals import number_words
 
-ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "1st": 1, "2nd": 2, "3rd": 3, "4th": 4}
-_HAN_NUMBERS = {word: n for n, word in enumerate([*"一二三四五六七八九十", "十一", "十二"], 1)}
+Relation = Literal["before", "next", "same", "this_year", "this_quarter", "opening", "unknown"]
+
+_Groups = Mapping[str, str]
 _WEEKS_IN_MONTHS = {12: 3, 13: 3, 14: 3, 26: 6, 27: 6, 39: 9, 40: 9, 52: 12, 53: 12}
-_FIRST_MONTH_NAMED_BY_END = 6
-
-_YEAR = r"(?<![0-9$€£¥])(?<![0-9][.,])(?P<year>(?:19|20)[0-9]{2})(?![0-9%]|[.,][0-9]{1,3}(?![0-9]))"
-_FISCAL = r"(?:(?:the )?(?:fiscal|financial|calendar|full)[- ](?:year )?|[FC]Y ?)"
-_ANY_YEAR = rf"(?:{_FISCAL}?{_YEAR}|(?:FY ?'?|fiscal '?|')(?P<short>[0-9]{{2}})(?![0-9]))"
-_TAIL_YEAR = rf"(?:,? (?:of |in |for )?|[-/]?)(?:{_ANY_YEAR}|(?<=[QH1-4])(?P<glued>[0-9]{{2}})(?![0-9]))"
-_ORDINAL = any_of(ORDINALS)
-_DAY = r"(?<![0-9])(?:3[01]|[12][0-9]|0?[1-9])(?![0-9])"
-_DATE = (
-    rf"(?:(?P<day_first>{_DAY})(?:st|nd|rd|th)?(?: of |[- ])?)?(?P<month>(?-i:{MONTH}))"
-    rf"(?: ?(?P<day>{_DAY})(?:st|nd|rd|th)?)?(?: ?,)?[- ]?(?:of )?(?P<year>(?:19|20)[0-9]{{2}})(?![0-9])"
-)
-_LENGTH = (
-    rf"\b(?:(?P<count>[0-9]{{1,2}}|{ENGLISH})[- ](?P<of>month|week)s?(?: periods?)?"
-    rf"|(?:fiscal |financial )?(?P<named>half[- ]year|year|quarter|quarterly period|month)s?)"
-    r" (?:ended|ending|end|to)(?: on| as of)?[:,]? "
-)
-_HAN_YEAR = r"(?<![0-9])(?P<year>(?:19|20)[0-9]{2}|[一二][〇零九][〇零一二三四五六七八九]{2})(?:年度?|财年)"
-_HAN_MONTH = "(?:1[0-2]|0?[1-9]|十[一二]?|[一二三四五六七八九])"
-HAN_PART = (
-    rf"(?:第?(?P<quarter>[1-4一二三四])季度?(?P<close>末)?|前(?P<quarters>[二两三])季度|(?P<half>[上下])半年|(?P<interim>半年度)"
-    rf"|(?P<first>{_HAN_MONTH})月?[-–—~至](?P<last>{_HAN_MONTH})月份?"
-    rf"|(?P<month>{_HAN_MONTH})月(?:(?P<day>[0-3]?[0-9])日|(?P<month_end>[末底])|份)?|(?P<year_end>年?[末底]))"
-)
-_AND = re.compile(r",? (?:and|or|vs\.?|versus) |, | ", re.IGNORECASE)
-_UNIT_OF_COLUMN = re.compile(
-    r" (?:(?:[A-Z]{0,3}[$€£¥]|[A-Z]{3}) ?'?(?i:000|m|bn|millions?|billions?)\b|(?:[A-Z]{0,3}[$€£¥]|%|[A-Z]{3}|Shares)$)"
-)
-# The commonest cases, which need no parser.
-_SURELY_A_YEAR = re.compile(
-    r"(?:(?<=\b[Ii]n )|(?<=\bof ))[0-9]{4}(?:[,.;](?: |$)| (?:and (?!(?i:a|one)[- ])|compared |was |were |the ))"
-)
-_EARLIER = re.compile(
-    r"(?:last|prior|previous|preceding)[- ](?:fiscal |financial )?year|year[- ](?:ago|earlier|before)"
-    r"|上年|去年|同比|上期|期初|年初",
-    re.IGNORECASE,
-)
-_LATER = re.compile(r"(?:next|following|coming) (?:fiscal |financial )?year|明年|下年", re.IGNORECASE)
-_YEARS = re.compile(
-    r"(?=((?:19|20)[0-9]{2}))|(?:FY ?|fiscal |'|Q[1-4]|[1-4]Q|H[12]|[12]H)([0-9]{2})(?![0-9])"
-    r"|([一二][〇零九][〇零一二三四五六七八九]{2})",
-    re.IGNORECASE,
-)
-_SPELLED_DAY = re.compile("[0-9]{4}-[0-9]{2}-[0-9]{2}")
-_SPELLED_PART = re.compile("([0-9]{4})(?:-Q([1-4])|-H([12]))?")
-_PLAIN_YEAR = re.compile("(?:19|20)[0-9]{2}")
-_MAY_BE_YEAR = re.compile("[0-9][0-9]|[一二][〇零九]")
+_CALENDAR_PARTS = {(1, 12): "", (1, 6): "-H1", (7, 12): "-H2"} | {(3 * n - 2, 3 * n): f"-Q{n}" for n in range(1, 5)}
+_FORMS = ("dates", "split_years", "parts", "numeric", "years")
+_SUFFIX = re.compile(r"_[b-z]$")
+_FOUR_DIGITS = re.compile("(?=((?:19|20)[0-9]{2}))")
+_MAY_HAVE_YEAR = re.compile(r"[0-9][0-9]|[^\x00-\u33ff]{4}")
+_SLASHED = re.compile(r"(?<![0-9/-])0?([0-9]{1,2})[-/]0?([0-9]{1,2})[-/][0-9]{2}")
+_REACH = 60
 
 
-def find_periods(text: str, within: Span | None = None) -> list[tuple[Span, str]]:
-    """The periods in `text[within]`, or in all of it, that name their year, in order. Spans count in `text`."""
-    folded = fold(text, within)
-    if not (_MAY_BE_YEAR.search(folded.text) and (_PLAIN_YEAR.search(folded.text) or _YEARS.search(folded.text))):
-        return []
-    taken = bytearray(len(folded.text))
-    found: list[tuple[int, int, str]] = []
-    lowered = folded.text.lower()
-    for pattern, spell in (form for cue, forms in _FORMS if cue.search(lowered) for form in forms):
-        for match in pattern.finditer(folded.text):
-            if not any(taken[match.start() : match.end()]) and (period := spell(match)):
-                taken[match.start() : match.end()] = b"\1" * len(match[0])
-                found.append((*match.span(), period))
-    found = _carry_shapes(sorted(found), folded.text)
-    return [(folded.span(start, end), period) for start, end, period in found if _is_no_amount(folded.text, start, end)]
+@dataclass(frozen=True, slots=True)
+class Time:
+    """A mention of time."""
 
+    span: Span
+    period: Period | None = None  # If it names its year.
+    relation: Relation | None = None
+    groups: _Groups = field(default_factory=dict, compare=False)
+    start: int = 0  # Of the preposition before it, or else its own.
+    comparing: str = ""  # The words that make it what a change is measured from, as in "compared to 2022".
+    deadline: bool = False
 
-@lru_cache(maxsize=4096)
-def period_of(text: str) -> str | None:
-    """The one period that a header names; None if it names none, or several."""
-    periods = {period for _, period in find_periods(text)}
-    return periods.pop() if len(periods) == 1 else None
+    @property
+    def relative(self) -> bool:
+        """Whether it counts from another period, as "last year" does."""
+        return self.relation in ("before", "same")
 
+    @property
+    def is_closing(self) -> bool:
+        """Whether it is the end of a period, and so dates a balance."""
+        if self.period:
+            return self.period == year_end(self.period.year)
+        return "closing" in self.groups
 
-def supports(text: str, period: str) -> bool:
-    """Whether the text names the period's year, or names its neighbour and has words such as "last year"."""
-    if _PLAIN_YEAR.match(period) and period[:4] in text:
-        return True
-    return period[:4] in _years_in(text)
-
-
-def same_period(a: str, b: str) -> bool:
-    """Whether two spellings certainly mean one period. A quarter may be fiscal, so it never equals dated months."""
-    return a == b or (a.removesuffix("-12-31/12M") == b.removesuffix("-12-31/12M"))
-
-
-def months_in(period: str) -> int | None:
-    """How long it is. None for a day."""
-    if length := period.partition("/")[2]:
-        return int(length[:-1]) if length[-1] == "M" else round(int(length[:-1]) / 4.35)
-    return {"": 12, "Q": 3, "H": 6}.get(period[5:6], 1 if len(period) == len("2023-07") else None)
-
-
-def is_day(period: str) -> bool:
-    return _SPELLED_DAY.fullmatch(period) is not None
-
-
-def last_day(period: str) -> str | None:
-    """Of a dated period, or by the calendar of a year, a half or a quarter."""
-    if dated := _SPELLED_DAY.match(period):
-        return dated[0]
-    if not (found := _SPELLED_PART.fullmatch(period)):
+    def resolve(self, context: Period | None) -> Period | None:
+        """Its period, in a passage that is about the period `context`."""
+        if self.period or context is None:
+            return self.period
+        match self.relation:
+            case "before":
+                return year_end(context.year - 1) if self.is_closing else context.shifted(-1)
+            case "next":
+                return context.whole_year.shifted(1)
+            case "same":
+                return context
+            case "this_year":
+                return context if context.grain == "year" else context.whole_year
+            case "this_quarter":
+                return context if context.months == 3 else None
+            case None:
+                return _Spelling({**self.groups, "year": str(context.year)}, PLAIN).period()
         return None
-    year, quarter, half = found.groups()
-    return _month_end(year, 3 * int(quarter) if quarter else 6 * int(half or 2))
 
 
-def by_its_end(period: str | None) -> str:
-    """One spelling for twelve months and the day that they end on, and for a year and 31 December."""
-    return (period or "").removesuffix("/12M").removesuffix("-12-31")
+class _Grammar:
+    def __init__(self, language: str) -> None:
+        self._words = words = lexicon("time", language)
+        self.cues = {name: re.compile(words.source(f"{name}_cue")) for name in (*_FORMS[:-1], "relative")}
+        self.joined = re.compile(words.source("and"), re.IGNORECASE)
+        self.is_year, self.heads_column, self.as_name = (
+            re.compile(words.source(key)) for key in ("surely_a_year", "unit_of_column", "year_as_name")
+        )
+        self.in_name = re.compile(words.source("before_a_name") + r"\Z")
+        self.looks_back, self.looks_ahead = (
+            re.compile(words.source(key), re.I) for key in ("looks_back", "looks_ahead")
+        )
+        self.leads = [re.compile(source + r"\Z", re.IGNORECASE) for source in words.each("lead")]
+        self._forms: dict[str, list[re.Pattern[str]]] = {}
+
+    def forms(self, name: str, lowered: str) -> list[re.Pattern[str]]:
+        """Those that may match. They are compiled on first use, since most texts need few of them."""
+        if name in self.cues and not self.cues[name].search(lowered):
+            return []
+        if name not in self._forms:
+            self._forms[name] = [re.compile(source, re.IGNORECASE) for source in self._words.each(name)]
+        return self._forms[name]
 
 
-def ends_early(period: str) -> bool:
-    """Whether it is or ends on a day from January to May, so that its year may go by the name of the one before."""
-    return len(period) >= len("2023-01-28") and int(period[5:7]) < _FIRST_MONTH_NAMED_BY_END
+_grammar = cache(_Grammar)
 
 
-def period_between(opening: str, closing: str) -> str:
-    """The period from one balance to the next. Where that cannot be told, it is taken for a year."""
-    if len(closing) != len("2023-01-28") or "/" in closing:
-        return closing[:4]
-    months = 12
-    if len(opening) == len(closing) and opening < closing:
-        years, more, days = (int(b) - int(a) for a, b in zip(opening.split("-"), closing.split("-"), strict=True))
-        months = round(12 * years + more + days / 30)
-    if months == 0:
-        return closing
-    return closing[:4] if months == 12 and not ends_early(closing) else f"{closing}/{months}M"
+@cache
+def _values() -> dict[str, int]:
+    words = lexicon("time")
+    return {word: int(n) for key in ("months", "ordinals") for word, n in words.spellings(key).items()}
 
 
-def shifted(period: str, years: int) -> str:
-    """The same part of another year."""
-    return f"{int(period[:4]) + years}{period[4:]}".replace("-02-29", "-02-28" if years else "-02-29")
+def find_periods(text: str, within: Span | None = None, notation: Notation = PLAIN) -> list[tuple[Span, Period]]:
+    """The periods in `text[within]`, or in all of it, that name their year, in order. Spans count in `text`."""
+    start = within.start if within else 0
+    found = _periods(within.of(text) if within else text, notation)
+    return [(Span(start + span.start, start + span.end), period) for span, period in found]
 
 
-def han_part(year: str, found: re.Match[str]) -> str | None:
-    """The period that a match of `HAN_PART` names within a year."""
-    if found["quarter"]:
-        quarter = _han_number(found["quarter"])
-        return _month_end(year, 3 * quarter) if found["close"] else f"{year}-Q{quarter}"
-    if found["quarters"]:
-        return f"{year}-09-30/9M" if found["quarters"] == "三" else f"{year}-H1"
-    if found["half"] or found["interim"]:
-        return f"{year}-H{2 if found['half'] == '下' else 1}"
-    if found["first"]:
-        first, last = _han_number(found["first"]), _han_number(found["last"])
-        named = {(1, 12): "", (1, 6): "-H1", (7, 12): "-H2"} | {(3 * n - 2, 3 * n): f"-Q{n}" for n in range(1, 5)}
-        if (first, last) in named:
-            return year + named[first, last]
-        return f"{_month_end(year, last)}/{last - first + 1}M" if first < last else None
-    if found["month"]:
-        month = _han_number(found["month"])
-        return _month_end(year, month) if found["month_end"] else _date(year, month, found["day"])
-    return f"{year}-12-31" if found["year_end"] else year
+def period_of(text: str, notation: Notation = PLAIN) -> Period | None:
+    """The one period that a header names; None if it names none, or several."""
+    periods = list(dict.fromkeys(period for _, period in _periods(text, notation)))
+    return periods[0] if len(periods) == 1 else None
+
+
+def find_times(text: str, notation: Notation = PLAIN) -> list[Time]:
+    """Every mention of time in folded text, in order, with or without a year. A year that is a name is none."""
+    grammar = _grammar(notation.language)
+    times = [
+        Time(span, period)
+        for span, period in _periods(text, notation)
+        if not grammar.as_name.match(text, span.end)
+        if not grammar.in_name.search(text[max(0, span.start - _REACH) : span.start])
+    ]
+    taken = bytearray(len(text))
+    for span, _ in _periods(text, notation):
+        taken[span.start : span.end] = b"\1" * (span.end - span.start)
+    for pattern in grammar.forms("relative", text.lower()):
+        for found in pattern.finditer(text):
+            if found[0] and not any(taken[found.start() : found.end()]):
+                taken[found.start() : found.end()] = b"\1" * len(found[0])
+                groups = _groups(found)
+                relation = next((name for name in get_args(Relation) if name in groups), None)
+                times.append(Time(Span(*found.span()), None, relation, groups))
+    times.sort(key=lambda time: time.span)
+    return [_led(time, text, times[n - 1].span.end if n else 0, grammar) for n, time in enumerate(times)]
+
+
+def _led(time: Time, text: str, floor: int, grammar: _Grammar) -> Time:
+    leads = (lead.search(text, max(floor, time.span.start - _REACH), time.span.start) for lead in grammar.leads)
+    lead = min(filter(None, leads), key=re.Match.start)  # Every part of one is optional.
+    groups = _groups(lead)
+    comparing = groups.get("comparing", "").lower()
+    return Time(time.span, time.period, time.relation, time.groups, lead.start(), comparing, "deadline" in groups)
+
+
+def is_ambiguous(period: Period, notation: Notation) -> bool:
+    """Whether it was written as 03/04/2023 is, in a source that does not show whether the day comes first."""
+    found = _SLASHED.search(period.name) if notation.day_first is None else None
+    return bool(found and found[1] != found[2] and max(int(found[1]), int(found[2])) <= 12)
+
+
+def supports(text: str, period: Period, notation: Notation = PLAIN) -> bool:
+    """Whether the text names the period's year, or names its neighbour and has words such as "last year"."""
+    return str(period.year) in text or period.year in _years_in(text, notation)
 
 
 @lru_cache(maxsize=8)
-def _years_in(text: str) -> frozenset[str]:
-    folded = fold(text).text
-    years = {
-        int(full or han.translate(chinese.TO_DIGITS) or _century(short)) for full, short, han in _YEARS.findall(folded)
-    }
-    offsets = [0, *([-1] if _EARLIER.search(folded) else []), *([1] if _LATER.search(folded) else [])]
-    return frozenset(str(year + offset) for year in years for offset in offsets)
+def _years_in(text: str, notation: Notation) -> frozenset[int]:
+    folded, grammar = fold(text).text, _grammar(notation.language)
+    years = set(map(int, _FOUR_DIGITS.findall(folded)))
+    # A cell is read by itself, so that the end of its text is the end of a form.
+    years.update(period.year for part in re.split(r"[\n|]", text) for _, period in _periods(part.strip(), notation))
+    offsets = [
+        0,
+        *([-1] if grammar.looks_back.search(folded) else []),
+        *([1] if grammar.looks_ahead.search(folded) else []),
+    ]
+    return frozenset(year + offset for year in years for offset in offsets)
 
 
-def _carry_shapes(found: list[tuple[int, int, str]], text: str) -> list[tuple[int, int, str]]:
+def _periods(text: str, notation: Notation) -> tuple[tuple[Span, Period], ...]:
+    if not _MAY_HAVE_YEAR.search(text):
+        return ()
+    return _remembered(text, notation) if len(text) <= 4 * _REACH else _search(text, notation)
+
+
+def _search(text: str, notation: Notation) -> tuple[tuple[Span, Period], ...]:
+    folded, grammar = fold(text), _grammar(notation.language)
+    said, lowered = folded.text, folded.text.lower()
+    taken = bytearray(len(said))
+    found: list[tuple[int, int, Period]] = []
+    for pattern in (form for name in _FORMS for form in grammar.forms(name, lowered)):
+        for match in pattern.finditer(said):
+            if not any(taken[match.start() : match.end()]) and (period := _Spelling(_groups(match), notation).period()):
+                taken[match.start() : match.end()] = b"\1" * len(match[0])
+                found.append((*match.span(), period))
+    found = _carry_shapes(sorted(found), said, grammar)
+    spans = (
+        (folded.span(start, end), period) for start, end, period in found if _is_no_amount(said, start, end, notation)
+    )
+    return tuple((span, period.called(span.of(text))) for span, period in spans)
+
+
+_remembered = lru_cache(maxsize=4096)(_search)
+
+
+def _groups(found: re.Match[str]) -> dict[str, str]:
+    return {_SUFFIX.sub("", name): said for name, said in found.groupdict().items() if said is not None}
+
+
+def _carry_shapes(found: list[tuple[int, int, Period]], text: str, grammar: _Grammar) -> list[tuple[int, int, Period]]:
     """In "three months ended June 30, 2023 and 2022", the second period is three months too."""
     for n in range(1, len(found)):
-        (first, last_end, last), (start, end, period) = found[n - 1], found[n]
-        if not _AND.fullmatch(text, last_end, start) or text[last_end:start] == " ":
+        (_, last_end, last), (start, end, period) = found[n - 1], found[n]
+        if not grammar.joined.fullmatch(text, last_end, start):
             continue
-        if text[start:end].isdigit() and period != last[:4]:
-            found[n] = start, end, shifted(last, int(period) - int(last[:4]))
-        elif len(period) == len("2023-07-01") and "/" not in period:
-            if "/" in last:
-                found[n] = start, end, f"{period}/{last.partition('/')[2]}"
-            elif len(last) == 4 and re.search(MONTH, text[first:last_end]):
-                found[n] = start, end, period[:4]
+        if text[start:end].isdigit() and period.year != last.year:
+            found[n] = start, end, last.shifted(period.year - last.year)
+        elif (
+            period.is_day
+            and not last.is_day
+            and (last.has_day or (last.is_year and last.end.month == period.end.month))
+        ):
+            length = f"{last.weeks}W" if last.grain == "weeks" else f"{last.months}M"
+            found[n] = start, end, (ending(period, 12) if last.is_year else parse(f"{period}/{length}")) or period
     return found
 
 
-def _is_no_amount(text: str, start: int, end: int) -> bool:
+def _is_no_amount(text: str, start: int, end: int, notation: Notation) -> bool:
     """Four digits alone may be "2000 tonnes", but "2019 £m" heads a column."""
-    if not text[start:end].isdigit() or _UNIT_OF_COLUMN.match(text, end) or _SURELY_A_YEAR.match(text, start):
+    grammar = _grammar(notation.language)
+    if not text[start:end].isdigit() or grammar.heads_column.match(text, end) or grammar.is_year.match(text, start):
         return True
     around = Span(max(0, start - 12), min(len(text), end + 16))
-    return not any(quantity.span.holds(Span(start, end)) for quantity in scan(text, around, "."))
+    return end - start == len(text) or not any(q.span.holds(Span(start, end)) for q in scan(text, around, notation))
 
 
-def _century(short: str) -> str:
-    return f"{19 if int(short) >= 70 else 20}{short}"
+class _Spelling:
+    """From the groups of a form to its period, if they make one."""
 
+    def __init__(self, groups: _Groups, notation: Notation) -> None:
+        self._groups = groups
+        self._notation = notation
 
-def _year(found: re.Match[str]) -> str:
-    groups = found.groupdict()
-    return (groups["year"] or _century(groups.get("short") or groups["glued"])).translate(chinese.TO_DIGITS)
+    def period(self) -> Period | None:
+        groups = self._groups
+        year = self._year()
+        if "second" in groups:
+            second = int(groups["second"]) % 100
+            is_split = second == (year + 1) % 100
+            could_be_month = len(groups["second"]) == 2 and not groups.keys() & {"fiscal", "quarter", "half"}
+            if could_be_month and 1 <= second <= 12 and (not is_split or self._notation.short_months):
+                return parse(f"{year}-{second:02}")
+            if not is_split:
+                return None
+            year += 1
+        period = self._within(year)
+        return period.last_day if period and "closing" in groups else period
 
+    def _within(self, year: int) -> Period | None:
+        groups = self._groups
+        for name, letter in (("quarter", "Q"), ("half", "H")):
+            if name in groups:
+                return parse(f"{year}-{letter}{self._number(name)}")
+        if months := self._number("first_months") or 3 * self._number("quarters"):
+            return parse(f"{year}-H1" if months == 6 else f"{year}-09-30/9M" if "quarters" in groups else f"{year}/9M")
+        month, day = (
+            self._month_and_day() if "a" in groups else (self._number("month"), self._number("day", "day_first"))
+        )
+        if not groups.keys() & {"month", "a"}:
+            return parse(str(year))
+        end = parse(f"{year}-{month:02}-{day:02}" if day else f"{year}-{month:02}")
+        if end and "first" in groups:
+            return self._range(end)
+        return self._ending(end) if end and groups.keys() & {"count", "length"} else end
 
-def _han_number(printed: str) -> int:
-    return _HAN_NUMBERS.get(printed) or int(printed)
+    def _month_and_day(self) -> tuple[int, int]:
+        """Where nothing tells which comes first, dots put the day first and slashes the month."""
+        a, b = self._number("a"), self._number("b")
+        if "short" in self._groups and self._groups["mark"] == "." and max(a, b) <= 12 and len(self._groups["a"]) < 2:
+            return 0, 0  # 1.2.23 numbers a section.
+        day_first = self._groups["mark"] == "." if self._notation.day_first is None else self._notation.day_first
+        return (b, a) if a > 12 or (day_first and b <= 12) else (a, b)
 
+    def _range(self, end: Period) -> Period | None:
+        first, last = self._number("first"), end.end.month
+        years = end.year - self._number("first_year") if "first_year" in self._groups else int(first > last)
+        months = 12 * years + last - first + 1
+        if "calendar" in self._groups and (first, last) in _CALENDAR_PARTS:
+            return parse(f"{end.year}{_CALENDAR_PARTS[first, last]}")
+        # From one balance to the next, or for a few days, is no run of whole months.
+        if not 1 < months < 100 or self._number("first_day") > 1 or (years and not end.has_day and months > 12):
+            return None
+        # October to September is a rolling year, unless the source's own year ends then.
+        is_rolling = last not in (12, self._notation.year_end)
+        return parse(f"{end.last_day}/{months}M") if is_rolling else ending(end.last_day, months)
 
-def _month_end(year: str, month: int) -> str:
-    return f"{year}-{month:02}-{monthrange(int(year), month)[1]}"
+    def _ending(self, end: Period) -> Period | None:
+        if "length" in self._groups:
+            return ending(end, int(lexicon("time").spellings("lengths")[self._groups["length"].lower()]))
+        count = self._number("count")
+        if "weeks" in self._groups:
+            return ending(end, _WEEKS_IN_MONTHS[count]) if count in _WEEKS_IN_MONTHS else parse(f"{end}/{count}W")
+        # Twelve months to June may be the last four quarters of a company that reports by the calendar.
+        return ending(end, count) if end.end.month == 12 else parse(f"{end}/{count}M")
 
+    def _year(self) -> int:
+        if "republic" in self._groups:  # Taiwan counts from 1912.
+            return int(self._groups["republic"]) + 1911
+        if "short" in self._groups:
+            return (short := int(self._groups["short"])) + (1900 if short >= 70 else 2000)
+        digits = number_words(self._notation.language).digits
+        return int("".join(digits.get(character, character) for character in self._groups["year"]))
 
-def _date(year: str, month: int, day: str | None) -> str | None:
-    if not 1 <= month <= 12 or (day and not 1 <= int(day) <= monthrange(int(year), month)[1]):
-        return None
-    return f"{year}-{month:02}-{int(day):02}" if day else f"{year}-{month:02}"
-
-
-def _written_date(found: re.Match[str]) -> str | None:
-    return _date(found["year"], english.MONTHS[found["month"].lower().rstrip(".")], found["day"] or found["day_first"])
-
-
-def _numeric_date(found: re.Match[str]) -> str | None:
-    """Which of 03/04/2023 is the month depends on the country: dots put the day first, slashes the month."""
-    month, day = found["a"], found["b"]
-    if int(month) > 12 or (found["mark"] == "." and int(day) <= 12):
-        month, day = day, month
-    return _date(found["year"], int(month), day)
-
-
-def _ended(found: re.Match[str]) -> str | None:
-    date = _written_date(found)
-    if date is None:
-        return None
-    if found["named"]:
-        named = found["named"].lower()
-        length = f"{6 if 'half' in named else 12 if named == 'year' else 1 if named == 'month' else 3}M"
-    else:
-        count = int(found["count"] if found["count"].isdigit() else from_english(found["count"])[0])
-        months = _WEEKS_IN_MONTHS.get(count) if found["of"].lower() == "week" else count
-        length = f"{months}M" if months else f"{count}W"
-    # Twelve months to June may be the last four quarters of a company that reports by the calendar.
-    earliest = 12 if (found["of"] or "").lower() == "month" else _FIRST_MONTH_NAMED_BY_END
-    return date[:4] if length == "12M" and int(date[5:7]) >= earliest else f"{date}/{length}"
-
-
-def _part_of_year(found: re.Match[str]) -> str:
-    part = found["part"].lower()
-    if "nine" in part:
-        return f"{_year(found)}/9M"
-    number = next((n for word, n in ORDINALS.items() if word in part), None) or int(re.sub(r"\D", "", part))
-    return f"{_year(found)}-{'Q' if 'q' in part else 'H'}{number}"
-
-
-_PART = (
-    rf"(?P<part>{_ORDINAL}[- ](?:fiscal )?quarter|(?:first|second|1st|2nd)[- ]half|first (?:six|nine) months"
-    r"|Q[1-4]|[1-4]Q|H[12]|[12]H)"
-)
-_Spell = Callable[[re.Match[str]], str | None]
-_ISO_DATE = r"(?<![0-9])(?P<year>(?:19|20)[0-9]{2})([-/.])(?P<month>[01]?[0-9])\2(?P<day>[0-3]?[0-9])(?![0-9])"
-_NUMERIC_DATE = (
-    r"(?<![0-9])(?P<a>[0-3]?[0-9])(?P<mark>[-/.])(?P<b>[0-3]?[0-9])(?P=mark)(?P<year>(?:19|20)[0-9]{2})(?![0-9])"
-)
-# The more specific first. Each group is under a cue that is quick to look for, and that all of its matches have.
-_SPELLINGS: dict[str, dict[str, _Spell]] = {
-    "年": {rf"{_HAN_YEAR}{HAN_PART}?": lambda found: han_part(_year(found), found)},
-    rf"{any_of(english.MONTHS)}[-., ]*(?:of )?[0-9]": {_LENGTH + _DATE: _ended, _DATE: _written_date},
-    "[-/.][0-9]{1,2}[-/.][0-9]": {
-        _ISO_DATE: lambda found: _date(found["year"], int(found["month"]), found["day"]),
-        _NUMERIC_DATE: _numeric_date,
-    },
-    "quarter|half|months|q[1-4]|h[12]|1[qh]|2[qh]|3q|4q": {
-        rf"(?<![A-Za-z0-9]){_PART}{_TAIL_YEAR}": _part_of_year,
-        rf"{_ANY_YEAR}(?:'s)?[- ]?{_PART}(?![A-Za-z0-9])": _part_of_year,
-    },
-    "": {rf"(?<![A-Za-z])(?=[tfc12']){_ANY_YEAR}": _year},
-}
-_FORMS = tuple(
-    (re.compile(cue), [(re.compile(pattern, re.IGNORECASE | re.ASCII), spell) for pattern, spell in forms.items()])
-    for cue, forms in _SPELLINGS.items()
-)
+    def _number(self, *names: str) -> int:
+        """0 if the form has none of these groups."""
+        said = next((self._groups[name] for name in names if name in self._groups), "0").lower().rstrip(".")
+        if said.isdigit():
+            return int(said)
+        return _values().get(said) or int(number_words(self._notation.language).from_words(said)[0])

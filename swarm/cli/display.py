@@ -64,7 +64,8 @@ def summary(result: Result, folder: Path, baseline: Baseline | None = None, gone
         if result.facts or pending
         else "Facts     none; no number was read",
         f"Checks    {result.checks.passed:,} passed, {result.checks.failed:,} failed",
-        f"Numbers   {numbers.agreed:,} agreed, {numbers.disputed:,} disputed, {numbers.unchecked:,} unchecked",
+        f"Numbers   {numbers.agreed:,} agreed, {numbers.disputed:,} disputed, {numbers.unchecked:,} unchecked"
+        + (f", {numbers.unread:,} unread" if numbers.unread else ""),
         f"Findings  {severities(result) if result.findings else 'none'}",
         *(_decided(result, baseline) if baseline else _listed([_finding(item) for item in result.findings])),
         *gone_lines(gone, result.is_all_checked),

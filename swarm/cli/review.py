@@ -8,12 +8,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from swarm.baseline import names_of, read_baseline, update
+from swarm.baseline import read_baseline, update
 from swarm.cli.display import note, say, say_json
 from swarm.errors import UsageError
 from swarm.roles.summarizer.wording import count, one_line
 from swarm.state.checks import Finding
-from swarm.state.decisions import Decision, Verdict
+from swarm.state.decisions import ID_VERSION, Decision, Verdict
 from swarm.state.result import Result
 
 SHORTEST_PREFIX = 4  # Or the "2" of a finding's number in the report could pick another finding.
@@ -54,9 +54,14 @@ class Review:
                 at=f"{datetime.now(UTC):%FT%TZ}",
                 severity=finding.severity,
                 twin_id=finding.twin_id,
+                id_version=ID_VERSION,
             )
             decided.append((replace(finding, decision=decision), decision))
-        update(self._path, {name for finding, _ in decided for name in names_of(finding)}, [d for _, d in decided])
+        update(
+            self._path,
+            {name for finding, _ in decided for name in self._known.names_of(finding)},
+            [d for _, d in decided],
+        )
         for finding, _ in decided:
             self._say(finding)
         note(f"Saved in {self._path}. Give `--baseline {shlex.quote(str(self._path))}` to the next run.")
@@ -66,7 +71,7 @@ class Review:
         findings = [self._findings[name] for name in ids if name in self._findings]
         undecided = [finding for finding in findings if not (finding.decision or self._known.has_lapsed(finding))]
         if cleared := len(ids) - len(undecided):
-            update(self._path, {*ids, *(name for finding in findings for name in names_of(finding))})
+            update(self._path, {*ids, *(name for finding in findings for name in self._known.names_of(finding))})
         for finding in findings:
             self._say(replace(finding, decision=None))
         note(f"Took {count(cleared, 'decision')} out of {self._path}.")

@@ -174,6 +174,7 @@ def source_read(source: str, blob: str, document: Document, at: str | None) -> e
         unread_pages=document.unread_pages,
         omissions=document.omissions,
         chinese=is_chinese(document.text),
+        conventions=document.conventions,
         at=at,
     )
 
@@ -183,7 +184,9 @@ def _proposed(library: Library, job: Job, reply: Reply, at: str) -> list[Verdict
     candidates, pending = gate.decode(decode(reply.output, _Proposals).candidates)
     events: list[Verdict] = []
     if pending or not candidates:
-        events.append(ev.UnitJudged(unit=job.about, pending=tuple(pending), processed=not candidates))
+        unread = () if candidates or job.focus else gate.unread(())
+        judged = ev.UnitJudged(unit=job.about, pending=tuple(pending), unread=unread, processed=not candidates)
+        events.append(msgspec.structs.replace(judged, is_table=bool(library.unit(job.about).rows)))
     if candidates:
         verify = msgspec.structs.replace(job, id=job.id.replace("extract", "verify"), role="verifier")
         events.append(ev.CandidatesProposed(unit=job.about, by=reply.by, job=job.id, candidates=tuple(candidates)))
@@ -204,6 +207,8 @@ def _judged(
         new_facts=len({sighting.fact for sighting in sightings} - run.store.known),
         pending=tuple(pending),
         checks=() if job.focus else _placed(checks, admitted),  # A follow-up shows the verifier only part of a table.
+        unread=() if job.focus else gate.unread([proposal.candidates[index].span for index in admitted]),
+        is_table=bool(library.unit(job.about).rows),
     )
 
 

@@ -9,7 +9,8 @@ from swarm.coordinator.research.events import ResearchEvent
 from swarm.state.calls import Fault
 from swarm.state.checks import PlacedCheck
 from swarm.state.convergence import Stop
-from swarm.state.facts import Candidate, Pending, Place, Sighting, StatementSighting
+from swarm.state.document import Conventions
+from swarm.state.facts import Candidate, Pending, Place, Sighting, StatementSighting, Unread
 from swarm.state.failure import Failure
 from swarm.state.ledger import Amount, Charge
 from swarm.state.research import SourceKind
@@ -80,6 +81,7 @@ class SourceRead(msgspec.Struct, frozen=True, kw_only=True, tag=True):
     unread_pages: tuple[int, ...]
     omissions: tuple[str, ...] = ()
     chinese: bool = False
+    conventions: Conventions | None = None
     at: str | None = None  # For a URL, whose content is that of a moment.
 
 
@@ -98,6 +100,8 @@ class UnitJudged(msgspec.Struct, frozen=True, kw_only=True, tag=True):
     new_facts: int = 0
     pending: tuple[Pending, ...] = ()
     checks: tuple[PlacedCheck, ...] = ()
+    unread: tuple[Unread, ...] = ()  # Its amounts that gave no fact.
+    is_table: bool = False
     processed: bool = True  # False if there is more to come, or if the unit's job failed.
 
 

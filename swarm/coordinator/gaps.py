@@ -10,9 +10,13 @@ from swarm.coordinator.research import answering
 from swarm.coordinator.run import Run
 from swarm.roles.summarizer.wording import count
 from swarm.state.calls import Fault
+from swarm.state.facts import Unread
 from swarm.state.failure import Failure
+from swarm.state.lang import UNKNOWN
+from swarm.state.places import where
 from swarm.state.result import FieldAnswer, Gap, GapKind
 from swarm.state.store import reading_order
+from swarm.state.tally import mostly_unread
 
 MOST_SOURCES = 5  # Named in one gap.
 _WORK = {"summarizer": "prose by the summarizer", "planner": "planning", "researcher": "research"}
@@ -25,7 +29,14 @@ _KINDS: dict[str, GapKind] = {
 
 
 def gaps(run: Run, answers: list[FieldAnswer]) -> tuple[Gap, ...]:
-    return *_source_gaps(run), *_work_gaps(run), *_step_gaps(run), *_field_gaps(answers), *answering.gaps(run, answers)
+    return (
+        *_source_gaps(run),
+        *_number_gaps(run),
+        *_work_gaps(run),
+        *_step_gaps(run),
+        *_field_gaps(answers),
+        *answering.gaps(run, answers),
+    )
 
 
 def reading_id(run: Run, source: str) -> str:
@@ -59,6 +70,27 @@ def _source_gaps(run: Run) -> Iterator[Gap]:
             pages = f"page{'s' * (len(read.unread_pages) > 1)} {_ranges(read.unread_pages)}"
             remedy = "To read it, install factswarm[ocr] or raise limits.max_ocr_pages."
             yield Gap(kind="unread_page", message=f"{source.name} has only a picture on {pages}. {remedy}")
+
+
+def unread_parts(run: Run) -> list[list[Unread]]:
+    """The tables and pages whose amounts went mostly unread. A source in another language has its own gap."""
+    read = (run.read.get(source.id) for source in run.opened.sources if source.kind == "given")
+    own = {
+        found.source for found in read if found and not (found.conventions and found.conventions.language == UNKNOWN)
+    }
+    return [items for items in mostly_unread(run.unread.values(), run.store.sightings) if items[0].source in own]
+
+
+def _number_gaps(run: Run) -> Iterator[Gap]:
+    for items in unread_parts(run):
+        place = ", ".join(filter(None, (where(items), items[0].heading and f'under "{items[0].heading[:80]}"')))
+        name, example = run.source(items[0].source).name, " ".join(items[0].text.split())[:40]
+        yield Gap(
+            kind="unread_numbers",
+            message=f"{name} has {len(items)} amounts{f' ({place})' * bool(place)} that could not be read, "
+            f'such as "{example}". '
+            "They are most of those there, and were not checked.",
+        )
 
 
 def _work_gaps(run: Run) -> Iterator[Gap]:

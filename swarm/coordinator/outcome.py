@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from swarm.coordinator.events import StoredSource
-from swarm.coordinator.gaps import gaps, undone, why_unread
+from swarm.coordinator.gaps import gaps, undone, unread_parts, why_unread
 from swarm.coordinator.research import answering
 from swarm.coordinator.run import Run
 from swarm.state.checks import Finding, PlacedCheck
@@ -15,7 +15,7 @@ from swarm.state.fields import contested, matching
 from swarm.state.findings import findings
 from swarm.state.result import CheckCounts, FieldAnswer, Result, SourceInfo
 from swarm.state.store import reading_order
-from swarm.state.tally import Tally, by_page, in_all
+from swarm.state.tally import Tally, by_page, in_all, unread_of
 from swarm.state.telling import Telling
 from swarm.state.urls import shown_url
 
@@ -57,7 +57,7 @@ def coverage(run: Run, answers: list[FieldAnswer] | None = None) -> Coverage:
     if answers is None:
         answers = standing(run).answers if run.opened.fields or run.question else []
     given = [run.read.get(source.id) for source in run.opened.sources if source.kind == "given"]
-    unread = sum(len(read.unread_pages) + len(read.omissions) if read else 1 for read in given)
+    unread = sum(len(read.unread_pages) + len(read.omissions) if read else 1 for read in given) + len(unread_parts(run))
     lacking = [job for job, _ in undone(run) if job.role != "summarizer" and not job.is_research]
     return Coverage(
         fields=len(answers) + len(answering.missing(run)),
@@ -74,7 +74,8 @@ def result(run: Run) -> Result:
     passed = sum(placed.check.passed for placed in now.checks)
     tally, pending = Tally(now.checks), tuple(run.store.pending())
     facts = tuple(map(tally.marked, run.store.facts()))
-    pages = by_page(facts, pending, {source: read.unread_pages for source, read in run.read.items()})
+    unread = unread_of(run.unread.values(), run.store.sightings)
+    pages = by_page(facts, unread, {source: read.unread_pages for source, read in run.read.items()})
     cut_short = run.stopped.reason if run.stopped.stop in (Stop.BUDGET_EXHAUSTED, Stop.CANCELLED) else None
     return Result(
         task_id=run.task_id,
@@ -96,6 +97,7 @@ def result(run: Run) -> Result:
         checks=CheckCounts(passed=passed, failed=len(now.checks) - passed),
         numbers=in_all(pages),
         pages=tuple(pages),
+        unread=tuple(unread),
         cited=run.report.cited if run.report else (),
         pending=pending,
         gaps=gaps(run, now.answers),
@@ -123,4 +125,5 @@ def _source_info(run: Run, source: StoredSource) -> SourceInfo:
         accessed=(read and read.at) or run.opened.at,
         error=None if read else why_unread(run, source),
         kind=source.kind,
+        conventions=read.conventions if read else None,
     )

@@ -23,6 +23,7 @@ from swarm.state.dictionary import Entry
 from swarm.state.facts import Place
 from swarm.state.failure import Failure
 from swarm.state.store import FactStore
+from swarm.state.tally import Leftovers
 from swarm.state.text.language import is_chinese
 from swarm.state.work import Report
 
@@ -56,6 +57,7 @@ class Run:
 
     store: FactStore = field(default_factory=FactStore)
     unit_checks: list[PlacedCheck] = field(default_factory=list)
+    unread: dict[str, Leftovers] = field(default_factory=dict)  # By unit.
     aligned_checks: tuple[PlacedCheck, ...] = ()
     needs_aligning: bool = False
     paired: set[tuple[Place, ...]] = field(default_factory=set)  # What the aligner's model was asked about.
@@ -215,6 +217,8 @@ def apply(run: Run, event: Event) -> None:
             run.proposed.pop(event.unit, None)
             run.store.add(event.sightings, event.pending)
             run.unit_checks += event.checks
+            if event.unread:
+                run.unread[event.unit] = Leftovers(event.unread, len(event.sightings), event.is_table)
             run.needs_aligning |= bool(event.sightings)
             run.needs_pairing |= bool(event.sightings)
             if event.processed:

@@ -7,14 +7,15 @@ from decimal import Decimal
 from swarm.roles.researcher.vetting import MOST_ERROR, amounts
 from swarm.state.document import Span
 from swarm.state.facts import Bound, Fact
-from swarm.state.fields import RATIO_UNITS
+from swarm.state.lang import UNSPACED, lexicon
 from swarm.state.text.folding import fold
-from swarm.state.text.quantities import Quantity, numerals, read_cell, scale_of
-from swarm.state.text.quantities.bounds import BOUND_BEFORE
+from swarm.state.text.quantities import RATIO_UNITS, Quantity, numerals, read_cell, scale_of
+from swarm.state.text.quantities.bounds import closing_bound
 
 LONGEST = 200
 _PLAIN = re.compile(r"[-+]?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
-_CHINESE = re.compile(rf"(负?)({numerals.CHINESE})")
+_NUMBERS = lexicon("numbers", UNSPACED)
+_CHINESE = re.compile(f"({_NUMBERS.source('minus')}?)({_NUMBERS.source('in_characters')})")
 _LIST = re.compile(r"[0-9],(?![0-9]{3}(?![0-9]))(?![0-9]{2},)")  # "1,5" and "3, 4" are two numbers each.
 
 
@@ -52,17 +53,18 @@ def read_amount(text: str) -> Amount | None:
         return None
     if _PLAIN.fullmatch(text):
         return Amount(Decimal(text), Decimal(1).scaleb(int(Decimal(text).as_tuple().exponent)))
-    if (bare := _CHINESE.fullmatch(text)) and (numeral := numerals.from_chinese(bare[2])):
+    if (bare := _CHINESE.fullmatch(text)) and (numeral := numerals.number_words(UNSPACED).from_characters(bare[2])):
         return Amount(-numeral[0] if bare[1] else numeral[0], numeral[1])
     # A cell may be a lone dash, which is no answer, or end in a note's mark, which may be a second guess.
-    cell = read_cell(text, Span(0, len(text)), ".") if re.search("[0-9]", text) else None
+    cell = read_cell(text, Span(0, len(text))) if re.search("[0-9]", text) else None
     found = [cell] if cell and cell.span.end == len(text) else amounts(text)
     if len(found) != 1:
         return None
     before, after = text[: found[0].span.start], text[found[0].span.end :]
     if re.search("[0-9]", before + after):
         return None
-    before = BOUND_BEFORE.sub("", before) if found[0].bound else before
+    if found[0].bound and (bound := closing_bound(before)):
+        before = before[: bound.start()]
     return replace(of_quantity(found[0]), before=before.strip(), after=after.strip())
 
 

@@ -12,10 +12,10 @@ from swarm.roles.researcher.vetting import amounts
 from swarm.roles.summarizer.wording import amount
 from swarm.state.checks import Finding, Severity
 from swarm.state.facts import Fact
-from swarm.state.fields import RATIO_UNITS
+from swarm.state.period import Period, parse, year_end
 from swarm.state.result import Result
 from swarm.state.text.labels import covers, terms_of
-from swarm.state.text.times import same_period
+from swarm.state.text.quantities import RATIO_UNITS
 
 
 class _Fact(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -89,10 +89,12 @@ def _fault(wanted: _Fact, facts: Sequence[Fact]) -> tuple[Verdict, str] | None:
         if said is None or not covers(terms_of(f"{fact.entity or ''} {fact.subject or ''} {fact.basis or ''}"), terms):
             continue
         has_value = difference(truth, said, 0) is None
-        has_period = not wanted.period or _is_period(wanted.period, fact.period or "")
+        has_period = not wanted.period or _is_period(parse(wanted.period), fact.meaning.period)
         if has_value and has_period:
             return None
-        is_same_measure = bool(terms) and terms == terms_of(f"{fact.subject or ''} {fact.basis or ''}")
+        is_same_measure = bool(terms) and any(
+            terms == terms_of(f"{label or ''} {fact.basis or ''}") for label in (fact.subject, fact.meaning.own_subject)
+        )
         is_same_kind = (said.unit in RATIO_UNITS) == (truth.unit in RATIO_UNITS)
         if (has_value and fact.period) or (has_period and is_same_measure and is_same_kind):
             misread = misread or fact
@@ -101,9 +103,9 @@ def _fault(wanted: _Fact, facts: Sequence[Fact]) -> tuple[Verdict, str] | None:
     return Verdict.NO_ANSWER, f"No fact states {f'{name}: ' if name else ''}{wanted.value}."
 
 
-def _is_period(wanted: str, period: str) -> bool:
+def _is_period(wanted: Period | None, period: Period | None) -> bool:
     """A year is also its last day."""
-    return same_period(wanted, period) or period == f"{wanted}-12-31"
+    return bool(wanted and period and (wanted.is_same(period) or (wanted.is_year and period == year_end(wanted.year))))
 
 
 def _finding_faults(expected: Sequence[_Finding], findings: Sequence[Finding]) -> Iterator[tuple[Verdict, str]]:

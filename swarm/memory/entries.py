@@ -64,7 +64,12 @@ class Passage(_Entry, frozen=True, kw_only=True, tag="passage"):
 
     @property
     def id(self) -> str:
-        return _id("passage", self.source.name, self.source.location, self.source.url, self.excerpt.unit.digest())
+        """By the unit's own text and shape. What the rest of its source shows about it makes it no other passage."""
+        unit = self.excerpt.unit
+        rows = [([(cell.span, cell.column, cell.width) for cell in row.cells], row.indent) for row in unit.rows]
+        own = {"text": unit.text, "pieces": unit.pieces, "rows": rows, "decimal_mark": unit.decimal_mark}
+        digest = xxhash.xxh3_128_hexdigest(msgspec.json.encode(own))
+        return _id("passage", self.source.name, self.source.location, self.source.url, digest)
 
     @property
     def labels(self) -> list[str]:

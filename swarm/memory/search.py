@@ -13,23 +13,25 @@ from functools import cached_property
 
 from swarm.memory.entries import Entry, Passage, Trusted
 from swarm.state.dictionary import dictionary_with
-from swarm.state.text.folding import HAN, any_of, han_pairs, has_han, listed
-from swarm.state.text.labels import Terms, terms_of
-from swarm.state.text.quantities.english import FUNCTION_WORDS, MONTHS
+from swarm.state.lang import UNSPACED, Lexicon, lexicon
+from swarm.state.lang.forms import HAN, has_han
+from swarm.state.period import Period
+from swarm.state.text.labels import Terms, stems, terms_of
+from swarm.state.text.times import find_periods, find_times
+from swarm.state.text.tokens import FUNCTION_WORDS, pairs
 
 LONGEST_QUESTION = 2000
-_ASKING = listed("""how why many much please tell give show list find compare describe explain summarize summarise
-    report reported according me q h fy quarter quarterly annual latest last""")
-_HAN_ASKING = re.compile(
-    any_of(listed("请问 请 比较 是多少 有多少 为多少 多少 是什么 什么 如何 怎样 哪些 吗 呢 了 是 年度"))
+_WORDS, _UNSPACED = lexicon("questions"), Lexicon("questions", (UNSPACED,))
+_HAN_ASKING = re.compile(_UNSPACED.source("asking"))
+_HAN_BREAK = re.compile(f"{_HAN_ASKING.pattern}|[,;，。、；：？]")
+_NO_TOPIC = stems(
+    w for w in FUNCTION_WORDS | _WORDS.words("asking") | lexicon("time").words("months") if not has_han(w)
 )
-_HAN_DATE = re.compile(r"(?<=\d) ?[年月日]|第?[一二三四1-4]季度|[上下]半年")
-_HAN_BREAK = re.compile(f"{_HAN_DATE.pattern}|{_HAN_ASKING.pattern}|[,;，。、；：？]")
-_NO_TOPIC = terms_of(" ".join((*FUNCTION_WORDS, *_ASKING, *MONTHS))) | {"the", "an"}
 _POSSESSIVE = re.compile(r"['’]s\b")
-_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
-_OPEN_ENDED = re.compile(r"\b(?:since|after|before|until|latest|now|today)\b|以来|[之以][前后]|至今", re.IGNORECASE)
-_NAME = re.compile(rf"\b[A-Z][\w&'’-]*(?: [A-Z][\w&'’-]*)*|^[{HAN}]{{2,12}}?(?=公司|集团|的|在|,| ?\d{{4}})")
+_OPEN_ENDED = _WORDS.pattern("open_ended")
+_NAME = re.compile(
+    rf"\b[A-Z][\w&'’-]*(?: [A-Z][\w&'’-]*)*|^[{HAN}]{{2,12}}?(?={_WORDS.source('after_a_name')}|,| ?\d{{4}})"
+)
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Label:
     entry: Entry
     text: str
     entity: str | None = None
-    period: str | None = None
+    period: Period | None = None
     is_field: bool = False  # The words of an earlier question, not of the source.
     is_alias: bool = False  # Another name for the source's label, from the field dictionary.
 
@@ -48,10 +50,17 @@ class Label:
 def words(text: str) -> list[str]:
     """Those that can name a topic, in no order. Chinese has no spaces, so each two characters in a row count as one."""
     text = _POSSESSIVE.sub("", text)
-    parts = _HAN_BREAK.split(text) if has_han(text) else [text]
+    parts = _HAN_BREAK.split(_undated(text)) if has_han(text) else [text]
     terms = Terms().union(*map(terms_of, parts)) - _NO_TOPIC
-    pairs = (pair for term in terms if has_han(term) for pair in han_pairs(term))
-    return [*(term for term in terms if term.isalpha() and not has_han(term)), *pairs]
+    return [pair for term in terms if term.isalpha() for pair in pairs(term)]
+
+
+def _undated(text: str) -> str:
+    """Without its dates, quarters and halves."""
+    for time in reversed(find_times(text)):
+        if time.relation is None:
+            text = f"{text[: time.span.start]} {text[time.span.end :]}"
+    return text
 
 
 def labels_of(entries: Mapping[str, Entry]) -> Iterator[Label]:
@@ -60,10 +69,10 @@ def labels_of(entries: Mapping[str, Entry]) -> Iterator[Label]:
             yield from (Label(key, entry, topic) for topic in entry.topics)
         elif isinstance(entry, Passage):
             for known in entry.facts:
-                entity, period = known.fact.entity, known.fact.period
+                entity, period = known.fact.entity, known.fact.meaning.stated_period
                 yield Label(key, entry, known.label, entity, period)
                 yield from (Label(key, entry, field, entity, period, is_field=True) for field in known.fields)
-                measure = dictionary_with().entry(known.label)
+                measure = dictionary_with().entry(known.fact.meaning.own_subject or known.label)
                 for name in measure.names if measure and measure.fits_unit(known.fact.unit) else ():
                     yield Label(key, entry, name, entity, period, is_alias=True)
 
@@ -71,7 +80,7 @@ def labels_of(entries: Mapping[str, Entry]) -> Iterator[Label]:
 class Search:
     def __init__(self, question: str, entries: Mapping[str, Entry]) -> None:
         self._question = question[:LONGEST_QUESTION]
-        self._years = [int(year) for year in _YEAR.findall(self._question)]
+        self._years = [period.year for _, period in find_periods(self._question)]
         self.labels = list(labels_of(entries))
         self._words = {text: Terms(words(text)) for text in {label.text for label in self.labels}}
         self._contexts: dict[str, Terms] = {}
@@ -84,7 +93,16 @@ class Search:
         with closing(sqlite3.connect(":memory:")) as index:
             index.execute("CREATE VIRTUAL TABLE labels USING fts5(words, tokenize = ascii)")
             rows = (
-                (n, " ".join((*self._words[label.text], *words(label.entity or ""), (label.period or "")[:4])))
+                (
+                    n,
+                    " ".join(
+                        (
+                            *self._words[label.text],
+                            *words(label.entity or ""),
+                            str(label.period.year if label.period else ""),
+                        )
+                    ),
+                )
                 for n, label in enumerate(self.labels)
             )
             index.executemany("INSERT INTO labels (rowid, words) VALUES (?, ?)", rows)
@@ -95,9 +113,8 @@ class Search:
 
     def fits(self, label: Label) -> bool:
         """Whether it is about the name and the years that the question gives. A change needs the year before too."""
-        year = (label.period or "")[:4]
-        is_dated = self._years and year.isdigit() and not _OPEN_ENDED.search(self._question)
-        if is_dated and not min(self._years) - 1 <= int(year) <= max(self._years):
+        is_dated = self._years and not _OPEN_ENDED.search(self._question)
+        if is_dated and label.period and not min(self._years) - 1 <= label.period.year <= max(self._years):
             return False
         return not self._names or any(
             _head(name) <= self._context(label) | Terms(words(label.entity or "")) for name in self._names
@@ -106,7 +123,7 @@ class Search:
     @cached_property
     def topic(self) -> str:
         """The question without its names and years, which would make any two facts of one company and year alike."""
-        topic = _YEAR.sub("", _HAN_DATE.sub("", self._question))
+        topic = _undated(self._question)
         for name in self._names:
             topic = topic.replace(name, "")
         kept = [word for word in _HAN_ASKING.sub("", topic).split() if words(word)]
@@ -143,5 +160,5 @@ class Search:
 
 
 def _head(name: str) -> Terms:
-    """Names are told apart by how they start: many end in Holdings or 科技."""
+    """Names are told apart by how they start: many end alike, as in "Holdings"."""
     return Terms(words(name[:2] if has_han(name) else name.split()[0]))

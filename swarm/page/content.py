@@ -11,7 +11,7 @@ from swarm.protocol import Files
 from swarm.roles.summarizer.phrases import phrase
 from swarm.roles.summarizer.wording import amount, count, label, one_line, percent, period
 from swarm.state.checks import Finding
-from swarm.state.decisions import Decision, Decisions
+from swarm.state.decisions import ID_VERSION, Decision, Decisions
 from swarm.state.document import Document, Placement
 from swarm.state.facts import Evidence, Fact
 from swarm.state.places import where
@@ -68,6 +68,7 @@ def _finding(finding: Finding, language: Language) -> dict[str, object]:
     return {
         "id": finding.id,
         "twin_id": finding.twin_id,
+        "id_version": ID_VERSION,
         "kind": phrase(finding.kind, language),
         "severity": finding.severity,
         "message": finding.message,

@@ -99,7 +99,7 @@ def _label(fact: Fact) -> Hashable:
     """Another value under the same label."""
     if fact.subject is None or fact.value is None:
         return None
-    return fact.entity, normalise(fact.subject), fact.period, fact.basis, fact.unit
+    return fact.entity, normalise(fact.meaning.own_subject or fact.subject), fact.period, fact.basis, fact.unit
 
 
 def _spot(fact: Fact) -> Hashable:

@@ -58,7 +58,7 @@ class CitedFinding(_Reply, frozen=True, kw_only=True):
 
 
 class Counts(_Reply, frozen=True, kw_only=True):
-    """Of the whole task, however much of it is listed. Numbers are agreed, disputed or unchecked."""
+    """Of the whole task, however much of it is listed. Numbers are agreed, disputed, unchecked or unread."""
 
     errors: int
     warnings: int
@@ -66,6 +66,7 @@ class Counts(_Reply, frozen=True, kw_only=True):
     agreed: int
     disputed: int
     unchecked: int
+    unread: int
     sources: int
     gaps: int
 

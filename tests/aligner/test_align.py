@@ -203,3 +203,8 @@ def test_a_budgeted_figure_is_held_to_the_budget_column():
     assert failures(f"{table}\n\nBudgeted revenue for 2026 is $1.1 million.") == [
         ("error", ["$800,000", "$1.1 million"])
     ]
+
+
+@pytest.mark.parametrize(("other", "count"), [("Marketing revenue", 0), ("Markets revenue", 1), ("Market revenues", 1)])
+def test_a_plural_names_the_same_thing_but_another_ending_does_not(other, count):
+    assert len(failures(f"Market revenue was $4.2 million in 2023.\n\n{other} was $4.8 million in 2023.")) == count

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from swarm.roles.aligner import align
 from swarm.roles.aligner.shortlist import MOST, shortlist
+from swarm.state.meaning import NO_MEANING
 from swarm.state.work import AlignInput, ShortlistInput
 from tests.aligner.test_align import sightings_in
 from tests.extractor.table_samples import markdown
@@ -91,7 +92,7 @@ def test_a_share_needs_a_base_of_its_period_and_a_part_that_it_follows():
 def test_the_list_is_bounded_and_puts_differences_first():
     [(_, [a, b])] = shortlisted(REVENUE, "The top line was $4.8 million in 2023.")
     found = [
-        replace(side, claim=replace(side.claim, period=str(year), value=Decimal(value)))
+        replace(side, claim=replace(side.claim, period=str(year), meaning=NO_MEANING, value=Decimal(value)))
         for year in range(1800, 2000)
         for side, value in ((a, 4_200_000), (b, 4_200_000 if year < 1900 else 4_800_000))
     ]

@@ -27,11 +27,12 @@ PIECES = [
         ("sales at june 30, 2023", ["2023-06-30"]),
         ("2022和2023年的收入", ["2022", "2023"]),
         ("2023年第二季度的收入", ["2023-Q2"]),
+        ("Wie hoch war der Umsatz im ersten Quartal 2023?", ["2023-Q1"]),
         ("notes due 2031", []),
     ],
 )
 def test_the_periods_that_a_question_names(question, periods):
-    assert [asked.period for asked in when_of(question)[0].periods] == periods
+    assert [str(asked.period) for asked in when_of(question)[0].periods] == periods
 
 
 @pytest.mark.parametrize("words", ["over time", "across the quarters", "in each year", "历年", "走势"])
@@ -52,7 +53,7 @@ def test_words_that_ask_for_a_series(words):
 def test_a_quarter_is_found_however_it_is_written(year, n, form, frame):
     word = ("first", "second", "third", "fourth")[n - 1]
     when, rest = when_of(frame.format(form.format(year=year, n=n, word=word)))
-    assert [asked.period for asked in when.periods] == [f"{year}-Q{n}"]
+    assert [str(asked.period) for asked in when.periods] == [f"{year}-Q{n}"]
     assert "sales" in rest
     assert not any(map(str.isdigit, rest))
 

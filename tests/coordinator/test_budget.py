@@ -227,7 +227,7 @@ def test_the_summary_gets_five_tries_and_then_the_code_only_report_stands():
 
 
 def test_a_summary_that_overflows_sheds_facts_and_is_lossy():
-    too_long = failing(Fault.OVERFLOW, lambda request: len(request.user) > 400, writing)
+    too_long = failing(Fault.OVERFLOW, lambda request: len(request.user) > 600, writing)
     run = Scenario({"a.md": long_report(14)}, answer=too_long, roles={"summarizer": {"model": MODEL}})
     assert run.finish().lossy
     assert "## Summary" in run.run.report.markdown

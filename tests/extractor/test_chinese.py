@@ -1,9 +1,13 @@
-from swarm.roles.extractor.prose import prose_candidates
+from swarm.roles.extractor import extract
+from swarm.state.work import ExtractInput
 from tests.extractor.passages import passage
 
 
 def claims(text):
-    return [found.claim for found in prose_candidates(passage(text, title="2024年国民经济和社会发展统计公报"))]
+    return [
+        found.claim
+        for found in extract(ExtractInput(unit=passage(text, title="2024年国民经济和社会发展统计公报"))).candidates
+    ]
 
 
 def test_a_class_of_firms_after_qizhong_is_named_with_its_whole():

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from swarm.roles.extractor import extract
 from swarm.state.task import Field
 from swarm.state.text.quantities import scan
+from swarm.state.text.sentences import sentences_within
 from swarm.state.text.times import supports
 from swarm.state.work import ExtractInput
 from tests.extractor.passages import passage
@@ -118,8 +119,11 @@ WORDS += " 其中 上年 增长 3亿元 年末 分别 \ue001"
 def test_every_quantity_gets_one_candidate_that_its_text_supports(text):
     unit = passage(text)
     found = extract(ExtractInput(unit=unit)).candidates
-    assert [candidate.span for candidate in found] == [quantity.span for quantity in scan(text, unit.body, ".")]
-    assert all(c.quote.holds(c.span) and (not c.claim.period or supports(text, c.claim.period)) for c in found)
+    spans = [quantity.span for quantity in scan(text, unit.body)]
+    worded = [span for span in sentences_within(text, unit.body) if any(map(str.isalpha, span.of(text)))]
+    assert [candidate.span for candidate in found] == [span for span in spans if span in {c.span for c in found}]
+    assert {span for span in spans if any(sentence.holds(span) for sentence in worded)} <= {c.span for c in found}
+    assert all(c.quote.holds(c.span) and (not c.claim.period or supports(text, c.claim.meaning.period)) for c in found)
 
 
 def test_a_forecast_dates_later_forecasts_and_nothing_else():

@@ -121,7 +121,7 @@ def test_a_basis_is_kept_apart_from_the_subject():
 
 def test_a_year_in_a_schedule_says_when_an_amount_is_due():
     claim = claims("|Leases\n2025|40\n2026|30\nThereafter|90", "Payments due as of June 30, 2024:")["30"]
-    assert (claim.subject, claim.period) == ("Leases: 2026", "2024-06-30")
+    assert (claim.subject, claim.period) == ("Payments due: Leases: 2026", "2024-06-30")
 
 
 @pytest.mark.parametrize(
@@ -171,9 +171,9 @@ def test_a_column_of_units_lends_to_its_row():
     assert (claim.subject, claim.value, claim.unit) == ("水泥", 315_000, unit_of("万吨"))
 
 
-def test_a_number_in_a_cell_of_text_is_a_quantity_without_borrowed_labels():
+def test_a_number_in_a_cell_of_text_is_a_quantity_without_a_borrowed_scale():
     claim = claims("|2024\nDebtors, net of an allowance of $12 million|310", "(in thousands)")["$12 million"]
-    assert (claim.value, claim.subject) == (12_000_000, None)
+    assert (claim.value, claim.subject, claim.period) == (12_000_000, "Debtors, net of an allowance", "2024")
 
 
 CELLS = st.one_of(
@@ -194,7 +194,7 @@ def test_any_table_gives_candidates_whose_evidence_holds(rows):
     assert verify(VerifyInput(unit=unit, candidates=tuple(found))).objections == ()
     for candidate in found:
         assert not candidate.scale_from or scale_of(candidate.scale_from.of(unit.text))
-        assert not candidate.claim.period or supports(unit.text, candidate.claim.period)
+        assert not candidate.claim.period or supports(unit.text, candidate.claim.meaning.period)
 
 
 @pytest.mark.parametrize(

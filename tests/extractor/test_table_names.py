@@ -27,9 +27,8 @@ ROLLED = "|2024|2023\nReserve at beginning of year|{}|310\nAdditions|25|40\nRese
 def test_an_opening_balance_is_the_closing_one_of_the_year_before():
     assert named(ROLLED.format(350))[:2] == [
         ("350", "Reserve at end of year", "2023"),
-        ("310", "Reserve at beginning of year", "2023"),
+        ("310", "Reserve at end of year", "2022"),
     ]
-    assert named(ROLLED.format(350), "## Reserve since 2022")[1] == ("310", "Reserve at end of year", "2022")
 
 
 def test_a_restated_opening_balance_keeps_its_name_and_year():

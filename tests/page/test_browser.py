@@ -119,7 +119,7 @@ def test_every_citation_in_the_report_leads_to_the_number_of_its_row(tab, exampl
         }
         return found;
     }""")
-    assert len(followed) == 14 + 40
+    assert len(followed) == 14 + 40 + 8
     for row, cited, marks in followed:
         assert marks[0] in row
         assert len(marks) >= len(re.findall(r"\b\d+", cited))

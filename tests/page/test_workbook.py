@@ -26,12 +26,15 @@ def test_it_has_the_facts_and_the_findings_with_their_decisions():
     book = openpyxl.load_workbook("out/facts.xlsx")
     facts, findings = ([dict(zip(next(s.values), row, strict=True)) for row in list(s.values)[1:]] for s in book)
     assert [(row["period"], row["value"]) for row in facts[:2]] == [("2023", 30), ("2022", 20)]
+    meaning = [facts[0][column] for column in ("kind", "period_start", "period_end", "period_assumed")]
+    assert meaning == ["level", "2023-01-01", "2023-12-31", False]
+    assert facts[0]["measure"] in facts[0]["subject"]
     assert [(row["message"], row["decision"], row["note"]) for row in findings] == [
         (first.message, None, None),
         (second.message, "dismissed", "=1+1"),
     ]
     assert [(s.title, s.freeze_panes, s.auto_filter.ref) for s in book] == [
-        ("Facts", "A2", "A1:AB7"),
+        ("Facts", "A2", "A1:AH7"),
         ("Findings", "A2", "A1:K3"),
     ]
     assert book["Facts"].column_dimensions["C"].width == 44

@@ -7,6 +7,7 @@ from openpyxl.utils.datetime import MAC_EPOCH
 
 from swarm.roles.reader.office.formats import shown_number
 from swarm.state.document import Span
+from swarm.state.text.notation import PLAIN
 from swarm.state.text.quantities import read_cell
 from tests.reader.office_files import saved, workbook
 from tests.reader.reading import document, grid, tables
@@ -100,7 +101,7 @@ def test_what_is_shown_reads_back_to_within_its_last_place():
         text = shown_number(
             value, rng.choice(["General", "0", "#,##0.00", "#,##0_);(#,##0)", '"$"#,##0.0', "#.##"])
         ).text
-        quantity = read_cell(text, Span(0, len(text)), ".")
+        quantity = read_cell(text, Span(0, len(text)), PLAIN)
         assert abs(quantity.value - Decimal(f"{value:.15g}")) <= quantity.step / 2, text
 
 

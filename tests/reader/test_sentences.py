@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from swarm.roles.reader.sentences import MAX_SENTENCE, sentences
+from swarm.state.text.sentences import MAX_SENTENCE, sentences
 
 
 def split(text):

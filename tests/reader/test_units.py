@@ -14,7 +14,7 @@ def markdown(*blocks):
 
 
 def captions(*blocks):
-    return [pieces(table, "caption") for table in tables(markdown(*blocks))]
+    return [[*pieces(table, "default"), *pieces(table, "caption")] for table in tables(markdown(*blocks))]
 
 
 def test_long_prose_is_cut_at_sentences_and_carries_its_headings():

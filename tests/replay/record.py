@@ -63,10 +63,10 @@ def research():
             swarm.run(f"{site.url}/notes.txt", question=QUESTION, **options)
 
 
-def restore(home):
+def restore(home, runs=RUNS):
     home.mkdir(exist_ok=True)
     with closing(sqlite3.connect(home / "swarm.db", isolation_level=None)) as database:
-        database.executescript(gzip.decompress(RUNS.read_bytes()).decode())
+        database.executescript(gzip.decompress(runs.read_bytes()).decode())
 
 
 if __name__ == "__main__":

@@ -142,7 +142,7 @@ def test_code_that_now_crashes_still_ends_with_a_result():
 
 
 def test_a_larger_budget_asks_for_calls_that_were_never_made():
-    task = audit(budget={"max_tokens": 6000})
+    task = audit(budget={"max_tokens": 4000})
     task.finish()
     found, _ = task.replay(budget=Budget())
     assert found.unrecorded

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.processes import swarm
-from tests.replay.record import restore
+from tests.replay.record import RUNS, restore
 
 
 @pytest.mark.parametrize(
@@ -21,3 +21,13 @@ def test_a_recorded_run(own_home, task, stop, findings, answer):
     assert (done.returncode, result["stop"], len(result["findings"])) == (0, stop, findings)
     assert (result["answer"] or {}).get("value") == answer
     assert json.loads(Path("out/result.json").read_text(encoding="utf-8")) == result
+
+
+@pytest.mark.parametrize("task", ["in-code", "with-a-model", "research"])
+def test_a_run_of_format_1_opens_whole_and_replays_to_the_same_findings(own_home, task):
+    restore(own_home, RUNS.with_name("runs-1.sql.gz"))
+    assert swarm("trace", task, "--verify").returncode == 0
+    stored = json.loads(swarm("resume", task, "--json").stdout)
+    again = json.loads(swarm("replay", task, "--json").stdout)
+    assert all(fact["meaning"]["measure"] for fact in stored["facts"] if fact["subject"] and fact["value"])
+    assert [finding["id"] for finding in again["findings"]] == [finding["id"] for finding in stored["findings"]]

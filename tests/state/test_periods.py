@@ -1,7 +1,8 @@
 import pytest
 
 from swarm.state.document import Span
-from swarm.state.text.times import find_periods, period_of, same_period, supports
+from swarm.state.period import parse
+from swarm.state.text.times import find_periods, period_of, supports
 from swarm.state.text.tokens import normalise
 
 
@@ -24,23 +25,23 @@ from swarm.state.text.tokens import normalise
     ],
 )
 def test_a_header_has_one_spelling_and_supports_it(header, period):
-    assert period_of(header) == period
-    assert period is None or supports(header, period)
+    assert period_of(header) == parse(period)
+    assert period is None or supports(header, parse(period))
 
 
 def test_a_second_year_takes_the_shape_of_the_first():
     text = "the six months ended June 30, 2023 and 2022"
-    assert [period for _, period in find_periods(text, Span(0, len(text)))] == ["2023-06-30/6M", "2022-06-30/6M"]
+    assert [period.code for _, period in find_periods(text, Span(0, len(text)))] == ["2023-06-30/6M", "2022-06-30/6M"]
 
 
 def test_an_unnamed_year_needs_words_that_lead_to_it():
-    assert supports("2023 was better than last year", "2022")
-    assert not supports("2023 was good", "2022")
+    assert supports("2023 was better than last year", parse("2022"))
+    assert not supports("2023 was good", parse("2022"))
 
 
 def test_a_fiscal_quarter_is_not_taken_for_a_calendar_one():
-    assert same_period("2023", "2023-12-31/12M")
-    assert not same_period("2023-Q1", "2023-03-31/3M")
+    assert parse("2023").is_same(parse("2023-12-31/12M"))
+    assert not parse("2023-Q1").is_same(parse("2023-03-31/3M"))
 
 
 def test_labels_fold_typing_but_not_meaning():
@@ -51,4 +52,4 @@ def test_labels_fold_typing_but_not_meaning():
 
 @pytest.mark.parametrize("header", ["2019 £m", "2019 US$'000", "2019 $", "2019 %", "2019 RMB’Million"])
 def test_a_year_above_its_unit_is_a_year(header):
-    assert period_of(header) == "2019"
+    assert period_of(header).code == "2019"

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from swarm.state.document import Span
+from swarm.state.text.notation import Notation
 from swarm.state.text.quantities import find_scale, find_unit, read_cell, scale_of, scan, unit_of
 
 seeded = settings(derandomize=True, deadline=None, max_examples=200)
@@ -28,7 +29,7 @@ def whole(text):
 
 
 def read(text, mark="."):
-    return scan(text, whole(text), mark)
+    return scan(text, whole(text), Notation(decimal_mark=mark))
 
 
 @pytest.mark.parametrize(
@@ -125,7 +126,7 @@ def test_the_documents_convention_decides_an_ambiguous_mark():
     ],
 )
 def test_cells(cell, value):
-    found = read_cell(cell, whole(cell), ".")
+    found = read_cell(cell, whole(cell))
     assert (found and found.value) == (value and Decimal(value))
 
 
@@ -148,13 +149,13 @@ def test_captions(caption, scale, unit):
 def test_a_printed_amount_reads_back(value, mark):
     printed = f"{value:,}" if mark == "." else f"{value:,}".translate(str.maketrans(".,", ",."))
     assert [found.value for found in read(f"It cost €{printed} then.", mark)] == [value]
-    assert read_cell(printed, whole(printed), mark).value == value
+    assert read_cell(printed, whole(printed), Notation(decimal_mark=mark)).value == value
 
 
 @seeded
 @given(jumbles)
 def test_spans_are_ordered_and_depend_only_on_the_text_within(text):
-    spans = [found.span for found in scan(f"9{text}9", Span(1, len(text) + 1), ".")]
+    spans = [found.span for found in scan(f"9{text}9", Span(1, len(text) + 1))]
     assert spans == [Span(found.span.start + 1, found.span.end + 1) for found in read(text)]
     assert all(a.end <= b.start for a, b in pairwise(spans))
 

@@ -7,12 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from swarm.roles.extractor import extract, marking
-from swarm.state import periods
+from swarm.roles.extractor import extract
 from swarm.state.document import Document, Piece, Placement, Span, Unit
 from swarm.state.facts import Refusal
 from swarm.state.gate import Gate, Site, Writer
-from swarm.state.text.quantities import lookalikes, prose
+from swarm.state.text.quantities import prose
+from swarm.state.text.quantities.lookalikes import lookalikes
 from swarm.state.work import ExtractInput
 
 WORDS = """1 3 12 31 2023 555 1234 .5 one Two twenty first half third quarter a dozen million months weeks ended of and
@@ -25,15 +25,12 @@ TEXTS = st.lists(PIECES, max_size=6).map("".join)
 @given(TEXTS)
 @settings(max_examples=1000, deadline=None)
 def test_no_match_lies_where_the_parser_does_not_look(text):
-    masked = bytearray(len(text))
-    for group in (lookalikes._FROM_FIGURE, lookalikes._FROM_WORD, lookalikes._FROM_EITHER, lookalikes._WITH_HAN):
-        for found in (found for pattern in group._patterns for found in re.finditer(pattern, text)):
+    masked, known, patterns = bytearray(len(text)), lookalikes("en"), prose._patterns("en")
+    for group in known.groups.values():
+        for found in (found for pattern in group.patterns for found in re.finditer(pattern, text)):
             masked[found.start() : found.end()] = b"\1" * len(found[0])
-    assert lookalikes.mask(text) == masked
-    assert all(prose._STARTS.match(text, at) for at in range(len(text)) if prose._NUMERAL.match(text, at))
-    assert marking._UNDATED_CUE.search(text.lower()) or not marking._UNDATED.search(text)
-    for cue, forms in periods._FORMS:
-        assert cue.search(text.lower()) or not any(pattern.search(text) for pattern, _ in forms)
+    assert known.mask(text) == masked
+    assert all(patterns.starts.match(text, at) for at in range(len(text)) if patterns.numeral.match(text, at))
 
 
 def test_a_number_that_was_admitted_takes_a_new_label_but_no_new_value():
@@ -47,6 +44,6 @@ def test_a_number_that_was_admitted_takes_a_new_label_but_no_new_value():
         label = replace(found, claim=replace(sighting.claim, **changes))
         return Gate(unit, sites, writer, {found.span: sighting}).admit([label], {})
 
-    assert judged(subject="sales")[0][0][0].claim == replace(sighting.claim, subject="sales")
+    assert judged(subject="sales")[0][0][0].claim.meaning.measure.text == "sales"
     for changes in ({"value": Decimal(5)}, {"step": Decimal(1)}, {"unit": "EUR"}, {"bound": "about"}):
         assert [item.reason for item in judged(**changes)[1]] == [Refusal.VALUE]

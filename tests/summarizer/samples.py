@@ -19,7 +19,7 @@ def fact(subject, period, printed, *, by="extractor", model=None, **more):
     evidence = Evidence(**place, text=printed, quote=printed, context=(), by=by, job="j", at="", model=model)
     fields = dict.fromkeys(("entity", "basis", "value", "value_to", "bound", "unit", "statement"))
     if "statement" not in more:
-        [read] = scan(printed, Span(0, len(printed)), ".")
+        [read] = scan(printed, Span(0, len(printed)))
         fields |= {"value": Decimal(read.value), "value_to": read.value_to, "unit": read.unit}
     return Fact(
         id=f"id{start}", subject=subject, period=period, confidence="high", evidence=(evidence,), **fields | more

@@ -226,7 +226,7 @@ def test_a_false_or_unsupported_sentence_fails(case):
 @pytest.mark.parametrize("period", ["2023", "2023-Q4", "2023-H2", "2023-05", "2023-07-01", "2024-02-03/12M", "2023/9M"])
 def test_a_figure_and_a_period_pass_as_they_are_shown_to_the_model(language, period):
     cash = fact("Cash", period, "(1,242,408)", value=FACTS["F1"].value * -301, unit="USD")
-    text = f"Cash was {figure(cash, language)} in {spoken_period(period, language)}."
+    text = f"Cash was {figure(cash, language)} in {spoken_period(cash.meaning.period, language)}."
     assert CHECKER.sentence(Sentence(("F1",), text), {"F1": cash}) == Passage(text, (cash,))
 
 

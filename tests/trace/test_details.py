@@ -23,7 +23,7 @@ def test_a_label_is_traced_through_the_gate_to_the_raw_replies(database, recorde
     view = command("trace", "audit", "--fact", fact.id[:8].upper(), "--json").json
     assert view["fact"] == msgspec.json.decode(msgspec.json.encode(fact))
     assert [(r["verdict"], r["subject"], r["model"], r["jobs"][-1]) for r in view["sightings"][0]["rulings"]] == [
-        ("replaced", None, None, "verify-1-1"),
+        ("replaced", "Warranty", None, "verify-1-1"),
         ("refused", "claims of 1887", "openai:mock", "extractor-1-1"),
         ("admitted", "warranty claims", "openai:mock", "extractor-1-1-again-check"),
     ]

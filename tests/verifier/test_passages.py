@@ -2,9 +2,9 @@ import re
 
 import pytest
 
-from swarm.roles.extractor.prose import prose_candidates
+from swarm.roles.extractor import extract
 from swarm.roles.verifier import verify
-from swarm.state.work import VerifyInput
+from swarm.state.work import ExtractInput, VerifyInput
 from tests.extractor.passages import passage
 
 _CHOICE = re.compile(r"<([^|>]*)\|([^>]*)>")
@@ -13,7 +13,7 @@ _CHOICE = re.compile(r"<([^|>]*)\|([^>]*)>")
 def checked(text):
     """Each check, with the numbers that take part."""
     unit = passage(text)
-    found = prose_candidates(unit)
+    found = extract(ExtractInput(unit=unit)).candidates
     checks = verify(VerifyInput(unit=unit, candidates=tuple(found))).checks
     return [(check, [found[index].text for index in check.figures]) for check in checks]
 

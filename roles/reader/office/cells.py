@@ -19,7 +19,7 @@ from swarm.roles.reader.office.hidden import uncounted
 from swarm.roles.reader.office.symbols import joined, superscript
 from swarm.roles.reader.office.workbook import Style, Tab, Text, Workbook, X, runs_of, text_of
 from swarm.roles.reader.stacks import unstacked
-from swarm.state.document import DecimalMark
+from swarm.state.text.notation import DecimalMark
 
 NO_VALUE = "#N/A"
 _UNCALCULATED = "has formulas with no saved value ({}); open it in a spreadsheet program and save it again."

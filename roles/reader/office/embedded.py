@@ -11,13 +11,13 @@ from typing import Any
 
 from swarm.roles.reader import html
 from swarm.roles.reader.blocks import Block, Heading, Paragraph, Parsed, Table
-from swarm.roles.reader.decimals import decimal_mark
+from swarm.roles.reader.conventions import decimal_mark
 from swarm.roles.reader.decoding import decode
 from swarm.roles.reader.office.archive import Package, is_true, opened, tag_of
 from swarm.roles.reader.office.charts import chart_blocks
 from swarm.roles.reader.office.drawing import shape_lines
 from swarm.roles.reader.text import blocks_of
-from swarm.state.document import DecimalMark
+from swarm.state.text.notation import DecimalMark
 
 _UNREAD = (
     "has embedded or linked content that could not be read ({}); paste it in as text or a table, "
@@ -83,7 +83,7 @@ class Embedded:
 def mark_of(roots: Iterable[Any]) -> DecimalMark:
     """Of the text of a document or of slides."""
     paragraphs = (paragraph for root in roots for paragraph in root.iter("{*}p"))
-    return decimal_mark("\n".join("".join(run.text or "" for run in each.iter("{*}t")) for each in paragraphs))
+    return decimal_mark("\n".join("".join(run.text or "" for run in each.iter("{*}t")) for each in paragraphs)) or "."
 
 
 def _is_icon(element: Any) -> bool:

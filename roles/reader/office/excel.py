@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from swarm.roles.reader.blocks import Block, Heading, Paragraph, Parsed
 from swarm.roles.reader.captions import states_scale
-from swarm.roles.reader.decimals import decimal_mark
+from swarm.roles.reader.conventions import decimal_mark
 from swarm.roles.reader.office.archive import Package, is_true, opened
 from swarm.roles.reader.office.cells import Sheet
 from swarm.roles.reader.office.drawing import shape_lines, without_alternatives
@@ -15,8 +15,8 @@ from swarm.roles.reader.office.formulas import address
 from swarm.roles.reader.office.uncalculated import false_zeros
 from swarm.roles.reader.office.workbook import Workbook
 from swarm.roles.reader.sheet import sheet_blocks
-from swarm.state.document import DecimalMark
 from swarm.state.lang import lexicon
+from swarm.state.text.notation import DecimalMark
 from swarm.state.work import ReadLimits
 
 _UNNAMED = re.compile(rf"{lexicon('office').source('unnamed_sheet')} ?\d*", re.IGNORECASE)
@@ -37,7 +37,7 @@ def read_package(package: Package, mark: DecimalMark | None = None) -> Parsed:
     sheets = list(_sheets(workbook))
     # A number that is held has no decimal mark of its own, so it takes that of the numbers that are typed.
     typed = (text for sheet in sheets for text in sheet.typed() if not _NOTE_NUMBERS.fullmatch(text))
-    mark = mark or decimal_mark("\n".join(typed))
+    mark = mark or decimal_mark("\n".join(typed)) or "."
     zeros = false_zeros([sheet.formulas for sheet in sheets], awaits_calculation=workbook.awaits_calculation)
     parsed = Parsed([], decimal_mark=mark if any(sheet.has_marked_numbers for sheet in sheets) else None)
     openings: list[str | None] = []

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from babel.numbers import is_currency
 
 from swarm.roles.reader.office.format_codes import GENERAL, PLACES, Section, literal, sections_of
-from swarm.state.document import DecimalMark
 from swarm.state.lang import lexicon
+from swarm.state.text.notation import DecimalMark
 
 _WORDS = lexicon("office")
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=) *(-?\d+(?:\.\d+)?(?:[eE]\+?\d\d?)?)\]")

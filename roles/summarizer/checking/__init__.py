@@ -15,7 +15,7 @@ from swarm.roles.summarizer.checking import words
 from swarm.roles.summarizer.checking.directions import check_directions
 from swarm.roles.summarizer.checking.figures import change_of, states_derived, states_fact
 from swarm.roles.summarizer.checking.formulas import Derived, derive
-from swarm.roles.summarizer.checking.reading import Reading, Unsupported, blanked
+from swarm.roles.summarizer.checking.reading import Reading, Unsupported
 from swarm.roles.summarizer.checking.subjects import Subjects, name_of, terms
 from swarm.roles.summarizer.checking.times import names
 from swarm.roles.summarizer.checking.vocabulary import foreign_word
@@ -27,8 +27,9 @@ from swarm.roles.summarizer.report import Passage
 from swarm.roles.summarizer.wording import one_line
 from swarm.state.document import Span
 from swarm.state.facts import Fact
-from swarm.state.text.folding import fold
+from swarm.state.text.folding import blanked, fold
 from swarm.state.text.quantities import Quantity
+from swarm.state.text.tokens import tokens
 
 MOST_CHARACTERS = 500
 MOST_HEADING = 80
@@ -57,7 +58,7 @@ class Checker:
         cited = [*(given[name] for name in sentence.facts), *(fact for item in derived for fact in item.facts)]
         try:
             text = _cleaned(sentence.text)
-            text += "" if text.endswith((*".!?。！？", '."', ".”", "。”")) else "。" if self._language == "zh" else "."
+            text += "" if text.endswith((*".!?。！？", '."', ".”", "。”")) else phrase("full stop", self._language)
             return self._passage(text, list({fact.id: fact for fact in cited}.values()), derived, hint)
         except Unsupported as error:
             return str(error)
@@ -129,9 +130,9 @@ class Checker:
         if per and per[0].casefold() not in f"{fact.subject} {fact.evidence[0].quote}".casefold():
             return f'is not "{per[0]}"'
         is_level = isinstance(source, Fact) and change_of(fact) is None
-        if is_level and words.EARLIER.search(reading.bare, clause.start, clause.end):
-            years = {other.period[:4] for other in cited if other.period}
-            if not fact.period or str(int(fact.period[:4]) + 1) not in years:
+        if is_level and reading.looks_back(clause):
+            years = {when.year for other in cited if (when := other.meaning.stated_period)}
+            if not (when := fact.meaning.stated_period) or when.year + 1 not in years:
                 return "is not of the year before; give its period"
             times = [time for time in times if reading.clause(time.span.start) == clause]
         if not all(any(names(time, one, reading.text) for one in facts) for time in times):
@@ -146,7 +147,7 @@ class Checker:
         """A name counts from its first word on, which is how prose shortens it."""
         found = (
             (Span(*match.span()), short)
-            for short in dict.fromkeys(fold(name).text.removeprefix("The ").split(" ")[0] for name in self._entities)
+            for short in dict.fromkeys(word for name in self._entities for word in tokens(name)[:1])
             for match in re.finditer(rf"(?<![A-Za-z]){re.escape(short)}(?![A-Za-z])", reading.text, re.IGNORECASE)
             if short and not match[0].islower()
         )
@@ -183,8 +184,8 @@ def _read(text: str, facts: Sequence[Fact]) -> Reading:
 
 
 def _check_basis(reading: Reading, fact: Fact) -> None:
-    for basis in (fact.basis or "").casefold().split(", "):
-        if not basis or basis in words.PLAIN_BASES or basis in bases_in(reading.text):
+    for basis in map(str.casefold, fact.meaning.basis):
+        if basis in words.PACK.words("plain_bases") or basis in bases_in(reading.text):
             continue
         if not (
             words.FORECAST.search(reading.text) if words.FORECAST.search(basis) else terms(basis) <= terms(reading.text)

@@ -1,14 +1,15 @@
-"""Whether the facts bear out each word such as "rose", "lower" or 下降."""
+"""Whether the facts bear out each word such as "rose" or "lower"."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import combinations
 
 from swarm.roles.summarizer.checking import words
-from swarm.roles.summarizer.checking.figures import change_of, change_way, ways_in
+from swarm.roles.summarizer.checking.figures import change_of, ways_in
+from swarm.roles.summarizer.checking.moves import change_way
 from swarm.roles.summarizer.checking.reading import Reading, Unsupported
 from swarm.roles.summarizer.checking.subjects import Subjects, same_subject
-from swarm.roles.summarizer.checking.times import shape
+from swarm.roles.summarizer.checking.times import are_alike, meant
 from swarm.state.facts import Fact
 
 MOST_FLAT = Decimal("0.01")  # What moved by less may be called flat.
@@ -19,11 +20,7 @@ def check_directions(
 ) -> None:
     """`stated` has the fact of the figure at each offset, and `gaps` the offsets of differences between subjects."""
     numbers = [fact for fact in cited if fact.value is not None]
-    changes = [
-        (figure.span, way)
-        for figure in reading.figures
-        if (way := change_way(reading.text, figure.span.start, figure.span.end))
-    ]
+    changes = [(figure.span, way) for figure in reading.figures if (way := change_way(reading.text, figure.span))]
     for span, way in changes:
         if span.start in gaps and set(_between_subjects(subjects, numbers)) != {way}:
             raise Unsupported("the facts differ the other way")
@@ -58,14 +55,14 @@ def _from_baseline(reading: Reading, stated: Mapping[int, Fact], own: Sequence[F
 def _over_time(reading: Reading, own: Sequence[Fact], way: int) -> Iterator[int]:
     levels = sorted((fact for fact in own if fact.period and change_of(fact) is None), key=lambda f: f.period or "")
     for old, new in combinations(levels, 2):
-        if same_subject(old, new) and shape(old.period) == shape(new.period) and old.period != new.period:
+        if same_subject(old, new) and are_alike(old, new) and old.period != new.period:
             yield _way(reading, old, new, way)
     yield from (int(change.compare(0)) for fact in own if (change := change_of(fact)) is not None)
 
 
 def _looks_back_from_the_later(reading: Reading) -> bool:
     """As in "higher in 2022 than in 2023"."""
-    named = {reading.clause(time.span.start).is_baseline: time.period or time.part or "" for time in reading.times}
+    named = {reading.clause(time.span.start).is_baseline: when for time in reading.times if (when := meant(time))}
     return len(named) == 2 and named[True] > named[False]
 
 

@@ -1,35 +1,21 @@
 """Whether a figure in a sentence has the value, unit, sign and bound of a fact or of a formula."""
 
-import re
 from decimal import Decimal
 
 from swarm.roles.summarizer.checking import words
 from swarm.roles.summarizer.checking.formulas import Derived
+from swarm.roles.summarizer.checking.moves import change_way
 from swarm.roles.summarizer.checking.reading import Reading
 from swarm.roles.summarizer.offering import MOST_ERROR
-from swarm.state.facts import Bound, Fact
+from swarm.state.document import Span
+from swarm.state.facts import Bound, Claim, Fact
+from swarm.state.interval import Interval, exactly, round_step
 from swarm.state.text.folding import fold
-from swarm.state.text.quantities import Quantity, chinese
+from swarm.state.text.quantities import Quantity
+from swarm.state.text.quantities.vocabulary import COUNTERS
 
-_WAY = words.pattern(words.ROSE | words.FELL)
-_ROUGHLY = r"(?:(?:about|approximately|around|roughly|nearly|almost|over|more than|less than|at least) |约|近|超过|逾)?"
-_CHANGE_BEFORE = re.compile(rf"({_WAY})(?<!至)(?: [a-z]+ly)?(?: by| of|了|为|达)? ?{_ROUGHLY}\Z", re.IGNORECASE)
-_COMPARED_BEFORE = re.compile(rf"(?<![至最])(高出|多出|高|低|多|少)了?{_ROUGHLY}\Z")
-_CHANGE_AFTER = re.compile(
-    r"(?: year-o\w+-year| annual)? (increase|rise|growth|jump|decrease|decline|drop|fall|reduction|higher|lower)\b"
-    r"|的(增长|增幅|涨幅|下降|降幅|跌幅)",
-    re.IGNORECASE,
-)
-_SHORT_OF = re.compile(r"(?i:nearly|almost) \Z|近\Z")
-
-
-def change_way(text: str, start: int, end: int) -> int:
-    """1 for the figure of "rose 5%", -1 for that of "a 5% fall", and 0 for a level, as in "rose to 5%"."""
-    text = words.NO_WAY.sub(lambda found: " " * len(found[0]), text)
-    if found := _CHANGE_BEFORE.search(text, max(0, start - 48), start) or _CHANGE_AFTER.match(text, end):
-        return words.WAYS[found[found.lastindex or 0].lower()]
-    compared = _COMPARED_BEFORE.search(text, max(0, start - 8), start)
-    return 0 if not compared else -1 if compared[1] in "低少" else 1
+_SHORT_OF, _BEFORE_A_LEVEL = words.anywhere("short_of", r"\Z"), words.anywhere("before_a_level", r"\Z")
+_RATE_OF_CHANGE, _DIFFERENCE = words.anywhere("rate_of_change"), words.anywhere("difference")
 
 
 def ways_in(text: str) -> set[int]:
@@ -41,11 +27,13 @@ def change_of(fact: Fact) -> Decimal | None:
     """With its sign, if the fact is a change and not a level."""
     if fact.value is None:
         return None
-    label = f"{fact.subject} {fact.basis}"
-    if (ways := ways_in(label) - {0}) or words.CHANGE.search(label):
+    if fact.meaning.direction == "fall":
+        return -abs(fact.value)
+    label = " ".join([fact.meaning.own_subject or "", *fact.meaning.basis])
+    if (ways := ways_in(label) - {0}) or fact.meaning.kind == "change" or words.CHANGE.search(label):
         return -abs(fact.value) if ways == {-1} else fact.value
     quote, printed = fold(fact.evidence[0].quote).text, fold(fact.evidence[0].text).text
-    way = change_way(quote, at, at + len(printed)) if (at := quote.find(printed)) >= 0 else 0
+    way = change_way(quote, Span(at, at + len(printed))) if (at := quote.find(printed)) >= 0 else 0
     return None if not way else -abs(fact.value) if way < 0 else fact.value
 
 
@@ -58,13 +46,13 @@ def states_fact(reading: Reading, figure: Quantity, fact: Fact) -> bool:
         return False
     if (change := change_of(fact)) is not None:
         return _states_change(reading, figure, change)
-    if change_way(reading.text, figure.span.start, figure.span.end):
+    if change_way(reading.text, figure.span):
         return False
     clause = reading.clause(figure.span.start)
     said = reading.plain[clause.start : clause.end]
     if not (words.LOSS.search(said) or words.GAIN.search(said)) and clause.is_baseline:
         said = reading.plain[: clause.start]
-    says_loss, label = words.LOSS.search(said) and not words.GAIN.search(said), fact.subject or ""
+    says_loss, label = words.LOSS.search(said) and not words.GAIN.search(said), fact.meaning.own_subject or ""
     if words.LOSS.search(label) and not words.GAIN.search(label):  # Sources print a loss with either sign.
         return bool(words.LOSS.search(reading.plain)) and (figure.value >= 0 or fact.value < 0)
     return not fact.value or (figure.value < 0 or bool(says_loss)) == (fact.value < 0)
@@ -79,31 +67,29 @@ def states_derived(reading: Reading, figure: Quantity, derived: Derived) -> bool
         return _states_change(reading, figure, derived.value)
     if derived.kind == "gap":  # Which of the two is the larger is a matter of direction.
         return figure.value >= 0 or derived.value < 0
-    is_level = not change_way(reading.text, figure.span.start, figure.span.end)
+    is_level = not change_way(reading.text, figure.span)
     return is_level and (figure.value < 0) == (derived.value < 0)
 
 
 def _states_change(reading: Reading, figure: Quantity, change: Decimal) -> bool:
     start = figure.span.start
-    if re.search(r"(?i:\b(?:to|from) )\Z|[至到]\Z", reading.text[:start]) and ways_in(reading.bare[:start]):
+    if _BEFORE_A_LEVEL.search(reading.text, 0, start) and ways_in(reading.bare[:start]):
         # "Revenue rose to 5%" is a level, unless what rose is itself a rate of change.
-        return bool(re.search(r"(?i:growth|change)|增速|[增涨降]幅", reading.plain)) and (figure.value < 0) == (
-            change < 0
-        )
-    way = change_way(reading.text, start, figure.span.end)
+        return bool(_RATE_OF_CHANGE.search(reading.plain)) and (figure.value < 0) == (change < 0)
+    way = change_way(reading.text, figure.span)
     if not way:
         clause = reading.clause(start)
         before = (reading.plain[c.start : c.end] for c in reversed(reading.clauses) if c.start <= clause.start)
         said = next((text for text in before if ways_in(text) or words.CHANGE.search(text)), None)
-        if said is None and "difference" not in reading.plain:
+        if said is None and not _DIFFERENCE.search(reading.plain):
             return False
         way = -1 if ways_in(said or "") == {-1} else 1
     return not change or (way < 0 or figure.value < 0) == (change < 0)
 
 
 def _same_unit(figure: Quantity, unit: str | None) -> bool:
-    """A measure word such as 家 adds nothing to a bare count."""
-    return figure.unit == unit or (None in (figure.unit, unit) and (figure.unit or unit) in chinese.COUNTERS)
+    """A Chinese measure word adds nothing to a bare count."""
+    return figure.unit == unit or (None in (figure.unit, unit) and (figure.unit or unit) in COUNTERS)
 
 
 def _rounds(reading: Reading, figure: Quantity, said: Decimal, true: Decimal, bound: Bound | None) -> bool:
@@ -116,8 +102,8 @@ def _rounds(reading: Reading, figure: Quantity, said: Decimal, true: Decimal, bo
     if abs(said - true) > true * MOST_ERROR:
         return False
     if figure.bound and step >= 1:  # The zeros of "about 1,200" are not digits that it vouches for.
-        step = max(step, Decimal(1).scaleb(int(said.normalize().as_tuple().exponent)))
+        step = round_step(Claim(value=said, step=step))
     if figure.bound in (None, "about"):
         is_short = _SHORT_OF.search(reading.text, 0, figure.span.start)
-        return abs(said - true) * 2 <= step and not (is_short and true > said)
+        return Interval.around(said, step).meets(exactly(true)) and not (is_short and true > said)
     return abs(said - true) < step and (true > said) == (figure.bound in ("more_than", "at_least"))

@@ -8,11 +8,10 @@ from typing import Literal
 
 from swarm.roles.summarizer.checking.reading import Unsupported
 from swarm.roles.summarizer.checking.subjects import same_subject
-from swarm.roles.summarizer.checking.times import shape
+from swarm.roles.summarizer.checking.times import are_alike
 from swarm.state.facts import Fact
-from swarm.state.fields import RATIO_UNITS
 from swarm.state.text.folding import fold
-from swarm.state.text.times import same_period
+from swarm.state.text.quantities import RATIO_UNITS
 
 MOST_TERMS = 6
 _ID = re.compile(r"F[0-9]{1,3}")
@@ -72,9 +71,9 @@ def _require_comparable(facts: tuple[Fact, ...]) -> None:
         raise Unsupported("a formula cannot use a range, a limit or a statement")
     if any(fact.unit != first.unit for fact in facts):
         raise Unsupported("the facts of a formula must have one unit")
-    if any("decrease" in (fact.basis or "") for fact in facts):
+    if any(fact.meaning.direction == "fall" for fact in facts):
         raise Unsupported("a formula cannot use a decrease")
-    over_time = all(same_subject(first, f) and f.period and shape(f.period) == shape(first.period) for f in facts)
+    over_time = all(same_subject(first, f) and are_alike(first, f) for f in facts)
     if over_time and len({fact.period for fact in facts}) == len(facts):
         return
     if not all(_coincide(first, fact) and not (fact is not first and same_subject(first, fact)) for fact in facts):
@@ -100,7 +99,8 @@ def _share(facts: tuple[Fact, ...]) -> list[Derived]:
 
 
 def _coincide(a: Fact, b: Fact) -> bool:
-    return same_period(a.period or "", b.period or "")
+    first, second = a.meaning.period, b.meaning.period
+    return first.is_same(second) if first and second else first is second
 
 
 def _value(fact: Fact) -> Decimal:

@@ -7,16 +7,24 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from swarm.roles.summarizer.checking import words
-from swarm.roles.summarizer.checking.times import Time, times_in
+from swarm.roles.summarizer.checking.times import times_in
 from swarm.state.document import Span
 from swarm.state.facts import Fact
-from swarm.state.text.folding import HAN, fold
-from swarm.state.text.quantities import english, scan
-from swarm.state.text.quantities.affixes import UNITS
-from swarm.state.text.quantities.bounds import BOUND_BEFORE
+from swarm.state.lang import DEFAULT, lexicon
+from swarm.state.lang.forms import HAN
+from swarm.state.text.folding import blanked, fold
+from swarm.state.text.quantities import scan
+from swarm.state.text.quantities.bounds import closing_bound
+from swarm.state.text.quantities.vocabulary import vocabulary
+from swarm.state.text.times import Time, find_times
 
 _WORD = re.compile(rf"[A-Za-z]{{2,}}|[{HAN}]{{2}}")
-_NOT_CONTENT = words.FILLER | english.SCALES.keys() | UNITS.keys()
+_NOT_CONTENT = words.FILLER.union(vocabulary(DEFAULT).scales, vocabulary(DEFAULT).units)
+_BASELINE, _NO_BASELINE = words.PACK.pattern("baseline"), words.PACK.pattern("no_baseline")
+_BREAK = re.compile(rf"[,;，、。]|\.(?= )| [-–—] |[(:)]|{words.PACK.whole('breaks')}", re.IGNORECASE)
+_BEFORE_A_VALUE = words.PACK.pattern("baseline_of_a_value", "break_at_a_value")
+_COMPARED_WITH = words.anywhere("compared_with")
+_ARTICLES = {"", *lexicon("words", DEFAULT).words("articles"), *lexicon("words", DEFAULT).words("leading_article")}
 
 
 class Unsupported(Exception):
@@ -35,7 +43,7 @@ class Reading:
         self.text = text = fold(text).text
         self.labels = [span for fact in facts for span in _labels_in(text, fact)]
         whole = Span(0, len(text))
-        quantities = [q for q in scan(text, whole, ".") if not within(q.span, self.labels)]
+        quantities = [q for q in scan(text, whole) if not within(q.span, self.labels)]
         self.times: list[Time] = [
             time for time in times_in(text, [q.span for q in quantities], facts) if not within(time.span, self.labels)
         ]
@@ -57,6 +65,10 @@ class Reading:
     def clause(self, at: int) -> Clause:
         return next(clause for clause in self.clauses if at < clause.end)
 
+    def looks_back(self, clause: Clause) -> bool:
+        """Whether it has words such as "a year earlier"."""
+        return any(time.relation == "before" for time in find_times(self.bare[clause.start : clause.end]))
+
     def pertaining(self, at: int, spans: Sequence[Span]) -> list[int]:
         """Which of these mentions of a period or an owner the figure at `at` falls under."""
         starts = [figure.span.start for figure in self.figures]
@@ -69,20 +81,20 @@ class Reading:
         return [n for n in main if spans[n].start < at][-1:] or main[:1]
 
     def _with_bound(self, span: Span, bound: str | None) -> Span:
-        before = BOUND_BEFORE.search(self.text, 0, span.start) if bound else None
+        before = closing_bound(self.text[: span.start]) if bound else None
         return Span(before.start() if before else span.start, span.end)
 
     def _clauses(self) -> Iterator[Clause]:
-        text = words.NO_BASELINE.sub(lambda found: " " * len(found[0]), self.bare)
-        # "compared with" is one break, and a Chinese baseline ends where the verb begins: 较2022年|增长5%.
-        cuts = {found.start(): False for found in words.BREAK.finditer(text)}
+        text = _NO_BASELINE.sub(lambda found: " " * len(found[0]), self.bare)
+        # "compared with" is one break, and a Chinese baseline ends where the verb begins.
+        cuts = {found.start(): False for found in _BREAK.finditer(text)}
         cuts |= {found.start(): False for found in words.DIRECTION.finditer(text) if not found[0].isascii()}
-        cuts |= {found.start(): True for found in words.BASELINE.finditer(text) if found[0].lower() != "from"}
-        for found in words.BEFORE_A_VALUE.finditer(text):
+        cuts |= {found.start(): True for found in _BASELINE.finditer(text)}
+        for found in _BEFORE_A_VALUE.finditer(text):
             gaps = (text[found.end() : span.start] for span in self.values if span.start >= found.end())
-            if any(gap.strip().lower() in ("", "the", "a") for gap in gaps):
-                cuts[found.start()] = found[0].lower() not in ("to", "至", "到", "on")
-        for found in re.finditer(r"(?i:(?<=compared )(?:with|to))", text):
+            if any(gap.strip().lower() in _ARTICLES for gap in gaps):
+                cuts[found.start()] = found[0].lower() in words.PACK.words("baseline_of_a_value")
+        for found in _COMPARED_WITH.finditer(text):
             cuts.pop(found.start(), None)
         for time in self.times:  # As in "$4 million (2022: $3 million)".
             if text[time.span.start - 1 : time.span.end + 1].replace(" ", "") == "(:":
@@ -96,16 +108,14 @@ def within(span: Span, others: Iterable[Span]) -> bool:
     return any(other.holds(span) for other in others)
 
 
-def blanked(text: str, spans: Iterable[Span]) -> str:
-    for span in spans:
-        text = text[: span.start] + " " * (span.end - span.start) + text[span.end :]
-    return text
+def _labels_of(fact: Fact) -> list[str | None]:
+    return [*dict.fromkeys((fact.subject, fact.meaning.own_subject)), fact.entity, fact.basis]
 
 
 def _labels_in(text: str, fact: Fact) -> Iterator[Span]:
     """Where the text repeats one of the fact's labels, or a number in one together with the word that it goes with."""
     is_statement = fact.value is None
-    for label in [fact.evidence[0].quote] if is_statement else filter(None, (fact.subject, fact.entity, fact.basis)):
+    for label in [fact.evidence[0].quote] if is_statement else filter(None, _labels_of(fact)):
         label = fold(label).text
         blank = words.NUMBER.sub(lambda found: " " * len(found[0]), label)
         content = [found for found in _WORD.finditer(blank) if found[0].lower() not in _NOT_CONTENT]

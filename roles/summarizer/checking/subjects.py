@@ -8,44 +8,56 @@ from swarm.roles.summarizer.checking import words
 from swarm.roles.summarizer.checking.reading import Reading
 from swarm.state.document import Span
 from swarm.state.facts import Fact
-from swarm.state.text.folding import HAN, any_of, fold, has_han
+from swarm.state.lang import any_of
+from swarm.state.lang.forms import has_han
+from swarm.state.text.folding import fold
+from swarm.state.text.labels import Terms, synonym
+from swarm.state.text.tokens import pairs, stem, tokens
 
-Terms = frozenset[str]
-_TOKEN = re.compile(rf"[{HAN}]+|[^\W_{HAN}]+")
+_WEAK_WORDS = words.PACK.words("weak")
+WEAK = frozenset(map(stem, _WEAK_WORDS))
+_ALIKE = words.PACK.spellings("alike")
+HAN_ALIKE = {short: full for short, full in _ALIKE.items() if has_han(short)}
+_RIVALS = [frozenset(map(stem, group)) for group in words.PACK.groups("rivals").values()]
 # Single characters are parts of too many names to be taken out of one.
-_HAN_FILLER = re.compile(any_of(word for word in words.FILLER | words.WEAK if has_han(word) and len(word) > 1))
+_HAN_FILLER = re.compile(any_of(word for word in words.FILLER | _WEAK_WORDS if has_han(word) and len(word) > 1))
 _ONLY_FILLER = re.compile(any_of(word for word in words.FILLER if has_han(word)) + "+")
 _ACRONYM = re.compile(r"(?<![A-Za-z])[A-Z][A-Z&]{1,5}(?![A-Za-z])")
-_AFTER_AN_ASIDE = re.compile(r"[,)] (?:was|were|is|are) ")
-_OF = re.compile(r" (?:of|the) ")
-_BY_NO_LETTER = frozenset(("and", "of"))
+_AFTER_AN_ASIDE, _OF, _GOES_ON = map(words.anywhere, ("after_an_aside", "base_after", "name_goes_on"))
+_BASE_BEFORE = min(words.PACK.words("base_before"))
 
 
 @lru_cache(maxsize=4096)
 def terms(text: str) -> Terms:
-    """English words without their endings, and every pair of neighbouring Chinese characters."""
-    text = fold(text).text.casefold()
-    for short, full in words.HAN_ALIKE.items():
+    """Stems, with one for each group of synonyms, and every pair of neighbouring Chinese characters."""
+    text = fold(text).text
+    for short, full in HAN_ALIKE.items():
         text = text.replace(short, full)
     found: set[str] = set()
-    for token in _TOKEN.findall(_HAN_FILLER.sub(" ", text.replace("增加值", "增值"))):
+    for token in (token for part in _HAN_FILLER.split(text) for token in tokens(part) if token.isalnum()):
         if has_han(token):
-            found.update(
-                () if _ONLY_FILLER.fullmatch(token) else (token[n : n + 2] for n in range(len(token) - 1 or 1))
-            )
+            found.update(() if _ONLY_FILLER.fullmatch(token) else pairs(token))
         elif token not in words.FILLER:
-            stem = re.sub(r"ies$", "y", token) if token.endswith("ies") else re.sub(r"(?<=ss)es$|(?<!s)s$", "", token)
-            found.add(words.ALIKE.get(stem, stem))
+            is_rival = any(stem(token) in group for group in _RIVALS)
+            found.add(stem(token if is_rival else _ALIKE.get(token) or synonym(token)))
     return frozenset({term for term in found if len(term) > 1 or not has_han(term)} or found)
+
+
+def with_initials(text: str) -> list[str]:
+    """The words that an acronym of it has a letter for."""
+    return [word for word in tokens(text) if word not in words.PACK.words("without_initial")]
 
 
 def name_of(fact: Fact) -> Terms:
     """What a sentence must say to be about this fact."""
-    label = (fact.subject or "") if fact.value is not None else fact.statement or ""
-    return terms(label) - words.WEAK or terms(label) or frozenset(_TOKEN.findall(label.casefold()))
+    label = (fact.meaning.own_subject or "") if fact.value is not None else fact.statement or ""
+    return terms(label) - WEAK or terms(label) or frozenset(tokens(label))
 
 
 def same_subject(a: Fact, b: Fact) -> bool:
+    captions = [terms(" ".join(fact.meaning.texts("caption"))) for fact in (a, b)]
+    if all(captions) and captions[0] != captions[1]:
+        return False
     return (name_of(a), a.unit) == (name_of(b), b.unit) and (a.entity == b.entity or not (a.entity and b.entity))
 
 
@@ -68,10 +80,10 @@ class Subjects:
             return False
         label = terms(fact.subject or "")
         # A name may be shortened, but other words in place of the missing ones make it another name.
-        others = (near | self._joined(at)) - terms(f"{fact.entity} {fact.subject} {fact.basis}") - words.WEAK
+        others = (near | self._joined(at)) - terms(f"{fact.entity} {fact.subject} {fact.basis}") - WEAK
         if others and not own <= self._said:
             return False
-        if any(label & group and near & group and not label & near & group for group in words.RIVAL_WORDS):
+        if any(label & group and near & group and not label & near & group for group in _RIVALS):
             return False
         return not any(
             own & near < other & near or (own & near == other and not own <= near) for other in self._names - {own}
@@ -85,12 +97,14 @@ class Subjects:
             is_gap = words.DIRECTION.search(reading.bare, figure.end, clause.end)  # "5 higher than the other"
             said = self._said if is_gap else self._terms(0, clause.end)
             return all(len(name) < 2 * len(name & said) for name in map(name_of, facts))
-        is_total = any(word in reading.plain and word in (facts[-1].subject or "").lower() for word in ("total", "总"))
+        is_total = any(
+            word in reading.plain and word in (facts[-1].subject or "").lower() for word in words.PACK.words("total")
+        )
         if not all(map(self.is_named, facts[:-1] if is_total else facts)):  # It may be called just "the total".
             return False
         if _OF.match(reading.text, figure.end):
             of = self._terms(figure.end, clause.end)
-        elif (start := reading.text.rfind("占", 0, figure.start)) >= 0:
+        elif (start := reading.text.rfind(_BASE_BEFORE, 0, figure.start)) >= 0:
             of = self._terms(start + 1, figure.start)
         else:
             return self.position(facts[0], facts[-1]) <= self.position(facts[-1], facts[0])
@@ -105,7 +119,7 @@ class Subjects:
     def _joined(self, at: int) -> Terms:
         """The words before the "and" of a name such as "sales and marketing"."""
         reading, start = self._reading, self._reading.clause(at).start
-        if not start or not reading.text.startswith("and ", start):
+        if not start or not _GOES_ON.match(reading.text, start):
             return frozenset()
         before = reading.clause(start - 1).start
         return (
@@ -134,7 +148,7 @@ class Subjects:
         found = terms(text)
         for acronym in _ACRONYM.findall(text):
             for fact in self._cited:
-                spelled = [word for word in _TOKEN.findall((fact.subject or "").lower()) if word not in _BY_NO_LETTER]
+                spelled = with_initials(fact.subject or "")
                 letters = acronym.replace("&", "").lower()
                 if (first := "".join(word[0] for word in spelled).find(letters)) >= 0:
                     found |= terms(" ".join(spelled[first : first + len(letters)]))

@@ -20,12 +20,12 @@ from swarm.roles.reader.blocks import Block, Heading, Parsed, Table, TableRow
 from swarm.roles.reader.captions import states_scale
 from swarm.roles.reader.decoding import decode_markup
 from swarm.roles.reader.html import parse_markup
-from swarm.roles.reader.sentences import sentences
 from swarm.roles.reader.units import assemble
 from swarm.roles.tools.builtin.pruning import prune
 from swarm.roles.tools.builtin.ranking import MAX_TITLE, short
 from swarm.roles.tools.builtin.visible import visible_tree
 from swarm.state.failure import JobError
+from swarm.state.text.sentences import sentences
 from swarm.state.text.times import find_periods
 from swarm.state.work import ReadLimits
 

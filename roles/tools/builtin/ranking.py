@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable
 
 from swarm.roles.tools.builtin.links import canonical, is_web
-from swarm.state.text.folding import han_pairs, has_han
 from swarm.state.text.labels import terms_of
+from swarm.state.text.tokens import pairs
 from swarm.state.tools import Hit
 
 MAX_HITS = 20
@@ -50,4 +50,4 @@ def short(text: str, most: int) -> str:
 
 def _words(text: str) -> set[str]:
     """Chinese has no spaces, so its words are pairs of characters."""
-    return {word for term in terms_of(text) for word in (han_pairs(term) if has_han(term) else [term])}
+    return {word for term in terms_of(text) for word in pairs(term)}

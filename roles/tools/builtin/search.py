@@ -18,7 +18,7 @@ from swarm.roles.fetching import read_body
 from swarm.roles.quieting import quieten
 from swarm.roles.tools.builtin.ranking import ranked
 from swarm.state.failure import JobError
-from swarm.state.text.folding import has_han
+from swarm.state.lang.forms import has_han
 from swarm.state.tools import Hit
 
 MAX_QUERY = 500

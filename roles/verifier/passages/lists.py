@@ -5,14 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from swarm.roles.verifier.passages import chinese, english
-from swarm.roles.verifier.passages.sentences import Figure, Sentence
+from swarm.roles.verifier.passages.sentences import UNSPACED_WORDS, Passage, words_of
+from swarm.state.text.clauses import Figure, Sentence
 
 REACH = 16  # How many amounts back a whole or a base is looked for.
 _CLAUSE = re.compile("[，;。]|:(?=.)")
 _BRACKETS = re.compile(r" ?\([^()]*\)")
-_NOT_A_PART = re.compile(r"\b(?:or|at|to|from|by|versus|with|totall?ing|for|over) \Z")
-_NEXT_PART = re.compile(r"[,;]|\band\b|\bplus\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,12 +20,16 @@ class Item:
     figure: Figure
     label: str  # What its clause calls it.
     sentence: int
-    opens: str  # The words before it that open a list, such as 其中.
+    opens: str  # The words before it that open a list, such as "of which".
     is_fresh: bool  # A full stop or a semicolon stands between it and the item before.
 
     @property
     def name(self) -> str:
         return name_of(self.label)
+
+    @property
+    def is_of_which(self) -> bool:
+        return bool(UNSPACED_WORDS.of_which.fullmatch(self.opens))
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,19 +43,19 @@ class Breakdown:
 
 
 def label_of(clause: str) -> str:
-    leads = chinese.LEADS.match(clause)
-    return chinese.VERBS.sub("", clause[leads.end() if leads else 0 :])
+    leads = UNSPACED_WORDS.leads.match(clause)
+    return UNSPACED_WORDS.verbs.sub("", clause[leads.end() if leads else 0 :])
 
 
 def name_of(label: str) -> str:
-    """出口总额 and 出口 are one thing."""
-    return chinese.AMOUNT_WORD.sub("", label)
+    """The total amount of exports and the exports are one thing."""
+    return UNSPACED_WORDS.amount_word.sub("", label)
 
 
-def paragraphs_of(sentences: list[Sentence]) -> Iterator[list[Sentence]]:
+def paragraphs_of(sentences: list[Passage]) -> Iterator[list[Sentence]]:
     """The Chinese ones."""
-    for _, group in groupby((s for s in sentences if s.is_chinese), lambda sentence: sentence.paragraph):
-        yield [sentence.without(chinese.ASIDE) for sentence in group]
+    for _, group in groupby((s for s in sentences if not s.grammar.spaced), lambda sentence: sentence.paragraph):
+        yield [sentence.without(UNSPACED_WORDS.aside) for sentence in group]
 
 
 def items_of(paragraph: list[Sentence]) -> list[Item]:
@@ -62,18 +64,18 @@ def items_of(paragraph: list[Sentence]) -> list[Item]:
         start = 0
         for figure in sentence.figures:
             clause = _CLAUSE.split(figure.before)[-1]
-            if figure.kind != "A" or chinese.NOT_A_LEVEL.search(clause):
+            if figure.kind != "A" or UNSPACED_WORDS.not_a_level.search(clause):
                 continue
             between, is_first, start = sentence.text[start : figure.at], not start, figure.at + 1
             # A list that opened on a rate of growth, and has moved on, is not this amount's.
-            opening = chinese.LIST.search(figure.before)
+            opening = UNSPACED_WORDS.list.search(figure.before)
             items.append(
                 Item(figure, label_of(clause), number, opening[0] if opening else "", is_first or ";" in between)
             )
     return items
 
 
-def chinese_breakdowns(items: list[Item]) -> Iterator[Breakdown]:
+def unspaced_breakdowns(items: list[Item]) -> Iterator[Breakdown]:
     for at, first in enumerate(items):
         wholes = wholes_before(items, at) if first.opens else []
         if not wholes:
@@ -82,11 +84,11 @@ def chinese_breakdowns(items: list[Item]) -> Iterator[Breakdown]:
         near = [item for item in wholes if item.sentence == whole.sentence]
         said = whole.label + first.label
         is_bounded = (
-            first.opens == "其中"
+            first.is_of_which
             and first.sentence - whole.sentence <= 1
             and items[at - 1].sentence == whole.sentence
             and bool(whole.label)
-            and not (chinese.AVERAGE.search(said) or chinese.NET.search(said))
+            and not (UNSPACED_WORDS.average.search(said) or UNSPACED_WORDS.net.search(said))
             and all(first.figure.value > item.figure.value for item in near[1:] if item.sentence == first.sentence)
             and (whole is items[at - 1] or _shares_an_ending(whole, first))
         )
@@ -119,37 +121,38 @@ def _listed(items: list[Item], at: int) -> Iterator[Item]:
             yield item
 
 
-def english_breakdowns(sentences: list[Sentence]) -> Iterator[Breakdown]:
+def spaced_breakdowns(sentences: list[Passage]) -> Iterator[Breakdown]:
     earlier: list[Figure] = []
     for whole in sentences:
-        if whole.is_chinese:
+        if not whole.grammar.spaced:
             continue
         for strand in whole.strands():
             sentence = strand.without(_BRACKETS)
             amounts = [figure for figure in sentence.figures if figure.kind == "A"]
             for at, first in enumerate(amounts):
-                opening = english.LIST.search(sentence.text, amounts[at - 1].at if at else 0, first.at)
+                opening = words_of(whole).list.search(sentence.text, amounts[at - 1].at if at else 0, first.at)
                 if opening and at:
-                    yield from _english(sentence, opening, amounts[:at], amounts[at:])
+                    yield from _listed_after(sentence, opening, amounts[:at], amounts[at:])
                 elif opening and opening["some"] and not opening.start() and whole.follows:
-                    yield from _english(sentence, opening, earlier, amounts)
+                    yield from _listed_after(sentence, opening, earlier, amounts)
         earlier = [figure for figure in whole.figures if figure.kind == "A"]
 
 
-def _english(
+def _listed_after(
     sentence: Sentence, opening: re.Match[str], before: list[Figure], rest: list[Figure]
 ) -> Iterator[Breakdown]:
+    words = words_of(sentence)
     wholes = [figure for figure in reversed(before[-REACH:]) if figure.is_like(rest[0])]
     if not wholes:
         return
     parts, is_whole_list = [rest[0]], True
     for figure in rest[1 : 2 * REACH]:
-        if english.LIST.search(figure.before) or english.OFFSET.search(figure.before):
+        if words.list.search(figure.before) or words.offset.search(figure.before):
             is_whole_list = False
             break
-        if figure.is_like(rest[0]) and _NEXT_PART.search(figure.before):
+        if figure.is_like(rest[0]) and words.next_part.search(figure.before):
             parts.append(figure)
-            is_whole_list &= not _NOT_A_PART.search(figure.before) or bool(opening["some"])
+            is_whole_list &= not words.not_a_part.search(figure.before) or bool(opening["some"])
         elif figure.is_like(rest[0]):
             is_whole_list = False
     listed, whole = sentence.text[opening.start() :], wholes[0]
@@ -157,26 +160,29 @@ def _english(
     is_plain = (
         len(wholes) == 1
         and whole is before[-1]
-        and not (english.OFFSET.search(listed) or english.SIGNED.search(listed) or " per " in listed)
+        and not (words.offset.search(listed) or words.signed.search(listed) or words.per.search(listed))
         and all(figure.value >= 0 for figure in (whole, *parts))
     )
-    is_gross = not english.NET.search(about)
+    is_gross = not words.net.search(about)
     # "5 and 6 in 2023 and 2022" are one part twice.
-    is_one_time = len(set(re.findall(r"\b(?:19|20)\d\d\b", listed))) < 2 and is_whole_list
-    is_closed = bool(opening["all"]) and not english.HEDGE.search(sentence.text) and " and " not in parts[-1].after
-    is_closed |= len(parts) > 1 and bool(english.REST.search(parts[-1].before[-30:]))
+    years = {time.period.year for figure in rest for time in figure.times_after if time.period}
+    is_one_time = len(years) < 2 and is_whole_list
+    is_closed = (
+        bool(opening["all"]) and not words.hedge.search(sentence.text) and not words.and_.search(parts[-1].after)
+    )
+    is_closed |= len(parts) > 1 and bool(words.rest.search(parts[-1].before[-30:]))
     is_parallel = len({tuple(part.after.split()[:2]) for part in parts}) == 1
-    names_its_parts = bool(opening["some"] or opening["all"] or english.NEVER_NEGATIVE.search(about))
+    names_its_parts = bool(opening["some"] or opening["all"] or words.never_negative.search(about))
+    # The parts of a net figure may have either sign, unless none of them is itself a net figure or a change.
     yield Breakdown(
         wholes,
         parts,
         is_bounded=is_plain and is_gross and names_its_parts,
         is_disjoint=is_plain and is_gross and is_one_time and (is_parallel or bool(opening["all"])),
-        is_exhaustive=is_plain and is_one_time and is_closed and len(parts) > 1 and (is_gross or _adds(listed)),
+        is_exhaustive=is_plain
+        and is_one_time
+        and is_closed
+        and len(parts) > 1
+        and (is_gross or not words.net.search(listed)),
         is_alike=is_one_time and len(parts) > 2 and len({tuple(part.after.split()[:1]) for part in parts}) == 1,
     )
-
-
-def _adds(listed: str) -> bool:
-    """The parts of a net figure may have either sign, unless none of them is itself a net figure or a change."""
-    return not english.NET.search(listed)

@@ -2,17 +2,26 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 
-from swarm.roles.verifier.passages import chinese
 from swarm.roles.verifier.passages.lists import REACH, Breakdown, Item, name_of, wholes_before
+from swarm.roles.verifier.passages.sentences import UNSPACED_WORDS
 
-_ANY_MEMBER = re.compile("|".join(member.pattern for members in chinese.PARTITIONS for member in members))
+words = UNSPACED_WORDS
+
+
+@cache
+def _partitions() -> tuple[list[list[re.Pattern[str]]], re.Pattern[str]]:
+    """The members of each, and a pattern for any member at all."""
+    members = [source.split() for source in words.lexicon.each("partitions")]
+    return [list(map(re.compile, some)) for some in members], re.compile("|".join(map("|".join, members)))
 
 
 def runs_in(labels: Sequence[str]) -> Iterator[tuple[list[int], list[re.Match[str]]]]:
     """The places of each run of labels that names every member of a partition once, and where they name them."""
+    partitions, any_member = _partitions()
     for start, label in enumerate(labels):
-        for members in chinese.PARTITIONS if _ANY_MEMBER.search(label) else ():
+        for members in partitions if any_member.search(label) else ():
             left, places, matches = list(members), [], []
             for at in range(start, min(start + len(members), len(labels))):
                 named = [(member, found) for member in left if (found := member.search(labels[at]))]
@@ -57,39 +66,43 @@ def _rows(items: list[Item]) -> Iterator[list[int]]:
 
 
 def _is_sibling(item: Item) -> bool:
-    """Whether the list goes on past the partition, say with 其他."""
-    return not item.opens and item.label.startswith(("其他", "其它", "港澳"))
+    """Whether the list goes on past the partition, say with "other"."""
+    return not item.opens and bool(words.further_member.match(item.label))
 
 
 def _whole(wholes: list[Item], first: Item) -> Item | None:
-    """The last amount that is not itself in a list. A second list, after 按…分, divides the same one."""
-    if first.opens == "其中" and wholes[0].sentence == first.sentence:
+    """The last amount that is not itself in a list. A second list, after "by region", divides the same one."""
+    if first.is_of_which and wholes[0].sentence == first.sentence:
         return wholes[0]
     listing = {item.sentence for item in wholes if item.opens and item.is_fresh}
     heads = [item for item in wholes[:REACH] if item.sentence not in listing]
-    if first.opens == "其中" and (wholes[0].sentence in listing or first.sentence - wholes[0].sentence > 1):
+    if first.is_of_which and (wholes[0].sentence in listing or first.sentence - wholes[0].sentence > 1):
         return None
     if not first.opens:
-        return next((i for i in heads if chinese.THREE_SECTORS.search(i.label) and "人均" not in i.label), None)
-    rivals = [item for item in heads if item.sentence == heads[0].sentence and not chinese.AVERAGE.search(item.label)]
+        return next(
+            (i for i in heads if words.three_sectors.search(i.label) and not words.per_head.search(i.label)), None
+        )
+    rivals = [item for item in heads if item.sentence == heads[0].sentence and not words.average.search(item.label)]
     return rivals[0] if len(rivals) == 1 else heads[0] if heads and not rivals else None
 
 
 def _divides(whole: Item, members: list[Item], matches: list[re.Match[str]]) -> bool:
     """Whether the members are all the same measure, and that is the whole's."""
-    if chinese.SOURCES_OF_AN_AVERAGE.search(members[0].label):
-        return "人均" in whole.label
-    if chinese.AVERAGE.search(whole.label + members[0].label):
+    if words.sources_of_an_average.search(members[0].label):
+        return bool(words.per_head.search(whole.label))
+    if words.average.search(whole.label + members[0].label):
         return False
     if not members[0].opens:
-        return "产业增加值" in members[0].label
+        return bool(words.sector_output.search(members[0].label))
     before = {found.string[: found.start()] for found in matches}
     after = {name_of(found.string[found.end() :]) for found in matches} - {""}
     if len(members) > 2:
         ending = members[0].label[-2:]
-        is_sector = ending == "加值" and bool(chinese.THREE_SECTORS.search(whole.label))
+        is_sector = bool(words.value_added.search(ending) and words.three_sectors.search(whole.label))
         return is_sector or ending in whole.label or not after or name_of(members[0].label)[-2:] in whole.label
-    if matches[0][0] in ("出口", "进口") and not re.search("进出口|贸易", whole.label):
+    if (words.exports.match(matches[0][0]) or words.imports.match(matches[0][0])) and not words.trade.search(
+        whole.label
+    ):
         return False
     is_same = len(after) <= 1 and all(word[-2:] in whole.label for word in after)
-    return is_same and all(word in whole.label or word in ("接待", "一般公共预算") for word in before)
+    return is_same and all(word in whole.label or words.before_any_member.fullmatch(word) for word in before)

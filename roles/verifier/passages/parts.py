@@ -1,22 +1,23 @@
-"""The check that parts listed after "of which" or 其中 fit into their whole."""
+"""The check that parts listed after "of which" fit into their whole."""
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from swarm.roles.verifier.passages.lists import (
     Breakdown,
-    chinese_breakdowns,
-    english_breakdowns,
     items_of,
     paragraphs_of,
+    spaced_breakdowns,
+    unspaced_breakdowns,
 )
 from swarm.roles.verifier.passages.partitions import partitions_in
 from swarm.roles.verifier.passages.ranges import range_of, total_of
-from swarm.roles.verifier.passages.sentences import Figure
 from swarm.roles.verifier.passages.verdicts import compare, failed, like, named
 from swarm.roles.verifier.scope import Scope
 from swarm.state.checks import Check, Severity
-from swarm.state.rounding import is_mistyping
+from swarm.state.interval import is_mistyping
+from swarm.state.lang.messages import text
+from swarm.state.text.clauses import Figure
 
 _CLEAR = 90  # Last places. A smaller remainder looks like a typing error too often by chance.
 _JUST_OVER = Decimal("1.02")  # Parts that overlap seldom come this close to their whole.
@@ -24,12 +25,12 @@ _OVER = Decimal("1.25")  # The same, for parts that are worded alike.
 
 
 def check_parts(scope: Scope) -> Iterator[Check]:
-    breakdowns = list(english_breakdowns(scope.sentences))
+    breakdowns = list(spaced_breakdowns(scope.sentences))
     for paragraph in paragraphs_of(scope.sentences):
         items = items_of(paragraph)
         known = list(partitions_in(items))
         taken = {breakdown.parts[0].index for breakdown in known if breakdown.is_exhaustive}
-        breakdowns += known + [found for found in chinese_breakdowns(items) if found.parts[0].index not in taken]
+        breakdowns += known + [found for found in unspaced_breakdowns(items) if found.parts[0].index not in taken]
     yield from dict.fromkeys(check for breakdown in breakdowns for check in _checks(breakdown))
 
 
@@ -48,11 +49,14 @@ def _checks(breakdown: Breakdown) -> Iterator[Check]:
     if breakdown.is_exhaustive or (breakdown.is_disjoint and is_over and len(parts) > 1):
         yield from _sum(whole, parts, "error")
     elif breakdown.is_bounded and range_of(part := parts[0]).low > room.high:
-        gap, name = like(part.value - whole.value, whole), named(("A part", "分项"), "of", whole)
-        yield failed("sum", (whole, part), None, "error", (
-            f"{name[0]} is stated as {part.text}, but its whole as {whole.text}, which is {gap} less.",
-            f"文中{name[1]}为{part.text}，但总数为{whole.text}，分项多出{gap}。",
-        ))  # fmt: skip
+        gap, name = like(part.value - whole.value, whole), named("a_part", "of", whole)
+        yield failed(
+            "sum",
+            (whole, part),
+            None,
+            "error",
+            text("part_over_whole", name=name, part=part.text, whole=whole.text, gap=gap),
+        )
     elif len(parts) > 1 and breakdown.is_bounded:
         is_just_over = is_over and total.value < whole.value * (_OVER if breakdown.is_alike else _JUST_OVER)
         if is_just_over or _is_typo(whole, parts):
@@ -60,9 +64,8 @@ def _checks(breakdown: Breakdown) -> Iterator[Check]:
 
 
 def _sum(whole: Figure, parts: Sequence[Figure], severity: Severity | None) -> Iterator[Check]:
-    written = " + ".join(part.text for part in parts)
-    how = f"{written} =", f"{written} = "
-    name = named(("The total", "总数"), "for", whole)
+    how = text("added_up", parts=" + ".join(part.text for part in parts))
+    name = named("the_whole", "for", whole)
     return compare("sum", whole, [total_of(parts)], parts, name, how, severity, signed=True)
 
 

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from decimal import ROUND_HALF_UP, Decimal
 
-from swarm.roles.verifier.passages.ranges import Range, range_of
-from swarm.roles.verifier.passages.sentences import Figure
+from swarm.roles.verifier.passages.ranges import range_of
+from swarm.state import checks
 from swarm.state.checks import Check, Severity
-from swarm.state.text.folding import has_han
-
-Words = tuple[str, str]  # English, then Chinese.
+from swarm.state.interval import Interval
+from swarm.state.lang.forms import has_han
+from swarm.state.lang.messages import Text, text
+from swarm.state.text.clauses import Figure
 
 _NUMBER = re.compile(r"\d(?:[\d,.]*\d)?")
 _SIGN = re.compile(r"[-−–+()]")
@@ -17,7 +18,7 @@ _DECIMAL_COMMA = re.compile(r",\d{1,2}\Z")
 
 
 def compare(
-    kind: str, stated: Figure, results: Sequence[Range | None], given: Sequence[Figure], name: Words, how: Words,
+    kind: str, stated: Figure, results: Sequence[Interval | None], given: Sequence[Figure], name: Text, how: Text,
     severity: Severity | None, *, signed: bool = False,
 ) -> Iterator[Check]:  # fmt: skip
     """Any one of `results` will do, and the first is the plain reading. With no severity it can only pass."""
@@ -32,10 +33,8 @@ def compare(
     if severity and results[0] and not any(said.meets(result, slack) for result in possible):
         result = results[0].value
         follows, gaps = like(result, stated), gap_like(abs(said.value - result), stated)
-        yield failed(kind, figures, stated, severity, (
-            f"{name[0]} is stated as {shown(stated)}, but {how[0]} {follows}, a difference of {gaps[0]}.",
-            f"文中{name[1]}为{stated.text}，但{how[1]}{follows}，相差{gaps[1]}。",
-        ))  # fmt: skip
+        words = text("stated_but", name=name, stated=shown(stated), how=how, result=follows, gap=gaps)
+        yield failed(kind, figures, stated, severity, words)
 
 
 def passed(kind: str, figures: Sequence[Figure], stated: Figure | None) -> Iterator[Check]:
@@ -44,43 +43,36 @@ def passed(kind: str, figures: Sequence[Figure], stated: Figure | None) -> Itera
         yield Check(kind=kind, passed=True, figures=_indexes(figures), stated=stated.index if stated else None)
 
 
-def failed(kind: str, figures: Sequence[Figure], stated: Figure | None, severity: Severity, words: Words) -> Check:
-    return Check(
-        kind=kind,
-        passed=False,
-        figures=_indexes(figures),
-        severity=severity,
-        message=words[0],
-        chinese=words[1],
-        stated=stated.index if stated else None,
-    )
+def failed(kind: str, figures: Sequence[Figure], stated: Figure | None, severity: Severity, words: Text) -> Check:
+    return checks.failed(kind, _indexes(figures), words, severity, stated.index if stated else None)
 
 
 def _indexes(figures: Sequence[Figure]) -> tuple[int, ...]:
     return tuple(sorted({figure.index for figure in figures}))
 
 
-def named(name: Words, link: str, *figures: Figure | None) -> Words:
+def named(name: str, link: str, *figures: Figure | None) -> Text:
     """ "The change" as "The change in Revenue", if one of the figures has a label to be trusted."""
     label = label_among(*figures)
-    return (f'{name[0]} {link} "{label}"', f"“{label}”的{name[1]}") if label else name
+    return text(f"{name}_{link}", label=label) if label else text(name)
 
 
 def label_among(*figures: Figure | None) -> str | None:
-    return next((f.claim.subject for f in figures if f and f.claim.subject and f.claim.confidence != "low"), None)
+    return next(
+        (f.claim.meaning.own_subject for f in figures if f and f.claim.subject and f.claim.confidence != "low"), None
+    )
 
 
-def gap_like(value: Decimal, model: Figure) -> Words:
+def gap_like(value: Decimal, model: Figure) -> Text:
     """Two percentages are apart by points."""
     gap = like(value, model)
-    if model.kind != "P":
-        return gap, gap
-    points = gap.rstrip("%％ percnt")
-    return f"{points} percentage point{'' if points == '1' else 's'}", f"{points}个百分点"
+    if model.kind != "P" or not (points := _NUMBER.search(gap)):
+        return text("as_is", value=gap)
+    return text("percentage_point" if points[0] == "1" else "percentage_points", value=points[0])
 
 
-def shown(figure: Figure) -> str:
-    return f"{figure.claim.bound.replace('_', ' ')} {figure.text}" if figure.claim.bound else figure.text
+def shown(figure: Figure) -> Text:
+    return text(figure.claim.bound or "as_is", value=figure.text)
 
 
 def like(value: Decimal, model: Figure) -> str:

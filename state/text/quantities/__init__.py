@@ -1,8 +1,20 @@
-"""Read the quantities that a text prints, exactly, in English and Chinese."""
+"""Read the quantities that a text prints, exactly."""
 
 from swarm.state.text.quantities.captions import find_scale, find_unit, scale_of, unit_of
-from swarm.state.text.quantities.cells import read_cell
-from swarm.state.text.quantities.prose import scan
+from swarm.state.text.quantities.cells import read_cell, read_figures
+from swarm.state.text.quantities.prose import scan, unread_in
 from swarm.state.text.quantities.quantity import Quantity
+from swarm.state.text.quantities.vocabulary import RATIO_UNITS
 
-__all__ = ["Quantity", "find_scale", "find_unit", "read_cell", "scale_of", "scan", "unit_of"]
+__all__ = [
+    "RATIO_UNITS",
+    "Quantity",
+    "find_scale",
+    "find_unit",
+    "read_cell",
+    "read_figures",
+    "scale_of",
+    "scan",
+    "unit_of",
+    "unread_in",
+]

@@ -2,120 +2,183 @@
 
 import re
 from decimal import Decimal
+from functools import cache
 
+from swarm.state.lang import any_of
+from swarm.state.lang.forms import has_han
 from swarm.state.text import currencies
-from swarm.state.text.folding import HAN, any_of, has_han
-from swarm.state.text.quantities import chinese, english
+from swarm.state.text.notation import Notation
 from swarm.state.text.quantities.quantity import Reading
+from swarm.state.text.quantities.vocabulary import ALPHA, vocabulary
 
-RATIOS = english.RATIOS | chinese.RATIOS
-DURATIONS = english.DURATIONS | chinese.DURATIONS
-UNITS = RATIOS | DURATIONS | english.MEASURES | chinese.MEASURES | currencies.NAMES
-UNITS |= {word: word for word in sorted(chinese.COUNTERS)}
-SCALES = english.SCALES | english.SHORT_SCALES | chinese.SCALES
-_WORD_END = r"(?!(?<=[A-Za-z])[A-Za-z0-9])"
-
-_REACH = 16  # No prefix is longer.
-_MINUS = r"(?:(?<![A-Za-z0-9%)\-–.,'/])[-–+]|\b(?i:minus|negative)[- ]|(?<![担胜肩抱])负|零下)"
-_PREFIX = re.compile(
-    rf"(?P<outer>{_MINUS})?"
-    rf"(?:(?:(?<![A-Za-z])|(?![A-Za-z]))(?P<currency>{any_of(currencies.SIGNS_BEFORE)}) ?(?P<inner>[-–])?)?"
-    rf"(?P<bracket>\( ?)?(?P<parts>{any_of(chinese.PARTS_OF)})?\Z"
-)
-_SCALE = re.compile(
-    rf"(?P<more>[多余])?[- \u202f]?(?!{chinese.KILO}|百分)(?P<word>(?ai:{any_of(SCALES)}))(?:(?<=[a-z])s)?{_WORD_END}"
-)
-_MONEY_SCALE = re.compile(rf"(?: (?=[MBK]|m\b))?(?P<word>(?ai:{any_of(english.MONEY_SCALES)}))(?![A-Za-z0-9&]|-[A-Z])")
-_COUNT_SCALE = re.compile(r"(?P<word>k|[KMB](?= [a-z])|m(?= [a-z]{3,}s\b| people\b))(?![A-Za-z0-9])")
-_EXPONENT = re.compile(r" ?[×x] ?10(?:\^|(?=-))(-?[0-9]{1,2})(?![0-9])|[eE]([-+][0-9]{1,2})(?![0-9])")
-_UNIT = re.compile(
-    rf"(?P<more>[多余])?(?:[- \u202f]?(?:(?P<symbol>{any_of(english.SYMBOLS)})|(?P<word>(?ai:{any_of(UNITS)}))"
-    rf"|(?P<sign>{any_of(currencies.SIGNS)})(?! ?\(?[0-9]))|(?P<letter>{any_of(english.LETTERS)})){_WORD_END}"
-)
-_TENTHS = re.compile(rf"(?!{any_of(chinese.NOT_TENTHS)})(?:成(?P<half>[半一二三四五六七八九](?![{HAN}]))?|折)")
 CLOSE = re.compile(r" ?\)")
+_REACH = 20  # No prefix is longer.
+_WORD_END = rf"(?!(?<=[{ALPHA}])[{ALPHA}0-9])"
+_RAISED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
+_EXPONENT = re.compile(
+    r" ?[×x·*] ?10(?:(?:\^|(?=-))(-?[0-9]{1,2})(?![0-9])|(⁻?[⁰¹²³⁴-⁹]{1,2}))|[eE]([-+][0-9]{1,2})(?![0-9])"
+)
+_POWER_OF_TEN = re.compile(r"(⁻[⁰¹²³⁴-⁹]{1,2})|([²³⁴-⁹])(?= [a-zA-Z])")
+_LOCAL_SCALE = re.compile(r" ?([^\W\d]+)(\.(?= ?[a-z(,]))?(?!\w)")
 
 
-def attach(reading: Reading, text: str, floor: int) -> None:
+class _Patterns:
+    def __init__(self, language: str) -> None:
+        self.vocabulary = known = vocabulary(language)
+        source = known.words.source
+        # The dash of "(2019 -£12,851)" is no minus.
+        minus = rf"(?:(?<![A-Za-z0-9%)\-–.,'/])(?<!\([0-9]{{4}} )[-–+]|[△▲▼▽]|(?i:{source('minus')}))"
+        self.prefix = re.compile(
+            rf"(?:(?P<outer>{minus})|\b{source('before_a_sign')} (?P<spaced>[-–] ))?"
+            rf"(?:(?:(?<![A-Za-z])|(?![A-Za-z]))(?:(?P<scaled>{known.scaled_sign})"
+            rf"|(?P<currency>{any_of(known.signs_before)})|(?P<weak>{source('weak_signs')})) ?(?P<inner>[-–])?)?"
+            rf"(?P<bracket>\( ?)?(?P<parts>{source('parts_of')})?\Z"
+        )
+        self.scale = re.compile(
+            rf"(?P<more>{source('more')})?[- \u202f]?(?!{source('no_scale')})(?P<word>(?i:{any_of(known.all_scales)}))"
+            rf"(?:(?<=[a-z])s)?{_WORD_END}"
+        )
+        self.money_scale = re.compile(
+            rf"(?: (?=[MBK]|m\b))?(?P<word>(?ai:{source('money_scales')}))(?![A-Za-z0-9&]|-[A-Z])"
+        )
+        self.count_scale = re.compile(rf"(?P<word>{source('count_scale')})(?![A-Za-z0-9])")
+        self.scaled_sign = re.compile(rf"[ \u202f]?(?P<sign>{known.scaled_sign})(?! ?\(?[0-9]){_WORD_END}")
+        self.unit = re.compile(
+            rf"(?P<more>{source('more')})?(?:[- \u202f]?(?:(?P<rate>{source('compound_units')})"
+            rf"|(?P<word>(?i:{any_of(known.units)})){_WORD_END}|(?P<symbol>{source('symbols')})"
+            rf"|(?P<sign>{any_of(known.signs)})(?! ?\(?[0-9]))|(?P<letter>{any_of(known.letters)})){_WORD_END}"
+        )
+        self.tenths = re.compile(
+            rf"(?!{source('not_tenths')})(?:{source('tenths')}(?P<half>{source('half_a_tenth')})?"
+            rf"|(?P<discount>{source('discount')}))"
+        )
+        self.weak_signs = known.words.spellings("weak_signs")
+        self.parts_of = known.powers("parts_of")
+        self.digits = known.words.spellings("digits")
+        self.plain_currency = known.words.words("plain_currency")
+
+
+_patterns = cache(_Patterns)
+
+
+def attach(reading: Reading, text: str, floor: int, notation: Notation) -> None:
     """Grow a reading of a bare numeral over its affixes. Nothing before `floor` is free to take."""
-    prefix = _PREFIX.search(text, max(floor, reading.start - _REACH), reading.start)
+    patterns = _patterns(notation.language)
+    prefix = patterns.prefix.search(text, max(floor, reading.start - _REACH), reading.start)
     assert prefix is not None  # Every part of it is optional.
-    if prefix["bracket"] and not _is_accounting_negative(reading, prefix, text):
-        _attach_suffixes(reading, text)
+    is_large = reading.number >= 1000 or any(p.match(text, reading.end) for p in (patterns.scale, patterns.money_scale))
+    if (prefix["weak"] and not is_large) or (prefix["bracket"] and not _is_negative(reading, prefix, text, patterns)):
+        _attach_suffixes(reading, text, notation)
         return
-    reading.start = prefix.start()
+    reading.start = prefix.start("spaced") if prefix["spaced"] else prefix.start()
     if prefix["bracket"] and (close := CLOSE.match(text, reading.end)):
         reading.end = close.end()
-    if prefix["bracket"] or prefix["inner"] or prefix["outer"] not in (None, "+"):
+    if prefix["bracket"] or prefix["inner"] or prefix["spaced"] or is_minus(prefix["outer"], notation):
         reading.number = reading.number.copy_negate()
     if prefix["parts"]:
-        reading.unit, reading.power = "%", chinese.PARTS_OF[prefix["parts"]]
+        reading.unit, reading.power = "%", patterns.parts_of[prefix["parts"]]
         return
-    if prefix["currency"]:
-        reading.unit = currencies.SIGNS_BEFORE[prefix["currency"]]
-    _attach_suffixes(reading, text)
-    if reading.unit == "¥" and has_han(text[max(0, reading.start - _REACH) : reading.end + _REACH]):
+    if prefix["scaled"]:
+        reading.unit, reading.power = patterns.vocabulary.scaled_signs.get(prefix["scaled"], (None, 0))
+        return
+    reading.unit = (
+        patterns.vocabulary.signs_before.get(prefix["currency"]) or patterns.weak_signs.get(prefix["weak"])
+    ) or reading.unit
+    _attach_suffixes(reading, text, notation)
+    if (
+        reading.unit == "¥"
+        and not notation.currency
+        and has_han(text[max(0, reading.start - _REACH) : reading.end + _REACH])
+    ):
         reading.unit = "CNY"
 
 
-def _is_accounting_negative(reading: Reading, prefix: re.Match[str], text: str) -> bool:
+def is_minus(sign: str | None, notation: Notation) -> bool:
+    return bool(sign) and sign != "+" and not (notation.has_arrows and sign in ("△", "▲"))
+
+
+def _is_negative(reading: Reading, prefix: re.Match[str], text: str, patterns: _Patterns) -> bool:
     """Brackets are a minus in "$(5)", "(5)%" and "(5) million". Around a whole quantity they are an aside."""
     close = CLOSE.match(text, reading.end)
-    if prefix["currency"]:
-        return bool(close or _SCALE.match(text, reading.end))
+    if prefix["currency"] or prefix["scaled"]:
+        return bool(close or patterns.scale.match(text, reading.end))
     if not close:
         return False
-    unit = _UNIT.match(text, close.end())
-    is_ratio = unit is not None and (unit["word"] or "").lower() in english.RATIOS
-    scale = _SCALE.match(text, close.end())
-    return is_ratio or (scale is not None and scale["word"].isascii())
+    unit, scale = patterns.unit.match(text, close.end()), patterns.scale.match(text, close.end())
+    word = ((unit and unit["word"]) or "").lower()
+    return (word in patterns.vocabulary.ratios and not has_han(word)) or (scale is not None and scale["word"].isascii())
 
 
-def _attach_suffixes(reading: Reading, text: str) -> None:
-    if reading.unit is None and (tenths := _TENTHS.match(text, reading.end)) and _attach_tenths(reading, tenths):
-        return
-    _attach_scale(reading, text)
-    found = _UNIT.match(text, reading.end)
+def _attach_suffixes(reading: Reading, text: str, notation: Notation) -> None:
+    patterns = _patterns(notation.language)
+    known = patterns.vocabulary
+    if reading.unit is None:
+        if (tenths := patterns.tenths.match(text, reading.end)) and _attach_tenths(reading, tenths, patterns):
+            return
+        if (scaled := patterns.scaled_sign.match(text, reading.end)) and scaled["sign"] in known.scaled_signs:
+            (reading.unit, reading.power), reading.end = known.scaled_signs[scaled["sign"]], scaled.end()
+            return
+    if not _attach_local_scale(reading, text, notation):
+        _attach_scale(reading, text, patterns)
+    found = patterns.unit.match(text, reading.end)
     if not found:
         return
-    unit = (
-        found["symbol"]
-        or UNITS.get((found["word"] or "").lower())
-        or currencies.SIGNS.get(found["sign"])
-        or english.LETTERS[found["letter"]]
-    )
+    word = (found["word"] or "").lower()
+    unit = found["rate"] or found["symbol"] or known.units.get(word) or known.signs.get(found["sign"])
+    unit = unit or known.letters.get(found["letter"])
     # After "$5" only a fuller name of the currency belongs to it: "$5 CAD", but not "$5 days later".
-    if reading.unit is None or unit == reading.unit or (reading.unit == "USD" and unit in currencies.CODES):
-        reading.unit = reading.unit if reading.unit and found["word"] in ("元", "dollars") else unit
-    elif found["word"] != "元":
+    if reading.unit is None or (currencies.may_stand_for(reading.unit, unit) and word not in patterns.plain_currency):
+        reading.unit = unit
+    elif unit != reading.unit and not (word in patterns.plain_currency or currencies.may_stand_for(unit, reading.unit)):
         return
     reading.end = found.end()
     if found["more"]:
         reading.bound = "more_than"
 
 
-def _attach_scale(reading: Reading, text: str) -> None:
+def _attach_local_scale(reading: Reading, text: str, notation: Notation) -> bool:
+    """The "Cr" of "₹42 Cr", and the "mil" of "R$ 5 mil", which is a thousand."""
+    known = vocabulary(notation.language)
+    if not (found := _LOCAL_SCALE.match(text, reading.end)):
+        return False
+    word, end = found[1].lower(), found.end()
+    sign = None if reading.unit else _patterns(notation.language).unit.match(text, end)
+    after = sign and (known.signs.get(sign["sign"]) or known.currencies.get((sign["word"] or "").lower()))
+    unit = reading.unit or after or (notation.currency if len(word) > 1 else None)
+    scales = known.local_scales(unit)
+    power = scales.get(word) or scales.get(f"{word}.")
+    if not power or (notation.has_debits and word in known.words.words("credit")):
+        return False
+    reading.power, reading.end = power, end
+    return True
+
+
+def _attach_scale(reading: Reading, text: str, patterns: _Patterns) -> None:
+    scales = patterns.vocabulary.all_scales
     if exponent := _EXPONENT.match(text, reading.end):
-        reading.power, reading.end = int(exponent[1] or exponent[2]), exponent.end()
-    elif scale := _SCALE.match(text, reading.end):
-        reading.power, reading.end = SCALES[scale["word"].lower()], scale.end()
+        reading.power, reading.end = int(exponent[exponent.lastindex or 0].translate(_RAISED)), exponent.end()
+    elif reading.number == 10 and reading.step == 1 and (raised := _POWER_OF_TEN.match(text, reading.end)):
+        reading.number, reading.power, reading.end = Decimal(1), int(raised[0].translate(_RAISED)), raised.end()
+    elif (scale := patterns.scale.match(text, reading.end)) and scale["word"].lower() in scales:
+        reading.power, reading.end = scales[scale["word"].lower()], scale.end()
         if scale["more"]:
             reading.bound = "more_than"
-        if (larger := _SCALE.match(text, reading.end)) and SCALES[larger["word"].lower()] > reading.power:
-            reading.power, reading.end = reading.power + SCALES[larger["word"].lower()], larger.end()
-    elif letter := (_MONEY_SCALE if reading.unit else _COUNT_SCALE).match(text, reading.end):
+        if (larger := patterns.scale.match(text, reading.end)) and scales.get(
+            larger["word"].lower(), 0
+        ) > reading.power:
+            reading.power, reading.end = reading.power + scales[larger["word"].lower()], larger.end()
+    elif letter := (patterns.money_scale if reading.unit else patterns.count_scale).match(text, reading.end):
         is_name = not reading.unit and letter["word"] == "K" and reading.number <= 10  # "4K video", "10K filing".
         if not is_name:
-            reading.power, reading.end = english.MONEY_SCALES[letter["word"].lower()], letter.end()
+            reading.power, reading.end = patterns.vocabulary.money_scales[letter["word"].lower()], letter.end()
 
 
-def _attach_tenths(reading: Reading, tenths: re.Match[str]) -> bool:
-    """三成 is 30%, and 三成五 35%. 八折 is 80% of a price, and 75折 75%."""
-    is_discount = tenths[0] == "折"
-    if not 0 < reading.number <= (99 if is_discount else 10):
+def _attach_tenths(reading: Reading, tenths: re.Match[str], patterns: _Patterns) -> bool:
+    """Chinese counts shares in tenths, and says what is left of a price in tenths or in hundredths."""
+    if not 0 < reading.number <= (99 if tenths["discount"] else 10):
         return False
     if extra := tenths["half"]:
-        reading.number += Decimal("0." + chinese.DIGITS.get(extra, "5"))
+        reading.number += Decimal(f"0.{patterns.digits[extra]}")
         reading.step = Decimal("0.1")
     reading.unit, reading.power, reading.end = "%", int(reading.number <= 10), tenths.end()
     return True

@@ -3,83 +3,151 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import cache, lru_cache
 
 from swarm.state.document import Span
-from swarm.state.text import currencies
-from swarm.state.text.folding import HAN, any_of, fold
-from swarm.state.text.quantities import chinese, english
-from swarm.state.text.quantities.affixes import RATIOS, SCALES, UNITS
+from swarm.state.lang import UNKNOWN, any_of
+from swarm.state.lang.forms import has_han
+from swarm.state.text.currencies import resolved
+from swarm.state.text.folding import fold
+from swarm.state.text.notation import PLAIN, Notation
+from swarm.state.text.quantities.vocabulary import ALPHA, vocabulary
 
-_SIGN = any_of(currencies.SIGNS)
-_LATIN_NAMES = [name for name in currencies.NAMES if name.isascii()]
-_LARGE = any_of(set(english.SCALES) - {"hundred"})
-_SHORT = any_of(english.SHORT_SCALES | english.MONEY_SCALES)
-_CUT_SHORT = {"thous": 3, "ths.": 3, "thsd": 3, "tsd.": 3, "mio": 6, "bln": 9}
 _ZEROS = r"(?:'? ?000(?:,000)?(?:'?s)?)(?![0-9]|[.,][0-9])"
-_HAN_SCALE = any_of(set(chinese.SCALES) - {"百"})
-_HAN_UNIT = any_of(word for word in UNITS if not word.isascii() and word not in chinese.DURATIONS and word.isalpha())
-_HAN_END = rf"(?=[^{HAN}]|\Z|币种|审计类型)"  # Folding drops the space in 单位：元 币种：人民币.
-
-_SCALE = re.compile(
-    rf"(?ai:\bin ?(?P<in>{_LARGE})s?\b"
-    rf"|\b(?:in )?(?P<cut>{any_of(_CUT_SHORT)})(?![\w'-])"
-    rf"|\b(?P<word>{_LARGE})(?:s\b(?! of (?!{any_of(_LATIN_NAMES)}|shares))|\b)|\b(?P<short>mn|mln|bn)\b)"
-    rf"|(?<![A-Za-z]){_SIGN}[ ']?(?:in )?(?:(?P<letter>(?ai:{_SHORT}))(?![A-Za-z0-9])|(?P<signed>{_ZEROS}))"
-    rf"|\b(?P<prefix>[kKTmM])(?:EUR|USD|SEK|NOK|DKK|CHF|GBP|€)(?![A-Za-z])"
-    rf"|(?<![0-9,.])(?P<zeros>(?=')(?:{_ZEROS})|000'?s\b|\(000\)|000 omitted)"
-    rf"|(?<![每千百十万])(?!{chinese.KILO})(?P<han>{_HAN_SCALE})(?:{_HAN_UNIT})?{_HAN_END}"
-)
-_UNIT = re.compile(
-    rf"(?:(?<![A-Za-z])[kKTmM]??|(?![A-Za-z]))(?P<sign>{_SIGN})"
-    rf"(?:(?<![A-Za-z])|(?![A-Za-z])|(?=(?ai:{_SHORT})\b))(?! ?\(?(?!000)[0-9])"
-    rf"|(?P<word>[%‰]|(?ai:\b(?:{any_of([*_LATIN_NAMES, *(word for word in RATIOS if len(word) > 2)])}|percentage)\b))"
-    rf"|(?:(?<![{HAN}])|(?<=[千万亿])|(?<=人民币)|(?<=单位)|(?<=单位为))(?P<han>{_HAN_UNIT}){_HAN_END}"
-)
-_AFTER_NUMBER = re.compile(
-    rf"(?:(?<![0-9])(?!(?:19|20)[0-9]{{2}} ?\Z)[0-9]+|[一二两三四五六七八九十]|(?i:\b(?:a|{any_of(english.SMALL)})))"
-    rf"[- ]?(?:{_HAN_SCALE}|{_LARGE} )?\Z"
-)
+_LETTERS = re.compile(r"[^\W\d]+")
 _REACH = 24
+_SHORT = 200  # What a text of up to this length lends is remembered: it is asked for each figure under it.
 
 
-def find_scale(text: str, within: Span | None = None) -> tuple[Span, Decimal] | None:
-    """The first words that name a scale and belong to no number."""
-    for span, found in _unattached(_SCALE, text, within):
-        word = found[found.lastgroup or 0].lower()
-        if found["prefix"]:
-            power = 6 if word == "m" else 3
-        elif found["cut"]:
-            power = _CUT_SHORT[word]
-        elif "000" in word:
-            power = 3 * word.count("000")
-        else:
-            power = (SCALES | english.MONEY_SCALES)[word]
-        return span, Decimal(10**power)
-    return None
+class _Patterns:
+    def __init__(self, language: str) -> None:
+        self.vocabulary = known = vocabulary(language)
+        source = known.words.source
+        sign, large, within = any_of(known.signs), known.spaced_scales, source("in")
+        named = any_of(name for name in known.currencies if not has_han(name))
+        short = any_of(known.powers("short_scales") | known.money_scales)
+        self.powers = known.money_scales | known.powers("caption_scales") | known.all_scales
+        self.local = re.compile(
+            rf"(?<![A-Za-z])(?:(?P<sign>{any_of(known.signs_before)})|(?P<name>(?i:{named})))"
+            rf"[ ,(]{{0,2}}(?i:{within} )?"
+            r"(?P<word>[^\W\d]+)"
+            rf"|(?P<first>[^\W\d]+)\.? (?:de )?(?:(?P<then>{sign})|(?P<then_name>(?i:{named})))(?![A-Za-z])"
+        )
+        self.scale = re.compile(
+            rf"(?P<oku>(?i:\b{source('hundred_million')}))"
+            rf"|(?i:\b(?!{source('no_scale_in_caption')})(?:{within} ?(?P<in>{large})s?\b"
+            rf"|(?:{within} )?(?P<cut>{source('caption_scales')})(?![\w'-])"
+            rf"|(?=(?P<word>{large})){source('scale_in_caption')}))"
+            rf"|(?<![A-Za-z])(?!{source('no_scaled_sign')}\b)(?>{any_of(known.signs_before)})[ ']?(?:{within} )?"
+            rf"(?:(?P<letter>(?ai:{short}))(?![A-Za-z0-9])|(?P<signed>{_ZEROS}))"
+            rf"|(?<![A-Za-z])(?P<scaled>{known.scaled_sign})(?![A-Za-z])"
+            rf"|(?<![0-9,.])(?P<zeros>(?=')(?:{_ZEROS})|000'?s\b|\(000\)|{source('omitted')})"
+            rf"|{source('unspaced_scale')}"
+        )
+        ratios = any_of(word for word in known.ratios if len(word) > 2 and not has_han(word))
+        self.unit = re.compile(
+            rf"(?<![A-Za-z])(?P<scaled>{known.scaled_sign})(?![A-Za-z])"
+            rf"|(?:(?<![A-Za-z])|(?![A-Za-z]))(?P<sign>{any_of(known.signs_before)})"
+            rf"(?:(?<![A-Za-z])|(?![A-Za-z])|(?=(?ai:{short})\b))(?! ?\(?(?!000)[0-9])"
+            rf"|(?P<word>[%‰]|(?i:\b(?:{named}|{ratios}|{source('percentage')})\b))|{source('unspaced_unit')}"
+        )
+        # Any other unit counts only where it is set apart as one: "(MWh)", "Age, years", or alone in its cell.
+        measures = any_of(word for word in known.units if len(word) > 1 and not has_han(word))
+        self.measure = re.compile(
+            rf"(?:^|[(\[]|, |; |\b(?i:{within}) |(?i:{large})s? (?:of )?|000s? )"
+            rf"(?:(?P<symbol>{source('compound_units')}|{source('symbols')})|(?P<word>(?i:{measures})))"
+            rf"(?![{ALPHA}0-9])(?= ?(?:[)\],;*]|\(|$))"
+        )
+        self.after_number = re.compile(
+            rf"(?:(?<![0-9])(?!(?:19|20)[0-9]{{2}} ?\Z)[0-9]+|(?i:{known.words.whole('one', 'numerals')}))"
+            rf"[- ]?(?:{any_of(known.scales)} ?)?\Z"
+        )
+        self.per = re.compile(rf"{source('per')}\Z", re.IGNORECASE)
+        self.leads = re.compile(rf"[$€£₹(]|(?i:{within} )")
 
 
-def find_unit(text: str, within: Span | None = None) -> tuple[Span, str] | None:
+_patterns = cache(_Patterns)
+
+
+def find_scale(text: str, within: Span | None = None, notation: Notation = PLAIN) -> tuple[Span, Decimal] | None:
+    """The first words that name a scale and belong to no number. A language without a pack has none that is sure."""
+    if notation.language == UNKNOWN:
+        return None
+    start = within.start if within else 0
+    said = within.of(text) if within else text
+    found = (_remembered_scale if len(said) <= _SHORT else _scale)(said, notation.language)
+    return found and (Span(start + found[0].start, start + found[0].end), Decimal(10 ** found[1]))
+
+
+def find_unit(text: str, within: Span | None = None, notation: Notation = PLAIN) -> tuple[Span, str] | None:
     """The first sign or word that names a unit and belongs to no number."""
-    for span, found in _unattached(_UNIT, text, within):
-        if found["sign"]:
-            return span, currencies.SIGNS[found["sign"]]
-        return span, UNITS.get((found["word"] or found["han"]).lower(), "%")
+    start = within.start if within else 0
+    said = within.of(text) if within else text
+    found = (_remembered_unit if len(said) <= _SHORT else _unit)(said, notation.language)
+    return found and (Span(start + found[0].start, start + found[0].end), resolved(found[1], notation) or found[1])
+
+
+def scale_of(text: str, notation: Notation = PLAIN) -> Decimal | None:
+    found = find_scale(text, None, notation)
+    return found[1] if found else None
+
+
+def unit_of(text: str, notation: Notation = PLAIN) -> str | None:
+    found = find_unit(text, None, notation)
+    return found[1] if found else None
+
+
+def _scale(text: str, language: str) -> tuple[Span, int] | None:
+    patterns = _patterns(language)
+    known = patterns.vocabulary
+    has_local = not known.local_words.isdisjoint(_LETTERS.findall(text.lower()))
+    for span, found in _unattached(patterns.local, text, patterns) if has_local else ():
+        name = (found["name"] or found["then_name"] or "").lower()
+        scales = known.local_scales(
+            known.signs_before.get(found["sign"] or found["then"]) or known.currencies.get(name)
+        )
+        word = (found["word"] or found["first"]).lower()
+        if power := scales.get(word) or scales.get(f"{word}."):
+            return span, power
+    for span, found in _unattached(patterns.scale, text, patterns):
+        word = found[found.lastgroup or 0]
+        if found["oku"]:
+            power = 8
+        elif found["scaled"]:
+            power = known.scaled_signs.get(word, (None, 0))[1]
+        else:
+            power = 3 * word.count("000") or patterns.powers.get(word.lower(), 0)
+        if power:
+            return span, power
     return None
 
 
-def scale_of(text: str) -> Decimal | None:
-    found = find_scale(text)
-    return found[1] if found else None
+def _unit(text: str, language: str) -> tuple[Span, str] | None:
+    patterns = _patterns(language)
+    known = patterns.vocabulary
+    for span, found in _unattached(patterns.unit, text, patterns):
+        if found["scaled"] in known.scaled_signs:
+            return span, known.scaled_signs[found["scaled"]][0]
+        if not found["scaled"]:
+            word = found[found.lastgroup or 0]
+            return span, known.signs_before.get(word) or known.units.get(word.lower(), "%")
+    folded = fold(text)
+    for found in patterns.measure.finditer(folded.text):
+        if unit := found["symbol"] or known.units.get(found["word"].lower()):
+            return folded.span(*found.span(found.lastgroup or 0)), unit
+    return None
 
 
-def unit_of(text: str) -> str | None:
-    found = find_unit(text)
-    return found[1] if found else None
+_remembered_scale, _remembered_unit = lru_cache(maxsize=4096)(_scale), lru_cache(maxsize=4096)(_unit)
 
 
-def _unattached(pattern: re.Pattern[str], text: str, within: Span | None) -> Iterator[tuple[Span, re.Match[str]]]:
-    folded = fold(text, within)
+def _unattached(pattern: re.Pattern[str], text: str, patterns: _Patterns) -> Iterator[tuple[Span, re.Match[str]]]:
+    folded = fold(text)
     for found in pattern.finditer(folded.text):
-        leads_its_own_phrase = found[0][0] in "$€£(" or found[0].lower().startswith("in ")
-        if leads_its_own_phrase or not _AFTER_NUMBER.search(folded.text, max(0, found.start() - _REACH), found.start()):
+        if patterns.per.search(folded.text, max(0, found.start() - _REACH), found.start()):
+            continue
+        is_own_phrase = patterns.leads.match(found[0])
+        if is_own_phrase or not patterns.after_number.search(
+            folded.text, max(0, found.start() - _REACH), found.start()
+        ):
             yield folded.span(*found.span()), found

@@ -7,7 +7,9 @@ import msgspec
 
 from swarm.state.document import Span
 from swarm.state.facts import Bound, Claim
+from swarm.state.text.currencies import resolved
 from swarm.state.text.folding import Folded
+from swarm.state.text.notation import Notation
 
 
 class Quantity(msgspec.Struct, frozen=True, kw_only=True, gc=False):
@@ -18,6 +20,14 @@ class Quantity(msgspec.Struct, frozen=True, kw_only=True, gc=False):
     bound: Bound | None = None
     unit: str | None = None
     scaled: bool = False  # It has a scale of its own, so a caption cannot lend it one.
+    part: str = ""  # In a cell of several numbers: "main", "whole" after a slash, "spread" after ±, "low" or "high".
+
+    @property
+    def is_vague(self) -> bool:
+        return self.bound is not None or self.value_to is not None
+
+    def moved(self, by: int) -> "Quantity":
+        return msgspec.structs.replace(self, span=Span(self.span.start + by, self.span.end + by))
 
     def claim(self, scale: Decimal = Decimal(1)) -> Claim:
         """With no labels yet. `scale` is one that a header lends it."""
@@ -51,14 +61,14 @@ class Reading:
     def bare(self) -> bool:
         return self.unit is None and not self.power
 
-    def quantity(self, folded: Folded) -> Quantity:
+    def quantity(self, folded: Folded, notation: Notation) -> Quantity:
         return Quantity(
             span=folded.span(self.start, self.end),
             value=self.value,
             step=scaled_by(self.step, self.power),
             value_to=self.value_to,
             bound=self.bound,
-            unit=self.unit,
+            unit=resolved(self.unit, notation),
             scaled=self.power != 0,
         )
 

@@ -9,25 +9,13 @@ from swarm.coordinator.research import events as rev
 from swarm.coordinator.run import Run
 from swarm.roles.researcher.vetting import vetted
 from swarm.roles.summarizer import short
+from swarm.roles.summarizer.phrases import phrase
 from swarm.roles.summarizer.wording import one_line
 from swarm.roles.tools.builtin import SWITCHES
 from swarm.state.dictionary import dictionary_with
 from swarm.state.facts import Fact
 from swarm.state.research import ActionRecord, Answer
 from swarm.state.result import FieldAnswer, Gap
-
-_DOUBTS = {
-    "en": ("Code chose the best of {} matching facts, with no model.", "The research was cut short. {}"),
-    "zh": ("这是程序在 {} 条相关事实中选出的最佳一条，未使用模型。", "研究提前结束。{}"),
-}
-_DRY_RUN = {
-    "en": "This was a dry run: the calls of tools were recorded, and none was made.",
-    "zh": "这是一次试运行：工具调用只作记录，均未执行。",
-}
-_TYPOS = {
-    "en": 'The question says "{}", which may be a typo for "{}". It was researched as written.',
-    "zh": "问题中的“{}”可能是“{}”之误。研究按原文进行。",
-}
 
 
 def ranking(run: Run, library: Library) -> rev.FactsRanked | None:
@@ -111,7 +99,7 @@ def gaps(run: Run, answers: Sequence[FieldAnswer]) -> Iterator[Gap]:
 def short_answer(run: Run, answers: Iterable[FieldAnswer], cut_short: str | None) -> Answer | None:
     if not run.question or run.opened.settings.research.answer != "short":
         return None
-    by_code, stopped = _DOUBTS[run.language]
+    by_code, stopped = phrase("by code", run.language), phrase("stopped", run.language)
     answer = next((tried.answer for tried in run.inquiry.tries if tried.answer), None)
     if (matches := _matches(run, answers)) and (best := short.asked_for(matches, run.question)):
         answer = short.of_fact(best, [by_code.format(len(matches))])
@@ -123,8 +111,8 @@ def short_answer(run: Run, answers: Iterable[FieldAnswer], cut_short: str | None
 
 def notes(run: Run) -> tuple[str, ...]:
     typos, is_dry = run.inquiry.hints.typos, run.is_researching and run.opened.settings.research.dry_run
-    said = (_TYPOS[run.language].format(one_line(t.written), vetted(t.meant, run.question)) for t in typos)
-    return (_DRY_RUN[run.language], *said) if is_dry else tuple(said)
+    said = (phrase("typo", run.language).format(one_line(t.written), vetted(t.meant, run.question)) for t in typos)
+    return (phrase("dry run", run.language), *said) if is_dry else tuple(said)
 
 
 def records(run: Run) -> tuple[ActionRecord, ...]:

@@ -71,7 +71,7 @@ class Shelf:
             labelled, last = [], None
             for claim in claims[:MOST_CELLS]:
                 label = claim.subject if claim.subject != last else None
-                about = (label, claim.basis, spoken_period(claim.period, language))
+                about = (label, claim.basis, spoken_period(claim.meaning.stated_period, language))
                 labelled.append(
                     f"{' '.join(filter(None, about))} = {spoken(claim.value, claim.unit, language)}".strip()
                 )

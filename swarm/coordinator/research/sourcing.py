@@ -11,13 +11,15 @@ from swarm.coordinator.research.events import Action
 from swarm.coordinator.research.excerpts import call_line, clip
 from swarm.coordinator.research.inquiry import Thread
 from swarm.coordinator.run import Run
+from swarm.state.lang import UNSPACED, Lexicon
 from swarm.state.tools import FETCH
 
+_SCALE = Lexicon("numbers", (UNSPACED,)).source("scales")
 # An engine cuts a snippet anywhere, so a number beside a cut may have lost its scale or some of its digits.
 _BESIDE_CUT = re.compile(
     r"(?<![\w$€£¥.,])[$€£¥]?[\d.,]*\d[a-z]*\s*(?=…|\.\.\.)"  # Before it.
     r"|(?:(?<=…)|(?<=\.\.\.))\s*[\d.,]*\d"  # After it.
-    r"|(?<=[^\x00-\x7f])[\d.,]*\d[万亿]?(?=…|\.\.\.)"  # Before it, in Chinese.
+    rf"|(?<=[^\x00-\x7f])[\d.,]*\d{_SCALE}?(?=…|\.\.\.)"  # Before it, in Chinese.
 )
 _LOGIN = re.compile(r"(?<=://)[^/?#]*@")
 

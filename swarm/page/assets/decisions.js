@@ -48,10 +48,10 @@ function decide(finding, change) {
 /** The decisions on findings that this draft lacks are kept, since the next may have them again. */
 function saveDecisions() {
   const all = new Map(given);
-  for (const { id, message, severity, twin_id } of findings.filter((finding) => edits.has(finding.id))) {
+  for (const { id, message, severity, twin_id, id_version } of findings.filter((finding) => edits.has(finding.id))) {
     const { verdict, note, at } = edits.get(id);
     const plain = note.trim().replace(/\p{Cs}/gu, "\ufffd");
-    if (verdict) all.set(id, { finding: id, verdict, note: plain, message, at, severity, twin_id });
+    if (verdict) all.set(id, { finding: id, verdict, note: plain, message, at, severity, twin_id, id_version });
     else all.delete(id);
   }
   const text = `${JSON.stringify({ ...data.decided, decisions: [...all.values()] }, null, 1)}\n`;

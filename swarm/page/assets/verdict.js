@@ -18,16 +18,18 @@ function headline() {
   const tone = !data.is_all_checked ? "warning" : data.stop === "goal_met" ? "good" : "";
   if (findings.length) return [tone, say("all dismissed")];
   if (!data.checks.passed) return ["warning", say("unchecked all")];
+  if (data.is_all_checked && data.numbers.unread) return ["", say("clean but unread")];
   return [tone, say(data.is_all_checked ? "clean" : "clean in part")];
 }
 
 const tile = (name, figure, ...below) => el("div.tile", el("dt", say(name)), el("dd", el("strong", figure), below));
 
 function numbersTile() {
-  const parts = Object.entries(data.numbers);
+  const parts = Object.entries(data.numbers).filter(([status, count]) => status !== "unread" || count);
   const all = sum(parts.map(([, count]) => count));
+  const link = (status) => (status === "unread" ? "#report" : `#facts?status=${status}`);
   const key = ([status, count]) =>
-    el(`a.status.${status}`, { href: `#facts?status=${status}` }, `${digits(count)} ${say(status)}`);
+    el(`a.status.${status}`, { href: link(status) }, `${digits(count)} ${say(status)}`);
   return tile("numbers", [digits(all), bar(parts, all)], el("span.keys", parts.map(key)));
 }
 
@@ -174,6 +176,7 @@ function verdictView() {
       facts.length > 0 &&
       el("section.panel", el("h2", say("findings")), el("p", say("no findings"))),
     absentFindings(),
+    !findings.length && !data.question && reportSection("unread numbers"),
     !findings.length && data.gaps.length > 0 && el("section.panel.on-screen", el("h2", say("gaps")), gapList()),
   );
   let chosen, form;

@@ -1,0 +1,65 @@
+"""Finds the finding that a decision of id version 1 was made on, where better labels have changed its id.
+
+Such a decision has only its finding's message to go by: the numbers in it, the words of its labels, and its places.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from swarm.state.checks import Finding
+from swarm.state.decisions import Decision
+from swarm.state.lang import LANGUAGES, entries
+from swarm.state.text.labels import Terms, terms_of
+
+_LABEL = re.compile(r'"[^"]*"|“[^”]*”')
+_NUMBER = re.compile(r"-?\d+(?:[.,]\d+)*")
+_BLAME = [
+    template.removeprefix("{text}").partition("{")[0]
+    for language in LANGUAGES
+    if (template := entries(language, "messages").get("culprit_alone"))
+]
+
+
+class _Said(NamedTuple):
+    numbers: tuple[str, ...]
+    labels: Terms
+    places: str
+
+
+def same_mistakes(decisions: Iterable[Decision], findings: Sequence[Finding]) -> list[tuple[Decision, Finding]]:
+    """Each pair that has no rival on either side. Of a mistake that stands twice, the places must agree too."""
+    if not (old := [decision for decision in decisions if decision.id_version == 1 and decision.message]):
+        return []
+    by_numbers: dict[tuple[str, ...], list[tuple[_Said, Finding]]] = {}
+    for finding in findings:
+        said = _read(finding.message)
+        by_numbers.setdefault(said.numbers, []).append((said, finding))
+    pairs: dict[str, list[tuple[Decision, Finding]]] = {}
+    for decision in old:
+        was = _read(decision.message)
+        alike = [pair for pair in by_numbers.get(was.numbers, ()) if _labels_agree(was.labels, pair[0].labels)]
+        if len(alike) > 1 or decision.finding == decision.twin_id:
+            alike = [pair for pair in alike if pair[0].places == was.places]
+        if len(alike) == 1 and len(was.numbers) > 1:
+            pairs.setdefault(alike[0][1].id, []).append((decision, alike[0][1]))
+    return [rivals[0] for rivals in pairs.values() if len(rivals) == 1]
+
+
+def _labels_agree(old: Terms, new: Terms) -> bool:
+    """A label may have gained or lost words, as from a caption or a header, but not both."""
+    return old <= new or new <= old
+
+
+def _read(message: str) -> _Said:
+    for blame in _BLAME:
+        message = message.partition(blame)[0]
+    message, depth = message.rstrip(".。"), 0
+    for at in reversed(range(len(message))):
+        depth += (message[at] in ")）") - (message[at] in "(（")
+        if not depth:
+            break
+    cut = at if message.endswith((")", "）")) else len(message)
+    stated = message[:cut]
+    labels = terms_of(" ".join(_LABEL.findall(stated)))
+    return _Said(tuple(_NUMBER.findall(_LABEL.sub("", stated))), labels, message[cut:])

@@ -1,0 +1,111 @@
+"""The true values that a printed number may stand for, arithmetic on them, and how two printed numbers differ."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+
+from swarm.state.facts import Claim
+
+_ABOUT = Decimal("0.05")  # How far from its number "about" may lie.
+_VAST = Decimal("1e30")  # Stands in for the open end of "more than 5", as infinity cannot be divided by itself.
+_ZERO = Decimal(0)
+
+
+@dataclass(frozen=True, slots=True)
+class Interval:
+    low: Decimal
+    value: Decimal  # What the numbers give as printed.
+    high: Decimal
+
+    @classmethod
+    def around(cls, value: Decimal, step: Decimal = _ZERO) -> "Interval":
+        """Of a number that was rounded to `step`, or by default of an exact one."""
+        return cls(value - step / 2, value, value + step / 2)
+
+    @classmethod
+    def of(cls, claim: Claim) -> "Interval":
+        value, to = claim.value, claim.value if claim.value_to is None else claim.value_to
+        low, high = min(value, to) - claim.step / 2, max(value, to) + claim.step / 2
+        if claim.bound is None:
+            return cls(low, value, high)
+        if claim.bound == "about":
+            margin = max(abs(value) * _ABOUT, round_step(claim) / 2)
+            return cls(low - margin, value, high + margin)
+        # "Fell by more than 5%" is below -5.
+        upward = (claim.bound in ("more_than", "at_least")) == (value >= 0)
+        return cls(low, value, _VAST) if upward else cls(-_VAST, value, high)
+
+    def __add__(self, other: "Interval") -> "Interval":
+        return Interval(self.low + other.low, self.value + other.value, self.high + other.high)
+
+    def __neg__(self) -> "Interval":
+        return Interval(-self.high, -self.value, -self.low)
+
+    def __sub__(self, other: "Interval") -> "Interval":
+        return self + -other
+
+    def __abs__(self) -> "Interval":
+        size = -self if self.value < 0 else self
+        return Interval(max(size.low, _ZERO), size.value, max(size.high, -size.low))
+
+    def __mul__(self, factor: int | Decimal) -> "Interval":
+        """By a factor above zero."""
+        return Interval(self.low * factor, self.value * factor, self.high * factor)
+
+    def over(self, base: "Interval") -> "Interval | None":
+        """None if the base may be zero or less."""
+        if base.low <= 0:
+            return None
+        ends = [end / divisor for end in (self.low, self.high) for divisor in (base.low, base.high)]
+        return Interval(min(ends), self.value / base.value, max(ends))
+
+    def gap(self, other: "Interval") -> Decimal:
+        """How far apart they lie. It is 0 if they touch, and below 0 if they overlap."""
+        return max(self.low - other.high, other.low - self.high)
+
+    def meets(self, other: "Interval", slack: Decimal = _ZERO) -> bool:
+        return self.gap(other) <= slack
+
+
+def exactly(value: int | Decimal) -> Interval:
+    return Interval.around(Decimal(value))
+
+
+def total(parts: Iterable[Interval]) -> Interval:
+    return sum(parts, exactly(0))
+
+
+def growth(new: Interval, old: Interval) -> Interval | None:
+    """The size of the change in percent. None if the old value may be zero."""
+    ratio = (new if old.value > 0 else -new).over(abs(old))
+    return ratio and abs(ratio - exactly(1)) * 100
+
+
+def share(part: Interval, base: Interval) -> Interval | None:
+    """Its size in percent. None if the base may be zero."""
+    ratio = abs(part).over(abs(base))
+    return ratio and ratio * 100
+
+
+def may_be_equal(a: Claim, b: Claim, *, signless: bool = False) -> bool:
+    """Whether one true value could be printed both ways. With `signless`, either may also be the other's negative."""
+    first, second = Interval.of(a), Interval.of(b)
+    return first.gap(second) < 0 or (signless and first.gap(-second) < 0)
+
+
+def round_step(claim: Claim) -> Decimal:
+    """The last place that is not a trailing zero: 100 for "1,200"."""
+    exponent = claim.value.normalize().as_tuple().exponent
+    return max(claim.step, Decimal(1).scaleb(exponent)) if isinstance(exponent, int) else claim.step
+
+
+def size_gap(a: Claim, b: Claim) -> Decimal:
+    return abs(abs(a.value) - abs(b.value))
+
+
+def is_mistyping(typed: str, meant: str) -> bool:
+    """Whether two runs of digits differ in just one of them, or in the order of two neighbours."""
+    if len(typed) != len(meant):
+        return False
+    wrong = [at for at in range(len(typed)) if typed[at] != meant[at]]
+    return len(wrong) == 1 or (len(wrong) == 2 and wrong[1] - wrong[0] == 1 and sorted(typed) == sorted(meant))
