@@ -67,10 +67,17 @@ def mentions(result: swarm.Result, wrong: list[str], *, of_wrong: bool) -> Itera
     for number in wrong:
         for evidence in (e for finding in citing(result, number)[:1] for e in finding.evidence):
             fact, digits = facts[evidence.place], "".join(NUMBER.findall(evidence.text)[:1])
-            if (digits == number) == of_wrong and fact.value and fact.subject and fact.period and fact.unit != "%":
+            meaning = fact.meaning
+            if (
+                (digits == number) == of_wrong
+                and fact.value
+                and meaning.path
+                and meaning.stated_period
+                and fact.unit != "%"
+            ):
                 scale = SCALES.get(abs(fact.value) / Decimal(digits.replace(",", "")), "")
                 amount = f"{'$' * (fact.unit == 'USD')}{digits}{scale}"
-                yield f"{fact.subject.rpartition(': ')[2]} was {amount} in {fact.period[:4]}."
+                yield f"{meaning.worded(meaning.path[-1:])} was {amount} in {meaning.period.year}."
                 break
 
 
