@@ -44,6 +44,7 @@ class _Table:
         self._block = block
         self._topic = context.short_topic(unit)
         self._captions = self._captions_of()
+        self._wholes = [replace(label, text=context.whole_of(label.text) or label.text) for label in self._captions]
         self._bases = context.bases_of(unit)
         self._caption_basis = self._basis_over_all()
         self._inherited = inherited_period(unit, block)
@@ -120,8 +121,7 @@ class _Table:
         """Those that say something that the row does not."""
         said = " ".join(label.text for label in row.path)
         outer = [Label(row.outer.text, "caption", row.outer.span)] if row.outer else []
-        wholes = [Label(context.whole_of(label.text) or label.text, label.role, label.span) for label in self._captions]
-        return [label for label in (*wholes, *outer) if not says_no_more(label.text, said)]
+        return [label for label in (*self._wholes, *outer) if not says_no_more(label.text, said)]
 
     def _meaning(self, line: Line, row: RowName, number: int, captions: list[Label]) -> tuple[Meaning, Confidence]:
         column = self._columns[number]
@@ -146,8 +146,7 @@ class _Table:
         if closing := self._carried.get((line.index, number)):
             path, period = closing[0].path, closing[1]
         is_assumed = False
-        is_other_time = words.other_time.search(column.qualifier) or lone_time(column.qualifier, self._unit.notation)
-        if not period and (words.thereafter.search(column.qualifier) or not is_other_time):
+        if not period and (words.thereafter.search(column.qualifier) or not self._is_other_time(column)):
             is_code = len(column.qualifier) <= _MAX_CODE and any(map(str.isdigit, column.qualifier))
             may_be_time = is_code and any(other.period for other in self._columns)
             dated = None if may_be_time and not column.change else self._inherited or self._report
@@ -178,15 +177,22 @@ class _Table:
         )
         return meaning, weakest(*doubts)
 
+    def _is_other_time(self, column: ColumnName) -> bool:
+        return bool(words.other_time.search(column.qualifier) or lone_time(column.qualifier, self._unit.notation))
+
+    def _is_only_column_in(self, path: tuple[Label, ...], name: str) -> bool:
+        """A row that names several columns, as "EBIT and net income" does, still needs its column's name."""
+        said = " ".join(label.text for label in path).lower()
+        others = (column.qualifier for column in self._columns if column.qualifier not in ("", name))
+        return name.lower() in said and not any(other.lower() in said for other in others)
+
     def _labels(self, path: tuple[Label, ...], row: RowName, column: ColumnName, captions: list[Label]) -> list[Label]:
         """With any label of a column that is to lead the subject first."""
         own = Label(column.qualifier, "column", column.span) if column.qualifier else None
         captions = [label for label in captions if not (own and says_no_more(label.text, own.text))]
         if not path:
             return [*captions, *filter(None, [own or (self._topic if row.period and not captions else None)])]
-        said = " ".join(label.text for label in path).lower()
-        repeated = {other.qualifier for other in self._columns if other.qualifier and other.qualifier.lower() in said}
-        if not own or column.plain_change or repeated == {own.text}:
+        if not own or column.plain_change or self._is_only_column_in(path, own.text):
             return [*captions, *path]
         if not row.section and words.generic.fullmatch(row.label) and not row.dated:
             if not says_nothing(row.label) or not captions:
