@@ -13,6 +13,7 @@ from swarm.config import models as m
 from swarm.config.memory import Memory
 from swarm.config.models import Count, Seconds
 from swarm.config.research import Approval, Research
+from swarm.config.rules import Rules
 from swarm.config.tools import Tools
 
 MASK = "***"
@@ -178,6 +179,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     """What the report shows."""
     limits: Limits = Limits()
     """For one source. One that is too large is a gap, and the others go on."""
+    rules: Rules = Rules()
+    """Which of [the rules](rules/README.md) run."""
     dictionary: dict[str, Entry] = {}
     """Your entries in [the field dictionary](checks.md#the-field-dictionary), by the name of the measure."""
     model: m.ModelName | None = None

@@ -6,7 +6,7 @@ import msgspec
 
 Verdict = Literal["confirmed", "dismissed"]
 
-ID_VERSION = 2
+ID_VERSION = 3
 
 
 class Decision(msgspec.Struct, frozen=True, kw_only=True):
@@ -16,8 +16,8 @@ class Decision(msgspec.Struct, frozen=True, kw_only=True):
     message: str = ""  # The finding's, when it was decided, so that the file can be read by itself.
     at: str | None = None  # Such as 2026-01-31T12:00:00Z.
     severity: Literal["error", "warning"] | None = None  # The finding's, when it was decided.
-    twin_id: str | None = None  # The finding's, which tells it from a copy of the mistake that is made later.
-    id_version: int = 1  # Of the labels that its id rests on.
+    twin_id: str | None = None  # The finding's.
+    id_version: int = 1  # Of the labels and rules that its id rests on.
 
 
 class Decisions(msgspec.Struct, frozen=True, kw_only=True):

@@ -11,13 +11,12 @@ from typing import Literal, TypedDict
 import msgspec
 import xxhash
 
-from swarm.state.text.notation import PLAIN, DecimalMark, Notation
+from swarm.state.text.notation import PLAIN, DecimalMark, Notation, Rounding
 
 # A `default` is what the whole source says far from the unit: its period, or the scale of its tables.
 PieceKind = Literal["title", "default", "heading", "caption", "body"]
 # A stub names its row, and a corner stands over the stubs. A note refers to something, as a page number does.
 CellRole = Literal["header", "corner", "stub", "note", "unit", "figure", "text"]
-Rounding = Literal["rounded", "truncated"]
 
 
 class Span(msgspec.Struct, frozen=True, array_like=True, order=True, gc=False):
@@ -77,6 +76,11 @@ class Unit(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def body(self) -> Span:
         return self.pieces[-1].span
+
+    @property
+    def context(self) -> tuple[str, ...]:
+        """Its headings from the outermost in, and then its captions."""
+        return tuple(piece.span.of(self.text) for piece in self.pieces if piece.kind in ("heading", "caption"))
 
     def digest(self) -> str:
         """The unit's id: equal for units with the same text, shape and inherited context."""

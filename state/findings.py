@@ -1,22 +1,31 @@
-"""From all of a task's checks to its findings.
+"""From a task's weighed checks to its findings: one for each cause.
 
-A wrong number fails every check that it takes part in, so failed checks that share a number become one finding.
-They merge around that one number and not from link to link: two mistakes in one table stay two findings.
+A wrong number fails every check that it takes part in, so those become one finding. They merge around that one number
+and not from link to link: two mistakes in one table stay two findings. A mistake that is printed twice is one finding
+with both places. Nothing here depends on the order of the sources.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from decimal import Decimal
-from heapq import heapify, heappop, heappush
+from dataclasses import dataclass
 
 from swarm.state.checks import Finding, PlacedCheck
 from swarm.state.facts import Place, Sighting
-from swarm.state.identity import finding_ids
+from swarm.state.identity import mistake_id, twin_id
 from swarm.state.store import reading_order
-from swarm.state.telling import Telling
+from swarm.state.suspects import Suspect, Suspects
+from swarm.state.telling import Telling, mend_of
+from swarm.state.weighing import score_of
 
 MOST_NUMBERS = 40  # A finding cites further checks only up to this, or it would point at nothing.
-_DERIVED = ("change", "share")  # These are often computed from the very figure that is wrong, so they vouch for none.
+SURE = 0.75  # The probability from which a suspect is named as the culprit.
+
+
+@dataclass
+class _Cause:
+    checks: list[PlacedCheck]  # The one that is told comes first.
+    culprit: Suspect | None
+    copies: list[PlacedCheck]  # The same mistake in other places.
 
 
 def findings(
@@ -25,102 +34,88 @@ def findings(
     telling: Telling | None = None,
     by_code: Mapping[Place, Sighting] | None = None,
 ) -> list[Finding]:
-    """Errors first, then warnings, each in reading order. Ids rest on `by_code`, so a model's labels change none."""
-    failed = [placed for placed in checks if not placed.check.passed]
-    vouched = Counter(
-        place
-        for placed in checks
-        if placed.check.passed and placed.check.kind not in _DERIVED
-        for place in _places([placed])
-    )
-    groups = list(_groups(failed, vouched, sightings))
-    named = zip(groups, finding_ids(groups, by_code or sightings), strict=True)
-    found = [_finding(group, ids, sightings, vouched, telling or Telling()) for group, ids in named]
+    """Errors first, then warnings, each in reading order. They rest on `by_code`, so a model's labels change none."""
+    plain = by_code or sightings
+    distinct: dict[str, _Cause] = {}
+    by_culprit: dict[object, _Cause] = {}
+    for cause in _causes(checks, plain):
+        mistake, blamed = mistake_id(cause.checks, plain), _blamed(cause, plain)
+        if first := distinct.get(mistake) or by_culprit.get(blamed):
+            first.copies += cause.checks
+        else:
+            distinct[mistake] = cause
+            by_culprit |= {blamed: cause} if blamed else {}
+    found = [_finding(mistake, cause, sightings, plain, telling or Telling()) for mistake, cause in distinct.items()]
     found.sort(key=lambda f: (f.severity != "error", [reading_order(e.place) for e in f.evidence], f.message))
     return found
 
 
-def _places(group: Iterable[PlacedCheck]) -> list[Place]:
-    return list(dict.fromkeys(place for placed in group for figure in placed.places for place in figure))
-
-
-def _groups(
-    failed: list[PlacedCheck], vouched: Counter[Place], sightings: Mapping[Place, Sighting]
-) -> Iterator[list[PlacedCheck]]:
+def _causes(checks: Sequence[PlacedCheck], sightings: Mapping[Place, Sighting]) -> Iterator[_Cause]:
+    """The check with the plainest suspect goes first, and takes all the others that this suspect is in."""
+    suspects = Suspects(checks, sightings)
+    failed = sorted((placed for placed in checks if not placed.check.passed), key=lambda p: _rank(p, sightings))
     failing: defaultdict[Place, list[int]] = defaultdict(list)
     for index, placed in enumerate(failed):
-        for place in _places([placed]):
+        for place in placed.all_places:
             failing[place].append(index)
-    taken: set[int] = set()
-    misses = [_miss(placed, sightings) for placed in failed]
-
-    def suspicion(place: Place) -> tuple[int, int, int, Decimal, object, Place]:
-        """The likeliest culprit fails the most checks and passes the fewest, and they all miss by the same amount.
-
-        Its value settles a tie before its place does, so that moving a section regroups nothing.
-        """
-        amounts = len({misses[index] for index in failing[place]} - {None})
-        value = abs(sightings[place].claim.value)
-        return -len(failing[place]), vouched[place], max(amounts, 1), value, reading_order(place), place
-
-    suspects = list(map(suspicion, failing))
-    heapify(suspects)
-    while suspects:
-        count, *_, place = heappop(suspects)
-        group = failing[place] = [index for index in failing[place] if index not in taken]
-        if len(group) == -count:
-            taken.update(group)
-            yield [failed[index] for index in group]
-        elif group:  # Some of its checks are explained by now, so it waits its turn again.
-            heappush(suspects, suspicion(place))
+    likeliest = list(map(suspects.likeliest, failed))
+    left = set(range(len(failed)))
+    for index in sorted(left, key=lambda n: (failed[n].check.severity != "error", -round(likeliest[n][0].score, 6))):
+        if index not in left:
+            continue
+        suspect, probability = likeliest[index]
+        taken = [n for n in dict.fromkeys(failing[suspect.places[0]]) if n in left]
+        left.difference_update(taken)
+        check = failed[index].check
+        is_named = probability >= SURE and len(failed[index].places) > 1 and bool(check.mends or not check.rule)
+        yield _Cause([failed[n] for n in taken], suspect if is_named and check.severity == "error" else None, [])
 
 
-def _miss(placed: PlacedCheck, sightings: Mapping[Place, Sighting]) -> Decimal | None:
-    """By how much a plain sum or a repeat is off."""
-    check, values = placed.check, [sightings[at[0]].claim.value for at in placed.places]
-    if check.kind == "conflict":
-        return max(map(abs, values)) - min(map(abs, values))
-    if check.kind == "sum" and check.stated in check.figures:
-        return abs(sum(values) - 2 * values[check.figures.index(check.stated)])
-    return None
+def _rank(placed: PlacedCheck, sightings: Mapping[Place, Sighting]) -> tuple[object, ...]:
+    """The most telling first, and then by content alone."""
+    check = placed.check
+    units = sorted((sightings[at[0]].unit, sightings[at[0]].cell or ()) for at in placed.places)
+    telling = check.severity != "error", len(placed.places) > MOST_NUMBERS, check.kind not in ("unit", "sum")
+    return *telling, -round(score_of(check), 6), check.message, units
+
+
+def _blamed(cause: _Cause, sightings: Mapping[Place, Sighting]) -> object:
+    """Equal for one wrong figure that was copied into two tables and fails a different check in each."""
+    if not (cause.culprit and cause.culprit.mend):
+        return None
+    claim = sightings[cause.culprit.places[0]].claim
+    is_distinctive = abs(claim.value) >= 1000 * claim.step
+    return (abs(claim.value), abs(cause.culprit.mend.value)) if is_distinctive else None
+
+
+def _places(checks: Iterable[PlacedCheck]) -> set[Place]:
+    return {place for placed in checks for place in placed.all_places}
 
 
 def _finding(
-    group: list[PlacedCheck],
-    ids: tuple[str, str],
-    sightings: Mapping[Place, Sighting],
-    vouched: Counter[Place],
-    telling: Telling,
+    mistake: str, cause: _Cause, sightings: Mapping[Place, Sighting], plain: Mapping[Place, Sighting], telling: Telling
 ) -> Finding:
-    def rank(placed: PlacedCheck) -> tuple[bool, ...]:
-        check = placed.check
-        return check.severity != "error", len(placed.places) > MOST_NUMBERS, check.kind not in ("unit", "sum")
-
-    lead, *others = sorted(group, key=rank)
-    shown = [lead]
-    for placed in others:
-        if len(_places([*shown, placed])) <= MOST_NUMBERS:
+    lead, *others = cause.checks
+    shown, cited = [lead], _places([lead])
+    for placed in (*others, *cause.copies):
+        if placed.check.message == lead.check.message or len(cited | _places([placed])) <= MOST_NUMBERS:
             shown.append(placed)
-    cited = [sightings[place] for place in sorted(_places(shown), key=reading_order)]
-    culprit = _culprit(group, sightings, vouched) if lead.check.severity == "error" else None
-    said = dict.fromkeys(telling.of(placed, sightings) for placed in shown)
-    message, *also = said
+            cited |= _places([placed])
+    alike: defaultdict[str, list[PlacedCheck]] = defaultdict(list)
+    for placed in shown:
+        alike[placed.check.message].append(placed)
+    arithmetic, *also = (telling.arithmetic(same, sightings) for same in alike.values())
+    culprit = cause.culprit and sightings[cause.culprit.places[0]]
     return Finding(
-        id=ids[0],
-        twin_id=ids[1],
+        id=mistake,
+        twin_id=twin_id(mistake, cause.checks, plain),
         kind=lead.check.kind,
+        rule=lead.check.rule,
         severity=lead.check.severity,
-        message=telling.blaming(message, culprit.evidence, len(group)) if culprit else message,
-        evidence=tuple(sighting.evidence for sighting in cited),
+        message=telling.message(arithmetic, lead.check, cause.culprit, culprit),
+        arithmetic=arithmetic,
+        evidence=tuple(sightings[place].evidence for place in sorted(cited, key=reading_order)),
         culprit=culprit.evidence if culprit else None,
+        mend=mend_of(cause.culprit, culprit) if cause.culprit and culprit else None,
         also=tuple(also),
     )
-
-
-def _culprit(group: list[PlacedCheck], sightings: Mapping[Place, Sighting], vouched: Counter[Place]) -> Sighting | None:
-    """The one number that is in every failed check, or the one of those that no passed check bears out."""
-    counts = Counter(place for placed in group for place in {figure[0] for figure in placed.places})
-    shared = [place for place, count in counts.items() if count == len(group)]
-    doubted = shared if len(shared) == 1 else [place for place in shared if not vouched[place]]
-    # A dash or a zero is in few checks because it adds nothing, not because it is doubtful.
-    return sightings[doubted[0]] if len(doubted) == 1 < len(counts) and sightings[doubted[0]].claim.value else None

@@ -1,4 +1,4 @@
-"""Finds the finding that a decision of id version 1 was made on, where better labels have changed its id.
+"""Finds the finding that a decision of an earlier id version was made on, where labels or rules have changed its id.
 
 Such a decision has only its finding's message to go by: the numbers in it, the words of its labels, and its places.
 """
@@ -8,17 +8,13 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from swarm.state.checks import Finding
-from swarm.state.decisions import Decision
+from swarm.state.decisions import ID_VERSION, Decision
 from swarm.state.lang import LANGUAGES, entries
 from swarm.state.text.labels import Terms, terms_of
 
 _LABEL = re.compile(r'"[^"]*"|“[^”]*”')
 _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)*")
-_BLAME = [
-    template.removeprefix("{text}").partition("{")[0]
-    for language in LANGUAGES
-    if (template := entries(language, "messages").get("culprit_alone"))
-]
+_BLAME = [blame for language in LANGUAGES if (blame := entries(language, "identity").get("blame"))]
 
 
 class _Said(NamedTuple):
@@ -28,18 +24,19 @@ class _Said(NamedTuple):
 
 
 def same_mistakes(decisions: Iterable[Decision], findings: Sequence[Finding]) -> list[tuple[Decision, Finding]]:
-    """Each pair that has no rival on either side. Of a mistake that stands twice, the places must agree too."""
-    if not (old := [decision for decision in decisions if decision.id_version == 1 and decision.message]):
+    """Each pair that has no rival on either side. Of several findings that fit, the places tell which."""
+    if not (old := [decision for decision in decisions if decision.id_version < ID_VERSION and decision.message]):
         return []
     by_numbers: dict[tuple[str, ...], list[tuple[_Said, Finding]]] = {}
     for finding in findings:
-        said = _read(finding.message)
-        by_numbers.setdefault(said.numbers, []).append((said, finding))
+        told = {said.numbers: said for said in map(_read, (*finding.also, finding.arithmetic or finding.message))}
+        for said in told.values():
+            by_numbers.setdefault(said.numbers, []).append((said, finding))
     pairs: dict[str, list[tuple[Decision, Finding]]] = {}
     for decision in old:
         was = _read(decision.message)
         alike = [pair for pair in by_numbers.get(was.numbers, ()) if _labels_agree(was.labels, pair[0].labels)]
-        if len(alike) > 1 or decision.finding == decision.twin_id:
+        if len(alike) > 1:
             alike = [pair for pair in alike if pair[0].places == was.places]
         if len(alike) == 1 and len(was.numbers) > 1:
             pairs.setdefault(alike[0][1].id, []).append((decision, alike[0][1]))

@@ -5,7 +5,6 @@ to rest on the first alone, a new mistake that shares a number with a dismissed 
 """
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
@@ -21,11 +20,11 @@ from swarm.state.interval import may_be_equal
 from swarm.state.lang import any_of, lexicon
 from swarm.state.lang.forms import has_han
 from swarm.state.period import Period
+from swarm.state.suspects import REPEATS
 from swarm.state.text.labels import Terms
 from swarm.state.text.quantities import scale_of
 from swarm.state.text.tokens import tokens
 
-_REPEATS = ("conflict", "unit")  # These cite every mention of a figure. The other kinds are arithmetic.
 # An id is a stored format, so its words are reduced by rules of its own, which no new stemmer or pack may change.
 _WORDS = lexicon("identity")
 _ALIKE = _WORDS.spellings("alike")
@@ -33,32 +32,19 @@ _UNSPACED = re.compile(f"({any_of(word for word in [*_WORDS.words('fillers'), *_
 _PLURAL = re.compile(_WORDS.source("plural"))
 
 
-def finding_ids(groups: Sequence[Sequence[PlacedCheck]], sightings: Mapping[Place, Sighting]) -> list[tuple[str, str]]:
-    """For each group of failed checks, its id, and the id that it has whenever the same mistake stands twice.
-
-    Twins are told apart by the whole text of their tables or passages with the headings, and never by their order,
-    which would hand the first one's decision to the second once the first is fixed.
-    """
-    alone = [_mistake(group, sightings) for group in groups]
-    copies = Counter(alone)
-    seen: Counter[str] = Counter()
-    ids = []
-    for group, mistake in zip(groups, alone, strict=True):
-        own = [placed for placed in group if placed.check.kind not in _REPEATS] or group
-        setting = _digest([mistake, sorted({sightings[at[0]].unit for placed in own for at in placed.places})])
-        seen[setting] += 1  # Within one unit the order will do, since fixing either changes the unit.
-        twin = _digest([setting, seen[setting]])
-        ids.append((mistake if copies[mistake] == 1 else twin, twin))
-    return ids
+def twin_id(mistake: str, group: Sequence[PlacedCheck], sightings: Mapping[Place, Sighting]) -> str:
+    """The mistake together with the whole text of its table or passage. Stored decisions may name a finding so."""
+    own = [placed for placed in group if placed.check.kind not in REPEATS] or group
+    return _digest([_digest([mistake, sorted({sightings[at[0]].unit for placed in own for at in placed.places})]), 1])
 
 
-def _mistake(group: Sequence[PlacedCheck], sightings: Mapping[Place, Sighting]) -> str:
+def mistake_id(group: Sequence[PlacedCheck], sightings: Mapping[Place, Sighting]) -> str:
     arithmetic: set[str] = set()
     sums: list[tuple[Sighting, list[Sighting]]] = []
     conflicts: list[list[Sighting]] = []
     for placed in group:
         check, figures = placed.check, [sightings[at[0]] for at in placed.places]
-        if check.kind in _REPEATS:
+        if check.kind in REPEATS:
             conflicts.append(figures)
             continue
         stated = [figure for index, figure in zip(check.figures, figures, strict=False) if index == check.stated]

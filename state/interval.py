@@ -1,8 +1,9 @@
 """The true values that a printed number may stand for, arithmetic on them, and how two printed numbers differ."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from decimal import Decimal
+
+import msgspec
 
 from swarm.state.facts import Claim
 
@@ -11,8 +12,7 @@ _VAST = Decimal("1e30")  # Stands in for the open end of "more than 5", as infin
 _ZERO = Decimal(0)
 
 
-@dataclass(frozen=True, slots=True)
-class Interval:
+class Interval(msgspec.Struct, frozen=True, array_like=True, gc=False):
     low: Decimal
     value: Decimal  # What the numbers give as printed.
     high: Decimal
@@ -52,12 +52,27 @@ class Interval:
         """By a factor above zero."""
         return Interval(self.low * factor, self.value * factor, self.high * factor)
 
+    def times(self, other: "Interval") -> "Interval":
+        ends = [a * b for a in (self.low, self.high) for b in (other.low, other.high)]
+        return Interval(min(ends), self.value * other.value, max(ends))
+
     def over(self, base: "Interval") -> "Interval | None":
         """None if the base may be zero or less."""
         if base.low <= 0:
             return None
         ends = [end / divisor for end in (self.low, self.high) for divisor in (base.low, base.high)]
         return Interval(min(ends), self.value / base.value, max(ends))
+
+    @property
+    def width(self) -> Decimal:
+        return self.high - self.low
+
+    def joined(self, other: "Interval") -> "Interval":
+        """All that lies in or between the two."""
+        return Interval(min(self.low, other.low), self.value, max(self.high, other.high))
+
+    def signed_like(self, value: Decimal) -> "Interval":
+        return -abs(self) if value < 0 else abs(self)
 
     def gap(self, other: "Interval") -> Decimal:
         """How far apart they lie. It is 0 if they touch, and below 0 if they overlap."""
@@ -87,6 +102,25 @@ def share(part: Interval, base: Interval) -> Interval | None:
     return ratio and ratio * 100
 
 
+Pair = tuple[Interval | None, Interval | None]
+
+
+def for_change(new: Interval, old: Interval, change: Interval) -> Pair:
+    """What each of the two would have to be for the change to be right, if the other is."""
+    return old + change, new - change
+
+
+def for_growth(new: Interval, old: Interval, percent: Interval) -> Pair:
+    """The same, for a growth of their size."""
+    factor = exactly(1) + percent * Decimal("0.01")
+    return old.times(factor), new.over(factor)
+
+
+def for_share(part: Interval, whole: Interval, percent: Interval) -> Pair:
+    fraction = abs(percent) * Decimal("0.01")
+    return whole.times(fraction).signed_like(part.value), abs(part).over(fraction)
+
+
 def may_be_equal(a: Claim, b: Claim, *, signless: bool = False) -> bool:
     """Whether one true value could be printed both ways. With `signless`, either may also be the other's negative."""
     first, second = Interval.of(a), Interval.of(b)
@@ -97,6 +131,11 @@ def round_step(claim: Claim) -> Decimal:
     """The last place that is not a trailing zero: 100 for "1,200"."""
     exponent = claim.value.normalize().as_tuple().exponent
     return max(claim.step, Decimal(1).scaleb(exponent)) if isinstance(exponent, int) else claim.step
+
+
+def significant_digits(claim: Claim) -> int:
+    """Not counting the zeros at its end."""
+    return (abs(claim.value) / round_step(claim)).adjusted() + 1 if claim.value else 0
 
 
 def size_gap(a: Claim, b: Claim) -> Decimal:

@@ -1,15 +1,20 @@
-"""A failed check's sentence, completed with where its numbers stand and which of them is to blame."""
+"""A finding's message: which number is wrong, the arithmetic with its places, and what speaks for or against it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from swarm.state.checks import PlacedCheck
+from swarm.state.checks import Check, PlacedCheck
 from swarm.state.facts import Evidence, Place, Sighting
+from swarm.state.lang import DEFAULT, entries
 from swarm.state.lang.messages import ReportLanguage, say
 from swarm.state.places import where
+from swarm.state.suspects import Suspect
+from swarm.state.text.writing import written_like
+from swarm.state.weights import weights
 
+_MAX_WITNESSES = 2  # On each side, that a message names.
 MOST_NAMED = 3  # Numbers whose places are given one by one.
 
 
@@ -18,13 +23,27 @@ class Telling:
     language: ReportLanguage = "en"
     names_sources: bool = False
 
-    def of(self, placed: PlacedCheck, sightings: Mapping[Place, Sighting]) -> str:
-        check = placed.check
+    def message(self, arithmetic: str, check: Check, suspect: Suspect | None, culprit: Sighting | None) -> str:
+        """A number that may be right never opens it, or the reader would change that one."""
+        opening = ""
+        if suspect and culprit:
+            mend = mend_of(suspect, culprit)
+            key = "culprit_with_mend" if mend else "culprit"
+            opening = self._say(key, culprit=_text(culprit.evidence), mend=mend, why=self._why(suspect))
+        elif check.severity == "error" and len(check.mends) > 1:
+            opening = self._say("one_is_wrong")
+        return self._say("between_sentences").join(filter(None, (opening, arithmetic, self._witnesses(check))))
+
+    def arithmetic(self, copies: Sequence[PlacedCheck], sightings: Mapping[Place, Sighting]) -> str:
+        """Of one check, with the places of all its copies."""
+        check = copies[0].check
+        alike = [placed.places for placed in copies if len(placed.places) == len(copies[0].places)]
+        places_of = [[place for at in figure for place in at] for figure in zip(*alike, strict=True)]
         sentence = _open(check.chinese if self.language == "zh" and check.chinese else check.message)
-        figures = [[sightings[place].evidence for place in figure] for figure in placed.places]
+        figures = [[sightings[place].evidence for place in figure] for figure in places_of]
         by_text: defaultdict[str, list[Evidence]] = defaultdict(list)
         names: dict[Decimal, str] = {}  # One for each value, however it is printed.
-        for at, figure in zip(placed.places, figures, strict=True):
+        for at, figure in zip(places_of, figures, strict=True):
             by_text[names.setdefault(abs(sightings[at[0]].claim.value), _text(figure[0]))] += figure
         if len(by_text) > MOST_NAMED and check.stated in check.figures:
             stated = figures[check.figures.index(check.stated)]
@@ -39,9 +58,24 @@ class Telling:
             aside = self._where(item for figure in figures for item in figure)
         return self._say("sentence", text=self._say("aside", text=sentence, aside=aside) if aside else sentence)
 
-    def blaming(self, sentence: str, culprit: Evidence, checks: int) -> str:
-        key = "culprit_fails" if checks > 1 else "culprit_alone"
-        return self._say(key, text=_open(sentence), culprit=_text(culprit), checks=checks)
+    def _why(self, suspect: Suspect) -> str:
+        if suspect.fails:
+            return self._say("why_it_fails", count=suspect.fails + 1)
+        return self._say("why_mend_is_stated") if suspect.is_mend_stated else ""
+
+    def _witnesses(self, check: Check) -> str:
+        """The weightiest for it, and for a warning also those against."""
+        table = weights()
+        told = entries(self.language, "witnesses") or entries(DEFAULT, "witnesses")
+        ranked = sorted(check.witnesses, key=lambda pair: (pair[0] not in table.bars, -abs(table.of(*pair)), pair[0]))
+        said = [(name, told.get(f"{name}_once" * (n == 1), told.get(name, "")).format(count=n)) for name, n in ranked]
+        support, doubts = (
+            self._say("and_also").join([text for name, text in said if text and is_on(name)][:_MAX_WITNESSES])
+            for is_on in (table.support.__contains__, lambda name: name not in table.support)
+        )
+        doubts = doubts if check.severity == "warning" else ""
+        key = "evidence_and_doubts" if support and doubts else "evidence" if support else "doubts"
+        return self._say(key, support=support, doubts=doubts) if support or doubts else ""
 
     def _where(self, evidence: Iterable[Evidence]) -> str:
         by_source: defaultdict[str, list[Evidence]] = defaultdict(list)
@@ -54,6 +88,10 @@ class Telling:
 
     def _say(self, key: str, **values: object) -> str:
         return say(self.language, key, **values)
+
+
+def mend_of(suspect: Suspect, culprit: Sighting) -> str | None:
+    return written_like(suspect.mend.value, culprit.evidence.text, culprit.claim) if suspect.mend else None
 
 
 def _open(sentence: str) -> str:

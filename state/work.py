@@ -59,6 +59,7 @@ class Verified(msgspec.Struct, frozen=True, kw_only=True):
 
 class AlignInput(msgspec.Struct, frozen=True, kw_only=True):
     sightings: tuple[Sighting, ...]  # In order of source and offset.
+    contexts: dict[str, tuple[str, ...]] = {}  # By unit: its headings and captions.
     dictionary: tuple[Entry, ...] = ()
 
 

@@ -1,26 +1,40 @@
 """The aligner: across units and sources, does the same thing have the same value?"""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from swarm.roles.aligner.mentions import as_stated
+from swarm.roles.aligner.mentions import as_stated, content_order
+from swarm.roles.aligner.scope import TaskScope
+from swarm.roles.rules import made_by, rules
 from swarm.state.checks import Check
+from swarm.state.dictionary import dictionary_with
+from swarm.state.weighing import score_of
 from swarm.state.work import Aligned, AlignInput
 
 
 def align(job: AlignInput) -> Aligned:
-    from swarm.roles.registry import FACT_CHECKS  # It imports this package's modules.
+    order = content_order(job.sightings)
+    scope = TaskScope(as_stated(job.sightings[index] for index in order), job.contexts, dictionary_with(job.dictionary))
+    found = (check for code, rule in rules().items() if rule.task for check in made_by(code, rule.task(scope)))
+    return Aligned(checks=tuple(_renumbered(check, order) for check in _distinct(found)))
 
-    job = replace(job, sightings=as_stated(job.sightings))
-    checks: list[Check] = []
-    made: defaultdict[int, set[int]] = defaultdict(set)  # By figure, the checks that it is in.
-    found = (check for run in FACT_CHECKS for check in run(job))
-    for check in sorted(found, key=lambda check: check.severity != "error"):
-        # Two checks may come to one comparison, by its subject and by its row. It counts once.
-        covering = set.intersection(*(made[figure] for figure in check.figures))
-        if not any(checks[n].passed == check.passed for n in covering):
+
+def _distinct(checks: Iterable[Check]) -> Iterator[Check]:
+    """Two rules may come to one comparison, by its subject and by its row. It counts once."""
+    made: defaultdict[tuple[int, bool], set[int]] = defaultdict(set)  # By figure and outcome, the checks that it is in.
+    for number, check in enumerate(sorted(checks, key=lambda check: 0 if check.passed else -score_of(check))):
+        if not set.intersection(*(made[figure, check.passed] for figure in check.figures)):
             for figure in check.figures:
-                made[figure].add(len(checks))
-            checks.append(check)
-    return Aligned(checks=tuple(checks))
+                made[figure, check.passed].add(number)
+            yield check
+
+
+def _renumbered(check: Check, order: list[int]) -> Check:
+    return replace(
+        check,
+        figures=tuple(order[figure] for figure in check.figures),
+        stated=None if check.stated is None else order[check.stated],
+        mends=tuple((order[figure], mend) for figure, mend in check.mends),
+    )

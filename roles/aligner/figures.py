@@ -1,10 +1,11 @@
 """Sightings as the shortlist sees them, and whether two of them can be set side by side at all."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from swarm.roles.aligner.entities import entity_key
-from swarm.roles.aligner.mentions import Mention, as_stated, long_sources
+from swarm.roles.aligner.mentions import Mention, as_stated
 from swarm.state.facts import Sighting
 from swarm.state.lang import patterns
 from swarm.state.period import FIRST_MONTH_NAMED_BY_END, Period
@@ -14,6 +15,7 @@ from swarm.state.text.quantities import RATIO_UNITS
 
 words = patterns("tables")
 
+_LONG = 200  # Numbers. A source with more has so many pairs that only the likeliest are worth a call.
 _FIRST_LAST_DAY = 24  # A year that is counted in weeks ends within a week of a month's end.
 
 
@@ -39,7 +41,7 @@ class Figure(Mention):
 
 
 def figures_of(sightings: Sequence[Sighting]) -> list[Figure]:
-    long = long_sources(sightings)
+    sizes = Counter(sighting.evidence.source for sighting in sightings)
     figures = []
     for index, sighting in enumerate(as_stated(sightings)):
         claim = sighting.claim.signed
@@ -56,7 +58,7 @@ def figures_of(sightings: Sequence[Sighting]) -> list[Figure]:
                 entity=entity_key(claim.entity),
                 when=meaning.period and meaning.period.by_its_end,
                 size=abs(float(claim.value)),
-                in_long_source=sighting.evidence.source in long,
+                in_long_source=sizes[sighting.evidence.source] > _LONG,
             )
         )
     return figures

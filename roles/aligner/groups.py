@@ -1,19 +1,21 @@
 """Sightings that speak of the same thing, and within each such group those that give the same value."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import combinations
 
 from msgspec.structs import replace
 
 from swarm.roles.aligner.aliases import Aliases
 from swarm.roles.aligner.entities import entities_of_sources, entity_key
-from swarm.roles.aligner.mentions import Mention, agree, long_sources
+from swarm.roles.aligner.likeness import slip_between
+from swarm.roles.aligner.mentions import Mention, agree
 from swarm.roles.extractor.headings import speaks_of_parts
 from swarm.state.dictionary import Dictionary
 from swarm.state.facts import Claim, Sighting
-from swarm.state.interval import round_step
+from swarm.state.interval import round_step, significant_digits
 from swarm.state.lang import patterns
 from swarm.state.meaning import Meaning
 from swarm.state.period import Period
@@ -81,12 +83,11 @@ def groups_of(sightings: Sequence[Sighting], dictionary: Dictionary) -> list[Gro
 
 
 def _under_lone_headings(sightings: Sequence[Sighting]) -> dict[int, str]:
-    """The heading, by index, where only one heading of a short source narrows a subject. Parts come in twos."""
-    long = long_sources(sightings)
+    """The heading, by index, where only one heading of its source narrows a subject. Parts come in twos."""
     narrowed: defaultdict[tuple[str, Terms], dict[int, str]] = defaultdict(dict)
     for index, sighting in enumerate(sightings):
         source, meaning = sighting.evidence.source, sighting.claim.meaning
-        if not sighting.cell and source not in long and (headings := meaning.texts("heading")):
+        if not sighting.cell and (headings := meaning.texts("heading")):
             narrowed[source, terms_of(meaning.worded(meaning.path, asides=()) or "")][index] = headings[0]
     lone = (found for found in narrowed.values() if len(set(found.values())) == 1)
     return {index: heading for found in lone for index, heading in found.items() if not speaks_of_parts(heading)}
@@ -116,6 +117,18 @@ def _join_years_to_dates(buckets: _Buckets) -> None:
 def periods_match(a: Mention, b: Mention) -> bool:
     """For two mentions of one group. A year goes with its last day; with another day it only may."""
     return (a.period and a.period.by_its_end) == (b.period and b.period.by_its_end)
+
+
+def slips_in(group: Group) -> Iterator[tuple[Mention, Mention, Decimal]]:
+    """Figures with the same digits at two scales, and the factor. A match of digits shows that they are one thing."""
+    for a, b in (
+        combinations([reading[0] for reading in group.readings], 2) if len(group.readings) <= MAX_READINGS else ()
+    ):
+        is_one_thing = a.claim.basis == b.claim.basis and periods_match(a, b) and a.claim.period
+        if is_one_thing and (a.table != b.table or not a.in_table) and (factor := slip_between(a.sighting, b.sighting)):
+            is_plain = a.terms == b.terms and "low" not in (a.claim.confidence, b.claim.confidence)
+            if is_plain or min(significant_digits(a.claim), significant_digits(b.claim)) > 3:
+                yield a, b, factor
 
 
 def _adopt_bare_amounts(by_unit: defaultdict[str | None, list[Mention]]) -> None:

@@ -18,6 +18,7 @@ from swarm.roles.aligner.messages import finished, period_in_words, printed
 from swarm.roles.aligner.shares import holds
 from swarm.roles.aligner.terms import extends
 from swarm.roles.models.asking import Ask
+from swarm.roles.rules import made_by
 from swarm.state.checks import Check, failed
 from swarm.state.facts import Sighting
 from swarm.state.lang.messages import Text, text
@@ -27,6 +28,7 @@ BATCH = 5
 _QUOTE = 240  # Characters of a quote that the model sees.
 _LABEL = 100
 _BASIS = 60
+_BY_MODEL = {"by_model": 1}
 
 
 class Judgement(msgspec.Struct, frozen=True):
@@ -54,7 +56,7 @@ def verdicts(kind: str, groups: Sequence[Sequence[Sighting]], reply: msgspec.Str
     for group, answer in zip(groups, astuple(reply), strict=True):
         sides = [next(figures) for _ in group]
         checks.append(_of_pair(answer, *sides) if kind == "pairs" else _of_share(answer, *sides))
-    return [check for check in checks if check]
+    return list(made_by("model-pair", filter(None, checks)))
 
 
 def _keys(count: int) -> list[str]:
@@ -92,9 +94,8 @@ def _of_pair(answer: Judgement, a: Figure, b: Figure) -> Check | None:
         reason = text("by_model_with_basis", basis=basis)
     else:
         return None
-    return failed(
-        "conflict", figures, finished(text("pair_differs", first=_side(a), second=_side(b)), a, b, reason), "warning"
-    )
+    message = finished(text("pair_differs", first=_side(a), second=_side(b)), a, b, reason)
+    return failed("conflict", figures, message, _BY_MODEL)
 
 
 def _of_share(answer: str, share: Figure, part: Figure, base: Figure) -> Check | None:
@@ -113,7 +114,7 @@ def _of_share(answer: str, share: Figure, part: Figure, base: Figure) -> Check |
         actual=f"{actual:.{places}f}",
         gap=f"{abs(actual - abs(share.claim.value)):.{places}f}",
     )
-    return failed("share", figures, message, "warning", share.index)
+    return failed("share", figures, message, _BY_MODEL, stated=share.index)
 
 
 def _word(answer: str) -> str:

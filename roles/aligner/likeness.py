@@ -3,18 +3,13 @@
 from decimal import Decimal
 
 from swarm.state.facts import Claim, Sighting
-from swarm.state.interval import is_mistyping, round_step
+from swarm.state.interval import is_mistyping, significant_digits
 from swarm.state.lang import patterns
 from swarm.state.text.quantities import scale_of
 
 _SLIPS = tuple(
     Decimal(10) ** power for power in (3, 4, 6, 8)
 )  # Thousands and millions, and their Chinese counterparts.
-
-
-def digits(claim: Claim) -> int:
-    """How many it has, not counting the zeros at its end."""
-    return (abs(claim.value) / round_step(claim)).adjusted() + 1 if claim.value else 0
 
 
 def mistyped_digits(printed: Decimal, true: Decimal, step: Decimal) -> int:
@@ -39,11 +34,24 @@ def has_scale(sighting: Sighting) -> bool:
     )
 
 
+def has_same_digits(a: Claim, b: Claim) -> bool:
+    """At different scales."""
+    return _factor(*sorted((a, b), key=lambda claim: abs(claim.value))) is not None
+
+
 def slip_between(a: Sighting, b: Sighting) -> Decimal | None:
     """The factor, if the two have the same digits at scales that are both stated."""
     small, large = sorted((a.claim, b.claim), key=lambda claim: abs(claim.value))
-    if min(digits(small), digits(large)) < 2 or "%" in (small.unit, large.unit) or not (has_scale(a) and has_scale(b)):
+    if (
+        min(map(significant_digits, (small, large))) < 2
+        or "%" in (small.unit, large.unit)
+        or not (has_scale(a) and has_scale(b))
+    ):
         return None
+    return _factor(small, large)
+
+
+def _factor(small: Claim, large: Claim) -> Decimal | None:
     for factor in _SLIPS:
         if 2 * abs(abs(small.value) * factor - abs(large.value)) <= max(small.step * factor, large.step):
             return factor

@@ -1,7 +1,7 @@
 """A sighting as every check of the aligner sees it."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -10,8 +10,6 @@ from swarm.state.facts import Claim, Sighting
 from swarm.state.interval import may_be_equal
 from swarm.state.period import Period
 from swarm.state.text.labels import Terms
-
-_LONG = 200  # Numbers.
 
 
 @dataclass(slots=True, eq=False)
@@ -53,10 +51,18 @@ class Mention:
         return self.sighting.cell[0] if self.sighting.cell else 0
 
 
-def long_sources(sightings: Iterable[Sighting]) -> set[str]:
-    """Those with room for segments, regions and notes, where one label has many scopes."""
-    sizes = Counter(sighting.evidence.source for sighting in sightings)
-    return {source for source, size in sizes.items() if size > _LONG}
+def content_order(sightings: Sequence[Sighting]) -> list[int]:
+    """Their indexes, with the sources in an order that does not depend on how they were given: the oldest first."""
+    indexes: defaultdict[str, list[int]] = defaultdict(list)
+    for index, sighting in enumerate(sightings):
+        indexes[sighting.evidence.source].append(index)
+
+    def content(own: list[int]) -> tuple[int, list[str]]:
+        years = Counter(period.year for index in own if (period := sightings[index].claim.meaning.period))
+        return max(years, key=lambda year: (years[year], year), default=0), [sightings[index].unit for index in own]
+
+    ordered = sorted(indexes.values(), key=content) if len(indexes) > 1 else indexes.values()
+    return [index for own in ordered for index in own]
 
 
 def indexes_of(*mentions: Mention) -> tuple[int, ...]:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
-from swarm.roles.aligner.mentions import Mention, indexes_of
-from swarm.state.checks import Check, failed
+from swarm.roles.aligner.linker.options import Option
+from swarm.roles.aligner.mentions import Mention
 from swarm.state.facts import Claim, Sighting
 from swarm.state.interval import size_gap
 from swarm.state.lang import UNSPACED, entries
@@ -15,7 +15,7 @@ from swarm.state.period import Period
 from swarm.state.text.quantities import scale_of
 
 
-def describe(mentions: list[Mention], reason: Text | None) -> Text:
+def describe(mentions: list[Mention]) -> Text:
     """`mentions` holds one for each of the values, in reading order."""
     first, *others = mentions
     name = _name(min(mentions, key=lambda mention: bool(mention.heading)).claim.subject, first.period)
@@ -27,27 +27,33 @@ def describe(mentions: list[Mention], reason: Text | None) -> Text:
     said = text(
         "conflict_of_kinds" if mixed else "conflict", name=name, first=stated[0], others=joined("and", stated[1:])
     )
-    return finished(said, first, others[0] if len(others) == 1 else None, reason)
+    return finished(said, first, others[0] if len(others) == 1 else None)
 
 
-def finished(said: Text, a: Mention, b: Mention | None, reason: Text | None) -> Text:
+def finished(said: Text, a: Mention, b: Mention | None, reason: Text | None = None) -> Text:
     """With the difference between two exact figures, and what may explain it."""
     if b and not (a.claim.is_vague or b.claim.is_vague):
         said = text("with_gap", text=said, gap=difference(a, b))
     return text("sentence", text=text("with_reason", text=said, reason=reason) if reason else said)
 
 
-def against_row(said: Mention, subject: str, cells: Sequence[Mention], value: Decimal) -> Text:
-    """For a figure in a sentence that should be `value`: one cell, or the change from the second cell to the first."""
-    name = _name(cells[0].claim.subject if len(cells) == 1 else subject, cells[0].period)
-    claim, own = said.claim, printed(said.sighting, bases=())
-    value = round(value / claim.step, 1) * claim.step
-    gap, shown = _amount(abs(abs(claim.value) - value), claim, claim.step), [printed(cell.sighting) for cell in cells]
-    if len(cells) == 1:
-        return text("against_cell", name=name, own=own, cell=shown[0], gap=gap)
-    is_rate = claim.unit == "%" and cells[0].claim.unit != "%"
-    due = text("in_percent", value=_plain(value)) if is_rate else _amount(value, claim, claim.step)
-    return text("against_cells", name=name, own=own, old=shown[1], new=shown[0], due=due, gap=gap)
+def against_option(said: Mention, option: Option, misdated: Option | None) -> Text:
+    """`misdated` is what the number does fit: the same for another period."""
+    claim, own, cells = said.claim, printed(said.sighting, bases=()), [printed(c.sighting) for c in option.cells]
+    name, value = _name(option.line.subject, option.period), round(option.value.value / claim.step, 1) * claim.step
+    gap = _amount(abs(abs(claim.value) - value), claim, claim.step)
+    if option.form == "cell":
+        told = text("against_cell", name=name, own=own, cell=cells[0], gap=gap)
+    elif option.form == "share":
+        told = text("against_share", name=name, share=own, part=cells[0], base=cells[1], actual=_plain(value), gap=gap)
+    else:
+        due = text("in_percent", value=_plain(value)) if option.form == "growth" else _amount(value, claim, claim.step)
+        told = text("against_cells", name=name, own=own, old=cells[1], new=cells[0], due=due, gap=gap)
+    if misdated and misdated.period:
+        told = text(
+            "with_reason", text=told, reason=text("figure_of", own=own, period=period_in_words(misdated.period))
+        )
+    return text("sentence", text=told)
 
 
 def against_direction(said: Mention, move: str, subject: str, later: Mention, earlier: Mention) -> Text:
@@ -62,18 +68,6 @@ def against_direction(said: Mention, move: str, subject: str, later: Mention, ea
     )
 
 
-def against_share(share: Mention, part: Mention, base: Mention, actual: Decimal) -> Text:
-    return text(
-        "against_share",
-        name=_name(share.subject, share.period),
-        share=printed(share.sighting),
-        part=printed(part.sighting),
-        base=printed(base.sighting),
-        actual=f"{actual:.1f}",
-        gap=f"{abs(actual - share.claim.value):.1f}",
-    )
-
-
 def twin_rows(a: Mention, b: Mention) -> Text:
     first, second = printed(a.sighting), printed(b.sighting)
     return text(
@@ -81,9 +75,8 @@ def twin_rows(a: Mention, b: Mention) -> Text:
     )
 
 
-def unit_slip(a: Mention, b: Mention, factor: Decimal) -> Check:
-    """Beside a table, whose scale serves many figures, the sentence is the likelier mistake."""
-    said = text(
+def unit_slip(a: Mention, b: Mention, factor: Decimal) -> Text:
+    return text(
         "unit_slip",
         name=_name(b.subject, b.period),
         first=printed(a.sighting),
@@ -92,10 +85,6 @@ def unit_slip(a: Mention, b: Mention, factor: Decimal) -> Check:
         second_where=_where(b),
         factor=f"{factor:,}",
     )
-    # A caption's scale is for money, and may have been lent to a count that it excepts.
-    is_sure = any(m.claim.unit for m in (a, b)) or not (a.in_table or b.in_table)
-    stated = None if a.in_table == b.in_table else b.index if a.in_table else a.index
-    return failed("unit", indexes_of(a, b), said, "error" if is_sure else "warning", stated)
 
 
 def _name(subject: str | None, period: Period | None) -> Text:

@@ -9,9 +9,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from swarm.roles.aligner.groups import Group, is_distinctive
-from swarm.roles.aligner.mentions import Mention, agree, long_sources
+from swarm.roles.aligner.mentions import Mention, agree
 from swarm.state.facts import Sighting
 
+_UNRELATED = 5
 _ANCHORS = 10  # Each mention is compared with this many at most, which keeps the work linear.
 
 
@@ -44,7 +45,6 @@ def rival_cells(group: Group) -> Iterator[tuple[Mention, Mention, bool]]:
 class Overlap:
     def __init__(self, sightings: Sequence[Sighting], groups: Sequence[Group]) -> None:
         self._scores: defaultdict[tuple[object, ...], Score] = defaultdict(Score)
-        self._long = long_sources(sightings)
         self._latest: dict[tuple[str, str], int] = {}
         for sighting in sightings:
             if sighting.cell and (period := sighting.claim.meaning.period):
@@ -70,8 +70,10 @@ class Overlap:
     def of_rows(self, a: Mention, b: Mention) -> Score:
         return self._scores[*sorted((*m.table, m.row_index) for m in (a, b))]
 
-    def is_in_long_source(self, mention: Mention) -> bool:
-        return mention.source in self._long
+    def are_unrelated(self, a: Mention, b: Mention) -> bool:
+        """Sources that differ in many figures, and seldom agree, are about different entities."""
+        score = self.of_sources(a, b)
+        return a.source != b.source and score.differed >= _UNRELATED and score.agreed * 4 < score.differed
 
     def is_later_edition(self, a: Mention, b: Mention) -> bool:
         """Whether one is from a later report, where the period is only given for comparison."""

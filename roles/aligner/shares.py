@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from swarm.roles.aligner.figures import Figure, comparable
 from swarm.roles.aligner.mentions import agree
-from swarm.roles.aligner.runs import sentences_in
+from swarm.roles.aligner.sentences import sentences_in
 from swarm.state.checks import Check
 from swarm.state.facts import Claim
 from swarm.state.interval import Interval

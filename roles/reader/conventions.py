@@ -49,6 +49,7 @@ def notation_of(text: str, tables: Iterable[Sequence[Row]], mark: DecimalMark | 
         day_first = usual.get("day_first") or _day_first_by_habit(text, language)
     parts = {(int(year), int(more)) for year, more in _YEAR_AND_MORE.findall(text)}
     ends = Counter(period.end.month for _, period in _reported(text, notation) if period.grain == "year")
+    truncated, rounded = (len(_statements(key, text)) for key in ("truncated", "rounded"))
     return Notation(
         language=language,
         decimal_mark=mark or decimal_mark(text) or _mark_by_columns(text, tables) or usual.get("decimal_mark", "."),
@@ -59,6 +60,7 @@ def notation_of(text: str, tables: Iterable[Sequence[Row]], mark: DecimalMark | 
         currency=currency,
         has_debits=bool(re.search(rf"[0-9] ?(?i:{lexicon('numbers').whole('debit')})", text)),
         has_arrows="▼" in text or "▽" in text or _points_up(text, currency),
+        rounding="truncated" if truncated > rounded else "rounded" if rounded else None,
     )
 
 
@@ -91,7 +93,6 @@ def conventions_of(text: str, notation: Notation, period: Period | None, units: 
         signs.update(filter(currencies.is_currency, [unit_of(head, notation) or ""]))
     signs = signs or Counter(unit_of(sign, notation) or "" for sign in re.findall(r"[A-Z]{0,2}[$€£¥₹]", text))
     scale = int(max(scales, key=scales.__getitem__, default=1))
-    truncated, rounded = (len(_statements(key, text)) for key in ("truncated", "rounded"))
     return Conventions(
         language=notation.language,
         decimal_mark=notation.decimal_mark,
@@ -100,7 +101,7 @@ def conventions_of(text: str, notation: Notation, period: Period | None, units: 
         period=period.code if period else None,
         scale=scale if scale > 1 else None,
         currency=notation.currency or max(filter(None, signs), key=signs.__getitem__, default=None),
-        rounding="truncated" if truncated > rounded else "rounded" if rounded else None,
+        rounding=notation.rounding,
     )
 
 

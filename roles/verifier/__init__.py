@@ -1,15 +1,16 @@
 """The verifier: do the candidates and their unit hold? It objects and checks, and never edits."""
 
 from swarm.roles.reader.cell_roles import with_roles
+from swarm.roles.rules import made_by, rules
 from swarm.roles.verifier.evidence import Wording, objection_to
 from swarm.roles.verifier.scope import Scope
+from swarm.roles.verifier.table_witnesses import with_table_witnesses
+from swarm.state.checks import Check
 from swarm.state.dictionary import dictionary_with
 from swarm.state.work import Objection, Verified, VerifyInput
 
 
 def verify(job: VerifyInput) -> Verified:
-    from swarm.roles.registry import PASSAGE_CHECKS, TABLE_CHECKS  # It imports this package's modules.
-
     unit = with_roles(job.unit)
     wording = Wording(unit, job.focus)
     objections = []
@@ -20,5 +21,14 @@ def verify(job: VerifyInput) -> Verified:
         else:
             standing[index] = candidate
     scope = Scope(unit, standing, dictionary_with(job.dictionary))
-    checks = [check for run in (TABLE_CHECKS if unit.rows else PASSAGE_CHECKS) for check in run(scope)]
-    return Verified(objections=tuple(objections), checks=tuple(checks))
+    distinct: dict[frozenset[int], Check] = {}
+    for code, rule in rules().items():
+        run = rule.table if unit.rows else rule.passage
+        for check in made_by(code, run(scope) if run else ()):
+            # Two rules may come to one relation. It counts once, and numbers that fit one reading fail no other.
+            first = distinct.setdefault(key := frozenset(check.figures), check)
+            distinct[key] = check if check.passed and not first.passed else first
+    checks = list(distinct.values())
+    return Verified(
+        objections=tuple(objections), checks=tuple(with_table_witnesses(checks, scope) if unit.rows else checks)
+    )

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from swarm.roles.extractor.table_labels import bare_name
-from swarm.roles.verifier.doubts import is_excused
+from swarm.roles.verifier.exemptions import is_exempt
 from swarm.roles.verifier.lines import Item, Series
 from swarm.roles.verifier.sums import Part, Sum, add_up
 from swarm.state.lang import patterns
@@ -67,7 +67,8 @@ def _best(series: Series, total: Item, readings: list[list[Part]]) -> Iterator[S
     found = max(sums, key=lambda found: (len(found.held), found.weight))
     if found.weight >= _BELIEVED:
         held = {track for other in sums for track in other.held}
-        found.missed = [track for track in found.missed if track not in held and not is_excused(found, track, series)]
+        found.missed = [track for track in found.missed if track not in held and not is_exempt(found, track, series)]
         if len(found.missed) > len(found.held):
             found.missed = []
+        found.is_known = True
         yield found

@@ -12,9 +12,10 @@ from functools import cached_property
 from swarm.roles.extractor.table_labels import clean_label, header_label, opens_section, row_label
 from swarm.state.document import Span, Unit
 from swarm.state.facts import Candidate
+from swarm.state.interval import Interval
 from swarm.state.lang import patterns
-from swarm.state.table import Block, Figure, blocks_of
-from swarm.state.text.quantities import RATIO_UNITS
+from swarm.state.table import Block, blocks_of
+from swarm.state.text.quantities import RATIO_UNITS, Quantity
 from swarm.state.text.times import period_of
 
 words = patterns("tables")
@@ -33,6 +34,13 @@ class Term:
     unit: str | None
     scale: Decimal
     per_share: bool
+    play: Decimal  # The width of the interval that it stands for: its step, unless the table is rounded otherwise.
+    value_to: Decimal | None = None
+    part: str = ""  # As in `Quantity`.
+
+    @property
+    def interval(self) -> Interval:
+        return Interval.around(self.value, self.play)
 
     @property
     def percent(self) -> bool:
@@ -46,6 +54,8 @@ class Item:
     unknown: set[int] = field(default_factory=set)  # Tracks in which it has something that cannot be added.
     indent: int = 0
     section: str | None = None  # The section that opens just before it.
+    compound: dict[int, list[Term]] = field(default_factory=dict)  # By track: a range, or several numbers in a cell.
+    names: int = 1  # The cells of its label. A row with more than the next one opens a group.
 
 
 @dataclass(slots=True)
@@ -53,6 +63,7 @@ class Track:
     label: str
     additive: bool  # False for prices, rates and averages.
     change: bool = False
+    section: str = ""  # That a row stands in.
 
 
 @dataclass
@@ -62,6 +73,7 @@ class Series:
     tracks: list[Track]
     context: str  # The captions and the corner of the header.
     head: str = ""  # All of the header.
+    block: Block | None = None  # Of a series of rows.
 
     @cached_property
     def turned(self) -> "Series":
@@ -71,8 +83,8 @@ class Series:
 
 
 def series_of(unit: Unit, candidates: Mapping[Span, tuple[int, Candidate]]) -> Iterator[Series]:
-    """Both series of each block. `candidates` are those that stand, by span, each with its index."""
-    captions = [piece.span.of(unit.text) for piece in unit.pieces[:-1] if piece.kind in ("heading", "caption")][-2:]
+    """Both series of each block, its rows first. `candidates` are those that stand, by span, each with its index."""
+    captions = unit.context[-2:]
     for block in blocks_of(unit):
         context = " ".join([*captions, *(span.of(unit.text) for span in block.corner)])
         rows = _rows(unit.text, block, candidates)
@@ -81,7 +93,7 @@ def series_of(unit: Unit, candidates: Mapping[Span, tuple[int, Candidate]]) -> I
             Track(name, not is_rate(name), bool(words.change.search(name)) or name in ("$", "%")) for name in names
         ]
         top = [row.span.of(unit.text) for row in unit.rows[: block.lines[0].index][-_HEADER_ROWS:]]
-        yield (series := Series("row", rows, lanes, context, " ".join([*top, *names])))
+        yield (series := Series("row", rows, lanes, context, " ".join([*top, *names]), block))
         if any(said.total_column.search(name) for name in names) or _may_add_across(names):
             yield from _across(series.turned, [h.cells[-1].of(unit.text) if h.cells else "" for h in block.headers])
 
@@ -123,24 +135,32 @@ def _rows(text: str, block: Block, candidates: Mapping[Span, tuple[int, Candidat
             if opens_section(text, line) or period_of(label):
                 section = heading = label
             continue
-        item = Item(label, {}, set(line.words), line.indent, section)
+        item = Item(label, {}, set(line.words), line.indent, section, names=len(line.labels))
         per_share = bool(words.per_share.search(f"{heading} {label}"))
         section = None
         for lane, figure in line.figures.items():
-            found = candidates.get(figure.quantity.span)
-            if found and not (figure.quantity.is_vague or figure.others):
-                item.terms[lane] = _term(figure, *found, per_share=per_share)
+            quantities = figure.quantity, *figure.others
+            terms = [_term(q, *found, per_share=per_share) for q in quantities if (found := candidates.get(q.span))]
+            is_whole = len(terms) == len(quantities) and not any(quantity.bound for quantity in quantities)
+            if is_whole and (figure.others or figure.quantity.is_vague):
+                item.compound[lane] = terms
+            # The count of "30 (25%)" adds up as any other does.
+            is_count = len(terms) == 2 and terms[1].percent and not terms[0].percent and terms[1].value_to is None
+            if is_whole and not figure.quantity.is_vague and (is_count or not figure.others):
+                item.terms[lane] = terms[0]
             else:
                 item.unknown.add(lane)
         rows.append(item)
     return rows
 
 
-def _term(figure: Figure, index: int, candidate: Candidate, *, per_share: bool) -> Term:
-    quantity = figure.quantity
-    scale = candidate.claim.step / quantity.step
-    in_cents = per_share and scale == 1 and quantity.step < 1
-    return Term(index, quantity.value, quantity.step, candidate.text, candidate.claim.unit, scale, in_cents)
+def _term(quantity: Quantity, index: int, candidate: Candidate, *, per_share: bool) -> Term:
+    step, unit = quantity.step, candidate.claim.unit
+    scale = candidate.claim.step / step
+    in_cents = per_share and scale == 1 and step < 1
+    return Term(
+        index, quantity.value, step, candidate.text, unit, scale, in_cents, step, quantity.value_to, quantity.part
+    )
 
 
 def _transpose(rows: list[Item], names: list[str]) -> list[Item]:
@@ -159,5 +179,5 @@ def _row_tracks(rows: list[Item]) -> list[Track]:
     for row in rows:
         section = row.section or section
         per_share = words.per_share.search(section) or words.shares.search(f"{section} {row.label}")
-        tracks.append(Track(row.label, not (said.rate.search(row.label) or per_share)))
+        tracks.append(Track(row.label, not (said.rate.search(row.label) or per_share), section=section))
     return tracks

@@ -1,18 +1,21 @@
 """A row or column that is worked out from two others, and how far the table bears that out.
 
 A header says that a column is a change or a share, but seldom of what. So each likely pair is tried on a sample, and
-the one that holds best is taken. A few misses are then errors, while many show that the column is something else.
+the one that holds best is taken.
 """
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from math import log10
 from typing import NamedTuple
 
 from swarm.roles.verifier.lines import Series, Term
-from swarm.state.checks import Check, Severity
+from swarm.state.checks import Check, Mends, Witnesses
+from swarm.state.interval import Interval
 
 _SAMPLE = 24
+_HOPELESS = 5  # Misses with no hit, after which a relation is given up.
 _MOST_TRACKS = 400  # More are a list of records, which has no derived ones.
 
 
@@ -25,6 +28,11 @@ class Trio(NamedTuple):
     @property
     def figures(self) -> tuple[int, ...]:
         return tuple(sorted((self.stated.figure, self.first.figure, self.second.figure)))
+
+    def mends(self, stated: Interval | None, first: Interval | None, second: Interval | None) -> Mends:
+        """From what each would have to be as it is printed."""
+        pairs = zip((self.stated, self.first, self.second), (stated, first, second), strict=True)
+        return {term.figure: mend and mend * term.scale for term, mend in pairs}
 
 
 # The digits to which a trio holds, negative if it misses, or None if it shows nothing.
@@ -59,12 +67,21 @@ class Fit:
     missed: list[Trio]
     weight: float
 
-    @property
-    def severity(self) -> Severity:
-        return "error" if len(self.missed) <= max(1, len(self.held) // 3) else "warning"
-
     def passes(self, kind: str) -> Iterator[Check]:
         return (Check(kind=kind, passed=True, figures=trio.figures) for trio in self.held)
+
+    def witnesses(self, trio: Trio, exact: Interval) -> Witnesses:
+        """For one of its misses, whose stated figure should have been `exact`."""
+        stated = trio.stated
+        gap, room = abs(exact).gap(abs(stated.interval)), stated.step
+        return {
+            "holds_in_rows" if self.relation.series.noun == "row" else "holds_in_columns": len(self.held),
+            "holds_nowhere": not self.held,
+            "many_digits": int(self.weight / 2),
+            "fails_elsewhere": len(self.missed) - 1,
+            "nearly_holds": gap <= 2 * room,
+            "slight_miss": gap <= 2 * room or gap * 50 < abs(stated.value),
+        }
 
 
 def both_ways(all_series: Iterable[Series]) -> Iterator[Series]:
@@ -85,6 +102,8 @@ def fit(relation: Relation, test: Test, indexes: Iterable[int]) -> Fit:
         if (weight := test(trio)) is not None:
             (found.missed if weight < 0 else found.held).append(trio)
             found.weight += max(weight, 0)
+            if not found.held and len(found.missed) == _HOPELESS:
+                break
     return found
 
 
@@ -95,19 +114,20 @@ def best_fit(relations: Iterable[Relation], test: Test, indexes: list[int]) -> F
     return fit(best.relation, test, indexes) if best and len(indexes) > _SAMPLE else best
 
 
-def agreement(stated: float, step: float, exact: float, slack: float) -> float | None:
-    """`slack` is how far rounding may move `exact`. A figure that was cut off and not rounded shows nothing."""
-    gap = abs(abs(stated) - abs(exact)) * (1 - 1e-9)
-    if gap <= slack + step / 2:
-        return log10(1 + abs(stated) / (2 * slack + step))
-    return MISS if gap > slack + step else None
+def agreement(stated: Term, exact: Interval | None) -> float | None:
+    """Of their sizes. A figure that was cut off and not rounded shows nothing."""
+    if exact is None:
+        return None
+    gap = abs(exact).gap(abs(stated.interval))
+    if gap <= 0:
+        return log10(1 + abs(stated.value) / (exact.width + stated.step))
+    return MISS if 2 * gap > stated.step else None
 
 
-def quotient(part: Term, whole: Term) -> tuple[float, float]:
-    """In percent, and how far the rounding of both may move it. The whole is not nil."""
-    ratio = float(part.value / whole.value)
-    slack = (float(part.step) + abs(ratio) * float(whole.step)) / float(2 * abs(whole.value) - whole.step)
-    return 100 * ratio, 100 * slack
+def quotient(part: Interval, whole: Interval, times: int | Decimal = 1) -> Interval | None:
+    """With its sign. None if the whole may be nil."""
+    ratio = (part if whole.value > 0 else -part).over(abs(whole))
+    return ratio and ratio * times
 
 
 def is_dash(term: Term) -> bool:

@@ -6,10 +6,11 @@ from functools import cached_property
 from swarm.roles.verifier.income_forms import with_form_sums
 from swarm.roles.verifier.lines import Series, series_of
 from swarm.roles.verifier.passages.sentences import Passage, sentences_of
+from swarm.roles.verifier.precision import widen
 from swarm.roles.verifier.structure import sums_in
 from swarm.roles.verifier.sums import Sum
 from swarm.state.dictionary import Dictionary
-from swarm.state.document import Unit
+from swarm.state.document import Span, Unit
 from swarm.state.facts import Candidate
 
 
@@ -23,7 +24,15 @@ class Scope:
     def series(self) -> list[Series]:
         """A table's numbers, down its columns and across its rows."""
         cells = {found.span: (index, found) for index, found in self.candidates.items() if found.cell}
-        return list(series_of(self.unit, cells)) if cells else []
+        found = list(series_of(self.unit, cells)) if cells else []
+        for series in found:
+            if series.noun == "row":
+                widen(series, self.unit)
+        return found
+
+    @cached_property
+    def at(self) -> dict[Span, int]:
+        return {found.span: index for index, found in self.candidates.items()}
 
     @cached_property
     def sums(self) -> list[tuple[Series, Sum]]:

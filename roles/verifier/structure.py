@@ -8,7 +8,7 @@ it. What proves a sum is that it holds, to more digits than chance would give, i
 from collections.abc import Iterable, Iterator
 from itertools import product
 
-from swarm.roles.verifier.doubts import is_excused, unproven
+from swarm.roles.verifier.exemptions import is_exempt, unproven
 from swarm.roles.verifier.lines import Item, Series, is_rate
 from swarm.roles.verifier.sums import Adder, Part, Sum, add_up
 from swarm.state.lang import patterns
@@ -120,6 +120,7 @@ def _gross_profit(total: Item, stack: list[Item], series: Series) -> Sum | None:
         return None
     tracks = [t for t in _tracks(total, series) if t in sales.terms and t in cost.terms and not series.tracks[t].change]
     found = add_up(total, [Part(sales), Part(cost, cost=True)], series.tracks, tracks)
+    found.is_known = True
     if found.held:
         return _settled(found, tracks, series)
     # With no track to show otherwise, a margin may be a percentage without its sign.
@@ -189,7 +190,16 @@ def _signed_runs(total: Item, run: list[Item], series: Series, tracks: list[int]
                 parts = [Part(item, sign) for item, sign in zip(items, signs, strict=True)]
                 found = add_up(total, parts, series.tracks, tracks)
                 found.weight -= 0.25 * (length - 2) if 1 in signs[1:] else 0  # One of many patterns tried.
+                if _are_all_alike(found):
+                    continue
                 yield found
+
+
+def _are_all_alike(found: Sum) -> bool:
+    """Among percentages of one size, a - b + c is near enough to d in every column."""
+    totals = [found.total.terms[track] for track in found.held]
+    is_coarse = all(abs(total.value) < min(100, 1000 * total.step) for total in totals)
+    return is_coarse and not any(pattern.search(found.total.label) for pattern in (words.result, words.total))
 
 
 def _believed(sums: Iterable[Sum], named: bool) -> Iterator[Sum]:
@@ -227,11 +237,13 @@ def _closes_its_run(found: Sum) -> bool:
 
 
 def _settled(found: Sum, tracks: list[int], series: Series) -> Sum:
-    """The sum in all its tracks, without the misses that have an innocent reading."""
+    """The sum in all its tracks, without those that it is not meant for."""
+    is_known = found.is_known
     found = add_up(found.total, found.parts, series.tracks, tracks)
     if found.missed:
         found = add_up(found.total, _signed_by_label(found), series.tracks, tracks)
-    found.missed = [track for track in found.missed if not is_excused(found, track, series)]
+    found.is_known = is_known
+    found.missed = [track for track in found.missed if not is_exempt(found, track, series)]
     if len(found.missed) > max(1, len(found.held) // 2):
         found.missed = []
     return found

@@ -6,9 +6,10 @@ from decimal import Decimal
 from math import log10
 
 from swarm.roles.verifier.lines import Item, Term, Track
-from swarm.state.checks import Severity
+from swarm.state.interval import Interval
 
 ZERO = Decimal(0)
+_NIL = Interval.around(ZERO)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +30,7 @@ class Tally:
     value: Decimal = ZERO
     slack: Decimal = ZERO  # Twice what the parts' rounding can amount to.
     largest: Decimal = ZERO
+    second: Decimal = ZERO  # The next largest.
     count: int = 0  # Of the parts that are not zero.
     broken: bool = False
 
@@ -36,10 +38,13 @@ class Tally:
         term = part.item.terms.get(track)
         if term is None:
             self.broken |= track in part.item.unknown
+        elif term.value and term.per_share != self.total.per_share:
+            self.broken = True
         elif term.value and belongs(term, self.total):
             self.value += part.value(term)
-            self.slack += term.step
-            self.largest = max(self.largest, abs(term.value))
+            self.slack += term.play
+            if (size := abs(term.value)) > self.second:
+                self.largest, self.second = max(self.largest, size), min(self.largest, size)
             self.count += 1
 
     @property
@@ -48,11 +53,11 @@ class Tally:
 
     @property
     def tolerance(self) -> Decimal:
-        return (self.slack + (self.total.step if self.total.value else 0)) / 2
+        return (self.slack + (self.total.play if self.total.value else 0)) / 2
 
     @property
     def holds(self) -> bool:
-        return abs(self.gap) <= self.tolerance
+        return Interval.around(self.value, self.slack).meets(self.total.interval if self.total.value else _NIL)
 
     @property
     def weight(self) -> float:
@@ -60,7 +65,8 @@ class Tally:
         if self.count < 2:
             return 0.0
         step = min(self.total.step, self.slack / self.count)
-        return max(0.0, log10(max(self.largest, abs(self.total.value)) / (2 * abs(self.gap) + step)))
+        size = min(max(self.largest, abs(self.total.value)), 100 * self.second)  # Small terms hardly move a large one.
+        return max(0.0, log10(size / (2 * abs(self.gap) + step)))
 
 
 @dataclass(slots=True)
@@ -70,7 +76,9 @@ class Sum:
     held: list[int] = field(default_factory=list)  # Tracks.
     missed: list[int] = field(default_factory=list)
     weight: float = 0.0
-    severity: Severity = "error"  # Of its misses.
+    gaps: dict[int, Decimal] = field(default_factory=dict)  # By track.
+    bare: list[int] = field(default_factory=list)  # Tracks that have a total and none of its parts.
+    is_known: bool = False  # The names of its rows give the sum and its signs.
 
     def terms(self, track: int) -> list[tuple[Part, Term]]:
         total = self.total.terms[track]
@@ -115,12 +123,15 @@ class Adder:
         for track, tally in tallies.items():
             if tally.total.percent and self._tracks[track].change:
                 continue
+            found.gaps[track] = tally.gap
             if tally.holds:
                 if tally.count:
                     found.held.append(track)
                     found.weight += tally.weight
             elif tally.count and (shares_add_up or not tally.total.percent):
                 found.missed.append(track)
+            elif not tally.count:
+                found.bare.append(track)
         return found
 
 

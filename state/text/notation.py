@@ -7,6 +7,7 @@ import msgspec
 from swarm.state.lang import DEFAULT
 
 DecimalMark = Literal[".", ","]
+Rounding = Literal["rounded", "truncated"]
 
 
 class Notation(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, cache_hash=True):
@@ -20,6 +21,7 @@ class Notation(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, ca
     has_debits: bool = False  # "Cr" is a credit, and not crore.
     has_arrows: bool = False  # "▲" says that a figure rose, and is no minus sign.
     letter_notes: bool = False  # The "c" of "36c" marks a note or significance, and is no unit.
+    rounding: Rounding | None = None  # If it says that its figures may not add up, or that they are rounded down.
 
 
 PLAIN = Notation()

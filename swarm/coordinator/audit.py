@@ -102,7 +102,9 @@ def job_input(run: Run, library: Library, job: Job) -> msgspec.Struct:
                 unit=library.unit(job.about), candidates=candidates, focus=focus, dictionary=run.dictionary
             )
         case "aligner":
-            return work.AlignInput(sightings=tuple(_comparable(run)), dictionary=run.dictionary)
+            sightings = tuple(_comparable(run))
+            contexts = {unit: library.unit(unit).context for unit in dict.fromkeys(s.unit for s in sightings)}
+            return work.AlignInput(sightings=sightings, contexts=contexts, dictionary=run.dictionary)
         case _:
             return summary.job_input(run)
 
@@ -125,7 +127,7 @@ def on_reply(run: Run, library: Library, job: Job, reply: Reply, at: str) -> lis
             return [_judged(run, library, job, objections, verified.checks, at)]
         case "aligner":
             figures = {index: [sighting] for index, sighting in enumerate(_comparable(run))}
-            return [ev.FactsAligned(checks=_placed(decode(reply.output, work.Aligned).checks, figures))]
+            return [ev.FactsAligned(checks=placed_checks(decode(reply.output, work.Aligned).checks, figures))]
         case _:
             report = decode(reply.output, work.Report)
             if not {fact.id for fact in run.store.facts()}.issuperset(report.cited):
@@ -206,23 +208,18 @@ def _judged(
         sightings=sightings,
         new_facts=len({sighting.fact for sighting in sightings} - run.store.known),
         pending=tuple(pending),
-        checks=() if job.focus else _placed(checks, admitted),  # A follow-up shows the verifier only part of a table.
+        checks=()
+        if job.focus
+        else placed_checks(checks, admitted),  # A follow-up shows the verifier only part of a table.
         unread=() if job.focus else gate.unread([proposal.candidates[index].span for index in admitted]),
         is_table=bool(library.unit(job.about).rows),
     )
 
 
-def _placed(checks: Iterable[Check], figures: Mapping[int, list[Sighting]]) -> tuple[PlacedCheck, ...]:
-    """A check that rests on a number which is not a fact is no check. One that rests on OCR may be a misreading."""
-
-    def weighed(check: Check) -> Check:
-        is_scanned = not check.passed and any(s.evidence.ocr for index in check.figures for s in figures[index])
-        return msgspec.structs.replace(check, severity="warning") if is_scanned else check
-
+def placed_checks(checks: Iterable[Check], figures: Mapping[int, list[Sighting]]) -> tuple[PlacedCheck, ...]:
+    """A check that rests on a number which is not a fact is no check."""
     return tuple(
-        PlacedCheck(
-            check=weighed(check), places=tuple(tuple(s.evidence.place for s in figures[i]) for i in check.figures)
-        )
+        PlacedCheck(check=check, places=tuple(tuple(s.evidence.place for s in figures[i]) for i in check.figures))
         for check in checks
         if check.figures and all(index in figures for index in check.figures)
     )

@@ -91,6 +91,7 @@ def _settings(task: Task, config: Config) -> Settings:
         budget=_budget(wanted.budget, task.budget, ceiling.budget),
         follow_up=wanted.follow_up,
         review=wanted.review,
+        rules=wanted.rules if wanted.rules != plain.rules else ceiling.rules,
         dictionary=ceiling.dictionary | wanted.dictionary,
         report=replace(wanted.report, language=task.language or wanted.report.language),
         model=task.model or wanted.model or ceiling.model,

@@ -18,6 +18,7 @@ from swarm.state.store import reading_order
 from swarm.state.tally import Tally, by_page, in_all, unread_of
 from swarm.state.telling import Telling
 from swarm.state.urls import shown_url
+from swarm.state.weighing import weighed
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,13 @@ class Standing:
 
 
 def all_checks(run: Run) -> list[PlacedCheck]:
+    """Weighed, and without those of the rules that are switched off."""
     # A unit's checks arrive together and in order, so this stable sort undoes the order of arrival.
     checks = sorted(run.unit_checks, key=lambda placed: reading_order(placed.places[0][0]))
     # Of two equal warnings the first gives the message, and a model's may name the basis.
     checks += [*sorted(run.paired_checks, key=lambda placed: (placed.places, placed.check.kind)), *run.aligned_checks]
-    return checks
+    ignored = run.opened.settings.rules.ignore
+    return weighed([placed for placed in checks if placed.check.rule not in ignored], run.store.sightings)
 
 
 def standing(run: Run) -> Standing:

@@ -79,7 +79,9 @@ def job_input(run: Run, library: Library, job: Job) -> msgspec.Struct:
         return work.PassageInput(text=passage.marked({}), headings=tuple(passage.headings))
     sightings = run.store.in_order()
     index = {sighting.evidence.place: number for number, sighting in enumerate(sightings)}
-    checks = (replace(p.check, figures=tuple(index[at[0]] for at in p.places)) for p in run.aligned_checks)
+    across = {placed.places for placed in run.aligned_checks}
+    compared = (placed for placed in outcome.all_checks(run) if placed.places in across)
+    checks = (replace(p.check, figures=tuple(index[at[0]] for at in p.places)) for p in compared)
     return work.ShortlistInput(sightings=tuple(sightings), checks=tuple(checks), dictionary=run.dictionary)
 
 

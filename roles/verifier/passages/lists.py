@@ -143,11 +143,11 @@ def _listed_after(
 ) -> Iterator[Breakdown]:
     words = words_of(sentence)
     wholes = [figure for figure in reversed(before[-REACH:]) if figure.is_like(rest[0])]
-    if not wholes:
+    if not wholes or words.new_clause.search(sentence.text, opening.end(), rest[0].at):
         return
     parts, is_whole_list = [rest[0]], True
     for figure in rest[1 : 2 * REACH]:
-        if words.list.search(figure.before) or words.offset.search(figure.before):
+        if any(pattern.search(figure.before) for pattern in (words.list, words.offset, words.new_statement)):
             is_whole_list = False
             break
         if figure.is_like(rest[0]) and words.next_part.search(figure.before):
@@ -177,7 +177,7 @@ def _listed_after(
     yield Breakdown(
         wholes,
         parts,
-        is_bounded=is_plain and is_gross and names_its_parts,
+        is_bounded=is_plain and is_gross and names_its_parts and bool(whole.claim.unit or opening["some"]),
         is_disjoint=is_plain and is_gross and is_one_time and (is_parallel or bool(opening["all"])),
         is_exhaustive=is_plain
         and is_one_time

@@ -190,6 +190,8 @@ def _qualify(movement: Movement, sentence: Sentence) -> None:
     unit = last.claim.unit
     movement.is_rank = bool((not unit or words.rank_units.fullmatch(unit)) and words.rank.search(said))
     new, old = movement.new, movement.old
+    if new and old and new.value and not Decimal("0.002") < abs(old.value / new.value) < 500:
+        movement.is_sure = False  # One of them has left its scale to the other: "from $2.8 to $3.0 billion".
     if sentence.grammar.spaced and new and old:
         if words.per.match(old.after.lstrip()) and not words.per.search(new.before + new.after):
             movement.is_sure = False

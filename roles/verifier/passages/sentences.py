@@ -1,6 +1,8 @@
 """The sentences of a passage that hold a number, and the words by which their arithmetic is read."""
 
+import re
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby
 
 from swarm.state.document import Unit
@@ -23,6 +25,16 @@ class Passage(Sentence):
 
 def words_of(sentence: Sentence) -> Patterns:
     return patterns("arithmetic", sentence.grammar.language, ignore_case=False)
+
+
+def forms_of(sentence: Sentence, key: str) -> list[re.Pattern[str]]:
+    """The patterns of one entry one by one, each with its own groups."""
+    return _forms(sentence.grammar.language, key)
+
+
+@cache
+def _forms(language: str, key: str) -> list[re.Pattern[str]]:
+    return list(map(re.compile, patterns("arithmetic", language).lexicon.each(key)))
 
 
 def sentences_of(unit: Unit, candidates: dict[int, Candidate]) -> list[Passage]:

@@ -2,39 +2,45 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import Decimal
 
-from swarm.roles.verifier.passages.ranges import range_of
+from swarm.roles.verifier.passages.ranges import range_of, total_of
 from swarm.state import checks
-from swarm.state.checks import Check, Severity
-from swarm.state.interval import Interval
-from swarm.state.lang.forms import has_han
+from swarm.state.checks import Check, Witnesses
+from swarm.state.interval import Interval, exactly, for_share
+from swarm.state.interval import share as share_of
 from swarm.state.lang.messages import Text, text
 from swarm.state.text.clauses import Figure
+from swarm.state.text.writing import written_like
 
 _NUMBER = re.compile(r"\d(?:[\d,.]*\d)?")
-_SIGN = re.compile(r"[-−–+()]")
-_DECIMAL_COMMA = re.compile(r",\d{1,2}\Z")
+SPELLED_OUT = {"spelled_out": 1}  # The witnesses of a relation that the sentence's own words state.
+Given = Sequence[tuple[Figure, Interval | None]]  # Each with the value that would mend the check, if that is known.
 
 
 def compare(
-    kind: str, stated: Figure, results: Sequence[Interval | None], given: Sequence[Figure], name: Text, how: Text,
-    severity: Severity | None, *, signed: bool = False,
+    kind: str, stated: Figure, results: Sequence[Interval | None], given: Given, name: Text, how: Text,
+    witnesses: Witnesses | None, *, signed: bool = False,
 ) -> Iterator[Check]:  # fmt: skip
-    """Any one of `results` will do, and the first is the plain reading. With no severity it can only pass."""
+    """Any one of `results` will do, and the first is the plain reading. With no witnesses it can only pass."""
     said = range_of(stated) if signed else abs(range_of(stated))
     possible = [result for result in results if result]
-    figures = (stated, *given)
+    figures = (stated, *(figure for figure, _ in given))
     if any(said.meets(result) for result in possible):
         yield from passed(kind, figures, stated)
         return
     # Some writers cut a number off rather than round it.
     slack = stated.claim.step / (200 if stated.claim.unit == "bps" else 2)
-    if severity and results[0] and not any(said.meets(result, slack) for result in possible):
+    slack *= not (witnesses and witnesses.get("exact_counts"))
+    if witnesses and results[0] and not any(said.meets(result, slack) for result in possible):
         result = results[0].value
         follows, gaps = like(result, stated), gap_like(abs(said.value - result), stated)
         words = text("stated_but", name=name, stated=shown(stated), how=how, result=follows, gap=gaps)
-        yield failed(kind, figures, stated, severity, words)
+        due = results[0] if signed else results[0].signed_like(stated.value)
+        mends = [(stated, due * (100 if stated.claim.unit == "bps" else 1)), *given]
+        size = abs(said.value) or 1
+        doubts = {"far_off": not size / 3 < abs(result) < size * 3, "nearly_holds": said.meets(results[0], 4 * slack)}
+        yield failed(kind, mends, stated, {**witnesses, **doubts}, words)
 
 
 def passed(kind: str, figures: Sequence[Figure], stated: Figure | None) -> Iterator[Check]:
@@ -43,8 +49,20 @@ def passed(kind: str, figures: Sequence[Figure], stated: Figure | None) -> Itera
         yield Check(kind=kind, passed=True, figures=_indexes(figures), stated=stated.index if stated else None)
 
 
-def failed(kind: str, figures: Sequence[Figure], stated: Figure | None, severity: Severity, words: Text) -> Check:
-    return checks.failed(kind, _indexes(figures), words, severity, stated.index if stated else None)
+def failed(kind: str, given: Given, stated: Figure | None, witnesses: Witnesses, words: Text) -> Check:
+    figures, mends = _indexes([figure for figure, _ in given]), {figure.index: mend for figure, mend in given}
+    return checks.failed(kind, figures, words, witnesses, stated=stated.index if stated else None, mends=mends)
+
+
+def sum_check(
+    whole: Figure, parts: Sequence[Figure], witnesses: Witnesses | None, *, exact: bool = False
+) -> Iterator[Check]:
+    """With `exact`, the parts are counts."""
+    how, added = text("added_up", parts=" + ".join(part.text for part in parts)), total_of(parts)
+    added = exactly(added.value) if exact else added
+    gap = Interval.around(whole.value - added.value, added.width)
+    given = [(part, range_of(part) + gap) for part in parts]
+    return compare("sum", whole, [added], given, named("the_whole", "for", whole), how, witnesses, signed=True)
 
 
 def _indexes(figures: Sequence[Figure]) -> tuple[int, ...]:
@@ -76,16 +94,14 @@ def shown(figure: Figure) -> Text:
 
 
 def like(value: Decimal, model: Figure) -> str:
-    """The value in the scale, unit and precision of the model."""
-    value *= 100 if model.claim.unit == "bps" else 1
-    numbers = _NUMBER.findall(model.text)
-    steps = value / model.claim.step
-    if len(numbers) != 1:
-        plain = f"{(steps.to_integral_value(ROUND_HALF_UP) * model.claim.step).normalize():,f}"
-        return plain + ("%" if model.kind == "P" else "")
-    has_comma = bool(_DECIMAL_COMMA.search(numbers[0]))
-    places = len(numbers[0].rpartition("," if has_comma else ".")[2]) if has_comma or "." in numbers[0] else 0
-    grouping = "" if has_comma or has_han(model.text) else ","
-    digits = f"{abs(steps).to_integral_value(ROUND_HALF_UP).scaleb(-places):{grouping}.{places}f}"
-    written = _NUMBER.sub(digits.replace(".", ",") if has_comma else digits, _SIGN.sub("", model.text))
-    return f"-{written}" if value < 0 else written
+    return written_like(value * (100 if model.claim.unit == "bps" else 1), model.text, model.claim)
+
+
+def share_check(share: Figure, part: Figure, base: Figure, witnesses: Witnesses | None) -> list[Check]:
+    size, whole = range_of(part), range_of(base)
+    ratio = share_of(size, whole) if part.is_like(base) and base.value > 0 else None
+    how, given = (
+        text("part_of_base", part=part.text, base=base.text),
+        list(zip((part, base), for_share(size, whole, range_of(share)), strict=True)),
+    )
+    return list(compare("share", share, [ratio], given, text("the_share"), how, witnesses))

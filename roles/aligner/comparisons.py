@@ -1,0 +1,72 @@
+"""What two mentions that differ have in common, as witnesses, and the check that reports them."""
+
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+
+from msgspec.structs import replace
+
+from swarm.roles.aligner.likeness import mistyped_digits
+from swarm.roles.aligner.mentions import Mention, indexes_of
+from swarm.state.checks import Check, Witnesses, failed
+from swarm.state.facts import Sighting
+from swarm.state.interval import Interval, significant_digits, size_gap
+from swarm.state.lang.messages import Text, text
+from swarm.state.meaning import RESTATED
+from swarm.state.text.quantities import RATIO_UNITS
+
+
+def conflict(readings: Sequence[Sequence[Mention]], said: Text, witnesses: Witnesses, kind: str = "conflict") -> Check:
+    """`readings` has the mentions of each value, the most precise first. Only a value stated once can be a slip."""
+    mends = {}
+    for reading in readings:
+        if len(reading) == 1:
+            rival = max((other for other in readings if other is not reading), key=len)[0].sighting.claim
+            mends[reading[0].index] = Interval.of(rival).signed_like(reading[0].sighting.claim.value)
+    figures = indexes_of(*(mention for reading in readings for mention in reading))
+    return failed(kind, figures, said, {**witnesses, "both_repeated": not mends}, mends=mends)
+
+
+def value_witnesses(a: Mention, b: Mention) -> Witnesses:
+    step, gap = max(a.claim.step, b.claim.step), size_gap(a.claim, b.claim)
+    typed = mistyped_digits(a.claim.value, b.claim.value, step) if gap > 9 * step else 0
+    return {
+        "like_digits": max(0, typed - 2),
+        "slight_miss": not typed and gap * 30 < abs(a.claim.value),
+        "nearly_holds": gap <= 3 * step and gap * 10 < abs(a.claim.value),
+        "far_off": not (typed or within(a, b, Decimal("2.6"))),
+        "rates": a.claim.unit in RATIO_UNITS,
+        "few_digits": min(significant_digits(m.claim) for m in (a, b)) < 3,
+        "restated": is_restated(a) != is_restated(b),
+        "one_entity": bool(a.entity) != bool(b.entity),
+    }
+
+
+def is_restated(mention: Mention) -> bool:
+    return RESTATED in mention.claim.meaning.basis
+
+
+def within(a: Mention, b: Mention, factor: int | Decimal) -> bool:
+    smaller, larger = sorted((abs(a.claim.value), abs(b.claim.value)))
+    return larger <= smaller * factor
+
+
+def is_cut_short(a: Mention, b: Mention) -> bool:
+    """Figures are often cut short, or nudged by one in the last place so that a table adds up."""
+    coarse, fine = sorted((a.claim, b.claim), key=lambda claim: -claim.step)
+    is_cut = 0 < abs(fine.value) - abs(coarse.value) < coarse.step and significant_digits(coarse) > 1
+    return is_cut or (size_gap(coarse, fine) <= coarse.step and abs(coarse.value) >= 100 * coarse.step)
+
+
+def as_one(checks: Iterable[Check], sightings: Sequence[Sighting]) -> Check:
+    """A table that is restated, or has the wrong caption, is one matter, however many of its figures moved.
+
+    The latest and largest of them stands for the rest.
+    """
+    claims = {check: sightings[check.figures[0]].claim for check in checks}
+    first = max(claims, key=lambda check: (claims[check].period or "", abs(claims[check].value)))
+    if not (more := len(claims) - 1):
+        return first
+    key = "with_more" if more == 1 else "with_many_more"
+    said = text(key, text=Text(first.message[:-1], first.chinese[:-1]), count=more)
+    figures = tuple(sorted({index for check in claims for index in check.figures}))
+    return replace(first, figures=figures, message=said.en, chinese=said.zh, mends=())

@@ -1,0 +1,124 @@
+"""Each number of a sentence with the words around it, from the nearest to the furthest.
+
+"Revenue rose 7% to $21 million from $20 million, driven by a $2 million rise in fees" has a run of three numbers that
+hang on one name, and a run of one.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from swarm.roles.aligner.likeness import has_scale
+from swarm.roles.aligner.linker.words import listed, name_in, words_in
+from swarm.roles.aligner.mentions import Mention
+from swarm.roles.aligner.sentences import sentences_in
+from swarm.state.dictionary import Dictionary
+from swarm.state.facts import Sighting
+from swarm.state.lang import patterns
+from swarm.state.text.clauses import Figure, Link, Sentence
+from swarm.state.text.labels import Terms
+
+said = patterns("rows")
+
+_MAX_FIGURES = 24  # A sentence with more is a table that was not recognised.
+_REACH = 300  # Characters.
+_MARKS = re.compile("[APDXUTBC]")
+_ASIDE = re.compile(r"\([^()]*\)")
+_PAUSE = re.compile(r"(?<!\d),|,(?! ?\d)|[;:()，。]|\.(?!\d)")
+
+
+@dataclass(slots=True, eq=False)
+class Phrase(Mention):
+    figure: Figure
+    link: Link
+    run: int  # The place in its sentence of the first number of its run.
+    place: int
+    clause: tuple[str, ...]  # The words that its run hangs on, in order.
+    lead: str  # All that stands between its run and the number before, as patterns see it.
+    tail: str  # What follows it, up to a pause.
+    zones: dict[str, Terms]
+    entries: set[str]  # The field dictionary's names for it.
+    headings: tuple[str, ...]
+    has_scale: bool
+    move: str = ""  # The word that says which way its run went.
+    way: int = 0  # 1 or -1 if that word surely means up or down.
+
+
+def phrases_in(
+    sightings: Sequence[Sighting], contexts: Mapping[str, tuple[str, ...]], dictionary: Dictionary
+) -> Iterator[list[Phrase]]:
+    """Sentence by sentence."""
+    earlier: Terms = frozenset()
+    unit = None
+    for whole in sentences_in(sightings):
+        if not 0 < len(whole.figures) <= _MAX_FIGURES:
+            continue
+        first = sightings[whole.figures[0].index]
+        earlier, unit = earlier if first.unit == unit else frozenset(), first.unit
+        found = list(_phrases(whole, sightings, contexts.get(unit, ()), earlier, dictionary))
+        earlier = found[0].zones["sentence"]
+        yield found
+
+
+def _phrases(
+    sentence: Sentence, sightings: Sequence[Sighting], headings: tuple[str, ...], earlier: Terms, dictionary: Dictionary
+) -> Iterator[Phrase]:
+    figures = sentence.figures
+    gaps = [_MARKS.sub(" ", text[-_REACH:]) for text in (*(f.before for f in figures), figures[-1].after[:_REACH])]
+    names = [name_in(gap) for gap in gaps]
+    # A number may be part of a name, as in "aged 25 to 34".
+    whole = name_in(*gaps, *(figure.text for figure in figures if figure.claim.step == 1 and not figure.claim.unit))
+    run, move = 0, ""
+    for place, (figure, link) in enumerate(zip(figures, sentence.links, strict=True)):
+        if place and names[place] and not link.is_exact and not _resumes(link):
+            run, move = place, ""
+        move = link.move or move
+        meaning, clause = figure.claim.meaning, _clause(gaps[run])
+        tail = _PAUSE.split(figure.after[:_REACH], maxsplit=1)[0]
+        tail = said.reasons.split(tail, maxsplit=1)[0]
+        zones = {
+            "clause": frozenset(words_in(clause)),
+            "lead": names[run],
+            "own": names[place],
+            "tail": name_in(_MARKS.sub(" ", tail)),
+            "after": names[place + 1],
+            "head": name_in(_clause(gaps[0])),
+            "before": frozenset().union(*names[: place + 1]),
+            "sentence": whole,
+            "subject": name_in(*meaning.path, *meaning.texts("qualifier")),
+            "scope": name_in(*meaning.texts("heading", "scope")),
+            "earlier": earlier,
+            "headings": name_in(*headings[-2:]),
+        }
+        entries = (dictionary.entry(name) for name in (*meaning.path[-1:], said.move_or_link.sub(" ", clause)))
+        way = sentence.grammar.way(move) if move in listed("sure_ways") else 0
+        sighting = sightings[figure.index]
+        yield Phrase(
+            figure.index,
+            sighting,
+            figure.claim,
+            figure,
+            link,
+            run,
+            place,
+            words_in(clause),
+            figures[run].before[-_REACH:],
+            tail,
+            zones,
+            {entry.name for entry in entries if entry},
+            headings,
+            has_scale(sighting),
+            move,
+            way,
+        )
+
+
+def _resumes(link: Link) -> bool:
+    """In "was 5, or 9% of sales, compared to 4", the comparison goes back to the first figure."""
+    return link.continues and link.role in ("old", "other", "change")
+
+
+def _clause(before: str) -> str:
+    """The last clause that names anything."""
+    clauses = reversed(said.clause_end.split(said.relative_clause.sub(" ", _ASIDE.sub(" ", before))))
+    return next((clause for clause in clauses if words_in(clause)), "")

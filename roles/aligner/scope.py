@@ -1,0 +1,40 @@
+"""What a rule that compares across units and sources is given."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from swarm.roles.aligner.entities import entities_of_sources
+from swarm.roles.aligner.groups import Group, groups_of
+from swarm.roles.aligner.linker import Links, links_in
+from swarm.roles.aligner.names import Names
+from swarm.roles.aligner.overlap import Overlap
+from swarm.state.dictionary import Dictionary
+from swarm.state.facts import Sighting
+
+
+@dataclass(frozen=True)
+class TaskScope:
+    sightings: Sequence[Sighting]  # Source by source, in an order that their content settles.
+    contexts: Mapping[str, tuple[str, ...]]
+    dictionary: Dictionary
+
+    @cached_property
+    def groups(self) -> list[Group]:
+        return groups_of(self.sightings, self.dictionary)
+
+    @cached_property
+    def overlap(self) -> Overlap:
+        return Overlap(self.sightings, self.groups)
+
+    @cached_property
+    def links(self) -> list[Links]:
+        return list(links_in(self.sightings, self.contexts, self.dictionary))
+
+    @cached_property
+    def names(self) -> Names:
+        return Names(self.sightings)
+
+    @cached_property
+    def entities(self) -> dict[str, str]:
+        return entities_of_sources(self.sightings)

@@ -1,0 +1,40 @@
+"""The sentences that a task's numbers stand in, parsed again from their quotes."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from swarm.state.document import Span
+from swarm.state.facts import Sighting
+from swarm.state.text.clauses import Number, Sentence, parse
+from swarm.state.text.language import language_of
+from swarm.state.text.notation import Notation
+
+_SEARCHED = 2000
+_SAMPLE = 50  # Sentences that tell a source's language.
+
+
+def sentences_in(sightings: Sequence[Sighting]) -> Iterator[Sentence]:
+    """Those of prose, with each figure under its index."""
+    prose = ((index, sighting) for index, sighting in enumerate(sightings) if sighting.cell is None)
+    for _, of_source in groupby(prose, key=lambda pair: pair[1].evidence.source):
+        quotes = [
+            (key[1], list(found)) for key, found in groupby(of_source, key=lambda p: (p[1].unit, p[1].evidence.quote))
+        ]
+        notation = Notation(language=language_of(" ".join(quote for quote, _ in quotes[:_SAMPLE])))
+        for quote, found in quotes:
+            numbers, position = [], 0
+            for index, sighting in found:
+                if span := _printed(sighting.evidence.text, quote, position):
+                    numbers.append(Number(index, span, sighting.claim))
+                    position = span.end
+            yield parse(quote, Span(0, len(quote)), numbers, notation)
+
+
+def _printed(text: str, quote: str, position: int) -> Span | None:
+    """Where it next stands as a whole number."""
+    while (start := quote.find(text, position, position + _SEARCHED)) >= 0:
+        position = start + len(text)
+        is_cut = (quote[start - 1 : start].isdigit() and text[0].isdigit()) or quote[position : position + 1].isdigit()
+        if not is_cut:
+            return Span(start, position)
+    return None

@@ -1,0 +1,26 @@
+"""What a rule is. Its module's opening comment and its examples are its page in the manual, and its test."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from swarm.state.checks import Check
+
+if TYPE_CHECKING:
+    from swarm.roles.aligner.scope import TaskScope
+    from swarm.roles.verifier.scope import Scope
+
+
+@dataclass(frozen=True)
+class Example:
+    text: str  # Markdown, with {} where the number stands.
+    right: str
+    wrong: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rule:
+    examples: tuple[Example, ...]
+    table: Callable[["Scope"], Iterable[Check]] | None = None
+    passage: Callable[["Scope"], Iterable[Check]] | None = None
+    task: Callable[["TaskScope"], Iterable[Check]] | None = None  # Across all units and sources.

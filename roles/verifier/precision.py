@@ -1,0 +1,70 @@
+"""How far a table's figures may lie from their true values: more than their last place shows, or not at all."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from itertools import islice
+
+from swarm.roles.verifier.lines import Item, Series, Term
+from swarm.state.document import Unit
+from swarm.state.interval import Interval
+from swarm.state.lang import patterns
+from swarm.state.text.currencies import is_currency
+
+words = patterns("tables")
+said = patterns("relations")
+
+_BASES = tuple(map(Decimal, (1000, 100, 50, 10, 5)))
+_FEWEST_ROUND = 8  # So many counts are not all multiples of five by chance.
+_FEWEST_TRANSLATED = 3
+_SAMPLE = 60
+
+
+def widen(series: Series, unit: Unit) -> None:
+    """Give the terms of a series of rows the rounding that their source declares, or that they show."""
+    terms = [term for item in series.items for term in item.terms.values()]
+    _round_counts(terms, is_declared=unit.notation.rounding == "rounded" or bool(said.estimate.search(series.context)))
+    if unit.notation.rounding == "truncated" or patterns("source").truncated.search(series.context):
+        for term in terms:
+            term.play *= 2
+    for track in range(1, len(series.tracks)):
+        for original in range(max(0, track - 3), track):
+            _translate(series, original, track)
+
+
+def _round_counts(terms: Sequence[Term], *, is_declared: bool) -> None:
+    """Statisticians round counts to 5 or 100. Round sums of money are more often a budget, which adds up exactly."""
+    counts = [term for term in terms if term.value and term.step == 1 and not term.percent]
+    if len(counts) < _FEWEST_ROUND or not (is_declared or not any(is_currency(term.unit) for term in counts)):
+        return
+    if base := next((base for base in _BASES if not any(term.value % base for term in counts)), None):
+        for term in counts:
+            term.play = base
+
+
+def _translate(series: Series, original: int, track: int) -> None:
+    """A column that is another one at a rate of exchange has that one's rounding, at the same rate."""
+    both = ((a, b) for item in series.items if (a := item.terms.get(original)) and (b := item.terms.get(track)))
+    pairs = [(a, b) for a, b in islice(both, _SAMPLE) if abs(a.value) > 20 * a.step and not (a.percent or a.per_share)]
+    if len(pairs) < _FEWEST_TRANSLATED or all((a.unit, a.scale) == (b.unit, b.scale) for a, b in pairs):
+        return
+    rates = sorted((rate for a, b in pairs if (rate := _loosely(b).over(_loosely(a)))), key=lambda rate: rate.value)
+    middle = rates[len(rates) // 2]
+    if 4 * sum(rate.meets(middle) for rate in rates) >= 3 * len(rates):
+        for item in series.items:
+            if (first := item.terms.get(original)) and (second := item.terms.get(track)) and not second.percent:
+                second.play += middle.value * first.play * (middle.value * first.step > second.step)
+
+
+def _loosely(term: Term) -> Interval:
+    return abs(Interval.around(term.value, 2 * term.step))
+
+
+def is_exact(series: Series, total: Item, track: int, terms: Sequence[Term], unit: Unit) -> bool:
+    """People and things are counted, and an invoice is added up as it is printed."""
+    about = f"{series.context} {total.label} {series.tracks[track].label}"
+    if unit.notation.rounding or said.estimate.search(about) or any(t.scale != 1 or t.percent for t in terms):
+        return False
+    if all(term.step == term.play == 1 and not is_currency(term.unit) for term in terms):
+        return bool(said.counted.search(about)) and not words.percent.search(f"{about} {series.head}")
+    heads = f"{about} {series.head} {unit.text[: unit.body.start]}"
+    return all(term.play <= Decimal("0.01") for term in terms) and bool(said.invoice.search(heads))
