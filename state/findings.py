@@ -68,7 +68,7 @@ def _causes(checks: Sequence[PlacedCheck], sightings: Mapping[Place, Sighting]) 
         left.difference_update(taken)
         check = failed[index].check
         is_named = probability >= SURE and len(failed[index].places) > 1 and bool(check.mends or not check.rule)
-        yield _Cause([failed[n] for n in taken], suspect if is_named and check.severity == "error" else None, [])
+        yield _Cause([failed[n] for n in taken], suspect if is_named else None, [])
 
 
 def _rank(placed: PlacedCheck, sightings: Mapping[Place, Sighting]) -> tuple[object, ...]:

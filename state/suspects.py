@@ -18,7 +18,12 @@ from swarm.state.value_index import ValueIndex
 from swarm.state.weights import strength, weights
 
 REPEATS = ("conflict", "unit")  # These kinds cite every mention of a figure. The others are arithmetic.
-_DERIVED = ("change", "share")  # These are often computed from the very figure that is wrong, so they vouch less.
+_DERIVED = (
+    "change",
+    "share",
+    "ratio",
+    "interval",
+)  # These are often computed from the very figure that is wrong, so they vouch less.
 _MAX_COMPARED = 12  # Checks, or cells of a row, that are looked at for one number.
 _FAR = 1.0  # As a natural logarithm: a figure and its earlier draft are seldom further apart.
 
@@ -32,7 +37,7 @@ class Suspect:
     fails: int  # The other checks that the same change would mend.
     passes: int  # The sums and repeats that it would break.
     is_repeated: bool
-    is_mend_stated: bool
+    is_mend_stated: int  # The more digits bear that out, the higher.
     is_far: bool  # No slip and no earlier draft would give such a change.
     signs: dict[str, float]  # All of this and more, by the names under `culprit` in weights.toml.
 
@@ -75,9 +80,10 @@ class Suspects:
         open_ones = [one for one in suspects if not one.is_cleared]
         return {
             "fails_again": max(one.fails for one in suspects),
-            "mend_is_stated": any(one.is_mend_stated and not one.is_repeated for one in open_ones),
+            "mend_is_stated": max((one.is_mend_stated for one in open_ones if not one.is_repeated), default=0),
             "rest_borne_out": 0 < len(open_ones) < len(placed.places) and not all(one.is_far for one in open_ones),
             "stands_alone": check.kind in REPEATS and any(not (one.is_repeated or one.passes) for one in suspects),
+            "swapped_digits": check.kind not in REPEATS and any(one.signs["swapped_digits"] for one in open_ones),
             "all_borne_out": not open_ones,
             "no_near_mend": all(one.is_far for one in open_ones or suspects),
         }
@@ -100,16 +106,16 @@ class Suspects:
         )
         passed = [other for other in others if other.check.passed and self._would_break(other, sighting, mend)]
         passes = sum(other.check.kind not in _DERIVED for other in passed)
-        is_repeated = self._values.states(Interval.around(value, step), sighting, besides=own)
-        is_mend_stated = bool(mend and self._values.states(mend, sighting, besides=own))
+        repeated = self._values.states(Interval.around(value, step), sighting, besides=own)
+        is_mend_stated = self._values.states(mend, sighting, besides=own) if mend else 0
         distance, slipped = _distance(value, mend, step) if mend else (0.0, 0)
         is_stated = check.stated in check.figures and placed.places[check.figures.index(check.stated)] == at
         signs = {
             "fails": strength(len(agreeing)),
             "passes": strength(passes),
             "passes_derived": strength(len(passed) - passes),
-            "repeated": is_repeated,
-            "mend_is_stated": is_mend_stated,
+            "repeated": strength(repeated),
+            "mend_is_stated": strength(is_mend_stated),
             "distance": min(distance, 3.0),
             "far": distance > _FAR,
             "swapped_digits": slipped == 2,
@@ -119,12 +125,15 @@ class Suspects:
             "in_text": sighting.cell is None,
             "nearer_its_row": self._nearer_its_row(sighting, mend) if mend else 0.0,
         }
-        return Suspect(at, mend, len(agreeing), passes, is_repeated, is_mend_stated, distance > _FAR, signs)
+        return Suspect(at, mend, len(agreeing), passes, bool(repeated), is_mend_stated, distance > _FAR, signs)
 
     def _would_break(self, passed: PlacedCheck, sighting: Sighting, mend: Interval | None) -> bool:
         """ "$5.7 billion" bears out 5,712 and 5,721 alike."""
-        if mend is None or passed.check.kind not in REPEATS:
+        if mend is None:
             return True
+        if passed.check.kind not in REPEATS:
+            shift, claim = abs(mend.value - sighting.claim.value), sighting.claim
+            return shift > (2 * claim.step if passed.check.kind == "sum" else abs(claim.value) / 50)
         claims = (self._sightings[at[0]].claim for at in passed.places if sighting.evidence.place not in at)
         return any(not abs(Interval.of(claim)).meets(abs(exactly(mend.value))) for claim in claims)
 
@@ -194,7 +203,9 @@ def _distance(value: Decimal, mend: Interval, step: Decimal) -> tuple[float, int
         return (0.5 if value and abs(mend).meets(abs(exactly(value))) else 3.0), 0
     typed, meant = (f"{abs(size) / step:.0f}" for size in (value, mend.value))
     if len(typed) > 1 and is_mistyping(typed, meant):
-        return 0.0, sum(map(str.__ne__, typed, meant)) * (len(typed) > 2)
+        return 0.0, sum(map(str.__ne__, typed, meant)) * (
+            len(typed) > 2 or mend.width <= 2 * step or typed == meant[::-1]
+        )
     if typed.rstrip("0") == meant.rstrip("0"):
         return 0.0, 0  # A slip of scale.
     return abs(log(mend.value / value)), 0

@@ -12,7 +12,7 @@ from swarm.state.lang.messages import ReportLanguage, say
 from swarm.state.places import where
 from swarm.state.suspects import Suspect
 from swarm.state.text.writing import written_like
-from swarm.state.weights import weights
+from swarm.state.weights import strength, weights
 
 _MAX_WITNESSES = 2  # On each side, that a message names.
 MOST_NAMED = 3  # Numbers whose places are given one by one.
@@ -29,7 +29,10 @@ class Telling:
         if suspect and culprit:
             mend = mend_of(suspect, culprit)
             key = "culprit_with_mend" if mend else "culprit"
-            opening = self._say(key, culprit=_text(culprit.evidence), mend=mend, why=self._why(suspect))
+            verdict = self._say(f"verdict_{check.severity}")
+            opening = self._say(
+                key, verdict=verdict, culprit=_text(culprit.evidence), mend=mend, why=self._why(suspect)
+            )
         elif check.severity == "error" and len(check.mends) > 1:
             opening = self._say("one_is_wrong")
         return self._say("between_sentences").join(filter(None, (opening, arithmetic, self._witnesses(check))))
@@ -67,7 +70,14 @@ class Telling:
         """The weightiest for it, and for a warning also those against."""
         table = weights()
         told = entries(self.language, "witnesses") or entries(DEFAULT, "witnesses")
-        ranked = sorted(check.witnesses, key=lambda pair: (pair[0] not in table.bars, -abs(table.of(*pair)), pair[0]))
+        ranked = sorted(
+            check.witnesses,
+            key=lambda pair: (
+                pair[0] not in table.bars,
+                -abs(table.of(check.rule, pair[0]) * strength(pair[1])),
+                pair[0],
+            ),
+        )
         said = [(name, told.get(f"{name}_once" * (n == 1), told.get(name, "")).format(count=n)) for name, n in ranked]
         support, doubts = (
             self._say("and_also").join([text for name, text in said if text and is_on(name)][:_MAX_WITNESSES])

@@ -19,19 +19,21 @@ class ValueIndex:
         self._sorted = sorted(exact, key=_size)
         self._sizes = list(map(_size, self._sorted))
 
-    def states(self, value: Interval, like: Sighting, *, besides: Container[Place]) -> bool:
-        """Whether another place gives this value, in too many digits for chance, for what `like` is about."""
+    def states(self, value: Interval, like: Sighting, *, besides: Container[Place]) -> int:
+        """Above 0 if another place gives this value for what `like` is about: by how many digits that beats chance."""
         size, step = abs(value), like.claim.step
         if not size.value or size.width > 20 * step:
-            return False
+            return 0
         half = min(step, size.width) / 2
         exact = self._between(size.value - half, size.value + half)
         near = self._between(size.low, size.high) if size.width > step else []
-        return any(
-            found.evidence.place not in besides and _shared_digits(found, size, like, is_exact) >= _NEEDED
+        shared = (
+            _shared_digits(found, size, like, is_exact)
             for is_exact, matches in ((True, exact), (False, near))
             for found in matches
+            if found.evidence.place not in besides
         )
+        return max(0, max(shared, default=0) - _NEEDED + 1)
 
     def _between(self, low: Decimal, high: Decimal) -> list[Sighting]:
         start, end = bisect_left(self._sizes, low), bisect_right(self._sizes, high)

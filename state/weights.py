@@ -22,15 +22,17 @@ class Weights(msgspec.Struct, frozen=True, kw_only=True):
     support: dict[str, float]  # Witnesses for a mistake in the report. None is below zero.
     doubts: dict[str, float]  # Witnesses for a mistake in the reading. None is above zero.
     bars: dict[str, float]  # Doubts that no support can answer, so that they leave at most a warning.
+    by_rule: dict[str, dict[str, float]] = {}  # Where a witness weighs more or less for one rule.
     culprit: dict[str, float]  # For telling which number of a check is the wrong one.
 
-    def of(self, witness: str, count: int) -> float:
+    def of(self, rule: str | None, witness: str) -> float:
         """0 for a witness that only another version knows."""
-        weight = self.support.get(witness) or self.doubts.get(witness) or self.bars.get(witness, 0.0)
-        return weight * strength(count)
+        usual = self.support.get(witness) or self.doubts.get(witness) or self.bars.get(witness, 0.0)
+        return self.by_rule.get(rule or "", {}).get(witness, usual)
 
     def score(self, rule: str, witnesses: Iterable[tuple[str, int]], odds: float) -> float:
-        return self.rules.get(rule, 0.0) + self.support["link"] * odds + sum(self.of(*witness) for witness in witnesses)
+        said = sum(self.of(rule, witness) * strength(count) for witness, count in witnesses)
+        return self.rules.get(rule, 0.0) + self.of(rule, "link") * odds + said
 
 
 def strength(count: int) -> float:

@@ -30,10 +30,12 @@ def options_of(report: Report) -> Table | None:
 
 def fit(tables: Sequence[Table]) -> Trees:
     model = HistGradientBoostingClassifier(
-        max_iter=200, learning_rate=0.1, max_leaf_nodes=24, min_samples_leaf=40, l2_regularization=10,
+        max_iter=250, learning_rate=0.1, max_leaf_nodes=24, min_samples_leaf=40, l2_regularization=10,
         max_features=0.4, early_stopping=False, random_state=0,
     )  # fmt: skip
-    model.fit(np.concatenate([rows for _, rows, _ in tables]), np.concatenate([fits for *_, fits in tables]))
+    # A long report has many options that are much alike, so each of a short one's counts for more.
+    counts = np.concatenate([np.full(len(fits), min(5.0, (2000 / len(fits)) ** 0.5)) for *_, fits in tables])
+    model.fit(np.concatenate([rows for _, rows, _ in tables]), np.concatenate([fits for *_, fits in tables]), counts)
     trees = [_tree(predictor.nodes, 0) for [predictor] in model._predictors]
     return Trees(tables[0][0], round(float(model._baseline_prediction[0, 0]), 3), trees)
 

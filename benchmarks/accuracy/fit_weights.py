@@ -9,7 +9,7 @@ side of zero, and are drawn towards priors.toml.
 
 import argparse
 import tomllib
-from collections import Counter
+from collections import Counter, defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -28,6 +28,7 @@ PRIORS = tomllib.loads(Path(__file__).with_name("priors.toml").read_text("utf-8"
 SIDES = {"rules": (-np.inf, np.inf), "support": (0, np.inf), "doubts": (-np.inf, 0), "bars": (-np.inf, 0)}
 COST_OF_AN_ALARM = 3.0  # Against that of one planted mistake that is missed.
 COST_OF_AN_EXAMPLE = 15.0
+OFTEN = 8
 PULL = 4.0  # Towards the priors.
 MOST_PER_REPORT = 20  # Alarms of one rule in one report that count in full. More are one fault, repeated.
 
@@ -91,13 +92,19 @@ def _signs(placed: PlacedCheck, suspects: Suspects, wrong: frozenset) -> list[tu
 
 
 def fit_witnesses(cases: list[Case]) -> dict[str, dict[str, float]]:
-    names = [(side, name) for side in SIDES for name in PRIORS[side]]
-    column = {name: n for n, (_, name) in enumerate(names)}
-    x = np.zeros((len(cases), len(names)))
-    for row, case in zip(x, cases, strict=True):
-        for name, count in ((case.rule, 1), *case.witnesses):
-            row[column[name]] = weights.strength(count)
-        row[column["link"]] = case.odds
+    """A weight for each witness, and for each rule that has met it often one of its own, drawn towards the first."""
+    side_of = {name: side for side in SIDES for name in PRIORS[side]}
+    said = [
+        {**{n: weights.strength(k) for n, k in case.witnesses}, **({"link": case.odds} if case.odds else {})}
+        for case in cases
+    ]
+    met = Counter((case.rule, name) for case, names in zip(cases, said, strict=True) for name in names)
+    keys = [*((None, name) for name in side_of), *sorted(key for key, count in met.items() if count >= OFTEN)]
+    column = {key: n for n, key in enumerate(keys)}
+    x = np.zeros((len(cases), len(keys)))
+    for row, case, names in zip(x, cases, said, strict=True):
+        for name, value in (names | {case.rule: 1}).items():
+            row[column.get((case.rule, name), column[None, name])] = value
     y = np.array([case.is_mistake for case in cases], float)
     alarms = Counter((case.report, case.rule) for case in cases if not case.is_mistake)
     cost = np.array(
@@ -106,10 +113,18 @@ def fit_witnesses(cases: list[Case]) -> dict[str, dict[str, float]]:
             for c in cases
         ]
     )
-    prior = np.array([PRIORS[side][name] for side, name in names])
-    low, high = np.array([SIDES[side] for side, _ in names]).T
-    fitted = _descend(lambda w: x.T @ (cost * (1 / (1 + np.exp(-x @ w)) - y)), prior, low, high)
-    return {side: {name: fitted[column[name]] for name in PRIORS[side]} for side in SIDES}
+    is_own, parent = np.array([rule is not None for rule, _ in keys]), np.array([column[None, n] for _, n in keys])
+    prior = np.array([PRIORS[side_of[name]][name] for _, name in keys])
+
+    def gradient(w: np.ndarray) -> np.ndarray:
+        pull = PULL * (w - np.where(is_own, w[parent], prior))
+        return x.T @ (cost * (1 / (1 + np.exp(-x @ w)) - y)) + pull - np.bincount(parent, pull * is_own, len(keys))
+
+    fitted: defaultdict[str, dict[str, float]] = defaultdict(dict)
+    bounds = np.array([SIDES[side_of[name]] for _, name in keys]).T
+    for (rule, name), weight in zip(keys, _descend(gradient, prior, *bounds), strict=True):
+        fitted[f"by_rule.{rule}" if rule else side_of[name]][name] = weight
+    return fitted
 
 
 def fit_culprits(cases: list[Case]) -> dict[str, float]:
@@ -121,7 +136,7 @@ def fit_culprits(cases: list[Case]) -> dict[str, float]:
 
     def gradient(w: np.ndarray) -> np.ndarray:
         odds = np.exp(x @ w)
-        return x.T @ (odds / np.bincount(member, odds)[member] - y)
+        return x.T @ (odds / np.bincount(member, odds)[member] - y) + PULL * (w - prior)
 
     prior = np.array(list(PRIORS["culprit"].values()))
     return dict(zip(PRIORS["culprit"], _descend(gradient, prior, -np.inf, np.inf), strict=True))
@@ -131,7 +146,7 @@ def _descend(gradient, prior: np.ndarray, low, high) -> np.ndarray:
     """Adam, within bounds."""
     w, mean, square = prior.copy(), 0, 0
     for step in range(1, 1501):
-        slope = gradient(w) + PULL * (w - prior)
+        slope = gradient(w)
         mean, square = 0.9 * mean + 0.1 * slope, 0.99 * square + 0.01 * slope**2
         w = np.clip(w - 0.05 * (1 - step / 1501) * mean / (np.sqrt(square) + 1e-9), low, high)
     return w

@@ -6,16 +6,17 @@ of a column does, one that does not is doubted.
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
+from decimal import Decimal
 
 from swarm.roles.rules.rule import Example, Rule
-from swarm.roles.verifier.lines import Item, Series, Term
+from swarm.roles.verifier.estimates import Estimate, estimates_in
+from swarm.roles.verifier.lines import Series
 from swarm.roles.verifier.passages.sentences import forms_of
 from swarm.roles.verifier.passages.verdicts import SPELLED_OUT
 from swarm.roles.verifier.scope import Scope
 from swarm.roles.verifier.wording import like, printed, rounded, stated_as
 from swarm.state.checks import Check, failed
-from swarm.state.interval import Interval, exactly
+from swarm.state.interval import Interval
 from swarm.state.lang import patterns
 from swarm.state.lang.messages import text
 
@@ -33,38 +34,10 @@ _ODDS = """
 """
 
 
-class _Estimate(NamedTuple):
-    item: Item
-    track: int
-    point: Term
-    ends: tuple[Term, ...]  # One range, or its two ends.
-    low: Interval
-    high: Interval
-
-    @property
-    def figures(self) -> tuple[int, ...]:
-        return tuple(sorted(term.figure for term in (self.point, *self.ends)))
-
-    @property
-    def is_inside(self) -> bool:
-        return self.low.low <= self.point.interval.high and self.point.interval.low <= self.high.high
-
-    def middle(self, *, geometric: bool) -> Interval | None:
-        if not geometric:
-            return (self.low + self.high).over(exactly(2))
-        product = self.low.times(self.high)
-        return Interval(product.low.sqrt(), product.value.sqrt(), product.high.sqrt()) if self.low.low > 0 else None
-
-    def is_centred(self, *, geometric: bool) -> bool:
-        """Within a twentieth of its width, since the estimates of some methods lie a little to one side."""
-        middle = self.middle(geometric=geometric)
-        return bool(middle and middle.meets(self.point.interval, (self.high.value - self.low.value) / 20))
-
-
 def in_table(scope: Scope) -> Iterator[Check]:
     for series in scope.series:
-        columns: defaultdict[int, list[_Estimate]] = defaultdict(list)
-        for estimate in _estimates(series) if series.noun == "row" else ():
+        columns: defaultdict[int, list[Estimate]] = defaultdict(list)
+        for estimate in estimates_in(series) if series.noun == "row" else ():
             columns[estimate.track].append(estimate)
         estimates = [estimate for column in columns.values() for estimate in column]
         inside = sum(estimate.is_inside for estimate in estimates)
@@ -96,41 +69,18 @@ def in_passage(scope: Scope) -> Iterator[Check]:
                 yield failed("interval", figures, message, witnesses, stated=point.index)
 
 
-def _estimates(series: Series) -> Iterator[_Estimate]:
-    labels = [track.label for track in series.tracks]
-    named = [bool(words.interval.search(label)) for label in labels]
-    split = [t for t in range(1, len(labels) - 1) if said.lower.search(labels[t]) and said.upper.search(labels[t + 1])]
-    for item in series.items:
-        for track, terms in item.compound.items():
-            *before, ends = terms
-            point = before[0] if before else None
-            if not before and named[track] and not named[track - 1]:
-                point = item.terms.get(track - 1)
-            about = f"{labels[track]} {item.label} {series.context}"
-            if point and ends.value_to is not None and not said.count_and_range.search(about):
-                # A count may have the interval of its percentage.
-                if (
-                    ends.percent <= point.percent
-                    and point.scale == ends.scale
-                    and "whole" not in {t.part for t in terms}
-                ):
-                    low, high = (Interval.around(end, ends.step) for end in sorted((ends.value, ends.value_to)))
-                    yield _Estimate(item, track - (not before), point, (ends,), low, high)
-        for track in split:
-            point, low_end, high_end = (item.terms.get(t) for t in (track - 1, track, track + 1))
-            if point and low_end and high_end and (named[track] or named[track + 1]):
-                yield _Estimate(item, track - 1, point, (low_end, high_end), low_end.interval, high_end.interval)
-
-
-def _checks(column: list[_Estimate], inside: int, outside: int, series: Series, scope: Scope) -> Iterator[Check]:
+def _checks(column: list[Estimate], inside: int, outside: int, series: Series, scope: Scope) -> Iterator[Check]:
     centred = {way: sum(estimate.is_centred(geometric=way) for estimate in column) for way in (False, True)}
     geometric = centred[True] > centred[False]
     about = f"{series.head} {series.context}"
     is_centred = centred[geometric] >= max(_FEWEST_CENTRED, 3 * len(column) / 4) and said.confidence.search(about)
+    # The more exactly the others are centred, the less one may lie aside.
+    usual = sorted(estimate.off_centre(geometric=geometric) for estimate in column)[3 * (len(column) - 1) // 4]
+    room = min(max(4 * usual, Decimal("0.012")), Decimal("0.05"))
     for estimate in column:
         point, mark = estimate.point, scope.unit.decimal_mark
         middle = estimate.middle(geometric=geometric) if is_centred else None
-        is_off = middle and not any(estimate.is_centred(geometric=way) for way in (False, True))
+        is_off = middle and all(estimate.off_centre(geometric=way) > room for way in (False, True))
         if estimate.is_inside and not is_off:
             if inside > outside:
                 yield Check(kind="interval", passed=True, figures=estimate.figures)
@@ -139,7 +89,7 @@ def _checks(column: list[_Estimate], inside: int, outside: int, series: Series, 
         ends = ", ".join(map(printed, estimate.ends))
         if middle and estimate.is_inside:
             message = text("off_centre", start=start, ends=ends, due=like(rounded(middle.value, point), point, mark))
-            is_near = middle.meets(point.interval, (estimate.high.value - estimate.low.value) / 10)
+            is_near = estimate.off_centre(geometric=geometric) < 2 * room
             misses = len(column) - centred[geometric] - 1
             witnesses = {"holds_in_rows": centred[geometric], "fails_elsewhere": misses, "nearly_holds": is_near}
             witnesses |= {"skewed": 1}

@@ -17,13 +17,18 @@ from swarm.roles.rules.rule import Example, Rule
 from swarm.state.checks import Check, Witnesses
 from swarm.state.interval import round_step, size_gap
 from swarm.state.lang import patterns
+from swarm.state.text.times import find_periods
 from swarm.state.weighing import score_of
 
 _FEW = 3  # More values than this for one subject in prose, and it has several scopes.
 _TWICE = """
+## Summary
+
 Revenue was $412 million in 2024.
 
-The directors note that revenue was ${} million in 2024.
+## Review
+
+Revenue was ${} million in 2024.
 """
 
 
@@ -82,6 +87,9 @@ def _witnesses(a: Mention, b: Mention, group: Group, scope: TaskScope) -> Witnes
     return {
         **witnesses,
         "same_meaning": _is_sure(a) and _is_sure(b) and a.terms == b.terms,
+        "known_measure": scope.dictionary.entry_of(a.claim) is not None,
+        "own_period": all(map(_dates_itself, (a, b))),
+        "borrowed_period": not any(map(_dates_itself, (a, b))) and a.source == b.source,
         "scope_unsure": not (_is_sure(a) and _is_sure(b)),
         "each_source_once": len({m.source for m in group.mentions}) == len(group.mentions),
         "several_values": len(group.readings) - 2,
@@ -95,6 +103,11 @@ def _witnesses(a: Mention, b: Mention, group: Group, scope: TaskScope) -> Witnes
     }
 
 
+def _dates_itself(mention: Mention) -> bool:
+    """A sentence that takes its period from the one before may well take its scope from there too."""
+    return bool(find_periods(mention.sighting.evidence.quote))
+
+
 def _is_round_figure_for(rounded: Mention, exact: Mention) -> bool:
     """As "12,000 staff" may stand for 12,040."""
     step = round_step(rounded.claim)
@@ -102,4 +115,4 @@ def _is_round_figure_for(rounded: Mention, exact: Mention) -> bool:
     return step >= 100 * rounded.claim.step and close
 
 
-RULE = Rule(task=check, examples=(Example(_TWICE, "412", "421"),))
+RULE = Rule(task=check, examples=(Example(_TWICE, "412", "480"), Example("Net income was $4.6m in 2024.\n\nNet income was ${}m in 2024.", "4.6", "5.3")))

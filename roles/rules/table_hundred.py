@@ -1,10 +1,12 @@
-"""The shares of one whole, in a column, add up to 100."""
+"""The shares of one whole, down a column or along a row, add up to 100."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
 
 from swarm.roles.rules.rule import Example, Rule
-from swarm.roles.verifier.lines import Series, Term
+from swarm.roles.verifier.counts import sections_of
+from swarm.roles.verifier.lines import Item, Series, Term
 from swarm.roles.verifier.scope import Scope
 from swarm.roles.verifier.percentages import is_share
 from swarm.roles.verifier.wording import like
@@ -16,6 +18,8 @@ from swarm.state.lang.messages import text
 words = patterns("tables")
 said = patterns("relations")
 
+_FEWEST_ALIKE = 3
+_MAX_CATEGORIES, _MAX_ROWS = 20, 200
 _NEAR = 20  # Points. Shares that miss by more are a selection, or overlap.
 _OWNERS = """
 | Channel | Share |
@@ -29,6 +33,9 @@ _OWNERS = """
 
 def check(scope: Scope) -> Iterator[Check]:
     for series in scope.series:
+        if series.noun == "row":
+            yield from _like_the_others(_sections(series), scope)
+            yield from _like_the_others(_rows(series), scope)
         if series.noun != "row" or not _is_flat(series):
             continue
         last = series.items[-1]
@@ -61,6 +68,44 @@ def check(scope: Scope) -> Iterator[Check]:
                 }
                 if gap > 0 or not words.selection.search(series.context):
                     yield _failure(scope, series.tracks[track].label, terms, figures, witnesses)
+
+
+def _sections(series: Series) -> list[tuple[str, list[Term]]]:
+    """The percentages of each group of categories, column by column."""
+    groups: defaultdict[tuple[int, int], list[Term]] = defaultdict(list)
+    for item, section in zip(series.items, sections_of(series.items), strict=True):
+        for track, term in _percentages(item, series).items():
+            groups[track, section].append(term)
+    return [(series.tracks[track].label, terms) for (track, _), terms in groups.items()]
+
+
+def _rows(series: Series) -> list[tuple[str, list[Term]]]:
+    return [(item.label, list(_percentages(item, series).values())) for item in series.items[:_MAX_ROWS]]
+
+
+def _percentages(item: Item, series: Series) -> dict[int, Term]:
+    terms = ((track, term) for track, term in item.terms.items() if not series.tracks[track].change)
+    return {track: term for track, term in terms if term.unit == "%" and 0 <= term.value < 100}
+
+
+def _like_the_others(groups: list[tuple[str, list[Term]]], scope: Scope) -> Iterator[Check]:
+    """No label says that they are all the parts of a whole, but in nearly all the other groups they are."""
+    groups = [(name, terms) for name, terms in groups if 1 < len(terms) <= _MAX_CATEGORIES]
+    holding = [total(term.interval for term in terms).meets(exactly(100)) for _, terms in groups]
+    if sum(holding) < max(_FEWEST_ALIKE, 0.7 * len(groups)):
+        return
+    for (name, terms), holds in zip(groups, holding, strict=True):
+        figures, gap = tuple(term.figure for term in terms), _gap(terms)
+        if holds:
+            yield Check(kind="share", passed=True, figures=figures)
+        elif abs(gap) <= _NEAR and not any(abs(gap - term.value) <= term.step for term in terms):
+            witnesses = {
+                "holds_in_rows": sum(holding),
+                "fails_elsewhere": len(groups) - sum(holding) - 1,
+                "may_be_missing": gap < 0,
+                "nearly_holds": abs(gap) <= sum(term.play for term in terms),
+            }
+            yield _failure(scope, name, terms, figures, witnesses)
 
 
 def _is_flat(series: Series) -> bool:

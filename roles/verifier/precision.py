@@ -1,6 +1,6 @@
 """How far a table's figures may lie from their true values: more than their last place shows, or not at all."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import islice
 
@@ -26,9 +26,11 @@ def widen(series: Series, unit: Unit) -> None:
     if unit.notation.rounding == "truncated" or patterns("source").truncated.search(series.context):
         for term in terms:
             term.play *= 2
-    for track in range(1, len(series.tracks)):
-        for original in range(max(0, track - 3), track):
-            _translate(series, original, track)
+    # A translated column has the rounding of its original, at the same rate.
+    for original, track, rate in list(translations(series)):
+        for item in series.items:
+            if (first := item.terms.get(original)) and (second := item.terms.get(track)) and not second.percent:
+                second.play += rate.value * first.play * (rate.value * first.step > second.step)
 
 
 def _round_counts(terms: Sequence[Term], *, is_declared: bool) -> None:
@@ -41,18 +43,26 @@ def _round_counts(terms: Sequence[Term], *, is_declared: bool) -> None:
             term.play = base
 
 
-def _translate(series: Series, original: int, track: int) -> None:
-    """A column that is another one at a rate of exchange has that one's rounding, at the same rate."""
+def translations(series: Series) -> Iterator[tuple[int, int, Interval]]:
+    """Each column that is an earlier one in another currency: the two tracks, and the rate between them as printed."""
+    for track in range(1, len(series.tracks)):
+        for original in range(track - 1, max(-1, track - 4), -1):
+            if rate := _rate(series, original, track):
+                yield original, track, rate
+                break
+
+
+def _rate(series: Series, original: int, track: int) -> Interval | None:
     both = ((a, b) for item in series.items if (a := item.terms.get(original)) and (b := item.terms.get(track)))
     pairs = [(a, b) for a, b in islice(both, _SAMPLE) if abs(a.value) > 20 * a.step and not (a.percent or a.per_share)]
-    if len(pairs) < _FEWEST_TRANSLATED or all((a.unit, a.scale) == (b.unit, b.scale) for a, b in pairs):
-        return
-    rates = sorted((rate for a, b in pairs if (rate := _loosely(b).over(_loosely(a)))), key=lambda rate: rate.value)
-    middle = rates[len(rates) // 2]
-    if 4 * sum(rate.meets(middle) for rate in rates) >= 3 * len(rates):
-        for item in series.items:
-            if (first := item.terms.get(original)) and (second := item.terms.get(track)) and not second.percent:
-                second.play += middle.value * first.play * (middle.value * first.step > second.step)
+    if len(pairs) < _FEWEST_TRANSLATED or not any(
+        a.unit != b.unit and is_currency(b.unit) and a.unit for a, b in pairs
+    ):
+        return None
+    rates = [rate for a, b in pairs if (rate := _loosely(b).over(_loosely(a)))]
+    middle = sorted(rates, key=lambda rate: rate.value)[len(rates) // 2]
+    alike = [rate for rate in rates if rate.meets(middle)]
+    return min(alike, key=lambda rate: rate.width) if 4 * len(alike) >= 3 * len(rates) else None
 
 
 def _loosely(term: Term) -> Interval:

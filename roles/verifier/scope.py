@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from swarm.roles.verifier.distant_sums import distant_sums
 from swarm.roles.verifier.income_forms import with_form_sums
 from swarm.roles.verifier.lines import Series, series_of
 from swarm.roles.verifier.passages.sentences import Passage, sentences_of
@@ -36,7 +37,8 @@ class Scope:
 
     @cached_property
     def sums(self) -> list[tuple[Series, Sum]]:
-        return [(series, found) for series in self.series for found in with_form_sums(series, list(sums_in(series)))]
+        near = ((series, with_form_sums(series, list(sums_in(series)))) for series in self.series)
+        return [(series, found) for series, known in near for found in (*known, *distant_sums(series, known))]
 
     @cached_property
     def sentences(self) -> list[Passage]:

@@ -156,7 +156,7 @@ def _total_of_whole_run(total: Item, stack: list[Item], loose: int, series: Seri
 def _rank(found: Sum) -> tuple[int, int, float, bool, int]:
     """Of runs that fit alike, because they differ by rows of zeros, take the one that starts its section."""
     opens = found.parts[0].item.section is not None
-    return -len(found.missed), len(found.held), round(found.weight, 1), opens, len(found.parts)
+    return -len(found.missed) - len(found.bare), len(found.held), round(found.weight, 1), opens, len(found.parts)
 
 
 def _plain_runs(total: Item, run: list[Item], series: Series, tracks: list[int]) -> Iterator[Sum]:
@@ -199,7 +199,9 @@ def _are_all_alike(found: Sum) -> bool:
     """Among percentages of one size, a - b + c is near enough to d in every column."""
     totals = [found.total.terms[track] for track in found.held]
     is_coarse = all(abs(total.value) < min(100, 1000 * total.step) for total in totals)
-    return is_coarse and not any(pattern.search(found.total.label) for pattern in (words.result, words.total))
+    is_named = any(pattern.search(found.total.label) for pattern in (words.result, words.total))
+    is_mixed = len(found.parts) > 2 and any(part.sign > 0 for part in found.parts[1:])
+    return is_coarse and (not is_named or (is_mixed and all(total.percent for total in totals)))
 
 
 def _believed(sums: Iterable[Sum], named: bool) -> Iterator[Sum]:
@@ -207,6 +209,9 @@ def _believed(sums: Iterable[Sum], named: bool) -> Iterator[Sum]:
         named_here = named or _closes_its_run(found)
         netted = len(found.parts) <= 3 or all(part.sign > 0 for part in found.parts)
         evident = netted and found.weight >= _BEYOND_CHANCE and all(_is_near(found, t) for t in found.missed)
+        # A long run that adds up to the digit as it is printed is no chance either.
+        is_plain = len(found.parts) > 3 and all(part.sign > 0 for part in found.parts) and found.weight >= _UNNAMED
+        evident = evident or (is_plain and all(found.gaps[t] == 0 for t in found.held) and len(found.missed) == 1)
         if not (named_here or evident or len(found.held) > 1 or words.result.search(found.total.label)):
             continue  # In one track, among all the runs and signs tried, something often fits.
         if not found.missed:
@@ -216,7 +221,7 @@ def _believed(sums: Iterable[Sum], named: bool) -> Iterator[Sum]:
         elif named_here:
             needed = _NAMED_WITH_MISS
         elif evident or len(found.held) > 1 or (netted and words.result.search(found.total.label)):
-            needed = _UNNAMED_WITH_MISS if len(found.held) > 1 else _UNNAMED + 0.5
+            needed = _UNNAMED_WITH_MISS if len(found.held) > 1 else _UNNAMED + 0.5 * (not is_plain)
         else:
             continue
         if found.weight >= needed:
@@ -231,6 +236,8 @@ def _is_near(found: Sum, track: int) -> bool:
 def _closes_its_run(found: Sum) -> bool:
     """A row without a label under rows that have one, or a closing balance under the opening one."""
     first, last = found.parts[0].item.label, found.total.label
+    if not last and any(part.sign < 0 for part in found.parts) and found.weight < _UNNAMED_WITH_MISS:
+        return False  # In a list, a row often goes on under the label of the one above.
     if said.dated_balance.search(first) and said.dated_balance.search(last):
         return True
     return bool(first and not last) or bool(words.opening.search(first) and words.closing.search(last))

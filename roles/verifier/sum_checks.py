@@ -135,7 +135,7 @@ def _is_printed(found: Sum, track: int, series: Series) -> int:
         terms = (term for item in series.items[:_MAX_SUSPECTS] for t in tracks if (term := item.terms.get(t)))
         sizes = (abs(term.value) * times for term in terms for times in range(1, count + 1))
         if (count > 1 or gap >= 20 * step) and any(abs(size - gap) <= near for size in sizes):
-            return count if gap >= 10 * step else 1
+            return count if gap >= 100 * step else 1
     return 0
 
 

@@ -6,6 +6,7 @@ from swarm.roles.reader import read
 from swarm.state.facts import Context, Evidence, Sighting
 from swarm.state.work import AlignInput, ExtractInput, ReadLimits
 from tests.extractor.table_samples import markdown
+from tests.rules.weighing import weighed_across
 
 
 def sightings_in(source: str, text: str) -> list[Sighting]:
@@ -39,7 +40,7 @@ def aligned(*sources: str) -> list[tuple[str, list[str], str]]:
     found = [s for n, text in enumerate(sources, 1) for s in sightings_in(f"S{n}", text)]
     return [
         ("passed" if check.passed else check.severity, [found[i].evidence.text for i in check.figures], check.message)
-        for check in align(AlignInput(sightings=tuple(found))).checks
+        for check in weighed_across(align(AlignInput(sightings=tuple(found))).checks, found)
     ]
 
 

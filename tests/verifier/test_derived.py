@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from swarm.roles.extractor.table import table_candidates
 from swarm.roles.verifier import verify
 from swarm.state.work import VerifyInput
+from tests.rules.weighing import weighed_within
 from tests.extractor.table_samples import table
 
 
@@ -12,7 +13,7 @@ def failures(rows, caption=""):
     """Each failed check, with the number that it holds to be stated wrongly."""
     unit = table(rows, caption)
     found = table_candidates(unit)
-    checks = verify(VerifyInput(unit=unit, candidates=tuple(found))).checks
+    checks = weighed_within(verify(VerifyInput(unit=unit, candidates=tuple(found))).checks, found)
     return [(check, None if check.stated is None else found[check.stated].text) for check in checks if not check.passed]
 
 

@@ -3,6 +3,7 @@ import pytest
 from swarm.roles.extractor.table import table_candidates
 from swarm.roles.verifier import verify
 from swarm.state.work import VerifyInput
+from tests.rules.weighing import weighed_within
 from tests.extractor.table_samples import table
 from tests.verifier.test_derived import failures
 
@@ -43,7 +44,7 @@ NEW = (
 def test_total_costs_and_operating_profit_are_borne_out(rows):
     unit = table(rows)
     found = table_candidates(unit)
-    checks = verify(VerifyInput(unit=unit, candidates=tuple(found))).checks
+    checks = weighed_within(verify(VerifyInput(unit=unit, candidates=tuple(found))).checks, found)
     assert all(check.passed for check in checks)
     assert {"5,021.13", "705.67", "120.57", "12.74"} <= {found[n].text for check in checks for n in check.figures}
 

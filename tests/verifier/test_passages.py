@@ -5,6 +5,7 @@ import pytest
 from swarm.roles.extractor import extract
 from swarm.roles.verifier import verify
 from swarm.state.work import ExtractInput, VerifyInput
+from tests.rules.weighing import weighed_within
 from tests.extractor.passages import passage
 
 _CHOICE = re.compile(r"<([^|>]*)\|([^>]*)>")
@@ -14,7 +15,7 @@ def checked(text):
     """Each check, with the numbers that take part."""
     unit = passage(text)
     found = extract(ExtractInput(unit=unit)).candidates
-    checks = verify(VerifyInput(unit=unit, candidates=tuple(found))).checks
+    checks = weighed_within(verify(VerifyInput(unit=unit, candidates=tuple(found))).checks, found)
     return [(check, [found[index].text for index in check.figures]) for check in checks]
 
 

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from swarm.roles.extractor.table import table_candidates
 from swarm.roles.verifier import verify
 from swarm.state.work import VerifyInput
+from tests.rules.weighing import weighed_within
 from tests.extractor.table_samples import table
 
 
@@ -12,7 +13,7 @@ def checked(rows: str, caption: str = "") -> tuple[list[list[str]], list[list[st
     """The numbers of each passed check and of each failed one, and the messages."""
     unit = table(rows, caption)
     found = table_candidates(unit)
-    checks = verify(VerifyInput(unit=unit, candidates=tuple(found))).checks
+    checks = weighed_within(verify(VerifyInput(unit=unit, candidates=tuple(found))).checks, found)
     passed, failed = ([[found[i].text for i in c.figures] for c in checks if c.passed is ok] for ok in (True, False))
     return passed, failed, [check.message for check in checks if not check.passed]
 
@@ -102,7 +103,7 @@ def test_a_slip_in_each_column_is_told_from_rows_that_are_not_shown():
 
 def test_a_bare_total_that_is_off_in_every_column_is_only_a_warning():
     unit = table("|2024|2023\nCoast|131|120\nInland|45|43\nTotal|198|184")
-    checks = verify(VerifyInput(unit=unit, candidates=tuple(table_candidates(unit)))).checks
+    checks = weighed_within(verify(VerifyInput(unit=unit, candidates=tuple(table_candidates(unit)))).checks, table_candidates(unit))
     assert [(check.passed, check.severity) for check in checks] == [(False, "warning")] * 2
 
 

@@ -7,6 +7,7 @@ the sentence's other numbers then rank those, so that a wrong number keeps its l
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from math import exp, log, prod
 
 from swarm.roles.aligner.entities import entities_of_sources, same_entity
 from swarm.roles.aligner.linker import features
@@ -21,6 +22,7 @@ from swarm.state.interval import significant_digits
 from swarm.state.period import Period
 
 _MAX_LINES = 6  # That are scored for one number, besides those that its value fits.
+_COMPARED = ("telling_said", "telling_nearby", "label_around", "sentence_known")
 _MAX_OPTIONS = 6  # Of one line.
 
 
@@ -39,6 +41,13 @@ class Links:
     @property
     def fitting(self) -> Scored | None:
         return next((one for one in self.ranked if one.option.fits), None)
+
+    @property
+    def odds(self) -> float:
+        """The log odds that it repeats any of its options. Those with one value count once."""
+        likeliest = {float(one.option.value.value): one.option.odds for one in reversed(self.ranked[:_MAX_LINES])}
+        misses = prod(1 / (1 + exp(odds)) for odds in likeliest.values())
+        return log((1 - misses + 1e-9) / misses)
 
 
 def links_in(
@@ -91,6 +100,7 @@ def _described(phrase: Phrase, options: list[Option], around: Surroundings, line
     ranks = {line: features.naming(found) + _timely(phrase, by_line[line]) for line, found in named.items()}
     ranked = sorted(by_line, key=lambda line: (-round(ranks[line], 1), abs(line.cells[0].index - phrase.index)))
     nearest = sorted(by_line, key=lambda line: abs(line.cells[0].index - phrase.index))
+    best = {name: max(found[name] for found in named.values()) for name in _COMPARED}
     described = []
     for place, line in enumerate(ranked):
         sizes = set(line.sizes)
@@ -101,6 +111,10 @@ def _described(phrase: Phrase, options: list[Option], around: Surroundings, line
             "lead": ranks[line] - ranks[rivals[0]] if rivals else 3.0,
             "rivals": sum(ranks[other] > ranks[line] - 0.5 for other in rivals),
             "rivals_in_table": sum(ranks[other] > ranks[line] - 0.5 for other in rivals if other.table == line.table),
+            "lead_in_table": min(
+                (ranks[line] - ranks[other] for other in rivals if other.table == line.table), default=3
+            ),
+            **{f"{name}_behind": best[name] - named[line][name] for name in _COMPARED},
             "nearer_tables": len({other.table for other in nearest[: nearest.index(line)]} - {line.table}),
         }
         timely = sorted(by_line[line], key=lambda option: -features.same_period(phrase.period, option.period))

@@ -79,15 +79,17 @@ def of_phrase(phrase: Phrase, count: int) -> Features:
 
 def of_line(phrase: Phrase, line: Line, lines: Lines) -> Features:
     zones, share = phrase.zones, lines.share
-    named = line.label | line.columns | line.sections
+    named, telling = line.terms, lines.telling(line.table)
     known = named | line.context
     said_anywhere = zones["sentence"] | zones["earlier"] | zones["headings"] | zones["scope"]
+    nearby = zones["clause"] | zones["own"] | zones["tail"]
     is_entry = line.entry is not None and line.entry in phrase.entries
     last = max((at for at, word in enumerate(phrase.clause) if word in line.label), default=-9)
     return {
         **{f"label_in_{zone}": share(line.label, terms) for zone, terms in zones.items()},
         "label_around": share(line.label, zones["clause"] | zones["tail"]),
         "same_entry": is_entry - (bool(line.entry and phrase.entries) and not is_entry),
+        "same_words": (line.label == zones["clause"]) + (line.label == zones["subject"]),
         "in_order": _holds(phrase.clause, line.words),
         "words_between": len(phrase.clause) - 1 - last,
         "label_weight": line.weight,
@@ -108,6 +110,11 @@ def of_line(phrase: Phrase, line: Line, lines: Lines) -> Features:
         "tail_unknown": _unexplained(zones["tail"], known, lines, False),
         "head_unknown": _unexplained(zones["head"], known, lines, False),
         "sentence_known": share(zones["sentence"], known),
+        "telling_said": sum(telling[word] for word in named & zones["sentence"]),
+        "telling_nearby": sum(telling[word] for word in named & nearby),
+        "telling_unsaid": sum(telling[word] for word in named - said_anywhere),
+        "said_of_others": sum(telling.get(word, 0) for word in zones["sentence"] - known),
+        "nearby_of_others": sum(telling.get(word, 0) for word in nearby - known),
         "is_total": line.is_total,
         "periods": len(line.cells),
         "row_lines": len(lines.in_row(line)),
@@ -124,7 +131,19 @@ def naming(features: Features) -> float:
     )
     columns = features["columns_in_sentence"] + features["columns_nearby"] if features["columns_nearby"] >= 0 else 1.4
     sections = features["sections_anywhere"] if features["sections_anywhere"] >= 0 else 0.6
-    return 3 * label + columns + sections / 2 + features["sentence_known"] - min(features["clause_unknown"], 2) / 2
+    contrast = (
+        min(features["telling_said"], 4) / 2
+        - min(features["said_of_others"], 4) / 4
+        - min(features["telling_unsaid"], 4) / 4
+    )
+    return (
+        3 * label
+        + columns
+        + sections / 2
+        + contrast
+        + features["sentence_known"]
+        - min(features["clause_unknown"], 2) / 2
+    )
 
 
 def of_option(phrase: Phrase, option: Option, around: Surroundings, lines: Lines) -> Features:
@@ -154,12 +173,14 @@ def of_option(phrase: Phrase, option: Option, around: Surroundings, lines: Lines
     }
 
 
-def same_period(said: Period | None, printed: Period | None) -> int:
+def same_period(said: Period | None, printed: Period | None) -> float:
     """From 2 for the very same to -2 for plainly another, and 0 if either is unknown."""
     if not (said and printed):
         return 0
     if said.by_its_end == printed.by_its_end or said.may_be(printed):
         return 1 + (said.by_its_end == printed.by_its_end)
+    if said.is_year and said.year == printed.year:
+        return 0.5  # As in "the same period of 2024".
     # A fiscal period may go by the name of the year before or after.
     is_fiscal = said.is_named != printed.is_named and (said.months or 12) == (printed.months or 12)
     return -1 if is_fiscal and abs(said.year - printed.year) <= 1 else -2

@@ -17,9 +17,10 @@ from swarm.state.text.labels import Terms
 
 words = patterns("tables")
 
-_NEAREST = 120  # Lines on each side of a sentence that are tried for one word, which keeps the work linear.
+_NEAREST = 200  # Lines on each side of a sentence that are tried for one word, which keeps the work linear.
 _LONGEST = 24  # A line with more figures than this is data, and no sentence repeats it.
-_MAX_NAMED = 48
+_MAX_NAMED = 56
+_MAX_COPIES = 2  # Of a row that is printed again and again.
 _BRACKETS = re.compile(r" ?[(（][^()（）]*[)）]")
 
 
@@ -38,6 +39,7 @@ class Line:
     is_total: bool
     has_scale: bool
     weight: float = 0.0  # Of its label.
+    terms: Terms = frozenset()  # Its label, columns and sections together.
     sizes: list[float] = field(default_factory=list)  # Of its cells.
 
     @property
@@ -61,11 +63,13 @@ class Lines:
         self._by_row: defaultdict[tuple[object, ...], list[Line]] = defaultdict(list)
         for line in lines:
             line.weight, line.sizes = self.weight(line.label), [abs(float(cell.claim.value)) for cell in line.cells]
+            line.terms = line.label | line.columns | line.sections
             self._by_table[line.table].append(line)
             self._by_row[line.table, line.cells[0].row_index].append(line)
-            for word in (*line.label, *line.columns - line.label, *filter(None, [line.entry and f"={line.entry}"])):
+            for word in (*line.terms, *filter(None, [line.entry and f"={line.entry}"])):
                 self._by_word[word].append(line)
         self._starts = {word: [line.cells[0].index for line in found] for word, found in self._by_word.items()}
+        self._telling: dict[tuple[str, str], dict[str, float]] = {}
         self.printed = Counter(size for line in lines for size in line.sizes)
 
     def weight(self, terms: Iterable[str]) -> float:
@@ -91,9 +95,22 @@ class Lines:
         for line, score in scores.items():
             if 3 * score >= line.weight:
                 share = 1.0 if line.entry in entries else self.share(line.label, said)
-                rank = abs(share) * 2 + score / 4 + self.share(line.columns, said) / 2 + (not line.columns)
+                rank = abs(share) * 2 + score / 2 + self.share(line.columns, said) / 2 + (not line.columns)
                 ranked.append((-round(rank, 1), abs(line.cells[0].index - index), line.cells[0].index, line))
-        return [line for *_, line in sorted(ranked)[:_MAX_NAMED]]
+        copies: Counter[object] = Counter()
+        best = []
+        for *_, line in sorted(ranked)[: 3 * _MAX_NAMED]:
+            copies[key := (line.terms, *line.sizes)] += 1
+            best += [line] * (copies[key] <= _MAX_COPIES)
+        return best[:_MAX_NAMED]
+
+    def telling(self, table: tuple[str, str]) -> dict[str, float]:
+        """The words of a table's labels, by how well each tells its lines apart: 0 for one that all of them have."""
+        if table not in self._telling:
+            lines = self._by_table[table]
+            counts = Counter(word for line in lines for word in line.terms)
+            self._telling[table] = {word: 1 - count / len(lines) for word, count in counts.items()}
+        return self._telling[table]
 
     def in_row(self, line: Line) -> list[Line]:
         return self._by_row[line.table, line.cells[0].row_index][:_LONGEST]

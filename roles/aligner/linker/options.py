@@ -6,7 +6,7 @@ from decimal import Decimal
 from itertools import permutations
 from typing import Literal
 
-from swarm.roles.aligner.likeness import mistyped_digits
+from swarm.roles.aligner.likeness import lent_scale, mistyped_digits
 from swarm.roles.aligner.linker.lines import Line, Lines
 from swarm.roles.aligner.linker.phrases import Phrase
 from swarm.roles.aligner.mentions import Mention
@@ -125,7 +125,13 @@ def _scales(phrase: Phrase, line: Line) -> tuple[float, ...]:
         return (100,) if phrase.claim.unit == "bps" and line.cells[0].claim.unit != "bps" else (1,)
     if not line.has_scale:
         return (_HAN_UNSAID if has_han(line.subject) else _UNSAID) if phrase.has_scale else (1,)
-    return (1,) if phrase.has_scale else (1, 1e-3, 1e-6)  # A report "in thousands" may mean its sentences too.
+    # A report "in thousands" may mean its sentences too, which then print their figures as its tables do.
+    lent = lent_scale(line.cells[0].sighting)
+    return (
+        (1, 1 / float(lent))
+        if not phrase.has_scale and phrase.claim.step * lent == line.cells[0].claim.step != 1
+        else (1,)
+    )
 
 
 def _room(phrase: Phrase, option: Option, value: float) -> float:

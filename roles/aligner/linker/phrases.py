@@ -70,7 +70,7 @@ def _phrases(
     whole = name_in(*gaps, *(figure.text for figure in figures if figure.claim.step == 1 and not figure.claim.unit))
     run, move = 0, ""
     for place, (figure, link) in enumerate(zip(figures, sentence.links, strict=True)):
-        if place and names[place] and not link.is_exact and not _resumes(link):
+        if place and (names[place] or said.turns.search(gaps[place])) and not (link.is_exact or _resumes(link)):
             run, move = place, ""
         move = link.move or move
         meaning, clause = figure.claim.meaning, _clause(gaps[run])
@@ -90,7 +90,7 @@ def _phrases(
             "earlier": earlier,
             "headings": name_in(*headings[-2:]),
         }
-        entries = (dictionary.entry(name) for name in (*meaning.path[-1:], said.move_or_link.sub(" ", clause)))
+        entries = (dictionary.entry(name) for name in (*meaning.path[-1:], said.move_or_link.sub(" ", clause), clause))
         way = sentence.grammar.way(move) if move in listed("sure_ways") else 0
         sighting = sightings[figure.index]
         yield Phrase(
