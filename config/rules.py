@@ -17,6 +17,8 @@ RuleCode = Literal[
     "count-percent",
     "group-total",
     "estimate-interval",
+    "typed-over-formula",
+    "short-sum",
     "text-change",
     "text-parts",
     "text-share",

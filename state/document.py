@@ -11,6 +11,7 @@ from typing import Literal, TypedDict
 import msgspec
 import xxhash
 
+from swarm.state.formulas import HeldNumbers
 from swarm.state.text.notation import PLAIN, DecimalMark, Notation, Rounding
 
 # A `default` is what the whole source says far from the unit: its period, or the scale of its tables.
@@ -67,6 +68,8 @@ class Unit(msgspec.Struct, frozen=True, kw_only=True):
     decimal_mark: DecimalMark = "."
     notation: Notation = PLAIN
     basis: tuple[str, ...] = ()  # Of all its figures, where only the other sections of its source show it.
+    # Only for a workbook's table with formulas to check. Unset, it is no part of the digest.
+    held: HeldNumbers | msgspec.UnsetType = msgspec.UNSET
 
     def __post_init__(self) -> None:
         if self.decimal_mark != self.notation.decimal_mark:  # A user's own reader need give only the mark.

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 from swarm.state.checks import Finding, PlacedCheck
 from swarm.state.facts import Place, Sighting
+from swarm.state.formulas import FORMULA
 from swarm.state.identity import mistake_id, twin_id
 from swarm.state.store import reading_order
 from swarm.state.suspects import Suspect, Suspects
@@ -60,7 +61,7 @@ def _causes(checks: Sequence[PlacedCheck], sightings: Mapping[Place, Sighting]) 
             failing[place].append(index)
     likeliest = list(map(suspects.likeliest, failed))
     left = set(range(len(failed)))
-    for index in sorted(left, key=lambda n: (failed[n].check.severity != "error", -round(likeliest[n][0].score, 6))):
+    for index in sorted(left, key=lambda n: (*_precedence(failed[n]), -round(likeliest[n][0].score, 6))):
         if index not in left:
             continue
         suspect, probability = likeliest[index]
@@ -71,11 +72,16 @@ def _causes(checks: Sequence[PlacedCheck], sightings: Mapping[Place, Sighting]) 
         yield _Cause([failed[n] for n in taken], suspect if is_named and check.severity == "error" else None, [])
 
 
+def _precedence(placed: PlacedCheck) -> tuple[bool, bool]:
+    """A formula shows the cause of a mistake, where other checks show only its effect."""
+    return placed.check.severity != "error", placed.check.kind != FORMULA
+
+
 def _rank(placed: PlacedCheck, sightings: Mapping[Place, Sighting]) -> tuple[object, ...]:
     """The most telling first, and then by content alone."""
     check = placed.check
     units = sorted((sightings[at[0]].unit, sightings[at[0]].cell or ()) for at in placed.places)
-    telling = check.severity != "error", len(placed.places) > MOST_NUMBERS, check.kind not in ("unit", "sum")
+    telling = *_precedence(placed), len(placed.places) > MOST_NUMBERS, check.kind not in ("unit", "sum")
     return *telling, -round(score_of(check), 6), check.message, units
 
 

@@ -13,12 +13,14 @@ from math import exp, log
 
 from swarm.state.checks import PlacedCheck, Witnesses
 from swarm.state.facts import Place, Sighting
+from swarm.state.formulas import FORMULA
 from swarm.state.interval import Interval, exactly, is_mistyping
 from swarm.state.value_index import ValueIndex
 from swarm.state.weights import strength, weights
 
 REPEATS = ("conflict", "unit")  # These kinds cite every mention of a figure. The others are arithmetic.
-_DERIVED = ("change", "share")  # These are often computed from the very figure that is wrong, so they vouch less.
+# These are often computed from the very figure that is wrong, so they vouch less.
+_DERIVED = ("change", "share", FORMULA)
 _MAX_COMPARED = 12  # Checks, or cells of a row, that are looked at for one number.
 _FAR = 1.0  # As a natural logarithm: a figure and its earlier draft are seldom further apart.
 

@@ -5,6 +5,7 @@ No text here has a line break, or white space at either end.
 
 from dataclasses import dataclass, field
 
+from swarm.state.formulas import HeldNumber
 from swarm.state.text.notation import DecimalMark
 
 Address = tuple[str, str]  # A sheet's name and a cell, such as "B7".
@@ -42,6 +43,7 @@ class TableCell:
     shown_scale: int = 0  # As in `Cell`.
     shown_places: int = 0
     boxes: list[WordBox] = field(default_factory=list)
+    held: HeldNumber | None = None  # Only on a sheet that has formulas.
 
 
 @dataclass(slots=True)

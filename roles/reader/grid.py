@@ -86,7 +86,7 @@ def signs_joined(cells: list[TableCell]) -> list[TableCell]:
             figure = cell if _OPENING.fullmatch(left.text) else left
             width = cell.column + cell.width - left.column
             cell = TableCell(left.text + space + cell.text, left.column, width, address=figure.address)
-            cell.shown_scale, cell.shown_places = figure.shown_scale, figure.shown_places
+            cell.shown_scale, cell.shown_places, cell.held = figure.shown_scale, figure.shown_places, figure.held
         joined.append(cell)
     return joined
 

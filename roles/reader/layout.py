@@ -6,6 +6,7 @@ from typing import Literal
 
 from swarm.roles.reader.blocks import Address, Block, Heading, Paragraph, Parsed, Table, TableCell, TableRow, WordBox
 from swarm.state.document import Box, Cell, Origin, Row, Span
+from swarm.state.formulas import HeldNumbers
 
 CELL_SEPARATOR = " | "
 _MAX_BLANK_CELLS = 20  # Shown in one gap of a row. It keeps the text of a sparse table in proportion to its cells.
@@ -19,6 +20,7 @@ class Placed:
     span: Span
     level: int = 0
     rows: tuple[Row, ...] = ()
+    held: HeldNumbers = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,8 +58,14 @@ def _prose(block: Heading | Paragraph, span: Span) -> Placed:
     return Placed("heading", span, block.level) if isinstance(block, Heading) else Placed("paragraph", span)
 
 
-def _table(rows: list[Row]) -> Placed:
-    return Placed("table", Span(rows[0].span.start, rows[-1].span.end), rows=tuple(rows))
+def _table(rows: list[Row], held: HeldNumbers = ()) -> Placed:
+    return Placed("table", Span(rows[0].span.start, rows[-1].span.end), rows=tuple(rows), held=held)
+
+
+def _held(table: Table) -> HeldNumbers:
+    """None of them, unless there is a formula to check."""
+    held = tuple((r, c, cell.held) for r, row in enumerate(table.rows) for c, cell in enumerate(row.cells) if cell.held)
+    return held if any(number.kind == "sum" or number.patterns for _, _, number in held) else ()
 
 
 @dataclass(slots=True)
@@ -89,7 +97,7 @@ class _Writer:
         if self.length:
             self.write("\n\n")
         if isinstance(block, Table):
-            return _table([self._row(row, first=index == 0) for index, row in enumerate(block.rows)])
+            return _table([self._row(row, first=index == 0) for index, row in enumerate(block.rows)], _held(block))
         self.turn_to(block.page, at=self.length)
         span = self.write(block.text, block.address if isinstance(block, Heading) else None, block.boxes)
         if isinstance(block, Paragraph):

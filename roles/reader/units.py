@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from msgspec import structs
+from msgspec import UNSET, structs
 
 from swarm.roles.reader.blocks import Heading, Parsed, Table
 from swarm.roles.reader.captions import Captions, is_scale_line
@@ -16,6 +16,7 @@ from swarm.roles.reader.layout import Layout, Placed, lay_out
 from swarm.roles.reader.limits import check_numbers
 from swarm.roles.reader.lines import line_origins
 from swarm.state.document import Document, Piece, PieceKind, Placement, Row, Section, Span, Unit
+from swarm.state.formulas import HeldNumbers
 from swarm.state.lang import UNKNOWN, patterns
 from swarm.state.meaning import PARENT
 from swarm.state.period import Period
@@ -161,7 +162,8 @@ class _Cutter:
             if block.kind == "heading":
                 self._heading(block, before=blocks[index - 1] if index else None)
             else:
-                self._add(block.span, self._captions.table(block, blocks[index + 1 : index + 3]), block.rows)
+                captions = self._captions.table(block, blocks[index + 1 : index + 3])
+                self._add(block.span, captions, block.rows, block.held)
         self._flush()
         if not self.placements and blocks:
             self._path = []
@@ -232,7 +234,13 @@ class _Cutter:
             self._add(self._prose, self._captions.prose(self._prose))
         self._prose = None
 
-    def _add(self, body: Span, captions: Sequence[tuple[PieceKind, Span]] = (), rows: tuple[Row, ...] = ()) -> None:
+    def _add(
+        self,
+        body: Span,
+        captions: Sequence[tuple[PieceKind, Span]] = (),
+        rows: tuple[Row, ...] = (),
+        held: HeldNumbers = (),
+    ) -> None:
         sources: list[tuple[PieceKind, Span]] = [("title", t.span) for t in self._titles if not t.span.holds(body)]
         sources += [("default", self._period)] if self._period else []
         sources += [piece for piece in captions if piece[0] == "default"]
@@ -250,6 +258,7 @@ class _Cutter:
             decimal_mark=self._notation.decimal_mark,
             notation=for_table(self._notation, self._text, rows) if rows else self._notation,
             basis=(PARENT,) if any(heading.span in self._parents for heading in self._path) else (),
+            held=held or UNSET,
         )
         unit = with_roles(unit)
         digest = unit.digest()

@@ -16,6 +16,7 @@ class Example:
     text: str  # Markdown, with {} where the number stands.
     right: str
     wrong: str
+    is_workbook: bool = False  # The text is one table, from cell A1 on, whose cells may be formulas.
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,6 +7,7 @@ from swarm.roles.verifier.scope import Scope
 from swarm.roles.verifier.table_witnesses import with_table_witnesses
 from swarm.state.checks import Check
 from swarm.state.dictionary import dictionary_with
+from swarm.state.formulas import FORMULA
 from swarm.state.work import Objection, Verified, VerifyInput
 
 
@@ -21,12 +22,13 @@ def verify(job: VerifyInput) -> Verified:
         else:
             standing[index] = candidate
     scope = Scope(unit, standing, dictionary_with(job.dictionary))
-    distinct: dict[frozenset[int], Check] = {}
+    distinct: dict[tuple[bool, frozenset[int]], Check] = {}
     for code, rule in rules().items():
         run = rule.table if unit.rows else rule.passage
         for check in made_by(code, run(scope) if run else ()):
             # Two rules may come to one relation. It counts once, and numbers that fit one reading fail no other.
-            first = distinct.setdefault(key := frozenset(check.figures), check)
+            # A formula is no reading of the table, so its check stands beside theirs.
+            first = distinct.setdefault(key := (check.kind == FORMULA, frozenset(check.figures)), check)
             distinct[key] = check if check.passed and not first.passed else first
     checks = list(distinct.values())
     return Verified(

@@ -7,11 +7,13 @@ from swarm.roles.verifier.income_forms import with_form_sums
 from swarm.roles.verifier.lines import Series, series_of
 from swarm.roles.verifier.passages.sentences import Passage, sentences_of
 from swarm.roles.verifier.precision import widen
+from swarm.roles.verifier.sheet_cells import SheetCell, sheet_cells
 from swarm.roles.verifier.structure import sums_in
 from swarm.roles.verifier.sums import Sum
 from swarm.state.dictionary import Dictionary
 from swarm.state.document import Span, Unit
 from swarm.state.facts import Candidate
+from swarm.state.formulas import Place
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,22 @@ class Scope:
     @cached_property
     def sums(self) -> list[tuple[Series, Sum]]:
         return [(series, found) for series in self.series for found in with_form_sums(series, list(sums_in(series)))]
+
+    @cached_property
+    def held_totals(self) -> dict[int, list[set[int]]]:
+        """By the figure of a total that adds up: those of its parts, for each way in which it does."""
+        totals: dict[int, list[set[int]]] = {}
+        for _, found in self.sums:
+            for track in found.held:
+                parts = {term.figure for _, term in found.terms(track)}
+                totals.setdefault(found.total.terms[track].figure, []).append(parts)
+        return totals
+
+    @cached_property
+    def sheet_cells(self) -> dict[Place, SheetCell]:
+        """Empty unless the table is a workbook's, and has formulas to check."""
+        cells = sheet_cells(self.unit, self.candidates, self.series) if self.unit.held else ()
+        return {cell.held.place: cell for cell in cells}
 
     @cached_property
     def sentences(self) -> list[Passage]:

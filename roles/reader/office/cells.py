@@ -1,7 +1,7 @@
 """One worksheet's cells, as Excel shows them."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,11 +14,13 @@ from swarm.roles.reader.limits import check_numbers
 from swarm.roles.reader.office.archive import is_true, tag_of
 from swarm.roles.reader.office.dates import is_date, shown_date
 from swarm.roles.reader.office.formats import Shown, shown_number, with_mark
-from swarm.roles.reader.office.formulas import LAST_COLUMN, LAST_ROW, Formulas, Place, address
+from swarm.roles.reader.office.formulas import LAST_COLUMN, LAST_ROW, Formulas, address
 from swarm.roles.reader.office.hidden import uncounted
+from swarm.roles.reader.office.patterns import Patterns
 from swarm.roles.reader.office.symbols import joined, superscript
 from swarm.roles.reader.office.workbook import Style, Tab, Text, Workbook, X, runs_of, text_of
 from swarm.roles.reader.stacks import unstacked
+from swarm.state.formulas import Place
 from swarm.state.text.notation import DecimalMark
 
 NO_VALUE = "#N/A"
@@ -60,7 +62,7 @@ class Sheet:
         cells = (self._rows.get(row, {}).get(column) for row, column in self.formulas.others)
         return (cell.text for cell in cells if cell)
 
-    def rows(self, false_zeros: Iterable[Place], mark: DecimalMark) -> Iterator[TableRow]:
+    def rows(self, false_zeros: Sequence[Place], mark: DecimalMark) -> Iterator[TableRow]:
         """With one empty row for each gap."""
         for row, column in self.formulas.values if mark != "." else ():
             if cell := self._rows.get(row, {}).get(column):
@@ -71,6 +73,11 @@ class Sheet:
             self._omit(_UNCALCULATED, (row, column))
         self._merge()
         self._drop_hidden()
+        if self.formulas.texts and not self._package.depth:
+            patterns = Patterns(self.formulas, false_zeros)
+            for row, cells in self._rows.items():
+                for column, cell in cells.items():
+                    cell.held = patterns.held((row, column))
         for number in sorted(self._rows):
             if number - 1 not in self._rows:
                 yield TableRow([])

@@ -1,6 +1,7 @@
 """The formulas of one sheet: which cells they refer to, and whether a saved value can be their result.
 
-Nothing that is worked out here becomes a figure. It only tells which saved values and hidden rows to trust.
+Nothing that is worked out here becomes a figure. It tells which saved values and hidden rows to trust, and what a
+typed number would be if it had the formula of its neighbours.
 """
 
 import ast
@@ -9,15 +10,14 @@ import operator
 import re
 from collections.abc import Container, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from openpyxl.formula.tokenizer import TokenizerError
 from openpyxl.formula.translate import Translator, TranslatorError
 from openpyxl.utils import column_index_from_string, get_column_letter, range_boundaries
 
-Place = tuple[int, int]  # A row and a column, counted from 1.
-Range = tuple[int, int]  # Both ends count.
-Area = tuple[Range, Range]  # Its rows and its columns.
+from swarm.state.formulas import Area, Place, Range
 
 LAST_ROW, LAST_COLUMN = 1_048_576, 16_384
 _CELL = r"\$?([A-Z]{1,3})\$?(\d{1,7})"
@@ -78,18 +78,38 @@ class Formulas:
         """The formula, with cells in place of the names of ranges and of the columns of tables."""
         text = self.texts[place]
         if origin := self.origins.get(place):
-            try:
-                text = Translator(f"={text}", address(origin)).translate_formula(address(place))[1:]
-            except (TokenizerError, TranslatorError, IndexError):
-                return ""
+            text = _moved(text, origin, place)
         if "[" in text:
             text = _TABLE_REFERENCE.sub(lambda found: self._table_cells(found, place), text)
         if self._names:
             text = _NAME.sub(lambda found: self._names.get(found[0].upper(), found[0])[:100], text)
         return self._own_sheet.sub("", text)
 
-    def result(self, place: Place, without: Container[int] = (), unknown: Container[Place] = ()) -> float | None:
-        """Of sums and arithmetic, `without` some rows. None for any other formula, or if it needs an `unknown` cell."""
+    def moved(self, source: Place, place: Place) -> str:
+        """The plain formula of `source`, as if it were copied to `place`. Empty if it cannot be."""
+        origin = self.origins.get(source, source)
+        return _moved(self.plain(origin), origin, place)
+
+    def array_cells(self) -> set[Place]:
+        return {cell for place in self._arrays for cell in self.filled(place)}
+
+    def filled_in(self, formula: str) -> list[list[Place]] | None:
+        """For each of its references, the cells that are not empty. None if there are too many to visit.
+
+        A whole column is looked up in or counted, so it is left out.
+        """
+        areas = (area for area in references(formula) if area[0] != (1, LAST_ROW))
+        with suppress(LookupError):
+            return [[at for at in self._places(area) if at in self.values or at in self.others] for area in areas]
+        return None
+
+    def result(
+        self, place: Place, without: Container[int] = (), unknown: Container[Place] = (), *, formula: str = ""
+    ) -> float | None:
+        """Of sums and arithmetic, `without` some rows. None for any other formula, or if it needs an `unknown` cell.
+
+        `formula` is a plain one to take in place of the cell's own.
+        """
 
         def total(cells: str, *, skips_text: bool) -> str:
             places = [cell for area in references(cells) for cell in self._places(area) if cell != place]
@@ -98,7 +118,7 @@ class Formulas:
             return f"({math.fsum(self.values.get(cell, 0) for cell in places if cell[0] not in without)!r})"
 
         try:
-            text = _SUM.sub(lambda found: total(found[1], skips_text=True), self.plain(place))
+            text = _SUM.sub(lambda found: total(found[1], skips_text=True), formula or self.plain(place))
             text = _REFERENCE.sub(lambda found: "?" if ":" in found[0] else total(found[0], skips_text=False), text)
             return _evaluated(ast.parse(text.strip(), mode="eval").body) if _ARITHMETIC.fullmatch(text) else None
         except (LookupError, SyntaxError, ValueError, ArithmeticError, RecursionError, MemoryError):
@@ -146,6 +166,27 @@ def may_skip_rows(formula: str) -> bool:
 def is_total(formula: str) -> bool:
     """Whether it does nothing but add and subtract cells."""
     return not _REFERENCE.sub("", _SUM.sub("", formula)).strip("+- ")
+
+
+def is_one_sum(formula: str) -> bool:
+    """Whether it is the sum of one range, and nothing else."""
+    found = _SUM.fullmatch(formula.strip("+ "))
+    return bool(found and _REFERENCE.fullmatch(found[1].strip()))
+
+
+def _moved(formula: str, origin: Place, place: Place) -> str:
+    try:
+        moved = _translator(formula, origin).translate_formula(
+            row_delta=place[0] - origin[0], col_delta=place[1] - origin[1]
+        )
+    except (TokenizerError, TranslatorError, IndexError, ValueError):
+        return ""
+    return str(moved[1:])
+
+
+@lru_cache(maxsize=256)
+def _translator(formula: str, origin: Place) -> Any:
+    return Translator(f"={formula}", address(origin))
 
 
 def _is_in(row: int, rows: Range) -> bool:

@@ -11,7 +11,8 @@ from collections.abc import Iterable
 from itertools import accumulate
 from typing import NamedTuple
 
-from swarm.roles.reader.office.formulas import Formulas, Place, Range, is_total, may_skip_rows, references
+from swarm.roles.reader.office.formulas import Formulas, is_total, may_skip_rows, references
+from swarm.state.formulas import Place, Range
 
 _SKIPS_HIDDEN = re.compile(r"SUBTOTAL\( *1\d\d|AGGREGATE\( *\d+ *, *[1357]")
 

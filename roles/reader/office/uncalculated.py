@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from swarm.roles.reader.office.formulas import Formulas, Place, may_skip_rows
+from swarm.roles.reader.office.formulas import Formulas, may_skip_rows
+from swarm.state.formulas import Place
 
 # Excel gives 0 for a difference that is only the error of its floating point, which grows with the terms.
 _LEAST_NOISE, _MOST_NOISE = 1e-8, 1e-3
