@@ -19,6 +19,8 @@ RuleCode = Literal[
     "group-total",
     "estimate-interval",
     "p-value",
+    "typed-over-formula",
+    "short-sum",
     "text-change",
     "text-parts",
     "text-share",
