@@ -1,7 +1,8 @@
-"""Write commands.md and settings.md from the code. `make docs` runs this, and a test fails if they are stale."""
+"""Write commands.md, settings.md and rules/ from the code. `make docs` runs this, and a test fails if they are stale."""
 
 import ast
 import functools
+import importlib
 import inspect
 import itertools
 import re
@@ -18,6 +19,8 @@ from swarm.config import models
 from swarm.config.loader import defaults
 from swarm.config.settings import Settings
 from swarm.config.tool_files import ToolFile
+from swarm.roles.rules import rules
+from swarm.roles.rules.rule import Rule
 
 FOLDER = Path(__file__).parent
 NOTICE = "<!-- `make docs` writes this page from {}. Edit the code, not the page. -->"
@@ -34,9 +37,36 @@ Row = tuple[str, ...]
 
 
 def pages() -> dict[str, str]:
-    return {
-        name: "\n\n".join(parts) + "\n" for name, parts in (("commands.md", _commands()), ("settings.md", _settings()))
-    }
+    written = {"commands.md": _commands(), "settings.md": _settings(), "rules/README.md": _rules()}
+    written |= {f"rules/{code}.md": _rule(code, rule) for code, rule in rules().items()}
+    return {name: "\n\n".join(parts) + "\n" for name, parts in written.items()}
+
+
+def _rules() -> Iterator[str]:
+    yield NOTICE.format("roles/rules/")
+    yield "# Rules"
+    yield _wrap(
+        "A finding's `rule` is one of these codes. [Checks](../checks.md) says how a check that fails is weighed, and "
+        "how to switch a rule off."
+    )
+    yield _table(("Code", "Holds that"), ((f"[`{code}`]({code}.md)", _about(code)[0]) for code in rules()))
+
+
+def _rule(code: str, rule: Rule) -> Iterator[str]:
+    yield NOTICE.format(f"roles/rules/{code.replace('-', '_')}.py")
+    yield f"# {code}"
+    yield from map(_wrap, _about(code))
+    for number, example in enumerate(rule.examples, 1):
+        yield f"## Example {number}" if len(rule.examples) > 1 else "## Example"
+        shown = example.text.strip().format(f"**{example.wrong}**").replace("$", r"\$")
+        yield textwrap.indent(shown, "> ", lambda _: True).replace("> \n", ">\n")
+        yield f"This fails. With `{example.right}` in place of `{example.wrong}`, there is no finding."
+    yield "[All rules](README.md)"
+
+
+def _about(code: str) -> list[str]:
+    module = importlib.import_module(f"swarm.roles.rules.{code.replace('-', '_')}")
+    return [" ".join(paragraph.split()) for paragraph in module.__doc__.split("\n\n")]
 
 
 def _commands() -> Iterator[str]:

@@ -30,13 +30,18 @@ def score_of(check: Check, rule: str | None = None) -> float:
     return weights().score(rule or check.rule or "", check.witnesses, check.odds)
 
 
-def weighed(checks: Sequence[PlacedCheck], sightings: Mapping[Place, Sighting]) -> list[PlacedCheck]:
-    """In their order: those that passed, and with its severity each failed one that is worth a finding."""
-    kept = []
+def weighed(
+    checks: Sequence[PlacedCheck], sightings: Mapping[Place, Sighting], known: Sequence[Severity | None] = ()
+) -> list[PlacedCheck]:
+    """In their order: those that passed, and with its severity each failed one that is worth a finding.
+
+    `known` is what the failed ones were weighed as before. It counts if it covers them all.
+    """
+    kept, given = [], iter(known if len(known) == sum(not placed.check.passed for placed in checks) else ())
     for placed in witnessed(checks, sightings):
         if placed.check.passed:
             kept.append(placed)
-        elif severity := weigh(placed.check):
+        elif severity := next(given, weigh(placed.check)):
             kept.append(replace(placed, check=replace(placed.check, severity=severity)))
     return kept
 

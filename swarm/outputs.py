@@ -31,7 +31,7 @@ MEANING = {"measure": 30, "dimensions": 40, "kind": 9, "period_start": 13, "peri
 UNREAD = {"source": 9, "page": 8, "sheet": 12, "cell": 8, "slide": 8, "line": 8, "heading": 44, "text": 24, "start": 9}
 FINDINGS = {
     **{"id": 19, "severity": 11, "kind": 11, "message": 80, "where": 22, "culprit": 16, "culprit_value": 20},
-    **{"decision": 12, "note": 40, "decided_at": 22, "also": 60},
+    **{"decision": 12, "note": 40, "decided_at": 22, "also": 60, "rule": 20, "mend": 16},
 }
 # What a spreadsheet would run as a formula, or turn from a range or a fraction into a date.
 _NOT_LEFT_ALONE = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]|\d{1,2}[-/]\d{1,4}$")

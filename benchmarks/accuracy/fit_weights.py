@@ -1,22 +1,17 @@
-"""Fit state/weights.toml on published reports.
+"""Fits state/weights.toml.
 
 Published reports are nearly always right, so they label themselves: every check that fails on one is a misreading, and
 every check that fails only once a mistake is planted in it is a find. Both fits are logistic, keep each witness on its
 side of zero, and are drawn towards priors.toml.
-
-    python benchmarks/accuracy/fit_weights.py FOLDER... [--real real.tsv] [--cache FOLDER]
 """
 
-import argparse
 import tomllib
 from collections import Counter, defaultdict
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from reports import Report, drafts, report_of, sources_in
+from reports import Report, report_of
 
 from swarm.roles.rules import rules
 from swarm.state import weights
@@ -71,7 +66,7 @@ def example_cases() -> list[Case]:
     """The rules' own examples are mistakes as plain as can be, of which published reports have too few."""
     cases = []
     for code, rule in rules().items():
-        for example in rule.examples:
+        for example in (one for one in rule.examples if not one.is_workbook):
             right, wrong = (
                 report_of("example.md", example.text.format(n).encode()) for n in (example.right, example.wrong)
             )
@@ -153,33 +148,8 @@ def _descend(gradient, prior: np.ndarray, low, high) -> np.ndarray:
 
 
 def write(cases: list[Case]) -> None:
-    lines = ["# benchmarks/accuracy/fit_weights.py writes this file. weights.py says how it is read."]
+    lines = ["# benchmarks/accuracy/fit.py writes this file. weights.py says how it is read."]
     lines += [f"{name} = {PRIORS[name]}" for name in ("error", "warning")]
     for side, table in (fit_witnesses(cases) | {"culprit": fit_culprits(cases)}).items():
         lines += ["", f"[{side}]", *(f"{name} = {round(float(weight), 2) + 0}" for name, weight in table.items())]
     weights.PATH.write_text("\n".join(lines) + "\n", "utf-8")
-
-
-def _cases(source: tuple[str, bytes], cache: Path | None, real: set[tuple[str, str]]) -> list[Case]:
-    return cases_of(drafts(*source, cache), real)
-
-
-def read_real(path: Path | None) -> set[tuple[str, str]]:
-    return {tuple(line.split("\t")[:2]) for line in path.read_text("utf-8").splitlines()} if path else set()
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("reports", nargs="+", type=Path)
-    parser.add_argument("--real", type=Path, help="real mistakes: on each line a file's name, a tab and a number")
-    parser.add_argument("--cache", type=Path, help="a folder that keeps what was read and planted")
-    options = parser.parse_args()
-    with ProcessPoolExecutor() as pool:
-        each = pool.map(partial(_cases, cache=options.cache, real=read_real(options.real)), sources_in(options.reports))
-        cases = [case for found in each for case in found]
-    write(cases)
-    print(Counter("finds" if case.is_mistake else "alarms" for case in cases))
-
-
-if __name__ == "__main__":
-    main()

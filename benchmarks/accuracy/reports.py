@@ -5,7 +5,6 @@ import pickle
 import random
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -63,15 +62,21 @@ class Report:
         return [*(placed for passage in self.passages.values() for placed in passage.checks or ()), *across]
 
 
-def sources_in(paths: list[Path]) -> Iterator[tuple[str, bytes]]:
-    """The files in folders, and in a .jsonl file the `text` of each line that has nothing `planted`."""
-    for path in (found for given in paths for found in (sorted(given.rglob("*")) if given.is_dir() else [given])):
-        if path.suffix == ".jsonl":
-            for row in map(json.loads, filter(None, path.read_text("utf-8").split("\n"))):
-                if not row["planted"]:
-                    yield row["id"] + (".html" if "<table" in row["text"] else ".md"), row["text"].encode()
-        elif path.suffix in SUFFIXES:
-            yield path.name, path.read_bytes()
+def sources_in(path: Path) -> list[tuple[str, bytes]]:
+    """The files in a folder, or in a .jsonl file the `text` of each line that has nothing `planted`."""
+    if path.suffix != ".jsonl":
+        return [(file.name, file.read_bytes()) for file in sorted(path.iterdir()) if file.suffix in SUFFIXES]
+    rows = map(json.loads, filter(None, path.read_text("utf-8").split("\n")))
+    return [(name_of(row), row["text"].encode()) for row in rows if not row["planted"]]
+
+
+def name_of(row: dict) -> str:
+    return row["id"] + (".html" if "<table" in row["text"] else ".md")
+
+
+def is_set_aside(index: int) -> bool:
+    """Every third source of a folder or a .jsonl file. Nothing is fitted on those, and their misses are not read."""
+    return index % 3 == 2
 
 
 def report_of(name: str, data: bytes) -> Report:
@@ -79,15 +84,14 @@ def report_of(name: str, data: bytes) -> Report:
     return Report(name, document, _passages(document, document.units))
 
 
-def drafts(name: str, data: bytes, cache: Path | None) -> list[Report]:
+def drafts(name: str, data: bytes, cache: Path) -> list[Report]:
     """As published, and then with mistakes: once for a long report, and several times for a short one."""
-    kept = cache and cache / f"{READER_VERSION}-{xxhash.xxh3_64_hexdigest(data)}.pickle"
-    if kept and kept.exists():
+    kept = cache / f"{READER_VERSION}-{xxhash.xxh3_64_hexdigest(data)}.pickle"
+    if kept.exists():
         return pickle.loads(kept.read_bytes())
     found = with_drafts(report_of(name, data))
-    if kept:
-        kept.parent.mkdir(parents=True, exist_ok=True)
-        kept.write_bytes(pickle.dumps(found))
+    cache.mkdir(parents=True, exist_ok=True)
+    kept.write_bytes(pickle.dumps(found))
     return found
 
 

@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from swarm.roles.rules.rule import Example, Rule
 from swarm.roles.verifier.passages.ranges import range_of
 from swarm.roles.verifier.passages.sentences import words_of
-from swarm.state.text.clauses import Figure, Sentence
+from swarm.roles.verifier.percentages import measure_of
 from swarm.roles.verifier.relations import both_ways
 from swarm.roles.verifier.scope import Scope
-from swarm.roles.verifier.percentages import measure_of
 from swarm.roles.verifier.wording import like, stated_as
 from swarm.state.checks import Check, failed
 from swarm.state.lang import patterns
 from swarm.state.lang.messages import text
+from swarm.state.text.clauses import Figure, Sentence
 
 said = patterns("relations")
 

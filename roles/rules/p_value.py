@@ -61,7 +61,9 @@ def _statistics(series: Series) -> Iterator[tuple[Item, int, tuple[Term, ...], I
     """Each estimate's row, its last column, its numbers, and its distance from no effect in standard errors."""
     for found in estimates_in(series):
         point, low, high = found.point.interval, found.low, found.high
-        if found.is_centred(geometric=True) and not found.is_centred(geometric=False) or _is_ratio(series, found.track):
+        if (found.is_centred(geometric=True) and not found.is_centred(geometric=False)) or _is_ratio(
+            series, found.track
+        ):
             point, low, high = (
                 map(_logarithm, (point, low, high)) if min(point.low, low.low) > 0 else (point, high, high)
             )

@@ -115,4 +115,10 @@ def _is_round_figure_for(rounded: Mention, exact: Mention) -> bool:
     return step >= 100 * rounded.claim.step and close
 
 
-RULE = Rule(task=check, examples=(Example(_TWICE, "412", "480"), Example("Net income was $4.6m in 2024.\n\nNet income was ${}m in 2024.", "4.6", "5.3")))
+RULE = Rule(
+    task=check,
+    examples=(
+        Example(_TWICE, "412", "480"),
+        Example("Net income was $4.6m in 2024.\n\nNet income was ${}m in 2024.", "4.6", "5.3"),
+    ),
+)

@@ -9,8 +9,8 @@ from decimal import Decimal
 from itertools import permutations
 from typing import Literal
 
-from swarm.roles.rules.rule import Example, Rule
 from swarm.roles.extractor.table_labels import bare_name
+from swarm.roles.rules.rule import Example, Rule
 from swarm.roles.verifier.lines import Series
 from swarm.roles.verifier.relations import (
     MISS,

@@ -3,18 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
 
 from swarm.roles.rules.rule import Example, Rule
 from swarm.roles.verifier.passages.lists import REACH, Item, items_of, label_of, name_of, paragraphs_of
-from swarm.roles.verifier.passages.ranges import range_of
 from swarm.roles.verifier.passages.sentences import UNSPACED_WORDS, forms_of, words_of
 from swarm.roles.verifier.passages.verdicts import SPELLED_OUT, share_check
 from swarm.roles.verifier.scope import Scope
 from swarm.state.checks import Check
-from swarm.state.interval import share as share_of
-from swarm.state.lang import UNSPACED, patterns
-from swarm.state.lang.messages import text
+from swarm.state.lang import UNSPACED
 from swarm.state.text.clauses import Figure, Sentence, grammar
 from swarm.state.text.labels import terms_of
 

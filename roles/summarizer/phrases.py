@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from swarm.config.models import Language
+from swarm.state.checks import Finding
 from swarm.state.lang import entries
 
 
@@ -19,3 +20,8 @@ def names(key: str, language: Language) -> Mapping[str, str]:
 
 def month_name(month: int, language: Language) -> str:
     return phrase("month names", language).split()[month - 1]
+
+
+def kind_of(finding: Finding, language: Language) -> str:
+    """With the code of its rule, by which it can be looked up or switched off."""
+    return " · ".join(filter(None, (phrase(finding.kind, language), finding.rule)))

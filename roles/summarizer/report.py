@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from swarm.config.models import Language
 from swarm.roles.summarizer.citing import cite
-from swarm.roles.summarizer.phrases import phrase
+from swarm.roles.summarizer.phrases import kind_of, phrase
 from swarm.roles.summarizer.wording import amount, count, label, one_line, percent, period
 from swarm.state.convergence import Stop
 from swarm.state.facts import Evidence, Fact
@@ -98,7 +98,7 @@ class Writer:
         for number, finding in enumerate(self._result.findings, 1):
             shown = [(at[evidence.place], evidence) for evidence in finding.evidence[:MOST_NUMBERS]]
             where = cite(finding.evidence, self._language, finding.id)
-            title = number, self._say(finding.severity), escape(self._say(finding.kind)), where
+            title = number, self._say(finding.severity), escape(kind_of(finding, self._language)), where
             rows = (
                 (*self._about(fact, [e]), printed(e, bold=e == finding.culprit), self._cite([e]), _quote(e))
                 for fact, e in shown
@@ -183,7 +183,7 @@ class Writer:
 
     def _passage(self, passage: Passage) -> str:
         mark = self._mark(e for fact in passage.facts if fact.value is not None for e in fact.evidence)
-        formulas = [self._say("formula").format(escape(formula)) for formula in passage.formulas]
+        formulas = [self._say("computed").format(escape(formula)) for formula in passage.formulas]
         where = self._cite(evidence for fact in passage.facts for evidence in fact.evidence)
         return " ".join([escape(passage.text) + mark, *formulas, where])
 

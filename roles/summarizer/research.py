@@ -51,7 +51,7 @@ def actions(result: Result, language: Language) -> Section:
 
 def _short(answer: Answer, facts: Sequence[Fact], language: Language) -> list[str]:
     where = cite((evidence for fact in facts for evidence in fact.evidence), language)
-    formula = answer.formula and phrase("formula", language).format(escape(answer.formula))
+    formula = answer.formula and phrase("computed", language).format(escape(answer.formula))
     confidence = phrase("confidence", language).format(phrase(answer.confidence, language))
     line = " ".join(filter(None, (f"`{one_line(boxed(answer))}`", escape(answer.unit or ""), formula, where)))
     return [line, "\n".join(f"- {text}" for text in (confidence, *map(escape, answer.doubts)))]

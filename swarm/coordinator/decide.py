@@ -176,7 +176,7 @@ def _next_stage(run: Run, library: Library, now: Now) -> list[Event]:
         ended = ev.RoundEnded(new_facts=len(run.store.known) - sum(run.new_facts))
         return [steps.next_stage(run, library, now.spent) or ended]
     elif verdict := _verdict(run):
-        stopped = ev.TaskStopped(stop=verdict[0], reason=verdict[1])
+        stopped = outcome.stopping(run, *verdict)
         if run.role("summarizer").model:
             return [replace(stopped, writing_from=now.spent)]
         return [replace(stopped, jobs=(Job(id=f"summarize{run.retries or ''}", role="summarizer"),))]
@@ -193,7 +193,7 @@ def _cut_short(run: Run, library: Library, now: Now, stop: Stop, reason: str) ->
     """End without waiting for any worker, since there may be none."""
     if run.stopped and run.is_idle:
         return _next_stage(run, library, now)
-    stopped = replace(run.stopped or ev.TaskStopped(stop=stop, reason=reason), jobs=(), writing_from=None)
+    stopped = replace(run.stopped or outcome.stopping(run, stop, reason), jobs=(), writing_from=None)
     return [*calling.abandon(run, now.spent), *filter(None, [answering.ranking(run, library)]), stopped]
 
 

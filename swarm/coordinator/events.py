@@ -7,7 +7,7 @@ from swarm.config.settings import Settings
 from swarm.coordinator.jobs import Job
 from swarm.coordinator.research.events import ResearchEvent
 from swarm.state.calls import Fault
-from swarm.state.checks import PlacedCheck
+from swarm.state.checks import PlacedCheck, Severity
 from swarm.state.convergence import Stop
 from swarm.state.document import Conventions
 from swarm.state.facts import Candidate, Pending, Place, Sighting, StatementSighting, Unread
@@ -242,6 +242,8 @@ class TaskStopped(msgspec.Struct, frozen=True, kw_only=True, tag=True):
     error: Failure | None = None
     jobs: tuple[Job, ...] = ()  # What is still to do for the report.
     writing_from: float | None = None  # When the summarizer's model began, if it is to write.
+    # What each failed check was weighed as, so that other weights do not change a task that has ended.
+    severities: tuple[Severity | None, ...] = ()
 
 
 Event = (

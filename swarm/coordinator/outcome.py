@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from swarm.coordinator.events import StoredSource
+from swarm.coordinator.events import StoredSource, TaskStopped
 from swarm.coordinator.gaps import gaps, undone, unread_parts, why_unread
 from swarm.coordinator.research import answering
 from swarm.coordinator.run import Run
@@ -18,7 +18,7 @@ from swarm.state.store import reading_order
 from swarm.state.tally import Tally, by_page, in_all, unread_of
 from swarm.state.telling import Telling
 from swarm.state.urls import shown_url
-from swarm.state.weighing import weighed
+from swarm.state.weighing import weigh, weighed, witnessed
 
 
 @dataclass(frozen=True)
@@ -30,13 +30,22 @@ class Standing:
 
 
 def all_checks(run: Run) -> list[PlacedCheck]:
-    """Weighed, and without those of the rules that are switched off."""
+    return weighed(_made(run), run.store.sightings, run.stopped.severities if run.stopped else ())
+
+
+def stopping(run: Run, stop: Stop, reason: str) -> TaskStopped:
+    failed = (placed.check for placed in witnessed(_made(run), run.store.sightings) if not placed.check.passed)
+    return TaskStopped(stop=stop, reason=reason, severities=tuple(map(weigh, failed)))
+
+
+def _made(run: Run) -> list[PlacedCheck]:
+    """Without those of the rules that are switched off."""
     # A unit's checks arrive together and in order, so this stable sort undoes the order of arrival.
     checks = sorted(run.unit_checks, key=lambda placed: reading_order(placed.places[0][0]))
     # Of two equal warnings the first gives the message, and a model's may name the basis.
     checks += [*sorted(run.paired_checks, key=lambda placed: (placed.places, placed.check.kind)), *run.aligned_checks]
     ignored = run.opened.settings.rules.ignore
-    return weighed([placed for placed in checks if placed.check.rule not in ignored], run.store.sightings)
+    return [placed for placed in checks if placed.check.rule not in ignored]
 
 
 def standing(run: Run) -> Standing:

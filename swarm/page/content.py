@@ -8,7 +8,7 @@ from swarm.page.crops import Crops
 from swarm.page.passages import Passages
 from swarm.page.phrases import interface
 from swarm.protocol import Files
-from swarm.roles.summarizer.phrases import phrase
+from swarm.roles.summarizer.phrases import kind_of, phrase
 from swarm.roles.summarizer.wording import amount, count, label, one_line, percent, period
 from swarm.state.checks import Finding
 from swarm.state.decisions import ID_VERSION, Decision, Decisions
@@ -69,7 +69,7 @@ def _finding(finding: Finding, language: Language) -> dict[str, object]:
         "id": finding.id,
         "twin_id": finding.twin_id,
         "id_version": ID_VERSION,
-        "kind": phrase(finding.kind, language),
+        "kind": kind_of(finding, language),
         "severity": finding.severity,
         "message": finding.message,
         "also": finding.also,

@@ -51,8 +51,10 @@ class CitedFinding(_Reply, frozen=True, kw_only=True):
     id: str
     severity: Severity
     kind: str
+    rule: str | None = None
     message: str
     culprit: Annotated[str | None, Meta(description="The likely wrong number. It is cited first.")] = None
+    mend: Annotated[str | None, Meta(description="What the culprit would have to be.")] = None
     citations: list[Citation]
     places: Annotated[int, Meta(description="How many numbers take part.")]
 
@@ -204,8 +206,10 @@ def _finding(finding: Finding, files: Mapping[str, str]) -> CitedFinding:
         id=finding.id,
         severity=finding.severity,
         kind=finding.kind,
+        rule=finding.rule,
         message=clipped(finding.message),
         culprit=clipped(finding.culprit.text, _QUOTE) if finding.culprit else None,
+        mend=finding.mend and clipped(finding.mend, _QUOTE),
         citations=_citations(ranked[:_PLACES_OF_FINDING], files),
         places=len(finding.evidence),
     )

@@ -118,7 +118,9 @@ def _verdicts(verdict: ev.Verdict) -> Iterator[str]:
         for held in verdict.pending:
             yield f"refused {held.text or ''} as {_labels(held.subject, held.period)} ({held.reason}): {held.message}"
     if isinstance(verdict, ev.UnitJudged | ev.FactsAligned | ev.PairsJudged):
-        yield from (f"failed {p.check.kind}: {p.check.message}" for p in verdict.checks if not p.check.passed)
+        yield from (
+            f"to weigh, {p.check.rule or p.check.kind}: {p.check.message}" for p in verdict.checks if not p.check.passed
+        )
     if isinstance(verdict, ev.UnitJudged | ev.ProposalsJudged):
         for s in verdict.sightings:
             yield f"fact {s.fact[:ID_CHARACTERS]}: {s.evidence.text} as {_labels(s.claim.subject, s.claim.period)}"

@@ -85,4 +85,4 @@ def _refused(pending: Sequence[Pending]) -> list[str]:
 
 def _checks(checks: Sequence[PlacedCheck]) -> list[str]:
     failed = sum(not placed.check.passed for placed in checks)
-    return _some(checks, "check", f" ({failed:,} failed)" if failed else "")
+    return _some(checks, "check", f" ({failed:,} to weigh)" if failed else "")

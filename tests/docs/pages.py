@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 
 from tests.processes import ROOT
 
-PAGES = ["README.md", "examples/README.md", *sorted(f"docs/{path.name}" for path in (ROOT / "docs").glob("*.md"))]
+PAGES = ["README.md", "examples/README.md", *sorted(str(page.relative_to(ROOT)) for page in ROOT.glob("docs/**/*.md"))]
 
 
 @dataclass(frozen=True)

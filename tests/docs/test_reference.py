@@ -17,7 +17,7 @@ from swarm.state.result import Result
 from tests.docs.pages import text_of
 
 
-@pytest.mark.parametrize("name", ["commands.md", "settings.md"])
+@pytest.mark.parametrize("name", reference.pages())
 def test_a_generated_page_is_not_stale(name):
     assert text_of(f"docs/{name}") == reference.pages()[name], "Run `make docs`."
 

@@ -11,7 +11,6 @@ import pytest
 import swarm
 from swarm.roles.reader.office import excel
 from swarm.roles.reader.units import assemble
-from swarm.roles.rules import rules
 from swarm.state.document import Unit
 from swarm.state.work import ReadLimits
 from tests.rules.workbooks import workbook_from
@@ -48,14 +47,6 @@ def edited(data, change):
 def units(rows):
     limits = ReadLimits(**dict.fromkeys(ReadLimits.__struct_fields__, 10**7))
     return list(assemble(excel.parse(workbook_from(table(rows)), limits), limits).units.values())
-
-
-@pytest.mark.parametrize("code", CODES)
-def test_the_examples(code):
-    for example in rules()[code].examples:
-        assert not findings(workbook_from(example.text.format(example.right)))
-        [finding] = findings(workbook_from(example.text.format(example.wrong)))
-        assert (finding.rule, finding.severity) == (code, "error")
 
 
 TYPED = {

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from swarm.roles.extractor.table import table_candidates
 from swarm.roles.verifier import verify
 from swarm.state.work import VerifyInput
-from tests.rules.weighing import weighed_within
 from tests.extractor.table_samples import table
+from tests.rules.weighing import weighed_within
 
 
 def failures(rows, caption=""):

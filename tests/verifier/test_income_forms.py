@@ -3,8 +3,8 @@ import pytest
 from swarm.roles.extractor.table import table_candidates
 from swarm.roles.verifier import verify
 from swarm.state.work import VerifyInput
-from tests.rules.weighing import weighed_within
 from tests.extractor.table_samples import table
+from tests.rules.weighing import weighed_within
 from tests.verifier.test_derived import failures
 
 TOP = """项目|本期发生额|上期发生额

@@ -5,8 +5,8 @@ import pytest
 from swarm.roles.extractor import extract
 from swarm.roles.verifier import verify
 from swarm.state.work import ExtractInput, VerifyInput
-from tests.rules.weighing import weighed_within
 from tests.extractor.passages import passage
+from tests.rules.weighing import weighed_within
 
 _CHOICE = re.compile(r"<([^|>]*)\|([^>]*)>")
 

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from swarm.roles.extractor.table import table_candidates
 from swarm.roles.verifier import verify
 from swarm.state.work import VerifyInput
-from tests.rules.weighing import weighed_within
 from tests.extractor.table_samples import table
+from tests.rules.weighing import weighed_within
 
 
 def checked(rows: str, caption: str = "") -> tuple[list[list[str]], list[list[str]], list[str]]:
@@ -103,7 +103,9 @@ def test_a_slip_in_each_column_is_told_from_rows_that_are_not_shown():
 
 def test_a_bare_total_that_is_off_in_every_column_is_only_a_warning():
     unit = table("|2024|2023\nCoast|131|120\nInland|45|43\nTotal|198|184")
-    checks = weighed_within(verify(VerifyInput(unit=unit, candidates=tuple(table_candidates(unit)))).checks, table_candidates(unit))
+    checks = weighed_within(
+        verify(VerifyInput(unit=unit, candidates=tuple(table_candidates(unit)))).checks, table_candidates(unit)
+    )
     assert [(check.passed, check.severity) for check in checks] == [(False, "warning")] * 2
 
 

@@ -15,7 +15,7 @@ from swarm.roles.aligner.linker.features import Features, Surroundings
 from swarm.roles.aligner.linker.lines import Line, Lines
 from swarm.roles.aligner.linker.options import Option, Options
 from swarm.roles.aligner.linker.phrases import Phrase, phrases_in
-from swarm.roles.aligner.linker.trees import trees
+from swarm.roles.aligner.linker.trees import fitted_trees
 from swarm.state.dictionary import Dictionary
 from swarm.state.facts import Sighting
 from swarm.state.interval import significant_digits
@@ -55,7 +55,7 @@ def links_in(
 ) -> Iterator[Links]:
     for links in candidates_in(sightings, contexts, dictionary):
         for one in links.ranked:
-            one.option.odds = trees().score(one.features)
+            one.option.odds = fitted_trees().score(one.features)
         links.ranked.sort(key=lambda one: -one.option.odds)
         yield links
 

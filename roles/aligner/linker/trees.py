@@ -30,5 +30,5 @@ class Trees(msgspec.Struct, frozen=True):
 
 
 @cache
-def trees() -> Trees:
+def fitted_trees() -> Trees:
     return msgspec.json.decode(PATH.read_bytes(), type=Trees)
