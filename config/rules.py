@@ -33,6 +33,7 @@ RuleCode = Literal[
     "repeated-figure",
     "text-against-table",
     "text-direction",
+    "tie-out",
     "model-pair",
 ]
 

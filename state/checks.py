@@ -10,6 +10,7 @@ from swarm.state.facts import Evidence, Place
 from swarm.state.interval import Interval
 from swarm.state.lang.messages import Text
 
+TIE_OUT = "tie-out"  # The code of the rule that holds a draft's figures against its sources.
 Severity = Literal["error", "warning"]
 Witnesses = Mapping[str, int]  # By their names in weights.toml: how many times each speaks.
 Mends = Mapping[int, Interval | None]  # By figure: the values that it would need for the check to pass.

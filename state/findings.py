@@ -6,7 +6,7 @@ with both places. Nothing here depends on the order of the sources.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from swarm.state.checks import Finding, PlacedCheck
@@ -34,12 +34,13 @@ def findings(
     sightings: Mapping[Place, Sighting],
     telling: Telling | None = None,
     by_code: Mapping[Place, Sighting] | None = None,
+    against: Set[str] = frozenset(),
 ) -> list[Finding]:
     """Errors first, then warnings, each in reading order. They rest on `by_code`, so a model's labels change none."""
     plain = by_code or sightings
     distinct: dict[str, _Cause] = {}
     by_culprit: dict[object, _Cause] = {}
-    for cause in _causes(checks, plain):
+    for cause in _causes(checks, plain, against):
         mistake, blamed = mistake_id(cause.checks, plain), _blamed(cause, plain)
         if first := distinct.get(mistake) or by_culprit.get(blamed):
             first.copies += cause.checks
@@ -51,9 +52,9 @@ def findings(
     return found
 
 
-def _causes(checks: Sequence[PlacedCheck], sightings: Mapping[Place, Sighting]) -> Iterator[_Cause]:
+def _causes(checks: Sequence[PlacedCheck], sightings: Mapping[Place, Sighting], against: Set[str]) -> Iterator[_Cause]:
     """The check with the plainest suspect goes first, and takes all the others that this suspect is in."""
-    suspects = Suspects(checks, sightings)
+    suspects = Suspects(checks, sightings, against)
     failed = sorted((placed for placed in checks if not placed.check.passed), key=lambda p: _rank(p, sightings))
     failing: defaultdict[Place, list[int]] = defaultdict(list)
     for index, placed in enumerate(failed):

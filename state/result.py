@@ -1,14 +1,15 @@
 """What a task returns. Lists are in a stable order, and optional values are null rather than absent."""
 
 from decimal import Decimal
-from typing import Literal
+from typing import Literal, get_args
 
 import msgspec
+from msgspec.structs import replace
 
 from swarm.state.checks import Finding
 from swarm.state.convergence import Stop
 from swarm.state.document import Conventions
-from swarm.state.facts import Fact, Pending, Unread
+from swarm.state.facts import Evidence, Fact, Pending, Unread
 from swarm.state.failure import Failure
 from swarm.state.research import ActionRecord, Answer, SourceKind
 
@@ -26,6 +27,8 @@ GapKind = Literal[
     "unanswered",
     "tool",
 ]
+TieOutStatus = Literal["matched", "different", "not_found"]
+TIE_OUT_STATUSES: tuple[TieOutStatus, ...] = get_args(TieOutStatus)
 
 
 class _Use(msgspec.Struct, frozen=True, kw_only=True):
@@ -58,6 +61,7 @@ class SourceInfo(msgspec.Struct, frozen=True, kw_only=True):
     error: str | None
     kind: SourceKind = "given"
     conventions: Conventions | None = None
+    against: bool = False  # The task's draft is held against it.
 
 
 class FieldAnswer(msgspec.Struct, frozen=True, kw_only=True):
@@ -92,6 +96,17 @@ class Gap(msgspec.Struct, frozen=True, kw_only=True):
     detail: str | None = None  # A provider's own words, which the report leaves out, or why a tool failed.
 
 
+class TieOutRow(msgspec.Struct, frozen=True, kw_only=True, gc=False):
+    """One figure of a draft."""
+
+    evidence: Evidence
+    status: TieOutStatus
+    against: tuple[Evidence, ...] = ()  # The sources' figures that it matches, or differs from.
+    formula: str | None = None  # How it follows from them, if it was worked out.
+    fact: str
+    finding: str | None = None
+
+
 class Result(msgspec.Struct, frozen=True, kw_only=True):
     """The outcome of one task, as written to result.json."""
 
@@ -120,6 +135,35 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     pending: tuple[Pending, ...]
     gaps: tuple[Gap, ...]
     actions: tuple[ActionRecord, ...] = ()
+    tie_out: tuple[TieOutRow, ...] = ()  # In reading order.
+
+    @property
+    def is_tie_out(self) -> bool:
+        return any(source.against for source in self.sources)
+
+    @property
+    def audited_sources(self) -> list[SourceInfo]:
+        """In a tie-out the drafts, and otherwise all."""
+        return [source for source in self.sources if not source.against]
+
+    @property
+    def audited_facts(self) -> tuple[Fact, ...]:
+        """As those sources state them."""
+        if not (against := {source.id for source in self.sources if source.against}):
+            return self.facts
+        own = ((fact, tuple(e for e in fact.evidence if e.source not in against)) for fact in self.facts)
+        return tuple(replace(fact, evidence=evidence) for fact, evidence in own if evidence)
+
+    @property
+    def tie_out_counts(self) -> dict[TieOutStatus, int]:
+        return {status: sum(row.status == status for row in self.tie_out) for status in TIE_OUT_STATUSES}
+
+    @property
+    def unsupported(self) -> list[TieOutRow]:
+        """The draft's figures that are not found, or that differ with no reviewer's dismissal."""
+        dismissed = {finding.id for finding in self.findings if finding.is_dismissed}
+        unmatched = (row for row in self.tie_out if row.status != "matched")
+        return [row for row in unmatched if row.status == "not_found" or row.finding not in dismissed]
 
     @property
     def is_all_checked(self) -> bool:

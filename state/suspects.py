@@ -5,7 +5,7 @@ mend the other checks that it fails too, would break none that it passes, and gi
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -49,7 +49,10 @@ class Suspect:
 
 
 class Suspects:
-    def __init__(self, checks: Sequence[PlacedCheck], sightings: Mapping[Place, Sighting]) -> None:
+    def __init__(
+        self, checks: Sequence[PlacedCheck], sightings: Mapping[Place, Sighting], against: Set[str] = frozenset()
+    ) -> None:
+        self._against = against  # The sources of a tie-out, whose numbers are never suspects.
         self._checks = checks
         self._sightings = sightings
         self._known: dict[int, list[Suspect]] = {}
@@ -58,7 +61,7 @@ class Suspects:
         """The numbers that could mend it. Those of a check that names none are all suspects."""
         if id(placed) not in self._known:
             mends = _mends(placed)
-            figures = [at for at in placed.places if at[0] in mends or not mends]
+            figures = [at for at in placed.places if (at[0] in mends or not mends) and at[0][0] not in self._against]
             own = set(placed.all_places)
             self._known[id(placed)] = [self._suspect(at, mends.get(at[0]), placed, own) for at in figures]
         return self._known[id(placed)]

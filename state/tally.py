@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from swarm.state.checks import Finding, PlacedCheck
 from swarm.state.facts import Evidence, Fact, Place, Sighting, Status, Unread
-from swarm.state.result import NumberCounts, PageCounts
+from swarm.state.result import NumberCounts, PageCounts, TieOutRow
 from swarm.state.store import reading_order
 
 T = TypeVar("T", Fact, Finding)
@@ -33,6 +33,9 @@ class Tally:
         if isinstance(item, Finding) and item.culprit:
             return replace(item, culprit=self._marked(item.culprit))
         return item
+
+    def marked_row(self, row: TieOutRow) -> TieOutRow:
+        return replace(row, evidence=self._marked(row.evidence), against=tuple(map(self._marked, row.against)))
 
     def _marked(self, evidence: Evidence) -> Evidence:
         return replace(evidence, status=self._statuses.get(evidence.place, "unchecked"))

@@ -52,6 +52,7 @@ class Budget(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forb
 class Task(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
     schema: int = 1
     sources: Annotated[tuple[Source, ...], Meta(max_length=10_000)] = ()
+    against: Annotated[tuple[Source, ...], Meta(max_length=10_000)] = ()  # With these, `sources` are a draft.
     question: Annotated[str, Meta(pattern=r"\S", max_length=10_000)] | None = None
     answer: Literal["report", "short"] | None = None
     dry_run: bool = False  # Calls of tools are recorded, and none is made.
@@ -65,6 +66,8 @@ class Task(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forbid
     def __post_init__(self) -> None:
         if not (self.sources or self.question):
             raise ValueError("A task needs `sources` or a `question`")
+        if self.against and self.question:
+            raise ValueError("A task with `against` ties out its `sources`, and cannot have a `question`")
 
     @property
     def required(self) -> tuple[Field, ...]:

@@ -61,6 +61,7 @@ class AlignInput(msgspec.Struct, frozen=True, kw_only=True):
     sightings: tuple[Sighting, ...]  # In order of source and offset.
     contexts: dict[str, tuple[str, ...]] = {}  # By unit: its headings and captions.
     dictionary: tuple[Entry, ...] = ()
+    against: tuple[str, ...] = ()  # In a tie-out: the ids of the sources that the draft is held against.
 
 
 class Aligned(msgspec.Struct, frozen=True, kw_only=True):

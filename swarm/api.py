@@ -16,6 +16,7 @@ from swarm.state.task import Field
 async def arun(
     sources: PathLike | Iterable[PathLike] = (),
     *,
+    against: PathLike | Iterable[PathLike] = (),
     question: str | None = None,
     answer: Literal["report", "short"] | None = None,
     fields: Iterable[str | Field] = (),
@@ -30,6 +31,7 @@ async def arun(
 ) -> Result:
     """Audit files and folders or answer a question, and save the result in the folder `out` if one is given.
 
+    With `against`, `sources` are a draft, and the result's `tie_out` says which of its figures those files bear out.
     `baseline` is a file of a reviewer's decisions, which the findings then carry.
 
     Sources that cannot be read and limits that run out are reported in the result. A wrong argument or setting
@@ -38,14 +40,16 @@ async def arun(
     given = {"model": model, "budget.max_tokens": max_tokens, "research.answer": answer}
     overrides = [*overrides, *(f"{key}={value}" for key, value in given.items() if value is not None)]
     known, files = read_baseline(baseline), list_files(sources, home(), baseline)
+    held = list_files(against, home(), baseline)
     async with Client(local=True, profile=profile, config=config, overrides=overrides) as client:
-        task_id = await client.submit(files, question=question, fields=fields, task_id=task_id)
+        task_id = await client.submit(files, against=held, question=question, fields=fields, task_id=task_id)
         return await client.wait(task_id, out=out, baseline=known)
 
 
 def run(
     sources: PathLike | Iterable[PathLike] = (),
     *,
+    against: PathLike | Iterable[PathLike] = (),
     question: str | None = None,
     answer: Literal["report", "short"] | None = None,
     fields: Iterable[str | Field] = (),
@@ -62,6 +66,7 @@ def run(
     return anyio.run(
         lambda: arun(
             sources,
+            against=against,
             question=question,
             answer=answer,
             fields=fields,

@@ -25,7 +25,7 @@ from swarm.local import LocalSwarm
 from swarm.protocol import Control, Done, Malformed, TaskStatus, decode
 from swarm.records import FactRecord, Query, Records
 from swarm.roles.models.client import first_missing_key, missing_key
-from swarm.sources import PathLike, SourceFile, list_files, upload
+from swarm.sources import PathLike, SourceFile, list_files, paired, upload_all
 from swarm.state.result import Result
 from swarm.state.task import TASK_ID, TASK_ID_RULE, Budget, Field, Source, Task
 
@@ -73,21 +73,25 @@ class Client:
         self,
         sources: PathLike | Iterable[PathLike | SourceFile] = (),
         *,
+        against: PathLike | Iterable[PathLike | SourceFile] = (),
         question: str | None = None,
         fields: Iterable[str | Field] = (),
         task_id: str | None = None,
     ) -> str:
-        """Start a task on files and folders, a question or both, and return its id. The same id twice is one task."""
-        files = list_files(sources, home())
+        """Start a task on files and folders, a question or both, and return its id. The same id twice is one task.
+
+        With `against`, `sources` are a draft whose figures are tied out to those files.
+        """
+        files, held = paired(list_files(sources, home()), list_files(against, home()))
         wanted = (fields,) if isinstance(fields, str) else tuple(fields)
-        _validate(len(files), wanted, question)  # Before any upload.
+        _validate(len(files), len(held), wanted, question)  # Before any upload.
         if self._local:
             self._check_models()
         task_id = _checked(task_id) if task_id is not None else _new_id(question or Path(files[0].name).stem)
         with public_errors():
             limits = self._config.settings.limits
-            stored = tuple([await upload(file, self._bus.blobs, task_id, limits) for file in files])
-            task = Task(sources=stored, fields=wanted, question=question)
+            stored = await upload_all((*files, *held), self._bus.blobs, task_id, limits)
+            task = Task(sources=stored[: len(files)], against=stored[len(files) :], fields=wanted, question=question)
             if existing := await self._records.status(task_id):
                 if existing.digest != task_digest(task):
                     raise UsageError(
@@ -273,7 +277,8 @@ class Client:
         )
         data = msgspec.json.encode(task)
         if len(data) > 3 * self._bus.inline_bytes:
-            raise UsageError(f"{len(task.sources):,} sources do not fit in one message. Submit them as several tasks.")
+            number = len(task.sources) + len(task.against)
+            raise UsageError(f"{number:,} sources do not fit in one message. Submit them as several tasks.")
         return data
 
     async def _done(self, task_id: str, on_progress: Callable[[TaskStatus], None]) -> Done:
@@ -329,13 +334,16 @@ def _new_id(name: str) -> str:
     return f"{stem or 'task'}-{secrets.token_hex(4)}"
 
 
-def _validate(sources: int, fields: tuple[str | Field, ...], question: str | None) -> None:
+def _validate(sources: int, against: int, fields: tuple[str | Field, ...], question: str | None) -> None:
     if question is not None and not question.strip():
         raise UsageError("The question is empty.")
+    if against and (question or not sources):
+        raise UsageError("A tie-out needs a draft to hold against its sources, and takes no question.")
     if not (sources or question):
         raise UsageError("A task needs at least one source, or a question.")
     try:
-        task = Task(sources=(Source(name="-", text=""),) * sources, fields=fields, question=question)
+        one = (Source(name="-", text=""),)
+        task = Task(sources=one * sources, against=one * against, fields=fields, question=question)
         decode(msgspec.json.encode(task), Task)
     except (Malformed, UnicodeError, TypeError) as error:
         raise UsageError(f"Invalid task: {error}.") from error

@@ -26,7 +26,7 @@ from swarm.roles.aligner.shortlist import shortlist
 from swarm.roles.models.asking import Ask
 from swarm.roles.summarizer.writing import expected
 from swarm.roles.verifier import judging
-from swarm.sources import SourceFile, upload
+from swarm.sources import SourceFile, upload_all
 from swarm.state.calls import Request, Tokens, input_bytes, price
 from swarm.state.document import Document
 from swarm.state.ledger import total
@@ -46,12 +46,14 @@ class Estimate(msgspec.Struct, frozen=True, kw_only=True):
     gaps: tuple[Gap, ...]  # Sources that could not be read.
 
 
-async def estimate(files: Sequence[SourceFile], fields: Sequence[str], config: Config, code_only: Config) -> Estimate:
-    run, library = await _by_code(files, fields, code_only)
+async def estimate(
+    files: Sequence[SourceFile], against: Sequence[SourceFile], fields: Sequence[str], config: Config, code_only: Config
+) -> Estimate:
+    run, library = await _by_code(files, against, fields, code_only)
     gaps = tuple(gap for gap in summary.job_input(run).result.gaps if gap.kind == "unread_source")
     run.configure(config.settings, config.prompts(config.settings))
     used: defaultdict[tuple[str, str], list[Tokens]] = defaultdict(list)
-    for role, asked, output in _asks(run, library) if run.read else ():
+    for role, asked, output in _asks(run, library) if run.audited else ():
         if model := run.role(role).model:
             used[role, model].append(_tokens(asks.worded(run, role, asked, model), output))
     rows = []
@@ -72,15 +74,16 @@ async def estimate(files: Sequence[SourceFile], fields: Sequence[str], config: C
     return Estimate(usage=total(rows), gaps=gaps)
 
 
-async def _by_code(files: Sequence[SourceFile], fields: Sequence[str], config: Config) -> tuple[Run, Library]:
+async def _by_code(
+    files: Sequence[SourceFile], against: Sequence[SourceFile], fields: Sequence[str], config: Config
+) -> tuple[Run, Library]:
     """In a store of its own, so that it leaves no task behind."""
     with tempfile.TemporaryDirectory() as folder:
         async with open_embedded(Path(folder), QUEUES) as bus, anyio.create_task_group() as tasks:
-            sources = tuple([await upload(file, bus.blobs, TASK, config.settings.limits) for file in files])
+            sources = await upload_all((*files, *against), bus.blobs, TASK, config.settings.limits)
+            task = Task(sources=sources[: len(files)], against=sources[len(files) :], fields=tuple(fields))
             async with bus.notices.listen(f"done.{TASK}") as done:
-                await LocalSwarm(bus, config, tasks).submit(
-                    TASK, msgspec.json.encode(Task(sources=sources, fields=tuple(fields)))
-                )
+                await LocalSwarm(bus, config, tasks).submit(TASK, msgspec.json.encode(task))
                 await anext(done)
             run, library = fold(TASK, await TaskLog(bus, TASK).read()), Library()
             assert run

@@ -33,6 +33,11 @@ FINDINGS = {
     **{"id": 19, "severity": 11, "kind": 11, "message": 80, "where": 22, "culprit": 16, "culprit_value": 20},
     **{"decision": 12, "note": 40, "decided_at": 22, "also": 60, "rule": 20, "mend": 16},
 }
+TIE_OUT = {
+    **{"status": 11, "text": 16, "value": 20, "unit": 9, "subject": 36, "period": 14, "where": 22, "quote": 60},
+    **{"against_text": 20, "against_value": 20, "against_file": 24, "against_where": 26, "against_quote": 60},
+    **{"formula": 30, "finding": 19, "decision": 12, "fact": 10},
+}
 # What a spreadsheet would run as a formula, or turn from a range or a fraction into a date.
 _NOT_LEFT_ALONE = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]|\d{1,2}[-/]\d{1,4}$")
 
@@ -61,8 +66,10 @@ def save(
 
 def write_workbook(path: Path, result: Result) -> None:
     rows = (row | _meaning_of(fact) for row, fact in zip(_fact_rows(result), result.facts, strict=True))
+    tie_out = workbook.Sheet("Tie-out", TIE_OUT, _tie_out_rows(result), wrapped=("quote", "against_quote"))
     workbook.write(
         path,
+        *([tie_out] if result.is_tie_out else []),
         workbook.Sheet("Facts", FACTS | MEANING, rows),
         workbook.Sheet("Findings", FINDINGS, _finding_rows(result), wrapped=("message", "note", "also")),
         *([workbook.Sheet("Unread", UNREAD, map(msgspec.structs.asdict, result.unread))] if result.unread else []),
@@ -121,6 +128,25 @@ def _finding_rows(result: Result) -> Iterator[dict[str, object]]:
         if decision := finding.decision:
             row |= {"decision": decision.verdict, "note": decision.note, "decided_at": decision.at}
         yield row
+
+
+def _tie_out_rows(result: Result) -> Iterator[dict[str, object]]:
+    names = {source.id: source.name for source in result.sources}
+    facts = {e.place: fact for fact in result.facts if fact.value is not None for e in fact.evidence}
+    verdicts = {finding.id: finding.decision.verdict for finding in result.findings if finding.decision}
+    for row in result.tie_out:
+        own, values = row.evidence, {facts[e.place].value for e in row.against}
+        yield {
+            **msgspec.structs.asdict(facts[own.place]),
+            **msgspec.structs.asdict(row),
+            **{"text": own.text, "where": citation([own]), "quote": own.quote},
+            "against_text": "; ".join(e.text for e in row.against),
+            "against_value": values.pop() if len(values) == 1 else None,
+            "against_file": "; ".join(dict.fromkeys(names[e.source] for e in row.against)),
+            "against_where": citation(row.against),
+            "against_quote": "\n".join(dict.fromkeys(e.quote for e in row.against)),
+            "decision": verdicts.get(row.finding or ""),
+        }
 
 
 def as_text(value: object) -> object:

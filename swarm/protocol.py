@@ -162,7 +162,7 @@ class TaskStatus(msgspec.Struct, frozen=True, kw_only=True):
     task_id: str
     state: Literal["queued", "running", "interrupted", "finished"]
     created: str | None = None
-    digest: str | None = None  # Of its sources' content, its fields and its question.
+    digest: str | None = None  # Of its sources' content and roles, its fields and its question.
     question: str | None = None  # Its start.
     first_source: str | None = None
     sources: int = 0

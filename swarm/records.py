@@ -165,5 +165,5 @@ def _queued(task_id: str, data: bytes) -> TaskStatus:
         digest=task_digest(task),
         question=(task.question or "")[: protocol.MOST_QUESTION] or None,
         first_source=first,
-        sources=len(task.sources),
+        sources=len(task.sources) + len(task.against),
     )

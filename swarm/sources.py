@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -12,6 +12,7 @@ import msgspec
 
 from swarm.bus.ports import Blobs
 from swarm.config.settings import Limits
+from swarm.errors import UsageError
 from swarm.roles.reader import format_of
 from swarm.roles.reader.limits import check_bytes
 from swarm.state.failure import JobError
@@ -39,6 +40,11 @@ class SourceFile:
     url: str | None = field(default=None, repr=False)  # Whole. The name and the location leave its secrets out.
     opener: Callable[[str, int], int] | None = None  # As for `open`.
 
+    @property
+    def identity(self) -> str:
+        """Equal for all the paths that lead to one file."""
+        return self.url or os.path.realpath(self.location)
+
 
 def list_files(
     paths: PathLike | Iterable[PathLike | SourceFile], home: Path, baseline: PathLike | None = None
@@ -47,11 +53,26 @@ def list_files(
     files: dict[str, SourceFile] = {}
     for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
         for file in [path] if isinstance(path, SourceFile) else _expand(os.fspath(path), home):
-            files.setdefault(file.url or os.path.realpath(file.location), file)
+            files.setdefault(file.identity, file)
     if baseline is not None:
         files.pop(os.path.realpath(baseline), None)
-    namesakes = Counter(file.name for file in files.values())
-    return [replace(file, name=file.location) if namesakes[file.name] > 1 else file for file in files.values()]
+    return _told_apart(list(files.values()))
+
+
+def paired(drafts: Sequence[SourceFile], against: Sequence[SourceFile]) -> tuple[list[SourceFile], list[SourceFile]]:
+    """The two sides of a tie-out, with no name in common. Raises UsageError if they have a file in common."""
+    held = {file.identity for file in against}
+    if both := next((file for file in drafts if file.identity in held), None):
+        raise UsageError(
+            f"{both.location} is given both as a draft and as a source, and would vouch for itself. "
+            "Leave it out of one of them."
+        )
+    files = _told_apart([*drafts, *against])
+    return files[: len(drafts)], files[len(drafts) :]
+
+
+async def upload_all(files: Iterable[SourceFile], blobs: Blobs, task_id: str, limits: Limits) -> tuple[Source, ...]:
+    return tuple([await upload(file, blobs, task_id, limits) for file in files])
 
 
 async def upload(file: SourceFile, blobs: Blobs, task_id: str, limits: Limits) -> Source:
@@ -70,6 +91,11 @@ async def upload(file: SourceFile, blobs: Blobs, task_id: str, limits: Limits) -
         except OSError as failure:
             error = f"the file cannot be opened: {failure.strerror}"
     return Source(name=name, location=location, error=_printable(error))
+
+
+def _told_apart(files: Sequence[SourceFile]) -> list[SourceFile]:
+    namesakes = Counter(file.name for file in files)
+    return [replace(file, name=file.location) if namesakes[file.name] > 1 else file for file in files]
 
 
 def _expand(given: str, home: Path) -> Iterator[SourceFile]:

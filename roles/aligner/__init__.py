@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from swarm.roles.aligner.mentions import as_stated, content_order
 from swarm.roles.aligner.scope import TaskScope
 from swarm.roles.rules import made_by, rules
-from swarm.state.checks import Check
+from swarm.state.checks import TIE_OUT, Check
 from swarm.state.dictionary import dictionary_with
 from swarm.state.weighing import score_of
 from swarm.state.work import Aligned, AlignInput
@@ -16,16 +16,17 @@ from swarm.state.work import Aligned, AlignInput
 
 def align(job: AlignInput) -> Aligned:
     order = content_order(job.sightings)
-    scope = TaskScope(as_stated(job.sightings[index] for index in order), job.contexts, dictionary_with(job.dictionary))
+    sightings = as_stated(job.sightings[index] for index in order)
+    scope = TaskScope(sightings, job.contexts, dictionary_with(job.dictionary), frozenset(job.against))
     found = (check for code, rule in rules().items() if rule.task for check in made_by(code, rule.task(scope)))
     return Aligned(checks=tuple(_renumbered(check, order) for check in _distinct(found)))
 
 
 def _distinct(checks: Iterable[Check]) -> Iterator[Check]:
-    """Two rules may come to one comparison, by its subject and by its row. It counts once."""
+    """Two rules may come to one comparison, by its subject and by its row. It counts once. A tie-out keeps all."""
     made: defaultdict[tuple[int, bool], set[int]] = defaultdict(set)  # By figure and outcome, the checks that it is in.
     for number, check in enumerate(sorted(checks, key=lambda check: 0 if check.passed else -score_of(check))):
-        if not set.intersection(*(made[figure, check.passed] for figure in check.figures)):
+        if check.rule == TIE_OUT or not set.intersection(*(made[figure, check.passed] for figure in check.figures)):
             for figure in check.figures:
                 made[figure, check.passed].add(number)
             yield check

@@ -18,6 +18,7 @@ class TaskScope:
     sightings: Sequence[Sighting]  # Source by source, in an order that their content settles.
     contexts: Mapping[str, tuple[str, ...]]
     dictionary: Dictionary
+    against: frozenset[str] = frozenset()  # In a tie-out: the ids of the sources that the draft is held against.
 
     @cached_property
     def groups(self) -> list[Group]:

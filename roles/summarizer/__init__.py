@@ -8,6 +8,7 @@ from swarm.roles.summarizer.citing import unmarked
 from swarm.roles.summarizer.coverage import CoverageWriter
 from swarm.roles.summarizer.ranking import key_facts
 from swarm.roles.summarizer.report import Prose, Section, Writer
+from swarm.roles.summarizer.tie_out import TieOutWriter
 from swarm.state.dictionary import dictionary_with
 from swarm.state.facts import Fact
 from swarm.state.work import Report, SummarizeInput
@@ -27,8 +28,10 @@ def summarize(job: SummarizeInput, prose: Prose | None = None) -> Report:
         body = (findings, fields, summary, facts, Section())
     resting = bases(job.result, dictionary_with(job.dictionary), job.language)
     coverage = CoverageWriter(job.result, job.language)
+    tie_out = TieOutWriter(job.result, job.language).tie_out()
     sections = (
         writer.verdict(),
+        tie_out,
         *body,
         writer.legend(),
         resting,
@@ -44,7 +47,9 @@ def summarize(job: SummarizeInput, prose: Prose | None = None) -> Report:
         citations=citations,
         cited=tuple(
             dict.fromkeys(
-                i for part in (answers, fields, findings, summary, facts, resting, statements) for i in part.cited
+                i
+                for part in (answers, fields, findings, tie_out, summary, facts, resting, statements)
+                for i in part.cited
             )
         ),
         lossy=bool(prose and prose.lossy),
@@ -55,7 +60,7 @@ def _key_facts(job: SummarizeInput, shown: Container[str]) -> list[Fact]:
     in_findings = {evidence.place for finding in job.result.findings for evidence in finding.evidence}
     undisputed = [
         fact
-        for fact in job.result.facts
+        for fact in job.result.audited_facts
         if fact.value is not None and fact.id not in shown and not any(e.place in in_findings for e in fact.evidence)
     ]
     return key_facts(undisputed, job.key_facts, dictionary_with(job.dictionary))

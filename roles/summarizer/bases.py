@@ -52,7 +52,7 @@ def side_by_side(result: Result, dictionary: Dictionary) -> list[list[Variant]]:
     fields = (by_id[i] for field in result.fields if field.kind == "field" for i in (*field.facts, *field.disputed))
     keys = _Keys(dictionary, [fact.meaning.measure.text for fact in fields if fact.meaning.measure])
     found: defaultdict[tuple[object, ...], defaultdict[Period, list[Variant]]] = defaultdict(lambda: defaultdict(list))
-    for fact in result.facts:
+    for fact in result.audited_facts:
         when = fact.meaning.stated_period
         is_level = fact.value is not None and fact.meaning.kind == "level"
         if when and is_level and fact.confidence != "low" and (variant := keys.variant(fact)):

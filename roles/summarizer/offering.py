@@ -34,7 +34,7 @@ def undisputed(result: Result) -> list[Fact]:
         sentences = ((e.source, e.start - max(0, e.quote.find(e.text)), len(e.quote)) for e in fact.evidence)
         return any(own == source and 0 <= at - start < size for own, start, size in sentences for source, at in wrong)
 
-    return [fact for fact in result.facts if (fact.subject or fact.statement) and not is_disputed(fact)]
+    return [fact for fact in result.audited_facts if (fact.subject or fact.statement) and not is_disputed(fact)]
 
 
 def offered(job: SummarizeInput, most_bytes: int) -> dict[str, Fact]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from swarm.config.models import Language
 from swarm.roles.summarizer.citing import cite
 from swarm.roles.summarizer.phrases import kind_of, phrase
-from swarm.roles.summarizer.wording import amount, count, label, one_line, percent, period
+from swarm.roles.summarizer.wording import amount, audit_title, count, label, one_line, percent, period, tied
 from swarm.state.convergence import Stop
 from swarm.state.facts import Evidence, Fact
 from swarm.state.result import Gap, Result
@@ -68,13 +68,12 @@ class Writer:
 
     def verdict(self) -> Section:
         result = self._result
-        only = result.sources[0] if len(result.sources) == 1 else None
         errors = sum(finding.severity == "error" for finding in result.findings)
         counts = self._say("verdict").format(
             errors=self._count(errors, "error"),
             warnings=self._count(len(result.findings) - errors, "warning"),
-            facts=self._count(len(result.facts), "fact"),
-            sources=self._count(sum(source.error is None for source in result.sources), "source"),
+            facts=self._count(len(result.audited_facts), "fact"),
+            sources=self._count(sum(source.error is None for source in result.audited_sources), "source"),
             checks=self._count(result.checks.passed, "check"),
             failed=f"{result.checks.failed:,}",
             share=percent(result.completeness),
@@ -83,9 +82,8 @@ class Writer:
         if result.numbers.unread:
             counts += f" {self._say('unread coverage').format(result.numbers.unread)}"
         lines = [counts, reason.format(escape(result.reason)), *([self._say("review")] if result.review else [])]
-        about = escape(only.title or only.name) if only else self._count(len(result.sources), "source")
-        title = escape(result.question) if result.question else self._say("title").format(about)
-        return Section([f"# {title}", " ".join(lines)])
+        lead = [self._say("tie-out verdict").format(tied(result, self._language))] if result.is_tie_out else []
+        return Section([f"# {audit_title(result, self._language, escape)}", *lead, " ".join(lines)])
 
     def findings(self) -> Section:
         section = Section([self._heading("findings")])
@@ -100,7 +98,7 @@ class Writer:
             where = cite(finding.evidence, self._language, finding.id)
             title = number, self._say(finding.severity), escape(kind_of(finding, self._language)), where
             rows = (
-                (*self._about(fact, [e]), printed(e, bold=e == finding.culprit), self._cite([e]), _quote(e))
+                (*self._about(fact, [e]), printed(e, bold=e == finding.culprit), self._cite([e]), quoted(e))
                 for fact, e in shown
             )
             section.blocks += [
@@ -174,6 +172,7 @@ class Writer:
             parts = dict.fromkeys(escape(part) for part in named if part)
             state = self._say("not read") if source.error else self._say("accessed").format(source.accessed[:10])
             kind = f" ({self._say(f'{source.kind} source')})" * (source.kind not in ("given", "web"))
+            kind += f" ({self._say('against source')})" * source.against
             items.append(f"- [{source.id}] {', '.join(parts)}{kind}, {state}")
         return Section([self._heading("sources"), "\n".join(items) or self._say("none")])
 
@@ -229,7 +228,7 @@ def printed(evidence: Evidence, *, bold: bool = False) -> str:
     return f"**{shown}**" if bold else shown
 
 
-def _quote(evidence: Evidence) -> str:
+def quoted(evidence: Evidence) -> str:
     """A long quote is cut between words around its number, or left out if it has no spaces to cut at."""
     quote = evidence.quote
     if len(quote) > MOST_QUOTED:

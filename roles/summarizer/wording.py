@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from swarm.config.models import Language
 from swarm.roles.summarizer.phrases import names, phrase
@@ -30,6 +30,22 @@ def count(number: int, noun: str, language: Language = "en") -> str:
 def severities(result: Result) -> str:
     errors = sum(finding.severity == "error" for finding in result.findings)
     return f"{count(errors, 'error')}, {count(len(result.findings) - errors, 'warning')}"
+
+
+def tied(result: Result, language: Language = "en") -> str:
+    """Such as "12 figures: 10 matched, 1 different, 1 not found"."""
+    return phrase("tie-out counts", language).format(
+        count(len(result.tie_out), "figure", language), **result.tie_out_counts
+    )
+
+
+def audit_title(result: Result, language: Language, shown: Callable[[str], str] = one_line) -> str:
+    """`shown` makes a user's or a source's words safe to show."""
+    if result.question:
+        return shown(result.question)
+    own = result.audited_sources
+    about = shown(own[0].title or own[0].name) if len(own) == 1 else count(len(own), "source", language)
+    return phrase("tie-out title" if result.is_tie_out else "title", language).format(about)
 
 
 def percent(share: float) -> str:

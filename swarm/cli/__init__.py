@@ -12,6 +12,7 @@ from typer import Argument, Option
 
 from swarm.cli import approving, deciding, evaluating, memory, operating, replaying, serving, tracing
 from swarm.cli.options import (
+    Against,
     AnswerForm,
     BaselineFile,
     Concurrency,
@@ -51,6 +52,7 @@ app = typer.Typer(
 @app.command()
 def run(
     sources: Sources = None,
+    against: Against = None,
     question: Question = None,
     answer: AnswerForm = None,
     dry_run: DryRun = False,
@@ -72,13 +74,13 @@ def run(
     file: File = None,
     sets: Sets = None,
 ) -> None:
-    """Audit files or answer a question, on this machine."""
+    """Audit files, tie a draft out to its sources or answer a question, on this machine."""
     from swarm.cli.audit import Delivery, Request, audit
     from swarm.client import Client
 
     overrides, request = (
         with_flags(sets, model, max_tokens, concurrency, no_cache, answer, dry_run),
-        Request(sources or [], fields or [], each, task_id, question, is_shaped=bool(answer or dry_run)),
+        Request(sources or [], fields or [], each, task_id, question, bool(answer or dry_run), against or [], fail_on),
     )
     if estimate and question:
         raise UsageError("The calls of research cannot be foreseen. Bound them with --max-tokens.")
@@ -94,6 +96,7 @@ def run(
 @app.command()
 def submit(
     sources: Sources = None,
+    against: Against = None,
     question: Question = None,
     answer: AnswerForm = None,
     dry_run: DryRun = False,
@@ -125,7 +128,9 @@ def submit(
     check_for_fleet(overrides)
     if task_id:
         warn_of_namesake(task_id, file, sets)
-    request = Request(sources or [], fields or [], each, task_id, question, is_shaped=bool(answer or dry_run))
+    request = Request(
+        sources or [], fields or [], each, task_id, question, bool(answer or dry_run), against or [], fail_on
+    )
     if wait:
         audit(client, request, Delivery(out, json, fail_on, baseline), local=False)
     else:

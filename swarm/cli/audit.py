@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import anyio
 import typer
@@ -17,12 +17,20 @@ from swarm.cli.options import Exit, Level
 from swarm.client import Client, default_out
 from swarm.config.loader import home
 from swarm.errors import UsageError
-from swarm.sources import SourceFile, list_files
+from swarm.sources import SourceFile, list_files, paired
 from swarm.state.checks import Finding
 from swarm.state.convergence import Stop
 from swarm.state.result import Result
 
 TASKS_AHEAD = 16  # How many tasks of --each run at once on one machine.
+
+
+class Order(NamedTuple):
+    """The part of a request that makes one task."""
+
+    files: list[SourceFile]
+    against: list[SourceFile]
+    task_id: str | None
 
 
 @dataclass(frozen=True)
@@ -33,21 +41,28 @@ class Request:
     task_id: str | None
     question: str | None = None
     is_shaped: bool = False  # By an option that only a question has use for.
+    against: list[str] = field(default_factory=list)
+    fail_on: Level | None = None
 
     def __post_init__(self) -> None:
         if self.is_shaped and self.question is None:
             raise UsageError("--answer and --dry-run need --question.")
+        if self.fail_on is Level.UNSUPPORTED and not self.against:
+            raise UsageError("--fail-on unsupported needs --against.")
+        if self.against and (self.question is not None or not self.sources):
+            raise UsageError("--against needs a draft, and no --question: swarm run DRAFT --against SOURCE.")
         if not self.sources and (self.each or self.question is None):
             raise UsageError("Give at least one SOURCE" + ("." if self.each else ", or --question."))
 
-    async def submit(self, client: Client, files: list[SourceFile], task_id: str | None) -> str:
-        return await client.submit(files, question=self.question, fields=self.fields, task_id=task_id)
+    async def submit(self, client: Client, order: Order) -> str:
+        files, against, task_id = order
+        return await client.submit(files, against=against, question=self.question, fields=self.fields, task_id=task_id)
 
-    def tasks(self, baseline: Path | None = None) -> list[tuple[list[SourceFile], str | None]]:
-        files = list_files(self.sources, home(), baseline)
+    def tasks(self, baseline: Path | None = None) -> list[Order]:
+        files, against = paired(*(list_files(paths, home(), baseline) for paths in (self.sources, self.against)))
         if not self.each:
-            return [(files, self.task_id)]
-        return [([file], self.task_id and f"{self.task_id}-{number}") for number, file in enumerate(files, 1)]
+            return [Order(files, against, self.task_id)]
+        return [Order([file], against, self.task_id and f"{self.task_id}-{n}") for n, file in enumerate(files, 1)]
 
 
 @dataclass(frozen=True)
@@ -87,7 +102,11 @@ class Delivery:
         if each and self.baseline:
             self._found.extend(result.findings)
             self._unchecked.extend([] if result.is_all_checked else [task_id])
-        return exit_code(result, self.fail_on)
+        code = exit_code(result, self.fail_on)
+        if self.fail_on is Level.UNSUPPORTED and not (result.is_tie_out or result.error):
+            note(f"swarm: --fail-on unsupported needs a task that was started with --against, and {task_id} was not.")
+            return max(code, Exit.BAD_INPUT)
+        return code
 
     def conclude(self) -> None:
         """After one task for each file. A decision's finding is gone only if none of them has it."""
@@ -100,8 +119,10 @@ def exit_code(result: Result, fail_on: Level | None) -> Exit:
         return Exit.INTERNAL if result.error.code == "internal" else Exit.BAD_INPUT
     if result.stop is not Stop.GOAL_MET or any(gap.kind == "unanswered" for gap in result.gaps):
         return Exit.INCOMPLETE
+    if fail_on is Level.UNSUPPORTED and (result.unsupported or result.numbers.unread):
+        return Exit.FINDING
     standing = (finding for finding in result.findings if not finding.is_dismissed)
-    failing = (fail_on is Level.WARNING or Level(finding.severity) is fail_on for finding in standing)
+    failing = (fail_on in (Level.UNSUPPORTED, Level.WARNING, Level(finding.severity)) for finding in standing)
     return Exit.FINDING if any(failing) else Exit.GOAL_MET
 
 
@@ -116,9 +137,8 @@ def audit(client: Client, request: Request, delivery: Delivery, *, local: bool) 
         async with client:
             while unsent or unfinished:
                 while unsent and (not local or len(unfinished) < TASKS_AHEAD):
-                    files, task_id = unsent[0]
                     with anyio.CancelScope(shield=local):  # Or a task could exist whose id nobody was told.
-                        unfinished.append(await request.submit(client, files, task_id))
+                        unfinished.append(await request.submit(client, unsent[0]))
                     unsent.popleft()
                 progress.prefix = f"{total - len(unsent) - len(unfinished) + 1}/{total} " if request.each else ""
                 worst = max(worst, await delivery.deliver(client, unfinished[0], progress, each=request.each))
@@ -179,8 +199,8 @@ def redo(client: Client, task_ids: list[str], delivery: Delivery, *, review: boo
 def send(client: Client, request: Request, *, json: bool) -> None:
     async def work() -> None:
         async with client:
-            for files, wanted_id in request.tasks():
-                task_id = await request.submit(client, files, wanted_id)
+            for order in request.tasks():
+                task_id = await request.submit(client, order)
                 if json:
                     say_json({"task_id": task_id})
                 else:

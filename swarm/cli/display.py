@@ -12,16 +12,28 @@ import msgspec
 
 from swarm.baseline import SHORT_ID, Baseline
 from swarm.protocol import TaskStatus
-from swarm.roles.summarizer.wording import amount, boxed, citation, count, label, one_line, percent, period, severities
+from swarm.roles.summarizer.wording import (
+    amount,
+    boxed,
+    citation,
+    count,
+    label,
+    one_line,
+    percent,
+    period,
+    severities,
+    tied,
+)
 from swarm.state.checks import Finding
 from swarm.state.decisions import Decision
-from swarm.state.facts import Fact
-from swarm.state.result import Gap, Result, RoleUsage, Usage
+from swarm.state.facts import Evidence, Fact
+from swarm.state.result import Gap, Result, RoleUsage, SourceInfo, TieOutRow, Usage
 
 if TYPE_CHECKING:
     from rich.status import Status
 
 MOST_LISTED = 10
+MOST_NAMED = 3
 LINE_SECONDS = 2.0
 
 
@@ -49,9 +61,9 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 def summary(result: Result, folder: Path, baseline: Baseline | None = None, gone: Sequence[Decision] = ()) -> list[str]:
     if result.error and not result.sources:
         return [f"Task      {result.task_id}", f"Stopped   {result.stop}", f"          {one_line(result.reason)}"]
-    names = ", ".join(one_line(source.name) for source in result.sources[:3])
-    more = f" and {len(result.sources) - 3:,} more" if len(result.sources) > 3 else ""
-    about = f'"{one_line(result.question)}"' if result.question else f"{names or 'no source'}{more}"
+    about = f'"{one_line(result.question)}"' if result.question else _names(result.audited_sources)
+    about += f" against {_names([source for source in result.sources if source.against])}" * result.is_tie_out
+    facts = len(result.audited_facts)
     pending = f" ({count(len(result.pending), 'proposal')} held as pending)" if result.pending else ""
     numbers = result.numbers
     fields = [answer for answer in result.fields if answer.kind == "field"]
@@ -60,9 +72,8 @@ def summary(result: Result, folder: Path, baseline: Baseline | None = None, gone
     return [
         f"Task      {result.task_id}: {about}",
         *_answer(result),
-        f"Facts     {len(result.facts):,}{pending}"
-        if result.facts or pending
-        else "Facts     none; no number was read",
+        *_tie_out(result),
+        f"Facts     {facts:,}{pending}" if facts or pending else "Facts     none; no number was read",
         f"Checks    {result.checks.passed:,} passed, {result.checks.failed:,} failed",
         f"Numbers   {numbers.agreed:,} agreed, {numbers.disputed:,} disputed, {numbers.unchecked:,} unchecked"
         + (f", {numbers.unread:,} unread" if numbers.unread else ""),
@@ -80,6 +91,29 @@ def summary(result: Result, folder: Path, baseline: Baseline | None = None, gone
         f"Review    {folder / 'report.html'}",
         *([f"Next      swarm retry {result.task_id}{' --max-tokens N' * is_short}"] if is_short or has_failed else []),
     ]
+
+
+def _names(sources: Sequence[SourceInfo]) -> str:
+    names = ", ".join(one_line(source.name) for source in sources[:MOST_NAMED]) or "no source"
+    return f"{names} and {len(sources) - MOST_NAMED:,} more" if len(sources) > MOST_NAMED else names
+
+
+def _tie_out(result: Result) -> list[str]:
+    if not result.is_tie_out:
+        return []
+    by_id = {fact.id: fact for fact in result.facts}
+    unmatched = sorted((row for row in result.tie_out if row.status != "matched"), key=lambda row: row.status)
+    unread = f"; {count(result.numbers.unread, 'more amount')} went unread" * bool(result.numbers.unread)
+    return [f"Tie-out   {tied(result)}{unread}", *_listed([_unmatched(row, by_id[row.fact]) for row in unmatched])]
+
+
+def _unmatched(row: TieOutRow, fact: Fact) -> str:
+    held = f", against {', '.join(map(_placed, row.against[:MOST_NAMED]))}" if row.against else ""
+    return f"{row.status.replace('_', ' ')}: {label(fact)}: {_placed(row.evidence)}{held}"
+
+
+def _placed(evidence: Evidence) -> str:
+    return f"{evidence.text} {citation([evidence])}"
 
 
 def _finding(finding: Finding) -> str:

@@ -22,13 +22,13 @@ def show_estimate(
     with public_errors():
         config = Config(profile=profile, file=file, overrides=overrides)
         code_only = Config(profile=profile, file=file, overrides=[*overrides, "steps=[]"])
-        for files, _ in request.tasks():
-            found = anyio.run(estimate, files, request.fields, config, code_only)
+        for files, against, _ in request.tasks():
+            found = anyio.run(estimate, files, against, request.fields, config, code_only)
             for gap in found.gaps:
                 note(f"swarm: {gap.message}")
                 code = Exit.BAD_INPUT
             if json:
-                say_json({"sources": [file.name for file in files], "estimate": found.usage})
+                say_json({"sources": [file.name for file in (*files, *against)], "estimate": found.usage})
             else:
                 say(f"{files[0].name}:" if request.each else "Expected, with no retry and nothing cached:")
                 _show(found.usage, config.settings.budget)

@@ -23,6 +23,7 @@ class Exit(IntEnum):
 class Level(StrEnum):
     ERROR = "error"
     WARNING = "warning"
+    UNSUPPORTED = "unsupported"
 
 
 class Form(StrEnum):
@@ -31,6 +32,12 @@ class Form(StrEnum):
 
 
 Sources = Annotated[list[str] | None, Argument(metavar="SOURCE", help="Files, folders and URLs.", show_default=False)]
+Against = Annotated[
+    list[str] | None,
+    Option(
+        metavar="SOURCE", help="Take the arguments as a draft, and tie each of its figures to this file, folder or URL."
+    ),
+]
 Question = Annotated[str | None, Option(metavar="TEXT", help="Answer this from the sources, and with a model, tools.")]
 AnswerForm = Annotated[Form | None, Option("--answer", help="A cited report, or one typed value. [default: report]")]
 DryRun = Annotated[bool, Option("--dry-run", help="Record the calls of tools, and make none.")]
@@ -41,7 +48,11 @@ Out = Annotated[Path | None, Option(metavar="DIR", help="Where to save the resul
 Json = Annotated[bool, Option("--json", help="Print one line of JSON for each item.")]
 NewId = Annotated[str | None, Option("--id", metavar="ID", help="The task's id. The same id twice is one task.")]
 FailOn = Annotated[
-    Level | None, Option(help="Exit with 1 if there is an undismissed finding of this severity or worse.")
+    Level | None,
+    Option(
+        help="Exit with 1 if there is an undismissed finding of this severity or worse. "
+        "`unsupported` is `warning`, and also any figure of a draft that --against does not bear out."
+    ),
 ]
 BaselineFile = Annotated[
     Path | None, Option("--baseline", metavar="FILE", help="Decisions on findings, from `swarm decide` or report.html.")

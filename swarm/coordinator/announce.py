@@ -13,7 +13,7 @@ from swarm.protocol import MOST_QUESTION, OPEN_KEYS, STATUS_KEYS, Files, JobCoun
 from swarm.state.convergence import Stop
 from swarm.state.result import Result
 
-LEFT_OUT = ("facts", "cited", "pending")
+LEFT_OUT = ("facts", "cited", "pending", "tie_out")
 CUT_TO_FIT = ("sources", "fields", "findings", "pages", "gaps", "actions")
 
 

@@ -67,7 +67,8 @@ def next_round(run: Run, library: Library) -> ev.RoundStarted:
     if number > 1:
         standing = outcome.standing(run)
         settled = standing.settled
-        processed = {unit: library.unit(unit) for unit in run.units_in_order() if unit in run.processed}
+        usable = run.processed & run.audited_units
+        processed = {unit: library.unit(unit) for unit in run.units_in_order() if unit in usable}
         for index, (field, answer) in enumerate(zip(run.opened.fields, standing.answers, strict=False)):
             if not answer.facts and not answer.disputed:  # A weaker label must not paper over a dispute.
                 untried = (unit for unit in rank_units(field, processed) if (index, unit) not in run.tried)
@@ -104,7 +105,8 @@ def job_input(run: Run, library: Library, job: Job) -> msgspec.Struct:
         case "aligner":
             sightings = tuple(_comparable(run))
             contexts = {unit: library.unit(unit).context for unit in dict.fromkeys(s.unit for s in sightings)}
-            return work.AlignInput(sightings=sightings, contexts=contexts, dictionary=run.dictionary)
+            against = tuple(source.id for source in run.opened.sources if source.against)
+            return work.AlignInput(sightings=sightings, contexts=contexts, dictionary=run.dictionary, against=against)
         case _:
             return summary.job_input(run)
 

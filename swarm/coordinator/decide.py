@@ -164,7 +164,7 @@ def _next_stage(run: Run, library: Library, now: Now) -> list[Event]:
     if run.round == run.earlier_rounds:
         if jobs := audit.reading_jobs(run):
             return [ev.JobsQueued(jobs=jobs)]
-        if not (run.read or run.is_researching):
+        if not (run.audited or run.is_researching):
             return [_failure(outcome.no_source(run))]
     elif run.round > len(run.new_facts):
         if not run.stage and (events := playbook.advance(run, library, now.spent, now.at)) is not None:

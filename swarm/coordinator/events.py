@@ -30,6 +30,7 @@ class StoredSource(msgspec.Struct, frozen=True, kw_only=True):
     error: str | None = None
     kind: SourceKind = "given"
     text: str | None = None  # Of a search snippet.
+    against: bool = False  # The task's draft is held against it.
 
 
 class Timing(msgspec.Struct, frozen=True, array_like=True):

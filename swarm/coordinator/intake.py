@@ -30,11 +30,13 @@ async def open_task(
         prompts = config.prompts(settings)
     except (Malformed, ConfigError) as error:
         return refused(Failure(code="invalid_task", message=f"Invalid task: {str(error).rstrip('.')}."), config, at)
+    given = enumerate((*task.sources, *task.against), 1)
+    stored = [await _store(task_id, f"S{n}", source, blobs) for n, source in given]
     return TaskOpened(
         run=secrets.token_hex(8),
         at=at,
         digest=task_digest(task),
-        sources=tuple([await _store(task_id, f"S{n}", source, blobs) for n, source in enumerate(task.sources, 1)]),
+        sources=(*stored[: len(task.sources)], *(replace(s, against=True) for s in stored[len(task.sources) :])),
         fields=task.required,
         settings=settings.masked(),
         prompts=prompts,
@@ -51,7 +53,9 @@ def refused(why: Failure, config: Config, at: str) -> TaskOpened:
 
 def task_digest(task: Task) -> str:
     """Equal for tasks that ask the same of the same content, however it was sent."""
-    return sha256(msgspec.json.encode(([_content(source) for source in task.sources], task.required, task.question)))
+    asked = [_content(source) for source in task.sources], task.required, task.question
+    against = [_content(source) for source in task.against]
+    return sha256(msgspec.json.encode((*asked, against) if against else asked))
 
 
 def with_urls_settled(settings: Settings, *, is_local: bool) -> Settings:
@@ -80,7 +84,7 @@ def retry_settings(stored: Settings, asked: Control, config: Config, *, is_local
 def _settings(task: Task, config: Config) -> Settings:
     """A task's profile shapes its work and its report. Its limits, endpoints and models are the operator's."""
     ceiling = wanted = plain = config.settings
-    if task == Task(sources=task.sources, fields=task.fields, question=task.question):
+    if task == Task(sources=task.sources, against=task.against, fields=task.fields, question=task.question):
         return ceiling
     if task.profile:
         wanted, plain = config.with_profile(task.profile), config.with_profile(None)

@@ -6,6 +6,7 @@ from swarm.coordinator.events import StoredSource, TaskStopped
 from swarm.coordinator.gaps import gaps, undone, unread_parts, why_unread
 from swarm.coordinator.research import answering
 from swarm.coordinator.run import Run
+from swarm.state import tie_out
 from swarm.state.checks import Finding, PlacedCheck
 from swarm.state.convergence import Coverage, Stop, completeness, needs_review
 from swarm.state.dictionary import dictionary_with
@@ -39,23 +40,24 @@ def stopping(run: Run, stop: Stop, reason: str) -> TaskStopped:
 
 
 def _made(run: Run) -> list[PlacedCheck]:
-    """Without those of the rules that are switched off."""
+    """Without those of the rules that are switched off, and in a tie-out only those that concern the draft."""
     # A unit's checks arrive together and in order, so this stable sort undoes the order of arrival.
     checks = sorted(run.unit_checks, key=lambda placed: reading_order(placed.places[0][0]))
     # Of two equal warnings the first gives the message, and a model's may name the basis.
     checks += [*sorted(run.paired_checks, key=lambda placed: (placed.places, placed.check.kind)), *run.aligned_checks]
     ignored = run.opened.settings.rules.ignore
-    return [placed for placed in checks if placed.check.rule not in ignored]
+    checks = [placed for placed in checks if placed.check.rule not in ignored]
+    return tie_out.draft_checks(checks, run.store.sightings, run.against) if run.against else checks
 
 
 def standing(run: Run) -> Standing:
     sightings = run.store.labelled()
     checks = all_checks(run)
     telling = Telling(run.language, names_sources=len(run.opened.sources) > 1)
-    found = findings(checks, sightings, telling, run.store.sightings)
+    found = findings(checks, sightings, telling, run.store.sightings, run.against)
     disputed = {sightings[e.place].fact for finding in found if finding.severity == "error" for e in finding.evidence}
     settled = {evidence.place for finding in found for evidence in finding.evidence}
-    in_order = run.store.in_order() if run.opened.fields else []
+    in_order = [s for s in run.store.in_order() if s.evidence.source not in run.against] if run.opened.fields else []
     answers = []
     for field in run.opened.fields:
         matches = matching(field, in_order, dictionary_with(run.dictionary))
@@ -86,8 +88,12 @@ def result(run: Run) -> Result:
     passed = sum(placed.check.passed for placed in now.checks)
     tally, pending = Tally(now.checks), tuple(run.store.pending())
     facts = tuple(map(tally.marked, run.store.facts()))
-    unread = unread_of(run.unread.values(), run.store.sightings)
+    unread = [item for item in unread_of(run.unread.values(), run.store.sightings) if item.source not in run.against]
     pages = by_page(facts, unread, {source: read.unread_pages for source, read in run.read.items()})
+    pages = [page for page in pages if page.source not in run.against]
+    tied = (
+        tie_out.rows(now.checks, now.findings, run.store.labelled(), run.against, run.language) if run.against else ()
+    )
     cut_short = run.stopped.reason if run.stopped.stop in (Stop.BUDGET_EXHAUSTED, Stop.CANCELLED) else None
     return Result(
         task_id=run.task_id,
@@ -114,15 +120,17 @@ def result(run: Run) -> Result:
         pending=pending,
         gaps=gaps(run, now.answers),
         actions=answering.records(run),
+        tie_out=tuple(map(tally.marked_row, tied)),
     )
 
 
 def no_source(run: Run) -> Failure:
     if not run.opened.sources:
         return Failure(code="no_source", message="There is nothing to answer from. Give sources, or a model.")
-    first, *others = run.opened.sources
+    first, *others = (source for source in run.opened.sources if not source.against)
     more = f" The result names {len(others)} more." if others else ""
-    return Failure(code="no_source", message=f"No source could be read. {first.name}: {why_unread(run, first)}{more}")
+    what = "draft" if run.against else "source"
+    return Failure(code="no_source", message=f"No {what} could be read. {first.name}: {why_unread(run, first)}{more}")
 
 
 def _source_info(run: Run, source: StoredSource) -> SourceInfo:
@@ -138,4 +146,5 @@ def _source_info(run: Run, source: StoredSource) -> SourceInfo:
         error=None if read else why_unread(run, source),
         kind=source.kind,
         conventions=read.conventions if read else None,
+        against=source.against,
     )

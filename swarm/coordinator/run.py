@@ -112,9 +112,23 @@ class Run:
     def language(self) -> Language:
         if self.question:
             return self.opened.settings.report.language or ("zh" if is_chinese(self.question) else "en")
-        chinese = sum(len(read.units) for read in self.read.values() if read.chinese)
-        others = sum(len(read.units) for read in self.read.values() if not read.chinese)
+        chinese = sum(len(read.units) for read in self.audited if read.chinese)
+        others = sum(len(read.units) for read in self.audited if not read.chinese)
         return self.opened.settings.report.language or ("zh" if chinese > others else "en")
+
+    @cached_property
+    def against(self) -> frozenset[str]:
+        """In a tie-out: the ids of the sources that the draft is held against."""
+        return frozenset(source.id for source in self.opened.sources if source.against)
+
+    @property
+    def audited(self) -> list[ev.SourceRead]:
+        """Of the sources that were read: in a tie-out the drafts, and otherwise all."""
+        return [read for source, read in self.read.items() if source not in self.against]
+
+    @property
+    def audited_units(self) -> set[str]:
+        return {unit for read in self.audited for unit in read.units}
 
     @property
     def stepped(self) -> list[str]:

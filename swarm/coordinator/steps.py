@@ -123,7 +123,8 @@ def _settled(run: Run) -> frozenset[Place]:
 
 def _passage_jobs(run: Run, library: Library, name: str, settled: frozenset[Place]) -> Iterator[Job]:
     role, numbers = run.role(name), _numbers_to_label(run, library, settled) if name == "extractor" else {}
-    wanted = answering.cited_units(run) if run.question else run.units  # A question pays only for what answers it.
+    # A question pays only for what answers it, and a tie-out only for its draft.
+    wanted = answering.cited_units(run) if run.question else run.audited_units
     for ordinal, unit_id in enumerate(run.units_in_order(), 1):
         unit, is_new = library.unit(unit_id), unit_id in wanted and (name, unit_id) not in run.given
         focus = run.focus.get(unit_id, ()) if name == "extractor" else ()
@@ -171,7 +172,8 @@ def pair_jobs(run: Run, job: Job, shortlist: work.Shortlist) -> Iterator[Job]:
         listed: Sequence[tuple[Place, ...]] = [
             tuple(places[i] for i in p.figures) for p in shortlist.pairs if p.kind == kind
         ]
-        groups = [group for group in listed if group not in run.paired]
+        audited = (group for group in listed if not run.against.issuperset(source for source, _ in group))
+        groups = [group for group in audited if group not in run.paired]
         for start in range(0, len(groups), BATCH):
             batch = tuple(groups[start : start + BATCH])
             yield Job(id=f"{kind}-{run.round}-{start // BATCH + 1}", role=job.role, kind=kind, groups=batch)

@@ -46,7 +46,9 @@ async def learn(store: Store, memory: Memory, result: Result, documents: Mapping
         await store.forget(gone)
     if any(gap.kind == "not_compared" for gap in result.gaps):  # Nobody looked for contradictions.
         return []
-    lessons = await anyio.to_thread.run_sync(_lessons, result, documents)
+    # Nor did anybody within the sources of a tie-out.
+    audited = {info.id: documents[info.id] for info in result.audited_sources if info.id in documents}
+    lessons = await anyio.to_thread.run_sync(_lessons, result, audited)
     added = [entry for lesson in lessons[: memory.max_entries] if (entry := await store.add(lesson))]
     if added:
         await store.trim(memory.max_entries)

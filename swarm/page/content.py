@@ -9,7 +9,7 @@ from swarm.page.passages import Passages
 from swarm.page.phrases import interface
 from swarm.protocol import Files
 from swarm.roles.summarizer.phrases import kind_of, phrase
-from swarm.roles.summarizer.wording import amount, count, label, one_line, percent, period
+from swarm.roles.summarizer.wording import amount, label, percent, period
 from swarm.state.checks import Finding
 from swarm.state.decisions import ID_VERSION, Decision, Decisions
 from swarm.state.document import Document, Placement
@@ -22,12 +22,6 @@ _AS_THEY_ARE = (
     *("task_id", "stop", "error", "rounds", "review", "question", "answer", "is_all_checked"),
     *("usage", "sources", "checks", "numbers", "actions"),
 )
-
-
-def title(result: Result, language: Language) -> str:
-    only = result.sources[0] if len(result.sources) == 1 else None
-    about = (only.title or only.name) if only else count(len(result.sources), "source", language)
-    return one_line(result.question or phrase("title", language).format(about))
 
 
 def content(
@@ -48,6 +42,9 @@ def content(
         "answering": len({i for field in result.fields if field.kind != "field" for i in field.facts + field.disputed}),
         "facts": facts,
         "findings": [_finding(finding, language) for finding in result.findings],
+        "tie_out": [
+            (r.evidence.place, r.status, [e.place for e in r.against], r.formula, r.finding) for r in result.tie_out
+        ],
         "gaps": [(gap.message, gap.detail if gap.kind == "tool" else None) for gap in result.gaps],
         "pending": [(item.source, item.page, item.text, item.subject, item.message) for item in result.pending],
         "citations": files.citations,

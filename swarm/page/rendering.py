@@ -10,10 +10,11 @@ from string import Template
 
 import msgspec
 
-from swarm.page.content import content, title
+from swarm.page.content import content
 from swarm.page.crops import Crops
 from swarm.page.written import as_html
 from swarm.protocol import Files
+from swarm.roles.summarizer.wording import audit_title
 from swarm.state.decisions import Decision
 from swarm.state.document import Document
 from swarm.state.result import Result
@@ -21,7 +22,10 @@ from swarm.state.text.language import is_chinese
 
 _STYLES = ("page.css", "evidence.css", "print.css")
 # They are joined into one script, in which each may use what those before it define.
-_SCRIPTS = ("dom.js", "data.js", "decisions.js", "evidence.js", "verdict.js", "facts.js", "run.js", "routes.js")
+_SCRIPTS = (
+    *("dom.js", "data.js", "decisions.js", "evidence.js"),
+    *("tie-out.js", "verdict.js", "facts.js", "run.js", "routes.js"),
+)
 
 
 def render(
@@ -33,7 +37,7 @@ def render(
     return template.substitute(
         assets,
         language="zh-Hans" if language == "zh" else "en",
-        title=escape(title(result, language)),
+        title=escape(audit_title(result, language)),
         report=as_html(files, result),
         data=data.replace("<", "\\u003c"),  # So that no text can end its element.
     )

@@ -52,22 +52,27 @@ class Desk:
             if isinstance(asked, Lookup):
                 return await self._lookup(asked)
             if isinstance(asked, Audit | Ask):
-                return await self._standing(await self._start(asked), 0, asked.wait_seconds, progress)
+                return await self._standing(await self._start(asked), Status(wait_seconds=asked.wait_seconds), progress)
             assert isinstance(asked, Status)
             if asked.task_id is None:
                 return Standing(overview=await self._overview())
             status = await self._status(asked.task_id)
-            return await self._standing(status.task_id, asked.offset, asked.wait_seconds, progress)
+            return await self._standing(status.task_id, asked, progress)
 
     async def _start(self, asked: Audit | Ask) -> str:
+        named = asked.against if isinstance(asked, Audit) else ()
+        if named and not asked.paths:
+            raise UsageError("With `against`, name the draft in `paths`.")
         files = await anyio.to_thread.run_sync(self._folders.files, asked.paths)
+        against = await anyio.to_thread.run_sync(self._folders.files, named) if named else []
         question, fields = (asked.question, ()) if isinstance(asked, Ask) else (None, asked.fields)
         async with self._starting:
             if len(self._running) >= MOST_RUNNING:
                 raise UsageError(f"{MOST_RUNNING} tasks are running. Wait for one with `status`, and try again.")
             with anyio.CancelScope(shield=True):  # Or a task could be left half opened.
                 task_id = f"mcp-{time.time_ns():016x}"  # So that those of one second keep their order.
-                self._follow(await self._client.submit(files, question=question, fields=fields, task_id=task_id))
+                await self._client.submit(files, against=against, question=question, fields=fields, task_id=task_id)
+                self._follow(task_id)
         return task_id
 
     def _follow(self, task_id: str) -> anyio.Event:
@@ -86,8 +91,8 @@ class Desk:
             self._tasks.start_soon(wait)
         return self._running[task_id]
 
-    async def _standing(self, task_id: str, offset: int, seconds: float, progress: Progress) -> Standing:
-        deadline = anyio.current_time() + seconds
+    async def _standing(self, task_id: str, asked: Status, progress: Progress) -> Standing:
+        deadline = anyio.current_time() + asked.wait_seconds
         while (status := await self._client.status(task_id)).state != "finished":
             ended = self._follow(task_id)
             if (left := deadline - anyio.current_time()) <= 0:
@@ -100,7 +105,8 @@ class Desk:
         result = await self._client.wait(task_id)
         if result.error:
             raise (SwarmError if result.error.code == "internal" else UsageError)(replies.clipped(result.error.message))
-        return replies.finished(result, await self._summary(task_id) if result.usage.by_role else None, offset)
+        summary = await self._summary(task_id) if result.usage.by_role else None
+        return replies.finished(result, summary, asked.offset, asked.tie_out_offset)
 
     async def _summary(self, task_id: str) -> str | None:
         done = decode(await self._bus.notices.kept(f"done.{task_id}") or b"", Done)

@@ -12,13 +12,14 @@ from swarm.state.checks import Finding, Severity
 from swarm.state.facts import Evidence, Fact
 from swarm.state.places import where
 from swarm.state.research import Answer
-from swarm.state.result import Result
+from swarm.state.result import Result, TieOutRow, TieOutStatus
 
 FINDINGS_PER_PAGE = 8
 FACTS_PER_PAGE = 20
+ROWS_PER_PAGE = 20
 MOST_LISTED = 20  # Sources, gaps and tasks.
 MOST_FILES = 100
-_PLACES_OF_FINDING, _PLACES_OF_FACT, _FACTS_OF_FIELD = 5, 1, 2
+_PLACES_OF_FINDING, _PLACES_OF_FACT, _PLACES_OF_ROW, _FACTS_OF_FIELD = 5, 1, 2, 2
 _QUOTE, _SENTENCE, _SUMMARY = 200, 600, 4000  # Characters.
 
 
@@ -57,6 +58,23 @@ class CitedFinding(_Reply, frozen=True, kw_only=True):
     mend: Annotated[str | None, Meta(description="What the culprit would have to be.")] = None
     citations: list[Citation]
     places: Annotated[int, Meta(description="How many numbers take part.")]
+
+
+class CitedRow(_Reply, frozen=True, kw_only=True):
+    status: TieOutStatus
+    figure: Citation
+    against: Annotated[list[Citation], Meta(description="The sources' figures that it differs from.")] = []
+    finding: str | None = None
+
+
+class TieOut(_Reply, frozen=True, kw_only=True):
+    """How many of the draft's figures have each status, and those that are not matched, in reading order."""
+
+    matched: int
+    different: int
+    not_found: int
+    rows: list[CitedRow]
+    next_offset: Annotated[int | None, Meta(description="For `tie_out_offset` of `status`.")] = None
 
 
 class Counts(_Reply, frozen=True, kw_only=True):
@@ -106,6 +124,7 @@ class Standing(_Reply, frozen=True, kw_only=True):
     answer: ShortAnswer | None = None
     summary: Annotated[str | None, Meta(description="A model's Markdown, whose figures code has checked.")] = None
     facts: list[CitedFact] | None = None
+    tie_out: TieOut | None = None
     counts: Counts | None = None
     findings: list[CitedFinding] | None = None
     next_offset: int | None = None
@@ -124,7 +143,7 @@ def files_of(result: Result) -> dict[str, str]:
     return {source.id: source.location or source.name for source in result.sources}
 
 
-def finished(result: Result, summary: str | None, offset: int) -> Standing:
+def finished(result: Result, summary: str | None, offset: int, tie_out_offset: int) -> Standing:
     """For a question, only the findings that bear on its facts are listed."""
     files, by_id = files_of(result), {fact.id: fact for fact in result.facts}
     stating = [
@@ -142,7 +161,7 @@ def finished(result: Result, summary: str | None, offset: int) -> Standing:
     counts = Counts(
         errors=errors,
         warnings=len(result.findings) - errors,
-        facts=len(result.facts),
+        facts=len(result.audited_facts),
         sources=len(result.sources),
         gaps=len(result.gaps),
         **msgspec.structs.asdict(result.numbers),
@@ -157,6 +176,7 @@ def finished(result: Result, summary: str | None, offset: int) -> Standing:
         answer=_answer(result.answer) if result.answer else None,
         summary=summary and summary[:_SUMMARY] + "…" * (len(summary) > _SUMMARY),
         facts=[cited(fact, files, name) for fact, name in shown] if result.fields or result.question else None,
+        tie_out=_tie_out(result, files, tie_out_offset) if result.is_tie_out else None,
         counts=counts,
         findings=[_finding(finding, files) for finding in page],
         next_offset=next_offset(offset + len(page), len(findings)),
@@ -196,6 +216,19 @@ def _answer(answer: Answer) -> ShortAnswer:
     return ShortAnswer(
         value=value, unit=answer.unit, formula=answer.formula, confidence=answer.confidence, doubts=doubts
     )
+
+
+def _tie_out(result: Result, files: Mapping[str, str], offset: int) -> TieOut:
+    unmatched = [row for row in result.tie_out if row.status != "matched"]
+    page = [_row(row, files) for row in unmatched[offset : offset + ROWS_PER_PAGE]]
+    matched, different, not_found = result.tie_out_counts.values()
+    after = next_offset(offset + len(page), len(unmatched))
+    return TieOut(matched=matched, different=different, not_found=not_found, rows=page, next_offset=after)
+
+
+def _row(row: TieOutRow, files: Mapping[str, str]) -> CitedRow:
+    figure, *against = _citations([row.evidence, *row.against[:_PLACES_OF_ROW]], files)
+    return CitedRow(status=row.status, figure=figure, against=against, finding=row.finding)
 
 
 def _finding(finding: Finding, files: Mapping[str, str]) -> CitedFinding:

@@ -38,10 +38,14 @@ class Audit(Arguments, frozen=True, kw_only=True):
     totals that do not add up, wrong changes and shares, and figures that contradict each other within or between files.
     Returns findings with quotes and places. An `error` cannot be right; a `warning` may have an explanation. No
     findings does not mean no mistakes: see `counts.unchecked` and `gaps`. If `state` is not "finished", call `status`
-    with the `task_id` rather than starting again.
+    with the `task_id` rather than starting again. To check that every figure of a draft comes from its sources, give
+    the draft as `paths` and the sources as `against`: `tie_out` then lists the figures that differ or were not found.
     """
 
     paths: Paths = ()
+    against: Annotated[
+        tuple[Text, ...], Meta(max_length=200, description="The draft's sources: files or folders, as for `paths`.")
+    ] = ()
     fields: Annotated[
         tuple[Text, ...], Meta(max_length=10, description='Figures that must be found, such as "net sales 2023".')
     ] = ()
@@ -64,11 +68,13 @@ class Ask(Arguments, frozen=True, kw_only=True):
 
 class Status(Arguments, frozen=True, kw_only=True):
     """With a `task_id`: wait for that `audit` or `ask`, and return its progress or its result. `offset` pages through
-    the findings. With no arguments: list the served folders, their files and the latest tasks.
+    the findings, and `tie_out_offset` through the rows of a tie-out. With no arguments: list the served folders, their
+    files and the latest tasks.
     """
 
     task_id: Text | None = None
     offset: Offset = 0
+    tie_out_offset: Annotated[int, Meta(ge=0, description="The `next_offset` in the last reply's `tie_out`.")] = 0
     wait_seconds: Wait = WAIT_SECONDS
 
 

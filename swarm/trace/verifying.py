@@ -30,8 +30,9 @@ _COMPARED: dict[str, Callable[[Result], object]] = {
     "fields": lambda result: result.fields,
     "cited": lambda result: result.cited,
     "usage": lambda result: result.usage,
-    "sources": lambda result: [(source.id, source.name, source.location) for source in result.sources],
+    "sources": lambda result: [(s.id, s.name, s.location, s.against) for s in result.sources],
     "actions": lambda result: result.actions,
+    "tie-out": lambda result: [replace(row, finding=None) for row in result.tie_out],
 }
 
 

@@ -29,9 +29,9 @@ remembered = cache(perform)
 
 
 class Scenario:
-    """`answer` takes a Request and gives a Reply, or the content of a good one."""
+    """`answer` takes a Request and gives a Reply, or the content of a good one. `against` names some of `sources`."""
 
-    def __init__(self, sources, fields=(), *, answer=None, question="", **settings):
+    def __init__(self, sources, fields=(), *, answer=None, question="", against=(), **settings):
         self.model, self.requests = answer, []
         settings = checked(OmegaConf.to_container(OmegaConf.merge(msgspec.to_builtins(Settings()), settings)))
         sources = {name: data if isinstance(data, bytes) else data.encode() for name, data in sources.items()}
@@ -42,7 +42,7 @@ class Scenario:
                 at="2025-01-02T03:04:05Z",
                 digest=None,
                 sources=tuple(
-                    StoredSource(id=f"S{n}", name=name, read_as=name, blob=sha256(data))
+                    StoredSource(id=f"S{n}", name=name, read_as=name, blob=sha256(data), against=name in against)
                     for n, (name, data) in enumerate(sources.items(), 1)
                 ),
                 fields=tuple(Field(name=field) if isinstance(field, str) else field for field in fields),

@@ -1,7 +1,8 @@
 // The link's hash says what is shown, so that every view can be bookmarked and Back works.
 
 const main = document.getElementById("main");
-const tabs = { verdict: null, report: null, facts: facts.length, gaps: data.gaps.length, run: null };
+const tieOutTab = isTieOut && { "tie-out": tieOut.length };
+const tabs = { verdict: null, ...tieOutTab, report: null, facts: facts.length, gaps: data.gaps.length, run: null };
 const tab = ([name, count]) =>
   el("a", { href: `#${name}` }, say(name), count !== null && [" ", el("span.count", digits(count))]);
 const nav = el("nav", { "aria-label": say("views") }, Object.entries(tabs).map(tab));
@@ -18,6 +19,7 @@ report.querySelector("h1")?.setAttribute("tabindex", -1);
 
 const views = {
   verdict: verdictView(),
+  ...(isTieOut && { "tie-out": tieOutView() }),
   report,
   facts: factsView(),
   gaps: gapsView(),
@@ -52,7 +54,7 @@ function show() {
   const name = Object.hasOwn(tabs, kind) ? kind : target?.severity ? "verdict" : "detail";
   for (const view of Object.values(views)) view.hidden = view !== views[name];
   for (const link of nav.children) link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
-  if (name === "facts") views.facts.show(new URLSearchParams(query));
+  views[name].show?.(new URLSearchParams(query));
   if (name === "detail") {
     const back = left.size > 0 && el("button.back", { type: "button", onclick: () => history.back() }, say("back"));
     revealMarks(fill(views.detail, back, target || heading("h1", say("not here"))));

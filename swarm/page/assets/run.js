@@ -34,7 +34,7 @@ function sourceAbout(source) {
   const names = [...new Set([source.title, source.location ?? source.name, source.url])].filter(Boolean);
   const named = (name) =>
     isLink && name === source.url ? el("a", { href: name, rel: "noreferrer", target: "_blank" }, name) : name;
-  const kind = data.words[`${source.kind} source`];
+  const kind = data.words[`${source.against ? "against" : source.kind} source`];
   return [
     names.map((name, index) => el(index ? "div.quiet" : "div", el("bdi", named(name)))),
     kind && el("div.quiet", kind),

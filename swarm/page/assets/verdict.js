@@ -13,6 +13,7 @@ function headline() {
   if (data.stop === "failed") return ["error", say("failed")];
   if (data.answer) return ["", [data.answer.value, data.answer.unit].filter(Boolean).join(" ")];
   if (data.question) return data.answering ? ["", say("answered", data.answering)] : ["warning", say("nothing found")];
+  if (isTieOut) return tieOutHeadline();
   if (!facts.length) return ["warning", say("no facts")];
   if (standing("error") || standing("warning")) return [standing("error") ? "error" : "warning", severities()];
   const tone = !data.is_all_checked ? "warning" : data.stop === "goal_met" ? "good" : "";
@@ -25,9 +26,10 @@ function headline() {
 const tile = (name, figure, ...below) => el("div.tile", el("dt", say(name)), el("dd", el("strong", figure), below));
 
 function numbersTile() {
-  const parts = Object.entries(data.numbers).filter(([status, count]) => status !== "unread" || count);
+  const tied = [...TIE_OUT_STATUSES.map((status) => [status, tiedAs(status).length]), ["unread", data.numbers.unread]];
+  const parts = (isTieOut ? tied : Object.entries(data.numbers)).filter(([status, count]) => status !== "unread" || count);
   const all = sum(parts.map(([, count]) => count));
-  const link = (status) => (status === "unread" ? "#report" : `#facts?status=${status}`);
+  const link = (status) => (status === "unread" ? "#report" : `#${isTieOut ? "tie-out" : "facts"}?status=${status}`);
   const key = ([status, count]) =>
     el(`a.status.${status}`, { href: link(status) }, `${digits(count)} ${say(status)}`);
   return tile("numbers", [digits(all), bar(parts, all)], el("span.keys", parts.map(key)));
@@ -47,6 +49,7 @@ function summary() {
   const [confirmed, dismissed] = [decidedAs("confirmed"), decidedAs("dismissed")];
   const remarks = [
     data.answer && say("confidence", say(data.answer.confidence)),
+    isTieOut && findings.length > 0 && el("strong", severities(), say("full stop")),
     data.reason,
     data.error && data.error.message !== data.reason && data.error.message,
     data.review && el("strong", say("review")),
