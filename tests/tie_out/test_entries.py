@@ -130,7 +130,7 @@ async def test_an_agent_pages_through_the_rows_and_stays_inside_the_folder(tmp_p
 
 async def test_a_fleet_takes_it_from_the_command_and_as_a_message(fleet, nats_server):
     fleet.ready("coordinator")
-    fleet.ready("worker")
+    fleet.ready("worker", "--role", "all")
     done = swarm("submit", *written(), "--wait", "--json", "--id", "sent", *STRICT)
     assert (done.returncode, statuses(json.loads(done.stdout))) == (1, STATUSES)
     assert swarm("trace", "sent", "--verify").returncode == 0

@@ -60,7 +60,8 @@ def test_an_audit_has_no_rows_and_a_result_from_before_tie_outs_opens():
 
 
 def test_a_copied_table_is_matched_whatever_the_aligner_says_and_its_mistake_is_the_drafts_too():
-    result = aligned_by_hand(scenario(STAFF), "30", "412.6", passed=False, rule="tie-out", witnesses=(("link", 9),))
+    task = scenario(STAFF, f"{STAFF}\nThey drove 977 trucks.\n")
+    result = aligned_by_hand(task, "30", "977", passed=False, rule="tie-out", odds=30.0)
     assert rows(result) == [(text, "matched", [text]) for text in ("30", "12", "45")]
     assert {e.source for row in result.tie_out for e in row.against} == {"S2"}
     [finding] = result.findings
@@ -125,7 +126,7 @@ def test_only_the_draft_fills_a_field():
 
 
 def test_no_model_is_shown_a_passage_of_a_source():
-    task = scenario(RIGHT, f"Leases were $9.7 million in 2023.\n\n{ACCOUNTS}", answer=writing, model="openai:mock")
+    task = scenario(DRAFT, f"Leases were $9.7 million in 2023.\n\n{ACCOUNTS}", answer=writing, model="openai:mock")
     task.finish()
     assert {"extractor", "summarizer"} <= {job.role for _, job, _ in task.requests}
     assert [job.id for _, job, request in task.requests if "Leases" in request.user] == []
