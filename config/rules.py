@@ -32,6 +32,7 @@ RuleCode = Literal[
     "repeated-row",
     "repeated-figure",
     "text-against-table",
+    "text-against-text",
     "text-direction",
     "tie-out",
     "model-pair",

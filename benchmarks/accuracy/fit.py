@@ -9,8 +9,10 @@ import argparse
 import pickle
 import tempfile
 from collections import Counter
+from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from itertools import chain, count
 from pathlib import Path
 
 import fit_links
@@ -21,6 +23,7 @@ from reports import drafts, is_set_aside, sources_in
 from swarm.roles.aligner.linker import trees
 
 FOLDS = 3
+SHIPPED = trees.PATH
 Source = tuple[str, bytes]
 
 
@@ -29,8 +32,13 @@ def use_trees(path: Path) -> None:
     trees.fitted_trees.cache_clear()
 
 
-def _options(source: Source, cache: Path) -> fit_links.Table | None:
-    return fit_links.options_of(drafts(*source, cache)[0])
+def _candidates(source: Source, cache: Path) -> dict[str, fit_links.Table | None]:
+    return fit_links.candidates_of(drafts(*source, cache)[0])
+
+
+def _doubts(index: int, source: Source, cache: Path) -> dict[str, fit_links.Table | None]:
+    use_trees(cache / f"fold-{index % FOLDS}.json")
+    return {"doubt": fit_links.doubts_of(drafts(*source, cache)[0])}
 
 
 def _cases(index: int, source: Source, cache: Path, real: set[tuple[str, str]]) -> list[fit_weights.Case]:
@@ -38,15 +46,28 @@ def _cases(index: int, source: Source, cache: Path, real: set[tuple[str, str]]) 
     return fit_weights.cases_of(drafts(*source, cache), real)
 
 
-def fit(sources: list[Source], cache: Path, real: set[tuple[str, str]]) -> list[fit_weights.Case]:
+def _write_trees(tables: list[dict[str, fit_links.Table | None]], cache: Path, fitted: dict[Path, dict]) -> None:
+    """Into the package, and for each fold without its reports."""
+    for fold, path in [*((n, cache / f"fold-{n}.json") for n in range(FOLDS)), (None, SHIPPED)]:
+        own = fitted.setdefault(path, {"doubt": trees.Trees([], 0, [])})
+        for name in tables[0]:
+            own[name] = fit_links.fit(name, [t[name] for n, t in enumerate(tables) if t[name] and n % FOLDS != fold])
+        path.write_bytes(msgspec.json.encode(own) + b"\n")
+
+
+def _each(work: Callable, *arguments: Iterable) -> list:
     with ProcessPoolExecutor() as pool:
-        tables = list(pool.map(partial(_options, cache=cache), sources))
-    for fold, path in [*((n, cache / f"fold-{n}.json") for n in range(FOLDS)), (None, trees.PATH)]:
-        seen = [table for index, table in enumerate(tables) if table and index % FOLDS != fold]
-        path.write_bytes(msgspec.json.encode(fit_links.fit(seen)) + b"\n")
-    with ProcessPoolExecutor() as pool:
-        each = pool.map(partial(_cases, cache=cache, real=real), range(len(sources)), sources)
-        cases = [case for found in each for case in found]
+        return list(pool.map(work, *arguments))
+
+
+def fit_trees(sources: list[Source], cache: Path) -> None:
+    fitted: dict[Path, dict] = {}
+    _write_trees(_each(partial(_candidates, cache=cache), sources), cache, fitted)
+    _write_trees(_each(partial(_doubts, cache=cache), count(), sources), cache, fitted)
+
+
+def fit_witnesses(sources: list[Source], cache: Path, real: set[tuple[str, str]]) -> list[fit_weights.Case]:
+    cases = list(chain.from_iterable(_each(partial(_cases, cache=cache, real=real), count(), sources)))
     (cache / "cases.pickle").write_bytes(pickle.dumps(cases))
     fit_weights.write(cases + fit_weights.example_cases())
     return cases
@@ -57,12 +78,17 @@ def main() -> None:
     parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
     parser.add_argument("--real", type=Path, help="real mistakes: on each line a file's name, a tab and a number")
     parser.add_argument("--cache", type=Path, help="a folder that keeps what was read and planted, and every case")
+    parser.add_argument("--only", choices=("trees", "weights"), help="the weights need the cache of a fit of the trees")
     options = parser.parse_args()
     sources = [one for path in options.paths for n, one in enumerate(sources_in(path)) if not is_set_aside(n)]
     lines = options.real.read_text("utf-8").splitlines() if options.real else []
     with tempfile.TemporaryDirectory() as scratch:
-        cases = fit(sources, options.cache or Path(scratch), {tuple(line.split("\t")[:2]) for line in lines})
-    print(Counter("finds" if case.is_mistake else "alarms" for case in cases))
+        cache = options.cache or Path(scratch)
+        if options.only != "weights":
+            fit_trees(sources, cache)
+        if options.only != "trees":
+            cases = fit_witnesses(sources, cache, {tuple(line.split("\t")[:2]) for line in lines})
+            print(Counter("finds" if case.is_mistake else "alarms" for case in cases))
 
 
 if __name__ == "__main__":

@@ -139,17 +139,23 @@ def mistake(printed: str, rng: random.Random) -> str | None:
         return _SCALE.sub(lambda found: "b" if found[0] == "m" else "m", printed)
     found = _DIGITS.search(printed)
     assert found
-    digits, is_typed = re.sub(r"\D", "", found[0]), rng.random() < 0.35
-    for _ in range(20):
-        at = rng.randrange(len(digits) - 1)
+    if not (new := mistyped(re.sub(r"\D", "", found[0]), rng)):
+        return None
+    fresh = iter(new)
+    return _written(printed, Span(*found.span()), "".join(next(fresh) if c.isdigit() else c for c in found[0]))
+
+
+def mistyped(digits: str, rng: random.Random) -> str | None:
+    """As many other digits, which rounding cannot explain."""
+    is_typed = rng.random() < 0.35
+    for _ in range(20 if len(digits) > 1 else 1):
+        at = rng.randrange(len(digits))
         if not is_typed:
             new = f"{round(int(digits) * (1 + rng.choice((-1, 1)) * 0.03 * 20 ** rng.random())):0{len(digits)}}"
-        elif rng.random() < 0.5:
-            new = digits[:at] + digits[at + 1] + digits[at] + digits[at + 2 :]
+        elif at and rng.random() < 0.7:
+            new = digits[: at - 1] + digits[at] + digits[at - 1] + digits[at + 1 :]
         else:
-            at = rng.randrange(len(digits))
             new = digits[:at] + rng.choice("0123456789") + digits[at + 1 :]
         if len(new) == len(digits) and abs(int(new) - int(digits)) > 2 and (new[0] == "0") == (digits[0] == "0"):
-            fresh = iter(new)
-            return _written(printed, Span(*found.span()), "".join(next(fresh) if c.isdigit() else c for c in found[0]))
+            return new
     return None

@@ -42,18 +42,29 @@ def against_option(said: Mention, option: Option, misdated: Option | None) -> Te
     claim, own, cells = said.claim, printed(said.sighting, bases=()), [printed(c.sighting) for c in option.cells]
     name, value = _name(option.line.subject, option.period), round(option.value.value / claim.step, 1) * claim.step
     gap = _amount(abs(abs(claim.value) - value), claim, claim.step)
+    due = text("in_percent", value=_plain(value)) if claim.unit == "%" else _amount(value, claim, claim.step)
     if option.form == "cell":
         told = text("against_cell", name=name, own=own, cell=cells[0], gap=gap)
     elif option.form == "share":
         told = text("against_share", name=name, share=own, part=cells[0], base=cells[1], actual=_plain(value), gap=gap)
+    elif option.other:
+        figures = {"first": cells[0], "second": cells[1], "other": option.other.subject}
+        told = text("against_pair", name=name, own=own, how=text(f"their_{option.form}"), due=due, gap=gap, **figures)
     else:
-        due = text("in_percent", value=_plain(value)) if option.form == "growth" else _amount(value, claim, claim.step)
         told = text("against_cells", name=name, own=own, old=cells[1], new=cells[0], due=due, gap=gap)
     if misdated and misdated.period:
         told = text(
             "with_reason", text=told, reason=text("figure_of", own=own, period=period_in_words(misdated.period))
         )
     return text("sentence", text=told)
+
+
+def against_echo(first: Mention, second: Mention, words: str) -> Text:
+    """`words` are some that both sentences have, for two numbers without one name."""
+    if first.subject and first.subject.casefold() == second.subject.casefold() and first.period == second.period:
+        return describe([first, second])
+    said = text("against_echo", words=words, first=printed(first.sighting), second=printed(second.sighting))
+    return finished(said, first, second)
 
 
 def against_direction(said: Mention, move: str, subject: str, later: Mention, earlier: Mention) -> Text:

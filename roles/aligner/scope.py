@@ -6,7 +6,8 @@ from functools import cached_property
 
 from swarm.roles.aligner.entities import entities_of_sources
 from swarm.roles.aligner.groups import Group, groups_of
-from swarm.roles.aligner.linker import Links, links_in
+from swarm.roles.aligner.linker import Linker
+from swarm.roles.aligner.linker.links import Links
 from swarm.roles.aligner.names import Names
 from swarm.roles.aligner.overlap import Overlap
 from swarm.state.dictionary import Dictionary
@@ -30,7 +31,12 @@ class TaskScope:
 
     @cached_property
     def links(self) -> list[Links]:
-        return list(links_in(self.sightings, self.contexts, self.dictionary))
+        """In a tie-out, those within the draft."""
+        return Linker(self.sightings, self.contexts, self.dictionary, self.drafts, self.drafts).links()
+
+    @cached_property
+    def drafts(self) -> set[str]:
+        return {sighting.evidence.source for sighting in self.sightings} - self.against
 
     @cached_property
     def names(self) -> Names:

@@ -1,6 +1,6 @@
 """The sentences that a task's numbers stand in, parsed again from their quotes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from itertools import groupby
 
 from swarm.state.document import Span
@@ -13,10 +13,12 @@ _SEARCHED = 2000
 _SAMPLE = 50  # Sentences that tell a source's language.
 
 
-def sentences_in(sightings: Sequence[Sighting]) -> Iterator[Sentence]:
+def sentences_in(sightings: Sequence[Sighting], sources: Set[str] | None = None) -> Iterator[Sentence]:
     """Those of prose, with each figure under its index."""
     prose = ((index, sighting) for index, sighting in enumerate(sightings) if sighting.cell is None)
-    for _, of_source in groupby(prose, key=lambda pair: pair[1].evidence.source):
+    for source, of_source in groupby(prose, key=lambda pair: pair[1].evidence.source):
+        if sources is not None and source not in sources:
+            continue
         quotes = [
             (key[1], list(found)) for key, found in groupby(of_source, key=lambda p: (p[1].unit, p[1].evidence.quote))
         ]

@@ -6,7 +6,8 @@ Rows with negative figures, ranks, and words such as "improved" are left alone.
 import re
 from collections.abc import Iterator
 
-from swarm.roles.aligner.linker import Links
+from swarm.roles.aligner.disputes import is_about_another, names_the_row
+from swarm.roles.aligner.linker.links import Links
 from swarm.roles.aligner.mentions import indexes_of
 from swarm.roles.aligner.messages import against_direction
 from swarm.roles.aligner.scope import TaskScope
@@ -31,27 +32,23 @@ Royalties {} 12.0% to $440 million in 2024.
 
 def check(scope: TaskScope) -> Iterator[Check]:
     for links in scope.links:
-        if links.phrase.way and links.phrase.is_change and links.phrase.claim.value > 0:
+        if links.phrase.way and not links.phrase.claim.is_vague:
             yield from _turned(links)
 
 
 def _turned(links: Links) -> Iterator[Check]:
     phrase = links.phrase
-    fitting = [one for one in links.ranked if one.option.fits and one.option.form in ("difference", "growth")]
-    if not fitting or fitting[0].option.odds < _WORTH_WEIGHING or phrase.claim.is_vague:
+    fitting = [one for one in links.options if one.fits and one.form in ("difference", "growth") and not one.other]
+    if not fitting or fitting[0].odds < _WORTH_WEIGHING or not all(phrase.is_turned(*one.cells) for one in fitting):
         return
-    for later, earlier in (one.option.cells for one in fitting):
-        if (
-            min(later.claim.value, earlier.claim.value) <= 0
-            or (later.claim.value - earlier.claim.value) * phrase.way >= 0
-        ):
-            return
-    option, seen = fitting[0].option, fitting[0].features
+    option, seen = fitting[0], fitting[0].features
+    if is_about_another(phrase, option):
+        return
     later, earlier = option.cells
     label = _BRACKETS.sub("", option.line.subject).casefold()
     if all(word in label for word in said.signed.findall(phrase.lead)) and not said.rank.search(label):
         witnesses = {
-            "names_the_row": max(seen["label_around"], seen["label_in_subject"], seen["same_entry"]) >= 1,
+            "names_the_row": names_the_row(option),
             "size_agrees": significant_digits(phrase.claim),
             "sentence_agrees": int(seen["line_fits_sentence"] / 2),
             "period_unsure": seen["same_period"] < 0 or later.claim.basis != earlier.claim.basis,

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from math import log10
 
 from swarm.roles.aligner.linker.lines import Line, Lines
-from swarm.roles.aligner.linker.options import Option
+from swarm.roles.aligner.linker.options import SCALED, Option
 from swarm.roles.aligner.linker.phrases import Phrase
 from swarm.state.interval import significant_digits
 from swarm.state.lang import patterns
@@ -22,8 +22,9 @@ from swarm.state.text.quantities import RATIO_UNITS
 said = patterns("rows")
 
 Features = dict[str, float]
+MOST_FITS = 4  # Earlier sentences of a passage that count for one table.
 _ROLES = ("new", "old", "other", "change", "multiple", "same")
-_FORMS = ("cell", "difference", "growth", "share")
+_FORMS = ("cell", "difference", "growth", "share", "sum", "ratio")
 
 
 @dataclass
@@ -71,6 +72,12 @@ def of_phrase(phrase: Phrase, count: int) -> Features:
         "only_has": bool(said.having.search(phrase.lead[-25:])),
         "other_basis": bool(said.other_basis.search(before)) * 2 + bool(said.other_basis.search(figure.after)),
         "respectively": bool(said.respectively.search(quote)),
+        "compares": phrase.compares,
+        "joins": bool(said.joins.search(phrase.lead)) + bool(said.joins.search(phrase.tail)),
+        "selects": bool(said.selects.search(figure.before[-20:])),
+        "has_own_unit": bool(claim.unit) and claim.unit not in RATIO_UNITS and not is_currency(claim.unit),
+        "years": len(phrase.years),
+        "sentence_words": len(phrase.zones["sentence"]),
         "clause_words": len(phrase.clause),
         "tail_words": len(phrase.zones["tail"]),
         "scope_words": len(phrase.zones["scope"]),
@@ -108,6 +115,7 @@ def of_line(phrase: Phrase, line: Line, lines: Lines) -> Features:
         "clause_unknown": _unexplained(zones["clause"], known, lines, is_entry),
         "subject_unexplained": _unexplained(zones["subject"], named, lines, is_entry),
         "tail_unknown": _unexplained(zones["tail"], known, lines, False),
+        "proper_unknown": len(zones["proper"] - known),
         "head_unknown": _unexplained(zones["head"], known, lines, False),
         "sentence_known": share(zones["sentence"], known),
         "telling_said": sum(telling[word] for word in named & zones["sentence"]),
@@ -116,6 +124,10 @@ def of_line(phrase: Phrase, line: Line, lines: Lines) -> Features:
         "said_of_others": sum(telling.get(word, 0) for word in zones["sentence"] - known),
         "nearby_of_others": sum(telling.get(word, 0) for word in nearby - known),
         "is_total": line.is_total,
+        "is_first": lines.in_column(line)[0] is line,
+        "is_first_in_row": lines.in_row(line)[0] is line,
+        "label_in_context": share(line.label, line.context),
+        "columns_in_context": share(line.columns, line.context),
         "periods": len(line.cells),
         "row_lines": len(lines.in_row(line)),
     }
@@ -163,12 +175,14 @@ def of_option(phrase: Phrase, option: Option, around: Surroundings, lines: Lines
         "same_basis": (bases[0] == bases[1]) + (bases[0] >= bases[1]) + 2 * (bases[0] <= bases[1]),
         "same_unit": (claim.unit == cell.claim.unit) + bool(cell.claim.unit) * 2,
         "scale_is_guessed": option.scale != 1,
-        "finer_by": log10(claim.step / (cell.claim.step * option.scale)) if option.form != "growth" else 0,
+        "finer_by": log10(claim.step / (cell.claim.step * option.scale)) if option.form in SCALED else 0,
         "cell_confidence": ("low", "medium", "high").index(cell.claim.confidence),
         "times_printed": min(6, lines.printed[abs(float(cell.claim.value))]),
-        "base_is_named": _base_is_named(phrase, option, lines),
-        "same_way": phrase.way * _way(option),
-        "passage_fits_table": min(4, around.tables[line.table]),
+        "year_is_named": _is_named(option.period, phrase),
+        "base_year_is_named": _is_named(option.cells[-1].period, phrase) if len(option.cells) > 1 else -2,
+        "span": abs(option.period.year - base.year) if option.period and (base := option.cells[-1].period) else -1,
+        **_of_other(phrase, line, option.other, lines),
+        "passage_fits_table": around.tables[line.table],
         **_siblings(phrase, option, around),
     }
 
@@ -219,18 +233,21 @@ def _siblings(phrase: Phrase, option: Option, around: Surroundings) -> Features:
     }
 
 
-def _way(option: Option) -> int:
-    first, last = option.cells[0].claim.value, option.cells[-1].claim.value
-    if option.form in ("difference", "growth"):
-        return (abs(first) > abs(last)) - (abs(first) < abs(last))
-    return (first > 0) - (first < 0) if option.cells[0].is_change else 0
+def _is_named(period: Period | None, phrase: Phrase) -> int:
+    return -1 if not (period and phrase.years) else period.year in phrase.years
 
 
-def _base_is_named(phrase: Phrase, option: Option, lines: Lines) -> float:
-    if option.form != "share":
-        return -2
-    base = next(line for line in lines.in_table(option.line) if option.cells[1] in line.cells)
-    return max(lines.share(base.label, phrase.zones["tail"] | phrase.zones["own"]), 0)
+def _of_other(phrase: Phrase, line: Line, other: Line | None, lines: Lines) -> Features:
+    """How well the sentence names the line of an option's second cell."""
+    if other is None:
+        return dict.fromkeys(("base_is_named", "other_is_named", "own_is_named", "other_is_total"), -2)
+    zones = phrase.zones
+    return {
+        "base_is_named": lines.share(other.terms - line.terms or other.label, zones["tail"] | zones["own"]),
+        "other_is_named": lines.share(other.terms - line.terms, zones["sentence"]),
+        "own_is_named": lines.share(line.terms - other.terms, zones["sentence"]),
+        "other_is_total": other.is_total + (other.entry == "revenue"),
+    }
 
 
 def _holds(clause: tuple[str, ...], words: tuple[str, ...]) -> bool:

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from math import log
 
@@ -38,13 +38,11 @@ class Line:
     entry: str | None  # Its name in the field dictionary.
     is_total: bool
     has_scale: bool
+    table: tuple[str, str]
+    header: tuple[str, ...]  # The labels of its column, as printed.
     weight: float = 0.0  # Of its label.
     terms: Terms = frozenset()  # Its label, columns and sections together.
     sizes: list[float] = field(default_factory=list)  # Of its cells.
-
-    @property
-    def table(self) -> tuple[str, str]:
-        return self.cells[0].table
 
     @property
     def subject(self) -> str:
@@ -53,18 +51,21 @@ class Line:
 
 class Lines:
     def __init__(
-        self, sightings: Sequence[Sighting], contexts: Mapping[str, tuple[str, ...]], dictionary: Dictionary
+        self, sightings: Sequence[Sighting], contexts: Mapping[str, tuple[str, ...]], dictionary: Dictionary, sources: Set[str]
     ) -> None:
-        lines = [_line(cells, contexts.get(cells[0].sighting.unit, ()), dictionary) for cells in _runs(sightings)]
+        runs = _runs(sightings, sources)
+        lines = self.all = [_line(cells, contexts.get(cells[0].sighting.unit, ()), dictionary) for cells in runs]
         labels = Counter(word for label in {line.label | line.columns for line in lines} for word in label)
         self._weights = {word: 1 / (1 + log(count)) for word, count in labels.items()}
         self._by_word: defaultdict[str, list[Line]] = defaultdict(list)
         self._by_table: defaultdict[tuple[str, str], list[Line]] = defaultdict(list)
         self._by_row: defaultdict[tuple[object, ...], list[Line]] = defaultdict(list)
+        self._by_column: defaultdict[tuple[object, ...], list[Line]] = defaultdict(list)
         for line in lines:
             line.weight, line.sizes = self.weight(line.label), [abs(float(cell.claim.value)) for cell in line.cells]
             line.terms = line.label | line.columns | line.sections
             self._by_table[line.table].append(line)
+            self._by_column[line.table, line.header].append(line)
             self._by_row[line.table, line.cells[0].row_index].append(line)
             for word in (*line.terms, *filter(None, [line.entry and f"={line.entry}"])):
                 self._by_word[word].append(line)
@@ -115,16 +116,16 @@ class Lines:
     def in_row(self, line: Line) -> list[Line]:
         return self._by_row[line.table, line.cells[0].row_index][:_LONGEST]
 
-    def in_table(self, line: Line) -> list[Line]:
-        return self._by_table[line.table]
+    def in_column(self, line: Line) -> list[Line]:
+        return self._by_column[line.table, line.header]
 
 
-def _runs(sightings: Sequence[Sighting]) -> Iterator[list[Mention]]:
+def _runs(sightings: Sequence[Sighting], sources: Set[str]) -> Iterator[list[Mention]]:
     """Along a row, or down a column of periods."""
     subjects: defaultdict[tuple[object, ...], list[Mention]] = defaultdict(list)
     for index, sighting in enumerate(sightings):
         claim = sighting.claim
-        if sighting.cell and claim.value and claim.value_to is None:
+        if sighting.cell and claim.value and claim.value_to is None and sighting.evidence.source in sources:
             cell = Mention(index, sighting, claim)
             subjects[cell.table, claim.subject, claim.unit == "%"].append(cell)
     for cells in subjects.values():
@@ -154,4 +155,6 @@ def _line(cells: list[Mention], context: tuple[str, ...], dictionary: Dictionary
         entry.name if entry else None,
         bool(words.total.search(last)),
         has_scale(cells[0].sighting),
+        cells[0].table,
+        tuple(columns),
     )

@@ -1,38 +1,47 @@
-"""What a line of a table says that a number in a sentence may be: a cell, the change between two, or a share."""
+"""What a line of a table says that a number in a sentence may be: a cell, or what follows from two."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from decimal import Decimal
-from itertools import permutations
+from itertools import combinations, permutations
+from operator import itemgetter
 from typing import Literal
 
 from swarm.roles.aligner.likeness import lent_scale, mistyped_digits
 from swarm.roles.aligner.linker.lines import Line, Lines
 from swarm.roles.aligner.linker.phrases import Phrase
 from swarm.roles.aligner.mentions import Mention
-from swarm.state.interval import Interval, exactly, growth, share
+from swarm.state.interval import Interval, exactly, growth, share, significant_digits
 from swarm.state.lang.forms import has_han
 from swarm.state.period import Period
+from swarm.state.text.currencies import is_currency
+from swarm.state.text.labels import Terms
 from swarm.state.text.quantities import RATIO_UNITS
 
-Form = Literal["cell", "difference", "growth", "share"]
-_Worked = tuple[Form, float, tuple[Mention, ...]]
+Form = Literal["cell", "difference", "growth", "share", "sum", "ratio"]
+_Worked = tuple[Form, float, tuple[Mention, ...], Line | None]
 
 NEAR = 3.0  # A value further off than this factor is taken for another figure, unless its digits are alike.
 _UNSAID, _HAN_UNSAID = (1, 10**3, 10**6, 10**9), (1, 10**4, 10**8)
-_MAX_PERIODS = 8
+_LATEST = 6  # Periods of a line whose changes are tried, besides those that the sentence names.
 _MAX_TOTALS = 2
 _TALLEST = 200
+_MAX_PAIRED = 8
+SCALED = ("cell", "difference", "sum")
 
 
 @dataclass(slots=True, eq=False)
 class Option:
     line: Line
     form: Form
-    cells: tuple[Mention, ...]  # One; or the later and the earlier; or the part and the whole.
+    cells: tuple[Mention, ...]  # One; or the later and the earlier, the part and the whole, or the two compared.
     scale: Decimal  # To the sentence's own, where the table or the sentence leaves one unsaid.
+    other: Line | None = None  # That of the second cell, if it has another.
     fits: bool = False
     odds: float = 0.0  # That the number means this, whatever its value, as a logarithm.
+    features: dict[str, float] = field(default_factory=dict)
+    is_shortlisted: bool = False  # By its words alone. The others are scored only if their value fits.
 
     @property
     def period(self) -> Period | None:
@@ -42,81 +51,130 @@ class Option:
     def value(self) -> Interval:
         """Without its sign."""
         first, last = Interval.of(self.cells[0].claim), Interval.of(self.cells[-1].claim)
-        if self.form == "cell":
-            return abs(first) * self.scale
-        if self.form == "difference":
-            return abs(first - last) * self.scale
-        return (growth(first, last) if self.form == "growth" else share(first, last)) or exactly(0)
+        match self.form:
+            case "cell":
+                return abs(first) * self.scale
+            case "difference":
+                return abs(first - last) * self.scale
+            case "sum":
+                return abs(first + last) * self.scale
+            case "growth":
+                return growth(first, last) or exactly(0)
+        percent = share(first, last) or exactly(0)
+        return percent if self.form == "share" else percent * Decimal("0.01")
 
 
 class Options:
     def __init__(self, lines: Lines) -> None:
         self._lines = lines
-        self._known: dict[tuple[Line, str], list[_Worked]] = {}
+        self._known: dict[tuple[object, ...], list[_Worked]] = {}
 
-    def of(self, phrase: Phrase, line: Line) -> Iterator[Option]:
-        """Those that lie near its value."""
+    def of(self, phrase: Phrase, line: Line, partners: Sequence[Line] = ()) -> Iterator[Option]:
+        """Those that lie near its value. `partners` are the lines that the sentence names along with this one."""
         claim, unit = phrase.claim, line.cells[0].claim.unit
         size, is_rate = abs(float(claim.value)), claim.unit in RATIO_UNITS
-        if unit in RATIO_UNITS:
-            worked = (
-                self._worked(line, "changes" if phrase.is_change or claim.unit != "%" else "cells") if is_rate else []
-            )
+        if claim.unit == "times":
+            kinds = ["cells"] * (unit in (None, "times")) + ["ratios"]
+        elif unit in RATIO_UNITS:
+            kinds = ["changes" if phrase.is_change or claim.unit != "%" else "cells"] * is_rate
+            kinds += ["rates"] * (claim.unit == "%" and phrase.compares)
         elif is_rate:
-            worked = self._worked(line, "rates" if phrase.is_change else "shares") if claim.unit == "%" else []
-            worked = [*worked, *(self._worked(line, "cells") if not unit and max(line.sizes) <= 100 else ())]
+            kinds = ["rates" if phrase.is_change or phrase.compares else "shares"] * (claim.unit == "%")
+            kinds += ["changes" if claim.unit == "pp" else "cells"] * (not unit and max(line.sizes) <= 100)
         else:
-            is_alike = not unit or not claim.unit or unit == claim.unit
-            worked = self._worked(line, "changes" if phrase.is_change else "cells") if is_alike else []
+            is_alike = not unit or not claim.unit or unit == claim.unit or not any(map(is_currency, (unit, claim.unit)))
+            kinds = ["changes" if phrase.is_change else "cells"] * is_alike
+        worked = [one for kind in kinds for one in self._worked(line, kind, phrase.years)]
+        for other in partners if kinds else ():
+            worked += _paired(phrase, line, other, kinds, known={one[3] for one in worked})
         scales = _scales(phrase, line) if worked else ()
-        for form, value, cells in worked:
-            for scale in scales if form in ("cell", "difference") else (1,):
+        for form, value, cells, second in worked:
+            for scale in scales if form in SCALED else (1,):
                 ratio = value * scale / size
                 if 1 / NEAR < ratio < NEAR or (0.1 < ratio < 10 and _is_mistyped(phrase, value * scale)):
-                    option = Option(line, form, cells, Decimal(str(scale)))
+                    option = Option(line, form, cells, Decimal(str(scale)), second)
                     if abs(ratio - 1) * size <= _room(phrase, option, value * scale):
                         option.fits = abs(Interval.of(claim)).meets(option.value)
                     yield option
 
-    def _worked(self, line: Line, kind: str) -> list[_Worked]:
-        if (line, kind) not in self._known:
-            self._known[line, kind] = [one for one in self._work_out(line, kind) if one[1]]
-        return self._known[line, kind]
+    def _worked(self, line: Line, kind: str, years: frozenset[int]) -> list[_Worked]:
+        key = line, kind, len(line.cells) > 2 and kind in ("changes", "rates") and years
+        if key not in self._known:
+            self._known[key] = [one for one in self._work_out(line, kind, years) if one[1]]
+        return self._known[key]
 
-    def _work_out(self, line: Line, kind: str) -> Iterator[_Worked]:
+    def _work_out(self, line: Line, kind: str, years: frozenset[int]) -> Iterator[_Worked]:
         if kind in ("cells", "changes"):
-            yield from (("cell", size, (cell,)) for cell, size in zip(line.cells, line.sizes, strict=True))
-        for later, earlier in _changes(line) if kind in ("changes", "rates") else ():
+            yield from (("cell", size, (cell,), None) for cell, size in zip(line.cells, line.sizes, strict=True))
+        for later, earlier in _changes(line, years) if kind in ("changes", "rates") else ():
             new, old = float(later.claim.value), float(earlier.claim.value)
             if kind == "changes":
-                yield "difference", abs(new - old), (later, earlier)
+                yield "difference", abs(new - old), (later, earlier), None
             elif new * old > 0:
-                yield "growth", abs(new / old - 1) * 100, (later, earlier)
+                yield "growth", abs(new / old - 1) * 100, (later, earlier), None
         for whole in self._wholes(line) if kind == "shares" else ():
-            bases = {cell.period: cell for cell in whole.cells}
-            for cell, size in zip(line.cells, line.sizes, strict=True):
-                if (base := bases.get(cell.period)) and base.claim.value > cell.claim.value > 0:
-                    yield "share", 100 * size / float(base.claim.value), (cell, base)
+            for cell, base in _side_by_side(line, whole):
+                if base.claim.value > cell.claim.value > 0:
+                    yield "share", 100 * float(cell.claim.value / base.claim.value), (cell, base), whole
 
     def _wholes(self, line: Line) -> list[Line]:
-        """The totals and the revenue that stand nearest in its column."""
-        rivals = self._lines.in_table(line)
-        found = [
-            other
-            for other in (rivals if len(rivals) <= _TALLEST else ())
-            if other is not line and (other.is_total or other.entry == "revenue") and other.columns == line.columns
-            if other.cells[0].claim.unit not in RATIO_UNITS and other.sizes[0] > line.sizes[0]
-        ]
-        start = line.cells[0].index
-        return sorted(found, key=lambda other: (other.cells[0].index < start, abs(other.cells[0].index - start)))[
-            :_MAX_TOTALS
-        ]
+        """The totals and the revenue that stand nearest in its column, its column's head, and its row's total."""
+
+        def is_larger(other: Line) -> bool:
+            return other.cells[0].claim.unit not in RATIO_UNITS and other.sizes[0] > line.sizes[0]
+
+        column, start = self._lines.in_column(line), line.cells[0].index
+        totals = [o for o in column[:_TALLEST] if (o.is_total or o.entry == "revenue") and is_larger(o)]
+        totals.sort(key=lambda other: (other.cells[0].index < start, abs(other.cells[0].index - start)))
+        heads = [column[0]] * all(column[0].sizes[0] >= other.sizes[0] for other in column[:_TALLEST])
+        widest = max(self._lines.in_row(line), key=lambda other: other.sizes[0])
+        others = [*heads, *[widest] * (widest.columns < line.columns)]
+        return list(dict.fromkeys([*totals[:_MAX_TOTALS], *filter(is_larger, others)]))
 
 
-def _changes(line: Line) -> Iterator[tuple[Mention, Mention]]:
-    for later, earlier in permutations(line.cells[:_MAX_PERIODS], 2):
-        new, old = later.period, earlier.period
-        if new and old and new > old and new.year - old.year <= 1 and new.months == old.months and not later.is_change:
+def partners_in(named: Sequence[Line], said: Terms) -> dict[Line, list[Line]]:
+    """Lines of one row or column, where the sentence has words that tell each from the other."""
+    partners: defaultdict[Line, list[Line]] = defaultdict(list)
+    for line, other in permutations(named[:_MAX_PAIRED], 2):
+        a, b = line.cells[0], other.cells[0]
+        is_beside = line.table == other.table and (line.header == other.header or a.row_index == b.row_index)
+        if is_beside and a.claim.unit == b.claim.unit and all(
+            not own or own & said for own in (line.terms - other.terms, other.terms - line.terms)
+        ):
+            partners[line].append(other)
+    return partners
+
+
+def _paired(phrase: Phrase, line: Line, other: Line, kinds: list[str], known: set[Line | None]) -> Iterator[_Worked]:
+    is_first = line.cells[0].index < other.cells[0].index
+    for cells in _side_by_side(line, other):
+        first, second = (float(cell.claim.value) for cell in cells)
+        if min(first, second) <= 0 or first == second:
+            continue
+        if is_first and phrase.compares and not {"cells", "changes"}.isdisjoint(kinds):
+            yield "difference", abs(first - second), cells, other
+        if is_first and "cells" in kinds and not phrase.compares:
+            yield "sum", first + second, cells, other
+        if "rates" in kinds and phrase.compares:
+            yield "growth", abs(first / second - 1) * 100, cells, other
+        if "ratios" in kinds:
+            yield "ratio", first / second, cells, other
+        if "shares" in kinds and first < second and other not in known:
+            yield "share", 100 * first / second, cells, other
+
+
+def _side_by_side(line: Line, other: Line) -> list[tuple[Mention, Mention]]:
+    theirs = {cell.period: cell for cell in other.cells}
+    return [(cell, theirs[cell.period]) for cell in line.cells if cell.period in theirs]
+
+
+def _changes(line: Line, years: frozenset[int]) -> Iterator[tuple[Mention, Mention]]:
+    """From one year to the next, or from a year that the sentence names."""
+    dated = sorted(((cell.period, cell) for cell in line.cells if cell.period), key=itemgetter(0), reverse=True)
+    dated = [(p, cell) for n, (p, cell) in enumerate(dated) if n < _LATEST or years & {p.year, p.year + 1}]
+    for (new, later), (old, earlier) in combinations(dated[: 2 * _LATEST], 2):
+        is_span = old.year in years and (new.year in years or later is dated[0][1])
+        if new > old and (new.year - old.year <= 1 or is_span) and new.months == old.months and not later.is_change:
             yield later, earlier
 
 
@@ -136,10 +194,10 @@ def _scales(phrase: Phrase, line: Line) -> tuple[float, ...]:
 
 def _room(phrase: Phrase, option: Option, value: float) -> float:
     """More than rounding can ever explain, so that the exact test is spared for most."""
-    if phrase.claim.is_vague or option.form in ("growth", "share"):
+    if phrase.claim.is_vague or option.form not in SCALED:
         return value + abs(float(phrase.claim.value))
     return float(phrase.claim.step + 2 * option.cells[0].claim.step * option.scale)
 
 
 def _is_mistyped(phrase: Phrase, value: float) -> bool:
-    return mistyped_digits(phrase.claim.value, Decimal(value), phrase.claim.step) > 1
+    return significant_digits(phrase.claim) > 1 and mistyped_digits(phrase.claim.value, Decimal(value), phrase.claim.step) > 1

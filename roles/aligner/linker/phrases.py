@@ -5,7 +5,7 @@ hang on one name, and a run of one.
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from swarm.roles.aligner.likeness import has_scale
@@ -16,7 +16,9 @@ from swarm.state.dictionary import Dictionary
 from swarm.state.facts import Sighting
 from swarm.state.lang import patterns
 from swarm.state.text.clauses import Figure, Link, Sentence
+from swarm.state.text.currencies import is_currency
 from swarm.state.text.labels import Terms
+from swarm.state.text.quantities import RATIO_UNITS
 
 said = patterns("rows")
 
@@ -24,6 +26,7 @@ _MAX_FIGURES = 24  # A sentence with more is a table that was not recognised.
 _REACH = 300  # Characters.
 _MARKS = re.compile("[APDXUTBC]")
 _ASIDE = re.compile(r"\([^()]*\)")
+_PROPER = re.compile(r"(?<=[a-z,] )[A-Z][A-Za-z]+")
 _PAUSE = re.compile(r"(?<!\d),|,(?! ?\d)|[;:()，。]|\.(?!\d)")
 
 
@@ -40,17 +43,37 @@ class Phrase(Mention):
     entries: set[str]  # The field dictionary's names for it.
     headings: tuple[str, ...]
     has_scale: bool
+    years: frozenset[int]  # That its sentence names.
+    compares: bool  # As in "5% more than".
+    other_basis: bool  # Its own clause says "at constant currency" or the like.
     move: str = ""  # The word that says which way its run went.
     way: int = 0  # 1 or -1 if that word surely means up or down.
 
+    def is_turned(self, later: Mention, earlier: Mention) -> bool:
+        """Whether it gives a change between two figures above zero, and its word says the other way."""
+        new, old = later.claim.value, earlier.claim.value
+        return self.is_change and min(self.claim.value, new, old) > 0 and (new - old) * self.way < 0
+
+    @property
+    def name(self) -> Terms:
+        return self.zones["subject"] | self.zones["clause"] | self.zones["tail"]
+
+    @property
+    def is_figure(self) -> bool:
+        """A small count, as in "three segments", equals too many cells by chance."""
+        claim = self.claim
+        is_count = claim.step == 1 and claim.unit not in RATIO_UNITS and not is_currency(claim.unit)
+        is_small = abs(claim.value) < 10 or not any(map(str.isdigit, self.figure.text))
+        return bool(claim.value) and claim.value_to is None and not (is_count and is_small and claim.unit != "times")
+
 
 def phrases_in(
-    sightings: Sequence[Sighting], contexts: Mapping[str, tuple[str, ...]], dictionary: Dictionary
+    sightings: Sequence[Sighting], contexts: Mapping[str, tuple[str, ...]], dictionary: Dictionary, sources: Set[str]
 ) -> Iterator[list[Phrase]]:
     """Sentence by sentence."""
     earlier: Terms = frozenset()
     unit = None
-    for whole in sentences_in(sightings):
+    for whole in sentences_in(sightings, sources):
         if not 0 < len(whole.figures) <= _MAX_FIGURES:
             continue
         first = sightings[whole.figures[0].index]
@@ -68,6 +91,10 @@ def _phrases(
     names = [name_in(gap) for gap in gaps]
     # A number may be part of a name, as in "aged 25 to 34".
     whole = name_in(*gaps, *(figure.text for figure in figures if figure.claim.step == 1 and not figure.claim.unit))
+    times = (time for figure in figures for time in (*figure.times_before, *figure.times_after))
+    years = frozenset(time.period.year for time in times if time.period)
+    quote = sightings[figures[0].index].evidence.quote[: _MAX_FIGURES * _REACH]
+    proper, narrowing = name_in(*_PROPER.findall(quote)), name_in(*said.narrowing.findall(quote))
     run, move = 0, ""
     for place, (figure, link) in enumerate(zip(figures, sentence.links, strict=True)):
         if place and (names[place] or said.turns.search(gaps[place])) and not (link.is_exact or _resumes(link)):
@@ -90,6 +117,9 @@ def _phrases(
             "earlier": earlier,
             "headings": name_in(*headings[-2:]),
         }
+        zones["proper"] = proper & (zones["clause"] | zones["tail"] | zones["subject"])
+        zones["narrowing"] = narrowing & (zones["clause"] | zones["tail"])
+        zones["rival"] = name_in(*said.rival.findall(figure.after[:_REACH]))
         entries = (dictionary.entry(name) for name in (*meaning.path[-1:], said.move_or_link.sub(" ", clause), clause))
         way = sentence.grammar.way(move) if move in listed("sure_ways") else 0
         sighting = sightings[figure.index]
@@ -108,6 +138,9 @@ def _phrases(
             {entry.name for entry in entries if entry},
             headings,
             has_scale(sighting),
+            years,
+            bool(said.compares.match(figure.after)),
+            bool(said.other_basis.search(f"{figures[run].before[-_REACH:]} {tail}")),
             move,
             way,
         )

@@ -1,4 +1,4 @@
-"""The scorer: boosted decision trees from trees.json, which benchmarks/accuracy/fit.py writes."""
+"""The scorers: boosted decision trees from trees.json, which benchmarks/accuracy/fit.py writes."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -29,6 +29,12 @@ class Trees(msgspec.Struct, frozen=True):
         return score
 
 
+class Fitted(msgspec.Struct, frozen=True):
+    options: Trees
+    echoes: Trees
+    doubt: Trees
+
+
 @cache
-def fitted_trees() -> Trees:
-    return msgspec.json.decode(PATH.read_bytes(), type=Trees)
+def fitted_trees() -> Fitted:
+    return msgspec.json.decode(PATH.read_bytes(), type=Fitted)

@@ -1,0 +1,131 @@
+"""The failed check for a number in a sentence that what it most likely means does not bear out."""
+
+from decimal import Decimal
+
+from swarm.roles.aligner.likeness import mistyped_digits
+from swarm.roles.aligner.linker.echoes import Echo
+from swarm.roles.aligner.linker.links import CLEAR_LEAD, Links, fitting
+from swarm.roles.aligner.linker.options import Option
+from swarm.roles.aligner.linker.phrases import Phrase
+from swarm.roles.aligner.mentions import indexes_of
+from swarm.roles.aligner.messages import against_echo, against_option
+from swarm.state.checks import Check, Mends, Witnesses, failed
+from swarm.state.interval import Interval, for_change, for_growth, for_share, significant_digits
+from swarm.state.lang import patterns
+from swarm.state.meaning import FORECAST
+
+said = patterns("rows")
+
+KINDS = {"cell": "conflict", "difference": "change", "growth": "change", "share": "share", "sum": "sum", "ratio": "ratio"}
+_WORTH_WEIGHING = -0.5  # Log odds that it is wrong.
+_SAME_WORDING = 24  # Characters.
+
+
+def dispute(links: Links) -> Check | None:
+    """None if it is unlikely to be wrong, or has an excuse."""
+    rival = links.rival
+    if rival is None or links.doubt < _WORTH_WEIGHING or _is_cut_short(links, rival):
+        return None
+    if isinstance(rival, Echo):
+        return None if _differ_in_scope(links.phrase, rival.other) else _against_echo(links, rival)
+    is_real = rival.form == "growth" and said.real.search(rival.line.subject)
+    return None if is_real or is_about_another(links.phrase, rival) else _against_option(links, rival)
+
+
+def names_the_row(option: Option) -> bool:
+    return max(option.features[name] for name in ("label_around", "label_in_subject", "same_entry")) >= 1
+
+
+def is_about_another(phrase: Phrase, option: Option) -> bool:
+    """Whether the sentence gives it a basis, a place or a base that the table does not have."""
+    line, cell = option.line, option.cells[0]
+    known = line.terms | line.context | (option.other.terms if option.other else frozenset())
+    has_other_basis = phrase.other_basis and not said.other_basis.search(" ".join((line.subject, *line.heading)))
+    is_forecast = FORECAST in phrase.claim.meaning.basis and FORECAST not in cell.claim.meaning.basis
+    is_against_another = option.form != "cell" and phrase.zones["rival"] and phrase.zones["rival"].isdisjoint(known)
+    return bool(has_other_basis or is_forecast or is_against_another or phrase.zones["narrowing"] - known)
+
+
+def _differ_in_scope(a: Phrase, b: Phrase) -> bool:
+    is_narrower = any(x.zones["narrowing"] - y.zones["sentence"] - y.zones["headings"] for x, y in ((a, b), (b, a)))
+    is_apart = a.period and b.period and not a.period.may_be(b.period) and a.period.by_its_end != b.period.by_its_end
+    return bool(is_narrower or is_apart) or a.other_basis != b.other_basis or a.claim.basis != b.claim.basis
+
+
+def _is_cut_short(links: Links, rival: Option | Echo) -> bool:
+    """Or nudged by one in its last place, as a figure is when it was worked out before rounding."""
+    claim = links.phrase.claim
+    size, digits = abs(claim.value), significant_digits(claim)
+    candidates: list[Option | Echo] = [*links.options, *links.echoes]
+    gaps = [one.value.value - size for one in candidates if one.odds > rival.odds - CLEAR_LEAD]
+    return any((digits > 1 and 0 < gap < claim.step) or (digits > 2 and abs(gap) <= claim.step) for gap in gaps)
+
+
+def _of_values(phrase: Phrase, due: Interval) -> Witnesses:
+    claim = phrase.claim
+    gap, typed = abs(abs(claim.value) - due.value), mistyped_digits(claim.value, due.value, claim.step)
+    return {
+        "like_digits": max(0, typed - 2) * (gap > 9 * claim.step),
+        "one_digit_off": typed == 2,
+        "nearly_holds": gap <= 2 * claim.step + due.width,
+        "slight_miss": not typed and gap * 30 < due.value,
+        "far_off": not typed and not due.value / 2 < abs(claim.value) < due.value * Decimal("1.7"),
+        "bounded": claim.bound is not None,
+    }
+
+
+def _against_option(links: Links, option: Option) -> Check:
+    phrase, seen, other = links.phrase, option.features, fitting(links.options)
+    misdated = other if other and (other.line, other.form, other.other) == (option.line, option.form, option.other) else None
+    witnesses: Witnesses = {
+        **_of_values(phrase, option.value),
+        "names_the_row": names_the_row(option),
+        "same_meaning": seen["same_period"] > 0
+        and not (seen["clause_unexplained"] or seen["tail_unknown"] or seen["rivals"]),
+        "sentence_agrees": int(seen["line_fits_sentence"] / 2 + seen["row_fits"]),
+        "wrong_period": bool(misdated) and significant_digits(phrase.claim) > 2,
+        "fits_another": int(max(0, links.beyond_chance(other))) if other and not misdated else 0,
+        "period_unsure": bool(misdated) and seen["same_period"] <= 0,
+        "worked_out": option.form != "cell",
+        "other_source": option.cells[0].source != phrase.source,
+    }
+    message, figures = against_option(phrase, option, misdated), indexes_of(phrase, *option.cells)
+    mends = _mends(phrase, option)
+    return failed(KINDS[option.form], figures, message, witnesses, stated=phrase.index, mends=mends, odds=links.doubt)
+
+
+def _against_echo(links: Links, echo: Echo) -> Check:
+    phrase, other, seen = links.phrase, echo.other, echo.features
+    witnesses: Witnesses = {
+        **_of_values(phrase, echo.value),
+        "same_wording": seen["same_wording"] >= _SAME_WORDING,
+        "sentences_agree": int(seen["siblings_fit"] / 2),
+        "same_meaning": seen["same_subject"] == 1 and seen["same_period"] > 0,
+        "no_period": not (phrase.period or other.period or seen["siblings_fit"]),
+        "other_source": other.source != phrase.source,
+    }
+    first, second = sorted((phrase, other), key=lambda one: one.index)
+    words = first.subject or second.subject or " ".join(first.lead.split()[-6:])
+    mends = {a.index: abs(Interval.of(b.claim)).signed_like(a.claim.value) for a, b in ((first, second), (second, first))}
+    said = against_echo(first, second, words)
+    return failed("conflict", indexes_of(first, second), said, witnesses, mends=mends, odds=links.doubt)
+
+
+def _mends(phrase: Phrase, option: Option) -> Mends:
+    stated = abs(Interval.around(phrase.claim.value, phrase.claim.step))
+    first, last = (Interval.of(cell.claim) for cell in (option.cells[0], option.cells[-1]))
+    unscaled = stated * (1 / option.scale)
+    mends: tuple[Interval | None, ...]
+    match option.form:
+        case "cell":
+            mends = (unscaled.signed_like(first.value),)
+        case "share" | "ratio":
+            mends = for_share(first, last, stated * (100 if option.form == "ratio" else 1))
+        case "growth":
+            mends = for_growth(first, last, stated.signed_like(abs(first.value) - abs(last.value)))
+        case "difference":
+            mends = for_change(first, last, unscaled.signed_like(first.value - last.value))
+        case "sum":
+            mends = unscaled - last, unscaled - first
+    own = {phrase.index: option.value.signed_like(phrase.claim.value)}
+    return {**own, **{cell.index: mend for cell, mend in zip(option.cells, mends, strict=True)}}
