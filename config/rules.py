@@ -34,6 +34,7 @@ RuleCode = Literal[
     "text-against-table",
     "text-against-text",
     "text-direction",
+    "wrong-year",
     "tie-out",
     "model-pair",
 ]

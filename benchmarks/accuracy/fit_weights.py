@@ -22,6 +22,7 @@ from swarm.state.weighing import witnessed
 PRIORS = tomllib.loads(Path(__file__).with_name("priors.toml").read_text("utf-8"))
 SIDES = {"rules": (-np.inf, np.inf), "support": (0, np.inf), "doubts": (-np.inf, 0), "bars": (-np.inf, 0)}
 COST_OF_AN_ALARM = 3.0  # Against that of one planted mistake that is missed.
+COST_OF_A_MISS = {"text-against-table": 2.2}  # The commonest mistake, which a reader is least likely to see.
 COST_OF_AN_EXAMPLE = 15.0
 OFTEN = 8
 PULL = 4.0  # Towards the priors.
@@ -104,7 +105,7 @@ def fit_witnesses(cases: list[Case]) -> dict[str, dict[str, float]]:
     alarms = Counter((case.report, case.rule) for case in cases if not case.is_mistake)
     cost = np.array(
         [
-            c.cost if c.is_mistake else COST_OF_AN_ALARM * min(1, MOST_PER_REPORT / alarms[c.report, c.rule])
+            c.cost * COST_OF_A_MISS.get(c.rule, 1) if c.is_mistake else COST_OF_AN_ALARM * min(1, MOST_PER_REPORT / alarms[c.report, c.rule])
             for c in cases
         ]
     )

@@ -147,12 +147,13 @@ def mistake(printed: str, rng: random.Random) -> str | None:
 
 def mistyped(digits: str, rng: random.Random) -> str | None:
     """As many other digits, which rounding cannot explain."""
-    is_typed = rng.random() < 0.35
+    is_typed, is_swapped = rng.random() < 0.35, rng.random() < 0.5
     for _ in range(20 if len(digits) > 1 else 1):
         at = rng.randrange(len(digits))
         if not is_typed:
             new = f"{round(int(digits) * (1 + rng.choice((-1, 1)) * 0.03 * 20 ** rng.random())):0{len(digits)}}"
-        elif at and rng.random() < 0.7:
+        elif is_swapped and len(digits) > 1:
+            at = at or 1
             new = digits[: at - 1] + digits[at] + digits[at - 1] + digits[at + 1 :]
         else:
             new = digits[:at] + rng.choice("0123456789") + digits[at + 1 :]

@@ -27,9 +27,25 @@ def dispute(links: Links) -> Check | None:
     if rival is None or links.doubt < _WORTH_WEIGHING or _is_cut_short(links, rival):
         return None
     if isinstance(rival, Echo):
-        return None if _differ_in_scope(links.phrase, rival.other) else _against_echo(links, rival)
+        return None if _are_two_things(links.phrase, rival) else _against_echo(links, rival)
     is_real = rival.form == "growth" and said.real.search(rival.line.subject)
     return None if is_real or is_about_another(links.phrase, rival) else _against_option(links, rival)
+
+
+def misdated(links: Links) -> Option | None:
+    """The cell that a number plainly repeats, if the year beside the number is not that cell's."""
+    phrase, option = links.phrase, links.agreeing(links.options)
+    if not (option and option.form == "cell" and phrase.period and option.period and names_the_row(option)):
+        return None
+    figure = phrase.figure
+    beside = figure.times_before[-1:] if said.dated_before.search(figure.before) else ()
+    beside += figure.times_after[:1] if said.dated_after.match(figure.after) else ()
+    is_dated = phrase.period.is_year and [time.period for time in beside] == [phrase.period]
+    others: list[Option | Echo] = [*links.options, *links.echoes]
+    is_elsewhere = all(one.features["same_period"] < -1 for one in others if one.fits)
+    is_plain = significant_digits(phrase.claim) > 2 and not (phrase.is_change or option.features["respectively"])
+    is_flow = option.period.grain == "year" and not said.opening.search(option.line.subject)
+    return option if is_dated and is_elsewhere and is_plain and is_flow else None
 
 
 def names_the_row(option: Option) -> bool:
@@ -46,10 +62,15 @@ def is_about_another(phrase: Phrase, option: Option) -> bool:
     return bool(has_other_basis or is_forecast or is_against_another or phrase.zones["narrowing"] - known)
 
 
-def _differ_in_scope(a: Phrase, b: Phrase) -> bool:
+def _are_two_things(phrase: Phrase, echo: Echo) -> bool:
+    """Reports say the same of each segment and year in the same words. Then the other numbers differ too."""
+    a, b, seen = phrase, echo.other, echo.features
+    is_parallel = seen["is_taken"] or seen["siblings_miss"] > seen["siblings_in_step"] / 2
     is_narrower = any(x.zones["narrowing"] - y.zones["sentence"] - y.zones["headings"] for x, y in ((a, b), (b, a)))
-    is_apart = a.period and b.period and not a.period.may_be(b.period) and a.period.by_its_end != b.period.by_its_end
-    return bool(is_narrower or is_apart) or a.other_basis != b.other_basis or a.claim.basis != b.claim.basis
+    has_other_names = all(x.zones["names"] - y.zones["sentence"] for x, y in ((a, b), (b, a)))
+    is_apart = seen["same_period"] < 0 or not seen["same_years"]
+    has_other_basis = a.other_basis != b.other_basis or a.claim.basis != b.claim.basis
+    return bool(is_parallel or is_narrower or has_other_names or is_apart or has_other_basis or seen["is_next"] and seen["same_passage"])
 
 
 def _is_cut_short(links: Links, rival: Option | Echo) -> bool:
@@ -76,20 +97,21 @@ def _of_values(phrase: Phrase, due: Interval) -> Witnesses:
 
 def _against_option(links: Links, option: Option) -> Check:
     phrase, seen, other = links.phrase, option.features, fitting(links.options)
-    misdated = other if other and (other.line, other.form, other.other) == (option.line, option.form, option.other) else None
+    is_of_the_row = other and (other.line, other.form, other.other) == (option.line, option.form, option.other)
+    earlier = other if is_of_the_row else None
     witnesses: Witnesses = {
         **_of_values(phrase, option.value),
         "names_the_row": names_the_row(option),
         "same_meaning": seen["same_period"] > 0
         and not (seen["clause_unexplained"] or seen["tail_unknown"] or seen["rivals"]),
         "sentence_agrees": int(seen["line_fits_sentence"] / 2 + seen["row_fits"]),
-        "wrong_period": bool(misdated) and significant_digits(phrase.claim) > 2,
-        "fits_another": int(max(0, links.beyond_chance(other))) if other and not misdated else 0,
-        "period_unsure": bool(misdated) and seen["same_period"] <= 0,
+        "wrong_period": bool(earlier) and significant_digits(phrase.claim) > 2,
+        "fits_another": int(max(0, links.beyond_chance(other))) if other and not earlier else 0,
+        "period_unsure": bool(earlier) and seen["same_period"] <= 0,
         "worked_out": option.form != "cell",
         "other_source": option.cells[0].source != phrase.source,
     }
-    message, figures = against_option(phrase, option, misdated), indexes_of(phrase, *option.cells)
+    message, figures = against_option(phrase, option, earlier), indexes_of(phrase, *option.cells)
     mends = _mends(phrase, option)
     return failed(KINDS[option.form], figures, message, witnesses, stated=phrase.index, mends=mends, odds=links.doubt)
 
@@ -101,7 +123,7 @@ def _against_echo(links: Links, echo: Echo) -> Check:
         "same_wording": seen["same_wording"] >= _SAME_WORDING,
         "sentences_agree": int(seen["siblings_fit"] / 2),
         "same_meaning": seen["same_subject"] == 1 and seen["same_period"] > 0,
-        "no_period": not (phrase.period or other.period or seen["siblings_fit"]),
+        "only_words": seen["siblings_fit"] < 2,
         "other_source": other.source != phrase.source,
     }
     first, second = sorted((phrase, other), key=lambda one: one.index)

@@ -132,12 +132,14 @@ def slips_in(group: Group) -> Iterator[tuple[Mention, Mention, Decimal]]:
 
 
 def _adopt_bare_amounts(by_unit: defaultdict[str | None, list[Mention]]) -> None:
-    """A table "in millions" often leaves its currency unsaid. If the others name only one, it is that one."""
+    """A table "in millions", or a workbook, often leaves its currency unsaid. If the others name only one, it is that one."""
     currencies = [unit for unit in by_unit if is_currency(unit)]
     if len(currencies) == 1 and None in by_unit:
         bare, money = by_unit.pop(None), by_unit[currencies[0]]
+        sources = {mention.source for mention in money}
         for mention in bare:
-            (money if mention.in_table and mention.sighting.evidence.context else by_unit[None]).append(mention)
+            is_money = mention.in_table and (mention.sighting.evidence.context or mention.source not in sources)
+            (money if is_money else by_unit[None]).append(mention)
         money.sort(key=lambda mention: mention.index)
 
 

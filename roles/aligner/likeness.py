@@ -13,8 +13,10 @@ _SLIPS = tuple(
 
 
 def mistyped_digits(printed: Decimal, true: Decimal, step: Decimal) -> int:
-    """How many digits they have, if one is changed or two neighbours are swapped. Otherwise 0."""
+    """How many digits they have before their last zeros, if one is changed or two neighbours are swapped. Else 0."""
     typed, meant = (f"{abs(value) / step + Decimal('1e-9'):.0f}" for value in (printed, true))
+    while len(typed) > 1 and len(meant) > 1 and typed[-1] == meant[-1] == "0":
+        typed, meant = typed[:-1], meant[:-1]
     width = max(len(typed), len(meant))
     if len(typed) != len(meant) and width > 2:
         return 0

@@ -67,6 +67,24 @@ def against_echo(first: Mention, second: Mention, words: str) -> Text:
     return finished(said, first, second)
 
 
+def against_source(own: Mention, source: Mention) -> Text:
+    name = _name(own.subject or source.subject, own.period or source.period)
+    said = text("against_source", name=name, own=printed(own.sighting), source=printed(source.sighting))
+    return finished(said, own, source)
+
+
+def formula(option: Option) -> Text:
+    """Empty for a cell by itself."""
+    first, second = (" ".join(cell.sighting.evidence.text.split()) for cell in (option.cells[0], option.cells[-1]))
+    return Text("", "") if option.form == "cell" else text(f"formula_{option.form}", first=first, second=second)
+
+
+def of_another_period(said: Mention, cell: Mention) -> Text:
+    assert cell.period
+    name, period = _name(cell.subject, said.period), period_in_words(cell.period)
+    return text("another_period", name=name, own=printed(said.sighting), cell=printed(cell.sighting), period=period)
+
+
 def against_direction(said: Mention, move: str, subject: str, later: Mention, earlier: Mention) -> Text:
     return text(
         "against_direction",

@@ -92,13 +92,16 @@ class _Tables:
                 "each_source_once": is_sure and is_alone and within(a, b, 3),
                 "several_values": len(group.readings) - 2,
                 "period_unsure": not periods_match(a, b),
+                "no_period": not a.period,
                 "later_report": overlap.is_later_edition(a, b),
             }
             is_tied = any(witnesses[name] for name in ("row_agrees", "tables_agree", "like_digits"))
             is_stated_twice = any({a.source, b.source} <= {m.source for m in reading} for reading in readings)
-            if readings[0] is readings[1] or (witnesses["later_report"] and is_stated_twice):
+            # Two rows that differ in every period are of two segments, bases or companies.
+            is_another_row = witnesses["row_differs"] and not (witnesses["row_agrees"] or is_alone or witnesses["later_report"])
+            if is_another_row or readings[0] is readings[1] or (witnesses["later_report"] and is_stated_twice):
                 continue
-            if is_tied or (is_sure and len(group.readings) == 2):
+            if (is_tied and (a.period or is_alone)) or (a.period and is_sure and len(group.readings) == 2):
                 found = conflict(readings, describe([a, b]), witnesses)
                 key, score = frozenset(map(id, readings)), score_of(found, "repeated-row")
                 if key not in best or score > best[key][0]:
@@ -124,7 +127,7 @@ class _Tables:
         """The same digits at a scale that only one of them states are the same figure."""
         is_comparable = a.claim.basis == b.claim.basis or is_restated(a) != is_restated(b)
         is_apart = a.claim.value and b.claim.value and not is_cut_short(a, b) and not has_same_digits(a.claim, b.claim)
-        return bool(a.period and is_comparable and is_apart and within(a, b, 30))
+        return bool((a.period or a.source != b.source) and is_comparable and is_apart and within(a, b, 30))
 
     def _witnesses(self, a: Mention, b: Mention) -> Witnesses:
         rows, tables = self._scope.overlap.of_rows(a, b), self._scope.overlap.of_tables(a, b)

@@ -77,6 +77,8 @@ def _fits(series: Series) -> Iterator[Fit]:
     labels = [track.label for track in series.tracks]
     named = {track for track, label in enumerate(labels) if _names_a_change(label, series)}
     down = series.noun == "row"
+    if all(any(way.fullmatch(label.strip()) for label in labels) for way in (said.up_alone, said.down_alone)):
+        return  # "Increase" and "Decrease" side by side are the answers to a question, or two kinds of movement.
     if not (named or (down and said.change.search(series.head))):
         return
     periods = [period_of(label) for label in labels]

@@ -7,7 +7,8 @@ forecast, a figure at constant prices or currency, and one for a place or a part
 
 from collections.abc import Iterator
 
-from swarm.roles.aligner.disputes import KINDS, dispute
+from swarm.roles.aligner.disputes import KINDS, dispute, misdated
+from swarm.roles.aligner.linker.links import Links
 from swarm.roles.aligner.linker.options import Option
 from swarm.roles.aligner.mentions import indexes_of
 from swarm.roles.aligner.scope import TaskScope
@@ -27,10 +28,15 @@ _RESULTS = """
 def check(scope: TaskScope) -> Iterator[Check]:
     for links in scope.links:
         if option := links.agreeing(links.options):
-            if not links.phrase.is_turned(option.cells[0], option.cells[-1]) or option.other:
+            if not (_is_turned(links) or misdated(links)):
                 yield Check(kind=KINDS[option.form], passed=True, figures=indexes_of(links.phrase, *option.cells))
         elif isinstance(links.rival, Option) and (found := dispute(links)):
             yield found
+
+
+def _is_turned(links: Links) -> bool:
+    """A column of changes may bear out its size, while the row goes the other way."""
+    return any(one.fits and one.is_turned_by(links.phrase) for one in links.options[:3])
 
 
 RULE = Rule(

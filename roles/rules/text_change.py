@@ -12,7 +12,7 @@ from swarm.roles.verifier.passages.ranges import range_of
 from swarm.roles.verifier.passages.verdicts import SPELLED_OUT, Given, compare, failed, gap_like, label_among, named
 from swarm.roles.verifier.scope import Scope
 from swarm.state.checks import Check, Witnesses
-from swarm.state.interval import Interval, exactly, for_change, for_growth, growth
+from swarm.state.interval import Interval, exactly, for_change, for_growth, growth, significant_digits
 from swarm.state.interval import share as share_of
 from swarm.state.lang.messages import text
 from swarm.state.text.clauses import Figure
@@ -23,7 +23,12 @@ _LOOSELY = Decimal("0.15")  # How far from twice "doubled" may lie.
 def check(scope: Scope) -> Iterator[Check]:
     for movement in movements_in(scope.sentences):
         if movement.new and movement.old:
-            yield from _between(movement, movement.new, movement.old)
+            between = list(_between(movement, movement.new, movement.old))
+            yield from between
+            # A change of the right size shows that the two values belong together, whatever they are called.
+            movement.is_sure |= any(made.passed for made in between) and all(
+                significant_digits(change.claim) > 1 for change in movement.changes
+            )
             yield from _direction(movement, movement.new, movement.old)
         yield from _amount_and_rate(movement)
 

@@ -39,7 +39,7 @@ def check(scope: TaskScope) -> Iterator[Check]:
 def _turned(links: Links) -> Iterator[Check]:
     phrase = links.phrase
     fitting = [one for one in links.options if one.fits and one.form in ("difference", "growth") and not one.other]
-    if not fitting or fitting[0].odds < _WORTH_WEIGHING or not all(phrase.is_turned(*one.cells) for one in fitting):
+    if not fitting or fitting[0].odds < _WORTH_WEIGHING or not all(one.is_turned_by(phrase) for one in fitting):
         return
     option, seen = fitting[0], fitting[0].features
     if is_about_another(phrase, option):

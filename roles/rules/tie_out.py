@@ -1,32 +1,66 @@
-"""Each figure of a draft stands in one of the sources that the draft is held against.
+"""Each figure of a draft stands in one of the sources that the draft is held against, or follows from two there.
 
-It applies only to [a tie-out](../tie-out.md). A source must have the same value within rounding, in the same unit.
+It applies only to [a tie-out](../tie-out.md). The linker looks for what a sentence or a row of the draft means in the
+sources. Failing that, a source may print the same digits under like words. A value alone never makes a match.
 """
 
-from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterator
-from decimal import Decimal
 
+from msgspec.structs import replace
+
+from swarm.roles.aligner.disputes import KINDS, dispute, is_about_another
+from swarm.roles.aligner.equals import Equals
+from swarm.roles.aligner.linker import Linker
+from swarm.roles.aligner.linker.echoes import Echo
+from swarm.roles.aligner.linker.links import Links
+from swarm.roles.aligner.linker.options import Option
+from swarm.roles.aligner.mentions import Mention
+from swarm.roles.aligner.messages import against_source, formula
 from swarm.roles.aligner.scope import TaskScope
 from swarm.roles.rules.rule import Rule
 from swarm.state.checks import Check
-from swarm.state.interval import may_be_equal
 
 
 def check(scope: TaskScope) -> Iterator[Check]:
-    by_unit: defaultdict[str | None, list[tuple[Decimal, int]]] = defaultdict(list)
-    for index, sighting in enumerate(scope.sightings):
-        if sighting.evidence.source in scope.against:
-            by_unit[sighting.claim.unit].append((sighting.claim.value, index))
-    in_order = {unit: sorted(values) for unit, values in by_unit.items()}
-    for index, sighting in enumerate(scope.sightings):
-        if sighting.evidence.source not in scope.against and (values := in_order.get(sighting.claim.unit)):
-            at = bisect_left(values, (sighting.claim.value, 0))
-            for _, other in reversed(values[max(0, at - 1) : at + 1]):
-                if may_be_equal(sighting.claim, scope.sightings[other].claim):
-                    yield Check(kind="conflict", passed=True, figures=(index, other))
-                    break
+    if not (scope.against and scope.drafts):
+        return
+    linker = Linker(scope.sightings, scope.contexts, scope.dictionary, scope.drafts, scope.against)
+    linked = {links.phrase.index: links for links in linker.links()}
+    mentions = [Mention(index, sighting, sighting.claim) for index, sighting in enumerate(scope.sightings)]
+    equals = Equals((one for one in mentions if one.source in scope.against), linker.lines)
+    for mention in (one for one in mentions if one.source in scope.drafts):
+        links = linked.get(mention.index)
+        found = _borne_out(links) if links else None
+        if not (found and len(found.figures) == 2) and (equal := equals.of(mention)):
+            found = Check(kind="conflict", passed=True, figures=(mention.index, equal.index))
+        if found := found or (_different(links) if links else None):
+            yield found
+
+
+def _borne_out(links: Links) -> Check | None:
+    phrase, option, echo = links.phrase, links.agreeing(links.options), links.agreeing(links.echoes)
+    if option and not (_is_misdated(option) or is_about_another(phrase, option) or option.is_turned_by(phrase)):
+        said, figures = formula(option), (phrase.index, *(cell.index for cell in option.cells))
+        return Check(kind=KINDS[option.form], passed=True, figures=figures, message=said.en, chinese=said.zh)
+    if echo and not _is_misdated(echo) and phrase.way * echo.other.way >= 0 and echo.features["same_basis"]:
+        return Check(kind="conflict", passed=True, figures=(phrase.index, echo.other.index))
+    return None
+
+
+def _is_misdated(candidate: Option | Echo) -> bool:
+    return candidate.features["same_period"] < -1
+
+
+def _different(links: Links) -> Check | None:
+    """Last year's report says nothing of this year's figures."""
+    rival, own = links.rival, links.phrase.index
+    if not (rival and rival.features["same_period"] >= 0 and (found := dispute(links))):
+        return None
+    if len(found.figures) == 2:
+        said = against_source(links.phrase, rival.other if isinstance(rival, Echo) else rival.cells[0])
+        found = replace(found, message=said.en, chinese=said.zh)
+    witnesses = tuple(pair for pair in found.witnesses if pair[0] != "other_source")
+    return replace(found, figures=(own, *(figure for figure in found.figures if figure != own)), witnesses=witnesses)
 
 
 RULE = Rule(task=check, examples=())

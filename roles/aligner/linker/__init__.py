@@ -14,13 +14,17 @@ from swarm.roles.aligner.linker.echoes import Echoes
 from swarm.roles.aligner.linker.lines import Lines
 from swarm.roles.aligner.linker.links import Links
 from swarm.roles.aligner.linker.phrases import Phrase, phrases_in
+from swarm.roles.aligner.linker.rows import rows_in
 from swarm.roles.aligner.linker.trees import fitted_trees
 from swarm.state.dictionary import Dictionary
 from swarm.state.facts import Sighting
 
 
 class Linker:
-    """Links the sentences of the sources `of` to the figures of the sources `to`. By default both are all of them."""
+    """Links the sentences of the sources `of` to the figures of the sources `to`. By default both are all of them.
+
+    Where the two differ, it links the rows of tables too, and takes both sides to be about one entity.
+    """
 
     def __init__(
         self,
@@ -34,13 +38,15 @@ class Linker:
         of, to = of or sources, to or sources
         sentences = list(phrases_in(sightings, contexts, dictionary, of | to))
         self.sentences = [sentence for sentence in sentences if sentence[0].source in of]
+        if of != to:
+            self.sentences += rows_in(Lines(sightings, contexts, dictionary, of))
         self.lines = Lines(sightings, contexts, dictionary, to if self.sentences or of != to else set())
         self._entities = entities_of_sources(sightings) if of == to else {}
         self._cells = Cells(self.lines, sightings)
         self._echoes = Echoes([sentence for sentence in sentences if sentence[0].source in to])
 
     def links(self) -> list[Links]:
-        """In reading order."""
+        """The sentences in reading order, and then any rows."""
         found = [scored(links) for sentence in self.sentences for links in self.candidates(sentence)]
         for at, links in enumerate(found):
             if links.is_disputed:

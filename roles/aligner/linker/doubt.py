@@ -7,6 +7,7 @@ sure, the values are near, nothing else fits it, and the numbers around it do ag
 from collections.abc import Sequence
 from math import exp, log, log10, prod
 
+from swarm.roles.aligner.likeness import mistyped_digits
 from swarm.roles.aligner.linker.echoes import Echo
 from swarm.roles.aligner.linker.features import Features
 from swarm.roles.aligner.linker.links import NO_LINK, Candidate, Links, fitting
@@ -19,10 +20,11 @@ _USUAL_MISS = 0.35  # As a natural logarithm.
 _OF_OPTION = (
     *("form", "same_period", "line_fits_sentence", "row_fits", "label_around", "clause_unknown", "tail_unknown"),
     *("proper_unknown", "sentence_known", "scale_is_guessed", "finer_by", "is_taken", "naming", "lead", "rivals"),
-    *("is_plan", "other_basis", "confidence"),
+    *("is_plan", "other_basis", "confidence", "is_plain", "turn_before", "has_parts"),
 )
-_OF_ECHO = ("likeness", "same_wording", "siblings_fit", "same_period", "copies", "same_passage", "same_headings")
+_OF_ECHO = ("likeness", "same_wording", "siblings_fit", "same_period", "copies", "same_passage", "siblings_miss")
 _OF_VALUES = ("odds", "any", "any_near", "miss", "steps", "fitting", "beyond_chance", "behind", "nearly", "lead")
+_OF_VALUES += ("like_digits", "swapped")
 
 
 def features_of(links: Links, all_links: Sequence[Links], at: int) -> Features:
@@ -46,6 +48,7 @@ def _of_candidates(side: str, links: Links, candidates: Sequence[Candidate], cop
     claim, best, found = links.phrase.claim, candidates[0], fitting(candidates)
     stated, values = abs(Interval.of(claim)), [(one.value, one.odds) for one in candidates[:_LIKELIEST]]
     due = values[0][0]
+    typed = mistyped_digits(claim.value, due.value, claim.step)
     # Those with one value count once.
     chances = {abs(log((value.value or 1) / stated.value)): 1 / (1 + exp(-odds)) for value, odds in reversed(values)}
     seen = (
@@ -59,6 +62,8 @@ def _of_candidates(side: str, links: Links, candidates: Sequence[Candidate], cop
         best.odds - (found.odds if found else NO_LINK),
         best.odds - next((odds for value, odds in values if stated.meets(value, claim.step)), NO_LINK),
         best.odds - next((odds for value, odds in values if not value.meets(due)), NO_LINK),
+        typed,
+        typed > 1 and sorted(f"{stated.value / claim.step:.0f}") == sorted(f"{due.value / claim.step:.0f}"),
     )
     named = dict(zip(_OF_VALUES, seen, strict=True)) | {name: best.features[name] for name in copied}
     return {f"{side}_{name}": value for name, value in named.items()}

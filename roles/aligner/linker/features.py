@@ -11,18 +11,22 @@ from math import log10
 from swarm.roles.aligner.linker.lines import Line, Lines
 from swarm.roles.aligner.linker.options import SCALED, Option
 from swarm.roles.aligner.linker.phrases import Phrase
+from swarm.roles.aligner.linker.words import name_in
 from swarm.state.interval import significant_digits
-from swarm.state.lang import patterns
+from swarm.state.lang import lexicon, patterns
 from swarm.state.meaning import FORECAST
 from swarm.state.period import Period
 from swarm.state.text.currencies import is_currency
 from swarm.state.text.labels import Terms
 from swarm.state.text.quantities import RATIO_UNITS
+from swarm.state.text.quantities.units import conversion
 
 said = patterns("rows")
 
 Features = dict[str, float]
 MOST_FITS = 4  # Earlier sentences of a passage that count for one table.
+_NET = name_in(*lexicon("rows").words("optional"))
+_ZONES = ("clause", "lead", "own", "tail", "after", "head", "before", "sentence", "subject", "scope", "earlier", "headings", "proper")
 _ROLES = ("new", "old", "other", "change", "multiple", "same")
 _FORMS = ("cell", "difference", "growth", "share", "sum", "ratio")
 
@@ -93,10 +97,11 @@ def of_line(phrase: Phrase, line: Line, lines: Lines) -> Features:
     is_entry = line.entry is not None and line.entry in phrase.entries
     last = max((at for at, word in enumerate(phrase.clause) if word in line.label), default=-9)
     return {
-        **{f"label_in_{zone}": share(line.label, terms) for zone, terms in zones.items()},
+        **{f"label_in_{zone}": share(line.label, zones[zone]) for zone in _ZONES},
         "label_around": share(line.label, zones["clause"] | zones["tail"]),
         "same_entry": is_entry - (bool(line.entry and phrase.entries) and not is_entry),
         "same_words": (line.label == zones["clause"]) + (line.label == zones["subject"]),
+        "is_plain": line.label <= nearby | zones["subject"] and nearby - _NET <= known,
         "in_order": _holds(phrase.clause, line.words),
         "words_between": len(phrase.clause) - 1 - last,
         "label_weight": line.weight,
@@ -163,6 +168,7 @@ def of_option(phrase: Phrase, option: Option, around: Surroundings, lines: Lines
     periods = [other.period for other in line.cells if other.period]
     named = [time.period for time in (*phrase.figure.times_before, *phrase.figure.times_after) if time.period]
     bases = set(claim.meaning.basis), set(cell.claim.meaning.basis)
+    is_converted = conversion(cell.claim.unit, claim.unit) is not None
     return {
         "form": _FORMS.index(option.form),
         "kinds_differ": (phrase.is_change != (cell.is_change or option.form in ("difference", "growth"))),
@@ -173,8 +179,8 @@ def of_option(phrase: Phrase, option: Option, around: Surroundings, lines: Lines
         "years_back": around.latest.year - option.period.year if around.latest and option.period else -1,
         "months": (option.period.months or 0) if option.period else -1,
         "same_basis": (bases[0] == bases[1]) + (bases[0] >= bases[1]) + 2 * (bases[0] <= bases[1]),
-        "same_unit": (claim.unit == cell.claim.unit) + bool(cell.claim.unit) * 2,
-        "scale_is_guessed": option.scale != 1,
+        "same_unit": (claim.unit == cell.claim.unit or is_converted) + bool(cell.claim.unit) * 2,
+        "scale_is_guessed": option.scale != 1 and not (is_converted and claim.unit != cell.claim.unit),
         "finer_by": log10(claim.step / (cell.claim.step * option.scale)) if option.form in SCALED else 0,
         "cell_confidence": ("low", "medium", "high").index(cell.claim.confidence),
         "times_printed": min(6, lines.printed[abs(float(cell.claim.value))]),
@@ -219,14 +225,15 @@ def _siblings(phrase: Phrase, option: Option, around: Surroundings) -> Features:
             by_column.add(other)
         by_table.update([other] * (digits > 1))
     run = [other for other in around.phrases if other.run == phrase.run and other is not phrase]
-    elsewhere = [other for other in run if any(one.fits for one in around.options.get(other, ()))]
+    alike = [other for other in run if other.is_figure and other.zones["tail"] <= phrase.zones["tail"]]
+    elsewhere = [other for other in alike if any(one.fits for one in around.options.get(other, ()))]
     return {
         "line_fits_run": sum(by_line.get(other, 0) for other in run),
         "line_fits_sentence": sum(by_line.values()),
         "row_fits": len(by_row),
         "column_fits": len(by_column),
         "table_fits": len(by_table),
-        "run_misses": sum(other not in by_line and other not in by_row for other in run),
+        "run_misses": sum(other not in by_line and other not in by_row for other in alike),
         "run_fits_elsewhere": sum(other not in by_line and other not in by_row for other in elsewhere),
         "is_taken": is_taken,
         "shares_cells": shares_cells,

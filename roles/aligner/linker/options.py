@@ -18,6 +18,7 @@ from swarm.state.period import Period
 from swarm.state.text.currencies import is_currency
 from swarm.state.text.labels import Terms
 from swarm.state.text.quantities import RATIO_UNITS
+from swarm.state.text.quantities.units import conversion
 
 Form = Literal["cell", "difference", "growth", "share", "sum", "ratio"]
 _Worked = tuple[Form, float, tuple[Mention, ...], Line | None]
@@ -47,10 +48,18 @@ class Option:
     def period(self) -> Period | None:
         return self.cells[0].period
 
+    def is_turned_by(self, phrase: Phrase) -> bool:
+        """Whether it is a change between two figures above zero, and the sentence's word says the other way."""
+        new, old = self.cells[0].claim.value, self.cells[-1].claim.value
+        is_change = phrase.is_change and self.form in ("difference", "growth") and not self.other
+        return is_change and min(phrase.claim.value, new, old) > 0 and (new - old) * phrase.way < 0
+
     @property
     def value(self) -> Interval:
         """Without its sign."""
         first, last = Interval.of(self.cells[0].claim), Interval.of(self.cells[-1].claim)
+        if self.form == "share" and self.cells[0].claim.step == 1 and not self.line.has_scale:
+            first, last = exactly(first.value), exactly(last.value)  # 3 of 12 are counted, and not rounded.
         match self.form:
             case "cell":
                 return abs(first) * self.scale
@@ -181,6 +190,8 @@ def _changes(line: Line, years: frozenset[int]) -> Iterator[tuple[Mention, Menti
 def _scales(phrase: Phrase, line: Line) -> tuple[float, ...]:
     if phrase.claim.unit in RATIO_UNITS:
         return (100,) if phrase.claim.unit == "bps" and line.cells[0].claim.unit != "bps" else (1,)
+    if (factor := conversion(line.cells[0].claim.unit, phrase.claim.unit)) and factor != 1:
+        return (factor,)
     if not line.has_scale:
         return (_HAN_UNSAID if has_han(line.subject) else _UNSAID) if phrase.has_scale else (1,)
     # A report "in thousands" may mean its sentences too, which then print their figures as its tables do.

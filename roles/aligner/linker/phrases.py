@@ -22,8 +22,8 @@ from swarm.state.text.quantities import RATIO_UNITS
 
 said = patterns("rows")
 
-_MAX_FIGURES = 24  # A sentence with more is a table that was not recognised.
-_REACH = 300  # Characters.
+MAX_FIGURES = 24  # A sentence with more is a table that was not recognised.
+_REACH, _LINK = 300, 14  # Characters.
 _MARKS = re.compile("[APDXUTBC]")
 _ASIDE = re.compile(r"\([^()]*\)")
 _PROPER = re.compile(r"(?<=[a-z,] )[A-Z][A-Za-z]+")
@@ -49,22 +49,18 @@ class Phrase(Mention):
     move: str = ""  # The word that says which way its run went.
     way: int = 0  # 1 or -1 if that word surely means up or down.
 
-    def is_turned(self, later: Mention, earlier: Mention) -> bool:
-        """Whether it gives a change between two figures above zero, and its word says the other way."""
-        new, old = later.claim.value, earlier.claim.value
-        return self.is_change and min(self.claim.value, new, old) > 0 and (new - old) * self.way < 0
-
     @property
     def name(self) -> Terms:
         return self.zones["subject"] | self.zones["clause"] | self.zones["tail"]
 
     @property
     def is_figure(self) -> bool:
-        """A small count, as in "three segments", equals too many cells by chance."""
+        """A small count, as in "three segments", equals too many cells by chance. "4.7% Notes" is a name."""
         claim = self.claim
         is_count = claim.step == 1 and claim.unit not in RATIO_UNITS and not is_currency(claim.unit)
-        is_small = abs(claim.value) < 10 or not any(map(str.isdigit, self.figure.text))
-        return bool(claim.value) and claim.value_to is None and not (is_count and is_small and claim.unit != "times")
+        is_small = (abs(claim.value) < 10 or not any(map(str.isdigit, self.figure.text))) and claim.unit != "times"
+        is_name = claim.unit == "%" and said.named_by_rate.match(self.figure.after)
+        return bool(claim.value) and claim.value_to is None and not (is_count and is_small) and not is_name
 
 
 def phrases_in(
@@ -74,7 +70,7 @@ def phrases_in(
     earlier: Terms = frozenset()
     unit = None
     for whole in sentences_in(sightings, sources):
-        if not 0 < len(whole.figures) <= _MAX_FIGURES:
+        if not 0 < len(whole.figures) <= MAX_FIGURES:
             continue
         first = sightings[whole.figures[0].index]
         earlier, unit = earlier if first.unit == unit else frozenset(), first.unit
@@ -93,14 +89,17 @@ def _phrases(
     whole = name_in(*gaps, *(figure.text for figure in figures if figure.claim.step == 1 and not figure.claim.unit))
     times = (time for figure in figures for time in (*figure.times_before, *figure.times_after))
     years = frozenset(time.period.year for time in times if time.period)
-    quote = sightings[figures[0].index].evidence.quote[: _MAX_FIGURES * _REACH]
+    quote = sightings[figures[0].index].evidence.quote[: MAX_FIGURES * _REACH]
     proper, narrowing = name_in(*_PROPER.findall(quote)), name_in(*said.narrowing.findall(quote))
     run, move = 0, ""
     for place, (figure, link) in enumerate(zip(figures, sentence.links, strict=True)):
-        if place and (names[place] or said.turns.search(gaps[place])) and not (link.is_exact or _resumes(link)):
+        resumes = link.is_exact or (_resumes(link) and not said.turns.search(gaps[place][-_LINK:]))
+        if place and (names[place] or said.turns.search(gaps[place])) and not resumes:
             run, move = place, ""
         move = link.move or move
         meaning, clause = figure.claim.meaning, _clause(gaps[run])
+        if not run and said.fronted.fullmatch(gaps[0].strip()) and gaps[1].startswith(","):
+            clause = said.clause_end.split(gaps[1])[0]  # "At $5 million, net income set a record."
         tail = _PAUSE.split(figure.after[:_REACH], maxsplit=1)[0]
         tail = said.reasons.split(tail, maxsplit=1)[0]
         zones = {
@@ -118,6 +117,7 @@ def _phrases(
             "headings": name_in(*headings[-2:]),
         }
         zones["proper"] = proper & (zones["clause"] | zones["tail"] | zones["subject"])
+        zones["names"] = proper
         zones["narrowing"] = narrowing & (zones["clause"] | zones["tail"])
         zones["rival"] = name_in(*said.rival.findall(figure.after[:_REACH]))
         entries = (dictionary.entry(name) for name in (*meaning.path[-1:], said.move_or_link.sub(" ", clause), clause))

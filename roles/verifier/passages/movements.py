@@ -182,6 +182,8 @@ def _is_last_quarter(time: Time) -> bool:
 def _qualify(movement: Movement, sentence: Sentence) -> None:
     words = words_of(sentence)
     first, *_, last = sorted(movement.figures, key=lambda figure: figure.at)
+    if not movement.word and (closing := words.closing_move.match(last.after)):
+        movement.word = closing["move"]
     said = sentence.text[: last.at] + words.reason.split(last.after)[0]
     if not sentence.grammar.spaced:
         said = first.before + said[first.at :]

@@ -1,0 +1,50 @@
+"""A table's rows as if they were sentences, so that a draft's cells are linked to its sources as its prose is."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from swarm.roles.aligner.linker.lines import Line, Lines
+from swarm.roles.aligner.linker.phrases import MAX_FIGURES, Phrase
+from swarm.roles.aligner.linker.words import name_in
+from swarm.roles.aligner.mentions import Mention
+from swarm.state.text.clauses import Figure, Link
+from swarm.state.text.labels import Terms
+
+
+def rows_in(lines: Lines) -> Iterator[list[Phrase]]:
+    rows: defaultdict[object, list[tuple[Mention, Line]]] = defaultdict(list)
+    for line in lines.all:
+        for cell in line.cells:
+            rows[line.table, cell.row_index].append((cell, line))
+    for row in rows.values():
+        row.sort(key=lambda pair: pair[0].index)
+        for start in range(0, len(row), MAX_FIGURES):
+            part = row[start : start + MAX_FIGURES]
+            said = frozenset().union(*(line.terms for _, line in part))
+            yield [_phrase(cell, line, place, said) for place, (cell, line) in enumerate(part)]
+
+
+def _phrase(cell: Mention, line: Line, place: int, said: Terms) -> Phrase:
+    zones: defaultdict[str, Terms] = defaultdict(frozenset)
+    zones.update(dict.fromkeys(("clause", "lead", "head", "before"), line.label))
+    zones.update(tail=line.columns, after=line.columns, subject=line.label | line.columns, sentence=said)
+    zones.update(scope=line.sections, headings=name_in(*line.heading[-2:]))
+    return Phrase(
+        cell.index,
+        cell.sighting,
+        cell.claim,
+        figure=Figure(cell.index, "A", cell.claim, cell.sighting.evidence.text),
+        link=Link("change" if cell.is_change else "other" if place else "new", "", bool(place), bool(place)),
+        run=0,
+        place=place,
+        clause=line.words,
+        lead="",
+        tail="",
+        zones=zones,
+        entries={line.entry} if line.entry else set(),
+        headings=line.heading,
+        has_scale=line.has_scale,
+        years=frozenset([cell.period.year] if cell.period else []),
+        compares=False,
+        other_basis=False,
+    )
