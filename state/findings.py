@@ -66,6 +66,8 @@ def _causes(checks: Sequence[PlacedCheck], sightings: Mapping[Place, Sighting], 
         if index not in left:
             continue
         suspect, probability = likeliest[index]
+        equals = (one for one in suspects.of(failed[index]) if abs(one.score - suspect.score) < 1e-6)
+        suspect = max([suspect, *equals], key=lambda one: len(left.intersection(failing[one.places[0]])))
         taken = [n for n in dict.fromkeys(failing[suspect.places[0]]) if n in left]
         left.difference_update(taken)
         check = failed[index].check

@@ -55,4 +55,4 @@ def witnessed(checks: Sequence[PlacedCheck], sightings: Mapping[Place, Sighting]
             yield placed
             continue
         found = {"recognised": any(sightings[at[0]].evidence.ocr for at in placed.places), **suspects.witnesses(placed)}
-        yield replace(placed, check=replace(check, witnesses=speaking(dict(check.witnesses) | found)))
+        yield replace(placed, check=replace(check, witnesses=speaking(dict(check.witnesses) | dict(speaking(found)))))

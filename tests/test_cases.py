@@ -5,6 +5,7 @@ cites     each is in some finding       values    each is a fact's value, with i
 absent    none is a fact's value        complete  the goal is met, with no gap
 period    by value, as a pattern        label     by value: a pattern in its subject, unit or basis
 unfilled  no required field is filled   or_gap    a gap may stand in for what was to be read
+answer    is in the short answer
 """
 
 import json
@@ -22,7 +23,11 @@ CASES = list(map(json.loads, (FOLDER / "cases.jsonl").read_text(encoding="utf-8"
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["files"][0])
 def test_a_file_is_read_as_its_author_meant(case):
-    result = swarm.run([FOLDER / name for name in case["files"]], fields=case.get("options", [])[1::2])
+    options = list(zip(case.get("options", [])[::2], case.get("options", [])[1::2], strict=True))
+    asked = {name.removeprefix("--"): value for name, value in options if name != "--field"}
+    fields = [value for name, value in options if name == "--field"]
+    result = swarm.run([FOLDER / name for name in case["files"]], fields=fields, **asked)
+    assert "answer" not in case or case["answer"] in result.answer.value
     facts = [fact for fact in result.facts if fact.value is not None]
     values = {float(value) for fact in facts for value in (fact.value, fact.value_to) if value is not None}
     assert not (case.get("quiet") and result.findings)

@@ -18,7 +18,8 @@ from pathlib import Path
 import fit_links
 import fit_weights
 import msgspec
-from reports import drafts, is_set_aside, sources_in
+from command import is_set_aside
+from reports import drafts, sources_in
 
 from swarm.roles.aligner.linker import trees
 

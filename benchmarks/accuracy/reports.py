@@ -74,11 +74,6 @@ def name_of(row: dict) -> str:
     return row["id"] + (".html" if "<table" in row["text"] else ".md")
 
 
-def is_set_aside(index: int) -> bool:
-    """Every third source of a folder or a .jsonl file. Nothing is fitted on those, and their misses are not read."""
-    return index % 3 == 2
-
-
 def report_of(name: str, data: bytes) -> Report:
     document = read(name, data, work.ReadLimits())
     return Report(name, document, _passages(document, document.units))

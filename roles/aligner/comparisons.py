@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from msgspec.structs import replace
 
-from swarm.roles.aligner.likeness import mistyped_digits
+from swarm.roles.aligner.likeness import is_swapped, mistyped_digits
 from swarm.roles.aligner.mentions import Mention, indexes_of
 from swarm.state.checks import Check, Witnesses, failed
 from swarm.state.facts import Sighting
@@ -28,11 +28,14 @@ def conflict(readings: Sequence[Sequence[Mention]], said: Text, witnesses: Witne
 
 def value_witnesses(a: Mention, b: Mention) -> Witnesses:
     step, gap = max(a.claim.step, b.claim.step), size_gap(a.claim, b.claim)
-    typed = mistyped_digits(a.claim.value, b.claim.value, step) if gap > 9 * step else 0
+    typed = mistyped_digits(a.claim.value, b.claim.value, step) if gap >= 9 * step else 0
+    is_turned = a.is_change and b.is_change and a.claim.value == -b.claim.value
     return {
         "like_digits": max(0, typed - 2),
-        "slight_miss": not typed and gap * 30 < abs(a.claim.value),
-        "nearly_holds": gap <= 3 * step and gap * 10 < abs(a.claim.value),
+        "swapped_digits": typed > 1 and is_swapped(a.claim.value, b.claim.value, step),
+        "size_agrees": is_turned,
+        "slight_miss": not (typed or is_turned) and gap * 30 < abs(a.claim.value),
+        "nearly_holds": not is_turned and gap <= 3 * step and gap * 10 < abs(a.claim.value),
         "far_off": not (typed or within(a, b, Decimal("2.6"))),
         "rates": a.claim.unit in RATIO_UNITS,
         "few_digits": min(significant_digits(m.claim) for m in (a, b)) < 3,

@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from swarm.roles.aligner.likeness import mistyped_digits
+from swarm.roles.aligner.likeness import is_swapped, mistyped_digits
 from swarm.roles.aligner.linker.echoes import Echo
 from swarm.roles.aligner.linker.links import CLEAR_LEAD, Links, fitting
 from swarm.roles.aligner.linker.options import Option
@@ -18,6 +18,7 @@ said = patterns("rows")
 
 KINDS = {"cell": "conflict", "difference": "change", "growth": "change", "share": "share", "sum": "sum", "ratio": "ratio"}
 _WORTH_WEIGHING = -0.5  # Log odds that it is wrong.
+_TELLING = 1.5  # The weight of the words that two names share.
 _SAME_WORDING = 24  # Characters.
 
 
@@ -29,7 +30,8 @@ def dispute(links: Links) -> Check | None:
     if isinstance(rival, Echo):
         return None if _are_two_things(links.phrase, rival) else _against_echo(links, rival)
     is_real = rival.form == "growth" and said.real.search(rival.line.subject)
-    return None if is_real or is_about_another(links.phrase, rival) else _against_option(links, rival)
+    is_of_another_year = rival.features["same_period"] < -1 and rival.features["year_is_named"] == 0
+    return None if is_real or is_of_another_year or is_about_another(links.phrase, rival) else _against_option(links, rival)
 
 
 def misdated(links: Links) -> Option | None:
@@ -59,18 +61,22 @@ def is_about_another(phrase: Phrase, option: Option) -> bool:
     has_other_basis = phrase.other_basis and not said.other_basis.search(" ".join((line.subject, *line.heading)))
     is_forecast = FORECAST in phrase.claim.meaning.basis and FORECAST not in cell.claim.meaning.basis
     is_against_another = option.form != "cell" and phrase.zones["rival"] and phrase.zones["rival"].isdisjoint(known)
-    return bool(has_other_basis or is_forecast or is_against_another or phrase.zones["narrowing"] - known)
+    is_repaid = said.repaid.search(phrase.lead[-_SAME_WORDING:]) and not said.repayment.search(line.subject)
+    is_a_part = said.a_part.match(phrase.figure.after) and option.form != "share" and phrase.claim.unit != "%"
+    return any((has_other_basis, is_forecast, is_against_another, is_repaid, is_a_part, phrase.zones["narrowing"] - known))
 
 
 def _are_two_things(phrase: Phrase, echo: Echo) -> bool:
     """Reports say the same of each segment and year in the same words. Then the other numbers differ too."""
     a, b, seen = phrase, echo.other, echo.features
-    is_parallel = seen["is_taken"] or seen["siblings_miss"] > seen["siblings_in_step"] / 2
+    is_parallel = seen["is_taken"] or seen["siblings_differ"] > seen["siblings_in_step"] / 2
+    # A few words are the same for every part of a business, and a paragraph seldom repeats itself.
+    is_of_a_part = a.zones["scope"] != b.zones["scope"] and seen["name_weight"] < _TELLING and not seen["siblings_fit"]
     is_narrower = any(x.zones["narrowing"] - y.zones["sentence"] - y.zones["headings"] for x, y in ((a, b), (b, a)))
     has_other_names = all(x.zones["names"] - y.zones["sentence"] for x, y in ((a, b), (b, a)))
-    is_apart = seen["same_period"] < 0 or not seen["same_years"]
+    is_apart = seen["same_period"] < 0 or not seen["same_years"] or (seen["is_next"] and seen["same_passage"])
     has_other_basis = a.other_basis != b.other_basis or a.claim.basis != b.claim.basis
-    return bool(is_parallel or is_narrower or has_other_names or is_apart or has_other_basis or seen["is_next"] and seen["same_passage"])
+    return any((is_parallel, is_of_a_part, is_narrower, has_other_names, is_apart, has_other_basis))
 
 
 def _is_cut_short(links: Links, rival: Option | Echo) -> bool:
@@ -86,8 +92,9 @@ def _of_values(phrase: Phrase, due: Interval) -> Witnesses:
     claim = phrase.claim
     gap, typed = abs(abs(claim.value) - due.value), mistyped_digits(claim.value, due.value, claim.step)
     return {
-        "like_digits": max(0, typed - 2) * (gap > 9 * claim.step),
+        "like_digits": max(0, typed - 2) * (gap >= 9 * claim.step),
         "one_digit_off": typed == 2,
+        "swapped_digits": typed > 1 and is_swapped(claim.value, due.value, claim.step),
         "nearly_holds": gap <= 2 * claim.step + due.width,
         "slight_miss": not typed and gap * 30 < due.value,
         "far_off": not typed and not due.value / 2 < abs(claim.value) < due.value * Decimal("1.7"),

@@ -23,6 +23,11 @@ def mistyped_digits(printed: Decimal, true: Decimal, step: Decimal) -> int:
     return width if is_mistyping(typed.zfill(width), meant.zfill(width)) else 0
 
 
+def is_swapped(printed: Decimal, true: Decimal, step: Decimal) -> bool:
+    """Whether they have the same digits, in any order."""
+    return sorted(f"{abs(printed) / step:.0f}") == sorted(f"{abs(true) / step:.0f}")
+
+
 def lent_scale(sighting: Sighting) -> Decimal:
     return next(filter(None, (scale_of(context.text) for context in sighting.evidence.context)), Decimal(1))
 

@@ -95,6 +95,11 @@ class _Tables:
                 "no_period": not a.period,
                 "later_report": overlap.is_later_edition(a, b),
             }
+            if not (witnesses["row_agrees"] or periods_match(a, b)):
+                continue  # A year may end on another day.
+            # An accrual may part what was paid from what was booked.
+            is_slight = size_gap(a.claim, b.claim) * 100 < abs(a.claim.value)
+            witnesses["scope_unsure"] = is_slight and not (is_sure or witnesses["row_agrees"] or witnesses["tables_agree"])
             is_tied = any(witnesses[name] for name in ("row_agrees", "tables_agree", "like_digits"))
             is_stated_twice = any({a.source, b.source} <= {m.source for m in reading} for reading in readings)
             # Two rows that differ in every period are of two segments, bases or companies.

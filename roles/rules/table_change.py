@@ -66,10 +66,12 @@ def check(scope: Scope) -> Iterator[Check]:
             if tracks in taken:
                 continue  # Any of three figures is the difference of the other two.
             taken.add(tracks)
-            yield from found.passes("change")
             # A second column of the same kind for the same pair is on another basis.
-            if (*pair, form := _usual_form(found)) not in compared:
-                yield from _failures(found, form, scope.unit.decimal_mark)
+            is_new = (*pair, form := _usual_form(found)) not in compared
+            failures = list(_failures(found, form, scope.unit.decimal_mark)) if is_new else []
+            failing = {frozenset(failure.figures) for failure in failures}  # A lost sign passes by its size.
+            yield from (made for made in found.passes("change") if frozenset(made.figures) not in failing)
+            yield from failures
             compared.add((*pair, form))
 
 

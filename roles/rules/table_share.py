@@ -40,13 +40,12 @@ _NEAR = 4  # Tracks among which the part is looked for.
 _WHOLES = 6  # Totals that are tried as the whole of a column.
 _BELIEVED = 3.0  # Digits of agreement needed where the labels do not say what is divided by what.
 _STATEMENT = 40  # Rows among which another whole is looked for.
-_MIX = """
-| | Sales | Share |
-|---|---|---|
-| Coast | 1,310 | 71.2% |
-| Inland | 452 | {} |
-| Isles | 77 | 4.2% |
-| Total | 1,839 | 100.0% |
+_RESEARCH = """
+| | 2024 | 2023 | 2022 |
+|---|---|---|---|
+| Revenue | 9,140 | 8,312 | 7,650 |
+| Research | 1,371 | 1,164 | 995 |
+| % of revenue | {} | 14.0% | 13.0% |
 """
 
 
@@ -158,4 +157,4 @@ def _fits_another_whole(found: Fit, trio: Trio) -> bool:
     return any((_test(trio._replace(second=whole)) or 0) > 1 for whole in wholes)
 
 
-RULE = Rule(table=check, examples=(Example(_MIX, "24.6%", "26.4%"),))
+RULE = Rule(table=check, examples=(Example(_RESEARCH, "15.0%", "18.0%"),))

@@ -41,7 +41,7 @@ def _in_one_phrase(sentence: Sentence) -> Iterator[Check]:
         for found in pattern.finditer(sentence.text):
             # Such a rate may leave some of its base out, as those who could not be reached.
             share, part, base = (at[found.start(name)] for name in ("share", "part", "base"))
-            yield from share_check(share, part, base, {**SPELLED_OUT, "smaller_base": 1})
+            yield from share_check(share, part, base, {**SPELLED_OUT, "may_be_missing": 1})
 
 
 def _of_a_named_base(sentence: Sentence, amounts: list[Figure]) -> Iterator[Check]:

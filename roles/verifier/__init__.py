@@ -30,7 +30,9 @@ def verify(job: VerifyInput) -> Verified:
             # A formula is no reading of the table, so its check stands beside theirs.
             first = distinct.setdefault(key := (check.kind == FORMULA, frozenset(check.figures)), check)
             distinct[key] = check if check.passed and not first.passed else first
-    checks = list(distinct.values())
+    # A total whose own formula adds its whole column is right, however the totals beside it were made.
+    summed = {max(check.figures) for check in distinct.values() if check.passed and check.rule == "short-sum"}
+    checks = [check for check in distinct.values() if check.passed or check.kind != "sum" or check.stated not in summed]
     return Verified(
         objections=tuple(objections), checks=tuple(with_table_witnesses(checks, scope) if unit.rows else checks)
     )

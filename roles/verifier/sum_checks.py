@@ -92,13 +92,16 @@ def _doubts(found: Sum, track: int, series: Series) -> Witnesses:
     against = [p for p in found.parts if p.sign < 0 and not p.cost and not said.deduction.search(p.item.label)]
     filled = [sum(other in item.terms for item in items) for other in found.held[:_SAMPLE]]
     label, unexplained = series.tracks[track].label, sum(found.gaps[other] for other in found.bare)
+    # One list of figures that ends in "Total" can be read in no other way, and round ones equal its miss by chance.
+    is_whole = len(found.parts) + 1 == len(series.items) > 3 and len(series.tracks) == 1 and not against
+    is_plain = is_whole and is_called_total(found, series) and not tally.gap % (10 * tally.total.step)
     return {
         "fails_elsewhere": len(found.missed) - (track in found.missed),
         "one_term": (tally.count < 2) + 2 * (len(terms) < 2),
         "nil_total": not tally.total.value,
         "fitted_signs": 0 if found.is_known else len(against),
-        "miss_is_printed": _is_printed(found, track, series),
-        "miss_is_a_subtotal": _is_a_run(tally, [part.value(term) for part, term in terms[:_MAX_SUSPECTS]]),
+        "miss_is_printed": not is_plain and _is_printed(found, track, series),
+        "miss_is_a_subtotal": not is_plain and _is_a_run(tally, [p.value(term) for p, term in terms[:_MAX_SUSPECTS]]),
         "memo_items": bool(found.bare)
         and bool(words.total.search(label) or abs(tally.gap - unexplained) <= tally.tolerance),
         "unproven_part": bool(found.held) and any(term.value and not found.proves(part) for part, term in terms),

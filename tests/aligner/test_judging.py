@@ -9,6 +9,7 @@ from swarm.config.prompts import BUNDLED, Prompt
 from swarm.roles.aligner.judging import ask, verdicts
 from swarm.roles.models.asking import render, wire_schema
 from swarm.roles.models.replies import BadReply, parse
+from swarm.state.weighing import weigh
 from tests.aligner.test_align import sightings_in
 from tests.aligner.test_shortlist import EXPORTS, REVENUE, shortlisted
 
@@ -31,7 +32,7 @@ SCOPED = pair(REVENUE, "Turnover was $4.8 million in 2023, including joint ventu
 def test_code_compares_the_values_whatever_the_model_thinks_of_them(word):
     passed, failed = judged("pairs", [AGREEING, DIFFERING], {"verdict": word}, {"verdict": word})
     assert (passed.passed, passed.figures) == (True, (0, 1))
-    assert (failed.passed, failed.figures, failed.kind, failed.severity) == (False, (2, 3), "conflict", "warning")
+    assert (failed.passed, failed.figures, failed.kind, weigh(failed)) == (False, (2, 3), "conflict", "warning")
     assert failed.message == (
         'The figure $4.2 million for "Revenue" in 2023 differs from $4.8 million for "Turnover" in 2023, '
         "a difference of 0.6 million; a model paired them as the same figure."
@@ -83,7 +84,7 @@ def test_a_share_is_recomputed_within_rounding(revenue, passed):
 def test_a_wrong_share_is_a_warning_that_shows_its_working():
     [(kind, group)] = shortlisted(EXPORTS, "Revenue was $150 million in 2023.")
     [check] = judged(kind, [group], "yes")
-    assert check.severity == "warning"
+    assert weigh(check) == "warning"
     assert check.message == (
         'A share is stated as 25%, but $30 million for "Exports" in 2023 is 20.0% of $150 million for "Revenue" '
         "in 2023, a difference of 5.0 percentage points; a model paired them."

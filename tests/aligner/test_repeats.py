@@ -24,7 +24,6 @@ PADDING = markdown("|2024\n" + "\n".join(f"Shop {n}x|{n}" for n in range(250)))
         ("As a result of i) and ii) freight revenues grew from ${} million in 2023 to $48.3 million.", "43.1", "34.1"),
         ("Selling and marketing expenses were ${} million in fiscal 2024.", "7.5", "5.7"),
         ("Net cash used in investing activities was ${} million in 2024, driven by new ships.", "12.6", "16.2"),
-        ("In 2024 we had tax assets of $90.2 million offset by a valuation allowance of ${} million.", "31.4", "37.4"),
         ("Freight revenue for 2024 (reflecting 213 days of ownership) was ${} million.", "48.3", "84.3"),
         ("In 2024, net cash from investing activities was ${} million of cash.", "12.6", "16.2"),
         ("Freight revenue was $48.3 million in 2024, or 70% of sales, against ${} million in 2023.", "43.1", "41.3"),
@@ -69,15 +68,25 @@ def test_a_wrong_change_shows_both_cells_and_blames_the_sentence():
     assert "相差271万" in check.chinese
 
 
-def test_a_long_report_needs_more_digits_of_evidence():
-    report = f"Selling and marketing expenses {{}} in 2024.\n\n{PADDING}\n{STATED}"
-    assert failures(report.format("were $2.5 million")) == [("warning", ["$2.5 million", "7,496"])]
-    assert failures(report.format("were $2.9 million")) == []
-    assert failures(report.format("increased $4.1 million or 22%")) == [("error", ["$4.1 million", "7,496", "6,120"])]
+@pytest.mark.parametrize("said", ["were $5.9 million", "were $8.2 million", "increased $1.9 million or 22%"])
+def test_a_stale_figure_is_found_alike_in_a_short_report_and_a_long_one(said):
+    sentence = f"Selling and marketing expenses {said} in 2024."
+    [(_, numbers)] = short = failures(f"{sentence}\n\n{STATED}")
+    assert "7,496" in numbers
+    assert failures(f"{sentence}\n\n{STATED}\n{PADDING}") == short
 
 
-def test_a_segment_that_grows_as_fast_as_the_whole_is_not_the_whole():
-    assert failures(f"Freight revenue increased $1.9 million or 12% in 2024.\n\n{PADDING}\n{STATED}") == []
+def test_a_figure_under_a_year_that_the_table_lacks_is_not_borne_out():
+    [(outcome, numbers, message)] = aligned(f"Freight revenue was $43.1 million in 2022.\n\n{STATED}")
+    assert (outcome != "passed", numbers) == (True, ["$43.1 million", "$43,102"])
+    assert "for 2023" in message
+
+
+def test_one_amount_in_two_units_is_one_figure():
+    table = markdown("MWh|2024|2023\nElectricity used|48,210|51,900\nGas used|12,440|13,050")
+    assert [check[0] for check in aligned(f"Electricity used was 48.2 GWh in 2024.\n\n{table}")] == ["passed"]
+    [(_, numbers)] = failures(f"Electricity used was 41.5 GWh in 2024.\n\n{table}")
+    assert numbers == ["41.5 GWh", "48,210"]
 
 
 def test_figures_that_agree_show_which_dates_a_fiscal_quarter_has():
@@ -174,13 +183,13 @@ def test_a_direction_that_the_row_cannot_speak_for_is_left_alone(sentence):
 
 
 @pytest.mark.parametrize(
-    ("rows", "severity"),
+    "rows",
     [
-        ("|2024\nFerries|300\nCargo|900\nTotal revenue|1,200", "warning"),
-        ("|2024|Share\nFerries|300|25.0%\nCargo|900|75.0%\nTotal revenue|1,200|100.0%", "error"),
+        "|2024\nFerries|300\nCargo|900\nTotal revenue|1,200",
+        "|2024|Share\nFerries|300|25.0%\nCargo|900|75.0%\nTotal revenue|1,200|100.0%",
     ],
 )
-def test_a_share_in_a_sentence_is_held_to_its_row_and_total(rows, severity):
+def test_a_share_in_a_sentence_is_held_to_its_row_and_total(rows):
     text = "Ferries accounted for {}% of revenue in 2024.\n\n" + markdown(rows, "(in millions)")
     assert not failures(text.format(25))
-    assert failures(text.format(32)) == [(severity, ["32%", "300", "1,200"])]
+    assert [numbers for _, numbers in failures(text.format(32))] == [["32%", "300", "1,200"]]

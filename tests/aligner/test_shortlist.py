@@ -9,12 +9,13 @@ from swarm.state.meaning import NO_MEANING
 from swarm.state.work import AlignInput, ShortlistInput
 from tests.aligner.test_align import sightings_in
 from tests.extractor.table_samples import markdown
+from tests.rules.weighing import weighed_across
 
 
 def shortlisted(*sources):
     """The kind and the sightings of each pair, once code has made its own checks."""
     found = [s for n, text in enumerate(sources, 1) for s in sightings_in(f"S{n}", text)]
-    checks = align(AlignInput(sightings=tuple(found))).checks
+    checks = tuple(weighed_across(align(AlignInput(sightings=tuple(found))).checks, found))
     pairs = shortlist(ShortlistInput(sightings=tuple(found), checks=checks)).pairs
     return [(pair.kind, [found[index] for index in pair.figures]) for pair in pairs]
 

@@ -63,7 +63,8 @@ def test_the_users_own_entries_join_names_on_their_unit_and_basis():
 def test_the_value_stated_once_is_the_likelier_mistake():
     texts = (f"Revenue was ${value} million in 2023." for value in (412, 421, 412))
     found = [sighting for n, text in enumerate(texts) for sighting in sightings_in(f"S{n}", text)]
-    assert [check.stated for check in align(AlignInput(sightings=tuple(found))).checks if not check.passed] == [1]
+    failed = [check for check in align(AlignInput(sightings=tuple(found))).checks if not check.passed]
+    assert [[figure for figure, _ in check.mends] for check in failed] == [[1]]
 
 
 def test_a_bare_subject_may_continue_the_part_that_its_paragraph_is_about():

@@ -27,7 +27,7 @@ def test_two_companies_have_no_rows_in_common():
     assert aligned(f"# Norwood Corp.\n\n{FIRST}", f"# Ashby Inc.\n\n{second('101,328|94,294')}") == []
 
 
-@pytest.mark.parametrize(("again", "outcomes"), [("1,805", ["error"]), ("1,515", [])])
+@pytest.mark.parametrize(("again", "outcomes"), [("1,805", ["error"]), ("1,515", ["warning"])])
 def test_one_label_with_one_digit_changed_is_an_error_unless_an_accrual_may_explain_it(again, outcomes):
     tables = (
         markdown(f"|2024\n{section}:|\nShare repurchases|{n}") for section, n in (("Cash", "1,505"), ("Equity", again))

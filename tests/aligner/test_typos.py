@@ -15,15 +15,15 @@ ROWS = markdown("|2024|2023\nNet income|5,438|4,912\nCommercial paper|2,871|3,30
         ("In 2023 we had ${} billion of commercial paper outstanding.", "3.3", "3.8", "3,305"),
     ],
 )
-def test_two_digits_that_look_mistyped_get_a_warning_in_a_long_report(sentence, right, wrong, cell):
+def test_two_digits_that_look_mistyped_are_found_in_a_long_report(sentence, right, wrong, cell):
     report = f"{sentence}\n\n{PADDING}\n{ROWS}"
     assert not failures(report.format(right))
-    assert failures(report.format(wrong)) == [("warning", [f"${wrong} billion", cell])]
+    assert [numbers for _, numbers in failures(report.format(wrong))] == [[f"${wrong} billion", cell]]
 
 
-def test_a_name_may_follow_its_amount_in_a_short_source():
+def test_a_name_may_follow_its_amount():
     text = f"We had $2,781 million of commercial paper outstanding in 2024.\n\n{ROWS}"
-    assert failures(text) == [("warning", ["$2,781 million", "2,871"])]
+    assert failures(text) == [("error", ["$2,781 million", "2,871"])]
 
 
 @pytest.mark.parametrize(

@@ -45,14 +45,14 @@ def test_checks_that_fail_on_one_number_are_one_finding_that_names_it():
     [finding] = findings([check(10, 20, 30), check(20, 40, severity="warning")], SIGHTINGS)
     assert [evidence.text for evidence in finding.evidence] == ["10", "20", "30", "40"]
     assert finding.severity == "error"
-    assert finding.message == "(10, 20, 30) differ; the likely culprit is 20, which fails 2 checks."
+    assert finding.message == "20 is likely wrong in each of the 2 checks that it fails. (10, 20, 30) differ."
     assert (finding.culprit.text, finding.also) == ("20", ("(20, 40) differ.",))
 
 
 def test_one_failed_check_blames_the_only_number_that_nothing_bears_out():
     assert findings([check(10, 20, 30), check(10, 40, passed=True)], SIGHTINGS)[0].culprit is None
     [finding] = findings([check(10, 20, 30), check(10, 30, 40, passed=True)], SIGHTINGS)
-    assert finding.message.endswith("the likely culprit is 20, as other checks bear out the rest.")
+    assert finding.message.startswith("20 is likely wrong.")
 
 
 def test_a_finding_cites_further_checks_only_while_it_still_points_at_something():
@@ -86,9 +86,8 @@ def test_an_id_survives_a_move_to_another_page():
     assert before.id == after.id
 
 
-def test_the_same_mistake_made_twice_gets_two_ids():
-    first, second = findings([check(10, 20), check(10, 20, shifts=(1000,))], SIGHTINGS)
-    assert first.id != second.id
+def test_the_same_mistake_made_twice_is_one_finding_with_both_places():
+    assert cited(check(10, 20), check(10, 20, shifts=(1000,))) == [[10, 20, 1010, 1020]]
 
 
 def test_of_two_suspects_the_one_whose_checks_miss_by_the_same_amount_is_blamed():

@@ -45,4 +45,4 @@ def test_one_can_be_cleared_or_made_anew_under_its_new_id(draft):
     assert processes.swarm("decide", "d", first, "--clear").returncode == 0
     assert processes.swarm("decide", "d", second, "--confirm").returncode == 0
     assert dismissed(draft) == [False, False, True]
-    assert [decision.get("id_version") for decision in saved()] == [None, 2]
+    assert [decision.get("id_version") for decision in saved()] == [None, 3]

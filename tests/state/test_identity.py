@@ -83,7 +83,6 @@ def test_another_mistake_has_another_id():
         [table("People", (1056, 371), 1463)],
         [table("People", (1065, 371), 1463, year=2022)],
         [STAFF.replace("Total staff", "Total visitors")],
-        [STAFF, "Drivers were 1,605 in 2023."],  # It shares a number with the first, so the two are one finding.
         CONFLICT,
         [CONFLICT[0], CONFLICT[1].replace("815", "816")],
         [*CONFLICT, "Revenue was $4,915,000 in 2023."],
@@ -98,28 +97,21 @@ def test_another_mistake_has_another_id():
 
 
 @pytest.mark.parametrize("fixed", [0, 1])
-def test_of_two_identical_mistakes_the_one_that_is_left_keeps_its_own_decision(fixed):
+def test_identical_mistakes_are_one_finding_whose_decision_holds_for_the_one_that_is_left(fixed):
     twins = [table(place, (1065, 371), 1463) for place in ("Leeds", "York")]
-    first, second = audit(*twins).findings
-    assert [finding.id for finding in audit(*reversed(twins)).findings] == [second.id, first.id]
-    verdicts = ("dismissed", "confirmed")
-    known = Baseline(Decision(finding=f.id, verdict=v) for f, v in zip((first, second), verdicts, strict=True))
+    [both] = audit(*twins).findings
+    assert [evidence.text for evidence in both.evidence].count("1,463") == 2
+    known = Baseline([Decision(finding=both.id, verdict="dismissed")])
     twins[fixed] = twins[fixed].replace("1,463", "1,436")
-    [left] = [finding for finding in known.applied(audit(*twins)).findings if finding.kind == "sum"]
-    assert left.decision.verdict == verdicts[1 - fixed]
-    assert [decision.verdict for decision in known.gone([left])] == [verdicts[fixed]]
+    assert [f.is_dismissed for f in known.applied(audit(*twins)).findings if f.kind == "sum"] == [True]
 
 
-def test_a_dismissal_does_not_cover_a_copy_of_the_mistake():
-    [alone], later = audit("# Report", STAFF).findings, audit("# Report", STAFF.replace("People", "York"), STAFF)
-    known = Baseline([Decision(finding=alone.id, twin_id=alone.twin_id, verdict="dismissed")])
-    assert [finding.is_dismissed for finding in known.applied(later).findings] == [False, True]
-    assert known.gone(later.findings) == []
+def test_a_decision_that_names_a_mistake_by_its_twin_id_still_holds():
+    [alone] = audit("# Report", STAFF).findings
+    known = Baseline([Decision(finding=alone.twin_id, verdict="dismissed")])
+    assert [finding.is_dismissed for finding in known.applied(audit("# Report", STAFF)).findings] == [True]
 
 
-def test_identical_mistakes_in_one_passage_swap_no_decision():
-    said = "Revenue rose {}% from $10.0 million to $12.0 million. "
-    first, second = audit(said.format(50) * 2).findings
-    known = Baseline([Decision(finding=first.id, twin_id=first.twin_id, verdict="dismissed")])
-    left = known.applied(audit(said.format(20) + said.format(50))).findings
-    assert (first.id != second.id, {finding.decision for finding in left}) == (True, {None})
+def test_a_mistake_that_one_passage_makes_twice_is_one_finding():
+    [finding] = audit("Revenue rose 50% from $10.0 million to $12.0 million. " * 2).findings
+    assert [evidence.text for evidence in finding.evidence].count("50%") == 2

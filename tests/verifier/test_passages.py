@@ -123,7 +123,7 @@ def test_another_basis_a_sign_an_overlap_or_rounding_is_no_finding(text):
         ("Sales fell from $20 million to $21 million.", ("change", "error")),
         ("Sales doubled to $26.0 million from $20.0 million.", ("change", "error")),
         ("产量由20万吨下降至21万吨。", ("change", "error")),
-        ("一般公共预算收入202.27亿元，其中税收收入236.35亿元。", ("sum", "error")),
+        ("一般公共预算收入202.27亿元，其中税收收入236.35亿元。", ("sum", "warning")),
         ("共有景区3950家，其中甲类1260家，乙类2330家。", ("sum", "warning")),
         ("Capacity utilisation was 140%.", ("impossible", "warning")),
         ("Exports accounted for 140% of total revenue.", ("impossible", "warning")),

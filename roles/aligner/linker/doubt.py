@@ -7,7 +7,7 @@ sure, the values are near, nothing else fits it, and the numbers around it do ag
 from collections.abc import Sequence
 from math import exp, log, log10, prod
 
-from swarm.roles.aligner.likeness import mistyped_digits
+from swarm.roles.aligner.likeness import is_swapped, mistyped_digits
 from swarm.roles.aligner.linker.echoes import Echo
 from swarm.roles.aligner.linker.features import Features
 from swarm.roles.aligner.linker.links import NO_LINK, Candidate, Links, fitting
@@ -34,7 +34,7 @@ def features_of(links: Links, all_links: Sequence[Links], at: int) -> Features:
         "digits": log10(1 + abs(claim.value) / claim.step),
         "is_rate": claim.unit == "%",
         "is_change": links.phrase.is_change,
-        "is_bounded": claim.bound is not None,
+        "is_bounded": claim.bound == "about",
         "against_echo": isinstance(links.rival, Echo),
         **_of_candidates("option", links, links.options, _OF_OPTION),
         **_of_candidates("echo", links, links.echoes, _OF_ECHO),
@@ -63,7 +63,7 @@ def _of_candidates(side: str, links: Links, candidates: Sequence[Candidate], cop
         best.odds - next((odds for value, odds in values if stated.meets(value, claim.step)), NO_LINK),
         best.odds - next((odds for value, odds in values if not value.meets(due)), NO_LINK),
         typed,
-        typed > 1 and sorted(f"{stated.value / claim.step:.0f}") == sorted(f"{due.value / claim.step:.0f}"),
+        typed > 1 and is_swapped(claim.value, due.value, claim.step),
     )
     named = dict(zip(_OF_VALUES, seen, strict=True)) | {name: best.features[name] for name in copied}
     return {f"{side}_{name}": value for name, value in named.items()}

@@ -133,6 +133,7 @@ class Echoes:
             "siblings_fit": sum(significant_digits(one.claim) for one, twin in matched if twin is not other),
             "siblings_in_step": sum(one.place - phrase.place == twin.place - other.place for one, twin in matched),
             "siblings_miss": min(len(ours), len(theirs)) - 1 - len(matched),
+            "siblings_differ": (_units(ours, {phrase, *dict(matched)}) & _units(theirs, {other, *dict(matched).values()})).total(),
             "is_taken": any(twin is other for _, twin in matched),
         }
         return Echo(other, seen, may_be_equal(a, b, signless=True))
@@ -141,6 +142,10 @@ class Echoes:
 def _twin(phrase: Phrase, others: Sequence[Phrase]) -> Phrase | None:
     claim = phrase.claim
     return next((one for one in others if one.claim.unit == claim.unit and may_be_equal(one.claim, claim)), None)
+
+
+def _units(sentence: Sequence[Phrase], besides: set[Phrase]) -> Counter[str | None]:
+    return Counter(one.claim.unit for one in sentence if one.is_figure and one not in besides)
 
 
 def _same_wording(a: Phrase, b: Phrase) -> int:

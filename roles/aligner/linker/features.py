@@ -58,7 +58,7 @@ def of_phrase(phrase: Phrase, count: int) -> Features:
         "is_rate": claim.unit in RATIO_UNITS,
         "is_money": is_currency(claim.unit),
         "digits": log10(1 + abs(claim.value) / claim.step),
-        "bound": (claim.bound == "about") + 2 * (claim.bound not in (None, "about")),
+        "bound": claim.bound == "about",
         "confidence": ("low", "medium", "high").index(claim.confidence),
         "is_dated": phrase.period is not None,
         "role": _ROLES.index(phrase.link.role),
