@@ -105,7 +105,9 @@ def fit_witnesses(cases: list[Case]) -> dict[str, dict[str, float]]:
     alarms = Counter((case.report, case.rule) for case in cases if not case.is_mistake)
     cost = np.array(
         [
-            c.cost * COST_OF_A_MISS.get(c.rule, 1) if c.is_mistake else COST_OF_AN_ALARM * min(1, MOST_PER_REPORT / alarms[c.report, c.rule])
+            c.cost * COST_OF_A_MISS.get(c.rule, 1)
+            if c.is_mistake
+            else COST_OF_AN_ALARM * min(1, MOST_PER_REPORT / alarms[c.report, c.rule])
             for c in cases
         ]
     )

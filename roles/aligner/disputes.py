@@ -12,13 +12,24 @@ from swarm.roles.aligner.messages import against_echo, against_option
 from swarm.state.checks import Check, Mends, Witnesses, failed
 from swarm.state.interval import Interval, for_change, for_growth, for_share, significant_digits
 from swarm.state.lang import patterns
+from swarm.state.lang.forms import has_han
 from swarm.state.meaning import FORECAST
+from swarm.state.text.quantities.vocabulary import DURATIONS
 
 said = patterns("rows")
 
-KINDS = {"cell": "conflict", "difference": "change", "growth": "change", "share": "share", "sum": "sum", "ratio": "ratio"}
+KINDS = {
+    "cell": "conflict",
+    "difference": "change",
+    "growth": "change",
+    "share": "share",
+    "sum": "sum",
+    "ratio": "ratio",
+}
 _WORTH_WEIGHING = -0.5  # Log odds that it is wrong.
 _TELLING = 1.5  # The weight of the words that two names share.
+_FAINT = -1.0  # Log odds of a link.
+_MOSTLY = 0.7
 _SAME_WORDING = 24  # Characters.
 
 
@@ -31,7 +42,9 @@ def dispute(links: Links) -> Check | None:
         return None if _are_two_things(links.phrase, rival) else _against_echo(links, rival)
     is_real = rival.form == "growth" and said.real.search(rival.line.subject)
     is_of_another_year = rival.features["same_period"] < -1 and rival.features["year_is_named"] == 0
-    return None if is_real or is_of_another_year or is_about_another(links.phrase, rival) else _against_option(links, rival)
+    if is_real or is_of_another_year or _is_unnamed(links.phrase, rival) or is_about_another(links.phrase, rival):
+        return None
+    return _against_option(links, rival)
 
 
 def misdated(links: Links) -> Option | None:
@@ -63,13 +76,30 @@ def is_about_another(phrase: Phrase, option: Option) -> bool:
     is_against_another = option.form != "cell" and phrase.zones["rival"] and phrase.zones["rival"].isdisjoint(known)
     is_repaid = said.repaid.search(phrase.lead[-_SAME_WORDING:]) and not said.repayment.search(line.subject)
     is_a_part = said.a_part.match(phrase.figure.after) and option.form != "share" and phrase.claim.unit != "%"
-    return any((has_other_basis, is_forecast, is_against_another, is_repaid, is_a_part, phrase.zones["narrowing"] - known))
+    return any(
+        (has_other_basis, is_forecast, is_against_another, is_repaid, is_a_part, phrase.zones["narrowing"] - known)
+    )
+
+
+def _is_unnamed(phrase: Phrase, option: Option) -> bool:
+    """Whether little but its value speaks for the link. "n" and "SD" name nothing, and "12 months" says only when."""
+    seen, line, unit = option.features, option.line, phrase.claim.unit
+    is_symbol = max(map(len, line.terms), default=0) < 3 and not has_han(line.subject)
+    is_a_term = seen["selects"] or (unit in DURATIONS and unit != line.cells[0].claim.unit and unit not in line.terms)
+    is_said = seen["label_in_sentence"] > _MOSTLY or seen["same_entry"] > 0 or seen["line_fits_sentence"]
+    return bool(is_symbol or is_a_term or (option.odds < _FAINT and not is_said))
 
 
 def _are_two_things(phrase: Phrase, echo: Echo) -> bool:
     """Reports say the same of each segment and year in the same words. Then the other numbers differ too."""
     a, b, seen = phrase, echo.other, echo.features
     is_parallel = seen["is_taken"] or seen["siblings_differ"] > seen["siblings_in_step"] / 2
+    is_parallel |= bool(
+        seen["same_sentence"] > _MOSTLY
+        and seen["words_unsaid"]
+        and seen["its_words_unsaid"]
+        and not seen["siblings_fit"]
+    )
     # A few words are the same for every part of a business, and a paragraph seldom repeats itself.
     is_of_a_part = a.zones["scope"] != b.zones["scope"] and seen["name_weight"] < _TELLING and not seen["siblings_fit"]
     is_narrower = any(x.zones["narrowing"] - y.zones["sentence"] - y.zones["headings"] for x, y in ((a, b), (b, a)))
@@ -115,6 +145,7 @@ def _against_option(links: Links, option: Option) -> Check:
         "wrong_period": bool(earlier) and significant_digits(phrase.claim) > 2,
         "fits_another": int(max(0, links.beyond_chance(other))) if other and not earlier else 0,
         "period_unsure": bool(earlier) and seen["same_period"] <= 0,
+        "row_unsure": not (names_the_row(option) or seen["line_fits_sentence"] or seen["row_fits"]),
         "worked_out": option.form != "cell",
         "other_source": option.cells[0].source != phrase.source,
     }
@@ -130,12 +161,14 @@ def _against_echo(links: Links, echo: Echo) -> Check:
         "same_wording": seen["same_wording"] >= _SAME_WORDING,
         "sentences_agree": int(seen["siblings_fit"] / 2),
         "same_meaning": seen["same_subject"] == 1 and seen["same_period"] > 0,
-        "only_words": seen["siblings_fit"] < 2,
+        "only_words": seen["siblings_fit"] < 2 or seen["siblings_differ"] > 0,
         "other_source": other.source != phrase.source,
     }
     first, second = sorted((phrase, other), key=lambda one: one.index)
     words = first.subject or second.subject or " ".join(first.lead.split()[-6:])
-    mends = {a.index: abs(Interval.of(b.claim)).signed_like(a.claim.value) for a, b in ((first, second), (second, first))}
+    mends = {
+        a.index: abs(Interval.of(b.claim)).signed_like(a.claim.value) for a, b in ((first, second), (second, first))
+    }
     said = against_echo(first, second, words)
     return failed("conflict", indexes_of(first, second), said, witnesses, mends=mends, odds=links.doubt)
 

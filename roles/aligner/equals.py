@@ -33,7 +33,9 @@ class Equals:
 
     def _score(self, a: Mention, b: Mention) -> float:
         names = [_names(a), _names(b)]
-        shares = [max(self._lines.share(name, theirs[-1]) for name in ours[:-1]) for ours, theirs in (names, names[::-1])]
+        shares = [
+            max(self._lines.share(name, theirs[-1]) for name in ours[:-1]) for ours, theirs in (names, names[::-1])
+        ]
         digits = max(1, min(5, *(significant_digits(one.claim) for one in (a, b))))
         (shorter, longer), timely = _NEEDED[digits], same_period(a.period, b.period)
         if digits < 4 and a.claim.meaning.basis != b.claim.meaning.basis:

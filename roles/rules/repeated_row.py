@@ -99,11 +99,15 @@ class _Tables:
                 continue  # A year may end on another day.
             # An accrual may part what was paid from what was booked.
             is_slight = size_gap(a.claim, b.claim) * 100 < abs(a.claim.value)
-            witnesses["scope_unsure"] = is_slight and not (is_sure or witnesses["row_agrees"] or witnesses["tables_agree"])
+            witnesses["scope_unsure"] = is_slight and not (
+                is_sure or witnesses["row_agrees"] or witnesses["tables_agree"]
+            )
             is_tied = any(witnesses[name] for name in ("row_agrees", "tables_agree", "like_digits"))
             is_stated_twice = any({a.source, b.source} <= {m.source for m in reading} for reading in readings)
             # Two rows that differ in every period are of two segments, bases or companies.
-            is_another_row = witnesses["row_differs"] and not (witnesses["row_agrees"] or is_alone or witnesses["later_report"])
+            is_another_row = witnesses["row_differs"] and not (
+                witnesses["row_agrees"] or is_alone or witnesses["later_report"]
+            )
             if is_another_row or readings[0] is readings[1] or (witnesses["later_report"] and is_stated_twice):
                 continue
             if (is_tied and (a.period or is_alone)) or (a.period and is_sure and len(group.readings) == 2):

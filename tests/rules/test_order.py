@@ -20,7 +20,9 @@ def report(rng, figures, year):
     rows["Total revenue"] = tuple(map(sum, zip(*rows.values(), strict=True)))
     table = "".join(f"| {name} | {printed(new)} | {printed(old)} |\n" for name, (new, old) in rows.items())
     said = [f"{name} was ${printed(rows[name][0])} million in {year}." for name in rng.sample(ROWS, 2)]
-    return "\n\n".join([f"# Results for {year}", *said, f"| ($ millions) | {year} | {year - 1} |\n|---|---|---|\n{table}"])
+    return "\n\n".join(
+        [f"# Results for {year}", *said, f"| ($ millions) | {year} | {year - 1} |\n|---|---|---|\n{table}"]
+    )
 
 
 def sources_for(seed):
@@ -50,4 +52,6 @@ def test_the_order_of_the_sources_changes_no_finding(seed):
 def test_hundreds_of_other_numbers_change_no_finding(seed):
     text = sources_for(seed)["new.md"]
     berths = "".join(f"| Berth {chr(65 + n // 26)}{chr(97 + n % 26)} | {10.5 + n} |\n" for n in range(400))
-    assert verdicts({"a.md": f"{text}\n## Harbour\n\n| Berth | Depth (m) |\n|---|---|\n{berths}"}) == verdicts({"a.md": text})
+    assert verdicts({"a.md": f"{text}\n## Harbour\n\n| Berth | Depth (m) |\n|---|---|\n{berths}"}) == verdicts(
+        {"a.md": text}
+    )

@@ -133,7 +133,9 @@ class Echoes:
             "siblings_fit": sum(significant_digits(one.claim) for one, twin in matched if twin is not other),
             "siblings_in_step": sum(one.place - phrase.place == twin.place - other.place for one, twin in matched),
             "siblings_miss": min(len(ours), len(theirs)) - 1 - len(matched),
-            "siblings_differ": (_units(ours, {phrase, *dict(matched)}) & _units(theirs, {other, *dict(matched).values()})).total(),
+            "siblings_differ": (
+                _units(ours, {phrase, *dict(matched)}) & _units(theirs, {other, *dict(matched).values()})
+            ).total(),
             "is_taken": any(twin is other for _, twin in matched),
         }
         return Echo(other, seen, may_be_equal(a, b, signless=True))

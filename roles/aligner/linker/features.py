@@ -26,7 +26,21 @@ said = patterns("rows")
 Features = dict[str, float]
 MOST_FITS = 4  # Earlier sentences of a passage that count for one table.
 _NET = name_in(*lexicon("rows").words("optional"))
-_ZONES = ("clause", "lead", "own", "tail", "after", "head", "before", "sentence", "subject", "scope", "earlier", "headings", "proper")
+_ZONES = (
+    "clause",
+    "lead",
+    "own",
+    "tail",
+    "after",
+    "head",
+    "before",
+    "sentence",
+    "subject",
+    "scope",
+    "earlier",
+    "headings",
+    "proper",
+)
 _ROLES = ("new", "old", "other", "change", "multiple", "same")
 _FORMS = ("cell", "difference", "growth", "share", "sum", "ratio")
 

@@ -51,7 +51,11 @@ class Line:
 
 class Lines:
     def __init__(
-        self, sightings: Sequence[Sighting], contexts: Mapping[str, tuple[str, ...]], dictionary: Dictionary, sources: Set[str]
+        self,
+        sightings: Sequence[Sighting],
+        contexts: Mapping[str, tuple[str, ...]],
+        dictionary: Dictionary,
+        sources: Set[str],
     ) -> None:
         runs = _runs(sightings, sources)
         lines = self.all = [_line(cells, contexts.get(cells[0].sighting.unit, ()), dictionary) for cells in runs]

@@ -147,8 +147,10 @@ def partners_in(named: Sequence[Line], said: Terms) -> dict[Line, list[Line]]:
     for line, other in permutations(named[:_MAX_PAIRED], 2):
         a, b = line.cells[0], other.cells[0]
         is_beside = line.table == other.table and (line.header == other.header or a.row_index == b.row_index)
-        if is_beside and a.claim.unit == b.claim.unit and all(
-            not own or own & said for own in (line.terms - other.terms, other.terms - line.terms)
+        if (
+            is_beside
+            and a.claim.unit == b.claim.unit
+            and all(not own or own & said for own in (line.terms - other.terms, other.terms - line.terms))
         ):
             partners[line].append(other)
     return partners
@@ -211,4 +213,7 @@ def _room(phrase: Phrase, option: Option, value: float) -> float:
 
 
 def _is_mistyped(phrase: Phrase, value: float) -> bool:
-    return significant_digits(phrase.claim) > 1 and mistyped_digits(phrase.claim.value, Decimal(value), phrase.claim.step) > 1
+    return (
+        significant_digits(phrase.claim) > 1
+        and mistyped_digits(phrase.claim.value, Decimal(value), phrase.claim.step) > 1
+    )
