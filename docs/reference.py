@@ -1,4 +1,4 @@
-"""Write commands.md, settings.md and rules/ from the code. `make docs` runs this, and a test fails if they are stale."""
+"""Write commands.md, settings.md and rules/ from the code. `make docs` runs it, and a test fails if they are stale."""
 
 import ast
 import functools

@@ -114,7 +114,7 @@ def _finding(
     for placed in shown:
         alike[placed.check.message].append(placed)
     arithmetic, *also = (telling.arithmetic(same, sightings) for same in alike.values())
-    culprit = cause.culprit and sightings[cause.culprit.places[0]]
+    culprit = sightings[cause.culprit.places[0]] if cause.culprit else None
     return Finding(
         id=mistake,
         twin_id=twin_id(mistake, cause.checks, plain),

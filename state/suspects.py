@@ -79,7 +79,7 @@ class Suspects:
         suspects = self.of(placed)
         open_ones = [one for one in suspects if not one.is_cleared]
         return {
-            "fails_again": max(one.fails for one in suspects),
+            "fails_again": max(one.fails * (one.fails > one.passes) for one in suspects),
             "mend_is_stated": max((one.is_mend_stated for one in open_ones if not one.is_repeated), default=0),
             "rest_borne_out": 0 < len(open_ones) < len(placed.places) and not all(one.is_far for one in open_ones),
             "stands_alone": check.kind in REPEATS and any(not (one.is_repeated or one.passes) for one in suspects),

@@ -26,18 +26,19 @@ Table = tuple[list[str], np.ndarray, np.ndarray, np.ndarray]  # The features' na
 SHORT = 60  # Linked numbers. Each of a report with fewer is changed several times.
 # More of these never speaks against a link, or for a mistake, whatever the reports at hand suggest.
 RISING = """label_in_clause label_in_lead label_in_subject label_in_sentence label_around label_in_before same_entry
-    is_plain option_is_plain same_words in_order sentence_known telling_said telling_nearby naming lead lead_in_table same_period row_fits
-    line_fits_run line_fits_sentence column_fits table_fits passage_fits_table shares_cells confidence same_basis
-    cell_confidence likeness same_wording same_years same_kind siblings_fit siblings_in_step name_weight
-    option_odds option_any option_any_near option_behind option_nearly option_steps option_label_around option_naming
-    option_line_fits_sentence option_row_fits option_confidence option_same_period near_agree near_rate table_agree
-    table_rate sentence_agree sentence_rate echo_behind echo_nearly option_like_digits option_swapped echo_like_digits echo_swapped"""
+    is_plain option_is_plain same_words in_order sentence_known telling_said telling_nearby naming lead lead_in_table
+    same_period row_fits line_fits_run line_fits_sentence column_fits table_fits passage_fits_table shares_cells
+    confidence same_basis cell_confidence likeness same_wording same_years same_kind siblings_fit siblings_in_step
+    name_weight option_odds option_any option_any_near option_behind option_nearly option_steps option_label_around
+    option_naming option_line_fits_sentence option_row_fits option_confidence option_same_period near_agree near_rate
+    table_agree table_rate sentence_agree sentence_rate echo_behind echo_nearly option_like_digits option_swapped
+    echo_like_digits echo_swapped"""
 FALLING = """is_plan turn_in_lead turn_before other_basis has_parts selects label_unsaid clause_unexplained rank rivals
     clause_unknown subject_unexplained tail_unknown head_unknown proper_unknown telling_unsaid said_of_others
     nearby_of_others rivals_in_table telling_said_behind telling_nearby_behind label_around_behind nearer_tables
     sentence_known_behind run_misses run_fits_elsewhere is_taken kinds_differ name_unsaid its_name_unsaid proper_unsaid
-    siblings_miss echo_siblings_miss option_fitting option_beyond_chance echo_fitting echo_beyond_chance near_differ table_differ
-    sentence_differ"""
+    siblings_miss echo_siblings_miss option_fitting option_beyond_chance echo_fitting echo_beyond_chance near_differ
+    table_differ sentence_differ"""
 SIGNS = dict.fromkeys(RISING.split(), 1) | dict.fromkeys(FALLING.split(), -1)
 SIZES = {
     "options": {"max_iter": 250, "max_leaf_nodes": 24, "learning_rate": 0.1},

@@ -49,8 +49,10 @@ def dispute(links: Links) -> Check | None:
 
 def misdated(links: Links) -> Option | None:
     """The cell that a number plainly repeats, if the year beside the number is not that cell's."""
-    phrase, option = links.phrase, links.agreeing(links.options)
-    if not (option and option.form == "cell" and phrase.period and option.period and names_the_row(option)):
+    phrase, option = links.phrase, fitting(links.options)
+    if not (option and option.form == "cell" and option.line.label == links.options[0].line.label):
+        return None
+    if not (phrase.period and option.period and names_the_row(option) and not is_about_another(phrase, option)):
         return None
     figure = phrase.figure
     beside = figure.times_before[-1:] if said.dated_before.search(figure.before) else ()
@@ -94,12 +96,8 @@ def _are_two_things(phrase: Phrase, echo: Echo) -> bool:
     """Reports say the same of each segment and year in the same words. Then the other numbers differ too."""
     a, b, seen = phrase, echo.other, echo.features
     is_parallel = seen["is_taken"] or seen["siblings_differ"] > seen["siblings_in_step"] / 2
-    is_parallel |= bool(
-        seen["same_sentence"] > _MOSTLY
-        and seen["words_unsaid"]
-        and seen["its_words_unsaid"]
-        and not seen["siblings_fit"]
-    )
+    is_reworded = seen["same_sentence"] > _MOSTLY and seen["words_unsaid"] and seen["its_words_unsaid"]
+    is_parallel = is_parallel or (is_reworded and not seen["siblings_fit"])  # "Above the median", and "below" it.
     # A few words are the same for every part of a business, and a paragraph seldom repeats itself.
     is_of_a_part = a.zones["scope"] != b.zones["scope"] and seen["name_weight"] < _TELLING and not seen["siblings_fit"]
     is_narrower = any(x.zones["narrowing"] - y.zones["sentence"] - y.zones["headings"] for x, y in ((a, b), (b, a)))
@@ -134,6 +132,7 @@ def _of_values(phrase: Phrase, due: Interval) -> Witnesses:
 
 def _against_option(links: Links, option: Option) -> Check:
     phrase, seen, other = links.phrase, option.features, fitting(links.options)
+    is_borne_out = seen["line_fits_sentence"] or seen["row_fits"]
     is_of_the_row = other and (other.line, other.form, other.other) == (option.line, option.form, option.other)
     earlier = other if is_of_the_row else None
     witnesses: Witnesses = {
@@ -145,7 +144,8 @@ def _against_option(links: Links, option: Option) -> Check:
         "wrong_period": bool(earlier) and significant_digits(phrase.claim) > 2,
         "fits_another": int(max(0, links.beyond_chance(other))) if other and not earlier else 0,
         "period_unsure": bool(earlier) and seen["same_period"] <= 0,
-        "row_unsure": not (names_the_row(option) or seen["line_fits_sentence"] or seen["row_fits"]),
+        "row_unsure": not (is_borne_out or (names_the_row(option) and not seen["proper_unknown"])),
+        "run_differs": not is_borne_out and seen["run_misses"] > 0,
         "worked_out": option.form != "cell",
         "other_source": option.cells[0].source != phrase.source,
     }

@@ -13,7 +13,7 @@ from swarm.state.text.quantities import RATIO_UNITS
 
 _MOST = 400  # Figures of about one value that are tried.
 # By the digits that two figures share: how much of the shorter name the other must have, and how much of the longer.
-_NEEDED = {1: (1.0, 0.6), 2: (1.0, 0.45), 3: (0.5, 0.2), 4: (0.3, 0.0), 5: (0.01, 0.0)}
+_NEEDED = {1: (1.0, 0.6), 2: (1.0, 0.45), 3: (0.7, 0.3), 4: (0.3, 0.0), 5: (0.01, 0.0)}
 
 
 class Equals:

@@ -132,7 +132,7 @@ def slips_in(group: Group) -> Iterator[tuple[Mention, Mention, Decimal]]:
 
 
 def _adopt_bare_amounts(by_unit: defaultdict[str | None, list[Mention]]) -> None:
-    """A table "in millions", or a workbook, often leaves its currency unsaid. If the others name only one, it is that one."""
+    """A table "in millions", or a workbook, often leaves its currency unsaid. It is the only one that others name."""
     currencies = [unit for unit in by_unit if is_currency(unit)]
     if len(currencies) == 1 and None in by_unit:
         bare, money = by_unit.pop(None), by_unit[currencies[0]]

@@ -17,7 +17,7 @@ class Names:
         for claim in (sighting.claim for sighting in sightings if sighting.claim.subject):
             terms, period = loose_terms(claim.subject), claim.meaning.period
             for term in terms:
-                self._by_term[term].setdefault(terms, set()).add((period and period.year, abs(claim.value)))
+                self._by_term[term].setdefault(terms, set()).add((period.year if period else None, abs(claim.value)))
 
     def other_scopes(self, a: Mention, b: Mention) -> int:
         """The other values that labels with all the words of their name have in their year."""

@@ -74,7 +74,7 @@ def _due(found: RangeSum, scope: Scope) -> tuple[Range, dict[str, int]]:
             whole = [min(whole[0], other[0]), max(whole[1], other[1])] if other[near] != own[near] else whole
             whole = [*other] if not found.usual and whole == [*own] else whole
     if (whole[0], whole[1]) != own:
-        due = max(whole[0], run[0]), min(whole[1], run[1])  # Without a header that the range takes in.
+        due = max(whole[0], min(found.line)), whole[1]  # Without a header that the range takes in.
         return due, {"sum_stops_short": 1, "sums_beside_differ": due in found.rivals or due == found.usual}
     if (usual := found.usual) and usual != own:
         is_longer = own[0] <= usual[0] and usual[1] <= own[1] and found.are_parts(own)

@@ -81,7 +81,7 @@ def _is_earnings(names: list[str], relation: Relation) -> bool:
 
 def _likely(series: Series, track: int, near: list[int], indexes: list[int]) -> list[tuple[Relation, Decimal]]:
     """The pairs whose quotient has the ratio's digits in some item. A quick look in floating point finds them."""
-    found = {}
+    found: dict[tuple[int, int, int], None] = {}
     for terms in (series.items[index].terms for index in indexes[:_PROBES]):
         stated = terms[track]
         logs = {t: _log(terms[t]) for t in near if t in terms and terms[t].value and not terms[t].percent}

@@ -5,7 +5,11 @@ other numbers, and never by the value in question. A number that is cut short in
 forecast, a figure at constant prices or currency, and one for a place or a part that the table does not name.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
+from decimal import Decimal
+
+from msgspec.structs import replace
 
 from swarm.roles.aligner.disputes import KINDS, dispute, misdated
 from swarm.roles.aligner.linker.links import Links
@@ -13,7 +17,7 @@ from swarm.roles.aligner.linker.options import Option
 from swarm.roles.aligner.mentions import indexes_of
 from swarm.roles.aligner.scope import TaskScope
 from swarm.roles.rules.rule import Example, Rule
-from swarm.state.checks import Check
+from swarm.state.checks import Check, speaking
 
 _RESULTS = """
 
@@ -26,12 +30,25 @@ _RESULTS = """
 
 
 def check(scope: TaskScope) -> Iterator[Check]:
+    # The values that sentences give for the same cells under the same name. Several are of several segments.
+    values: defaultdict[object, set[Decimal]] = defaultdict(set)
+    for links in (links for links in scope.links if isinstance(links.rival, Option)):
+        values[_subject_of(links)].add(links.phrase.claim.value)
     for links in scope.links:
+        if misdated(links):
+            continue
         if option := links.agreeing(links.options):
-            if not (_is_turned(links) or misdated(links)):
+            if not _is_turned(links):
                 yield Check(kind=KINDS[option.form], passed=True, figures=indexes_of(links.phrase, *option.cells))
         elif isinstance(links.rival, Option) and (found := dispute(links)):
-            yield found
+            others = len(values[_subject_of(links)]) - 1
+            doubts = speaking({"several_values": others, "scope_unsure": bool(others)})
+            yield replace(found, witnesses=found.witnesses + doubts)
+
+
+def _subject_of(links: Links) -> object:
+    best = links.options[0]
+    return best.form, best.line.terms, best.period, links.phrase.clause, links.phrase.link.role
 
 
 def _is_turned(links: Links) -> bool:
@@ -43,6 +60,6 @@ RULE = Rule(
     task=check,
     examples=(
         Example("Net income was ${} billion in 2024." + _RESULTS, "6.75", "8.90"),
-        Example("Revenue increased ${} billion, or 10%, to $24.3 billion in 2024." + _RESULTS, "2.1", "1.2"),
+        Example("Operating income increased ${} million, or 7%, in 2024." + _RESULTS, "631", "760"),
     ),
 )

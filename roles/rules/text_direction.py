@@ -42,7 +42,8 @@ def _turned(links: Links) -> Iterator[Check]:
     if not fitting or fitting[0].odds < _WORTH_WEIGHING or not all(one.is_turned_by(phrase) for one in fitting):
         return
     option, seen = fitting[0], fitting[0].features
-    if is_about_another(phrase, option):
+    is_chance = significant_digits(phrase.claim) < 2 and not seen["line_fits_sentence"] and option.odds < 0
+    if is_chance or is_about_another(phrase, option):
         return
     later, earlier = option.cells
     label = _BRACKETS.sub("", option.line.subject).casefold()

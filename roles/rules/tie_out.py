@@ -14,6 +14,7 @@ from swarm.roles.aligner.linker import Linker
 from swarm.roles.aligner.linker.echoes import Echo
 from swarm.roles.aligner.linker.links import Links
 from swarm.roles.aligner.linker.options import Option
+from swarm.roles.aligner.linker.phrases import Phrase
 from swarm.roles.aligner.mentions import Mention
 from swarm.roles.aligner.messages import against_source, formula
 from swarm.roles.aligner.scope import TaskScope
@@ -51,10 +52,18 @@ def _is_misdated(candidate: Option | Echo) -> bool:
     return candidate.features["same_period"] < -1
 
 
+def _is_of_the_same_time(phrase: Phrase, rival: Option | Echo) -> bool:
+    """Last year's report has the same rows, and says nothing of this year's figures."""
+    seen = rival.features
+    if not phrase.in_table or seen["same_period"] > 0:
+        return seen["same_period"] >= 0
+    is_alone = seen["figures"] == 1 and (isinstance(rival, Echo) or seen["row_lines"] == seen["periods"] == 1)
+    return seen["same_period"] == 0 and is_alone
+
+
 def _different(links: Links) -> Check | None:
-    """Last year's report says nothing of this year's figures."""
     rival, own = links.rival, links.phrase.index
-    if not (rival and rival.features["same_period"] >= 0 and (found := dispute(links))):
+    if not (rival and _is_of_the_same_time(links.phrase, rival) and (found := dispute(links))):
         return None
     if len(found.figures) == 2:
         said = against_source(links.phrase, rival.other if isinstance(rival, Echo) else rival.cells[0])

@@ -48,14 +48,14 @@ def counts_in(series: Series) -> Iterator[Count]:
                 is_fraction = len(terms) == 3 and not percents and terms[1].part == "whole" and terms[2].part == "low"
                 numbers, percents = (terms[:2], terms[2:]) if is_fraction else (numbers, percents)
             is_counted = all(term.step == term.scale == 1 and term.value >= 0 and not term.unit for term in numbers)
-            if is_counted and len(percents) == 1 and 0 < len(numbers) < 3 and all(t.value_to is None for t in terms):
-                if len(numbers) == 1 or numbers[1].part in ("whole", "high"):
-                    yield Count(row, track, numbers[0], percents[0], *numbers[1:])
+            has_form = len(numbers) == 1 or (len(numbers) == 2 and numbers[1].part in ("whole", "high"))
+            if is_counted and has_form and len(percents) == 1 and all(t.value_to is None for t in terms):
+                yield Count(row, track, numbers[0], percents[0], *numbers[1:])
 
 
 def column_sizes(series: Series, scope: Scope) -> dict[int, Size]:
     """By track: from its header, or else from a row that is called N."""
-    sizes = {}
+    sizes: dict[int, Size] = {}
     for item in series.items[:3]:
         if said.size_row.fullmatch(item.label):
             sizes |= {t: Size(term.value, term.text, term.figure) for t, term in item.terms.items() if term.step == 1}

@@ -56,15 +56,12 @@ def estimates_in(series: Series) -> Iterator[Estimate]:
             if not before and named[track] and not named[track - 1]:
                 point = item.terms.get(track - 1)
             about = f"{labels[track]} {item.label} {series.context}"
-            if point and ends.value_to is not None and not said.count_and_range.search(about):
-                # A count may have the interval of its percentage.
-                if (
-                    ends.percent <= point.percent
-                    and point.scale == ends.scale
-                    and "whole" not in {t.part for t in terms}
-                ):
-                    low, high = (Interval.around(end, ends.step) for end in sorted((ends.value, ends.value_to)))
-                    yield Estimate(item, track - (not before), point, (ends,), low, high)
+            if not point or ends.value_to is None or said.count_and_range.search(about):
+                continue
+            # A count may have the interval of its percentage.
+            if ends.percent <= point.percent and point.scale == ends.scale and "whole" not in {t.part for t in terms}:
+                low, high = (Interval.around(end, ends.step) for end in sorted((ends.value, ends.value_to)))
+                yield Estimate(item, track - (not before), point, (ends,), low, high)
         for track in split:
             point, low_end, high_end = (item.terms.get(t) for t in (track - 1, track, track + 1))
             if point and low_end and high_end and (named[track] or named[track + 1]):

@@ -198,7 +198,7 @@ def _signed_runs(total: Item, run: list[Item], series: Series, tracks: list[int]
 def _are_all_alike(found: Sum) -> bool:
     """Among percentages of one size, a - b + c is near enough to d in every column."""
     totals = [found.total.terms[track] for track in found.held]
-    is_coarse = all(abs(total.value) < min(100, 1000 * total.step) for total in totals)
+    is_coarse = all(abs(total.value) < min(Decimal(100), 1000 * total.step) for total in totals)
     is_named = any(pattern.search(found.total.label) for pattern in (words.result, words.total))
     is_mixed = len(found.parts) > 2 and any(part.sign > 0 for part in found.parts[1:])
     return is_coarse and (not is_named or (is_mixed and all(total.percent for total in totals)))

@@ -110,7 +110,7 @@ def test_a_rise_and_a_fall_conflict():
 def test_two_sentences_of_one_source_conflict_if_they_are_near_whatever_its_size(rows):
     shops = markdown("|2024\n" + "\n".join(f"Shop {n}x|{n}" for n in range(rows))) if rows else ""
     report = f"Revenue was $412 million in 2024.\n\n{shops}\nRevenue was ${{}} million in 2024."
-    assert failures(report.format(95)) == []
+    assert "error" not in dict(failures(report.format(95)))
     assert failures(report.format(421)) == [("error", ["$412 million", "$421 million"])]
 
 

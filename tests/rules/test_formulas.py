@@ -54,7 +54,8 @@ TYPED = {
     "the last total": (f"{SALES}; Total | =SUM(B2:B4) | =SUM(C2:C4) | 9,000", "D5", "1,858", "=SUM(D2:D4)"),
     "a product": (ORDER.format("2,970") + "; Caps | 8 | 17 | =B5*C5", "D4", "2,790", "=B4*C4"),
     "a subtotal that a total counts": (
-        f"{SALES}; Subtotal | =SUM(B2:B4) | 1,500 | =SUM(D2:D4); Other | 11 | 12 | 13; Total | =B5+B6 | =C5+C6 | =D5+D6",
+        f"{SALES}; Subtotal | =SUM(B2:B4) | 1,500 | =SUM(D2:D4); Other | 11 | 12 | 13; "
+        "Total | =B5+B6 | =C5+C6 | =D5+D6",
         *("C5", "1,720", "=SUM(C2:C4)"),
     ),
     "a link of a chain": (
@@ -105,8 +106,10 @@ INNOCENT = {
     "actuals down a column": "Year | Boxes | Each | Sales; 2024 | 41 | 12 | 503; 2025 | 45 | 13 | =B3*C3; "
     "2026 | 48 | 14 | =B4*C4; 2027 | 52 | 15 | =B5*C5",
     "an opening value": "Day | Paid in | Balance; A | 15 | 500; B | 21 | =C2+B3; C | 34 | =C3+B4; D | 58 | =C4+B5",
-    "a chain that restarts": "Day | In | So far; A | 15 | 15; B | 21 | =C2+B3; C | 34 | =C3+B4; D | 58 | 58; E | 9 | =C5+B6",
-    "amounts and shares in turn": "Area | Men | Part | Women | Part; A | 31 | =B2/B$3 | 47 | =D2/D$3; All | 62 | 1 | 94 | 1",
+    "a chain that restarts": "Day | In | So far; A | 15 | 15; B | 21 | =C2+B3; C | 34 | =C3+B4; "
+    "D | 58 | 58; E | 9 | =C5+B6",
+    "amounts and shares in turn": "Area | Men | Part | Women | Part; A | 31 | =B2/B$3 | 47 | =D2/D$3; "
+    "All | 62 | 1 | 94 | 1",
     "a flat charge": ORDER.format("=B4*C4") + "; Delivery | | | 35; Caps | 8 | 17 | =B6*C6",
     "a price among totals": "Item | Boxes | Average price | Sales; A | 12 | 25 | 300; B | 31 | 14 | 434; "
     "Total | =SUM(B2:B3) | 17 | =SUM(D2:D3)",

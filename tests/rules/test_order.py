@@ -51,7 +51,7 @@ def test_the_order_of_the_sources_changes_no_finding(seed):
 @pytest.mark.parametrize("seed", range(4))
 def test_hundreds_of_other_numbers_change_no_finding(seed):
     text = sources_for(seed)["new.md"]
-    berths = "".join(f"| Berth {chr(65 + n // 26)}{chr(97 + n % 26)} | {10.5 + n} |\n" for n in range(400))
+    berths = "".join(f"| Berth {chr(65 + n // 26)}x{chr(97 + n % 26)} | {10.5 + n} |\n" for n in range(400))
     assert verdicts({"a.md": f"{text}\n## Harbour\n\n| Berth | Depth (m) |\n|---|---|\n{berths}"}) == verdicts(
         {"a.md": text}
     )

@@ -44,7 +44,8 @@ def test_an_alias_in_another_unit_does_not_fill_a_field():
 def test_aliases_of_an_amount_of_money_hold_in_any_currency_and_in_no_other_unit(amount, is_money):
     sales, revenue = f"Sales were {amount.format(512)} in 2023.", f"Revenue was {amount.format(521)} in 2023."
     assert bool(matching(Field(name="revenue 2023"), sightings_in("S1", sales))) == is_money
-    assert len(Scenario({"a.md": sales, "b.md": revenue}).finish().findings) == is_money
+    found = Scenario({"a.md": sales, "b.md": revenue}).finish().findings
+    assert ([finding.severity for finding in found] == ["error"]) == is_money
 
 
 def test_a_sign_that_has_no_code_holds_down_its_column():

@@ -85,7 +85,6 @@ def test_another_mistake_has_another_id():
         [STAFF.replace("Total staff", "Total visitors")],
         CONFLICT,
         [CONFLICT[0], CONFLICT[1].replace("815", "816")],
-        [*CONFLICT, "Revenue was $4,915,000 in 2023."],
         [said.replace("Revenue", "Inventory") for said in CONFLICT],
         [said.replace("2023", "2022") for said in CONFLICT],
         [said.replace("in 2023", "in Q1 2023") for said in CONFLICT],

@@ -5,6 +5,7 @@ sure, the values are near, nothing else fits it, and the numbers around it do ag
 """
 
 from collections.abc import Sequence
+from decimal import Decimal
 from math import exp, log, log10, prod
 
 from swarm.roles.aligner.likeness import is_swapped, mistyped_digits
@@ -12,6 +13,7 @@ from swarm.roles.aligner.linker.echoes import Echo
 from swarm.roles.aligner.linker.features import Features
 from swarm.roles.aligner.linker.links import NO_LINK, Candidate, Links, fitting
 from swarm.roles.aligner.linker.options import Option
+from swarm.state.facts import Claim
 from swarm.state.interval import Interval
 
 _LIKELIEST = 8
@@ -23,15 +25,17 @@ _OF_OPTION = (
     *("is_plan", "other_basis", "confidence", "is_plain", "turn_before", "has_parts"),
 )
 _OF_ECHO = ("likeness", "same_wording", "siblings_fit", "same_period", "copies", "same_passage", "siblings_miss")
-_OF_VALUES = ("odds", "any", "any_near", "miss", "steps", "fitting", "beyond_chance", "behind", "nearly", "lead")
-_OF_VALUES += ("like_digits", "swapped")
+_OF_VALUES = (
+    *("odds", "any", "any_near", "miss", "steps", "fitting", "beyond_chance", "behind", "nearly", "lead"),
+    *("like_digits", "swapped"),
+)
 
 
 def features_of(links: Links, all_links: Sequence[Links], at: int) -> Features:
     """`links` is, or stands in for, the one at this place of `all_links`."""
     claim = links.phrase.claim
     return {
-        "digits": log10(1 + abs(claim.value) / claim.step),
+        "digits": log10(1 + abs(claim.value) / _step(claim)),
         "is_rate": claim.unit == "%",
         "is_change": links.phrase.is_change,
         "is_bounded": claim.bound == "about",
@@ -56,17 +60,22 @@ def _of_candidates(side: str, links: Links, candidates: Sequence[Candidate], cop
         _any(list(chances.values())),
         _any([chance * exp(-((miss / _USUAL_MISS) ** 2) / 2) for miss, chance in chances.items()]),
         abs(log((due.value or 1) / stated.value)),
-        max(-1.0, min(20.0, float(stated.gap(due) / claim.step))),
+        max(-1.0, min(20.0, float(stated.gap(due) / _step(claim)))),
         found.odds if found else NO_LINK,
         links.beyond_chance(found) if found else NO_LINK,
         best.odds - (found.odds if found else NO_LINK),
-        best.odds - next((odds for value, odds in values if stated.meets(value, claim.step)), NO_LINK),
+        best.odds - next((odds for value, odds in values if stated.meets(value, _step(claim))), NO_LINK),
         best.odds - next((odds for value, odds in values if not value.meets(due)), NO_LINK),
         typed,
         typed > 1 and is_swapped(claim.value, due.value, claim.step),
     )
     named = dict(zip(_OF_VALUES, seen, strict=True)) | {name: best.features[name] for name in copied}
     return {f"{side}_{name}": value for name, value in named.items()}
+
+
+def _step(claim: Claim) -> Decimal:
+    """The 5 of "more than 5" is not rounded."""
+    return claim.step if claim.bound in (None, "about") else claim.step / 100
 
 
 def _any(chances: Sequence[float]) -> float:

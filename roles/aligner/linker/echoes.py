@@ -4,8 +4,9 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from math import log, log10
-from os.path import commonprefix
+from operator import eq
 
 from swarm.roles.aligner.linker import features
 from swarm.roles.aligner.linker.features import Features
@@ -152,5 +153,5 @@ def _units(sentence: Sequence[Phrase], besides: set[Phrase]) -> Counter[str | No
 
 def _same_wording(a: Phrase, b: Phrase) -> int:
     """How many characters around the two are the same."""
-    before = [phrase.figure.before[: -_AROUND - 1 : -1] for phrase in (a, b)]
-    return len(commonprefix(before)) + len(commonprefix([phrase.figure.after[:_AROUND] for phrase in (a, b)]))
+    sides = (a.figure.before[::-1], b.figure.before[::-1]), (a.figure.after, b.figure.after)
+    return sum(len(list(takewhile(bool, map(eq, ours[:_AROUND], theirs)))) for ours, theirs in sides)
