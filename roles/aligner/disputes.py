@@ -144,7 +144,8 @@ def _against_option(links: Links, option: Option) -> Check:
         "wrong_period": bool(earlier) and significant_digits(phrase.claim) > 2,
         "fits_another": int(max(0, links.beyond_chance(other))) if other and not earlier else 0,
         "period_unsure": bool(earlier) and seen["same_period"] <= 0,
-        "row_unsure": not (is_borne_out or (names_the_row(option) and not seen["proper_unknown"])),
+        "row_unsure": option.odds < _FAINT
+        or not (is_borne_out or (names_the_row(option) and not seen["proper_unknown"])),
         "run_differs": not is_borne_out and seen["run_misses"] > 0,
         "worked_out": option.form != "cell",
         "other_source": option.cells[0].source != phrase.source,

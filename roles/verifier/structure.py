@@ -6,6 +6,7 @@ it. What proves a sum is that it holds, to more digits than chance would give, i
 """
 
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from itertools import product
 
 from swarm.roles.verifier.exemptions import is_exempt, unproven
