@@ -69,6 +69,7 @@ class FieldAnswer(msgspec.Struct, frozen=True, kw_only=True):
     kind: Literal["field", "question", "sub_question"] = "field"
     facts: tuple[str, ...] = ()  # Those that fill it, best first.
     disputed: tuple[str, ...] = ()  # Those that state it but take part in an error finding.
+    nearest: tuple[str, ...] = ()  # Where no fact surely states it: those that come closest, the best first.
     error: str | None = None  # The code of what made a sub-question unavailable.
 
 

@@ -1,30 +1,35 @@
-"""Answer a question with no model, by ranking the facts of a task against it.
+"""Link a question or a required field to the facts of a task, with no model.
 
-The question is taken apart into owners (`owners`), times (`times`) and asks (`query`). Each ask is matched with the
-labels (`matching`), and `choosing` keeps the figures of the best ones in the periods that suit (`timing`).
+Either is taken apart into owners (`owners`), times (`times`) and names (`query`), and held against the figures' labels
+in the linker's terms (`words`). A field and a short answer need the one figure that says just what was asked
+(`request`, `stating`, `linking`). A question also gets a ranking of those that come near (`matching`, `choosing`).
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from swarm.roles.answering import timing as fits
-from swarm.roles.answering.calendars import calendars_of
-from swarm.roles.answering.choosing import Choice, choose
+from swarm.roles.answering.choosing import Choice, choose, nearest
+from swarm.roles.answering.index import Index
+from swarm.roles.answering.linking import Link, link
 from swarm.roles.answering.matching import Match, match
 from swarm.roles.answering.measures import Measures
-from swarm.roles.answering.owners import owners_of
+from swarm.roles.answering.owners import Owners, owners_of
 from swarm.roles.answering.query import Ask, Query, query_of
-from swarm.roles.answering.times import when_of
+from swarm.roles.answering.request import request_of
+from swarm.roles.answering.times import Asked, When, when_of
 from swarm.roles.answering.timing import Timing
+from swarm.roles.answering.vocabulary import PATTERNS
 from swarm.roles.summarizer.phrases import phrase
-from swarm.state.dictionary import Dictionary
-from swarm.state.document import Unit
 from swarm.state.facts import Sighting
+from swarm.state.fields import FieldLink, wanted
 from swarm.state.interval import may_be_equal
 from swarm.state.lang.forms import has_han
+from swarm.state.task import Field
 from swarm.state.text.labels import CHANGE
 
 MOST_FACTS = 40
+MOST_NEAREST = 5
 LONGEST_QUESTION = 2000  # Characters. The rest is not read.
 _SAME_WORDS = 0.95  # The recall of a label that is worth naming, though it is no answer.
 
@@ -33,34 +38,79 @@ _SAME_WORDS = 0.95  # The recall of a label that is worth naming, though it is n
 class Ranked:
     facts: tuple[str, ...]  # Ids, the best first, and at most MOST_FACTS.
     missing: tuple[str, ...]  # Sentences in the question's language. They matter most where there are no facts.
+    is_sure: bool = False  # The first fact is the one figure that the question asks for.
+    nearest: tuple[str, ...] = ()  # Where there are no facts.
 
 
-def answer(
-    question: str,
-    sightings: Sequence[Sighting],
-    units: Mapping[str, Unit],
-    names: Mapping[str, str],
-    dictionary: Dictionary,
-) -> Ranked:
-    """`sightings` are in reading order, and `names` has each source's file name and title.
-
-    A result's `cited` should begin with these facts in this order, as a reader looks no further than the first few.
-    """
+def answer(question: str, index: Index) -> Ranked:
+    """A result's `cited` should begin with these facts in this order, as a reader looks at only the first few."""
     question = question[:LONGEST_QUESTION]
-    owners = owners_of(question, sightings, units, names)
+    owners = owners_of(question, index.directory)
     when, rest = when_of(owners.rest)
+    ranked = _ranked(question, rest, when, owners, index)
+    if not PATTERNS.no_figure.search(question):
+        links = [one for one in _links(rest, when, owners, index) if one.figures or one.rivals]
+        if len(links) == 1 and links[0].figures:
+            return Ranked(_led_by(links[0], () if ranked.missing else ranked.facts), (), is_sure=True)
+    if ranked.facts:
+        return ranked
+    return replace(ranked, nearest=tuple(s.fact for s in _nearest(question, rest, when, owners, index)))
+
+
+def fill(field: Field, index: Index) -> FieldLink:
+    want = wanted(field)
+    owners = owners_of(want.subject, index.directory)
+    when, rest = when_of(owners.rest)
+    if want.period:
+        periods = (Asked(want.period.name or want.period.code, want.period),)
+        when, rest = replace(when_of(str(field))[0], periods=periods, between=False), owners.rest
+    links = [] if want.is_unreadable else _links(rest, when, owners, index, want.unit)
+    figures, rivals = [s for one in links for s in one.figures], [s for one in links for s in one.rivals]
+    near = [] if figures or rivals else _nearest(want.subject, rest, when, owners, index)
+    return FieldLink(*(tuple(s.evidence.place for s in found) for found in (figures, rivals, near)))
+
+
+def _links(text: str, when: When, owners: Owners, index: Index, unit: str | None = None) -> list[Link]:
+    """One for each company or place."""
+    holdings = [index.holding(figures) for _, figures in owners.groups if owners.is_sure]
+    requests = ((request_of(text, holding.measures, unit), holding) for holding in holdings)
+    return [link(request, when, holding, owners.tokens) for request, holding in requests if request]
+
+
+def _led_by(found: Link, facts: tuple[str, ...]) -> tuple[str, ...]:
+    """The sure figure takes the place of its repeats and rivals."""
+    same = {sighting.fact for sighting in (*found.figures, *found.rivals)}
+    return (found.figures[0].fact, *(fact for fact in facts if fact not in same))[:MOST_FACTS]
+
+
+def _nearest(question: str, rest: str, when: When, owners: Owners, index: Index) -> list[Sighting]:
+    choices = []
+    for _, figures in owners.groups:
+        holding = index.holding(figures)
+        query, timing = query_of(rest, question, holding.measures), Timing(when, holding.calendars, compares=False)
+        choices += [nearest(_matches(ask, query, holding.measures, owners), timing) for ask in query.asks]
+    by_fact = {choice.sighting.fact: choice.sighting for found in choices for choice in found}
+    return [by_fact[fact] for fact in _merged(choices)[:MOST_NEAREST]]
+
+
+def _matches(ask: Ask, query: Query, measures: Measures, owners: Owners) -> list[Match]:
+    return [
+        found for measure in measures.having(ask.vocabulary) if (found := match(ask, measure, query, owners.tokens))
+    ]
+
+
+def _ranked(question: str, rest: str, when: When, owners: Owners, index: Index) -> Ranked:
     missing: list[tuple[str, ...]] = [("owner", name) for name in owners.strangers]
     answers: list[list[Choice]] = []
     lacking: list[list[tuple[str, ...]]] = []
     for owner, figures in owners.groups:
-        measures = Measures(figures, units, dictionary)
-        query = query_of(rest, question, measures, dictionary)
-        calendars = calendars_of(figures, names)
-        timing = Timing(when, calendars, compares=bool(query.manners & {"compares", "grows", "discusses"}))
+        holding = index.holding(figures)
+        query = query_of(rest, question, holding.measures)
+        timing = Timing(when, holding.calendars, compares=bool(query.manners & {"compares", "grows", "discusses"}))
         lacking.append([])
         for ask in query.asks:
-            matches = [found for measure in measures.all if (found := match(ask, measure, query, owners.tokens))]
-            answers.append(choose(matches, measures, timing, query))
+            matches = _matches(ask, query, holding.measures, owners)
+            answers.append(choose(matches, holding.measures, timing, query))
             said = f"{owner} {ask.said}" if owner and len(owners.groups) > 1 else ask.said
             lacking[-1] += _lacking(said, ask, answers[-1], matches, timing, query)
     is_named = any(owner for owner, _ in owners.groups)

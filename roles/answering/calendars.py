@@ -18,6 +18,7 @@ from swarm.state.period import FIRST_MONTH_NAMED_BY_END, Period, parse
 from swarm.state.text.times import find_periods
 
 _FAIR_SHARE = 4  # A report is about its latest period that has a quarter as many figures as its commonest.
+_FEW = 10  # Figures, which may be a forecast's or a comparison's.
 _SEAMS = re.compile(r"_|\.(?=[a-z]{2,4}\b)|(?<=[a-z]{3})(?=[0-9])|(?<=[0-9])(?=q[1-4])", re.IGNORECASE)
 
 
@@ -35,6 +36,7 @@ class Calendar:
     end: int | None  # Of the period that it reports on.
     moments: frozenset[Moment]
     is_dated: bool  # Its own dates tell its shift.
+    is_guessed: bool  # Nothing shows what it calls a year that ends early in the calendar.
 
     def moment(self, period: Period) -> Moment:
         return moment_of(period, self.shift)
@@ -71,7 +73,7 @@ def _calendar(name: str, sightings: Sequence[Sighting], assumed: int) -> Calenda
         (named if period.is_named else dated)[moment_of(period)] += count
     filed = _filed_quarter(name)
     last_day = _main_end(dated) if dated.total() * 20 >= named.total() else None
-    shift = assumed if last_day is None else _shift(last_day, dated, named, filed, sightings)
+    shift, is_guessed = (assumed, True) if last_day is None else _shift(last_day, dated, named, filed, sightings)
     moments = dated + Counter({Moment(end + shift, months): count for (end, months), count in named.items()})
     end = _main_end(moments)
     if end is None and (in_name := _periods_in(name)):
@@ -79,7 +81,8 @@ def _calendar(name: str, sightings: Sequence[Sighting], assumed: int) -> Calenda
     filed_shift = None if filed is None or end is None else end - filed
     # A name that is over a year off the text, or between its quarters, names something else.
     is_plausible = filed_shift is not None and abs(filed_shift) < 12 and (filed_shift - shift) % 3 == 0
-    return Calendar(shift, filed_shift if is_plausible else None, end, frozenset(moments), last_day is not None)
+    filed_shift = filed_shift if is_plausible else None
+    return Calendar(shift, filed_shift, end, frozenset(moments), last_day is not None, is_guessed)
 
 
 def _periods_in(name: str) -> list[Period]:
@@ -103,18 +106,20 @@ def _main_end(moments: Counter[Moment]) -> int | None:
 
 def _shift(
     last_day: int, dated: Counter[Moment], named: Counter[Moment], filed: int | None, sightings: Sequence[Sighting]
-) -> int:
+) -> tuple[int, bool]:
+    """With whether it is a guess."""
     month = _year_end(last_day, dated, named, filed) % 12
     if not 0 < month < FIRST_MONTH_NAMED_BY_END:
-        return month and month - 12
+        return month and month - 12, False
     # Such a year is named after its start or after its end. Only the source can tell.
     for day, year in next(iter(year_names(sightings).values()), {}).items():
-        return month if year < day.year else month - 12
+        return month if year < day.year else month - 12, False
 
     def current(shift: int) -> int:
         return sum(count for (end, months), count in named.items() if 0 <= end + shift - last_day < months)
 
-    return month if current(month) > current(month - 12) else month - 12
+    by_start, by_end = current(month), current(month - 12)
+    return month if by_start > by_end else month - 12, min(by_start, by_end) * 2 + _FEW > max(by_start, by_end)
 
 
 def _year_end(last_day: int, dated: Counter[Moment], named: Counter[Moment], filed: int | None) -> int:

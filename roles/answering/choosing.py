@@ -22,6 +22,7 @@ _BROADLY = 0.35
 _AS_A_PART = 0.75
 _MOST_WHOLES = 24
 _MOST_PARTS = 16
+_FAR = 120  # Months that halve the worth of a figure that is only near.
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,17 @@ def choose(matches: list[Match], measures: Measures, timing: Timing, query: Quer
         wholes = [choice for choice in kept if choice.match.score >= _NEARLY * best.score and choice.match.is_whole]
         kept += _parts(wholes, timely, measures, query)
     return sorted(kept, key=_rank)
+
+
+def nearest(matches: list[Match], timing: Timing) -> list[Choice]:
+    """Where nothing answers: of each of the best labels the figure that is closest in time. The best first."""
+    choices = []
+    for match in sorted(matches, key=lambda match: -match.score)[:_MOST_WHOLES]:
+        distances = ((timing.distance(s.evidence.source, s.claim.meaning.period), s) for s in match.measure.sightings)
+        distance, sighting = min(distances, key=lambda pair: pair[0])
+        moment = timing.of(sighting.evidence.source, sighting.claim.meaning.period)[2]
+        choices.append(Choice(sighting, match, moment, 0, None, match.score / (1 + distance / _FAR)))
+    return sorted(choices, key=_rank)
 
 
 def _may_answer(match: Match, query: Query) -> bool:

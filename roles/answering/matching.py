@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from swarm.roles.answering import vocabulary as words
 from swarm.roles.answering.measures import Measure
 from swarm.roles.answering.query import Ask, Query, Term
-from swarm.roles.answering.words import needed, offered, pieces, spaced_terms
+from swarm.roles.answering.words import needed, offered, pieces, spaced_terms, telling
 from swarm.state.lang.forms import has_han
 from swarm.state.text.labels import CHANGE, Terms
 
@@ -111,7 +111,7 @@ def _share(term: Term, tokens: Terms) -> tuple[float, Terms]:
 
 
 def _surplus(measure: Measure, explained: Terms, owners: Terms, query: Query) -> dict[str, float]:
-    name, section = _pieces(measure.name), _pieces(measure.section)
+    name, section = telling(measure.name), telling(measure.section)
     # "Cost of sales: Services" has the sales only as a part of its section's name, so all of that name counts.
     is_section_idle = (explained & section) <= name and bool(explained & name)
     changes = not query.manners.isdisjoint(("grows", "compares"))
@@ -132,7 +132,3 @@ def _surplus(measure: Measure, explained: Terms, owners: Terms, query: Query) ->
             cost = _COSTS["narrowing"] / (2 if has_han(piece) else 1)
         costs[piece] = cost
     return costs
-
-
-def _pieces(label: str) -> Terms:
-    return pieces(needed(words.PATTERNS.label_noise.sub(" ", label)))

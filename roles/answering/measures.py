@@ -4,20 +4,22 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from swarm.roles.answering.vocabulary import PACK, PATTERNS
-from swarm.roles.answering.words import offered
+from swarm.roles.answering.words import listed, offered, telling
 from swarm.state.dictionary import Dictionary
 from swarm.state.document import Unit
 from swarm.state.facts import Sighting
 from swarm.state.meaning import Meaning
 from swarm.state.text.currencies import is_currency
-from swarm.state.text.labels import Terms
+from swarm.state.text.labels import CHANGE, Terms
 from swarm.state.text.tokens import normalise
 
 _TOTAL = re.compile(PACK.source("total"), re.IGNORECASE)
+NO_STATEMENT = 3
 _NEAREST_HEADINGS = 2
+_STATEMENT_HEADINGS = 4  # A date, a scale and "Unaudited" may follow its title.
 _LONGEST_HEADING = 300  # Characters. A caption may be a whole paragraph.
 
 Column = list[Sighting]  # Of one table, from the top.
@@ -37,24 +39,25 @@ class Measure:
     confidence: str
     sightings: list[Sighting] = field(default_factory=list)
 
-    @property
+    @cached_property
     def own(self) -> Terms:
         return offered(self.name) | offered(self.section) | offered(self.basis)
 
-    @property
+    @cached_property
     def context(self) -> Terms:
         return offered(self.closing) | offered(self.around) | offered(self.sentence)
 
 
 class Measures:
     def __init__(self, sightings: Sequence[Sighting], units: Mapping[str, Unit], dictionary: Dictionary) -> None:
-        self.dictionary = dictionary
+        self.sightings, self.dictionary = sightings, dictionary
         self._columns: defaultdict[tuple[object, ...], Column] = defaultdict(list)
         for sighting in sightings:
             if sighting.cell and sighting.claim.subject:
                 self._columns[_column_key(sighting)].append(sighting)
         closing = {place: label for column in self._columns.values() for place, label in _closings(column)}
         around = {unit: _around(units[unit]) for unit in {sighting.unit for sighting in sightings} if unit in units}
+        self._closing, self._contexts = closing, {unit: units[unit].context for unit in around}
         found: dict[tuple[object, ...], Measure] = {}
         for sighting in filter(_is_telling, sightings):
             claim, in_table = sighting.claim, sighting.cell is not None
@@ -73,12 +76,51 @@ class Measures:
         self.frequency = Counter(token for tokens in {measure.own for measure in self.all} for token in tokens)
         self._stated = Counter((s.evidence.source, s.claim.period, abs(s.claim.value)) for s in sightings)
 
+    def having(self, terms: Terms) -> list[Measure]:
+        """Those with one of the terms in or around their labels."""
+        return [m for m in self.all if not (terms.isdisjoint(m.own) and terms.isdisjoint(m.context))]
+
     def times_stated(self, sighting: Sighting) -> int:
         """A source repeats its main figures."""
         return self._stated[sighting.evidence.source, sighting.claim.period, abs(sighting.claim.value)]
 
+    def path(self, sighting: Sighting) -> tuple[list[str], str]:
+        """Its sections and its own name. A row that says only "Total" goes by what it stands under."""
+        meaning = sighting.claim.meaning
+        *sections, name = meaning.path or [""]
+        if normalise(name) in PACK.words("bare_total"):
+            *sections, name = sections or meaning.texts("caption")[-1:] or [name]
+        return sections, name
+
+    def closing(self, sighting: Sighting) -> str:
+        """The label of the total that its row runs into."""
+        return self._closing.get(sighting.evidence.place, "")
+
+    def context(self, sighting: Sighting) -> tuple[str, ...]:
+        return self._contexts.get(sighting.unit, ())
+
+    def rank(self, sighting: Sighting) -> int:
+        """Of the financial statement that it stands in: 0 for the group's own, and NO_STATEMENT for none."""
+        return _rank(self.context(sighting)) if sighting.cell else NO_STATEMENT
+
+    @cached_property
+    def parts(self) -> set[Terms]:
+        """The names of the segments, regions and products: the rows into which revenue is divided."""
+        revenue, altering = listed("revenue"), listed("altering")
+        rows = (m for m in self.all if m.in_table and (under := telling(m.section or m.closing)) and under <= revenue)
+        names = (telling(self.path(measure.sightings[0])[1]) - listed("in_a_heading") for measure in rows)
+        return {name for name in names if name and name.isdisjoint(altering | {CHANGE})}
+
     def column(self, sighting: Sighting) -> Column:
         return self._columns.get(_column_key(sighting), []) if sighting.cell else []
+
+
+@lru_cache(maxsize=4096)
+def _rank(context: tuple[str, ...]) -> int:
+    for heading in reversed(context[-_STATEMENT_HEADINGS:]):
+        if found := PATTERNS.statement.match(heading):
+            return 2 if PATTERNS.cash_flow.search(found[0]) else 0 if PATTERNS.of_a_group.search(found[0]) else 1
+    return NO_STATEMENT
 
 
 def is_total(sighting: Sighting) -> bool:

@@ -8,7 +8,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from swarm.roles.answering.synonyms import is_common
 from swarm.roles.answering.vocabulary import PACK, UNSPACED_PACK
@@ -22,6 +22,8 @@ from swarm.state.text.labels import Terms
 from swarm.state.text.tokens import normalise, tokens
 
 _OFTEN = 0.1  # A source that has a name in this share of its passages is about it.
+_SELDOM = 0.03  # Of the figures.
+_OPENING = 2  # Passages.
 _NATION, _LEVELS = min(PACK.words("nation")), PACK.spellings("levels")
 _FORMS, _HAN_FORMS = Lexicon("questions", (DEFAULT,)).source("name_ending"), UNSPACED_PACK.source("name_ending")
 _STRANGERS = tuple(map(re.compile, PACK.each("strangers")))
@@ -37,15 +39,15 @@ class Owners:
     strangers: tuple[str, ...]  # Names in the question that no source is about.
     tokens: Terms  # Of the owners' names, which a label may have too.
     rest: str  # The question without them.
+    is_sure: bool  # No name was cut out that may be a product's, a region's or a stranger's.
 
 
 class _Source:
     def __init__(self, name: str, sightings: list[Sighting], units: Mapping[str, Unit]) -> None:
         self.sightings = sightings
         self.name = normalise(name)
-        self.entities = Counter(_short(s.claim.entity) for s in sightings if s.claim.entity)
-        commonest = self.entities.most_common(1)
-        self.main = commonest[0][0] if commonest and commonest[0][1] >= _OFTEN * len(sightings) else None
+        self.entities = Counter(short_name(s.claim.entity) for s in sightings if s.claim.entity)
+        self.main = main_entity(sightings)
         self._texts = [units[unit].text for unit in dict.fromkeys(s.unit for s in sightings) if unit in units]
 
     def is_named_after(self, name: str) -> bool:
@@ -65,6 +67,11 @@ class _Source:
         counts = {level: sum(level in text for text in self._texts) for level in _LEVELS.values()}
         return max(counts, key=counts.__getitem__) if any(counts.values()) else None
 
+    def is_surely_about(self, name: str, *, owns: bool) -> bool:
+        """`owns` says that the question speaks of it as of a company."""
+        opens = has_han(name) and any(name in text for text in self._texts[:_OPENING])
+        return name == self.main or self.is_named_after(name) or opens or (owns and self.is_about(name))
+
     def is_about(self, name: str) -> bool:
         if name == self.main or self.is_named_after(name):
             return True
@@ -73,24 +80,32 @@ class _Source:
         return count > 0 and count >= (2 * _OFTEN if self.main else _OFTEN / 2) * len(self._texts)
 
 
-def owners_of(
-    question: str, sightings: Sequence[Sighting], units: Mapping[str, Unit], names: Mapping[str, str]
-) -> Owners:
-    sources = [_Source(names.get(source, ""), found, units) for source, found in by_source(sightings).items()]
-    sources = _at_its_level(question, sources)
-    subjects = Counter(sighting.claim.meaning.own_subject or "" for sighting in sightings)
-    labels = frozenset().union(*map(offered, subjects))
-    entities = Counter(sighting.claim.entity for sighting in sightings if sighting.claim.entity)
+class Directory:
+    """Whom the sources are about."""
+
+    def __init__(self, sightings: Sequence[Sighting], units: Mapping[str, Unit], names: Mapping[str, str]) -> None:
+        self.sources = [_Source(names.get(source, ""), found, units) for source, found in by_source(sightings).items()]
+        self.subjects = Counter(sighting.claim.meaning.own_subject or "" for sighting in sightings)
+        self.labels = frozenset().union(*map(offered, self.subjects))
+        self.entities = Counter(sighting.claim.entity for sighting in sightings if sighting.claim.entity)
+
+    def labelled(self, name: str) -> int:
+        """How many figures have the name in their labels."""
+        terms = needed(name)
+        return sum(count for label, count in self.subjects.items() if terms <= offered(label))
+
+
+def owners_of(question: str, directory: Directory) -> Owners:
+    sources, labels, entities = _at_its_level(question, directory.sources), directory.labels, directory.entities
     rest = fold(question).text
 
     named: dict[str, str] = {}
     for entity in sorted(entities, key=len, reverse=True):
-        short = _short(entity)
+        short = short_name(entity)
         is_main = any(source.main == short for source in sources)
-        if (
-            not is_main
-            and sum(n for label, n in subjects.items() if needed(entity) <= offered(label)) > entities[entity]
-        ):
+        if not (_pattern(entity).search(rest) or _pattern(short).search(rest)):
+            continue
+        if not is_main and directory.labelled(entity) > entities[entity]:
             continue  # A brand or a subsidiary, whose figures are rows of its owner's tables.
         for name in (entity, short) if is_main or not needed(short) <= labels else (entity,):
             if not is_common(name) and (said := _pattern(name).search(rest)):
@@ -99,15 +114,16 @@ def owners_of(
     for name in (name for source in sources for name in source.places_in(rest)):
         named.setdefault(name, name)
         rest = _pattern(name).sub(" ", rest)
-    strangers = []
+    strangers, is_sure = [], True
     for name in _names_in(rest):
-        short, in_labels = _short(name), needed(_HAN_SUFFIX.sub("", name)) <= labels
-        if not in_labels or any(source.is_named_after(short) for source in sources):
+        short, in_labels = short_name(name), needed(_HAN_SUFFIX.sub("", name)) <= labels
+        # A title may name a drug or a country, which its labels then have often.
+        is_rare = directory.labelled(name) <= _SELDOM * directory.subjects.total() or _owns(name, rest)
+        if not in_labels or (is_rare and any(source.is_named_after(short) for source in sources)):
             if any(source.is_about(short) for source in sources):
                 named.setdefault(short, name)
-            elif (
-                not named or re.search(rf"{re.escape(name)}{_FORMS}'", rest) or has_han(name) or _is_paired(name, rest)
-            ):
+                is_sure &= any(source.is_surely_about(short, owns=_owns(name, rest)) for source in sources)
+            elif not named or _owns(name, rest) or has_han(name) or _is_paired(name, rest):
                 strangers.append(name)
             else:
                 continue
@@ -123,7 +139,7 @@ def owners_of(
         # Sources that name nobody may well be about the stranger.
         is_anothers = any(source.main or source.level for source in sources)
         groups = [] if strangers and is_anothers else _by_owner(sources)
-    return Owners(tuple(groups), tuple(strangers), terms, rest)
+    return Owners(tuple(groups), tuple(strangers), terms, rest, is_sure and not strangers)
 
 
 def _at_its_level(question: str, sources: list[_Source]) -> list[_Source]:
@@ -131,7 +147,7 @@ def _at_its_level(question: str, sources: list[_Source]) -> list[_Source]:
     asked = {level for word, level in _LEVELS.items() if word in question}
     if not asked:
         return sources
-    names = [_short(name) for name in _names_in(question)]
+    names = [short_name(name) for name in _names_in(question)]
     return [
         source
         for source in sources
@@ -152,7 +168,7 @@ def _figures_of(name: str, sources: list[_Source]) -> list[Sighting]:
         for source in sources
         for is_about in [source in about]
         for sighting in source.sightings
-        if (entity := sighting.claim.entity and _short(sighting.claim.entity)) == name
+        if (entity := sighting.claim.entity and short_name(sighting.claim.entity)) == name
         or (is_about and (entity is None or (entity == source.main and name not in source.entities)))
     ]
 
@@ -177,13 +193,24 @@ def _names_in(question: str) -> Iterator[str]:
     return iter(dict.fromkeys(names))
 
 
+def _owns(name: str, rest: str) -> bool:
+    said = re.escape(name)
+    return re.search(rf"{said}{_FORMS}'|{PACK.whole('before_an_owner')} {said}", rest) is not None
+
+
 def _is_paired(name: str, rest: str) -> bool:
     """With a name that has been cut out."""
     joint = PACK.source("pairing")
     return re.search(rf"  {joint} {re.escape(name)}|{re.escape(name)} {joint}  ", rest) is not None
 
 
-def _short(entity: str) -> str:
+def main_entity(sightings: Sequence[Sighting]) -> str | None:
+    commonest = Counter(short_name(s.claim.entity) for s in sightings if s.claim.entity).most_common(1)
+    return commonest[0][0] if commonest and commonest[0][1] >= _OFTEN * len(sightings) else None
+
+
+@lru_cache(maxsize=1024)
+def short_name(entity: str) -> str:
     """What a name is known by: "Northwind" for "Northwind Traders"."""
     name = normalise(entity)
     if has_han(name):

@@ -53,6 +53,10 @@ class Ask:
     terms: tuple[Term, ...]
     is_implied: bool = False  # The whole, where a share of it was asked for.
 
+    @property
+    def vocabulary(self) -> Terms:
+        return frozenset().union(*(terms for term in self.terms for terms in (term.parts, *dict(term.others))))
+
 
 @dataclass
 class Query:
@@ -65,8 +69,9 @@ class Query:
         return not self.manners.isdisjoint(("divides", "discusses"))
 
 
-def query_of(text: str, question: str, measures: Measures, dictionary: Dictionary) -> Query:
+def query_of(text: str, question: str, measures: Measures) -> Query:
     """`text` is the question without its periods and owners."""
+    dictionary = measures.dictionary
     query = Query(names_a_report=PATTERNS.report.search(question) is not None)
     clauses: list[list[Term]] = [[]]
     if PATTERNS.counting.search(text):
@@ -74,12 +79,8 @@ def query_of(text: str, question: str, measures: Measures, dictionary: Dictionar
     text = PATTERNS.compared_with.sub(r"\1,", PATTERNS.asides.sub(" ", PATTERNS.report.sub(" ", text)))
     if (again := PATTERNS.said_before.search(text)) and _BREAKS.search(text, 0, again.start()):
         text = PATTERNS.said_before.sub(" ", text)
-    parts = _BREAKS.split(text)
-    said = [word for part in parts for word in (*_words(part, measures), ",")]
-    at = 0
-    while at < len(said):
-        size, names = _name_at(said, at, dictionary)
-        phrase = ("" if has_han(said[at]) else " ").join(said[at : at + size])
+    said = _said(text, measures)
+    for at, size, phrase, names in _phrases(said, dictionary):
         if size == 1 and (not names or phrase in _SILENT):
             query.manners.update(manner for manner, cues in MANNERS.items() if phrase in cues)
             # "What share of sales was rent" asks for both.
@@ -90,13 +91,30 @@ def query_of(text: str, question: str, measures: Measures, dictionary: Dictionar
                 clauses[-1] += _term(phrase, names, measures, dictionary)
         else:
             clauses[-1] += _term(phrase, names, measures, dictionary)
-        at += size
     proper = {word.lower() for word in _PROPER.findall(question)}
     clauses = [[replace(term, is_proper=term.said in proper) for term in clause] for clause in clauses]
     if _names_an_axis(said, clauses):
         query.manners.add("divides")
     query.asks = list({ask.terms: ask for ask in _asks([c for c in clauses if c], query)}.values())[:MOST_ASKS]
     return query
+
+
+def names_in(text: str, measures: Measures) -> Iterator[tuple[str, dict[str, float]]]:
+    """Each word or known name, with its other names."""
+    return ((phrase, names) for _, _, phrase, names in _phrases(_said(text, measures), measures.dictionary))
+
+
+def _said(text: str, measures: Measures) -> list[str]:
+    return [word for part in _BREAKS.split(text) for word in (*_words(part, measures), ",")]
+
+
+def _phrases(said: list[str], dictionary: Dictionary) -> Iterator[tuple[int, int, str, dict[str, float]]]:
+    """Each with its place and its number of words."""
+    at = 0
+    while at < len(said):
+        size, names = _name_at(said, at, dictionary)
+        yield at, size, ("" if has_han(said[at]) else " ").join(said[at : at + size]), names
+        at += size
 
 
 def _names_an_axis(said: list[str], clauses: list[list[Term]]) -> bool:

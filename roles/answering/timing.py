@@ -37,6 +37,14 @@ class Timing:
         self.targets = list(self._targets())
         self.of = cache(self._of)
 
+    def distance(self, source: str, period: Period | None) -> int:
+        """In months, between its end and length and those that were asked for."""
+        target = self.targets[0]
+        if period is None or source not in target.ends:
+            return 12
+        end, months = self._calendars[source].moment(period)
+        return abs(end - target.ends[source]) + abs(months - target.months if months and target.months else 0)
+
     def _of(self, source: str, period: Period | None) -> tuple[float, Target | None, Moment | None]:
         return *self._fit(source, period), self._calendars[source].moment(period) if period else None
 
@@ -51,12 +59,12 @@ class Timing:
             return 0, None
         best: tuple[float, Target | None] = self._other(source, end, months, is_home), None
         for target in self.targets:
-            fit = self._stating(target, source, period)
+            fit = self.stating(target, source, period)
             if fit > best[0]:
                 best = fit, target if fit >= TO_DATE else None
         return best
 
-    def _stating(self, target: Target, source: str, period: Period) -> float:
+    def stating(self, target: Target, source: str, period: Period) -> float:
         end, months = self._calendars[source].moment(period)
         if (wanted := target.ends.get(source)) is None:
             return 0

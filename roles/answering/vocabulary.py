@@ -8,7 +8,8 @@ UNSPACED_PACK = Lexicon("questions", (UNSPACED,))
 PATTERNS = patterns("questions")
 
 WEIGHTLESS = FUNCTION_WORDS - PACK.words("naming")
-IDLE = WEIGHTLESS | PACK.words("idle")
+VAGUE = PACK.words("vague")
+IDLE = WEIGHTLESS | PACK.words("idle") | VAGUE
 MANNERS = {manner: PACK.words(manner) for manner in ("compares", "grows", "shares", "divides", "discusses")}
 JOINTS, AXES, HEADS, LIGHT, ALTERING, SECTIONS = map(
     PACK.words, ("joints", "axes", "heads", "light", "altering", "sections")

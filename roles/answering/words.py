@@ -1,9 +1,15 @@
-"""A label's terms, with Chinese in pairs of characters, so that a question may have only a part of it."""
+"""A label's terms as the linker spells them, with Chinese in pairs of characters, so that a question may have only a
+part of it.
+
+The linker leaves out the words that tie a sentence's figures together. In a name they count: "second quartile",
+"advanced packaging", "tax losses".
+"""
 
 from collections.abc import Iterable
 from functools import lru_cache
 
-from swarm.roles.answering.vocabulary import PATTERNS, WEIGHTLESS
+from swarm.roles.aligner.linker.words import words_in
+from swarm.roles.answering.vocabulary import PACK, PATTERNS, WEIGHTLESS
 from swarm.state.lang.forms import has_han
 from swarm.state.text.labels import CHANGE, Terms, terms_of
 from swarm.state.text.tokens import characters, pairs, tokens
@@ -13,8 +19,16 @@ from swarm.state.text.tokens import characters, pairs, tokens
 def needed(name: str) -> Terms:
     """The terms that a text must have to say this name."""
     name, changes = PATTERNS.growth.subn(" ", name) if has_han(name) else (name, 0)
-    terms = (term for word in tokens(name) if word not in WEIGHTLESS for term in terms_of(word))
-    return frozenset([*(pair for term in terms for pair in pairs(term)), *[CHANGE] * changes])
+    return frozenset([*(term for word in tokens(name) for term in _terms(word)), *[CHANGE] * changes])
+
+
+@lru_cache(maxsize=32768)
+def _terms(word: str) -> tuple[str, ...]:
+    if word in WEIGHTLESS:
+        return ()
+    is_own = has_han(word) or word in PACK.words("losses")
+    linked = () if is_own else words_in(word)
+    return linked or tuple(pair for term in terms_of(word) for pair in pairs(term))
 
 
 def spaced_terms(words: Iterable[str]) -> Terms:
@@ -22,7 +36,7 @@ def spaced_terms(words: Iterable[str]) -> Terms:
     return frozenset(term for word in words if " " not in word and not has_han(word) for term in needed(word))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16384)
 def offered(text: str) -> Terms:
     """The terms that a text has. A Chinese character counts alone too, for a word that has only one."""
     terms = needed(text)
@@ -32,3 +46,14 @@ def offered(text: str) -> Terms:
 def pieces(terms: Iterable[str]) -> Terms:
     """What the terms cover: pairs overlap, so Chinese is counted in characters."""
     return frozenset(piece for term in terms for piece in characters(term))
+
+
+@lru_cache(maxsize=16384)
+def telling(label: str) -> Terms:
+    """The pieces of a label, without what it may have and be the same measure."""
+    return pieces(needed(PATTERNS.label_noise.sub(" ", label)))
+
+
+def listed(key: str) -> Terms:
+    """The terms of one of the packs' lists."""
+    return spaced_terms(PACK.words(key))

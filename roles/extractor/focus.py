@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from swarm.state.document import Span, Unit
 from swarm.state.facts import Candidate, Claim
-from swarm.state.fields import Wanted, rank_claim, wanted
+from swarm.state.fields import Wanted, wanted
 from swarm.state.lang import lexicon
 from swarm.state.meaning import Label
 from swarm.state.period import Period
@@ -31,8 +31,6 @@ def focused(unit: Unit, candidates: list[Candidate], fields: tuple[Field, ...]) 
     unrivalled = [c for c in candidates if _is_named(c.claim) or unlabelled[c.quote, c.claim.unit] == 1]
     context = unit.text[: unit.body.start]
     for want in map(wanted, fields):
-        if any(rank_claim(want, candidate.claim) for candidate in candidates):
-            continue
         says = {quote: want.is_said_in(context + quote.of(unit.text)) for quote in {c.quote for c in candidates}}
         found = [new for c in unrivalled if says[c.quote] and (new := _relabelled(unit, c, want))]
         if len({(c.claim.value, c.claim.value_to, c.claim.unit) for c in found}) == 1:
@@ -43,14 +41,17 @@ def focused(unit: Unit, candidates: list[Candidate], fields: tuple[Field, ...]) 
 def _relabelled(unit: Unit, candidate: Candidate, want: Wanted) -> Candidate | None:
     claim = candidate.claim
     meaning, said = claim.meaning, terms_of(claim.meaning.own_subject or "")
+    # What the field's own words find in a label or a sentence needs no new label. These two cases do.
     if _is_named(claim):
-        # The field may say more than the first label did, but nothing else: cost of sales never becomes sales.
+        # The label may say more than the description, but nothing else: cost of sales never becomes sales.
         allowed = want.terms.union(_WEIGHTLESS, *want.descriptions)
-        if not covers(allowed, said):
+        if not (covers(allowed, said) and any(terms and covers(said, terms) for terms in want.descriptions)):
             return None
-        if claim.confidence == "low" and said >= want.terms and not _is_plain(unit, candidate, want):
-            return None
-    elif not _is_plain(unit, candidate, want) or (claim.unit in RATIO_UNITS and want.unit is None):
+    elif (
+        not _is_under_its_name(unit, want)
+        or not _is_plain(unit, candidate, want)
+        or (claim.unit in RATIO_UNITS and want.unit is None)
+    ):
         return None
     if any(term.isdigit() and term not in unit.text for term in want.terms):
         return None
@@ -58,12 +59,16 @@ def _relabelled(unit: Unit, candidate: Candidate, want: Wanted) -> Candidate | N
     measure = Label(want.subject, meaning.measure.role if meaning.measure and candidate.cell else "clause")
     relabelled = replace(meaning, measure=measure, dimensions=(), period=period, period_is_assumed=False, kind="level")
     claim = claim.meant(relabelled, "medium")
-    return replace(candidate, claim=claim) if rank_claim(want, claim) else None
+    return replace(candidate, claim=claim) if want.may_be_of(period) else None
 
 
 def _is_named(claim: Claim) -> bool:
     """Whether its own words name it, and not only a heading or the sentence before."""
     return bool(claim.meaning.measure and claim.meaning.measure.role != "caption")
+
+
+def _is_under_its_name(unit: Unit, want: Wanted) -> bool:
+    return any(terms_of(heading) in (want.terms, *filter(None, want.descriptions)) for heading in unit.context[-1:])
 
 
 def _is_plain(unit: Unit, candidate: Candidate, want: Wanted) -> bool:

@@ -14,9 +14,13 @@ MOST_COLUMNS = 5  # Periods side by side.
 LEAST_FILLED = 0.6  # The share of a grid's cells. A sparser one reads worse than a list.
 
 
-def answer_table(facts: Sequence[Fact], result: Result, language: Language) -> Section:
+def answer_table(facts: Sequence[Fact], result: Result, language: Language, *, is_answer: bool = True) -> Section:
     """`facts` are the most relevant first, and their measures keep that order. Periods run from the earliest."""
-    return Section(_AnswerWriter(result, language).answer(facts), list(dict.fromkeys(fact.id for fact in facts)))
+    # What code's own answer lacks is said above its figures, lest they be taken for the whole of it.
+    is_ranked = is_answer and any(field.kind == "question" for field in result.fields)
+    caveats = [f"**{escape(gap.message)}**" for gap in result.gaps if is_ranked and gap.kind == "unanswered"]
+    blocks = [*caveats, *_AnswerWriter(result, language).answer(facts)]
+    return Section(blocks, list(dict.fromkeys(fact.id for fact in facts)))
 
 
 class _AnswerWriter(Writer):
@@ -27,9 +31,6 @@ class _AnswerWriter(Writer):
             for finding in sorted(result.findings, key=lambda finding: finding.severity == "error")
             for evidence in finding.evidence
         }
-        # What code's own answer lacks is said above its figures, lest they be taken for the whole of it.
-        is_ranked = any(field.kind == "question" for field in result.fields)
-        self._caveats = [f"**{escape(gap.message)}**" for gap in result.gaps if is_ranked and gap.kind == "unanswered"]
         self._names_entities = len({fact.entity for fact in result.facts} - {None}) > 1 or len(result.sources) > 1
 
     def answer(self, facts: Sequence[Fact]) -> list[str]:
@@ -43,7 +44,7 @@ class _AnswerWriter(Writer):
             tables[kind if kind in grids else ""] += group
         blocks = [self._grid(group) if kind else self._list(group) for kind, group in tables.items()]
         doubts = [self._say("about doubts")] if any(map(self._doubt, facts)) else []
-        return [*self._caveats, *blocks, *doubts, *self.legend().blocks]
+        return [*blocks, *doubts, *self.legend().blocks]
 
     def _list(self, facts: list[Fact]) -> str:
         rows = []

@@ -124,6 +124,8 @@ class Writer:
                 rows += [(name, self._say(status), *self._row(self._by_id[i])) for i in ids[:MOST_PER_FIELD]]
             if not answer.facts and not answer.disputed:
                 rows.append((name, self._say("missing"), "", "", "", "", ""))
+                cited += answer.nearest[:MOST_PER_FIELD]
+                rows += [(name, self._say("near"), *self._row(self._by_id[i])) for i in answer.nearest[:MOST_PER_FIELD]]
         return Section([self._heading("fields"), self._table(["field columns", "fact columns"], rows)], cited)
 
     def summary(self, prose: Prose) -> Section:

@@ -9,7 +9,7 @@ from swarm.roles.summarizer.answer import answer_table
 from swarm.roles.summarizer.citing import cite
 from swarm.roles.summarizer.phrases import phrase
 from swarm.roles.summarizer.report import Section, code, escape, table
-from swarm.roles.summarizer.wording import boxed, one_line
+from swarm.roles.summarizer.wording import one_line
 from swarm.state.facts import Fact
 from swarm.state.research import Answer
 from swarm.state.result import FieldAnswer, Result
@@ -33,6 +33,10 @@ def answers(result: Result, language: Language) -> Section:
         shown = _field(field, [by_id[fact] for fact in (*field.facts, *field.disputed)], result, language)
         section.blocks += shown.blocks
         section.cited += shown.cited
+        if field.nearest:
+            shown = answer_table([by_id[fact] for fact in field.nearest], result, language, is_answer=False)
+            section.blocks += [phrase("nearest", language), *shown.blocks]
+            section.cited += shown.cited
     if result.answer:
         section.cited[:0] = (fact for fact in result.answer.evidence if fact in section.cited)
     return section
@@ -53,7 +57,7 @@ def _short(answer: Answer, facts: Sequence[Fact], language: Language) -> list[st
     where = cite((evidence for fact in facts for evidence in fact.evidence), language)
     formula = answer.formula and phrase("computed", language).format(escape(answer.formula))
     confidence = phrase("confidence", language).format(phrase(answer.confidence, language))
-    line = " ".join(filter(None, (f"`{one_line(boxed(answer))}`", escape(answer.unit or ""), formula, where)))
+    line = " ".join(filter(None, (f"**{escape(one_line(answer.value))}**", escape(answer.unit or ""), formula, where)))
     return [line, "\n".join(f"- {text}" for text in (confidence, *map(escape, answer.doubts)))]
 
 

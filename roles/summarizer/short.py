@@ -13,7 +13,7 @@ from swarm.roles.planner import MOST_NOTES, clipped
 from swarm.roles.researcher.vetting import VERDICTS, amounts, is_rounding, unfounded, values_in, vetted
 from swarm.roles.summarizer.offering import line
 from swarm.roles.summarizer.phrases import names, phrase
-from swarm.roles.summarizer.wording import one_line
+from swarm.roles.summarizer.wording import amount, one_line
 from swarm.roles.tools.builtin.arithmetic import evaluate, operands
 from swarm.state.document import Span
 from swarm.state.facts import Confidence, Fact, weakest
@@ -29,16 +29,7 @@ LONGEST = 200
 _WORDS = lexicon("questions")
 _NAME = re.compile(r"\bF\d+\b")
 _BRACKETED = re.compile(r"(.+?)\s*[(（](.+)[)）]")
-_NO_FIGURE = re.compile(_WORDS.source("no_figure"), re.IGNORECASE)
-_CHANGE = _WORDS.pattern("change")
 _BETWEEN_ITEMS = re.compile(f"[,;，；、]|{_WORDS.source('list_joint')}")
-# What a question may want worked out, the words of a label that states it already, and the units that do.
-_DERIVED = (
-    (_CHANGE, _CHANGE, ("pp", "bps")),
-    (_WORDS.pattern("difference"), _CHANGE, ()),
-    (_WORDS.pattern("average"), _WORDS.pattern("average"), ()),
-    (_WORDS.pattern("share"), re.compile("%"), ("%",)),
-)
 
 
 class Claimed(msgspec.Struct, frozen=True, kw_only=True):
@@ -94,24 +85,19 @@ def checked(claimed: Claimed, offered: Mapping[str, Fact], question: str, langua
     return _in_words(answer, list(cited.values()), question, language)
 
 
-def asked_for(matches: Sequence[Fact], question: str) -> Fact | None:
-    """The best match, or its stated change. None if a name, a date or something to be worked out is wanted."""
-    best, wishes = matches[0], [(said, units) for wish, said, units in _DERIVED if wish.search(question)]
-    for fact in () if _NO_FIGURE.search(question) else matches:
-        subject = fact.meaning.own_subject or ""
-        is_kin = (fact.entity, fact.period) == (best.entity, best.period) and fact.meaning.path == best.meaning.path
-        is_stated = all(said.search(f"{subject} {fact.basis}") or fact.unit in units for said, units in wishes)
-        if is_stated and (fact is best or (is_kin and _CHANGE.search(question))):
-            return fact
-    return None
-
-
-def of_fact(fact: Fact, doubts: Sequence[str]) -> Answer:
-    """Code's own best match."""
+def of_fact(fact: Fact, language: Language) -> Answer:
+    """Code's own answer, from the fact that states what was asked. A fall is a negative change."""
     assert fact.value is not None
-    ends = (plain(end) for end in (fact.value, fact.value_to) if end is not None)
+    has_fallen = fact.meaning.direction == "fall" and fact.value_to is None
+    ends = (plain(-abs(end) if has_fallen else end) for end in (fact.value, fact.value_to) if end is not None)
+    bound = (phrase("bounded", language).format(amount(fact, language)),) if fact.bound else ()
     return Answer(
-        type="number", value="–".join(ends), unit=fact.unit, confidence="low", evidence=(fact.id,), doubts=tuple(doubts)
+        type="number",
+        value="–".join(ends),
+        unit=fact.unit,
+        confidence="high" if fact.confidence == "high" and not bound else "medium",
+        evidence=(fact.id,),
+        doubts=bound,
     )
 
 

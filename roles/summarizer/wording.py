@@ -10,7 +10,6 @@ from swarm.state.facts import Evidence, Fact
 from swarm.state.meaning import DECREASE, FORECAST
 from swarm.state.period import Period, parse
 from swarm.state.places import where
-from swarm.state.research import Answer
 from swarm.state.result import Result
 
 # Control characters can drive a terminal, and direction overrides can make a figure read backwards.
@@ -90,6 +89,8 @@ def citation(evidence: Iterable[Evidence], language: Language = "en") -> str:
     return "; ".join(f"[{source}] {where(items, language)}".rstrip() for source, items in by_source.items())
 
 
-def boxed(answer: Answer) -> str:
-    """Braces and backslashes would end the box or start a command."""
-    return "\\boxed{" + re.sub(r"[{}\\`]", "", answer.value) + "}"
+def described(fact: Fact) -> str:
+    """Such as "Revenue, 2024: 432,100,000 USD [S1] p. 2"."""
+    about = ", ".join(filter(None, (fact.entity, label(fact), period(fact.period))))
+    said = f'"{fact.statement}"' if fact.value is None else f"{about}: {amount(fact)}"
+    return f"{said} {citation(fact.evidence[:1])}"

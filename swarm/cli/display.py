@@ -13,14 +13,12 @@ import msgspec
 from swarm.baseline import SHORT_ID, Baseline
 from swarm.protocol import TaskStatus
 from swarm.roles.summarizer.wording import (
-    amount,
-    boxed,
     citation,
     count,
+    described,
     label,
     one_line,
     percent,
-    period,
     severities,
     tied,
 )
@@ -157,24 +155,20 @@ def _answer(result: Result) -> list[str]:
     disputed = dict.fromkeys(fact for field in fields for fact in field.disputed if not answer)
     head = f"from {count(len(ids | disputed), 'fact')}" if ids or disputed else "none was found"
     head += f", {len(disputed):,} disputed" * bool(disputed)
-    cited = [f"{'disputed: ' * (fact in disputed)}{_cited(by_id[fact])}" for fact in disputed | ids]
+    cited = [f"{'disputed: ' * (fact in disputed)}{described(by_id[fact])}" for fact in disputed | ids]
     if answer:
-        head = f"{' '.join(filter(None, (boxed(answer), answer.unit)))}, with {answer.confidence} confidence"
+        head = f"{' '.join(filter(None, (answer.value, answer.unit)))}, with {answer.confidence} confidence"
+    nearest = [described(by_id[fact]) for field in fields for fact in field.nearest]
     unmade = [action for action in result.actions if action.status in ("recorded", "denied", "expired")]
     uses = Counter(action.status for action in result.actions)
     return [
         f"Answer    {one_line(head)}",
         *_listed([*cited, *(answer.doubts if answer else ())]),
+        *([f"Nearest   {count(len(nearest), 'fact')}", *_listed(nearest)] if nearest else []),
         *(f"Note      {one_line(text)}" for text in result.notes),
         *([f"Tools     {', '.join(f'{number:,} {status}' for status, number in uses.items())}"] if uses else []),
         *_listed([f"{a.status}: {a.tool} {msgspec.json.encode(a.arguments).decode()[:200]}" for a in unmade]),
     ]
-
-
-def _cited(fact: Fact) -> str:
-    about = ", ".join(filter(None, (fact.entity, label(fact), fact.period and period(fact.period, "en"))))
-    said = f'"{fact.statement}"' if fact.value is None else f"{about}: {amount(fact)}"
-    return f"{said} {citation(fact.evidence[:1], 'en')}"
 
 
 def gap_line(gap: Gap) -> str:

@@ -16,7 +16,7 @@ from itertools import islice
 from msgspec.structs import replace
 
 from swarm.config.settings import Settings
-from swarm.coordinator import audit, calling, outcome, steps, summary
+from swarm.coordinator import audit, calling, filling, outcome, steps, summary
 from swarm.coordinator import events as ev
 from swarm.coordinator.events import Event, Timing
 from swarm.coordinator.jobs import Job
@@ -171,8 +171,8 @@ def _next_stage(run: Run, library: Library, now: Now) -> list[Event]:
             return events
         if jobs := audit.closing_jobs(run):
             return [ev.JobsQueued(jobs=jobs)]
-        if ranked := answering.ranking(run, library):
-            return [ranked]
+        if linked := _linked(run, library):
+            return linked
         ended = ev.RoundEnded(new_facts=len(run.store.known) - sum(run.new_facts))
         return [steps.next_stage(run, library, now.spent) or ended]
     elif verdict := _verdict(run):
@@ -181,6 +181,11 @@ def _next_stage(run: Run, library: Library, now: Now) -> list[Event]:
             return [replace(stopped, writing_from=now.spent)]
         return [replace(stopped, jobs=(Job(id=f"summarize{run.retries or ''}", role="summarizer"),))]
     return [audit.next_round(run, library)]
+
+
+def _linked(run: Run, library: Library) -> list[Event]:
+    """What the fields and the question come to, where the facts have changed."""
+    return [event for event in (filling.linking(run, library), answering.ranking(run, library)) if event]
 
 
 def _verdict(run: Run) -> tuple[Stop, str] | None:
@@ -194,7 +199,7 @@ def _cut_short(run: Run, library: Library, now: Now, stop: Stop, reason: str) ->
     if run.stopped and run.is_idle:
         return _next_stage(run, library, now)
     stopped = replace(run.stopped or outcome.stopping(run, stop, reason), jobs=(), writing_from=None)
-    return [*calling.abandon(run, now.spent), *filter(None, [answering.ranking(run, library)]), stopped]
+    return [*calling.abandon(run, now.spent), *_linked(run, library), stopped]
 
 
 def _failure(error: Failure) -> Event:

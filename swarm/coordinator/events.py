@@ -12,6 +12,7 @@ from swarm.state.convergence import Stop
 from swarm.state.document import Conventions
 from swarm.state.facts import Candidate, Pending, Place, Sighting, StatementSighting, Unread
 from swarm.state.failure import Failure
+from swarm.state.fields import FieldLink
 from swarm.state.ledger import Amount, Charge
 from swarm.state.research import SourceKind
 from swarm.state.task import Field
@@ -233,6 +234,10 @@ class RoundStarted(msgspec.Struct, frozen=True, kw_only=True, tag=True):
     settled: tuple[Place, ...] = ()  # Facts that fill a field or stand in a finding. This round relabels none of them.
 
 
+class FieldsLinked(msgspec.Struct, frozen=True, kw_only=True, tag=True):
+    links: tuple[FieldLink, ...]  # One for each required field.
+
+
 class RoundEnded(msgspec.Struct, frozen=True, kw_only=True, tag=True):
     new_facts: int
 
@@ -248,6 +253,6 @@ class TaskStopped(msgspec.Struct, frozen=True, kw_only=True, tag=True):
 
 
 Event = (
-    TaskOpened | TaskReopened | RoundStarted | StageStarted | RoundEnded | TaskStopped
+    TaskOpened | TaskReopened | RoundStarted | StageStarted | FieldsLinked | RoundEnded | TaskStopped
     | JobSent | JobDone | JobFailed | CallSent | CallEnded | CallDropped | Verdict
 )  # fmt: skip

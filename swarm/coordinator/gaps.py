@@ -1,16 +1,16 @@
 """What a task was asked for or given, and does not have in its result."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from swarm.config.models import RESEARCH_ROLES
 from swarm.coordinator.events import StoredSource
 from swarm.coordinator.jobs import Job
 from swarm.coordinator.research import answering
 from swarm.coordinator.run import Run
-from swarm.roles.summarizer.wording import count
+from swarm.roles.summarizer.wording import count, described
 from swarm.state.calls import Fault
-from swarm.state.facts import Unread
+from swarm.state.facts import Fact, Unread
 from swarm.state.failure import Failure
 from swarm.state.lang import UNKNOWN
 from swarm.state.places import where
@@ -19,6 +19,7 @@ from swarm.state.store import reading_order
 from swarm.state.tally import mostly_unread
 
 MOST_SOURCES = 5  # Named in one gap.
+MOST_NEAREST = 3
 _WORK = {"summarizer": "prose by the summarizer", "planner": "planning", "researcher": "research"}
 _CUT_SHORT = Failure(code="unprocessed", message="The task stopped first.")
 _KINDS: dict[str, GapKind] = {
@@ -28,13 +29,13 @@ _KINDS: dict[str, GapKind] = {
 }
 
 
-def gaps(run: Run, answers: list[FieldAnswer]) -> tuple[Gap, ...]:
+def gaps(run: Run, answers: list[FieldAnswer], facts: Iterable[Fact]) -> tuple[Gap, ...]:
     return (
         *_source_gaps(run),
         *_number_gaps(run),
         *_work_gaps(run),
         *_step_gaps(run),
-        *_field_gaps(answers),
+        *_field_gaps(answers, facts),
         *answering.gaps(run, answers),
     )
 
@@ -134,11 +135,14 @@ def _work_of(run: Run, role: str, jobs: list[Job]) -> str:
     return f"{role}, {passages} of {', '.join(places[:MOST_SOURCES])}{' and others' * (len(places) > MOST_SOURCES)}"
 
 
-def _field_gaps(answers: list[FieldAnswer]) -> Iterator[Gap]:
-    for answer in answers:
-        if answer.kind == "field" and not answer.facts:
-            why = "Only disputed figures state" if answer.disputed else "No fact states"
-            yield Gap(kind="missing_field", message=f'{why} the required field "{answer.name}".')
+def _field_gaps(answers: list[FieldAnswer], facts: Iterable[Fact]) -> Iterator[Gap]:
+    unfilled = [answer for answer in answers if answer.kind == "field" and not answer.facts]
+    by_id = {fact.id: fact for fact in facts} if unfilled else {}
+    for answer in unfilled:
+        why = "Only disputed figures state" if answer.disputed else "No fact states"
+        near = "; ".join(described(by_id[fact]) for fact in (answer.disputed or answer.nearest)[:MOST_NEAREST])
+        named = f" {'They include' if answer.disputed else 'Nearest'}: {near}." if near else ""
+        yield Gap(kind="missing_field", message=f'{why} the required field "{answer.name}".{named}')
 
 
 def _ranges(pages: Collection[int]) -> str:

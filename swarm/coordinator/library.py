@@ -39,6 +39,9 @@ class Library:
     def unit(self, unit_id: str) -> Unit:
         return self._sites[unit_id][0].document.units[unit_id]
 
+    def units(self) -> dict[str, Unit]:
+        return {name: unit for document in self.documents.values() for name, unit in document.units.items()}
+
     def passage(self, job: Job) -> Passage:
         return self._passages(self.unit(job.about), job.part)
 

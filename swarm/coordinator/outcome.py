@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from swarm.coordinator import filling
 from swarm.coordinator.events import StoredSource, TaskStopped
 from swarm.coordinator.gaps import gaps, undone, unread_parts, why_unread
 from swarm.coordinator.research import answering
@@ -9,10 +10,8 @@ from swarm.coordinator.run import Run
 from swarm.state import tie_out
 from swarm.state.checks import Finding, PlacedCheck
 from swarm.state.convergence import Coverage, Stop, completeness, needs_review
-from swarm.state.dictionary import dictionary_with
 from swarm.state.facts import Place
 from swarm.state.failure import Failure
-from swarm.state.fields import contested, matching
 from swarm.state.findings import findings
 from swarm.state.result import CheckCounts, FieldAnswer, Result, SourceInfo
 from swarm.state.store import reading_order
@@ -57,13 +56,10 @@ def standing(run: Run) -> Standing:
     found = findings(checks, sightings, telling, run.store.sightings, run.against)
     disputed = {sightings[e.place].fact for finding in found if finding.severity == "error" for e in finding.evidence}
     settled = {evidence.place for finding in found for evidence in finding.evidence}
-    in_order = [s for s in run.store.in_order() if s.evidence.source not in run.against] if run.opened.fields else []
     answers = []
-    for field in run.opened.fields:
-        matches = matching(field, in_order, dictionary_with(run.dictionary))
-        settled.update(match.evidence.place for match in matches)
-        doubted = disputed | contested(field, matches)
-        answers.append(answering.with_facts(FieldAnswer(name=str(field)), (match.fact for match in matches), doubted))
+    for answer, places in filling.fields(run, found, disputed):
+        answers.append(answer)
+        settled |= places
     return Standing(checks, found, [*answers, *answering.fields(run, disputed)], tuple(sorted(settled)))
 
 
@@ -105,7 +101,7 @@ def result(run: Run) -> Result:
         review=needs_review(run.stopped.stop, complete, run.opened.settings.review.below_completeness),
         lossy=bool(run.report and run.report.lossy) or any(t.sheds for t in run.inquiry.threads.values()),
         question=run.question or None,
-        answer=answering.short_answer(run, now.answers, cut_short),
+        answer=answering.short_answer(run, now.answers, facts, cut_short),
         notes=answering.notes(run),
         usage=run.calls.ledger.usage(),
         sources=tuple(_source_info(run, source) for source in run.opened.sources),
@@ -118,7 +114,7 @@ def result(run: Run) -> Result:
         unread=tuple(unread),
         cited=run.report.cited if run.report else (),
         pending=pending,
-        gaps=gaps(run, now.answers),
+        gaps=gaps(run, now.answers, facts),
         actions=answering.records(run),
         tie_out=tuple(map(tally.marked_row, tied)),
     )

@@ -22,6 +22,7 @@ from swarm.state.checks import PlacedCheck
 from swarm.state.dictionary import Entry
 from swarm.state.facts import Place
 from swarm.state.failure import Failure
+from swarm.state.fields import FieldLink
 from swarm.state.store import FactStore
 from swarm.state.tally import Leftovers
 from swarm.state.text.language import is_chinese
@@ -67,6 +68,8 @@ class Run:
     round: int = 0
     new_facts: list[int] = field(default_factory=list)  # For each round that has ended.
     settled: frozenset[Place] = frozenset()
+    links: tuple[FieldLink, ...] = ()  # Of the required fields.
+    linked_from: int | None = None  # How many facts there then were.
     tried: set[tuple[int, str]] = field(default_factory=set)  # Required field and unit.
     focus: dict[str, tuple[int, ...]] = field(default_factory=dict)  # This round's required fields, by unit.
     given: set[tuple[str, str]] = field(default_factory=set)  # The units that code ("") and each role's step have had.
@@ -250,6 +253,8 @@ def apply(run: Run, event: Event) -> None:
         case ev.FactsAligned():
             run.aligned_checks = event.checks
             run.needs_aligning = False
+        case ev.FieldsLinked():
+            run.links, run.linked_from = event.links, len(run.store.known)
         case ev.RoundEnded():
             run.new_facts.append(event.new_facts)
         case ev.TaskStopped():

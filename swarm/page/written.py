@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 _MARKS = re.compile("[\x02-\x04\u202a-\u202e\u2066-\u2069]")
 # The second is a bare source: in a sentence or a list, or in a report that came without citations.
 _CITED = re.compile(r"\x02(\d+)\x03([^\x02\x04]*)\x04|\[(S\d+)]")
-_BOXED = re.compile(r"<code>\\boxed\{([^<]*)}</code>")
+_BOXED = re.compile(r"<code>\\boxed\{([^<]*)}</code>")  # In the stored report of an earlier version.
 
 
 def as_html(files: Files, result: Result) -> str:

@@ -17,6 +17,7 @@ from swarm.state.result import Result, TieOutRow, TieOutStatus
 FINDINGS_PER_PAGE = 8
 FACTS_PER_PAGE = 20
 ROWS_PER_PAGE = 20
+_NEAREST = "nothing for certain: it is only near to what was asked"
 MOST_LISTED = 20  # Sources, gaps and tasks.
 MOST_FILES = 100
 _PLACES_OF_FINDING, _PLACES_OF_FACT, _PLACES_OF_ROW, _FACTS_OF_FIELD = 5, 1, 2, 2
@@ -151,6 +152,10 @@ def finished(result: Result, summary: str | None, offset: int, tie_out_offset: i
         for field in result.fields
         for name in (*field.facts, *field.disputed)[: _FACTS_OF_FIELD if field.kind == "field" else None]
     ]
+    if not stating:
+        stating = [
+            (by_id[name], _NEAREST) for field in result.fields if field.kind != "field" for name in field.nearest
+        ]
     shown, notes, findings = stating[:FACTS_PER_PAGE], list(result.notes), list(result.findings)
     if len(stating) > len(shown):
         notes.append(f"These are the first {len(shown)} of {len(stating)} facts. `facts` looks up the others.")

@@ -1,6 +1,7 @@
 """What the question came to: code's ranking, the facts of each sub-question, the short answer, and what is missing."""
 
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -13,9 +14,13 @@ from swarm.roles.summarizer.phrases import phrase
 from swarm.roles.summarizer.wording import one_line
 from swarm.roles.tools.builtin import SWITCHES
 from swarm.state.dictionary import dictionary_with
-from swarm.state.facts import Fact
+from swarm.state.document import Unit
+from swarm.state.facts import Fact, Sighting
 from swarm.state.research import ActionRecord, Answer
 from swarm.state.result import FieldAnswer, Gap
+
+if TYPE_CHECKING:
+    from swarm.roles.answering.index import Index
 
 
 def ranking(run: Run, library: Library) -> rev.FactsRanked | None:
@@ -25,10 +30,17 @@ def ranking(run: Run, library: Library) -> rev.FactsRanked | None:
         return None
     from swarm.roles.answering import answer
 
+    ranked = answer(run.question, index(run, run.store.in_order(), library.units()))
+    is_shown = bool(ranked.facts) or not inquiry.threads
+    missing, nearest = (ranked.missing, ranked.nearest) if is_shown else ((), ())
+    return rev.FactsRanked(facts=ranked.facts, missing=missing, is_sure=ranked.is_sure, nearest=nearest)
+
+
+def index(run: Run, sightings: Sequence[Sighting], units: Mapping[str, Unit]) -> "Index":
+    from swarm.roles.answering.index import Index
+
     names = {name: f"{run.source(name).name} {read.title or ''}" for name, read in run.read.items()}
-    units = {name: unit for document in library.documents.values() for name, unit in document.units.items()}
-    ranked = answer(run.question, run.store.in_order(), units, names, dictionary_with(run.dictionary))
-    return rev.FactsRanked(facts=ranked.facts, missing=ranked.missing if ranked.facts or not inquiry.threads else ())
+    return Index(sightings, units, names, dictionary_with(run.dictionary))
 
 
 def cited_units(run: Run) -> set[str]:
@@ -47,9 +59,13 @@ def fields(run: Run, disputed: Set[str]) -> Iterator[FieldAnswer]:
     inquiry, store = run.inquiry, run.store
     if run.question and not _has_answers(run):
         current = {sighting.fact for sighting in store.labelled().values()}
-        ranked = [fact for fact in (inquiry.ranked.facts if inquiry.ranked else ()) if fact in current]
-        if ranked or not inquiry.threads:
-            yield with_facts(FieldAnswer(name=run.question, kind="question"), ranked, disputed)
+        found = inquiry.ranked or rev.FactsRanked(facts=(), missing=())
+        ranked, nearest = (tuple(fact for fact in ids if fact in current) for ids in (found.facts, found.nearest))
+        answer = FieldAnswer(name=run.question, kind="question", nearest=nearest)
+        if _is_left_to_code(run) and not found.is_sure:
+            answer, ranked = replace(answer, nearest=ranked or nearest), ()
+        if ranked or answer.nearest or not inquiry.threads:
+            yield with_facts(answer, ranked, disputed)
     known = {sighting.claim.value for sighting in store.sightings.values()} if inquiry.threads else set()
     for thread in inquiry.required():
         answer = FieldAnswer(name=vetted(thread.sub.question, run.question, known), kind="sub_question")
@@ -70,7 +86,7 @@ def with_facts(answer: FieldAnswer, facts: Iterable[str], disputed: Set[str]) ->
 
 def gaps(run: Run, answers: Sequence[FieldAnswer]) -> Iterator[Gap]:
     for answer in answers:
-        is_explained = answer.kind == "question" and not answer.disputed and missing(run)
+        is_explained = answer.kind == "question" and not answer.disputed and (missing(run) or answer.nearest)
         if answer.kind != "field" and not answer.facts and not is_explained:
             why = "is answered only by disputed figures" if answer.disputed else "has no answer in the sources"
             why = f"is unavailable ({answer.error})" if answer.error else why
@@ -78,9 +94,8 @@ def gaps(run: Run, answers: Sequence[FieldAnswer]) -> Iterator[Gap]:
     yield from (Gap(kind="unanswered", message=message) for message in missing(run))
     if run.inquiry.tries and not any(tried.answer for tried in run.inquiry.tries):
         yield Gap(kind="unanswered", message="There is no short answer: the facts bear out none that the model gave.")
-    if (matches := _matches(run, answers)) and not short.asked_for(matches, run.question):
-        why = "without a model it can only be a figure that a source states, and the question asks for something else"
-        yield Gap(kind="unanswered", message=f"There is no short answer: {why}.")
+    if not missing(run) and any(answer.kind == "question" and answer.nearest for answer in answers):
+        yield Gap(kind="unanswered", message=phrase("not sure", run.language))
     for server, failure in sorted(run.inquiry.down.items()):
         yield Gap(
             kind="tool", message=f"The tools of {server} were unavailable ({failure.code}).", detail=failure.message
@@ -96,13 +111,15 @@ def gaps(run: Run, answers: Sequence[FieldAnswer]) -> Iterator[Gap]:
         yield Gap(kind="tool", message=f"The tool {tool} failed ({code}).", detail=detail)
 
 
-def short_answer(run: Run, answers: Iterable[FieldAnswer], cut_short: str | None) -> Answer | None:
+def short_answer(
+    run: Run, answers: Iterable[FieldAnswer], facts: Iterable[Fact], cut_short: str | None
+) -> Answer | None:
     if not run.question or run.opened.settings.research.answer != "short":
         return None
-    by_code, stopped = phrase("by code", run.language), phrase("stopped", run.language)
+    stopped = phrase("stopped", run.language)
     answer = next((tried.answer for tried in run.inquiry.tries if tried.answer), None)
-    if (matches := _matches(run, answers)) and (best := short.asked_for(matches, run.question)):
-        answer = short.of_fact(best, [by_code.format(len(matches))])
+    if sure := _sure_fact(run, answers):
+        answer = short.of_fact(next(fact for fact in facts if fact.id == sure), run.language)
     if answer and cut_short:
         confidence = "medium" if answer.confidence == "high" else answer.confidence
         return replace(answer, confidence=confidence, doubts=(*answer.doubts, stopped.format(cut_short)))
@@ -131,14 +148,17 @@ def records(run: Run) -> tuple[ActionRecord, ...]:
     )
 
 
-def _matches(run: Run, answers: Iterable[FieldAnswer]) -> list[Fact]:
-    """The facts from which code may give a short answer. It does not overrule a model that found none in them."""
-    ranked = next((field for field in answers if field.kind == "question"), None)
-    is_wanted = run.opened.settings.research.answer == "short" and not run.inquiry.tries
-    if not (is_wanted and ranked) or ranked.disputed or missing(run):
-        return []
-    by_id = {fact.id: fact for fact in run.store.facts()}
-    return [by_id[fact] for fact in ranked.facts]
+def _is_left_to_code(run: Run) -> bool:
+    """Whether a short answer is wanted, and there is no model to choose among the ranked facts."""
+    return run.opened.settings.research.answer == "short" and not run.role("summarizer").model
+
+
+def _sure_fact(run: Run, answers: Iterable[FieldAnswer]) -> str | None:
+    """The one from which code gives a short answer. It does not overrule a model that found none."""
+    ranked, shown = run.inquiry.ranked, [field for field in answers if field.kind == "question"]
+    if not (ranked and ranked.is_sure and shown) or run.inquiry.tries:
+        return None
+    return ranked.facts[0] if ranked.facts[0] in shown[0].facts else None
 
 
 def _absent_tools(run: Run) -> Iterator[Gap]:

@@ -1,0 +1,37 @@
+"""A task's figures, prepared once for all that is asked of them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from swarm.roles.answering.calendars import Calendar, calendars_of
+from swarm.roles.answering.measures import Measures
+from swarm.roles.answering.owners import Directory, main_entity
+from swarm.state.dictionary import Dictionary
+from swarm.state.document import Unit
+from swarm.state.facts import Sighting, by_source
+
+
+@dataclass(frozen=True)
+class Holding:
+    """The figures of one company or place."""
+
+    measures: Measures
+    calendars: Mapping[str, Calendar]
+    mains: Mapping[str, str | None]  # By source, the entity that most of its figures name.
+
+
+class Index:
+    def __init__(
+        self, sightings: Sequence[Sighting], units: Mapping[str, Unit], names: Mapping[str, str], dictionary: Dictionary
+    ) -> None:
+        """`sightings` are in reading order, and `names` has each source's file name and title."""
+        self.directory = Directory(sightings, units, names)
+        self._units, self._names, self._dictionary = units, names, dictionary
+        self._holdings: dict[tuple[int, ...], Holding] = {}
+
+    def holding(self, figures: Sequence[Sighting]) -> Holding:
+        if (key := tuple(map(id, figures))) not in self._holdings:
+            measures = Measures(figures, self._units, self._dictionary)
+            mains = {source: main_entity(found) for source, found in by_source(figures).items()}
+            self._holdings[key] = Holding(measures, calendars_of(figures, self._names), mains)
+        return self._holdings[key]
