@@ -20,7 +20,7 @@ from msgspec.structs import replace
 Grain = Literal["day", "month", "quarter", "half", "year", "months", "weeks"]
 
 FIRST_MONTH_NAMED_BY_END = 6
-_FIRST_SURE_MONTH = 3  # Only years that end in January or February are commonly named after their start.
+FIRST_SURE_MONTH = 3  # Only years that end in January or February are commonly named after their start.
 _GRAINS: dict[int, Grain] = {1: "month", 3: "quarter", 6: "half", 12: "year"}
 _DAYS_IN_MONTH = 30.44
 _CODE = re.compile(
@@ -108,7 +108,7 @@ class Period(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=F
 
     def in_year_ending(self, month: int | None) -> "Period":
         """With the dates that its name has in a fiscal year that ends in that month."""
-        if not (month and _FIRST_SURE_MONTH <= month < 12 and self.is_named):
+        if not (month and FIRST_SURE_MONTH <= month < 12 and self.is_named):
             return self
         plain = parse(self.code) or self
         start, end = (_month_end(day.year, day.month + month - 12) for day in (plain.start, plain.end))

@@ -15,13 +15,12 @@ from swarm.roles.answering.linking import Link, link
 from swarm.roles.answering.matching import Match, match
 from swarm.roles.answering.measures import Measures
 from swarm.roles.answering.owners import Owners, owners_of
-from swarm.roles.answering.query import Ask, Query, query_of
+from swarm.roles.answering.query import Ask, Query, cores_of, is_narrowed, query_of
 from swarm.roles.answering.request import request_of
 from swarm.roles.answering.times import Asked, When, when_of
 from swarm.roles.answering.timing import Timing
 from swarm.roles.answering.vocabulary import PATTERNS
 from swarm.roles.summarizer.phrases import phrase
-from swarm.state.facts import Sighting
 from swarm.state.fields import FieldLink, wanted
 from swarm.state.interval import may_be_equal
 from swarm.state.lang.forms import has_han
@@ -29,7 +28,8 @@ from swarm.state.task import Field
 from swarm.state.text.labels import CHANGE
 
 MOST_FACTS = 40
-MOST_NEAREST = 5
+MOST_NEAREST = 5  # For a field.
+_MOST_OTHERS = 12  # The nearest for a question.
 LONGEST_QUESTION = 2000  # Characters. The rest is not read.
 _SAME_WORDS = 0.95  # The recall of a label that is worth naming, though it is no answer.
 
@@ -39,7 +39,7 @@ class Ranked:
     facts: tuple[str, ...]  # Ids, the best first, and at most MOST_FACTS.
     missing: tuple[str, ...]  # Sentences in the question's language. They matter most where there are no facts.
     is_sure: bool = False  # The first fact is the one figure that the question asks for.
-    nearest: tuple[str, ...] = ()  # Where there are no facts.
+    nearest: tuple[str, ...] = ()  # To what is missing.
 
 
 def answer(question: str, index: Index) -> Ranked:
@@ -52,9 +52,7 @@ def answer(question: str, index: Index) -> Ranked:
         links = [one for one in _links(rest, when, owners, index) if one.figures or one.rivals]
         if len(links) == 1 and links[0].figures:
             return Ranked(_led_by(links[0], () if ranked.missing else ranked.facts), (), is_sure=True)
-    if ranked.facts:
-        return ranked
-    return replace(ranked, nearest=tuple(s.fact for s in _nearest(question, rest, when, owners, index)))
+    return ranked
 
 
 def fill(field: Field, index: Index) -> FieldLink:
@@ -66,7 +64,8 @@ def fill(field: Field, index: Index) -> FieldLink:
         when, rest = replace(when_of(str(field))[0], periods=periods, between=False), owners.rest
     links = [] if want.is_unreadable else _links(rest, when, owners, index, want.unit)
     figures, rivals = [s for one in links for s in one.figures], [s for one in links for s in one.rivals]
-    near = [] if figures or rivals else _nearest(want.subject, rest, when, owners, index)
+    ranked = Ranked((), ()) if figures or rivals else _ranked(want.subject, rest, when, owners, index)
+    near = [index.first[fact] for fact in (*ranked.facts, *ranked.nearest)[:MOST_NEAREST]]
     return FieldLink(*(tuple(s.evidence.place for s in found) for found in (figures, rivals, near)))
 
 
@@ -83,16 +82,6 @@ def _led_by(found: Link, facts: tuple[str, ...]) -> tuple[str, ...]:
     return (found.figures[0].fact, *(fact for fact in facts if fact not in same))[:MOST_FACTS]
 
 
-def _nearest(question: str, rest: str, when: When, owners: Owners, index: Index) -> list[Sighting]:
-    choices = []
-    for _, figures in owners.groups:
-        holding = index.holding(figures)
-        query, timing = query_of(rest, question, holding.measures), Timing(when, holding.calendars, compares=False)
-        choices += [nearest(_matches(ask, query, holding.measures, owners), timing) for ask in query.asks]
-    by_fact = {choice.sighting.fact: choice.sighting for found in choices for choice in found}
-    return [by_fact[fact] for fact in _merged(choices)[:MOST_NEAREST]]
-
-
 def _matches(ask: Ask, query: Query, measures: Measures, owners: Owners) -> list[Match]:
     return [
         found for measure in measures.having(ask.vocabulary) if (found := match(ask, measure, query, owners.tokens))
@@ -102,6 +91,7 @@ def _matches(ask: Ask, query: Query, measures: Measures, owners: Owners) -> list
 def _ranked(question: str, rest: str, when: When, owners: Owners, index: Index) -> Ranked:
     missing: list[tuple[str, ...]] = [("owner", name) for name in owners.strangers]
     answers: list[list[Choice]] = []
+    near: list[list[Choice]] = []
     lacking: list[list[tuple[str, ...]]] = []
     for owner, figures in owners.groups:
         holding = index.holding(figures)
@@ -111,6 +101,12 @@ def _ranked(question: str, rest: str, when: When, owners: Owners, index: Index) 
         for ask in query.asks:
             matches = _matches(ask, query, holding.measures, owners)
             answers.append(choose(matches, holding.measures, timing, query))
+            if not answers[-1] and not ask.is_implied:
+                cores = _of_its_core(ask, query, timing, holding.measures, owners)
+                if cores and "discusses" in query.manners and not is_narrowed(ask):
+                    answers[-1] = [replace(choice, match=replace(choice.match, is_whole=False)) for choice in cores]
+                else:
+                    near += [nearest(matches, timing)[:MOST_NEAREST], cores]
             said = f"{owner} {ask.said}" if owner and len(owners.groups) > 1 else ask.said
             lacking[-1] += _lacking(said, ask, answers[-1], matches, timing, query)
     is_named = any(owner for owner, _ in owners.groups)
@@ -120,7 +116,17 @@ def _ranked(question: str, rest: str, when: When, owners: Owners, index: Index) 
     sentences = (
         phrase(f"lacks {kind}", "zh" if has_han(question) else "en").format(*about) for kind, *about in missing
     )
-    return Ranked(_merged(answers), tuple(dict.fromkeys(sentences)))
+    facts = _merged(answers)
+    others = tuple(fact for fact in _merged(near) if fact not in facts)[: min(_MOST_OTHERS, MOST_FACTS - len(facts))]
+    return Ranked(facts, tuple(dict.fromkeys(sentences)), nearest=others if missing else ())
+
+
+def _of_its_core(ask: Ask, query: Query, timing: Timing, measures: Measures, owners: Owners) -> list[Choice]:
+    for cores in cores_of(ask, measures):
+        found = (choose(_matches(core, query, measures, owners), measures, timing, query) for core in cores)
+        if choices := [choice for choices in found for choice in choices]:
+            return sorted(choices, key=lambda choice: -choice.score)
+    return []
 
 
 def _lacking(

@@ -14,10 +14,11 @@ from typing import NamedTuple
 from swarm.state.facts import Sighting, by_source
 from swarm.state.fiscal import year_names
 from swarm.state.meaning import FORECAST
-from swarm.state.period import FIRST_MONTH_NAMED_BY_END, Period, parse
+from swarm.state.period import FIRST_MONTH_NAMED_BY_END, FIRST_SURE_MONTH, Period, parse
 from swarm.state.text.times import find_periods
 
 _FAIR_SHARE = 4  # A report is about its latest period that has a quarter as many figures as its commonest.
+_MANY = 50  # Figures, which it takes to outvote a stray date.
 _FEW = 10  # Figures, which may be a forecast's or a comparison's.
 _SEAMS = re.compile(r"_|\.(?=[a-z]{2,4}\b)|(?<=[a-z]{3})(?=[0-9])|(?<=[0-9])(?=q[1-4])", re.IGNORECASE)
 
@@ -36,6 +37,7 @@ class Calendar:
     end: int | None  # Of the period that it reports on.
     moments: frozenset[Moment]
     is_dated: bool  # Its own dates tell its shift.
+    open_year: int | None  # The end of the year that an interim report covers a part of.
     is_guessed: bool  # Nothing shows what it calls a year that ends early in the calendar.
 
     def moment(self, period: Period) -> Moment:
@@ -72,17 +74,19 @@ def _calendar(name: str, sightings: Sequence[Sighting], assumed: int) -> Calenda
     for period, count in periods.items():
         (named if period.is_named else dated)[moment_of(period)] += count
     filed = _filed_quarter(name)
-    last_day = _main_end(dated) if dated.total() * 20 >= named.total() else None
+    reported = _reported_end(dated, named)
+    last_day = reported or (_main_end(dated) if dated.total() * 20 >= named.total() else None)
     shift, is_guessed = (assumed, True) if last_day is None else _shift(last_day, dated, named, filed, sightings)
     moments = dated + Counter({Moment(end + shift, months): count for (end, months), count in named.items()})
-    end = _main_end(moments)
+    end = reported or _main_end(moments)
     if end is None and (in_name := _periods_in(name)):
         end = moment_of(in_name[0]).end
     filed_shift = None if filed is None or end is None else end - filed
     # A name that is over a year off the text, or between its quarters, names something else.
     is_plausible = filed_shift is not None and abs(filed_shift) < 12 and (filed_shift - shift) % 3 == 0
     filed_shift = filed_shift if is_plausible else None
-    return Calendar(shift, filed_shift, end, frozenset(moments), last_day is not None, is_guessed)
+    open_year = reported + (shift - reported) % 12 if reported and (shift - reported) % 12 else None
+    return Calendar(shift, filed_shift, end, frozenset(moments), last_day is not None, open_year, is_guessed)
 
 
 def _periods_in(name: str) -> list[Period]:
@@ -94,6 +98,22 @@ def _filed_quarter(name: str) -> int | None:
     return next(
         (moment_of(period).end for period in _periods_in(name) if period.part and period.grain == "quarter"), None
     )
+
+
+def _reported_end(dated: Counter[Moment], named: Counter[Moment]) -> int | None:
+    """Of a set of accounts, which also dates what happened or falls due after them."""
+    flows = Counter({moment: count for moment, count in dated.items() if moment.months})
+    if flows.total() * _FAIR_SHARE > max(named.total(), dated.total(), _MANY):
+        return _main_end(flows)
+    if dated.total() < _MANY or not _is_annual(dated, named):
+        return None
+    [(month, _)] = Counter(moment.end % 12 for moment in dated.elements()).most_common(1)
+    return _main_end(Counter({moment: count for moment, count in dated.items() if moment.end % 12 == month}))
+
+
+def _is_annual(dated: Counter[Moment], named: Counter[Moment]) -> bool:
+    lengths = Counter(moment.months == 12 for moment in (dated + named).elements() if moment.months)
+    return lengths[True] > max(_FAIR_SHARE * lengths[False], _MANY)
 
 
 def _main_end(moments: Counter[Moment]) -> int | None:
@@ -119,13 +139,20 @@ def _shift(
         return sum(count for (end, months), count in named.items() if 0 <= end + shift - last_day < months)
 
     by_start, by_end = current(month), current(month - 12)
-    return month if by_start > by_end else month - 12, min(by_start, by_end) * 2 + _FEW > max(by_start, by_end)
+    is_guessed = min(by_start, by_end) * 2 + _FEW > max(by_start, by_end)
+    if is_guessed and month >= FIRST_SURE_MONTH:
+        return month - 12, False
+    return month if by_start > by_end else month - 12, is_guessed
 
 
 def _year_end(last_day: int, dated: Counter[Moment], named: Counter[Moment], filed: int | None) -> int:
     """The end of some fiscal year."""
+    if _is_annual(dated, named) and dated.total() >= _MANY:
+        return last_day
     if to_date := next((months for months in (9, 6) if dated[Moment(last_day, months)]), None):
         return last_day - to_date
+    if dated[Moment(last_day, 12)] * 2 > dated[Moment(last_day, 3)] > 0:
+        return last_day  # A last quarter, with its year.
     parts = Counter({moment: count for moment, count in named.items() if moment.months < 12})
     # A balance sheet compares with the end of the year before.
     balances = Counter({back: dated[Moment(last_day - back, 0)] for back in (12, 3, 6, 9)})

@@ -22,7 +22,7 @@ _PAUSE = re.compile(r"[,;:—–()，。；：]|\.(?!\w)")
 class Clause:
     sighting: Sighting
     text: str
-    noun: str  # What follows the figure.
+    tail: str  # The part of it that follows the figure.
     times: tuple[Time, ...]  # Of its whole sentence.
     is_change: bool
 
@@ -33,7 +33,9 @@ def clauses_of(sightings: Sequence[Sighting]) -> Iterator[Clause]:
         times = tuple(dict.fromkeys(t for f in sentence.figures for t in (*f.times_before, *f.times_after)))
         for place, (figure, link) in enumerate(zip(sentence.figures, sentence.links, strict=True)):
             lead, tail = _lead(sentence, place), _tail(sentence, place)
-            if lead is not None and tail is not None and link.role not in ("old", "other"):
+            # Which of several times is a later figure's, only its label can tell.
+            is_dated = not place or len(times) < 2
+            if lead is not None and tail is not None and is_dated and link.role not in ("old", "other"):
                 text = _MARK.sub(" ", f"{_scope(sentence)} {lead} {tail}")
                 yield Clause(sightings[figure.index], text, tail, times, link.role in ("change", "multiple"))
 
@@ -50,7 +52,8 @@ def _lead(sentence: Sentence, place: int) -> str | None:
     before = PATTERNS.parenthesis.sub(" ", figure.before)
     *earlier, lead = PATTERNS.new_clause.split(before)
     # With no subject of its own it is about the same thing as the figure before it.
-    is_own = bool(earlier) and (bool(lead.strip(" (")) or PATTERNS.whose.match(figure.after) is not None)
+    is_count = figure.claim.unit is None and figure.claim.step == 1
+    is_own = bool(earlier) and (bool(lead.strip(" (")) or is_count or PATTERNS.whose.match(figure.after) is not None)
     return lead if is_own or not place else None
 
 

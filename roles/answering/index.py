@@ -26,6 +26,7 @@ class Index:
     ) -> None:
         """`sightings` are in reading order, and `names` has each source's file name and title."""
         self.directory = Directory(sightings, units, names)
+        self.first = {sighting.fact: sighting for sighting in reversed(sightings)}  # Of each fact.
         self._units, self._names, self._dictionary = units, names, dictionary
         self._holdings: dict[tuple[int, ...], Holding] = {}
 

@@ -4,7 +4,7 @@ Of the figures that state it (`stating`), those of its period must agree. Where 
 outranks the notes, a closer label a looser one, and a figure that the source keeps repeating one that it does not.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -20,12 +20,14 @@ from swarm.roles.answering.timing import Timing
 from swarm.roles.answering.words import listed
 from swarm.state.facts import Sighting
 from swarm.state.interval import may_be_equal
+from swarm.state.meaning import FORECAST
 from swarm.state.period import Period
+from swarm.state.text.currencies import is_currency
 from swarm.state.text.labels import Terms
 from swarm.state.text.quantities import RATIO_UNITS
 
 _EXPENSE = listed("expense")
-_CONFIDENCES = ("high", "medium", "low")
+_MOST_VALUES = 20  # A label with more in one period is a column of data.
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,11 @@ def link(request: Request, when: When, holding: Holding, owners: Terms) -> Link:
 def _of_one_kind(statements: list[Statement], request: Request) -> list[Statement]:
     """A margin or a change is the percentage, and anything else the amount, where both are stated."""
     wants_ratio = bool(request.wishes & {"rate", "change"})
-    return [one for one in statements if (one.sighting.claim.unit in RATIO_UNITS) == wants_ratio] or statements
+    kept = [one for one in statements if (one.sighting.claim.unit in RATIO_UNITS) == wants_ratio] or statements
+    # A translation for the reader's convenience is given for fewer periods.
+    currencies = Counter(unit for one in kept if is_currency(unit := one.sighting.claim.unit))
+    rare = {unit for unit, count in currencies.items() if 2 * count <= max(currencies.values())}
+    return [one for one in kept if one.sighting.claim.unit not in rare]
 
 
 def _timely(statements: list[Statement], request: Request, when: When, holding: Holding) -> list[Statement]:
@@ -76,10 +82,12 @@ def _timely(statements: list[Statement], request: Request, when: When, holding: 
     for one in statements:
         source = one.sighting.evidence.source
         fit = timing.stating(targets[0], source, one.period) if one.period else 0
-        if one.period and fit >= fits.OF_A_SERIES and _is_certain(one.period, when, holding.calendars[source]):
+        calendar = holding.calendars[source]
+        is_timely = one.period and fit >= fits.OF_A_SERIES and _is_certain(one.period, when, calendar)
+        if is_timely and not _is_misdated(one, statements, calendar):
             found.append((fit, one))
     best = max((fit for fit, _ in found), default=0)
-    return [one for fit, one in found if fit == best and not _is_misdated(one, statements)]
+    return [one for fit, one in found if fit == best]
 
 
 def _is_certain(period: Period, when: When, calendar: Calendar) -> bool:
@@ -88,12 +96,19 @@ def _is_certain(period: Period, when: When, calendar: Calendar) -> bool:
     return not (asked and asked.is_year and period.ends_early and calendar.is_guessed)
 
 
-def _is_misdated(statement: Statement, statements: list[Statement]) -> bool:
-    """A table of quarters may be headed by years alone."""
-    if not (statement.period and statement.period.is_year):
+def _is_misdated(statement: Statement, statements: list[Statement], calendar: Calendar) -> bool:
+    """A table of quarters may be headed by years alone, and a year that has not ended has only forecasts."""
+    if not (statement.period and statement.period.is_year) or FORECAST in statement.sighting.claim.meaning.basis:
         return False
-    parts = (one for one in statements if one.period and (one.period.months or 12) < 12)
-    return any(one.sighting.claim.value == statement.sighting.claim.value for one in parts)
+    for other in statements:
+        if other.period and other.period.is_year:
+            is_beside = other is statement or (other.sighting.cell and other.sighting.unit == statement.sighting.unit)
+            if is_beside and calendar.moment(other.period).end == calendar.open_year:
+                return True
+        elif other.period and (other.period.months or 12) < 12:
+            if other.sighting.claim.value == statement.sighting.claim.value:
+                return True
+    return False
 
 
 def _latest(statements: list[Statement], holding: Holding) -> list[Statement]:
@@ -121,7 +136,7 @@ def _of_source(timely: list[Statement], every: list[Statement], measures: Measur
         return Link()
     timely.sort(key=rank)
     best = [one for one in timely if rank(one) == rank(timely[0])]
-    chosen = _most_repeated([one.sighting for one in best])
+    chosen = _most_repeated([one.sighting for one in best], [one.sighting for one in timely])
     if chosen is None:
         return Link((), tuple(one.sighting for one in best))
     agreeing = [one for one in timely if _agree(one.sighting, chosen)]
@@ -133,16 +148,16 @@ def _of_source(timely: list[Statement], every: list[Statement], measures: Measur
     return Link(tuple(one.sighting for one in agreeing), tuple(one.sighting for one in others))
 
 
-def _most_repeated(figures: Sequence[Sighting]) -> Sighting | None:
+def _most_repeated(figures: Sequence[Sighting], every: Sequence[Sighting]) -> Sighting | None:
     """The most exact of them, if they agree, or if one value stands in over twice as many places as any other."""
-    groups: list[list[Sighting]] = []
+    values: list[Sighting] = []
     for figure in sorted(figures, key=_exactness):
-        if group := next((group for group in groups if _agree(group[0], figure)), None):
-            group.append(figure)
-        else:
-            groups.append([figure])
-    counts = sorted(((len({s.unit for s in group}), n) for n, group in enumerate(groups)), reverse=True)
-    return groups[counts[0][1]][0] if len(counts) == 1 or counts[0][0] > 2 * counts[1][0] else None
+        values += [] if any(_agree(value, figure) for value in values) else [figure]
+        if len(values) > _MOST_VALUES:
+            return None
+    places = [len({other.unit for other in every if _agree(value, other)}) for value in values]
+    most, *others = sorted(places, reverse=True)
+    return values[places.index(most)] if not others or most > 2 * others[0] else None
 
 
 def _is_outranked(best: list[Statement], better: list[Statement], every: list[Statement]) -> bool:
@@ -170,7 +185,7 @@ def _are_one(figures: Iterable[Sighting]) -> bool:
 
 def _exactness(sighting: Sighting) -> tuple[object, ...]:
     claim = sighting.claim
-    return claim.is_vague, claim.step, _CONFIDENCES.index(claim.confidence) > 1
+    return claim.is_vague, claim.step, claim.confidence == "low"
 
 
 def _agree(a: Sighting, b: Sighting) -> bool:

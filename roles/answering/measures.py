@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from swarm.roles.answering.vocabulary import PACK, PATTERNS
-from swarm.roles.answering.words import listed, offered, telling
+from swarm.roles.answering.words import listed, offered, renamed, telling
 from swarm.state.dictionary import Dictionary
 from swarm.state.document import Unit
 from swarm.state.facts import Sighting
@@ -17,7 +17,7 @@ from swarm.state.text.labels import CHANGE, Terms
 from swarm.state.text.tokens import normalise
 
 _TOTAL = re.compile(PACK.source("total"), re.IGNORECASE)
-NO_STATEMENT = 3
+CASH_FLOWS, NO_STATEMENT = 2, 4  # Ranks. The other statements have 0, and each has one more if it is not the group's.
 _NEAREST_HEADINGS = 2
 _STATEMENT_HEADINGS = 4  # A date, a scale and "Unaudited" may follow its title.
 _LONGEST_HEADING = 300  # Characters. A caption may be a whole paragraph.
@@ -41,7 +41,7 @@ class Measure:
 
     @cached_property
     def own(self) -> Terms:
-        return offered(self.name) | offered(self.section) | offered(self.basis)
+        return offered(self.name) | offered(renamed(self.name)) | offered(self.section) | offered(self.basis)
 
     @cached_property
     def context(self) -> Terms:
@@ -111,6 +111,11 @@ class Measures:
         names = (telling(self.path(measure.sightings[0])[1]) - listed("in_a_heading") for measure in rows)
         return {name for name in names if name and name.isdisjoint(altering | {CHANGE})}
 
+    @cached_property
+    def is_about_money(self) -> bool:
+        """Then a number with no currency is a count, or has lost its scale too."""
+        return 2 * sum(is_currency(sighting.claim.unit) for sighting in self.sightings) > len(self.sightings)
+
     def column(self, sighting: Sighting) -> Column:
         return self._columns.get(_column_key(sighting), []) if sighting.cell else []
 
@@ -119,7 +124,7 @@ class Measures:
 def _rank(context: tuple[str, ...]) -> int:
     for heading in reversed(context[-_STATEMENT_HEADINGS:]):
         if found := PATTERNS.statement.match(heading):
-            return 2 if PATTERNS.cash_flow.search(found[0]) else 0 if PATTERNS.of_a_group.search(found[0]) else 1
+            return CASH_FLOWS * bool(PATTERNS.cash_flow.search(found[0])) + (not PATTERNS.of_a_group.search(found[0]))
     return NO_STATEMENT
 
 

@@ -14,7 +14,7 @@ from swarm.roles.answering import vocabulary as words
 from swarm.roles.answering.measures import Measures
 from swarm.roles.answering.synonyms import names_for
 from swarm.roles.answering.vocabulary import AND, MANNERS, PACK, PATTERNS
-from swarm.roles.answering.words import needed, pieces, spaced_terms
+from swarm.roles.answering.words import needed, pieces, renamed, spaced_terms
 from swarm.state.dictionary import Dictionary
 from swarm.state.lang import any_of
 from swarm.state.lang.forms import has_han
@@ -79,7 +79,7 @@ def query_of(text: str, question: str, measures: Measures) -> Query:
     text = PATTERNS.compared_with.sub(r"\1,", PATTERNS.asides.sub(" ", PATTERNS.report.sub(" ", text)))
     if (again := PATTERNS.said_before.search(text)) and _BREAKS.search(text, 0, again.start()):
         text = PATTERNS.said_before.sub(" ", text)
-    said = _said(text, measures)
+    said = _said(renamed(text), measures)
     for at, size, phrase, names in _phrases(said, dictionary):
         if size == 1 and (not names or phrase in _SILENT):
             query.manners.update(manner for manner, cues in MANNERS.items() if phrase in cues)
@@ -130,6 +130,21 @@ def _is_a_verb(said: list[str], at: int, measures: Measures) -> bool:
     word, after = said[at], said[min(at + 1, len(said) - 1)]
     is_alone = after == "," or after in _SILENT
     return is_alone and bool(PATTERNS.participle.fullmatch(word)) and not any(map(measures.frequency.get, needed(word)))
+
+
+def cores_of(ask: Ask, measures: Measures) -> Iterator[list[Ask]]:
+    """Ever less of an ask that found nothing: without the words that no label has, and then each measure alone."""
+    known = [term for term in ask.terms if any(map(measures.frequency.get, Ask("", (term,)).vocabulary))]
+    heads = [term for term in known if (term.is_head or term.others) and not term.is_minor]
+    if heads and len(known) < len(ask.terms):
+        yield [Ask(ask.said, tuple(known))]
+    yield [Ask(ask.said, (term,)) for term in heads if len(ask.terms) > 1]
+
+
+def is_narrowed(ask: Ask) -> bool:
+    """Whether a name or a word before a measure may be a product's or a place's, as in "turbine revenue"."""
+    before = (term for term, after in pairwise(ask.terms) if after.is_head and after.parts <= _HEADS)
+    return any(term.is_proper for term in ask.terms) or any(not (term.is_head or term.is_minor) for term in before)
 
 
 def _asks(clauses: list[list[Term]], query: Query) -> Iterator[Ask]:

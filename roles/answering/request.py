@@ -1,6 +1,7 @@
 """A field or a short question taken at its word: one figure, of which every word must be true."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -8,14 +9,21 @@ from swarm.roles.answering import vocabulary as words
 from swarm.roles.answering.measures import Measures
 from swarm.roles.answering.query import names_in
 from swarm.roles.answering.vocabulary import MANNERS, PACK, PATTERNS
-from swarm.roles.answering.words import listed, needed, telling
+from swarm.roles.answering.words import as_income, is_loss, listed, needed, renamed, telling
 from swarm.state.dictionary import Entry
-from swarm.state.text.labels import CHANGE, Terms, terms_of
+from swarm.state.text.labels import CHANGE, Terms
 
-Wish = Literal["change", "growth", "share", "rate", "count"]
+Wish = Literal["change", "growth", "share", "rate", "count", "loss"]
 
 _OPTIONAL = listed("people") | listed("optional")
-_RATES = listed("rates") | words.UNSPACED_PACK.words("rates")
+_RATES = listed("rates") - listed("a_share_of") | words.UNSPACED_PACK.words("rates")
+_CUES: dict[Wish, re.Pattern[str]] = {
+    "count": PATTERNS.counting,
+    "share": PATTERNS.a_share,
+    "growth": PATTERNS.by_a_percent,
+}
+_EXPENSE, _ONLY_NEAR, _PER = min(PACK.words("expense")), PACK.words("only_near"), listed("per")
+_COUNTED = listed("counted")
 _CHANGES = MANNERS["grows"] | PACK.words("changes")
 
 
@@ -25,7 +33,6 @@ class Name:
 
     said: str
     spellings: tuple[Terms, ...]  # Its own first. A label must have all of one.
-    aliases: tuple[Terms, ...]  # The same, with no synonym for any word.
     entry: Entry | None
     is_optional: bool
 
@@ -48,30 +55,32 @@ class Request:
 
 def request_of(text: str, measures: Measures, unit: str | None = None) -> Request | None:
     """`text` is without its periods and owners. None if it names nothing."""
-    wishes: set[Wish] = set()
-    for wish, cue in (("count", PATTERNS.counting), ("share", PATTERNS.a_share), ("growth", PATTERNS.by_a_percent)):
-        if cue.search(text):
-            wishes.add(wish)  # type: ignore[arg-type]
-    text = PATTERNS.a_share.sub(" ", PATTERNS.by_a_percent.sub(" ", PATTERNS.asides.sub(" ", text)))
-    text = PATTERNS.paid_for.sub(rf" {min(PACK.words('expense'))} ", PATTERNS.report.sub(" ", text))
+    wishes = {wish for wish, cue in _CUES.items() if cue.search(text)}
+    wishes.update(["loss"] if is_loss(text) else [])
+    is_of_people = "share" in wishes  # Then "increase" is what they want or do.
+    for cue in (PATTERNS.asides, PATTERNS.by_a_percent, PATTERNS.a_share, PATTERNS.report):
+        text = cue.sub(" ", text)
+    text = as_income(renamed(PATTERNS.paid_for.sub(f" {_EXPENSE} ", text)))
     names = []
     for said, others in names_in(text, measures):
-        if said in _CHANGES:
+        if said in _CHANGES and not is_of_people:
             wishes.add("change")
         elif said in MANNERS["shares"] - words.VAGUE:
             wishes.add("share")
-        elif (len(others) > 1 or said not in words.IDLE - words.VAGUE) and (own := telling(said)):
+        elif (len(others) > 1 or said not in words.ASKING) and (own := telling(said)):
             same = [name for name, worth in sorted(others.items()) if worth == 1 and telling(name)]
-            is_optional = own <= _OPTIONAL and not same
-            spellings, aliases = (own, *map(telling, same)), tuple(map(terms_of, (said, *same)))
-            names.append(Name(said, spellings, aliases, measures.dictionary.entry(said), is_optional))
+            same = [] if said in _ONLY_NEAR else [name for name in same if name not in _ONLY_NEAR]
+            entry = next(filter(None, map(measures.dictionary.entry, (said, *same))), None)
+            names.append(Name(said, (own, *map(telling, same)), entry, own <= _OPTIONAL and not same))
     if "change" in wishes and "share" in wishes:
         wishes = wishes - {"share"} | {"growth"}
     if "growth" in wishes:
         wishes.add("change")
         names = [name for name in names if needed(name.said) not in (listed("rate"), {CHANGE})]
-    elif any(name.spellings[0] & _RATES and "per" not in name.spellings[0] for name in names):
+    elif any(name.spellings[0] & _RATES and not name.spellings[0] & _PER for name in names):
         wishes.add("rate")
+    if not wishes and all(name.is_optional or name.spellings[0] <= _COUNTED for name in names):
+        wishes.add("count")
     if all(name.is_optional for name in names):
-        names = [Name(name.said, name.spellings, name.aliases, name.entry, False) for name in names]
+        names = [replace(name, is_optional=False) for name in names]
     return Request(tuple(names), frozenset(wishes), unit) if names else None

@@ -5,6 +5,7 @@ it, and every word of those labels is asked for. A few words may be left unsaid 
 makes the statement looser.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
@@ -12,10 +13,10 @@ from itertools import groupby
 from swarm.roles.aligner.linker.words import name_in
 from swarm.roles.answering import vocabulary as words
 from swarm.roles.answering.clauses import Clause, clauses_of
-from swarm.roles.answering.measures import Measures
+from swarm.roles.answering.measures import CASH_FLOWS, NO_STATEMENT, Measures, is_total
 from swarm.roles.answering.request import Name, Request
 from swarm.roles.answering.vocabulary import PATTERNS
-from swarm.roles.answering.words import listed, offered, pieces, spaced_terms, telling
+from swarm.roles.answering.words import is_loss, listed, offered, pieces, shortened, spaced_terms, telling
 from swarm.state.facts import Claim, Sighting
 from swarm.state.lang import lexicon
 from swarm.state.lang.forms import has_han
@@ -24,17 +25,21 @@ from swarm.state.text.currencies import is_currency
 from swarm.state.text.labels import CHANGE, Terms, covers, terms_of
 from swarm.state.text.quantities import RATIO_UNITS
 from swarm.state.text.times import find_periods
+from swarm.state.text.tokens import stem, tokens
 
 _MEASURES = lexicon("measures")
 _AMOUNTS = spaced_terms(_MEASURES.words("amounts")) | listed("heads")
 _PLAIN_BASES = spaced_terms(_MEASURES.words("plain_bases"))
 _FREE = listed("people") | listed("optional") | listed("unsaid") | _PLAIN_BASES | {"%"}
 _SECTIONS, _ALTERING = listed("sections"), listed("altering")
-_EXPENSE, _REVENUE, _INCOME, _LOSS = map(listed, ("expense", "revenue", "income", "losses"))
+_EXPENSE, _REVENUE, _LOSS, _BALANCES = map(listed, ("expense", "revenue", "losses", "balances"))
+_MONEY, _PER = _AMOUNTS | listed("money"), listed("per")
+_PARTS = listed("a_part")
+_DIGITS = re.compile(r"\d[\d,.]*")
 _RATES = listed("rates") | words.UNSPACED_PACK.words("rates")
 _IN_A_HEADING = _FREE | spaced_terms(words.AXES) | listed("in_a_heading")
-_IN_A_SENTENCE = _FREE | spaced_terms(words.IDLE - words.VAGUE) | listed("in_a_sentence")
-_PRESUMED = {cue: spaced_terms(others) for cue, others in words.PACK.groups("presumed").items()}
+_IN_A_SENTENCE = _FREE | listed("in_a_sentence")
+_PRESUMED = {telling(cue): spaced_terms(others) for cue, others in words.PACK.groups("presumed").items()}
 _NEAREST_HEADINGS = 3
 
 
@@ -63,8 +68,8 @@ class _Matcher:
         if "share" in request.wishes:
             self._free |= listed("a_share_of") | words.UNSPACED_PACK.words("a_share_of")
         self._free = self._free.union(*(telling(n.entry.basis or "") for n in request.names if n.entry))
-        presumed = (terms | {cue} for cue, terms in _PRESUMED.items())
-        self._possible = self._free.union(request.vocabulary, _EXPENSE, _LOSS, *presumed)
+        presumed = (terms | cue for cue, terms in _PRESUMED.items())
+        self._possible = self._free.union(request.vocabulary, _EXPENSE, *presumed)
 
     def sentences(self) -> Iterator[Sighting]:
         """The figures of those that have every word."""
@@ -74,56 +79,81 @@ class _Matcher:
                 yield from figures
 
     def by_label(self, sighting: Sighting) -> Statement | None:
-        claim, meaning = sighting.claim, sighting.claim.meaning
+        claim, meaning, asked = sighting.claim, sighting.claim.meaning, self._request.vocabulary
         sections, name = self._measures.path(sighting)
-        if not (name and telling(name) <= self._possible and self._is_of_its_kind(claim, name)):
+        if not (name and telling(name := shortened(name, asked)) <= self._possible):
             return None
-        asides = meaning.texts("qualifier", "column", "heading", "scope")
-        label = _signed(telling(name).union(*map(telling, asides), *map(telling, meaning.basis)), claim, self._request)
+        asides = [shortened(text, asked) for text in meaning.texts("qualifier", "column", "heading", "scope")]
+        if not self._is_of_its_kind(claim, name) or any(map(PATTERNS.its_spread.fullmatch, asides)):
+            return None
+        own = " ".join([name, *asides, *meaning.basis])
+        label = frozenset().union(*map(telling, (name, *asides, *meaning.basis)))
         closing, headings = self._measures.closing(sighting), self._headings(sighting)
-        # The words that the label lacks are looked for from the nearest place to the furthest.
-        said, looseness, borrowed = label | telling(claim.unit or "") | telling(claim.entity or ""), 0, set()
-        for place in (*reversed(sections), closing, *headings):
-            terms = telling(place if place in sections else PATTERNS.heading_noise.sub(" ", place))
-            if self._count(said | terms) > self._count(said):
-                idle = self._free if place in sections else self._free | _IN_A_HEADING
-                if terms - idle <= self._request.vocabulary | _EXPENSE - _REVENUE and self._is_one(terms - idle, label):
-                    label, said = label | (terms - idle), said | terms
-                    looseness += place not in sections
-                    borrowed.add(place)
-        unasked = [section for section in sections if section not in borrowed and not telling(section) <= said]
+        borrowed = self._borrowed(label, [shortened(text, asked) for text in sections], [closing, *headings])
+        label = label.union(*borrowed.values())
+        said = label | telling(claim.unit or "") | telling(claim.entity or "")
+        unasked = [section for section in sections if not telling(shortened(section, asked)) <= said | self._free]
+        looseness = sum(place in (closing, *headings) for place in borrowed)
         if not self._says_all(said) and self._is_an_expense(sighting, label, [*sections, closing, *headings]):
             said, looseness = said | _EXPENSE, looseness + 1
-        texts = " ".join([*borrowed, *sections, name, *asides, *meaning.basis])
-        if not (self._says_all(said) and (explained := self._explained(said, texts, claim)) & label):
+        text = " ".join([*borrowed, *sections, own])
+        if not (self._says_all(said) and (explained := self._explained(said, text, claim)) & label):
             return None
         surplus = label - explained - self._free
-        presumed = frozenset().union(*(terms | {cue} for cue, terms in _PRESUMED.items() if cue in label))
-        if explained.isdisjoint(_ALTERING):
-            presumed |= _EXPENSE
-        if not surplus <= presumed or any(self._narrows(section, sighting, explained) for section in unasked):
+        if not surplus <= _presumed(label) | (_EXPENSE if explained.isdisjoint(_ALTERING) else frozenset()):
             return None
+        # Under "Basic and diluted", each row is one of the two.
+        if any(surplus & telling(name) & terms for terms in borrowed.values()):
+            return None
+        if self._is_a_segments(name, sighting, headings):
+            return None
+        if any(self._narrows(section, sighting, explained) for section in unasked):
+            return None
+        if _is_clipped(sighting):
+            quote = sighting.evidence.quote
+            if not self._is_all_it_says(_DIGITS.sub(" ", quote), explained | telling(claim.entity or "")):
+                return None
+            looseness += 1
         if self._has_another_scope(sighting, headings, explained):
             return None
-        is_literal = all(covers(terms_of(texts), name.aliases[0]) for name in self._request.names)
+        is_literal = all(covers(terms_of(text), terms_of(name.said)) for name in self._request.names)
         return Statement(sighting, meaning.stated_period, looseness + bool(surplus), bool(unasked), is_literal)
 
     def by_clause(self, clause: Clause) -> Statement | None:
         sighting, claim = clause.sighting, clause.sighting.claim
-        said = _signed(telling(clause.text).union(*map(telling, claim.meaning.basis)), claim, self._request)
-        if not self._says_all(said) or not self._is_of_its_kind(claim, clause.text):
+        said = telling(clause.text).union(*map(telling, claim.meaning.basis))
+        if not self._says_all(said) or not self._is_of_its_kind(claim, ""):
             return None
         if clause.is_change != ("change" in self._request.wishes):
             return None
+        if claim.unit in RATIO_UNITS and PATTERNS.whose.match(clause.tail) and "share" not in self._request.wishes:
+            return None
         explained = self._explained(said, clause.text, claim)
-        weighty = said & name_in(clause.text, *claim.meaning.basis, *map(min, [words.PACK.words("losses")]))
-        if not weighty <= explained | self._owners | _IN_A_SENTENCE or not explained:
+        if not explained or not self._is_all_it_says(" ".join([clause.text, *claim.meaning.basis]), explained):
             return None
         if self._has_another_scope(sighting, self._headings(sighting), explained):
             return None
         named = {period for _, period in find_periods(sighting.evidence.quote)}
         period = claim.meaning.stated_period or (named.pop() if len(named) == len(clause.times) == 1 else None)
         return Statement(sighting, period, 1, False, False)
+
+    def _borrowed(self, label: Terms, sections: list[str], headings: list[str]) -> dict[str, Terms]:
+        """The places that have the words which a label lacks, and no others. The nearest is tried first."""
+        borrowed = {}
+        for place in (*reversed(sections), *headings):
+            is_heading = place not in sections
+            terms = telling(PATTERNS.heading_noise.sub(" ", place) if is_heading else place)
+            if self._count(label | terms) > self._count(label):
+                terms -= (self._free | _IN_A_HEADING if is_heading else self._free) - self._request.vocabulary
+                if terms <= self._request.vocabulary | _presumed(terms) and not (is_heading and self._is_split(label)):
+                    borrowed[place], label = terms, label | terms
+        return borrowed
+
+    def _is_all_it_says(self, text: str, explained: Terms) -> bool:
+        """Whether the rest of a clause only ties figures together, as the linker sees it."""
+        said = telling(text)
+        naming = " ".join(word for word in tokens(text) if word not in words.ASKING)
+        return said & (name_in(naming) | _LOSS) <= explained | self._owners | _IN_A_SENTENCE | _presumed(said)
 
     def _count(self, said: Terms) -> int:
         """How much of the request is said."""
@@ -138,30 +168,30 @@ class _Matcher:
     def _says_all(self, said: Terms) -> bool:
         return all(name.is_optional or self._says(name, said) for name in self._request.names)
 
-    def _is_one(self, terms: Terms, label: Terms) -> bool:
-        """A known name is in one piece: "Net sales" under "Operating income" is no net income."""
-        split = (name for name in self._request.names if name.entry and not self._says(name, label))
-        return not any(name.spellings[0] & label and not self._says(name, terms) for name in split)
+    def _is_split(self, label: Terms) -> bool:
+        """A heading does not complete a known name: "Profit" under "Operations" is no operating profit."""
+        return any(
+            name.entry and name.spellings[0] & label and not self._says(name, label) for name in self._request.names
+        )
 
     def _explained(self, said: Terms, text: str, claim: Claim) -> Terms:
-        """The terms of the spellings that are said. Empty if a name is said only by an alias that does not suit."""
-        explained: set[str] = set()
-        for name in self._request.names:
-            found = [spelling for spelling in name.spellings if spelling <= said]
-            is_alias = found and not covers(terms_of(text), name.aliases[0])
-            if is_alias and name.entry and not name.entry.fits_unit(claim.unit) and not self._request.wishes:
+        """The terms of the spellings that are said. Empty if `text` says them of something else."""
+        request = self._request
+        # A loss answers for an income, or an income for a loss, only if its sign shows which it is.
+        if is_loss(text) != ("loss" in request.wishes) and claim.value >= 0:
+            return frozenset()
+        for name in request.names:
+            is_literal = covers(terms_of(text), terms_of(name.said))
+            if name.entry and not (is_literal or request.wishes - {"loss"} or name.entry.fits_unit(claim.unit)):
                 return frozenset()
-            # "Profit for the year" is net income, but not everything that is called income is.
-            is_shortened = found and all(len(spelling) < len(name.spellings[0]) for spelling in found)
-            if is_shortened and not any(covers(terms_of(text), alias) for alias in name.aliases):
-                return frozenset()
-            explained.update(*found)
-        return frozenset(explained)
+            if CHANGE in name.spellings[0] and stem(name.said) not in map(stem, tokens(text)):
+                return frozenset()  # One term stands for up and for down.
+        return frozenset().union(*(terms for name in request.names for terms in name.spellings if terms <= said))
 
     def _is_of_its_kind(self, claim: Claim, name: str) -> bool:
         request, is_ratio = self._request, claim.unit in RATIO_UNITS
         is_change = claim.meaning.kind == "change" or CHANGE in telling(name)
-        if is_change != ("change" in request.wishes or CHANGE in request.terms) and not self._is_named_so(name):
+        if is_change != ("change" in request.wishes) and CHANGE not in request.terms:
             return False
         if request.unit:
             is_unsaid = claim.unit is None and request.unit not in RATIO_UNITS and not request.unit.isupper()
@@ -170,21 +200,23 @@ class _Matcher:
             return is_ratio
         if "count" in request.wishes:
             return not (is_ratio or is_currency(claim.unit))
-        return not is_ratio or bool(request.wishes) or request.terms.isdisjoint(_AMOUNTS)
-
-    def _is_named_so(self, name: str) -> bool:
-        return terms_of(name) == frozenset().union(*(name.aliases[0] for name in self._request.names))
+        is_money = request.terms & _MONEY and not (request.wishes - {"loss"} or request.terms & _PER)
+        if is_money and self._measures.is_about_money:
+            return is_currency(claim.unit)
+        return not is_ratio or bool(request.wishes - {"loss"}) or request.terms.isdisjoint(_AMOUNTS)
 
     def _is_an_expense(self, sighting: Sighting, label: Terms, around: list[str]) -> bool:
         """A row of costs need not say that it is one."""
         context = frozenset().union(*map(telling, around))
-        is_cost = bool(context & _EXPENSE) or (sighting.claim.value < 0 and self._measures.rank(sighting) < 2)
+        is_cost = bool(context & _EXPENSE) or (sighting.claim.value < 0 and self._measures.rank(sighting) < CASH_FLOWS)
         return is_cost and label.isdisjoint(_ALTERING) and label not in self._measures.parts
 
     def _narrows(self, section: str, sighting: Sighting, explained: Terms) -> bool:
         """ "Current assets" does not narrow inventories, nor "Sex" women. "Europe" narrows revenue."""
         terms = telling(section) - explained - self._free
         if CHANGE in telling(section) and "change" not in self._request.wishes:
+            return True
+        if terms & _BALANCES and self._request.terms & _EXPENSE and self._request.terms.isdisjoint(_BALANCES):
             return True
         is_alone = explained.isdisjoint(_AMOUNTS | _RATES)
         if terms <= _SECTIONS:
@@ -197,23 +229,43 @@ class _Matcher:
         context = self._measures.context(sighting)[-_NEAREST_HEADINGS:] if sighting.cell else ()
         return [*reversed(sighting.claim.meaning.texts("caption")), *reversed(context)]
 
+    def _is_a_segments(self, name: str, sighting: Sighting, headings: list[str]) -> bool:
+        """A bare measure is the whole company's, which among its segments' figures is called a total."""
+        if sum(not name.is_optional for name in self._request.names) > 1 or _PARTS & self._request.terms:
+            return False
+        is_among = self._measures.rank(sighting) == NO_STATEMENT and any(telling(text) & _PARTS for text in headings)
+        return bool(telling(name) & _PARTS) or (
+            is_among and is_currency(sighting.claim.unit) and not is_total(sighting)
+        )
+
     def _has_another_scope(self, sighting: Sighting, headings: list[str], explained: Terms) -> bool:
-        """Under a segment's name, or a heading such as "Pro forma results", a measure is not the whole company's."""
-        known = explained | self._owners
+        """Under a segment's name, or a heading such as "Pro forma results", a measure is not the whole company's.
+
+        Nor is a plain one after "due to" or "including".
+        """
+        known, claim = explained | self._owners, sighting.claim
+        if self._measures.rank(sighting) < NO_STATEMENT:
+            return False
+        if not sighting.cell and PATTERNS.explanation.search(
+            sighting.evidence.quote.partition(sighting.evidence.text)[0]
+        ):
+            return explained <= _AMOUNTS | _ALTERING | _SECTIONS
         for heading in (*headings, *self._measures.context(sighting)[-2:]):
             name = telling(heading) - _IN_A_HEADING
-            if name in self._measures.parts and not name <= known:
+            if (name in self._measures.parts or PATTERNS.names_a_part.match(heading)) and not name <= known:
                 return True
             scopes = (telling(found[0]) for found in PATTERNS.other_scope.finditer(heading))
-            if is_currency(sighting.claim.unit) and any(scope.isdisjoint(known) for scope in scopes):
+            if (is_currency(claim.unit) or explained & _AMOUNTS) and any(scope.isdisjoint(known) for scope in scopes):
                 return True
         return False
 
 
-def _signed(label: Terms, claim: Claim, request: Request) -> Terms:
-    """A loss is a negative income."""
-    if claim.value < 0 and label & _LOSS and request.vocabulary.isdisjoint(_LOSS):
-        return label - _LOSS | _INCOME
-    if claim.value < 0 and label & _INCOME and request.terms & _LOSS:
-        return label - _INCOME | _LOSS
-    return label - _LOSS if label & _INCOME and not request.terms & _LOSS else label
+def _is_clipped(sighting: Sighting) -> bool:
+    """Whether code cut its label out of a sentence whose other words may narrow it."""
+    measure, is_sure = sighting.claim.meaning.measure, sighting.claim.confidence == "high"
+    is_cut = measure is not None and measure.span is not None and not has_han(measure.text)
+    return is_cut and not (is_sure or sighting.cell or sighting.evidence.model)
+
+
+def _presumed(label: Terms) -> Terms:
+    return frozenset().union(*(terms | cue for cue, terms in _PRESUMED.items() if cue <= label))

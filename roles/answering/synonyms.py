@@ -4,6 +4,7 @@ from collections import defaultdict
 from functools import lru_cache
 
 from swarm.roles.answering import vocabulary as words
+from swarm.roles.answering.words import renamed
 from swarm.state.dictionary import Dictionary, dictionary_with
 from swarm.state.lang import lexicon
 from swarm.state.text.labels import term_of
@@ -41,9 +42,8 @@ def is_common(phrase: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _key(name: str) -> tuple[str, ...]:
-    said = (
-        word for word in tokens(name.replace(words.PARTICLE, "")) if word == words.AND or word not in words.WEIGHTLESS
-    )
+    plain = renamed(name).replace(words.PARTICLE, "")
+    said = (word for word in tokens(plain) if word == words.AND or word not in words.WEIGHTLESS)
     return tuple(filter(None, (word if word == words.AND else term_of(word) for word in said)))
 
 

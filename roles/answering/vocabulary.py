@@ -9,7 +9,8 @@ PATTERNS = patterns("questions")
 
 WEIGHTLESS = FUNCTION_WORDS - PACK.words("naming")
 VAGUE = PACK.words("vague")
-IDLE = WEIGHTLESS | PACK.words("idle") | VAGUE
+ASKING = WEIGHTLESS | PACK.words("idle")
+IDLE = ASKING | VAGUE
 MANNERS = {manner: PACK.words(manner) for manner in ("compares", "grows", "shares", "divides", "discusses")}
 JOINTS, AXES, HEADS, LIGHT, ALTERING, SECTIONS = map(
     PACK.words, ("joints", "axes", "heads", "light", "altering", "sections")

@@ -5,6 +5,7 @@ The linker leaves out the words that tie a sentence's figures together. In a nam
 "advanced packaging", "tax losses".
 """
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -13,6 +14,9 @@ from swarm.roles.answering.vocabulary import PACK, PATTERNS, WEIGHTLESS
 from swarm.state.lang.forms import has_han
 from swarm.state.text.labels import CHANGE, Terms, terms_of
 from swarm.state.text.tokens import characters, pairs, tokens
+
+_INCOME = min(PACK.words("income"))
+_INITIALS = re.compile(r" ?\([\"“]?([A-Z]{2,5})[\"”]?\)")
 
 
 @lru_cache(maxsize=16384)
@@ -50,8 +54,36 @@ def pieces(terms: Iterable[str]) -> Terms:
 
 @lru_cache(maxsize=16384)
 def telling(label: str) -> Terms:
-    """The pieces of a label, without what it may have and be the same measure."""
-    return pieces(needed(PATTERNS.label_noise.sub(" ", label)))
+    """The pieces of a label, without what it may have and be the same measure. A net loss is net income."""
+    return pieces(needed(as_income(PATTERNS.label_noise.sub(" ", renamed(label)))))
+
+
+@lru_cache(maxsize=16384)
+def renamed(label: str) -> str:
+    """With one wording for "profit for the year" and "net income", which have no telling word in common."""
+    for pattern in (PATTERNS.renamed, PATTERNS.either_sign, PATTERNS.renamed):
+        label = " ".join(pattern.sub(lambda found: f" {found.lastgroup or ''} ".replace("_", " "), label).split())
+    return label
+
+
+def as_income(text: str) -> str:
+    return PATTERNS.a_loss.sub(_INCOME, text)
+
+
+def is_loss(text: str) -> bool:
+    return PATTERNS.a_loss.search(renamed(text)) is not None
+
+
+def shortened(label: str, asked: Terms) -> str:
+    """ "Client Computing Group (CCG)" by its initials if those are asked for, and otherwise without them."""
+    if not (found := _INITIALS.search(label)):
+        return label
+    before, initials = label[: found.start()], found[1]
+    spelled = re.search(rf"\b{'.*'.join(initials)}.*", before, re.IGNORECASE)
+    if not spelled:
+        return label
+    is_asked = needed(initials) <= asked and not needed(spelled[0]) <= asked
+    return (before[: spelled.start()] + initials if is_asked else before) + label[found.end() :]
 
 
 def listed(key: str) -> Terms:

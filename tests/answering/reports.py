@@ -3,6 +3,7 @@
 from functools import cache
 
 from swarm.roles.answering import answer
+from swarm.roles.answering.index import Index
 from swarm.state.dictionary import dictionary_with
 from tests.coordinator.scenario import Scenario
 
@@ -81,15 +82,13 @@ def _read(folder):
     scenario = Scenario(SOURCES[folder])
     scenario.finish()
     run = scenario.run
-    units = {name: unit for document in scenario.library.documents.values() for name, unit in document.units.items()}
     names = {source: f"{run.source(source).name} {read.title or ''}" for source, read in run.read.items()}
-    return run.store.in_order(), units, names
+    return Index(run.store.in_order(), scenario.library.units(), names, dictionary_with())
 
 
 def ask(folder, question):
     """The values of the answer, money in millions, and the sentences on what it lacks."""
-    sightings, units, names = _read(folder)
-    ranked = answer(question, sightings, units, names, dictionary_with())
-    claims = {sighting.fact: sighting.claim for sighting in sightings}
-    chosen = [claims[fact] for fact in ranked.facts]
+    index = _read(folder)
+    ranked = answer(question, index)
+    chosen = [index.first[fact].claim for fact in ranked.facts]
     return [c.value / 10**6 if c.unit in ("USD", "CNY") else c.value for c in chosen], list(ranked.missing)

@@ -12,7 +12,7 @@ from tests.web_server import serve
 
 PRINTS = {
     "docs/usage.md": ["error 4 ", "Revenue 486300000"],
-    "docs/questions.md": ["Revenue, 2024: 432,100,000 USD", r"\boxed{864200000}"],
+    "docs/questions.md": ["Revenue, 2024: 432,100,000 USD", "Answer    864200000 CNY"],
     "docs/protocol.md": ["goal_met 4200000\n"],
 }
 

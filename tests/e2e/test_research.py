@@ -99,7 +99,7 @@ def test_a_two_hop_question(fleet, serving, site, configure, tmp_path, model):
     note.write_text(f"The results are at {site.url}/results now.")
     start(fleet)
     done = swarm("submit", "--wait", "--question", QUESTION, "--answer", "short", "--out", "out")
-    assert (done.returncode, "Answer    \\boxed{412.5} million USD" in done.stdout) == (0, True), done.stdout
+    assert (done.returncode, "Answer    412.5 million USD" in done.stdout) == (0, True), done.stdout
     result = json.loads(Path("out/result.json").read_text())
     assert [source["kind"] for source in result["sources"]] == ["web", "snippet", "tool", "tool"]
     assert [path for path, _ in site.requests].count("/sold") == 1
@@ -246,7 +246,7 @@ def test_a_limit_on_tools_that_a_fleet_would_ignore_is_refused(fleet):
 
 def test_a_question_needs_no_model():
     done = swarm("run", EXAMPLE, "--question", "What was revenue in 2025?", "--answer", "short", "--out", "out")
-    assert (done.returncode, "\\boxed{486300000} USD" in done.stdout) == (0, True), done.stdout
+    assert (done.returncode, "Answer    486300000 USD" in done.stdout) == (0, True), done.stdout
     assert re.search(r"## Answer\n.*\| Revenue .*486\.3.*\[S1", Path("out/report.md").read_text(), re.DOTALL)
 
 

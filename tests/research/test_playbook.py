@@ -255,11 +255,11 @@ def test_the_tasks_own_sources_are_searched_with_no_tool_job():
     assert (result.stop, world.used, len(result.cited)) == ("goal_met", [], 2)
 
 
-def test_a_short_answer_is_typed_boxed_and_cited():
+def test_a_short_answer_is_typed_and_cited():
     world = World(two_hops(answers=[claim("412.5", "| $412.5 million", unit="million USD")]), research=SHORT)
     answer = world.finish().answer
     assert (answer.type, answer.value, answer.unit, answer.confidence) == ("number", "412.5", "million USD", "high")
-    assert "`\\boxed{412.5}` million USD [S2]" in world.run.report.markdown
+    assert "**412.5** million USD [S2]" in world.run.report.markdown
 
 
 def test_a_computed_answer_is_computed_again_and_a_wrong_one_goes_to_the_second_step():

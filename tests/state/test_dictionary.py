@@ -1,8 +1,8 @@
 import pytest
 
 from swarm.state.dictionary import Entry, dictionary_with
-from swarm.state.fields import matching
 from swarm.state.task import Field
+from tests.answering.test_fields import matching
 from tests.aligner.test_align import sightings_in
 from tests.coordinator.scenario import Scenario
 

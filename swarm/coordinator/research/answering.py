@@ -63,7 +63,7 @@ def fields(run: Run, disputed: Set[str]) -> Iterator[FieldAnswer]:
         ranked, nearest = (tuple(fact for fact in ids if fact in current) for ids in (found.facts, found.nearest))
         answer = FieldAnswer(name=run.question, kind="question", nearest=nearest)
         if _is_left_to_code(run) and not found.is_sure:
-            answer, ranked = replace(answer, nearest=ranked or nearest), ()
+            answer, ranked = replace(answer, nearest=(*ranked, *nearest)), ()
         if ranked or answer.nearest or not inquiry.threads:
             yield with_facts(answer, ranked, disputed)
     known = {sighting.claim.value for sighting in store.sightings.values()} if inquiry.threads else set()

@@ -54,7 +54,7 @@ class PlanDrafted(msgspec.Struct, frozen=True, kw_only=True, tag=True):
 class PlanChecked(msgspec.Struct, frozen=True, kw_only=True, tag=True):
     missing: tuple[str, ...]
     is_sure: bool = False  # The first fact is the one figure that is asked for.
-    nearest: tuple[str, ...] = ()  # Where there are no facts.
+    nearest: tuple[str, ...] = ()  # To what is missing.
 
 
 class PlanAdopted(msgspec.Struct, frozen=True, kw_only=True, tag=True):

@@ -1,9 +1,13 @@
 from decimal import Decimal
 
 import pytest
+from msgspec.structs import replace
 
+from swarm.roles.answering import fill
+from swarm.roles.answering.index import Index
+from swarm.state.dictionary import dictionary_with
 from swarm.state.facts import Claim, Evidence, Sighting
-from swarm.state.fields import contested, matching, rank_units
+from swarm.state.fields import rank_units
 from swarm.state.task import Field
 from tests.extractor.passages import passage
 
@@ -14,6 +18,22 @@ def sighting(subject, period="2023", start=0, value=5, step=1, source="S1", **la
     where = {"source": source, "start": start, "end": start + 1, "context": (), "page": None}
     evidence = Evidence(**where, text="5", quote="5", by="extractor", job="j", at="")
     return Sighting(fact=str(value), claim=claim, evidence=evidence, unit="u")
+
+
+def linked(field, found):
+    """The figures that fill it, and their rivals."""
+    found = [replace(s, evidence=replace(s.evidence, start=n)) for n, s in enumerate(found)]
+    link = fill(field, Index(found, {}, {}, dictionary_with()))
+    return [[start for _, start in places] for places in (link.figures, link.rivals)]
+
+
+def matching(field, found):
+    return [found[n] for n in linked(field, found)[0]]
+
+
+def contested(field, found):
+    figures, rivals = linked(field, found)
+    return set() if figures else {found[n].fact for n in rivals}
 
 
 @pytest.mark.parametrize(
