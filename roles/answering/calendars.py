@@ -19,6 +19,8 @@ from swarm.state.text.times import find_periods
 
 _FAIR_SHARE = 4  # A report is about its latest period that has a quarter as many figures as its commonest.
 _MANY = 50  # Figures, which it takes to outvote a stray date.
+_TELLING = 500  # A figure of fewer steps than this may equal another by chance.
+_ENOUGH = 3
 _FEW = 10  # Figures, which may be a forecast's or a comparison's.
 _SEAMS = re.compile(r"_|\.(?=[a-z]{2,4}\b)|(?<=[a-z]{3})(?=[0-9])|(?<=[0-9])(?=q[1-4])", re.IGNORECASE)
 
@@ -77,6 +79,8 @@ def _calendar(name: str, sightings: Sequence[Sighting], assumed: int) -> Calenda
     reported = _reported_end(dated, named)
     last_day = reported or (_main_end(dated) if dated.total() * 20 >= named.total() else None)
     shift, is_guessed = (assumed, True) if last_day is None else _shift(last_day, dated, named, filed, sightings)
+    if last_day is not None and (shown := _shown_shift(last_day, sightings)) is not None:
+        shift, is_guessed = shown, False
     moments = dated + Counter({Moment(end + shift, months): count for (end, months), count in named.items()})
     end = reported or _main_end(moments)
     if end is None and (in_name := _periods_in(name)):
@@ -122,6 +126,20 @@ def _main_end(moments: Counter[Moment]) -> int | None:
         ends[moment.end] += count
     most = max(ends.values(), default=0)
     return max((end for end, count in ends.items() if count * _FAIR_SHARE >= most), default=None)
+
+
+def _shown_shift(last_day: int, sightings: Sequence[Sighting]) -> int | None:
+    """Where a source gives the same figures under the date that it reports on and under that period's name."""
+    telling = [
+        (period, abs(s.claim.value))
+        for s in sightings
+        if (period := s.claim.meaning.stated_period) and abs(s.claim.value) >= _TELLING * s.claim.step
+    ]
+    dated = {(value, p.months) for p, value in telling if not p.is_named and moment_of(p).end == last_day}
+    shown = {(last_day - moment_of(p).end, value) for p, value in telling if p.is_named and (value, p.months) in dated}
+    votes = Counter(shift for shift, _ in shown if -12 < shift < FIRST_MONTH_NAMED_BY_END)
+    shift, count = max(votes.items(), key=lambda vote: vote[::-1], default=(None, 0))
+    return shift if count >= max(_ENOUGH, _FAIR_SHARE * (votes.total() - count)) else None
 
 
 def _shift(

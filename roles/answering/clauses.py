@@ -15,7 +15,7 @@ from swarm.state.text.clauses import Sentence
 from swarm.state.text.times import Time
 
 _MARK = re.compile("[TBC]")
-_PAUSE = re.compile(r"[,;:—–()，。；：]|\.(?!\w)")
+_PAUSE = re.compile(r"[,;:—–()，。；：]")
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from swarm.roles.aligner.entities import entities_of_sources
 from swarm.roles.answering.calendars import Calendar, calendars_of
 from swarm.roles.answering.measures import Measures
-from swarm.roles.answering.owners import Directory, main_entity
+from swarm.roles.answering.owners import Directory
 from swarm.state.dictionary import Dictionary
 from swarm.state.document import Unit
-from swarm.state.facts import Sighting, by_source
+from swarm.state.facts import Sighting
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class Holding:
 
     measures: Measures
     calendars: Mapping[str, Calendar]
-    mains: Mapping[str, str | None]  # By source, the entity that most of its figures name.
+    mains: Mapping[str, str]  # For each source that keeps to one entity, its name.
 
 
 class Index:
@@ -33,6 +34,5 @@ class Index:
     def holding(self, figures: Sequence[Sighting]) -> Holding:
         if (key := tuple(map(id, figures))) not in self._holdings:
             measures = Measures(figures, self._units, self._dictionary)
-            mains = {source: main_entity(found) for source, found in by_source(figures).items()}
-            self._holdings[key] = Holding(measures, calendars_of(figures, self._names), mains)
+            self._holdings[key] = Holding(measures, calendars_of(figures, self._names), entities_of_sources(figures))
         return self._holdings[key]

@@ -40,7 +40,7 @@ def link(request: Request, when: When, holding: Holding, owners: Terms) -> Link:
     by_source: defaultdict[str, list[Statement]] = defaultdict(list)
     for statement in _of_one_kind(statements_of(request, holding.measures, owners), request):
         source, entity = statement.sighting.evidence.source, statement.sighting.claim.entity
-        if not entity or holding.mains[source] in (None, short_name(entity)):
+        if not entity or short_name(holding.mains.get(source, entity)) == short_name(entity):
             by_source[source].append(statement)
     timely = _timely([one for found in by_source.values() for one in found], request, when, holding)
     links = [
@@ -100,13 +100,15 @@ def _is_misdated(statement: Statement, statements: list[Statement], calendar: Ca
     """A table of quarters may be headed by years alone, and a year that has not ended has only forecasts."""
     if not (statement.period and statement.period.is_year) or FORECAST in statement.sighting.claim.meaning.basis:
         return False
-    for other in statements:
-        if other.period and other.period.is_year:
-            is_beside = other is statement or (other.sighting.cell and other.sighting.unit == statement.sighting.unit)
-            if is_beside and calendar.moment(other.period).end == calendar.open_year:
-                return True
-        elif other.period and (other.period.months or 12) < 12:
-            if other.sighting.claim.value == statement.sighting.claim.value:
+    own = statement.sighting
+    for other, period in ((one.sighting, one.period) for one in statements):
+        if period and period.months in (3, 6, 9) and other.claim.value == own.claim.value:
+            return True
+        if calendar.open_year and other.unit == own.unit:
+            is_open = period and period.is_year and calendar.moment(period).end == calendar.open_year
+            # "Compared with $4 million in 2022" is the same part of that year.
+            is_compared = not own.cell and other is not own and other.evidence.quote == own.evidence.quote
+            if is_compared or (is_open and (own.cell or other is own)):
                 return True
     return False
 
@@ -132,17 +134,31 @@ def _of_source(timely: list[Statement], every: list[Statement], measures: Measur
         statement = measures.rank(one.sighting)
         return statement, one.looseness, one.has_section and statement == NO_STATEMENT, not one.is_literal
 
+    narrowed, timely = [one for one in timely if one.is_narrowed], [one for one in timely if not one.is_narrowed]
+    every = [one for one in every if not one.is_narrowed]
     if not timely:
         return Link()
     timely.sort(key=rank)
     best = [one for one in timely if rank(one) == rank(timely[0])]
-    chosen = _most_repeated([one.sighting for one in best], [one.sighting for one in timely])
+    figures = [one.sighting for one in timely]
+    chosen = _most_repeated([one.sighting for one in best], figures)
     if chosen is None:
         return Link((), tuple(one.sighting for one in best))
     agreeing = [one for one in timely if _agree(one.sighting, chosen)]
     others = [one for one in timely if not _agree(one.sighting, chosen)]
+    # The same row under another section of its table, or of a better one, leaves open which is meant.
+    for one in narrowed:
+        is_beside = one.sighting.unit == chosen.unit and all(other.has_section for other in agreeing)
+        is_above = rank(one)[:2] < rank(best[0])[:2] and rank(one)[0] < rank(best[0])[0]
+        if (is_beside or is_above) and not _agree(one.sighting, chosen):
+            return Link()
     closest = min(one.looseness for one in agreeing)
     is_outworded = any(one.looseness < closest for one in others)
+    # A source that has two names of a measure means two things by them.
+    if not any(one.is_literal for one in agreeing):
+        beside = [one for one in others if rank(one)[0] == rank(best[0])[0]]
+        count = _places(chosen, figures)
+        is_outworded |= any(one.is_literal or _places(one.sighting, figures) > count for one in beside[:_MOST_VALUES])
     if is_outworded or _is_outranked(best, [one for one in every if rank(one)[:3] < rank(best[0])[:3]], every):
         return Link()
     return Link(tuple(one.sighting for one in agreeing), tuple(one.sighting for one in others))
@@ -155,9 +171,13 @@ def _most_repeated(figures: Sequence[Sighting], every: Sequence[Sighting]) -> Si
         values += [] if any(_agree(value, figure) for value in values) else [figure]
         if len(values) > _MOST_VALUES:
             return None
-    places = [len({other.unit for other in every if _agree(value, other)}) for value in values]
+    places = [_places(value, every) for value in values]
     most, *others = sorted(places, reverse=True)
     return values[places.index(most)] if not others or most > 2 * others[0] else None
+
+
+def _places(figure: Sighting, every: Sequence[Sighting]) -> int:
+    return len({other.unit for other in every if _agree(figure, other)})
 
 
 def _is_outranked(best: list[Statement], better: list[Statement], every: list[Statement]) -> bool:

@@ -11,6 +11,7 @@ from swarm.roles.answering.words import listed, offered, renamed, telling
 from swarm.state.dictionary import Dictionary
 from swarm.state.document import Unit
 from swarm.state.facts import Sighting
+from swarm.state.lang.forms import has_han
 from swarm.state.meaning import Meaning
 from swarm.state.text.currencies import is_currency
 from swarm.state.text.labels import CHANGE, Terms
@@ -93,8 +94,15 @@ class Measures:
         return sections, name
 
     def closing(self, sighting: Sighting) -> str:
-        """The label of the total that its row runs into."""
-        return self._closing.get(sighting.evidence.place, "")
+        """The label of the total that its row runs into, or the topic with which its Chinese sentence opens."""
+        if sighting.cell:
+            return self._closing.get(sighting.evidence.place, "")
+        first = self._openers[sighting.unit, sighting.evidence.quote]
+        return (first.claim.meaning.own_subject or "") if has_han(sighting.evidence.quote) else ""
+
+    @cached_property
+    def _openers(self) -> dict[tuple[str, str], Sighting]:
+        return {(s.unit, s.evidence.quote): s for s in reversed(self.sightings) if not s.cell}
 
     def context(self, sighting: Sighting) -> tuple[str, ...]:
         return self._contexts.get(sighting.unit, ())
@@ -123,6 +131,8 @@ class Measures:
 @lru_cache(maxsize=4096)
 def _rank(context: tuple[str, ...]) -> int:
     for heading in reversed(context[-_STATEMENT_HEADINGS:]):
+        if PATTERNS.after_a_statement.search(heading):
+            break
         if found := PATTERNS.statement.match(heading):
             return CASH_FLOWS * bool(PATTERNS.cash_flow.search(found[0])) + (not PATTERNS.of_a_group.search(found[0]))
     return NO_STATEMENT

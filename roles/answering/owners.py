@@ -47,7 +47,8 @@ class _Source:
         self.sightings = sightings
         self.name = normalise(name)
         self.entities = Counter(short_name(s.claim.entity) for s in sightings if s.claim.entity)
-        self.main = main_entity(sightings)
+        commonest = self.entities.most_common(1)
+        self.main = commonest[0][0] if commonest and commonest[0][1] >= _OFTEN * len(sightings) else None
         self._texts = [units[unit].text for unit in dict.fromkeys(s.unit for s in sightings) if unit in units]
 
     def is_named_after(self, name: str) -> bool:
@@ -202,11 +203,6 @@ def _is_paired(name: str, rest: str) -> bool:
     """With a name that has been cut out."""
     joint = PACK.source("pairing")
     return re.search(rf"  {joint} {re.escape(name)}|{re.escape(name)} {joint}  ", rest) is not None
-
-
-def main_entity(sightings: Sequence[Sighting]) -> str | None:
-    commonest = Counter(short_name(s.claim.entity) for s in sightings if s.claim.entity).most_common(1)
-    return commonest[0][0] if commonest and commonest[0][1] >= _OFTEN * len(sightings) else None
 
 
 @lru_cache(maxsize=1024)

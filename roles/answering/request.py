@@ -11,6 +11,7 @@ from swarm.roles.answering.query import names_in
 from swarm.roles.answering.vocabulary import MANNERS, PACK, PATTERNS
 from swarm.roles.answering.words import as_income, is_loss, listed, needed, renamed, telling
 from swarm.state.dictionary import Entry
+from swarm.state.lang.forms import has_han
 from swarm.state.text.labels import CHANGE, Terms
 
 Wish = Literal["change", "growth", "share", "rate", "count", "loss"]
@@ -23,7 +24,8 @@ _CUES: dict[Wish, re.Pattern[str]] = {
     "growth": PATTERNS.by_a_percent,
 }
 _EXPENSE, _ONLY_NEAR, _PER = min(PACK.words("expense")), PACK.words("only_near"), listed("per")
-_COUNTED = listed("counted")
+_COUNTED, _PAYMENTS = listed("counted"), listed("money")
+_SHARES = MANNERS["shares"] - words.VAGUE - PACK.words("a_piece")
 _CHANGES = MANNERS["grows"] | PACK.words("changes")
 
 
@@ -41,6 +43,7 @@ class Name:
 class Request:
     names: tuple[Name, ...]
     wishes: frozenset[Wish]
+    idle: Terms  # Of its words that mostly only ask. A label may have them too, as "share-based payments" does.
     unit: str | None = None
 
     @cached_property
@@ -61,17 +64,22 @@ def request_of(text: str, measures: Measures, unit: str | None = None) -> Reques
     for cue in (PATTERNS.asides, PATTERNS.by_a_percent, PATTERNS.a_share, PATTERNS.report):
         text = cue.sub(" ", text)
     text = as_income(renamed(PATTERNS.paid_for.sub(f" {_EXPENSE} ", text)))
-    names = []
+    text = text if has_han(text) else PATTERNS.label_noise.sub(" ", text.strip(" ?."))
+    names, idle = [], frozenset[str]()
     for said, others in names_in(text, measures):
         if said in _CHANGES and not is_of_people:
             wishes.add("change")
-        elif said in MANNERS["shares"] - words.VAGUE:
+        elif said in _SHARES:
             wishes.add("share")
         elif (len(others) > 1 or said not in words.ASKING) and (own := telling(said)):
             same = [name for name, worth in sorted(others.items()) if worth == 1 and telling(name)]
             same = [] if said in _ONLY_NEAR else [name for name in same if name not in _ONLY_NEAR]
             entry = next(filter(None, map(measures.dictionary.entry, (said, *same))), None)
             names.append(Name(said, (own, *map(telling, same)), entry, own <= _OPTIONAL and not same))
+        else:
+            idle |= needed(said)
+    if any(name.spellings[0] & _PAYMENTS for name in names):  # "Spend on buybacks" asks for the buybacks.
+        names = [replace(name, is_optional=True) if name.said == _EXPENSE else name for name in names]
     if "change" in wishes and "share" in wishes:
         wishes = wishes - {"share"} | {"growth"}
     if "growth" in wishes:
@@ -83,4 +91,4 @@ def request_of(text: str, measures: Measures, unit: str | None = None) -> Reques
         wishes.add("count")
     if all(name.is_optional for name in names):
         names = [replace(name, is_optional=False) for name in names]
-    return Request(tuple(names), frozenset(wishes), unit) if names else None
+    return Request(tuple(names), frozenset(wishes), idle, unit) if names else None

@@ -16,7 +16,7 @@ from swarm.roles.answering.clauses import Clause, clauses_of
 from swarm.roles.answering.measures import CASH_FLOWS, NO_STATEMENT, Measures, is_total
 from swarm.roles.answering.request import Name, Request
 from swarm.roles.answering.vocabulary import PATTERNS
-from swarm.roles.answering.words import is_loss, listed, offered, pieces, shortened, spaced_terms, telling
+from swarm.roles.answering.words import as_income, is_loss, listed, offered, pieces, renamed, shortened, spaced_terms, telling
 from swarm.state.facts import Claim, Sighting
 from swarm.state.lang import lexicon
 from swarm.state.lang.forms import has_han
@@ -34,6 +34,7 @@ _FREE = listed("people") | listed("optional") | listed("unsaid") | _PLAIN_BASES 
 _SECTIONS, _ALTERING = listed("sections"), listed("altering")
 _EXPENSE, _REVENUE, _LOSS, _BALANCES = map(listed, ("expense", "revenue", "losses", "balances"))
 _MONEY, _PER = _AMOUNTS | listed("money"), listed("per")
+_STATISTICS, _MEAN = listed("statistics"), listed("mean")
 _PARTS = listed("a_part")
 _DIGITS = re.compile(r"\d[\d,.]*")
 _RATES = listed("rates") | words.UNSPACED_PACK.words("rates")
@@ -50,6 +51,7 @@ class Statement:
     looseness: int  # 0 if the words are the same.
     has_section: bool  # It stands under one that was not asked for.
     is_literal: bool  # It needs no alias or synonym.
+    is_narrowed: bool = False  # That section may make it another thing, so it is no answer, and only casts doubt.
 
 
 def statements_of(request: Request, measures: Measures, owners: Terms) -> list[Statement]:
@@ -64,12 +66,11 @@ def statements_of(request: Request, measures: Measures, owners: Terms) -> list[S
 class _Matcher:
     def __init__(self, request: Request, measures: Measures, owners: Terms) -> None:
         self._request, self._measures, self._owners = request, measures, owners
-        self._free = _FREE | owners | {CHANGE}
+        self._free = _FREE | owners | request.idle | {CHANGE}
         if "share" in request.wishes:
             self._free |= listed("a_share_of") | words.UNSPACED_PACK.words("a_share_of")
         self._free = self._free.union(*(telling(n.entry.basis or "") for n in request.names if n.entry))
-        presumed = (terms | cue for cue, terms in _PRESUMED.items())
-        self._possible = self._free.union(request.vocabulary, _EXPENSE, *presumed)
+        self._possible = self._free.union(request.vocabulary, _EXPENSE, *_PRESUMED.values())
 
     def sentences(self) -> Iterator[Sighting]:
         """The figures of those that have every word."""
@@ -92,6 +93,7 @@ class _Matcher:
         borrowed = self._borrowed(label, [shortened(text, asked) for text in sections], [closing, *headings])
         label = label.union(*borrowed.values())
         said = label | telling(claim.unit or "") | telling(claim.entity or "")
+        said |= _statistics(sighting) if label.isdisjoint(_STATISTICS) else frozenset()
         unasked = [section for section in sections if not telling(shortened(section, asked)) <= said | self._free]
         looseness = sum(place in (closing, *headings) for place in borrowed)
         if not self._says_all(said) and self._is_an_expense(sighting, label, [*sections, closing, *headings]):
@@ -107,8 +109,9 @@ class _Matcher:
             return None
         if self._is_a_segments(name, sighting, headings):
             return None
-        if any(self._narrows(section, sighting, explained) for section in unasked):
+        if "change" not in self._request.wishes and any(CHANGE in telling(section) for section in unasked):
             return None
+        is_narrowed = any(self._narrows(section, sighting, label, explained) for section in unasked)
         if _is_clipped(sighting):
             quote = sighting.evidence.quote
             if not self._is_all_it_says(_DIGITS.sub(" ", quote), explained | telling(claim.entity or "")):
@@ -116,8 +119,8 @@ class _Matcher:
             looseness += 1
         if self._has_another_scope(sighting, headings, explained):
             return None
-        is_literal = all(covers(terms_of(text), terms_of(name.said)) for name in self._request.names)
-        return Statement(sighting, meaning.stated_period, looseness + bool(surplus), bool(unasked), is_literal)
+        is_literal = all(name.is_optional or _is_literal(name, text) for name in self._request.names)
+        return Statement(sighting, meaning.stated_period, looseness + bool(surplus), bool(unasked), is_literal, is_narrowed)
 
     def by_clause(self, clause: Clause) -> Statement | None:
         sighting, claim = clause.sighting, clause.sighting.claim
@@ -181,7 +184,7 @@ class _Matcher:
         if is_loss(text) != ("loss" in request.wishes) and claim.value >= 0:
             return frozenset()
         for name in request.names:
-            is_literal = covers(terms_of(text), terms_of(name.said))
+            is_literal = _is_literal(name, text)
             if name.entry and not (is_literal or request.wishes - {"loss"} or name.entry.fits_unit(claim.unit)):
                 return frozenset()
             if CHANGE in name.spellings[0] and stem(name.said) not in map(stem, tokens(text)):
@@ -211,10 +214,12 @@ class _Matcher:
         is_cost = bool(context & _EXPENSE) or (sighting.claim.value < 0 and self._measures.rank(sighting) < CASH_FLOWS)
         return is_cost and label.isdisjoint(_ALTERING) and label not in self._measures.parts
 
-    def _narrows(self, section: str, sighting: Sighting, explained: Terms) -> bool:
+    def _narrows(self, section: str, sighting: Sighting, label: Terms, explained: Terms) -> bool:
         """ "Current assets" does not narrow inventories, nor "Sex" women. "Europe" narrows revenue."""
         terms = telling(section) - explained - self._free
-        if CHANGE in telling(section) and "change" not in self._request.wishes:
+        if PATTERNS.plain_section.search(section):
+            return False
+        if label in self._measures.parts:
             return True
         if terms & _BALANCES and self._request.terms & _EXPENSE and self._request.terms.isdisjoint(_BALANCES):
             return True
@@ -255,7 +260,7 @@ class _Matcher:
             if (name in self._measures.parts or PATTERNS.names_a_part.match(heading)) and not name <= known:
                 return True
             scopes = (telling(found[0]) for found in PATTERNS.other_scope.finditer(heading))
-            if (is_currency(claim.unit) or explained & _AMOUNTS) and any(scope.isdisjoint(known) for scope in scopes):
+            if (is_currency(claim.unit) or explained & _AMOUNTS or self._measures.is_about_money) and any(scope.isdisjoint(known) for scope in scopes):
                 return True
         return False
 
@@ -267,5 +272,17 @@ def _is_clipped(sighting: Sighting) -> bool:
     return is_cut and not (is_sure or sighting.cell or sighting.evidence.model)
 
 
+def _statistics(sighting: Sighting) -> Terms:
+    """What kind of statistic a table's figures are, by its caption, or by the spread that goes with a mean."""
+    if not sighting.cell or is_currency(sighting.claim.unit):
+        return frozenset()
+    named = _STATISTICS & telling(" ".join(sighting.claim.meaning.texts("caption")[-1:]))
+    return named if len(named) == 1 else _MEAN if "±" in sighting.evidence.quote and not named else frozenset()
+
+
+def _is_literal(name: Name, text: str) -> bool:
+    return any(covers(terms_of(said), terms_of(name.said)) for said in (text, as_income(renamed(text))))
+
+
 def _presumed(label: Terms) -> Terms:
-    return frozenset().union(*(terms | cue for cue, terms in _PRESUMED.items() if cue <= label))
+    return frozenset().union(*(terms for cue, terms in _PRESUMED.items() if cue <= label))

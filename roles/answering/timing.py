@@ -14,6 +14,7 @@ TO_DATE = 0.7  # The year up to the quarter that was asked for, which is all tha
 COMPARED = 0.69  # What the report on the period that was asked for sets beside it.
 UNDATED = 0.6
 ASIDE = 0.45  # Only for want of better, or to fill out a broad answer.
+_WEEK = 7
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,9 @@ class Timing:
                 return ASKED if months in (0, 3, target.months) else OF_A_SERIES
             if dated.has_day and not is_there:
                 return 0
-        if end != wanted:
+        # Twelve weeks that end in the middle of a month may be counted to either end of it.
+        is_midway = period.has_day and abs(end - wanted) == 1 and abs(period.end.day - 15) < _WEEK and months > 1
+        if end != wanted and not is_midway:
             return ASIDE if target.said and months and 0 < wanted - end <= (target.months or 0) - months else 0
         if self._when.to_date and months > 3:
             return ASKED

@@ -53,8 +53,6 @@ class PlanDrafted(msgspec.Struct, frozen=True, kw_only=True, tag=True):
 
 class PlanChecked(msgspec.Struct, frozen=True, kw_only=True, tag=True):
     missing: tuple[str, ...]
-    is_sure: bool = False  # The first fact is the one figure that is asked for.
-    nearest: tuple[str, ...] = ()  # To what is missing.
 
 
 class PlanAdopted(msgspec.Struct, frozen=True, kw_only=True, tag=True):
@@ -120,6 +118,8 @@ class FactsRanked(msgspec.Struct, frozen=True, kw_only=True, tag=True):
 
     facts: tuple[str, ...]
     missing: tuple[str, ...]
+    is_sure: bool = False  # The first fact is the one figure that is asked for.
+    nearest: tuple[str, ...] = ()  # To what is missing.
 
 
 class AnswerTried(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag=True):
