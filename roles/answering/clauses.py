@@ -11,9 +11,11 @@ from dataclasses import dataclass
 from swarm.roles.aligner.sentences import sentences_in
 from swarm.roles.answering.vocabulary import PATTERNS
 from swarm.state.facts import Sighting
+from swarm.state.lang import patterns
 from swarm.state.text.clauses import Sentence
 from swarm.state.text.times import Time
 
+_RESPECTIVELY = patterns("rows").respectively
 _MARK = re.compile("[TBC]")
 _PAUSE = re.compile(r"[,;:—–()，。；：]")
 
@@ -30,6 +32,8 @@ class Clause:
 def clauses_of(sightings: Sequence[Sighting]) -> Iterator[Clause]:
     """`sightings` has all the figures of each sentence. One that shares its clause with another has none."""
     for sentence in sentences_in(sightings):
+        if any(_RESPECTIVELY.search(figure.after) for figure in sentence.figures):
+            continue
         times = tuple(dict.fromkeys(t for f in sentence.figures for t in (*f.times_before, *f.times_after)))
         for place, (figure, link) in enumerate(zip(sentence.figures, sentence.links, strict=True)):
             lead, tail = _lead(sentence, place), _tail(sentence, place)

@@ -120,6 +120,8 @@ def _latest(statements: list[Statement], holding: Holding) -> list[Statement]:
         calendar = holding.calendars[one.sighting.evidence.source]
         if period := one.period or one.sighting.claim.meaning.period:
             end, months = calendar.moment(period)
+            if is_currency(one.sighting.claim.unit) and end < (calendar.end or end):
+                continue  # It is there for comparison.
             dated.append(((end <= (calendar.end or end), end, months not in (6, 9)), one))
         else:
             undated.append(one)

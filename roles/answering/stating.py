@@ -13,12 +13,22 @@ from itertools import groupby
 from swarm.roles.aligner.linker.words import name_in
 from swarm.roles.answering import vocabulary as words
 from swarm.roles.answering.clauses import Clause, clauses_of
-from swarm.roles.answering.measures import CASH_FLOWS, NO_STATEMENT, Measures, is_total
+from swarm.roles.answering.measures import CASH_FLOWS, Measures
 from swarm.roles.answering.request import Name, Request
+from swarm.roles.answering.scope import ALTERING, AMOUNTS, FREE, IN_A_HEADING, Scope
 from swarm.roles.answering.vocabulary import PATTERNS
-from swarm.roles.answering.words import as_income, is_loss, listed, offered, pieces, renamed, shortened, spaced_terms, telling
+from swarm.roles.answering.words import (
+    as_income,
+    is_loss,
+    listed,
+    offered,
+    pieces,
+    renamed,
+    shortened,
+    spaced_terms,
+    telling,
+)
 from swarm.state.facts import Claim, Sighting
-from swarm.state.lang import lexicon
 from swarm.state.lang.forms import has_han
 from swarm.state.period import Period
 from swarm.state.text.currencies import is_currency
@@ -27,21 +37,11 @@ from swarm.state.text.quantities import RATIO_UNITS
 from swarm.state.text.times import find_periods
 from swarm.state.text.tokens import stem, tokens
 
-_MEASURES = lexicon("measures")
-_AMOUNTS = spaced_terms(_MEASURES.words("amounts")) | listed("heads")
-_PLAIN_BASES = spaced_terms(_MEASURES.words("plain_bases"))
-_FREE = listed("people") | listed("optional") | listed("unsaid") | _PLAIN_BASES | {"%"}
-_SECTIONS, _ALTERING = listed("sections"), listed("altering")
-_EXPENSE, _REVENUE, _LOSS, _BALANCES = map(listed, ("expense", "revenue", "losses", "balances"))
-_MONEY, _PER = _AMOUNTS | listed("money"), listed("per")
-_STATISTICS, _MEAN = listed("statistics"), listed("mean")
-_PARTS = listed("a_part")
 _DIGITS = re.compile(r"\d[\d,.]*")
-_RATES = listed("rates") | words.UNSPACED_PACK.words("rates")
-_IN_A_HEADING = _FREE | spaced_terms(words.AXES) | listed("in_a_heading")
-_IN_A_SENTENCE = _FREE | listed("in_a_sentence")
+_EXPENSE, _LOSS, _PER, _STATISTICS, _MEAN = map(listed, ("expense", "losses", "per", "statistics", "mean"))
+_MONEY = AMOUNTS | listed("money")
+_IN_A_SENTENCE = FREE | listed("in_a_sentence")
 _PRESUMED = {telling(cue): spaced_terms(others) for cue, others in words.PACK.groups("presumed").items()}
-_NEAREST_HEADINGS = 3
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,19 @@ class Statement:
     has_section: bool  # It stands under one that was not asked for.
     is_literal: bool  # It needs no alias or synonym.
     is_narrowed: bool = False  # That section may make it another thing, so it is no answer, and only casts doubt.
+
+
+@dataclass(frozen=True)
+class _Wording:
+    """What a figure is called, with what it may borrow for one request."""
+
+    text: str
+    name: Terms  # Of its own row or clause.
+    label: Terms  # All that must have been asked for.
+    said: Terms  # All that may be.
+    borrowed: tuple[Terms, ...]  # From each section or heading.
+    unasked: list[str]  # Its other sections.
+    liberties: int
 
 
 def statements_of(request: Request, measures: Measures, owners: Terms) -> list[Statement]:
@@ -66,10 +79,11 @@ def statements_of(request: Request, measures: Measures, owners: Terms) -> list[S
 class _Matcher:
     def __init__(self, request: Request, measures: Measures, owners: Terms) -> None:
         self._request, self._measures, self._owners = request, measures, owners
-        self._free = _FREE | owners | request.idle | {CHANGE}
+        self._free = FREE | owners | request.idle | {CHANGE}
         if "share" in request.wishes:
             self._free |= listed("a_share_of") | words.UNSPACED_PACK.words("a_share_of")
         self._free = self._free.union(*(telling(n.entry.basis or "") for n in request.names if n.entry))
+        self._scope = Scope(request, measures, owners, self._free)
         self._possible = self._free.union(request.vocabulary, _EXPENSE, *_PRESUMED.values())
 
     def sentences(self) -> Iterator[Sighting]:
@@ -80,47 +94,56 @@ class _Matcher:
                 yield from figures
 
     def by_label(self, sighting: Sighting) -> Statement | None:
+        if not (wording := self._wording(sighting)) or not self._says_all(wording.said):
+            return None
+        explained = self._explained(wording.said, wording.text, sighting.claim)
+        surplus = wording.label - explained - self._free
+        if not self._is_no_more(wording, explained, surplus) or self._scope.is_another(sighting, explained):
+            return None
+        if is_clipped := _is_clipped(sighting):
+            sentence = _DIGITS.sub(" ", sighting.evidence.quote)
+            if not self._is_all_it_says(sentence, explained | telling(sighting.claim.entity or "")):
+                return None
+        return Statement(
+            sighting,
+            sighting.claim.meaning.stated_period,
+            wording.liberties + bool(surplus) + is_clipped,
+            has_section=bool(wording.unasked),
+            is_literal=all(name.is_optional or _is_literal(name, wording.text) for name in self._request.names),
+            is_narrowed=any(self._scope.narrows(s, sighting, wording.label, explained) for s in wording.unasked),
+        )
+
+    def _wording(self, sighting: Sighting) -> _Wording | None:
+        """None for most figures, whose own name or kind rules them out."""
         claim, meaning, asked = sighting.claim, sighting.claim.meaning, self._request.vocabulary
-        sections, name = self._measures.path(sighting)
+        path, name = self._measures.path(sighting)
         if not (name and telling(name := shortened(name, asked)) <= self._possible):
             return None
         asides = [shortened(text, asked) for text in meaning.texts("qualifier", "column", "heading", "scope")]
         if not self._is_of_its_kind(claim, name) or any(map(PATTERNS.its_spread.fullmatch, asides)):
             return None
-        own = " ".join([name, *asides, *meaning.basis])
-        label = frozenset().union(*map(telling, (name, *asides, *meaning.basis)))
-        closing, headings = self._measures.closing(sighting), self._headings(sighting)
-        borrowed = self._borrowed(label, [shortened(text, asked) for text in sections], [closing, *headings])
-        label = label.union(*borrowed.values())
+        texts, sections = [name, *asides, *meaning.basis], [shortened(text, asked) for text in path]
+        around = [self._measures.closing(sighting), *self._scope.headings(sighting)]
+        own = frozenset().union(*map(telling, texts))
+        # Only a label that says some of the request, or nothing at all, is completed from further off.
+        borrowed = self._borrowed(own, sections, around if own & asked else around[1:] if own <= self._free else [])
+        label = own.union(*borrowed.values())
         said = label | telling(claim.unit or "") | telling(claim.entity or "")
         said |= _statistics(sighting) if label.isdisjoint(_STATISTICS) else frozenset()
-        unasked = [section for section in sections if not telling(shortened(section, asked)) <= said | self._free]
-        looseness = sum(place in (closing, *headings) for place in borrowed)
-        if not self._says_all(said) and self._is_an_expense(sighting, label, [*sections, closing, *headings]):
-            said, looseness = said | _EXPENSE, looseness + 1
-        text = " ".join([*borrowed, *sections, own])
-        if not (self._says_all(said) and (explained := self._explained(said, text, claim)) & label):
-            return None
-        surplus = label - explained - self._free
-        if not surplus <= _presumed(label) | (_EXPENSE if explained.isdisjoint(_ALTERING) else frozenset()):
-            return None
+        unasked = [section for section in sections if not telling(section) <= said | self._free]
+        liberties = sum(place not in sections for place in borrowed)
+        if not self._says_all(said) and self._is_an_expense(sighting, label, [*sections, *around]):
+            said, liberties = said | _EXPENSE, liberties + 1
+        text = " ".join([*borrowed, *sections, *texts])
+        return _Wording(text, telling(name), label, said, tuple(borrowed.values()), unasked, liberties)
+
+    def _is_no_more(self, wording: _Wording, explained: Terms, surplus: Terms) -> bool:
+        """Whether the words that were not asked for leave it the same measure."""
+        presumed = _presumed(wording.label) | (_EXPENSE if explained.isdisjoint(ALTERING) else frozenset())
         # Under "Basic and diluted", each row is one of the two.
-        if any(surplus & telling(name) & terms for terms in borrowed.values()):
-            return None
-        if self._is_a_segments(name, sighting, headings):
-            return None
-        if "change" not in self._request.wishes and any(CHANGE in telling(section) for section in unasked):
-            return None
-        is_narrowed = any(self._narrows(section, sighting, label, explained) for section in unasked)
-        if _is_clipped(sighting):
-            quote = sighting.evidence.quote
-            if not self._is_all_it_says(_DIGITS.sub(" ", quote), explained | telling(claim.entity or "")):
-                return None
-            looseness += 1
-        if self._has_another_scope(sighting, headings, explained):
-            return None
-        is_literal = all(name.is_optional or _is_literal(name, text) for name in self._request.names)
-        return Statement(sighting, meaning.stated_period, looseness + bool(surplus), bool(unasked), is_literal, is_narrowed)
+        is_alternative = any(surplus & wording.name & terms for terms in wording.borrowed)
+        is_a_change = "change" not in self._request.wishes and any(CHANGE in telling(s) for s in wording.unasked)
+        return bool(explained & wording.label) and surplus <= presumed and not (is_alternative or is_a_change)
 
     def by_clause(self, clause: Clause) -> Statement | None:
         sighting, claim = clause.sighting, clause.sighting.claim
@@ -134,7 +157,7 @@ class _Matcher:
         explained = self._explained(said, clause.text, claim)
         if not explained or not self._is_all_it_says(" ".join([clause.text, *claim.meaning.basis]), explained):
             return None
-        if self._has_another_scope(sighting, self._headings(sighting), explained):
+        if self._scope.is_another(sighting, explained):
             return None
         named = {period for _, period in find_periods(sighting.evidence.quote)}
         period = claim.meaning.stated_period or (named.pop() if len(named) == len(clause.times) == 1 else None)
@@ -147,7 +170,7 @@ class _Matcher:
             is_heading = place not in sections
             terms = telling(PATTERNS.heading_noise.sub(" ", place) if is_heading else place)
             if self._count(label | terms) > self._count(label):
-                terms -= (self._free | _IN_A_HEADING if is_heading else self._free) - self._request.vocabulary
+                terms -= (self._free | IN_A_HEADING if is_heading else self._free) - self._request.vocabulary
                 if terms <= self._request.vocabulary | _presumed(terms) and not (is_heading and self._is_split(label)):
                     borrowed[place], label = terms, label | terms
         return borrowed
@@ -206,63 +229,13 @@ class _Matcher:
         is_money = request.terms & _MONEY and not (request.wishes - {"loss"} or request.terms & _PER)
         if is_money and self._measures.is_about_money:
             return is_currency(claim.unit)
-        return not is_ratio or bool(request.wishes - {"loss"}) or request.terms.isdisjoint(_AMOUNTS)
+        return not is_ratio or bool(request.wishes - {"loss"}) or request.terms.isdisjoint(AMOUNTS)
 
     def _is_an_expense(self, sighting: Sighting, label: Terms, around: list[str]) -> bool:
         """A row of costs need not say that it is one."""
         context = frozenset().union(*map(telling, around))
         is_cost = bool(context & _EXPENSE) or (sighting.claim.value < 0 and self._measures.rank(sighting) < CASH_FLOWS)
-        return is_cost and label.isdisjoint(_ALTERING) and label not in self._measures.parts
-
-    def _narrows(self, section: str, sighting: Sighting, label: Terms, explained: Terms) -> bool:
-        """ "Current assets" does not narrow inventories, nor "Sex" women. "Europe" narrows revenue."""
-        terms = telling(section) - explained - self._free
-        if PATTERNS.plain_section.search(section):
-            return False
-        if label in self._measures.parts:
-            return True
-        if terms & _BALANCES and self._request.terms & _EXPENSE and self._request.terms.isdisjoint(_BALANCES):
-            return True
-        is_alone = explained.isdisjoint(_AMOUNTS | _RATES)
-        if terms <= _SECTIONS:
-            # In "Revenue: Europe" the section says what is measured, and every section has its "Other".
-            return bool(terms) and ((is_alone and terms <= _REVENUE) or explained <= listed("parts_of_anything"))
-        return not is_alone or is_currency(sighting.claim.unit) or has_han(section) or not sighting.cell
-
-    def _headings(self, sighting: Sighting) -> list[str]:
-        """The nearest first. A sentence takes no words from them."""
-        context = self._measures.context(sighting)[-_NEAREST_HEADINGS:] if sighting.cell else ()
-        return [*reversed(sighting.claim.meaning.texts("caption")), *reversed(context)]
-
-    def _is_a_segments(self, name: str, sighting: Sighting, headings: list[str]) -> bool:
-        """A bare measure is the whole company's, which among its segments' figures is called a total."""
-        if sum(not name.is_optional for name in self._request.names) > 1 or _PARTS & self._request.terms:
-            return False
-        is_among = self._measures.rank(sighting) == NO_STATEMENT and any(telling(text) & _PARTS for text in headings)
-        return bool(telling(name) & _PARTS) or (
-            is_among and is_currency(sighting.claim.unit) and not is_total(sighting)
-        )
-
-    def _has_another_scope(self, sighting: Sighting, headings: list[str], explained: Terms) -> bool:
-        """Under a segment's name, or a heading such as "Pro forma results", a measure is not the whole company's.
-
-        Nor is a plain one after "due to" or "including".
-        """
-        known, claim = explained | self._owners, sighting.claim
-        if self._measures.rank(sighting) < NO_STATEMENT:
-            return False
-        if not sighting.cell and PATTERNS.explanation.search(
-            sighting.evidence.quote.partition(sighting.evidence.text)[0]
-        ):
-            return explained <= _AMOUNTS | _ALTERING | _SECTIONS
-        for heading in (*headings, *self._measures.context(sighting)[-2:]):
-            name = telling(heading) - _IN_A_HEADING
-            if (name in self._measures.parts or PATTERNS.names_a_part.match(heading)) and not name <= known:
-                return True
-            scopes = (telling(found[0]) for found in PATTERNS.other_scope.finditer(heading))
-            if (is_currency(claim.unit) or explained & _AMOUNTS or self._measures.is_about_money) and any(scope.isdisjoint(known) for scope in scopes):
-                return True
-        return False
+        return is_cost and label.isdisjoint(ALTERING) and label not in self._measures.parts
 
 
 def _is_clipped(sighting: Sighting) -> bool:

@@ -2,8 +2,8 @@ import pytest
 
 from swarm.state.dictionary import Entry, dictionary_with
 from swarm.state.task import Field
-from tests.answering.test_fields import matching
 from tests.aligner.test_align import sightings_in
+from tests.answering.test_fields import matching
 from tests.coordinator.scenario import Scenario
 
 
