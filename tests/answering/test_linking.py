@@ -158,7 +158,7 @@ def test_a_named_quarter_is_the_dated_one_with_the_same_figures():
 
 | $ thousand | Thirteen Weeks Ended November 2, 2024 | Thirteen Weeks Ended October 28, 2023 |
 |---|---|---|
-| Sales | 196,012 | 200,031 |
+| Sales, net of returns | 196,012 | 200,031 |
 | Net income | 21,304 | 24,911 |
 """
     assert both(text, "net sales in the third quarter of fiscal 2024") == 196.012

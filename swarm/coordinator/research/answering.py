@@ -64,6 +64,8 @@ def fields(run: Run, disputed: Set[str]) -> Iterator[FieldAnswer]:
         answer = FieldAnswer(name=run.question, kind="question", nearest=nearest)
         if _is_left_to_code(run) and not found.is_sure:
             answer, ranked = replace(answer, nearest=(*ranked, *nearest)), ()
+        elif _is_left_to_code(run):
+            ranked = ranked[:1]
         if ranked or answer.nearest or not inquiry.threads:
             yield with_facts(answer, ranked, disputed)
     known = {sighting.claim.value for sighting in store.sightings.values()} if inquiry.threads else set()
