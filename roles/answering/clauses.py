@@ -10,9 +10,11 @@ from dataclasses import dataclass
 
 from swarm.roles.aligner.sentences import sentences_in
 from swarm.roles.answering.vocabulary import PATTERNS
+from swarm.roles.answering.words import telling
 from swarm.state.facts import Sighting
 from swarm.state.lang import patterns
 from swarm.state.text.clauses import Sentence
+from swarm.state.text.labels import Terms
 from swarm.state.text.times import Time
 
 _RESPECTIVELY = patterns("rows").respectively
@@ -42,6 +44,14 @@ def clauses_of(sightings: Sequence[Sighting]) -> Iterator[Clause]:
             if lead is not None and tail is not None and is_dated and link.role not in ("old", "other"):
                 text = _MARK.sub(" ", f"{_scope(sentence)} {lead} {tail}")
                 yield Clause(sightings[figure.index], text, tail, times, link.role in ("change", "multiple"))
+
+
+def main_clause(sighting: Sighting, asked: Terms) -> str:
+    """Of "A was 5 and we had 7 B", the half with the figure if that names it, and otherwise all."""
+    quote = sighting.evidence.quote
+    own = [part for part in PATTERNS.coordination.split(quote) if sighting.evidence.text in part]
+    is_whole = len(own) == 1 and asked & telling(own[0]) and not PATTERNS.scope.match(quote)
+    return own[0] if is_whole else quote
 
 
 def _scope(sentence: Sentence) -> str:

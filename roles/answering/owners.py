@@ -71,7 +71,7 @@ class _Source:
     def is_surely_about(self, name: str, *, owns: bool) -> bool:
         """`owns` says that the question speaks of it as of a company."""
         opens = has_han(name) and any(name in text for text in self._texts[:_OPENING])
-        return name == self.main or self.is_named_after(name) or opens or (owns and self.is_about(name))
+        return name == self.main or self.is_named_after(name) or opens or (owns and not has_han(name) and self.is_about(name))
 
     def is_about(self, name: str) -> bool:
         if name == self.main or self.is_named_after(name):
@@ -196,6 +196,8 @@ def _names_in(question: str) -> Iterator[str]:
 
 def _owns(name: str, rest: str) -> bool:
     said = re.escape(name)
+    if has_han(name):
+        return rest.startswith(name)
     return re.search(rf"{said}{_FORMS}'|{PACK.whole('before_an_owner')} {said}", rest) is not None
 
 

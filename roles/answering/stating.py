@@ -12,7 +12,7 @@ from itertools import groupby
 
 from swarm.roles.aligner.linker.words import name_in
 from swarm.roles.answering import vocabulary as words
-from swarm.roles.answering.clauses import Clause, clauses_of
+from swarm.roles.answering.clauses import Clause, clauses_of, main_clause
 from swarm.roles.answering.measures import CASH_FLOWS, Measures
 from swarm.roles.answering.request import Name, Request
 from swarm.roles.answering.scope import ALTERING, AMOUNTS, FREE, IN_A_HEADING, Scope
@@ -101,7 +101,7 @@ class _Matcher:
         if not self._is_no_more(wording, explained, surplus) or self._scope.is_another(sighting, explained):
             return None
         if is_clipped := _is_clipped(sighting):
-            sentence = _DIGITS.sub(" ", sighting.evidence.quote)
+            sentence = _DIGITS.sub(" ", main_clause(sighting, self._request.vocabulary))
             if not self._is_all_it_says(sentence, explained | telling(sighting.claim.entity or "")):
                 return None
         return Statement(
@@ -122,13 +122,16 @@ class _Matcher:
         asides = [shortened(text, asked) for text in meaning.texts("qualifier", "column", "heading", "scope")]
         if not self._is_of_its_kind(claim, name) or any(map(PATTERNS.its_spread.fullmatch, asides)):
             return None
-        texts, sections = [name, *asides, *meaning.basis], [shortened(text, asked) for text in path]
+        is_real = meaning.kind == "change" and has_han(name)  # Official statistics give growth at constant prices.
+        bases = [basis for basis in meaning.basis if not (is_real and basis in words.PACK.words("basis_of_growth"))]
+        texts, sections = [name, *asides, *bases], [shortened(text, asked) for text in path]
         around = [self._measures.closing(sighting), *self._scope.headings(sighting)]
         own = frozenset().union(*map(telling, texts))
         # Only a label that says some of the request, or nothing at all, is completed from further off.
         borrowed = self._borrowed(own, sections, around if own & asked else around[1:] if own <= self._free else [])
         label = own.union(*borrowed.values())
         said = label | telling(claim.unit or "") | telling(claim.entity or "")
+        said = said.union(*(telling(found[0]) for text in around for found in PATTERNS.axis.finditer(text)))
         said |= _statistics(sighting) if label.isdisjoint(_STATISTICS) else frozenset()
         unasked = [section for section in sections if not telling(section) <= said | self._free]
         liberties = sum(place not in sections for place in borrowed)

@@ -35,6 +35,12 @@ def fields(run: Run, findings: Sequence[Finding], disputed: Set[str]) -> Iterato
         yield answering.with_facts(answer, facts, set(facts) if is_contested else disputed), set(places)
 
 
+def predates_links(run: Run) -> bool:
+    """Whether its log has fields or code's ranking of a question, and does not say what they were linked to."""
+    ranked = run.inquiry.ranked
+    return bool(run.opened.fields and run.linked_from is None) or (ranked is not None and ranked.is_sure is None)
+
+
 def _links(run: Run, units: Mapping[str, Unit]) -> tuple[FieldLink, ...]:
     if not run.opened.fields:
         return ()

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from swarm.bus.ports import Bus, MissingBlob, sha256
 from swarm.coordinator import events as ev
-from swarm.coordinator import outcome
+from swarm.coordinator import filling, outcome
 from swarm.coordinator.log import Entry, LogError, TaskLog
 from swarm.coordinator.research import events as rev
 from swarm.coordinator.run import Run, apply
@@ -156,6 +156,9 @@ async def _differences(bus: Bus, run: Run, status: TaskStatus, done: bytes) -> l
     data = await bus.blobs.get(run.task_id, blobs.blob)
     stored, files = decode(data, Result), decode(await bus.blobs.get(run.task_id, blobs.files), Files)
     same = {name: part(stored) == part(derived) for name, part in _COMPARED.items()}
+    if filling.predates_links(run):  # The code that chose its fields' facts and its answer is gone.
+        same |= {"stop": (stored.stop, stored.rounds) == (derived.stop, derived.rounds)}
+        same |= dict.fromkeys(("fields", "answer", "gaps"), True)
     same["findings"] = _account_for(stored.findings, outcome.all_checks(run))
     same["report"] = bool(run.report and run.report.markdown == files.report)
     same["source texts"] = files.documents == {source: read.blob for source, read in run.read.items()}

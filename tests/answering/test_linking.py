@@ -74,7 +74,7 @@ Among seniors, 59% go online. Fully 87% of graduates go online. Just 7% of voter
 """
 BULLETIN = """# 2023年青川市统计公报
 
-2023年，全市粮食总产量33万吨，比上年下降1.5%。娱乐场所45个，营业收入5.8亿元。
+2023年，全市粮食总产量33万吨，比上年下降1.5%。地区生产总值861亿元，按不变价格计算，比上年增长5.3%。娱乐场所45个，营业收入5.8亿元。
 """
 
 
@@ -107,6 +107,7 @@ def both(source, phrase):
         (STUDY, "share of seniors who go online", 59),
         (STUDY, "share of voters who decline to name a party", 7),
         (BULLETIN, "2023年粮食产量", 330_000),
+        (BULLETIN, "2023年GDP增速", 5.3),
         (BULLETIN, "2023年娱乐场所的营业收入", 580),
     ],
     ids=lambda value: str(value)[:40],

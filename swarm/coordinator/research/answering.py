@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 def ranking(run: Run, library: Library) -> rev.FactsRanked | None:
     """Code answers by itself unless a researcher has. None if that is up to date."""
     inquiry = run.inquiry
-    if not run.question or _has_answers(run) or (inquiry.ranked and inquiry.ranked_from == len(run.store.known)):
+    is_current = inquiry.ranked and inquiry.ranked.is_sure is not None and inquiry.ranked_from == len(run.store.known)
+    if not run.question or _has_answers(run) or is_current:
         return None
     from swarm.roles.answering import answer
 
@@ -62,9 +63,9 @@ def fields(run: Run, disputed: Set[str]) -> Iterator[FieldAnswer]:
         found = inquiry.ranked or rev.FactsRanked(facts=(), missing=())
         ranked, nearest = (tuple(fact for fact in ids if fact in current) for ids in (found.facts, found.nearest))
         answer = FieldAnswer(name=run.question, kind="question", nearest=nearest)
-        if _is_left_to_code(run) and not found.is_sure:
+        if _is_left_to_code(run) and found.is_sure is False:
             answer, ranked = replace(answer, nearest=(*ranked, *nearest)), ()
-        elif _is_left_to_code(run):
+        elif _is_left_to_code(run) and found.is_sure:
             ranked = ranked[:1]
         if ranked or answer.nearest or not inquiry.threads:
             yield with_facts(answer, ranked, disputed)

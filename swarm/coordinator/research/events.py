@@ -118,7 +118,7 @@ class FactsRanked(msgspec.Struct, frozen=True, kw_only=True, tag=True):
 
     facts: tuple[str, ...]
     missing: tuple[str, ...]
-    is_sure: bool = False  # The first fact is the one figure that is asked for.
+    is_sure: bool | None = None  # Whether the first fact is the one figure asked for. An older log does not say.
     nearest: tuple[str, ...] = ()  # To what is missing.
 
 
