@@ -14,7 +14,7 @@ from swarm.roles.answering.index import Holding
 from swarm.roles.answering.measures import NO_STATEMENT, Measures
 from swarm.roles.answering.owners import short_name
 from swarm.roles.answering.request import Request
-from swarm.roles.answering.stating import Statement, statements_of
+from swarm.roles.answering.stating import Matcher, Statement
 from swarm.roles.answering.times import When
 from swarm.roles.answering.timing import Timing
 from swarm.roles.answering.words import listed
@@ -37,8 +37,17 @@ class Link:
 
 
 def link(request: Request, when: When, holding: Holding, owners: Terms) -> Link:
+    matcher = Matcher(request, holding.measures, owners)
+    found = _linked(statements := matcher.labelled(), request, when, holding)
+    if any(holding.measures.rank(figure) < NO_STATEMENT for figure in found.figures):
+        return found  # No sentence outranks it.
+    more = matcher.unlabelled(statements)
+    return _linked([*statements, *more], request, when, holding) if more else found
+
+
+def _linked(statements: list[Statement], request: Request, when: When, holding: Holding) -> Link:
     by_source: defaultdict[str, list[Statement]] = defaultdict(list)
-    for statement in _of_one_kind(statements_of(request, holding.measures, owners), request):
+    for statement in _of_one_kind(statements, request):
         source, entity = statement.sighting.evidence.source, statement.sighting.claim.entity
         if not entity or short_name(holding.mains.get(source, entity)) == short_name(entity):
             by_source[source].append(statement)

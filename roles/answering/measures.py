@@ -60,9 +60,14 @@ class Measures:
         around = {unit: _around(units[unit]) for unit in {sighting.unit for sighting in sightings} if unit in units}
         self._closing, self._contexts = closing, {unit: units[unit].context for unit in around}
         found: dict[tuple[object, ...], Measure] = {}
+        names: dict[object, tuple[str, str] | None] = {}  # A row's cells share them.
         for sighting in filter(_is_telling, sightings):
             claim, in_table = sighting.claim, sighting.cell is not None
-            section, name = _section_and_name(claim.meaning)
+            if (row := (sighting.unit, claim.subject)) not in names:
+                names[row] = _section_and_name(claim.meaning)
+            if not (named := names[row]):
+                continue
+            section, name = named
             sentence = sighting.evidence.quote if claim.confidence == "low" and not in_table else ""
             above = around.get(sighting.unit, "") if in_table else ""
             above = " ".join([*(text for text in claim.meaning.texts("caption") if text not in above), above])
@@ -92,6 +97,15 @@ class Measures:
         if normalise(name) in PACK.words("bare_total"):
             *sections, name = sections or meaning.texts("caption")[-1:] or [name]
         return sections, name
+
+    @cached_property
+    def named(self) -> dict[str, list[Sighting]]:
+        """The figures whose labels are sure, by their own names."""
+        found: defaultdict[str, list[Sighting]] = defaultdict(list)
+        for sighting in self.sightings:
+            if sighting.claim.confidence != "low" and (name := self.path(sighting)[1]):
+                found[name].append(sighting)
+        return found
 
     def closing(self, sighting: Sighting) -> str:
         """The label of the total that its row runs into, or the topic with which its Chinese sentence opens."""
@@ -147,8 +161,10 @@ def _says_total(label: str) -> bool:
     return _TOTAL.search(label) is not None
 
 
-def _section_and_name(meaning: Meaning) -> tuple[str, str]:
-    """A row that says only "Total" or "% of revenue" goes by what it stands under."""
+def _section_and_name(meaning: Meaning) -> tuple[str, str] | None:
+    """A row that says only "Total" or "% of revenue" goes by what it stands under. None if that is nothing."""
+    if PATTERNS.bare_share.match(meaning.own_subject or ""):
+        return None
     path = meaning.path
     if path and (normalise(path[-1]) in PACK.words("bare_total") or PATTERNS.bare_share.match(path[-1])):
         return "", meaning.worded(path[:-1] or meaning.texts("caption") or path) or ""
@@ -179,9 +195,6 @@ def _around(unit: Unit) -> str:
 def _is_telling(sighting: Sighting) -> bool:
     """A bare number with no sure label is mostly a form's, a rule's or a product's."""
     claim = sighting.claim
-    # "% of revenue" is no revenue, and does not say what it is.
-    if PATTERNS.bare_share.match(claim.meaning.own_subject or ""):
-        return False
     if claim.confidence != "low":
         return bool(claim.subject)
     return bool(claim.subject and (claim.unit or sighting.cell or claim.value > 100)) or (

@@ -71,7 +71,12 @@ class _Source:
     def is_surely_about(self, name: str, *, owns: bool) -> bool:
         """`owns` says that the question speaks of it as of a company."""
         opens = has_han(name) and any(name in text for text in self._texts[:_OPENING])
-        return name == self.main or self.is_named_after(name) or opens or (owns and not has_han(name) and self.is_about(name))
+        return (
+            name == self.main
+            or self.is_named_after(name)
+            or opens
+            or (owns and not has_han(name) and self.is_about(name))
+        )
 
     def is_about(self, name: str) -> bool:
         if name == self.main or self.is_named_after(name):
@@ -86,13 +91,16 @@ class Directory:
 
     def __init__(self, sightings: Sequence[Sighting], units: Mapping[str, Unit], names: Mapping[str, str]) -> None:
         self.sources = [_Source(names.get(source, ""), found, units) for source, found in by_source(sightings).items()]
-        self.subjects = Counter(sighting.claim.meaning.own_subject or "" for sighting in sightings)
+        rows = {(s.unit, s.claim.subject): s.claim.meaning for s in sightings}
+        subjects = {row: meaning.own_subject or "" for row, meaning in rows.items()}
+        self.subjects = Counter(subjects[s.unit, s.claim.subject] for s in sightings)
         self.labels = frozenset().union(*map(offered, self.subjects))
         self.entities = Counter(sighting.claim.entity for sighting in sightings if sighting.claim.entity)
 
     def labelled(self, name: str) -> int:
         """How many figures have the name in their labels."""
-        terms = needed(name)
+        if not (terms := needed(name)) <= self.labels:
+            return 0
         return sum(count for label, count in self.subjects.items() if terms <= offered(label))
 
 

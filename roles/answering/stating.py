@@ -6,9 +6,8 @@ makes the statement looser.
 """
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import chain, groupby
 
 from swarm.roles.aligner.linker.words import name_in
 from swarm.roles.answering import vocabulary as words
@@ -31,6 +30,7 @@ from swarm.roles.answering.words import (
 from swarm.state.facts import Claim, Sighting
 from swarm.state.lang.forms import has_han
 from swarm.state.period import Period
+from swarm.state.store import reading_order
 from swarm.state.text.currencies import is_currency
 from swarm.state.text.labels import CHANGE, Terms, covers, terms_of
 from swarm.state.text.quantities import RATIO_UNITS
@@ -67,17 +67,10 @@ class _Wording:
     liberties: int
 
 
-def statements_of(request: Request, measures: Measures, owners: Terms) -> list[Statement]:
-    """`owners` are the terms of the names of those whom the figures are about."""
-    matcher = _Matcher(request, measures, pieces(owners))
-    found = [matcher.by_label(s) for s in measures.sightings if s.claim.confidence != "low"]
-    stated = {statement.sighting.evidence.place for statement in found if statement}
-    clauses = (c for c in clauses_of(list(matcher.sentences())) if c.sighting.evidence.place not in stated)
-    return [statement for statement in (*found, *map(matcher.by_clause, clauses)) if statement]
-
-
-class _Matcher:
+class Matcher:
     def __init__(self, request: Request, measures: Measures, owners: Terms) -> None:
+        """`owners` are the terms of the names of those whom the figures are about."""
+        owners = pieces(owners)
         self._request, self._measures, self._owners = request, measures, owners
         self._free = FREE | owners | request.idle | {CHANGE}
         if "share" in request.wishes:
@@ -86,14 +79,38 @@ class _Matcher:
         self._scope = Scope(request, measures, owners, self._free)
         self._possible = self._free.union(request.vocabulary, _EXPENSE, *_PRESUMED.values())
 
-    def sentences(self) -> Iterator[Sighting]:
-        """The figures of those that have every word."""
-        prose = (sighting for sighting in self._measures.sightings if not sighting.cell)
-        for quote, figures in groupby(prose, key=lambda sighting: sighting.evidence.quote):
-            if not has_han(quote) and self._says_all(offered(quote)):
-                yield from figures
+    def labelled(self) -> list[Statement]:
+        """Of the figures whose labels are sure."""
+        asked = self._request.vocabulary
+        named = (
+            found for name, found in self._measures.named.items() if telling(shortened(name, asked)) <= self._possible
+        )
+        return list(
+            filter(
+                None,
+                map(self._by_label, sorted(chain.from_iterable(named), key=lambda s: reading_order(s.evidence.place))),
+            )
+        )
 
-    def by_label(self, sighting: Sighting) -> Statement | None:
+    def unlabelled(self, labelled: list[Statement]) -> list[Statement]:
+        """Of the other figures in sentences, which have to be parsed again."""
+        stated = {statement.sighting.evidence.place for statement in labelled}
+        unsure = {
+            s.evidence.place for s in self._measures.sightings if not s.cell and s.claim.confidence != "high"
+        } - stated
+        figures: list[Sighting] = []
+        for quote, found in groupby((s for s in self._measures.sightings if not s.cell), lambda s: s.evidence.quote):
+            sentence = list(found)
+            if (
+                any(s.evidence.place in unsure for s in sentence)
+                and not has_han(quote)
+                and self._says_all(offered(quote))
+            ):
+                figures += sentence
+        clauses = (clause for clause in clauses_of(figures) if clause.sighting.evidence.place in unsure)
+        return list(filter(None, map(self._by_clause, clauses)))
+
+    def _by_label(self, sighting: Sighting) -> Statement | None:
         if not (wording := self._wording(sighting)) or not self._says_all(wording.said):
             return None
         explained = self._explained(wording.said, wording.text, sighting.claim)
@@ -114,11 +131,10 @@ class _Matcher:
         )
 
     def _wording(self, sighting: Sighting) -> _Wording | None:
-        """None for most figures, whose own name or kind rules them out."""
+        """None if its kind rules it out."""
         claim, meaning, asked = sighting.claim, sighting.claim.meaning, self._request.vocabulary
         path, name = self._measures.path(sighting)
-        if not (name and telling(name := shortened(name, asked)) <= self._possible):
-            return None
+        name = shortened(name, asked)
         asides = [shortened(text, asked) for text in meaning.texts("qualifier", "column", "heading", "scope")]
         if not self._is_of_its_kind(claim, name) or any(map(PATTERNS.its_spread.fullmatch, asides)):
             return None
@@ -148,7 +164,7 @@ class _Matcher:
         is_a_change = "change" not in self._request.wishes and any(CHANGE in telling(s) for s in wording.unasked)
         return bool(explained & wording.label) and surplus <= presumed and not (is_alternative or is_a_change)
 
-    def by_clause(self, clause: Clause) -> Statement | None:
+    def _by_clause(self, clause: Clause) -> Statement | None:
         sighting, claim = clause.sighting, clause.sighting.claim
         said = telling(clause.text).union(*map(telling, claim.meaning.basis))
         if not self._says_all(said) or not self._is_of_its_kind(claim, ""):
@@ -225,6 +241,8 @@ class _Matcher:
         if request.unit:
             is_unsaid = claim.unit is None and request.unit not in RATIO_UNITS and not request.unit.isupper()
             return claim.unit == request.unit or is_unsaid
+        if "share" in request.wishes and claim.value == 100 and not claim.meaning.texts("row", "clause"):
+            return False  # The foot of a column of shares.
         if request.wishes & {"share", "growth"}:
             return is_ratio
         if "count" in request.wishes:
