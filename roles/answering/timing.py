@@ -14,6 +14,7 @@ TO_DATE = 0.7  # The year up to the quarter that was asked for, which is all tha
 COMPARED = 0.69  # What the report on the period that was asked for sets beside it.
 UNDATED = 0.6
 ASIDE = 0.45  # Only for want of better, or to fill out a broad answer.
+_WEEK = 7
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,14 @@ class Timing:
         self.targets = list(self._targets())
         self.of = cache(self._of)
 
+    def distance(self, source: str, period: Period | None) -> int:
+        """In months, between its end and length and those that were asked for."""
+        target = self.targets[0]
+        if period is None or source not in target.ends:
+            return 12
+        end, months = self._calendars[source].moment(period)
+        return abs(end - target.ends[source]) + abs(months - target.months if months and target.months else 0)
+
     def _of(self, source: str, period: Period | None) -> tuple[float, Target | None, Moment | None]:
         return *self._fit(source, period), self._calendars[source].moment(period) if period else None
 
@@ -51,12 +60,12 @@ class Timing:
             return 0, None
         best: tuple[float, Target | None] = self._other(source, end, months, is_home), None
         for target in self.targets:
-            fit = self._stating(target, source, period)
+            fit = self.stating(target, source, period)
             if fit > best[0]:
                 best = fit, target if fit >= TO_DATE else None
         return best
 
-    def _stating(self, target: Target, source: str, period: Period) -> float:
+    def stating(self, target: Target, source: str, period: Period) -> float:
         end, months = self._calendars[source].moment(period)
         if (wanted := target.ends.get(source)) is None:
             return 0
@@ -69,7 +78,9 @@ class Timing:
                 return ASKED if months in (0, 3, target.months) else OF_A_SERIES
             if dated.has_day and not is_there:
                 return 0
-        if end != wanted:
+        # Twelve weeks that end in the middle of a month may be counted to either end of it.
+        is_midway = period.has_day and abs(end - wanted) == 1 and abs(period.end.day - 15) < _WEEK and months > 1
+        if end != wanted and not is_midway:
             return ASIDE if target.said and months and 0 < wanted - end <= (target.months or 0) - months else 0
         if self._when.to_date and months > 3:
             return ASKED

@@ -118,6 +118,8 @@ class FactsRanked(msgspec.Struct, frozen=True, kw_only=True, tag=True):
 
     facts: tuple[str, ...]
     missing: tuple[str, ...]
+    is_sure: bool | None = None  # Whether the first fact is the one figure asked for. An older log does not say.
+    nearest: tuple[str, ...] = ()  # To what is missing.
 
 
 class AnswerTried(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag=True):
