@@ -5,21 +5,15 @@ are none if the file does not state the figure. The lines are model-labelled: a 
 A figure is right if it is one of the values or a rounding of one, with either sign.
 """
 
-import argparse
 import json
-import shlex
-import subprocess
-import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any
 
-from reports import is_set_aside
+from command import OPTIONS, Json, chosen, is_set_aside, miss, parse, parser_for, run
 
-Json = dict[str, Any]
 ASKS = Path(__file__).with_suffix(".jsonl")
 
 
@@ -38,22 +32,12 @@ def part_of(path: Path) -> str:
     return "set aside" if is_set_aside(sorted(path.parent.iterdir()).index(path)) else "development"
 
 
-def run(command: str, path: Path, options: list[str]) -> Json:
-    with tempfile.TemporaryDirectory() as scratch:
-        arguments = [*shlex.split(command), "run", "--json", "--out", f"{scratch}/out", *options, str(path)]
-        done = subprocess.run(arguments, capture_output=True, text=True, check=False)
-    if not done.stdout.strip():
-        raise SystemExit(f"swarm run printed no result for {path}: {done.stderr.strip()[-300:]}")
-    result: Json = json.loads(done.stdout)
-    return result
-
-
-def answers(command: str, path: Path, asks: list[Json]) -> Iterator[tuple[Json, list[Decimal]]]:
+def answers(path: Path, asks: list[Json]) -> Iterator[tuple[Json, list[Decimal]]]:
     """Each question has a run of its own, and the fields go with the first."""
     fields, questions = ([ask for ask in asks if kind in ask] for kind in ("field", "question"))
     for question, required in zip_longest(questions, [fields] if fields else []):
         options = ["--question", question["question"], "--answer", "short"] if question else []
-        result = run(command, path, options + [f"--field={ask['field']}" for ask in required or ()])
+        [result] = run(path, *options, *(f"--field={ask['field']}" for ask in required or ()))
         values = {fact["id"]: fact["value"] for fact in result["facts"]}
         for ask, field in zip(required or (), result["fields"], strict=False):
             yield ask, [Decimal(values[fact]) for fact in field["facts"]]
@@ -62,24 +46,24 @@ def answers(command: str, path: Path, asks: list[Json]) -> Iterator[tuple[Json, 
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the folder that has a folder for each genre")
-    parser.add_argument("--command", default="swarm")
     parser.add_argument("--batch", type=int, action="append", help="all by default")
-    parser.add_argument("--misses", action="store_true", help="print those of the development part")
-    options = parser.parse_args()
+    parse(parser)
     by_file: defaultdict[str, list[Json]] = defaultdict(list)
     for ask in map(json.loads, ASKS.read_text(encoding="utf-8").splitlines()):
-        if not options.batch or ask["batch"] in options.batch:
+        if not OPTIONS.batch or ask["batch"] in OPTIONS.batch:
             by_file[ask["file"]].append(ask)
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for name, asks in by_file.items():
-        part = part_of(options.data / name)
-        for ask, given in answers(options.command, options.data / name, asks):
+        part = part_of(path := OPTIONS.data / name)
+        if path not in chosen(sorted(path.parent.iterdir())):
+            continue
+        for ask, given in answers(path, asks):
             found = verdict(given, ask["values"])
             counts[f"batch {ask['batch']}, {part}"].update({found: 1, "answerable": bool(ask["values"]), "asks": 1})
-            if options.misses and part == "development" and found in ("wrong", "unanswered"):
-                print(found, ask, *given, flush=True)
+            if part == "development" and found in ("wrong", "unanswered"):
+                miss(found, ask, *given)
     print(json.dumps(counts, sort_keys=True))
 
 
