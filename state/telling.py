@@ -25,8 +25,9 @@ class Telling:
 
     def message(self, arithmetic: str, check: Check, suspect: Suspect | None, culprit: Sighting | None) -> str:
         """A number that may be right never opens it, or the reader would change that one."""
-        opening = ""
+        opening, said = "", ""
         if suspect and culprit:
+            said = "fails_again" if suspect.fails else "mend_is_stated" if suspect.is_mend_stated else ""
             mend = mend_of(suspect, culprit)
             key = "culprit_with_mend" if mend else "culprit"
             verdict = self._say(f"verdict_{check.severity}")
@@ -35,7 +36,7 @@ class Telling:
             )
         elif check.severity == "error" and len(check.mends) > 1:
             opening = self._say("one_is_wrong")
-        return self._say("between_sentences").join(filter(None, (opening, arithmetic, self._witnesses(check))))
+        return self._say("between_sentences").join(filter(None, (opening, arithmetic, self._witnesses(check, said))))
 
     def arithmetic(self, copies: Sequence[PlacedCheck], sightings: Mapping[Place, Sighting]) -> str:
         """Of one check, with the places of all its copies."""
@@ -66,12 +67,12 @@ class Telling:
             return self._say("why_it_fails", count=suspect.fails + 1)
         return self._say("why_mend_is_stated") if suspect.is_mend_stated else ""
 
-    def _witnesses(self, check: Check) -> str:
+    def _witnesses(self, check: Check, already_said: str) -> str:
         """The weightiest for it, and for a warning also those against."""
         table = weights()
         told = entries(self.language, "witnesses") or entries(DEFAULT, "witnesses")
         ranked = sorted(
-            check.witnesses,
+            (pair for pair in check.witnesses if pair[0] != already_said),
             key=lambda pair: (
                 pair[0] not in table.bars,
                 -abs(table.of(check.rule, pair[0]) * strength(pair[1])),

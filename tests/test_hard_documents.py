@@ -152,10 +152,10 @@ def test_a_table_over_a_page_break_is_one_table():
     sheet.y = 640
     sheet.row("Site", "2023", "2022")
     for name in ("Ayr", "Bude", "Cork", "Deal", "Ely"):
-        sheet.row(name, "110", "100")
+        sheet.row(name, "111", "101")
     sheet.new_page()
     sheet.y = 72
-    for row in [("Frome", "110", "100"), ("Goole", "110", "100"), ("Total", "790", "700")]:
+    for row in [("Frome", "111", "101"), ("Goole", "111", "101"), ("Total", "797", "707")]:
         sheet.row(*row)
     [finding] = audit(sheet.data(), suffix="pdf").findings
     assert [evidence.page for evidence in finding.evidence] == [1] * 5 + [2] * 3

@@ -70,9 +70,11 @@ def _of_one_kind(statements: list[Statement], request: Request) -> list[Statemen
     wants_ratio = bool(request.wishes & {"rate", "change"})
     kept = [one for one in statements if (one.sighting.claim.unit in RATIO_UNITS) == wants_ratio] or statements
     # A translation for the reader's convenience is given for fewer periods.
-    currencies = Counter(unit for one in kept if is_currency(unit := one.sighting.claim.unit))
-    rare = {unit for unit, count in currencies.items() if 2 * count <= max(currencies.values())}
-    return [one for one in kept if one.sighting.claim.unit not in rare]
+    keys = [(one.sighting.evidence.source, one.sighting.claim.unit) for one in kept]
+    currencies = Counter(key for key in keys if is_currency(key[1]))
+    most = {source: count for (source, _), count in reversed(currencies.most_common())}
+    rare = {key for key, count in currencies.items() if 2 * count <= most[key[0]]}
+    return [one for one, key in zip(kept, keys, strict=True) if key not in rare]
 
 
 def _timely(statements: list[Statement], request: Request, when: When, holding: Holding) -> list[Statement]:

@@ -56,7 +56,8 @@ def _conflicts(group: Group, scope: TaskScope) -> Iterator[Check]:
     values = {(m.source, m.sighting.evidence.quote, m.claim.value) for m in sentences}
     spoken = Counter((source, quote) for source, quote, _ in values)
     sentences = [m for m in sentences if spoken[m.source, m.sighting.evidence.quote] == 1]
-    rivals = [] if any(m.in_table for m in group.mentions) else pairs(sentences)  # A table settles it.
+    tabled = {m.source for m in group.mentions if m.in_table}
+    rivals = pairs([m for m in sentences if m.source not in tabled])  # A table of its own source settles it.
     reading_of = {mention: reading for reading in group.readings for mention in reading}
     found: dict[frozenset[int], list[Check]] = {}
     for a, b in rivals:

@@ -191,9 +191,14 @@ def _signed_runs(total: Item, run: list[Item], series: Series, tracks: list[int]
                 parts = [Part(item, sign) for item, sign in zip(items, signs, strict=True)]
                 found = add_up(total, parts, series.tracks, tracks)
                 found.weight -= 0.25 * (length - 2) if 1 in signs[1:] else 0  # One of many patterns tried.
-                if _are_all_alike(found):
-                    continue
-                yield found
+                if not (_are_all_alike(found) or _cancels_out(found)):
+                    yield found
+
+
+def _cancels_out(found: Sum) -> bool:
+    """Among equal instalments, a - b + c is always d."""
+    sizes = ({abs(term.value) for _, term in found.terms(track)} for track in found.held)
+    return len(found.parts) > 2 and all(len(of_track) == 1 for of_track in sizes)
 
 
 def _are_all_alike(found: Sum) -> bool:

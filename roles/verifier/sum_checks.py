@@ -82,6 +82,7 @@ def _support(found: Sum, track: int, series: Series) -> Witnesses:
         "known_formula": found.is_known or is_roll_forward(found),
         "set_off": not found.total.label and bool(found.parts[0].item.label) and series.noun == "row",
         "called_result": bool(words.result.search(found.total.label)),
+        "closed_list": _is_whole_table(found, series) and bool(words.bare_total.fullmatch(found.total.label)),
         "whole_section": opens and not any(part.item.section for part in found.parts[1:]),
     }
 
@@ -93,7 +94,7 @@ def _doubts(found: Sum, track: int, series: Series) -> Witnesses:
     filled = [sum(other in item.terms for item in items) for other in found.held[:_SAMPLE]]
     label, unexplained = series.tracks[track].label, sum(found.gaps[other] for other in found.bare)
     # One list of figures that ends in "Total" can be read in no other way, and round ones equal its miss by chance.
-    is_whole = len(found.parts) + 1 == len(series.items) > 3 and len(series.tracks) == 1 and not against
+    is_whole = _is_whole_table(found, series) and len(found.parts) > 2 and not against
     is_plain = is_whole and is_called_total(found, series) and not tally.gap % (10 * tally.total.step)
     return {
         "fails_elsewhere": len(found.missed) - (track in found.missed),
@@ -112,6 +113,10 @@ def _doubts(found: Sum, track: int, series: Series) -> Witnesses:
         "mixed_places": len({term.step for _, term in terms if term.value} | {tally.total.step}) > 1,
         "change_column": series.tracks[track].change,
     }
+
+
+def _is_whole_table(found: Sum, series: Series) -> bool:
+    return len(found.parts) + 1 == len(series.items) and len(series.tracks) == 1
 
 
 def _are_rates(label: str, total: Term) -> bool:

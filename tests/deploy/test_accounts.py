@@ -43,7 +43,7 @@ def test_a_client_gets_its_result_and_no_password_shows(shipped_server, processe
     assert (result["stop"], len(result["findings"])) == ("goal_met", 3)
     assert result["usage"]["calls"] == len(provider.calls) > 0
     page = Path("out/report.html").read_text()
-    assert (page.count('"image":'), '"times":{"reader":' in page) == (6, True)
+    assert (page.count('"image":'), '"times":{"reader":' in page) == (4, True)
     assert swarm_json("resume", "t") == [result]
     assert swarm_json("status", "t") == swarm_json("ls") != []
     assert [member["kind"] for member in swarm_json("workers")] == ["coordinator", "worker"]

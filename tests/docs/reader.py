@@ -112,7 +112,7 @@ class Reader:
             self._fleet()
         if name in OF_A_FLEET or (name == "status" and not given["task_id"]) or given.get("local") is False:
             env = {"NATS_URL": self._nats()} | env  # In place of the default address.
-        for source in given.get("sources") or ():
+        for source in (*(given.get("sources") or ()), *(given.get("against") or ())):
             _make_up(Path(env["PWD"]), source)
         if name in DAEMONS:
             self._daemon(words, env, box)

@@ -110,7 +110,7 @@ async def test_an_agent_audits_asks_and_looks_up_inside_the_folder_only(docs):
 
 
 async def test_a_long_task_outlives_its_call_and_its_server_and_comes_in_pages(docs):
-    wrong = [f"| Depot {n} | 2023 |\n|---|---|\n| A | {n}0 |\n| B | 12 |\n| Total | {n}99 |" for n in range(1, 11)]
+    wrong = [f"| Depot {n} | 2023 |\n|---|---|\n| A | {n}01 |\n| B | 12 |\n| Total | {n}31 |" for n in range(1, 11)]
     (docs / "sub/long.md").write_text("\n\n".join([long_report(10), *wrong]))
     async with served(docs) as agent:
         async with anyio.create_task_group() as calling:

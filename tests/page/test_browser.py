@@ -75,8 +75,8 @@ def download(tab):
 def test_it_opens_on_the_verdict_and_a_finding_has_its_sources_side_by_side(tab, example):
     visit(tab, example)
     assert texts(tab, "h1") == ["3 errors, 0 warnings"]
-    assert texts(tab, ".tile .keys a") == ["116 agreed", "14 disputed", "5 unchecked"]
-    assert texts(tab, ".exhibit mark") == ["$52.4 million", "49.2", "$49.2", "$49.2"]
+    assert texts(tab, ".tile .keys a") == ["118 agreed", "12 disputed", "5 unchecked"]
+    assert texts(tab, ".exhibit mark") == ["$52.4 million", "$49.2"]
     assert texts(tab, ".exhibit mark.culprit") == ["$52.4 million"]
     first, second = (tab.locator(".exhibit").nth(n).bounding_box() for n in range(2))
     assert (first["y"], first["x"] + first["width"] < second["x"]) == (second["y"], True)
@@ -119,7 +119,7 @@ def test_every_citation_in_the_report_leads_to_the_number_of_its_row(tab, exampl
         }
         return found;
     }""")
-    assert len(followed) == 14 + 40 + 8
+    assert len(followed) == 12 + 40 + 8
     for row, cited, marks in followed:
         assert marks[0] in row
         assert len(marks) >= len(re.findall(r"\b\d+", cited))
@@ -245,7 +245,7 @@ def test_paper_gets_every_finding_with_its_pictures(tab, example):
         pictures = sum(len(list(page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]))) for page in printed)
     assert re.findall(r"Finding (\d) of 3", text) == ["1", "2", "3"]
     assert all(words in text for words in ("Ask the treasurer", "Workshops 1,140 1,065", "Time by role"))
-    assert ("Save decisions" in text, pictures) == (False, 6)
+    assert ("Save decisions" in text, pictures) == (False, 4)
 
 
 def test_a_narrow_dark_screen_never_scrolls_sideways(tab, example):
@@ -262,7 +262,7 @@ def test_a_chinese_report_has_a_chinese_page_in_real_glyphs(tab):
     saved({"报告.md": (ROOT / "examples/annual-report-zh.md").read_bytes()}, language=None)
     visit(tab)
     assert (texts(tab, "h1"), texts(tab, ".exhibit mark")) == (["2 个错误，0 个警告"], ["9,860万元", "9,680"])
-    assert set(re.findall("[A-Za-z]{2,}", tab.inner_text("body"))) == {"md", "CNY"}
+    assert set(re.findall("[A-Za-z][A-Za-z-]+", tab.inner_text("body"))) == {"md", "CNY", "text-against-table", "table-total"}
     drawn = """characters => new Set([...characters].map(character => {
         const pen = document.createElement("canvas").getContext("2d");
         pen.font = getComputedStyle(document.body).font;

@@ -114,15 +114,15 @@ async def cropping():
 async def test_crops_past_a_limit_and_those_that_fail_are_counted(cropping, monkeypatch):
     whole, short = EXAMPLE.read_bytes(), Sheet()
     short.put(72, "One page.")
-    assert await cropping(b"%PDF-1.4 and no more") == await cropping(None) == (0, 0, 6)
-    assert await cropping(short.data()) == (2, 0, 4)
-    assert await cropping(whole) == (6, 0, 0)
+    assert await cropping(b"%PDF-1.4 and no more") == await cropping(None) == (0, 0, 4)
+    assert await cropping(short.data()) == (1, 0, 3)
+    assert await cropping(whole) == (4, 0, 0)
     for name, value, expected in (
-        ("MOST_CROPS", 2, (2, 4, 0)),
-        ("MOST_PER_FINDING", 1, (3, 3, 0)),
-        ("MOST_BYTES", 1, (1, 5, 0)),
-        ("MOST_SECONDS", 0, (0, 6, 0)),
-        ("ENTRY", "tests.page.crashing:draw", (0, 0, 6)),
+        ("MOST_CROPS", 2, (2, 2, 0)),
+        ("MOST_PER_FINDING", 1, (3, 1, 0)),
+        ("MOST_BYTES", 1, (1, 3, 0)),
+        ("MOST_SECONDS", 0, (0, 4, 0)),
+        ("ENTRY", "tests.page.crashing:draw", (0, 0, 4)),
     ):
         with monkeypatch.context() as patch:
             patch.setattr(crops, name, value)

@@ -26,7 +26,7 @@ def test_the_stored_streams_are_traced_and_a_deleted_message_is_found(nats_serve
 
     monkeypatch.setenv("NATS_URL", nats_server.url)
     anyio.run(fill)
-    assert "3 numbers admitted, 1 check (1 failed)" in command("trace", "finished").out
+    assert "3 numbers admitted, 1 check (1 to weigh)" in command("trace", "finished").out
     assert "Result    follows from the log" in command("trace", "finished", "--verify").out
     assert "halfway: intact" in command("trace", "halfway", "--verify").out
     assert command("stats", "--json").json["stops"] == {"goal_met": 1, "interrupted": 1}
