@@ -195,3 +195,9 @@ def test_a_log_without_links_still_gives_its_fields():
     scenario.log = [event for event in scenario.log if type(event).__name__ != "FieldsLinked"]
     scenario.restart()
     assert scenario.finish().fields == expected
+
+
+def test_a_source_in_another_currency_is_no_convenience_translation():
+    other = "Net sales were €7 million in 2020."
+    result = Scenario({"a.md": ACCOUNTS, "b.md": other}, question="Net sales over time?").finish()
+    assert {818_000_000, 7_000_000} <= {fact.value for fact in result.facts if fact.id in result.cited}

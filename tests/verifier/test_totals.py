@@ -29,6 +29,7 @@ WRONG = {
     "one column": ("|Amount\nRent|100\nWages|200\nFuel|300\nTotal|700", ["100", "200", "300", "700"]),
     "one column, too low": ("|Amount\nRent|100\nWages|200\nFuel|300\nTotal|550", ["100", "200", "300", "550"]),
     "one column, a row left out": ("|Amount\nRent|100\nWages|200\nFuel|300\nTotal|500", ["100", "200", "300", "500"]),
+    "one column, far off": ("|Amount\nRent|100\nWages|200\nTotal|900", ["100", "200", "900"]),
     "one column, named": ("|2024\nGoods|120\nServices|80\nTotal revenue|230", ["120", "80", "230"]),
     "an invoice": (
         "|Amount\nBolts|20.00\nNuts|19.00\nSubtotal|39.00\nTax|3.90\nTotal|44.90",
@@ -84,6 +85,11 @@ INNOCENT = {
 @pytest.mark.parametrize("rows", INNOCENT.values(), ids=INNOCENT)
 def test_a_total_with_an_innocent_reading_fails_nothing(rows):
     assert checked(rows)[1] == []
+
+
+def test_equal_instalments_bear_out_no_sum_of_each_other():
+    rows = "".join(f"{part} instalment|1,250|1,175\n" for part in ("First", "Second", "Third", "Fourth"))
+    assert checked(f"|2024|2023\n{rows}")[:2] == ([], [])
 
 
 def test_a_table_of_some_of_the_parts_fails_nothing():
