@@ -5,10 +5,10 @@ from typing import Literal
 
 import anyio
 
-from swarm.baseline import read_baseline
 from swarm.client import Client
 from swarm.config.loader import home
-from swarm.sources import PathLike, list_files
+from swarm.export.baseline import read_baseline
+from swarm.runtime.sources import PathLike, list_files
 from swarm.state.result import Result
 from swarm.state.task import Field
 

@@ -12,20 +12,20 @@ from typing import Self
 import anyio
 import msgspec
 
-from swarm import signing
-from swarm.backend import open_bus, public_errors
-from swarm.baseline import Baseline, read_baseline
 from swarm.bus.ports import Bus, Denied, Full, Unavailable
 from swarm.config.checking import checked
 from swarm.config.loader import Config, home
 from swarm.config.settings import DEFAULT_URL, mask_url
-from swarm.coordinator.intake import task_digest
 from swarm.errors import SwarmError, UsageError
-from swarm.local import LocalSwarm
+from swarm.export.baseline import Baseline, read_baseline
+from swarm.playbooks.research import signatures
 from swarm.protocol import Control, Done, Malformed, TaskStatus, decode
-from swarm.records import FactRecord, Query, Records
 from swarm.roles.models.client import first_missing_key, missing_key
-from swarm.sources import PathLike, SourceFile, list_files, paired, upload_all
+from swarm.runtime.backend import open_bus, public_errors
+from swarm.runtime.intake import task_digest
+from swarm.runtime.local import LocalSwarm
+from swarm.runtime.records import FactRecord, Query, Records
+from swarm.runtime.sources import PathLike, SourceFile, list_files, paired, upload_all
 from swarm.state.result import Result
 from swarm.state.task import TASK_ID, TASK_ID_RULE, Budget, Field, Source, Task
 
@@ -172,7 +172,7 @@ class Client:
         A privileged write needs an approver's key in SWARM_APPROVER_KEY.
         """
         status = await self.status(task_id)
-        decision = signing.decision(status, approval, deny=deny, by=by)
+        decision = signatures.decision(status, approval, deny=deny, by=by)
         if self._local and status.state == "interrupted":
             with public_errors():
                 await self._local.check_keys(task_id)

@@ -4,7 +4,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from swarm.cli.up import INSTALL_HINT, find_nats_server
+from swarm.cli.handlers.up import INSTALL_HINT, find_nats_server
 from tests.mock_provider import MockProvider
 from tests.processes import Fleet, NatsServer, lacking
 

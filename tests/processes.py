@@ -15,7 +15,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from swarm import Client
-from swarm.cli.up import is_listening
+from swarm.cli.handlers.up import is_listening
 
 ROOT = Path(__file__).parent.parent
 EXAMPLE = ROOT / "examples" / "annual-report.pdf"

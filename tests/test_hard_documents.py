@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 from openpyxl import Workbook
 
-from swarm import outputs
+from swarm.export import folder
 from swarm.protocol import Files
 from tests.coordinator.scenario import Scenario
-from tests.reader.pdf_builder import Sheet
+from tests.roles.reader.pdf_builder import Sheet
 
 
 def audit(*texts, suffix="md"):
@@ -189,7 +189,7 @@ def test_sources_that_cannot_be_read_are_named_with_their_cause_and_the_others_g
 
 def test_a_formula_or_a_script_stays_text():
     run = Scenario({"a.csv": "Item,2023\n=cmd(),11\n<script>,12\n"})
-    outputs.save(Path("out"), run.finish(), Files(report="", config="", documents={}), {})
+    folder.save(Path("out"), run.finish(), Files(report="", config="", documents={}), {})
     with Path("out/facts.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.reader(file))
     assert any("cmd" in cell for row in rows for cell in row)

@@ -11,7 +11,7 @@ from pathlib import Path
 import xxhash
 from msgspec.structs import replace
 
-from swarm.coordinator.audit import placed_checks
+from swarm.playbooks.audit import placed_checks
 from swarm.roles.aligner import align
 from swarm.roles.extractor import extract
 from swarm.roles.reader import READER_VERSION, SUFFIXES, read

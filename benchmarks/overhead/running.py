@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from swarm.cli.up import find_nats_server, is_listening
+from swarm.cli.handlers.up import find_nats_server, is_listening
 
 SWARM = (sys.executable, "-P", "-m", "swarm")
 BUDGET = ("--set", "budget.max_tokens=10000000000")

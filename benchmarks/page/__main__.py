@@ -15,11 +15,11 @@ from playwright.sync_api import Browser
 import swarm
 from benchmarks.page.chromium import chromium
 from benchmarks.scaling import RUNS, report
-from swarm import outputs
 from swarm.client import bus_of
-from swarm.page.rendering import render
+from swarm.export import folder
+from swarm.export.page.template import render
 from swarm.protocol import Done, decode
-from swarm.records import Records
+from swarm.runtime.records import Records
 
 SECTIONS = (1, 240, 2400)  # Each has eight or nine facts.
 WRONG_EVERY = 40  # Sections.
@@ -46,7 +46,7 @@ async def write(source: Path, out: Path) -> list[str]:
         done = decode(await bus_of(client).notices.kept(f"done.{task_id}") or b"", Done)
         stored = await Records(bus_of(client), local=True).files(task_id, done)
     html = cpu_ms(lambda: render(result, *stored, ()))
-    xlsx = cpu_ms(lambda: outputs.write_workbook(out / "facts.xlsx", result))
+    xlsx = cpu_ms(lambda: folder.write_workbook(out / "facts.xlsx", result))
     size = (out / "report.html").stat().st_size / 1e6
     return [f"{len(result.facts):,}", f"{len(result.findings):,}", f"{html:,.0f}", f"{xlsx:,.0f}", f"{size:.2f}"]
 

@@ -9,8 +9,8 @@ import msgspec
 
 from swarm.config.models import Language
 from swarm.roles.models.asking import Ask, wire_schema
-from swarm.roles.planner import MOST_NOTES, clipped
-from swarm.roles.researcher.vetting import VERDICTS, amounts, is_rounding, unfounded, values_in, vetted
+from swarm.roles.research.answer_checks import VERDICTS, amounts, is_rounding, unfounded, values_in, vetted
+from swarm.roles.research.planner import MOST_NOTES, clipped
 from swarm.roles.summarizer.offering import line
 from swarm.roles.summarizer.phrases import names, phrase
 from swarm.roles.summarizer.wording import amount, one_line

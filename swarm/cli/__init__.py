@@ -10,7 +10,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from swarm.cli import approving, deciding, evaluating, memory, operating, replaying, serving, tracing
+from swarm.cli import approve, decide, evaluation, mcp, memory, replay, trace
+from swarm.cli import fleet as operating
 from swarm.cli.options import (
     Against,
     AnswerForm,
@@ -75,7 +76,7 @@ def run(
     sets: Sets = None,
 ) -> None:
     """Audit files, tie a draft out to its sources or answer a question, on this machine."""
-    from swarm.cli.audit import Delivery, Request, audit
+    from swarm.cli.handlers.audit import Delivery, Request, audit
     from swarm.client import Client
 
     overrides, request = (
@@ -85,7 +86,7 @@ def run(
     if estimate and question:
         raise UsageError("The calls of research cannot be foreseen. Bound them with --max-tokens.")
     if estimate:
-        from swarm.cli.estimate import show_estimate
+        from swarm.cli.handlers.estimate import show_estimate
 
         show_estimate(request, profile, file, overrides, json=json)
     else:
@@ -117,8 +118,8 @@ def submit(
     sets: Sets = None,
 ) -> None:
     """Send a task to the fleet at NATS_URL, and print the task's id."""
-    from swarm.cli.audit import Delivery, Request, audit, send
-    from swarm.cli.tasks import warn_of_namesake
+    from swarm.cli.handlers.audit import Delivery, Request, audit, send
+    from swarm.cli.handlers.tasks import warn_of_namesake
     from swarm.client import Client
 
     if not wait and (out or fail_on or baseline):
@@ -149,8 +150,8 @@ def resume(
     sets: Sets = None,
 ) -> None:
     """Finish an interrupted task, or fetch a task's result."""
-    from swarm.cli.audit import Delivery, finish
-    from swarm.cli.tasks import client_for
+    from swarm.cli.handlers.audit import Delivery, finish
+    from swarm.cli.handlers.tasks import client_for
 
     finish(client_for(task_id, local, file, sets), task_id, Delivery(out, json, fail_on, baseline))
 
@@ -170,8 +171,8 @@ def retry(
     sets: Sets = None,
 ) -> None:
     """Redo what failed or went unfunded in finished tasks."""
-    from swarm.cli.audit import Delivery, redo
-    from swarm.cli.tasks import client_for
+    from swarm.cli.handlers.audit import Delivery, redo
+    from swarm.cli.handlers.tasks import client_for
 
     if not task_ids and not review:
         raise UsageError("Give the id of a task, or --review.")
@@ -189,7 +190,7 @@ def ls(
     sets: Sets = None,
 ) -> None:
     """List tasks, oldest first."""
-    from swarm.cli import tasks
+    from swarm.cli.handlers import tasks
 
     tasks.ls(tasks.client_for(None, local, file, sets), review=review, json=json)
 
@@ -203,7 +204,7 @@ def status(
     sets: Sets = None,
 ) -> None:
     """Show where a task and its jobs stand, or with no ID, the fleet."""
-    from swarm.cli import daemons, fleet, tasks
+    from swarm.cli.handlers import daemons, fleet, tasks
 
     if task_id is not None:
         tasks.status(tasks.client_for(task_id, local, file, sets), task_id, json=json)
@@ -227,8 +228,8 @@ def facts(
     sets: Sets = None,
 ) -> None:
     """Search the facts of all tasks, running ones included."""
-    from swarm.cli import tasks
-    from swarm.records import Query
+    from swarm.cli.handlers import tasks
+    from swarm.runtime.records import Query
 
     query = Query(text=" ".join(words or ()), period=period, unit=unit, pending=pending)
     tasks.facts(tasks.client_for(task_id, local, file, sets), query, task_id, limit, json=json)
@@ -237,7 +238,7 @@ def facts(
 @app.command()
 def cancel(task_id: TaskId, local: Local = None, file: File = None, sets: Sets = None) -> None:
     """Stop a task. It keeps what it has found."""
-    from swarm.cli import tasks
+    from swarm.cli.handlers import tasks
 
     tasks.cancel(tasks.client_for(task_id, local, file, sets), task_id)
 
@@ -250,7 +251,7 @@ def rm(
     sets: Sets = None,
 ) -> None:
     """Delete tasks with their logs, sources and results."""
-    from swarm.cli import tasks
+    from swarm.cli.handlers import tasks
 
     for task_id in task_ids:
         tasks.remove(tasks.client_for(task_id, local, file, sets), task_id)
@@ -259,7 +260,7 @@ def rm(
 @app.command()
 def config(profile: Profile = None, file: File = None, sets: Sets = None) -> None:
     """Print the merged settings, with secrets masked."""
-    from swarm.cli.daemons import load_config
+    from swarm.cli.handlers.daemons import load_config
 
     typer.echo(load_config(profile, file, with_flags(sets)).settings.as_yaml(), nl=False)
 
@@ -269,16 +270,16 @@ def doctor(
     model: Model = None, json: Json = False, profile: Profile = None, file: File = None, sets: Sets = None
 ) -> None:
     """Check the config, the keys, the models (with one tiny call each) and the bus."""
-    from swarm.cli.doctor import doctor
+    from swarm.cli.handlers.doctor import doctor
     from swarm.config.loader import Config
 
     doctor(lambda: Config(profile=profile, file=file, overrides=with_flags(sets, model)), json=json)
 
 
-app.command()(approving.approve)
+app.command()(approve.approve)
 for command in (operating.coordinator, operating.worker, operating.workers, operating.pause, operating.up):
     app.command()(command)
-for module in (deciding, serving, tracing, replaying, evaluating):
+for module in (decide, mcp, trace, replay, evaluation):
     module.register(app)
 app.add_typer(memory.app, name="memory")
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from swarm.baseline import SHORT_ID, Baseline
+from swarm.export.baseline import SHORT_ID, Baseline
 from swarm.protocol import TaskStatus
 from swarm.roles.summarizer.wording import (
     citation,

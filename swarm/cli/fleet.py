@@ -1,78 +1,82 @@
-"""The commands about a fleet as a whole: status, workers and pause."""
+"""Declares the commands that run and steer a fleet."""
 
-from collections import Counter
-from collections.abc import Awaitable, Callable
-from typing import TypeVar
+from typing import Annotated
 
-import anyio
+from typer import Option
 
-from swarm.backend import open_bus
-from swarm.bus.ports import Bus
-from swarm.cli.display import HELD, note, say, say_json, say_table
-from swarm.config.settings import Settings
-from swarm.members import Member, alive
-from swarm.protocol import PAUSE_KEY, SHARDS
-from swarm.roles.summarizer.wording import count, one_line
-from swarm.survey import survey
-
-T = TypeVar("T")
+from swarm.cli.options import Concurrency, File, Json, MaxTokens, Model, NoCache, Port, Profile, Sets, with_flags
 
 
-def status(settings: Settings, *, json: bool) -> None:
-    found = _ask(settings, lambda bus: survey(bus, settings.roles))
-    if json:
-        return say_json(found)
-    coordinators = found.coordinators
-    shards = len({shard for member in coordinators for shard in member.shards})
-    holding = f"{len(coordinators)}, holding {shards} of {SHARDS} shards" if coordinators else "none, so tasks wait"
-    say(f"Coordinators  {holding}")
-    say(f"Tasks         {sum(member.busy for member in coordinators):,} running, {found.intake:,} waiting")
-    if any(member.paused for member in coordinators):
-        say("Calls         paused; `swarm pause --off` lets them go")
-    held = sum((Counter(member.held) for member in coordinators), Counter[str]())
-    for reason in sorted(held.keys() - {"paused"}):
-        say(f"Held          {count(held[reason], 'task')}: {HELD.get(reason) or one_line(reason)}")
-    say("")
-    rows = (
-        (name, role.workers or "no live worker", role.depth, f"{role.oldest_seconds:,.0f} s" if role.depth else None)
-        for name, role in found.roles.items()
-    )
-    return say_table(("ROLE", "WORKERS", "JOBS", "LONGEST WAIT"), rows)
+def coordinator(
+    metrics_port: Port = None,
+    model: Model = None,
+    max_tokens: MaxTokens = None,
+    concurrency: Concurrency = None,
+    no_cache: NoCache = False,
+    profile: Profile = None,
+    file: File = None,
+    sets: Sets = None,
+) -> None:
+    """Run one of the fleet's coordinators."""
+    from swarm.cli.handlers import daemons
+
+    overrides = with_flags(sets, model, max_tokens, concurrency, no_cache)
+    daemons.coordinator(lambda: daemons.load_config(profile, file, overrides), metrics_port)
 
 
-def workers(settings: Settings, *, json: bool) -> None:
-    async def everyone(bus: Bus) -> list[Member]:
-        return [*await alive(bus, "coordinator"), *await alive(bus, "worker")]
+def worker(
+    role: Annotated[
+        str,
+        Option(
+            metavar="NAME[,NAME...]|all",
+            help="reader, extractor, verifier, aligner, summarizer, planner, researcher, or your own",
+        ),
+    ],
+    metrics_port: Port = None,
+    profile: Profile = None,
+    file: File = None,
+    sets: Sets = None,
+) -> None:
+    """Serve one or more roles for the fleet."""
+    from swarm.cli.handlers import daemons
 
-    members = sorted(_ask(settings, everyone), key=lambda member: (member.kind, member.host, member.pid))
-    if json:
-        for member in members:
-            say_json(member)
-    elif members:
-        say_table(("KIND", "HOST", "PID", "SERVES", "BUSY WITH"), map(_row, members))
-    else:
-        note("No worker or coordinator is alive.")
-
-
-def pause(settings: Settings, *, off: bool) -> None:
-    async def switch(bus: Bus) -> None:
-        await bus.guarded.get(*PAUSE_KEY)  # Unlike a write, it says why a login cannot reach the key.
-        await (bus.guarded.delete(*PAUSE_KEY) if off else bus.guarded.put(*PAUSE_KEY, b"1"))
-
-    _ask(settings, switch)
-    say("Calls go on." if off else "Calls are paused. Those in flight finish. `swarm pause --off` lets the rest go.")
+    daemons.worker(lambda: daemons.load_config(profile, file, with_flags(sets)), role, metrics_port)
 
 
-def _row(member: Member) -> tuple[object, ...]:
-    is_worker = member.kind == "worker"
-    serves = ",".join(member.roles) if is_worker else count(len(member.shards), "shard")
-    busy = count(member.busy, "job" if is_worker else "task") + ", draining" * member.draining
-    return member.kind, one_line(member.host), str(member.pid), one_line(serves), busy
+def workers(json: Json = False, file: File = None, sets: Sets = None) -> None:
+    """List the fleet's live workers and coordinators."""
+    from swarm.cli.handlers import daemons, fleet
+
+    fleet.workers(daemons.load_config(None, file, sets or []).settings, json=json)
 
 
-def _ask(settings: Settings, call: Callable[[Bus], Awaitable[T]]) -> T:
-    async def work() -> T:
-        async with open_bus(settings) as bus:
-            return await call(bus)
+def pause(
+    off: Annotated[bool, Option("--off", help="Let them go again.")] = False, file: File = None, sets: Sets = None
+) -> None:
+    """Hold the fleet's calls to models. Work in code goes on."""
+    from swarm.cli.handlers import daemons, fleet
 
-    return anyio.run(work)
+    fleet.pause(daemons.load_config(None, file, sets or []).settings, off=off)
+
+
+def up(
+    port: Annotated[int | None, Option(min=1, max=65535, metavar="N", help="[default: NATS_URL's, or 4222]")] = None,
+    metrics_port: Annotated[
+        int | None, Option(min=1, max=65530, metavar="N", help="The coordinator's; each role takes one of the next.")
+    ] = None,
+    model: Model = None,
+    max_tokens: MaxTokens = None,
+    concurrency: Concurrency = None,
+    no_cache: NoCache = False,
+    profile: Profile = None,
+    file: File = None,
+    sets: Sets = None,
+) -> None:
+    """Start nats-server on loopback, a coordinator and a process per role. Ctrl-C stops them."""
+    from swarm.cli.handlers.daemons import load_config
+    from swarm.cli.handlers.up import run_fleet
+
+    options = [*(["--profile", profile] if profile else ()), *(["--config", str(file)] if file else ())]
+    overrides = with_flags(sets, model, max_tokens, concurrency, no_cache)
+    options += [word for item in overrides for word in ("--set", item)]
+    run_fleet(load_config(profile, file, overrides).settings, port, metrics_port, options)

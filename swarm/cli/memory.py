@@ -22,7 +22,7 @@ def list_entries(
     sets: Sets = None,
 ) -> None:
     """List facts, trusted sources and preferences, oldest first."""
-    from swarm.cli.remembering import Commands
+    from swarm.cli.handlers.memory import Commands
 
     Commands(namespace, local, file, sets, json=json).show(words or [])
 
@@ -39,7 +39,7 @@ def add(
     sets: Sets = None,
 ) -> None:
     """Add a preference, a trusted source, or the facts of a task."""
-    from swarm.cli.remembering import Commands
+    from swarm.cli.handlers.memory import Commands
 
     if [preference, source, task_id].count(None) != 2:
         raise UsageError("Give one of a preference in quotes, --source HOST and --task ID. Only a task can give facts.")
@@ -64,7 +64,7 @@ def forget(
     sets: Sets = None,
 ) -> None:
     """Delete entries. Facts that share a passage share an id, and go together."""
-    from swarm.cli.remembering import Commands
+    from swarm.cli.handlers.memory import Commands
 
     if bool(ids) + (task_id is not None) + everything != 1:
         raise UsageError("Give one of the ids of entries, --task ID and --all.")

@@ -16,13 +16,14 @@ from itertools import islice
 from msgspec.structs import replace
 
 from swarm.config.settings import Settings
-from swarm.coordinator import audit, calling, filling, outcome, steps, summary
+from swarm.coordinator import call_lifecycle
 from swarm.coordinator import events as ev
 from swarm.coordinator.events import Event, Timing
 from swarm.coordinator.jobs import Job
-from swarm.coordinator.library import Library
-from swarm.coordinator.research import actions, answering, approvals, playbook
-from swarm.coordinator.run import OpenJob, Run, apply
+from swarm.coordinator.task_state import OpenJob, Run, apply
+from swarm.playbooks import audit, fields, outcome, steps, summary
+from swarm.playbooks.library import Library
+from swarm.playbooks.research import approvals, results, tool_calls, waves
 from swarm.protocol import Control, Malformed
 from swarm.state.calls import Fault
 from swarm.state.convergence import Stop, check_round, check_time
@@ -68,7 +69,7 @@ class Retry:
     settings: Settings
 
 
-Message = Tick | Cancel | Retry | Control | Succeeded | Failed | calling.Message
+Message = Tick | Cancel | Retry | Control | Succeeded | Failed | call_lifecycle.Message
 
 
 def step(run: Run, library: Library, message: Message, now: Now) -> list[Event]:
@@ -94,8 +95,14 @@ def decide(run: Run, library: Library, message: Message, now: Now) -> list[Event
             return approvals.decided(run, message, now.at)
         case Succeeded() | Failed():
             return _on_result(run, library, message, now) if message.job in run.open else []
-        case calling.Offer() | calling.Remembered() | calling.Answered() | calling.Unstarted() | calling.Unsendable():
-            return calling.decide(run, library, message, now.spent, now.at)
+        case (
+            call_lifecycle.Offer()
+            | call_lifecycle.Remembered()
+            | call_lifecycle.Answered()
+            | call_lifecycle.Unstarted()
+            | call_lifecycle.Unsendable()
+        ):
+            return call_lifecycle.decide(run, library, message, now.spent, now.at)
     if late := check_time(now.spent - run.earlier_seconds, run.opened.settings.budget.max_seconds):
         return _cut_short(run, library, now, *late)
     if run.question and len(library.documents) < len(run.read):
@@ -104,11 +111,11 @@ def decide(run: Run, library: Library, message: Message, now: Now) -> list[Event
         return expired
     if run.is_idle:
         return _next_stage(run, library, now)
-    return calling.hopeless(run, library, now.spent, now.at) or _dispatch(run, now)
+    return call_lifecycle.hopeless(run, library, now.spent, now.at) or _dispatch(run, now)
 
 
 def timeout_of(run: Run, job: Job) -> float:
-    return actions.limits(run, job)[0] if job.kind == "tool" else run.role(job.role).timeout_seconds
+    return tool_calls.limits(run, job)[0] if job.kind == "tool" else run.role(job.role).timeout_seconds
 
 
 def _on_result(run: Run, library: Library, message: Succeeded | Failed, now: Now) -> list[Event]:
@@ -140,7 +147,7 @@ def _on_result(run: Run, library: Library, message: Succeeded | Failed, now: Now
 
 def _retry_at(run: Run, entry: OpenJob, now: Now) -> float | None:
     dispatch = run.opened.settings.dispatch
-    if entry.attempt > (actions.limits(run, entry.job)[1] if entry.job.kind == "tool" else dispatch.retries):
+    if entry.attempt > (tool_calls.limits(run, entry.job)[1] if entry.job.kind == "tool" else dispatch.retries):
         return None
     return now.spent + dispatch.retry_seconds * 2.0 ** (entry.attempt - 1)
 
@@ -167,7 +174,7 @@ def _next_stage(run: Run, library: Library, now: Now) -> list[Event]:
         if not (run.audited or run.is_researching):
             return [_failure(outcome.no_source(run))]
     elif run.round > len(run.new_facts):
-        if not run.stage and (events := playbook.advance(run, library, now.spent, now.at)) is not None:
+        if not run.stage and (events := waves.advance(run, library, now.spent, now.at)) is not None:
             return events
         if jobs := audit.closing_jobs(run):
             return [ev.JobsQueued(jobs=jobs)]
@@ -185,7 +192,7 @@ def _next_stage(run: Run, library: Library, now: Now) -> list[Event]:
 
 def _linked(run: Run, library: Library) -> list[Event]:
     """What the fields and the question come to, where the facts have changed."""
-    return [event for event in (filling.linking(run, library), answering.ranking(run, library)) if event]
+    return [event for event in (fields.linking(run, library), results.ranking(run, library)) if event]
 
 
 def _verdict(run: Run) -> tuple[Stop, str] | None:
@@ -199,7 +206,7 @@ def _cut_short(run: Run, library: Library, now: Now, stop: Stop, reason: str) ->
     if run.stopped and run.is_idle:
         return _next_stage(run, library, now)
     stopped = replace(run.stopped or outcome.stopping(run, stop, reason), jobs=(), writing_from=None)
-    return [*calling.abandon(run, now.spent), *_linked(run, library), stopped]
+    return [*call_lifecycle.abandon(run, now.spent), *_linked(run, library), stopped]
 
 
 def _failure(error: Failure) -> Event:

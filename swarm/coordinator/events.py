@@ -5,7 +5,7 @@ import msgspec
 from swarm.config.prompts import Prompt
 from swarm.config.settings import Settings
 from swarm.coordinator.jobs import Job
-from swarm.coordinator.research.events import ResearchEvent
+from swarm.coordinator.research_events import ResearchEvent
 from swarm.state.calls import Fault
 from swarm.state.checks import PlacedCheck, Severity
 from swarm.state.convergence import Stop

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from swarm.roles.researcher.vetting import MOST_ERROR, amounts
+from swarm.roles.research.answer_checks import MOST_ERROR, amounts
 from swarm.state.document import Span
 from swarm.state.facts import Bound, Fact
 from swarm.state.lang import UNSPACED, lexicon

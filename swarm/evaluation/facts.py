@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from swarm.evaluation.amounts import Amount, difference, of_fact, of_quantity, read_amount
 from swarm.evaluation.verdicts import Judgement, Verdict
-from swarm.roles.researcher.vetting import amounts
+from swarm.roles.research.answer_checks import amounts
 from swarm.roles.summarizer.wording import amount
 from swarm.state.checks import Finding, Severity
 from swarm.state.facts import Fact

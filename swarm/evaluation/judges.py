@@ -9,7 +9,7 @@ from swarm.evaluation.cases import Case
 from swarm.evaluation.facts import judge_facts
 from swarm.evaluation.model_judge import ModelJudge
 from swarm.evaluation.verdicts import Judgement, Verdict
-from swarm.roles.researcher.vetting import amounts
+from swarm.roles.research.answer_checks import amounts
 from swarm.roles.summarizer.wording import count, severities
 from swarm.state.research import Answer
 from swarm.state.result import Result

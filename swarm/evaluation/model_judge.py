@@ -10,8 +10,8 @@ from swarm.config import prompts
 from swarm.config.checking import checked_prompt
 from swarm.config.loader import read_mapping
 from swarm.config.settings import Settings
-from swarm.coordinator.calls import OUTAGES
-from swarm.coordinator.recovery import LONGEST_WAIT
+from swarm.coordinator.call_retries import LONGEST_WAIT
+from swarm.coordinator.call_state import OUTAGES
 from swarm.errors import UsageError
 from swarm.evaluation.benchmark import Benchmark
 from swarm.evaluation.verdicts import Judgement, Spend, Verdict

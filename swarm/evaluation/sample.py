@@ -9,7 +9,7 @@ from pathlib import Path
 from swarm.bus.ports import sha256
 from swarm.evaluation.cases import Case
 from swarm.evaluation.folder import Attempt, RunFolder
-from swarm.outputs import as_text
+from swarm.export.folder import as_text
 from swarm.state.urls import is_url, shown_url
 
 COLUMNS = (

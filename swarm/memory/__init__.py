@@ -37,7 +37,7 @@ async def recall(bus: Bus, memory: Memory, question: str) -> Recalled:
     """Raises only Unavailable."""
     if memory.namespace:
         with _optional(f"Nothing was recalled from the memory {memory.namespace}"):
-            from swarm.memory.recalling import relevant
+            from swarm.memory.lookup import relevant
             from swarm.memory.store import Store
 
             return await relevant(Store(bus, memory.namespace), memory, question)
@@ -48,8 +48,8 @@ async def remember(bus: Bus, memory: Memory, result: Result, documents: Mapping[
     """Safe to repeat. `documents` are by source id, and a source without one is left out. Raises only Unavailable."""
     if memory.namespace:
         with _optional(f"Task {result.task_id} was not added to the memory {memory.namespace}"):
-            from swarm.memory.learning import learn
             from swarm.memory.store import Store
+            from swarm.memory.writer import learn
 
             await learn(Store(bus, memory.namespace), memory, result, documents)
 

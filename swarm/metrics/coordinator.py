@@ -7,8 +7,8 @@ from prometheus_client import REGISTRY, CollectorRegistry, Counter, Histogram
 
 from swarm.config.settings import Settings
 from swarm.coordinator import events as ev
-from swarm.coordinator.calling import ABANDONED
-from swarm.coordinator.run import Run
+from swarm.coordinator.call_lifecycle import ABANDONED
+from swarm.coordinator.task_state import Run
 from swarm.metrics.common import JobMetrics, harmless, zeroed
 from swarm.metrics.fleet import RESOURCES, FleetGauges, shares
 from swarm.state.calls import Fault

@@ -8,9 +8,9 @@ from prometheus_client import CollectorRegistry, Gauge
 
 from swarm.config.settings import Settings
 from swarm.metrics.common import harmless, zeroed
+from swarm.metrics.survey import Survey
 from swarm.protocol import Hold
 from swarm.state.ledger import Amount
-from swarm.survey import Survey
 
 RESOURCES = ("tokens", "cost")
 

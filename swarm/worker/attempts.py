@@ -7,15 +7,15 @@ from functools import partial
 import msgspec
 
 from swarm.bus.ports import Bus, MissingBlob
+from swarm.bus.retry import until_available
 from swarm.config.settings import Settings
 from swarm.protocol import NULL, JobMessage, Malformed, ResultMessage
-from swarm.retrying import until_available
 from swarm.roles.models.client import Caller
 from swarm.state.failure import Failure, JobError
 from swarm.worker import calls
 from swarm.worker.child import Call
 from swarm.worker.pool import Child
-from swarm.worker.reading import read
+from swarm.worker.sources import read
 from swarm.worker.tools import KINDS, Tools
 
 MAX_DELIVERIES = 3  # Past these, the job is taken to be what kills its workers.

@@ -5,9 +5,9 @@ import secrets
 import msgspec
 
 from swarm.bus.ports import Bus
+from swarm.bus.retry import until_available
 from swarm.config.settings import Settings
 from swarm.protocol import JobMessage, decode, marker_of
-from swarm.retrying import until_available
 from swarm.roles.models.client import Caller
 from swarm.state.calls import Fault, Reply, Request, Tokens
 

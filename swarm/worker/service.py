@@ -16,11 +16,11 @@ import anyio
 import msgspec
 
 from swarm.bus.ports import TOUCH_SECONDS, Bus, Delivery, Unavailable
+from swarm.bus.retry import until_available
 from swarm.config.settings import Settings
-from swarm.logs import about
-from swarm.members import Member, Presence, this_process
+from swarm.metrics.members import Member, Presence, this_process
+from swarm.metrics.process_log import about
 from swarm.protocol import Heartbeat, JobMessage, Malformed, ResultMessage, decode, shard_of
-from swarm.retrying import until_available
 from swarm.roles import ROLES
 from swarm.roles.models.client import Caller
 from swarm.worker import calls

@@ -7,9 +7,9 @@ import msgspec
 from anyio.abc import TaskGroup
 
 from swarm.bus.ports import START_SECONDS, Bus
+from swarm.bus.retry import until_available
 from swarm.config.settings import Settings
 from swarm.protocol import JobMessage, decode
-from swarm.retrying import until_available
 from swarm.roles.tools import Toolbox
 from swarm.state.failure import JobError
 from swarm.state.tools import ListInput, ToolInput

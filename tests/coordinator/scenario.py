@@ -11,11 +11,12 @@ from swarm.bus.ports import sha256
 from swarm.config.checking import checked, checked_prompt
 from swarm.config.prompts import BUNDLED
 from swarm.config.settings import Settings
-from swarm.coordinator import audit, calling, outcome
+from swarm.coordinator import call_lifecycle
 from swarm.coordinator.decide import Failed, Now, Retry, Succeeded, Tick, step
 from swarm.coordinator.events import Event, JobSent, StoredSource, TaskOpened, Timing
-from swarm.coordinator.library import Library
-from swarm.coordinator.run import fold
+from swarm.coordinator.task_state import fold
+from swarm.playbooks import audit, outcome
+from swarm.playbooks.library import Library
 from swarm.roles.perform import perform
 from swarm.state.calls import Reply, Tokens, input_bytes
 from swarm.state.document import Document
@@ -63,9 +64,9 @@ class Scenario:
     def tell(self, message, after=0.0):
         self.spent += after
         events = self._step(message)
-        while call := calling.next_call(self.run, self.spent):
-            request = calling.request_for(self.run, self.library, call)
-            if not (offered := self._step(calling.Offer(call.job.id, request, "blob"))):
+        while call := call_lifecycle.next_call(self.run, self.spent):
+            request = call_lifecycle.request_for(self.run, self.library, call)
+            if not (offered := self._step(call_lifecycle.Offer(call.job.id, request, "blob"))):
                 break
             events += offered
             if call.sent:
@@ -94,7 +95,7 @@ class Scenario:
             if not isinstance(reply := self.model(payload), Reply):
                 text = reply if isinstance(reply, str) else json.dumps(reply)
                 reply = Reply(text=text, tokens=Tokens(input_bytes(payload) // 4, len(text) // 4))
-            return calling.Answered(job.id, attempt, reply)
+            return call_lifecycle.Answered(job.id, attempt, reply)
         source = self.blobs[msgspec.json.decode(payload)["blob"]] if job.role == "reader" else b""
         try:
             return self.success(sent, remembered(job.kind or job.role, payload, source))

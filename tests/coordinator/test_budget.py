@@ -5,14 +5,15 @@ from decimal import Decimal
 
 import pytest
 
-from swarm.coordinator import calling, outcome
+from swarm.coordinator import call_lifecycle
 from swarm.coordinator.decide import Cancel, Tick
 from swarm.coordinator.events import CallEnded
+from swarm.playbooks import outcome
 from swarm.state.calls import Fault, Reply, Tokens, input_bytes, worst_case
 from tests.coordinator.scenario import Scenario
-from tests.coordinator.test_labels import MODEL, PLANT, VAGUE
-from tests.models.personas import labelling, quiet, seen, writing
+from tests.playbooks.test_labels import MODEL, PLANT, VAGUE
 from tests.processes import long_report
+from tests.roles.models.personas import labelling, quiet, seen, writing
 
 SOURCES = {"a.md": long_report(12), "b.md": f"# Claims\n\n{VAGUE}\n\n# Plant\n\n{PLANT}"}
 HELPFUL = labelling([("close the Leeds plant", "Leeds plant")], A=("warranty claims", "2023"))
@@ -60,7 +61,7 @@ def test_the_bill_stays_within_the_budget_whatever_happens(seed):
                     ]
                 )
                 billed += used.total * (reply.fault is not Fault.RATE_LIMITED)
-                message = calling.Answered(message.job, message.attempt, reply)
+                message = call_lifecycle.Answered(message.job, message.attempt, reply)
             on_the_bus += [message] * rng.choice([1, 1, 2])
         run.sent.clear()
         if rng.random() < 0.03:

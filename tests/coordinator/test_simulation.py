@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from swarm.coordinator import outcome
 from swarm.coordinator.decide import Tick
 from swarm.coordinator.events import JobSent, RoundStarted
+from swarm.playbooks import outcome
 from tests.coordinator.scenario import Scenario
 from tests.coordinator.test_stops import NEEDS_A_FOLLOW_UP, STAFF
 from tests.processes import long_report

@@ -1,7 +1,7 @@
 """Each way in which a task ends."""
 
-from swarm.coordinator import outcome
 from swarm.coordinator.decide import Cancel, Tick
+from swarm.playbooks import outcome
 from swarm.state.task import Field
 from tests.coordinator.scenario import Scenario
 from tests.processes import long_report

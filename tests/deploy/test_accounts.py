@@ -9,12 +9,12 @@ from unittest.mock import patch
 import nats
 import pytest
 
-from swarm.backend import open_bus
 from swarm.bus.ports import Denied
 from swarm.config.loader import Config
+from swarm.runtime.backend import open_bus
 from tests.deploy.shipped import DEPLOY, PASSWORDS
-from tests.models.personas import writing
 from tests.processes import EXAMPLE, swarm, swarm_json, texts_in
+from tests.roles.models.personas import writing
 
 PULL = "$JS.API.CONSUMER.MSG.NEXT.swarm_jobs.jobs_reader"
 GUARDED = ["swarm.log.t", "swarm.replies.k", "$KV.swarm_leases.held.s", "$KV.swarm_guarded.fleet.paused"]

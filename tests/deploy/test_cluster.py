@@ -9,8 +9,8 @@ from urllib.request import urlopen
 import pytest
 
 from tests.deploy.shipped import certify, is_old, placed
-from tests.models.personas import quiet
 from tests.processes import PATIENCE, eventually, free_port, passages
+from tests.roles.models.personas import quiet
 
 UNITS = 60
 

@@ -15,8 +15,8 @@ import yaml
 from swarm.config.models import BUILT_IN_ROLES
 from swarm.protocol import SHARDS
 from tests.deploy.shipped import DEPLOY, program, queries
-from tests.models.personas import writing
 from tests.processes import EXAMPLE, eventually, free_port, passages, swarm_json
+from tests.roles.models.personas import writing
 
 USAGE = ("calls", "cached_calls", "input_tokens", "output_tokens", "cost")
 PRICED = ("--set", "models.openai:mock.input_price=2", "--set", "models.openai:mock.output_price=8")

@@ -15,9 +15,9 @@ from pathlib import Path
 from swarm.cli.options import Exit
 from tests.docs import commands, forked
 from tests.mock_provider import MockProvider
-from tests.models.personas import writing
+from tests.playbooks.research.scripted import kind_of
 from tests.processes import EXAMPLE, PATIENCE, ROOT, eventually, free_port
-from tests.research.scripted import kind_of
+from tests.roles.models.personas import writing
 from tests.web_server import page, serve
 
 SHELL = r"""

@@ -11,11 +11,11 @@ import pytest
 
 from tests import mock_provider as mock
 from tests.e2e.test_models import sites, spent
-from tests.models.personas import writing
 from tests.processes import PATIENCE, eventually
+from tests.roles.models.personas import writing
 
 CALM = 70  # Prompt replies, by which the coordinator has come to allow itself 32 calls at once.
-SOON_LOST = {"swarm.coordinator.watch:SILENT_SECONDS": 2}
+SOON_LOST = {"swarm.runtime.lost_calls:SILENT_SECONDS": 2}
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", "2"))))

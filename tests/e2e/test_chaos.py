@@ -16,13 +16,13 @@ import nats
 import pytest
 
 from swarm import Client
-from swarm.backend import open_bus
 from swarm.config.loader import Config
 from swarm.coordinator.events import ReportWritten
-from swarm.coordinator.log import TaskLog
+from swarm.runtime.backend import open_bus
+from swarm.runtime.task_log import TaskLog
 from tests.faults import HUB, Havoc, Network
-from tests.models.personas import seen, writing
 from tests.processes import Fleet, NatsServer, essence, passages
+from tests.roles.models.personas import seen, writing
 
 pytestmark = pytest.mark.anyio
 TASKS, SEED = int(os.environ.get("CHAOS_TASKS", "16")), int(os.environ.get("CHAOS_SEED", "1"))

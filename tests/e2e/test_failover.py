@@ -13,10 +13,9 @@ import anyio
 import pytest
 
 from swarm import Client
-from swarm.backend import open_bus
 from swarm.config.loader import Config
 from swarm.protocol import shard_of
-from tests.models.personas import quiet
+from swarm.runtime.backend import open_bus
 from tests.processes import (
     PATIENCE,
     ROOT,
@@ -30,6 +29,7 @@ from tests.processes import (
     swarm,
     swarm_json,
 )
+from tests.roles.models.personas import quiet
 
 MODEL = ("--model", "openai:mock")
 

@@ -11,23 +11,23 @@ import pytest
 from prometheus_client import CollectorRegistry
 
 from swarm import Client, SwarmError, UsageError
-from swarm.backend import open_bus
 from swarm.bus.ports import Conflict
-from swarm.cli import fleet as fleet_commands
+from swarm.cli.handlers import fleet as fleet_commands
 from swarm.config.loader import Config
-from swarm.coordinator import expiry, holds
-from swarm.coordinator.fleet import FleetCoordinator
-from swarm.coordinator.inbox import Inbox, Letter
-from swarm.coordinator.office import Office
-from swarm.coordinator.owner import Owner
-from swarm.members import alive
 from swarm.metrics.coordinator import CoordinatorMetrics
+from swarm.metrics.members import alive
 from swarm.protocol import Control
 from swarm.roles import ROLES
+from swarm.runtime import expiry, holds
+from swarm.runtime.backend import open_bus
+from swarm.runtime.context import Office
+from swarm.runtime.fleet import FleetCoordinator
+from swarm.runtime.inbox import Inbox, Letter
+from swarm.runtime.task_runner import Owner
 from swarm.worker.service import Worker
 from tests import mock_provider as mock
-from tests.models.personas import quiet, seen, writing
 from tests.processes import PATIENCE, passages, swarm
+from tests.roles.models.personas import quiet, seen, writing
 
 pytestmark = pytest.mark.anyio
 MODEL = "model=openai:mock"

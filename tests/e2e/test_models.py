@@ -10,12 +10,12 @@ from urllib.request import urlopen
 import anyio
 import pytest
 
-from swarm.backend import open_bus
 from swarm.coordinator.events import CallEnded
-from swarm.coordinator.log import TaskLog
+from swarm.runtime.backend import open_bus
+from swarm.runtime.task_log import TaskLog
 from tests import mock_provider as mock
-from tests.models.personas import INVENTED, inventing, quiet, writing
 from tests.processes import EXAMPLE, ROOT, essence, eventually, free_port, passages, swarm, swarm_json
+from tests.roles.models.personas import INVENTED, inventing, quiet, writing
 
 MODEL = ("--model", "openai:mock")
 OWN_ROLES = ("--config", ROOT / "examples" / "roles" / "config.yaml")

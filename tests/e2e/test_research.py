@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from swarm.signing import KEY_VARIABLE
+from swarm.playbooks.research.signatures import KEY_VARIABLE
 from tests.deploy.shipped import program
+from tests.playbooks.research.scripted import CODE_ONLY, Script, claim, give_up, say, use
+from tests.playbooks.research.world import BUYER, QUESTION, REVENUE
 from tests.processes import EXAMPLE, PATIENCE, SOON_REDELIVERED, await_status, eventually, swarm, swarm_json
-from tests.research.scripted import CODE_ONLY, Script, claim, give_up, say, use
-from tests.research.world import BUYER, QUESTION, REVENUE
-from tests.tools.server import calls, tool_file
+from tests.roles.tools.server import calls, tool_file
 from tests.web_server import page, serve
 
 SOLD = "Alder Pumps was bought by Birch Industries in March 2022."
@@ -180,7 +180,7 @@ def test_a_write_is_not_made_again_when_its_worker_dies(fleet, serving, configur
     configure()
     log = tool_file(tmp_path / "tools", timeout_seconds=5)
     # The second worker gives the first as long as the job may take.
-    fleet.ready("coordinator", constants=SOON_REDELIVERED | {"swarm.coordinator.research.actions:START_SECONDS": 0})
+    fleet.ready("coordinator", constants=SOON_REDELIVERED | {"swarm.playbooks.research.tool_calls:START_SECONDS": 0})
     worker = fleet.ready("worker", "--role", "all")
     swarm("submit", "--id", "t", "--question", "Write it.")
     fleet.start("approve", "t", waiting("t")[0]["id"])

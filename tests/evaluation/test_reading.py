@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from swarm.backend import public_errors
 from swarm.errors import UsageError
 from swarm.evaluation.benchmark import load, shipped
 from swarm.evaluation.cases import read_cases
-from swarm.evaluation.running import Evaluation
+from swarm.evaluation.runner import Evaluation
+from swarm.runtime.backend import public_errors
 from tests.evaluation.runs import evaluate, row, write
 from tests.processes import ROOT
 

@@ -13,8 +13,8 @@ from swarm.errors import UsageError
 from swarm.evaluation.folder import Manifest, RunFolder, default_folder
 from tests import mock_provider as mock
 from tests.evaluation.runs import INCOME, REPORT, REVENUE, evaluate, results, row, summary, verdicts, write
+from tests.playbooks.research.scripted import Script, claim, kind_of, say, use
 from tests.processes import PATIENCE, ROOT, SWARM, eventually
-from tests.research.scripted import Script, claim, kind_of, say, use
 
 ODD_ID = "../../=a.b > *\x1b[2J 名"
 ANSWERS = {REVENUE: ("$4.2 million", "Revenue"), INCOME: ("$310,000", "310,000")}

@@ -2,9 +2,9 @@ import pytest
 
 from swarm.state.dictionary import Entry, dictionary_with
 from swarm.state.task import Field
-from tests.aligner.test_align import sightings_in
-from tests.answering.test_fields import matching
 from tests.coordinator.scenario import Scenario
+from tests.roles.aligner.test_align import sightings_in
+from tests.roles.research.test_fields import matching
 
 
 @pytest.mark.parametrize("label", ["Net sales", "Total revenues", "TURNOVER", "营业收入"])

@@ -5,11 +5,11 @@ import random
 import pytest
 from msgspec.structs import replace
 
-from swarm.baseline import Baseline
-from swarm.coordinator.outcome import standing
+from swarm.export.baseline import Baseline
+from swarm.playbooks.outcome import standing
 from swarm.state.decisions import Decision
 from tests.coordinator.scenario import Scenario
-from tests.models.personas import labelling
+from tests.roles.models.personas import labelling
 
 ROWS = ("Drivers", "Packers", "Clerks", "Welders")
 

@@ -7,8 +7,8 @@ from fnmatch import fnmatchcase
 import pytest
 
 from swarm.state.lang import DEFAULT, LANGUAGES, entries
-from tests.aligner.test_align import sightings_in
 from tests.processes import ROOT
+from tests.roles.aligner.test_align import sightings_in
 
 CODE = [path for name in ("state", "roles", "swarm", "bus", "config") for path in (ROOT / name).rglob("*.py")]
 FIELDS = 7  # A tuple of so many may name the keys of a pack or the groups of a pattern.

@@ -4,8 +4,8 @@ import anyio
 from msgspec.structs import asdict, replace
 
 from swarm.config.settings import Settings
-from swarm.roles.fetching import Download, fetch
-from swarm.roles.fetching.formats import as_file
+from swarm.roles.download import Download, fetch
+from swarm.roles.download.formats import as_file
 from swarm.roles.reader import format_of
 from swarm.roles.tools.builtin.links import host_of, is_web
 from swarm.roles.tools.builtin.turns import Turns

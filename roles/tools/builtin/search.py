@@ -14,7 +14,7 @@ import anyio
 import httpx2
 
 from swarm.config.tools import Tools
-from swarm.roles.fetching import read_body
+from swarm.roles.download import read_body
 from swarm.roles.quieting import quieten
 from swarm.roles.tools.builtin.ranking import ranked
 from swarm.state.failure import JobError

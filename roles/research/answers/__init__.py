@@ -1,0 +1,181 @@
+"""Link a question or a required field to the facts of a task, with no model.
+
+Either is taken apart into owners (`owners`), times (`times`) and names (`query`), and held against the figures' labels
+in the linker's terms (`words`). A field and a short answer need the one figure that says just what was asked
+(`request`, `stating`, `linking`). A question also gets a ranking of those that come near (`matching`, `choosing`).
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from swarm.roles.research.answers import timing as fits
+from swarm.roles.research.answers.choosing import Choice, choose, nearest
+from swarm.roles.research.answers.index import Index
+from swarm.roles.research.answers.linking import Link, link
+from swarm.roles.research.answers.matching import Match, match
+from swarm.roles.research.answers.measures import Measures
+from swarm.roles.research.answers.owners import Owners, owners_of
+from swarm.roles.research.answers.query import Ask, Query, cores_of, is_narrowed, query_of
+from swarm.roles.research.answers.request import request_of
+from swarm.roles.research.answers.times import Asked, When, when_of
+from swarm.roles.research.answers.timing import Timing
+from swarm.roles.research.answers.vocabulary import PATTERNS
+from swarm.roles.summarizer.phrases import phrase
+from swarm.state.fields import FieldLink, wanted
+from swarm.state.interval import may_be_equal
+from swarm.state.lang.forms import has_han
+from swarm.state.task import Field
+from swarm.state.text.labels import CHANGE
+
+MOST_FACTS = 40
+MOST_NEAREST = 5  # For a field.
+_MOST_OTHERS = 12  # The nearest for a question.
+LONGEST_QUESTION = 2000  # Characters. The rest is not read.
+_SAME_WORDS = 0.95  # The recall of a label that is worth naming, though it is no answer.
+
+
+@dataclass(frozen=True)
+class Ranked:
+    facts: tuple[str, ...]  # Ids, the best first, and at most MOST_FACTS.
+    missing: tuple[str, ...]  # Sentences in the question's language. They matter most where there are no facts.
+    is_sure: bool = False  # The first fact is the one figure that the question asks for.
+    nearest: tuple[str, ...] = ()  # To what is missing.
+
+
+def answer(question: str, index: Index) -> Ranked:
+    """A result's `cited` should begin with these facts in this order, as a reader looks at only the first few."""
+    question = question[:LONGEST_QUESTION]
+    owners = owners_of(question, index.directory)
+    when, rest = when_of(owners.rest)
+    ranked = _ranked(question, rest, when, owners, index)
+    if not PATTERNS.no_figure.search(question):
+        links = [one for one in _links(rest, when, owners, index) if one.figures or one.rivals]
+        if len(links) == 1 and links[0].figures:
+            return Ranked(_led_by(links[0], () if ranked.missing else ranked.facts), (), is_sure=True)
+    return ranked
+
+
+def fill(field: Field, index: Index) -> FieldLink:
+    want = wanted(field)
+    owners = owners_of(want.subject, index.directory)
+    when, rest = when_of(owners.rest)
+    if want.period:
+        periods = (Asked(want.period.name or want.period.code, want.period),)
+        when, rest = replace(when_of(str(field))[0], periods=periods, between=False), owners.rest
+    links = [] if want.is_unreadable else _links(rest, when, owners, index, want.unit)
+    figures, rivals = [s for one in links for s in one.figures], [s for one in links for s in one.rivals]
+    ranked = Ranked((), ()) if figures or rivals else _ranked(want.subject, rest, when, owners, index)
+    near = [index.first[fact] for fact in (*ranked.facts, *ranked.nearest)[:MOST_NEAREST]]
+    return FieldLink(*(tuple(s.evidence.place for s in found) for found in (figures, rivals, near)))
+
+
+def _links(text: str, when: When, owners: Owners, index: Index, unit: str | None = None) -> list[Link]:
+    """One for each company or place."""
+    holdings = [index.holding(figures) for _, figures in owners.groups if owners.is_sure]
+    requests = ((request_of(text, holding.measures, unit), holding) for holding in holdings)
+    return [link(request, when, holding, owners.tokens) for request, holding in requests if request]
+
+
+def _led_by(found: Link, facts: tuple[str, ...]) -> tuple[str, ...]:
+    """The sure figure takes the place of its repeats and rivals."""
+    same = {sighting.fact for sighting in (*found.figures, *found.rivals)}
+    return (found.figures[0].fact, *(fact for fact in facts if fact not in same))[:MOST_FACTS]
+
+
+def _matches(ask: Ask, query: Query, measures: Measures, owners: Owners) -> list[Match]:
+    return [
+        found for measure in measures.having(ask.vocabulary) if (found := match(ask, measure, query, owners.tokens))
+    ]
+
+
+def _ranked(question: str, rest: str, when: When, owners: Owners, index: Index) -> Ranked:
+    missing: list[tuple[str, ...]] = [("owner", name) for name in owners.strangers]
+    answers: list[list[Choice]] = []
+    near: list[list[Choice]] = []
+    lacking: list[list[tuple[str, ...]]] = []
+    for owner, figures in owners.groups:
+        holding = index.holding(figures)
+        query = query_of(rest, question, holding.measures)
+        timing = Timing(when, holding.calendars, compares=bool(query.manners & {"compares", "grows", "discusses"}))
+        lacking.append([])
+        for ask in query.asks:
+            matches = _matches(ask, query, holding.measures, owners)
+            answers.append(choose(matches, holding.measures, timing, query))
+            if not answers[-1] and not ask.is_implied:
+                cores = _of_its_core(ask, query, timing, holding.measures, owners)
+                if cores and "discusses" in query.manners and not is_narrowed(ask):
+                    answers[-1] = [replace(choice, match=replace(choice.match, is_whole=False)) for choice in cores]
+                else:
+                    near += [nearest(matches, timing)[:MOST_NEAREST], cores]
+            said = f"{owner} {ask.said}" if owner and len(owners.groups) > 1 else ask.said
+            lacking[-1] += _lacking(said, ask, answers[-1], matches, timing, query)
+    is_named = any(owner for owner, _ in owners.groups)
+    missing += [line for lines in lacking for line in lines if is_named or all(line in other for other in lacking)]
+    if not missing and not any(answers):
+        missing = next(filter(None, lacking), [("nothing",)])
+    sentences = (
+        phrase(f"lacks {kind}", "zh" if has_han(question) else "en").format(*about) for kind, *about in missing
+    )
+    facts = _merged(answers)
+    others = tuple(fact for fact in _merged(near) if fact not in facts)[: min(_MOST_OTHERS, MOST_FACTS - len(facts))]
+    return Ranked(facts, tuple(dict.fromkeys(sentences)), nearest=others if missing else ())
+
+
+def _of_its_core(ask: Ask, query: Query, timing: Timing, measures: Measures, owners: Owners) -> list[Choice]:
+    for cores in cores_of(ask, measures):
+        found = (choose(_matches(core, query, measures, owners), measures, timing, query) for core in cores)
+        if choices := [choice for choices in found for choice in choices]:
+            return sorted(choices, key=lambda choice: -choice.score)
+    return []
+
+
+def _lacking(
+    said: str, ask: Ask, choices: list[Choice], matches: list[Match], timing: Timing, query: Query
+) -> Iterator[tuple[str, ...]]:
+    is_known = any(found.is_whole for found in matches)
+    is_aside = query.is_broad and len(query.asks) > 1 and sum(not term.is_minor for term in ask.terms) < 2
+    if ask.is_implied or (is_aside and not is_known):
+        return
+    if not choices and not (is_known and any(target.said for target in timing.targets)):
+        near = (found for found in matches if found.recall >= _SAME_WORDS and found.measure.confidence != "low")
+        nearest = max(near, key=lambda found: found.score, default=None)
+        yield ("nearest", said, nearest.measure.sightings[0].claim.subject or "") if nearest else ("measure", said)
+    else:
+        if choices and not any(_is_exact(choice.match, query) for choice in choices):
+            yield "near", said
+        for target in timing.targets:
+            fit = max((choice.fit for choice in choices if choice.target is target), default=0)
+            if target.said and (not fit or (fit == fits.TO_DATE and not query.names_a_report)):
+                yield "to date" if fit else "period", said, target.said
+
+
+def _is_exact(found: Match, query: Query) -> bool:
+    """Long-term debt is a part of what "debt" asks for, which will do only where parts are wanted."""
+    return found.is_whole and (query.is_broad or found.surplus <= {CHANGE})
+
+
+def _merged(answers: list[list[Choice]]) -> tuple[str, ...]:
+    """The best of each ask in turn, so that a long answer to one does not crowd out the others."""
+    ranked = []
+    for number, choices in enumerate(answers):
+        for place, choice in enumerate(choices):
+            sureness = 1 if choices[0].match.is_whole else 0.5
+            ranked.append((-choice.score / choices[0].score * sureness / (1 + place / MOST_FACTS), number, place))
+    shown: dict[str, Choice] = {}
+    for _, number, place in sorted(ranked):
+        choice = answers[number][place]
+        if choice.sighting.fact not in shown and not any(_repeats(choice, other) for other in shown.values()):
+            shown[choice.sighting.fact] = choice
+        if len(shown) == MOST_FACTS:
+            break
+    return tuple(shown)
+
+
+def _repeats(choice: Choice, shown: Choice) -> bool:
+    """Whether it is the same figure under another label or sign, or rounded. Two rows of one table never are."""
+    a, b = choice.sighting, shown.sighting
+    if choice.moment not in (shown.moment, None) or (a.unit == b.unit and a.cell) or a.claim.step < b.claim.step:
+        return False
+    if a.claim.unit != b.claim.unit or (a.claim.entity and b.claim.entity and a.claim.entity != b.claim.entity):
+        return False
+    return a.claim.value == -b.claim.value or may_be_equal(a.claim, b.claim)

@@ -1,0 +1,53 @@
+"""Declares `swarm decide`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from swarm.cli.options import File, Json, Local, Sets
+from swarm.errors import UsageError
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(decide)
+
+
+def decide(
+    task_id: Annotated[str, Argument(metavar="ID", help="A task's id, an output folder or a result.json.")],
+    names: Annotated[
+        list[str] | None, Argument(metavar="FINDING", help="A finding's id, or its start.", show_default=False)
+    ] = None,
+    confirm: Annotated[bool, Option("--confirm", help="It is a real mistake.")] = False,
+    dismiss: Annotated[bool, Option("--dismiss", help="It is no mistake, so --fail-on passes over it.")] = False,
+    clear: Annotated[bool, Option("--clear", help="Take the decision back.")] = False,
+    note: Annotated[str | None, Option(metavar="TEXT", help="Why, for the next reader.")] = None,
+    baseline: Annotated[Path, Option(metavar="FILE", help="The file of decisions.")] = Path("decisions.json"),
+    json: Json = False,
+    local: Local = None,
+    file: File = None,
+    sets: Sets = None,
+) -> None:
+    """List a task's findings with their decisions, or confirm or dismiss some."""
+    from swarm.cli.handlers.decide import Review
+    from swarm.cli.handlers.results import finished, saved_result
+    from swarm.cli.handlers.tasks import ask, client_for
+
+    actions = confirm + dismiss + clear
+    if actions > 1:
+        raise UsageError("Give only one of --confirm, --dismiss and --clear.")
+    if actions and not names:
+        raise UsageError(f"Name a finding by its id. `swarm decide {task_id}` lists them.")
+    if note is not None and not (confirm or dismiss):
+        raise UsageError("--note needs --confirm or --dismiss.")
+    if (result := saved_result(task_id)) is None:
+        client = client_for(task_id, local, file, sets)
+        result = ask(client, lambda: finished(client, task_id))
+    review = Review(result, task_id, baseline, json=json)
+    if clear:
+        review.clear(names or [])
+    elif actions:
+        review.decide(names or [], "confirmed" if confirm else "dismissed", note)
+    else:
+        review.show(names or [])

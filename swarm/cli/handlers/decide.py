@@ -1,0 +1,103 @@
+"""What `swarm decide` does with one task's findings and a file of decisions."""
+
+import os
+import shlex
+from collections.abc import Collection, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from swarm.cli.display import note, say, say_json
+from swarm.errors import UsageError
+from swarm.export.baseline import read_baseline, update
+from swarm.roles.summarizer.wording import count, one_line
+from swarm.state.checks import Finding
+from swarm.state.decisions import ID_VERSION, Decision, Verdict
+from swarm.state.result import Result
+
+SHORTEST_PREFIX = 4  # Or the "2" of a finding's number in the report could pick another finding.
+
+
+class Review:
+    def __init__(self, result: Result, task_id: str, path: Path, *, json: bool) -> None:
+        self._task_id, self._path, self._json = task_id, path, json
+        self._known = known = read_baseline(path if os.path.lexists(path) else None)
+        self._findings = {finding.id: finding for finding in known.applied(result).findings}
+        self._absence = "gone" if result.is_all_checked else "unknown"
+        self._gone = {decision.finding: decision for decision in known.gone(self._findings.values())}
+
+    def show(self, prefixes: Sequence[str]) -> None:
+        for name in self._ids(prefixes, self._findings) or self._findings:
+            self._say(self._findings[name])
+        if prefixes or self._json:
+            return
+        for decision in self._gone.values():
+            say(*_lines(decision.finding, self._absence, decision.verdict, decision.message, decision.note))
+        if not self._findings:
+            note(f"Task {self._task_id} has no findings.")
+        elif not os.path.lexists(self._path):
+            note(
+                f"There is no {self._path} yet. `swarm decide {self._task_id} FINDING --dismiss` or --confirm makes it."
+            )
+
+    def decide(self, prefixes: Sequence[str], verdict: Verdict, why: str | None) -> None:
+        """Without a new note, an unchanged verdict keeps its old one."""
+        decided = []
+        for finding in map(self._findings.__getitem__, self._ids(prefixes, self._findings)):
+            old = finding.decision.note if finding.decision and finding.decision.verdict == verdict else ""
+            decision = Decision(
+                finding=finding.id,
+                verdict=verdict,
+                note=old if why is None else why.encode(errors="replace").decode(),
+                message=finding.message,
+                at=f"{datetime.now(UTC):%FT%TZ}",
+                severity=finding.severity,
+                twin_id=finding.twin_id,
+                id_version=ID_VERSION,
+            )
+            decided.append((replace(finding, decision=decision), decision))
+        update(
+            self._path,
+            {name for finding, _ in decided for name in self._known.names_of(finding)},
+            [d for _, d in decided],
+        )
+        for finding, _ in decided:
+            self._say(finding)
+        note(f"Saved in {self._path}. Give `--baseline {shlex.quote(str(self._path))}` to the next run.")
+
+    def clear(self, prefixes: Sequence[str]) -> None:
+        ids = self._ids(prefixes, [*self._findings, *self._gone])
+        findings = [self._findings[name] for name in ids if name in self._findings]
+        undecided = [finding for finding in findings if not (finding.decision or self._known.has_lapsed(finding))]
+        if cleared := len(ids) - len(undecided):
+            update(self._path, {*ids, *(name for finding in findings for name in self._known.names_of(finding))})
+        for finding in findings:
+            self._say(replace(finding, decision=None))
+        note(f"Took {count(cleared, 'decision')} out of {self._path}.")
+
+    def _ids(self, prefixes: Sequence[str], among: Collection[str]) -> list[str]:
+        return list(dict.fromkeys(self._id(prefix.strip("[] ").lower(), among) for prefix in prefixes))
+
+    def _id(self, prefix: str, among: Collection[str]) -> str:
+        found = [prefix] if prefix in among else [name for name in among if name.startswith(prefix)]
+        if prefix not in among and len(prefix) < SHORTEST_PREFIX:
+            problem = f"Give at least {SHORTEST_PREFIX} characters of a finding's id, not {prefix!r}"
+        elif not found:
+            problem = f"Task {self._task_id} has no finding {prefix!r}"
+        elif len(found) > 1:
+            problem = f"{prefix!r} is the start of {len(found)} ids"
+        else:
+            return found[0]
+        raise UsageError(f"{problem}. `swarm decide {self._task_id}` lists them.")
+
+    def _say(self, finding: Finding) -> None:
+        if self._json:
+            return say_json(finding)
+        verdict, why = (finding.decision.verdict, finding.decision.note) if finding.decision else ("new", "")
+        return say(*_lines(finding.id, finding.severity, verdict, finding.message, why))
+
+
+def _lines(name: str, severity: str, verdict: str, message: str, why: str) -> list[str]:
+    lines = [f"{one_line(name):16}  {severity:7}  {verdict:9}  {one_line(message)}"]
+    return [*lines, f"{'':38}Note: {one_line(why)}"] if why else lines

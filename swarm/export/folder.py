@@ -1,0 +1,153 @@
+"""The folder that a finished task is saved to."""
+
+import csv
+import errno
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import msgspec
+
+from swarm.export import workbook
+from swarm.export.page.crops import Crops
+from swarm.export.page.template import render
+from swarm.protocol import Files, pretty
+from swarm.roles.summarizer.decided import with_decisions
+from swarm.roles.summarizer.wording import citation
+from swarm.state.decisions import Decision
+from swarm.state.document import Document
+from swarm.state.facts import Fact
+from swarm.state.result import Result
+
+# The columns, each with its width in the workbook.
+FACTS = {
+    **{"id": 10, "entity": 16, "subject": 44, "period": 14, "basis": 11, "value": 20, "value_to": 12, "bound": 10},
+    **{"unit": 9, "confidence": 13, "status": 11, "finding": 10},
+    **{"source": 9, "source_name": 24, "page": 8, "sheet": 12, "cell": 8, "slide": 8, "line": 8, "ocr": 8},
+    **{"start": 9, "end": 9, "text": 16, "quote": 60, "also_at": 16},
+    **{"statement": 40, "attributes": 20, "model": 16},
+}
+MEANING = {"measure": 30, "dimensions": 40, "kind": 9, "period_start": 13, "period_end": 13, "period_assumed": 16}
+UNREAD = {"source": 9, "page": 8, "sheet": 12, "cell": 8, "slide": 8, "line": 8, "heading": 44, "text": 24, "start": 9}
+FINDINGS = {
+    **{"id": 19, "severity": 11, "kind": 11, "message": 80, "where": 22, "culprit": 16, "culprit_value": 20},
+    **{"decision": 12, "note": 40, "decided_at": 22, "also": 60, "rule": 20, "mend": 16},
+}
+TIE_OUT = {
+    **{"status": 11, "text": 16, "value": 20, "unit": 9, "subject": 36, "period": 14, "where": 22, "quote": 60},
+    **{"against_text": 20, "against_value": 20, "against_file": 24, "against_where": 26, "against_quote": 60},
+    **{"formula": 30, "finding": 19, "decision": 12, "fact": 10},
+}
+# What a spreadsheet would run as a formula, or turn from a range or a fraction into a date.
+_NOT_LEFT_ALONE = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]|\d{1,2}[-/]\d{1,4}$")
+
+
+def save(
+    folder: Path,
+    result: Result,
+    files: Files,
+    documents: Mapping[str, Document],
+    crops: Crops | None = None,
+    *,
+    decisions: Sequence[Decision] = (),
+) -> None:
+    """Raises OSError, and before it writes anything if it would replace one of the task's sources."""
+    _spare_sources(folder, result)
+    (folder / "sources").mkdir(parents=True, exist_ok=True)
+    (folder / "result.json").write_bytes(pretty(result))
+    (folder / "report.md").write_bytes(with_decisions(files.report, result).encode())
+    (folder / "config.yaml").write_bytes(files.config.encode())
+    for source, document in documents.items():
+        (folder / "sources" / f"{source}.txt").write_bytes(document.text.encode())
+    _write_csv(folder / "facts.csv", result)
+    (folder / "report.html").write_bytes(render(result, files, documents, crops or Crops(), decisions).encode())
+    write_workbook(folder / "facts.xlsx", result)
+
+
+def write_workbook(path: Path, result: Result) -> None:
+    rows = (row | _meaning_of(fact) for row, fact in zip(_fact_rows(result), result.facts, strict=True))
+    tie_out = workbook.Sheet("Tie-out", TIE_OUT, _tie_out_rows(result), wrapped=("quote", "against_quote"))
+    workbook.write(
+        path,
+        *([tie_out] if result.is_tie_out else []),
+        workbook.Sheet("Facts", FACTS | MEANING, rows),
+        workbook.Sheet("Findings", FINDINGS, _finding_rows(result), wrapped=("message", "note", "also")),
+        *([workbook.Sheet("Unread", UNREAD, map(msgspec.structs.asdict, result.unread))] if result.unread else []),
+    )
+
+
+def _spare_sources(folder: Path, result: Result) -> None:
+    for path in (Path(source.location) for source in result.sources if source.location):
+        if path.name.lower() in ("report.md", "report.html", "facts.csv", "facts.xlsx"):
+            own = folder / path.name.lower()
+            if own.exists() and path.exists() and own.samefile(path):
+                raise FileExistsError(errno.EEXIST, f"its {path.name} is a source of the task, and would be replaced")
+
+
+def _write_csv(path: Path, result: Result) -> None:
+    # Excel takes a file for UTF-8 only if it starts with a byte order mark.
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(FACTS)
+        writer.writerows([as_text(row[column]) for column in FACTS] for row in _fact_rows(result))
+
+
+def _fact_rows(result: Result) -> Iterator[dict[str, object]]:
+    names = {source.id: source.name for source in result.sources}
+    severity = {e.place: finding.severity for finding in reversed(result.findings) for e in finding.evidence}
+    for fact in result.facts:
+        first, *others = fact.evidence
+        row = msgspec.structs.asdict(first) | msgspec.structs.asdict(fact)
+        disputed = (severity[e.place] for e in fact.evidence if e.place in severity and not fact.statement)
+        row["finding"] = min(disputed, default=None)
+        row["status"] = fact.status
+        row["source_name"] = names[first.source]
+        row["attributes"] = "; ".join(f"{name}: {value}" for name, value in fact.attributes.items())
+        row["also_at"] = citation(others)
+        yield row
+
+
+def _meaning_of(fact: Fact) -> dict[str, object]:
+    meaning, period = fact.meaning, fact.meaning.period
+    return {
+        "measure": meaning.measure and meaning.measure.text,
+        "dimensions": "; ".join(label.text for label in meaning.dimensions),
+        "kind": None if fact.value is None else meaning.kind,
+        "period_start": period and period.start.isoformat(),
+        "period_end": period and period.end.isoformat(),
+        "period_assumed": period and meaning.period_is_assumed,
+    }
+
+
+def _finding_rows(result: Result) -> Iterator[dict[str, object]]:
+    values = {e.place: fact.value for fact in result.facts if fact.value is not None for e in fact.evidence}
+    for finding in result.findings:
+        row = msgspec.structs.asdict(finding) | {"where": citation(finding.evidence), "also": "\n".join(finding.also)}
+        if culprit := finding.culprit:
+            row |= {"culprit": culprit.text, "culprit_value": values.get(culprit.place)}
+        if decision := finding.decision:
+            row |= {"decision": decision.verdict, "note": decision.note, "decided_at": decision.at}
+        yield row
+
+
+def _tie_out_rows(result: Result) -> Iterator[dict[str, object]]:
+    names = {source.id: source.name for source in result.sources}
+    facts = {e.place: fact for fact in result.facts if fact.value is not None for e in fact.evidence}
+    verdicts = {finding.id: finding.decision.verdict for finding in result.findings if finding.decision}
+    for row in result.tie_out:
+        own, values = row.evidence, {facts[e.place].value for e in row.against}
+        yield {
+            **msgspec.structs.asdict(facts[own.place]),
+            **msgspec.structs.asdict(row),
+            **{"text": own.text, "where": citation([own]), "quote": own.quote},
+            "against_text": "; ".join(e.text for e in row.against),
+            "against_value": values.pop() if len(values) == 1 else None,
+            "against_file": "; ".join(dict.fromkeys(names[e.source] for e in row.against)),
+            "against_where": citation(row.against),
+            "against_quote": "\n".join(dict.fromkeys(e.quote for e in row.against)),
+            "decision": verdicts.get(row.finding or ""),
+        }
+
+
+def as_text(value: object) -> object:
+    return f"'{value}" if isinstance(value, str) and _NOT_LEFT_ALONE.match(value) else value

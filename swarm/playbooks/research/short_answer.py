@@ -1,0 +1,47 @@
+"""The calls that give the short answer: one, and a second if code cannot bear the first out."""
+
+from swarm.coordinator import events as ev
+from swarm.coordinator import research_events as rev
+from swarm.coordinator.jobs import Job
+from swarm.coordinator.task_state import Run
+from swarm.playbooks import outcome
+from swarm.playbooks.research.plans import hint_lines
+from swarm.roles.models.asking import Ask
+from swarm.roles.summarizer import short
+from swarm.roles.summarizer.offering import answering, fitting
+from swarm.state.facts import Fact
+
+
+def go_on(run: Run) -> ev.JobsQueued | None:
+    """None when there is an answer, or will be none."""
+    inquiry = run.inquiry
+    first, second = (f"answer{run.retries or ''}-{step}" for step in (1, 2))
+    if second in inquiry.queued or any(tried.answer for tried in inquiry.tries) or not _offered(run):
+        return None
+    if first not in inquiry.queued:
+        return ev.JobsQueued(jobs=(Job(id=first, role="summarizer", kind="answer"),))
+    rejected, model = tuple(tried.complaint for tried in inquiry.tries), run.opened.settings.research.answer_model
+    return ev.JobsQueued(jobs=(Job(id=second, role="summarizer", kind="answer", rejected=rejected, model=model),))
+
+
+def ask(run: Run, job: Job) -> Ask:
+    ends = ((thread.sub, thread.end) for thread in run.inquiry.required() if thread.is_answered)
+    notes = [*hint_lines(run), *(f"{sub.question} {end.answer}" for sub, end in ends if end), *job.rejected]
+    return short.ask({"question": run.question, "notes": notes}, _offered(run), run.language)
+
+
+def on_reply(run: Run, claimed: short.Claimed) -> rev.AnswerTried:
+    try:
+        return rev.AnswerTried(answer=short.checked(claimed, _offered(run), run.question, run.language))
+    except short.Unfounded as error:
+        return rev.AnswerTried(complaint=f'The answer "{str(claimed.value)[: short.LONGEST]}" was refused. {error}')
+
+
+def _offered(run: Run) -> dict[str, Fact]:
+    """A second try has half the room, in case the first overflowed."""
+    model, facts = run.role("summarizer").model, {fact.id: fact for fact in run.store.facts()}
+    assert model
+    ids = answering(outcome.standing(run).answers)
+    room = min(run.opened.settings.research.context_characters, run.opened.settings.options(model).context_tokens)
+    has_failed = any(job.kind == "answer" for job, _ in run.failed.values())
+    return fitting([facts[i] for i in ids], room // 2 if has_failed else room, run.language)

@@ -1,0 +1,163 @@
+"""From the calls that a model asks for to jobs: which are sound, which repeat others, and which need approval."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+import msgspec
+from msgspec.structs import replace
+
+from swarm.bus.ports import sha256
+from swarm.coordinator import research_events as rev
+from swarm.coordinator.jobs import Job
+from swarm.coordinator.research_events import Action
+from swarm.coordinator.research_state import Thread
+from swarm.coordinator.task_state import Run
+from swarm.playbooks.research.turns import tools_of
+from swarm.protocol import decode
+from swarm.roles.research.turns import Wish, arguments_of
+from swarm.roles.tools.builtin.links import canonical
+from swarm.roles.tools.schemas import misfit
+from swarm.state.failure import Failure
+from swarm.state.text.tokens import normalise
+from swarm.state.tools import FETCH, SEARCH, SOURCES, Listed, ListInput, ToolInput, ToolOutput
+
+START_SECONDS = 30.0  # Beyond a tool's own timeout, for its server to start or to have room.
+NOT_SENT = ("not_approved", "bad_arguments", "unknown_tool", "bad_input")
+_NO_FETCH = Failure(code="no_fetch", message="Pages cannot be fetched.")
+
+
+def asked(run: Run, thread: Thread, calls: Sequence[Wish], at: str) -> rev.ActionsAsked:
+    most, made = run.opened.settings.research.calls_per_turn, list[Action]()
+    for number, wish in enumerate(calls[: most + 1], 1):
+        action = _action(run, thread, f"tool-{thread.sub.id}-{len(thread.entries)}-{number}", wish, at)
+        if number > most:
+            action = _refused(action, "too_many", f"A turn has at most {most} calls. This and any later were left out.")
+        made.append(_unless_repeated(run, action, made))
+    return rev.ActionsAsked(thread=thread.sub.id, actions=tuple(made))
+
+
+def fetches(run: Run, thread: Thread, at: str) -> rev.ActionsAsked | None:
+    """For the best hits of its next search that has ended."""
+    inquiry, made = run.inquiry, list[Action]()
+    for name in thread.actions or ():
+        found = inquiry.outcome(inquiry.actions[name]).output
+        if found and found.hits and name not in inquiry.followed:
+            for number, hit in enumerate(found.hits[: run.opened.settings.research.pages_per_search], 1):
+                action = _action(run, thread, f"{name}-{number}", Wish(FETCH, {"url": hit.url}), at)
+                if action.status == "refused":
+                    action = replace(action, status="failed", failure=_NO_FETCH)
+                made.append(_unless_repeated(run, replace(action, search=name, hit=hit), made))
+            return rev.ActionsAsked(thread=thread.sub.id, actions=tuple(made), search=name)
+    return None
+
+
+def jobs(run: Run, threads: Iterable[Thread]) -> tuple[Job, ...]:
+    running = (name for t in threads for name in t.actions or () if run.inquiry.actions[name].status == "running")
+    return tuple(map(job_of, running))
+
+
+def job_of(action: str) -> Job:
+    return Job(id=action, role="researcher", kind="tool", about=action)
+
+
+def limits(run: Run, job: Job) -> tuple[float, int]:
+    """Its timeout and its retries. A write has none, whatever became of it."""
+    action = run.inquiry.actions[job.about]
+    tool = run.inquiry.tools[action.tool]
+    return tool.timeout_seconds + START_SECONDS, tool.retries * (action.permission == "read")
+
+
+def job_input(run: Run, job: Job) -> msgspec.Struct:
+    if job.kind == "tools":
+        wanted = run.opened.settings.research.tools
+        return ListInput(servers=wanted and tuple(name for name in wanted if name != SOURCES))
+    action = run.inquiry.actions[job.about]
+    return ToolInput(
+        tool=action.tool,
+        arguments=action.arguments,
+        approved=action.permission,
+        approved_at=datetime.fromisoformat(action.decided_at or action.at).timestamp(),
+        fresh=bool(run.inquiry.writes) or not run.opened.settings.cache.enabled,
+    )
+
+
+def on_output(run: Run, job: Job, output: bytes) -> rev.ResearchEvent:
+    """Raises Malformed."""
+    if job.kind == "tools":
+        listed = decode(output, Listed)
+        tools = (tool for tool in listed.tools if tool.name != FETCH or run.opened.settings.urls.enabled)
+        return rev.ToolsListed(listed=replace(listed, tools=tuple(tools)))
+    returned = decode(output, ToolOutput)
+    if returned.is_error:
+        failure = Failure(code="tool_error", message=returned.text)
+        return rev.ActionEnded(action=job.about, status="failed", failure=failure)
+    return rev.ActionEnded(action=job.about, status="done", output=returned)
+
+
+def on_failure(run: Run, job: Job, failure: Failure) -> rev.ResearchEvent:
+    if job.kind == "tools":
+        return rev.ToolsListed(listed=Listed(down={"all": failure}))
+    # A worker offers to retry a write only if it never left. The other two codes are not the worker's.
+    never_left = failure.code in NOT_SENT or (failure.retry and failure.code not in ("lost", "bad_output"))
+    is_known = never_left or run.inquiry.actions[job.about].permission == "read"
+    return rev.ActionEnded(action=job.about, status="failed" if is_known else "unknown", failure=failure)
+
+
+def seconds_between(earlier: str, later: str) -> float:
+    return (datetime.fromisoformat(later) - datetime.fromisoformat(earlier)).total_seconds()
+
+
+def _action(run: Run, thread: Thread, name: str, wish: Wish, at: str) -> Action:
+    settings, tools = run.opened.settings, tools_of(run, thread)
+    tool = tools.get(wish.tool)
+    arguments = arguments_of(wish, tool)
+    action = Action(
+        id=name, thread=thread.sub.id, tool=wish.tool[:64], arguments=arguments or {}, status="running", at=at
+    )
+    if tool is None:
+        return _refused(action, "unknown_tool", f"You have no such tool. You have: {', '.join(tools) or 'none'}.")
+    action = replace(action, permission=tool.permission)
+    problem = "They must be a JSON object." if arguments is None else misfit(tool.input_schema, arguments)
+    if problem:
+        return _refused(action, "bad_arguments", f"Its arguments are wrong. {problem}")
+    action = replace(action, key=_key(run, action), hit=run.inquiry.hits.get(str(action.arguments.get("url"))))
+    if tool.name == SOURCES:  # It needs the sources' text, which no worker has.
+        return replace(action, status="done")
+    if settings.research.dry_run:
+        return replace(action, status="recorded")
+    if tool.permission == "privileged" and not settings.approval.approvers:
+        return _refused(action, "no_approver", "It needs an approver, and approval.approvers names none.")
+    return replace(
+        action,
+        status="running" if tool.permission == "read" else "waiting",
+        hit=action.hit if tool.name == FETCH else None,
+    )
+
+
+def _refused(action: Action, code: str, message: str) -> Action:
+    return replace(action, status="refused", key="", hit=None, failure=Failure(code=code, message=message))
+
+
+def _key(run: Run, action: Action) -> str:
+    """A read is no repeat once a write may have changed what it reads."""
+    what: object = action.arguments, action.permission == "read" and run.inquiry.writes
+    if action.tool in (SEARCH, SOURCES):
+        query = str(action.arguments.get("query"))
+        what = normalise(query) or query, action.tool == SOURCES and len(run.read)
+    elif action.tool == FETCH:
+        what = canonical(str(action.arguments.get("url")))
+    return sha256(msgspec.json.encode((action.tool, what), order="sorted"))[:32]
+
+
+def _unless_repeated(run: Run, action: Action, made: list[Action]) -> Action:
+    """A page that was read stays a source, and a write is made once, however long ago that was."""
+    earlier = run.inquiry.actions.get(run.inquiry.by_key.get(action.key, ""))
+    first = next((other for other in made if other.key == action.key and not other.same_as), earlier)
+    if not (action.key and first):
+        return action
+    if action.permission != "read":
+        is_repeat = first.status != "failed"
+    else:
+        is_recent = seconds_between(first.at, action.at) < run.opened.settings.research.repeat_seconds
+        is_repeat = is_recent or (action.tool == FETCH and first.status == "done")
+    return replace(action, status="repeated", same_as=first.id) if is_repeat else action

@@ -1,0 +1,49 @@
+"""What research does next, whenever no job is left."""
+
+from swarm.coordinator import events as ev
+from swarm.coordinator import research_events as rev
+from swarm.coordinator.research_state import Thread
+from swarm.coordinator.task_state import Run
+from swarm.playbooks.library import Library
+from swarm.playbooks.research import found_sources, observations, plans, tool_calls, turns
+
+
+def advance(run: Run, library: Library, spent: float, at: str) -> list[ev.Event] | None:
+    """None when the round's research is over, and nothing while all that is left waits for approval."""
+    inquiry = run.inquiry
+    if not run.is_researching:
+        return None
+    if inquiry.begun < run.round:
+        return [rev.ResearchBegun(at=spent), ev.JobsQueued(jobs=plans.first_jobs(run))]
+    if inquiry.planned < run.round:
+        return [plans.go_on(run, library)]
+    if not (unfinished := [thread for thread in inquiry.threads.values() if not thread.end]):
+        return None
+    for thread in unfinished:
+        if thread.taken and thread.actions is None:
+            calls = turns.calls_of(run, thread)
+            return (
+                [tool_calls.asked(run, thread, calls, at)] if calls else observations.finished(run, library, thread, at)
+            )
+    for thread in unfinished:
+        if fetches := tool_calls.fetches(run, thread, at):
+            return [fetches]
+    if jobs := tool_calls.jobs(run, unfinished):
+        return [ev.JobsQueued(jobs=jobs)]
+    if events := found_sources.go_on(run, unfinished):
+        return events
+    free = [thread for thread in unfinished if not _waits(run, thread)]
+    if told := [observations.told(run, library, thread) for thread in free if thread.taken]:
+        return [*told]
+    ready = sorted(free, key=lambda thread: not thread.entries)[: run.opened.settings.research.researchers]
+    if openings := [observations.opening(run, library, thread) for thread in ready if not thread.entries]:
+        return [*openings]
+    return [ev.JobsQueued(jobs=tuple(turns.job(run, thread) for thread in ready))] if ready else []
+
+
+def _waits(run: Run, thread: Thread) -> bool:
+    """For an approval, or for the facts of another sub-question."""
+    inquiry = run.inquiry
+    outcomes = (inquiry.outcome(inquiry.actions[name]) for name in thread.actions or ())
+    is_early = not all(inquiry.threads[other].end for other in thread.sub.after)
+    return is_early or any(action.status == "waiting" for action in outcomes)

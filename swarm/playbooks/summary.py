@@ -1,0 +1,76 @@
+"""The report: by code alone, or with the summarizer's model a call at a time."""
+
+from itertools import islice
+from weakref import WeakKeyDictionary
+
+from swarm.coordinator import events as ev
+from swarm.coordinator.jobs import Job
+from swarm.coordinator.task_state import Run
+from swarm.playbooks import outcome
+from swarm.playbooks.research import short_answer
+from swarm.roles.models.asking import Ask
+from swarm.roles.summarizer import summarize
+from swarm.roles.summarizer.writing import Room, Writing
+from swarm.state.calls import Fault
+from swarm.state.failure import Failure
+from swarm.state.store import FactStore
+from swarm.state.work import SummarizeInput
+
+FEWEST_BYTES, FEWEST_TOKENS = 600, 400
+# A task's facts stand still from its stop to its report, so they are ranked once and not for each call.
+_WRITINGS: WeakKeyDictionary[FactStore, tuple[ev.TaskStopped | None, Writing]] = WeakKeyDictionary()
+
+
+def job_input(run: Run) -> SummarizeInput:
+    key_facts = run.opened.settings.report.key_facts
+    return SummarizeInput(
+        result=outcome.result(run), key_facts=key_facts, language=run.language, dictionary=run.dictionary
+    )
+
+
+def in_place(run: Run) -> ev.ReportWritten:
+    return ev.ReportWritten(report=summarize(job_input(run)))
+
+
+def go_on(run: Run) -> ev.Verdict:
+    if run.question and run.opened.settings.research.answer == "short":
+        return short_answer.go_on(run) or in_place(run)
+    writing = _writing(run)
+    if not isinstance(due := writing.due(run.answers), dict):
+        report = writing.report(job_input(run), due)
+        if report.unwritten and not any(job.kind == "write" for job, _ in run.failed.values()):
+            why = Failure(code=Fault.BAD_REPLY, message="The model wrote no sentence that passed the checks.")
+            return ev.GivenUp(job=Job(id="write", role="summarizer", kind="write"), failure=why)
+        return ev.ReportWritten(report=report)
+    jobs = (
+        Job(id=f"write{run.retries or ''}-{key}", role="summarizer", kind="write", about=key, answers=len(run.answers))
+        for key in due
+    )
+    return ev.JobsQueued(jobs=tuple(jobs))
+
+
+def ask(run: Run, job: Job) -> Ask:
+    due = _writing(run).due(dict(islice(run.answers.items(), job.answers)))
+    assert isinstance(due, dict)
+    return due[job.about]
+
+
+def _writing(run: Run) -> Writing:
+    stopped, writing = _WRITINGS.get(run.store, (None, None))
+    if writing is None or stopped is not run.stopped or writing.room != room(run):
+        writing = Writing(job_input(run), room(run))
+        _WRITINGS[run.store] = run.stopped, writing
+    return writing
+
+
+def room(run: Run) -> Room:
+    """From the share that was held back, not from what is left, so that the same facts make the same requests."""
+    budget, role = run.opened.settings.budget, run.role("summarizer")
+    assert role.model
+    context = run.opened.settings.options(role.model).context_tokens
+    held_back = int(budget.max_tokens * budget.summary_share)
+    funds = min(role.budget.max_tokens or budget.max_tokens, held_back or budget.max_tokens)
+    return Room(
+        input_bytes=max(FEWEST_BYTES, min(context, funds // 4)),  # A token is two bytes or more.
+        output_tokens=min(role.max_output_tokens, max(FEWEST_TOKENS, min(context, funds // 3))),
+    )

@@ -1,0 +1,74 @@
+"""Take tasks and control messages in. Any coordinator may, because every step can be repeated by another."""
+
+import logging
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+import msgspec
+
+from swarm.bus.ports import Bus, Conflict
+from swarm.coordinator.decide import Now, Tick, step
+from swarm.coordinator.events import SourceRead, TaskOpened
+from swarm.coordinator.task_state import Run
+from swarm.metrics.process_log import about
+from swarm.playbooks import outcome
+from swarm.playbooks.library import Library
+from swarm.protocol import OPEN_KEYS, STATUS_KEYS, Control, Forwarded, Malformed, decode, shard_of
+from swarm.runtime.context import Office, timestamp
+from swarm.runtime.intake import open_task, refused
+from swarm.runtime.status import publish_done, status_of
+from swarm.runtime.task_log import TaskLog
+from swarm.runtime.task_memory import with_recalled
+from swarm.state.failure import Failure
+from swarm.state.task import TASK_ID, TASK_ID_RULE
+
+log = logging.getLogger(__name__)
+
+
+async def admit(office: Office, task_id: str, data: bytes) -> None:
+    """Start the task's log, and tell the holder of its shard. The same id twice is one task."""
+    bus = office.bus
+    if not re.fullmatch(TASK_ID, task_id):
+        if "*" in task_id or ">" in task_id or len(task_id) > 500:
+            raise Malformed("Its subject cannot be answered on")
+        run = refusal(office, task_id, Failure(code="invalid_task", message=f"Invalid task: {TASK_ID_RULE}"))
+        return await publish_done(bus, run, outcome.result(run), stored=False)
+    if await bus.notices.kept(f"done.{task_id}") is not None:
+        return None
+    if await bus.keys.get(STATUS_KEYS, task_id) is None:
+        opened = await open_task(task_id, data, office.config, bus.blobs, timestamp())
+        await start_log(bus, task_id, *await with_recalled(bus, task_id, opened))
+    await bus.guarded.put(OPEN_KEYS, task_id, b"1")
+    return await _forward(office, task_id, Control(action="status"))
+
+
+async def start_log(bus: Bus, task_id: str, opened: TaskOpened, read: Sequence[SourceRead]) -> None:
+    """With the sources that are `read` already."""
+    with suppress(Conflict):
+        await TaskLog(bus, task_id).append([opened, *read], at=opened.at, spent=0.0)
+        log.info("Task %s opened with %d source(s).", task_id, len(opened.sources), extra=about(task_id, opened.run))
+    # Before the task leaves the intake queue, so that it is always in one place or the other.
+    await bus.keys.claim(STATUS_KEYS, task_id, msgspec.json.encode(status_of(Run(task_id, opened))))
+
+
+async def control(office: Office, task_id: str, data: bytes) -> None:
+    asked, subject = decode(data, Control), f"tasks.{task_id}"
+    if not re.fullmatch(TASK_ID, task_id):
+        raise Malformed(TASK_ID_RULE.removesuffix("."))
+    if asked.action == "cancel" and (waiting := await office.bus.queues.peek(subject)) is not None:
+        await admit(office, task_id, waiting)
+        await office.bus.queues.withdraw(subject)
+    await _forward(office, task_id, asked)
+
+
+def refusal(office: Office, task_id: str, why: Failure) -> Run:
+    """A task that ends at once as failed, with nothing written to a log."""
+    run = Run(task_id, refused(why, office.config, timestamp()))
+    step(run, Library(), Tick(), Now(0.0, run.opened.at))
+    return run
+
+
+async def _forward(office: Office, task_id: str, asked: Control) -> None:
+    message = msgspec.json.encode(Forwarded(task=task_id, control=asked))
+    await office.bus.queues.publish(f"results.{shard_of(task_id)}", message)

@@ -1,0 +1,222 @@
+"""The shell around one task's calls: it finds those that may go now, and takes their replies."""
+
+import logging
+import math
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+
+import msgspec
+
+from swarm.bus.ports import MissingBlob, sha256
+from swarm.coordinator import call_lifecycle, call_retries
+from swarm.coordinator import events as ev
+from swarm.coordinator.call_state import Call
+from swarm.coordinator.task_state import Run
+from swarm.playbooks.library import Library
+from swarm.protocol import Hold, Malformed, ResultMessage, decode
+from swarm.roles.models.asking import BadPrompt, without_complaint
+from swarm.roles.models.faults import ROLE
+from swarm.runtime.context import Office
+from swarm.runtime.holds import DAILY
+from swarm.runtime.rate_limiter import Wish, caps_of
+from swarm.runtime.reply_cache import Key, key_of, model_key, recall
+from swarm.state.calls import Fault, Reply, Request
+from swarm.state.failure import Failure
+from swarm.state.ledger import Amount, Fit
+
+Tell = Callable[[call_lifecycle.Message], Awaitable[None]]
+_HOLDS: dict[Fault | None, Hold] = {Fault.KEY: "key", Fault.QUOTA: "quota"}
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class _Draft:
+    version: tuple[object, ...]
+    offer: call_lifecycle.Offer
+    text: msgspec.Raw
+    key: Key | None
+
+
+@dataclass
+class Batch:
+    """What goes with the events of one log entry."""
+
+    texts: dict[str, msgspec.Raw] = field(default_factory=dict)
+    replies: dict[tuple[str, int], tuple[Key, Reply]] = field(default_factory=dict)
+
+    def usable(self, events: Sequence[ev.Event]) -> dict[Key, Reply]:
+        ended = (
+            (e.job, e.record.attempt) for e in events if isinstance(e, ev.CallEnded) and e.record.status == ev.ANSWERED
+        )
+        return dict(self.replies[attempt] for attempt in ended if attempt in self.replies)
+
+    def add(self, reply: Reply) -> str:
+        data = msgspec.json.encode(reply)
+        self.texts[name := sha256(data)] = msgspec.Raw(data)
+        return name
+
+
+class Dispatcher:
+    def __init__(self, office: Office, run: Run, library: Library, wake: Callable[[], None]) -> None:
+        self.batch = Batch()
+        self.held: Hold | None = None
+        self.due = math.inf  # When a call that waits for a rate or a pause may go.
+        self._office = office
+        self._run = run
+        self._library = library
+        self._wake = wake
+        self._drafts: dict[str, _Draft] = {}  # By role: the next request, which is not in the cache.
+        self._keys: dict[str, Key | None] = {}  # By job, while it is in flight.
+        self._drawn: dict[tuple[str, int], tuple[str, Amount]] = {}  # By attempt: the purse's day, and what it gave.
+        self.reconfigure()
+        self._sync(waits=False)
+
+    def reconfigure(self) -> None:
+        self._caps = caps_of(self._run.opened.settings)
+        self._models: dict[str, str] = {}  # Their keys in the cache.
+
+    def close(self) -> None:
+        """Calls that are still in flight go on counting, until the task's next owner counts them."""
+        self._sync(waits=False)
+
+    async def offer(self, tell: Tell, spent: float) -> None:
+        run, blocked, waits = self._run, set[str](), False
+        self.held, self.due = None, math.inf
+        self._sync(waits=True)
+        while call := call_lifecycle.next_call(run, spent, blocked):
+            try:
+                draft, remembered = await self._draft(call)
+            except BadPrompt as error:
+                await tell(call_lifecycle.Unsendable(call.job.id, Failure(code=Fault.SETTING, message=str(error))))
+                continue
+            offer, now = draft.offer, time.monotonic()
+            if remembered:
+                self.batch.texts[offer.blob] = draft.text
+                await tell(call_lifecycle.Remembered(offer, remembered, self.batch.add(remembered)))
+            elif (fit := call_lifecycle.fit(run, call, offer.request)[0]) is Fit.LATER:
+                break  # Nor may smaller calls take the room that this one waits for.
+            elif fit is Fit.NEVER:
+                await tell(offer)
+            elif isinstance(stop := self._stop(offer.request, now), Failure):
+                await tell(call_lifecycle.Unsendable(call.job.id, stop))
+            elif stop:
+                blocked.add(call.job.role)
+            elif self._take(call, draft, now):
+                await tell(offer)
+            else:
+                blocked.add(call.job.role)
+                waits = True
+        self._sync(waits=waits)
+
+    async def answered(self, result: ResultMessage) -> call_lifecycle.Message | None:
+        run, now = self._run, time.monotonic()
+        call = run.calls.open.get(result.job)
+        if not (call and call.sent and call.attempt == result.attempt):
+            return None
+        try:
+            if result.failure:
+                raise Malformed(result.failure.message)
+            blobs = self._office.bus.blobs
+            reply = decode(await blobs.get(result.task, result.blob) if result.blob else result.output, Reply)
+        except (Malformed, MissingBlob) as error:
+            reply = Reply(fault=Fault.LOST, message="A worker's result could not be read.", detail=str(error))
+        if reply.message:
+            reply = msgspec.structs.replace(reply, message=reply.message.replace(ROLE, call.job.role))
+        role, model = run.role(call.job.role), call.sent.model
+        self._office.throttle.observe(self._wish(call, model), reply, result.run_seconds, role.timeout_seconds, now)
+        key = self._keys.pop(result.job, None)
+        if reply.fault is None and (key := key or self._inherited_key(call)):
+            self.batch.replies[result.job, result.attempt] = key, reply
+        is_held = role.fallback in (None, model) and self._is_held(model, reply, now)
+        timing = ev.Timing(result.queue_seconds, result.run_seconds)
+        return call_lifecycle.Answered(result.job, result.attempt, reply, self.batch.add(reply), timing, is_held)
+
+    def settle(self, events: Sequence[ev.Event]) -> None:
+        """Give the purse back what the calls that ended did not use."""
+        if purse := self._office.purse:
+            for event in events:
+                if isinstance(event, ev.CallEnded):
+                    day, drawn = self._drawn.pop((event.job, event.record.attempt), ("", Amount()))
+                    if day == purse.day:
+                        purse.left += drawn - event.record.charge.amount
+
+    def _is_held(self, model: str, reply: Reply, now: float) -> bool:
+        holds = self._office.holds
+        if reason := _HOLDS.get(reply.fault):
+            is_news = not holds.is_known(model)
+            if (is_held := holds.refused(model, reason, now)) and is_news:
+                log.error("Calls to %s are held. %s", model, reply.message)
+            return is_held
+        if reply.fault is None and holds.lift(model) and not self._office.is_local:
+            log.info("%s answers again.", model)
+        return False
+
+    def _stop(self, request: Request, now: float) -> Failure | bool:
+        """Whether the fleet keeps this call waiting, or why it may not be made at all."""
+        holds, purse = self._office.holds, self._office.purse
+        if reason := holds.reason(request.model, now):
+            self.held = reason
+            if not holds.may_probe(request.model, now):
+                return True
+        if purse and not purse.covers(call_lifecycle.allowance(self._run, request)):
+            if not purse.is_dry:
+                return True
+            if not holds.refused(DAILY, "daily", now):
+                message = f"The fleet's ceiling for the day is spent; retry tomorrow, or raise {purse.limit.setting}."
+                return Failure(code=Fault.UNFUNDED, message=message)
+            self.held = "daily"
+            return True
+        return now > self._office.good_until
+
+    def _take(self, call: Call, draft: _Draft, now: float) -> bool:
+        office, request = self._office, draft.offer.request
+        wish = self._wish(call, request.model)
+        if not office.throttle.take(self._run.task_id, wish, now, self._wake):
+            if (due := office.throttle.due(wish)) > now:
+                self.due = min(self.due, due)
+            return False
+        office.holds.sent(request.model, now)
+        self._keys[call.job.id], self.batch.texts[draft.offer.blob] = draft.key, draft.text
+        if purse := office.purse:
+            allowance = call_lifecycle.allowance(self._run, request)
+            self._drawn[call.job.id, call.attempt + 1] = purse.day, allowance
+            purse.left -= allowance
+            office.holds.lift(DAILY)
+        return True
+
+    async def _draft(self, call: Call) -> tuple[_Draft, Reply | None]:
+        version = call.job.id, call.attempt, len(self._run.calls.down)
+        if (draft := self._drafts.get(call.job.role)) and draft.version == version:
+            return draft, None
+        draft = self._drafts[call.job.role] = self._worded(call, version)
+        if draft.key is None or (call.again and call.again.complaint):
+            return draft, None
+        return draft, await recall(self._office.bus, draft.key)
+
+    def _worded(self, call: Call, version: tuple[object, ...] = ()) -> _Draft:
+        settings, request = self._run.opened.settings, call_lifecycle.request_for(self._run, self._library, call)
+        text, key = msgspec.json.encode(request), None
+        first = name = sha256(text)
+        if settings.cache.enabled:
+            if call.again and call.again.complaint:  # The next run will look for the request as it was first put.
+                plain = msgspec.structs.replace(request, user=without_complaint(request.user))
+                first = sha256(msgspec.json.encode(plain))
+            if request.model not in self._models:
+                self._models[request.model] = model_key(settings, request.model)
+            key = key_of(self._models[request.model], call.job.role, first)
+        return _Draft(version, call_lifecycle.Offer(call.job.id, request, name), msgspec.Raw(text), key)
+
+    def _inherited_key(self, call: Call) -> Key | None:
+        """Of a call that an earlier owner sent, if it would be worded the same now."""
+        if not (self._run.opened.settings.cache.enabled and call.sent and call_retries.model_for(self._run, call)):
+            return None
+        draft = self._worded(call)
+        return draft.key if draft.offer.blob == call.sent.request else None
+
+    def _wish(self, call: Call, model: str) -> Wish:
+        return Wish(call.job.role, model, self._caps, self._run.opened.settings.calls.patience_seconds)
+
+    def _sync(self, *, waits: bool) -> None:
+        flying = [(call.job.role, call.sent.model) for call in self._run.calls.open.values() if call.sent]
+        self._office.throttle.update(self._run.task_id, flying, time.monotonic(), waits=waits)

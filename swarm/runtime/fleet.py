@@ -1,0 +1,175 @@
+"""A coordinator among others: it holds its share of the shards by lease, and runs the tasks that hash to them.
+
+A shard is run within a deadline that each renewal of its lease moves on, so a process that was frozen or cut off stops
+by itself. Safety does not rest on that clock: whoever takes a task over first appends to its log, after which no
+earlier owner can.
+"""
+
+import logging
+import math
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+import anyio
+from anyio.abc import TaskGroup
+from msgspec.structs import replace
+
+from swarm.bus.ports import LEASE_SECONDS, TOUCH_SECONDS, Bus, Unavailable
+from swarm.bus.retry import until_available
+from swarm.config.loader import Config
+from swarm.metrics.coordinator import CoordinatorMetrics
+from swarm.metrics.fleet import Standing
+from swarm.metrics.members import RENEW_SECONDS, Member, Presence, this_process
+from swarm.metrics.survey import survey
+from swarm.protocol import OPEN_KEYS, SHARDS, shard_of
+from swarm.runtime.budget_sync import Sharing
+from swarm.runtime.context import Office
+from swarm.runtime.expiry import Expiry
+from swarm.runtime.fleet_budget import Purse, quota_of_shards
+from swarm.runtime.holds import Holds
+from swarm.runtime.router import Coordinator, take_in
+from swarm.runtime.task_runner import Owner
+
+SYNC_SECONDS = 0.25
+MEMBER, SHARD = "member-", "shard-"  # Of the leases.
+HOLDERS = "holders"  # Guarded keys. One that is there when its shard is free was not handed back.
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Shard:
+    scope: anyio.CancelScope
+    coordinator: Coordinator | None = None
+    is_loaded: bool = False
+
+
+class FleetCoordinator:
+    def __init__(self, bus: Bus, config: Config, metrics: CoordinatorMetrics | None = None) -> None:
+        fleet = self._fleet = config.settings.fleet
+        self.is_ready = False
+        self._bus = bus
+        self._metrics = metrics
+        self._office = Office(bus, config, False, metrics, holds=Holds(fleet.hold_seconds), good_until=0.0)
+        if fleet.daily_tokens is not None or fleet.daily_cost is not None:
+            self._office.purse = Purse(fleet, config.settings.calls.concurrency)
+        self._me = this_process("coordinator")
+        self._sharing = Sharing(self._office, self._me.id)
+        self._presence = Presence(bus, self._describe)
+        self._shards: dict[int, _Shard] = {}
+        self._live = {self._me.id}
+
+    async def serve(self) -> None:
+        """Until it is cancelled. Then it hands its shards back."""
+        try:
+            async with anyio.create_task_group() as tasks:
+                await until_available(self._balance, tasks)
+                await until_available(self._survey)
+                await self._presence.renew()
+                take_in(self._office, tasks, self._room)
+                tasks.start_soon(self._presence.keep)
+                tasks.start_soon(_every, TOUCH_SECONDS, lambda: self._balance(tasks))
+                tasks.start_soon(_every, SYNC_SECONDS, self._share)
+                tasks.start_soon(_every, RENEW_SECONDS, self._survey)
+                if seconds := self._fleet.retention_seconds:
+                    expiry = Expiry(self._bus, seconds, self._is_mine)
+                    tasks.start_soon(_every, expiry.interval, expiry.sweep)
+                self.is_ready = True
+                log.info("The coordinator is ready.")
+        finally:
+            with anyio.move_on_after(3, shield=True), suppress(Unavailable):
+                await self._bus.leases.release(MEMBER + self._me.id)
+                for number in list(self._shards):
+                    await self._hand_back(number)
+
+    async def _balance(self, tasks: TaskGroup) -> None:
+        leases = self._bus.leases
+        await leases.take(MEMBER + self._me.id)
+        for number, shard in list(self._shards.items()):
+            deadline = _deadline()
+            if not shard.scope.cancel_called and await leases.take(f"{SHARD}{number}"):
+                shard.scope.deadline = deadline
+            else:
+                shard.scope.cancel()
+                del self._shards[number]
+                log.warning("The lease on shard %d has lapsed.", number)
+        held = await leases.held()
+        self._live = {name.removeprefix(MEMBER) for name in held if name.startswith(MEMBER)} | {self._me.id}
+        quota, before = quota_of_shards(SHARDS, self._live, self._me.id), set(self._shards)
+        idlest = sorted(self._shards, key=lambda number: len(self._owners(number)))
+        for number in idlest[: max(0, len(before) - quota)]:
+            await self._hand_back(number)
+        for number in range(SHARDS):
+            deadline = _deadline()
+            if len(self._shards) < quota and number not in before and await leases.take(f"{SHARD}{number}"):
+                self._shards[number] = _Shard(anyio.CancelScope(deadline=deadline))
+                tasks.start_soon(self._run, number, self._shards[number])
+        if before != self._shards.keys():
+            log.info("Holding %d of %d shards, among %d coordinator(s).", len(self._shards), SHARDS, len(self._live))
+            await self._presence.renew()
+
+    async def _run(self, number: int, shard: _Shard) -> None:
+        with shard.scope:
+            last = await until_available(self._bus.guarded.get, HOLDERS, str(number))
+            await until_available(self._bus.guarded.put, HOLDERS, str(number), self._me.id.encode())
+            if self._metrics and last not in (None, self._me.id.encode()):
+                self._metrics.took_over()
+            async with anyio.create_task_group() as tasks:
+                coordinator = shard.coordinator = Coordinator(self._office, tasks)
+                unfinished = await until_available(self._bus.guarded.names, OPEN_KEYS)
+                for task_id in (ours := [task_id for task_id in unfinished if shard_of(task_id) == number]):
+                    coordinator.adopt(task_id)
+                coordinator.start(number)
+                while any(map(coordinator.is_loading, ours)):  # noqa: ASYNC110
+                    await anyio.sleep(SYNC_SECONDS / 5)
+                shard.is_loaded = True
+
+    async def _hand_back(self, number: int) -> None:
+        self._shards.pop(number).scope.cancel()
+        if await self._bus.guarded.get(HOLDERS, str(number)) == self._me.id.encode():
+            await self._bus.guarded.delete(HOLDERS, str(number))
+        await self._bus.leases.release(f"{SHARD}{number}")
+
+    async def _share(self) -> None:
+        loaded = {number for number, shard in self._shards.items() if shard.is_loaded and not shard.scope.cancel_called}
+        await self._sharing.sync(self._live, loaded, set(self._shards))
+
+    async def _room(self) -> int:
+        while (room := self._fleet.max_running_tasks - len(await self._bus.guarded.names(OPEN_KEYS))) <= 0:  # noqa: ASYNC110
+            await anyio.sleep(SYNC_SECONDS)
+        return math.ceil(room / len(self._live))
+
+    async def _survey(self) -> None:
+        found = await survey(self._bus, self._office.config.settings.roles)
+        self._office.served = {role for worker in found.workers if not worker.draining for role in worker.roles}
+        if self._metrics:
+            me = self._describe()
+            calls = {role: self._office.throttle.used[f"role {role}"] for role in found.roles}
+            standing = Standing(len(me.shards), me.busy, me.held, calls, self._sharing.sheet.drawn)
+            self._metrics.gauges.surveyed(found, standing)
+
+    def _owners(self, number: int) -> list[Owner]:
+        coordinator = self._shards[number].coordinator
+        return list(coordinator.owners.values()) if coordinator else []
+
+    def _is_mine(self, task_id: str) -> bool:
+        """Whether it is in a shard of ours, and does not run."""
+        shard = self._shards.get(shard_of(task_id))
+        return bool(shard and shard.coordinator and not shard.coordinator.owns(task_id))
+
+    def _describe(self) -> Member:
+        shards = tuple(sorted(self._shards))
+        owners = [owner for number in shards for owner in self._owners(number)]
+        held = dict(Counter(owner.held for owner in owners if owner.held))
+        return replace(self._me, shards=shards, busy=len(owners), paused=self._office.holds.paused, held=held)
+
+
+def _deadline() -> float:
+    return anyio.current_time() + LEASE_SECONDS - TOUCH_SECONDS / 2
+
+
+async def _every(seconds: float, work: Callable[[], Awaitable[None]]) -> None:
+    while True:
+        await anyio.sleep(seconds)
+        await until_available(work)

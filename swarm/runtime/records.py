@@ -1,0 +1,170 @@
+"""Read and remove what the bus holds about tasks. None of it needs a coordinator."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import msgspec
+
+from swarm import protocol
+from swarm.bus.ports import Bus
+from swarm.coordinator.task_state import fold
+from swarm.errors import UsageError
+from swarm.export.folder import save
+from swarm.export.page.crops import Crops, crop
+from swarm.metrics.members import alive
+from swarm.playbooks.outcome import all_checks
+from swarm.protocol import Done, Files, Malformed, TaskStatus, decode
+from swarm.runtime.intake import task_digest
+from swarm.runtime.task_log import TaskLog
+from swarm.state.checks import Finding
+from swarm.state.decisions import Decision
+from swarm.state.document import Document
+from swarm.state.facts import Fact, Pending
+from swarm.state.result import Result
+from swarm.state.tally import Tally
+from swarm.state.task import TASK_ID, Task
+from swarm.state.text.tokens import normalise
+from swarm.state.urls import shown_url
+from swarm.worker.pool import Pool
+
+
+class FactRecord(msgspec.Struct, frozen=True, kw_only=True):
+    """A fact or a pending item, with the task that holds it. One of the two is set."""
+
+    task_id: str
+    source_name: str  # Of its first evidence.
+    fact: Fact | None = None
+    pending: Pending | None = None
+
+
+class Query(msgspec.Struct, frozen=True, kw_only=True):
+    text: str | None = None
+    period: str | None = None
+    unit: str | None = None
+    pending: bool = False
+
+    def admits(self, item: Fact | Pending) -> bool:
+        unit, more = (item.unit, (item.entity, item.basis, item.statement)) if isinstance(item, Fact) else (None, ())
+        if self.period and not (item.period or "").casefold().startswith(self.period.casefold()):
+            return False
+        if self.unit and (unit or "").casefold() != self.unit.casefold():
+            return False
+        if not self.text:
+            return True
+        label = normalise(" ".join(filter(None, (item.subject, item.period, *more))))
+        return all(word in label for word in (normalise(self.text) or self.text).split())
+
+
+class _Findings(msgspec.Struct):
+    findings: tuple[Finding, ...]
+
+
+class Records:
+    def __init__(self, bus: Bus, *, local: bool) -> None:
+        self._bus = bus
+        self._local = local
+        self._drawing = Pool(1)
+
+    async def aclose(self) -> None:
+        """Ends the process that `files` may have started."""
+        await self._drawing.aclose()
+
+    async def status(self, task_id: str) -> TaskStatus | None:
+        # The queue comes first: a task leaves it only after its status is stored.
+        waiting = await self._bus.queues.peek(f"tasks.{task_id}")
+        return await self._stored_status(task_id) or (None if waiting is None else _queued(task_id, waiting))
+
+    async def statuses(self) -> list[TaskStatus]:
+        """Oldest first."""
+        waiting = {subject.partition(".")[2] for subject in await self._bus.queues.waiting("tasks")}
+        stored = set(await self._bus.keys.names(protocol.STATUS_KEYS))
+        found = [await self._stored_status(task_id) for task_id in stored]
+        found += [await self.status(task_id) for task_id in waiting - stored if re.fullmatch(TASK_ID, task_id)]
+        return sorted(filter(None, found), key=lambda status: (not status.created, status.created, status.task_id))
+
+    async def result(self, task_id: str, done: Done) -> Result:
+        return decode(await self._bus.blobs.get(task_id, done.blob), Result)
+
+    async def files(self, task_id: str, done: Done) -> tuple[Files, dict[str, Document], Crops]:
+        """With each source that was read, and the parts of PDF pages that its findings stand on."""
+        fetch = partial(self._bus.blobs.get, task_id)
+        files = decode(await fetch(done.files), Files)
+        documents = {source: decode(await fetch(blob), Document) for source, blob in files.documents.items()}
+        findings = decode(await fetch(done.blob), _Findings).findings if files.pdfs else ()
+        return files, documents, await crop(findings, documents, files.pdfs, fetch, self._drawing)
+
+    async def save(self, folder: Path, result: Result, done: Done, decisions: Sequence[Decision] = ()) -> None:
+        """Raises UsageError if the folder cannot be written."""
+        stored = await self.files(result.task_id, done)
+        try:
+            save(folder, result, *stored, decisions=decisions)
+        except OSError as error:
+            way_out = f"`swarm resume {result.task_id} --out DIR` writes the result elsewhere"
+            raise UsageError(f"Cannot write to {folder}: {error.strerror}. {way_out}.") from error
+
+    async def facts(self, status: TaskStatus, query: Query) -> list[FactRecord]:
+        """A finished task's come from its result, so that they need no access to the log."""
+        task_id, facts, pending = status.task_id, list[Fact](), list[Pending]()
+        if status.state == "queued":
+            return []
+        if data := await self._bus.notices.kept(f"done.{task_id}"):
+            result = await self.result(task_id, decode(data, Done))
+            names = {source.id: source.name for source in result.sources}
+            facts, pending = list(filter(query.admits, result.facts)), list(result.pending)
+        elif run := fold(task_id, await TaskLog(self._bus, task_id).read()):
+            names = {source.id: source.name for source in run.opened.sources}
+            facts = list(map(Tally(all_checks(run)).marked, filter(query.admits, run.store.facts())))
+            pending = list(run.store.pending())
+        if query.pending:
+            items = filter(query.admits, pending)
+            return [FactRecord(task_id=task_id, source_name=names[item.source], pending=item) for item in items]
+        return [FactRecord(task_id=task_id, source_name=names[fact.evidence[0].source], fact=fact) for fact in facts]
+
+    async def remove(self, task_id: str) -> None:
+        """The status goes last, so that a removal that was interrupted can be asked for again."""
+        await erase(self._bus, task_id)
+        await self._bus.blobs.delete(task_id)
+        if self._local:  # In a fleet the markers must outlast any call that is still queued, so they expire instead.
+            await self._bus.starts.clear(task_id)
+            await self._bus.keys.delete(protocol.CONTROL_KEYS, task_id)
+        await self._bus.keys.delete(protocol.STATUS_KEYS, task_id)
+
+    async def _stored_status(self, task_id: str) -> TaskStatus | None:
+        if (data := await self._bus.keys.get(protocol.STATUS_KEYS, task_id)) is None:
+            return None
+        status = decode(data, TaskStatus)
+        if status.state == "running" and not await self._is_run(task_id):
+            jobs = msgspec.structs.replace(status.jobs, queued=status.jobs.queued + status.jobs.running, running=0)
+            return msgspec.structs.replace(status, state="interrupted", jobs=jobs)
+        return status
+
+    async def _is_run(self, task_id: str) -> bool:
+        if self._local:
+            return await self._bus.leases.is_held(protocol.task_lease(task_id))
+        return bool(await alive(self._bus, "coordinator"))
+
+
+async def erase(bus: Bus, task_id: str) -> None:
+    """All of a task but its blobs and its status. A cached reply goes too, since it may quote the sources."""
+    await bus.cache.delete(await TaskLog(bus, task_id).cached())
+    await bus.logs.delete(task_id)
+    await bus.notices.forget(f"done.{task_id}")
+    await bus.guarded.delete(protocol.OPEN_KEYS, task_id)
+
+
+def _queued(task_id: str, data: bytes) -> TaskStatus:
+    try:
+        task = decode(data, Task)
+    except Malformed:
+        return TaskStatus(task_id=task_id, state="queued")
+    first = next((shown_url(source.url) if source.url else source.name for source in task.sources), None)
+    return TaskStatus(
+        task_id=task_id,
+        state="queued",
+        digest=task_digest(task),
+        question=(task.question or "")[: protocol.MOST_QUESTION] or None,
+        first_source=first,
+        sources=len(task.sources) + len(task.against),
+    )

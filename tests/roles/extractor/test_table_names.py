@@ -1,0 +1,35 @@
+from swarm.roles.extractor.table import table_candidates
+from tests.roles.extractor.table_samples import claims, table
+
+
+def named(rows, caption=""):
+    return [(found.text, found.claim.subject, found.claim.period) for found in table_candidates(table(rows, caption))]
+
+
+def test_a_measure_in_the_corner_names_the_rows_down_to_their_total():
+    found = claims("Revenue|2024\nCoast|610\nInland|420\nTotal|1,030\nRoyalties paid|75")
+    subjects = [claim.subject for claim in found.values()]
+    assert subjects == ["Revenue: Coast", "Revenue: Inland", "Revenue", "Royalties paid"]
+
+
+def test_a_corner_that_is_no_measure_names_nothing():
+    assert claims("Region|2024\nCoast|610\nInland|420")["610"].subject == "Coast"
+
+
+def test_a_quarter_with_a_short_year_is_a_period():
+    found = named("|Q3-22|Q4 22|Fiscal Year 2022\nDues|11|12|45")
+    assert found == [("11", "Dues", "2022-Q3"), ("12", "Dues", "2022-Q4"), ("45", "Dues", "2022")]
+
+
+ROLLED = "|2024|2023\nReserve at beginning of year|{}|310\nAdditions|25|40\nReserve at end of year|375|350"
+
+
+def test_an_opening_balance_is_the_closing_one_of_the_year_before():
+    assert named(ROLLED.format(350))[:2] == [
+        ("350", "Reserve at end of year", "2023"),
+        ("310", "Reserve at end of year", "2022"),
+    ]
+
+
+def test_a_restated_opening_balance_keeps_its_name_and_year():
+    assert named(ROLLED.format(348))[0] == ("348", "Reserve at beginning of year", "2024")
