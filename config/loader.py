@@ -17,7 +17,10 @@ from dotenv import load_dotenv
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from swarm.config.checking import (
+from swarm.config.prompts import BUNDLED as BUNDLED_PROMPTS
+from swarm.config.prompts import Prompt
+from swarm.config.settings import Login, Settings
+from swarm.config.validation import (
     ConfigError,
     Tree,
     check_keys,
@@ -27,9 +30,6 @@ from swarm.config.checking import (
     checked_prompt,
     doubts,
 )
-from swarm.config.prompts import BUNDLED as BUNDLED_PROMPTS
-from swarm.config.prompts import Prompt
-from swarm.config.settings import Login, Settings
 
 __all__ = ["Config", "ConfigError", "home"]
 ROLES_GROUP = "factswarm.roles"

@@ -9,10 +9,10 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta
 
-from swarm.config.checking import ConfigError
 from swarm.config.loader import read_mapping
 from swarm.config.models import Count
 from swarm.config.tools import Timeout
+from swarm.config.validation import ConfigError
 
 Level = Literal["read", "write", "privileged"]
 Text = str | int | float  # YAML makes a number of a port.

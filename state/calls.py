@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
-from swarm.state.parameters import acceptable
+from swarm.state.tool_schemas import acceptable
 
 # For the chat template and whatever a provider wraps around a schema.
 MARGIN_TOKENS = 400

@@ -10,13 +10,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from swarm.state.checks import Finding, PlacedCheck
+from swarm.state.culprits import Suspect, Suspects
 from swarm.state.facts import Place, Sighting
+from swarm.state.finding_ids import mistake_id, twin_id
+from swarm.state.finding_messages import Telling, mend_of
 from swarm.state.formulas import FORMULA
-from swarm.state.identity import mistake_id, twin_id
+from swarm.state.severity import score_of
 from swarm.state.store import reading_order
-from swarm.state.suspects import Suspect, Suspects
-from swarm.state.telling import Telling, mend_of
-from swarm.state.weighing import score_of
 
 MOST_NUMBERS = 40  # A finding cites further checks only up to this, or it would point at nothing.
 SURE = 0.75  # The probability from which a suspect is named as the culprit.

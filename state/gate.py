@@ -15,7 +15,7 @@ from operator import attrgetter
 
 import msgspec
 
-from swarm.state.accounting import amounts_in
+from swarm.state.amounts import amounts_in
 from swarm.state.document import Document, Placement, Span, Unit
 from swarm.state.facts import Candidate, Claim, Context, Evidence, Pending, Refusal, Sighting, Unread
 from swarm.state.fingerprint import fingerprint

@@ -13,7 +13,7 @@ import xxhash
 from swarm.state.document import Span, Unit
 from swarm.state.facts import Confidence, Evidence, Pending, Refusal, StatementSighting
 from swarm.state.gate import Refused, Site, Writer, pending_at
-from swarm.state.labelling import foreign_number, unsupported
+from swarm.state.label_checks import foreign_number, unsupported
 from swarm.state.lang.forms import HAN, has_han
 from swarm.state.text.tokens import normalise
 

@@ -10,12 +10,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from msgspec.structs import replace
 
 from swarm.state.checks import TIE_OUT, Check, Finding, PlacedCheck
+from swarm.state.culprits import REPEATS
 from swarm.state.facts import Place, Sighting
 from swarm.state.interval import may_be_equal
 from swarm.state.lang.messages import ReportLanguage
 from swarm.state.result import TieOutRow, TieOutStatus
 from swarm.state.store import reading_order
-from swarm.state.suspects import REPEATS
 
 
 def draft_checks(

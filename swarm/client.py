@@ -13,9 +13,9 @@ import anyio
 import msgspec
 
 from swarm.bus.ports import Bus, Denied, Full, Unavailable
-from swarm.config.checking import checked
 from swarm.config.loader import Config, home
 from swarm.config.settings import DEFAULT_URL, mask_url
+from swarm.config.validation import checked
 from swarm.errors import SwarmError, UsageError
 from swarm.export.baseline import Baseline, read_baseline
 from swarm.playbooks.research import signatures

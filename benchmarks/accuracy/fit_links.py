@@ -13,11 +13,11 @@ import numpy as np
 from reports import Report, mistyped
 from sklearn.ensemble import HistGradientBoostingClassifier
 
+from swarm.roles.aligner.figures import as_stated
 from swarm.roles.aligner.linker import Linker, doubt, scored
 from swarm.roles.aligner.linker.features import Features
 from swarm.roles.aligner.linker.links import Links, fitting
 from swarm.roles.aligner.linker.trees import Trees
-from swarm.roles.aligner.mentions import as_stated
 from swarm.state.dictionary import dictionary_with
 from swarm.state.interval import Interval, round_step, significant_digits
 

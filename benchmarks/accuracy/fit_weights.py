@@ -16,8 +16,8 @@ from reports import Report, report_of
 from swarm.roles.rules import rules
 from swarm.state import weights
 from swarm.state.checks import PlacedCheck
-from swarm.state.suspects import Suspects
-from swarm.state.weighing import witnessed
+from swarm.state.culprits import Suspects
+from swarm.state.severity import witnessed
 
 PRIORS = tomllib.loads(Path(__file__).with_name("priors.toml").read_text("utf-8"))
 SIDES = {"rules": (-np.inf, np.inf), "support": (0, np.inf), "doubts": (-np.inf, 0), "bars": (-np.inf, 0)}

@@ -10,7 +10,7 @@ from nats.js.api import AckPolicy, ConsumerConfig
 from nats.js.errors import NotFoundError
 
 from swarm.bus.nats.connection import Server, unsubscribe
-from swarm.bus.nats.pulling import Puller
+from swarm.bus.nats.pull_consumer import Puller
 from swarm.bus.ports import TOUCH_SECONDS, Conflict, Consumer, QueueLayout, Unavailable
 
 ACK_SECONDS = 6 * TOUCH_SECONDS

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from swarm.roles.aligner.mentions import as_stated, content_order
+from swarm.roles.aligner.figures import as_stated, content_order
 from swarm.roles.aligner.scope import TaskScope
 from swarm.roles.rules import made_by, rules
 from swarm.state.checks import TIE_OUT, Check
 from swarm.state.dictionary import dictionary_with
-from swarm.state.weighing import score_of
+from swarm.state.severity import score_of
 from swarm.state.work import Aligned, AlignInput
 
 

@@ -5,8 +5,8 @@ from decimal import Decimal
 
 from msgspec.structs import replace
 
-from swarm.roles.aligner.likeness import is_swapped, mistyped_digits
-from swarm.roles.aligner.mentions import Mention, indexes_of
+from swarm.roles.aligner.figures import Mention, indexes_of
+from swarm.roles.aligner.typos import is_swapped, mistyped_digits
 from swarm.state.checks import Check, Witnesses, failed
 from swarm.state.facts import Sighting
 from swarm.state.interval import Interval, significant_digits, size_gap

@@ -2,13 +2,13 @@
 
 from decimal import Decimal
 
-from swarm.roles.aligner.likeness import is_swapped, mistyped_digits
+from swarm.roles.aligner.figures import indexes_of
 from swarm.roles.aligner.linker.echoes import Echo
 from swarm.roles.aligner.linker.links import CLEAR_LEAD, Links, fitting
 from swarm.roles.aligner.linker.options import Option
 from swarm.roles.aligner.linker.phrases import Phrase
-from swarm.roles.aligner.mentions import indexes_of
 from swarm.roles.aligner.messages import against_echo, against_option
+from swarm.roles.aligner.typos import is_swapped, mistyped_digits
 from swarm.state.checks import Check, Mends, Witnesses, failed
 from swarm.state.interval import Interval, for_change, for_growth, for_share, significant_digits
 from swarm.state.lang import patterns

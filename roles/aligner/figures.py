@@ -1,88 +1,95 @@
-"""Sightings as the shortlist sees them, and whether two of them can be set side by side at all."""
+"""A sighting as every check of the aligner sees it."""
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
-from swarm.roles.aligner.entities import entity_key
-from swarm.roles.aligner.mentions import Mention, as_stated
-from swarm.state.facts import Sighting
-from swarm.state.lang import patterns
-from swarm.state.period import FIRST_MONTH_NAMED_BY_END, Period
-from swarm.state.text.currencies import is_currency
-from swarm.state.text.labels import Terms, loose_terms
-from swarm.state.text.quantities import RATIO_UNITS
+from msgspec.structs import replace
 
-words = patterns("tables")
-
-_LONG = 200  # Numbers. A source with more has so many pairs that only the likeliest are worth a call.
-_FIRST_LAST_DAY = 24  # A year that is counted in weeks ends within a week of a month's end.
+from swarm.state.facts import Claim, Sighting
+from swarm.state.interval import may_be_equal
+from swarm.state.period import Period
+from swarm.state.text.labels import Terms
 
 
 @dataclass(slots=True, eq=False)
-class Figure(Mention):
-    short_terms: Terms  # Its loose terms, without a table's sections, which prose does not repeat.
-    when: Period | None  # Its period, by its end.
-    size: float  # Only for finding neighbours. Checks use the exact value.
-    in_long_source: bool
+class Mention:
+    index: int  # In the job's list.
+    sighting: Sighting
+    claim: Claim  # With a fall as a negative change.
+    heading: str = field(default="", kw_only=True)  # One that narrowed its subject, yet may not name a part.
+    terms: Terms = field(default=frozenset(), kw_only=True)  # Of its whole subject, by the dictionary's names.
+    alias: Terms = field(default=frozenset(), kw_only=True)  # The source's own name for it.
+    entity: str = field(default="", kw_only=True)  # Its own, or else its source's.
 
     @property
-    def year(self) -> int | None:
-        return self.when.year if self.when else None
+    def subject(self) -> str:
+        return self.claim.subject or ""
 
     @property
-    def block(self) -> tuple[int | None, str]:
-        """Only figures of one block are compared. Currencies share one, since a table may leave its own unsaid."""
-        unit = self.claim.unit or ""
-        return self.year, unit if unit in RATIO_UNITS else ""
+    def period(self) -> Period | None:
+        return self.claim.meaning.period
 
-    def shares_a_sentence(self, other: "Figure") -> bool:
-        return self.table == other.table and self.sighting.evidence.quote == other.sighting.evidence.quote
+    @property
+    def is_change(self) -> bool:
+        return self.claim.meaning.kind == "change"
 
+    @property
+    def source(self) -> str:
+        return self.sighting.evidence.source
 
-def figures_of(sightings: Sequence[Sighting]) -> list[Figure]:
-    sizes = Counter(sighting.evidence.source for sighting in sightings)
-    figures = []
-    for index, sighting in enumerate(as_stated(sightings)):
-        claim = sighting.claim.signed
-        meaning, basis = claim.meaning, loose_terms(claim.basis or "")  # The basis is compared by itself.
-        last = meaning.path[-1:]
-        short = meaning.worded(meaning.path if last and words.generic.fullmatch(last[0]) else last)
-        figures.append(
-            Figure(
-                index,
-                sighting,
-                claim,
-                terms=loose_terms(claim.subject or "") - basis,
-                short_terms=loose_terms(short or "") - basis,
-                entity=entity_key(claim.entity),
-                when=meaning.period and meaning.period.by_its_end,
-                size=abs(float(claim.value)),
-                in_long_source=sizes[sighting.evidence.source] > _LONG,
-            )
-        )
-    return figures
+    @property
+    def in_table(self) -> bool:
+        return self.sighting.cell is not None
+
+    @property
+    def table(self) -> tuple[str, str]:
+        return self.source, self.sighting.unit
+
+    @property
+    def row_index(self) -> int:
+        return self.sighting.cell[0] if self.sighting.cell else 0
 
 
-def comparable(a: Figure, b: Figure) -> bool:
-    """Whether nothing in their periods, units and entities sets them apart."""
-    if a.when != b.when and not (a.when and b.when and _ends_year(*sorted((a.when, b.when)))):
-        return False
-    if not a.when and (a.in_long_source or b.in_long_source):
-        return False
-    if a.entity and b.entity and a.entity != b.entity:
-        return False
-    return a.claim.unit == b.claim.unit or _may_be_in(a, b.claim.unit) or _may_be_in(b, a.claim.unit)
+def content_order(sightings: Sequence[Sighting]) -> list[int]:
+    """Their indexes, with the sources in an order that does not depend on how they were given: the oldest first."""
+    indexes: defaultdict[str, list[int]] = defaultdict(list)
+    for index, sighting in enumerate(sightings):
+        indexes[sighting.evidence.source].append(index)
+
+    def content(own: list[int]) -> tuple[int, list[str]]:
+        years = Counter(period.year for index in own if (period := sightings[index].claim.meaning.period))
+        return max(years, key=lambda year: (years[year], year), default=0), [sightings[index].unit for index in own]
+
+    ordered = sorted(indexes.values(), key=content) if len(indexes) > 1 else indexes.values()
+    return [index for own in ordered for index in own]
 
 
-def _ends_year(year: Period, day: Period) -> bool:
-    """A day earlier in the calendar may close the year before."""
-    is_month_end = day.is_day and day.end.day >= _FIRST_LAST_DAY and day.end.month >= FIRST_MONTH_NAMED_BY_END
-    return year.is_year and day.year == year.year and is_month_end
+def indexes_of(*mentions: Mention) -> tuple[int, ...]:
+    """As a check's figures."""
+    return tuple(sorted(mention.index for mention in mentions))
 
 
-def _may_be_in(bare: Figure, unit: str | None) -> bool:
-    """A table "in millions" may be in any currency, and a plain number may count anything."""
-    if bare.claim.unit or not unit or unit in RATIO_UNITS:
-        return False
-    return not is_currency(unit) or (bare.in_table and bool(bare.sighting.evidence.context))
+def as_stated(sightings: Iterable[Sighting]) -> tuple[Sighting, ...]:
+    """Without what a comparison may not rely on: a caption's words, and a period that was only assumed."""
+    return tuple(map(_as_stated, sightings))
+
+
+def _as_stated(sighting: Sighting) -> Sighting:
+    meaning = sighting.claim.meaning
+    if not (meaning.period_is_assumed or meaning.texts("caption")):
+        return sighting
+    own = [label for label in meaning.dimensions if label.role != "caption"]
+    measure = meaning.measure
+    if measure and measure.role == "caption":
+        measure = next((label for label in reversed(own) if label.role in ("row", "section", "column")), None)
+    dimensions = tuple(label for label in own if measure and label is not measure)
+    stated = replace(
+        meaning, measure=measure, dimensions=dimensions, period=meaning.stated_period, period_is_assumed=False
+    )
+    return replace(sighting, claim=sighting.claim.meant(stated))
+
+
+def agree(a: Mention, b: Mention) -> bool:
+    """Whether one true value could be printed both ways. A table may show as negative what is elsewhere a cost."""
+    return may_be_equal(a.claim, b.claim, signless=a.in_table or b.in_table)

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from swarm.roles.aligner.aliases import Aliases
 from swarm.roles.aligner.entities import entities_of_sources, entity_key
-from swarm.roles.aligner.likeness import slip_between
-from swarm.roles.aligner.mentions import Mention, agree
+from swarm.roles.aligner.figures import Mention, agree
+from swarm.roles.aligner.typos import slip_between
 from swarm.roles.extractor.headings import speaks_of_parts
 from swarm.state.dictionary import Dictionary
 from swarm.state.facts import Claim, Sighting

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
+from swarm.roles.aligner.figures import Mention
 from swarm.roles.aligner.linker.options import Option
-from swarm.roles.aligner.mentions import Mention
 from swarm.state.facts import Claim, Sighting
 from swarm.state.interval import size_gap
 from swarm.state.lang import UNSPACED, entries

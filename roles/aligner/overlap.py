@@ -8,8 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from swarm.roles.aligner.figures import Mention, agree
 from swarm.roles.aligner.groups import Group, is_distinctive
-from swarm.roles.aligner.mentions import Mention, agree
 from swarm.state.facts import Sighting
 
 _UNRELATED = 5

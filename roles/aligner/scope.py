@@ -8,7 +8,7 @@ from swarm.roles.aligner.entities import entities_of_sources
 from swarm.roles.aligner.groups import Group, groups_of
 from swarm.roles.aligner.linker import Linker
 from swarm.roles.aligner.linker.links import Links
-from swarm.roles.aligner.names import Names
+from swarm.roles.aligner.name_counts import Names
 from swarm.roles.aligner.overlap import Overlap
 from swarm.state.dictionary import Dictionary
 from swarm.state.facts import Sighting

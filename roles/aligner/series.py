@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import combinations
 
-from swarm.roles.aligner.mentions import Mention
+from swarm.roles.aligner.figures import Mention
 from swarm.state.facts import Sighting
 from swarm.state.interval import significant_digits
 from swarm.state.period import Period

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from swarm.roles.aligner.figures import Figure, comparable
-from swarm.roles.aligner.mentions import agree
+from swarm.roles.aligner.figures import agree
 from swarm.roles.aligner.sentences import sentences_in
+from swarm.roles.aligner.shortlist_figures import Figure, comparable
 from swarm.state.checks import Check
 from swarm.state.facts import Claim
 from swarm.state.interval import Interval

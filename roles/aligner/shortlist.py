@@ -8,11 +8,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from swarm.roles.aligner.figures import Figure, comparable, figures_of
+from swarm.roles.aligner.figures import agree, indexes_of
 from swarm.roles.aligner.groups import is_distinctive
-from swarm.roles.aligner.mentions import agree, indexes_of
 from swarm.roles.aligner.shares import shares_in
-from swarm.roles.aligner.terms import SCOPES, extends, may_be_synonyms
+from swarm.roles.aligner.shortlist_figures import Figure, comparable, figures_of
+from swarm.roles.aligner.synonyms import SCOPES, extends, may_be_synonyms
 from swarm.state.checks import Check
 from swarm.state.interval import is_mistyping, round_step, size_gap
 from swarm.state.text.labels import CHANGE, Terms, terms_of

@@ -20,7 +20,7 @@ import httpx2
 
 from swarm.config.settings import Urls
 from swarm.roles.download.addresses import Address, is_link_local, is_listed, is_public, literal
-from swarm.roles.quieting import quieten
+from swarm.roles.log_levels import quieten
 from swarm.state.failure import JobError
 
 MAX_REDIRECTS = 10

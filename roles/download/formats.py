@@ -60,7 +60,7 @@ def _guessed(data: bytes, kind: str) -> str:
 
 def _recoded(data: bytes, charset: str) -> bytes:
     """The byte-order mark settles the encoding, whatever the page declares for itself."""
-    from swarm.roles.reader.decoding import text_of  # Slow to import.
+    from swarm.roles.reader.charset import text_of  # Slow to import.
 
     if not charset:
         return data

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from swarm.roles.extractor.entities import entity_of_unit
-from swarm.roles.extractor.focus import focused
+from swarm.roles.extractor.follow_up import focused
 from swarm.roles.extractor.prose import Prose
 from swarm.roles.extractor.table import table_candidates
 from swarm.roles.reader.cell_roles import with_roles

@@ -11,7 +11,7 @@ from swarm.state.document import Span, Unit
 from swarm.state.lang import patterns
 from swarm.state.meaning import FORECAST, PARENT, Label
 from swarm.state.period import Period
-from swarm.state.text.folding import fold
+from swarm.state.text.normal_form import fold
 from swarm.state.text.notation import Notation
 from swarm.state.text.quantities import find_scale, find_unit
 from swarm.state.text.times import find_periods, find_times

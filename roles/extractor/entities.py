@@ -3,7 +3,7 @@
 from swarm.state.document import Span, Unit
 from swarm.state.lang import DEFAULT, UNSPACED, lexicon, patterns
 from swarm.state.meaning import Label
-from swarm.state.text.folding import fold
+from swarm.state.text.normal_form import fold
 from swarm.state.text.tokens import FUNCTION_WORDS
 
 # Names and legal forms are written alike wherever words stand apart.

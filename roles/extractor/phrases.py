@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from swarm.roles.extractor.entities import named_entity
-from swarm.roles.extractor.statements import Topic, bases_in
+from swarm.roles.extractor.sentence_labels import Topic, bases_in
 from swarm.state.lang import lexicon, patterns
 
 SLOT = "…"  # Where the number stands in a label that was cut from its clause.

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from swarm.roles.extractor import context, subject_first, topic_first
 from swarm.roles.extractor.headings import part_named
-from swarm.roles.extractor.statements import Statement, unknown
+from swarm.roles.extractor.sentence_labels import Statement, unknown
 from swarm.state.document import Span, Unit
 from swarm.state.facts import Candidate, Confidence, weakest
 from swarm.state.lang import lexicon, patterns

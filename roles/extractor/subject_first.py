@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from swarm.roles.extractor.entities import named_entity
 from swarm.roles.extractor.phrases import SLOT, phrases
-from swarm.roles.extractor.statements import Statement, Topic, bases_in, direction_of, unknown
+from swarm.roles.extractor.sentence_labels import Statement, Topic, bases_in, direction_of, unknown
 from swarm.state.lang import lexicon
 from swarm.state.lang.messages import say
 from swarm.state.meaning import FORECAST

@@ -8,7 +8,7 @@ from swarm.state.lang import lexicon, patterns
 from swarm.state.lang.forms import has_han
 from swarm.state.period import Period
 from swarm.state.table import Header, Line
-from swarm.state.text.folding import fold
+from swarm.state.text.normal_form import fold
 from swarm.state.text.notation import PLAIN, Notation
 from swarm.state.text.quantities import find_scale, find_unit, scale_of
 from swarm.state.text.times import find_periods

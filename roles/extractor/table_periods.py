@@ -8,7 +8,7 @@ from swarm.state.lang import patterns
 from swarm.state.lang.forms import has_han
 from swarm.state.period import Period, parse, year_end
 from swarm.state.table import Block
-from swarm.state.text.folding import fold
+from swarm.state.text.normal_form import fold
 from swarm.state.text.notation import Notation
 from swarm.state.text.times import Time, find_times, period_of
 

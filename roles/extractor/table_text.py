@@ -9,7 +9,7 @@ from swarm.roles.extractor import context
 from swarm.roles.extractor.prose import Prose
 from swarm.roles.extractor.table_labels import MAX_LABEL, bare_name
 from swarm.roles.extractor.table_measures import own_share_scale
-from swarm.state.accounting import amounts_in_words
+from swarm.state.amounts import amounts_in_words
 from swarm.state.document import Cell, Row, Span, Unit
 from swarm.state.facts import Candidate
 from swarm.state.lang import UNKNOWN, patterns

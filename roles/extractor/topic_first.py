@@ -3,7 +3,7 @@
 import re
 
 from swarm.roles.extractor.entities import split_entity
-from swarm.roles.extractor.statements import Statement, Topic, bases_in, direction_of, unknown
+from swarm.roles.extractor.sentence_labels import Statement, Topic, bases_in, direction_of, unknown
 from swarm.state.lang import patterns
 from swarm.state.meaning import FORECAST
 from swarm.state.text.clauses import Figure, Gap, Link, Sentence

@@ -12,8 +12,8 @@ from swarm.config.models import PROVIDERS, Provider
 from swarm.config.settings import Settings
 from swarm.roles.models import faults
 from swarm.roles.models.anthropic_api import Anthropic
+from swarm.roles.models.api_common import Api, at
 from swarm.roles.models.openai_api import OpenAi
-from swarm.roles.models.wire import Api, at
 from swarm.state.calls import Fault, Reply, Request, Tokens
 
 if TYPE_CHECKING:

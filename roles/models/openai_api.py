@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from swarm.roles.models.wire import Answer, at, calls_of, get, post, text_of, usage
+from swarm.roles.models.api_common import Answer, at, calls_of, get, post, text_of, usage
 from swarm.state.calls import Fault, Request, offered
 
 if TYPE_CHECKING:

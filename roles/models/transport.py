@@ -13,7 +13,7 @@ from urllib.request import getproxies
 import aiohttp
 import httpx2
 
-from swarm.roles.quieting import quieten
+from swarm.roles.log_levels import quieten
 
 CONNECT_SECONDS = 10.0
 # An idle connection is dropped before its server would drop it, since a call lost that way is charged in full.

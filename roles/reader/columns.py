@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from swarm.roles.reader.blocks import Table, TableCell, TableRow
 from swarm.roles.reader.grid import is_figure
-from swarm.roles.reader.wrapping import width
+from swarm.roles.reader.line_breaks import width
 
 _MAX_HEADER = 4  # Lines.
 _MAX_LABELS = 3  # Lines without figures between two rows.

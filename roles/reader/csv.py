@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from swarm.roles.reader.blocks import Parsed, TableCell, TableRow
-from swarm.roles.reader.decoding import decode
+from swarm.roles.reader.charset import decode
 from swarm.roles.reader.limits import check_numbers
 from swarm.roles.reader.sheet import sheet_blocks
-from swarm.roles.reader.stacks import unstacked
+from swarm.roles.reader.stacked_rows import unstacked
 from swarm.state.failure import JobError
 from swarm.state.work import ReadLimits
 

@@ -9,10 +9,10 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from swarm.roles.reader.blocks import Parsed
-from swarm.roles.reader.decoding import decode
+from swarm.roles.reader.charset import decode
 from swarm.roles.reader.html import parse_markup
 from swarm.roles.reader.limits import check_numbers, check_pages
-from swarm.roles.reader.wrapping import are_entries, needs_no_space
+from swarm.roles.reader.line_breaks import are_entries, needs_no_space
 from swarm.state.work import ReadLimits
 
 _PAGE_BREAK = ("", '<hr style="break-after:page">', "")

@@ -8,7 +8,7 @@ from itertools import pairwise
 from swarm.roles.reader.blocks import Block, Heading, Paragraph, Table, TableRow
 from swarm.roles.reader.captions import states_scale
 from swarm.roles.reader.grid import YEAR, is_figure
-from swarm.roles.reader.wrapping import ends_in_link, needs_no_space
+from swarm.roles.reader.line_breaks import ends_in_link, needs_no_space
 from swarm.state.lang import lexicon
 
 _EDGE = 3  # Blocks at the top and at the bottom of a page that may be running text.

@@ -7,8 +7,8 @@ from functools import cached_property
 from swarm.roles.reader.blocks import Table, TableCell, TableRow
 from swarm.roles.reader.grid import MAX_SPAN, cell_text, is_figure, may_repeat, tidy
 from swarm.roles.reader.inner_columns import with_inner_columns_folded
-from swarm.roles.reader.stacks import unstacked
-from swarm.roles.reader.styled import Item, Line
+from swarm.roles.reader.stacked_rows import unstacked
+from swarm.roles.reader.styled_lines import Item, Line
 
 _MAX_HANGING = 64  # Cells that reach down into later rows at one time.
 _MAX_CELL = 400  # A longer text is a passage.

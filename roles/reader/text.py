@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from swarm.roles.reader.blocks import Block, Heading, Paragraph, Parsed, Table, TableCell, TableRow, Verbatim
+from swarm.roles.reader.charset import decode
 from swarm.roles.reader.columns import fixed_width_tables
-from swarm.roles.reader.decoding import decode
 from swarm.roles.reader.grid import is_figure
 from swarm.roles.reader.limits import check_numbers, check_pages
+from swarm.roles.reader.line_breaks import are_entries, ends_in_link, needs_no_space, width
 from swarm.roles.reader.pages import without_running_text
-from swarm.roles.reader.wrapping import are_entries, ends_in_link, needs_no_space, width
 from swarm.state.lang import lexicon
 from swarm.state.lang.forms import HAN
 from swarm.state.work import ReadLimits

@@ -14,7 +14,7 @@ from swarm.roles.reader.conventions import conventions_of, for_table, notation_o
 from swarm.roles.reader.grid import without_rules
 from swarm.roles.reader.layout import Layout, Placed, lay_out
 from swarm.roles.reader.limits import check_numbers
-from swarm.roles.reader.lines import line_origins
+from swarm.roles.reader.source_lines import line_origins
 from swarm.state.document import Document, Piece, PieceKind, Placement, Row, Section, Span, Unit
 from swarm.state.formulas import HeldNumbers
 from swarm.state.lang import UNKNOWN, patterns

@@ -9,9 +9,9 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from swarm.config.models import Language
-from swarm.roles.models.asking import Ask, wire_schema
+from swarm.roles.models.prompts import Ask, wire_schema
 from swarm.roles.models.replies import BadReply
-from swarm.roles.summarizer.wording import one_line
+from swarm.state.phrases import one_line
 from swarm.state.research import SubQuestion
 from swarm.state.text.labels import terms_of
 

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from swarm.config.models import Language
-from swarm.roles.models.asking import Ask
+from swarm.roles.models.prompts import Ask
 from swarm.roles.models.replies import BadReply, parse
 from swarm.state.calls import Function, Reply
 from swarm.state.tools import SOURCES, ToolSpec

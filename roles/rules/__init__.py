@@ -1,7 +1,7 @@
 """Every check that code makes, one module for each code in config/rules.py.
 
 A rule proposes a relation between numbers and tests it. It gives a `Check` whether that passes or fails, and for a
-failure the witnesses that it saw. It never says how severe a failure is: state/weighing.py does.
+failure the witnesses that it saw. It never says how severe a failure is: state/severity.py does.
 """
 
 from collections.abc import Iterable, Iterator

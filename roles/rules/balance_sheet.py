@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from swarm.roles.rules.rule import Example, Rule
+from swarm.roles.verifier.messages import like, printed, stated_as
 from swarm.roles.verifier.scope import Scope
 from swarm.roles.verifier.sum_checks import checks_of
 from swarm.roles.verifier.sums import Part, add_up
-from swarm.roles.verifier.wording import like, printed, stated_as
 from swarm.state.checks import Check, failed
 from swarm.state.lang import patterns
 from swarm.state.lang.messages import text

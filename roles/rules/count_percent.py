@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 from swarm.roles.rules.rule import Example, Rule
 from swarm.roles.verifier.counts import Count, Size, column_sizes, counts_in, sections_of, size_in
-from swarm.roles.verifier.lines import Series
+from swarm.roles.verifier.messages import like, rounded, stated_as
 from swarm.roles.verifier.passages.sentences import forms_of
 from swarm.roles.verifier.passages.verdicts import SPELLED_OUT, share_check
 from swarm.roles.verifier.scope import Scope
-from swarm.roles.verifier.wording import like, rounded, stated_as
+from swarm.roles.verifier.series import Series
 from swarm.state.checks import Check, Witnesses, failed
 from swarm.state.interval import Interval, exactly, total
 from swarm.state.lang import patterns

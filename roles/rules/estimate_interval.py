@@ -10,11 +10,11 @@ from decimal import Decimal
 
 from swarm.roles.rules.rule import Example, Rule
 from swarm.roles.verifier.estimates import Estimate, estimates_in
-from swarm.roles.verifier.lines import Series
+from swarm.roles.verifier.messages import like, printed, rounded, stated_as
 from swarm.roles.verifier.passages.sentences import forms_of
 from swarm.roles.verifier.passages.verdicts import SPELLED_OUT
 from swarm.roles.verifier.scope import Scope
-from swarm.roles.verifier.wording import like, printed, rounded, stated_as
+from swarm.roles.verifier.series import Series
 from swarm.state.checks import Check, failed
 from swarm.state.interval import Interval
 from swarm.state.lang import patterns

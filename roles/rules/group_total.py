@@ -11,11 +11,11 @@ from math import log10
 
 from swarm.roles.rules.rule import Example, Rule
 from swarm.roles.verifier.counts import Size, column_sizes, sections_of
-from swarm.roles.verifier.lines import Item, Series, Term
+from swarm.roles.verifier.messages import like, rounded, stated_as
 from swarm.roles.verifier.passages.sentences import forms_of
 from swarm.roles.verifier.passages.verdicts import SPELLED_OUT, sum_check
 from swarm.roles.verifier.scope import Scope
-from swarm.roles.verifier.wording import like, rounded, stated_as
+from swarm.roles.verifier.series import Item, Series, Term
 from swarm.state.checks import Check, failed
 from swarm.state.interval import Interval, exactly, total
 from swarm.state.lang import patterns

@@ -6,12 +6,12 @@ Deductions elsewhere may make such a figure right, so this is at most a warning.
 from collections.abc import Iterator
 
 from swarm.roles.rules.rule import Example, Rule
+from swarm.roles.verifier.messages import like, stated_as
 from swarm.roles.verifier.passages.ranges import range_of
 from swarm.roles.verifier.passages.sentences import words_of
 from swarm.roles.verifier.percentages import measure_of
 from swarm.roles.verifier.relations import both_ways
 from swarm.roles.verifier.scope import Scope
-from swarm.roles.verifier.wording import like, stated_as
 from swarm.state.checks import Check, failed
 from swarm.state.lang import patterns
 from swarm.state.lang.messages import text

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from swarm.roles.rules.rule import Example, Rule
 from swarm.roles.verifier.estimates import estimates_in
-from swarm.roles.verifier.lines import Item, Series, Term
+from swarm.roles.verifier.messages import like, printed, rounded, stated_as
 from swarm.roles.verifier.scope import Scope
-from swarm.roles.verifier.wording import like, printed, rounded, stated_as
+from swarm.roles.verifier.series import Item, Series, Term
 from swarm.state.checks import Check, failed
 from swarm.state.interval import Interval, exactly
 from swarm.state.lang import patterns

@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from swarm.roles.aligner.comparisons import conflict, is_cut_short, is_restated, value_witnesses
+from swarm.roles.aligner.figures import Mention, agree, indexes_of
 from swarm.roles.aligner.groups import Group, is_distinctive, periods_match, slips_in
-from swarm.roles.aligner.mentions import Mention, agree, indexes_of
 from swarm.roles.aligner.messages import describe
 from swarm.roles.aligner.overlap import pairs
 from swarm.roles.aligner.scope import TaskScope
@@ -17,8 +17,8 @@ from swarm.roles.rules.rule import Example, Rule
 from swarm.state.checks import Check, Witnesses
 from swarm.state.interval import round_step, size_gap
 from swarm.state.lang import patterns
+from swarm.state.severity import score_of
 from swarm.state.text.times import find_periods
-from swarm.state.weighing import score_of
 
 _FEW = 3  # More values than this for one subject in prose, and it has several scopes.
 _TWICE = """

@@ -14,18 +14,18 @@ from msgspec.structs import replace
 
 from swarm.roles.aligner.comparisons import as_one, conflict, is_cut_short, is_restated, value_witnesses, within
 from swarm.roles.aligner.entities import same_entity
+from swarm.roles.aligner.figures import Mention, agree
 from swarm.roles.aligner.groups import MAX_READINGS, Group, periods_match, slips_in
-from swarm.roles.aligner.likeness import has_same_digits
-from swarm.roles.aligner.mentions import Mention, agree
 from swarm.roles.aligner.messages import describe, twin_rows
 from swarm.roles.aligner.overlap import rival_cells
 from swarm.roles.aligner.scope import TaskScope
 from swarm.roles.aligner.series import Pairs, TimeSeries
+from swarm.roles.aligner.typos import has_same_digits
 from swarm.roles.rules.rule import Example, Rule
 from swarm.state.checks import Check, Witnesses
 from swarm.state.interval import significant_digits, size_gap
+from swarm.state.severity import score_of
 from swarm.state.text.labels import loose_terms
-from swarm.state.weighing import score_of
 
 _TABLES = """
 | Balance sheet | 2024 | 2023 |

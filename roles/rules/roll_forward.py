@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from swarm.roles.rules.rule import Example, Rule
-from swarm.roles.verifier.lines import Item, is_rate
 from swarm.roles.verifier.scope import Scope
+from swarm.roles.verifier.series import Item, is_rate
 from swarm.roles.verifier.sum_checks import checks_of, is_roll_forward
 from swarm.roles.verifier.sums import Part, Sum, add_up
 from swarm.state.checks import Check

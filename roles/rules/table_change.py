@@ -11,7 +11,7 @@ from typing import Literal
 
 from swarm.roles.extractor.table_labels import bare_name
 from swarm.roles.rules.rule import Example, Rule
-from swarm.roles.verifier.lines import Series
+from swarm.roles.verifier.messages import like, printed, rounded, stated_as
 from swarm.roles.verifier.relations import (
     MISS,
     Fit,
@@ -26,7 +26,7 @@ from swarm.roles.verifier.relations import (
     quotient,
 )
 from swarm.roles.verifier.scope import Scope
-from swarm.roles.verifier.wording import like, printed, rounded, stated_as
+from swarm.roles.verifier.series import Series
 from swarm.state.checks import Check, Mends, Witnesses, failed
 from swarm.state.interval import Interval, exactly, for_change, for_growth
 from swarm.state.lang import patterns

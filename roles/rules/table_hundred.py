@@ -6,10 +6,10 @@ from decimal import Decimal
 
 from swarm.roles.rules.rule import Example, Rule
 from swarm.roles.verifier.counts import sections_of
-from swarm.roles.verifier.lines import Item, Series, Term
+from swarm.roles.verifier.messages import like
 from swarm.roles.verifier.percentages import is_share
 from swarm.roles.verifier.scope import Scope
-from swarm.roles.verifier.wording import like
+from swarm.roles.verifier.series import Item, Series, Term
 from swarm.state.checks import Check, Witnesses, failed
 from swarm.state.interval import exactly, total
 from swarm.state.lang import patterns

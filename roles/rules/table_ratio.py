@@ -10,10 +10,10 @@ from functools import partial
 from math import log10
 
 from swarm.roles.rules.rule import Example, Rule
-from swarm.roles.verifier.lines import Series, Term
+from swarm.roles.verifier.messages import like, printed, rounded, stated_as
 from swarm.roles.verifier.relations import Fit, Relation, Trio, agreement, both_ways, filled, fit, is_dash, quotient
 from swarm.roles.verifier.scope import Scope
-from swarm.roles.verifier.wording import like, printed, rounded, stated_as
+from swarm.roles.verifier.series import Series, Term
 from swarm.state.checks import Check, failed
 from swarm.state.interval import Interval
 from swarm.state.lang import patterns

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from swarm.roles.rules.rule import Example, Rule
-from swarm.roles.verifier.lines import Series
+from swarm.roles.verifier.messages import like, printed, rounded, stated_as
 from swarm.roles.verifier.percentages import is_share, measure_of
 from swarm.roles.verifier.relations import (
     Fit,
@@ -23,7 +23,7 @@ from swarm.roles.verifier.relations import (
     quotient,
 )
 from swarm.roles.verifier.scope import Scope
-from swarm.roles.verifier.wording import like, printed, rounded, stated_as
+from swarm.roles.verifier.series import Series
 from swarm.state.checks import Check, Witnesses, failed
 from swarm.state.dictionary import MARGINS, Dictionary
 from swarm.state.interval import Interval, for_share

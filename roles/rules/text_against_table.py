@@ -12,9 +12,9 @@ from decimal import Decimal
 from msgspec.structs import replace
 
 from swarm.roles.aligner.disputes import KINDS, dispute, misdated
+from swarm.roles.aligner.figures import indexes_of
 from swarm.roles.aligner.linker.links import Links
 from swarm.roles.aligner.linker.options import Option
-from swarm.roles.aligner.mentions import indexes_of
 from swarm.roles.aligner.scope import TaskScope
 from swarm.roles.rules.rule import Example, Rule
 from swarm.state.checks import Check, speaking

@@ -7,8 +7,8 @@ periods and other numbers. Sentences about two periods, bases or places are left
 from collections.abc import Iterator
 
 from swarm.roles.aligner.disputes import dispute
+from swarm.roles.aligner.figures import indexes_of
 from swarm.roles.aligner.linker.echoes import Echo
-from swarm.roles.aligner.mentions import indexes_of
 from swarm.roles.aligner.scope import TaskScope
 from swarm.roles.rules.rule import Example, Rule
 from swarm.state.checks import Check

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 
 from swarm.roles.aligner.disputes import is_about_another, names_the_row
+from swarm.roles.aligner.figures import indexes_of
 from swarm.roles.aligner.linker.links import Links
-from swarm.roles.aligner.mentions import indexes_of
 from swarm.roles.aligner.messages import against_direction
 from swarm.roles.aligner.scope import TaskScope
 from swarm.roles.rules.rule import Example, Rule

@@ -9,15 +9,15 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from swarm.roles.aligner.disputes import KINDS, dispute, is_about_another
-from swarm.roles.aligner.equals import Equals
+from swarm.roles.aligner.figures import Mention
 from swarm.roles.aligner.linker import Linker
 from swarm.roles.aligner.linker.echoes import Echo
 from swarm.roles.aligner.linker.links import Links
 from swarm.roles.aligner.linker.options import Option
 from swarm.roles.aligner.linker.phrases import Phrase
-from swarm.roles.aligner.mentions import Mention
 from swarm.roles.aligner.messages import against_source, formula
 from swarm.roles.aligner.scope import TaskScope
+from swarm.roles.aligner.value_lookup import Equals
 from swarm.roles.rules.rule import Rule
 from swarm.state.checks import Check
 

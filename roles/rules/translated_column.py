@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from swarm.roles.rules.rule import Example, Rule
+from swarm.roles.verifier.messages import like, printed, rounded, stated_as
 from swarm.roles.verifier.precision import translations
 from swarm.roles.verifier.scope import Scope
-from swarm.roles.verifier.wording import like, printed, rounded, stated_as
 from swarm.state.checks import Check, failed
 from swarm.state.lang.messages import text
 

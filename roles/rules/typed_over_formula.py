@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from statistics import fmean
 
 from swarm.roles.rules.rule import Example, Rule
-from swarm.roles.verifier.lines import is_rate
 from swarm.roles.verifier.scope import Scope
+from swarm.roles.verifier.series import is_rate
 from swarm.roles.verifier.sheet_cells import SheetCell, reference
 from swarm.state.checks import Check, failed
 from swarm.state.formulas import FORMULA, Pattern

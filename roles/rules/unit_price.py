@@ -6,13 +6,13 @@ from functools import partial
 from itertools import product
 
 from swarm.roles.rules.rule import Example, Rule
-from swarm.roles.verifier.lines import Series
+from swarm.roles.verifier.messages import like, printed, rounded, stated_as
 from swarm.roles.verifier.passages.ranges import range_of
 from swarm.roles.verifier.passages.sentences import forms_of
 from swarm.roles.verifier.passages.verdicts import SPELLED_OUT, compare
 from swarm.roles.verifier.relations import Fit, Relation, Trio, agreement, best_fit, filled, fit, is_dash, quotient
 from swarm.roles.verifier.scope import Scope
-from swarm.roles.verifier.wording import like, printed, rounded, stated_as
+from swarm.roles.verifier.series import Series
 from swarm.state.checks import Check, failed
 from swarm.state.interval import Interval, exactly
 from swarm.state.lang import patterns

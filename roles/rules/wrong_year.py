@@ -6,7 +6,7 @@ The year must stand right beside the number, which needs three digits, and the s
 from collections.abc import Iterator
 
 from swarm.roles.aligner.disputes import misdated, names_the_row
-from swarm.roles.aligner.mentions import indexes_of
+from swarm.roles.aligner.figures import indexes_of
 from swarm.roles.aligner.messages import of_another_period
 from swarm.roles.aligner.scope import TaskScope
 from swarm.roles.rules.rule import Example, Rule

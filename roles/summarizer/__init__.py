@@ -4,9 +4,9 @@ from collections.abc import Container
 
 from swarm.roles.summarizer import research
 from swarm.roles.summarizer.bases import bases
-from swarm.roles.summarizer.citing import unmarked
+from swarm.roles.summarizer.citations import unmarked
 from swarm.roles.summarizer.coverage import CoverageWriter
-from swarm.roles.summarizer.ranking import key_facts
+from swarm.roles.summarizer.key_facts import key_facts
 from swarm.roles.summarizer.report import Prose, Section, Writer
 from swarm.roles.summarizer.tie_out import TieOutWriter
 from swarm.state.dictionary import dictionary_with

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from swarm.config.models import Language
 from swarm.roles.summarizer.report import Section, Writer, escape
-from swarm.roles.summarizer.wording import amount, period
 from swarm.state.facts import Fact
+from swarm.state.phrases import amount, period
 from swarm.state.result import Result
 from swarm.state.text.tokens import normalise
 

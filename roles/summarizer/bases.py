@@ -9,9 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from swarm.config.models import Language
-from swarm.roles.summarizer.phrases import month_name, names, phrase
 from swarm.roles.summarizer.report import Section, Writer, escape, printed
-from swarm.roles.summarizer.wording import amount, period
 from swarm.state.dictionary import Dictionary
 from swarm.state.document import Conventions
 from swarm.state.facts import Fact
@@ -19,9 +17,10 @@ from swarm.state.lang import LANGUAGES, UNKNOWN, any_of, lexicon
 from swarm.state.lang.messages import say
 from swarm.state.meaning import PARENT
 from swarm.state.period import Period
+from swarm.state.phrases import amount, month_name, names, period, phrase
 from swarm.state.result import Result
-from swarm.state.text.folding import fold
 from swarm.state.text.labels import Terms, stems, terms_of
+from swarm.state.text.normal_form import fold
 from swarm.state.text.quantities import RATIO_UNITS
 from swarm.state.text.tokens import tokens
 

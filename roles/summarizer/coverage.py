@@ -8,9 +8,9 @@ from msgspec.structs import astuple
 
 from swarm.roles.summarizer.report import Section, Writer, escape
 from swarm.state.facts import Unread
+from swarm.state.number_status import in_all
 from swarm.state.places import where
 from swarm.state.result import PageCounts
-from swarm.state.tally import in_all
 
 MOST_PAGE_ROWS = 200
 MOST_UNREAD_ROWS = 30

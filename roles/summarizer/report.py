@@ -6,11 +6,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from swarm.config.models import Language
-from swarm.roles.summarizer.citing import cite
-from swarm.roles.summarizer.phrases import kind_of, phrase
-from swarm.roles.summarizer.wording import amount, audit_title, count, label, one_line, percent, period, tied
+from swarm.roles.summarizer.citations import cite
 from swarm.state.convergence import Stop
 from swarm.state.facts import Evidence, Fact
+from swarm.state.phrases import amount, audit_title, count, kind_of, label, one_line, percent, period, phrase, tied
 from swarm.state.result import Gap, Result
 
 MOST_NUMBERS = 30  # In the table under one finding.

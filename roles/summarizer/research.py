@@ -6,11 +6,10 @@ import msgspec
 
 from swarm.config.models import Language
 from swarm.roles.summarizer.answer import answer_table
-from swarm.roles.summarizer.citing import cite
-from swarm.roles.summarizer.phrases import phrase
+from swarm.roles.summarizer.citations import cite
 from swarm.roles.summarizer.report import Section, code, escape, table
-from swarm.roles.summarizer.wording import one_line
 from swarm.state.facts import Fact
+from swarm.state.phrases import one_line, phrase
 from swarm.state.research import Answer
 from swarm.state.result import FieldAnswer, Result
 

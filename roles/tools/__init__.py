@@ -6,9 +6,9 @@ import anyio
 import msgspec
 from anyio.abc import TaskGroup
 
-from swarm.config.checking import ConfigError
 from swarm.config.settings import Settings
 from swarm.config.tool_files import ToolFile, read_tool_files
+from swarm.config.validation import ConfigError
 from swarm.roles.tools.builtin import SWITCHES, BuiltIn
 from swarm.roles.tools.cache import Result, ResultCache
 from swarm.roles.tools.server import Server

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from swarm.config.tool_files import ToolFile
-from swarm.roles.tools.records import as_markdown, parsed
+from swarm.roles.tools.json_tables import as_markdown, parsed
 from swarm.roles.tools.schemas import misfit
 from swarm.roles.tools.secrets import hidden, hidden_within
 from swarm.state.failure import JobError

@@ -15,10 +15,10 @@ import anyio
 from anyio.abc import TaskGroup
 
 from swarm.config.tool_files import ToolFile
-from swarm.roles.tools.connection import Connection
 from swarm.roles.tools.results import as_error, as_output
 from swarm.roles.tools.schemas import misfit
 from swarm.roles.tools.secrets import hidden, hidden_within
+from swarm.roles.tools.session import Connection
 from swarm.state.failure import JobError
 from swarm.state.tools import Permission, ToolInput, ToolOutput, ToolSpec
 

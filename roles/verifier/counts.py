@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
-from swarm.roles.verifier.lines import Item, Series, Term
 from swarm.roles.verifier.scope import Scope
+from swarm.roles.verifier.series import Item, Series, Term
 from swarm.state.document import Span
 from swarm.state.lang import patterns
 from swarm.state.text.quantities import scan

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from swarm.roles.verifier.exemptions import is_exempt
-from swarm.roles.verifier.lines import Item, Series, is_rate
+from swarm.roles.verifier.series import Item, Series, is_rate
 from swarm.roles.verifier.sums import Part, Sum, add_up
 
 _LONGEST = 60  # Items.

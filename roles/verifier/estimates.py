@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-from swarm.roles.verifier.lines import Item, Series, Term
+from swarm.roles.verifier.series import Item, Series, Term
 from swarm.state.interval import Interval, exactly
 from swarm.state.lang import patterns
 

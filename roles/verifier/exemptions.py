@@ -4,7 +4,7 @@ from decimal import Decimal
 from itertools import permutations
 from math import prod
 
-from swarm.roles.verifier.lines import Item, Series, is_rate
+from swarm.roles.verifier.series import Item, Series, is_rate
 from swarm.roles.verifier.sums import Sum
 from swarm.state.lang import patterns
 from swarm.state.text.tokens import normalise

@@ -9,7 +9,7 @@ from itertools import takewhile
 
 from swarm.roles.extractor.table_labels import bare_name
 from swarm.roles.verifier.exemptions import is_exempt
-from swarm.roles.verifier.lines import Item, Series
+from swarm.roles.verifier.series import Item, Series
 from swarm.roles.verifier.sums import Part, Sum, add_up
 from swarm.state.lang import patterns
 

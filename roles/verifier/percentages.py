@@ -1,7 +1,7 @@
 """Which rows and columns of a table hold shares, and which margin or measure a label names."""
 
 from swarm.roles.extractor.table_labels import bare_name
-from swarm.roles.verifier.lines import Series
+from swarm.roles.verifier.series import Series
 from swarm.state.dictionary import Dictionary
 from swarm.state.lang import patterns
 

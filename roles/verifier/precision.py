@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import islice
 
-from swarm.roles.verifier.lines import Item, Series, Term
+from swarm.roles.verifier.series import Item, Series, Term
 from swarm.state.document import Unit
 from swarm.state.interval import Interval
 from swarm.state.lang import patterns

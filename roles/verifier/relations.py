@@ -10,7 +10,7 @@ from decimal import Decimal
 from math import log10
 from typing import NamedTuple
 
-from swarm.roles.verifier.lines import Series, Term
+from swarm.roles.verifier.series import Series, Term
 from swarm.state.checks import Check, Mends, Witnesses
 from swarm.state.interval import Interval
 

@@ -5,9 +5,9 @@ from functools import cached_property
 
 from swarm.roles.verifier.distant_sums import distant_sums
 from swarm.roles.verifier.income_forms import with_form_sums
-from swarm.roles.verifier.lines import Series, series_of
 from swarm.roles.verifier.passages.sentences import Passage, sentences_of
 from swarm.roles.verifier.precision import widen
+from swarm.roles.verifier.series import Series, series_of
 from swarm.roles.verifier.sheet_cells import SheetCell, sheet_cells
 from swarm.roles.verifier.structure import sums_in
 from swarm.roles.verifier.sums import Sum

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-from swarm.roles.verifier.lines import Series, Term
-from swarm.roles.verifier.wording import like, rounded, stated_as
+from swarm.roles.verifier.messages import like, rounded, stated_as
+from swarm.roles.verifier.series import Series, Term
 from swarm.state.checks import Mends
 from swarm.state.document import Unit
 from swarm.state.facts import Candidate

@@ -10,7 +10,7 @@ from decimal import Decimal
 from itertools import product
 
 from swarm.roles.verifier.exemptions import is_exempt, unproven
-from swarm.roles.verifier.lines import Item, Series, is_rate
+from swarm.roles.verifier.series import Item, Series, is_rate
 from swarm.roles.verifier.sums import Adder, Part, Sum, add_up
 from swarm.state.lang import patterns
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from decimal import Decimal
 from math import log10
 
-from swarm.roles.verifier.lines import Series, Term, is_rate
+from swarm.roles.verifier.messages import like, stated_as
 from swarm.roles.verifier.precision import is_exact
 from swarm.roles.verifier.scope import Scope
+from swarm.roles.verifier.series import Series, Term, is_rate
 from swarm.roles.verifier.sums import Sum, Tally
-from swarm.roles.verifier.wording import like, stated_as
 from swarm.state.checks import Check, Mends, Witnesses, failed
 from swarm.state.interval import Interval
 from swarm.state.lang import patterns

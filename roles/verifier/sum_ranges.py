@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
-from swarm.roles.verifier.lines import is_rate
+from swarm.roles.verifier.series import is_rate
 from swarm.roles.verifier.sheet_cells import SheetCell
 from swarm.state.formulas import Place, Range
 from swarm.state.lang import patterns

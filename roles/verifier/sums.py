@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from math import log10
 
-from swarm.roles.verifier.lines import Item, Term, Track
+from swarm.roles.verifier.series import Item, Term, Track
 from swarm.state.interval import Interval
 
 ZERO = Decimal(0)

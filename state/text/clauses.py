@@ -20,7 +20,7 @@ from swarm.state.document import Span
 from swarm.state.facts import Claim
 from swarm.state.lang import DEFAULT, UNKNOWN, UNSPACED, Patterns, entries, is_spaced, lexicon, patterns
 from swarm.state.lang.forms import has_han
-from swarm.state.text.folding import fold
+from swarm.state.text.normal_form import fold
 from swarm.state.text.notation import Notation
 from swarm.state.text.quantities.bounds import closing_bound
 from swarm.state.text.times import Time, find_times

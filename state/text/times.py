@@ -23,7 +23,7 @@ from typing import Literal, get_args
 from swarm.state.document import Span
 from swarm.state.lang import lexicon
 from swarm.state.period import Period, ending, parse, year_end
-from swarm.state.text.folding import fold
+from swarm.state.text.normal_form import fold
 from swarm.state.text.notation import PLAIN, Notation
 from swarm.state.text.quantities import scan
 from swarm.state.text.quantities.numerals import number_words

@@ -8,7 +8,7 @@ from threading import Lock
 
 from swarm.state.lang import DEFAULT, LANGUAGES, entries, lexicon
 from swarm.state.lang.forms import HAN, has_han
-from swarm.state.text.folding import fold
+from swarm.state.text.normal_form import fold
 
 _WORDS = lexicon("words", DEFAULT)
 FUNCTION_WORDS = _WORDS.words("function_words")

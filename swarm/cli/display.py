@@ -12,19 +12,10 @@ import msgspec
 
 from swarm.export.baseline import SHORT_ID, Baseline
 from swarm.protocol import TaskStatus
-from swarm.roles.summarizer.wording import (
-    citation,
-    count,
-    described,
-    label,
-    one_line,
-    percent,
-    severities,
-    tied,
-)
 from swarm.state.checks import Finding
 from swarm.state.decisions import Decision
 from swarm.state.facts import Evidence, Fact
+from swarm.state.phrases import citation, count, described, label, one_line, percent, severities, tied
 from swarm.state.result import Gap, Result, RoleUsage, SourceInfo, TieOutRow, Usage
 
 if TYPE_CHECKING:

@@ -19,9 +19,9 @@ from swarm.playbooks import asks
 from swarm.playbooks.library import Library
 from swarm.protocol import trace_of
 from swarm.roles.models.replies import BadReply
+from swarm.state.budget import Amount, Charge, Fit, Limit
 from swarm.state.calls import Fault, Reply, Request, Tokens, input_bytes, price, worst_case
 from swarm.state.failure import Failure
-from swarm.state.ledger import Amount, Charge, Fit, Limit
 
 UNSTARTED = "unstarted"  # No worker began it, and now none can.
 ABANDONED = "abandoned"  # The task stopped first.

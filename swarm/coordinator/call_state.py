@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from swarm.coordinator import events as ev
 from swarm.coordinator.jobs import Job
+from swarm.state.budget import Amount, Ledger
 from swarm.state.calls import Fault
 from swarm.state.failure import Failure
-from swarm.state.ledger import Amount, Ledger
 
 # The provider's trouble, and not that of one request.
 OUTAGES = frozenset({Fault.RATE_LIMITED, Fault.OVERLOADED, Fault.UNREACHABLE, Fault.SERVER_ERROR, Fault.TIMEOUT})

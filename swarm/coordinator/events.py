@@ -6,6 +6,7 @@ from swarm.config.prompts import Prompt
 from swarm.config.settings import Settings
 from swarm.coordinator.jobs import Job
 from swarm.coordinator.research_events import ResearchEvent
+from swarm.state.budget import Amount, Charge
 from swarm.state.calls import Fault
 from swarm.state.checks import PlacedCheck, Severity
 from swarm.state.convergence import Stop
@@ -13,7 +14,6 @@ from swarm.state.document import Conventions
 from swarm.state.facts import Candidate, Pending, Place, Sighting, StatementSighting, Unread
 from swarm.state.failure import Failure
 from swarm.state.fields import FieldLink
-from swarm.state.ledger import Amount, Charge
 from swarm.state.research import SourceKind
 from swarm.state.task import Field
 from swarm.state.work import Report

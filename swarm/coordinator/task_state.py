@@ -23,8 +23,8 @@ from swarm.state.dictionary import Entry
 from swarm.state.facts import Place
 from swarm.state.failure import Failure
 from swarm.state.fields import FieldLink
+from swarm.state.number_status import Leftovers
 from swarm.state.store import FactStore
-from swarm.state.tally import Leftovers
 from swarm.state.text.language import is_chinese
 from swarm.state.work import Report
 

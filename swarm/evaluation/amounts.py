@@ -8,7 +8,7 @@ from swarm.roles.research.answer_checks import MOST_ERROR, amounts
 from swarm.state.document import Span
 from swarm.state.facts import Bound, Fact
 from swarm.state.lang import UNSPACED, lexicon
-from swarm.state.text.folding import fold
+from swarm.state.text.normal_form import fold
 from swarm.state.text.quantities import RATIO_UNITS, Quantity, numerals, read_cell, scale_of
 from swarm.state.text.quantities.bounds import closing_bound
 

@@ -13,9 +13,9 @@ from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from swarm.config import prompts
-from swarm.config.checking import Tree, check_keys
 from swarm.config.loader import read_mapping
 from swarm.config.models import Count, ModelName
+from swarm.config.validation import Tree, check_keys
 from swarm.errors import UsageError
 
 SHIPPED = prompts.BUNDLED.parent / "benchmarks"

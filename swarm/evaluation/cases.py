@@ -16,7 +16,7 @@ from swarm.errors import UsageError
 from swarm.evaluation.amounts import read_amount
 from swarm.evaluation.benchmark import JUDGES, Benchmark, JudgeName
 from swarm.evaluation.facts import Expected, expected_in
-from swarm.roles.summarizer.wording import count, one_line
+from swarm.state.phrases import count, one_line
 from swarm.state.urls import is_url
 
 MAX_BYTES = 200_000_000

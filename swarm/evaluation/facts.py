@@ -9,10 +9,10 @@ from msgspec import Meta
 from swarm.evaluation.amounts import Amount, difference, of_fact, of_quantity, read_amount
 from swarm.evaluation.verdicts import Judgement, Verdict
 from swarm.roles.research.answer_checks import amounts
-from swarm.roles.summarizer.wording import amount
 from swarm.state.checks import Finding, Severity
 from swarm.state.facts import Fact
 from swarm.state.period import Period, parse, year_end
+from swarm.state.phrases import amount
 from swarm.state.result import Result
 from swarm.state.text.labels import covers, terms_of
 from swarm.state.text.quantities import RATIO_UNITS

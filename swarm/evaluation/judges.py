@@ -10,11 +10,11 @@ from swarm.evaluation.facts import judge_facts
 from swarm.evaluation.model_judge import ModelJudge
 from swarm.evaluation.verdicts import Judgement, Verdict
 from swarm.roles.research.answer_checks import amounts
-from swarm.roles.summarizer.wording import count, severities
+from swarm.state.phrases import count, severities
 from swarm.state.research import Answer
 from swarm.state.result import Result
-from swarm.state.text.folding import fold
 from swarm.state.text.labels import covers, terms_of
+from swarm.state.text.normal_form import fold
 from swarm.state.text.quantities import scale_of
 
 # The gaps that say that the task could not do its work, and those that say only that it found nothing.

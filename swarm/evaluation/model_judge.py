@@ -7,16 +7,16 @@ import anyio
 import msgspec
 
 from swarm.config import prompts
-from swarm.config.checking import checked_prompt
 from swarm.config.loader import read_mapping
 from swarm.config.settings import Settings
+from swarm.config.validation import checked_prompt
 from swarm.coordinator.call_retries import LONGEST_WAIT
 from swarm.coordinator.call_state import OUTAGES
 from swarm.errors import UsageError
 from swarm.evaluation.benchmark import Benchmark
 from swarm.evaluation.verdicts import Judgement, Spend, Verdict
-from swarm.roles.models.asking import Ask, render
 from swarm.roles.models.client import Caller, missing_key
+from swarm.roles.models.prompts import Ask, render
 from swarm.roles.models.replies import BadReply, parse
 from swarm.state.calls import Fault, Reply, Request, price, worst_case
 

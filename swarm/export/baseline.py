@@ -17,7 +17,7 @@ from swarm.protocol import pretty
 from swarm.runtime.sources import PathLike
 from swarm.state.checks import Finding
 from swarm.state.decisions import ID_VERSION, Decision, Decisions
-from swarm.state.former_ids import same_mistakes
+from swarm.state.id_migration import same_mistakes
 from swarm.state.result import Result
 
 SCHEMA = 1

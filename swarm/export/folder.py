@@ -12,11 +12,11 @@ from swarm.export import workbook
 from swarm.export.page.crops import Crops
 from swarm.export.page.template import render
 from swarm.protocol import Files, pretty
-from swarm.roles.summarizer.decided import with_decisions
-from swarm.roles.summarizer.wording import citation
+from swarm.roles.summarizer.decisions import with_decisions
 from swarm.state.decisions import Decision
 from swarm.state.document import Document
 from swarm.state.facts import Fact
+from swarm.state.phrases import citation
 from swarm.state.result import Result
 
 # The columns, each with its width in the workbook.

@@ -8,9 +8,9 @@ import msgspec
 
 from swarm.coordinator import events as ev
 from swarm.coordinator.call_lifecycle import UNSTARTED
-from swarm.roles.summarizer.wording import percent
 from swarm.state.checks import Finding
 from swarm.state.facts import Fact
+from swarm.state.phrases import percent
 from swarm.state.result import Gap, Result
 from swarm.state.text.tokens import normalise
 

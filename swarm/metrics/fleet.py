@@ -10,7 +10,7 @@ from swarm.config.settings import Settings
 from swarm.metrics.common import harmless, zeroed
 from swarm.metrics.survey import Survey
 from swarm.protocol import Hold
-from swarm.state.ledger import Amount
+from swarm.state.budget import Amount
 
 RESOURCES = ("tokens", "cost")
 

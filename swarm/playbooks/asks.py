@@ -11,15 +11,15 @@ from swarm.coordinator.task_state import Run
 from swarm.playbooks import proposals, steps, summary
 from swarm.playbooks.library import Library
 from swarm.playbooks.research import plans, short_answer, turns
-from swarm.roles import own
-from swarm.roles.aligner import judging as pairing
-from swarm.roles.extractor.labelling import reply_type as label_type
-from swarm.roles.extractor.labelling import statements_in
-from swarm.roles.models.asking import Ask, render
+from swarm.roles import custom
+from swarm.roles.aligner import model_pairs as pairing
+from swarm.roles.extractor.model_labels import reply_type as label_type
+from swarm.roles.extractor.model_labels import statements_in
+from swarm.roles.models.prompts import Ask, render
 from swarm.roles.models.replies import parse
 from swarm.roles.research.turns import Turn, read
-from swarm.roles.summarizer.short import Claimed
-from swarm.roles.verifier import judging
+from swarm.roles.summarizer.short_answer import Claimed
+from swarm.roles.verifier import model_review
 from swarm.state.calls import Fault, Reply, Request
 from swarm.state.checks import PlacedCheck
 from swarm.state.facts import Sighting
@@ -32,9 +32,9 @@ def ask(run: Run, library: Library, job: Job) -> Ask:
             wanted = [str(run.opened.fields[index]) for index in job.focus]
             return proposals.labelling(run, library, job).ask(job.statements, wanted, job.rejected)
         case "propose":
-            return own.ask(run.role(job.role), library.passage(job), job.rejected)
+            return custom.ask(run.role(job.role), library.passage(job), job.rejected)
         case "judge":
-            return judging.ask(library.passage(job), proposals.items(run, library, job))
+            return model_review.ask(library.passage(job), proposals.items(run, library, job))
         case "write":
             return summary.ask(run, job)
         case "hints" | "plan" | "cover":
@@ -55,7 +55,7 @@ def reply_type(run: Run, library: Library, job: Job) -> type[msgspec.Struct]:
     if job.kind == "label":
         return label_type(len(job.numbers), job.statements)
     if job.review:
-        return judging.reply_type(len(job.review.labels) + len(job.review.statements), on_wire=False)
+        return model_review.reply_type(len(job.review.labels) + len(job.review.statements), on_wire=False)
     return ask(run, library, job).reply
 
 
@@ -91,9 +91,9 @@ def on_reply(run: Run, library: Library, job: Job, model: str, reply: msgspec.St
             labels = proposals.labelling(run, library, job).candidates(reply)
             return proposals.proposed(run, library, job, model, labels, statements_in(reply, job.statements), at)
         case "propose":
-            return proposals.proposed(run, library, job, model, [], own.proposals(run.role(job.role), reply), at)
+            return proposals.proposed(run, library, job, model, [], custom.proposals(run.role(job.role), reply), at)
         case "judge":
-            return proposals.judged(run, library, job, judging.objections(reply), at)
+            return proposals.judged(run, library, job, model_review.objections(reply), at)
         case "write":
             return [ev.SummaryAnswered(key=job.about, reply=msgspec.json.encode(reply).decode())]
         case "hints" | "plan" | "cover":

@@ -8,15 +8,15 @@ from swarm.coordinator.events import StoredSource
 from swarm.coordinator.jobs import Job
 from swarm.coordinator.task_state import Run
 from swarm.playbooks.research import results
-from swarm.roles.summarizer.wording import count, described
 from swarm.state.calls import Fault
 from swarm.state.facts import Fact, Unread
 from swarm.state.failure import Failure
 from swarm.state.lang import UNKNOWN
+from swarm.state.number_status import mostly_unread
+from swarm.state.phrases import count, described
 from swarm.state.places import where
 from swarm.state.result import FieldAnswer, Gap, GapKind
 from swarm.state.store import reading_order
-from swarm.state.tally import mostly_unread
 
 MOST_SOURCES = 5  # Named in one gap.
 MOST_NEAREST = 3

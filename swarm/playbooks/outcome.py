@@ -12,13 +12,13 @@ from swarm.state.checks import Finding, PlacedCheck
 from swarm.state.convergence import Coverage, Stop, completeness, needs_review
 from swarm.state.facts import Place
 from swarm.state.failure import Failure
+from swarm.state.finding_messages import Telling
 from swarm.state.findings import findings
+from swarm.state.number_status import Tally, by_page, in_all, unread_of
 from swarm.state.result import CheckCounts, FieldAnswer, Result, SourceInfo
+from swarm.state.severity import weigh, weighed, witnessed
 from swarm.state.store import reading_order
-from swarm.state.tally import Tally, by_page, in_all, unread_of
-from swarm.state.telling import Telling
 from swarm.state.urls import shown_url
-from swarm.state.weighing import weigh, weighed, witnessed
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,8 @@ from swarm.coordinator import events as ev
 from swarm.coordinator.jobs import Job, Rejection, Review
 from swarm.coordinator.task_state import Run
 from swarm.playbooks.library import Library
-from swarm.roles.extractor.labelling import Labelling, is_stating
-from swarm.roles.verifier.judging import Item
+from swarm.roles.extractor.model_labels import Labelling, is_stating
+from swarm.roles.verifier.model_review import Item
 from swarm.state.facts import Candidate, Pending, Refusal, Sighting, StatementSighting
 from swarm.state.failure import Failure
 from swarm.state.fields import wanted

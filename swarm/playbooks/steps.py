@@ -18,9 +18,9 @@ from swarm.playbooks import outcome, proposals
 from swarm.playbooks.library import Library
 from swarm.playbooks.research import results
 from swarm.protocol import Malformed, decode
-from swarm.roles import own
-from swarm.roles.aligner.judging import BATCH
-from swarm.roles.extractor.labelling import count_stating
+from swarm.roles import custom
+from swarm.roles.aligner.model_pairs import BATCH
+from swarm.roles.extractor.model_labels import count_stating
 from swarm.state import work
 from swarm.state.document import Span
 from swarm.state.facts import Pending, Place, Refusal
@@ -91,7 +91,7 @@ def on_output(run: Run, library: Library, job: Job, output: bytes, at: str) -> l
         return [ev.JobsQueued(jobs=tuple(pair_jobs(run, job, decode(output, work.Shortlist))))]
     statements: list[Proposal] = []
     pending: list[Pending] = []
-    for item in decode(output, _Proposals).proposals[: own.MOST_PROPOSALS]:
+    for item in decode(output, _Proposals).proposals[: custom.MOST_PROPOSALS]:
         try:
             statements.append(decode(item, Proposal))
         except Malformed as error:

@@ -8,9 +8,9 @@ from swarm.coordinator.jobs import Job
 from swarm.coordinator.task_state import Run
 from swarm.playbooks import outcome
 from swarm.playbooks.research import short_answer
-from swarm.roles.models.asking import Ask
+from swarm.roles.models.prompts import Ask
 from swarm.roles.summarizer import summarize
-from swarm.roles.summarizer.writing import Room, Writing
+from swarm.roles.summarizer.model_summary import Room, Writing
 from swarm.state.calls import Fault
 from swarm.state.failure import Failure
 from swarm.state.store import FactStore

@@ -10,7 +10,7 @@ from swarm.config.models import Cache
 from swarm.config.settings import Settings
 from swarm.errors import SwarmError, UsageError
 from swarm.protocol import KEPT, QUEUES, Malformed
-from swarm.roles.models.asking import BadPrompt
+from swarm.roles.models.prompts import BadPrompt
 from swarm.runtime.task_log import LogError
 
 

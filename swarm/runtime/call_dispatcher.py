@@ -15,15 +15,15 @@ from swarm.coordinator.call_state import Call
 from swarm.coordinator.task_state import Run
 from swarm.playbooks.library import Library
 from swarm.protocol import Hold, Malformed, ResultMessage, decode
-from swarm.roles.models.asking import BadPrompt, without_complaint
 from swarm.roles.models.faults import ROLE
+from swarm.roles.models.prompts import BadPrompt, without_complaint
 from swarm.runtime.context import Office
 from swarm.runtime.holds import DAILY
 from swarm.runtime.rate_limiter import Wish, caps_of
 from swarm.runtime.reply_cache import Key, key_of, model_key, recall
+from swarm.state.budget import Amount, Fit
 from swarm.state.calls import Fault, Reply, Request
 from swarm.state.failure import Failure
-from swarm.state.ledger import Amount, Fit
 
 Tell = Callable[[call_lifecycle.Message], Awaitable[None]]
 _HOLDS: dict[Fault | None, Hold] = {Fault.KEY: "key", Fault.QUOTA: "quota"}

@@ -21,15 +21,15 @@ from swarm.playbooks import asks, steps, summary
 from swarm.playbooks.library import Library
 from swarm.protocol import QUEUES, decode
 from swarm.roles.aligner.shortlist import shortlist
-from swarm.roles.models.asking import Ask
-from swarm.roles.summarizer.writing import expected
-from swarm.roles.verifier import judging
+from swarm.roles.models.prompts import Ask
+from swarm.roles.summarizer.model_summary import expected
+from swarm.roles.verifier import model_review
 from swarm.runtime.local import LocalSwarm
 from swarm.runtime.sources import SourceFile, upload_all
 from swarm.runtime.task_log import TaskLog
+from swarm.state.budget import total
 from swarm.state.calls import Request, Tokens, input_bytes, price
 from swarm.state.document import Document
-from swarm.state.ledger import total
 from swarm.state.result import Gap, RoleUsage, Usage
 from swarm.state.task import Task
 from swarm.state.work import ShortlistInput
@@ -116,8 +116,10 @@ def _of_passage(run: Run, library: Library, job: Job) -> Iterator[tuple[str, Ask
     yield job.role, asks.ask(run, library, job), TOKENS_PER_LABEL * len(job.numbers) + TOKENS_PER_STATEMENT * statements
     relabelled = job.numbers[: math.ceil(len(job.numbers) * RELABELLED_SHARE)]
     checked = [*map(passage.sentence_of, relabelled), *passage.sentences[:statements]]
-    if items := [judging.Item(quote=passage.words(quote), number="0.0", subject="a few words") for quote in checked]:
-        yield "verifier", judging.ask(passage, items), TOKENS_PER_VERDICT * len(items)
+    if items := [
+        model_review.Item(quote=passage.words(quote), number="0.0", subject="a few words") for quote in checked
+    ]:
+        yield "verifier", model_review.ask(passage, items), TOKENS_PER_VERDICT * len(items)
 
 
 def _tokens(request: Request, output: float) -> Tokens:

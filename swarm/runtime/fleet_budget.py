@@ -16,7 +16,7 @@ import msgspec
 from msgspec.structs import replace
 
 from swarm.config.settings import Fleet
-from swarm.state.ledger import Amount, Limit
+from swarm.state.budget import Amount, Limit
 
 NOTHING = Amount()
 

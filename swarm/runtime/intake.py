@@ -8,10 +8,10 @@ import msgspec
 from msgspec.structs import replace
 
 from swarm.bus.ports import Blobs, sha256
-from swarm.config.checking import checked
 from swarm.config.loader import Config, ConfigError
 from swarm.config.settings import Budget as Limits
 from swarm.config.settings import Settings
+from swarm.config.validation import checked
 from swarm.coordinator.events import StoredSource, TaskOpened
 from swarm.protocol import Control, Malformed, decode
 from swarm.state.failure import Failure

@@ -22,8 +22,8 @@ from swarm.state.checks import Finding
 from swarm.state.decisions import Decision
 from swarm.state.document import Document
 from swarm.state.facts import Fact, Pending
+from swarm.state.number_status import Tally
 from swarm.state.result import Result
-from swarm.state.tally import Tally
 from swarm.state.task import TASK_ID, Task
 from swarm.state.text.tokens import normalise
 from swarm.state.urls import shown_url

@@ -76,7 +76,7 @@ class Attempts:
             own = self._settings_of(job.task).roles.get(role)
             if not (own and own.entry):
                 raise JobError("bad_entry", f"The worker's config has no roles.{role}.entry.")
-            entry, work = "swarm.roles.own:perform", own.entry
+            entry, work = "swarm.roles.custom:perform", own.entry
         call = Call(
             entry=entry, role=role, work=work, input=payload, source=source, timeout_seconds=job.timeout_seconds
         )

@@ -55,7 +55,7 @@ class Worker:
         settings: Settings,
         observer: Observer | None = None,
         settings_of: Callable[[str], Settings] | None = None,
-        entry: str = "swarm.roles.perform:perform",
+        entry: str = "swarm.roles.jobs:perform",
     ) -> None:
         """With no `roles` it takes every job. `settings_of` gives a task's own settings, where they are trusted."""
         own = settings.worker

@@ -8,16 +8,16 @@ import msgspec
 from omegaconf import OmegaConf
 
 from swarm.bus.ports import sha256
-from swarm.config.checking import checked, checked_prompt
 from swarm.config.prompts import BUNDLED
 from swarm.config.settings import Settings
+from swarm.config.validation import checked, checked_prompt
 from swarm.coordinator import call_lifecycle
 from swarm.coordinator.decide import Failed, Now, Retry, Succeeded, Tick, step
 from swarm.coordinator.events import Event, JobSent, StoredSource, TaskOpened, Timing
 from swarm.coordinator.task_state import fold
 from swarm.playbooks import audit, outcome
 from swarm.playbooks.library import Library
-from swarm.roles.perform import perform
+from swarm.roles.jobs import perform
 from swarm.state.calls import Reply, Tokens, input_bytes
 from swarm.state.document import Document
 from swarm.state.failure import Failure, JobError

@@ -6,9 +6,9 @@ import pytest
 from prometheus_client import CollectorRegistry
 
 from docs import reference
-from swarm.config.checking import keys
 from swarm.config.settings import Settings
 from swarm.config.tool_files import ToolFile
+from swarm.config.validation import keys
 from swarm.metrics.coordinator import CoordinatorMetrics
 from swarm.metrics.worker import WorkerMetrics
 from swarm.protocol import Files, JobMessage, ResultMessage, TaskStatus

@@ -6,8 +6,8 @@ from urllib.parse import unquote
 
 import pytest
 
-from swarm.config.checking import keys
 from swarm.config.settings import Settings
+from swarm.config.validation import keys
 from tests.docs import commands
 from tests.docs.pages import PAGES, anchors, inline
 from tests.processes import ROOT

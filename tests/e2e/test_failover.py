@@ -160,7 +160,7 @@ def test_a_log_sink_that_fails_costs_no_task(fleet, sink):
 @pytest.mark.anyio
 async def test_a_job_that_kills_each_worker_that_takes_it_becomes_a_gap(fleet):
     await anyio.Path("config.yaml").write_text(
-        "roles: {fatal: {entry: 'tests.misbehaving:kill_the_worker'}}\nsteps: [{role: fatal}]\ndispatch: {retries: 0}"
+        "roles: {fatal: {entry: 'tests.faulty_roles:kill_the_worker'}}\nsteps: [{role: fatal}]\ndispatch: {retries: 0}"
     )
     await anyio.Path("a.md").write_text(passages(1))
     options, deaths = ("--config", "config.yaml"), 0

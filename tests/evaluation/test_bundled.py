@@ -9,7 +9,7 @@ from pathlib import Path
 
 from swarm.evaluation.benchmark import load
 from swarm.evaluation.cases import read_cases
-from swarm.roles.summarizer import short
+from swarm.roles.summarizer import short_answer
 from tests.evaluation.runs import evaluate
 from tests.processes import ROOT
 
@@ -24,7 +24,7 @@ def test_no_bundled_case_regresses(capsys):
 
 
 def test_a_swarm_that_drops_a_sign_fails_the_gate(capsys, monkeypatch):
-    monkeypatch.setattr(short, "plain", lambda value: f"{abs(value):f}")
+    monkeypatch.setattr(short_answer, "plain", lambda value: f"{abs(value):f}")
     code = evaluate("bundled", *GATE, "--limit", 3)
     assert (json.loads(capsys.readouterr().out)["comparison"]["lost"], code) == (["ferries-loss"], 1)
 

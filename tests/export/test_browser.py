@@ -17,7 +17,7 @@ from swarm.state.decisions import Decision
 from swarm.state.failure import Failure
 from tests.coordinator.scenario import Scenario
 from tests.deploy.shipped import program
-from tests.export.saving import TWO_SUMS, saved
+from tests.export.saved_pages import TWO_SUMS, saved
 from tests.playbooks.research.scripted import Script, claim, give_up, say, use
 from tests.playbooks.research.world import BUYER, PAGES, REVENUE, World
 from tests.processes import EXAMPLE, PATIENCE, ROOT, swarm, swarm_json

@@ -16,8 +16,8 @@ from swarm.state.document import Span
 from swarm.worker.pool import Pool
 from tests.coordinator.scenario import Scenario
 from tests.processes import EXAMPLE
+from tests.roles.reader.helpers import document
 from tests.roles.reader.pdf_builder import CHINESE, HEIGHT, WIDTH, Sheet
-from tests.roles.reader.reading import document
 
 LABELS = ["Tools", "Toys", "Lamps", "Rope", "Paint", "Glass", "Nails", "Wire"]
 RIGHTS = (330, 400, 470)
@@ -122,7 +122,7 @@ async def test_crops_past_a_limit_and_those_that_fail_are_counted(cropping, monk
         ("MOST_PER_FINDING", 1, (3, 1, 0)),
         ("MOST_BYTES", 1, (1, 3, 0)),
         ("MOST_SECONDS", 0, (0, 4, 0)),
-        ("ENTRY", "tests.export.crashing:draw", (0, 0, 4)),
+        ("ENTRY", "tests.export.crash_process:draw", (0, 0, 4)),
     ):
         with monkeypatch.context() as patch:
             patch.setattr(crops, name, value)

@@ -15,7 +15,7 @@ from swarm.cli.display import summary
 from swarm.cli.handlers.audit import exit_code
 from swarm.cli.options import Level
 from swarm.export.baseline import Baseline, read_baseline, update
-from swarm.roles.summarizer.decided import with_decisions
+from swarm.roles.summarizer.decisions import with_decisions
 from swarm.state.decisions import Decision
 from tests.coordinator.scenario import Scenario
 from tests.processes import ROOT

@@ -12,7 +12,7 @@ import swarm
 from swarm.export import workbook
 from swarm.state.decisions import Decision
 from tests.coordinator.scenario import Scenario
-from tests.export.saving import TWO_SUMS, saved
+from tests.export.saved_pages import TWO_SUMS, saved
 
 
 def cells(values):

@@ -7,7 +7,7 @@ import pytest
 from swarm.config.settings import Fleet
 from swarm.runtime.fleet_budget import Line, Purse, Sheet, quota_of_shards, reshare
 from swarm.runtime.holds import PROBE_SECONDS, Holds
-from swarm.state.ledger import Amount
+from swarm.state.budget import Amount
 
 
 def settled(cap, wanted, turn=0):

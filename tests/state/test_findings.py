@@ -4,8 +4,8 @@ from msgspec.structs import replace
 
 from swarm.state.checks import Check, PlacedCheck
 from swarm.state.facts import Claim, Evidence, Sighting
+from swarm.state.finding_messages import Telling
 from swarm.state.findings import findings
-from swarm.state.telling import Telling
 
 
 def sighting(number: int, shift: int) -> Sighting:

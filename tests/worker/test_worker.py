@@ -22,7 +22,7 @@ GOOD = "Revenue was $4.2 million in 2023."
 
 @pytest.fixture(autouse=True)
 def misbehaving_reader(monkeypatch):
-    monkeypatch.setattr(Worker, "__init__", partialmethod(Worker.__init__, entry="tests.misbehaving:perform"))
+    monkeypatch.setattr(Worker, "__init__", partialmethod(Worker.__init__, entry="tests.faulty_roles:perform"))
 
 
 def files(**texts):

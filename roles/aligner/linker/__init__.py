@@ -11,7 +11,7 @@ from swarm.roles.aligner.entities import entities_of_sources, same_entity
 from swarm.roles.aligner.linker import doubt
 from swarm.roles.aligner.linker.cells import Cells
 from swarm.roles.aligner.linker.echoes import Echoes
-from swarm.roles.aligner.linker.lines import Lines
+from swarm.roles.aligner.linker.line_index import Lines
 from swarm.roles.aligner.linker.links import Links
 from swarm.roles.aligner.linker.phrases import Phrase, phrases_in
 from swarm.roles.aligner.linker.rows import rows_in

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from swarm.roles.aligner.linker import features
 from swarm.roles.aligner.linker.features import Surroundings
-from swarm.roles.aligner.linker.lines import Line, Lines
+from swarm.roles.aligner.linker.line_index import Line, Lines
 from swarm.roles.aligner.linker.options import Option, Options, partners_in
 from swarm.roles.aligner.linker.phrases import Phrase
 from swarm.state.facts import Sighting

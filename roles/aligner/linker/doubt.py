@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from decimal import Decimal
 from math import exp, log, log10, prod
 
-from swarm.roles.aligner.likeness import is_swapped, mistyped_digits
 from swarm.roles.aligner.linker.echoes import Echo
 from swarm.roles.aligner.linker.features import Features
 from swarm.roles.aligner.linker.links import NO_LINK, Candidate, Links, fitting
 from swarm.roles.aligner.linker.options import Option
+from swarm.roles.aligner.typos import is_swapped, mistyped_digits
 from swarm.state.facts import Claim
 from swarm.state.interval import Interval
 

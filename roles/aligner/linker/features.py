@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import log10
 
-from swarm.roles.aligner.linker.lines import Line, Lines
+from swarm.roles.aligner.linker.line_index import Line, Lines
 from swarm.roles.aligner.linker.options import SCALED, Option
 from swarm.roles.aligner.linker.phrases import Phrase
 from swarm.roles.aligner.linker.words import name_in

@@ -8,10 +8,10 @@ from itertools import combinations, permutations
 from operator import itemgetter
 from typing import Literal
 
-from swarm.roles.aligner.likeness import lent_scale, mistyped_digits
-from swarm.roles.aligner.linker.lines import Line, Lines
+from swarm.roles.aligner.figures import Mention
+from swarm.roles.aligner.linker.line_index import Line, Lines
 from swarm.roles.aligner.linker.phrases import Phrase
-from swarm.roles.aligner.mentions import Mention
+from swarm.roles.aligner.typos import lent_scale, mistyped_digits
 from swarm.state.interval import Interval, exactly, growth, share, significant_digits
 from swarm.state.lang.forms import has_han
 from swarm.state.period import Period

@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
-from swarm.roles.aligner.likeness import has_scale
+from swarm.roles.aligner.figures import Mention
 from swarm.roles.aligner.linker.words import listed, name_in, words_in
-from swarm.roles.aligner.mentions import Mention
 from swarm.roles.aligner.sentences import sentences_in
+from swarm.roles.aligner.typos import has_scale
 from swarm.state.dictionary import Dictionary
 from swarm.state.facts import Sighting
 from swarm.state.lang import patterns

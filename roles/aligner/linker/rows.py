@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from swarm.roles.aligner.linker.lines import Line, Lines
+from swarm.roles.aligner.figures import Mention
+from swarm.roles.aligner.linker.line_index import Line, Lines
 from swarm.roles.aligner.linker.phrases import MAX_FIGURES, Phrase
 from swarm.roles.aligner.linker.words import name_in
-from swarm.roles.aligner.mentions import Mention
 from swarm.state.text.clauses import Figure, Link
 from swarm.state.text.labels import Terms
 

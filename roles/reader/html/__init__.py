@@ -5,13 +5,13 @@ import re
 from lxml import etree
 
 from swarm.roles.reader.blocks import Parsed
-from swarm.roles.reader.decoding import decode_markup
+from swarm.roles.reader.charset import decode_markup
 from swarm.roles.reader.html.boxes import flowed
 from swarm.roles.reader.html.exhibits import with_exhibits_labelled
 from swarm.roles.reader.html.statements import page_items
 from swarm.roles.reader.html.walker import Walker
 from swarm.roles.reader.pages import rejoined, without_running_text
-from swarm.roles.reader.styled import item_blocks
+from swarm.roles.reader.styled_lines import item_blocks
 from swarm.state.lang import lexicon
 from swarm.state.work import ReadLimits
 

@@ -8,9 +8,9 @@ from math import ceil
 from swarm.roles.reader.grid import is_figure
 from swarm.roles.reader.html.strips import LABEL_ZONE, Frame, Strip, is_prose
 from swarm.roles.reader.html.styles import PAGE_WIDTH
-from swarm.roles.reader.styled import Line
+from swarm.roles.reader.line_breaks import width
+from swarm.roles.reader.styled_lines import Line
 from swarm.roles.reader.table_builder import GridCell
-from swarm.roles.reader.wrapping import width
 
 _SAME_LINE = 3.0  # Points.
 _USUAL_SIZE = 10.0

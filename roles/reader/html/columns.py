@@ -7,9 +7,9 @@ from itertools import groupby
 from swarm.roles.reader.blocks import TableCell, TableRow
 from swarm.roles.reader.grid import signs_joined
 from swarm.roles.reader.html.strips import CHARACTER, Extent, Kind, Strip
-from swarm.roles.reader.styled import Line
+from swarm.roles.reader.line_breaks import is_mid_sentence
+from swarm.roles.reader.styled_lines import Line
 from swarm.roles.reader.table_builder import GridCell, split_row
-from swarm.roles.reader.wrapping import is_mid_sentence
 
 _SAME_PLACE = 0.02
 _NEAR = 0.04  # A header further than this from any figure has a column of its own.

@@ -12,10 +12,10 @@ from itertools import groupby
 from swarm.roles.reader.grid import YEAR
 from swarm.roles.reader.html.columns import aligned_rows
 from swarm.roles.reader.html.strips import Frame, Kind, Strip, kind_of
+from swarm.roles.reader.line_breaks import is_mid_sentence
 from swarm.roles.reader.pages import is_page_number
-from swarm.roles.reader.styled import Item, Line
+from swarm.roles.reader.styled_lines import Item, Line
 from swarm.roles.reader.table_builder import GridCell, items_of, numbered_heading, table_of
-from swarm.roles.reader.wrapping import is_mid_sentence
 
 Node = Strip | Line
 

@@ -9,10 +9,10 @@ from functools import cached_property
 from itertools import accumulate
 
 from swarm.roles.reader.grid import is_figure
+from swarm.roles.reader.line_breaks import width
 from swarm.roles.reader.pages import is_page_number
-from swarm.roles.reader.styled import Line
+from swarm.roles.reader.styled_lines import Line
 from swarm.roles.reader.table_builder import GridCell, is_list_item, numbered_heading
-from swarm.roles.reader.wrapping import width
 
 CHARACTER = 0.011  # The usual width of one.
 LABEL_ZONE = 0.3  # Labels start left of this, and figures and their headers end right of it.

@@ -8,7 +8,7 @@ from swarm.roles.reader.grid import signs_joined
 from swarm.roles.reader.html.boxes import Content, flowed
 from swarm.roles.reader.html.strips import Frame, Strip
 from swarm.roles.reader.html.styles import PAGE_WIDTH, Length, Style
-from swarm.roles.reader.styled import Line
+from swarm.roles.reader.styled_lines import Line
 from swarm.roles.reader.table_builder import GridCell, TableBuilder, span_of
 
 _MAX_COLUMNS = 200  # Widths mean little in a wider table.

@@ -9,9 +9,9 @@ from swarm.roles.reader.html.boxes import Box, Content
 from swarm.roles.reader.html.styles import PAGE_WIDTH, Style, StyleSheet
 from swarm.roles.reader.html.tables import OpenTable
 from swarm.roles.reader.limits import check_numbers, check_pages
+from swarm.roles.reader.line_breaks import is_mid_sentence
 from swarm.roles.reader.marks import as_seen, raised
-from swarm.roles.reader.styled import SPACE_WIDTH, Line
-from swarm.roles.reader.wrapping import is_mid_sentence
+from swarm.roles.reader.styled_lines import SPACE_WIDTH, Line
 from swarm.state.failure import JobError
 from swarm.state.work import ReadLimits
 

@@ -14,12 +14,12 @@ from swarm.roles.reader.limits import check_numbers
 from swarm.roles.reader.office.archive import is_true, tag_of
 from swarm.roles.reader.office.dates import is_date, shown_date
 from swarm.roles.reader.office.formats import Shown, shown_number, with_mark
+from swarm.roles.reader.office.formula_patterns import Patterns
 from swarm.roles.reader.office.formulas import LAST_COLUMN, LAST_ROW, Formulas, address
-from swarm.roles.reader.office.hidden import uncounted
-from swarm.roles.reader.office.patterns import Patterns
+from swarm.roles.reader.office.hidden_cells import uncounted
 from swarm.roles.reader.office.symbols import joined, superscript
 from swarm.roles.reader.office.workbook import Style, Tab, Text, Workbook, X, runs_of, text_of
-from swarm.roles.reader.stacks import unstacked
+from swarm.roles.reader.stacked_rows import unstacked
 from swarm.state.formulas import Place
 from swarm.state.text.notation import DecimalMark
 

@@ -11,9 +11,9 @@ from swarm.roles.reader.blocks import Block, Paragraph, TableCell, TableRow
 from swarm.roles.reader.grid import tidy
 from swarm.roles.reader.office.archive import Package, is_true, tag_of
 from swarm.roles.reader.office.dates import is_date, shown_date
-from swarm.roles.reader.office.drawing import shape_lines, without_alternatives
 from swarm.roles.reader.office.format_codes import GENERAL, sections_of
 from swarm.roles.reader.office.formats import Shown, shown_number, with_mark
+from swarm.roles.reader.office.shapes import shape_lines, without_alternatives
 from swarm.state.text.notation import DecimalMark
 
 Points = tuple[tuple[int, Shown], ...]  # Each with its index.

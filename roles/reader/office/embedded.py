@@ -11,11 +11,11 @@ from typing import Any
 
 from swarm.roles.reader import html
 from swarm.roles.reader.blocks import Block, Heading, Paragraph, Parsed, Table
+from swarm.roles.reader.charset import decode
 from swarm.roles.reader.conventions import decimal_mark
-from swarm.roles.reader.decoding import decode
 from swarm.roles.reader.office.archive import Package, is_true, opened, tag_of
 from swarm.roles.reader.office.charts import chart_blocks
-from swarm.roles.reader.office.drawing import shape_lines
+from swarm.roles.reader.office.shapes import shape_lines
 from swarm.roles.reader.text import blocks_of
 from swarm.state.text.notation import DecimalMark
 

@@ -9,10 +9,10 @@ from swarm.roles.reader.captions import states_scale
 from swarm.roles.reader.conventions import decimal_mark
 from swarm.roles.reader.office.archive import Package, is_true, opened
 from swarm.roles.reader.office.cells import Sheet
-from swarm.roles.reader.office.drawing import shape_lines, without_alternatives
 from swarm.roles.reader.office.embedded import Embedded
 from swarm.roles.reader.office.formulas import address
-from swarm.roles.reader.office.uncalculated import false_zeros
+from swarm.roles.reader.office.placeholder_zeros import false_zeros
+from swarm.roles.reader.office.shapes import shape_lines, without_alternatives
 from swarm.roles.reader.office.workbook import Workbook
 from swarm.roles.reader.sheet import sheet_blocks
 from swarm.state.lang import lexicon

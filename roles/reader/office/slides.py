@@ -11,8 +11,8 @@ from pptx import Presentation
 from swarm.roles.reader.blocks import Block, Heading, Paragraph, Parsed, Table
 from swarm.roles.reader.limits import check_pages
 from swarm.roles.reader.office.archive import RELATION, Package, links_of, opened
-from swarm.roles.reader.office.drawing import shape_lines, without_alternatives
 from swarm.roles.reader.office.embedded import Embedded, mark_of
+from swarm.roles.reader.office.shapes import shape_lines, without_alternatives
 from swarm.roles.reader.table_builder import TableBuilder
 from swarm.state.work import ReadLimits
 

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from swarm.roles.reader.blocks import TableCell, TableRow
 from swarm.roles.reader.grid import is_figure, tidy
-from swarm.roles.reader.styled import Item, Line
+from swarm.roles.reader.styled_lines import Item, Line
 
 
 def with_tabbed_tables(items: list[Item]) -> Iterator[Item]:

@@ -11,6 +11,7 @@ from typing import Any
 from swarm.roles.reader.blocks import Heading, Parsed, Table
 from swarm.roles.reader.grid import is_figure, may_repeat
 from swarm.roles.reader.limits import check_numbers, check_pages
+from swarm.roles.reader.line_breaks import is_mid_sentence
 from swarm.roles.reader.marks import raised
 from swarm.roles.reader.office.archive import Package, opened
 from swarm.roles.reader.office.embedded import Embedded, mark_of
@@ -18,9 +19,8 @@ from swarm.roles.reader.office.equations import MATH, equation_text
 from swarm.roles.reader.office.symbols import in_font, joined
 from swarm.roles.reader.office.tab_stops import with_tabbed_tables
 from swarm.roles.reader.office.word_styles import Properties, Styles, W, is_on, number, value
-from swarm.roles.reader.styled import SPACE_WIDTH, Item, Line, item_blocks
+from swarm.roles.reader.styled_lines import SPACE_WIDTH, Item, Line, item_blocks
 from swarm.roles.reader.table_builder import TableBuilder
-from swarm.roles.reader.wrapping import is_mid_sentence
 from swarm.state.work import ReadLimits
 
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"  # A second copy, for old readers.

@@ -13,15 +13,15 @@ import pypdfium2
 
 from swarm.roles.reader import ocr
 from swarm.roles.reader.blocks import Parsed
+from swarm.roles.reader.pdf.continuations import Part, extend
 from swarm.roles.reader.pdf.flow import Item, flows
-from swarm.roles.reader.pdf.furniture import without_furniture
-from swarm.roles.reader.pdf.joining import Part, extend
 from swarm.roles.reader.pdf.layout import Line, Loss, Page, PlacedTable, extent_of
-from swarm.roles.reader.pdf.neighbours import apart
+from swarm.roles.reader.pdf.orphan_headers import adopt_header
 from swarm.roles.reader.pdf.outline import blocks_and_title
 from swarm.roles.reader.pdf.pages import read_pages
 from swarm.roles.reader.pdf.prose import Passage, Printed, passages
-from swarm.roles.reader.pdf.stranded import adopt_header
+from swarm.roles.reader.pdf.running_headers import without_furniture
+from swarm.roles.reader.pdf.side_by_side import apart
 from swarm.roles.reader.pdf.tables import with_tables
 from swarm.state.failure import JobError
 from swarm.state.work import ReadLimits

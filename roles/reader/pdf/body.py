@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from swarm.roles.reader.blocks import TableCell, TableRow
 from swarm.roles.reader.pdf import vocabulary as known
+from swarm.roles.reader.pdf.hyphenation import join
 from swarm.roles.reader.pdf.layout import Extent, Line, Phrase, boxes_of, extent_of
-from swarm.roles.reader.pdf.wrapping import join
 
 MAX_COLUMNS = 60
 

@@ -7,9 +7,9 @@ from swarm.roles.reader.blocks import TableCell, TableRow
 from swarm.roles.reader.pdf import vocabulary as known
 from swarm.roles.reader.pdf.axes import ticks
 from swarm.roles.reader.pdf.bars import Bar, bar_charts, place
+from swarm.roles.reader.pdf.hyphenation import join
 from swarm.roles.reader.pdf.layout import Extent, Patch, Phrase, PlacedTable, Word, boxes_of, extent_of
 from swarm.roles.reader.pdf.lines import lines_of
-from swarm.roles.reader.pdf.wrapping import join
 
 _MAX_SWATCH = 14  # Points.
 _LEGEND_REACH = 70

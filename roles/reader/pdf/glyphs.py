@@ -8,7 +8,7 @@ from typing import Any
 
 import pypdfium2.raw as pdfium
 
-from swarm.roles.reader.pdf import direct
+from swarm.roles.reader.pdf import raw_calls
 from swarm.roles.reader.pdf.objects import address
 from swarm.roles.reader.pdf.vocabulary import ILLEGIBLE
 
@@ -29,7 +29,7 @@ class Lost:
 def mend(text_page: Any, codes: list[int]) -> Lost:
     """Put in `codes` what such glyphs plainly are, and `ILLEGIBLE` for the others."""
     everyone = range(len(codes))
-    unmapped = set(compress(everyone, map(direct.char_is_unmapped, repeat(text_page.raw), everyone)))
+    unmapped = set(compress(everyone, map(raw_calls.char_is_unmapped, repeat(text_page.raw), everyone)))
     odd = {code for code in set(codes) if code in _ODD or code in _PRIVATE}
     fonts: defaultdict[int, list[int]] = defaultdict(list)
     for index in sorted(unmapped.union(compress(everyone, map(odd.__contains__, codes)) if odd else ())):
@@ -51,7 +51,7 @@ def mend(text_page: Any, codes: list[int]) -> Lost:
 
 
 def _font(text_page: Any, index: int) -> Any:
-    return pdfium.FPDFTextObj_GetFont(direct.char_object(text_page.raw, index))
+    return pdfium.FPDFTextObj_GetFont(raw_calls.char_object(text_page.raw, index))
 
 
 def _name(font: Any) -> bytes:

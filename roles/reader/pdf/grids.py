@@ -7,9 +7,9 @@ from itertools import pairwise
 
 from swarm.roles.reader.blocks import TableCell, TableRow
 from swarm.roles.reader.pdf import vocabulary as known
+from swarm.roles.reader.pdf.hyphenation import join
 from swarm.roles.reader.pdf.layout import Extent, Line, PlacedTable, Rule, Word, boxes_of
 from swarm.roles.reader.pdf.lines import lines_of
-from swarm.roles.reader.pdf.wrapping import join
 
 _SLACK = 3.0  # Rules this close meet, or are one double rule.
 _MAX_CROSSINGS = 250_000  # More is a map or graph paper.

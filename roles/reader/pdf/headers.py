@@ -10,9 +10,9 @@ from itertools import combinations, pairwise
 from swarm.roles.reader.blocks import TableCell, TableRow
 from swarm.roles.reader.pdf import vocabulary as known
 from swarm.roles.reader.pdf.body import beneath, covered, nearest
+from swarm.roles.reader.pdf.hyphenation import join
 from swarm.roles.reader.pdf.layout import Extent, Line, Phrase, Rule, Word, boxes_of, extent_of, rules_between
 from swarm.roles.reader.pdf.lines import phrase_of
-from swarm.roles.reader.pdf.wrapping import join
 
 _MAX_PIECES = 60
 

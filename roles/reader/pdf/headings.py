@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from swarm.roles.reader.pdf import vocabulary as known
-from swarm.roles.reader.pdf.joining import Part
+from swarm.roles.reader.pdf.continuations import Part
+from swarm.roles.reader.pdf.hyphenation import join
 from swarm.roles.reader.pdf.prose import Passage
-from swarm.roles.reader.pdf.wrapping import join
 
 MAX_HEADING = 160
 LARGER = 1.15  # Than the body's type, to stand out from it.

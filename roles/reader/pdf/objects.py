@@ -10,7 +10,7 @@ from typing import Any
 import pypdfium2.raw as pdfium
 from pypdfium2 import PdfMatrix
 
-from swarm.roles.reader.pdf import direct
+from swarm.roles.reader.pdf import raw_calls
 from swarm.roles.reader.pdf.frame import Rect
 
 Colour = tuple[int, int, int, int]  # Red, green, blue and opacity, up to 255.
@@ -50,7 +50,7 @@ def painted(page: Any) -> list[Painted]:
     red, green, blue, alpha = (byref(colour, 4 * n) for n in range(4))
     fills, strokes = byref(modes), byref(modes, 4)
 
-    get_kind, get_bounds, get_fill = direct.object_kind, direct.object_bounds, direct.object_fill
+    get_kind, get_bounds, get_fill = raw_calls.object_kind, raw_calls.object_bounds, raw_calls.object_fill
 
     def walk(handles: Iterable[Any], form: Form | None) -> None:
         run: Painted | None = None
@@ -76,14 +76,14 @@ def painted(page: Any) -> list[Painted]:
                 run.bounds = run.bounds[0], low, end, high
                 continue
             fill: Any = tuple(colour[:]) if is_filled else (0, 0, 0, 255)
-            is_path = kind == PATH and direct.path_mode(handle, fills, strokes)
+            is_path = kind == PATH and raw_calls.path_mode(handle, fills, strokes)
             fill = None if is_path and not modes[0] else fill
             bounds = left, bottom, right, top
             found.append(Painted([handle], kind, len(found), bounds, fill, bool(is_path and modes[1]), form))
             run = found[-1] if kind == TEXT and right - left < _GLYPH else None
             run_colour, low, high, end = bytes(colour), bottom, top, right
 
-    walk((direct.page_object(page, index) for index in range(pdfium.FPDFPage_CountObjects(page))), None)
+    walk((raw_calls.page_object(page, index) for index in range(pdfium.FPDFPage_CountObjects(page))), None)
     return found
 
 

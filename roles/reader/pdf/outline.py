@@ -5,13 +5,13 @@ from itertools import accumulate, groupby
 
 from swarm.roles.reader.blocks import Block, Heading, Paragraph, Table
 from swarm.roles.reader.pdf import vocabulary as known
-from swarm.roles.reader.pdf.digits import with_digits_unwrapped
+from swarm.roles.reader.pdf.continuations import Part
 from swarm.roles.reader.pdf.headings import LARGER, MAX_HEADING, body_size_of, heading_levels
-from swarm.roles.reader.pdf.joining import Part
+from swarm.roles.reader.pdf.hyphenation import BREAK_HYPHEN, Speller, glued, join
 from swarm.roles.reader.pdf.layout import PlacedTable
 from swarm.roles.reader.pdf.notes import without_leading_references
 from swarm.roles.reader.pdf.prose import Passage
-from swarm.roles.reader.pdf.wrapping import BREAK_HYPHEN, Speller, glued, join
+from swarm.roles.reader.pdf.wrapped_numbers import with_digits_unwrapped
 
 
 def blocks_and_title(parts: list[Part], stated_title: str) -> tuple[list[Block], str | None]:

@@ -9,22 +9,22 @@ from typing import Any
 import pypdfium2
 
 from swarm.roles.reader import ocr
-from swarm.roles.reader.pdf import direct
+from swarm.roles.reader.pdf import raw_calls
 from swarm.roles.reader.pdf.annotations import Annotations, flatten
 from swarm.roles.reader.pdf.charts import chart_tables
-from swarm.roles.reader.pdf.digits import with_stacks_joined
-from swarm.roles.reader.pdf.drawings import has_picture, read_drawings
 from swarm.roles.reader.pdf.frame import Direction, Frame, upright_rect
 from swarm.roles.reader.pdf.glyphs import mend
+from swarm.roles.reader.pdf.graphics import has_picture, read_drawings
 from swarm.roles.reader.pdf.grids import ruled_tables
 from swarm.roles.reader.pdf.layout import Loss, Page, Word
 from swarm.roles.reader.pdf.line_numbers import without_line_numbers
 from swarm.roles.reader.pdf.lines import lines_of
 from swarm.roles.reader.pdf.objects import TEXT, Painted, painted, switched
+from swarm.roles.reader.pdf.rotated_headers import set_upright
 from swarm.roles.reader.pdf.scans import is_scan, recognise
-from swarm.roles.reader.pdf.turned import set_upright
 from swarm.roles.reader.pdf.visibility import unseen
 from swarm.roles.reader.pdf.words import HIDDEN, legible, read_words, typed_words
+from swarm.roles.reader.pdf.wrapped_numbers import with_stacks_joined
 from swarm.state.failure import JobError
 from swarm.state.work import ReadLimits
 
@@ -55,7 +55,7 @@ class _Reader:
     def read(self, page: Any, number: int, annotations: Annotations) -> Page:
         shown, objects = Frame.as_shown(page), painted(page.raw)
         with closing(page.get_textpage()) as text_page:
-            codes = list(map(direct.char_code, repeat(text_page.raw), range(text_page.count_chars())))
+            codes = list(map(raw_calls.char_code, repeat(text_page.raw), range(text_page.count_chars())))
             garbled = mend(text_page, codes)
             invisible = unseen(page, text_page, codes, objects)
             for index in invisible.hidden:

@@ -9,11 +9,11 @@ from typing import Any
 
 from PIL import Image
 
-from swarm.roles.reader.pdf.drawings import PICTURE_SHARE, picture_share
+from swarm.roles.reader.line_breaks import width
 from swarm.roles.reader.pdf.frame import Frame
+from swarm.roles.reader.pdf.graphics import PICTURE_SHARE, picture_share
 from swarm.roles.reader.pdf.layout import Word
 from swarm.roles.reader.pdf.objects import IMAGE, Painted, switched
-from swarm.roles.reader.wrapping import width
 
 _MAX_STAMP = 800  # Characters printed on a scan that fills its page, and fewer on a smaller one.
 _GLANCE = 800  # Pixels on the longer side, at which lines of type still stand apart.

@@ -11,7 +11,7 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 from PIL import Image, ImageChops
 
-from swarm.roles.reader.pdf import direct
+from swarm.roles.reader.pdf import raw_calls
 from swarm.roles.reader.pdf.frame import Rect
 from swarm.roles.reader.pdf.objects import (
     IMAGE,
@@ -65,7 +65,7 @@ def _scale(rect: Rect) -> float:
 
 
 def is_unpainted(text: Painted) -> bool:
-    return direct.text_mode(text.handle) in _UNPAINTED or (text.fill is not None and text.fill[3] < _FAINT)
+    return raw_calls.text_mode(text.handle) in _UNPAINTED or (text.fill is not None and text.fill[3] < _FAINT)
 
 
 def _is_alike(a: Colour, b: Colour) -> bool:
@@ -128,9 +128,9 @@ class Scene:
         return bool(ground and text.fill and _is_alike(ground, text.fill))
 
     def _is_in_layer(self, text: Painted) -> bool:
-        for index in range(direct.mark_count(text.handle)):
-            mark = direct.object_mark(text.handle, index)
-            direct.mark_name(mark, self._tag, self._tag_size, ctypes.byref(self._length))
+        for index in range(raw_calls.mark_count(text.handle)):
+            mark = raw_calls.object_mark(text.handle, index)
+            raw_calls.mark_name(mark, self._tag, self._tag_size, ctypes.byref(self._length))
             if self._length.value == len(_LAYER_TAG) and self._tag.raw == _LAYER_TAG:
                 return True
         return False
@@ -143,10 +143,10 @@ class Scene:
     def _clip(self, handle: Any, form: Form | None) -> Rect:
         if form and form not in self._form_clips:
             self._form_clips[form] = self._clip(form.handle, form.outer)
-        rect, clip = self._form_clips[form], direct.object_clip(handle)
-        for path in range(direct.clip_count(clip)):
+        rect, clip = self._form_clips[form], raw_calls.object_clip(handle)
+        for path in range(raw_calls.clip_count(clip)):
             # Objects under one clip share its points.
-            if (key := address(direct.clip_segment(clip, path, 0))) not in self._clips:
+            if (key := address(raw_calls.clip_segment(clip, path, 0))) not in self._clips:
                 self._clips[key] = _clip_bounds(clip, path)
             rect = overlap(rect, form.matrix.on_rect(*self._clips[key]) if form else self._clips[key])
         return rect
@@ -208,7 +208,7 @@ def _clip_bounds(clip: Any, path: int) -> Rect:
     x, y = ctypes.c_float(), ctypes.c_float()
     xs, ys = [], []
     for index in range(pdfium.FPDFClipPath_CountPathSegments(clip, path)):
-        direct.segment_point(direct.clip_segment(clip, path, index), ctypes.byref(x), ctypes.byref(y))
+        raw_calls.segment_point(raw_calls.clip_segment(clip, path, index), ctypes.byref(x), ctypes.byref(y))
         xs.append(x.value)
         ys.append(y.value)
     return min(xs, default=0), min(ys, default=0), max(xs, default=0), max(ys, default=0)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
-from swarm.roles.reader.pdf import direct
+from swarm.roles.reader.pdf import raw_calls
 from swarm.roles.reader.pdf.objects import (
     Painted,
     address,
@@ -35,7 +35,7 @@ def unseen(page: Any, text_page: Any, codes: list[int], objects: list[Painted]) 
         return Unseen()
     characters: defaultdict[int, list[int]] = defaultdict(list)
     for index in range(len(codes)):
-        characters[address(direct.char_object(text_page.raw, index))].append(index)
+        characters[address(raw_calls.char_object(text_page.raw, index))].append(index)
     own = {text: [index for handle in text.handles for index in characters[address(handle)]] for text in suspects}
     own = {text: indexes for text, indexes in own.items() if indexes}
     pictured = {text for text in own if scene.is_pictured(text)}

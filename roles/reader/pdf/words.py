@@ -14,12 +14,12 @@ from typing import Any
 
 import pypdfium2.raw as pdfium
 
-from swarm.roles.reader.pdf import direct
+from swarm.roles.reader.line_breaks import width
+from swarm.roles.reader.pdf import raw_calls
 from swarm.roles.reader.pdf.frame import Direction, Frame, Rect, upright, upright_rect
 from swarm.roles.reader.pdf.layout import Word
 from swarm.roles.reader.pdf.objects import address
 from swarm.roles.reader.pdf.vocabulary import DIGIT, ILLEGIBLE
-from swarm.roles.reader.wrapping import width
 
 HIDDEN = 0xFFFF  # In place of the code of a character that is not to be read.
 
@@ -75,7 +75,7 @@ class _Styles:
         baseline, size, frame = self._setting
         if not math.isfinite(size + baseline + left + right):
             return None
-        name = self._name.value if direct.font_name(self._text_page, index, self._name, _NAME_BYTES, None) else b""
+        name = self._name.value if raw_calls.font_name(self._text_page, index, self._name, _NAME_BYTES, None) else b""
         if name not in self._faces:
             self._faces[name] = bool(_BOLD.search(name)), bool(_ITALIC.search(name))
         # Bitmap fonts state no true size.
@@ -84,11 +84,11 @@ class _Styles:
 
     def _ask_setting(self, index: int) -> bool:
         page, matrix = self._text_page, self._matrix
-        direct.char_matrix(page, index, byref(matrix))
+        raw_calls.char_matrix(page, index, byref(matrix))
         if (direction := _direction(matrix)) is None:
             return False
-        size = abs(direct.font_size(page, index)) * math.hypot(matrix.c, matrix.d)
-        direct.char_origin(page, index, byref(self._x), byref(self._y))
+        size = abs(raw_calls.font_size(page, index)) * math.hypot(matrix.c, matrix.d)
+        raw_calls.char_origin(page, index, byref(self._x), byref(self._y))
         self._setting = upright(self._x.value, self._y.value, direction)[1], size, self._frames[direction]
         return True
 
@@ -102,7 +102,7 @@ def _along(box: Any, direction: Direction) -> tuple[float, float, float]:
 def read_words(text_page: Any, codes: list[int], shown: Frame) -> tuple[dict[Direction, list[Word]], str]:
     """The words that run in each direction, in the file's order, and the slanted text."""
     styles, box = _Styles(text_page, shown), pdfium.FS_RECTF()
-    get_box, into_box = direct.char_box, byref(box)
+    get_box, into_box = raw_calls.char_box, byref(box)
     words: defaultdict[Direction, list[Word]] = defaultdict(list)
     slanted: list[str] = []
     word: Word | None = None
@@ -117,7 +117,7 @@ def read_words(text_page: Any, codes: list[int], shown: Frame) -> tuple[dict[Dir
             continue
         elif code <= 0x20 or 0x7F <= code <= 0xA0 or (char := chr(code)).isspace():
             # pdfium guesses at spaces too, and is fooled by letter-spacing and small capitals.
-            word, spaced = None, spaced or not direct.char_is_generated(text_page, index)
+            word, spaced = None, spaced or not raw_calls.char_is_generated(text_page, index)
             continue
         get_box(text_page, index, into_box)
         left, right, foot = (box.left, box.right, box.bottom) if is_upright else _along(box, direction)
@@ -151,7 +151,7 @@ def _starts_label(text_page: Any, index: int, word: Word, char: str) -> bool:
     """A cell that is aligned to the left may all but touch the figure in the cell before."""
     if not (char.isalpha() and not char.islower() and word.text[0] in "0123456789(-"):
         return False
-    return address(direct.char_object(text_page, index)) != address(direct.char_object(text_page, index - 1))
+    return address(raw_calls.char_object(text_page, index)) != address(raw_calls.char_object(text_page, index - 1))
 
 
 def typed_words(text: str, rect: Rect, frame: Frame) -> Iterator[Word]:

@@ -8,22 +8,22 @@ in the linker's terms (`words`). A field and a short answer need the one figure 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from swarm.roles.research.answers import timing as fits
-from swarm.roles.research.answers.choosing import Choice, choose, nearest
+from swarm.roles.research.answers import period_scores as fits
+from swarm.roles.research.answers.asked_periods import Asked, When, when_of
+from swarm.roles.research.answers.exact_figure import Link, link
 from swarm.roles.research.answers.index import Index
-from swarm.roles.research.answers.linking import Link, link
-from swarm.roles.research.answers.matching import Match, match
+from swarm.roles.research.answers.label_scores import Match, match
 from swarm.roles.research.answers.measures import Measures
 from swarm.roles.research.answers.owners import Owners, owners_of
+from swarm.roles.research.answers.period_scores import Timing
 from swarm.roles.research.answers.query import Ask, Query, cores_of, is_narrowed, query_of
 from swarm.roles.research.answers.request import request_of
-from swarm.roles.research.answers.times import Asked, When, when_of
-from swarm.roles.research.answers.timing import Timing
+from swarm.roles.research.answers.selection import Choice, choose, nearest
 from swarm.roles.research.answers.vocabulary import PATTERNS
-from swarm.roles.summarizer.phrases import phrase
 from swarm.state.fields import FieldLink, wanted
 from swarm.state.interval import may_be_equal
 from swarm.state.lang.forms import has_han
+from swarm.state.phrases import phrase
 from swarm.state.task import Field
 from swarm.state.text.labels import CHANGE
 

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from swarm.roles.aligner.sentences import sentences_in
+from swarm.roles.research.answers.terms import telling
 from swarm.roles.research.answers.vocabulary import PATTERNS
-from swarm.roles.research.answers.words import telling
 from swarm.state.facts import Sighting
 from swarm.state.lang import patterns
 from swarm.state.text.clauses import Sentence

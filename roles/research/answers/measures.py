@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
+from swarm.roles.research.answers.terms import listed, offered, renamed, telling
 from swarm.roles.research.answers.vocabulary import PACK, PATTERNS
-from swarm.roles.research.answers.words import listed, offered, renamed, telling
 from swarm.state.dictionary import Dictionary
 from swarm.state.document import Unit
 from swarm.state.facts import Sighting

@@ -11,14 +11,14 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from swarm.roles.research.answers.synonyms import is_common
+from swarm.roles.research.answers.terms import needed, offered
 from swarm.roles.research.answers.vocabulary import PACK, UNSPACED_PACK
-from swarm.roles.research.answers.words import needed, offered
 from swarm.state.document import Unit
 from swarm.state.facts import Sighting, by_source
 from swarm.state.lang import DEFAULT, Lexicon, any_of
 from swarm.state.lang.forms import HAN, has_han
-from swarm.state.text.folding import fold
 from swarm.state.text.labels import Terms
+from swarm.state.text.normal_form import fold
 from swarm.state.text.tokens import normalise, tokens
 
 _OFTEN = 0.1  # A source that has a name in this share of its passages is about it.

@@ -13,8 +13,8 @@ from itertools import pairwise
 from swarm.roles.research.answers import vocabulary as words
 from swarm.roles.research.answers.measures import Measures
 from swarm.roles.research.answers.synonyms import names_for
+from swarm.roles.research.answers.terms import needed, pieces, renamed, spaced_terms
 from swarm.roles.research.answers.vocabulary import AND, MANNERS, PACK, PATTERNS
-from swarm.roles.research.answers.words import needed, pieces, renamed, spaced_terms
 from swarm.state.dictionary import Dictionary
 from swarm.state.lang import any_of
 from swarm.state.lang.forms import has_han

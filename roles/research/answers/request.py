@@ -8,8 +8,8 @@ from typing import Literal
 from swarm.roles.research.answers import vocabulary as words
 from swarm.roles.research.answers.measures import Measures
 from swarm.roles.research.answers.query import names_in
+from swarm.roles.research.answers.terms import as_income, is_loss, listed, needed, renamed, telling
 from swarm.roles.research.answers.vocabulary import MANNERS, PACK, PATTERNS
-from swarm.roles.research.answers.words import as_income, is_loss, listed, needed, renamed, telling
 from swarm.state.dictionary import Entry
 from swarm.state.lang.forms import has_han
 from swarm.state.text.labels import CHANGE, Terms

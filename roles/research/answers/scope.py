@@ -3,8 +3,8 @@
 from swarm.roles.research.answers import vocabulary as words
 from swarm.roles.research.answers.measures import NO_STATEMENT, Measures, is_total
 from swarm.roles.research.answers.request import Request
+from swarm.roles.research.answers.terms import listed, spaced_terms, telling
 from swarm.roles.research.answers.vocabulary import PATTERNS
-from swarm.roles.research.answers.words import listed, spaced_terms, telling
 from swarm.state.facts import Sighting
 from swarm.state.lang import lexicon
 from swarm.state.lang.forms import has_han

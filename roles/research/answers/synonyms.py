@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import lru_cache
 
 from swarm.roles.research.answers import vocabulary as words
-from swarm.roles.research.answers.words import renamed
+from swarm.roles.research.answers.terms import renamed
 from swarm.state.dictionary import Dictionary, dictionary_with
 from swarm.state.lang import lexicon
 from swarm.state.text.labels import term_of

@@ -4,7 +4,7 @@ from typing import Any
 
 from swarm.config.settings import Settings
 from swarm.roles.tools.builtin.arithmetic import evaluate
-from swarm.roles.tools.builtin.turns import Turns
+from swarm.roles.tools.builtin.host_limits import Turns
 from swarm.state.failure import JobError
 from swarm.state.tools import CALCULATE, FETCH, SEARCH, ToolOutput, ToolSpec
 

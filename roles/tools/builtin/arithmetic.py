@@ -13,7 +13,7 @@ from datetime import date
 from decimal import Context, Decimal, Inexact, Overflow, Underflow
 from fractions import Fraction
 
-from swarm.state.text.folding import fold
+from swarm.state.text.normal_form import fold
 
 MAX_LENGTH = 1000
 MAX_DEPTH = 30

@@ -7,8 +7,8 @@ from swarm.config.settings import Settings
 from swarm.roles.download import Download, fetch
 from swarm.roles.download.formats import as_file
 from swarm.roles.reader import format_of
+from swarm.roles.tools.builtin.host_limits import Turns
 from swarm.roles.tools.builtin.links import host_of, is_web
-from swarm.roles.tools.builtin.turns import Turns
 from swarm.state.failure import JobError
 from swarm.state.tools import ToolOutput
 from swarm.state.work import ReadLimits

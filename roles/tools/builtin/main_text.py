@@ -15,15 +15,15 @@ from html import escape
 
 from lxml import etree, html
 
-from swarm.roles.quieting import quieten
+from swarm.roles.log_levels import quieten
 from swarm.roles.reader.blocks import Block, Heading, Parsed, Table, TableRow
 from swarm.roles.reader.captions import states_scale
-from swarm.roles.reader.decoding import decode_markup
+from swarm.roles.reader.charset import decode_markup
 from swarm.roles.reader.html import parse_markup
 from swarm.roles.reader.units import assemble
-from swarm.roles.tools.builtin.pruning import prune
-from swarm.roles.tools.builtin.ranking import MAX_TITLE, short
-from swarm.roles.tools.builtin.visible import visible_tree
+from swarm.roles.tools.builtin.boilerplate import prune
+from swarm.roles.tools.builtin.hits import MAX_TITLE, short
+from swarm.roles.tools.builtin.visible_tree import visible_tree
 from swarm.state.failure import JobError
 from swarm.state.text.sentences import sentences
 from swarm.state.text.times import find_periods

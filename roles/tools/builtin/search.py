@@ -15,8 +15,8 @@ import httpx2
 
 from swarm.config.tools import Tools
 from swarm.roles.download import read_body
-from swarm.roles.quieting import quieten
-from swarm.roles.tools.builtin.ranking import ranked
+from swarm.roles.log_levels import quieten
+from swarm.roles.tools.builtin.hits import ranked
 from swarm.state.failure import JobError
 from swarm.state.lang.forms import has_han
 from swarm.state.tools import Hit

@@ -11,7 +11,7 @@ from swarm.state.interval import Interval, exactly, for_share
 from swarm.state.interval import share as share_of
 from swarm.state.lang.messages import Text, text
 from swarm.state.text.clauses import Figure
-from swarm.state.text.writing import written_like
+from swarm.state.text.number_format import written_like
 
 _NUMBER = re.compile(r"\d(?:[\d,.]*\d)?")
 SPELLED_OUT = {"spelled_out": 1}  # The witnesses of a relation that the sentence's own words state.

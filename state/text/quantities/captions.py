@@ -9,7 +9,7 @@ from swarm.state.document import Span
 from swarm.state.lang import UNKNOWN, any_of
 from swarm.state.lang.forms import has_han
 from swarm.state.text.currencies import resolved
-from swarm.state.text.folding import fold
+from swarm.state.text.normal_form import fold
 from swarm.state.text.notation import PLAIN, Notation
 from swarm.state.text.quantities.vocabulary import ALPHA, vocabulary
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from swarm.state.document import Cell, Span
 from swarm.state.lang import any_of
-from swarm.state.text.folding import Folded, fold
+from swarm.state.text.normal_form import Folded, fold
 from swarm.state.text.notation import PLAIN, Notation
 from swarm.state.text.quantities import numerals
 from swarm.state.text.quantities.affixes import CLOSE, attach, is_minus

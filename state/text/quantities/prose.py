@@ -11,7 +11,7 @@ from functools import cache, lru_cache
 
 from swarm.state.document import Span
 from swarm.state.lang import any_of
-from swarm.state.text.folding import Folded, fold
+from swarm.state.text.normal_form import Folded, fold
 from swarm.state.text.notation import PLAIN, Notation
 from swarm.state.text.quantities import numerals
 from swarm.state.text.quantities.affixes import attach

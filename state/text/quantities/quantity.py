@@ -8,7 +8,7 @@ import msgspec
 from swarm.state.document import Span
 from swarm.state.facts import Bound, Claim
 from swarm.state.text.currencies import resolved
-from swarm.state.text.folding import Folded
+from swarm.state.text.normal_form import Folded
 from swarm.state.text.notation import Notation
 
 

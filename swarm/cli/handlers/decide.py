@@ -11,9 +11,9 @@ from msgspec.structs import replace
 from swarm.cli.display import note, say, say_json
 from swarm.errors import UsageError
 from swarm.export.baseline import read_baseline, update
-from swarm.roles.summarizer.wording import count, one_line
 from swarm.state.checks import Finding
 from swarm.state.decisions import ID_VERSION, Decision, Verdict
+from swarm.state.phrases import count, one_line
 from swarm.state.result import Result
 
 SHORTEST_PREFIX = 4  # Or the "2" of a finding's number in the report could pick another finding.

@@ -13,11 +13,11 @@ from swarm.cli.options import Exit
 from swarm.client import Client, bus_of
 from swarm.coordinator.events import Event
 from swarm.history.diff import Changes, Differences, between
-from swarm.roles.summarizer.wording import amount, citation, count, label, one_line, period
 from swarm.runtime.backend import public_errors
 from swarm.runtime.task_log import TaskLog
 from swarm.state.checks import Finding
 from swarm.state.facts import Fact
+from swarm.state.phrases import amount, citation, count, label, one_line, period
 from swarm.state.result import Result
 
 T = TypeVar("T")

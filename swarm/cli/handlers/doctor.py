@@ -14,9 +14,9 @@ from swarm.config.loader import Config, home
 from swarm.config.settings import Settings, mask_url
 from swarm.errors import SwarmError
 from swarm.metrics.members import alive
-from swarm.roles.models.asking import wire_schema
 from swarm.roles.models.client import Caller
 from swarm.roles.models.faults import ROLE
+from swarm.roles.models.prompts import wire_schema
 from swarm.roles.models.replies import BadReply, parse
 from swarm.runtime.backend import open_bus, public_errors
 from swarm.state.calls import Fault, Reply, Request

@@ -24,8 +24,8 @@ from swarm.evaluation.sample import save_sample
 from swarm.evaluation.scores import Summary, compare, read_summary, shared, summarise
 from swarm.evaluation.verdicts import Verdict
 from swarm.protocol import pretty
-from swarm.roles.summarizer.wording import count
 from swarm.runtime.backend import public_errors
+from swarm.state.phrases import count
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,8 +12,8 @@ from swarm.config.settings import Settings
 from swarm.metrics.members import Member, alive
 from swarm.metrics.survey import survey
 from swarm.protocol import PAUSE_KEY, SHARDS
-from swarm.roles.summarizer.wording import count, one_line
 from swarm.runtime.backend import open_bus
+from swarm.state.phrases import count, one_line
 
 T = TypeVar("T")
 

@@ -18,14 +18,14 @@ from swarm.memory.excerpts import join
 from swarm.memory.store import Store
 from swarm.memory.writer import learn, now
 from swarm.protocol import Done, Files, decode
-from swarm.roles.summarizer.wording import amount, label, one_line
 from swarm.runtime.backend import open_bus
 from swarm.runtime.records import Records
 from swarm.state.document import Document, Position
 from swarm.state.facts import Evidence, Fact
+from swarm.state.phrases import amount, label, one_line
 from swarm.state.places import where
 from swarm.state.task import TASK_ID
-from swarm.state.text.folding import fold
+from swarm.state.text.normal_form import fold
 
 T = TypeVar("T")
 

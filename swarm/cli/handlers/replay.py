@@ -23,8 +23,8 @@ from swarm.history.replay.offline import replayed
 from swarm.history.replay.recording import Recording
 from swarm.history.replay.settings import Variation
 from swarm.protocol import pretty
-from swarm.roles.summarizer.wording import count, one_line
 from swarm.runtime.task_log import TaskLog
+from swarm.state.phrases import count, one_line
 from swarm.state.result import Result
 
 

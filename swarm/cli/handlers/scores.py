@@ -6,7 +6,7 @@ from swarm.cli.display import MOST_LISTED, say, say_table
 from swarm.evaluation.folder import Attempt
 from swarm.evaluation.scores import Comparison, Summary, Tally
 from swarm.evaluation.verdicts import Spend, Verdict
-from swarm.roles.summarizer.wording import count, one_line
+from swarm.state.phrases import count, one_line
 
 LONGEST_LINE = 200
 MOST_GROUPS = 40

@@ -12,8 +12,8 @@ from swarm.client import Client
 from swarm.config.loader import home
 from swarm.errors import SwarmError
 from swarm.protocol import TaskStatus
-from swarm.roles.summarizer.wording import amount, count, label, one_line, percent
 from swarm.runtime.records import FactRecord, Query
+from swarm.state.phrases import amount, count, label, one_line, percent
 from swarm.state.result import Result
 
 T = TypeVar("T")

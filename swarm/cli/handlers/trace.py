@@ -25,7 +25,7 @@ from swarm.history.trace.schema import Trace, View
 from swarm.history.trace.totals import Totals
 from swarm.history.trace.tree import Tree, head_lines
 from swarm.protocol import TaskStatus
-from swarm.roles.summarizer.wording import one_line
+from swarm.state.phrases import one_line
 
 T = TypeVar("T")
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}

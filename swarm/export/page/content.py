@@ -8,12 +8,11 @@ from swarm.export.page.crops import Crops
 from swarm.export.page.passages import Passages
 from swarm.export.page.phrases import interface
 from swarm.protocol import Files
-from swarm.roles.summarizer.phrases import kind_of, phrase
-from swarm.roles.summarizer.wording import amount, label, percent, period
 from swarm.state.checks import Finding
 from swarm.state.decisions import ID_VERSION, Decision, Decisions
 from swarm.state.document import Document, Placement
 from swarm.state.facts import Evidence, Fact
+from swarm.state.phrases import amount, kind_of, label, percent, period, phrase
 from swarm.state.places import where
 from swarm.state.result import Result
 

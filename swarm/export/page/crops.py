@@ -15,7 +15,7 @@ import msgspec
 from swarm.bus.ports import MissingBlob
 from swarm.export.page.crop_messages import Crop, Order, Rect, Wanted
 from swarm.export.page.passages import Passages
-from swarm.roles.reader.wrapping import width
+from swarm.roles.reader.line_breaks import width
 from swarm.state.checks import Finding
 from swarm.state.document import Document, Placement, Span
 from swarm.state.facts import Evidence

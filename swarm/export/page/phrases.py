@@ -3,8 +3,8 @@
 from functools import cache
 
 from swarm.config.models import Language
-from swarm.roles.summarizer.phrases import phrase
 from swarm.state.lang import entries
+from swarm.state.phrases import phrase
 
 _OF_THE_REPORT = (
     *("error", "warning", "findings", "no findings", "no facts", "nothing found", "gaps", "sources", "none"),

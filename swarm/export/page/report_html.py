@@ -5,7 +5,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from swarm.protocol import Files
-from swarm.roles.summarizer.decided import with_decisions
+from swarm.roles.summarizer.decisions import with_decisions
 from swarm.state.result import Result
 
 if TYPE_CHECKING:

@@ -14,9 +14,9 @@ from swarm.export.page.content import content
 from swarm.export.page.crops import Crops
 from swarm.export.page.report_html import as_html
 from swarm.protocol import Files
-from swarm.roles.summarizer.wording import audit_title
 from swarm.state.decisions import Decision
 from swarm.state.document import Document
+from swarm.state.phrases import audit_title
 from swarm.state.result import Result
 from swarm.state.text.language import is_chinese
 

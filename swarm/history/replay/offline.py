@@ -50,7 +50,7 @@ async def replayed(bus: Bus, recording: Recording, before: Result, variation: Va
         async with open_embedded(Path(folder), QUEUES) as store, aclosing(Pool(1)) as pool:
             await recording.copy_blobs(bus, store, task_id, recording.run.opened.sources)
             # The player hands over only jobs in code, so neither a model nor a tool is ever reached.
-            attempts = Attempts(store, Caller(), Tools(store), lambda _: settings, "swarm.roles.perform:perform")
+            attempts = Attempts(store, Caller(), Tools(store), lambda _: settings, "swarm.roles.jobs:perform")
 
             async def work(run: Run, job: Job, payload: bytes) -> Outcome:
                 async with pool.child() as child:

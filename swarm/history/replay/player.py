@@ -27,13 +27,13 @@ from swarm.playbooks import audit
 from swarm.playbooks.library import Library
 from swarm.playbooks.research import approvals
 from swarm.protocol import Control
-from swarm.roles.models.asking import BadPrompt
+from swarm.roles.models.prompts import BadPrompt
 from swarm.runtime.task_log import Entry
 from swarm.runtime.task_runner import load_documents
+from swarm.state.budget import Fit
 from swarm.state.calls import Fault, Reply, Tokens
 from swarm.state.convergence import Stop
 from swarm.state.failure import Failure
-from swarm.state.ledger import Fit
 
 Work = Callable[[Run, Job, bytes], Awaitable[Outcome]]  # Does a job in code, given its input.
 UNRECORDED = Failure(code=Fault.LOST, message="The recording has no reply to this request.")

@@ -11,8 +11,8 @@ from swarm.history.trace.integrity import Verification
 from swarm.history.trace.job import JobView
 from swarm.history.trace.lines import attempt_line, decision, job_line, quoted, seconds, short, why
 from swarm.history.trace.schema import JobTrace
-from swarm.roles.summarizer.wording import amount, count, label, one_line
 from swarm.state.calls import Reply, Request
+from swarm.state.phrases import amount, count, label, one_line
 from swarm.state.places import where
 
 MOST_LINES, MOST_WIDTH = (

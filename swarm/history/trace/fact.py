@@ -16,11 +16,11 @@ from swarm.history.trace.schema import JobTrace, Source, View
 from swarm.history.trace.tracer import Tracer
 from swarm.playbooks import outcome
 from swarm.protocol import TaskStatus
-from swarm.roles.summarizer.wording import amount, label, one_line
 from swarm.state.checks import Finding
 from swarm.state.document import Document
 from swarm.state.facts import Evidence, Fact, Pending, Place, Sighting, StatementSighting
-from swarm.state.tally import Tally
+from swarm.state.number_status import Tally
+from swarm.state.phrases import amount, label, one_line
 
 AROUND = 240  # Characters on each side of a span.
 MOST_NAMED = 5

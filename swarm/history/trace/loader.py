@@ -20,11 +20,11 @@ from swarm.history.trace.totals import Totals
 from swarm.history.trace.tracer import Tracer
 from swarm.playbooks.gaps import why_unread
 from swarm.protocol import TaskStatus, decode
-from swarm.roles.summarizer.wording import one_line
 from swarm.runtime.status import check_end
 from swarm.runtime.task_log import Entry, LogError, TaskLog
 from swarm.state.calls import Reply, Request
 from swarm.state.failure import Failure
+from swarm.state.phrases import one_line
 
 T = TypeVar("T")
 Watcher = Callable[[Run, ev.Event], Awaitable[None]]

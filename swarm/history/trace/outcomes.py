@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from swarm.coordinator import events as ev
 from swarm.coordinator import research_events as rev
-from swarm.roles.summarizer.wording import count
 from swarm.state.checks import PlacedCheck
 from swarm.state.facts import Pending
+from swarm.state.phrases import count
 
 
 def outcome_of(verdicts: Sequence[ev.Verdict]) -> str:

@@ -10,10 +10,10 @@ from swarm.coordinator.events import Verdict
 from swarm.coordinator.jobs import Job
 from swarm.coordinator.research_events import Action
 from swarm.history.trace.totals import Totals
+from swarm.state.budget import Charge
 from swarm.state.calls import Reply, Request
 from swarm.state.convergence import Stop
 from swarm.state.failure import Failure
-from swarm.state.ledger import Charge
 from swarm.state.research import SourceKind
 
 SCHEMA = 1

@@ -4,7 +4,7 @@ from swarm.coordinator import events as ev
 from swarm.coordinator import research_events as rev
 from swarm.coordinator.jobs import Job
 from swarm.history.trace.schema import Section, SectionKind
-from swarm.roles.summarizer.wording import count
+from swarm.state.phrases import count
 
 
 class Outline:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from swarm.history.trace.lines import attempt_line, job_line, seconds, short, spending, tallied
 from swarm.history.trace.schema import OPEN, JobTrace, Section, Trace
 from swarm.history.trace.totals import Totals
-from swarm.roles.summarizer.wording import count, one_line
+from swarm.state.phrases import count, one_line
 
 FEW = 3  # Of jobs with one story.
 MOST_FAILURES = 20  # Of those that failed in the very same way.

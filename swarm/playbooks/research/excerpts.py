@@ -9,10 +9,10 @@ from swarm.coordinator.research_events import Action
 from swarm.coordinator.task_state import Run
 from swarm.playbooks.library import Library
 from swarm.roles.research.search import Found, parts_of
-from swarm.roles.summarizer.offering import spoken, spoken_period
-from swarm.roles.summarizer.wording import one_line
+from swarm.roles.summarizer.prompt_facts import spoken, spoken_period
 from swarm.state.document import Span
 from swarm.state.facts import Sighting
+from swarm.state.phrases import one_line
 from swarm.state.research import Excerpt
 
 MOST_CELLS = 12

@@ -11,7 +11,7 @@ from swarm.coordinator.research_state import WITHHELD, Thread
 from swarm.coordinator.task_state import Run
 from swarm.playbooks.library import Library
 from swarm.playbooks.research.excerpts import Shelf, call_line, clip
-from swarm.roles.models.asking import Ask
+from swarm.roles.models.prompts import Ask
 from swarm.roles.research import planner
 from swarm.state.research import SubQuestion
 

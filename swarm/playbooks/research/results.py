@@ -9,13 +9,12 @@ from swarm.coordinator import research_events as rev
 from swarm.coordinator.task_state import Run
 from swarm.playbooks.library import Library
 from swarm.roles.research.answer_checks import vetted
-from swarm.roles.summarizer import short
-from swarm.roles.summarizer.phrases import phrase
-from swarm.roles.summarizer.wording import one_line
+from swarm.roles.summarizer import short_answer as short
 from swarm.roles.tools.builtin import SWITCHES
 from swarm.state.dictionary import dictionary_with
 from swarm.state.document import Unit
 from swarm.state.facts import Fact, Sighting
+from swarm.state.phrases import one_line, phrase
 from swarm.state.research import ActionRecord, Answer
 from swarm.state.result import FieldAnswer, Gap
 

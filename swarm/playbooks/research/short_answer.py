@@ -6,9 +6,9 @@ from swarm.coordinator.jobs import Job
 from swarm.coordinator.task_state import Run
 from swarm.playbooks import outcome
 from swarm.playbooks.research.plans import hint_lines
-from swarm.roles.models.asking import Ask
-from swarm.roles.summarizer import short
-from swarm.roles.summarizer.offering import answering, fitting
+from swarm.roles.models.prompts import Ask
+from swarm.roles.summarizer import short_answer
+from swarm.roles.summarizer.prompt_facts import answering, fitting
 from swarm.state.facts import Fact
 
 
@@ -27,14 +27,16 @@ def go_on(run: Run) -> ev.JobsQueued | None:
 def ask(run: Run, job: Job) -> Ask:
     ends = ((thread.sub, thread.end) for thread in run.inquiry.required() if thread.is_answered)
     notes = [*hint_lines(run), *(f"{sub.question} {end.answer}" for sub, end in ends if end), *job.rejected]
-    return short.ask({"question": run.question, "notes": notes}, _offered(run), run.language)
+    return short_answer.ask({"question": run.question, "notes": notes}, _offered(run), run.language)
 
 
-def on_reply(run: Run, claimed: short.Claimed) -> rev.AnswerTried:
+def on_reply(run: Run, claimed: short_answer.Claimed) -> rev.AnswerTried:
     try:
-        return rev.AnswerTried(answer=short.checked(claimed, _offered(run), run.question, run.language))
-    except short.Unfounded as error:
-        return rev.AnswerTried(complaint=f'The answer "{str(claimed.value)[: short.LONGEST]}" was refused. {error}')
+        return rev.AnswerTried(answer=short_answer.checked(claimed, _offered(run), run.question, run.language))
+    except short_answer.Unfounded as error:
+        return rev.AnswerTried(
+            complaint=f'The answer "{str(claimed.value)[: short_answer.LONGEST]}" was refused. {error}'
+        )
 
 
 def _offered(run: Run) -> dict[str, Fact]:

@@ -6,7 +6,7 @@ from swarm.coordinator import research_events as rev
 from swarm.coordinator.jobs import Job
 from swarm.coordinator.research_state import Thread
 from swarm.coordinator.task_state import Run
-from swarm.roles.models.asking import Ask
+from swarm.roles.models.prompts import Ask
 from swarm.roles.research import turns
 from swarm.state.tools import SEARCH, ToolSpec
 

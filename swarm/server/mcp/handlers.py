@@ -17,7 +17,6 @@ from swarm.config.settings import Settings
 from swarm.coordinator.events import TaskOpened
 from swarm.errors import SwarmError, UsageError
 from swarm.protocol import Done, Files, TaskStatus, decode
-from swarm.roles.summarizer.phrases import phrase
 from swarm.runtime.backend import public_errors
 from swarm.runtime.records import Query
 from swarm.runtime.task_log import LogError, TaskLog
@@ -26,6 +25,7 @@ from swarm.server.mcp.folders import Folders
 from swarm.server.mcp.replies import FACTS_PER_PAGE, MOST_FILES, MOST_LISTED, Facts, Overview, Standing, TaskLine
 from swarm.server.mcp.tools import Arguments, Ask, Audit, Lookup, Status
 from swarm.state.facts import Fact
+from swarm.state.phrases import phrase
 from swarm.state.tools import CALCULATE, SOURCES
 
 Progress = Callable[[str], Awaitable[None]]

@@ -7,9 +7,9 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta
 
-from swarm.roles.summarizer.wording import label, one_line
 from swarm.state.checks import Finding, Severity
 from swarm.state.facts import Evidence, Fact
+from swarm.state.phrases import label, one_line
 from swarm.state.places import where
 from swarm.state.research import Answer
 from swarm.state.result import Result, TieOutRow, TieOutStatus

@@ -13,7 +13,7 @@ from swarm.playbooks import outcome
 from swarm.state.calls import Fault, Reply, Tokens
 from swarm.state.failure import Failure, JobError
 from tests.coordinator.scenario import remembered
-from tests.history.replay.taping import TapedAudit, TapedWorld
+from tests.history.replay.recorder import TapedAudit, TapedWorld
 from tests.playbooks.research.scripted import Script, claim, say, use
 from tests.playbooks.research.world import BUYER, PAGES, QUESTION, REVENUE
 from tests.processes import long_report

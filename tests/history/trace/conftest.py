@@ -14,7 +14,7 @@ from typer.main import get_command
 from swarm.cli import app
 from swarm.config.loader import Config
 from swarm.errors import SwarmError, UsageError
-from tests.history.trace import recording
+from tests.history.trace import recorded_logs
 
 _SWARM, _CONFIGS = get_command(app), {}
 
@@ -25,7 +25,7 @@ def recorded(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(home)
         patch.setenv("SWARM_HOME", str(home))
-        return SimpleNamespace(home=home, **anyio.run(recording.record, home, patch))
+        return SimpleNamespace(home=home, **anyio.run(recorded_logs.record, home, patch))
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pytest
 from swarm.history.trace.redaction import masked
 from swarm.history.trace.schema import View
 from tests.coordinator.scenario import Scenario
-from tests.history.trace.recording import ESCAPES, SECRETS, SOLD
+from tests.history.trace.recorded_logs import ESCAPES, SECRETS, SOLD
 from tests.history.trace.test_tree import store
 from tests.mock_provider import KEY
 from tests.processes import passages

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.export.saving import TWO_SUMS, saved
+from tests.export.saved_pages import TWO_SUMS, saved
 from tests.export.test_browser import (
     press,
     texts,

@@ -13,7 +13,7 @@ from swarm.state.checks import Check
 from swarm.state.result import Result
 from swarm.state.work import Aligned
 from tests.coordinator.scenario import Scenario
-from tests.export.saving import saved
+from tests.export.saved_pages import saved
 from tests.playbooks.tie_out.drafts import ACCOUNTS, DRAFT, RIGHT, STAFF, STALE, STATUSES, UNSUPPORTED, scenario
 from tests.roles.models.personas import writing
 

@@ -6,7 +6,7 @@ from swarm.roles.reader import read
 from swarm.state.facts import Context, Evidence, Sighting
 from swarm.state.work import AlignInput, ExtractInput, ReadLimits
 from tests.roles.extractor.table_samples import markdown
-from tests.roles.rules.weighing import weighed_across
+from tests.roles.rules.outcomes import weighed_across
 
 
 def sightings_in(source: str, text: str) -> list[Sighting]:

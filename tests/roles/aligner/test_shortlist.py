@@ -9,7 +9,7 @@ from swarm.state.meaning import NO_MEANING
 from swarm.state.work import AlignInput, ShortlistInput
 from tests.roles.aligner.test_align import sightings_in
 from tests.roles.extractor.table_samples import markdown
-from tests.roles.rules.weighing import weighed_across
+from tests.roles.rules.outcomes import weighed_across
 
 
 def shortlisted(*sources):

@@ -16,8 +16,8 @@ import msgspec
 import pytest
 
 from swarm.config.models import PROVIDERS, Provider
-from swarm.roles.models.asking import wire_schema
 from swarm.roles.models.client import Caller, missing_key
+from swarm.roles.models.prompts import wire_schema
 from swarm.state.calls import Fault, Reply, Request, Tokens, worst_case
 from tests import mock_provider as mock
 from tests.mock_provider import KEY, MockProvider, Raw

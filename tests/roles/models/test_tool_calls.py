@@ -14,7 +14,7 @@ from swarm.roles.models.anthropic_api import Anthropic
 from swarm.roles.models.client import Caller
 from swarm.roles.models.openai_api import OpenAi
 from swarm.state.calls import Fault, Function, FunctionCall, Reply, Request, Tokens, worst_case
-from swarm.state.parameters import acceptable
+from swarm.state.tool_schemas import acceptable
 from tests import mock_provider as mock
 from tests.mock_provider import Raw, tool_calls
 from tests.processes import PATIENCE

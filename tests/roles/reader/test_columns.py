@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from swarm.roles.reader.wrapping import width
-from tests.roles.reader.reading import document, grid, pieces, prose, tables
+from swarm.roles.reader.line_breaks import width
+from tests.roles.reader.helpers import document, grid, pieces, prose, tables
 
 STATEMENT = """\
 Results of operations

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.roles.reader.reading import document, grid, pieces, prose, tables, units
+from tests.roles.reader.helpers import document, grid, pieces, prose, tables, units
 
 SALES = [["Item", "2024"], ["Bikes", "410"], ["Parts", "95"]]
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.roles.reader.reading import document, grid, page_of, pieces, prose, tables, units
+from tests.roles.reader.helpers import document, grid, page_of, pieces, prose, tables, units
 
 BREAK = '<hr style="page-break-after:always">'
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.roles.reader.reading import document, grid, page_of, pieces, prose, tables
+from tests.roles.reader.helpers import document, grid, page_of, pieces, prose, tables
 from tests.roles.reader.test_html import BREAK, table
 
 SALES = [["", "2024", "2023"], ["Bikes", "410", "395"], ["Parts", "(95)", "80"], ["", "315", "475"]]

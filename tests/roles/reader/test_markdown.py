@@ -1,6 +1,6 @@
 import pytest
 
-from tests.roles.reader.reading import document, grid, page_of, prose, tables
+from tests.roles.reader.helpers import document, grid, page_of, prose, tables
 
 
 @pytest.mark.parametrize(

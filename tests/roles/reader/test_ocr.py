@@ -10,7 +10,7 @@ from swarm.roles.reader import ocr, read
 from swarm.state.failure import JobError
 from swarm.state.work import ReadInput, ReadLimits
 from swarm.worker.parse_cache import _key
-from tests.roles.reader.reading import grid, tables
+from tests.roles.reader.helpers import grid, tables
 
 ROWS = [["Region", "2023", "2022"], ["North", "1,250", "1,100"], ["South", "830", "790"], ["Total", "2,080", "1,890"]]
 

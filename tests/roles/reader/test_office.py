@@ -16,8 +16,8 @@ from pptx.enum.chart import XL_CHART_TYPE
 from swarm.roles.reader import read
 from swarm.state.failure import JobError
 from swarm.state.work import ReadLimits
+from tests.roles.reader.helpers import document, grid, pieces, prose, tables
 from tests.roles.reader.office_files import NAMESPACES, changed, memo, one_slide, saved, workbook
-from tests.roles.reader.reading import document, grid, pieces, prose, tables
 
 
 def test_a_sheet_has_captions_merged_headers_several_tables_and_addresses():

@@ -9,8 +9,8 @@ from xlsxwriter import Workbook
 from swarm.roles.reader import read
 from swarm.roles.reader.office.archive import MAX_NESTING
 from swarm.state.work import ReadLimits
+from tests.roles.reader.helpers import document, grid, pieces, prose, tables
 from tests.roles.reader.office_files import NAMESPACES, changed, memo, one_slide, saved, workbook
-from tests.roles.reader.reading import document, grid, pieces, prose, tables
 
 OBJECT = '<w:p><w:r><w:object><o:OLEObject r:id="LINK"/></w:object></w:r></w:p>'
 CHUNK = '<w:altChunk r:id="LINK"/>'

@@ -9,8 +9,8 @@ from swarm.roles.reader.office.formats import shown_number
 from swarm.state.document import Span
 from swarm.state.text.notation import PLAIN
 from swarm.state.text.quantities import read_cell
+from tests.roles.reader.helpers import document, grid, tables
 from tests.roles.reader.office_files import saved, workbook
-from tests.roles.reader.reading import document, grid, tables
 
 
 @pytest.mark.parametrize(

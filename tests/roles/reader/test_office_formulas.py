@@ -3,8 +3,8 @@ import io
 import pytest
 from xlsxwriter import Workbook
 
+from tests.roles.reader.helpers import document, grid, tables
 from tests.roles.reader.office_files import changed
-from tests.roles.reader.reading import document, grid, tables
 
 ROWS = [["A", 10], ["Unseen", 20], ["C", 30]]
 

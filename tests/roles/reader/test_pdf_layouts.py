@@ -3,8 +3,8 @@
 import pytest
 
 from swarm.roles.reader.blocks import Heading
+from tests.roles.reader.helpers import document
 from tests.roles.reader.pdf_builder import BOLD, HEIGHT, Sheet, spelt
-from tests.roles.reader.reading import document
 
 PROSE = [
     "Hip fracture is a common injury in older people, and it affects both",

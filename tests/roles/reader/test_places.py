@@ -4,7 +4,7 @@ import pytest
 
 from swarm.state.facts import Evidence
 from swarm.state.places import where
-from tests.roles.reader.reading import document
+from tests.roles.reader.helpers import document
 
 
 def evidence(start=0, page=None, **marks):

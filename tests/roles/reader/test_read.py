@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from swarm.roles.reader import format_of, read
 from swarm.state.failure import JobError
 from swarm.state.work import ReadLimits
-from tests.roles.reader.reading import document
+from tests.roles.reader.helpers import document
 
 NAMES = ["a.txt", "a.md", "a.html", "a.csv"]
 

@@ -2,7 +2,7 @@ import textwrap
 
 import pytest
 
-from tests.roles.reader.reading import document, grid, page_of, pieces, prose, tables, units
+from tests.roles.reader.helpers import document, grid, page_of, pieces, prose, tables, units
 
 
 def test_the_stored_text_is_the_file_with_plain_line_ends():

@@ -4,7 +4,7 @@ from swarm.roles.reader.blocks import Paragraph, Parsed
 from swarm.roles.reader.captions import MAX_CAPTION
 from swarm.roles.reader.units import UNIT_LENGTH, assemble
 from swarm.state.work import ReadLimits
-from tests.roles.reader.reading import document, page_of, pieces, prose, tables, units
+from tests.roles.reader.helpers import document, page_of, pieces, prose, tables, units
 
 TABLE = "| | 2024 |\n|-|-|\n| Sales | 410 |\n| Costs | 300 |"
 

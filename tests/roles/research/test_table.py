@@ -1,7 +1,7 @@
 """The answer as the report shows it."""
 
 from swarm.roles.summarizer.answer import answer_table
-from swarm.roles.summarizer.citing import unmarked
+from swarm.roles.summarizer.citations import unmarked
 from tests.coordinator.scenario import Scenario
 from tests.roles.research.reports import SOURCES
 

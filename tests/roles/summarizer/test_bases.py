@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from swarm.export import folder
 from swarm.roles.summarizer import summarize
-from swarm.roles.summarizer.checking import Checker
+from swarm.roles.summarizer.prose_checks import Checker
 from swarm.roles.summarizer.replies import Sentence
 from swarm.state.document import Conventions
 from swarm.state.facts import Unread

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from swarm.config.checking import ConfigError
 from swarm.config.tool_files import filled, read_tool_files
+from swarm.config.validation import ConfigError
 
 
 def read(text, name="desk.yaml"):

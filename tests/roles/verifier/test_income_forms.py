@@ -4,7 +4,7 @@ from swarm.roles.extractor.table import table_candidates
 from swarm.roles.verifier import verify
 from swarm.state.work import VerifyInput
 from tests.roles.extractor.table_samples import table
-from tests.roles.rules.weighing import weighed_within
+from tests.roles.rules.outcomes import weighed_within
 from tests.roles.verifier.test_derived import failures
 
 TOP = """项目|本期发生额|上期发生额

@@ -6,7 +6,7 @@ from swarm.roles.extractor import extract
 from swarm.roles.verifier import verify
 from swarm.state.work import ExtractInput, VerifyInput
 from tests.roles.extractor.passages import passage
-from tests.roles.rules.weighing import weighed_within
+from tests.roles.rules.outcomes import weighed_within
 
 _CHOICE = re.compile(r"<([^|>]*)\|([^>]*)>")
 

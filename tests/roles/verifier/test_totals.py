@@ -6,7 +6,7 @@ from swarm.roles.extractor.table import table_candidates
 from swarm.roles.verifier import verify
 from swarm.state.work import VerifyInput
 from tests.roles.extractor.table_samples import table
-from tests.roles.rules.weighing import weighed_within
+from tests.roles.rules.outcomes import weighed_within
 
 
 def checked(rows: str, caption: str = "") -> tuple[list[list[str]], list[list[str]], list[str]]:

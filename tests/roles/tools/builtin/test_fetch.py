@@ -6,12 +6,12 @@ import pytest
 from swarm.config.settings import Limits, Settings, Urls
 from swarm.config.tools import Fetch, Tools
 from swarm.roles.tools.builtin import BuiltIn
-from swarm.roles.tools.builtin.turns import Turns
+from swarm.roles.tools.builtin.host_limits import Turns
 from swarm.state.failure import JobError
 from swarm.state.tools import ToolOutput
 from tests.processes import PATIENCE
 from tests.roles.download import conftest
-from tests.roles.reader.reading import document
+from tests.roles.reader.helpers import document
 from tests.roles.tools.builtin.pages import CHINESE, SCRIPT_ONLY, dripping
 from tests.web_server import TEXT, page, redirect
 

@@ -8,7 +8,7 @@ from swarm.roles.tools.builtin import main_text as module
 from swarm.roles.tools.builtin.main_text import Page, main_text
 from swarm.state.failure import JobError
 from swarm.state.work import ReadLimits
-from tests.roles.reader.reading import document, grid, page_of, pieces, tables, units
+from tests.roles.reader.helpers import document, grid, page_of, pieces, tables, units
 from tests.roles.tools.builtin.pages import ARTICLE, CHINESE, LINKS, MOSTLY_TABLE, SCRIPT_ONLY, STORY, TABLE, site
 
 GRID = [

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from swarm.config.settings import Settings
 from swarm.config.tools import Search, Searxng, Serper, Tools
 from swarm.roles.tools.builtin import BuiltIn
+from swarm.roles.tools.builtin.hits import ranked, short
 from swarm.roles.tools.builtin.links import canonical
-from swarm.roles.tools.builtin.ranking import ranked, short
 from swarm.state.failure import JobError
 from swarm.state.tools import Hit
 from tests.roles.tools.builtin.pages import dripping

@@ -1,0 +1,116 @@
+"""How facts, places and counts are put into words, in the report and in the terminal."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+
+from swarm.state.checks import Finding
+from swarm.state.facts import Evidence, Fact
+from swarm.state.lang import entries
+from swarm.state.meaning import DECREASE, FORECAST
+from swarm.state.period import Period, parse
+from swarm.state.places import where
+from swarm.state.result import Result
+
+# Control characters can drive a terminal, and direction overrides can make a figure read backwards.
+_INVISIBLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
+
+
+def one_line(text: str) -> str:
+    return _INVISIBLE.sub(" ", text).strip()
+
+
+def count(number: int, noun: str, language: str = "en") -> str:
+    if nouns := names("nouns", language):
+        return f"{number:,} {nouns[noun]}"
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def severities(result: Result) -> str:
+    errors = sum(finding.severity == "error" for finding in result.findings)
+    return f"{count(errors, 'error')}, {count(len(result.findings) - errors, 'warning')}"
+
+
+def tied(result: Result, language: str = "en") -> str:
+    """Such as "12 figures: 10 matched, 1 different, 1 not found"."""
+    return phrase("tie-out counts", language).format(
+        count(len(result.tie_out), "figure", language), **result.tie_out_counts
+    )
+
+
+def audit_title(result: Result, language: str, shown: Callable[[str], str] = one_line) -> str:
+    """`shown` makes a user's or a source's words safe to show."""
+    if result.question:
+        return shown(result.question)
+    own = result.audited_sources
+    about = shown(own[0].title or own[0].name) if len(own) == 1 else count(len(own), "source", language)
+    return phrase("tie-out title" if result.is_tie_out else "title", language).format(about)
+
+
+def percent(share: float) -> str:
+    return f"{round(share * 100, 2):g}%"
+
+
+def amount(fact: Fact, language: str = "en") -> str:
+    """The exact value, such as "about 4,200,000 USD". A statement has none."""
+    if fact.value is None:
+        return ""
+    digits = phrase("range", language).join(f"{value:,f}" for value in (fact.value, fact.value_to) if value is not None)
+    unit = "%" if fact.unit == "%" else f" {fact.unit}" if fact.unit else ""
+    return f"{phrase(fact.bound, language)} {digits}{unit}" if fact.bound else f"{digits}{unit}"
+
+
+def period(spelled: str | None, language: str = "en") -> str:
+    """Such as "9 months to 2023-07-01" for 2023-07-01/9M. The other spellings read well as they are."""
+    if (found := parse(spelled)) and (length := length_of(found, language)):
+        return length.format(found.end if found.has_day else f"{found.end:%Y-%m}" if not found.is_named else found.year)
+    return spelled or ""
+
+
+def length_of(period: Period, language: str) -> str | None:
+    """Such as "9 months to {}". None for a day, and for a period whose name says how long it is."""
+    if period.is_day or period.is_year or period.part or (period.grain == "month" and not period.has_day):
+        return None
+    is_weeks = period.grain == "weeks"
+    return phrase("W" if is_weeks else "M", language).format(period.weeks if is_weeks else period.months, "{}")
+
+
+def label(fact: Fact, language: str = "en") -> str:
+    subject = fact.statement or fact.subject or phrase("no label", language)
+    basis = phrase(fact.basis, language) if fact.basis in (DECREASE, FORECAST) else fact.basis
+    return f"{subject} ({basis})" if basis and basis.casefold() not in subject.casefold() else subject
+
+
+def citation(evidence: Iterable[Evidence], language: str = "en") -> str:
+    """Such as "[S1] pp. 2, 5; [S2]"."""
+    by_source: defaultdict[str, list[Evidence]] = defaultdict(list)
+    for item in evidence:
+        by_source[item.source].append(item)
+    return "; ".join(f"[{source}] {where(items, language)}".rstrip() for source, items in by_source.items())
+
+
+def described(fact: Fact) -> str:
+    """Such as "Revenue, 2024: 432,100,000 USD [S1] p. 2"."""
+    about = ", ".join(filter(None, (fact.entity, label(fact), period(fact.period))))
+    said = f'"{fact.statement}"' if fact.value is None else f"{about}: {amount(fact)}"
+    return f"{said} {citation(fact.evidence[:1])}"
+
+
+def phrase(key: str, language: str) -> str:
+    """A word that is not listed, such as a new kind of finding, stays as it is."""
+    found = entries(language, "report").get(key)
+    return found if isinstance(found, str) else key
+
+
+def names(key: str, language: str) -> Mapping[str, str]:
+    """One of the file's tables. It is empty in a language that needs none."""
+    return dict(entries(language, "report").get(key, {}))
+
+
+def month_name(month: int, language: str) -> str:
+    return phrase("month names", language).split()[month - 1]
+
+
+def kind_of(finding: Finding, language: str) -> str:
+    """With the code of its rule, by which it can be looked up or switched off."""
+    return " · ".join(filter(None, (phrase(finding.kind, language), finding.rule)))
