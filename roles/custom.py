@@ -12,8 +12,8 @@ from swarm.roles.models.prompts import Ask
 from swarm.state.failure import JobError
 from swarm.state.statements import Proposal
 
-MOST_PROPOSALS = 20  # For one passage.
-MOST_ASKED = 6  # Of a model, so that they fit in the default output cap.
+MAX_PROPOSALS = 20  # For one passage.
+MAX_ASKED = 6  # Of a model, so that they fit in the default output cap.
 
 
 def ask(role: Role, passage: Passage, rejected: tuple[str, ...]) -> Ask:
@@ -36,7 +36,7 @@ def ask(role: Role, passage: Passage, rejected: tuple[str, ...]) -> Ask:
 def proposals(role: Role, reply: Any) -> list[Proposal]:
     return [
         item.proposal({name: getattr(item, name) or "" for name in role.fields})
-        for item in reply.statements[:MOST_PROPOSALS]
+        for item in reply.statements[:MAX_PROPOSALS]
         if item.quote.strip()
     ]
 
@@ -56,7 +56,7 @@ def _reply_types(fields: tuple[tuple[str, tuple[str, ...]], ...]) -> tuple[type[
     strict: list[Any] = [(name, Literal[*choices, ""] if choices else str) for name, choices in fields]
     return (
         _list_of(None, msgspec.defstruct("Item", loose, bases=(Quoted,), frozen=True)),
-        _list_of(MOST_ASKED, msgspec.defstruct("Item", strict, bases=(QuotedOnWire,), frozen=True)),
+        _list_of(MAX_ASKED, msgspec.defstruct("Item", strict, bases=(QuotedOnWire,), frozen=True)),
     )
 
 

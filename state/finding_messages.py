@@ -15,11 +15,11 @@ from swarm.state.text.number_format import written_like
 from swarm.state.weights import strength, weights
 
 _MAX_WITNESSES = 2  # On each side, that a message names.
-MOST_NAMED = 3  # Numbers whose places are given one by one.
+MAX_NAMED = 3  # Numbers whose places are given one by one.
 
 
 @dataclass(frozen=True)
-class Telling:
+class FindingMessages:
     language: ReportLanguage = "en"
     names_sources: bool = False
 
@@ -49,12 +49,12 @@ class Telling:
         names: dict[Decimal, str] = {}  # One for each value, however it is printed.
         for at, figure in zip(places_of, figures, strict=True):
             by_text[names.setdefault(abs(sightings[at[0]].claim.value), _text(figure[0]))] += figure
-        if len(by_text) > MOST_NAMED and check.stated in check.figures:
+        if len(by_text) > MAX_NAMED and check.stated in check.figures:
             stated = figures[check.figures.index(check.stated)]
             rest = [item for figure in figures if figure is not stated for item in figure]
             by_text = defaultdict(list, {_text(stated[0]): stated, self._say("the_others"): rest})
         places = {text: self._where(evidence) for text, evidence in by_text.items()}
-        if len(set(places.values())) > 1 and len(places) <= MOST_NAMED:
+        if len(set(places.values())) > 1 and len(places) <= MAX_NAMED:
             aside = self._say("semicolon").join(
                 self._say("labelled", label=text, text=at) for text, at in places.items()
             )

@@ -13,12 +13,12 @@ from swarm.state.checks import Finding, PlacedCheck
 from swarm.state.culprits import Suspect, Suspects
 from swarm.state.facts import Place, Sighting
 from swarm.state.finding_ids import mistake_id, twin_id
-from swarm.state.finding_messages import Telling, mend_of
+from swarm.state.finding_messages import FindingMessages, mend_of
 from swarm.state.formulas import FORMULA
 from swarm.state.severity import score_of
 from swarm.state.store import reading_order
 
-MOST_NUMBERS = 40  # A finding cites further checks only up to this, or it would point at nothing.
+MAX_NUMBERS = 40  # A finding cites further checks only up to this, or it would point at nothing.
 SURE = 0.75  # The probability from which a suspect is named as the culprit.
 
 
@@ -32,7 +32,7 @@ class _Cause:
 def findings(
     checks: Sequence[PlacedCheck],
     sightings: Mapping[Place, Sighting],
-    telling: Telling | None = None,
+    telling: FindingMessages | None = None,
     by_code: Mapping[Place, Sighting] | None = None,
     against: Set[str] = frozenset(),
 ) -> list[Finding]:
@@ -47,7 +47,9 @@ def findings(
         else:
             distinct[mistake] = cause
             by_culprit |= {blamed: cause} if blamed else {}
-    found = [_finding(mistake, cause, sightings, plain, telling or Telling()) for mistake, cause in distinct.items()]
+    found = [
+        _finding(mistake, cause, sightings, plain, telling or FindingMessages()) for mistake, cause in distinct.items()
+    ]
     found.sort(key=lambda f: (f.severity != "error", [reading_order(e.place) for e in f.evidence], f.message))
     return found
 
@@ -84,7 +86,7 @@ def _rank(placed: PlacedCheck, sightings: Mapping[Place, Sighting]) -> tuple[obj
     """The most telling first, and then by content alone."""
     check = placed.check
     units = sorted((sightings[at[0]].unit, sightings[at[0]].cell or ()) for at in placed.places)
-    telling = *_precedence(placed), len(placed.places) > MOST_NUMBERS, check.kind not in ("unit", "sum")
+    telling = *_precedence(placed), len(placed.places) > MAX_NUMBERS, check.kind not in ("unit", "sum")
     return *telling, -round(score_of(check), 6), check.message, units
 
 
@@ -102,12 +104,16 @@ def _places(checks: Iterable[PlacedCheck]) -> set[Place]:
 
 
 def _finding(
-    mistake: str, cause: _Cause, sightings: Mapping[Place, Sighting], plain: Mapping[Place, Sighting], telling: Telling
+    mistake: str,
+    cause: _Cause,
+    sightings: Mapping[Place, Sighting],
+    plain: Mapping[Place, Sighting],
+    telling: FindingMessages,
 ) -> Finding:
     lead, *others = cause.checks
     shown, cited = [lead], _places([lead])
     for placed in (*others, *cause.copies):
-        if placed.check.message == lead.check.message or len(cited | _places([placed])) <= MOST_NUMBERS:
+        if placed.check.message == lead.check.message or len(cited | _places([placed])) <= MAX_NUMBERS:
             shown.append(placed)
             cited |= _places([placed])
     alike: defaultdict[str, list[PlacedCheck]] = defaultdict(list)

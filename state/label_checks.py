@@ -14,7 +14,7 @@ from swarm.state.text.labels import pieces_of, says_no_more
 from swarm.state.text.quantities import scan
 from swarm.state.text.tokens import FUNCTION_WORDS, tokens
 
-LONGEST = 120
+MAX_LENGTH = 120
 
 _DIGITS = re.compile(r"\d+")
 _NO_THING = FUNCTION_WORDS - lexicon("words").words("may_name")
@@ -22,7 +22,7 @@ _NO_THING = FUNCTION_WORDS - lexicon("words").words("may_name")
 
 @lru_cache(maxsize=1024)  # A proposal passes the gate before its verifier and again after it.
 def unsupported(label: str, context: str) -> str | None:
-    if len(label) > LONGEST or not (own := tokens(label)):
+    if len(label) > MAX_LENGTH or not (own := tokens(label)):
         return "A label must be a few words."
     if own[0] in _NO_THING or own[-1] in _NO_THING:
         return "A label must name a thing."
@@ -34,7 +34,7 @@ def unsupported(label: str, context: str) -> str | None:
 
 
 def foreign_number(label: str, context: str) -> bool:
-    if len(label) > 10 * LONGEST:
+    if len(label) > 10 * MAX_LENGTH:
         return True
     if (digits := set(_DIGITS.findall(label))) and not digits <= set(_DIGITS.findall(context)):
         return True

@@ -14,10 +14,10 @@ from swarm.state.store import reading_order
 
 T = TypeVar("T", Fact, Finding)
 
-_FEWEST_IN_A_TABLE, _FEWEST_ON_A_PAGE = 2, 5  # Unread amounts that make a gap.
+_MIN_IN_A_TABLE, _MIN_ON_A_PAGE = 2, 5  # Unread amounts that make a gap.
 
 
-class Tally:
+class NumberStatus:
     """A number in a failed check is disputed. One in a passed check and no failed one is agreed."""
 
     def __init__(self, checks: Iterable[PlacedCheck]) -> None:
@@ -41,7 +41,7 @@ class Tally:
         return replace(evidence, status=self._statuses.get(evidence.place, "unchecked"))
 
 
-class Leftovers(NamedTuple):
+class UnreadAmounts(NamedTuple):
     """What one unit left unread, at all its sites, beside the number of its facts there."""
 
     unread: tuple[Unread, ...]
@@ -49,24 +49,24 @@ class Leftovers(NamedTuple):
     is_table: bool
 
 
-def unread_of(units: Iterable[Leftovers], stored: Container[Place]) -> list[Unread]:
+def unread_of(units: Iterable[UnreadAmounts], stored: Container[Place]) -> list[Unread]:
     """In reading order, less those that a later try made a fact of."""
     found = (item for unit in units for item in unit.unread if (item.source, item.start) not in stored)
     return sorted(found, key=lambda item: reading_order((item.source, item.start)))
 
 
-def mostly_unread(units: Collection[Leftovers], stored: Mapping[Place, Sighting]) -> list[list[Unread]]:
+def mostly_unread(units: Collection[UnreadAmounts], stored: Mapping[Place, Sighting]) -> list[list[Unread]]:
     """The unread amounts of each page, and of each table on any other page, that has more of them than facts."""
     by_page: defaultdict[tuple[str, int | None], list[Unread]] = defaultdict(list)
     for item in unread_of(units, stored):
         by_page[item.source, item.page].append(item)
-    crowded = {page for page, items in by_page.items() if len(items) >= _FEWEST_ON_A_PAGE}
+    crowded = {page for page, items in by_page.items() if len(items) >= _MIN_ON_A_PAGE}
     facts = Counter((s.evidence.source, s.evidence.page) for s in stored.values()) if crowded else Counter()
     pages = {page for page in crowded if len(by_page[page]) > facts[page]}
     tables: list[list[Unread]] = []
     for unit in units:
         items = [item for item in unread_of([unit], stored) if (item.source, item.page) not in pages]
-        if unit.is_table and len(items) >= max(_FEWEST_IN_A_TABLE, unit.facts + 1):
+        if unit.is_table and len(items) >= max(_MIN_IN_A_TABLE, unit.facts + 1):
             tables += (list(found) for _, found in groupby(items, key=lambda item: item.source))
     groups = [*tables, *(by_page[page] for page in pages)]
     return sorted(groups, key=lambda items: reading_order((items[0].source, items[0].start)))

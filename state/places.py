@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from swarm.state.facts import Evidence, Unread
 from swarm.state.lang.messages import ReportLanguage, say
 
-MOST_LISTED = 6
+MAX_LISTED = 6
 
 
 def where(evidence: Iterable[Evidence | Unread], language: ReportLanguage = "en") -> str:
@@ -25,4 +25,4 @@ def where(evidence: Iterable[Evidence | Unread], language: ReportLanguage = "en"
 
 
 def _listed(marks: Sequence[object]) -> str:
-    return ", ".join(map(str, marks[:MOST_LISTED])) + (", …" if len(marks) > MOST_LISTED else "")
+    return ", ".join(map(str, marks[:MAX_LISTED])) + (", …" if len(marks) > MAX_LISTED else "")

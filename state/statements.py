@@ -17,7 +17,7 @@ from swarm.state.label_checks import foreign_number, unsupported
 from swarm.state.lang.forms import HAN, has_han
 from swarm.state.text.tokens import normalise
 
-LONGEST = 1500
+MAX_LENGTH = 1500
 _PARTS = re.compile(rf"[^\s{HAN}]*[{HAN}]|\S+")  # Between two of these, spacing is free.
 _OPENS = re.compile(r"(?![A-Za-z0-9])|(?<![A-Za-z0-9])(?<![0-9][.,](?=[0-9]))")
 _CLOSES = re.compile(r"(?<![A-Za-z0-9])|(?![A-Za-z0-9]|(?<=[0-9])[.,][0-9])")
@@ -86,14 +86,16 @@ class StatementGate:
         ]
 
     def hold(self, proposal: Proposal | None, refused: Refused) -> list[Pending]:
-        text, subject = (proposal.quote[:LONGEST], proposal.subject[:LONGEST] or None) if proposal else (None, None)
+        text, subject = (
+            (proposal.quote[:MAX_LENGTH], proposal.subject[:MAX_LENGTH] or None) if proposal else (None, None)
+        )
         return pending_at(self._sites, 0, refused, self._writer, text=text, subject=subject, period=None)
 
     def locate(self, proposal: Proposal) -> tuple[Span, Span]:
         """The quote and its whole sentence. Where the words occur twice, the subject tells which is meant."""
         text, quote = self._unit.text, proposal.quote.strip()
         found: dict[str, tuple[Span, Span]] = {}
-        if self._sentences and len(quote) <= LONGEST and normalise(quote):
+        if self._sentences and len(quote) <= MAX_LENGTH and normalise(quote):
             for span in _find(quote, text[: self._sentences[-1].end], self._sentences[0].start):
                 if over := [s for s in self._sentences if s.start < span.end and span.start < s.end]:
                     sentence = Span(over[0].start, over[-1].end)

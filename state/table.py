@@ -14,20 +14,20 @@ class Header:
 
 
 @dataclass(slots=True)
-class Figure:
+class CellFigure:
     position: tuple[int, int]  # The index of its row, and of its cell in that row.
     quantity: Quantity
     others: list[Quantity]  # Those that describe it in the same cell, as the 25.0 of "30 (25.0)" does.
 
 
 @dataclass(slots=True)
-class Line:
+class BodyLine:
     """A row below the header. One with no figures may open a section."""
 
     index: int
     indent: int
     labels: list[Span] = field(default_factory=list)  # The cells that name it.
-    figures: dict[int, Figure] = field(default_factory=dict)  # By column.
+    figures: dict[int, CellFigure] = field(default_factory=dict)  # By column.
     words: dict[int, Span] = field(default_factory=dict)  # By column: text where a figure could stand, such as "n/a".
     unit_cell: Span | None = None  # Its cell in a column of units.
 
@@ -36,7 +36,7 @@ class Line:
 class Block:
     headers: list[Header]  # By column.
     corner: list[Span] = field(default_factory=list)  # Header cells that stand over the labels.
-    lines: list[Line] = field(default_factory=list)
+    lines: list[BodyLine] = field(default_factory=list)
 
 
 def blocks_of(unit: Unit) -> list[Block]:
@@ -61,15 +61,15 @@ def blocks_of(unit: Unit) -> list[Block]:
     return blocks
 
 
-def _line(unit: Unit, index: int) -> Line:
-    line = Line(index, unit.rows[index].indent)
+def _line(unit: Unit, index: int) -> BodyLine:
+    line = BodyLine(index, unit.rows[index].indent)
     for position, cell in enumerate(unit.rows[index].cells):
         if cell.role == "stub":
             line.labels.append(cell.span)
         elif cell.role == "unit":
             line.unit_cell = cell.span
         elif cell.series and cell.role == "figure" and (found := read_figures(unit.text, cell, unit.notation)):
-            line.figures[cell.series[0]] = Figure((index, position), found[0], found[1:])
+            line.figures[cell.series[0]] = CellFigure((index, position), found[0], found[1:])
         elif cell.series:
             line.words[cell.series[0]] = cell.span
     return line

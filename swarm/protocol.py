@@ -21,7 +21,7 @@ NULL = msgspec.Raw(b"null")
 
 SCHEMA = 1
 SHARDS = 16
-MOST_QUESTION = 200  # Characters of it in a status.
+MAX_QUESTION = 200  # Characters of it in a status.
 # Control has a queue of its own, so that a full intake does not refuse a cancel.
 QUEUES: QueueLayout = {"intake": ("tasks",)} | {name: (name,) for name in ("control", "jobs", "calls", "results")}
 KEPT = "done"

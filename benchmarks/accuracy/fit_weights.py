@@ -26,7 +26,7 @@ COST_OF_A_MISS = {"text-against-table": 2.2}  # The commonest mistake, which a r
 COST_OF_AN_EXAMPLE = 15.0
 OFTEN = 8
 PULL = 4.0  # Towards the priors.
-MOST_PER_REPORT = 20  # Alarms of one rule in one report that count in full. More are one fault, repeated.
+MAX_PER_REPORT = 20  # Alarms of one rule in one report that count in full. More are one fault, repeated.
 
 
 class Case(NamedTuple):
@@ -107,7 +107,7 @@ def fit_witnesses(cases: list[Case]) -> dict[str, dict[str, float]]:
         [
             c.cost * COST_OF_A_MISS.get(c.rule, 1)
             if c.is_mistake
-            else COST_OF_AN_ALARM * min(1, MOST_PER_REPORT / alarms[c.report, c.rule])
+            else COST_OF_AN_ALARM * min(1, MAX_PER_REPORT / alarms[c.report, c.rule])
             for c in cases
         ]
     )

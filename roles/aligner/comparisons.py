@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from msgspec.structs import replace
 
-from swarm.roles.aligner.figures import Mention, indexes_of
+from swarm.roles.aligner.figures import AlignerFigure, indexes_of
 from swarm.roles.aligner.typos import is_swapped, mistyped_digits
 from swarm.state.checks import Check, Witnesses, failed
 from swarm.state.facts import Sighting
@@ -15,7 +15,9 @@ from swarm.state.meaning import RESTATED
 from swarm.state.text.quantities import RATIO_UNITS
 
 
-def conflict(readings: Sequence[Sequence[Mention]], said: Text, witnesses: Witnesses, kind: str = "conflict") -> Check:
+def conflict(
+    readings: Sequence[Sequence[AlignerFigure]], said: Text, witnesses: Witnesses, kind: str = "conflict"
+) -> Check:
     """`readings` has the mentions of each value, the most precise first. Only a value stated once can be a slip."""
     mends = {}
     for reading in readings:
@@ -26,7 +28,7 @@ def conflict(readings: Sequence[Sequence[Mention]], said: Text, witnesses: Witne
     return failed(kind, figures, said, {**witnesses, "both_repeated": not mends}, mends=mends)
 
 
-def value_witnesses(a: Mention, b: Mention) -> Witnesses:
+def value_witnesses(a: AlignerFigure, b: AlignerFigure) -> Witnesses:
     step, gap = max(a.claim.step, b.claim.step), size_gap(a.claim, b.claim)
     typed = mistyped_digits(a.claim.value, b.claim.value, step) if gap >= 9 * step else 0
     is_turned = a.is_change and b.is_change and a.claim.value == -b.claim.value
@@ -44,16 +46,16 @@ def value_witnesses(a: Mention, b: Mention) -> Witnesses:
     }
 
 
-def is_restated(mention: Mention) -> bool:
+def is_restated(mention: AlignerFigure) -> bool:
     return RESTATED in mention.claim.meaning.basis
 
 
-def within(a: Mention, b: Mention, factor: int | Decimal) -> bool:
+def within(a: AlignerFigure, b: AlignerFigure, factor: int | Decimal) -> bool:
     smaller, larger = sorted((abs(a.claim.value), abs(b.claim.value)))
     return larger <= smaller * factor
 
 
-def is_cut_short(a: Mention, b: Mention) -> bool:
+def is_cut_short(a: AlignerFigure, b: AlignerFigure) -> bool:
     """Figures are often cut short, or nudged by one in the last place so that a table adds up."""
     coarse, fine = sorted((a.claim, b.claim), key=lambda claim: -claim.step)
     is_cut = 0 < abs(fine.value) - abs(coarse.value) < coarse.step and significant_digits(coarse) > 1

@@ -6,7 +6,7 @@ from swarm.roles.aligner.figures import indexes_of
 from swarm.roles.aligner.linker.echoes import Echo
 from swarm.roles.aligner.linker.links import CLEAR_LEAD, Links, fitting
 from swarm.roles.aligner.linker.options import Option
-from swarm.roles.aligner.linker.phrases import Phrase
+from swarm.roles.aligner.linker.phrases import NumberPhrase
 from swarm.roles.aligner.messages import against_echo, against_option
 from swarm.roles.aligner.typos import is_swapped, mistyped_digits
 from swarm.state.checks import Check, Mends, Witnesses, failed
@@ -69,7 +69,7 @@ def names_the_row(option: Option) -> bool:
     return max(option.features[name] for name in ("label_around", "label_in_subject", "same_entry")) >= 1
 
 
-def is_about_another(phrase: Phrase, option: Option) -> bool:
+def is_about_another(phrase: NumberPhrase, option: Option) -> bool:
     """Whether the sentence gives it a basis, a place or a base that the table does not have."""
     line, cell = option.line, option.cells[0]
     known = line.terms | line.context | (option.other.terms if option.other else frozenset())
@@ -83,7 +83,7 @@ def is_about_another(phrase: Phrase, option: Option) -> bool:
     )
 
 
-def _is_unnamed(phrase: Phrase, option: Option) -> bool:
+def _is_unnamed(phrase: NumberPhrase, option: Option) -> bool:
     """Whether little but its value speaks for the link. "n" and "SD" name nothing, and "12 months" says only when."""
     seen, line, unit = option.features, option.line, phrase.claim.unit
     is_symbol = max(map(len, line.terms), default=0) < 3 and not has_han(line.subject)
@@ -92,7 +92,7 @@ def _is_unnamed(phrase: Phrase, option: Option) -> bool:
     return bool(is_symbol or is_a_term or (option.odds < _FAINT and not is_said))
 
 
-def _are_two_things(phrase: Phrase, echo: Echo) -> bool:
+def _are_two_things(phrase: NumberPhrase, echo: Echo) -> bool:
     """Reports say the same of each segment and year in the same words. Then the other numbers differ too."""
     a, b, seen = phrase, echo.other, echo.features
     is_parallel = seen["is_taken"] or seen["siblings_differ"] > seen["siblings_in_step"] / 2
@@ -116,7 +116,7 @@ def _is_cut_short(links: Links, rival: Option | Echo) -> bool:
     return any((digits > 1 and 0 < gap < claim.step) or (digits > 2 and abs(gap) <= claim.step) for gap in gaps)
 
 
-def _of_values(phrase: Phrase, due: Interval) -> Witnesses:
+def _of_values(phrase: NumberPhrase, due: Interval) -> Witnesses:
     claim = phrase.claim
     gap, typed = abs(abs(claim.value) - due.value), mistyped_digits(claim.value, due.value, claim.step)
     return {
@@ -174,7 +174,7 @@ def _against_echo(links: Links, echo: Echo) -> Check:
     return failed("conflict", indexes_of(first, second), said, witnesses, mends=mends, odds=links.doubt)
 
 
-def _mends(phrase: Phrase, option: Option) -> Mends:
+def _mends(phrase: NumberPhrase, option: Option) -> Mends:
     stated = abs(Interval.around(phrase.claim.value, phrase.claim.step))
     first, last = (Interval.of(cell.claim) for cell in (option.cells[0], option.cells[-1]))
     unscaled = stated * (1 / option.scale)

@@ -13,7 +13,7 @@ from swarm.state.text.labels import Terms
 
 
 @dataclass(slots=True, eq=False)
-class Mention:
+class AlignerFigure:
     index: int  # In the job's list.
     sighting: Sighting
     claim: Claim  # With a fall as a negative change.
@@ -65,7 +65,7 @@ def content_order(sightings: Sequence[Sighting]) -> list[int]:
     return [index for own in ordered for index in own]
 
 
-def indexes_of(*mentions: Mention) -> tuple[int, ...]:
+def indexes_of(*mentions: AlignerFigure) -> tuple[int, ...]:
     """As a check's figures."""
     return tuple(sorted(mention.index for mention in mentions))
 
@@ -90,6 +90,6 @@ def _as_stated(sighting: Sighting) -> Sighting:
     return replace(sighting, claim=sighting.claim.meant(stated))
 
 
-def agree(a: Mention, b: Mention) -> bool:
+def agree(a: AlignerFigure, b: AlignerFigure) -> bool:
     """Whether one true value could be printed both ways. A table may show as negative what is elsewhere a cost."""
     return may_be_equal(a.claim, b.claim, signless=a.in_table or b.in_table)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from swarm.roles.aligner.aliases import Aliases
 from swarm.roles.aligner.entities import entities_of_sources, entity_key
-from swarm.roles.aligner.figures import Mention, agree
+from swarm.roles.aligner.figures import AlignerFigure, agree
 from swarm.roles.aligner.typos import slip_between
 from swarm.roles.extractor.headings import speaks_of_parts
 from swarm.state.dictionary import Dictionary
@@ -31,12 +31,12 @@ MAX_READINGS = 12  # A subject with more values than this in one period names ma
 class Group:
     """Mentions with one entity, period and unit, whose subjects end alike."""
 
-    mentions: list[Mention]
-    readings: list[list[Mention]] = field(default_factory=list)  # Each agrees with its first, the most precise.
+    mentions: list[AlignerFigure]
+    readings: list[list[AlignerFigure]] = field(default_factory=list)  # Each agrees with its first, the most precise.
 
 
 _Key = tuple[str, Terms, Period | None]  # Entity, name and period.
-_Buckets = defaultdict[_Key, defaultdict[str | None, list[Mention]]]  # And then by unit.
+_Buckets = defaultdict[_Key, defaultdict[str | None, list[AlignerFigure]]]  # And then by unit.
 
 
 def groups_of(sightings: Sequence[Sighting], dictionary: Dictionary) -> list[Group]:
@@ -64,7 +64,7 @@ def groups_of(sightings: Sequence[Sighting], dictionary: Dictionary) -> list[Gro
             period = meaning.period
             period = period.whole_year if period and period.is_same(period.whole_year) else period
             buckets[entity or usual, name, period][claim.unit].append(
-                Mention(
+                AlignerFigure(
                     index,
                     sighting,
                     claim,
@@ -114,12 +114,12 @@ def _join_years_to_dates(buckets: _Buckets) -> None:
                 joined.sort(key=lambda mention: mention.index)
 
 
-def periods_match(a: Mention, b: Mention) -> bool:
+def periods_match(a: AlignerFigure, b: AlignerFigure) -> bool:
     """For two mentions of one group. A year goes with its last day; with another day it only may."""
     return (a.period and a.period.by_its_end) == (b.period and b.period.by_its_end)
 
 
-def slips_in(group: Group) -> Iterator[tuple[Mention, Mention, Decimal]]:
+def slips_in(group: Group) -> Iterator[tuple[AlignerFigure, AlignerFigure, Decimal]]:
     """Figures with the same digits at two scales, and the factor. A match of digits shows that they are one thing."""
     for a, b in (
         combinations([reading[0] for reading in group.readings], 2) if len(group.readings) <= MAX_READINGS else ()
@@ -131,7 +131,7 @@ def slips_in(group: Group) -> Iterator[tuple[Mention, Mention, Decimal]]:
                 yield a, b, factor
 
 
-def _adopt_bare_amounts(by_unit: defaultdict[str | None, list[Mention]]) -> None:
+def _adopt_bare_amounts(by_unit: defaultdict[str | None, list[AlignerFigure]]) -> None:
     """A table "in millions", or a workbook, often leaves its currency unsaid. It is the only one that others name."""
     currencies = [unit for unit in by_unit if is_currency(unit)]
     if len(currencies) == 1 and None in by_unit:
@@ -143,9 +143,9 @@ def _adopt_bare_amounts(by_unit: defaultdict[str | None, list[Mention]]) -> None
         money.sort(key=lambda mention: mention.index)
 
 
-def _readings(mentions: list[Mention]) -> list[list[Mention]]:
-    readings: list[list[Mention]] = []
-    by_value: dict[tuple[object, ...], list[Mention]] = {}
+def _readings(mentions: list[AlignerFigure]) -> list[list[AlignerFigure]]:
+    readings: list[list[AlignerFigure]] = []
+    by_value: dict[tuple[object, ...], list[AlignerFigure]] = {}
     for mention in sorted(mentions, key=_vagueness):
         claim = mention.claim
         exactly = claim.value, claim.value_to, claim.bound
@@ -157,7 +157,7 @@ def _readings(mentions: list[Mention]) -> list[list[Mention]]:
     return readings
 
 
-def _vagueness(mention: Mention) -> tuple[bool, Decimal, int]:
+def _vagueness(mention: AlignerFigure) -> tuple[bool, Decimal, int]:
     return mention.claim.is_vague, mention.claim.step, mention.index
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
-from swarm.roles.aligner.figures import Mention
+from swarm.roles.aligner.figures import AlignerFigure
 from swarm.roles.aligner.linker.options import Option
 from swarm.state.facts import Claim, Sighting
 from swarm.state.interval import size_gap
@@ -15,7 +15,7 @@ from swarm.state.period import Period
 from swarm.state.text.quantities import scale_of
 
 
-def describe(mentions: list[Mention]) -> Text:
+def describe(mentions: list[AlignerFigure]) -> Text:
     """`mentions` holds one for each of the values, in reading order."""
     first, *others = mentions
     name = _name(min(mentions, key=lambda mention: bool(mention.heading)).claim.subject, first.period)
@@ -30,14 +30,14 @@ def describe(mentions: list[Mention]) -> Text:
     return finished(said, first, others[0] if len(others) == 1 else None)
 
 
-def finished(said: Text, a: Mention, b: Mention | None, reason: Text | None = None) -> Text:
+def finished(said: Text, a: AlignerFigure, b: AlignerFigure | None, reason: Text | None = None) -> Text:
     """With the difference between two exact figures, and what may explain it."""
     if b and not (a.claim.is_vague or b.claim.is_vague):
         said = text("with_gap", text=said, gap=difference(a, b))
     return text("sentence", text=text("with_reason", text=said, reason=reason) if reason else said)
 
 
-def against_option(said: Mention, option: Option, misdated: Option | None) -> Text:
+def against_option(said: AlignerFigure, option: Option, misdated: Option | None) -> Text:
     """`misdated` is what the number does fit: the same for another period."""
     claim, own, cells = said.claim, printed(said.sighting, bases=()), [printed(c.sighting) for c in option.cells]
     name, value = _name(option.line.subject, option.period), round(option.value.value / claim.step, 1) * claim.step
@@ -59,7 +59,7 @@ def against_option(said: Mention, option: Option, misdated: Option | None) -> Te
     return text("sentence", text=told)
 
 
-def against_echo(first: Mention, second: Mention, words: str) -> Text:
+def against_echo(first: AlignerFigure, second: AlignerFigure, words: str) -> Text:
     """`words` are some that both sentences have, for two numbers without one name."""
     if first.subject and first.subject.casefold() == second.subject.casefold() and first.period == second.period:
         return describe([first, second])
@@ -67,7 +67,7 @@ def against_echo(first: Mention, second: Mention, words: str) -> Text:
     return finished(said, first, second)
 
 
-def against_source(own: Mention, source: Mention) -> Text:
+def against_source(own: AlignerFigure, source: AlignerFigure) -> Text:
     name = _name(own.subject or source.subject, own.period or source.period)
     said = text("against_source", name=name, own=printed(own.sighting), source=printed(source.sighting))
     return finished(said, own, source)
@@ -79,13 +79,15 @@ def formula(option: Option) -> Text:
     return Text("", "") if option.form == "cell" else text(f"formula_{option.form}", first=first, second=second)
 
 
-def of_another_period(said: Mention, cell: Mention) -> Text:
+def of_another_period(said: AlignerFigure, cell: AlignerFigure) -> Text:
     assert cell.period
     name, period = _name(cell.subject, said.period), period_in_words(cell.period)
     return text("another_period", name=name, own=printed(said.sighting), cell=printed(cell.sighting), period=period)
 
 
-def against_direction(said: Mention, move: str, subject: str, later: Mention, earlier: Mention) -> Text:
+def against_direction(
+    said: AlignerFigure, move: str, subject: str, later: AlignerFigure, earlier: AlignerFigure
+) -> Text:
     return text(
         "against_direction",
         move=move,
@@ -97,14 +99,14 @@ def against_direction(said: Mention, move: str, subject: str, later: Mention, ea
     )
 
 
-def twin_rows(a: Mention, b: Mention) -> Text:
+def twin_rows(a: AlignerFigure, b: AlignerFigure) -> Text:
     first, second = printed(a.sighting), printed(b.sighting)
     return text(
         "twin_rows", name=_name(a.subject, a.period), first=first, second=second, other=b.subject, gap=difference(a, b)
     )
 
 
-def unit_slip(a: Mention, b: Mention, factor: Decimal) -> Text:
+def unit_slip(a: AlignerFigure, b: AlignerFigure, factor: Decimal) -> Text:
     return text(
         "unit_slip",
         name=_name(b.subject, b.period),
@@ -129,7 +131,7 @@ def period_in_words(period: Period) -> Text:
     return text(key, count=count, end=period.end)
 
 
-def _where(mention: Mention) -> Text:
+def _where(mention: AlignerFigure) -> Text:
     return text("in_a_table" if mention.in_table else "in_the_text", value=printed(mention.sighting))
 
 
@@ -151,7 +153,7 @@ def printed(sighting: Sighting, bases: Sequence[str] | None = None) -> Text:
     return Text(*map(worded, Text._fields))
 
 
-def difference(a: Mention, b: Mention) -> Text:
+def difference(a: AlignerFigure, b: AlignerFigure) -> Text:
     signless = a.in_table or b.in_table
     gap = size_gap(a.claim, b.claim) if signless else abs(a.claim.value - b.claim.value)
     return _amount(gap, a.claim, min(a.claim.step, b.claim.step))

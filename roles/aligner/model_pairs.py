@@ -15,7 +15,7 @@ from swarm.config.models import Language
 from swarm.roles.aligner.figures import agree
 from swarm.roles.aligner.messages import finished, period_in_words, printed
 from swarm.roles.aligner.shares import holds
-from swarm.roles.aligner.shortlist_figures import Figure, figures_of
+from swarm.roles.aligner.shortlist_figures import ShortlistFigure, figures_of
 from swarm.roles.aligner.synonyms import extends
 from swarm.roles.models.prompts import Ask
 from swarm.roles.rules import made_by
@@ -84,7 +84,7 @@ def _shown(sighting: Sighting) -> dict[str, str]:
     }
 
 
-def _of_pair(answer: Judgement, a: Figure, b: Figure) -> Check | None:
+def _of_pair(answer: Judgement, a: ShortlistFigure, b: ShortlistFigure) -> Check | None:
     verdict, figures = _word(answer.verdict), (a.index, b.index)
     if verdict in ("same", "conflict"):
         if agree(a, b):
@@ -98,7 +98,7 @@ def _of_pair(answer: Judgement, a: Figure, b: Figure) -> Check | None:
     return failed("conflict", figures, message, _BY_MODEL)
 
 
-def _of_share(answer: str, share: Figure, part: Figure, base: Figure) -> Check | None:
+def _of_share(answer: str, share: ShortlistFigure, part: ShortlistFigure, base: ShortlistFigure) -> Check | None:
     if _word(answer) != "yes" or not base.claim.value:
         return None
     figures = share.index, part.index, base.index
@@ -121,7 +121,7 @@ def _word(answer: str) -> str:
     return answer.strip(" .\n").casefold()
 
 
-def _basis(named: str, a: Figure, b: Figure) -> str | None:
+def _basis(named: str, a: ShortlistFigure, b: ShortlistFigure) -> str | None:
     """The source's own words for a basis that only one side has, if the labels are otherwise alike."""
     named = named.strip(" .,;\"'“”。")
     if len(named) > _BASIS or any(side.sighting.evidence.text in named for side in (a, b)):
@@ -135,7 +135,7 @@ def _basis(named: str, a: Figure, b: Figure) -> str | None:
     return (first or second) if alike else None
 
 
-def _verbatim(words: str | None, figure: Figure) -> str | None:
+def _verbatim(words: str | None, figure: ShortlistFigure) -> str | None:
     """The words as the source prints them, in the quote or in a label that code cut from the source."""
     if not words or not words.strip():
         return None
@@ -146,11 +146,11 @@ def _verbatim(words: str | None, figure: Figure) -> str | None:
     return " ".join(found[0].split()) if found else None
 
 
-def _side(figure: Figure) -> Text:
+def _side(figure: ShortlistFigure) -> Text:
     name, period = _verbatim(figure.claim.subject, figure), figure.period and period_in_words(figure.period)
     key = ("dated_side" if period else "side") if name else "unnamed_side" if period else "as_is"
     return text(key, value=_printed(figure), name=name, period=period)
 
 
-def _printed(figure: Figure) -> Text:
+def _printed(figure: ShortlistFigure) -> Text:
     return printed(figure.sighting, bases=list(filter(None, [_verbatim(figure.sighting.claim.basis, figure)])))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from decimal import Decimal
 
-from swarm.roles.aligner.figures import Mention
+from swarm.roles.aligner.figures import AlignerFigure
 from swarm.state.facts import Sighting
 from swarm.state.text.labels import Terms, loose_terms
 
@@ -19,7 +19,7 @@ class Names:
             for term in terms:
                 self._by_term[term].setdefault(terms, set()).add((period.year if period else None, abs(claim.value)))
 
-    def other_scopes(self, a: Mention, b: Mention) -> int:
+    def other_scopes(self, a: AlignerFigure, b: AlignerFigure) -> int:
         """The other values that labels with all the words of their name have in their year."""
         name = loose_terms(" ".join(a.claim.meaning.path[-1:]))
         labels = min((self._by_term[term] for term in sorted(name)), key=len, default={})

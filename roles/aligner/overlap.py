@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from swarm.roles.aligner.figures import Mention, agree
+from swarm.roles.aligner.figures import AlignerFigure, agree
 from swarm.roles.aligner.groups import Group, is_distinctive
 from swarm.state.facts import Sighting
 
@@ -23,13 +23,13 @@ class Score:
     matched: int = 0  # Equal, even if so round that it may be by chance.
 
 
-def pairs(mentions: Sequence[Mention]) -> Iterator[tuple[Mention, Mention]]:
+def pairs(mentions: Sequence[AlignerFigure]) -> Iterator[tuple[AlignerFigure, AlignerFigure]]:
     for count, later in enumerate(mentions):
         for earlier in mentions[: min(count, _ANCHORS)]:
             yield earlier, later
 
 
-def rival_cells(group: Group) -> Iterator[tuple[Mention, Mention, bool]]:
+def rival_cells(group: Group) -> Iterator[tuple[AlignerFigure, AlignerFigure, bool]]:
     """Pairs of cells from two tables, and whether they agree.
 
     Where a table has the label twice, a cell that agrees with one of them has no quarrel with the other.
@@ -61,27 +61,27 @@ class Overlap:
                 score.agreed += agree(a, b) and is_distinctive(a.claim)
                 score.differed += not agree(a, b)
 
-    def of_sources(self, a: Mention, b: Mention) -> Score:
+    def of_sources(self, a: AlignerFigure, b: AlignerFigure) -> Score:
         return self._scores[*sorted((a.source, b.source))]
 
-    def of_tables(self, a: Mention, b: Mention) -> Score:
+    def of_tables(self, a: AlignerFigure, b: AlignerFigure) -> Score:
         return self._scores[*sorted((a.table, b.table))]
 
-    def of_rows(self, a: Mention, b: Mention) -> Score:
+    def of_rows(self, a: AlignerFigure, b: AlignerFigure) -> Score:
         return self._scores[*sorted((*m.table, m.row_index) for m in (a, b))]
 
-    def are_unrelated(self, a: Mention, b: Mention) -> bool:
+    def are_unrelated(self, a: AlignerFigure, b: AlignerFigure) -> bool:
         """Sources that differ in many figures, and seldom agree, are about different entities."""
         score = self.of_sources(a, b)
         return a.source != b.source and score.differed >= _UNRELATED and score.agreed * 4 < score.differed
 
-    def is_later_edition(self, a: Mention, b: Mention) -> bool:
+    def is_later_edition(self, a: AlignerFigure, b: AlignerFigure) -> bool:
         """Whether one is from a later report, where the period is only given for comparison."""
         return a.source != b.source and self._latest.get(a.table) != self._latest.get(b.table)
 
 
-def _first_of_each_source(group: Group) -> list[Mention]:
-    first: dict[str, Mention] = {}
+def _first_of_each_source(group: Group) -> list[AlignerFigure]:
+    first: dict[str, AlignerFigure] = {}
     for mention in group.mentions:
         first.setdefault(mention.source, mention)
     return list(first.values())

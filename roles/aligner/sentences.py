@@ -5,7 +5,7 @@ from itertools import groupby
 
 from swarm.state.document import Span
 from swarm.state.facts import Sighting
-from swarm.state.text.clauses import Number, Sentence, parse
+from swarm.state.text.clauses import NumberToken, Sentence, parse
 from swarm.state.text.language import language_of
 from swarm.state.text.notation import Notation
 
@@ -27,7 +27,7 @@ def sentences_in(sightings: Sequence[Sighting], sources: Set[str] | None = None)
             numbers, position = [], 0
             for index, sighting in found:
                 if span := _printed(sighting.evidence.text, quote, position):
-                    numbers.append(Number(index, span, sighting.claim))
+                    numbers.append(NumberToken(index, span, sighting.claim))
                     position = span.end
             yield parse(quote, Span(0, len(quote)), numbers, notation)
 

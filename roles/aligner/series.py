@@ -9,17 +9,17 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import combinations
 
-from swarm.roles.aligner.figures import Mention
+from swarm.roles.aligner.figures import AlignerFigure
 from swarm.state.facts import Sighting
 from swarm.state.interval import significant_digits
 from swarm.state.period import Period
 
 _CROWD = 8  # Series compared for one value, which keeps the work linear.
-_LONGEST = 24  # Periods.
+_MAX_LENGTH = 24  # Periods.
 _TELLING = 3  # Digits.
 
-Pairs = list[tuple[Mention, Mention]]  # One for each period that two series share.
-_Series = dict[Period | None, Mention]
+Pairs = list[tuple[AlignerFigure, AlignerFigure]]  # One for each period that two series share.
+_Series = dict[Period | None, AlignerFigure]
 
 
 class TimeSeries:
@@ -38,7 +38,7 @@ class TimeSeries:
             if pairs[0][0].table != pairs[0][1].table:
                 yield pairs
 
-    def other_periods(self, a: Mention, b: Mention) -> Pairs:
+    def other_periods(self, a: AlignerFigure, b: AlignerFigure) -> Pairs:
         pairs = _shared(self._of.get(a.index, {}), self._of.get(b.index, {}))
         return [(x, y) for x, y in pairs if x.index != a.index and y.index != b.index]
 
@@ -49,23 +49,23 @@ def _shared(first: _Series, second: _Series) -> Pairs:
 
 def _series(sightings: Sequence[Sighting]) -> Iterator[_Series]:
     """Along a row or down a column. A subject that recurs for a period goes by its rows."""
-    subjects: defaultdict[tuple[object, ...], list[Mention]] = defaultdict(list)
+    subjects: defaultdict[tuple[object, ...], list[AlignerFigure]] = defaultdict(list)
     for index, sighting in enumerate(sightings):
         claim = sighting.claim
         if sighting.cell and claim.period and claim.value and claim.unit != "%":
-            cell = Mention(index, sighting, claim)
+            cell = AlignerFigure(index, sighting, claim)
             subjects[cell.table, claim.subject, claim.basis].append(cell)
     for cells in subjects.values():
-        rows: defaultdict[int, list[Mention]] = defaultdict(list)
+        rows: defaultdict[int, list[AlignerFigure]] = defaultdict(list)
         is_one = len(set(map(_when, cells))) == len(cells)
         for cell in cells:
             rows[0 if is_one else cell.row_index].append(cell)
         for row in rows.values():
-            if 1 < len(row) == len(by_period := {_when(cell): cell for cell in row}) <= _LONGEST:
+            if 1 < len(row) == len(by_period := {_when(cell): cell for cell in row}) <= _MAX_LENGTH:
                 yield by_period
 
 
-def _when(cell: Mention) -> Period | None:
+def _when(cell: AlignerFigure) -> Period | None:
     """A day or twelve months go by their year."""
     period = cell.period
     return period.whole_year if period and (period.months or 12) == 12 else period

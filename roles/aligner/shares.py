@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from swarm.roles.aligner.figures import agree
 from swarm.roles.aligner.sentences import sentences_in
-from swarm.roles.aligner.shortlist_figures import Figure, comparable
+from swarm.roles.aligner.shortlist_figures import ShortlistFigure, comparable
 from swarm.state.checks import Check
 from swarm.state.facts import Claim
 from swarm.state.interval import Interval
@@ -17,7 +17,7 @@ from swarm.state.text.labels import CHANGE, loose_terms
 from swarm.state.work import Pair
 
 _CROWD = 24  # With more figures than this under one label and year, none of them is the base.
-_Labelled = dict[object, list[Figure]]
+_Labelled = dict[object, list[ShortlistFigure]]
 
 
 def holds(share: Claim, part: Claim, base: Claim) -> bool:
@@ -26,10 +26,10 @@ def holds(share: Claim, part: Claim, base: Claim) -> bool:
     return actual is None or actual.meets(abs(Interval.of(share)))
 
 
-def shares_in(figures: Sequence[Figure], checks: Sequence[Check]) -> Iterator[tuple[float, Pair]]:
+def shares_in(figures: Sequence[ShortlistFigure], checks: Sequence[Check]) -> Iterator[tuple[float, Pair]]:
     """Each with a score, which is below 1 if the share works out."""
     checked = {index for check in checks if check.kind == "share" for index in check.figures}
-    labelled: defaultdict[object, list[Figure]] = defaultdict(list)
+    labelled: defaultdict[object, list[ShortlistFigure]] = defaultdict(list)
     for figure in figures:
         if figure.terms and _is_level(figure) and figure.claim.confidence != "low":
             for terms in {figure.terms, figure.short_terms}:
@@ -40,10 +40,12 @@ def shares_in(figures: Sequence[Figure], checks: Sequence[Check]) -> Iterator[tu
                 yield found
 
 
-def _stated(sentence: Sentence, figures: Sequence[Figure], labelled: _Labelled) -> Iterator[tuple[Figure, Figure, str]]:
+def _stated(
+    sentence: Sentence, figures: Sequence[ShortlistFigure], labelled: _Labelled
+) -> Iterator[tuple[ShortlistFigure, ShortlistFigure, str]]:
     """Each share, its part, and what the sentence calls its base."""
     words = patterns("rows", sentence.grammar.language, ignore_case=False)
-    level: Figure | None = None  # The last amount so far.
+    level: ShortlistFigure | None = None  # The last amount so far.
     for count, said in enumerate(sentence.figures):
         figure = figures[said.index]
         meaning = figure.claim.meaning
@@ -60,13 +62,15 @@ def _stated(sentence: Sentence, figures: Sequence[Figure], labelled: _Labelled) 
                 yield figure, part, meaning.base.text
 
 
-def _named_part(share: Figure, labelled: _Labelled) -> Figure | None:
+def _named_part(share: ShortlistFigure, labelled: _Labelled) -> ShortlistFigure | None:
     parts = labelled.get((share.year, loose_terms(" ".join(share.claim.meaning.path))), [])
     parts = [part for part in parts if part.when == share.when] if len(parts) <= _CROWD else []
     return _only_value(parts) if share.when or not share.in_long_source else None
 
 
-def _with_base(share: Figure, part: Figure, name: str, labelled: _Labelled) -> tuple[float, Pair] | None:
+def _with_base(
+    share: ShortlistFigure, part: ShortlistFigure, name: str, labelled: _Labelled
+) -> tuple[float, Pair] | None:
     dated = replace(part, when=part.when or share.when)
     named = labelled.get((dated.year, loose_terms(name)), [])
     if len(named) > _CROWD:
@@ -82,10 +86,10 @@ def _with_base(share: Figure, part: Figure, name: str, labelled: _Labelled) -> t
     return None
 
 
-def _only_value(figures: list[Figure]) -> Figure | None:
+def _only_value(figures: list[ShortlistFigure]) -> ShortlistFigure | None:
     return figures[0] if figures and all(agree(figures[0], other) for other in figures[1:]) else None
 
 
-def _is_level(figure: Figure) -> bool:
+def _is_level(figure: ShortlistFigure) -> bool:
     is_amount = figure.size > 0 and not figure.block[1] and figure.claim.value_to is None
     return is_amount and CHANGE not in figure.terms

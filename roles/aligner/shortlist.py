@@ -11,7 +11,7 @@ from itertools import chain
 from swarm.roles.aligner.figures import agree, indexes_of
 from swarm.roles.aligner.groups import is_distinctive
 from swarm.roles.aligner.shares import shares_in
-from swarm.roles.aligner.shortlist_figures import Figure, comparable, figures_of
+from swarm.roles.aligner.shortlist_figures import ShortlistFigure, comparable, figures_of
 from swarm.roles.aligner.synonyms import SCOPES, extends, may_be_synonyms
 from swarm.state.checks import Check
 from swarm.state.interval import is_mistyping, round_step, size_gap
@@ -20,7 +20,7 @@ from swarm.state.text.quantities import scale_of
 from swarm.state.work import Pair, Shortlist, ShortlistInput
 
 MOST = 60
-MOST_AGREEING = 10  # They can only add a passed check.
+MAX_AGREEING = 10  # They can only add a passed check.
 _CROWD = 24  # A word or a label that more figures of one block have says too little. This keeps the work linear.
 _FEW = 6  # In a block this small, numbers are seldom alike by chance.
 _VALUES = 4  # A label with more values than this in one period names many things.
@@ -40,7 +40,7 @@ def shortlist(job: ShortlistInput) -> Shortlist:
         sides = [figures[index] for index in pair.figures]
         quotas: dict[object, int] = {frozenset((side.terms, side.when, side.size) for side in sides): 1}
         if score < 1:
-            quotas["agreeing"] = MOST_AGREEING
+            quotas["agreeing"] = MAX_AGREEING
         if all(side.in_table for side in sides):
             quotas[frozenset(side.table for side in sides)] = _PER_TABLES
         if all(taken[key] < most for key, most in quotas.items()):
@@ -51,7 +51,7 @@ def shortlist(job: ShortlistInput) -> Shortlist:
     return Shortlist(pairs=tuple(chosen))
 
 
-def _warned(figures: Sequence[Figure], checks: Sequence[Check]) -> Iterator[_Scored]:
+def _warned(figures: Sequence[ShortlistFigure], checks: Sequence[Check]) -> Iterator[_Scored]:
     """Code has reported these already, but a model may name the basis that explains them."""
     for check in checks:
         if check.kind == "conflict" and not check.passed and check.severity == "warning":
@@ -62,7 +62,7 @@ def _warned(figures: Sequence[Figure], checks: Sequence[Check]) -> Iterator[_Sco
                     break
 
 
-def _paraphrases(figures: Sequence[Figure], checks: Sequence[Check]) -> Iterator[_Scored]:
+def _paraphrases(figures: Sequence[ShortlistFigure], checks: Sequence[Check]) -> Iterator[_Scored]:
     compared: defaultdict[int, set[int]] = defaultdict(set)  # The checks that each figure takes part in.
     reported: set[int] = set()
     for number, check in enumerate(checks):
@@ -73,7 +73,7 @@ def _paraphrases(figures: Sequence[Figure], checks: Sequence[Check]) -> Iterator
     usable = [f for f in figures if f.terms and f.size and f.claim.value_to is None and f.claim.confidence != "low"]
     several_sources = len({figure.source for figure in usable}) > 1
     values = Counter(label for label, _ in {((f.terms, f.when, f.claim.unit), f.size) for f in usable})
-    postings: defaultdict[object, list[Figure]] = defaultdict(list)
+    postings: defaultdict[object, list[ShortlistFigure]] = defaultdict(list)
     for figure in usable:
         block = figure.block
         for key in {None, figure.terms, figure.short_terms, *figure.terms}:
@@ -89,21 +89,23 @@ def _paraphrases(figures: Sequence[Figure], checks: Sequence[Check]) -> Iterator
                 yield score, _pair(figure, other)
 
 
-def _neighbours(figure: Figure, postings: dict[object, list[Figure]]) -> list[Figure]:
+def _neighbours(figure: ShortlistFigure, postings: dict[object, list[ShortlistFigure]]) -> list[ShortlistFigure]:
     """Those with its label, and for prose those with one of its rarest words."""
     block = figure.block
     found = [postings[block, figure.terms]]
     if not figure.in_table:
         found += sorted((postings[block, term] for term in sorted(figure.terms)), key=len)
         found.append(postings[block, None])
-    near: dict[Figure, None] = {}
+    near: dict[ShortlistFigure, None] = {}
     for posting in found:
         if len(posting) <= _CROWD and len(near) <= _CROWD:
             near |= dict.fromkeys(posting)
     return [other for other in near if not _is_within_tables(figure, other) and not figure.shares_a_sentence(other)]
 
 
-def _best_partner(figure: Figure, neighbours: list[Figure], block_size: int) -> tuple[float, Figure] | None:
+def _best_partner(
+    figure: ShortlistFigure, neighbours: list[ShortlistFigure], block_size: int
+) -> tuple[float, ShortlistFigure] | None:
     """A figure that is borne out by one alike has no quarrel with the rest."""
     ranked, few = [], block_size <= _FEW
     for other in neighbours:
@@ -119,11 +121,11 @@ def _best_partner(figure: Figure, neighbours: list[Figure], block_size: int) -> 
     return (score, best) if score else None
 
 
-def _is_news(a: Figure, b: Figure) -> bool:
+def _is_news(a: ShortlistFigure, b: ShortlistFigure) -> bool:
     return not (a.in_table and b.in_table) and is_distinctive(a.claim) and a.claim.basis == b.claim.basis
 
 
-def _likeness(a: Figure, b: Figure) -> int:
+def _likeness(a: ShortlistFigure, b: ShortlistFigure) -> int:
     if a.terms == b.terms:
         return _SAME
     if a.in_table and b.in_table:
@@ -133,7 +135,7 @@ def _likeness(a: Figure, b: Figure) -> int:
     return _LONGER if extends(a.terms, b.terms) or extends(a.terms, b.short_terms) else _UNLIKE
 
 
-def _suspicion(a: Figure, b: Figure, likeness: int, *, alone: bool) -> float:
+def _suspicion(a: ShortlistFigure, b: ShortlistFigure, likeness: int, *, alone: bool) -> float:
     """Above 1 if two figures that differ look like two tries at one, and otherwise 0. `alone`: in their block."""
     long = a.in_long_source or b.in_long_source
     by_model = a.sighting.evidence.model or b.sighting.evidence.model
@@ -158,14 +160,14 @@ def _suspicion(a: Figure, b: Figure, likeness: int, *, alone: bool) -> float:
     return 1 + likeness + min(digits, 5) / 5 + 1 / ratio if likely else 0
 
 
-def _mistyped_digits(a: Figure, b: Figure) -> int:
+def _mistyped_digits(a: ShortlistFigure, b: ShortlistFigure) -> int:
     """How many digits they print, if one of those is changed or two are swapped; otherwise 0."""
     step = max(round_step(f.claim) if f.claim.step == 1 and not f.in_table else f.claim.step for f in (a, b))
     first, second = (f"{abs(f.claim.value) / step:.0f}" for f in (a, b))
     return len(first) if is_mistyping(first, second) else 0
 
 
-def _is_unit_slip(a: Figure, b: Figure) -> bool:
+def _is_unit_slip(a: ShortlistFigure, b: ShortlistFigure) -> bool:
     """The same digits at another scale. A figure that states no scale may have one out of its reach."""
     small, large = sorted((a, b), key=lambda figure: figure.size)
     if small.claim.step <= 1 and not any(scale_of(context.text) for context in small.sighting.evidence.context):
@@ -176,20 +178,20 @@ def _is_unit_slip(a: Figure, b: Figure) -> bool:
     )
 
 
-def _is_cut_short(a: Figure, b: Figure) -> bool:
+def _is_cut_short(a: ShortlistFigure, b: ShortlistFigure) -> bool:
     """Figures are often cut short, or nudged by one in the last place so that a table adds up."""
     gap, step = size_gap(a.claim, b.claim), max(a.claim.step, b.claim.step)
     return gap < step or (gap == step and abs(a.claim.value) >= 100 * step)
 
 
-def _row(cell: Figure) -> Terms:
+def _row(cell: ShortlistFigure) -> Terms:
     meaning = cell.claim.meaning
     return terms_of(meaning.worded(meaning.path[-1:]) or "")
 
 
-def _is_within_tables(a: Figure, b: Figure) -> bool:
+def _is_within_tables(a: ShortlistFigure, b: ShortlistFigure) -> bool:
     return a.in_table and b.in_table and a.source == b.source
 
 
-def _pair(a: Figure, b: Figure) -> Pair:
+def _pair(a: ShortlistFigure, b: ShortlistFigure) -> Pair:
     return Pair("pairs", indexes_of(a, b))

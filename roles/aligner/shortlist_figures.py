@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from swarm.roles.aligner.entities import entity_key
+from swarm.roles.aligner.figures import AlignerFigure, as_stated
 from swarm.state.facts import Sighting
 from swarm.state.lang import patterns
 from swarm.state.period import FIRST_MONTH_NAMED_BY_END, Period
@@ -19,7 +20,7 @@ _FIRST_LAST_DAY = 24  # A year that is counted in weeks ends within a week of a 
 
 
 @dataclass(slots=True, eq=False)
-class Figure(Mention):
+class ShortlistFigure(AlignerFigure):
     short_terms: Terms  # Its loose terms, without a table's sections, which prose does not repeat.
     when: Period | None  # Its period, by its end.
     size: float  # Only for finding neighbours. Checks use the exact value.
@@ -35,11 +36,11 @@ class Figure(Mention):
         unit = self.claim.unit or ""
         return self.year, unit if unit in RATIO_UNITS else ""
 
-    def shares_a_sentence(self, other: "Figure") -> bool:
+    def shares_a_sentence(self, other: "ShortlistFigure") -> bool:
         return self.table == other.table and self.sighting.evidence.quote == other.sighting.evidence.quote
 
 
-def figures_of(sightings: Sequence[Sighting]) -> list[Figure]:
+def figures_of(sightings: Sequence[Sighting]) -> list[ShortlistFigure]:
     sizes = Counter(sighting.evidence.source for sighting in sightings)
     figures = []
     for index, sighting in enumerate(as_stated(sightings)):
@@ -48,7 +49,7 @@ def figures_of(sightings: Sequence[Sighting]) -> list[Figure]:
         last = meaning.path[-1:]
         short = meaning.worded(meaning.path if last and words.generic.fullmatch(last[0]) else last)
         figures.append(
-            Figure(
+            ShortlistFigure(
                 index,
                 sighting,
                 claim,
@@ -63,7 +64,7 @@ def figures_of(sightings: Sequence[Sighting]) -> list[Figure]:
     return figures
 
 
-def comparable(a: Figure, b: Figure) -> bool:
+def comparable(a: ShortlistFigure, b: ShortlistFigure) -> bool:
     """Whether nothing in their periods, units and entities sets them apart."""
     if a.when != b.when and not (a.when and b.when and _ends_year(*sorted((a.when, b.when)))):
         return False
@@ -80,7 +81,7 @@ def _ends_year(year: Period, day: Period) -> bool:
     return year.is_year and day.year == year.year and is_month_end
 
 
-def _may_be_in(bare: Figure, unit: str | None) -> bool:
+def _may_be_in(bare: ShortlistFigure, unit: str | None) -> bool:
     """A table "in millions" may be in any currency, and a plain number may count anything."""
     if bare.claim.unit or not unit or unit in RATIO_UNITS:
         return False

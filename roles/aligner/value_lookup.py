@@ -3,9 +3,9 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 
-from swarm.roles.aligner.figures import Mention
+from swarm.roles.aligner.figures import AlignerFigure
 from swarm.roles.aligner.linker.features import same_period
-from swarm.roles.aligner.linker.line_index import Lines
+from swarm.roles.aligner.linker.line_index import LineIndex
 from swarm.roles.aligner.linker.words import name_in
 from swarm.state.interval import Interval, significant_digits
 from swarm.state.text.currencies import is_currency
@@ -17,12 +17,12 @@ _NEEDED = {1: (1.0, 0.6), 2: (1.0, 0.45), 3: (0.7, 0.3), 4: (0.3, 0.0), 5: (0.01
 
 
 class Equals:
-    def __init__(self, mentions: Iterable[Mention], lines: Lines) -> None:
+    def __init__(self, mentions: Iterable[AlignerFigure], lines: LineIndex) -> None:
         self._lines = lines
         self._mentions = sorted(mentions, key=lambda one: abs(one.claim.value))
         self._sizes = [abs(one.claim.value) for one in self._mentions]
 
-    def of(self, mention: Mention) -> Mention | None:
+    def of(self, mention: AlignerFigure) -> AlignerFigure | None:
         """The best named. The fewer digits they share, the more of their words must agree."""
         size = abs(Interval.of(mention.claim))
         low, high = (size.value, size.value) if mention.claim.is_vague else (size.low, size.high)
@@ -31,7 +31,7 @@ class Equals:
         score, best = max(((self._score(mention, one), one) for one in found), key=lambda p: p[0], default=(0, None))
         return best if score else None
 
-    def _score(self, a: Mention, b: Mention) -> float:
+    def _score(self, a: AlignerFigure, b: AlignerFigure) -> float:
         names = [_names(a), _names(b)]
         shares = [
             max(self._lines.share(name, theirs[-1]) for name in ours[:-1]) for ours, theirs in (names, names[::-1])
@@ -44,7 +44,7 @@ class Equals:
         return (2 + sum(shares) + timely / 2 + b.in_table / 10) * is_enough
 
 
-def _names(mention: Mention) -> tuple[frozenset[str], ...]:
+def _names(mention: AlignerFigure) -> tuple[frozenset[str], ...]:
     """Its own label, that with its section, and last all that is said of it."""
     meaning = mention.claim.meaning
     narrowing = meaning.texts("column", "qualifier")
@@ -56,7 +56,7 @@ def _names(mention: Mention) -> tuple[frozenset[str], ...]:
     )
 
 
-def _may_be_one(a: Mention, b: Mention) -> bool:
+def _may_be_one(a: AlignerFigure, b: AlignerFigure) -> bool:
     first, second = a.claim.signed, b.claim.signed
     units = first.unit, second.unit
     is_bare = None in units and not any(unit in RATIO_UNITS for unit in units)

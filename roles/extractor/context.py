@@ -18,7 +18,7 @@ from swarm.state.text.times import find_periods, find_times
 
 _WORDS, _TABLES = patterns("source"), patterns("tables")
 _SHORT_TOPIC = 60
-_LONGEST_TOPIC = 140
+_MAX_TOPIC_LENGTH = 140
 _FIRST_SENTENCE = re.compile(r"(?<=[a-z)]{2})\. (?=[A-Z]).*")
 _ASIDE = re.compile(r" ?\([^()]{1,80}\)")
 _SENTENCE_ENDS = (":", ".", "：", "。")
@@ -116,7 +116,7 @@ def topic_in(unit: Unit, span: Span) -> Label | None:
         if (found := find(name, None, unit.notation)) and len(name) - (found[0].end - found[0].start) < 8:
             return None
     name = _WORDS.loose_end.sub(
-        "", " ".join(name[:_LONGEST_TOPIC].split()[: -1 if len(name) > _LONGEST_TOPIC else None])
+        "", " ".join(name[:_MAX_TOPIC_LENGTH].split()[: -1 if len(name) > _MAX_TOPIC_LENGTH else None])
     )
     return None if says_nothing(name) or _WORDS.neutral.fullmatch(name) else Label(name, "caption", span)
 

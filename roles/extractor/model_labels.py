@@ -24,13 +24,13 @@ from swarm.state.text.labels import CHANGE, says_no_more, terms_of
 from swarm.state.text.quantities import scan
 from swarm.state.text.times import find_periods, period_of
 
-FEWEST_CHARACTERS = 12
+MIN_CHARACTERS = 12
 _DIGIT = re.compile("[0-9]")
 _ENDED = re.compile(r"""[.!。！]["'”’)）]?$""")
 _WORDS, _MOVES = patterns("clauses"), patterns("sentence")
 
 
-class Label(msgspec.Struct, frozen=True):
+class ModelLabel(msgspec.Struct, frozen=True):
     subject: str | None
     period: str | int | None = None
 
@@ -40,7 +40,7 @@ class _LabelOnWire(msgspec.Struct, frozen=True):
     period: str
 
 
-class Labelling:
+class ModelLabeller:
     """`numbers` has code's claim for each span that is to be labelled."""
 
     def __init__(self, passage: Passage, numbers: Mapping[Span, Claim]) -> None:
@@ -96,7 +96,7 @@ class Labelling:
 def is_stating(unit: Unit, sentence: Span) -> bool:
     """Whether the extractor may propose it: a whole one with no amount, since an amount is a fact by itself."""
     text = sentence.of(unit.text)
-    is_whole = len(text) >= FEWEST_CHARACTERS and _ENDED.search(text, len(text) - 3) is not None
+    is_whole = len(text) >= MIN_CHARACTERS and _ENDED.search(text, len(text) - 3) is not None
     return is_whole and not scan(unit.text, sentence, unit.notation)
 
 
@@ -114,7 +114,7 @@ def _labels(claim: Claim) -> tuple[str | None, ...]:
     return (claim.subject or "").casefold(), claim.period, claim.unit, claim.basis
 
 
-def _merged(old: Claim, label: Label, sentence: str, periods: Sequence[str]) -> Claim:
+def _merged(old: Claim, label: ModelLabel, sentence: str, periods: Sequence[str]) -> Claim:
     """What code knows for sure is kept: that a figure is a change, a fall or a plan, and the heading's part."""
     meaning, subject = old.meaning, " ".join((label.subject or "").split())
     is_named = bool(meaning.measure and meaning.measure.role != "caption")
@@ -149,7 +149,7 @@ def _keys(count: int) -> list[str]:
 @lru_cache(maxsize=512)
 def reply_type(count: int, statements: int, *, on_wire: bool = False) -> type[msgspec.Struct]:
     """A required key for each number, so that a weak model can neither skip one nor add one."""
-    fields: list[Any] = [(key, _LabelOnWire if on_wire else Label) for key in _keys(count)]
+    fields: list[Any] = [(key, _LabelOnWire if on_wire else ModelLabel) for key in _keys(count)]
     if statements:
         # Without the bound a small model lists sentences until it is cut off.
         kind: Any = Annotated[list[QuotedOnWire], msgspec.Meta(max_length=statements)] if on_wire else list[Quoted]

@@ -8,14 +8,14 @@ from msgspec.structs import replace
 
 from swarm.roles.extractor import context, subject_first, topic_first
 from swarm.roles.extractor.headings import part_named
-from swarm.roles.extractor.sentence_labels import Statement, unknown
+from swarm.roles.extractor.sentence_labels import SentenceLabels, unknown
 from swarm.state.document import Span, Unit
 from swarm.state.facts import Candidate, Confidence, weakest
 from swarm.state.lang import lexicon, patterns
 from swarm.state.lang.forms import printed_forms
 from swarm.state.meaning import FORECAST, PARENT, Label, Meaning, Role
 from swarm.state.period import Period
-from swarm.state.text.clauses import Number, Sentence, parse, style_of
+from swarm.state.text.clauses import NumberToken, Sentence, parse, style_of
 from swarm.state.text.currencies import MONEY
 from swarm.state.text.labels import says_no_more
 from swarm.state.text.quantities import Quantity, find_scale, scan
@@ -94,7 +94,7 @@ class Prose:
         text, notation = self._text, self._unit.notation
         # A number in "sales (of stores open at least 14 months) rose 5%" must not part the subject from its verb.
         asides = [Span(*found.span()) for found in _WORDS.aside.finditer(text, span.start, span.end)]
-        numbers = [Number(n, quantity.span, quantity.claim()) for n, quantity in enumerate(quantities)]
+        numbers = [NumberToken(n, quantity.span, quantity.claim()) for n, quantity in enumerate(quantities)]
         outside = [n for n in numbers if not any(aside.holds(n.span) for aside in asides)]
         sentence = parse(text, span, outside, notation)
         said = _read(sentence)
@@ -166,7 +166,7 @@ class Prose:
                 if owner := _WORDS.owner.match(name):
                     paragraph.scope = Label(owner[1], "scope", first.measure.span)
 
-    def _sureness(self, statement: Statement, sentence: Span, number: Number) -> Confidence:
+    def _sureness(self, statement: SentenceLabels, sentence: Span, number: NumberToken) -> Confidence:
         named = (statement.topic.subject or "").lower()
         is_item = self._list_lead and self._text[sentence.start : number.span.start].rstrip().endswith(":")
         is_narrowed = self._may_be_part or self._paragraph.narrow.endswith(f" {named}")
@@ -174,19 +174,19 @@ class Prose:
             "medium" if is_item or self._scope(statement, sentence) or (_is_general(named) and is_narrowed) else "high"
         )
 
-    def _scope(self, statement: Statement, sentence: Span) -> Label | None:
+    def _scope(self, statement: SentenceLabels, sentence: Span) -> Label | None:
         """That of the sentence before, for a subject that names none."""
         subject = statement.topic.subject or ""
         is_open = _is_general(subject) or _WORDS.unowned.match(subject)
         return self._paragraph.scope if is_open and not _WORDS.scope.search(sentence.of(self._text)) else None
 
-    def _bases_of(self, statement: Statement, before: Span) -> set[str]:
+    def _bases_of(self, statement: SentenceLabels, before: Span) -> set[str]:
         bases = {*self._bases, *statement.topic.bases, *statement.bases}
         looks_back = statement.earlier or _WORDS.past.search(self._text, before.start, before.end)
         return bases if looks_back else bases | set(self._outlook)
 
     def _period(
-        self, statement: Statement, current: Period | None, *, is_forecast: bool
+        self, statement: SentenceLabels, current: Period | None, *, is_forecast: bool
     ) -> tuple[Period | None, Confidence]:
         """`current` is the period that the sentence has so far been about."""
         heading = self._heading and self._heading.period
@@ -207,7 +207,7 @@ class Prose:
             return period, "medium" if time.relative and not statement.earlier and period != inherited else "high"
         return None, "low" if statement.earlier or time.relation not in ("this_year", "same") else "medium"
 
-    def _assumed(self, statement: Statement, sentence: Sentence, bases: set[str]) -> Period | None:
+    def _assumed(self, statement: SentenceLabels, sentence: Sentence, bases: set[str]) -> Period | None:
         """What the report's own period makes of a figure that nothing else dates."""
         if not self._report or FORECAST in bases:
             return None
@@ -222,7 +222,7 @@ class Prose:
         return report if is_clear and not statement.earlier else None
 
     def _meaning(
-        self, statement: Statement, sentence: Sentence, span: Span, period: Period | None, bases: set[str]
+        self, statement: SentenceLabels, sentence: Sentence, span: Span, period: Period | None, bases: set[str]
     ) -> Meaning:
         topic, printed = statement.topic, printed_forms(span.of(self._text))
 
@@ -274,7 +274,7 @@ class Prose:
             entity=label(topic.entity, "entity"),
         )
 
-    def _around(self, statement: Statement, own: Label | None, sentence: Span) -> list[Label]:
+    def _around(self, statement: SentenceLabels, own: Label | None, sentence: Span) -> list[Label]:
         """For a subject that says too little alone: its heading, and what its sentence or the last one was about."""
         topic = statement.topic
         subject = topic.subject or ""
@@ -303,7 +303,7 @@ def _only_period(sentence: Sentence) -> Period | None:
     return time.period if time.start < time.span.start and not (time.comparing or time.deadline) else None
 
 
-def _read(sentence: Sentence) -> dict[int, Statement]:
+def _read(sentence: Sentence) -> dict[int, SentenceLabels]:
     said = _STYLES[style_of(sentence.grammar.language)](sentence)
     return {figure.index: statement for figure, statement in zip(sentence.figures, said, strict=True)}
 

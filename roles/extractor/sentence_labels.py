@@ -29,7 +29,7 @@ class Topic:
 
 
 @dataclass(slots=True)
-class Statement:
+class SentenceLabels:
     topic: Topic
     change: bool = False  # By how much the subject moved, and not its level.
     direction: Direction | None = None
@@ -40,13 +40,13 @@ class Statement:
     bases: tuple[str, ...] = ()
     confidence: Confidence = "high"
 
-    def again(self) -> "Statement":
+    def again(self) -> "SentenceLabels":
         """The same kind of figure, for another period."""
         return replace(self, time=None)
 
 
-def unknown() -> Statement:
-    return Statement(Topic(None, "low"))
+def unknown() -> SentenceLabels:
+    return SentenceLabels(Topic(None, "low"))
 
 
 def direction_of(way: int) -> Direction | None:

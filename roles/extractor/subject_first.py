@@ -10,11 +10,11 @@ from itertools import pairwise
 
 from swarm.roles.extractor.entities import named_entity
 from swarm.roles.extractor.phrases import SLOT, phrases
-from swarm.roles.extractor.sentence_labels import Statement, Topic, bases_in, direction_of, unknown
+from swarm.roles.extractor.sentence_labels import SentenceLabels, Topic, bases_in, direction_of, unknown
 from swarm.state.lang import lexicon
 from swarm.state.lang.messages import say
 from swarm.state.meaning import FORECAST
-from swarm.state.text.clauses import TIME, Figure, Gap, Link, Sentence
+from swarm.state.text.clauses import TIME, NumberLink, Sentence, SentenceFigure, TextGap
 from swarm.state.text.currencies import MONEY
 from swarm.state.text.times import Time
 
@@ -26,7 +26,7 @@ _COMPARATIVE = re.compile(rf"\( ?{TIME}[^():]{{0,20}}: ")
 _GENERAL = lexicon("measures").words("general")
 
 
-def statements(sentence: Sentence) -> list[Statement]:
+def statements(sentence: Sentence) -> list[SentenceLabels]:
     return _Reader(sentence).read()
 
 
@@ -36,13 +36,13 @@ class _Reader:
         self._grammar = sentence.grammar
         self._phrases = phrases(sentence.grammar.language)
         self._words = self._phrases.words
-        self._said: list[Statement] = []
+        self._said: list[SentenceLabels] = []
         self._units: dict[int, str | None] = {}  # Of the statements, by their identity.
         self._context: str | None = None  # What the sentence has been about so far.
 
-    def read(self) -> list[Statement]:
+    def read(self) -> list[SentenceLabels]:
         sentence, said = self._sentence, self._said
-        main: Statement | None = None  # The last statement that later ones may continue.
+        main: SentenceLabels | None = None  # The last statement that later ones may continue.
         rest = sentence.gaps[0]
         for n, (figure, link) in enumerate(zip(sentence.figures, sentence.links, strict=True)):
             tail, following = sentence.split_tail(n)
@@ -70,7 +70,7 @@ class _Reader:
         self._mark_forecasts()
         return said
 
-    def _continued(self, n: int, link: Link, rest: Gap, main: Statement) -> Statement | None:
+    def _continued(self, n: int, link: NumberLink, rest: TextGap, main: SentenceLabels) -> SentenceLabels | None:
         figure, previous, last = self._sentence.figures[n], self._sentence.figures[n - 1], self._said[-1]
         unit, is_like = figure.claim.unit, figure.claim.unit == previous.claim.unit
         if self._is_list(rest) and is_like and not link.move:
@@ -86,34 +86,36 @@ class _Reader:
             about = main if rest.text.lstrip(")").startswith(",") and link.role == "other" else last
             return self._earlier(link, about, is_like=unit == self._units[id(about)])
         if link.role == "new":
-            return Statement(last.topic) if last.change or last.earlier else None
+            return SentenceLabels(last.topic) if last.change or last.earlier else None
         if link.role == "change":
             way = direction_of(self._grammar.way(link.move))
-            return Statement(last.topic, change=True, direction=way)
+            return SentenceLabels(last.topic, change=True, direction=way)
         if link.role != "same" or not self._words.or_.fullmatch(rest.words.lstrip(")").strip()):
             return None
         restated = last.again()
         if is_like and rest.text.strip() == "(" and self._sentence.gaps[n + 1].text.startswith(")"):
-            return Statement(last.topic, last.change, last.direction, earlier=True, suffix=last.suffix, base=last.base)
+            return SentenceLabels(
+                last.topic, last.change, last.direction, earlier=True, suffix=last.suffix, base=last.base
+            )
         restated.suffix = "" if last.change or unit != "%" else last.suffix
         if not last.change and (is_like or unit == "%"):
             restated.confidence = "low"  # Unless the words after it say what else it is.
         return restated
 
-    def _as_comparative(self, statement: Statement, time: Time, named: str) -> None:
+    def _as_comparative(self, statement: SentenceLabels, time: Time, named: str) -> None:
         """ "(2023: profit of £0.4m)" and "(2023 restated: £41.1m)"."""
         if not named.strip():
             statement.topic = self._said[-1].topic
         statement.time, statement.earlier = time, True
 
-    def _is_list(self, rest: Gap) -> bool:
+    def _is_list(self, rest: TextGap) -> bool:
         joined = self._grammar.patterns.joined
         return bool(joined.fullmatch(rest.text) or joined.fullmatch(f" {rest.text}"))
 
-    def _earlier(self, link: Link, about: Statement, *, is_like: bool) -> Statement | None:
+    def _earlier(self, link: NumberLink, about: SentenceLabels, *, is_like: bool) -> SentenceLabels | None:
         topic = about.topic
         if move := self._grammar.patterns.change_noun.search(link.label):
-            return Statement(topic, change=True, direction=direction_of(self._grammar.way(move[0])), earlier=True)
+            return SentenceLabels(topic, change=True, direction=direction_of(self._grammar.way(move[0])), earlier=True)
         if link.label and not set(self._phrases.trimmed(link.label).split()) <= set(
             (topic.subject or "").lower().split()
         ):
@@ -127,9 +129,9 @@ class _Reader:
             and (is_rate or not link.is_exact or "(" in self._sentence.figures[len(self._said)].before)
         )
         suffix, base = (about.suffix, about.base) if is_like else ("", None)
-        return Statement(topic, change=is_change, earlier=True, suffix=suffix, base=base, bases=about.bases)
+        return SentenceLabels(topic, change=is_change, earlier=True, suffix=suffix, base=base, bases=about.bases)
 
-    def _named_statistic(self, n: int) -> Statement | None:
+    def _named_statistic(self, n: int) -> SentenceLabels | None:
         """ "(OR = 1.5, p < 0.05)": each is named just before it, and is about what the sentence has said so far."""
         gap, figure = self._sentence.gaps[n], self._sentence.figures[n]
         before = gap.words[-40:].rstrip()
@@ -142,7 +144,7 @@ class _Reader:
             return None
         words = gap.words[: len(gap.words.rstrip()) - len(before) + found.start()]
         self._context = self._outside_brackets(words) or self._context
-        return Statement(Topic(found[0].strip(" :,"), "medium", context=self._context, is_gist=True))
+        return SentenceLabels(Topic(found[0].strip(" :,"), "medium", context=self._context, is_gist=True))
 
     def _outside_brackets(self, words: str) -> str:
         """The clause that a bracket follows, or if it is only a few words, those after what came before."""
@@ -153,7 +155,7 @@ class _Reader:
             return f"{self._context.rpartition(' … ')[0] or self._context} … {own}"
         return own
 
-    def _opened(self, n: int, gap: Gap, tail: Gap, link: Link) -> Statement:
+    def _opened(self, n: int, gap: TextGap, tail: TextGap, link: NumberLink) -> SentenceLabels:
         words, figure = self._words, self._sentence.figures[n]
         start = max((found.end() for found in words.new_clause.finditer(gap.text.rstrip())), default=0)
         if n and not start and (joined := words.joined.match(gap.text)):
@@ -197,7 +199,9 @@ class _Reader:
         elif topic.confidence == "low":
             topic.context = self._context
 
-    def _by_its_words(self, n: int, gap: Gap, text: str, link: Link, failed: Statement) -> Statement:
+    def _by_its_words(
+        self, n: int, gap: TextGap, text: str, link: NumberLink, failed: SentenceLabels
+    ) -> SentenceLabels:
         after = self._sentence.gaps[n + 1].words
         if is_bracketed := gap.text.rstrip().endswith("("):
             text, after = self._around_brackets(n)
@@ -210,7 +214,7 @@ class _Reader:
         if is_bracketed and subject and SLOT not in subject and self._sentence.gaps[n].text.startswith(")"):
             subject += f" {SLOT}"
         topic = Topic(subject or None, "low", bases=failed.topic.bases or bases_in(text), is_gist=True)
-        statement = Statement(topic, earlier=link.role == "old" and bool(link.move))
+        statement = SentenceLabels(topic, earlier=link.role == "old" and bool(link.move))
         if link.role == "change":
             statement.change, statement.direction = True, direction_of(self._grammar.way(link.move))
         elif self._sentence.figures[n].kind == "P" and (whole := self._words.of_whole.match(after)):
@@ -229,7 +233,9 @@ class _Reader:
         before, after = ("".join(part).replace(" ()", "") for part in (gaps[first : n + 1], gaps[n + 1 : last + 1]))
         return self._words.new_clause.split(before.rstrip(" ("))[-1].rpartition(")")[2], after.partition(")")[2]
 
-    def _subject_first(self, text: str, tail: Gap, figure: Figure, link: Link) -> Statement | None:
+    def _subject_first(
+        self, text: str, tail: TextGap, figure: SentenceFigure, link: NumberLink
+    ) -> SentenceLabels | None:
         """ "Revenue was 5", "Revenue rose by 5" and "We reported revenue of 5"."""
         words, topic_of = self._words, self._phrases.topic_of
         is_change, way = link.role == "change", direction_of(self._grammar.way(link.move))
@@ -237,14 +243,14 @@ class _Reader:
         if share := words.share_verb.search(text):
             if figure.kind != "P" or not words.of_whole.match(tail.words):
                 return None
-            statement = Statement(topic_of(text[: share.start()]))
+            statement = SentenceLabels(topic_of(text[: share.start()]))
             statement.topic.doubt("medium")  # "One customer" is another one each time.
         elif inverted or ((predicate := words.predicate.search(text)) and not words.there.match(text)):
             phrase = inverted["subject"] if inverted else text[: predicate.start() if predicate else None]
             if (actor := words.actor.match(phrase)) and words.forecasts.fullmatch(actor["verb"]):
                 phrase = phrase[actor.end() :]
             earlier = link.role == "old" and bool(link.move)
-            statement = Statement(topic_of(phrase), is_change, way if is_change else None, earlier=earlier)
+            statement = SentenceLabels(topic_of(phrase), is_change, way if is_change else None, earlier=earlier)
             if text.endswith(":") and _GENERAL.isdisjoint(phrase.lower().split()):
                 statement.topic.doubt("medium")
         elif of := words.of.search(text):
@@ -262,24 +268,26 @@ class _Reader:
         self._read_tail(statement, tail, figure)
         return statement
 
-    def _noun_of(self, text: str) -> Statement:
+    def _noun_of(self, text: str) -> SentenceLabels:
         before, noun = self._phrases.trailing_noun(text)
         topic = self._phrases.topic_of(noun)
         if self._words.determiner.fullmatch(before):
-            return Statement(topic)
+            return SentenceLabels(topic)
         if not topic.subject or not self._words.actor.fullmatch(before):
             return unknown()
         if verb := self._apply_actor(topic, before):
             topic.context = self._phrases.trimmed(before, last=_MAX_CONTEXT) or verb
-        return Statement(topic)
+        return SentenceLabels(topic)
 
-    def _subject_after(self, text: str, tail: Gap, figure: Figure, link: Link) -> Statement | None:
+    def _subject_after(
+        self, text: str, tail: TextGap, figure: SentenceFigure, link: NumberLink
+    ) -> SentenceLabels | None:
         """ "We had 5 stores", "a 5% rise in traffic" and "We made $5 in revenue"."""
         words, after, unit = self._words, tail.words, figure.claim.unit
         if link.role == "change" and (changed := words.change_after.match(after)):
             topic = self._phrases.topic_of(changed["what"] or "")
             topic.doubt("medium")
-            return Statement(topic, change=True, direction=direction_of(self._grammar.way(link.move)))
+            return SentenceLabels(topic, change=True, direction=direction_of(self._grammar.way(link.move)))
         measured = words.measured.match(after) if unit not in (None, "%") else None
         if (not measured and unit is not None) or not words.actor.fullmatch(text):
             return None
@@ -294,7 +302,7 @@ class _Reader:
                 f"{topic.subject} {self._words.idle_end.sub('', ' '.join(rest.split()[:_MAX_CONTEXT]))}".strip()
             )
             topic.doubt("medium" if len(rest.split()) < _MAX_TAIL else "low")
-        statement = Statement(topic)
+        statement = SentenceLabels(topic)
         _date(statement, tail)
         return statement
 
@@ -328,7 +336,7 @@ class _Reader:
             else:
                 topic.doubt("medium")
 
-    def _read_tail(self, statement: Statement, tail: Gap, figure: Figure) -> None:
+    def _read_tail(self, statement: SentenceLabels, tail: TextGap, figure: SentenceFigure) -> None:
         words, topic, unit = self._words, statement.topic, figure.claim.unit
         statement.bases += (bases := bases_in(tail.words))
         after = "" if bases else tail.words.strip(" ,")
@@ -392,14 +400,14 @@ class _Reader:
                 statement.confidence = "low"
 
 
-def _compared_time(gap: Gap) -> Time | None:
+def _compared_time(gap: TextGap) -> Time | None:
     """The "last year" of "compared with last year's $4 million"."""
     return (
         gap.times[-1] if gap.times and len(gap.text) - gap.text.rfind(TIME) < 20 and gap.times[-1].comparing else None
     )
 
 
-def _date(statement: Statement, tail: Gap) -> bool:
+def _date(statement: SentenceLabels, tail: TextGap) -> bool:
     """Give the statement the time named after its quantity. The first such time is also that of its topic."""
     time = tail.own_time
     if time is None:

@@ -19,7 +19,7 @@ from swarm.state.document import Span, Unit
 from swarm.state.facts import Candidate, Confidence, weakest
 from swarm.state.lang import UNKNOWN, patterns
 from swarm.state.meaning import Label, Meaning
-from swarm.state.table import Block, Figure, Line, blocks_of
+from swarm.state.table import Block, BodyLine, CellFigure, blocks_of
 from swarm.state.text.currencies import MONEY
 from swarm.state.text.labels import says_no_more
 from swarm.state.text.quantities import Quantity, find_unit, scale_of, unit_of
@@ -105,7 +105,7 @@ class _Table:
                     for quantity in figure.others:
                         yield self._further(line, number, figure, quantity, meaning, confidence, lent)
 
-    def _beside(self, row: RowName, number: int, figure: Figure) -> RowName:
+    def _beside(self, row: RowName, number: int, figure: CellFigure) -> RowName:
         """A long list may be set in several pairs of columns, each with its own labels and the same header."""
         index, position = figure.position
         cell, column, first = self._unit.rows[index].cells[position - 1], self._columns[number], self._columns[0]
@@ -123,7 +123,7 @@ class _Table:
         outer = [Label(row.outer.text, "caption", row.outer.span)] if row.outer else []
         return [label for label in (*self._wholes, *outer) if not says_no_more(label.text, said)]
 
-    def _meaning(self, line: Line, row: RowName, number: int, captions: list[Label]) -> tuple[Meaning, Confidence]:
+    def _meaning(self, line: BodyLine, row: RowName, number: int, captions: list[Label]) -> tuple[Meaning, Confidence]:
         column = self._columns[number]
         doubts: list[Confidence] = [
             "medium" if column.qualifier and row.path and row.confidence == "low" else row.confidence
@@ -205,7 +205,7 @@ class _Table:
 
     def _candidate(
         self,
-        figure: Figure,
+        figure: CellFigure,
         quantity: Quantity,
         meaning: Meaning,
         confidence: Confidence,
@@ -228,7 +228,8 @@ class _Table:
         )
 
     def _further(
-        self, line: Line, number: int, figure: Figure, quantity: Quantity, meaning: Meaning, confidence: Confidence,
+        self, line: BodyLine, number: int, figure: CellFigure, quantity: Quantity, meaning: Meaning,
+        confidence: Confidence,
         lent: tuple[Span | None, Span | None],
     ) -> Candidate:  # fmt: skip
         unit, section = self._unit, self._rows[line.index].section

@@ -7,7 +7,7 @@ from swarm.state.document import Span
 from swarm.state.lang import lexicon, patterns
 from swarm.state.lang.forms import has_han
 from swarm.state.period import Period
-from swarm.state.table import Header, Line
+from swarm.state.table import BodyLine, Header
 from swarm.state.text.normal_form import fold
 from swarm.state.text.notation import PLAIN, Notation
 from swarm.state.text.quantities import find_scale, find_unit, scale_of
@@ -31,7 +31,7 @@ _MAX_SECTION = 150
 _MAX_UNIT = 6  # Characters that brackets may hold besides a unit.
 
 
-def row_label(text: str, line: Line) -> str:
+def row_label(text: str, line: BodyLine) -> str:
     return " ".join(span.of(text) for span in line.labels)[:MAX_LABEL]
 
 
@@ -73,7 +73,7 @@ def is_scale_note(label: str) -> bool:
     return bool(words.scale_note.match(label.lstrip("(（"))) and scale_of(label) is not None
 
 
-def opens_section(text: str, line: Line) -> bool:
+def opens_section(text: str, line: BodyLine) -> bool:
     """For a row without figures. Chinese statements are forms that leave many items blank, and mark their sections."""
     label = row_label(text, line)
     name = bare_name(label)

@@ -14,7 +14,7 @@ from swarm.roles.extractor.table_labels import clean_label, header_label, is_sca
 from swarm.roles.extractor.table_rows import RowName
 from swarm.state.document import Span, Unit
 from swarm.state.lang import patterns
-from swarm.state.table import Block, Figure, Line
+from swarm.state.table import Block, BodyLine, CellFigure
 from swarm.state.text.currencies import MONEY, is_currency
 from swarm.state.text.quantities import RATIO_UNITS, Quantity, find_scale, find_unit, unit_of
 from swarm.state.text.quantities.vocabulary import DURATIONS
@@ -32,7 +32,7 @@ _DIGIT_BEFORE = re.compile(r"\d ?$")
 _DIGIT_AFTER = re.compile(r" ?[\d.]*[1-9]")
 
 
-class Kind(Enum):
+class MeasureKind(Enum):
     AMOUNT = auto()
     PER_SHARE = auto()
     SHARES = auto()
@@ -41,10 +41,10 @@ class Kind(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Measure:
+class CellUnit:
     """What one label, header or caption says of the figures under it."""
 
-    kind: Kind = Kind.AMOUNT
+    kind: MeasureKind = MeasureKind.AMOUNT
     scale: Span | None = None
     share_scale: Span | None = None
     unit: Span | None = None
@@ -68,31 +68,35 @@ class Lender:
         # A scale that was written for other tables is one of money.
         if not self._table.unit or is_currency(unit_of(self._table.unit.of(text), unit.notation)) or self._table.ratio:
             self._table = _measure(unit, [*own, *above(unit, "default")], "", whole_table=True)
-        self._sections: dict[int, Measure] = {}
+        self._sections: dict[int, CellUnit] = {}
         self._currencies: dict[int, Span] = {}  # By column: the last currency sign.
-        self._heads: dict[int, tuple[Line | None, Quantity]] = {}  # By column: the figure whose "%" may hold below it.
-        self._head_rows: dict[int, Kind] = {}  # By column. A row that says "percentage" has its "%" for itself alone.
+        self._heads: dict[
+            int, tuple[BodyLine | None, Quantity]
+        ] = {}  # By column: the figure whose "%" may hold below it.
+        self._head_rows: dict[
+            int, MeasureKind
+        ] = {}  # By column. A row that says "percentage" has its "%" for itself alone.
         self._signed: dict[int, int | None] = {}  # By column: how many amounts it has, while every one has its sign.
         self._signs_all: dict[int, bool] = {}  # By column: its first two figures both have a "%", so none goes without.
-        self._last_kinds: dict[int, Kind] = {}  # By column.
+        self._last_kinds: dict[int, MeasureKind] = {}  # By column.
         self._coarse: set[int] = set()  # The columns with an amount that shows no cents.
-        self._row = self._section = Measure()
-        self._section_line: Line | None = None
+        self._row = self._section = CellUnit()
+        self._section_line: BodyLine | None = None
 
-    def enter(self, line: Line, name: RowName) -> None:
+    def enter(self, line: BodyLine, name: RowName) -> None:
         text = self._text
         self._row = _measure(self._source, line.labels, name.label, in_label=True)
         if line.unit_cell:
             own = _measure(self._source, [line.unit_cell], "")
-            self._row = Measure(Kind.COUNT, own.scale, own.scale, own.unit, own.ratio)
+            self._row = CellUnit(MeasureKind.COUNT, own.scale, own.scale, own.unit, own.ratio)
         self._section_line = section = name.section
         if section and section.index not in self._sections:
             self._sections[section.index] = _measure(
                 self._source, section.labels, row_label(text, section), in_label=True
             )
-        self._section = self._sections[section.index] if section else Measure()
+        self._section = self._sections[section.index] if section else CellUnit()
 
-    def lend(self, column: int, figure: Figure) -> tuple[Span | None, Span | None]:
+    def lend(self, column: int, figure: CellFigure) -> tuple[Span | None, Span | None]:
         """Where the figure's scale and its unit stand, if it does not print them itself."""
         quantity = figure.quantity
         near = (self._row, self._columns[column], self._section)
@@ -104,25 +108,34 @@ class Lender:
             named = next((measure for measure in near if measure.unit), None)
             if ratio := next((m.unit for m in near[:2] if m.ratio), None) or (named and named.ratio and named.unit):
                 return None, ratio
-            kinds = (Kind.PERCENT,) if self._head_rows[column] is Kind.PERCENT else (Kind.AMOUNT, Kind.PERCENT)
+            kinds = (
+                (MeasureKind.PERCENT,)
+                if self._head_rows[column] is MeasureKind.PERCENT
+                else (MeasureKind.AMOUNT, MeasureKind.PERCENT)
+            )
             if percent_sign and not named and kind in kinds:
                 return None, percent_sign
-        if self._lacks_the_usual_sign(column, quantity) and kind is Kind.AMOUNT:
-            kind = Kind.COUNT
+        if self._lacks_the_usual_sign(column, quantity) and kind is MeasureKind.AMOUNT:
+            kind = MeasureKind.COUNT
         kind = self._after_per_share(column, quantity, kind)
         scale = None if quantity.scaled else self._scale(kind, near)
         unit = None if quantity.unit else self._unit(kind, near, column)
         is_ratio = unit and unit_of(unit.of(self._text), self._source.notation) in RATIO_UNITS
         return scale, None if is_ratio and abs(quantity.value) >= _NO_RATIO else unit
 
-    def _after_per_share(self, column: int, quantity: Quantity, kind: Kind) -> Kind:
+    def _after_per_share(self, column: int, quantity: Quantity, kind: MeasureKind) -> MeasureKind:
         """Under whole amounts, the cents that follow a figure per share are the items that adjust it."""
         last = self._last_kinds.get(column)
-        if kind is Kind.AMOUNT and quantity.step == _CENT and last is Kind.PER_SHARE and column in self._coarse:
-            kind = Kind.PER_SHARE
+        if (
+            kind is MeasureKind.AMOUNT
+            and quantity.step == _CENT
+            and last is MeasureKind.PER_SHARE
+            and column in self._coarse
+        ):
+            kind = MeasureKind.PER_SHARE
         if quantity.value:
             self._last_kinds[column] = kind
-            if kind is Kind.AMOUNT and quantity.step > _CENT:
+            if kind is MeasureKind.AMOUNT and quantity.step > _CENT:
                 self._coarse.add(column)
         return kind
 
@@ -162,29 +175,29 @@ class Lender:
             return None
         return Span(quantity.span.start + found.start(), quantity.span.start + found.end())
 
-    def _kind(self, near: tuple[Measure, ...], quantity: Quantity) -> Kind:
+    def _kind(self, near: tuple[CellUnit, ...], quantity: Quantity) -> MeasureKind:
         for measure in near:
-            if measure.kind is Kind.PER_SHARE:
+            if measure.kind is MeasureKind.PER_SHARE:
                 # "Earnings per share" also heads the income and the share counts from which it is worked out.
                 cents = quantity.step < 1 or not quantity.value or measure is not self._section
                 if cents and (abs(quantity.value) < 1000 or quantity.step < 1):
-                    return Kind.PER_SHARE
-            elif measure.kind is not Kind.AMOUNT and not is_currency(quantity.unit):
+                    return MeasureKind.PER_SHARE
+            elif measure.kind is not MeasureKind.AMOUNT and not is_currency(quantity.unit):
                 return measure.kind
-        return Kind.AMOUNT
+        return MeasureKind.AMOUNT
 
-    def _scale(self, kind: Kind, near: tuple[Measure, ...]) -> Span | None:
-        if kind is Kind.AMOUNT:
+    def _scale(self, kind: MeasureKind, near: tuple[CellUnit, ...]) -> Span | None:
+        if kind is MeasureKind.AMOUNT:
             own_unit = self._row.unit and not is_currency(unit_of(self._row.unit.of(self._text), self._source.notation))
             return self._row.scale if own_unit else next((m.scale for m in (*near, self._table) if m.scale), None)
         # A scale beside the words that say what is counted is meant for it.
         own = next((m.share_scale or m.scale for m in near if m.scale and (m is self._row or m.kind is kind)), None)
-        if kind is Kind.SHARES:
+        if kind is MeasureKind.SHARES:
             return own or next((m.share_scale for m in (*near, self._table) if m.scale), None)
-        return own if kind is Kind.COUNT else None
+        return own if kind is MeasureKind.COUNT else None
 
-    def _unit(self, kind: Kind, near: tuple[Measure, ...], column: int) -> Span | None:
-        if kind not in (Kind.AMOUNT, Kind.PER_SHARE):
+    def _unit(self, kind: MeasureKind, near: tuple[CellUnit, ...], column: int) -> Span | None:
+        if kind not in (MeasureKind.AMOUNT, MeasureKind.PER_SHARE):
             own = next((m.unit for m in near if m.unit and (m is self._row or m.kind is kind)), None)
             return (
                 own
@@ -200,27 +213,27 @@ class Lender:
         return signs.popitem()[1] if len(signs) == 1 < len(self._currencies) and self._table.scale else None
 
 
-def _kind_of(label: str, *, in_label: bool) -> Kind:
+def _kind_of(label: str, *, in_label: bool) -> MeasureKind:
     label = clean_label(_ASIDE_WITH_FIGURE.sub("", label))
     label = words.except_.split(label, maxsplit=1)[0]
     if in_label and words.several_measures.fullmatch(label):
-        return Kind.AMOUNT  # Each column says which of them it has.
+        return MeasureKind.AMOUNT  # Each column says which of them it has.
     if not in_label and words.shares_column.search(label):
-        return Kind.SHARES  # A row of "Treasury shares" is money, but a column is a count.
+        return MeasureKind.SHARES  # A row of "Treasury shares" is money, but a column is a count.
     for pattern, kind in (
-        (words.shares, Kind.SHARES),
-        (words.per_share, Kind.PER_SHARE),
-        (words.percent, Kind.PERCENT),
-        (words.count, Kind.COUNT),
+        (words.shares, MeasureKind.SHARES),
+        (words.per_share, MeasureKind.PER_SHARE),
+        (words.percent, MeasureKind.PERCENT),
+        (words.count, MeasureKind.COUNT),
     ):
         if pattern.search(label):
             return kind
-    return Kind.AMOUNT
+    return MeasureKind.AMOUNT
 
 
 def _measure(
     source: Unit, spans: list[Span], label: str, *, in_label: bool = False, whole_table: bool = False
-) -> Measure:
+) -> CellUnit:
     scale = share_scale = unit = None
     for span in spans:
         if not scale:
@@ -234,7 +247,7 @@ def _measure(
             )
     name, kind = unit and unit_of(unit.of(source.text), source.notation), _kind_of(label, in_label=in_label)
     is_physical = bool(name) and name not in MONEY and name not in RATIO_UNITS
-    return Measure(Kind.COUNT if is_physical and label else kind, scale, share_scale, unit, name in RATIO_UNITS)
+    return CellUnit(MeasureKind.COUNT if is_physical and label else kind, scale, share_scale, unit, name in RATIO_UNITS)
 
 
 def _unit_in(source: Unit, span: Span, *, loosely: bool, whole_table: bool) -> Span | None:

@@ -7,7 +7,7 @@ from swarm.roles.extractor.table_rows import RowName
 from swarm.state.document import Unit
 from swarm.state.lang import patterns
 from swarm.state.period import Period
-from swarm.state.table import Block, Line
+from swarm.state.table import Block, BodyLine
 from swarm.state.text.times import supports
 
 words = patterns("tables")
@@ -43,8 +43,8 @@ def carried_forward(unit: Unit, block: Block, rows: dict[int, RowName], columns:
     return carried
 
 
-def _balances(block: Block, rows: dict[int, RowName]) -> Iterator[tuple[Line, Line]]:
-    openings: list[Line] = []
+def _balances(block: Block, rows: dict[int, RowName]) -> Iterator[tuple[BodyLine, BodyLine]]:
+    openings: list[BodyLine] = []
     for line in block.lines:
         if not line.figures or rows[line.index].period:
             continue

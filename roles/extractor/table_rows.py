@@ -13,7 +13,7 @@ from swarm.state.facts import Confidence
 from swarm.state.lang import patterns
 from swarm.state.meaning import Label
 from swarm.state.period import Period, between
-from swarm.state.table import Block, Line
+from swarm.state.table import Block, BodyLine
 from swarm.state.text.tokens import normalise
 
 words = patterns("tables")
@@ -25,7 +25,7 @@ _MAX_DATE_LINE = 4  # Words beside a date that dates the rows below it.
 class RowName:
     path: tuple[Label, ...] = ()  # Its sections, and last its own label if it has one.
     label: str = ""  # As printed.
-    section: Line | None = None
+    section: BodyLine | None = None
     dated: tuple[Label, ...] = ()  # The path with its date, for a column that has a period of its own.
     period: Period | None = None
     in_dated_section: bool = False
@@ -44,14 +44,14 @@ def name_rows(unit: Unit, block: Block, topic: Label | None, inherited: Period |
     repeats = Counter((normalise(labels[line.index][0]), labels[line.index][1]) for line in block.lines if line.figures)
     section_repeats = Counter(normalise(labels[line.index][0]) for line in block.lines if not line.figures)
 
-    def label_of(line: Line | None, *, is_section: bool = True) -> Label | None:
+    def label_of(line: BodyLine | None, *, is_section: bool = True) -> Label | None:
         said = labels[line.index][0] if line else ""
         return Label(said, "section" if is_section else "row", _span(line)) if line and said else None
 
     names: dict[int, RowName] = {}
-    sections: list[Line] = []
+    sections: list[BodyLine] = []
     section_period = None
-    previous: Line | None = None
+    previous: BodyLine | None = None
     named: Label | None = None  # The last row that has a name of its own.
     measure = _measure_in_corner(text, block)
     for line in block.lines:
@@ -96,7 +96,7 @@ def name_rows(unit: Unit, block: Block, topic: Label | None, inherited: Period |
     return names
 
 
-def _span(line: Line) -> Span | None:
+def _span(line: BodyLine) -> Span | None:
     return Span(line.labels[0].start, line.labels[-1].end) if line.labels else None
 
 
@@ -129,7 +129,7 @@ def _row_words(unit: Unit, block: Block, inherited: Period | None) -> dict[int, 
     return found
 
 
-def _open(sections: list[Line], line: Line, previous: Line | None, name: Callable[[Line], str]) -> None:
+def _open(sections: list[BodyLine], line: BodyLine, previous: BodyLine | None, name: Callable[[BodyLine], str]) -> None:
     """A section that follows another at once lies within it. Otherwise it ends those that are not further out."""
     if previous is None or previous.figures:
         twin = next((n for n, section in enumerate(sections) if _are_parallel(name(section), name(line))), None)
@@ -149,7 +149,7 @@ def _are_parallel(one: str, other: str) -> bool:
     return len(a) == len(b) > 1 and sum(x != y for x, y in zip(a, b, strict=True)) == 1
 
 
-def _leaves(section: Line, previous: Line, line: Line) -> bool:
+def _leaves(section: BodyLine, previous: BodyLine, line: BodyLine) -> bool:
     return previous.indent > section.indent >= line.indent and bool(line.labels)
 
 

@@ -3,21 +3,21 @@
 import re
 
 from swarm.roles.extractor.entities import split_entity
-from swarm.roles.extractor.sentence_labels import Statement, Topic, bases_in, direction_of, unknown
+from swarm.roles.extractor.sentence_labels import SentenceLabels, Topic, bases_in, direction_of, unknown
 from swarm.state.lang import patterns
 from swarm.state.meaning import FORECAST
-from swarm.state.text.clauses import Figure, Gap, Link, Sentence
+from swarm.state.text.clauses import NumberLink, Sentence, SentenceFigure, TextGap
 from swarm.state.text.quantities.vocabulary import COUNTERS, DURATIONS
 from swarm.state.text.times import Time
 
-_LONGEST = 24  # Characters of a subject that may be trusted.
+_MAX_LENGTH = 24  # Characters of a subject that may be trusted.
 _SHORT = 4
 _REACH = 120
 _BRACKET = re.compile("[()]")
 _CONSTANT_PRICES = "constant prices"
 
 
-def statements(sentence: Sentence) -> list[Statement]:
+def statements(sentence: Sentence) -> list[SentenceLabels]:
     reader = _Reader(sentence)
     said = [
         reader.read(*parts)
@@ -42,7 +42,7 @@ class _Reader:
         self._forecast = False
         self._place: str | None = None  # That the sentence opened with.
 
-    def read(self, gap: Gap, after: Gap, figure: Figure, link: Link) -> Statement:
+    def read(self, gap: TextGap, after: TextGap, figure: SentenceFigure, link: NumberLink) -> SentenceLabels:
         words = self._words
         start = max((found.end() for found in words.clause_break.finditer(gap.text)), default=0)
         phrase = gap.part(start).words[-_REACH:].replace(" ", "")
@@ -72,7 +72,7 @@ class _Reader:
             statement.bases += (_CONSTANT_PRICES,)
         return statement
 
-    def _enter(self, gap: Gap, start: int) -> None:
+    def _enter(self, gap: TextGap, start: int) -> None:
         words = self._words
         self._forecast = self._forecast or bool(words.forecasts.search(gap.text))
         if not self._topic and (place := words.place.match(gap.words)):
@@ -83,35 +83,37 @@ class _Reader:
             if (found := words.whole.fullmatch(part))
         ]
         if wholes:
-            self._whole, self._among_parts = wholes[-1]["whole"][-_LONGEST:], True
+            self._whole, self._among_parts = wholes[-1]["whole"][-_MAX_LENGTH:], True
         elif words.of_which.search(gap.text):
             self._whole, self._among_parts = self._topic.subject if self._topic else None, True
 
-    def _statement(self, phrase: str, after: Gap, figure: Figure, link: Link) -> Statement:
+    def _statement(self, phrase: str, after: TextGap, figure: SentenceFigure, link: NumberLink) -> SentenceLabels:
         words, unit = self._words, figure.claim.unit
         if moved := words.moved.search(phrase):
             topic = self._about(phrase[: moved.start()])
             is_change = link.role == "change"
             way = self._sentence.grammar.way(link.move) if is_change else 0
-            statement = Statement(topic, change=is_change, direction=direction_of(way))
+            statement = SentenceLabels(topic, change=is_change, direction=direction_of(way))
             if not phrase[: moved.start()] and unit == "pp" and not words.rate.search(topic.subject or ""):
                 statement.confidence = "low"  # The points are those of a share or of a rate of growth.
             return statement
         phrase = words.ending.sub("", phrase)
         if unit == "%" and (share := words.share.fullmatch(phrase)):
-            statement = Statement(self._about(share["part"]), suffix=share["share"], base=share["base"] or self._whole)
+            statement = SentenceLabels(
+                self._about(share["part"]), suffix=share["share"], base=share["base"] or self._whole
+            )
             statement.confidence = "medium" if words.bare_share.fullmatch(share["share"]) else "high"
             return statement
         noun = words.noun_after.match(after.text) if unit in COUNTERS else None
         if subject := self._subject(phrase):
-            return Statement(
+            return SentenceLabels(
                 self._about(phrase), suffix=noun[0] if noun and not words.measures.search(subject[-2:]) else ""
             )
         if noun:
-            return Statement(self._about(noun[0]), confidence="medium")
+            return SentenceLabels(self._about(noun[0]), confidence="medium")
         if not self._topic:
             return unknown()
-        return Statement(self._topic, confidence="medium" if after.times or self._time else "low")
+        return SentenceLabels(self._topic, confidence="medium" if after.times or self._time else "low")
 
     def _subject(self, phrase: str) -> str:
         entity, rest = split_entity(phrase)
@@ -125,8 +127,8 @@ class _Reader:
             return self._topic or Topic(None, "low")
         topic = self._topic = Topic(subject, entity=self._entity)
         is_bare = bool(words.bare_measures.fullmatch(subject))
-        if len(subject) > _LONGEST or len(subject) < 2 or _BRACKET.search(subject):
-            topic.subject, topic.confidence, topic.is_gist = _BRACKET.sub("", subject[-2 * _LONGEST :]), "low", True
+        if len(subject) > _MAX_LENGTH or len(subject) < 2 or _BRACKET.search(subject):
+            topic.subject, topic.confidence, topic.is_gist = _BRACKET.sub("", subject[-2 * _MAX_LENGTH :]), "low", True
         elif is_bare and self._named:
             topic.whole, topic.confidence = self._named, "low"
         elif self._among_parts and self._whole and self._needs_its_whole(subject):
@@ -148,7 +150,7 @@ class _Reader:
             or bool(self._words.class_.match(subject))
         )
 
-    def share_out_periods(self, said: list[Statement]) -> None:
+    def share_out_periods(self, said: list[SentenceLabels]) -> None:
         """Two years, and then "respectively" with two amounts."""
         gaps, mark = self._sentence.gaps, self._words.list_mark
         for start, gap in enumerate(gaps[:-1]):
@@ -167,5 +169,5 @@ class _Reader:
                     if len(names) == end - start > 1 and not dated
                     else topic
                 )
-                said[n] = Statement(own, first.change, first.direction, suffix=first.suffix, base=first.base)
+                said[n] = SentenceLabels(own, first.change, first.direction, suffix=first.suffix, base=first.base)
                 said[n].time = gap.times[n - start] if dated else first.time if len(gap.times) < 2 else None

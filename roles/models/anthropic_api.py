@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from swarm.roles.models.api_common import Answer, at, calls_of, get, post, text_of, usage
+from swarm.roles.models.api_common import ApiReply, at, calls_of, get, post, text_of, usage
 from swarm.state.calls import Fault, Request, offered
 
 if TYPE_CHECKING:
@@ -49,11 +49,11 @@ class Anthropic:
         return await get(self._sdk, "/v1/models?limit=1000")
 
     @staticmethod
-    def read(body: object) -> Answer:
+    def read(body: object) -> ApiReply:
         text = text_of(body["content"]) if isinstance(body, dict) and "content" in body else None
         blocks = content if isinstance(content := at(body, "content"), list) else []
         calls = calls_of((at(use, "name"), at(use, "input")) for use in blocks if at(use, "type") == "tool_use")
         cached = [at(body, "usage", f"cache_{kind}_input_tokens") or 0 for kind in ("read", "creation")]
         inputs = [at(body, "usage", "input_tokens"), *cached]
         tokens = usage(inputs, at(body, "usage", "output_tokens"), bool(text or calls))
-        return Answer(text, tokens, _STOPS.get(str(at(body, "stop_reason"))), calls)
+        return ApiReply(text, tokens, _STOPS.get(str(at(body, "stop_reason"))), calls)

@@ -12,12 +12,12 @@ from swarm.state.calls import Fault, FunctionCall, Request, Tokens
 if TYPE_CHECKING:
     import httpx2
 
-_MOST_TOKENS = 10_000_000  # No single call uses more.
-_LONGEST_NAME = 200
+_MAX_TOKENS = 10_000_000  # No single call uses more.
+_MAX_NAME_LENGTH = 200
 
 
 @dataclass(frozen=True)
-class Answer:
+class ApiReply:
     text: str | None  # None if the body is not this API's reply.
     tokens: Tokens | None
     fault: Fault | None  # From the reason that the provider gives for stopping.
@@ -34,7 +34,7 @@ class Api(Protocol):
     async def list_models(self) -> bytes: ...
 
     @staticmethod
-    def read(body: object) -> Answer: ...
+    def read(body: object) -> ApiReply: ...
 
 
 async def post(sdk: Any, path: str, body: dict[str, Any]) -> bytes:
@@ -74,7 +74,7 @@ def text_of(content: object) -> str | None:
 def calls_of(found: Iterable[tuple[object, object]]) -> tuple[FunctionCall, ...]:
     """From names and arguments. What has no name is no call. Bad arguments are kept, for the model to correct."""
     return tuple(
-        FunctionCall(name=_storable(name.strip()[:_LONGEST_NAME]), arguments=_storable(_as_json(arguments)))
+        FunctionCall(name=_storable(name.strip()[:_MAX_NAME_LENGTH]), arguments=_storable(_as_json(arguments)))
         for name, arguments in found
         if isinstance(name, str) and name.strip()
     )
@@ -95,6 +95,6 @@ def _storable(text: str) -> str:
 
 def usage(inputs: list[Any], output: Any, has_written: bool) -> Tokens | None:
     """None unless it is believable: every request has input, and text or a call takes output."""
-    if not all(type(count) is int and 0 <= count <= _MOST_TOKENS for count in (*inputs, output)):
+    if not all(type(count) is int and 0 <= count <= _MAX_TOKENS for count in (*inputs, output)):
         return None
     return Tokens(sum(inputs), output) if sum(inputs) and (output or not has_written) else None

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     import httpx2
 
 CLOSE_SECONDS = 10.0
-SHORTEST_KEY = 16  # A local server is often given a plain word for a key, such as its own name.
+MIN_KEY_LENGTH = 16  # A local server is often given a plain word for a key, such as its own name.
 _APIS: dict[str, tuple[type[Api], str]] = {
     "openai": (OpenAi, "https://api.openai.com/v1"),
     "anthropic": (Anthropic, "https://api.anthropic.com"),
@@ -78,7 +78,7 @@ class Caller:
                 answer.fault or Fault.SERVER_ERROR, request.model, tokens=answer.tokens, detail=detail
             )
         # A proxy may echo the request.
-        text = answer.text.replace(key, "[key]") if len(key) >= SHORTEST_KEY else answer.text
+        text = answer.text.replace(key, "[key]") if len(key) >= MIN_KEY_LENGTH else answer.text
         version = at(body, "model")
         version = version[:200] if isinstance(version, str) and version and version.isprintable() else None
         calls = answer.calls if request.tools else ()

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from swarm.roles.models.api_common import Answer, at, calls_of, get, post, text_of, usage
+from swarm.roles.models.api_common import ApiReply, at, calls_of, get, post, text_of, usage
 from swarm.state.calls import Fault, Request, offered
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ class OpenAi:
         return await get(self._sdk, "/models")
 
     @staticmethod
-    def read(body: object) -> Answer:
+    def read(body: object) -> ApiReply:
         choice = at(body, "choices", 0)
         message = at(choice, "message")
         text = text_of(message.get("content")) if isinstance(message, dict) else None
@@ -61,4 +61,4 @@ class OpenAi:
         if tokens and type(total := at(body, "usage", "total_tokens")) is int and total > tokens.total:
             tokens = usage([tokens.input], total - tokens.input, has_written)  # Some count reasoning only there.
         fault = Fault.REFUSAL if at(message, "refusal") else _STOPS.get(str(at(choice, "finish_reason")))
-        return Answer(text, tokens, fault, calls)
+        return ApiReply(text, tokens, fault, calls)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from jinja2 import Template
 
 _FENCE = re.compile(r"<(?=\s*/?\s*data\b)|<(?=\|)", re.IGNORECASE)  # Also a chat template's own <|tokens|>.
-_MOST_CHOICES = 8
+_MAX_CHOICES = 8
 
 
 class BadPrompt(Exception):
@@ -73,7 +73,7 @@ def _filled(text: str, variables: Mapping[str, object]) -> str:
 def _blank(schema: dict[str, Any]) -> object:
     if "properties" in schema:
         return {name: _blank(inner) for name, inner in schema["properties"].items()}
-    if 0 < len(choices := schema.get("enum", ())) <= _MOST_CHOICES:
+    if 0 < len(choices := schema.get("enum", ())) <= _MAX_CHOICES:
         return "|".join(filter(None, choices))
     return [_blank(schema["items"])] if "items" in schema else "..."
 

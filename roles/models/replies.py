@@ -7,7 +7,7 @@ from typing import TypeVar
 import msgspec
 
 T = TypeVar("T")
-MOST_REPAIRED = 50_000  # Characters. Repair takes far longer than decoding.
+MAX_REPAIRED = 50_000  # Characters. Repair takes far longer than decoding.
 _THINKING = re.compile(r"\A.*</think(?:ing)?>", re.DOTALL)
 
 
@@ -29,7 +29,7 @@ def parse(text: str, kind: type[T]) -> T:
         except msgspec.ValidationError:
             raise
         except msgspec.DecodeError:
-            if len(body) > MOST_REPAIRED:
+            if len(body) > MAX_REPAIRED:
                 raise
             from json_repair import repair_json
 

@@ -18,7 +18,7 @@ from swarm.state.text.quantities import find_scale, find_unit, unit_of
 from swarm.state.text.times import find_periods
 
 _WORDS = patterns("source")
-_MOST_STATEMENTS = 200  # Of one kind that are read. They settle the matter long before that.
+_MAX_STATEMENTS = 200  # Of one kind that are read. They settle the matter long before that.
 _REACH = 60
 _COVER = 3000  # Characters.
 
@@ -109,7 +109,7 @@ def _statements(key: str, text: str) -> list[re.Match[str]]:
     """In lower case, which is searched several times as fast as any case with the boundaries of words."""
     lowered = text.replace("İ", "I").lower()  # That one letter would become two.
     found = re.finditer(_WORDS.lexicon.source(key), lowered)
-    return list(islice((said for said in found if not _IN_A_WORD.match(lowered, said.start())), _MOST_STATEMENTS))
+    return list(islice((said for said in found if not _IN_A_WORD.match(lowered, said.start())), _MAX_STATEMENTS))
 
 
 def _reported(text: str, notation: Notation) -> list[tuple[Span, Period]]:

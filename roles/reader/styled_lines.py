@@ -22,7 +22,7 @@ _NUMBERED = re.compile(rf"(?:{_WORDS.source('before_number')} )?\d\d?\b|{_WORDS.
 
 
 @dataclass(slots=True)
-class Line:
+class StyledLine:
     """The text of one block element."""
 
     text: str
@@ -38,13 +38,14 @@ class Line:
     flush_right: bool = False
 
 
-Item = Line | Table
+Item = StyledLine | Table
 
 
 def item_blocks(items: list[Item]) -> Iterator[Block]:
     items = _with_dates_joined(items)
     looks = sorted(
-        {_prominence(item) for item in items if isinstance(item, Line) and _looks_like_heading(item)}, reverse=True
+        {_prominence(item) for item in items if isinstance(item, StyledLine) and _looks_like_heading(item)},
+        reverse=True,
     )
     levels = {look: level for level, look in enumerate(looks, start=_FIRST_STYLED_LEVEL)}
     for item in items:
@@ -65,27 +66,27 @@ def _with_dates_joined(items: list[Item]) -> list[Item]:
     joined: list[Item] = []
     for item in items:
         title = joined[-1] if joined else None
-        if isinstance(item, Line) and isinstance(title, Line) and _is_date_of(item, title):
+        if isinstance(item, StyledLine) and isinstance(title, StyledLine) and _is_date_of(item, title):
             joined[-1] = replace(title, text=f"{title.text} {item.text}")
         else:
             joined.append(item)
     return joined
 
 
-def _is_date_of(line: Line, title: Line) -> bool:
+def _is_date_of(line: StyledLine, title: StyledLine) -> bool:
     if not (line.bold and title.bold and _DATE.fullmatch(line.text)) or line.level or title.level:
         return False
     return line.page == title.page and _looks_like_heading(title) and not any(map(str.isdigit, title.text))
 
 
-def _looks_like_heading(line: Line) -> bool:
+def _looks_like_heading(line: StyledLine) -> bool:
     longest = _MAX_BOLD_HEADING if line.bold else _MAX_ITALIC_HEADING if line.italic else 0
     if len(line.text) > longest or line.text.endswith((":", "：")):
         return False
     return any(map(str.isalnum, line.text)) and not _NOT_A_HEADING.search(line.text)
 
 
-def _prominence(line: Line) -> tuple[int, ...]:
+def _prominence(line: StyledLine) -> tuple[int, ...]:
     """What sets one heading above another, weightiest first."""
     is_division, is_numbered = bool(_DIVISION.match(line.text)), bool(_NUMBERED.match(line.text))
     depth = number[1].count(".") if (number := _SUBSECTION.match(line.text)) else 0

@@ -8,7 +8,7 @@ from swarm.roles.reader.blocks import Table, TableCell, TableRow
 from swarm.roles.reader.grid import MAX_SPAN, cell_text, is_figure, may_repeat, tidy
 from swarm.roles.reader.inner_columns import with_inner_columns_folded
 from swarm.roles.reader.stacked_rows import unstacked
-from swarm.roles.reader.styled_lines import Item, Line
+from swarm.roles.reader.styled_lines import Item, StyledLine
 
 _MAX_HANGING = 64  # Cells that reach down into later rows at one time.
 _MAX_CELL = 400  # A longer text is a passage.
@@ -25,8 +25,8 @@ class GridCell:
     items: list[Item] = field(default_factory=list)
 
     @property
-    def lines(self) -> list[Line]:
-        return [item for item in self.items if isinstance(item, Line)]
+    def lines(self) -> list[StyledLine]:
+        return [item for item in self.items if isinstance(item, StyledLine)]
 
     @cached_property
     def text(self) -> str:
@@ -95,10 +95,10 @@ def split_row(row: list[GridCell]) -> list[list[GridCell]]:
     ]
 
 
-def numbered_heading(row: list[GridCell]) -> Line | None:
+def numbered_heading(row: list[GridCell]) -> StyledLine | None:
     """A row that is only a number and a title in bold type, such as "4 Tangible fixed assets"."""
     title = row[-1].items[0]
-    if len(row) > 2 or not isinstance(title, Line) or not title.bold or any(len(cell.items) > 1 for cell in row):
+    if len(row) > 2 or not isinstance(title, StyledLine) or not title.bold or any(len(cell.items) > 1 for cell in row):
         return None
     text = " ".join(cell.text for cell in row)
     number = _NUMBERED.match(text)
@@ -116,7 +116,7 @@ def span_of(attribute: str | None) -> int:
 
 def _is_label(cell: GridCell) -> bool:
     line = cell.items[0] if len(cell.items) == 1 else None
-    return isinstance(line, Line) and may_repeat(line.text)
+    return isinstance(line, StyledLine) and may_repeat(line.text)
 
 
 def _is_layout(rows: list[list[GridCell]]) -> bool:
@@ -137,10 +137,10 @@ def _as_text(row: list[GridCell]) -> list[Item]:
     if heading := numbered_heading(row):
         return [heading]
     items = [item for cell in row for item in cell.items]
-    lines = [item for item in items if isinstance(item, Line)]
+    lines = [item for item in items if isinstance(item, StyledLine)]
     if len(row) == len(items) == len(lines) == 2 and all(line.bold for line in lines):
         return [replace(lines[0], text=f"{row[0].text} {row[1].text}")]  # A heading beside its number.
-    if is_list_item(row) and len(row[0].items) == 1 and isinstance(first := items[1], Line):
+    if is_list_item(row) and len(row[0].items) == 1 and isinstance(first := items[1], StyledLine):
         return [replace(first, text=f"{_as_mark(row[0].text)} {first.text}", bold=False), *items[2:]]
     return items
 

@@ -9,7 +9,7 @@ from swarm.state.interval import Interval, exactly
 from swarm.state.lang import lexicon
 from swarm.state.text.quantities import Quantity, scan
 
-MOST_ERROR = Decimal("0.05")  # Of rounding.
+MAX_ERROR = Decimal("0.05")  # Of rounding.
 VERDICTS = lexicon("questions").words("verdicts")
 _LINKS = re.compile(r"(?:[a-z][a-z0-9+.-]*://|www\.)\S+|[\[(]?\b[SE]\d+\b[\])]?", re.IGNORECASE)
 _TAGS = re.compile(r"\b[SEQF]\d+\b")
@@ -27,7 +27,7 @@ def values_in(texts: Iterable[str]) -> set[Decimal]:
 def is_rounding(value: Decimal, step: Decimal, exact: Decimal) -> bool:
     """Whether `exact` may be printed as `value`, to the place `step` or to that of its last digit that is not zero."""
     last = Decimal(1).scaleb(int(value.normalize().as_tuple().exponent))
-    return Interval.around(value, min(max(step, last), 2 * abs(exact) * MOST_ERROR)).meets(exactly(exact))
+    return Interval.around(value, min(max(step, last), 2 * abs(exact) * MAX_ERROR)).meets(exactly(exact))
 
 
 def unfounded(text: str, known: Collection[Decimal]) -> list[Quantity]:

@@ -15,9 +15,9 @@ from swarm.state.phrases import one_line
 from swarm.state.research import SubQuestion
 from swarm.state.text.labels import terms_of
 
-MOST_QUESTIONS = 6
-MOST_NOTES = 5  # In each list of a reply.
-LONGEST = 400  # Of anything that the planner writes.
+MAX_QUESTIONS = 6
+MAX_NOTES = 5  # In each list of a reply.
+MAX_LENGTH = 400  # Of anything that the planner writes.
 
 
 class Typo(msgspec.Struct, frozen=True):
@@ -35,7 +35,7 @@ class Hints(msgspec.Struct, frozen=True, omit_defaults=True):
 class Plan(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     readings: tuple[str, ...] = ()
     candidates: tuple[str, ...] = ()
-    questions: Annotated[tuple[SubQuestion, ...], Meta(max_length=MOST_QUESTIONS)]
+    questions: Annotated[tuple[SubQuestion, ...], Meta(max_length=MAX_QUESTIONS)]
 
 
 class Cover(msgspec.Struct, frozen=True):
@@ -58,17 +58,19 @@ def ask_cover(question: str, plan: Plan, language: Language) -> Ask:
 
 
 def clipped(notes: Sequence[str]) -> tuple[str, ...]:
-    return tuple(text[:LONGEST] for note in notes if (text := one_line(note)))[:MOST_NOTES]
+    return tuple(text[:MAX_LENGTH] for note in notes if (text := one_line(note)))[:MAX_NOTES]
 
 
 def checked_hints(hints: Hints, question: str) -> Hints:
     """A typo counts only if the question has those words."""
-    typos = (Typo(t.written, one_line(t.meant)[:LONGEST]) for t in hints.typos if t.written.strip() and t.meant.strip())
+    typos = (
+        Typo(t.written, one_line(t.meant)[:MAX_LENGTH]) for t in hints.typos if t.written.strip() and t.meant.strip()
+    )
     return Hints(
         ambiguities=clipped(hints.ambiguities),
-        units=one_line(hints.units)[:LONGEST],
-        precision=one_line(hints.precision)[:LONGEST],
-        typos=tuple(t for t in typos if t.written in question and t.meant not in question)[:MOST_NOTES],
+        units=one_line(hints.units)[:MAX_LENGTH],
+        precision=one_line(hints.precision)[:MAX_LENGTH],
+        typos=tuple(t for t in typos if t.written in question and t.meant not in question)[:MAX_NOTES],
     )
 
 
@@ -103,9 +105,9 @@ def checked_plan(
                 replace(
                     sub,
                     id=known[terms],
-                    question=one_line(sub.question)[:LONGEST],
+                    question=one_line(sub.question)[:MAX_LENGTH],
                     sources=clipped(sub.sources),
-                    answered_by=one_line(sub.answered_by)[:LONGEST],
+                    answered_by=one_line(sub.answered_by)[:MAX_LENGTH],
                     after=after,
                     replaces=sub.replaces if sub.replaces in unanswered else open_.get(terms, ""),
                     agent=sub.agent if sub.agent in agents else next(iter(agents), ""),
@@ -120,7 +122,7 @@ def _bounded(kind: type[msgspec.Struct]) -> dict[str, Any]:
 
     def bound(node: dict[str, Any]) -> dict[str, Any]:
         if "items" in node:
-            return {"maxItems": MOST_NOTES} | node | {"items": bound(node["items"])}
+            return {"maxItems": MAX_NOTES} | node | {"items": bound(node["items"])}
         inner = {name: bound(value) for name, value in node.get("properties", {}).items()}
         return node | ({"properties": inner} if inner else {})
 

@@ -7,7 +7,7 @@ from swarm.roles.models.passages import Passage
 from swarm.state.document import Document, Span, Unit
 from swarm.state.text.tokens import FUNCTION_WORDS, pairs, stem, tokens
 
-MOST_WORDS = 64  # Of a query.
+MAX_WORDS = 64  # Of a query.
 
 
 class Found(NamedTuple):
@@ -25,7 +25,7 @@ def parts_of(unit: Unit) -> list[Span]:
     return [row.span for row in unit.rows] or Passage(unit).sentences
 
 
-class Index:
+class SearchIndex:
     def __init__(self) -> None:
         self.sources: set[str] = set()
         self._db = sqlite3.connect(":memory:", check_same_thread=False)
@@ -38,7 +38,7 @@ class Index:
         self.sources.add(source)
         for place, (unit_id, unit) in enumerate(document.units.items()):
             head = unit.text[: unit.rows[0].span.end if unit.rows else unit.body.start]
-            context = " ".join(words(f"{name} {head}")[:MOST_WORDS])
+            context = " ".join(words(f"{name} {head}")[:MAX_WORDS])
             self._db.executemany(
                 "INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?, ?)",
                 (
@@ -49,7 +49,7 @@ class Index:
 
     def search(self, query: str, most: int, source: str | None = None) -> list[Found]:
         """The best first. The order does not depend on that in which sources were added."""
-        if not (wanted := list(dict.fromkeys(words(query)))[:MOST_WORDS]):
+        if not (wanted := list(dict.fromkeys(words(query)))[:MAX_WORDS]):
             return []
         rows = self._db.execute(
             "SELECT source, unit, start, stop FROM parts WHERE parts MATCH ?1 AND (?2 IS NULL OR source = ?2)"

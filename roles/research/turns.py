@@ -13,10 +13,10 @@ from swarm.state.calls import Function, Reply
 from swarm.state.tools import SOURCES, ToolSpec
 
 FINISH = "finish"
-MOST_CITED = 12
+MAX_CITED = 12
 FOLDED_CHARACTERS = 400  # Of one turn, once it is folded.
 _TEXT = {"type": "string"}
-_EVIDENCE = {"type": "array", "items": _TEXT, "maxItems": MOST_CITED}
+_EVIDENCE = {"type": "array", "items": _TEXT, "maxItems": MAX_CITED}
 
 
 def _object(**properties: dict[str, Any]) -> dict[str, Any]:
@@ -37,7 +37,7 @@ _FINISH = Function(
 )
 
 
-class Wish(msgspec.Struct, frozen=True):
+class ToolRequest(msgspec.Struct, frozen=True):
     tool: str
     arguments: str | dict[str, Any] = "{}"
 
@@ -46,12 +46,12 @@ class Turn(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """With no calls, it is the last."""
 
     note: str | None = None
-    calls: tuple[Wish, ...] = ()
+    calls: tuple[ToolRequest, ...] = ()
     answer: str | float | None = None
     evidence: tuple[str, ...] = ()
 
 
-class Entry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+class TranscriptEntry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What one turn brought."""
 
     note: str = ""
@@ -79,12 +79,12 @@ def read(reply: Reply) -> Turn:
     """From native calls or from JSON text. Raises BadReply."""
     if not reply.calls:
         return parse(reply.text, Turn)
-    if wishes := tuple(Wish(call.name, call.arguments) for call in reply.calls if call.name != FINISH):
+    if wishes := tuple(ToolRequest(call.name, call.arguments) for call in reply.calls if call.name != FINISH):
         return Turn(note=reply.text, calls=wishes)  # An answer beside them cannot rest on their results.
     return parse(reply.calls[0].arguments, Turn)
 
 
-def arguments_of(wish: Wish, tool: ToolSpec | None) -> dict[str, Any] | None:
+def arguments_of(wish: ToolRequest, tool: ToolSpec | None) -> dict[str, Any] | None:
     """None if they are no JSON object. A small model gives the bare value to a tool that reads just one."""
     if isinstance(wish.arguments, dict):
         return wish.arguments
@@ -97,7 +97,7 @@ def arguments_of(wish: Wish, tool: ToolSpec | None) -> dict[str, Any] | None:
     return None
 
 
-def transcript(entries: Sequence[Entry], most: int) -> list[str]:
+def transcript(entries: Sequence[TranscriptEntry], most: int) -> list[str]:
     """At most so many characters. Old turns are folded first, then left out, and last the newest is thinned."""
     turns = [_lines(number, entry) for number, entry in enumerate(entries)]
 
@@ -116,7 +116,7 @@ def transcript(entries: Sequence[Entry], most: int) -> list[str]:
     return _fitting([line for lines in turns for line in lines], most)
 
 
-def _lines(number: int, entry: Entry, depth: int | None = None) -> list[str]:
+def _lines(number: int, entry: TranscriptEntry, depth: int | None = None) -> list[str]:
     head = [f"Turn {number}. {entry.note}".rstrip()] if number else []
     return head + [line for result in entry.results for line in result[:depth]]
 

@@ -23,7 +23,7 @@ from swarm.state.lang.messages import text
 words = patterns("tables")
 said = patterns("relations")
 
-_FEWEST_CENTRED = 3
+_MIN_CENTRED = 3
 _ODDS = """
 | | Odds ratio | 95% CI |
 |---|---|---|
@@ -73,7 +73,7 @@ def _checks(column: list[Estimate], inside: int, outside: int, series: Series, s
     centred = {way: sum(estimate.is_centred(geometric=way) for estimate in column) for way in (False, True)}
     geometric = centred[True] > centred[False]
     about = f"{series.head} {series.context}"
-    is_centred = centred[geometric] >= max(_FEWEST_CENTRED, 3 * len(column) / 4) and said.confidence.search(about)
+    is_centred = centred[geometric] >= max(_MIN_CENTRED, 3 * len(column) / 4) and said.confidence.search(about)
     # The more exactly the others are centred, the less one may lie aside.
     usual = sorted(estimate.off_centre(geometric=geometric) for estimate in column)[3 * (len(column) - 1) // 4]
     room = min(max(4 * usual, Decimal("0.012")), Decimal("0.05"))

@@ -15,7 +15,7 @@ from swarm.roles.verifier.messages import like, rounded, stated_as
 from swarm.roles.verifier.passages.sentences import forms_of
 from swarm.roles.verifier.passages.verdicts import SPELLED_OUT, sum_check
 from swarm.roles.verifier.scope import Scope
-from swarm.roles.verifier.series import Item, Series, Term
+from swarm.roles.verifier.series import Series, SeriesFigure, SeriesItem
 from swarm.state.checks import Check, failed
 from swarm.state.interval import Interval, exactly, total
 from swarm.state.lang import patterns
@@ -87,7 +87,7 @@ def _sizes(whole: Size, groups: list[Size]) -> Iterator[Check]:
 
 
 def _categories(series: Series, sizes: dict[int, Size]) -> Iterator[Check]:
-    sections: defaultdict[tuple[int, int], list[Term]] = defaultdict(list)
+    sections: defaultdict[tuple[int, int], list[SeriesFigure]] = defaultdict(list)
     for item, section in zip(series.items, sections_of(series.items), strict=True):
         for track in sizes.keys() & item.terms.keys():
             sections[track, section].append(item.terms[track])
@@ -134,7 +134,7 @@ def _pooled(series: Series, overall: int, groups: dict[int, Size], scope: Scope)
             )
 
 
-def _mean(item: Item, track: int) -> Term | None:
+def _mean(item: SeriesItem, track: int) -> SeriesFigure | None:
     """A cell's first number, unless it is a count."""
     term = item.terms.get(track) or next(iter(item.compound.get(track, ())), None)
     return term if term and term.value_to is None and term.scale == 1 and (term.percent or term.step < 1) else None

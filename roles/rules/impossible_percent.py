@@ -15,7 +15,7 @@ from swarm.roles.verifier.scope import Scope
 from swarm.state.checks import Check, failed
 from swarm.state.lang import patterns
 from swarm.state.lang.messages import text
-from swarm.state.text.clauses import Figure, Sentence
+from swarm.state.text.clauses import Sentence, SentenceFigure
 
 said = patterns("relations")
 
@@ -56,14 +56,14 @@ def in_passage(scope: Scope) -> Iterator[Check]:
                 )
 
 
-def _is_share(figure: Figure, sentence: Sentence) -> bool:
+def _is_share(figure: SentenceFigure, sentence: Sentence) -> bool:
     words = words_of(sentence)
     is_share = words.share.search(figure.before[-60:]) or words.whole_group.match(figure.after)
     may_exceed = words.may_exceed.search(sentence.text if sentence.grammar.spaced else sentence.text[: figure.at])
     return bool((is_share and not may_exceed) or words.bounded_rate.search(figure.before))
 
 
-def _is_fall(figure: Figure, sentence: Sentence) -> bool:
+def _is_fall(figure: SentenceFigure, sentence: Sentence) -> bool:
     words, said = words_of(sentence), sentence.text[: figure.at]
     moves = list(sentence.grammar.patterns.move.finditer(said, max(0, len(said) - 20)))
     if (

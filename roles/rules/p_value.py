@@ -12,7 +12,7 @@ from swarm.roles.rules.rule import Example, Rule
 from swarm.roles.verifier.estimates import estimates_in
 from swarm.roles.verifier.messages import like, printed, rounded, stated_as
 from swarm.roles.verifier.scope import Scope
-from swarm.roles.verifier.series import Item, Series, Term
+from swarm.roles.verifier.series import Series, SeriesFigure, SeriesItem
 from swarm.state.checks import Check, failed
 from swarm.state.interval import Interval, exactly
 from swarm.state.lang import patterns
@@ -37,9 +37,9 @@ _MODEL = """
 
 
 class _Test(NamedTuple):
-    item: Item
-    terms: tuple[Term, ...]
-    p: Term
+    item: SeriesItem
+    terms: tuple[SeriesFigure, ...]
+    p: SeriesFigure
     due: Interval
 
 
@@ -57,7 +57,7 @@ def check(scope: Scope) -> Iterator[Check]:
             yield from _checks(tests, series, track, scope)
 
 
-def _statistics(series: Series) -> Iterator[tuple[Item, int, tuple[Term, ...], Interval]]:
+def _statistics(series: Series) -> Iterator[tuple[SeriesItem, int, tuple[SeriesFigure, ...], Interval]]:
     """Each estimate's row, its last column, its numbers, and its distance from no effect in standard errors."""
     for found in estimates_in(series):
         point, low, high = found.point.interval, found.low, found.high

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from swarm.roles.aligner.comparisons import conflict, is_cut_short, is_restated, value_witnesses
-from swarm.roles.aligner.figures import Mention, agree, indexes_of
+from swarm.roles.aligner.figures import AlignerFigure, agree, indexes_of
 from swarm.roles.aligner.groups import Group, is_distinctive, periods_match, slips_in
 from swarm.roles.aligner.messages import describe
 from swarm.roles.aligner.overlap import pairs
@@ -70,18 +70,18 @@ def _conflicts(group: Group, scope: TaskScope) -> Iterator[Check]:
     yield from (max(checks, key=lambda check: score_of(check, "repeated-figure")) for checks in found.values())
 
 
-def _may_conflict(a: Mention, b: Mention, group: Group) -> bool:
+def _may_conflict(a: AlignerFigure, b: AlignerFigure, group: Group) -> bool:
     is_dated = periods_match(a, b) and (a.period or (a.source != b.source and len(group.mentions) == 2))
     is_comparable = a.claim.basis == b.claim.basis or is_restated(a) != is_restated(b)
     is_named = a.terms == b.terms and (_is_sure(a) or _is_sure(b))
     return bool(is_dated and is_comparable and is_named) and not agree(a, b) and not is_cut_short(a, b)
 
 
-def _is_sure(mention: Mention) -> bool:
+def _is_sure(mention: AlignerFigure) -> bool:
     return mention.claim.confidence == "high" and not mention.heading
 
 
-def _witnesses(a: Mention, b: Mention, group: Group, scope: TaskScope) -> Witnesses:
+def _witnesses(a: AlignerFigure, b: AlignerFigure, group: Group, scope: TaskScope) -> Witnesses:
     quotes = [m.sighting.evidence.quote for m in (a, b)]
     is_rough = any(m.is_change and m.claim.bound == "about" for m in (a, b))
     witnesses = value_witnesses(a, b)
@@ -104,12 +104,12 @@ def _witnesses(a: Mention, b: Mention, group: Group, scope: TaskScope) -> Witnes
     }
 
 
-def _dates_itself(mention: Mention) -> bool:
+def _dates_itself(mention: AlignerFigure) -> bool:
     """A sentence that takes its period from the one before may well take its scope from there too."""
     return bool(find_periods(mention.sighting.evidence.quote))
 
 
-def _is_round_figure_for(rounded: Mention, exact: Mention) -> bool:
+def _is_round_figure_for(rounded: AlignerFigure, exact: AlignerFigure) -> bool:
     """As "12,000 staff" may stand for 12,040."""
     step = round_step(rounded.claim)
     close = size_gap(rounded.claim, exact.claim) <= min(step / 2, abs(rounded.claim.value) / 50)

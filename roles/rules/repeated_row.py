@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from swarm.roles.aligner.comparisons import as_one, conflict, is_cut_short, is_restated, value_witnesses, within
 from swarm.roles.aligner.entities import same_entity
-from swarm.roles.aligner.figures import Mention, agree
+from swarm.roles.aligner.figures import AlignerFigure, agree
 from swarm.roles.aligner.groups import MAX_READINGS, Group, periods_match, slips_in
 from swarm.roles.aligner.messages import describe, twin_rows
 from swarm.roles.aligner.overlap import rival_cells
@@ -75,11 +75,11 @@ class _Tables:
             pairs for pairs in self._series.twins() if same_entity(*(entities.get(m.source) for m in pairs[0]))
         ]
 
-    def by_name(self, group: Group) -> Iterator[tuple[tuple[Mention, Mention], Check]]:
+    def by_name(self, group: Group) -> Iterator[tuple[tuple[AlignerFigure, AlignerFigure], Check]]:
         """For each two values of one label, the two cells that speak most for a mistake."""
         overlap = self._scope.overlap
         reading_of = {mention: reading for reading in group.readings for mention in reading}
-        best: dict[frozenset[int], tuple[float, tuple[Mention, Mention], Check]] = {}
+        best: dict[frozenset[int], tuple[float, tuple[AlignerFigure, AlignerFigure], Check]] = {}
         for a, b, same in rival_cells(group):
             if same or not self._may_conflict(a, b) or overlap.are_unrelated(a, b):
                 continue
@@ -132,13 +132,13 @@ class _Tables:
             witnesses = {**self._witnesses(a, b), "other_name": 1 + 2 * names[0].isdisjoint(names[1]) - is_part}
             yield conflict([[a], [b]], twin_rows(a, b), witnesses)
 
-    def _may_conflict(self, a: Mention, b: Mention) -> bool:
+    def _may_conflict(self, a: AlignerFigure, b: AlignerFigure) -> bool:
         """The same digits at a scale that only one of them states are the same figure."""
         is_comparable = a.claim.basis == b.claim.basis or is_restated(a) != is_restated(b)
         is_apart = a.claim.value and b.claim.value and not is_cut_short(a, b) and not has_same_digits(a.claim, b.claim)
         return bool((a.period or a.source != b.source) and is_comparable and is_apart and within(a, b, 30))
 
-    def _witnesses(self, a: Mention, b: Mention) -> Witnesses:
+    def _witnesses(self, a: AlignerFigure, b: AlignerFigure) -> Witnesses:
         rows, tables = self._scope.overlap.of_rows(a, b), self._scope.overlap.of_tables(a, b)
         others = self._series.other_periods(a, b)
         same = [x for x, y in others if agree(x, y)]
@@ -157,7 +157,7 @@ class _Tables:
             "constant_row": bool(same) and any(abs(same[0].claim.value) == abs(cell.claim.value) for cell in (a, b)),
         }
 
-    def _is_printed(self, a: Mention, b: Mention) -> bool:
+    def _is_printed(self, a: AlignerFigure, b: AlignerFigure) -> bool:
         """Whether some table has the difference as a figure of its own, which one of the two leaves out."""
         gap, step = size_gap(a.claim, b.claim), max(a.claim.step, b.claim.step)
         tables = self._tables_with.get((a.source, gap), set())

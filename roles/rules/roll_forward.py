@@ -9,7 +9,7 @@ from decimal import Decimal
 
 from swarm.roles.rules.rule import Example, Rule
 from swarm.roles.verifier.scope import Scope
-from swarm.roles.verifier.series import Item, is_rate
+from swarm.roles.verifier.series import SeriesItem, is_rate
 from swarm.roles.verifier.sum_checks import checks_of, is_roll_forward
 from swarm.roles.verifier.sums import Part, Sum, add_up
 from swarm.state.checks import Check
@@ -59,7 +59,7 @@ def check(scope: Scope) -> Iterator[Check]:
             yield from checks_of(found, series, scope)
 
 
-def _runs(items: list[Item]) -> Iterator[tuple[int, int]]:
+def _runs(items: list[SeriesItem]) -> Iterator[tuple[int, int]]:
     """The index of each opening balance and of its closing one, which may open the next run."""
     start = None
     for index, item in enumerate(items):
@@ -82,7 +82,7 @@ def _is_a_price(found: Sum, track: int) -> bool:
     return bool(values) and max(values) < 3 * min(values) and found.total.terms[track].value * 5 < 6 * max(values)
 
 
-def _has_a_reading(found: Sum, track: int, before: list[Item]) -> bool:
+def _has_a_reading(found: Sum, track: int, before: list[SeriesItem]) -> bool:
     """A cash flow statement gives the net movement above the opening balance."""
     tally = found.tally(track)
     opening, *values = [term.value for _, term in found.terms(track)] or [Decimal(0)]

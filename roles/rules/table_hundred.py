@@ -9,7 +9,7 @@ from swarm.roles.verifier.counts import sections_of
 from swarm.roles.verifier.messages import like
 from swarm.roles.verifier.percentages import is_share
 from swarm.roles.verifier.scope import Scope
-from swarm.roles.verifier.series import Item, Series, Term
+from swarm.roles.verifier.series import Series, SeriesFigure, SeriesItem
 from swarm.state.checks import Check, Witnesses, failed
 from swarm.state.interval import exactly, total
 from swarm.state.lang import patterns
@@ -18,7 +18,7 @@ from swarm.state.lang.messages import text
 words = patterns("tables")
 said = patterns("relations")
 
-_FEWEST_ALIKE = 3
+_MIN_ALIKE = 3
 _MAX_CATEGORIES, _MAX_ROWS = 20, 200
 _NEAR = 20  # Points. Shares that miss by more are a selection, or overlap.
 _OWNERS = """
@@ -70,29 +70,29 @@ def check(scope: Scope) -> Iterator[Check]:
                     yield _failure(scope, series.tracks[track].label, terms, figures, witnesses)
 
 
-def _sections(series: Series) -> list[tuple[str, list[Term]]]:
+def _sections(series: Series) -> list[tuple[str, list[SeriesFigure]]]:
     """The percentages of each group of categories, column by column."""
-    groups: defaultdict[tuple[int, int], list[Term]] = defaultdict(list)
+    groups: defaultdict[tuple[int, int], list[SeriesFigure]] = defaultdict(list)
     for item, section in zip(series.items, sections_of(series.items), strict=True):
         for track, term in _percentages(item, series).items():
             groups[track, section].append(term)
     return [(series.tracks[track].label, terms) for (track, _), terms in groups.items()]
 
 
-def _rows(series: Series) -> list[tuple[str, list[Term]]]:
+def _rows(series: Series) -> list[tuple[str, list[SeriesFigure]]]:
     return [(item.label, list(_percentages(item, series).values())) for item in series.items[:_MAX_ROWS]]
 
 
-def _percentages(item: Item, series: Series) -> dict[int, Term]:
+def _percentages(item: SeriesItem, series: Series) -> dict[int, SeriesFigure]:
     terms = ((track, term) for track, term in item.terms.items() if not series.tracks[track].change)
     return {track: term for track, term in terms if term.unit == "%" and 0 <= term.value < 100}
 
 
-def _like_the_others(groups: list[tuple[str, list[Term]]], scope: Scope) -> Iterator[Check]:
+def _like_the_others(groups: list[tuple[str, list[SeriesFigure]]], scope: Scope) -> Iterator[Check]:
     """No label says that they are all the parts of a whole, but in nearly all the other groups they are."""
     groups = [(name, terms) for name, terms in groups if 1 < len(terms) <= _MAX_CATEGORIES]
     holding = [total(term.interval for term in terms).meets(exactly(100)) for _, terms in groups]
-    if sum(holding) < max(_FEWEST_ALIKE, 0.7 * len(groups)):
+    if sum(holding) < max(_MIN_ALIKE, 0.7 * len(groups)):
         return
     for (name, terms), holds in zip(groups, holding, strict=True):
         figures, gap = tuple(term.figure for term in terms), _gap(terms)
@@ -115,11 +115,13 @@ def _is_flat(series: Series) -> bool:
     return len(items) > 1 and even and not any(nested)
 
 
-def _gap(terms: list[Term]) -> Decimal:
+def _gap(terms: list[SeriesFigure]) -> Decimal:
     return sum((term.value for term in terms), Decimal(-100))
 
 
-def _failure(scope: Scope, column: str, terms: list[Term], figures: tuple[int, ...], witnesses: Witnesses) -> Check:
+def _failure(
+    scope: Scope, column: str, terms: list[SeriesFigure], figures: tuple[int, ...], witnesses: Witnesses
+) -> Check:
     gap, mark = _gap(terms), scope.unit.decimal_mark
     added, points = like(100 + gap, terms[0], mark, "%"), like(abs(gap), terms[0], mark, "")
     message = text("shares_under" if column else "shares_sum", count=len(terms), column=column, total=added, gap=points)

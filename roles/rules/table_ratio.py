@@ -13,7 +13,7 @@ from swarm.roles.rules.rule import Example, Rule
 from swarm.roles.verifier.messages import like, printed, rounded, stated_as
 from swarm.roles.verifier.relations import Fit, Relation, Trio, agreement, both_ways, filled, fit, is_dash, quotient
 from swarm.roles.verifier.scope import Scope
-from swarm.roles.verifier.series import Series, Term
+from swarm.roles.verifier.series import Series, SeriesFigure
 from swarm.state.checks import Check, failed
 from swarm.state.interval import Interval
 from swarm.state.lang import patterns
@@ -94,7 +94,7 @@ def _likely(series: Series, track: int, near: list[int], indexes: list[int]) -> 
     return [(Relation(series, track, first, second), Decimal(10) ** power) for first, second, power in found]
 
 
-def _log(term: Term) -> tuple[float, float]:
+def _log(term: SeriesFigure) -> tuple[float, float]:
     """And how far rounding may move it."""
     size = float(abs(term.value))
     return log10(size), log10(1 + 0.6 * float(term.play) / size)

@@ -15,7 +15,7 @@ from swarm.state.checks import Check, Witnesses
 from swarm.state.interval import Interval, exactly, for_change, for_growth, growth, significant_digits
 from swarm.state.interval import share as share_of
 from swarm.state.lang.messages import text
-from swarm.state.text.clauses import Figure
+from swarm.state.text.clauses import SentenceFigure
 
 _LOOSELY = Decimal("0.15")  # How far from twice "doubled" may lie.
 
@@ -37,7 +37,7 @@ def _witnesses(movement: Movement) -> Witnesses | None:
     return SPELLED_OUT if movement.is_sure and not movement.other_basis else None
 
 
-def _between(movement: Movement, new: Figure, old: Figure) -> Iterator[Check]:
+def _between(movement: Movement, new: SentenceFigure, old: SentenceFigure) -> Iterator[Check]:
     now, then = range_of(new), range_of(old)
     pairs = [(now, then)]
     if not movement.is_ordered:
@@ -68,7 +68,7 @@ def _between(movement: Movement, new: Figure, old: Figure) -> Iterator[Check]:
         yield from compare("change", multiple, results, [(new, None), (old, None)], text("the_ratio"), how, witnesses)
 
 
-def _mends(change: Figure, new: Figure, old: Figure) -> Given:
+def _mends(change: SentenceFigure, new: SentenceFigure, old: SentenceFigure) -> Given:
     now, then = range_of(new), range_of(old)
     size = range_of(change).signed_like(new.value - old.value)
     if change.kind == "X" or min(new.value, old.value) <= 0:
@@ -102,7 +102,7 @@ def _amount_and_rate(movement: Movement) -> Iterator[Check]:
     yield from compare("change", rate, results, given, named("the_change", "in", level), how, witnesses)
 
 
-def _direction(movement: Movement, new: Figure, old: Figure) -> Iterator[Check]:
+def _direction(movement: Movement, new: SentenceFigure, old: SentenceFigure) -> Iterator[Check]:
     if not (movement.direction and _witnesses(movement) and movement.is_ordered) or movement.is_signed:
         return
     if any(change.value < 0 for change in movement.changes):

@@ -14,7 +14,7 @@ from swarm.state.dictionary import MARGINS
 from swarm.state.lang import Patterns
 from swarm.state.lang.messages import text
 from swarm.state.period import Period
-from swarm.state.text.clauses import Figure
+from swarm.state.text.clauses import SentenceFigure
 
 _RATIOS = MARGINS | {name: tuple(terms) for name, terms in UNSPACED_WORDS.lexicon.groups("ratios").items()}
 
@@ -25,7 +25,7 @@ def check(scope: Scope) -> Iterator[Check]:
 
 
 def _margins(scope: Scope) -> Iterator[Check]:
-    named: defaultdict[tuple[str, Period | None, str | None], list[tuple[Figure, int]]] = defaultdict(list)
+    named: defaultdict[tuple[str, Period | None, str | None], list[tuple[SentenceFigure, int]]] = defaultdict(list)
     for sentence in scope.sentences:
         for figure in sentence.figures:
             claim = figure.claim
@@ -54,7 +54,7 @@ def _trade(scope: Scope) -> Iterator[Check]:
         )
 
 
-def _balances(named: list[tuple[Figure, str]], words: Patterns) -> Iterator[Check]:
+def _balances(named: list[tuple[SentenceFigure, str]], words: Patterns) -> Iterator[Check]:
     """Only three amounts in a row are surely about the same trade."""
     names = words.exports, words.imports, words.trade_balance
     for at in range(len(named) - 2):

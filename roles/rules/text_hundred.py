@@ -14,7 +14,7 @@ from swarm.roles.verifier.scope import Scope
 from swarm.state.checks import Check, Witnesses
 from swarm.state.interval import exactly
 from swarm.state.lang.messages import text
-from swarm.state.text.clauses import Figure, Sentence
+from swarm.state.text.clauses import Sentence, SentenceFigure
 
 _RATIO = re.compile(r"(?<![A:])A(?: ?[:∶] ?A){2,}")
 _JUST_OVER = 105
@@ -68,7 +68,7 @@ def _in_spaced(sentence: Sentence) -> Iterator[Check]:
     yield from _hundred(shares, _CLOSED if is_sure else _if_just_over(shares, sentence))
 
 
-def _if_just_over(shares: list[Figure], sentence: Sentence) -> Witnesses | None:
+def _if_just_over(shares: list[SentenceFigure], sentence: Sentence) -> Witnesses | None:
     """Shares that fall short may leave something out, and those that are far over may overlap."""
     is_one_list = (
         len(shares) > 2
@@ -79,7 +79,7 @@ def _if_just_over(shares: list[Figure], sentence: Sentence) -> Witnesses | None:
     return {**SPELLED_OUT, "open_list": 1} if is_one_list and 100 < total_of(shares).value <= _JUST_OVER else None
 
 
-def _hundred(shares: list[Figure], witnesses: Witnesses | None) -> Iterator[Check]:
+def _hundred(shares: list[SentenceFigure], witnesses: Witnesses | None) -> Iterator[Check]:
     total = total_of(shares)
     if total.meets(exactly(100)):
         yield from passed("share", shares, None)

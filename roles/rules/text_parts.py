@@ -22,7 +22,7 @@ from swarm.roles.verifier.scope import Scope
 from swarm.state.checks import Check
 from swarm.state.interval import is_mistyping
 from swarm.state.lang.messages import text
-from swarm.state.text.clauses import Figure
+from swarm.state.text.clauses import SentenceFigure
 
 _CLEAR = 90  # Last places. A smaller remainder looks like a typing error too often by chance.
 _JUST_OVER = Decimal("1.02")  # Parts that overlap seldom come this close to their whole.
@@ -64,7 +64,7 @@ def _checks(breakdown: Breakdown) -> Iterator[Check]:
             yield from sum_check(whole, parts, {**SPELLED_OUT, "open_list": 1})
 
 
-def _is_typo(whole: Figure, parts: list[Figure]) -> bool:
+def _is_typo(whole: SentenceFigure, parts: list[SentenceFigure]) -> bool:
     """Whether one wrong digit, or two swapped, would make the sum exact."""
     gap = whole.value - sum(part.value for part in parts)
     for figure, right in [(whole, whole.value - gap), *((part, part.value + gap) for part in parts)]:

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from swarm.roles.rules.rule import Example, Rule
-from swarm.roles.verifier.passages.lists import REACH, Item, items_of, label_of, name_of, paragraphs_of
+from swarm.roles.verifier.passages.lists import REACH, ListItem, items_of, label_of, name_of, paragraphs_of
 from swarm.roles.verifier.passages.sentences import UNSPACED_WORDS, forms_of, words_of
 from swarm.roles.verifier.passages.verdicts import SPELLED_OUT, share_check
 from swarm.roles.verifier.scope import Scope
 from swarm.state.checks import Check
 from swarm.state.lang import UNSPACED
-from swarm.state.text.clauses import Figure, Sentence, grammar
+from swarm.state.text.clauses import Sentence, SentenceFigure, grammar
 from swarm.state.text.labels import terms_of
 
 
@@ -44,7 +44,7 @@ def _in_one_phrase(sentence: Sentence) -> Iterator[Check]:
             yield from share_check(share, part, base, {**SPELLED_OUT, "may_be_missing": 1})
 
 
-def _of_a_named_base(sentence: Sentence, amounts: list[Figure]) -> Iterator[Check]:
+def _of_a_named_base(sentence: Sentence, amounts: list[SentenceFigure]) -> Iterator[Check]:
     """ "Revenue was $120 million. Research cost $30 million, or 25% of revenue." """
     at = {figure.at: figure for figure in sentence.figures}
     for found in words_of(sentence).share_of_a_name.finditer(sentence.text):
@@ -68,7 +68,7 @@ def _of_a_named_base(sentence: Sentence, amounts: list[Figure]) -> Iterator[Chec
             yield from share_check(share, part, dated[0], {**SPELLED_OUT, "base_unsure": not is_near})
 
 
-def _in_unspaced(share: Figure, said: re.Match[str], earlier: list[Item], sentence: int) -> Iterator[Check]:
+def _in_unspaced(share: SentenceFigure, said: re.Match[str], earlier: list[ListItem], sentence: int) -> Iterator[Check]:
     subject = name_of(label_of(said["part"]))
     if subject:
         parts = [item for item in earlier if item.name.startswith(subject)][-1:]
@@ -94,7 +94,7 @@ def _in_unspaced(share: Figure, said: re.Match[str], earlier: list[Item], senten
         yield from share_check(share, part.figure, others[0].figure, {**SPELLED_OUT, "base_unsure": 1})
 
 
-def _is_about(share: Figure, part: Item) -> bool:
+def _is_about(share: SentenceFigure, part: ListItem) -> bool:
     """Whether nothing but the part's own growth stands between it and the share."""
     return part.figure.after == share.before or bool(grammar(UNSPACED).link(replace(share, before=part.figure.after)))
 

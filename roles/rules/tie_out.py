@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from swarm.roles.aligner.disputes import KINDS, dispute, is_about_another
-from swarm.roles.aligner.figures import Mention
+from swarm.roles.aligner.figures import AlignerFigure
 from swarm.roles.aligner.linker import Linker
 from swarm.roles.aligner.linker.echoes import Echo
 from swarm.roles.aligner.linker.links import Links
 from swarm.roles.aligner.linker.options import Option
-from swarm.roles.aligner.linker.phrases import Phrase
+from swarm.roles.aligner.linker.phrases import NumberPhrase
 from swarm.roles.aligner.messages import against_source, formula
 from swarm.roles.aligner.scope import TaskScope
 from swarm.roles.aligner.value_lookup import Equals
@@ -27,7 +27,7 @@ def check(scope: TaskScope) -> Iterator[Check]:
         return
     linker = Linker(scope.sightings, scope.contexts, scope.dictionary, scope.drafts, scope.against)
     linked = {links.phrase.index: links for links in linker.links()}
-    mentions = [Mention(index, sighting, sighting.claim) for index, sighting in enumerate(scope.sightings)]
+    mentions = [AlignerFigure(index, sighting, sighting.claim) for index, sighting in enumerate(scope.sightings)]
     equals = Equals((one for one in mentions if one.source in scope.against), linker.lines)
     for mention in (one for one in mentions if one.source in scope.drafts):
         links = linked.get(mention.index)
@@ -52,7 +52,7 @@ def _is_misdated(candidate: Option | Echo) -> bool:
     return candidate.features["same_period"] < -1
 
 
-def _is_of_the_same_time(phrase: Phrase, rival: Option | Echo) -> bool:
+def _is_of_the_same_time(phrase: NumberPhrase, rival: Option | Echo) -> bool:
     """Last year's report has the same rows, and says nothing of this year's figures."""
     seen = rival.features
     if not phrase.in_table or seen["same_period"] > 0:

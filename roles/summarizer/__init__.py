@@ -7,7 +7,7 @@ from swarm.roles.summarizer.bases import bases
 from swarm.roles.summarizer.citations import unmarked
 from swarm.roles.summarizer.coverage import CoverageWriter
 from swarm.roles.summarizer.key_facts import key_facts
-from swarm.roles.summarizer.report import Prose, Section, Writer
+from swarm.roles.summarizer.report import Prose, ReportSection, ReportWriter
 from swarm.roles.summarizer.tie_out import TieOutWriter
 from swarm.state.dictionary import dictionary_with
 from swarm.state.facts import Fact
@@ -16,16 +16,16 @@ from swarm.state.work import Report, SummarizeInput
 
 def summarize(job: SummarizeInput, prose: Prose | None = None) -> Report:
     """Without `prose`, which `writing.write` gets from a model and checks, all of the report is code's."""
-    writer = Writer(job.result, job.language)
+    writer = ReportWriter(job.result, job.language)
     findings, fields = writer.findings(), writer.fields()
-    summary = writer.summary(prose) if prose else Section()
+    summary = writer.summary(prose) if prose else ReportSection()
     answers, statements = research.answers(job.result, job.language), writer.statements()
     if job.result.question:
-        facts = Section()
+        facts = ReportSection()
         body = (answers, summary, research.actions(job.result, job.language), fields, findings)
     else:
         facts = writer.facts(_key_facts(job, fields.cited))
-        body = (findings, fields, summary, facts, Section())
+        body = (findings, fields, summary, facts, ReportSection())
     resting = bases(job.result, dictionary_with(job.dictionary), job.language)
     coverage = CoverageWriter(job.result, job.language)
     tie_out = TieOutWriter(job.result, job.language).tie_out()

@@ -4,26 +4,26 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from swarm.config.models import Language
-from swarm.roles.summarizer.report import Section, Writer, escape
+from swarm.roles.summarizer.report import ReportSection, ReportWriter, escape
 from swarm.state.facts import Fact
 from swarm.state.phrases import amount, period
 from swarm.state.result import Result
 from swarm.state.text.tokens import normalise
 
-MOST_COLUMNS = 5  # Periods side by side.
-LEAST_FILLED = 0.6  # The share of a grid's cells. A sparser one reads worse than a list.
+MAX_COLUMNS = 5  # Periods side by side.
+MIN_FILLED = 0.6  # The share of a grid's cells. A sparser one reads worse than a list.
 
 
-def answer_table(facts: Sequence[Fact], result: Result, language: Language, *, is_answer: bool = True) -> Section:
+def answer_table(facts: Sequence[Fact], result: Result, language: Language, *, is_answer: bool = True) -> ReportSection:
     """`facts` are the most relevant first, and their measures keep that order. Periods run from the earliest."""
     # What code's own answer lacks is said above its figures, lest they be taken for the whole of it.
     is_ranked = is_answer and any(field.kind == "question" for field in result.fields)
     caveats = [f"**{escape(gap.message)}**" for gap in result.gaps if is_ranked and gap.kind == "unanswered"]
     blocks = [*caveats, *_AnswerWriter(result, language).answer(facts)]
-    return Section(blocks, list(dict.fromkeys(fact.id for fact in facts)))
+    return ReportSection(blocks, list(dict.fromkeys(fact.id for fact in facts)))
 
 
-class _AnswerWriter(Writer):
+class _AnswerWriter(ReportWriter):
     def __init__(self, result: Result, language: Language) -> None:
         super().__init__(result, language)
         self._severity = {
@@ -96,7 +96,7 @@ def _in_time(fact: Fact) -> tuple[int, str]:
 
 def _fits_a_grid(facts: list[Fact]) -> bool:
     measures, periods = _by_measure(facts), {fact.period for fact in facts}
-    if len(measures) < 2 or not 2 <= len(periods) <= MOST_COLUMNS:
+    if len(measures) < 2 or not 2 <= len(periods) <= MAX_COLUMNS:
         return False
     one_to_a_cell = all(len({fact.period for fact in measure}) == len(measure) for measure in measures)
-    return one_to_a_cell and len(facts) >= LEAST_FILLED * len(measures) * len(periods)
+    return one_to_a_cell and len(facts) >= MIN_FILLED * len(measures) * len(periods)

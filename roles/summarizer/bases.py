@@ -9,7 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from swarm.config.models import Language
-from swarm.roles.summarizer.report import Section, Writer, escape, printed
+from swarm.roles.summarizer.report import ReportSection, ReportWriter, escape, printed
 from swarm.state.dictionary import Dictionary
 from swarm.state.document import Conventions
 from swarm.state.facts import Fact
@@ -24,10 +24,10 @@ from swarm.state.text.normal_form import fold
 from swarm.state.text.quantities import RATIO_UNITS
 from swarm.state.text.tokens import tokens
 
-MOST_MEASURES = 6
-MOST_BASES = 4  # Of one measure, besides the plain one.
-MOST_PARTS = 3
-MOST_SOURCES = 10
+MAX_MEASURES = 6
+MAX_BASES = 4  # Of one measure, besides the plain one.
+MAX_PARTS = 3
+MAX_SOURCES = 10
 _GENERAL = stems(lexicon("measures").words("general"))
 _DERIVING = stems(lexicon("measures").words("deriving"))
 _KEY = set(map(terms_of, lexicon("measures").words("key")))
@@ -40,7 +40,7 @@ class Variant(NamedTuple):
     part: str  # Such as a segment. Empty for the whole.
 
 
-def bases(result: Result, dictionary: Dictionary, language: Language) -> Section:
+def bases(result: Result, dictionary: Dictionary, language: Language) -> ReportSection:
     """A report on a question has only the conventions."""
     return _BasesWriter(result, language).bases([] if result.question else side_by_side(result, dictionary))
 
@@ -132,7 +132,7 @@ def _rivals(variants: list[Variant]) -> list[Variant]:
         ):
             divisions[fact.evidence[0].page, *fact.meaning.texts("caption")].setdefault(_size(fact), variant)
     parts = min(divisions.values(), key=lambda parts: abs(sum(parts) - _size(whole)), default={})
-    return [*wholes[: 1 + MOST_BASES], *(parts[size] for size in sorted(parts, reverse=True)[:MOST_PARTS])]
+    return [*wholes[: 1 + MAX_BASES], *(parts[size] for size in sorted(parts, reverse=True)[:MAX_PARTS])]
 
 
 def _size(fact: Fact) -> Decimal:
@@ -143,17 +143,17 @@ def _has_bases(group: list[Variant]) -> bool:
     return sum(not variant.part for variant in group) > 1
 
 
-class _BasesWriter(Writer):
-    def bases(self, groups: list[list[Variant]]) -> Section:
-        section = Section()
-        if lines := list(islice(self._conventions(), MOST_SOURCES)):
+class _BasesWriter(ReportWriter):
+    def bases(self, groups: list[list[Variant]]) -> ReportSection:
+        section = ReportSection()
+        if lines := list(islice(self._conventions(), MAX_SOURCES)):
             section.blocks += [self._say("about conventions"), "\n".join(lines)]
-        if shown := groups[:MOST_MEASURES]:
+        if shown := groups[:MAX_MEASURES]:
             rows = (self._variant(variant, group[0]) for group in shown for variant in group)
             section.blocks += [self._say("about bases"), self._table(["bases columns"], rows), self._say("more bases")]
             section.cited += [variant.fact.id for group in shown for variant in group]
         blocks = [self._heading("bases"), *section.blocks, *self.legend().blocks] if section.blocks else []
-        return Section(blocks, section.cited)
+        return ReportSection(blocks, section.cited)
 
     def _conventions(self) -> Iterator[str]:
         """Sources that share them share a line."""

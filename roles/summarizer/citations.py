@@ -14,13 +14,13 @@ from swarm.state.facts import Evidence, Place
 from swarm.state.phrases import citation
 from swarm.state.work import Citation
 
-MOST_PLACES = 200
+MAX_PLACES = 200
 _MARKED = re.compile("\x02(.*?)\x03(.*?)\x04")
 
 
 def cite(evidence: Iterable[Evidence], language: Language, finding: str | None = None) -> str:
     items = list(evidence)
-    places = [] if finding else list(dict.fromkeys(item.place for item in items))[:MOST_PLACES]
+    places = [] if finding else list(dict.fromkeys(item.place for item in items))[:MAX_PLACES]
     return f"\x02{msgspec.json.encode((places, finding)).decode()}\x03{citation(items, language)}\x04"
 
 

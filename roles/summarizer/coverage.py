@@ -6,52 +6,52 @@ from itertools import groupby
 
 from msgspec.structs import astuple
 
-from swarm.roles.summarizer.report import Section, Writer, escape
+from swarm.roles.summarizer.report import ReportSection, ReportWriter, escape
 from swarm.state.facts import Unread
 from swarm.state.number_status import in_all
 from swarm.state.places import where
 from swarm.state.result import PageCounts
 
-MOST_PAGE_ROWS = 200
-MOST_UNREAD_ROWS = 30
-MOST_SAMPLES = 5  # Of the unread numbers in one row.
-LONGEST_SAMPLE = 40
-LONGEST_HEADING = 60
+MAX_PAGE_ROWS = 200
+MAX_UNREAD_ROWS = 30
+MAX_SAMPLES = 5  # Of the unread numbers in one row.
+MAX_SAMPLE_LENGTH = 40
+MAX_HEADING_LENGTH = 60
 
 
-class CoverageWriter(Writer):
-    def coverage(self) -> Section:
+class CoverageWriter(ReportWriter):
+    def coverage(self) -> ReportSection:
         numbers = self._result.numbers
         if not self._result.pages:
-            return Section()
+            return ReportSection()
         about = self._say("about coverage").format(numbers.agreed, numbers.disputed, numbers.unchecked)
         columns = ["coverage columns"]
         if numbers.unread:
             about += f" {self._say('unread coverage').format(numbers.unread)}"
             columns.append("unread column")
         rows = (row if numbers.unread else row[:-1] for row in self._pages())
-        return Section([self._heading("coverage"), about, self._table(columns, rows)])
+        return ReportSection([self._heading("coverage"), about, self._table(columns, rows)])
 
-    def unread(self) -> Section:
+    def unread(self) -> ReportSection:
         """The places that have the most, in reading order."""
         if not (unread := self._result.unread):
-            return Section()
+            return ReportSection()
         places: defaultdict[tuple[object, ...], list[Unread]] = defaultdict(list)
         for item in unread:
             places[item.source, item.page, item.sheet, None if item.page else item.heading].append(item)
-        fullest = set(sorted(places, key=lambda place: -len(places[place]))[:MOST_UNREAD_ROWS])
+        fullest = set(sorted(places, key=lambda place: -len(places[place]))[:MAX_UNREAD_ROWS])
         shown = [items for place, items in places.items() if place in fullest]
         blocks = [self._heading("unread numbers"), self._say("about unread").format(len(unread))]
         blocks.append(self._table(["unread columns"], map(self._place, shown)))
         if rest := len(unread) - sum(map(len, shown)):
             blocks.append(self._say("more unread").format(rest))
-        return Section(blocks)
+        return ReportSection(blocks)
 
     def _pages(self) -> Iterator[tuple[str, ...]]:
         by_source: defaultdict[str, list[PageCounts]] = defaultdict(list)
         for page in self._result.pages:
             by_source[page.source].append(page)
-        step = -(-len(self._result.pages) // MOST_PAGE_ROWS)  # Pages in one row.
+        step = -(-len(self._result.pages) // MAX_PAGE_ROWS)  # Pages in one row.
         for source, pages in by_source.items():
             for read, run in groupby(pages, key=lambda page: page.read):
                 alike = list(run)
@@ -62,12 +62,12 @@ class CoverageWriter(Writer):
                     yield f"[{source}]", span, *counts
 
     def _place(self, items: list[Unread]) -> tuple[str, ...]:
-        samples = [_clipped(item.text, LONGEST_SAMPLE) for item in items[:MOST_SAMPLES]]
+        samples = [_clipped(item.text, MAX_SAMPLE_LENGTH) for item in items[:MAX_SAMPLES]]
         return (
             f"[{items[0].source}] {escape(where(items, self._language))}".rstrip(),
-            escape(_clipped(items[0].heading or "", LONGEST_HEADING)),
+            escape(_clipped(items[0].heading or "", MAX_HEADING_LENGTH)),
             f"{len(items):,}",
-            escape("; ".join(samples + ["…"] * (len(items) > MOST_SAMPLES))),
+            escape("; ".join(samples + ["…"] * (len(items) > MAX_SAMPLES))),
         )
 
 

@@ -1,7 +1,7 @@
 """The summary that a model writes: an outline, each section, a pass for style, and one rewrite of what failed.
 
-`Writing.due` starts over each time, and gets as far as the answers so far allow. A step is asked at most
-TRIES times, so a report takes at most (MOST_SECTIONS + 3) * TRIES asks.
+`SummaryWriter.due` starts over each time, and gets as far as the answers so far allow. A step is asked at most
+TRIES times, so a report takes at most (MAX_SECTIONS + 3) * TRIES asks.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -14,24 +14,24 @@ import msgspec
 from swarm.roles.models.prompts import Ask
 from swarm.roles.summarizer import summarize
 from swarm.roles.summarizer.prompt_facts import line, offered, size_of, undisputed
-from swarm.roles.summarizer.prose_checks import MOST_CHARACTERS, Checker
-from swarm.roles.summarizer.replies import MOST_FACTS, Corrections, Draft, Edits, Outline, Sentence, Topic, narrowed
-from swarm.roles.summarizer.report import Passage, Prose
+from swarm.roles.summarizer.prose_checks import MAX_CHARACTERS, Checker
+from swarm.roles.summarizer.replies import MAX_FACTS, Corrections, Draft, Edits, Outline, Sentence, Topic, narrowed
+from swarm.roles.summarizer.report import CheckedSentence, Prose
 from swarm.state.calls import Fault
 from swarm.state.phrases import one_line
 from swarm.state.work import Report, SummarizeInput
 
 T = TypeVar("T", bound=msgspec.Struct)
 TRIES = 3
-MOST_SECTIONS = 5
-MOST_SENTENCES = 6  # In a section.
+MAX_SECTIONS = 5
+MAX_SENTENCES = 6  # In a section.
 SENTENCE_TOKENS = 110  # With its JSON, and room for a tokenizer that is poor at digits or Chinese.
 FRAME_TOKENS = 40
 _SHARES = {"outline": 0.1, "section": 0.4, "style": 0.3, "rewrite": 0.2}  # Of the output cap.
 
 
 @dataclass(frozen=True)
-class Room:
+class SummaryLimits:
     input_bytes: int  # The most that the fact lines of one request may take.
     output_tokens: int  # For all the calls together. Asking again after a fault comes on top.
 
@@ -40,13 +40,13 @@ class Room:
 class _Line:
     section: int
     sentence: Sentence
-    verdict: Passage | str = ""  # Or why it failed.
+    verdict: CheckedSentence | str = ""  # Or why it failed.
 
 
-class Writing:
+class SummaryWriter:
     """Keeps what is worked out from all the facts, which is the same at every step."""
 
-    def __init__(self, job: SummarizeInput, room: Room) -> None:
+    def __init__(self, job: SummarizeInput, room: SummaryLimits) -> None:
         self.job, self.room = job, room
         self.facts = offered(job, room.input_bytes)
         several = len({fact.entity for fact in self.facts.values()} - {None}) > 1
@@ -77,13 +77,13 @@ class Writing:
         return Checker(undisputed(self.job.result), self.job.language)
 
 
-def expected(job: SummarizeInput, room: Room) -> list[Ask]:
+def expected(job: SummarizeInput, room: SummaryLimits) -> list[Ask]:
     """The asks of a run in which nothing fails, with a fact's line standing in for a sentence."""
-    author = _Author(Writing(job, room), {})
+    author = _Author(SummaryWriter(job, room), {})
     if not (names := list(author.facts)):
         return []
     count = author.most_sections(names)
-    groups = [names[n::count][:MOST_FACTS] for n in range(count)]
+    groups = [names[n::count][:MAX_FACTS] for n in range(count)]
     asks = [author.ask_section("", count, group) for group in groups]
     sentences = [author.lines[name] for group in groups for name in group[: author.most_sentences(count, group)]]
     texts = {f"T{n}": text for n, text in enumerate(sentences, 1)}
@@ -91,7 +91,7 @@ def expected(job: SummarizeInput, room: Room) -> list[Ask]:
 
 
 class _Author:
-    def __init__(self, writing: Writing, answers: Mapping[str, bytes | Fault]) -> None:
+    def __init__(self, writing: SummaryWriter, answers: Mapping[str, bytes | Fault]) -> None:
         job = writing.job
         self._job, self._room, self._answers, self.facts = job, writing.room, answers, writing.facts
         self.lines = writing.lines
@@ -102,8 +102,8 @@ class _Author:
         reply, names = self._answer("outline", list(self.facts), self.ask_outline, Outline)
         topics: dict[tuple[str, ...], str] = {}
         for topic in reply.sections if reply else ():
-            if chosen := tuple(name for name in names if name in topic.facts)[:MOST_FACTS]:
-                topics.setdefault(chosen, one_line(topic.heading)[:MOST_CHARACTERS])
+            if chosen := tuple(name for name in names if name in topic.facts)[:MAX_FACTS]:
+                topics.setdefault(chosen, one_line(topic.heading)[:MAX_CHARACTERS])
         return [Topic(heading, chosen) for chosen, heading in topics.items()][: self.most_sections(names)]
 
     def draft(self, topics: Sequence[Topic]) -> dict[str, _Line]:
@@ -112,7 +112,7 @@ class _Author:
             ask = partial(self.ask_section, topic.heading, len(topics))
             reply, _ = self._answer(f"section-{n + 1}", topic.facts, ask, Draft)
             written = [sentence for sentence in (reply.sentences if reply else ()) if sentence.text.strip()]
-            lines += [_Line(n, sentence) for sentence in dict.fromkeys(written)][:MOST_FACTS]
+            lines += [_Line(n, sentence) for sentence in dict.fromkeys(written)][:MAX_FACTS]
         return {f"T{n}": item for n, item in enumerate(lines, 1)}
 
     def style(self, lines: Mapping[str, _Line]) -> dict[str, str]:
@@ -124,7 +124,7 @@ class _Author:
     def check(
         self, checker: Checker, topics: Sequence[Topic], lines: Mapping[str, _Line], edits: Mapping[str, str]
     ) -> None:
-        def judge(sentence: Sentence, given: Sequence[str]) -> Passage | str:
+        def judge(sentence: Sentence, given: Sequence[str]) -> CheckedSentence | str:
             return checker.sentence(sentence, {name: self.facts[name] for name in given})
 
         for name, item in lines.items():
@@ -150,10 +150,10 @@ class _Author:
             lines[name].verdict = judge(Sentence(fix.facts, fix.text, fix.formula), facts(names))
 
     def prose(self, checker: Checker, topics: Sequence[Topic], lines: Mapping[str, _Line]) -> Prose:
-        kept: dict[int, list[Passage]] = {}
+        kept: dict[int, list[CheckedSentence]] = {}
         said: set[str] = set()
         for item in lines.values():
-            if isinstance(item.verdict, Passage) and item.verdict.text not in said:
+            if isinstance(item.verdict, CheckedSentence) and item.verdict.text not in said:
                 said.add(item.verdict.text)
                 kept.setdefault(item.section, []).append(item.verdict)
         return Prose(
@@ -165,15 +165,15 @@ class _Author:
 
     def most_sections(self, names: Sequence[str]) -> int:
         affordable = self._share("section") // (FRAME_TOKENS + 3 * SENTENCE_TOKENS)
-        return min(len(names), max(2, min(MOST_SECTIONS, affordable, len(names) // 3)))
+        return min(len(names), max(2, min(MAX_SECTIONS, affordable, len(names) // 3)))
 
     def most_sentences(self, sections: int, names: Sequence[str]) -> int:
         affordable = (self._share("section") // sections - FRAME_TOKENS) // SENTENCE_TOKENS
-        return max(1, min(MOST_SENTENCES, len(names), affordable))
+        return max(1, min(MAX_SENTENCES, len(names), affordable))
 
     def ask_outline(self, names: Sequence[str]) -> Ask:
         most = self.most_sections(names)
-        return self._ask("outline", Outline, most, names, least=min(2, most), most=most, most_facts=MOST_FACTS)
+        return self._ask("outline", Outline, most, names, least=min(2, most), most=most, most_facts=MAX_FACTS)
 
     def ask_section(self, heading: str, sections: int, names: Sequence[str]) -> Ask:
         most = self.most_sentences(sections, names)
@@ -240,4 +240,4 @@ class _Author:
 
 
 def _clipped(text: str) -> str:
-    return one_line(text)[:MOST_CHARACTERS]
+    return one_line(text)[:MAX_CHARACTERS]

@@ -17,10 +17,10 @@ from swarm.state.text.quantities import scan
 from swarm.state.text.tokens import normalise
 from swarm.state.work import SummarizeInput
 
-MOST_OFFERED = 80
-MOST_ERROR = Decimal("0.05")  # Of rounding: 4.2 may become 4, but 1.4 may not become 1.
+MAX_OFFERED = 80
+MAX_ERROR = Decimal("0.05")  # Of rounding: 4.2 may become 4, but 1.4 may not become 1.
 NUMBERS_PER_STATEMENT = 4
-MOST_QUOTED = 400
+MAX_QUOTED = 400
 
 
 def undisputed(result: Result) -> list[Fact]:
@@ -46,11 +46,11 @@ def offered(job: SummarizeInput, most_bytes: int) -> dict[str, Fact]:
     unclear = _told_apart_by_nothing(usable.values())
     ranked = key_facts(
         [fact for fact in usable.values() if fact.value is not None and fact.id not in unclear],
-        MOST_OFFERED,
+        MAX_OFFERED,
         dictionary_with(job.dictionary),
     )
     statements = [fact for fact in usable.values() if fact.value is None]
-    for n, statement in enumerate(statements[:MOST_OFFERED], 1):
+    for n, statement in enumerate(statements[:MAX_OFFERED], 1):
         ranked.insert(n * (NUMBERS_PER_STATEMENT + 1) - 1, statement)
     top = list({fact.id: fact for fact in (*answers, *ranked)}.values())
     return fitting(top[: max(1, len(usable) * 4 // 5)], most_bytes, language)
@@ -63,7 +63,7 @@ def answering(fields: Iterable[FieldAnswer]) -> list[str]:
 
 def fitting(facts: Sequence[Fact], most_bytes: int, language: Language) -> dict[str, Fact]:
     chosen: dict[str, Fact] = {}
-    for fact in facts[:MOST_OFFERED]:
+    for fact in facts[:MAX_OFFERED]:
         name = f"F{len(chosen) + 1}"
         if (size := size_of([line(name, fact, language)])) <= most_bytes:
             chosen[name] = fact
@@ -78,7 +78,7 @@ def _told_apart_by_nothing(facts: Iterable[Fact]) -> set[str]:
         if fact.value is not None:
             groups[fact.entity, normalise(fact.subject or ""), fact.period, fact.basis, fact.unit][fact.id] = fact.value
     spans = ((group, min(group.values()), max(group.values())) for group in groups.values())
-    return {name for group, low, high in spans if high - low > abs(high) * MOST_ERROR for name in group}
+    return {name for group, low, high in spans if high - low > abs(high) * MAX_ERROR for name in group}
 
 
 def size_of(lines: Iterable[str]) -> int:
@@ -88,7 +88,7 @@ def size_of(lines: Iterable[str]) -> int:
 def line(name: str, fact: Fact, language: Language, *, names_entity: bool = True) -> str:
     if fact.value is None:  # The source's words, not a model's paraphrase of them.
         quote = one_line(fact.evidence[0].quote)
-        return f'{name} | "{quote[:MOST_QUOTED]}{"…" * (len(quote) > MOST_QUOTED)}"'
+        return f'{name} | "{quote[:MAX_QUOTED]}{"…" * (len(quote) > MAX_QUOTED)}"'
     subject = f"{fact.entity}: {label(fact, language)}" if fact.entity and names_entity else label(fact, language)
     when = spoken_period(fact.meaning.stated_period, language)
     return one_line(f"{name} | {subject} | {when or '-'} | {figure(fact, language)}")

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-MOST_FACTS = 10  # In a section.
+MAX_FACTS = 10  # In a section.
 _FORMULA = Annotated[str, msgspec.Meta(pattern=r"^[F0-9()+*/; -]{0,48}$")]
 
 
@@ -59,7 +59,7 @@ def narrowed(
     bounded: Any = Annotated
     given = facts or ("",)
     kinds = {
-        "facts": bounded[many[literal[given]], msgspec.Meta(max_length=min(len(given), MOST_FACTS))],
+        "facts": bounded[many[literal[given]], msgspec.Meta(max_length=min(len(given), MAX_FACTS))],
         "id": literal[ids or ("",)],
         "formula": _FORMULA,
     }

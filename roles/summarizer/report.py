@@ -12,18 +12,18 @@ from swarm.state.facts import Evidence, Fact
 from swarm.state.phrases import amount, audit_title, count, kind_of, label, one_line, percent, period, phrase, tied
 from swarm.state.result import Gap, Result
 
-MOST_NUMBERS = 30  # In the table under one finding.
-MOST_PER_FIELD = 5
-MOST_STATEMENTS = 20  # Of one role.
-MOST_ATTRIBUTES = 8
-MOST_QUOTED = 160
-MOST_CODE = 300  # Characters.
+MAX_NUMBERS = 30  # In the table under one finding.
+MAX_PER_FIELD = 5
+MAX_STATEMENTS = 20  # Of one role.
+MAX_ATTRIBUTES = 8
+MAX_QUOTED = 160
+MAX_CODE = 300  # Characters.
 MODEL_MARK = "†"
 _MARKUP = re.compile(r"[\\`*\[\]|~]|(?<!\w)_|_(?!\w)|^[#+=-](?![0-9])|&(?=#?\w+;)")
 
 
 @dataclass
-class Section:
+class ReportSection:
     blocks: list[str] = field(default_factory=list)
     cited: list[str] = field(default_factory=list)
 
@@ -34,7 +34,7 @@ def escape(text: str) -> str:
 
 def code(text: str) -> str:
     """For what a model or a tool's server wrote, so that it is not taken for the report's own words."""
-    return f"`{re.sub('[`|<>]', ' ', one_line(text[:MOST_CODE]))}{'…' * (len(text) > MOST_CODE)}`"
+    return f"`{re.sub('[`|<>]', ' ', one_line(text[:MAX_CODE]))}{'…' * (len(text) > MAX_CODE)}`"
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -42,7 +42,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 @dataclass(frozen=True)
-class Passage:
+class CheckedSentence:
     """A model's sentence that passed the checks."""
 
     text: str
@@ -52,20 +52,20 @@ class Passage:
 
 @dataclass(frozen=True, kw_only=True)
 class Prose:
-    sections: Sequence[tuple[str, Sequence[Passage]]]  # Each under its heading.
+    sections: Sequence[tuple[str, Sequence[CheckedSentence]]]  # Each under its heading.
     dropped: int  # Sentences.
     unwritten: int  # Sections.
     lossy: bool
 
 
-class Writer:
+class ReportWriter:
     def __init__(self, result: Result, language: Language) -> None:
         self._result = result
         self._language: Language = language
         self._by_id = {fact.id: fact for fact in result.facts}
         self._marked = False
 
-    def verdict(self) -> Section:
+    def verdict(self) -> ReportSection:
         result = self._result
         errors = sum(finding.severity == "error" for finding in result.findings)
         counts = self._say("verdict").format(
@@ -82,10 +82,10 @@ class Writer:
             counts += f" {self._say('unread coverage').format(result.numbers.unread)}"
         lines = [counts, reason.format(escape(result.reason)), *([self._say("review")] if result.review else [])]
         lead = [self._say("tie-out verdict").format(tied(result, self._language))] if result.is_tie_out else []
-        return Section([f"# {audit_title(result, self._language, escape)}", *lead, " ".join(lines)])
+        return ReportSection([f"# {audit_title(result, self._language, escape)}", *lead, " ".join(lines)])
 
-    def findings(self) -> Section:
-        section = Section([self._heading("findings")])
+    def findings(self) -> ReportSection:
+        section = ReportSection([self._heading("findings")])
         if not self._result.findings:
             section.blocks.append(self._say("no findings"))
             return section
@@ -93,7 +93,7 @@ class Writer:
         ordered = sorted(self._result.facts, key=lambda fact: fact.value is not None)
         at = {evidence.place: fact for fact in ordered for evidence in fact.evidence}
         for number, finding in enumerate(self._result.findings, 1):
-            shown = [(at[evidence.place], evidence) for evidence in finding.evidence[:MOST_NUMBERS]]
+            shown = [(at[evidence.place], evidence) for evidence in finding.evidence[:MAX_NUMBERS]]
             where = cite(finding.evidence, self._language, finding.id)
             title = number, self._say(finding.severity), escape(kind_of(finding, self._language)), where
             rows = (
@@ -106,67 +106,67 @@ class Writer:
                 *(["\n".join(f"- {self._say('also')}{escape(said)}" for said in finding.also)] if finding.also else []),
                 self._table(["finding columns"], rows),
             ]
-            if len(finding.evidence) > MOST_NUMBERS:
+            if len(finding.evidence) > MAX_NUMBERS:
                 section.blocks.append(self._say("more numbers"))
             section.cited += [fact.id for fact, _ in shown]
         return section
 
-    def fields(self) -> Section:
+    def fields(self) -> ReportSection:
         if not (answers := [answer for answer in self._result.fields if answer.kind == "field"]):
-            return Section()
+            return ReportSection()
         rows: list[tuple[str, ...]] = []
         cited: list[str] = []
         for answer in answers:
             name = escape(answer.name)
             for status, ids in (("filled", answer.facts), ("disputed", answer.disputed)):
-                cited += ids[:MOST_PER_FIELD]
-                rows += [(name, self._say(status), *self._row(self._by_id[i])) for i in ids[:MOST_PER_FIELD]]
+                cited += ids[:MAX_PER_FIELD]
+                rows += [(name, self._say(status), *self._row(self._by_id[i])) for i in ids[:MAX_PER_FIELD]]
             if not answer.facts and not answer.disputed:
                 rows.append((name, self._say("missing"), "", "", "", "", ""))
-                cited += answer.nearest[:MOST_PER_FIELD]
-                rows += [(name, self._say("near"), *self._row(self._by_id[i])) for i in answer.nearest[:MOST_PER_FIELD]]
-        return Section([self._heading("fields"), self._table(["field columns", "fact columns"], rows)], cited)
+                cited += answer.nearest[:MAX_PER_FIELD]
+                rows += [(name, self._say("near"), *self._row(self._by_id[i])) for i in answer.nearest[:MAX_PER_FIELD]]
+        return ReportSection([self._heading("fields"), self._table(["field columns", "fact columns"], rows)], cited)
 
-    def summary(self, prose: Prose) -> Section:
+    def summary(self, prose: Prose) -> ReportSection:
         notes = [self._say("by a model").format(prose.dropped)]
         notes += [self._say("unwritten").format(prose.unwritten)] if prose.unwritten else []
         notes += [self._say("lossy")] if prose.lossy else []
-        section = Section([self._heading("summary"), " ".join(notes)])
+        section = ReportSection([self._heading("summary"), " ".join(notes)])
         for heading, passages in prose.sections:
             section.blocks += [f"### {escape(heading)}", " ".join(map(self._passage, passages))]
             section.cited += [fact.id for passage in passages for fact in passage.facts]
         return section
 
-    def facts(self, chosen: Sequence[Fact]) -> Section:
+    def facts(self, chosen: Sequence[Fact]) -> ReportSection:
         rows = [self._table(["fact columns"], map(self._row, chosen))] if chosen else []
         rest = self._say("all facts" if self._result.facts else "no facts")
-        return Section([self._heading("facts"), *rows, rest], [fact.id for fact in chosen])
+        return ReportSection([self._heading("facts"), *rows, rest], [fact.id for fact in chosen])
 
-    def statements(self) -> Section:
+    def statements(self) -> ReportSection:
         by_role: defaultdict[str, list[Fact]] = defaultdict(list)
         for fact in self._result.facts:
             if fact.value is None and fact.evidence[0].by != "researcher":  # Those stand under their sub-questions.
                 by_role[fact.evidence[0].by].append(fact)
-        section = Section([self._heading("statements"), self._say("about statements")] if by_role else [])
+        section = ReportSection([self._heading("statements"), self._say("about statements")] if by_role else [])
         for role, facts in sorted(by_role.items()):
-            shown = sorted(facts, key=lambda fact: ("high", "medium", "low").index(fact.confidence))[:MOST_STATEMENTS]
+            shown = sorted(facts, key=lambda fact: ("high", "medium", "low").index(fact.confidence))[:MAX_STATEMENTS]
             rows = self._table(["statement columns"], map(self._statement, shown))
             section.blocks += [f"### {self._say('by role').format(escape(role))}", rows]
             section.blocks += [self._say("more statements")] if len(facts) > len(shown) else []
             section.cited += [fact.id for fact in shown]
         return section
 
-    def legend(self) -> Section:
+    def legend(self) -> ReportSection:
         """For the sections made so far. It follows the evidence and not the usage, so a cached run reads the same."""
-        return Section([self._say("legend")] if self._marked else [])
+        return ReportSection([self._say("legend")] if self._marked else [])
 
-    def gaps(self) -> Section:
+    def gaps(self) -> ReportSection:
         items = [f"- {escape(gap.message)}{self._cause(gap)}" for gap in self._result.gaps]
         if pending := self._result.pending:
             items.append(f"- {self._say('pending').format(self._count(len(pending), 'item'))}")
-        return Section([self._heading("gaps"), "\n".join(items) or self._say("none")])
+        return ReportSection([self._heading("gaps"), "\n".join(items) or self._say("none")])
 
-    def sources(self) -> Section:
+    def sources(self) -> ReportSection:
         items = []
         for source in self._result.sources:
             named = source.title, source.location or source.name, source.url
@@ -175,20 +175,20 @@ class Writer:
             kind = f" ({self._say(f'{source.kind} source')})" * (source.kind not in ("given", "web"))
             kind += f" ({self._say('against source')})" * source.against
             items.append(f"- [{source.id}] {', '.join(parts)}{kind}, {state}")
-        return Section([self._heading("sources"), "\n".join(items) or self._say("none")])
+        return ReportSection([self._heading("sources"), "\n".join(items) or self._say("none")])
 
     def _cause(self, gap: Gap) -> str:
         """A tool's secrets are hidden in it by now. A provider's words stay out, as they may name an account."""
         return self._say("cause").format(code(gap.detail)) if gap.kind == "tool" and gap.detail else ""
 
-    def _passage(self, passage: Passage) -> str:
+    def _passage(self, passage: CheckedSentence) -> str:
         mark = self._mark(e for fact in passage.facts if fact.value is not None for e in fact.evidence)
         formulas = [self._say("computed").format(escape(formula)) for formula in passage.formulas]
         where = self._cite(evidence for fact in passage.facts for evidence in fact.evidence)
         return " ".join([escape(passage.text) + mark, *formulas, where])
 
     def _statement(self, fact: Fact) -> tuple[str, ...]:
-        details = "; ".join(f"{name}: {value}" for name, value in list(fact.attributes.items())[:MOST_ATTRIBUTES])
+        details = "; ".join(f"{name}: {value}" for name, value in list(fact.attributes.items())[:MAX_ATTRIBUTES])
         return escape(fact.statement or ""), escape(details), self._cite(fact.evidence)
 
     def _row(self, fact: Fact) -> tuple[str, ...]:
@@ -232,9 +232,9 @@ def printed(evidence: Evidence, *, bold: bool = False) -> str:
 def quoted(evidence: Evidence) -> str:
     """A long quote is cut between words around its number, or left out if it has no spaces to cut at."""
     quote = evidence.quote
-    if len(quote) > MOST_QUOTED:
+    if len(quote) > MAX_QUOTED:
         before, number, after = quote.partition(evidence.text)
-        reach = MOST_QUOTED // 2
+        reach = MAX_QUOTED // 2
         before = before if len(before) <= reach else "… " + re.sub(r"^.*?([\s，；、]|$)", "", before[-reach:], count=1)
         after = after if len(after) <= reach else re.sub(r"[^\s，；、]*$", "", after[:reach], count=1) + " …"
         quote = before + number + after

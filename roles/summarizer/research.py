@@ -7,17 +7,17 @@ import msgspec
 from swarm.config.models import Language
 from swarm.roles.summarizer.answer import answer_table
 from swarm.roles.summarizer.citations import cite
-from swarm.roles.summarizer.report import Section, code, escape, table
+from swarm.roles.summarizer.report import ReportSection, code, escape, table
 from swarm.state.facts import Fact
 from swarm.state.phrases import one_line, phrase
 from swarm.state.research import Answer
 from swarm.state.result import FieldAnswer, Result
 
 
-def answers(result: Result, language: Language) -> Section:
+def answers(result: Result, language: Language) -> ReportSection:
     if not result.question:
-        return Section()
-    by_id, section = {fact.id: fact for fact in result.facts}, Section([f"## {phrase('answer', language)}"])
+        return ReportSection()
+    by_id, section = {fact.id: fact for fact in result.facts}, ReportSection([f"## {phrase('answer', language)}"])
     fields = [field for field in result.fields if field.kind != "field"]
     if result.stop in ("budget_exhausted", "cancelled"):
         section.blocks.append(phrase("cut short", language).format(escape(result.reason)))
@@ -41,7 +41,7 @@ def answers(result: Result, language: Language) -> Section:
     return section
 
 
-def actions(result: Result, language: Language) -> Section:
+def actions(result: Result, language: Language) -> ReportSection:
     """Writes, and in a dry run every call. The arguments are a model's, so they are shown as code."""
     rows = []
     for action in result.actions:
@@ -49,7 +49,7 @@ def actions(result: Result, language: Language) -> Section:
             arguments = code(msgspec.json.encode(action.arguments).decode())
             rows.append((escape(action.tool), arguments, action.status, escape(action.by or "")))
     header = phrase("action columns", language).split("|")
-    return Section([f"## {phrase('actions', language)}", table(header, rows)] if rows else [])
+    return ReportSection([f"## {phrase('actions', language)}", table(header, rows)] if rows else [])
 
 
 def _short(answer: Answer, facts: Sequence[Fact], language: Language) -> list[str]:
@@ -60,8 +60,8 @@ def _short(answer: Answer, facts: Sequence[Fact], language: Language) -> list[st
     return [line, "\n".join(f"- {text}" for text in (confidence, *map(escape, answer.doubts)))]
 
 
-def _field(field: FieldAnswer, facts: Sequence[Fact], result: Result, language: Language) -> Section:
-    section = Section([f"### {escape(field.name)}"] if field.kind == "sub_question" else [])
+def _field(field: FieldAnswer, facts: Sequence[Fact], result: Result, language: Language) -> ReportSection:
+    section = ReportSection([f"### {escape(field.name)}"] if field.kind == "sub_question" else [])
     if field.kind == "sub_question" and not facts:
         section.blocks.append(phrase("unavailable" if field.error else "no answer", language).format(field.error))
     for fact in (fact for fact in facts if fact.value is None):

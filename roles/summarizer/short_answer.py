@@ -10,7 +10,7 @@ import msgspec
 from swarm.config.models import Language
 from swarm.roles.models.prompts import Ask, wire_schema
 from swarm.roles.research.answer_checks import VERDICTS, amounts, is_rounding, unfounded, values_in, vetted
-from swarm.roles.research.planner import MOST_NOTES, clipped
+from swarm.roles.research.planner import MAX_NOTES, clipped
 from swarm.roles.summarizer.prompt_facts import line
 from swarm.roles.tools.builtin.arithmetic import evaluate, operands
 from swarm.state.document import Span
@@ -24,7 +24,7 @@ from swarm.state.research import Answer, AnswerType
 from swarm.state.text.times import find_periods, period_of
 from swarm.state.text.tokens import normalise
 
-LONGEST = 200
+MAX_LENGTH = 200
 _WORDS = lexicon("questions")
 _NAME = re.compile(r"\bF\d+\b")
 _BRACKETED = re.compile(r"(.+?)\s*[(（](.+)[)）]")
@@ -48,11 +48,11 @@ class Unfounded(Exception):
 def ask(variables: Mapping[str, object], facts: Mapping[str, Fact], language: Language) -> Ask:
     text, schema = {"type": "string"}, wire_schema(Claimed)
     narrower = {
-        "facts": {"type": "array", "items": text | {"enum": list(facts)}, "maxItems": 2 * MOST_NOTES},
+        "facts": {"type": "array", "items": text | {"enum": list(facts)}, "maxItems": 2 * MAX_NOTES},
         "value": text,
         "unit": text,
         "confidence": text | {"enum": list(get_args(Confidence))},
-        "doubts": {"type": "array", "items": text, "maxItems": MOST_NOTES},
+        "doubts": {"type": "array", "items": text, "maxItems": MAX_NOTES},
     }
     lines = [line(name, fact, language) for name, fact in facts.items()]
     wire = schema | {"properties": schema["properties"] | narrower}
@@ -65,7 +65,7 @@ def checked(claimed: Claimed, offered: Mapping[str, Fact], question: str, langua
     if boxed := re.fullmatch(r"\\boxed\{(.*)\}", value):
         value = boxed[1]
     cited = {name: offered[name] for name in (*claimed.facts, *_NAME.findall(claimed.formula)) if name in offered}
-    if not value or len(value) > LONGEST or not cited:
+    if not value or len(value) > MAX_LENGTH or not cited:
         raise Unfounded("It needs a short value, and the ids of the facts that show it.")
     said = str(claimed.confidence).lower()
     known = {fact.value for fact in cited.values() if fact.value is not None}

@@ -1,22 +1,22 @@
 """Each figure of a draft beside what its sources say, with those that need a look first."""
 
-from swarm.roles.summarizer.report import Section, Writer, escape, printed, quoted
+from swarm.roles.summarizer.report import ReportSection, ReportWriter, escape, printed, quoted
 from swarm.state.result import TIE_OUT_STATUSES, TieOutRow
 
-MOST_ROWS = 200  # Of one status.
-MOST_HELD = 4  # Of the sources' figures in one row.
+MAX_ROWS = 200  # Of one status.
+MAX_HELD = 4  # Of the sources' figures in one row.
 
 
-class TieOutWriter(Writer):
-    def tie_out(self) -> Section:
+class TieOutWriter(ReportWriter):
+    def tie_out(self) -> ReportSection:
         if not self._result.tie_out:
-            return Section()
-        section = Section([self._heading("tie-out"), self._say("about tie-out")])
+            return ReportSection()
+        section = ReportSection([self._heading("tie-out"), self._say("about tie-out")])
         numbers = {finding.id: number for number, finding in enumerate(self._result.findings, 1)}
         for status in sorted(TIE_OUT_STATUSES, key=lambda status: status == "matched"):
             if not (rows := [row for row in self._result.tie_out if row.status == status]):
                 continue
-            shown, has_source = rows[:MOST_ROWS], status != "not_found"
+            shown, has_source = rows[:MAX_ROWS], status != "not_found"
             cells = ((*self._drafted(row), *([self._held(row, numbers)] if has_source else [])) for row in shown)
             section.blocks += [
                 f"### {self._say(f'{status} heading').format(len(rows))}",
@@ -30,8 +30,8 @@ class TieOutWriter(Writer):
         return printed(row.evidence), self._cite([row.evidence]), quoted(row.evidence)
 
     def _held(self, row: TieOutRow, numbers: dict[str, int]) -> str:
-        parts = [f"{printed(evidence)} {self._cite([evidence])}" for evidence in row.against[:MOST_HELD]]
-        parts += ["…"] * (len(row.against) > MOST_HELD)
+        parts = [f"{printed(evidence)} {self._cite([evidence])}" for evidence in row.against[:MAX_HELD]]
+        parts += ["…"] * (len(row.against) > MAX_HELD)
         formula = [self._say("computed").format(escape(row.formula))] if row.formula else []
         finding = [self._say("see finding").format(numbers[row.finding])] if row.finding else []
         return " ".join(["; ".join(parts), *formula, *finding])

@@ -18,7 +18,7 @@ from swarm.config.tool_files import ToolFile
 from swarm.roles.tools.results import as_error, as_output
 from swarm.roles.tools.schemas import misfit
 from swarm.roles.tools.secrets import hidden, hidden_within
-from swarm.roles.tools.session import Connection
+from swarm.roles.tools.session import Session
 from swarm.state.failure import JobError
 from swarm.state.tools import Permission, ToolInput, ToolOutput, ToolSpec
 
@@ -38,7 +38,7 @@ class Server:
         self.file = file
         self._tasks = tasks
         self._room = anyio.Semaphore(file.concurrency)
-        self._connection: Connection | None = None
+        self._connection: Session | None = None
         self._is_closed = False
 
     async def specs(self) -> list[ToolSpec]:
@@ -98,7 +98,7 @@ class Server:
             self._connection.retire()
 
     async def _send(
-        self, connection: Connection, tool: "Tool", wanted: ToolInput, is_read: bool
+        self, connection: Session, tool: "Tool", wanted: ToolInput, is_read: bool
     ) -> tuple[ToolOutput, bytes]:
         from mcp import MCPError
         from mcp.types import INVALID_PARAMS
@@ -117,7 +117,7 @@ class Server:
             return await anyio.to_thread.run_sync(as_output, result, tool.output_schema, wanted.arguments, self.file)
         raise JobError(code if is_read else "unknown_outcome", problem, retry=is_read)
 
-    async def _ready(self, deadline: float) -> Connection:
+    async def _ready(self, deadline: float) -> Session:
         """A connection that has just listed its tools."""
         with anyio.CancelScope(deadline=deadline):
             if (old := self._connection) and old.settled.is_set() and not old.is_retired:
@@ -133,7 +133,7 @@ class Server:
             if self._is_closed:
                 raise JobError("server_down", f"The file of the server {self.name} has just changed.", retry=True)
             if self._connection is None or self._connection.is_retired:
-                self._connection = Connection(self.file, self._tasks)
+                self._connection = Session(self.file, self._tasks)
             new = self._connection
             await new.settled.wait()
             if new.is_retired:
@@ -142,7 +142,7 @@ class Server:
             return new
         raise JobError("server_down", f"The server {self.name} was not ready in {READY_SECONDS:g} s.", retry=True)
 
-    def _allowed(self, connection: Connection) -> dict[str, "Tool"]:
+    def _allowed(self, connection: Session) -> dict[str, "Tool"]:
         return {full_name(self.name, tool.name): tool for tool in connection.tools if self.file.level(tool.name)}
 
 

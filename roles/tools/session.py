@@ -27,7 +27,7 @@ _KEPT_STDERR_BYTES = 16_384
 _QUOTING_LOGGERS = ("mcp.client", "mcp.shared", "client", "httpx2", "httpcore2")  # They quote URLs and replies.
 
 
-class Connection:
+class Session:
     client: "Client"
 
     def __init__(self, file: ToolFile, tasks: TaskGroup) -> None:

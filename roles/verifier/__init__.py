@@ -2,7 +2,7 @@
 
 from swarm.roles.reader.cell_roles import with_roles
 from swarm.roles.rules import made_by, rules
-from swarm.roles.verifier.evidence import Wording, objection_to
+from swarm.roles.verifier.evidence import UnitWords, objection_to
 from swarm.roles.verifier.scope import Scope
 from swarm.roles.verifier.table_witnesses import with_table_witnesses
 from swarm.state.checks import Check
@@ -13,7 +13,7 @@ from swarm.state.work import Objection, Verified, VerifyInput
 
 def verify(job: VerifyInput) -> Verified:
     unit = with_roles(job.unit)
-    wording = Wording(unit, job.focus)
+    wording = UnitWords(unit, job.focus)
     objections = []
     standing = {}
     for index, candidate in enumerate(job.candidates):

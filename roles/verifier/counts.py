@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from swarm.roles.verifier.scope import Scope
-from swarm.roles.verifier.series import Item, Series, Term
+from swarm.roles.verifier.series import Series, SeriesFigure, SeriesItem
 from swarm.state.document import Span
 from swarm.state.lang import patterns
 from swarm.state.text.quantities import scan
@@ -27,9 +27,9 @@ class Size:
 class Count:
     row: int
     track: int
-    count: Term
-    percent: Term
-    whole: Term | None = None  # As in "54/120".
+    count: SeriesFigure
+    percent: SeriesFigure
+    whole: SeriesFigure | None = None  # As in "54/120".
 
 
 def counts_in(series: Series) -> Iterator[Count]:
@@ -75,7 +75,7 @@ def size_in(span: Span, scope: Scope) -> Size | None:
     return Size(found[0].value, found[0].span.of(text), scope.at.get(found[0].span))
 
 
-def sections_of(items: list[Item]) -> list[int]:
+def sections_of(items: list[SeriesItem]) -> list[int]:
     """For each row, the number of the group of categories that it belongs to."""
     numbers, number = [], 0
     for row, item in enumerate(items):

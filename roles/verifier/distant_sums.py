@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from swarm.roles.verifier.exemptions import is_exempt
-from swarm.roles.verifier.series import Item, Series, is_rate
+from swarm.roles.verifier.series import Series, SeriesItem, is_rate
 from swarm.roles.verifier.sums import Part, Sum, add_up
 
-_LONGEST = 60  # Items.
+_MAX_LENGTH = 60  # Items.
 _PROBES = 2  # Tracks, in one of which it must hold exactly.
 _BELIEVED = 5.0  # Digits of agreement.
 
@@ -19,7 +19,7 @@ def distant_sums(series: Series, known: Sequence[Sum]) -> Iterator[Sum]:
     items = series.items
     totals = {id(found.total) for found in known}
     members = [{id(found.total), *(id(part.item) for part in found.parts)} for found in known]
-    for index, total in enumerate(items if series.noun == "row" and len(items) <= _LONGEST else ()):
+    for index, total in enumerate(items if series.noun == "row" and len(items) <= _MAX_LENGTH else ()):
         tracks = [t for t, term in total.terms.items() if series.tracks[t].additive and not term.percent]
         if id(total) in totals or len(tracks) < 3 or is_rate(total.label):
             continue
@@ -32,10 +32,10 @@ def distant_sums(series: Series, known: Sequence[Sum]) -> Iterator[Sum]:
                 yield best
 
 
-def _pairs(total: Item, above: Sequence[Item], tracks: list[int]) -> Iterator[list[Part]]:
+def _pairs(total: SeriesItem, above: Sequence[SeriesItem], tracks: list[int]) -> Iterator[list[Part]]:
     telling = sorted(tracks, key=lambda track: -abs(total.terms[track].value / total.terms[track].step))[:_PROBES]
     for track in telling:
-        seen: dict[Decimal, Item] = {}
+        seen: dict[Decimal, SeriesItem] = {}
         for item in above:
             if (term := item.terms.get(track)) and term.value:
                 for sign in (1, -1):

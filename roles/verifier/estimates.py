@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-from swarm.roles.verifier.series import Item, Series, Term
+from swarm.roles.verifier.series import Series, SeriesFigure, SeriesItem
 from swarm.state.interval import Interval, exactly
 from swarm.state.lang import patterns
 
@@ -15,10 +15,10 @@ _ASIDE = Decimal("0.05")  # Of an interval's width. The estimates of some method
 
 
 class Estimate(NamedTuple):
-    item: Item
+    item: SeriesItem
     track: int
-    point: Term
-    ends: tuple[Term, ...]  # One range, or its two ends.
+    point: SeriesFigure
+    ends: tuple[SeriesFigure, ...]  # One range, or its two ends.
     low: Interval
     high: Interval
 

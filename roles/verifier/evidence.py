@@ -11,7 +11,7 @@ from swarm.state.text.labels import pieces_of
 from swarm.state.text.quantities import RATIO_UNITS
 
 
-class Wording:
+class UnitWords:
     """The unit's words, gathered once for all its candidates."""
 
     def __init__(self, unit: Unit, focus: Iterable[Field]) -> None:
@@ -31,20 +31,20 @@ class Wording:
         return self._known[label]
 
 
-def _text_is_at_its_span(candidate: Candidate, wording: Wording) -> str | None:
+def _text_is_at_its_span(candidate: Candidate, wording: UnitWords) -> str | None:
     unit = wording.unit
     if unit.body.holds(candidate.span) and candidate.text and candidate.span.of(unit.text) == candidate.text:
         return None
     return f'The text "{candidate.text}" does not stand where the candidate says.'
 
 
-def _quote_holds_it(candidate: Candidate, wording: Wording) -> str | None:
+def _quote_holds_it(candidate: Candidate, wording: UnitWords) -> str | None:
     if wording.unit.body.holds(candidate.quote) and candidate.quote.holds(candidate.span):
         return None
     return f'The quote does not hold "{candidate.text}".'
 
 
-def _cell_holds_it(candidate: Candidate, wording: Wording) -> str | None:
+def _cell_holds_it(candidate: Candidate, wording: UnitWords) -> str | None:
     if candidate.cell is None:
         return None
     rows, (row, cell) = wording.unit.rows, candidate.cell
@@ -53,20 +53,20 @@ def _cell_holds_it(candidate: Candidate, wording: Wording) -> str | None:
     return f'The cell that the candidate names does not hold "{candidate.text}".'
 
 
-def _no_scale_on_a_percentage(candidate: Candidate, _: Wording) -> str | None:
+def _no_scale_on_a_percentage(candidate: Candidate, _: UnitWords) -> str | None:
     if candidate.scale_from and candidate.claim.unit in RATIO_UNITS:
         return f'"{candidate.text}" is a percentage, which takes no scale from a header.'
     return None
 
 
-def _labels_are_in_the_unit(candidate: Candidate, wording: Wording) -> str | None:
+def _labels_are_in_the_unit(candidate: Candidate, wording: UnitWords) -> str | None:
     for label in (candidate.claim.meaning.own_subject, candidate.claim.subject, candidate.claim.entity):
         if label and not wording.supports(label):
             return f'The label "{label}" is not borne out by the words around "{candidate.text}".'
     return None
 
 
-_TESTS: tuple[Callable[[Candidate, Wording], str | None], ...] = (
+_TESTS: tuple[Callable[[Candidate, UnitWords], str | None], ...] = (
     _text_is_at_its_span,
     _quote_holds_it,
     _cell_holds_it,
@@ -75,5 +75,5 @@ _TESTS: tuple[Callable[[Candidate, Wording], str | None], ...] = (
 )
 
 
-def objection_to(candidate: Candidate, wording: Wording) -> str | None:
+def objection_to(candidate: Candidate, wording: UnitWords) -> str | None:
     return next(filter(None, (test(candidate, wording) for test in _TESTS)), None)

@@ -4,7 +4,7 @@ from decimal import Decimal
 from itertools import permutations
 from math import prod
 
-from swarm.roles.verifier.series import Item, Series, is_rate
+from swarm.roles.verifier.series import Series, SeriesItem, is_rate
 from swarm.roles.verifier.sums import Sum
 from swarm.state.lang import patterns
 from swarm.state.text.tokens import normalise
@@ -73,7 +73,7 @@ def _is_a_quotient(found: Sum, track: int) -> bool:
     """Such as sales per order: in the total and in its parts it is one track divided by another, at some scale."""
     items = [found.total, *(part.item for part, term in found.terms(track)[:_SAMPLE] if term.value)]
 
-    def divides(item: Item, above: int, below: int, scale: Decimal) -> bool:
+    def divides(item: SeriesItem, above: int, below: int, scale: Decimal) -> bool:
         own, a, b = (item.terms.get(t) for t in (track, above, below))
         return bool(own and a and b and b.value and abs(a.value / b.value * scale - own.value) <= own.step)
 

@@ -9,7 +9,7 @@ from itertools import takewhile
 
 from swarm.roles.extractor.table_labels import bare_name
 from swarm.roles.verifier.exemptions import is_exempt
-from swarm.roles.verifier.series import Item, Series
+from swarm.roles.verifier.series import Series, SeriesItem
 from swarm.roles.verifier.sums import Part, Sum, add_up
 from swarm.state.lang import patterns
 
@@ -60,7 +60,7 @@ def _form_sums(series: Series) -> Iterator[Sum]:
         yield from _best(series, items[profit], [fixed + reading for reading in readings])
 
 
-def _best(series: Series, total: Item, readings: list[list[Part]]) -> Iterator[Sum]:
+def _best(series: Series, total: SeriesItem, readings: list[list[Part]]) -> Iterator[Sum]:
     """A column misses only if no reading holds in it, since last year's may follow the older form."""
     tracks = [track for track in total.terms if series.tracks[track].additive and not series.tracks[track].change]
     sums = [add_up(total, parts, series.tracks, tracks) for parts in readings]

@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from swarm.roles.verifier.series import Series, Term
+from swarm.roles.verifier.series import Series, SeriesFigure
 from swarm.state.lang.messages import Text, text
 from swarm.state.text.notation import DecimalMark
 
@@ -11,7 +11,7 @@ _FOUR_DIGITS = re.compile(r"\d{4}")
 _SWAP_MARKS = str.maketrans(",.", ".,")
 
 
-def like(value: Decimal, term: Term, mark: DecimalMark, unit: str | None = None) -> str:
+def like(value: Decimal, term: SeriesFigure, mark: DecimalMark, unit: str | None = None) -> str:
     """The value, written in the manner of the term."""
     ungrouped = abs(term.value) >= 1000 and bool(_FOUR_DIGITS.search(term.text.partition(mark)[0]))
     written = f"{value:f}" if ungrouped else f"{value:,f}"
@@ -19,16 +19,16 @@ def like(value: Decimal, term: Term, mark: DecimalMark, unit: str | None = None)
     return (written.translate(_SWAP_MARKS) if mark == "," else written) + unit
 
 
-def rounded(value: Decimal, term: Term) -> Decimal:
+def rounded(value: Decimal, term: SeriesFigure) -> Decimal:
     """To the term's last place."""
     return Decimal(f"{value:.{max(0, -term.step.adjusted())}f}") + 0
 
 
-def printed(term: Term) -> str:
+def printed(term: SeriesFigure) -> str:
     return " ".join(term.text.split())
 
 
-def stated_as(series: Series, item: str, track: int, term: Term) -> Text:
+def stated_as(series: Series, item: str, track: int, term: SeriesFigure) -> Text:
     """The opening of a message."""
     row, column = item, series.tracks[track].label
     if series.noun == "column":

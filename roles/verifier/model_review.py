@@ -19,7 +19,7 @@ _OBJECTIONS = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class Item:
+class ReviewItem:
     quote: str
     number: str | None  # None for a statement.
     subject: str | None
@@ -28,7 +28,7 @@ class Item:
     fields: dict[str, str] | None = None
 
 
-def ask(passage: Passage, items: Sequence[Item]) -> Ask:
+def ask(passage: Passage, items: Sequence[ReviewItem]) -> Ask:
     return Ask(
         prompt="judge",
         language=passage.language,

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import islice
 
-from swarm.roles.verifier.series import Item, Series, Term
+from swarm.roles.verifier.series import Series, SeriesFigure, SeriesItem
 from swarm.state.document import Unit
 from swarm.state.interval import Interval
 from swarm.state.lang import patterns
@@ -14,8 +14,8 @@ words = patterns("tables")
 said = patterns("relations")
 
 _BASES = tuple(map(Decimal, (1000, 100, 50, 10, 5)))
-_FEWEST_ROUND = 8  # So many counts are not all multiples of five by chance.
-_FEWEST_TRANSLATED = 3
+_MIN_ROUND = 8  # So many counts are not all multiples of five by chance.
+_MIN_TRANSLATED = 3
 _SAMPLE = 60
 
 
@@ -33,10 +33,10 @@ def widen(series: Series, unit: Unit) -> None:
                 second.play += rate.value * first.play * (rate.value * first.step > second.step)
 
 
-def _round_counts(terms: Sequence[Term], *, is_declared: bool) -> None:
+def _round_counts(terms: Sequence[SeriesFigure], *, is_declared: bool) -> None:
     """Statisticians round counts to 5 or 100. Round sums of money are more often a budget, which adds up exactly."""
     counts = [term for term in terms if term.value and term.step == 1 and not term.percent]
-    if len(counts) < _FEWEST_ROUND or not (is_declared or not any(is_currency(term.unit) for term in counts)):
+    if len(counts) < _MIN_ROUND or not (is_declared or not any(is_currency(term.unit) for term in counts)):
         return
     if base := next((base for base in _BASES if not any(term.value % base for term in counts)), None):
         for term in counts:
@@ -55,9 +55,7 @@ def translations(series: Series) -> Iterator[tuple[int, int, Interval]]:
 def _rate(series: Series, original: int, track: int) -> Interval | None:
     both = ((a, b) for item in series.items if (a := item.terms.get(original)) and (b := item.terms.get(track)))
     pairs = [(a, b) for a, b in islice(both, _SAMPLE) if abs(a.value) > 20 * a.step and not (a.percent or a.per_share)]
-    if len(pairs) < _FEWEST_TRANSLATED or not any(
-        a.unit != b.unit and is_currency(b.unit) and a.unit for a, b in pairs
-    ):
+    if len(pairs) < _MIN_TRANSLATED or not any(a.unit != b.unit and is_currency(b.unit) and a.unit for a, b in pairs):
         return None
     rates = [rate for a, b in pairs if (rate := _loosely(b).over(_loosely(a)))]
     middle = sorted(rates, key=lambda rate: rate.value)[len(rates) // 2]
@@ -65,11 +63,11 @@ def _rate(series: Series, original: int, track: int) -> Interval | None:
     return min(alike, key=lambda rate: rate.width) if 4 * len(alike) >= 3 * len(rates) else None
 
 
-def _loosely(term: Term) -> Interval:
+def _loosely(term: SeriesFigure) -> Interval:
     return abs(Interval.around(term.value, 2 * term.step))
 
 
-def is_exact(series: Series, total: Item, track: int, terms: Sequence[Term], unit: Unit) -> bool:
+def is_exact(series: Series, total: SeriesItem, track: int, terms: Sequence[SeriesFigure], unit: Unit) -> bool:
     """People and things are counted, and an invoice is added up as it is printed."""
     about = f"{series.context} {total.label} {series.tracks[track].label}"
     if unit.notation.rounding or said.estimate.search(about) or any(t.scale != 1 or t.percent for t in terms):

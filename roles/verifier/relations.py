@@ -10,20 +10,20 @@ from decimal import Decimal
 from math import log10
 from typing import NamedTuple
 
-from swarm.roles.verifier.series import Series, Term
+from swarm.roles.verifier.series import Series, SeriesFigure
 from swarm.state.checks import Check, Mends, Witnesses
 from swarm.state.interval import Interval
 
 _SAMPLE = 24
 _HOPELESS = 5  # Misses with no hit, after which a relation is given up.
-_MOST_TRACKS = 400  # More are a list of records, which has no derived ones.
+_MAX_TRACKS = 400  # More are a list of records, which has no derived ones.
 
 
 class Trio(NamedTuple):
     label: str  # Of the stated figure's item.
-    stated: Term
-    first: Term  # The new value, or the part.
-    second: Term  # The old value, or the whole.
+    stated: SeriesFigure
+    first: SeriesFigure  # The new value, or the part.
+    second: SeriesFigure  # The old value, or the whole.
 
     @property
     def figures(self) -> tuple[int, ...]:
@@ -88,7 +88,7 @@ def both_ways(all_series: Iterable[Series]) -> Iterator[Series]:
     for series in all_series:
         if series.noun == "row":
             yield series
-            if len(series.items) <= _MOST_TRACKS:
+            if len(series.items) <= _MAX_TRACKS:
                 yield series.turned
 
 
@@ -114,7 +114,7 @@ def best_fit(relations: Iterable[Relation], test: Test, indexes: list[int]) -> F
     return fit(best.relation, test, indexes) if best and len(indexes) > _SAMPLE else best
 
 
-def agreement(stated: Term, exact: Interval | None) -> float | None:
+def agreement(stated: SeriesFigure, exact: Interval | None) -> float | None:
     """Of their sizes. A figure that was cut off and not rounded shows nothing."""
     if exact is None:
         return None
@@ -130,6 +130,6 @@ def quotient(part: Interval, whole: Interval, times: int | Decimal = 1) -> Inter
     return ratio and ratio * times
 
 
-def is_dash(term: Term) -> bool:
+def is_dash(term: SeriesFigure) -> bool:
     """In a derived column a dash stands for "not meaningful" as often as for nil."""
     return not term.value and "0" not in term.text

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from swarm.roles.verifier.distant_sums import distant_sums
 from swarm.roles.verifier.income_forms import with_form_sums
-from swarm.roles.verifier.passages.sentences import Passage, sentences_of
+from swarm.roles.verifier.passages.sentences import PassageSentence, sentences_of
 from swarm.roles.verifier.precision import widen
 from swarm.roles.verifier.series import Series, series_of
 from swarm.roles.verifier.sheet_cells import SheetCell, sheet_cells
@@ -59,6 +59,6 @@ class Scope:
         return {cell.held.place: cell for cell in cells}
 
     @cached_property
-    def sentences(self) -> list[Passage]:
+    def sentences(self) -> list[PassageSentence]:
         """Those of a passage that hold a number."""
         return sentences_of(self.unit, self.candidates)

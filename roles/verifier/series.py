@@ -22,11 +22,11 @@ words = patterns("tables")
 said = patterns("relations")
 
 _HEADER_ROWS = 4
-_MOST_ACROSS = 16  # Columns among which a total is looked for that is not called one.
+_MAX_ACROSS = 16  # Columns among which a total is looked for that is not called one.
 
 
 @dataclass(slots=True)
-class Term:
+class SeriesFigure:
     figure: int  # An index into the job's candidates.
     value: Decimal  # As printed, without a scale that the table lends.
     step: Decimal
@@ -48,13 +48,15 @@ class Term:
 
 
 @dataclass(slots=True)
-class Item:
+class SeriesItem:
     label: str
-    terms: dict[int, Term]  # By track.
+    terms: dict[int, SeriesFigure]  # By track.
     unknown: set[int] = field(default_factory=set)  # Tracks in which it has something that cannot be added.
     indent: int = 0
     section: str | None = None  # The section that opens just before it.
-    compound: dict[int, list[Term]] = field(default_factory=dict)  # By track: a range, or several numbers in a cell.
+    compound: dict[int, list[SeriesFigure]] = field(
+        default_factory=dict
+    )  # By track: a range, or several numbers in a cell.
     names: int = 1  # The cells of its label. A row with more than the next one opens a group.
 
 
@@ -69,7 +71,7 @@ class Track:
 @dataclass
 class Series:
     noun: str  # "row" or "column".
-    items: list[Item]
+    items: list[SeriesItem]
     tracks: list[Track]
     context: str  # The captions and the corner of the header.
     head: str = ""  # All of the header.
@@ -100,7 +102,7 @@ def series_of(unit: Unit, candidates: Mapping[Span, tuple[int, Candidate]]) -> I
 
 def _across(series: Series, lowest: list[str]) -> Iterator[Series]:
     """Where each group of columns repeats the same headers, such as two years, only like columns add up."""
-    alike: dict[str, list[Item]] = {}
+    alike: dict[str, list[SeriesItem]] = {}
     for name, column in zip(lowest, series.items, strict=True):
         alike.setdefault(name, []).append(column)
     grouped = len(alike) > 1 and all(len(columns) > 2 for columns in alike.values())
@@ -116,7 +118,7 @@ def _may_add_across(names: list[str]) -> bool:
     alike = (
         len(periods) > 2 and len({period and period.grain for period in periods}) == 1
     )  # Quarters do add up to their year.
-    if alike or not 2 < len(names) <= _MOST_ACROSS:
+    if alike or not 2 < len(names) <= _MAX_ACROSS:
         return False
     return any(map(words.opening.search, names)) or not any(map(words.change_column.search, names))
 
@@ -125,7 +127,7 @@ def is_rate(label: str) -> bool:
     return bool(said.rate.search(label)) and not said.amount_despite_rate.search(label)
 
 
-def _rows(text: str, block: Block, candidates: Mapping[Span, tuple[int, Candidate]]) -> list[Item]:
+def _rows(text: str, block: Block, candidates: Mapping[Span, tuple[int, Candidate]]) -> list[SeriesItem]:
     rows = []
     section = None
     heading = ""
@@ -135,7 +137,7 @@ def _rows(text: str, block: Block, candidates: Mapping[Span, tuple[int, Candidat
             if opens_section(text, line) or period_of(label):
                 section = heading = label
             continue
-        item = Item(label, {}, set(line.words), line.indent, section, names=len(line.labels))
+        item = SeriesItem(label, {}, set(line.words), line.indent, section, names=len(line.labels))
         per_share = bool(words.per_share.search(f"{heading} {label}"))
         section = None
         for lane, figure in line.figures.items():
@@ -154,17 +156,17 @@ def _rows(text: str, block: Block, candidates: Mapping[Span, tuple[int, Candidat
     return rows
 
 
-def _term(quantity: Quantity, index: int, candidate: Candidate, *, per_share: bool) -> Term:
+def _term(quantity: Quantity, index: int, candidate: Candidate, *, per_share: bool) -> SeriesFigure:
     step, unit = quantity.step, candidate.claim.unit
     scale = candidate.claim.step / step
     in_cents = per_share and scale == 1 and step < 1
-    return Term(
+    return SeriesFigure(
         index, quantity.value, step, candidate.text, unit, scale, in_cents, step, quantity.value_to, quantity.part
     )
 
 
-def _transpose(rows: list[Item], names: list[str]) -> list[Item]:
-    columns = [Item(name, {}) for name in names]
+def _transpose(rows: list[SeriesItem], names: list[str]) -> list[SeriesItem]:
+    columns = [SeriesItem(name, {}) for name in names]
     for track, row in enumerate(rows):
         for lane, term in row.terms.items():
             columns[lane].terms[track] = term
@@ -173,7 +175,7 @@ def _transpose(rows: list[Item], names: list[str]) -> list[Item]:
     return columns
 
 
-def _row_tracks(rows: list[Item]) -> list[Track]:
+def _row_tracks(rows: list[SeriesItem]) -> list[Track]:
     tracks = []
     section = ""
     for row in rows:

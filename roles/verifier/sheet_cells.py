@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from swarm.roles.verifier.messages import like, rounded, stated_as
-from swarm.roles.verifier.series import Series, Term
+from swarm.roles.verifier.series import Series, SeriesFigure
 from swarm.state.checks import Mends
 from swarm.state.document import Unit
 from swarm.state.facts import Candidate
@@ -20,7 +20,7 @@ words = patterns("tables")
 
 class SheetCell(NamedTuple):
     held: HeldNumber
-    term: Term
+    term: SeriesFigure
     series: Series  # Of rows.
     item: int
     track: int

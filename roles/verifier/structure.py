@@ -10,7 +10,7 @@ from decimal import Decimal
 from itertools import product
 
 from swarm.roles.verifier.exemptions import is_exempt, unproven
-from swarm.roles.verifier.series import Item, Series, is_rate
+from swarm.roles.verifier.series import Series, SeriesItem, is_rate
 from swarm.roles.verifier.sums import Adder, Part, Sum, add_up
 from swarm.state.lang import patterns
 
@@ -34,7 +34,7 @@ _BEYOND_CHANCE = 4.3  # In a single track.
 def sums_in(series: Series) -> Iterator[Sum]:
     """Every sum that is believed, with the tracks in which it holds and those in which it is wrong."""
     items = series.items
-    stack: list[Item] = []
+    stack: list[SeriesItem] = []
     loose = 0  # How many of the items on top of the stack came after the last named total.
     start = 0  # Of the items after the last named total.
     is_a_list = len(items) > (_LIST if series.noun == "row" else _WIDE)
@@ -73,11 +73,11 @@ def sums_in(series: Series) -> Iterator[Sum]:
         loose, start = (0, index) if named else (loose + 1, start)
 
 
-def _is_named(item: Item, series: Series) -> bool:
+def _is_named(item: SeriesItem, series: Series) -> bool:
     return bool((words.total if series.noun == "row" else said.total_column).search(item.label))
 
 
-def _tracks(total: Item, series: Series) -> list[int]:
+def _tracks(total: SeriesItem, series: Series) -> list[int]:
     if words.per_share.search(total.label) and not words.shares.search(total.label):
         return []
     if is_rate(total.label) and not _is_named(total, series):
@@ -85,11 +85,13 @@ def _tracks(total: Item, series: Series) -> list[int]:
     return [track for track, term in total.terms.items() if series.tracks[track].additive and not term.per_share]
 
 
-def _part(item: Item) -> Part:
+def _part(item: SeriesItem) -> Part:
     return Part(item, cost=bool(said.less.match(item.label)) and not said.less_than.match(item.label))
 
 
-def _total_of_stack(total: Item, stack: list[Item], loose: int, series: Series, *, subtracts: bool) -> Sum | None:
+def _total_of_stack(
+    total: SeriesItem, stack: list[SeriesItem], loose: int, series: Series, *, subtracts: bool
+) -> Sum | None:
     tracks = _tracks(total, series)
     if len(stack) < 2 or not tracks:
         return None
@@ -112,7 +114,7 @@ def _total_of_stack(total: Item, stack: list[Item], loose: int, series: Series, 
     return whole or _settled(best, tracks, series)
 
 
-def _gross_profit(total: Item, stack: list[Item], series: Series) -> Sum | None:
+def _gross_profit(total: SeriesItem, stack: list[SeriesItem], series: Series) -> Sum | None:
     """Sales less their cost. The labels prove this sum, however few digits bear it out."""
     if len(stack) < 2 or not said.gross_profit.fullmatch(total.label):
         return None
@@ -134,7 +136,7 @@ def _is_round(found: Sum) -> bool:
     return plain and all(term.value % (10 * term.step) == 0 for _, term in found.terms(found.held[0]))
 
 
-def _total_of_whole_run(total: Item, stack: list[Item], loose: int, series: Series) -> Sum | None:
+def _total_of_whole_run(total: SeriesItem, stack: list[SeriesItem], loose: int, series: Series) -> Sum | None:
     """With no track to bear it out, the parts can only be all the items since the section or the table began."""
     own = stack[len(stack) - loose :]
     start = max((index for index, item in enumerate(own) if item.section is not None), default=0)
@@ -160,7 +162,7 @@ def _rank(found: Sum) -> tuple[int, int, float, bool, int]:
     return -len(found.missed) - len(found.bare), len(found.held), round(found.weight, 1), opens, len(found.parts)
 
 
-def _plain_runs(total: Item, run: list[Item], series: Series, tracks: list[int]) -> Iterator[Sum]:
+def _plain_runs(total: SeriesItem, run: list[SeriesItem], series: Series, tracks: list[int]) -> Iterator[Sum]:
     variants = [[_part(item) for item in run]]
     if any(part.cost for part in variants[0]):
         variants.append([Part(item) for item in run])
@@ -172,7 +174,7 @@ def _plain_runs(total: Item, run: list[Item], series: Series, tracks: list[int])
                 yield adder.result(parts[-length:])
 
 
-def _signed_runs(total: Item, run: list[Item], series: Series, tracks: list[int]) -> Iterator[Sum]:
+def _signed_runs(total: SeriesItem, run: list[SeriesItem], series: Series, tracks: list[int]) -> Iterator[Sum]:
     """Costs are often printed without a sign: the first item less the rest, or any mix in a short run."""
     for length in range(2, min(len(run), 14) + 1):
         items = run[-length:]

@@ -8,8 +8,8 @@ from math import log10
 from swarm.roles.verifier.messages import like, stated_as
 from swarm.roles.verifier.precision import is_exact
 from swarm.roles.verifier.scope import Scope
-from swarm.roles.verifier.series import Series, Term, is_rate
-from swarm.roles.verifier.sums import Sum, Tally
+from swarm.roles.verifier.series import Series, SeriesFigure, is_rate
+from swarm.roles.verifier.sums import RunningSum, Sum
 from swarm.state.checks import Check, Mends, Witnesses, failed
 from swarm.state.interval import Interval
 from swarm.state.lang import patterns
@@ -119,11 +119,11 @@ def _is_whole_table(found: Sum, series: Series) -> bool:
     return len(found.parts) + 1 == len(series.items) and len(series.tracks) == 1
 
 
-def _are_rates(label: str, total: Term) -> bool:
+def _are_rates(label: str, total: SeriesFigure) -> bool:
     return (total.percent or "%" in label) and abs(abs(total.value) - 100) > 25
 
 
-def _rounding(tally: Tally, declared: Rounding | None) -> Witnesses:
+def _rounding(tally: RunningSum, declared: Rounding | None) -> Witnesses:
     room, size = max(tally.tolerance, tally.total.step), max(tally.largest, abs(tally.total.value))
     is_slight = abs(tally.gap) <= 2 * room or (abs(tally.gap) <= 12 * room and abs(tally.gap) * 500 < size)
     return {
@@ -147,7 +147,7 @@ def _is_printed(found: Sum, track: int, series: Series) -> int:
     return 0
 
 
-def _is_a_run(tally: Tally, values: list[Decimal]) -> bool:
+def _is_a_run(tally: RunningSum, values: list[Decimal]) -> bool:
     """Whether the excess is the sum of some neighbouring parts."""
     sums, running = [Decimal(0)], Decimal(0)
     for value in filter(None, values):

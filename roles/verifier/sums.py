@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from math import log10
 
-from swarm.roles.verifier.series import Item, Term, Track
+from swarm.roles.verifier.series import SeriesFigure, SeriesItem, Track
 from swarm.state.interval import Interval
 
 ZERO = Decimal(0)
@@ -14,19 +14,19 @@ _NIL = Interval.around(ZERO)
 
 @dataclass(frozen=True, slots=True)
 class Part:
-    item: Item
+    item: SeriesItem
     sign: int = 1
     cost: bool = False  # It is subtracted whether or not it is printed as a negative.
 
-    def value(self, term: Term) -> Decimal:
+    def value(self, term: SeriesFigure) -> Decimal:
         return -abs(term.value) if self.cost else self.sign * term.value
 
 
 @dataclass(slots=True)
-class Tally:
+class RunningSum:
     """The running sum in one track."""
 
-    total: Term
+    total: SeriesFigure
     value: Decimal = ZERO
     slack: Decimal = ZERO  # Twice what the parts' rounding can amount to.
     largest: Decimal = ZERO
@@ -71,7 +71,7 @@ class Tally:
 
 @dataclass(slots=True)
 class Sum:
-    total: Item
+    total: SeriesItem
     parts: Sequence[Part]
     held: list[int] = field(default_factory=list)  # Tracks.
     missed: list[int] = field(default_factory=list)
@@ -80,7 +80,7 @@ class Sum:
     bare: list[int] = field(default_factory=list)  # Tracks that have a total and none of its parts.
     is_known: bool = False  # The names of its rows give the sum and its signs.
 
-    def terms(self, track: int) -> list[tuple[Part, Term]]:
+    def terms(self, track: int) -> list[tuple[Part, SeriesFigure]]:
         total = self.total.terms[track]
         found = ((part, part.item.terms.get(track)) for part in self.parts)
         return [(part, term) for part, term in found if term and belongs(term, total)]
@@ -89,14 +89,14 @@ class Sum:
         """Whether the part is other than nil somewhere that the sum holds."""
         return any(term.value for track in self.held if (term := part.item.terms.get(track)))
 
-    def tally(self, track: int) -> Tally:
-        tally = Tally(self.total.terms[track])
+    def tally(self, track: int) -> RunningSum:
+        tally = RunningSum(self.total.terms[track])
         for part in self.parts:
             tally.add(part, track)
         return tally
 
 
-def belongs(term: Term, total: Term) -> bool:
+def belongs(term: SeriesFigure, total: SeriesFigure) -> bool:
     """A percentage among amounts is a remark on them, not one of them."""
     return term.percent == total.percent
 
@@ -104,10 +104,10 @@ def belongs(term: Term, total: Term) -> bool:
 class Adder:
     """Adds parts one at a time, so that all the runs that end at one total cost one pass."""
 
-    def __init__(self, total: Item, tracks: Sequence[Track], chosen: Iterable[int]) -> None:
+    def __init__(self, total: SeriesItem, tracks: Sequence[Track], chosen: Iterable[int]) -> None:
         self._total = total
         self._tracks = tracks
-        self._tallies = {track: Tally(total.terms[track]) for track in chosen}
+        self._tallies = {track: RunningSum(total.terms[track]) for track in chosen}
 
     def add(self, part: Part) -> None:
         for track, tally in self._tallies.items():
@@ -135,7 +135,7 @@ class Adder:
         return found
 
 
-def add_up(total: Item, parts: Sequence[Part], tracks: Sequence[Track], chosen: Iterable[int]) -> Sum:
+def add_up(total: SeriesItem, parts: Sequence[Part], tracks: Sequence[Track], chosen: Iterable[int]) -> Sum:
     adder = Adder(total, tracks, chosen)
     for part in parts:
         adder.add(part)

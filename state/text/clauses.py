@@ -35,11 +35,11 @@ _OPENINGS: tuple[Role, ...] = ("new", "old", "change")
 _NOTE_MARK = re.compile(r"\[[0-9]{1,3}(?:[,–-] ?[0-9]{1,3})*\]|[*†‡®™“”\"•▪◦●\ue000-\uf8ff]")
 _PUNCTUATION = re.compile(r"[,()—–]|(?<= )-(?= )")
 _TIMES = re.compile(rf"{TIME}(?:(?:,? \w{{3}}|,) {TIME})*(?:'s)?")
-_LONGEST_LINK = 200
+_MAX_LINK_LENGTH = 200
 
 
 @dataclass(frozen=True, slots=True)
-class Gap:
+class TextGap:
     """The words between two numbers, or between one and an end of its sentence."""
 
     text: str  # Folded, with TIME for each mention of time and without the words of a bound.
@@ -62,15 +62,15 @@ class Gap:
         """The first that is not what something is compared with."""
         return next((time for time in self.times if not time.comparing), None)
 
-    def part(self, start: int, end: int | None = None) -> "Gap":
+    def part(self, start: int, end: int | None = None) -> "TextGap":
         text, skipped = self.text[start:end], self.text.count(TIME, 0, start)
-        return Gap(text, self.times[skipped : skipped + text.count(TIME)])
+        return TextGap(text, self.times[skipped : skipped + text.count(TIME)])
 
-    def __add__(self, other: "Gap") -> "Gap":
-        return Gap(self.text + other.text, self.times + other.times)
+    def __add__(self, other: "TextGap") -> "TextGap":
+        return TextGap(self.text + other.text, self.times + other.times)
 
 
-class Number(NamedTuple):
+class NumberToken(NamedTuple):
     """What the parser is told of each."""
 
     key: int  # The caller's, such as its place in a job's list.
@@ -79,7 +79,7 @@ class Number(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Figure:
+class SentenceFigure:
     index: int  # The key of its number.
     kind: str
     claim: Claim
@@ -94,12 +94,12 @@ class Figure:
     def value(self) -> Decimal:
         return self.claim.value
 
-    def is_like(self, other: "Figure") -> bool:
+    def is_like(self, other: "SentenceFigure") -> bool:
         return self.kind == other.kind and self.claim.unit == other.claim.unit
 
 
 @dataclass(frozen=True, slots=True)
-class Link:
+class NumberLink:
     role: Role
     words: str  # Those that give it its role.
     continues: bool = False  # It is about the same thing as the number before.
@@ -126,21 +126,21 @@ class Grammar:
             return 1 if factor > 1 else -1
         return 0 if move in self.either_way else (move in self.rises) - (move in self.falls)
 
-    def link(self, figure: Figure) -> Link | None:
+    def link(self, figure: SentenceFigure) -> NumberLink | None:
         """How a figure goes on from the one before it, if it does."""
         if link := self._link(self._bare(figure), figure):
             return replace(link, is_exact=True)
         tail = self.tail_length(figure.before)
         return self._link(self._bare(figure, tail), figure) if 0 < tail < len(figure.before) else None
 
-    def opening(self, figure: Figure) -> Link:
+    def opening(self, figure: SentenceFigure) -> NumberLink:
         """The role of a figure that opens a clause."""
         words = self._bare(figure, opens=True)[-60:]
         found = ((role, match[0]) for role, pattern in self._openings if (match := pattern.search(words)))
         role, said = next(found, ("new", ""))
         if role == "new" and (after := self.patterns.move_after.match(figure.after)):
             role, said = "change", after["move"]
-        return Link(role, said, move=self._move(said))
+        return NumberLink(role, said, move=self._move(said))
 
     def tail_length(self, after: str) -> int:
         """Of the marked words after a number that still belong to it."""
@@ -149,23 +149,23 @@ class Grammar:
         late = None if self.patterns.when.search(after, 0, cut) else self.patterns.late_time.match(after, cut)
         return late.end() if late else cut
 
-    def _link(self, words: str, figure: Figure) -> Link | None:
+    def _link(self, words: str, figure: SentenceFigure) -> NumberLink | None:
         found = ((role, match) for role, pattern in self._links if (match := pattern.fullmatch(words)))
         role, match = next(found, (None, None))
         if role in (None, "same") and (after := self.patterns.move_after.match(figure.after)):
             is_change = self.patterns.before_a_change.fullmatch(words)
-            return Link("change", after["move"], True, move=after["move"]) if is_change else None
+            return NumberLink("change", after["move"], True, move=after["move"]) if is_change else None
         if not (role and match):
             return None
         groups = match.groupdict()
         label = groups.get("label") or ""
-        return Link(role, words, True, move=self._move(words), is_further=bool(groups.get("also")), label=label)
+        return NumberLink(role, words, True, move=self._move(words), is_further=bool(groups.get("also")), label=label)
 
     def _move(self, words: str) -> str:
         return found[0] if (found := self.patterns.move.search(words)) else ""
 
-    def _bare(self, figure: Figure, start: int = 0, *, opens: bool = False) -> str:
-        before = figure.before[start:][-_LONGEST_LINK:]
+    def _bare(self, figure: SentenceFigure, start: int = 0, *, opens: bool = False) -> str:
+        before = figure.before[start:][-_MAX_LINK_LENGTH:]
         if not self.spaced:
             return before
         if not opens and (earlier := self.patterns.earlier_figure.search(before)):
@@ -189,12 +189,12 @@ grammar = cache(Grammar)
 @dataclass(frozen=True)
 class Sentence:
     grammar: Grammar
-    gaps: tuple[Gap, ...]  # One more than there are figures.
-    figures: tuple[Figure, ...]
+    gaps: tuple[TextGap, ...]  # One more than there are figures.
+    figures: tuple[SentenceFigure, ...]
     text: str  # Marked.
 
     @cached_property
-    def links(self) -> list[Link]:
+    def links(self) -> list[NumberLink]:
         """For each figure."""
         return [(self.grammar.link(f) if n else None) or self.grammar.opening(f) for n, f in enumerate(self.figures)]
 
@@ -202,14 +202,14 @@ class Sentence:
     def times(self) -> list[Time]:
         return [time for gap in self.gaps for time in gap.times]
 
-    def split_tail(self, after: int) -> tuple[Gap, Gap]:
+    def split_tail(self, after: int) -> tuple[TextGap, TextGap]:
         """The words that still belong to the figure at this place, and the rest of them up to the next one."""
         gap, cut = self.gaps[after + 1], self.grammar.tail_length(self.figures[after].after)
         return gap.part(0, cut), gap.part(cut)
 
-    def lists(self) -> list[list[Figure]]:
+    def lists(self) -> list[list[SentenceFigure]]:
         """Its numbers, with those of "5, 6 and 7" together."""
-        runs: list[list[Figure]] = []
+        runs: list[list[SentenceFigure]] = []
         for figure in self.figures:
             if runs and figure.is_like(runs[-1][-1]) and self.grammar.patterns.joined.fullmatch(figure.before):
                 runs[-1].append(figure)
@@ -231,7 +231,7 @@ class Sentence:
         cuts = [found.span() for found in aside.finditer(self.text) if not (keep and keep(found[0]))]
         if not cuts:
             return self
-        whole = _cut(Gap(_NUMBER.join(gap.text for gap in self.gaps), tuple(self.times)), cuts)
+        whole = _cut(TextGap(_NUMBER.join(gap.text for gap in self.gaps), tuple(self.times)), cuts)
         kept = [figure for figure in self.figures if not any(start <= figure.at < end for start, end in cuts)]
         return _sentence(self.grammar, list(_split(whole)), kept)
 
@@ -246,7 +246,7 @@ def style_of(language: str) -> str:
     return str(entries(language, "language")["clauses"])
 
 
-def parse(text: str, within: Span, numbers: Sequence[Number], notation: Notation) -> Sentence:
+def parse(text: str, within: Span, numbers: Sequence[NumberToken], notation: Notation) -> Sentence:
     """`numbers` are in order. Digits of the sentence that are not among them are words like any other."""
     edges = [within.start, *(at for number in numbers for at in (number.span.start, number.span.end)), within.end]
     between = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
@@ -263,7 +263,9 @@ def parse(text: str, within: Span, numbers: Sequence[Number], notation: Notation
         ):
             plain = plain[: bound.start()]
         gaps.append(_gap(plain if is_spaced(language) else plain.replace(",", "，"), notation))
-    figures = [Figure(key, _kind(claim), claim, " ".join(span.of(text).split())) for key, span, claim in numbers]
+    figures = [
+        SentenceFigure(key, _kind(claim), claim, " ".join(span.of(text).split())) for key, span, claim in numbers
+    ]
     sentence = _sentence(grammar(language), gaps, figures)
     return sentence.without(sentence.grammar.patterns.gloss)
 
@@ -272,29 +274,29 @@ def _kind(claim: Claim) -> str:
     return "U" if claim.value_to is not None or claim.unit == "‰" else _KINDS.get(claim.unit, "A")
 
 
-def _gap(text: str, notation: Notation) -> Gap:
+def _gap(text: str, notation: Notation) -> TextGap:
     times = find_times(text, notation) if len(text) > 1 else []
     starts = [0, *(time.span.end for time in times)]
     ends = [*(time.start for time in times), len(text)]
-    return Gap(TIME.join(text[start:end] for start, end in zip(starts, ends, strict=True)), tuple(times))
+    return TextGap(TIME.join(text[start:end] for start, end in zip(starts, ends, strict=True)), tuple(times))
 
 
-def _sentence(language: Grammar, gaps: Sequence[Gap], figures: Sequence[Figure]) -> Sentence:
+def _sentence(language: Grammar, gaps: Sequence[TextGap], figures: Sequence[SentenceFigure]) -> Sentence:
     marked = [gap.marked for gap in gaps]
     text, placed = marked[0], []
     for n, figure in enumerate(figures):
         sides = marked[n], marked[n + 1], len(text), gaps[n].times, gaps[n + 1].times
-        placed.append(Figure(figure.index, figure.kind, figure.claim, figure.text, *sides))
+        placed.append(SentenceFigure(figure.index, figure.kind, figure.claim, figure.text, *sides))
         text += figure.kind + marked[n + 1]
     return Sentence(language, tuple(gaps), tuple(placed), text)
 
 
-def _cut(gap: Gap, cuts: list[tuple[int, int]]) -> Gap:
+def _cut(gap: TextGap, cuts: list[tuple[int, int]]) -> TextGap:
     kept = zip([0, *(end for _, end in cuts)], [*(start for start, _ in cuts), len(gap.text)], strict=True)
-    return sum((gap.part(start, end) for start, end in kept), Gap(""))
+    return sum((gap.part(start, end) for start, end in kept), TextGap(""))
 
 
-def _split(whole: Gap) -> Iterator[Gap]:
+def _split(whole: TextGap) -> Iterator[TextGap]:
     start = 0
     for text in whole.text.split(_NUMBER):
         yield whole.part(start, start + len(text))

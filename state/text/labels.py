@@ -20,14 +20,14 @@ _LOOSE_FILLERS = (FUNCTION_WORDS - _WORDS.words("telling")) | _WORDS.words("loos
 _ALIKE = _WORDS.spellings("alike")
 _SUPPLIED = _WORDS.words("supplied")
 _UNSPACED = re.compile(f"({any_of(word for word in [*_FILLERS, *_ALIKE] if has_han(word))})")
-_LONGEST_LABEL = 200
+_MAX_LABEL_LENGTH = 200
 CHANGE = stem("change")  # The term of every word for a change.
 _INFLECTIONS = "".join(lexicon("words").words("inflections"))
 
 
 def terms_of(text: str) -> Terms:
     """A run of Chinese is one term, cut only at words of no weight."""
-    return _terms_of_label(text) if len(text) <= _LONGEST_LABEL else _terms(text)
+    return _terms_of_label(text) if len(text) <= _MAX_LABEL_LENGTH else _terms(text)
 
 
 def _terms(text: str) -> Terms:

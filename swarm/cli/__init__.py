@@ -76,12 +76,14 @@ def run(
     sets: Sets = None,
 ) -> None:
     """Audit files, tie a draft out to its sources or answer a question, on this machine."""
-    from swarm.cli.handlers.audit import Delivery, Request, audit
+    from swarm.cli.handlers.audit import OutputOptions, RunRequest, audit
     from swarm.client import Client
 
     overrides, request = (
         with_flags(sets, model, max_tokens, concurrency, no_cache, answer, dry_run),
-        Request(sources or [], fields or [], each, task_id, question, bool(answer or dry_run), against or [], fail_on),
+        RunRequest(
+            sources or [], fields or [], each, task_id, question, bool(answer or dry_run), against or [], fail_on
+        ),
     )
     if estimate and question:
         raise UsageError("The calls of research cannot be foreseen. Bound them with --max-tokens.")
@@ -91,7 +93,7 @@ def run(
         show_estimate(request, profile, file, overrides, json=json)
     else:
         client = Client(local=True, profile=profile, config=file, overrides=overrides)
-        audit(client, request, Delivery(out, json, fail_on, baseline), local=True)
+        audit(client, request, OutputOptions(out, json, fail_on, baseline), local=True)
 
 
 @app.command()
@@ -118,7 +120,7 @@ def submit(
     sets: Sets = None,
 ) -> None:
     """Send a task to the fleet at NATS_URL, and print the task's id."""
-    from swarm.cli.handlers.audit import Delivery, Request, audit, send
+    from swarm.cli.handlers.audit import OutputOptions, RunRequest, audit, send
     from swarm.cli.handlers.tasks import warn_of_namesake
     from swarm.client import Client
 
@@ -129,11 +131,11 @@ def submit(
     check_for_fleet(overrides)
     if task_id:
         warn_of_namesake(task_id, file, sets)
-    request = Request(
+    request = RunRequest(
         sources or [], fields or [], each, task_id, question, bool(answer or dry_run), against or [], fail_on
     )
     if wait:
-        audit(client, request, Delivery(out, json, fail_on, baseline), local=False)
+        audit(client, request, OutputOptions(out, json, fail_on, baseline), local=False)
     else:
         send(client, request, json=json)
 
@@ -150,10 +152,10 @@ def resume(
     sets: Sets = None,
 ) -> None:
     """Finish an interrupted task, or fetch a task's result."""
-    from swarm.cli.handlers.audit import Delivery, finish
+    from swarm.cli.handlers.audit import OutputOptions, finish
     from swarm.cli.handlers.tasks import client_for
 
-    finish(client_for(task_id, local, file, sets), task_id, Delivery(out, json, fail_on, baseline))
+    finish(client_for(task_id, local, file, sets), task_id, OutputOptions(out, json, fail_on, baseline))
 
 
 @app.command()
@@ -171,14 +173,14 @@ def retry(
     sets: Sets = None,
 ) -> None:
     """Redo what failed or went unfunded in finished tasks."""
-    from swarm.cli.handlers.audit import Delivery, redo
+    from swarm.cli.handlers.audit import OutputOptions, redo
     from swarm.cli.handlers.tasks import client_for
 
     if not task_ids and not review:
         raise UsageError("Give the id of a task, or --review.")
     model = model or next((item.partition("=")[2] for item in sets or () if item.startswith("model=")), None)
     client = client_for(task_ids[0] if task_ids else None, local, file, with_flags(sets, None, max_tokens))
-    redo(client, task_ids or [], Delivery(out, json, fail_on, baseline), review=review, model=model)
+    redo(client, task_ids or [], OutputOptions(out, json, fail_on, baseline), review=review, model=model)
 
 
 @app.command()

@@ -25,7 +25,7 @@ def approve(
 ) -> None:
     """Approve or deny a write. With no WRITE, list those that wait."""
     from swarm.cli.display import note, say
-    from swarm.cli.handlers.audit import Delivery, finish
+    from swarm.cli.handlers.audit import OutputOptions, finish
     from swarm.cli.handlers.tasks import ask, client_for
     from swarm.playbooks.research import signatures
 
@@ -45,7 +45,7 @@ def approve(
         note(f"{'Denied' if deny else 'Approved'} {write}.")
 
     if found[0].state == "interrupted":  # No other process would make the write.
-        return finish(client, task_id, Delivery(None, as_json, None), decide)
+        return finish(client, task_id, OutputOptions(None, as_json, None), decide)
     return ask(client, decide)
 
 

@@ -30,7 +30,7 @@ def decide(
     sets: Sets = None,
 ) -> None:
     """List a task's findings with their decisions, or confirm or dismiss some."""
-    from swarm.cli.handlers.decide import Review
+    from swarm.cli.handlers.decide import DecideHandler
     from swarm.cli.handlers.results import finished, saved_result
     from swarm.cli.handlers.tasks import ask, client_for
 
@@ -44,7 +44,7 @@ def decide(
     if (result := saved_result(task_id)) is None:
         client = client_for(task_id, local, file, sets)
         result = ask(client, lambda: finished(client, task_id))
-    review = Review(result, task_id, baseline, json=json)
+    review = DecideHandler(result, task_id, baseline, json=json)
     if clear:
         review.clear(names or [])
     elif actions:

@@ -21,8 +21,8 @@ from swarm.state.result import Gap, Result, RoleUsage, SourceInfo, TieOutRow, Us
 if TYPE_CHECKING:
     from rich.status import Status
 
-MOST_LISTED = 10
-MOST_NAMED = 3
+MAX_LISTED = 10
+MAX_NAMED = 3
 LINE_SECONDS = 2.0
 
 
@@ -83,8 +83,8 @@ def summary(result: Result, folder: Path, baseline: Baseline | None = None, gone
 
 
 def _names(sources: Sequence[SourceInfo]) -> str:
-    names = ", ".join(one_line(source.name) for source in sources[:MOST_NAMED]) or "no source"
-    return f"{names} and {len(sources) - MOST_NAMED:,} more" if len(sources) > MOST_NAMED else names
+    names = ", ".join(one_line(source.name) for source in sources[:MAX_NAMED]) or "no source"
+    return f"{names} and {len(sources) - MAX_NAMED:,} more" if len(sources) > MAX_NAMED else names
 
 
 def _tie_out(result: Result) -> list[str]:
@@ -97,7 +97,7 @@ def _tie_out(result: Result) -> list[str]:
 
 
 def _unmatched(row: TieOutRow, fact: Fact) -> str:
-    held = f", against {', '.join(map(_placed, row.against[:MOST_NAMED]))}" if row.against else ""
+    held = f", against {', '.join(map(_placed, row.against[:MAX_NAMED]))}" if row.against else ""
     return f"{row.status.replace('_', ' ')}: {label(fact)}: {_placed(row.evidence)}{held}"
 
 
@@ -182,8 +182,8 @@ def _use(use: Usage | RoleUsage) -> str:
 
 
 def _listed(items: Sequence[str], whole: str = "the report") -> list[str]:
-    rest = [f"          … and {len(items) - MOST_LISTED:,} more in {whole}"] if len(items) > MOST_LISTED else []
-    return [f"          - {one_line(item)}" for item in items[:MOST_LISTED]] + rest
+    rest = [f"          … and {len(items) - MAX_LISTED:,} more in {whole}"] if len(items) > MAX_LISTED else []
+    return [f"          - {one_line(item)}" for item in items[:MAX_LISTED]] + rest
 
 
 HELD = {

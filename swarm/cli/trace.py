@@ -12,7 +12,7 @@ from swarm.errors import UsageError
 OneJson = Annotated[bool, Option("--json", help="Print all of it as one line of JSON.")]
 
 
-class Order(StrEnum):
+class SortKey(StrEnum):
     FAILURES = "failures"
     TIMEOUTS = "timeouts"
     COST = "cost"
@@ -51,7 +51,7 @@ def trace(
 
 def stats(
     since: Annotated[str | None, Option(metavar="WHEN", help="Tasks created since: 90m, 24h, 7d, or a date.")] = None,
-    sort: Annotated[Order, Option(help="What counts as worst.")] = Order.FAILURES,
+    sort: Annotated[SortKey, Option(help="What counts as worst.")] = SortKey.FAILURES,
     json: OneJson = False,
     local: Local = None,
     file: File = None,

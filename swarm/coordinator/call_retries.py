@@ -10,7 +10,7 @@ from swarm.playbooks.library import Library
 from swarm.state.calls import Fault, Reply
 from swarm.state.failure import Failure
 
-LONGEST_WAIT = 60.0
+MAX_WAIT_SECONDS = 60.0
 SUMMARY_TRIES = 5
 MORE_FOR_RATE_LIMITS = 3  # With these, the waits outlast a limit that counts by the minute.
 TRUSTED_BACKOFF = 4.0  # A provider that says when to come back is not kept waiting much longer.
@@ -80,7 +80,7 @@ def _wait(run: Run, sent: ev.CallSent, faults: int, retry_after: float | None) -
     """The jitter is a hash, so that the core needs no random source."""
     jitter = 1 + zlib.crc32(f"{run.opened.run}/{sent.job}/{sent.attempt}".encode()) / 2**32 / 4
     backoff = run.opened.settings.dispatch.retry_seconds * 2.0**faults * jitter
-    return min(backoff, LONGEST_WAIT) if retry_after is None else max(retry_after, min(backoff, TRUSTED_BACKOFF))
+    return min(backoff, MAX_WAIT_SECONDS) if retry_after is None else max(retry_after, min(backoff, TRUSTED_BACKOFF))
 
 
 def _models(run: Run, call: Call) -> list[str]:

@@ -23,7 +23,7 @@ class Call:
 
 
 @dataclass
-class Calls:
+class CallState:
     queued: defaultdict[str, OrderedDict[str, Call]] = field(default_factory=lambda: defaultdict(OrderedDict))
     open: dict[str, Call] = field(default_factory=dict)  # In flight, or waiting to be tried again.
     ledger: Ledger = field(default_factory=Ledger)

@@ -52,7 +52,7 @@ class Cancel:
 class Succeeded:
     job: str
     attempt: int
-    reply: audit.Reply
+    reply: audit.Output
     timing: Timing
 
 

@@ -5,7 +5,7 @@ from typing import Any, Literal
 import msgspec
 
 from swarm.roles.research.planner import Hints, Plan
-from swarm.roles.research.turns import Entry, Turn
+from swarm.roles.research.turns import TranscriptEntry, Turn
 from swarm.state.facts import Place
 from swarm.state.failure import Failure
 from swarm.state.research import ActionStatus, Answer, Excerpt
@@ -95,7 +95,7 @@ class Observed(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, ta
     """What a researcher is told before its next turn."""
 
     thread: str
-    entry: Entry
+    entry: TranscriptEntry
     excerpts: tuple[Excerpt, ...] = ()  # Those that are new to it.
     is_correction: bool = False  # Of its answer.
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from swarm.coordinator import research_events as rev
 from swarm.coordinator.research_events import Action
 from swarm.roles.research.planner import Hints, Plan
-from swarm.roles.research.turns import OWN_SOURCES, Entry
+from swarm.roles.research.turns import OWN_SOURCES, TranscriptEntry
 from swarm.state.failure import Failure
 from swarm.state.research import Excerpt, SubQuestion
 from swarm.state.tools import Hit, ToolSpec
@@ -23,7 +23,7 @@ class Thread:
     """One researcher and its sub-question."""
 
     sub: SubQuestion
-    entries: list[Entry] = field(default_factory=list)  # The first is what it began with.
+    entries: list[TranscriptEntry] = field(default_factory=list)  # The first is what it began with.
     excerpts: list[Excerpt] = field(default_factory=list)
     taken: rev.TurnTaken | None = None  # Until it is told what came of it.
     actions: list[str] | None = None  # Those of that turn, once they are made.
@@ -38,7 +38,7 @@ class Thread:
 
 
 @dataclass
-class Inquiry:
+class ResearchState:
     begun: int = 0  # The last round that got so far, here and below.
     planned: int = 0
     queued: set[str] = field(default_factory=set)  # The jobs that were ever queued. At a barrier all have ended.

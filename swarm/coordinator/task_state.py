@@ -11,11 +11,11 @@ from swarm.config.models import RESEARCH_ROLES, Language, Role
 from swarm.config.prompts import Prompt
 from swarm.config.settings import Settings
 from swarm.coordinator import events as ev
-from swarm.coordinator.call_state import Call, Calls
+from swarm.coordinator.call_state import Call, CallState
 from swarm.coordinator.events import Event
 from swarm.coordinator.jobs import Job
 from swarm.coordinator.research_events import ResearchBegun
-from swarm.coordinator.research_state import Inquiry
+from swarm.coordinator.research_state import ResearchState
 from swarm.protocol import RoleTime
 from swarm.state.calls import Fault
 from swarm.state.checks import PlacedCheck
@@ -23,7 +23,7 @@ from swarm.state.dictionary import Entry
 from swarm.state.facts import Place
 from swarm.state.failure import Failure
 from swarm.state.fields import FieldLink
-from swarm.state.number_status import Leftovers
+from swarm.state.number_status import UnreadAmounts
 from swarm.state.store import FactStore
 from swarm.state.text.language import is_chinese
 from swarm.state.work import Report
@@ -48,7 +48,7 @@ class Run:
     times: dict[str, RoleTime] = field(default_factory=dict)
     failed: dict[str, tuple[Job, Failure]] = field(default_factory=dict)
     dropped: dict[str, Job] = field(default_factory=dict)  # Unfinished when the task was cut short.
-    calls: Calls = field(default_factory=Calls)
+    calls: CallState = field(default_factory=CallState)
 
     read: dict[str, ev.SourceRead] = field(default_factory=dict)
     units: set[str] = field(default_factory=set)
@@ -58,7 +58,7 @@ class Run:
 
     store: FactStore = field(default_factory=FactStore)
     unit_checks: list[PlacedCheck] = field(default_factory=list)
-    unread: dict[str, Leftovers] = field(default_factory=dict)  # By unit.
+    unread: dict[str, UnreadAmounts] = field(default_factory=dict)  # By unit.
     aligned_checks: tuple[PlacedCheck, ...] = ()
     needs_aligning: bool = False
     paired: set[tuple[Place, ...]] = field(default_factory=set)  # What the aligner's model was asked about.
@@ -79,7 +79,7 @@ class Run:
     stepped_once: set[str] = field(default_factory=set)
     answers: dict[str, bytes | Fault] = field(default_factory=dict)  # The summarizer's.
 
-    inquiry: Inquiry = field(default_factory=Inquiry)
+    research: ResearchState = field(default_factory=ResearchState)
 
     retries: int = 0  # How often the task was reopened. Its limits on rounds and time count from the last.
     earlier_rounds: int = 0
@@ -235,7 +235,7 @@ def apply(run: Run, event: Event) -> None:
             run.store.add(event.sightings, event.pending)
             run.unit_checks += event.checks
             if event.unread:
-                run.unread[event.unit] = Leftovers(event.unread, len(event.sightings), event.is_table)
+                run.unread[event.unit] = UnreadAmounts(event.unread, len(event.sightings), event.is_table)
             run.needs_aligning |= bool(event.sightings)
             run.needs_pairing |= bool(event.sightings)
             if event.processed:
@@ -259,7 +259,7 @@ def apply(run: Run, event: Event) -> None:
             run.new_facts.append(event.new_facts)
         case ev.TaskStopped():
             run.stopped = event
-            run.inquiry.stop()
+            run.research.stop()
             _drop_jobs(run)
             run.started = {} if event.writing_from is None else {"summarizer": event.writing_from}
             _queue(run, event.jobs)
@@ -267,7 +267,7 @@ def apply(run: Run, event: Event) -> None:
             run.report = event.report
             _drop_jobs(run)
         case _:
-            run.inquiry.apply(event, run.round, len(run.store.known))
+            run.research.apply(event, run.round, len(run.store.known))
             if isinstance(event, ResearchBegun):
                 run.started |= dict.fromkeys(RESEARCH_ROLES, event.at)
     if isinstance(event, ev.JobDone | ev.JobFailed | ev.CallEnded):
@@ -297,7 +297,7 @@ def _queue(run: Run, jobs: Iterable[Job], *, first: bool = False) -> None:
             run.waiting.move_to_end(job.id, last=not first)
         run.tried.update((index, job.about) for index in job.focus)
         if job.is_research:
-            run.inquiry.queued.add(job.id)
+            run.research.queued.add(job.id)
         elif job.role == "extractor" and not job.kind:
             run.given.add(("", job.about))
 
@@ -317,9 +317,9 @@ def _reopen(run: Run, event: ev.TaskReopened) -> None:
     run.tried -= {(index, job.about) for job in undone for index in job.focus if not job.kind}
     run.given -= {("", unit) for unit in run.units - run.processed}
     run.failed, run.dropped, run.failed_units, run.answers, run.started = {}, {}, {}, {}, {}
-    run.calls = Calls(ledger=run.calls.ledger)
+    run.calls = CallState(ledger=run.calls.ledger)
     run.new_facts = run.new_facts_so_far
     run.retries, run.earlier_rounds, run.earlier_seconds = run.retries + 1, run.round, event.at
     run.stopped = run.report = None
-    run.inquiry.reopen()
+    run.research.reopen()
     run.configure(event.settings, run.opened.prompts)

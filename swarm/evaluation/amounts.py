@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from swarm.roles.research.answer_checks import MOST_ERROR, amounts
+from swarm.roles.research.answer_checks import MAX_ERROR, amounts
 from swarm.state.document import Span
 from swarm.state.facts import Bound, Fact
 from swarm.state.lang import UNSPACED, lexicon
@@ -12,7 +12,7 @@ from swarm.state.text.normal_form import fold
 from swarm.state.text.quantities import RATIO_UNITS, Quantity, numerals, read_cell, scale_of
 from swarm.state.text.quantities.bounds import closing_bound
 
-LONGEST = 200
+MAX_LENGTH = 200
 _PLAIN = re.compile(r"[-+]?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
 _NUMBERS = lexicon("numbers", UNSPACED)
 _CHINESE = re.compile(f"({_NUMBERS.source('minus')}?)({_NUMBERS.source('in_characters')})")
@@ -20,7 +20,7 @@ _LIST = re.compile(r"[0-9],(?![0-9]{3}(?![0-9]))(?![0-9]{2},)")  # "1,5" and "3,
 
 
 @dataclass(frozen=True, slots=True)
-class Amount:
+class AnswerFigure:
     value: Decimal
     step: Decimal  # The last printed place.
     value_to: Decimal | None = None
@@ -30,7 +30,7 @@ class Amount:
     before: str = ""  # The words around it, which the parser did not take in.
     after: str = ""
 
-    def as_asked(self, question: str) -> list["Amount"]:
+    def as_asked(self, question: str) -> list["AnswerFigure"]:
         """To "how many million?", 4.2 is also 4.2 million."""
         if self.scaled or self.unit in RATIO_UNITS or (scale := scale_of(question)) is None:
             return [self]
@@ -38,23 +38,23 @@ class Amount:
         return [self, replace(self, value=self.value * scale, step=self.step * scale, value_to=value_to, scaled=True)]
 
 
-def of_fact(fact: Fact) -> Amount | None:
-    return None if fact.value is None else Amount(fact.value, Decimal(0), fact.value_to, fact.bound, fact.unit)
+def of_fact(fact: Fact) -> AnswerFigure | None:
+    return None if fact.value is None else AnswerFigure(fact.value, Decimal(0), fact.value_to, fact.bound, fact.unit)
 
 
-def of_quantity(found: Quantity) -> Amount:
-    return Amount(found.value, found.step, found.value_to, found.bound, found.unit, found.scaled)
+def of_quantity(found: Quantity) -> AnswerFigure:
+    return AnswerFigure(found.value, found.step, found.value_to, found.bound, found.unit, found.scaled)
 
 
-def read_amount(text: str) -> Amount | None:
+def read_amount(text: str) -> AnswerFigure | None:
     """None unless the text has exactly one number or range."""
     text = fold(text).text.strip().rstrip(".。")
-    if len(text) > LONGEST or _LIST.search(text):
+    if len(text) > MAX_LENGTH or _LIST.search(text):
         return None
     if _PLAIN.fullmatch(text):
-        return Amount(Decimal(text), Decimal(1).scaleb(int(Decimal(text).as_tuple().exponent)))
+        return AnswerFigure(Decimal(text), Decimal(1).scaleb(int(Decimal(text).as_tuple().exponent)))
     if (bare := _CHINESE.fullmatch(text)) and (numeral := numerals.number_words(UNSPACED).from_characters(bare[2])):
-        return Amount(-numeral[0] if bare[1] else numeral[0], numeral[1])
+        return AnswerFigure(-numeral[0] if bare[1] else numeral[0], numeral[1])
     # A cell may be a lone dash, which is no answer, or end in a note's mark, which may be a second guess.
     cell = read_cell(text, Span(0, len(text))) if re.search("[0-9]", text) else None
     found = [cell] if cell and cell.span.end == len(text) else amounts(text)
@@ -68,7 +68,7 @@ def read_amount(text: str) -> Amount | None:
     return replace(of_quantity(found[0]), before=before.strip(), after=after.strip())
 
 
-def difference(truth: Amount, said: Amount, tolerance: float | None) -> str | None:
+def difference(truth: AnswerFigure, said: AnswerFigure, tolerance: float | None) -> str | None:
     """What sets `said` apart, if anything. With no `tolerance` it must be equal, and otherwise it may round to it."""
     if truth.unit and said.unit != truth.unit and (said.unit or truth.unit in RATIO_UNITS):
         return "unit"
@@ -88,4 +88,4 @@ def _is_near(wanted: Decimal, step: Decimal, got: Decimal, tolerance: float | No
         return wanted == got
     off = abs(got - wanted)
     rounds = off < step / 2 or (off == step / 2 and abs(got) < abs(wanted))
-    return (rounds and off <= abs(wanted) * MOST_ERROR) or off <= abs(wanted) * Decimal(str(tolerance))
+    return (rounds and off <= abs(wanted) * MAX_ERROR) or off <= abs(wanted) * Decimal(str(tolerance))

@@ -20,7 +20,7 @@ from swarm.state.phrases import count, one_line
 from swarm.state.urls import is_url
 
 MAX_BYTES = 200_000_000
-MOST_PROBLEMS = 10
+MAX_PROBLEMS = 10
 KEYS = ("task_id", "task_question", "ground_truth", "file_path", "metadata")
 _FORMAT = f"Each line is a JSON object with {', '.join(KEYS[:-1])} and {KEYS[-1]}."
 
@@ -57,9 +57,9 @@ def read_cases(benchmark: Benchmark) -> list[Case]:
         except ValueError as error:
             problems.append(f"  line {number}: {one_line(str(error))[:300].rstrip('.')}.")
     if problems:
-        more = [f"  … and {len(problems) - MOST_PROBLEMS:,} more."] * (len(problems) > MOST_PROBLEMS)
+        more = [f"  … and {len(problems) - MAX_PROBLEMS:,} more."] * (len(problems) > MAX_PROBLEMS)
         head = f"{path} has {count(len(problems), 'bad line')}. {_FORMAT}"
-        raise UsageError("\n".join([head, *problems[:MOST_PROBLEMS], *more]))
+        raise UsageError("\n".join([head, *problems[:MAX_PROBLEMS], *more]))
     if not cases:
         raise UsageError(f"{path} holds no cases. {_FORMAT}")
     return cases

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta
 
-from swarm.evaluation.amounts import Amount, difference, of_fact, of_quantity, read_amount
+from swarm.evaluation.amounts import AnswerFigure, difference, of_fact, of_quantity, read_amount
 from swarm.evaluation.verdicts import Judgement, Verdict
 from swarm.roles.research.answer_checks import amounts
 from swarm.state.checks import Finding, Severity
@@ -75,7 +75,7 @@ def _as_texts(value: Any) -> Any:
     return [_as_texts(inner) for inner in value] if isinstance(value, list) else None if value is None else str(value)
 
 
-def _amount(figure: str) -> Amount:
+def _amount(figure: str) -> AnswerFigure:
     if found := read_amount(figure):
         return found
     raise ValueError(f"{figure!r} in ground_truth is not one number")

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from dataclasses import replace
 
-from swarm.evaluation.amounts import Amount, difference, read_amount
+from swarm.evaluation.amounts import AnswerFigure, difference, read_amount
 from swarm.evaluation.cases import Case
 from swarm.evaluation.facts import judge_facts
 from swarm.evaluation.model_judge import ModelJudge
@@ -86,7 +86,7 @@ def _whole(answer: Answer) -> str:
     return " ".join(filter(None, (answer.value, answer.unit))).replace(" %", "%")
 
 
-def _amount_of(answer: Answer) -> Amount | None:
+def _amount_of(answer: Answer) -> AnswerFigure | None:
     """An answer's unit is one in the parser's own spelling, after a word for its scale if it has one."""
     scale, _, unit = (answer.unit or "").partition(" ")
     if not (unit or scale_of(scale)):

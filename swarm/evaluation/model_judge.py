@@ -10,7 +10,7 @@ from swarm.config import prompts
 from swarm.config.loader import read_mapping
 from swarm.config.settings import Settings
 from swarm.config.validation import checked_prompt
-from swarm.coordinator.call_retries import LONGEST_WAIT
+from swarm.coordinator.call_retries import MAX_WAIT_SECONDS
 from swarm.coordinator.call_state import OUTAGES
 from swarm.errors import UsageError
 from swarm.evaluation.benchmark import Benchmark
@@ -57,7 +57,7 @@ class ModelJudge:
             spend += self._spend(request, reply)
             if reply.fault in OUTAGES and outages < self._settings.calls.retries:
                 wait = reply.retry_after or self._settings.dispatch.retry_seconds * 2**outages
-                await anyio.sleep(min(wait, LONGEST_WAIT))
+                await anyio.sleep(min(wait, MAX_WAIT_SECONDS))
                 outages += 1
                 continue
             if reply.fault:

@@ -31,7 +31,7 @@ from swarm.roles.models.client import first_missing_key
 from swarm.runtime.sources import list_files
 from swarm.state.result import Result
 
-MOST_QUOTES = 5
+MAX_QUOTES = 5
 # These say how fast or where the work is done, and not what comes of it.
 _OF_NO_EFFECT = ("calls.", "dispatch.", "worker.", "fleet.", "nats.", "logging.", "metrics.")
 
@@ -164,6 +164,6 @@ def _file_digest(attachment: str) -> str | None:
 
 def _evidence(result: Result) -> tuple[str, ...]:
     if result.question is None:
-        return tuple(finding.message for finding in result.findings[:MOST_QUOTES])
+        return tuple(finding.message for finding in result.findings[:MAX_QUOTES])
     cited = set(result.answer.evidence if result.answer else ())
-    return tuple(dict.fromkeys(fact.evidence[0].quote for fact in result.facts if fact.id in cited))[:MOST_QUOTES]
+    return tuple(dict.fromkeys(fact.evidence[0].quote for fact in result.facts if fact.id in cited))[:MAX_QUOTES]

@@ -18,7 +18,7 @@ from swarm.state.fingerprint import plain
 Z_95 = 1.96
 
 
-class Tally(msgspec.Struct, frozen=True, kw_only=True):
+class VerdictCounts(msgspec.Struct, frozen=True, kw_only=True):
     total: int
     correct: int = 0
     wrong: int = 0
@@ -43,22 +43,22 @@ class Summary(msgspec.Struct, frozen=True, kw_only=True):
     model: str | None
     judge: str
     pass_at_k: int
-    score: Tally  # Of cases.
+    score: VerdictCounts  # Of cases.
     interval: tuple[float, float]  # Wilson's, at 95%.
-    attempts: Tally
+    attempts: VerdictCounts
     troubled: int  # Attempts that were judged although part of their task failed.
     spend: Spend
     judge_spend: Spend
     by: str | None
-    groups: dict[str, Tally]
+    groups: dict[str, VerdictCounts]
     cases: dict[str, CaseScore]
 
 
 class Comparison(msgspec.Struct, frozen=True, kw_only=True):
     """Over the cases that are the same in both runs."""
 
-    before: Tally
-    now: Tally
+    before: VerdictCounts
+    now: VerdictCounts
     gained: list[str]
     lost: list[str]
     newly_wrong: list[str]  # They had no answer before.
@@ -106,9 +106,9 @@ def summarise(
     )
 
 
-def tally(verdicts: Iterable[Verdict]) -> Tally:
+def tally(verdicts: Iterable[Verdict]) -> VerdictCounts:
     counts = Counter(verdict.value for verdict in verdicts)
-    return Tally(total=counts.total(), accuracy=round(counts["correct"] / counts.total(), 6), **counts)
+    return VerdictCounts(total=counts.total(), accuracy=round(counts["correct"] / counts.total(), 6), **counts)
 
 
 def read_summary(path: Path) -> Summary:
@@ -151,7 +151,7 @@ def _group(value: object) -> str:
     return "(none)" if value is None else plain(value) if isinstance(value, Decimal) else str(value)
 
 
-def _interval(score: Tally) -> tuple[float, float]:
+def _interval(score: VerdictCounts) -> tuple[float, float]:
     weight = score.total + Z_95**2
     middle = (score.correct + Z_95**2 / 2) / weight
     reach = Z_95 * math.sqrt(score.correct * (1 - score.correct / score.total) + Z_95**2 / 4) / weight

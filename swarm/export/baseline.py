@@ -22,7 +22,7 @@ from swarm.state.result import Result
 
 SCHEMA = 1
 SHORT_ID = 8  # So much of an id is printed, and may be typed into a file.
-MOST_BYTES = 20_000_000
+MAX_BYTES = 20_000_000
 _VERDICTS = ". A verdict is confirmed or dismissed"
 
 
@@ -105,11 +105,11 @@ def _read(path: Path) -> tuple[dict[str, Any], tuple[Decision, ...]]:
 
     try:
         with path.open("rb") as file:
-            data = file.read(MOST_BYTES + 1)
+            data = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise refusal(error.strerror) from error
-    if len(data) > MOST_BYTES:
-        raise refusal(f"it has more than {MOST_BYTES:,} bytes")
+    if len(data) > MAX_BYTES:
+        raise refusal(f"it has more than {MAX_BYTES:,} bytes")
     try:
         content = json.loads(data)
         if isinstance(content, dict) and (schema := content.get("schema", SCHEMA)) != SCHEMA:

@@ -13,8 +13,8 @@ from html import escape
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
-MOST_DIGITS = 15  # Excel keeps no more.
-MOST_CHARACTERS = 32_767  # In a cell, in UTF-16.
+MAX_DIGITS = 15  # Excel keeps no more.
+MAX_CHARACTERS = 32_767  # In a cell, in UTF-16.
 
 _HEAD = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
 _SCHEMAS = "http://schemas.openxmlformats.org"
@@ -109,7 +109,7 @@ def _number(value: object) -> str:
     if not isinstance(value, Decimal):
         return f"><v>{value}</v></c>"
     written = f"{value:f}"
-    if len(written.replace(".", "").strip("-0")) > MOST_DIGITS or abs(value.adjusted()) > 300:
+    if len(written.replace(".", "").strip("-0")) > MAX_DIGITS or abs(value.adjusted()) > 300:
         return _text(written, _TEXT)
     return f' s="{_WHOLE if value == value.to_integral_value() else 0}"><v>{written}</v></c>'
 
@@ -118,7 +118,7 @@ def _number(value: object) -> str:
 def _text(text: str, style: int) -> str:
     """The rest of its cell."""
     text = _NOT_XML.sub("\ufffd", text.replace("\r\n", "\n"))
-    if len(text) > MOST_CHARACTERS // 2 and len(units := text.encode("utf-16-le")) > 2 * MOST_CHARACTERS:
-        text = units[: 2 * MOST_CHARACTERS - 2].decode("utf-16-le", "ignore") + "…"
+    if len(text) > MAX_CHARACTERS // 2 and len(units := text.encode("utf-16-le")) > 2 * MAX_CHARACTERS:
+        text = units[: 2 * MAX_CHARACTERS - 2].decode("utf-16-le", "ignore") + "…"
     written = escape(_READ_AS_ESCAPE.sub("_x005F_", text), quote=False)
     return f' s="{style}" t="inlineStr"><is><t xml:space="preserve">{written}</t></is></c>'

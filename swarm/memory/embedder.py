@@ -14,7 +14,7 @@ from huggingface_hub.errors import LocalEntryNotFoundError, RemoteEntryNotFoundE
 from numpy.typing import NDArray
 from tokenizers import Padding, Tokenizer, Truncation
 
-BATCH, MOST_TOKENS = 32, 128
+BATCH, MAX_TOKENS = 32, 128
 
 
 class Embedder:
@@ -23,7 +23,7 @@ class Embedder:
         if not weights or not tokenizer:
             raise FileNotFoundError("found no tokenizer.json with onnx/model.onnx or model.onnx under that name")
         editable = Tokenizer.from_file(tokenizer)
-        editable.truncation, editable.padding = Truncation(MOST_TOKENS), Padding()
+        editable.truncation, editable.padding = Truncation(MAX_TOKENS), Padding()
         self._tokenizer = editable.compile()
         pooling = None
         with suppress(LocalEntryNotFoundError):  # Many models have none, which a mirror or an offline hub cannot say.

@@ -14,10 +14,10 @@ from swarm.state.document import Span
 from swarm.state.facts import Fact
 
 SCHEMA = 1
-MOST_FACTS = 50  # From one task, and in one passage.
-MOST_LISTED = 20  # Of an entry's tasks and topics, the latest.
-MOST_BY_HAND = 20  # Preferences, and as many trusted sources.
-LONGEST_TEXT = 500
+MAX_FACTS = 50  # From one task, and in one passage.
+MAX_LISTED = 20  # Of an entry's tasks and topics, the latest.
+MAX_BY_HAND = 20  # Preferences, and as many trusted sources.
+MAX_TEXT_LENGTH = 500
 _HOST = re.compile(r"[\w-]{1,63}(?:\.[\w-]{1,63}){0,8}|[0-9a-f:]{2,39}")
 
 
@@ -53,7 +53,7 @@ class Known(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def label(self) -> str:
-        return (self.fact.statement or self.fact.subject or "")[:LONGEST_TEXT]
+        return (self.fact.statement or self.fact.subject or "")[:MAX_TEXT_LENGTH]
 
 
 class Passage(_Entry, frozen=True, kw_only=True, tag="passage"):
@@ -77,7 +77,7 @@ class Passage(_Entry, frozen=True, kw_only=True, tag="passage"):
 
 
 class Trusted(_Entry, frozen=True, kw_only=True, tag="trusted"):
-    host: Annotated[str, Meta(max_length=LONGEST_TEXT)]
+    host: Annotated[str, Meta(max_length=MAX_TEXT_LENGTH)]
     by_hand: bool = False
     topics: tuple[str, ...] = ()  # The labels of the facts that it gave.
 
@@ -91,7 +91,7 @@ class Trusted(_Entry, frozen=True, kw_only=True, tag="trusted"):
 
 
 class Preference(_Entry, frozen=True, kw_only=True, tag="preference"):
-    text: Annotated[str, Meta(max_length=LONGEST_TEXT)]
+    text: Annotated[str, Meta(max_length=MAX_TEXT_LENGTH)]
 
     @property
     def id(self) -> str:
@@ -146,7 +146,7 @@ def merged(old: Entry, new: Entry) -> Entry:
         for known in new.facts:
             before = facts.get(known.fact.id, known)
             facts[known.fact.id] = replace(before, fields=_latest(before.fields, known.fields, most=3))
-        both = replace(both, facts=tuple(facts.values())[-MOST_FACTS:])
+        both = replace(both, facts=tuple(facts.values())[-MAX_FACTS:])
         if new.accessed > both.accessed:
             both = replace(both, source=new.source, accessed=new.accessed, excerpt=new.excerpt)
     if both == old:
@@ -163,7 +163,7 @@ def host_of(address: str) -> str | None:
     return host if len(host) <= 253 and _HOST.fullmatch(host) else None
 
 
-def _latest(old: tuple[str, ...], new: tuple[str, ...], most: int = MOST_LISTED) -> tuple[str, ...]:
+def _latest(old: tuple[str, ...], new: tuple[str, ...], most: int = MAX_LISTED) -> tuple[str, ...]:
     return old if set(new) <= set(old) else (*(item for item in old if item not in new), *new)[-most:]
 
 

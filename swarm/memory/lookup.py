@@ -8,13 +8,13 @@ import anyio.to_thread
 
 from swarm.config.memory import Memory
 from swarm.memory import Recalled, RecalledSource
-from swarm.memory.entries import MOST_BY_HAND, Passage, Preference, Source, Trusted
+from swarm.memory.entries import MAX_BY_HAND, Passage, Preference, Source, Trusted
 from swarm.memory.excerpts import join
 from swarm.memory.semantic_search import by_meaning
 from swarm.memory.store import Store
 from swarm.memory.text_search import Search
 
-MOST_TRUSTED = 10  # Of those that tasks added.
+MAX_TRUSTED = 10  # Of those that tasks added.
 log = logging.getLogger(__name__)
 
 
@@ -29,8 +29,8 @@ async def relevant(store: Store, memory: Memory, question: str) -> Recalled:
     learnt = [entry.host for entry in found if isinstance(entry, Trusted) and not entry.by_hand]
     return Recalled(
         sources=await anyio.to_thread.run_sync(lambda: tuple(_sources(passages))),
-        trusted=(*added[:MOST_BY_HAND], *learnt[:MOST_TRUSTED]),
-        preferences=tuple(entry.text for entry in entries.values() if isinstance(entry, Preference))[:MOST_BY_HAND],
+        trusted=(*added[:MAX_BY_HAND], *learnt[:MAX_TRUSTED]),
+        preferences=tuple(entry.text for entry in entries.values() if isinstance(entry, Preference))[:MAX_BY_HAND],
     )
 
 

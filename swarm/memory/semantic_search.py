@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from swarm.config.memory import Memory
 from swarm.memory.entries import Entry, Vectors
 from swarm.memory.store import Store, each
-from swarm.memory.text_search import Label, Search
+from swarm.memory.text_search import Search, SearchKey
 
 if TYPE_CHECKING:
     from swarm.memory.embedder import Embedder
@@ -28,14 +28,14 @@ _loaded: dict[str, "Embedder"] = {}
 _failed: dict[str, tuple[float, Exception]] = {}
 
 
-async def by_meaning(store: Store, memory: Memory, search: Search, entries: Iterable[Entry]) -> list[Label]:
+async def by_meaning(store: Store, memory: Memory, search: Search, entries: Iterable[Entry]) -> list[SearchKey]:
     """Best first."""
     if not memory.embedding_model or not search.labels or not search.topic:
         return []
     if (ready := await with_vectors(store, memory, entries)) is None:
         return []
 
-    def similar(embedder: "Embedder") -> list[Label]:
+    def similar(embedder: "Embedder") -> list[SearchKey]:
         from swarm.memory.embedder import nearest
 
         [query], vectors = embedder.embed([search.topic]), dict[str, bytes]()

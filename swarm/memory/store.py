@@ -14,7 +14,7 @@ from swarm.memory.entries import Entry, Unreadable, decode, encode, is_by_hand, 
 
 T = TypeVar("T")
 IN_FLIGHT = 16
-MOST_BYTES = 64 * 1024  # Of an entry without its vectors. Every entry is read for each question.
+MAX_BYTES = 64 * 1024  # Of an entry without its vectors. Every entry is read for each question.
 log = logging.getLogger(__name__)
 
 
@@ -44,7 +44,7 @@ class Store:
 
     async def add(self, new: Entry) -> Entry | None:
         """Merge it into the entry of the same id. None if the result is too large, or that entry is unreadable."""
-        key, most = new.id, min(MOST_BYTES, self._message_bytes)
+        key, most = new.id, min(MAX_BYTES, self._message_bytes)
         while True:
             data = await self._keys.get(self._group, key)
             if (old := new if data is None else self._read(key, data)) is None:

@@ -20,7 +20,7 @@ from swarm.state.text.labels import Terms, stems, terms_of
 from swarm.state.text.times import find_periods, find_times
 from swarm.state.text.tokens import FUNCTION_WORDS, pairs
 
-LONGEST_QUESTION = 2000
+MAX_QUESTION_LENGTH = 2000
 _WORDS, _UNSPACED = lexicon("questions"), Lexicon("questions", (UNSPACED,))
 _HAN_ASKING = re.compile(_UNSPACED.source("asking"))
 _HAN_BREAK = re.compile(f"{_HAN_ASKING.pattern}|[,;，。、；：？]")
@@ -35,7 +35,7 @@ _NAME = re.compile(
 
 
 @dataclass(frozen=True)
-class Label:
+class SearchKey:
     """One way to find an entry."""
 
     key: str
@@ -63,29 +63,29 @@ def _undated(text: str) -> str:
     return text
 
 
-def labels_of(entries: Mapping[str, Entry]) -> Iterator[Label]:
+def labels_of(entries: Mapping[str, Entry]) -> Iterator[SearchKey]:
     for key, entry in entries.items():
         if isinstance(entry, Trusted):
-            yield from (Label(key, entry, topic) for topic in entry.topics)
+            yield from (SearchKey(key, entry, topic) for topic in entry.topics)
         elif isinstance(entry, Passage):
             for known in entry.facts:
                 entity, period = known.fact.entity, known.fact.meaning.stated_period
-                yield Label(key, entry, known.label, entity, period)
-                yield from (Label(key, entry, field, entity, period, is_field=True) for field in known.fields)
+                yield SearchKey(key, entry, known.label, entity, period)
+                yield from (SearchKey(key, entry, field, entity, period, is_field=True) for field in known.fields)
                 measure = dictionary_with().entry(known.fact.meaning.own_subject or known.label)
                 for name in measure.names if measure and measure.fits_unit(known.fact.unit) else ():
-                    yield Label(key, entry, name, entity, period, is_alias=True)
+                    yield SearchKey(key, entry, name, entity, period, is_alias=True)
 
 
 class Search:
     def __init__(self, question: str, entries: Mapping[str, Entry]) -> None:
-        self._question = question[:LONGEST_QUESTION]
+        self._question = question[:MAX_QUESTION_LENGTH]
         self._years = [period.year for _, period in find_periods(self._question)]
         self.labels = list(labels_of(entries))
         self._words = {text: Terms(words(text)) for text in {label.text for label in self.labels}}
         self._contexts: dict[str, Terms] = {}
 
-    def by_words(self) -> list[Label]:
+    def by_words(self) -> list[SearchKey]:
         """Best first."""
         asked = Terms(words(self._question))
         if not asked:
@@ -111,7 +111,7 @@ class Search:
         named = {word for name in self._names for word in words(name)}
         return [label for (n,) in found if self._shares(label := self.labels[n], asked, named) and self.fits(label)]
 
-    def fits(self, label: Label) -> bool:
+    def fits(self, label: SearchKey) -> bool:
         """Whether it is about the name and the years that the question gives. A change needs the year before too."""
         is_dated = self._years and not _OPEN_ENDED.search(self._question)
         if is_dated and label.period and not min(self._years) - 1 <= label.period.year <= max(self._years):
@@ -140,7 +140,7 @@ class Search:
         used = {word for subject in subjects if 2 * len(subject & asked) > len(subject) for word in subject}
         return [name for name in names if name and not Terms(words(name)) <= used]
 
-    def _shares(self, label: Label, asked: Terms, named: set[str]) -> bool:
+    def _shares(self, label: SearchKey, asked: Terms, named: set[str]) -> bool:
         about = named.union(words(label.entity or ""))
         own, topic = self._words[label.text] - about, asked - about
         if not topic and not label.is_field:  # The question is about a name and nothing narrower.
@@ -149,7 +149,7 @@ class Search:
             return bool(own) and own <= topic
         return 2 * len(own & topic) > min(len(own), len(topic))
 
-    def _context(self, label: Label) -> Terms:
+    def _context(self, label: SearchKey) -> Terms:
         if label.key not in self._contexts:
             entry, texts = label.entry, list[str | None](label.entry.labels)
             if isinstance(entry, Passage):

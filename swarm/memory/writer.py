@@ -12,7 +12,7 @@ import xxhash
 from msgspec.structs import replace
 
 from swarm.config.memory import Memory
-from swarm.memory.entries import LONGEST_TEXT, MOST_FACTS, Entry, Known, Passage, Source, Trusted, host_of, merged
+from swarm.memory.entries import MAX_FACTS, MAX_TEXT_LENGTH, Entry, Known, Passage, Source, Trusted, host_of, merged
 from swarm.memory.excerpts import cut
 from swarm.memory.semantic_search import with_vectors
 from swarm.memory.store import Store
@@ -20,7 +20,7 @@ from swarm.state.document import Document, Placement, Span
 from swarm.state.facts import Evidence, Fact
 from swarm.state.result import Result
 
-MOST_SIGHTINGS = 3  # Of one fact.
+MAX_SIGHTINGS = 3  # Of one fact.
 Site = tuple[str, Placement]
 log = logging.getLogger(__name__)
 
@@ -92,11 +92,11 @@ def _lessons(result: Result, documents: Mapping[str, Document]) -> list[Entry]:
     filled: defaultdict[str, list[str]] = defaultdict(list)
     for answer in result.fields:
         for fact_id in answer.facts:
-            filled[fact_id].append(answer.name[:LONGEST_TEXT])
+            filled[fact_id].append(answer.name[:MAX_TEXT_LENGTH])
     lessons: dict[str, Entry] = {}
     sources: dict[str, Source] = {}
-    for fact, sightings in islice(_sound_facts(result, documents), MOST_FACTS):
-        for evidence, placement in sightings[:MOST_SIGHTINGS]:
+    for fact, sightings in islice(_sound_facts(result, documents), MAX_FACTS):
+        for evidence, placement in sightings[:MAX_SIGHTINGS]:
             info, document = infos[evidence.source], documents[evidence.source]
             if info.id not in sources:
                 edition = xxhash.xxh3_64_hexdigest(document.text.encode(errors="replace"))

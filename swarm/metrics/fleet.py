@@ -16,7 +16,7 @@ RESOURCES = ("tokens", "cost")
 
 
 @dataclass(frozen=True)
-class Standing:
+class CoordinatorLoad:
     """Of one coordinator."""
 
     shards: int
@@ -57,7 +57,7 @@ class FleetGauges:
         self._calls = gauge("swarm_calls_in_flight", "Calls that this coordinator has out.", role=roles)
 
     @harmless
-    def surveyed(self, survey: Survey, standing: Standing) -> None:
+    def surveyed(self, survey: Survey, standing: CoordinatorLoad) -> None:
         for name in self._roles:  # A worker may name others, which must not become labels.
             role = survey.roles[name]
             self._depth.labels(name).set(role.depth)

@@ -28,7 +28,7 @@ from swarm.state.text.language import is_chinese
 
 
 @dataclass(frozen=True, slots=True)
-class Reply:
+class Output:
     by: str  # The role that the sender claims.
     output: bytes
     blob: str = ""  # Where a reader's output is stored.
@@ -65,7 +65,7 @@ def next_round(run: Run, library: Library) -> ev.RoundStarted:
     settled: tuple[Place, ...] = ()
     focus: defaultdict[str, list[int]] = defaultdict(list)
     if number > 1:
-        standing = outcome.standing(run)
+        standing = outcome.assess(run)
         settled = standing.settled
         usable = run.processed & run.audited_units
         processed = {unit: library.unit(unit) for unit in run.units_in_order() if unit in usable}
@@ -111,7 +111,7 @@ def job_input(run: Run, library: Library, job: Job) -> msgspec.Struct:
             return summary.job_input(run)
 
 
-def on_reply(run: Run, library: Library, job: Job, reply: Reply, at: str) -> list[Verdict]:
+def on_reply(run: Run, library: Library, job: Job, reply: Output, at: str) -> list[Verdict]:
     """Raises Malformed if the reply is not what the role returns."""
     if job.is_research:
         return [tool_calls.on_output(run, job, reply.output)]
@@ -183,7 +183,7 @@ def source_read(source: str, blob: str, document: Document, at: str | None) -> e
     )
 
 
-def _proposed(library: Library, job: Job, reply: Reply, at: str) -> list[Verdict]:
+def _proposed(library: Library, job: Job, reply: Output, at: str) -> list[Verdict]:
     gate = Gate(library.unit(job.about), library.sites(job.about), Writer(reply.by, job.id, at))
     candidates, pending = gate.decode(decode(reply.output, _Proposals).candidates)
     events: list[Verdict] = []

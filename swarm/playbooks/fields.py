@@ -37,7 +37,7 @@ def fields(run: Run, findings: Sequence[Finding], disputed: Set[str]) -> Iterato
 
 def predates_links(run: Run) -> bool:
     """Whether its log has fields or code's ranking of a question, and does not say what they were linked to."""
-    ranked = run.inquiry.ranked
+    ranked = run.research.ranked
     return bool(run.opened.fields and run.linked_from is None) or (ranked is not None and ranked.is_sure is None)
 
 

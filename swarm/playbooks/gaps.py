@@ -18,8 +18,8 @@ from swarm.state.places import where
 from swarm.state.result import FieldAnswer, Gap, GapKind
 from swarm.state.store import reading_order
 
-MOST_SOURCES = 5  # Named in one gap.
-MOST_NEAREST = 3
+MAX_SOURCES = 5  # Named in one gap.
+MAX_NEAREST = 3
 _WORK = {"summarizer": "prose by the summarizer", "planner": "planning", "researcher": "research"}
 _CUT_SHORT = Failure(code="unprocessed", message="The task stopped first.")
 _KINDS: dict[str, GapKind] = {
@@ -132,7 +132,7 @@ def _work_of(run: Run, role: str, jobs: list[Job]) -> str:
         for source in sorted(pages, key=lambda source: reading_order((source, 0)))
     ]
     passages = count(len({job.about for job in jobs if job.where}), "passage")
-    return f"{role}, {passages} of {', '.join(places[:MOST_SOURCES])}{' and others' * (len(places) > MOST_SOURCES)}"
+    return f"{role}, {passages} of {', '.join(places[:MAX_SOURCES])}{' and others' * (len(places) > MAX_SOURCES)}"
 
 
 def _field_gaps(answers: list[FieldAnswer], facts: Iterable[Fact]) -> Iterator[Gap]:
@@ -140,7 +140,7 @@ def _field_gaps(answers: list[FieldAnswer], facts: Iterable[Fact]) -> Iterator[G
     by_id = {fact.id: fact for fact in facts} if unfilled else {}
     for answer in unfilled:
         why = "Only disputed figures state" if answer.disputed else "No fact states"
-        near = "; ".join(described(by_id[fact]) for fact in (answer.disputed or answer.nearest)[:MOST_NEAREST])
+        near = "; ".join(described(by_id[fact]) for fact in (answer.disputed or answer.nearest)[:MAX_NEAREST])
         named = f" {'They include' if answer.disputed else 'Nearest'}: {near}." if near else ""
         yield Gap(kind="missing_field", message=f'{why} the required field "{answer.name}".{named}')
 

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 from swarm.coordinator.jobs import Job
 from swarm.roles.models.passages import Passage
-from swarm.roles.research.search import Index
+from swarm.roles.research.search import SearchIndex
 from swarm.state.document import Document, Span, Unit
 from swarm.state.facts import Place
 from swarm.state.gate import Site
@@ -24,9 +24,9 @@ class Library:
         self._passages = lru_cache(maxsize=KEPT_PASSAGES)(Passage)
 
     @cached_property
-    def index(self) -> Index:
+    def index(self) -> SearchIndex:
         """Only research needs it, and fills it."""
-        return Index()
+        return SearchIndex()
 
     def add(self, source: str, document: Document) -> None:
         self.documents[source] = document

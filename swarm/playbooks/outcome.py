@@ -12,9 +12,9 @@ from swarm.state.checks import Finding, PlacedCheck
 from swarm.state.convergence import Coverage, Stop, completeness, needs_review
 from swarm.state.facts import Place
 from swarm.state.failure import Failure
-from swarm.state.finding_messages import Telling
+from swarm.state.finding_messages import FindingMessages
 from swarm.state.findings import findings
-from swarm.state.number_status import Tally, by_page, in_all, unread_of
+from swarm.state.number_status import NumberStatus, by_page, in_all, unread_of
 from swarm.state.result import CheckCounts, FieldAnswer, Result, SourceInfo
 from swarm.state.severity import weigh, weighed, witnessed
 from swarm.state.store import reading_order
@@ -22,7 +22,7 @@ from swarm.state.urls import shown_url
 
 
 @dataclass(frozen=True)
-class Standing:
+class Assessment:
     checks: list[PlacedCheck]
     findings: list[Finding]
     answers: list[FieldAnswer]
@@ -49,10 +49,10 @@ def _made(run: Run) -> list[PlacedCheck]:
     return tie_out.draft_checks(checks, run.store.sightings, run.against) if run.against else checks
 
 
-def standing(run: Run) -> Standing:
+def assess(run: Run) -> Assessment:
     sightings = run.store.labelled()
     checks = all_checks(run)
-    telling = Telling(run.language, names_sources=len(run.opened.sources) > 1)
+    telling = FindingMessages(run.language, names_sources=len(run.opened.sources) > 1)
     found = findings(checks, sightings, telling, run.store.sightings, run.against)
     disputed = {sightings[e.place].fact for finding in found if finding.severity == "error" for e in finding.evidence}
     settled = {evidence.place for finding in found for evidence in finding.evidence}
@@ -60,12 +60,12 @@ def standing(run: Run) -> Standing:
     for answer, places in fields.fields(run, found, disputed):
         answers.append(answer)
         settled |= places
-    return Standing(checks, found, [*answers, *results.fields(run, disputed)], tuple(sorted(settled)))
+    return Assessment(checks, found, [*answers, *results.fields(run, disputed)], tuple(sorted(settled)))
 
 
 def coverage(run: Run, answers: list[FieldAnswer] | None = None) -> Coverage:
     if answers is None:
-        answers = standing(run).answers if run.opened.fields or run.question else []
+        answers = assess(run).answers if run.opened.fields or run.question else []
     given = [run.read.get(source.id) for source in run.opened.sources if source.kind == "given"]
     unread = sum(len(read.unread_pages) + len(read.omissions) if read else 1 for read in given) + len(unread_parts(run))
     lacking = [job for job, _ in undone(run) if job.role != "summarizer" and not job.is_research]
@@ -79,10 +79,10 @@ def coverage(run: Run, answers: list[FieldAnswer] | None = None) -> Coverage:
 
 def result(run: Run) -> Result:
     assert run.stopped, "only a task that has stopped has a result"
-    now = standing(run)
+    now = assess(run)
     complete = completeness(coverage(run, now.answers), run.stopped.stop)
     passed = sum(placed.check.passed for placed in now.checks)
-    tally, pending = Tally(now.checks), tuple(run.store.pending())
+    tally, pending = NumberStatus(now.checks), tuple(run.store.pending())
     facts = tuple(map(tally.marked, run.store.facts()))
     unread = [item for item in unread_of(run.unread.values(), run.store.sightings) if item.source not in run.against]
     pages = by_page(facts, unread, {source: read.unread_pages for source, read in run.read.items()})
@@ -99,7 +99,7 @@ def result(run: Run) -> Result:
         rounds=run.round,
         completeness=complete,
         review=needs_review(run.stopped.stop, complete, run.opened.settings.review.below_completeness),
-        lossy=bool(run.report and run.report.lossy) or any(t.sheds for t in run.inquiry.threads.values()),
+        lossy=bool(run.report and run.report.lossy) or any(t.sheds for t in run.research.threads.values()),
         question=run.question or None,
         answer=results.short_answer(run, now.answers, facts, cut_short),
         notes=results.notes(run),

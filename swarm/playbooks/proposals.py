@@ -14,15 +14,15 @@ from swarm.coordinator import events as ev
 from swarm.coordinator.jobs import Job, Rejection, Review
 from swarm.coordinator.task_state import Run
 from swarm.playbooks.library import Library
-from swarm.roles.extractor.model_labels import Labelling, is_stating
-from swarm.roles.verifier.model_review import Item
+from swarm.roles.extractor.model_labels import ModelLabeller, is_stating
+from swarm.roles.verifier.model_review import ReviewItem
 from swarm.state.facts import Candidate, Pending, Refusal, Sighting, StatementSighting
 from swarm.state.failure import Failure
 from swarm.state.fields import wanted
 from swarm.state.gate import Gate, Refused, Writer
 from swarm.state.statements import Proposal, StatementGate
 
-MOST_QUOTED = 80  # Of a model's own words, when they are shown to it again.
+MAX_QUOTED = 80  # Of a model's own words, when they are shown to it again.
 
 
 @dataclass
@@ -35,9 +35,9 @@ class _Sifted:
     rejections: list[Rejection] = field(default_factory=list)
 
 
-def labelling(run: Run, library: Library, job: Job) -> Labelling:
+def labelling(run: Run, library: Library, job: Job) -> ModelLabeller:
     claims = {span: run.store.sightings[library.place(job.about, span)].claim for span in job.numbers}
-    return Labelling(library.passage(job), claims)
+    return ModelLabeller(library.passage(job), claims)
 
 
 def proposed(
@@ -68,11 +68,11 @@ def proposed(
     return [ev.ProposalsJudged(pending=tuple(sifted.pending)), ev.JobsQueued(jobs=(check,))]
 
 
-def items(run: Run, library: Library, job: Job) -> list[Item]:
+def items(run: Run, library: Library, job: Job) -> list[ReviewItem]:
     assert job.review
     passage, gate = library.passage(job), statement_gate(run, library, job.review.origin, Writer(job.role, job.id, ""))
     labels = (
-        Item(
+        ReviewItem(
             quote=passage.marked({}, label.quote),
             number=passage.words(label.span),
             subject=label.claim.subject,
@@ -82,7 +82,7 @@ def items(run: Run, library: Library, job: Job) -> list[Item]:
         for label in job.review.labels
     )
     statements = (
-        Item(
+        ReviewItem(
             quote=passage.words(gate.locate(statement)[1]),
             number=None,
             subject=statement.subject,
@@ -131,7 +131,7 @@ def _sift(run: Run, library: Library, review: Review, objections: Mapping[int, s
             sifted.labels.append(label)
             sifted.sightings += admitted[0]
         else:
-            said = " ".join(filter(None, (label.claim.subject, label.claim.period)))[:MOST_QUOTED]
+            said = " ".join(filter(None, (label.claim.subject, label.claim.period)))[:MAX_QUOTED]
             sifted.rejections.append(Rejection(label.span, f'{label.text} as "{said}". {pending[0].message}'))
     statements = statement_gate(run, library, job, writer)
     for index, statement in enumerate(review.statements, len(review.labels)):
@@ -142,7 +142,7 @@ def _sift(run: Run, library: Library, review: Review, objections: Mapping[int, s
         except Refused as refused:
             sifted.pending += statements.hold(statement, refused)
             if refused.reason is not Refusal.VALUE:  # There is nothing to put right about a sentence with an amount.
-                sifted.rejections.append(Rejection(None, f'"{statement.quote[:MOST_QUOTED]}". {refused.message}'))
+                sifted.rejections.append(Rejection(None, f'"{statement.quote[:MAX_QUOTED]}". {refused.message}'))
     return sifted
 
 

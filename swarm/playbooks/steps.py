@@ -27,7 +27,7 @@ from swarm.state.facts import Pending, Place, Refusal
 from swarm.state.gate import Refused, Writer
 from swarm.state.statements import Proposal
 
-MOST_NUMBERS = 16  # In one call, so that their labels fit in the default output cap.
+MAX_NUMBERS = 16  # In one call, so that their labels fit in the default output cap.
 
 
 class _Proposals(msgspec.Struct):
@@ -91,7 +91,7 @@ def on_output(run: Run, library: Library, job: Job, output: bytes, at: str) -> l
         return [ev.JobsQueued(jobs=tuple(pair_jobs(run, job, decode(output, work.Shortlist))))]
     statements: list[Proposal] = []
     pending: list[Pending] = []
-    for item in decode(output, _Proposals).proposals[: custom.MOST_PROPOSALS]:
+    for item in decode(output, _Proposals).proposals[: custom.MAX_PROPOSALS]:
         try:
             statements.append(decode(item, Proposal))
         except Malformed as error:
@@ -117,7 +117,7 @@ def _stages(steps: tuple[Step, ...]) -> list[tuple[str, ...]]:
 
 def _settled(run: Run) -> frozenset[Place]:
     """A label that fills a field, or that code has held against another figure, is left as it is."""
-    standing = outcome.standing(run)
+    standing = outcome.assess(run)
     return frozenset(standing.settled).union(*(at for placed in standing.checks for at in placed.places))
 
 
@@ -154,7 +154,7 @@ def _numbers_to_label(run: Run, library: Library, settled: frozenset[Place]) -> 
 
 
 def _small_enough(library: Library, job: Job) -> Iterator[Job]:
-    if len(job.numbers) <= MOST_NUMBERS:
+    if len(job.numbers) <= MAX_NUMBERS:
         yield job
     else:
         for half in halves(library, job):

@@ -10,15 +10,15 @@ from swarm.playbooks import outcome
 from swarm.playbooks.research import short_answer
 from swarm.roles.models.prompts import Ask
 from swarm.roles.summarizer import summarize
-from swarm.roles.summarizer.model_summary import Room, Writing
+from swarm.roles.summarizer.model_summary import SummaryLimits, SummaryWriter
 from swarm.state.calls import Fault
 from swarm.state.failure import Failure
 from swarm.state.store import FactStore
 from swarm.state.work import SummarizeInput
 
-FEWEST_BYTES, FEWEST_TOKENS = 600, 400
+MIN_BYTES, MIN_TOKENS = 600, 400
 # A task's facts stand still from its stop to its report, so they are ranked once and not for each call.
-_WRITINGS: WeakKeyDictionary[FactStore, tuple[ev.TaskStopped | None, Writing]] = WeakKeyDictionary()
+_WRITINGS: WeakKeyDictionary[FactStore, tuple[ev.TaskStopped | None, SummaryWriter]] = WeakKeyDictionary()
 
 
 def job_input(run: Run) -> SummarizeInput:
@@ -55,22 +55,22 @@ def ask(run: Run, job: Job) -> Ask:
     return due[job.about]
 
 
-def _writing(run: Run) -> Writing:
+def _writing(run: Run) -> SummaryWriter:
     stopped, writing = _WRITINGS.get(run.store, (None, None))
     if writing is None or stopped is not run.stopped or writing.room != room(run):
-        writing = Writing(job_input(run), room(run))
+        writing = SummaryWriter(job_input(run), room(run))
         _WRITINGS[run.store] = run.stopped, writing
     return writing
 
 
-def room(run: Run) -> Room:
+def room(run: Run) -> SummaryLimits:
     """From the share that was held back, not from what is left, so that the same facts make the same requests."""
     budget, role = run.opened.settings.budget, run.role("summarizer")
     assert role.model
     context = run.opened.settings.options(role.model).context_tokens
     held_back = int(budget.max_tokens * budget.summary_share)
     funds = min(role.budget.max_tokens or budget.max_tokens, held_back or budget.max_tokens)
-    return Room(
-        input_bytes=max(FEWEST_BYTES, min(context, funds // 4)),  # A token is two bytes or more.
-        output_tokens=min(role.max_output_tokens, max(FEWEST_TOKENS, min(context, funds // 3))),
+    return SummaryLimits(
+        input_bytes=max(MIN_BYTES, min(context, funds // 4)),  # A token is two bytes or more.
+        output_tokens=min(role.max_output_tokens, max(MIN_TOKENS, min(context, funds // 3))),
     )

@@ -15,7 +15,7 @@ from swarm.metrics.process_log import about
 from swarm.playbooks import outcome
 from swarm.playbooks.library import Library
 from swarm.protocol import OPEN_KEYS, STATUS_KEYS, Control, Forwarded, Malformed, decode, shard_of
-from swarm.runtime.context import Office, timestamp
+from swarm.runtime.context import Context, timestamp
 from swarm.runtime.intake import open_task, refused
 from swarm.runtime.status import publish_done, status_of
 from swarm.runtime.task_log import TaskLog
@@ -26,21 +26,21 @@ from swarm.state.task import TASK_ID, TASK_ID_RULE
 log = logging.getLogger(__name__)
 
 
-async def admit(office: Office, task_id: str, data: bytes) -> None:
+async def admit(context: Context, task_id: str, data: bytes) -> None:
     """Start the task's log, and tell the holder of its shard. The same id twice is one task."""
-    bus = office.bus
+    bus = context.bus
     if not re.fullmatch(TASK_ID, task_id):
         if "*" in task_id or ">" in task_id or len(task_id) > 500:
             raise Malformed("Its subject cannot be answered on")
-        run = refusal(office, task_id, Failure(code="invalid_task", message=f"Invalid task: {TASK_ID_RULE}"))
+        run = refusal(context, task_id, Failure(code="invalid_task", message=f"Invalid task: {TASK_ID_RULE}"))
         return await publish_done(bus, run, outcome.result(run), stored=False)
     if await bus.notices.kept(f"done.{task_id}") is not None:
         return None
     if await bus.keys.get(STATUS_KEYS, task_id) is None:
-        opened = await open_task(task_id, data, office.config, bus.blobs, timestamp())
+        opened = await open_task(task_id, data, context.config, bus.blobs, timestamp())
         await start_log(bus, task_id, *await with_recalled(bus, task_id, opened))
     await bus.guarded.put(OPEN_KEYS, task_id, b"1")
-    return await _forward(office, task_id, Control(action="status"))
+    return await _forward(context, task_id, Control(action="status"))
 
 
 async def start_log(bus: Bus, task_id: str, opened: TaskOpened, read: Sequence[SourceRead]) -> None:
@@ -52,23 +52,23 @@ async def start_log(bus: Bus, task_id: str, opened: TaskOpened, read: Sequence[S
     await bus.keys.claim(STATUS_KEYS, task_id, msgspec.json.encode(status_of(Run(task_id, opened))))
 
 
-async def control(office: Office, task_id: str, data: bytes) -> None:
+async def control(context: Context, task_id: str, data: bytes) -> None:
     asked, subject = decode(data, Control), f"tasks.{task_id}"
     if not re.fullmatch(TASK_ID, task_id):
         raise Malformed(TASK_ID_RULE.removesuffix("."))
-    if asked.action == "cancel" and (waiting := await office.bus.queues.peek(subject)) is not None:
-        await admit(office, task_id, waiting)
-        await office.bus.queues.withdraw(subject)
-    await _forward(office, task_id, asked)
+    if asked.action == "cancel" and (waiting := await context.bus.queues.peek(subject)) is not None:
+        await admit(context, task_id, waiting)
+        await context.bus.queues.withdraw(subject)
+    await _forward(context, task_id, asked)
 
 
-def refusal(office: Office, task_id: str, why: Failure) -> Run:
+def refusal(context: Context, task_id: str, why: Failure) -> Run:
     """A task that ends at once as failed, with nothing written to a log."""
-    run = Run(task_id, refused(why, office.config, timestamp()))
+    run = Run(task_id, refused(why, context.config, timestamp()))
     step(run, Library(), Tick(), Now(0.0, run.opened.at))
     return run
 
 
-async def _forward(office: Office, task_id: str, asked: Control) -> None:
+async def _forward(context: Context, task_id: str, asked: Control) -> None:
     message = msgspec.json.encode(Forwarded(task=task_id, control=asked))
-    await office.bus.queues.publish(f"results.{shard_of(task_id)}", message)
+    await context.bus.queues.publish(f"results.{shard_of(task_id)}", message)

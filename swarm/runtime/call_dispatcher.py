@@ -17,9 +17,9 @@ from swarm.playbooks.library import Library
 from swarm.protocol import Hold, Malformed, ResultMessage, decode
 from swarm.roles.models.faults import ROLE
 from swarm.roles.models.prompts import BadPrompt, without_complaint
-from swarm.runtime.context import Office
+from swarm.runtime.context import Context
 from swarm.runtime.holds import DAILY
-from swarm.runtime.rate_limiter import Wish, caps_of
+from swarm.runtime.rate_limiter import SlotRequest, caps_of
 from swarm.runtime.reply_cache import Key, key_of, model_key, recall
 from swarm.state.budget import Amount, Fit
 from swarm.state.calls import Fault, Reply, Request
@@ -57,18 +57,18 @@ class Batch:
         return name
 
 
-class Dispatcher:
-    def __init__(self, office: Office, run: Run, library: Library, wake: Callable[[], None]) -> None:
+class CallDispatcher:
+    def __init__(self, context: Context, run: Run, library: Library, wake: Callable[[], None]) -> None:
         self.batch = Batch()
         self.held: Hold | None = None
         self.due = math.inf  # When a call that waits for a rate or a pause may go.
-        self._office = office
+        self._context = context
         self._run = run
         self._library = library
         self._wake = wake
         self._drafts: dict[str, _Draft] = {}  # By role: the next request, which is not in the cache.
         self._keys: dict[str, Key | None] = {}  # By job, while it is in flight.
-        self._drawn: dict[tuple[str, int], tuple[str, Amount]] = {}  # By attempt: the purse's day, and what it gave.
+        self._drawn: dict[tuple[str, int], tuple[str, Amount]] = {}  # By attempt: the reserve's day, and what it gave.
         self.reconfigure()
         self._sync(waits=False)
 
@@ -77,7 +77,7 @@ class Dispatcher:
         self._models: dict[str, str] = {}  # Their keys in the cache.
 
     def close(self) -> None:
-        """Calls that are still in flight go on counting, until the task's next owner counts them."""
+        """Calls that are still in flight go on counting, until the task's next runner counts them."""
         self._sync(waits=False)
 
     async def offer(self, tell: Tell, spent: float) -> None:
@@ -117,14 +117,14 @@ class Dispatcher:
         try:
             if result.failure:
                 raise Malformed(result.failure.message)
-            blobs = self._office.bus.blobs
+            blobs = self._context.bus.blobs
             reply = decode(await blobs.get(result.task, result.blob) if result.blob else result.output, Reply)
         except (Malformed, MissingBlob) as error:
             reply = Reply(fault=Fault.LOST, message="A worker's result could not be read.", detail=str(error))
         if reply.message:
             reply = msgspec.structs.replace(reply, message=reply.message.replace(ROLE, call.job.role))
         role, model = run.role(call.job.role), call.sent.model
-        self._office.throttle.observe(self._wish(call, model), reply, result.run_seconds, role.timeout_seconds, now)
+        self._context.limiter.observe(self._wish(call, model), reply, result.run_seconds, role.timeout_seconds, now)
         key = self._keys.pop(result.job, None)
         if reply.fault is None and (key := key or self._inherited_key(call)):
             self.batch.replies[result.job, result.attempt] = key, reply
@@ -133,56 +133,56 @@ class Dispatcher:
         return call_lifecycle.Answered(result.job, result.attempt, reply, self.batch.add(reply), timing, is_held)
 
     def settle(self, events: Sequence[ev.Event]) -> None:
-        """Give the purse back what the calls that ended did not use."""
-        if purse := self._office.purse:
+        """Give the reserve back what the calls that ended did not use."""
+        if reserve := self._context.reserve:
             for event in events:
                 if isinstance(event, ev.CallEnded):
                     day, drawn = self._drawn.pop((event.job, event.record.attempt), ("", Amount()))
-                    if day == purse.day:
-                        purse.left += drawn - event.record.charge.amount
+                    if day == reserve.day:
+                        reserve.left += drawn - event.record.charge.amount
 
     def _is_held(self, model: str, reply: Reply, now: float) -> bool:
-        holds = self._office.holds
+        holds = self._context.holds
         if reason := _HOLDS.get(reply.fault):
             is_news = not holds.is_known(model)
             if (is_held := holds.refused(model, reason, now)) and is_news:
                 log.error("Calls to %s are held. %s", model, reply.message)
             return is_held
-        if reply.fault is None and holds.lift(model) and not self._office.is_local:
+        if reply.fault is None and holds.lift(model) and not self._context.is_local:
             log.info("%s answers again.", model)
         return False
 
     def _stop(self, request: Request, now: float) -> Failure | bool:
         """Whether the fleet keeps this call waiting, or why it may not be made at all."""
-        holds, purse = self._office.holds, self._office.purse
+        holds, reserve = self._context.holds, self._context.reserve
         if reason := holds.reason(request.model, now):
             self.held = reason
             if not holds.may_probe(request.model, now):
                 return True
-        if purse and not purse.covers(call_lifecycle.allowance(self._run, request)):
-            if not purse.is_dry:
+        if reserve and not reserve.covers(call_lifecycle.allowance(self._run, request)):
+            if not reserve.is_dry:
                 return True
             if not holds.refused(DAILY, "daily", now):
-                message = f"The fleet's ceiling for the day is spent; retry tomorrow, or raise {purse.limit.setting}."
+                message = f"The fleet's ceiling for the day is spent; retry tomorrow, or raise {reserve.limit.setting}."
                 return Failure(code=Fault.UNFUNDED, message=message)
             self.held = "daily"
             return True
-        return now > self._office.good_until
+        return now > self._context.good_until
 
     def _take(self, call: Call, draft: _Draft, now: float) -> bool:
-        office, request = self._office, draft.offer.request
+        context, request = self._context, draft.offer.request
         wish = self._wish(call, request.model)
-        if not office.throttle.take(self._run.task_id, wish, now, self._wake):
-            if (due := office.throttle.due(wish)) > now:
+        if not context.limiter.take(self._run.task_id, wish, now, self._wake):
+            if (due := context.limiter.due(wish)) > now:
                 self.due = min(self.due, due)
             return False
-        office.holds.sent(request.model, now)
+        context.holds.sent(request.model, now)
         self._keys[call.job.id], self.batch.texts[draft.offer.blob] = draft.key, draft.text
-        if purse := office.purse:
+        if reserve := context.reserve:
             allowance = call_lifecycle.allowance(self._run, request)
-            self._drawn[call.job.id, call.attempt + 1] = purse.day, allowance
-            purse.left -= allowance
-            office.holds.lift(DAILY)
+            self._drawn[call.job.id, call.attempt + 1] = reserve.day, allowance
+            reserve.left -= allowance
+            context.holds.lift(DAILY)
         return True
 
     async def _draft(self, call: Call) -> tuple[_Draft, Reply | None]:
@@ -192,7 +192,7 @@ class Dispatcher:
         draft = self._drafts[call.job.role] = self._worded(call, version)
         if draft.key is None or (call.again and call.again.complaint):
             return draft, None
-        return draft, await recall(self._office.bus, draft.key)
+        return draft, await recall(self._context.bus, draft.key)
 
     def _worded(self, call: Call, version: tuple[object, ...] = ()) -> _Draft:
         settings, request = self._run.opened.settings, call_lifecycle.request_for(self._run, self._library, call)
@@ -208,15 +208,15 @@ class Dispatcher:
         return _Draft(version, call_lifecycle.Offer(call.job.id, request, name), msgspec.Raw(text), key)
 
     def _inherited_key(self, call: Call) -> Key | None:
-        """Of a call that an earlier owner sent, if it would be worded the same now."""
+        """Of a call that an earlier runner sent, if it would be worded the same now."""
         if not (self._run.opened.settings.cache.enabled and call.sent and call_retries.model_for(self._run, call)):
             return None
         draft = self._worded(call)
         return draft.key if draft.offer.blob == call.sent.request else None
 
-    def _wish(self, call: Call, model: str) -> Wish:
-        return Wish(call.job.role, model, self._caps, self._run.opened.settings.calls.patience_seconds)
+    def _wish(self, call: Call, model: str) -> SlotRequest:
+        return SlotRequest(call.job.role, model, self._caps, self._run.opened.settings.calls.patience_seconds)
 
     def _sync(self, *, waits: bool) -> None:
         flying = [(call.job.role, call.sent.model) for call in self._run.calls.open.values() if call.sent]
-        self._office.throttle.update(self._run.task_id, flying, time.monotonic(), waits=waits)
+        self._context.limiter.update(self._run.task_id, flying, time.monotonic(), waits=waits)

@@ -10,9 +10,9 @@ from swarm.bus.ports import Bus
 from swarm.config.loader import Config
 from swarm.coordinator.events import Event
 from swarm.coordinator.task_state import Run
-from swarm.runtime.fleet_budget import Purse
+from swarm.runtime.fleet_budget import DailyReserve
 from swarm.runtime.holds import Holds
-from swarm.runtime.rate_limiter import Throttle
+from swarm.runtime.rate_limiter import RateLimiter
 from swarm.state.result import Result
 
 
@@ -25,15 +25,15 @@ class Observer(Protocol):
 
 
 @dataclass
-class Office:
+class Context:
     bus: Bus
     config: Config
     is_local: bool  # Then the workers are in this process, and no call survives it.
     observer: Observer | None = None
-    throttle: Throttle = field(default_factory=Throttle)
+    limiter: RateLimiter = field(default_factory=RateLimiter)
     holds: Holds = field(default_factory=lambda: Holds(0))
-    purse: Purse | None = None
-    good_until: float = math.inf  # Past this, the throttle's grants may have gone to another coordinator.
+    reserve: DailyReserve | None = None
+    good_until: float = math.inf  # Past this, the limiter's grants may have gone to another coordinator.
     served: set[str] | None = None  # The roles that have a live worker, if that is known.
 
 

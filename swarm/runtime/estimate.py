@@ -117,7 +117,7 @@ def _of_passage(run: Run, library: Library, job: Job) -> Iterator[tuple[str, Ask
     relabelled = job.numbers[: math.ceil(len(job.numbers) * RELABELLED_SHARE)]
     checked = [*map(passage.sentence_of, relabelled), *passage.sentences[:statements]]
     if items := [
-        model_review.Item(quote=passage.words(quote), number="0.0", subject="a few words") for quote in checked
+        model_review.ReviewItem(quote=passage.words(quote), number="0.0", subject="a few words") for quote in checked
     ]:
         yield "verifier", model_review.ask(passage, items), TOKENS_PER_VERDICT * len(items)
 

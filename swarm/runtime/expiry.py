@@ -12,7 +12,7 @@ from swarm.protocol import OPEN_KEYS, STATUS_KEYS, Malformed, TaskStatus, decode
 from swarm.runtime.records import erase
 from swarm.state.task import TASK_ID
 
-LONGEST_INTERVAL = 600.0
+MAX_INTERVAL_SECONDS = 600.0
 UPLOAD_SECONDS = 3600.0  # For how long a client may take between its first upload and its task.
 log = logging.getLogger(__name__)
 
@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 class Expiry:
     def __init__(self, bus: Bus, seconds: float, is_mine: Callable[[str], bool]) -> None:
         """`is_mine` says whether a task is this coordinator's to remove, now."""
-        self.interval = min(seconds / 2, LONGEST_INTERVAL)
+        self.interval = min(seconds / 2, MAX_INTERVAL_SECONDS)
         self._bus = bus
         self._seconds = seconds
         self._is_mine = is_mine

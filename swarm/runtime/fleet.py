@@ -2,7 +2,7 @@
 
 A shard is run within a deadline that each renewal of its lease moves on, so a process that was frozen or cut off stops
 by itself. Safety does not rest on that clock: whoever takes a task over first appends to its log, after which no
-earlier owner can.
+earlier runner can.
 """
 
 import logging
@@ -20,17 +20,17 @@ from swarm.bus.ports import LEASE_SECONDS, TOUCH_SECONDS, Bus, Unavailable
 from swarm.bus.retry import until_available
 from swarm.config.loader import Config
 from swarm.metrics.coordinator import CoordinatorMetrics
-from swarm.metrics.fleet import Standing
+from swarm.metrics.fleet import CoordinatorLoad
 from swarm.metrics.members import RENEW_SECONDS, Member, Presence, this_process
 from swarm.metrics.survey import survey
 from swarm.protocol import OPEN_KEYS, SHARDS, shard_of
-from swarm.runtime.budget_sync import Sharing
-from swarm.runtime.context import Office
+from swarm.runtime.budget_sync import BudgetSync
+from swarm.runtime.context import Context
 from swarm.runtime.expiry import Expiry
-from swarm.runtime.fleet_budget import Purse, quota_of_shards
+from swarm.runtime.fleet_budget import DailyReserve, quota_of_shards
 from swarm.runtime.holds import Holds
 from swarm.runtime.router import Coordinator, take_in
-from swarm.runtime.task_runner import Owner
+from swarm.runtime.task_runner import TaskRunner
 
 SYNC_SECONDS = 0.25
 MEMBER, SHARD = "member-", "shard-"  # Of the leases.
@@ -51,11 +51,11 @@ class FleetCoordinator:
         self.is_ready = False
         self._bus = bus
         self._metrics = metrics
-        self._office = Office(bus, config, False, metrics, holds=Holds(fleet.hold_seconds), good_until=0.0)
+        self._context = Context(bus, config, False, metrics, holds=Holds(fleet.hold_seconds), good_until=0.0)
         if fleet.daily_tokens is not None or fleet.daily_cost is not None:
-            self._office.purse = Purse(fleet, config.settings.calls.concurrency)
+            self._context.reserve = DailyReserve(fleet, config.settings.calls.concurrency)
         self._me = this_process("coordinator")
-        self._sharing = Sharing(self._office, self._me.id)
+        self._sharing = BudgetSync(self._context, self._me.id)
         self._presence = Presence(bus, self._describe)
         self._shards: dict[int, _Shard] = {}
         self._live = {self._me.id}
@@ -67,7 +67,7 @@ class FleetCoordinator:
                 await until_available(self._balance, tasks)
                 await until_available(self._survey)
                 await self._presence.renew()
-                take_in(self._office, tasks, self._room)
+                take_in(self._context, tasks, self._room)
                 tasks.start_soon(self._presence.keep)
                 tasks.start_soon(_every, TOUCH_SECONDS, lambda: self._balance(tasks))
                 tasks.start_soon(_every, SYNC_SECONDS, self._share)
@@ -116,7 +116,7 @@ class FleetCoordinator:
             if self._metrics and last not in (None, self._me.id.encode()):
                 self._metrics.took_over()
             async with anyio.create_task_group() as tasks:
-                coordinator = shard.coordinator = Coordinator(self._office, tasks)
+                coordinator = shard.coordinator = Coordinator(self._context, tasks)
                 unfinished = await until_available(self._bus.guarded.names, OPEN_KEYS)
                 for task_id in (ours := [task_id for task_id in unfinished if shard_of(task_id) == number]):
                     coordinator.adopt(task_id)
@@ -141,17 +141,17 @@ class FleetCoordinator:
         return math.ceil(room / len(self._live))
 
     async def _survey(self) -> None:
-        found = await survey(self._bus, self._office.config.settings.roles)
-        self._office.served = {role for worker in found.workers if not worker.draining for role in worker.roles}
+        found = await survey(self._bus, self._context.config.settings.roles)
+        self._context.served = {role for worker in found.workers if not worker.draining for role in worker.roles}
         if self._metrics:
             me = self._describe()
-            calls = {role: self._office.throttle.used[f"role {role}"] for role in found.roles}
-            standing = Standing(len(me.shards), me.busy, me.held, calls, self._sharing.sheet.drawn)
+            calls = {role: self._context.limiter.used[f"role {role}"] for role in found.roles}
+            standing = CoordinatorLoad(len(me.shards), me.busy, me.held, calls, self._sharing.sheet.drawn)
             self._metrics.gauges.surveyed(found, standing)
 
-    def _owners(self, number: int) -> list[Owner]:
+    def _owners(self, number: int) -> list[TaskRunner]:
         coordinator = self._shards[number].coordinator
-        return list(coordinator.owners.values()) if coordinator else []
+        return list(coordinator.runners.values()) if coordinator else []
 
     def _is_mine(self, task_id: str) -> bool:
         """Whether it is in a shard of ours, and does not run."""
@@ -160,9 +160,9 @@ class FleetCoordinator:
 
     def _describe(self) -> Member:
         shards = tuple(sorted(self._shards))
-        owners = [owner for number in shards for owner in self._owners(number)]
-        held = dict(Counter(owner.held for owner in owners if owner.held))
-        return replace(self._me, shards=shards, busy=len(owners), paused=self._office.holds.paused, held=held)
+        runners = [runner for number in shards for runner in self._owners(number)]
+        held = dict(Counter(runner.held for runner in runners if runner.held))
+        return replace(self._me, shards=shards, busy=len(runners), paused=self._context.holds.paused, held=held)
 
 
 def _deadline() -> float:

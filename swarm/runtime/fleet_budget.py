@@ -5,7 +5,7 @@ one else holds. So the sum stays within each limit, and a lone coordinator has a
 that sent them, so a dead one's line stays until all its shards stand in the lines of the living, who have by then
 folded those logs and counted the calls as their own.
 
-The daily ceiling is drawn in advance, into a purse. What a coordinator had drawn when it died counts as spent.
+The daily ceiling is drawn in advance, into a reserve. What a coordinator had drawn when it died counts as spent.
 """
 
 import math
@@ -21,22 +21,22 @@ from swarm.state.budget import Amount, Limit
 NOTHING = Amount()
 
 
-class Line(msgspec.Struct, frozen=True, kw_only=True):
+class Grant(msgspec.Struct, frozen=True, kw_only=True):
     shards: tuple[int, ...] = ()  # Those that it holds and has loaded.
     wanted: dict[str, int] = {}
     granted: dict[str, int] = {}
 
 
-class Sheet(msgspec.Struct, frozen=True, kw_only=True):
+class GrantTable(msgspec.Struct, frozen=True, kw_only=True):
     schema: int = 1
-    lines: dict[str, Line] = {}
+    lines: dict[str, Grant] = {}
     day: str = ""
     drawn: Amount = NOTHING
 
 
 def reshare(
-    sheet: Sheet, me: str, line: Line, live: Set[str], caps: Mapping[str, int], used: Mapping[str, int], turn: int
-) -> tuple[Sheet, dict[str, int]]:
+    sheet: GrantTable, me: str, line: Grant, live: Set[str], caps: Mapping[str, int], used: Mapping[str, int], turn: int
+) -> tuple[GrantTable, dict[str, int]]:
     """The sheet with `line` as mine, and what I may use once it is stored. `turn` settles ties, and should move on."""
     lines = sheet.lines | {me: line}
     living = sorted(name for name in lines if name in live or name == me)
@@ -68,7 +68,7 @@ def quota_of_shards(shards: int, live: Set[str], me: str) -> int:
     return each + (names.index(me) < odd)
 
 
-class Purse:
+class DailyReserve:
     """What this coordinator has drawn from the day's ceiling and not spent."""
 
     def __init__(self, fleet: Fleet, calls: int) -> None:
@@ -84,7 +84,7 @@ class Purse:
         self._asked = Amount(max(self._asked.tokens, allowance.tokens), max(self._asked.cost, allowance.cost))
         return _within(allowance, self.left)
 
-    def plan(self, sheet: Sheet, day: str) -> tuple[Sheet, Amount, Amount]:
+    def plan(self, sheet: GrantTable, day: str) -> tuple[GrantTable, Amount, Amount]:
         """The sheet to store, what to add to `left` if it is stored, and what to put back if it is not."""
         if day > sheet.day:
             sheet = replace(sheet, day=day, drawn=NOTHING)

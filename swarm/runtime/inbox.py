@@ -1,4 +1,4 @@
-"""What waits for a task's owner. It outlives an owner that has to start over."""
+"""What waits for a task's runner. It outlives a runner that has to start over."""
 
 import time
 from dataclasses import dataclass
@@ -10,18 +10,18 @@ from swarm.protocol import Control, ResultMessage
 
 
 @dataclass(frozen=True, slots=True)
-class Letter:
+class InboxMessage:
     content: ResultMessage | Control
     delivery: Delivery | None = None
 
 
 class Inbox:
     def __init__(self) -> None:
-        self.letters: list[Letter] = []
+        self.letters: list[InboxMessage] = []
         self.heartbeats: dict[str, float] = {}  # When each job last sent one.
         self._arrived = anyio.Event()
 
-    def post(self, letter: Letter) -> None:
+    def post(self, letter: InboxMessage) -> None:
         self.letters.append(letter)
         self.wake()
 

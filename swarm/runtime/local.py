@@ -15,7 +15,7 @@ from swarm.coordinator.task_state import fold
 from swarm.errors import UsageError
 from swarm.protocol import CONTROL_KEYS, STATUS_KEYS, Control, task_lease
 from swarm.roles.models.client import first_missing_key
-from swarm.runtime.inbox import Letter
+from swarm.runtime.inbox import InboxMessage
 from swarm.runtime.intake import with_urls_settled
 from swarm.runtime.router import Coordinator, coordinate_locally
 from swarm.runtime.task_log import TaskLog
@@ -68,7 +68,7 @@ class LocalSwarm:
         is_running = self._coordinator and self._coordinator.owns(task_id)
         if not is_running and await self._take(task_id):
             await TaskLog(self._bus, task_id).read()
-            self._started().adopt(task_id).post(Letter(control))
+            self._started().adopt(task_id).post(InboxMessage(control))
 
     def _settings_of(self, task_id: str) -> Settings:
         stored = self._coordinator and self._coordinator.settings_of(task_id)

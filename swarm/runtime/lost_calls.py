@@ -30,7 +30,7 @@ class _Seen:
     was_begun: bool = False
 
 
-class Watch:
+class LostCalls:
     def __init__(self, bus: Bus, run: Run, *, is_local: bool, has_markers: bool) -> None:
         """Without `has_markers`, those of the calls now in flight may have expired, so they prove nothing."""
         self._bus = bus

@@ -15,7 +15,7 @@ from swarm.config.settings import Settings
 from swarm.state.calls import Fault, Reply
 
 FIRST_LIMIT = 2
-FIRST_PAUSE, LONGEST_PAUSE = 0.25, 8.0
+FIRST_PAUSE, MAX_PAUSE_SECONDS = 0.25, 8.0
 SLOW_SHARE = 1 / 3  # Of the deadline. The limit may double before a slow reply is seen, and must still fit.
 SLOWER_THAN_USUAL = 4
 NEGLIGIBLE_SECONDS = 2.0
@@ -46,7 +46,7 @@ def _rates(model: str) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True, slots=True)
-class Wish:
+class SlotRequest:
     role: str
     model: str
     caps: Mapping[str, int]  # The task's own.
@@ -63,7 +63,7 @@ class _Pace:
     average: dict[str, float] = field(default_factory=dict)
 
 
-class Throttle:
+class RateLimiter:
     """Times are seconds on any one steady clock."""
 
     def __init__(self) -> None:
@@ -71,10 +71,10 @@ class Throttle:
         self.granted: Mapping[str, int] = {}  # This coordinator's share of the fleet's limits.
         self._paces: defaultdict[str, _Pace] = defaultdict(_Pace)
         self._flying: dict[str, Counter[tuple[str, str]]] = {}  # By task, and then by role and model.
-        self._waiting: dict[str, tuple[Wish, Callable[[], None]]] = {}  # By task, the longest wait first.
+        self._waiting: dict[str, tuple[SlotRequest, Callable[[], None]]] = {}  # By task, the longest wait first.
         self._started: dict[str, float] = {}  # By the name of the rate.
 
-    def take(self, task: str, wish: Wish, now: float, wake: Callable[[], None]) -> bool:
+    def take(self, task: str, wish: SlotRequest, now: float, wake: Callable[[], None]) -> bool:
         """Tasks take turns: one that has waited longer, and could go now, goes first."""
         if self._allows(wish, now):
             for other, (earlier, wake_other) in self._waiting.items():
@@ -115,7 +115,7 @@ class Throttle:
         wishes = (wish for wish, _ in self._waiting.values())
         return {name for wish in wishes for name in (*_slots(wish.role, wish.model), *_rates(wish.model))}
 
-    def due(self, wish: Wish) -> float:
+    def due(self, wish: SlotRequest) -> float:
         """When no rate and no pause stands in its way."""
         due = self._paces[wish.model].paused_until
         for name in _rates(wish.model):
@@ -123,14 +123,14 @@ class Throttle:
                 due = max(due, self._started.get(name, -math.inf) + RATE_SECONDS / cap if cap else math.inf)
         return due
 
-    def observe(self, wish: Wish, reply: Reply, seconds: float, deadline: float, now: float) -> None:
+    def observe(self, wish: SlotRequest, reply: Reply, seconds: float, deadline: float, now: float) -> None:
         pace = self._paces[wish.model]
         pace.limit = min(pace.limit, wish.caps[ALL])
         is_news = now - seconds >= pace.slowed_at
         if reply.fault in _PUSHED_BACK:
             pace.refusals += is_news
             if reply.fault is not Fault.TIMEOUT:
-                own = min(FIRST_PAUSE * 2.0 ** min(pace.refusals - 1, 10), LONGEST_PAUSE)
+                own = min(FIRST_PAUSE * 2.0 ** min(pace.refusals - 1, 10), MAX_PAUSE_SECONDS)
                 pause = own if reply.retry_after is None else min(reply.retry_after, wish.patience_seconds)
                 pace.paused_until = max(pace.paused_until, now + pause)
         elif reply.fault is not None and not (reply.tokens and reply.tokens.total):
@@ -152,10 +152,10 @@ class Throttle:
                 return wake()
         return None
 
-    def _cap(self, wish: Wish, name: str) -> float:
+    def _cap(self, wish: SlotRequest, name: str) -> float:
         return min(wish.caps.get(name, math.inf), self.granted.get(name, math.inf))
 
-    def _allows(self, wish: Wish, now: float) -> bool:
+    def _allows(self, wish: SlotRequest, now: float) -> bool:
         *capped, model = _slots(wish.role, wish.model)
         return (
             all(self.used[name] < self._cap(wish, name) for name in capped)

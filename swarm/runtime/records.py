@@ -22,7 +22,7 @@ from swarm.state.checks import Finding
 from swarm.state.decisions import Decision
 from swarm.state.document import Document
 from swarm.state.facts import Fact, Pending
-from swarm.state.number_status import Tally
+from swarm.state.number_status import NumberStatus
 from swarm.state.result import Result
 from swarm.state.task import TASK_ID, Task
 from swarm.state.text.tokens import normalise
@@ -115,7 +115,7 @@ class Records:
             facts, pending = list(filter(query.admits, result.facts)), list(result.pending)
         elif run := fold(task_id, await TaskLog(self._bus, task_id).read()):
             names = {source.id: source.name for source in run.opened.sources}
-            facts = list(map(Tally(all_checks(run)).marked, filter(query.admits, run.store.facts())))
+            facts = list(map(NumberStatus(all_checks(run)).marked, filter(query.admits, run.store.facts())))
             pending = list(run.store.pending())
         if query.pending:
             items = filter(query.admits, pending)
@@ -164,7 +164,7 @@ def _queued(task_id: str, data: bytes) -> TaskStatus:
         task_id=task_id,
         state="queued",
         digest=task_digest(task),
-        question=(task.question or "")[: protocol.MOST_QUESTION] or None,
+        question=(task.question or "")[: protocol.MAX_QUESTION] or None,
         first_source=first,
         sources=len(task.sources) + len(task.against),
     )

@@ -1,8 +1,8 @@
-"""The coordinator as a service: it gives each unfinished task an owner, and routes the bus's messages to them.
+"""The coordinator as a service: it gives each unfinished task a runner, and routes the bus's messages to them.
 
 On one machine there is one for all tasks. In a fleet there is one for each shard that the process holds.
 
-Every client imports this module and few run a task, so `admission` and `owner`, which import every role, wait for
+Every client imports this module and few run a task, so `admission` and `runner`, which import every role, wait for
 their first use.
 """
 
@@ -23,23 +23,23 @@ from swarm.config.settings import Settings
 from swarm.metrics.process_log import about
 from swarm.playbooks import outcome
 from swarm.protocol import OPEN_KEYS, STATUS_KEYS, Forwarded, Heartbeat, Malformed, ResultMessage, TaskStatus, decode
-from swarm.runtime.context import Office, timestamp
-from swarm.runtime.inbox import Inbox, Letter
-from swarm.runtime.status import Announcer
+from swarm.runtime.context import Context, timestamp
+from swarm.runtime.inbox import Inbox, InboxMessage
+from swarm.runtime.status import StatusPublisher
 from swarm.runtime.task_log import LogError
 from swarm.state.failure import Failure
 
 if TYPE_CHECKING:
-    from swarm.runtime.task_runner import Owner
+    from swarm.runtime.task_runner import TaskRunner
 
 PULL_BATCH = 256
 log = logging.getLogger(__name__)
 
 
 class Coordinator:
-    def __init__(self, office: Office, tasks: TaskGroup) -> None:
-        self.owners: dict[str, Owner] = {}
-        self._office, self._bus = office, office.bus
+    def __init__(self, context: Context, tasks: TaskGroup) -> None:
+        self.runners: dict[str, TaskRunner] = {}
+        self._context, self._bus = context, context.bus
         self._tasks = tasks
         self._inboxes: dict[str, Inbox] = {}
 
@@ -49,7 +49,7 @@ class Coordinator:
         self._tasks.start_soon(until_available, self._hear_heartbeats, f"heartbeats.{'*' if shard is None else shard}")
 
     def adopt(self, task_id: str) -> Inbox:
-        """Run the task from where its log ends, unless it already has an owner here."""
+        """Run the task from where its log ends, unless it already has a runner here."""
         if task_id not in self._inboxes:
             self._inboxes[task_id] = Inbox()
             self._tasks.start_soon(self._own, task_id, self._inboxes[task_id])
@@ -59,10 +59,10 @@ class Coordinator:
         return task_id in self._inboxes
 
     def is_loading(self, task_id: str) -> bool:
-        return task_id in self._inboxes and task_id not in self.owners
+        return task_id in self._inboxes and task_id not in self.runners
 
     def settings_of(self, task_id: str) -> Settings | None:
-        return self.owners[task_id].settings if task_id in self.owners else None
+        return self.runners[task_id].settings if task_id in self.runners else None
 
     async def _own(self, task_id: str, inbox: Inbox) -> None:
         try:
@@ -77,20 +77,20 @@ class Coordinator:
             await until_available(self._fail, task_id, error)
         finally:
             del self._inboxes[task_id]
-            self.owners.pop(task_id, None)
-        self._office.throttle.update(task_id, (), time.monotonic(), waits=False)
+            self.runners.pop(task_id, None)
+        self._context.limiter.update(task_id, (), time.monotonic(), waits=False)
         with suppress(Unavailable):
             await inbox.acknowledge(len(inbox.letters))
 
     async def _serve(self, task_id: str, inbox: Inbox) -> None:
-        from swarm.runtime.task_runner import Owner
+        from swarm.runtime.task_runner import TaskRunner
 
         while True:
             try:
-                if (owner := await Owner.load(self._office, task_id, inbox)) is None:
+                if (runner := await TaskRunner.load(self._context, task_id, inbox)) is None:
                     return await self._bus.guarded.delete(OPEN_KEYS, task_id)
-                self.owners[task_id] = owner
-                await owner.serve()
+                self.runners[task_id] = runner
+                await runner.serve()
                 if not inbox.retries():  # One may have come while the result was going out.
                     return None
             except Conflict as error:
@@ -101,9 +101,9 @@ class Coordinator:
         from swarm.runtime import admission
 
         why = Failure(code="internal", message=f"Internal error: {error!r}"[:500])
-        run = admission.refusal(self._office, task_id, why)
+        run = admission.refusal(self._context, task_id, why)
         with suppress(Conflict):
-            await (await Announcer.of(self._bus, task_id)).result(run, outcome.result(run), timestamp())
+            await (await StatusPublisher.of(self._bus, task_id)).result(run, outcome.result(run), timestamp())
 
     async def _mark_unreadable(self, task_id: str) -> None:
         with suppress(Malformed):
@@ -117,10 +117,10 @@ class Coordinator:
         if control is None:
             result = decode(delivery.data, ResultMessage)
             if inbox := self._inboxes.get(task_id):
-                inbox.post(Letter(result, delivery))
+                inbox.post(InboxMessage(result, delivery))
             return inbox is not None
         if control.action == "retry" or self.owns(task_id) or await self._bus.guarded.get(OPEN_KEYS, task_id):
-            self.adopt(task_id).post(Letter(control, delivery))
+            self.adopt(task_id).post(InboxMessage(control, delivery))
             return True
         if control.action == "status" and (status := await self._bus.keys.get(STATUS_KEYS, task_id)):
             await self._bus.notices.broadcast(f"events.{task_id}", status)
@@ -136,24 +136,24 @@ class Coordinator:
 
 
 def coordinate_locally(bus: Bus, config: Config, tasks: TaskGroup) -> Coordinator:
-    office = Office(bus, config, is_local=True)
-    coordinator = Coordinator(office, tasks)
+    context = Context(bus, config, is_local=True)
+    coordinator = Coordinator(context, tasks)
     coordinator.start()
-    take_in(office, tasks)
+    take_in(context, tasks)
     return coordinator
 
 
-def take_in(office: Office, tasks: TaskGroup, room: Callable[[], Awaitable[int]] | None = None) -> None:
+def take_in(context: Context, tasks: TaskGroup, room: Callable[[], Awaitable[int]] | None = None) -> None:
     """Serve the intake and control queues. `room` waits until more tasks may be opened, and says how many."""
     from swarm.runtime import admission
 
     async def handle(delivery: Delivery) -> bool:
         kind, _, task_id = delivery.subject.partition(".")
-        await (admission.control if kind == "control" else admission.admit)(office, task_id, delivery.data)
+        await (admission.control if kind == "control" else admission.admit)(context, task_id, delivery.data)
         return False
 
-    tasks.start_soon(until_available, consume, office.bus, "intake", None, handle, room)
-    tasks.start_soon(until_available, consume, office.bus, "control", None, handle, None)
+    tasks.start_soon(until_available, consume, context.bus, "intake", None, handle, room)
+    tasks.start_soon(until_available, consume, context.bus, "control", None, handle, None)
 
 
 async def consume(
@@ -163,7 +163,7 @@ async def consume(
     handle: Callable[[Delivery], Awaitable[bool]],
     room: Callable[[], Awaitable[int]] | None,
 ) -> None:
-    """`handle` says whether an owner took the message, and with it the duty to acknowledge it."""
+    """`handle` says whether a runner took the message, and with it the duty to acknowledge it."""
     async with bus.queues.consume(queue, subject) as consumer:
         while True:
             for delivery in await consumer.pull(await room() if room else PULL_BATCH):

@@ -23,7 +23,7 @@ from swarm.state.work import ReadLimits
 PathLike = str | os.PathLike[str]
 OUTPUT_FILES = frozenset({"result.json", "report.md", "facts.csv"})
 DECISIONS_FILE = "decisions.json"
-# What systems and office suites leave beside documents: hidden files, settings, thumbnails, locks and backups.
+# What systems and context suites leave beside documents: hidden files, settings, thumbnails, locks and backups.
 _SYSTEM_FILE = re.compile(
     r"\..*|~\$.*|.*~|#.*#|.*\.(?:tmp|lnk|wbk|xlk|asd|laccdb|ldb)|.*[:\uf03a]zone\.identifier"
     r"|desktop\.ini|(?:eh)?thumbs(?:_vista)?\.db(?::encryptable)?|icon\r",

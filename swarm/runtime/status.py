@@ -8,7 +8,7 @@ import msgspec
 from swarm.bus.ports import Bus, Conflict
 from swarm.coordinator.task_state import Run
 from swarm.playbooks.research import approvals
-from swarm.protocol import MOST_QUESTION, OPEN_KEYS, STATUS_KEYS, Files, JobCounts, TaskStatus
+from swarm.protocol import MAX_QUESTION, OPEN_KEYS, STATUS_KEYS, Files, JobCounts, TaskStatus
 from swarm.runtime.task_log import LogError
 from swarm.state.convergence import Stop
 from swarm.state.result import Result
@@ -32,7 +32,7 @@ def status_of(run: Run, running: Set[str] = frozenset()) -> TaskStatus:
         state="running",
         created=run.opened.at,
         digest=run.opened.digest,
-        question=run.question[:MOST_QUESTION] or None,
+        question=run.question[:MAX_QUESTION] or None,
         first_source=sources[0].name if sources else None,
         sources=len(sources),
         sources_done=len(sources) - reading,
@@ -62,8 +62,8 @@ def check_end(run: Run, status: TaskStatus) -> None:
         raise LogError(f"The log of task {run.task_id} is cut short: the task has finished, and its log has not.")
 
 
-class Announcer:
-    """Each status replaces exactly the one that was last seen here, so an owner that was replaced cannot write."""
+class StatusPublisher:
+    """Each status replaces exactly the one that was last seen here, so a runner that was replaced cannot write."""
 
     def __init__(self, bus: Bus, stored: bytes | None) -> None:
         self._bus = bus

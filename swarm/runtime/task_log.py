@@ -51,7 +51,7 @@ class _Body(msgspec.Struct, kw_only=True):
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class LogEntry:
     number: int  # From 1.
     at: str  # The time of day.
     spent: float  # The task's clock.
@@ -78,7 +78,7 @@ class TaskLog:
         """Every event so far, with the chain checked. Later appends follow the last entry that this saw."""
         return [event async for entry in self.entries(texts=False) for event in entry.events]
 
-    async def entries(self, *, texts: bool = True) -> AsyncIterator[Entry]:
+    async def entries(self, *, texts: bool = True) -> AsyncIterator[LogEntry]:
         """Raises LogError at the first that cannot be used."""
         self._position, self._hash, self.spent = 0, "", 0.0
         for number, (position, data) in enumerate(await self._bus.logs.read(self._task_id), 1):
@@ -90,7 +90,7 @@ class TaskLog:
             except (*UNDECODABLE, MissingBlob, LogError) as error:
                 raise LogError(f"Entry {number} in the log of task {self._task_id} cannot be used: {error}") from error
             self._position = position
-            yield Entry(number, body.at, body.spent, events, named)
+            yield LogEntry(number, body.at, body.spent, events, named)
 
     async def cached(self) -> set[str]:
         """An entry that cannot be read names none, so that a damaged task can still be removed."""

@@ -32,13 +32,13 @@ from swarm.playbooks import audit, outcome
 from swarm.playbooks.library import Library
 from swarm.protocol import NULL, OPEN_KEYS, Control, Hold, JobMessage, ResultMessage, TaskStatus, decode, shard_of
 from swarm.runtime import task_memory
-from swarm.runtime.call_dispatcher import Batch, Dispatcher
-from swarm.runtime.context import Office, timestamp
-from swarm.runtime.inbox import Inbox, Letter
+from swarm.runtime.call_dispatcher import Batch, CallDispatcher
+from swarm.runtime.context import Context, timestamp
+from swarm.runtime.inbox import Inbox, InboxMessage
 from swarm.runtime.intake import retry_settings
-from swarm.runtime.lost_calls import Watch
+from swarm.runtime.lost_calls import LostCalls
 from swarm.runtime.reply_cache import remember
-from swarm.runtime.status import Announcer, status_of
+from swarm.runtime.status import StatusPublisher, status_of
 from swarm.runtime.task_log import TaskLog
 from swarm.state.document import Document
 from swarm.state.failure import Failure
@@ -52,33 +52,35 @@ LARGE_TASK_CHARACTERS = 300_000
 log = logging.getLogger(__name__)
 
 
-class Owner:
-    def __init__(self, office: Office, task_log: TaskLog, announcer: Announcer, run: Run, inbox: Inbox) -> None:
-        self._office = office
-        self._bus, self._observer = office.bus, office.observer
+class TaskRunner:
+    def __init__(self, context: Context, task_log: TaskLog, publisher: StatusPublisher, run: Run, inbox: Inbox) -> None:
+        self._context = context
+        self._bus, self._observer = context.bus, context.observer
         self._log = task_log
-        self._announcer = announcer
+        self._publisher = publisher
         self._run = run
         self._inbox = inbox
         self._library = Library()
-        self._dispatcher = Dispatcher(office, run, self._library, inbox.wake)
+        self._dispatcher = CallDispatcher(context, run, self._library, inbox.wake)
         is_recent = time.time() - datetime.fromisoformat(task_log.at).timestamp() < START_SECONDS / 2
-        self._watch = Watch(office.bus, run, is_local=office.is_local, has_markers=office.is_local or is_recent)
+        self._watch = LostCalls(context.bus, run, is_local=context.is_local, has_markers=context.is_local or is_recent)
         self._clock_zero = time.monotonic() - task_log.spent
         self._status: TaskStatus | None = None
         self._status_due = self._handled = 0.0
 
     @classmethod
-    async def load(cls, office: Office, task_id: str, inbox: Inbox) -> "Owner | None":
+    async def load(cls, context: Context, task_id: str, inbox: Inbox) -> "TaskRunner | None":
         """Fold the task's log. None if it has none."""
-        announcer, task_log = await Announcer.of(office.bus, task_id), TaskLog(office.bus, task_id)
+        publisher, task_log = await StatusPublisher.of(context.bus, task_id), TaskLog(context.bus, task_id)
         events = await task_log.read()
         run = await anyio.to_thread.run_sync(fold, task_id, events) if len(events) > 1 else fold(task_id, events)
         if run is None:
             return None
-        if not (run.is_finished or office.is_local):
-            await task_log.append([], at=task_log.at, spent=task_log.spent)  # From here on no earlier owner can append.
-        return cls(office, task_log, announcer, run, inbox)
+        if not (run.is_finished or context.is_local):
+            await task_log.append(
+                [], at=task_log.at, spent=task_log.spent
+            )  # From here on no earlier runner can append.
+        return cls(context, task_log, publisher, run, inbox)
 
     @property
     def settings(self) -> Settings:
@@ -111,7 +113,7 @@ class Owner:
         await task_memory.keep(self._bus, run, result, self._library)
         if self._observer and not finished_before:
             self._observer.finished(run, result, self._log.spent)
-        await self._announcer.result(run, result, timestamp())
+        await self._publisher.result(run, result, timestamp())
         counts = result.stop, len(result.facts), len(result.findings)
         log.info("Task %s ended as %s: %d facts, %d findings.", run.task_id, *counts, extra=self._about())
 
@@ -120,7 +122,7 @@ class Owner:
         began = time.monotonic()
         if len(self._run.calls.open) >= GATHER_CALLS:
             await anyio.sleep(max(0, self._handled + GATHER_SECONDS - began))
-        is_frozen = self._run.inquiry.waiting and self._run.is_idle
+        is_frozen = self._run.research.waiting and self._run.is_idle
         await self._inbox.wait(
             min(FROZEN_SECONDS if is_frozen else TICK_SECONDS, self._dispatcher.due - time.monotonic())
         )
@@ -130,9 +132,9 @@ class Owner:
     async def _reopen(self) -> None:
         handled, run = len(self._inbox.letters), self._run
         if control := next((asked for asked in self._inbox.retries() if asked.retries in (None, run.retries)), None):
-            settings, office = self.settings, self._office
+            settings, context = self.settings, self._context
             try:
-                settings = retry_settings(settings, control, office.config, is_local=office.is_local)
+                settings = retry_settings(settings, control, context.config, is_local=context.is_local)
             except ConfigError as error:
                 log.warning("Task %s is retried under its own settings. %s", run.task_id, error, extra=self._about())
             now = self._now()
@@ -143,7 +145,7 @@ class Owner:
                 self._dispatcher.reconfigure()
         await self._inbox.acknowledge(handled)
 
-    async def _handle(self, letters: list[Letter]) -> None:
+    async def _handle(self, letters: list[InboxMessage]) -> None:
         events: list[Event] = []
         now, self._handled = self._now(), time.monotonic()
 
@@ -195,7 +197,7 @@ class Owner:
     def _now(self) -> Now:
         return Now(time.monotonic() - self._clock_zero, timestamp())
 
-    async def _message(self, letter: Letter) -> Message | None:
+    async def _message(self, letter: InboxMessage) -> Message | None:
         match letter.content:
             case Control(action="cancel"):
                 return Cancel()
@@ -224,7 +226,7 @@ class Owner:
             return Failed(
                 result.job, result.attempt, Failure(code="bad_output", message=str(error), retry=True), timing
             )
-        return Succeeded(result.job, result.attempt, audit.Reply(result.role, output, blob or ""), timing)
+        return Succeeded(result.job, result.attempt, audit.Output(result.role, output, blob or ""), timing)
 
     async def _jobs(self, job_ids: Iterable[str]) -> list[tuple[str, bytes]]:
         run, messages = self._run, []
@@ -259,11 +261,11 @@ class Owner:
             status = status_of(self._run, self._inbox.running())
             status = msgspec.structs.replace(status, held=self.held, unserved=self._unserved())
             if status != self._status:
-                await self._announcer.status(status)
+                await self._publisher.status(status)
                 self._status = status
 
     def _unserved(self) -> tuple[str, ...]:
-        run, served = self._run, self._office.served
+        run, served = self._run, self._context.served
         if served is None:
             return ()
         idle = {role for role in RESEARCH_ROLES if not (run.is_researching and run.role(role).model)}

@@ -13,7 +13,7 @@ from swarm.protocol import NULL, JobMessage, Malformed, ResultMessage
 from swarm.roles.models.client import Caller
 from swarm.state.failure import Failure, JobError
 from swarm.worker import calls
-from swarm.worker.child import Call
+from swarm.worker.child import ChildRequest
 from swarm.worker.pool import Child
 from swarm.worker.sources import read
 from swarm.worker.tools import KINDS, Tools
@@ -77,7 +77,7 @@ class Attempts:
             if not (own and own.entry):
                 raise JobError("bad_entry", f"The worker's config has no roles.{role}.entry.")
             entry, work = "swarm.roles.custom:perform", own.entry
-        call = Call(
+        call = ChildRequest(
             entry=entry, role=role, work=work, input=payload, source=source, timeout_seconds=job.timeout_seconds
         )
         answer = await child.run(call)

@@ -15,7 +15,7 @@ HEADER = struct.Struct(">Q")  # The length of the MessagePack that follows.
 GRACE_SECONDS = 5.0
 
 
-class Call(msgspec.Struct, frozen=True, kw_only=True):
+class ChildRequest(msgspec.Struct, frozen=True, kw_only=True):
     entry: str  # "module:function". It takes `work`, `input` and `source`, and returns JSON.
     role: str
     work: str
@@ -24,24 +24,24 @@ class Call(msgspec.Struct, frozen=True, kw_only=True):
     timeout_seconds: float
 
 
-class Answer(msgspec.Struct, frozen=True, kw_only=True):
+class ChildReply(msgspec.Struct, frozen=True, kw_only=True):
     output: bytes = b""
     failure: Failure | None = None
 
 
-def frame(message: Call | Answer) -> bytes:
+def frame(message: ChildRequest | ChildReply) -> bytes:
     data = msgspec.msgpack.encode(message)
     return HEADER.pack(len(data)) + data
 
 
-def _answer(call: Call) -> Answer:
+def _answer(call: ChildRequest) -> ChildReply:
     try:
-        return Answer(output=pkgutil.resolve_name(call.entry)(call.work, call.input, call.source))
+        return ChildReply(output=pkgutil.resolve_name(call.entry)(call.work, call.input, call.source))
     except JobError as error:
-        return Answer(failure=error.failure)
+        return ChildReply(failure=error.failure)
     except Exception as error:
         message = f"The {call.role} failed with {type(error).__name__}: {str(error)[:300]}"
-        return Answer(failure=Failure(code="crashed", message=message, retry=True))
+        return ChildReply(failure=Failure(code="crashed", message=message, retry=True))
 
 
 def main() -> None:
@@ -50,7 +50,7 @@ def main() -> None:
     os.dup2(2, 1)  # Whatever a library prints must not land among the frames.
     with open(os.devnull, "w") as nowhere:  # noqa: PTH123
         while len(header := sys.stdin.buffer.read(HEADER.size)) == HEADER.size:
-            call = msgspec.msgpack.decode(sys.stdin.buffer.read(*HEADER.unpack(header)), type=Call)
+            call = msgspec.msgpack.decode(sys.stdin.buffer.read(*HEADER.unpack(header)), type=ChildRequest)
             # The parent enforces the timeout. This ends a hung child whose parent was killed.
             faulthandler.dump_traceback_later(call.timeout_seconds + GRACE_SECONDS, file=nowhere, exit=True)
             answers.write(frame(_answer(call)))

@@ -16,24 +16,24 @@ from anyio.abc import Process
 from anyio.streams.buffered import BufferedByteReceiveStream
 
 from swarm.state.failure import Failure
-from swarm.worker.child import HEADER, Answer, Call, frame
+from swarm.worker.child import HEADER, ChildReply, ChildRequest, frame
 
 
 class Child:
     def __init__(self) -> None:
         self._process: Process | None = None
 
-    async def run(self, call: Call) -> Answer:
+    async def run(self, call: ChildRequest) -> ChildReply:
         try:
             with anyio.fail_after(call.timeout_seconds):
                 return await self._exchange(call)
         except TimeoutError:
             await self.stop()
             message = f"The {call.role} took over {call.timeout_seconds:g} s; raise roles.{call.role}.timeout_seconds."
-            return Answer(failure=Failure(code="timeout", message=message, retry=True))
+            return ChildReply(failure=Failure(code="timeout", message=message, retry=True))
         except (anyio.IncompleteRead, anyio.BrokenResourceError, OSError):
             message = f"The {call.role}'s process crashed with exit status {await self.stop()}."
-            return Answer(failure=Failure(code="crashed", message=message, retry=True))
+            return ChildReply(failure=Failure(code="crashed", message=message, retry=True))
         except BaseException:
             await self.stop()  # Or its answer would be taken for that of the next job.
             raise
@@ -50,7 +50,7 @@ class Child:
                 await process.aclose()
         return process.returncode
 
-    async def _exchange(self, call: Call) -> Answer:
+    async def _exchange(self, call: ChildRequest) -> ChildReply:
         if self._process is None or self._process.returncode is not None:
             await self.stop()
             with anyio.CancelScope(shield=True):
@@ -64,7 +64,7 @@ class Child:
         await self._process.stdin.send(frame(call))
         answers = BufferedByteReceiveStream(self._process.stdout)
         (length,) = HEADER.unpack(await answers.receive_exactly(HEADER.size))
-        return msgspec.msgpack.decode(await answers.receive_exactly(length), type=Answer)
+        return msgspec.msgpack.decode(await answers.receive_exactly(length), type=ChildReply)
 
 
 class Pool:

@@ -105,7 +105,7 @@ class Scenario:
     def success(self, sent, output, by=None):
         job, attempt, _ = sent
         self.blobs[sha256(output)] = output
-        return Succeeded(job.id, attempt, audit.Reply(by or job.role, output, sha256(output)), Timing())
+        return Succeeded(job.id, attempt, audit.Output(by or job.role, output, sha256(output)), Timing())
 
     def failure(self, sent, failure=FLAKY):
         return Failed(sent[0].id, sent[1], failure, Timing())

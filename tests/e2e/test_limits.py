@@ -20,10 +20,10 @@ from swarm.protocol import Control
 from swarm.roles import ROLES
 from swarm.runtime import expiry, holds
 from swarm.runtime.backend import open_bus
-from swarm.runtime.context import Office
+from swarm.runtime.context import Context
 from swarm.runtime.fleet import FleetCoordinator
-from swarm.runtime.inbox import Inbox, Letter
-from swarm.runtime.task_runner import Owner
+from swarm.runtime.inbox import Inbox, InboxMessage
+from swarm.runtime.task_runner import TaskRunner
 from swarm.worker.service import Worker
 from tests import mock_provider as mock
 from tests.processes import PATIENCE, passages, swarm
@@ -230,11 +230,11 @@ async def test_an_owner_that_was_replaced_cannot_write_whatever_its_clock_says(r
         await fleet.submit(task_id="t")
         await until(lambda: fleet.bus.queues.size("jobs"))
     async with running(coordinators=0, workers=0) as fleet:
-        office, inbox = Office(fleet.bus, fleet.config, is_local=False), Inbox()
-        old = await Owner.load(office, "t", inbox)
-        await Owner.load(office, "t", Inbox())
+        office, inbox = Context(fleet.bus, fleet.config, is_local=False), Inbox()
+        old = await TaskRunner.load(office, "t", inbox)
+        await TaskRunner.load(office, "t", Inbox())
         before = await fleet.bus.logs.read("t")
-        inbox.post(Letter(Control(action="cancel")))
+        inbox.post(InboxMessage(Control(action="cancel")))
         with pytest.raises(Conflict):
             await old.serve()
         assert (await fleet.bus.logs.read("t"), await fleet.bus.notices.kept("done.t")) == (before, None)

@@ -10,7 +10,7 @@ from PIL import Image
 
 from swarm.bus.ports import MissingBlob
 from swarm.export.page import crop_process, crops
-from swarm.export.page.crop_messages import Crop, Order, Wanted
+from swarm.export.page.crop_messages import Crop, CropArea, CropRequest
 from swarm.runtime.status import files_of
 from swarm.state.document import Span
 from swarm.worker.pool import Pool
@@ -24,8 +24,8 @@ RIGHTS = (330, 400, 470)
 
 
 def drawn(pdf, read, spans):
-    wanted = Wanted(name="a", page=1, numbers={span.start: crops.boxes_of(span, read) for span in spans}, setting=[])
-    order = Order(wanted=[wanted], room=10**7, seconds=60)
+    wanted = CropArea(name="a", page=1, numbers={span.start: crops.boxes_of(span, read) for span in spans}, setting=[])
+    order = CropRequest(wanted=[wanted], room=10**7, seconds=60)
     return msgspec.json.decode(crop_process.draw("", msgspec.json.encode(order), pdf), type=dict[str, Crop])["a"]
 
 
@@ -118,10 +118,10 @@ async def test_crops_past_a_limit_and_those_that_fail_are_counted(cropping, monk
     assert await cropping(short.data()) == (1, 0, 3)
     assert await cropping(whole) == (4, 0, 0)
     for name, value, expected in (
-        ("MOST_CROPS", 2, (2, 2, 0)),
-        ("MOST_PER_FINDING", 1, (3, 1, 0)),
-        ("MOST_BYTES", 1, (1, 3, 0)),
-        ("MOST_SECONDS", 0, (0, 4, 0)),
+        ("MAX_CROPS", 2, (2, 2, 0)),
+        ("MAX_PER_FINDING", 1, (3, 1, 0)),
+        ("MAX_BYTES", 1, (1, 3, 0)),
+        ("MAX_SECONDS", 0, (0, 4, 0)),
         ("ENTRY", "tests.export.crash_process:draw", (0, 0, 4)),
     ):
         with monkeypatch.context() as patch:

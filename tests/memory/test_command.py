@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from swarm.cli import app
 from swarm.errors import UsageError
-from swarm.memory.entries import MOST_BY_HAND
+from swarm.memory.entries import MAX_BY_HAND
 from tests.memory.tasks import ACME
 from tests.processes import swarm
 
@@ -80,9 +80,9 @@ def test_a_namespace_is_one_word(namespace):
 
 
 def test_preferences_are_bounded_since_each_goes_into_every_plan():
-    for n in (*range(MOST_BY_HAND), 0):
+    for n in (*range(MAX_BY_HAND), 0):
         memory("add", f"Rule {n}.")
-    with pytest.raises(UsageError, match=f"takes {MOST_BY_HAND} preferences"):
+    with pytest.raises(UsageError, match=f"takes {MAX_BY_HAND} preferences"):
         memory("add", "One more.")
 
 

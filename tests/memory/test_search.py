@@ -6,7 +6,7 @@ import pytest
 
 from swarm.config.memory import Memory
 from swarm.memory import recall, remember
-from swarm.memory.entries import MOST_BY_HAND, Preference
+from swarm.memory.entries import MAX_BY_HAND, Preference
 from swarm.memory.store import Store
 from tests.memory.tasks import ACME, CHINESE, GLOBEX, finished, text_of
 
@@ -69,11 +69,11 @@ async def test_a_fact_is_found_by_the_field_that_it_filled(bus):
 
 
 async def test_what_is_recalled_is_bounded_and_preferences_always_come(filled):
-    for n in range(MOST_BY_HAND + 1):
+    for n in range(MAX_BY_HAND + 1):
         await Store(filled, "team").add(Preference(at=f"{n:02}", text=f"Rule {n}."))
     recalled = await recall(filled, Memory(namespace="team", recalled_passages=1), "revenue")
     assert [len(source.document.units) for source in recalled.sources] == [1]
-    assert recalled.preferences == tuple(f"Rule {n}." for n in range(MOST_BY_HAND))
+    assert recalled.preferences == tuple(f"Rule {n}." for n in range(MAX_BY_HAND))
     assert (await recall(filled, TEAM, "?")).preferences == recalled.preferences
 
 

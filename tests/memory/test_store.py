@@ -14,7 +14,7 @@ import pytest
 from swarm.bus.ports import Denied, Unavailable
 from swarm.config.memory import Memory
 from swarm.memory import Recalled, recall, remember
-from swarm.memory.entries import MOST_FACTS, Passage, Preference, Trusted, decode
+from swarm.memory.entries import MAX_FACTS, Passage, Preference, Trusted, decode
 from swarm.memory.excerpts import cut, join
 from swarm.memory.store import Store
 from swarm.state.result import Gap
@@ -111,7 +111,7 @@ async def test_a_task_gives_a_bounded_number_of_facts(bus):
     )
     result, documents = finished({"a.md": f"| Site | Area 2023 |\n|---|---|\n{rows}"})
     await remember(bus, TEAM, msgspec.structs.replace(result, cited=tuple(f.id for f in result.facts)), documents)
-    assert len(await labels(bus)) == MOST_FACTS < len(result.facts)
+    assert len(await labels(bus)) == MAX_FACTS < len(result.facts)
 
 
 async def test_a_source_that_is_left_out_gives_neither_facts_nor_trust(bus):

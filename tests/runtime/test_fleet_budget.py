@@ -5,15 +5,15 @@ import random
 import pytest
 
 from swarm.config.settings import Fleet
-from swarm.runtime.fleet_budget import Line, Purse, Sheet, quota_of_shards, reshare
+from swarm.runtime.fleet_budget import DailyReserve, Grant, GrantTable, quota_of_shards, reshare
 from swarm.runtime.holds import PROBE_SECONDS, Holds
 from swarm.state.budget import Amount
 
 
 def settled(cap, wanted, turn=0):
-    sheet, allowed = Sheet(), {}
+    sheet, allowed = GrantTable(), {}
     for name in [*wanted] * 3:
-        sheet, share = reshare(sheet, name, Line(wanted={"all": wanted[name]}), wanted.keys(), {"all": cap}, {}, turn)
+        sheet, share = reshare(sheet, name, Grant(wanted={"all": wanted[name]}), wanted.keys(), {"all": cap}, {}, turn)
         allowed[name] = share["all"]
     return allowed
 
@@ -26,21 +26,21 @@ def test_a_limit_goes_to_those_who_want_it():
 
 
 def test_the_calls_of_a_dead_coordinator_count_until_its_shards_are_loaded_elsewhere():
-    sheet = Sheet(lines={"dead": Line(shards=(0, 1), granted={"all": 7})})
-    sheet, allowed = reshare(sheet, "a", Line(shards=(0,)), {"a"}, {"all": 10}, {}, 0)
+    sheet = GrantTable(lines={"dead": Grant(shards=(0, 1), granted={"all": 7})})
+    sheet, allowed = reshare(sheet, "a", Grant(shards=(0,)), {"a"}, {"all": 10}, {}, 0)
     assert allowed == {"all": 3}
-    sheet, allowed = reshare(sheet, "a", Line(shards=(0, 1)), {"a"}, {"all": 10}, {"all": 7}, 0)
+    sheet, allowed = reshare(sheet, "a", Grant(shards=(0, 1)), {"a"}, {"all": 10}, {"all": 7}, 0)
     assert (allowed, list(sheet.lines)) == ({"all": 10}, ["a"])
 
 
 @pytest.mark.parametrize("seed", range(30))
 def test_calls_in_flight_never_add_up_to_more_than_the_limit(seed):
-    rng, sheet, cap = random.Random(seed), Sheet(), 1 + seed % 9
+    rng, sheet, cap = random.Random(seed), GrantTable(), 1 + seed % 9
     used, allowed, peak = dict.fromkeys("abc", 0), dict.fromkeys("abc", 0), 0
     for step in range(600):
         name, dice = rng.choice("abc"), rng.random()
         if dice < 0.3:
-            line = Line(shards=(ord(name),), wanted={"all": rng.choice([used[name], cap])})
+            line = Grant(shards=(ord(name),), wanted={"all": rng.choice([used[name], cap])})
             sheet, share = reshare(sheet, name, line, set("abc"), {"all": cap}, {"all": used[name]}, step // 50)
             allowed[name] = share["all"]
         elif dice < 0.8:
@@ -60,30 +60,30 @@ def test_the_shards_are_all_dealt_and_evenly(coordinators):
 
 @pytest.mark.parametrize("seed", range(30))
 def test_a_day_is_never_overspent_though_writes_fail_and_coordinators_die(seed):
-    rng, fleet, sheet, spent = random.Random(seed), Fleet(daily_tokens=50_000), Sheet(), 0
-    purses = [Purse(fleet, 4) for _ in range(3)]
+    rng, fleet, sheet, spent = random.Random(seed), Fleet(daily_tokens=50_000), GrantTable(), 0
+    purses = [DailyReserve(fleet, 4) for _ in range(3)]
     for _ in range(1500):
-        purse, dice = rng.choice(purses), rng.random()
+        reserve, dice = rng.choice(purses), rng.random()
         if dice < 0.4:
-            planned, drawn, returned = purse.plan(sheet, "2025-01-01")
+            planned, drawn, returned = reserve.plan(sheet, "2025-01-01")
             if is_stored := rng.random() < 0.9:
                 sheet = planned
             if rng.random() < 0.99:  # Or the answer was lost.
-                purse.left += drawn if is_stored else returned
+                reserve.left += drawn if is_stored else returned
         elif dice < 0.402:
-            purses[purses.index(purse)] = Purse(fleet, 4)
-        elif purse.covers(allowance := Amount(rng.randrange(200, 900))):
+            purses[purses.index(reserve)] = DailyReserve(fleet, 4)
+        elif reserve.covers(allowance := Amount(rng.randrange(200, 900))):
             spent += (bill := rng.randrange(allowance.tokens + 1))
-            purse.left -= Amount(bill)
+            reserve.left -= Amount(bill)
     assert 10_000 < spent <= sheet.drawn.tokens <= 50_000
 
 
 def test_the_next_day_has_its_own_ceiling():
-    purse, sheet = Purse(Fleet(daily_tokens=100), 4), Sheet(day="2025-01-01", drawn=Amount(90))
-    assert not purse.covers(Amount(50))
-    assert (purse.plan(sheet, "2025-01-01")[1], purse.is_dry) == (Amount(), True)
-    purse.covers(Amount(50))
-    assert (purse.plan(sheet, "2025-01-02")[1], purse.is_dry) == (Amount(100), False)
+    reserve, sheet = DailyReserve(Fleet(daily_tokens=100), 4), GrantTable(day="2025-01-01", drawn=Amount(90))
+    assert not reserve.covers(Amount(50))
+    assert (reserve.plan(sheet, "2025-01-01")[1], reserve.is_dry) == (Amount(), True)
+    reserve.covers(Amount(50))
+    assert (reserve.plan(sheet, "2025-01-02")[1], reserve.is_dry) == (Amount(100), False)
 
 
 def test_a_hold_lets_one_call_through_now_and_then_and_ends_at_its_deadline():

@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from swarm.export.baseline import Baseline
-from swarm.playbooks.outcome import standing
+from swarm.playbooks.outcome import assess
 from swarm.state.decisions import Decision
 from tests.coordinator.scenario import Scenario
 from tests.roles.models.personas import labelling
@@ -73,7 +73,7 @@ def test_a_finding_on_a_figure_that_a_model_relabelled_keeps_codes_id():
     total = run.run.store.sightings[result.findings[0].evidence[-1].place]
     claim, evidence = replace(total.claim, subject="workforce"), replace(total.evidence, model="m")
     run.run.store.add([replace(total, claim=claim, evidence=evidence)], [])
-    assert standing(run.run).findings[0].id == result.findings[0].id
+    assert assess(run.run).findings[0].id == result.findings[0].id
 
 
 def test_another_mistake_has_another_id():

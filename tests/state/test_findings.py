@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from swarm.state.checks import Check, PlacedCheck
 from swarm.state.facts import Claim, Evidence, Sighting
-from swarm.state.finding_messages import Telling
+from swarm.state.finding_messages import FindingMessages
 from swarm.state.findings import findings
 
 
@@ -64,7 +64,7 @@ def test_the_sentence_says_where_each_number_stands():
     [together] = findings([check(10, 20, shifts=(1000,))], SIGHTINGS)
     assert together.message == "(10, 20) differ (p. 1000)."
     moved = SIGHTINGS | {("S1", 1010): replace(SIGHTINGS["S1", 1010], evidence=replace(together.evidence[0], page=7))}
-    [apart] = findings([check(10, 20, shifts=(1000,))], moved, Telling(names_sources=True))
+    [apart] = findings([check(10, 20, shifts=(1000,))], moved, FindingMessages(names_sources=True))
     assert apart.message == "(10, 20) differ (10: [S1] p. 7; 20: [S1] p. 1000)."
 
 

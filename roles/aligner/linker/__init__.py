@@ -11,9 +11,9 @@ from swarm.roles.aligner.entities import entities_of_sources, same_entity
 from swarm.roles.aligner.linker import doubt
 from swarm.roles.aligner.linker.cells import Cells
 from swarm.roles.aligner.linker.echoes import Echoes
-from swarm.roles.aligner.linker.line_index import Lines
+from swarm.roles.aligner.linker.line_index import LineIndex
 from swarm.roles.aligner.linker.links import Links
-from swarm.roles.aligner.linker.phrases import Phrase, phrases_in
+from swarm.roles.aligner.linker.phrases import NumberPhrase, phrases_in
 from swarm.roles.aligner.linker.rows import rows_in
 from swarm.roles.aligner.linker.trees import fitted_trees
 from swarm.state.dictionary import Dictionary
@@ -39,8 +39,8 @@ class Linker:
         sentences = list(phrases_in(sightings, contexts, dictionary, of | to))
         self.sentences = [sentence for sentence in sentences if sentence[0].source in of]
         if of != to:
-            self.sentences += rows_in(Lines(sightings, contexts, dictionary, of))
-        self.lines = Lines(sightings, contexts, dictionary, to if self.sentences or of != to else set())
+            self.sentences += rows_in(LineIndex(sightings, contexts, dictionary, of))
+        self.lines = LineIndex(sightings, contexts, dictionary, to if self.sentences or of != to else set())
         self._entities = entities_of_sources(sightings) if of == to else {}
         self._cells = Cells(self.lines, sightings)
         self._echoes = Echoes([sentence for sentence in sentences if sentence[0].source in to])
@@ -53,7 +53,7 @@ class Linker:
                 links.doubt = fitted_trees().doubt.score(doubt.features_of(links, found, at))
         return found
 
-    def candidates(self, sentence: list[Phrase], only: Phrase | None = None) -> list[Links]:
+    def candidates(self, sentence: list[NumberPhrase], only: NumberPhrase | None = None) -> list[Links]:
         """Not yet scored. A passage's sentences must come in their order the first time."""
         is_comparable = self._comparable(sentence[0])
         phrases = [phrase for phrase in sentence if phrase.is_figure and only in (None, phrase)]
@@ -61,7 +61,7 @@ class Linker:
         found = (Links(phrase, options[phrase], self._echoes.of(phrase, sentence, is_comparable)) for phrase in phrases)
         return [links for links in found if links.options or links.echoes]
 
-    def _comparable(self, phrase: Phrase) -> Callable[[str], bool]:
+    def _comparable(self, phrase: NumberPhrase) -> Callable[[str], bool]:
         """Whether a source may be about the same entity."""
         entity = phrase.claim.entity or self._entities.get(phrase.source)
         return lambda source: source == phrase.source or same_entity(entity, self._entities.get(source))

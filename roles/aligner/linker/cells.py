@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 
 from swarm.roles.aligner.linker import features
 from swarm.roles.aligner.linker.features import Surroundings
-from swarm.roles.aligner.linker.line_index import Line, Lines
+from swarm.roles.aligner.linker.line_index import LineIndex, TableLine
 from swarm.roles.aligner.linker.options import Option, Options, partners_in
-from swarm.roles.aligner.linker.phrases import Phrase
+from swarm.roles.aligner.linker.phrases import NumberPhrase
 from swarm.state.facts import Sighting
 from swarm.state.interval import significant_digits
 from swarm.state.period import Period
@@ -18,14 +18,14 @@ _MAX_OPTIONS = 8  # Of one line.
 
 
 class Cells:
-    def __init__(self, lines: Lines, sightings: Sequence[Sighting]) -> None:
+    def __init__(self, lines: LineIndex, sightings: Sequence[Sighting]) -> None:
         self._lines, self._options, self._latest = lines, Options(lines), _latest(sightings)
         # By passage: each of its sentences so far, and a table that bears out one of its numbers.
         self._borne_out: defaultdict[tuple[str, str], set[tuple[int, tuple[str, str]]]] = defaultdict(set)
 
     def of(
-        self, phrases: Sequence[Phrase], sentence: Sequence[Phrase], is_comparable: Callable[[str], bool]
-    ) -> dict[Phrase, list[Option]]:
+        self, phrases: Sequence[NumberPhrase], sentence: Sequence[NumberPhrase], is_comparable: Callable[[str], bool]
+    ) -> dict[NumberPhrase, list[Option]]:
         if not phrases:
             return {}
         first, lines = sentence[0], self._lines
@@ -42,13 +42,13 @@ class Cells:
         tables = Counter(table for index, table in passage if index < first.index)
         around = Surroundings(sentence, found, self._latest.get(first.source), tables)
         for table, fitting in around.fitting.items():
-            if tables[table] < features.MOST_FITS and any(significant_digits(one.claim) > 2 for one, _ in fitting):
+            if tables[table] < features.MAX_FITS and any(significant_digits(one.claim) > 2 for one, _ in fitting):
                 passage.add((first.index, table))
         return {phrase: _described(phrase, found[phrase], around, lines) if found[phrase] else [] for phrase in phrases}
 
 
-def _described(phrase: Phrase, options: list[Option], around: Surroundings, lines: Lines) -> list[Option]:
-    by_line: defaultdict[Line, list[Option]] = defaultdict(list)
+def _described(phrase: NumberPhrase, options: list[Option], around: Surroundings, lines: LineIndex) -> list[Option]:
+    by_line: defaultdict[TableLine, list[Option]] = defaultdict(list)
     for option in options:
         by_line[option.line].append(option)
     own = features.of_phrase(phrase, len(around.phrases))
@@ -84,7 +84,7 @@ def _described(phrase: Phrase, options: list[Option], around: Surroundings, line
     return described
 
 
-def _timely(phrase: Phrase, options: list[Option]) -> float:
+def _timely(phrase: NumberPhrase, options: list[Option]) -> float:
     return max(features.same_period(phrase.period, option.period) for option in options) / 4
 
 

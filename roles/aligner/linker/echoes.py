@@ -11,13 +11,13 @@ from operator import eq
 from swarm.roles.aligner.linker import features
 from swarm.roles.aligner.linker.features import Features
 from swarm.roles.aligner.linker.options import NEAR
-from swarm.roles.aligner.linker.phrases import Phrase
+from swarm.roles.aligner.linker.phrases import NumberPhrase
 from swarm.state.interval import Interval, may_be_equal, significant_digits
 from swarm.state.text.labels import Terms
 
 _NEAREST = 30  # Numbers on each side that are tried for one word, which keeps the work linear.
 _MAX_ECHOES, _MAX_RIVALS = 3, 12
-_LEAST_LIKENESS = 0.35
+_MIN_LIKENESS = 0.35
 _ZONES = ("clause", "own", "tail", "after", "head", "subject", "sentence", "scope", "earlier", "headings")
 _AROUND = 40  # Characters.
 _OWN = (
@@ -28,7 +28,7 @@ _OWN = (
 
 @dataclass(slots=True, eq=False)
 class Echo:
-    other: Phrase
+    other: NumberPhrase
     features: Features
     fits: bool
     odds: float = 0.0  # That the two are one figure, whatever their values, as a logarithm.
@@ -40,7 +40,7 @@ class Echo:
 
 
 class Echoes:
-    def __init__(self, sentences: Sequence[list[Phrase]]) -> None:
+    def __init__(self, sentences: Sequence[list[NumberPhrase]]) -> None:
         self._sentence_of = {
             phrase: sentence
             for sentence in sentences
@@ -51,13 +51,15 @@ class Echoes:
         self._weights = {word: 1 / (1 + log(count)) for word, count in counts.items()}
         self._sizes = {phrase: abs(float(phrase.claim.value)) for phrase in self._sentence_of}
         self._totals = {phrase: self._weight(phrase.name) for phrase in self._sentence_of}
-        self._by_word: defaultdict[tuple[str, str | None], list[Phrase]] = defaultdict(list)
+        self._by_word: defaultdict[tuple[str, str | None], list[NumberPhrase]] = defaultdict(list)
         for phrase in self._sentence_of:
             for word in phrase.name:
                 self._by_word[word, phrase.claim.unit].append(phrase)
-        self._own: dict[Phrase, Features] = {}
+        self._own: dict[NumberPhrase, Features] = {}
 
-    def of(self, phrase: Phrase, sentence: Sequence[Phrase], is_comparable: Callable[[str], bool]) -> list[Echo]:
+    def of(
+        self, phrase: NumberPhrase, sentence: Sequence[NumberPhrase], is_comparable: Callable[[str], bool]
+    ) -> list[Echo]:
         alike = [pair for pair in self._alike(phrase, sentence) if is_comparable(pair[1].source)][:_MAX_RIVALS]
         return [self._echo(phrase, sentence, *pair, alike) for pair in alike[:_MAX_ECHOES]]
 
@@ -71,9 +73,9 @@ class Echoes:
         common = first & second
         return 1.0 if first == second else self._weight(common) / self._weight(first | second) if common else 0.0
 
-    def _alike(self, phrase: Phrase, sentence: Sequence[Phrase]) -> list[tuple[float, Phrase]]:
+    def _alike(self, phrase: NumberPhrase, sentence: Sequence[NumberPhrase]) -> list[tuple[float, NumberPhrase]]:
         """The best first."""
-        shared: defaultdict[Phrase, float] = defaultdict(float)
+        shared: defaultdict[NumberPhrase, float] = defaultdict(float)
         for word in sorted(phrase.name):
             others, weight = self._by_word.get((word, phrase.claim.unit), []), self._weights.get(word, 1.0)
             at = bisect_left(others, phrase.index, key=lambda other: other.index)
@@ -83,23 +85,28 @@ class Echoes:
         for other, weight in shared.items():
             likeness = 2 * weight / (total + self._totals[other])
             is_elsewhere = not sentence[0].index <= other.index <= sentence[-1].index
-            if likeness >= _LEAST_LIKENESS and is_elsewhere and 1 / NEAR < self._sizes[other] / size < NEAR:
+            if likeness >= _MIN_LIKENESS and is_elsewhere and 1 / NEAR < self._sizes[other] / size < NEAR:
                 likeness += self._likeness(phrase.zones["sentence"], other.zones["sentence"]) / 2
                 likeness += features.same_period(phrase.period, other.period) / 8 + _same_wording(phrase, other) / 200
                 found.append((round(likeness + (phrase.is_change == other.is_change) / 4, 6), other))
         return sorted(found, key=lambda pair: (-pair[0], abs(pair[1].index - phrase.index)))
 
-    def _of_phrase(self, phrase: Phrase, sentence: Sequence[Phrase], prefix: str = "") -> Features:
+    def _of_phrase(self, phrase: NumberPhrase, sentence: Sequence[NumberPhrase], prefix: str = "") -> Features:
         if phrase not in self._own:
             self._own[phrase] = features.of_phrase(phrase, len(sentence))
         return {prefix + name: self._own[phrase][name] for name in _OWN}
 
-    def _unsaid(self, phrase: Phrase, other: Phrase) -> float:
+    def _unsaid(self, phrase: NumberPhrase, other: NumberPhrase) -> float:
         told = other.zones
         return self._weight(phrase.zones["subject"] - told["sentence"] - told["headings"] - told["subject"])
 
     def _echo(
-        self, phrase: Phrase, ours: Sequence[Phrase], likeness: float, other: Phrase, alike: list[tuple[float, Phrase]]
+        self,
+        phrase: NumberPhrase,
+        ours: Sequence[NumberPhrase],
+        likeness: float,
+        other: NumberPhrase,
+        alike: list[tuple[float, NumberPhrase]],
     ) -> Echo:
         a, b, theirs = phrase.claim, other.claim, self._sentence_of[other]
         matched = [(one, twin) for one in ours if one is not phrase and (twin := _twin(one, theirs))]
@@ -142,16 +149,16 @@ class Echoes:
         return Echo(other, seen, may_be_equal(a, b, signless=True))
 
 
-def _twin(phrase: Phrase, others: Sequence[Phrase]) -> Phrase | None:
+def _twin(phrase: NumberPhrase, others: Sequence[NumberPhrase]) -> NumberPhrase | None:
     claim = phrase.claim
     return next((one for one in others if one.claim.unit == claim.unit and may_be_equal(one.claim, claim)), None)
 
 
-def _units(sentence: Sequence[Phrase], besides: set[Phrase]) -> Counter[str | None]:
+def _units(sentence: Sequence[NumberPhrase], besides: set[NumberPhrase]) -> Counter[str | None]:
     return Counter(one.claim.unit for one in sentence if one.is_figure and one not in besides)
 
 
-def _same_wording(a: Phrase, b: Phrase) -> int:
+def _same_wording(a: NumberPhrase, b: NumberPhrase) -> int:
     """How many characters around the two are the same."""
     sides = (a.figure.before[::-1], b.figure.before[::-1]), (a.figure.after, b.figure.after)
     return sum(len(list(takewhile(bool, map(eq, ours[:_AROUND], theirs)))) for ours, theirs in sides)

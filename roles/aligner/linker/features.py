@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import log10
 
-from swarm.roles.aligner.linker.line_index import Line, Lines
+from swarm.roles.aligner.linker.line_index import LineIndex, TableLine
 from swarm.roles.aligner.linker.options import SCALED, Option
-from swarm.roles.aligner.linker.phrases import Phrase
+from swarm.roles.aligner.linker.phrases import NumberPhrase
 from swarm.roles.aligner.linker.words import name_in
 from swarm.state.interval import significant_digits
 from swarm.state.lang import lexicon, patterns
@@ -24,7 +24,7 @@ from swarm.state.text.quantities.units import conversion
 said = patterns("rows")
 
 Features = dict[str, float]
-MOST_FITS = 4  # Earlier sentences of a passage that count for one table.
+MAX_FITS = 4  # Earlier sentences of a passage that count for one table.
 _NET = name_in(*lexicon("rows").words("optional"))
 _ZONES = (
     "clause",
@@ -49,11 +49,11 @@ _FORMS = ("cell", "difference", "growth", "share", "sum", "ratio")
 class Surroundings:
     """What the other numbers of a sentence, and of its passage so far, are borne out by."""
 
-    phrases: Sequence[Phrase]
-    options: dict[Phrase, list[Option]]
+    phrases: Sequence[NumberPhrase]
+    options: dict[NumberPhrase, list[Option]]
     latest: Period | None  # The period that most of the source's tables end with.
     tables: Counter[tuple[str, str]]
-    fitting: dict[tuple[str, str], list[tuple[Phrase, Option]]] = field(default_factory=dict)  # By table.
+    fitting: dict[tuple[str, str], list[tuple[NumberPhrase, Option]]] = field(default_factory=dict)  # By table.
 
     def __post_init__(self) -> None:
         for phrase, options in self.options.items():
@@ -62,7 +62,7 @@ class Surroundings:
                     self.fitting.setdefault(option.line.table, []).append((phrase, option))
 
 
-def of_phrase(phrase: Phrase, count: int) -> Features:
+def of_phrase(phrase: NumberPhrase, count: int) -> Features:
     claim, meaning, figure = phrase.claim, phrase.claim.meaning, phrase.figure
     quote = phrase.sighting.evidence.quote
     before = quote[: max(0, quote.find(phrase.sighting.evidence.text))]
@@ -102,7 +102,7 @@ def of_phrase(phrase: Phrase, count: int) -> Features:
     }
 
 
-def of_line(phrase: Phrase, line: Line, lines: Lines) -> Features:
+def of_line(phrase: NumberPhrase, line: TableLine, lines: LineIndex) -> Features:
     zones, share = phrase.zones, lines.share
     named, telling = line.terms, lines.telling(line.table)
     known = named | line.context
@@ -177,7 +177,7 @@ def naming(features: Features) -> float:
     )
 
 
-def of_option(phrase: Phrase, option: Option, around: Surroundings, lines: Lines) -> Features:
+def of_option(phrase: NumberPhrase, option: Option, around: Surroundings, lines: LineIndex) -> Features:
     line, cell, claim = option.line, option.cells[0], phrase.claim
     periods = [other.period for other in line.cells if other.period]
     named = [time.period for time in (*phrase.figure.times_before, *phrase.figure.times_after) if time.period]
@@ -220,10 +220,10 @@ def same_period(said: Period | None, printed: Period | None) -> float:
     return -1 if is_fiscal and abs(said.year - printed.year) <= 1 else -2
 
 
-def _siblings(phrase: Phrase, option: Option, around: Surroundings) -> Features:
+def _siblings(phrase: NumberPhrase, option: Option, around: Surroundings) -> Features:
     """By the digits of the sentence's other numbers that the same line, row or table bears out."""
     line = option.line
-    by_line: dict[Phrase, int] = {}
+    by_line: dict[NumberPhrase, int] = {}
     by_row, by_table, by_column, is_taken, shares_cells = set(), set(), set(), False, False
     for other, found in around.fitting.get(line.table, ()):
         if other is phrase:
@@ -254,11 +254,11 @@ def _siblings(phrase: Phrase, option: Option, around: Surroundings) -> Features:
     }
 
 
-def _is_named(period: Period | None, phrase: Phrase) -> int:
+def _is_named(period: Period | None, phrase: NumberPhrase) -> int:
     return -1 if not (period and phrase.years) else period.year in phrase.years
 
 
-def _of_other(phrase: Phrase, line: Line, other: Line | None, lines: Lines) -> Features:
+def _of_other(phrase: NumberPhrase, line: TableLine, other: TableLine | None, lines: LineIndex) -> Features:
     """How well the sentence names the line of an option's second cell."""
     if other is None:
         return dict.fromkeys(("base_is_named", "other_is_named", "own_is_named", "other_is_total"), -2)
@@ -280,5 +280,5 @@ def _same_headings(first: tuple[str, ...], second: tuple[str, ...]) -> int:
     return 2 * (bool(first) and first[-1] in second) or (len(first) > 1 and first[-2] in second)
 
 
-def _unexplained(terms: Terms, known: Terms, lines: Lines, is_entry: bool) -> float:
+def _unexplained(terms: Terms, known: Terms, lines: LineIndex, is_entry: bool) -> float:
     return 0.0 if is_entry else lines.weight(terms - known)

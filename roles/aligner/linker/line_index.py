@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from math import log
 
-from swarm.roles.aligner.figures import Mention
+from swarm.roles.aligner.figures import AlignerFigure
 from swarm.roles.aligner.linker.words import name_in, words_in
 from swarm.roles.aligner.typos import has_scale
 from swarm.state.dictionary import Dictionary
@@ -18,17 +18,17 @@ from swarm.state.text.labels import Terms
 words = patterns("tables")
 
 _NEAREST = 200  # Lines on each side of a sentence that are tried for one word, which keeps the work linear.
-_LONGEST = 24  # A line with more figures than this is data, and no sentence repeats it.
+_MAX_LENGTH = 24  # A line with more figures than this is data, and no sentence repeats it.
 _MAX_NAMED = 56
 _MAX_COPIES = 2  # Of a row that is printed again and again.
 _BRACKETS = re.compile(r" ?[(（][^()（）]*[)）]")
 
 
 @dataclass(slots=True, eq=False)
-class Line:
+class TableLine:
     """The cells of one table that have one subject, and so differ only in period."""
 
-    cells: list[Mention]
+    cells: list[AlignerFigure]
     words: tuple[str, ...]  # Of its own label, in order.
     label: Terms
     columns: Terms  # The other labels of its cells.
@@ -49,7 +49,7 @@ class Line:
         return self.cells[0].subject
 
 
-class Lines:
+class LineIndex:
     def __init__(
         self,
         sightings: Sequence[Sighting],
@@ -61,10 +61,10 @@ class Lines:
         lines = self.all = [_line(cells, contexts.get(cells[0].sighting.unit, ()), dictionary) for cells in runs]
         labels = Counter(word for label in {line.label | line.columns for line in lines} for word in label)
         self._weights = {word: 1 / (1 + log(count)) for word, count in labels.items()}
-        self._by_word: defaultdict[str, list[Line]] = defaultdict(list)
-        self._by_table: defaultdict[tuple[str, str], list[Line]] = defaultdict(list)
-        self._by_row: defaultdict[tuple[object, ...], list[Line]] = defaultdict(list)
-        self._by_column: defaultdict[tuple[object, ...], list[Line]] = defaultdict(list)
+        self._by_word: defaultdict[str, list[TableLine]] = defaultdict(list)
+        self._by_table: defaultdict[tuple[str, str], list[TableLine]] = defaultdict(list)
+        self._by_row: defaultdict[tuple[object, ...], list[TableLine]] = defaultdict(list)
+        self._by_column: defaultdict[tuple[object, ...], list[TableLine]] = defaultdict(list)
         for line in lines:
             line.weight, line.sizes = self.weight(line.label), [abs(float(cell.claim.value)) for cell in line.cells]
             line.terms = line.label | line.columns | line.sections
@@ -88,9 +88,9 @@ class Lines:
         common = terms & said
         return self.weight(common) / self.weight(terms) if common else 0.0
 
-    def named(self, said: Terms, entries: set[str], index: int) -> list[Line]:
+    def named(self, said: Terms, entries: set[str], index: int) -> list[TableLine]:
         """The lines whose labels a sentence has most of, the best first."""
-        scores: dict[Line, float] = {}
+        scores: dict[TableLine, float] = {}
         for word in sorted({*said, *(f"={entry}" for entry in entries)}):
             at = bisect_left(self._starts.get(word, ()), index)
             weight = self._weights.get(word, 1.0)
@@ -117,30 +117,30 @@ class Lines:
             self._telling[table] = {word: 1 - count / len(lines) for word, count in counts.items()}
         return self._telling[table]
 
-    def in_row(self, line: Line) -> list[Line]:
-        return self._by_row[line.table, line.cells[0].row_index][:_LONGEST]
+    def in_row(self, line: TableLine) -> list[TableLine]:
+        return self._by_row[line.table, line.cells[0].row_index][:_MAX_LENGTH]
 
-    def in_column(self, line: Line) -> list[Line]:
+    def in_column(self, line: TableLine) -> list[TableLine]:
         return self._by_column[line.table, line.header]
 
 
-def _runs(sightings: Sequence[Sighting], sources: Set[str]) -> Iterator[list[Mention]]:
+def _runs(sightings: Sequence[Sighting], sources: Set[str]) -> Iterator[list[AlignerFigure]]:
     """Along a row, or down a column of periods."""
-    subjects: defaultdict[tuple[object, ...], list[Mention]] = defaultdict(list)
+    subjects: defaultdict[tuple[object, ...], list[AlignerFigure]] = defaultdict(list)
     for index, sighting in enumerate(sightings):
         claim = sighting.claim
         if sighting.cell and claim.value and claim.value_to is None and sighting.evidence.source in sources:
-            cell = Mention(index, sighting, claim)
+            cell = AlignerFigure(index, sighting, claim)
             subjects[cell.table, claim.subject, claim.unit == "%"].append(cell)
     for cells in subjects.values():
-        rows: defaultdict[int, list[Mention]] = defaultdict(list)
+        rows: defaultdict[int, list[AlignerFigure]] = defaultdict(list)
         is_one = len({(cell.period, cell.claim.basis) for cell in cells}) == len(cells)
         for cell in cells:
             rows[0 if is_one else cell.row_index].append(cell)
-        yield from (row[-_LONGEST:] for row in rows.values())
+        yield from (row[-_MAX_LENGTH:] for row in rows.values())
 
 
-def _line(cells: list[Mention], context: tuple[str, ...], dictionary: Dictionary) -> Line:
+def _line(cells: list[AlignerFigure], context: tuple[str, ...], dictionary: Dictionary) -> TableLine:
     """A row such as "Total" goes by the name of its section, its column or its table."""
     meaning = cells[0].claim.meaning
     *sections, last = meaning.path or [""]
@@ -148,7 +148,7 @@ def _line(cells: list[Mention], context: tuple[str, ...], dictionary: Dictionary
     names = (_BRACKETS.sub("", name) for name in (last, *reversed(sections), *columns, *reversed(context)))
     name = next((name for name in names if words_in(name)), "")
     entry, label = dictionary.entry(name), name_in(name)
-    return Line(
+    return TableLine(
         cells,
         words_in(name),
         label,

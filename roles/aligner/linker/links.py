@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from swarm.roles.aligner.linker.echoes import Echo
 from swarm.roles.aligner.linker.options import Option
-from swarm.roles.aligner.linker.phrases import Phrase
+from swarm.roles.aligner.linker.phrases import NumberPhrase
 from swarm.state.interval import Interval
 
 Candidate = TypeVar("Candidate", Option, Echo)
@@ -22,7 +22,7 @@ _CELL_FIRST = 1.0  # Sentences copy tables, so a cell is the better thing to hol
 
 @dataclass(slots=True, eq=False)
 class Links:
-    phrase: Phrase
+    phrase: NumberPhrase
     options: list[Option]  # The likeliest first.
     echoes: list[Echo]
     doubt: float = NO_LINK  # The log odds that the number is wrong.

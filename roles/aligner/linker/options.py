@@ -8,9 +8,9 @@ from itertools import combinations, permutations
 from operator import itemgetter
 from typing import Literal
 
-from swarm.roles.aligner.figures import Mention
-from swarm.roles.aligner.linker.line_index import Line, Lines
-from swarm.roles.aligner.linker.phrases import Phrase
+from swarm.roles.aligner.figures import AlignerFigure
+from swarm.roles.aligner.linker.line_index import LineIndex, TableLine
+from swarm.roles.aligner.linker.phrases import NumberPhrase
 from swarm.roles.aligner.typos import lent_scale, mistyped_digits
 from swarm.state.interval import Interval, exactly, growth, share, significant_digits
 from swarm.state.lang.forms import has_han
@@ -21,7 +21,7 @@ from swarm.state.text.quantities import RATIO_UNITS
 from swarm.state.text.quantities.units import conversion
 
 Form = Literal["cell", "difference", "growth", "share", "sum", "ratio"]
-_Worked = tuple[Form, float, tuple[Mention, ...], Line | None]
+_Worked = tuple[Form, float, tuple[AlignerFigure, ...], TableLine | None]
 
 NEAR = 3.0  # A value further off than this factor is taken for another figure, unless its digits are alike.
 _UNSAID, _HAN_UNSAID = (1, 10**3, 10**6, 10**9), (1, 10**4, 10**8)
@@ -34,11 +34,11 @@ SCALED = ("cell", "difference", "sum")
 
 @dataclass(slots=True, eq=False)
 class Option:
-    line: Line
+    line: TableLine
     form: Form
-    cells: tuple[Mention, ...]  # One; or the later and the earlier, the part and the whole, or the two compared.
+    cells: tuple[AlignerFigure, ...]  # One; or the later and the earlier, the part and the whole, or the two compared.
     scale: Decimal  # To the sentence's own, where the table or the sentence leaves one unsaid.
-    other: Line | None = None  # That of the second cell, if it has another.
+    other: TableLine | None = None  # That of the second cell, if it has another.
     fits: bool = False
     odds: float = 0.0  # That the number means this, whatever its value, as a logarithm.
     features: dict[str, float] = field(default_factory=dict)
@@ -48,7 +48,7 @@ class Option:
     def period(self) -> Period | None:
         return self.cells[0].period
 
-    def is_turned_by(self, phrase: Phrase) -> bool:
+    def is_turned_by(self, phrase: NumberPhrase) -> bool:
         """Whether it is a change between two figures above zero, and the sentence's word says the other way."""
         new, old = self.cells[0].claim.value, self.cells[-1].claim.value
         is_change = phrase.is_change and self.form in ("difference", "growth") and not self.other
@@ -74,11 +74,11 @@ class Option:
 
 
 class Options:
-    def __init__(self, lines: Lines) -> None:
+    def __init__(self, lines: LineIndex) -> None:
         self._lines = lines
         self._known: dict[tuple[object, ...], list[_Worked]] = {}
 
-    def of(self, phrase: Phrase, line: Line, partners: Sequence[Line] = ()) -> Iterator[Option]:
+    def of(self, phrase: NumberPhrase, line: TableLine, partners: Sequence[TableLine] = ()) -> Iterator[Option]:
         """Those that lie near its value. `partners` are the lines that the sentence names along with this one."""
         claim, unit = phrase.claim, line.cells[0].claim.unit
         size, is_rate = abs(float(claim.value)), claim.unit in RATIO_UNITS
@@ -106,13 +106,13 @@ class Options:
                         option.fits = abs(Interval.of(claim)).meets(option.value)
                     yield option
 
-    def _worked(self, line: Line, kind: str, years: frozenset[int]) -> list[_Worked]:
+    def _worked(self, line: TableLine, kind: str, years: frozenset[int]) -> list[_Worked]:
         key = line, kind, len(line.cells) > 2 and kind in ("changes", "rates") and years
         if key not in self._known:
             self._known[key] = [one for one in self._work_out(line, kind, years) if one[1]]
         return self._known[key]
 
-    def _work_out(self, line: Line, kind: str, years: frozenset[int]) -> Iterator[_Worked]:
+    def _work_out(self, line: TableLine, kind: str, years: frozenset[int]) -> Iterator[_Worked]:
         if kind in ("cells", "changes"):
             yield from (("cell", size, (cell,), None) for cell, size in zip(line.cells, line.sizes, strict=True))
         for later, earlier in _changes(line, years) if kind in ("changes", "rates") else ():
@@ -126,10 +126,10 @@ class Options:
                 if base.claim.value > cell.claim.value > 0:
                     yield "share", 100 * float(cell.claim.value / base.claim.value), (cell, base), whole
 
-    def _wholes(self, line: Line) -> list[Line]:
+    def _wholes(self, line: TableLine) -> list[TableLine]:
         """The totals and the revenue that stand nearest in its column, its column's head, and its row's total."""
 
-        def is_larger(other: Line) -> bool:
+        def is_larger(other: TableLine) -> bool:
             return other.cells[0].claim.unit not in RATIO_UNITS and other.sizes[0] > line.sizes[0]
 
         column, start = self._lines.in_column(line), line.cells[0].index
@@ -141,9 +141,9 @@ class Options:
         return list(dict.fromkeys([*totals[:_MAX_TOTALS], *filter(is_larger, others)]))
 
 
-def partners_in(named: Sequence[Line], said: Terms) -> dict[Line, list[Line]]:
+def partners_in(named: Sequence[TableLine], said: Terms) -> dict[TableLine, list[TableLine]]:
     """Lines of one row or column, where the sentence has words that tell each from the other."""
-    partners: defaultdict[Line, list[Line]] = defaultdict(list)
+    partners: defaultdict[TableLine, list[TableLine]] = defaultdict(list)
     for line, other in permutations(named[:_MAX_PAIRED], 2):
         a, b = line.cells[0], other.cells[0]
         is_beside = line.table == other.table and (line.header == other.header or a.row_index == b.row_index)
@@ -156,7 +156,9 @@ def partners_in(named: Sequence[Line], said: Terms) -> dict[Line, list[Line]]:
     return partners
 
 
-def _paired(phrase: Phrase, line: Line, other: Line, kinds: list[str], known: set[Line | None]) -> Iterator[_Worked]:
+def _paired(
+    phrase: NumberPhrase, line: TableLine, other: TableLine, kinds: list[str], known: set[TableLine | None]
+) -> Iterator[_Worked]:
     is_first = line.cells[0].index < other.cells[0].index
     for cells in _side_by_side(line, other):
         first, second = (float(cell.claim.value) for cell in cells)
@@ -174,12 +176,12 @@ def _paired(phrase: Phrase, line: Line, other: Line, kinds: list[str], known: se
             yield "share", 100 * first / second, cells, other
 
 
-def _side_by_side(line: Line, other: Line) -> list[tuple[Mention, Mention]]:
+def _side_by_side(line: TableLine, other: TableLine) -> list[tuple[AlignerFigure, AlignerFigure]]:
     theirs = {cell.period: cell for cell in other.cells}
     return [(cell, theirs[cell.period]) for cell in line.cells if cell.period in theirs]
 
 
-def _changes(line: Line, years: frozenset[int]) -> Iterator[tuple[Mention, Mention]]:
+def _changes(line: TableLine, years: frozenset[int]) -> Iterator[tuple[AlignerFigure, AlignerFigure]]:
     """From one year to the next, or from a year that the sentence names."""
     dated = sorted(((cell.period, cell) for cell in line.cells if cell.period), key=itemgetter(0), reverse=True)
     dated = [(p, cell) for n, (p, cell) in enumerate(dated) if n < _LATEST or years & {p.year, p.year + 1}]
@@ -189,7 +191,7 @@ def _changes(line: Line, years: frozenset[int]) -> Iterator[tuple[Mention, Menti
             yield later, earlier
 
 
-def _scales(phrase: Phrase, line: Line) -> tuple[float, ...]:
+def _scales(phrase: NumberPhrase, line: TableLine) -> tuple[float, ...]:
     if phrase.claim.unit in RATIO_UNITS:
         return (100,) if phrase.claim.unit == "bps" and line.cells[0].claim.unit != "bps" else (1,)
     if (factor := conversion(line.cells[0].claim.unit, phrase.claim.unit)) and factor != 1:
@@ -205,14 +207,14 @@ def _scales(phrase: Phrase, line: Line) -> tuple[float, ...]:
     )
 
 
-def _room(phrase: Phrase, option: Option, value: float) -> float:
+def _room(phrase: NumberPhrase, option: Option, value: float) -> float:
     """More than rounding can ever explain, so that the exact test is spared for most."""
     if phrase.claim.is_vague or option.form not in SCALED:
         return value + abs(float(phrase.claim.value))
     return float(phrase.claim.step + 2 * option.cells[0].claim.step * option.scale)
 
 
-def _is_mistyped(phrase: Phrase, value: float) -> bool:
+def _is_mistyped(phrase: NumberPhrase, value: float) -> bool:
     return (
         significant_digits(phrase.claim) > 1
         and mistyped_digits(phrase.claim.value, Decimal(value), phrase.claim.step) > 1

@@ -8,14 +8,14 @@ import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
-from swarm.roles.aligner.figures import Mention
+from swarm.roles.aligner.figures import AlignerFigure
 from swarm.roles.aligner.linker.words import listed, name_in, words_in
 from swarm.roles.aligner.sentences import sentences_in
 from swarm.roles.aligner.typos import has_scale
 from swarm.state.dictionary import Dictionary
 from swarm.state.facts import Sighting
 from swarm.state.lang import patterns
-from swarm.state.text.clauses import Figure, Link, Sentence
+from swarm.state.text.clauses import NumberLink, Sentence, SentenceFigure
 from swarm.state.text.currencies import is_currency
 from swarm.state.text.labels import Terms
 from swarm.state.text.quantities import RATIO_UNITS
@@ -31,9 +31,9 @@ _PAUSE = re.compile(r"(?<!\d),|,(?! ?\d)|[;:()，。]|\.(?!\d)")
 
 
 @dataclass(slots=True, eq=False)
-class Phrase(Mention):
-    figure: Figure
-    link: Link
+class NumberPhrase(AlignerFigure):
+    figure: SentenceFigure
+    link: NumberLink
     run: int  # The place in its sentence of the first number of its run.
     place: int
     clause: tuple[str, ...]  # The words that its run hangs on, in order.
@@ -65,7 +65,7 @@ class Phrase(Mention):
 
 def phrases_in(
     sightings: Sequence[Sighting], contexts: Mapping[str, tuple[str, ...]], dictionary: Dictionary, sources: Set[str]
-) -> Iterator[list[Phrase]]:
+) -> Iterator[list[NumberPhrase]]:
     """Sentence by sentence."""
     earlier: Terms = frozenset()
     unit = None
@@ -81,7 +81,7 @@ def phrases_in(
 
 def _phrases(
     sentence: Sentence, sightings: Sequence[Sighting], headings: tuple[str, ...], earlier: Terms, dictionary: Dictionary
-) -> Iterator[Phrase]:
+) -> Iterator[NumberPhrase]:
     figures = sentence.figures
     gaps = [_MARKS.sub(" ", text[-_REACH:]) for text in (*(f.before for f in figures), figures[-1].after[:_REACH])]
     names = [name_in(gap) for gap in gaps]
@@ -123,7 +123,7 @@ def _phrases(
         entries = (dictionary.entry(name) for name in (*meaning.path[-1:], said.move_or_link.sub(" ", clause), clause))
         way = sentence.grammar.way(move) if move in listed("sure_ways") else 0
         sighting = sightings[figure.index]
-        yield Phrase(
+        yield NumberPhrase(
             figure.index,
             sighting,
             figure.claim,
@@ -146,7 +146,7 @@ def _phrases(
         )
 
 
-def _resumes(link: Link) -> bool:
+def _resumes(link: NumberLink) -> bool:
     """In "was 5, or 9% of sales, compared to 4", the comparison goes back to the first figure."""
     return link.continues and link.role in ("old", "other", "change")
 

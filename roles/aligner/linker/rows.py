@@ -3,16 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from swarm.roles.aligner.figures import Mention
-from swarm.roles.aligner.linker.line_index import Line, Lines
-from swarm.roles.aligner.linker.phrases import MAX_FIGURES, Phrase
+from swarm.roles.aligner.figures import AlignerFigure
+from swarm.roles.aligner.linker.line_index import LineIndex, TableLine
+from swarm.roles.aligner.linker.phrases import MAX_FIGURES, NumberPhrase
 from swarm.roles.aligner.linker.words import name_in
-from swarm.state.text.clauses import Figure, Link
+from swarm.state.text.clauses import NumberLink, SentenceFigure
 from swarm.state.text.labels import Terms
 
 
-def rows_in(lines: Lines) -> Iterator[list[Phrase]]:
-    rows: defaultdict[object, list[tuple[Mention, Line]]] = defaultdict(list)
+def rows_in(lines: LineIndex) -> Iterator[list[NumberPhrase]]:
+    rows: defaultdict[object, list[tuple[AlignerFigure, TableLine]]] = defaultdict(list)
     for line in lines.all:
         for cell in line.cells:
             rows[line.table, cell.row_index].append((cell, line))
@@ -24,17 +24,17 @@ def rows_in(lines: Lines) -> Iterator[list[Phrase]]:
             yield [_phrase(cell, line, place, said) for place, (cell, line) in enumerate(part)]
 
 
-def _phrase(cell: Mention, line: Line, place: int, said: Terms) -> Phrase:
+def _phrase(cell: AlignerFigure, line: TableLine, place: int, said: Terms) -> NumberPhrase:
     zones: defaultdict[str, Terms] = defaultdict(frozenset)
     zones.update(dict.fromkeys(("clause", "lead", "head", "before"), line.label))
     zones.update(tail=line.columns, after=line.columns, subject=line.label | line.columns, sentence=said)
     zones.update(scope=line.sections, headings=name_in(*line.heading[-2:]))
-    return Phrase(
+    return NumberPhrase(
         cell.index,
         cell.sighting,
         cell.claim,
-        figure=Figure(cell.index, "A", cell.claim, cell.sighting.evidence.text),
-        link=Link("change" if cell.is_change else "other" if place else "new", "", bool(place), bool(place)),
+        figure=SentenceFigure(cell.index, "A", cell.claim, cell.sighting.evidence.text),
+        link=NumberLink("change" if cell.is_change else "other" if place else "new", "", bool(place), bool(place)),
         run=0,
         place=place,
         clause=line.words,

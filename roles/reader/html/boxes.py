@@ -9,7 +9,7 @@ from swarm.roles.reader.grid import is_figure
 from swarm.roles.reader.html.strips import LABEL_ZONE, Frame, Strip, is_prose
 from swarm.roles.reader.html.styles import PAGE_WIDTH
 from swarm.roles.reader.line_breaks import width
-from swarm.roles.reader.styled_lines import Line
+from swarm.roles.reader.styled_lines import StyledLine
 from swarm.roles.reader.table_builder import GridCell
 
 _SAME_LINE = 3.0  # Points.
@@ -27,11 +27,11 @@ class Box:
     content: list["Content"] = field(default_factory=list)
 
 
-Content = Box | Strip | Line
+Content = Box | Strip | StyledLine
 
 
-def flowed(content: list[Content]) -> list[Strip | Line]:
-    nodes: list[Strip | Line] = []
+def flowed(content: list[Content]) -> list[Strip | StyledLine]:
+    nodes: list[Strip | StyledLine] = []
     for origin, group in groupby(content, key=lambda node: node.origin if isinstance(node, Box) else None):
         if origin is None:
             nodes += (node for node in group if not isinstance(node, Box))
@@ -49,7 +49,7 @@ def _leaves(box: Box) -> Iterator[Box]:
             yield from _leaves(replace(inner, left=box.left + inner.left, top=box.top + inner.top))
 
 
-def _arranged(boxes: list[Box]) -> Iterator[Strip | Line]:
+def _arranged(boxes: list[Box]) -> Iterator[Strip | StyledLine]:
     rows: list[list[Box]] = []
     for box in sorted(boxes, key=lambda box: (_page(box), box.top)):
         if rows and box.top - rows[-1][0].top <= _SAME_LINE and _page(box) == _page(rows[-1][0]):
@@ -103,7 +103,7 @@ def _strip(row: list[Box], whole: float) -> Strip:
 
 
 def _cell(box: Box, column: int) -> GridCell:
-    return GridCell(column, 1, 0, [node for node in box.content if isinstance(node, Line)])
+    return GridCell(column, 1, 0, [node for node in box.content if isinstance(node, StyledLine)])
 
 
 def _page(box: Box) -> int:
@@ -115,5 +115,5 @@ def _width(box: Box) -> float:
     return box.width or max(map(_length, _cell(box, 0).lines), default=0.0)
 
 
-def _length(line: Line) -> float:
+def _length(line: StyledLine) -> float:
     return width(line.text) * (line.size or _USUAL_SIZE) / 2

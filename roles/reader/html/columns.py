@@ -6,9 +6,9 @@ from itertools import groupby
 
 from swarm.roles.reader.blocks import TableCell, TableRow
 from swarm.roles.reader.grid import signs_joined
-from swarm.roles.reader.html.strips import CHARACTER, Extent, Kind, Strip
+from swarm.roles.reader.html.strips import CHARACTER, Extent, Strip, StripKind
 from swarm.roles.reader.line_breaks import is_mid_sentence
-from swarm.roles.reader.styled_lines import Line
+from swarm.roles.reader.styled_lines import StyledLine
 from swarm.roles.reader.table_builder import GridCell, split_row
 
 _SAME_PLACE = 0.02
@@ -47,22 +47,22 @@ class _Column:
         return max(self.ink[0], ink[0]) - min(self.ink[1], ink[1])
 
 
-def aligned_rows(nodes: list[Strip | Line]) -> list[TableRow]:
+def aligned_rows(nodes: list[Strip | StyledLine]) -> list[TableRow]:
     rows: list[TableRow] = []
     body: list[_Entry] = []
     header: list[_Entry] = []
     for node in nodes:
-        if isinstance(node, Line):
+        if isinstance(node, StyledLine):
             rows.append(TableRow([TableCell(node.text, 0)], round(node.indent), node.page))
             continue
         for cells in split_row(node.cells):
-            labels = cells if node.kind is Kind.LABEL else cells[:1] if node.is_label(cells[0]) else []
+            labels = cells if node.kind is StripKind.LABEL else cells[:1] if node.is_label(cells[0]) else []
             indent = round(node.extent(cells[0])[0] * _PAGE_POINTS + cells[0].lines[0].indent)
             row = TableRow([TableCell(" ".join(cell.text for cell in labels), 0)] if labels else [], indent, node.page)
             if labels and _runs_on(rows, row, body[-1:] + header[-1:]):
                 above = rows.pop()
                 row.cells[0].text, row.indent = f"{above.cells[0].text} {row.cells[0].text}", above.indent
-            (header if node.kind is Kind.HEADER else body).extend(_entries(node, cells[len(labels) :], len(rows)))
+            (header if node.kind is StripKind.HEADER else body).extend(_entries(node, cells[len(labels) :], len(rows)))
             rows.append(row)
     columns = _columns(body)
     spans: list[tuple[_Entry, tuple[_Column, _Column]]] = []
@@ -104,7 +104,7 @@ def _entries(strip: Strip, cells: list[GridCell], row: int) -> list[_Entry]:
         parts = cells[bisect_left(starts, joined.column) : bisect_left(starts, joined.column + joined.width)]
         main = next((part for part in parts if any(map(str.isdigit, part.text))), parts[-1])
         alignment = strip.alignment(main)
-        spans = strip.kind is Kind.HEADER and (alignment == "centre" or main.width > 1)
+        spans = strip.kind is StripKind.HEADER and (alignment == "centre" or main.width > 1)
         entries.append(_Entry(row, joined.text, strip.extent(main), strip.ink(main), alignment, spans))
     return entries
 

@@ -11,13 +11,13 @@ from itertools import groupby
 
 from swarm.roles.reader.grid import YEAR
 from swarm.roles.reader.html.columns import aligned_rows
-from swarm.roles.reader.html.strips import Frame, Kind, Strip, kind_of
+from swarm.roles.reader.html.strips import Frame, Strip, StripKind, kind_of
 from swarm.roles.reader.line_breaks import is_mid_sentence
 from swarm.roles.reader.pages import is_page_number
-from swarm.roles.reader.styled_lines import Item, Line
+from swarm.roles.reader.styled_lines import Item, StyledLine
 from swarm.roles.reader.table_builder import GridCell, items_of, numbered_heading, table_of
 
-Node = Strip | Line
+Node = Strip | StyledLine
 
 _MAX_LABELS = 4  # Rows without figures between the tables of one statement.
 _MAX_HEADER = 8
@@ -27,7 +27,7 @@ _MAX_SECTION = 60  # A longer line between two tables introduces the second.
 _MAX_UNIT = 6  # As in "£ '000".
 _MIN_WRAPPED = 50  # A shorter line has not reached the margin.
 _STEPS = 50  # Across the page. Figures within a step of each other line up.
-_APART = (Kind.TEXT, Kind.HEADING)
+_APART = (StripKind.TEXT, StripKind.HEADING)
 
 
 @dataclass(slots=True)
@@ -39,8 +39,8 @@ class _Statement:
     def add(self, nodes: list[Node]) -> None:
         self.nodes += nodes
         for node in nodes:
-            if isinstance(node, Strip) and node.kind in (Kind.HEADER, Kind.FIGURES):
-                self.has_header |= node.kind is Kind.HEADER
+            if isinstance(node, Strip) and node.kind in (StripKind.HEADER, StripKind.FIGURES):
+                self.has_header |= node.kind is StripKind.HEADER
                 self.places.update(_places(node))
 
     @property
@@ -55,7 +55,7 @@ def page_items(nodes: list[Node]) -> Iterator[Item]:
     statement: _Statement | None = None
     gap: list[Node] = []
     for index, node in enumerate(nodes):
-        if not isinstance(node, Strip) or node.kind is not Kind.FIGURES or _is_page_number(nodes, index):
+        if not isinstance(node, Strip) or node.kind is not StripKind.FIGURES or _is_page_number(nodes, index):
             gap.append(node)
             continue
         if not statement or not _goes_on(statement, gap, node):
@@ -69,7 +69,7 @@ def page_items(nodes: list[Node]) -> Iterator[Item]:
 
 def _heading_split_off(node: Node) -> list[Node]:
     """A note's number and title may share a row with the header of its figures."""
-    if isinstance(node, Line):
+    if isinstance(node, StyledLine):
         return [(node.bold and numbered_heading([GridCell(0, 1, 0, [node])])) or node]
     if len(node.cells) < 3 or not numbered_heading(node.cells[:2]):
         return [node]
@@ -104,9 +104,9 @@ def _goes_on(statement: _Statement, gap: list[Node], strip: Strip) -> bool:
     if last.frame is strip.frame and all(_is_in(node, strip.frame) for node in gap):
         apart = max((index for index, kind in enumerate(kinds) if kind in _APART), default=len(gap))
         return not any(map(_is_new_header, gap[apart:]))
-    if len(gap) > _MAX_LABELS or any(kind is not Kind.LABEL for kind in kinds):
+    if len(gap) > _MAX_LABELS or any(kind is not StripKind.LABEL for kind in kinds):
         return False
-    lines = [node for node in gap if isinstance(node, Line)]
+    lines = [node for node in gap if isinstance(node, StyledLine)]
     if any(line.centred or len(line.text) > _MAX_SECTION for line in lines):
         return False
     if gap and last.page != strip.page:
@@ -128,7 +128,7 @@ def _fits(statement: _Statement, strip: Strip, *, is_next: bool = True) -> bool:
 
 
 def _is_new_header(node: Node) -> bool:
-    if not isinstance(node, Strip) or node.kind is not Kind.HEADER:
+    if not isinstance(node, Strip) or node.kind is not StripKind.HEADER:
         return False
     return node.is_declared_header or not node.is_label(node.cells[0]) or bool(YEAR.search(node.cells[-1].text))
 
@@ -140,12 +140,12 @@ def _start(gap: list[Node], strip: Strip, after: Frame | None) -> int:
         own -= 1
     kinds = [kind_of(node) for node in gap]
     start = len(gap)
-    if Kind.HEADER in kinds[own:]:
-        start = len(gap) - kinds[::-1].index(Kind.HEADER)
+    if StripKind.HEADER in kinds[own:]:
+        start = len(gap) - kinds[::-1].index(StripKind.HEADER)
     while start > own and kinds[start - 1] not in _APART:
         start -= 1
-    if Kind.HEADER in kinds[start:]:
-        first = kinds.index(Kind.HEADER, start)
+    if StripKind.HEADER in kinds[start:]:
+        first = kinds.index(StripKind.HEADER, start)
         leads_in = (n + 1 for n in range(start, first) if _is_lead_in(gap[n]))
         start = max(leads_in, default=start)
         if start < first or not _is_bare_header(gap[first]):
@@ -153,7 +153,7 @@ def _start(gap: list[Node], strip: Strip, after: Frame | None) -> int:
         top = start
     else:
         top = start
-        while top > max(start - _MAX_LABELS, 0) and kinds[top - 1] is Kind.LABEL:
+        while top > max(start - _MAX_LABELS, 0) and kinds[top - 1] is StripKind.LABEL:
             top -= 1
     first = top
     while first > max(top - _MAX_HEADER, 0) and _heads(gap[first - 1], strip, after):
@@ -184,7 +184,7 @@ def _is_lead_in(node: Node) -> bool:
 
 def _heads(node: Node, strip: Strip, after: Frame | None) -> bool:
     """Whether a row of another table may be a header of the figures in `strip`."""
-    if not isinstance(node, Strip) or node.kind is not Kind.HEADER or node.page != strip.page:
+    if not isinstance(node, Strip) or node.kind is not StripKind.HEADER or node.page != strip.page:
         return False
     if not node.frame.is_measured and abs(len(node.frame.edges) - len(strip.frame.edges)) > 1:
         return False
@@ -210,15 +210,15 @@ def _closed(statement: _Statement | None, gap: list[Node]) -> Iterator[Item]:
 
 def _text(nodes: list[Node]) -> Iterator[Item]:
     """Rows outside any statement. Where each line of a paragraph is a table, the lines are joined again."""
-    wrapped: list[Line] = []
+    wrapped: list[StyledLine] = []
     for (frame, _), group in groupby(nodes, key=_table_part):
         members = list(group)
         items = items_of([node.cells for node in members if isinstance(node, Strip)]) if frame else members
         for item in items:
-            if wrapped and not (frame and isinstance(item, Line) and _runs_on(wrapped[-1], item)):
+            if wrapped and not (frame and isinstance(item, StyledLine) and _runs_on(wrapped[-1], item)):
                 yield replace(wrapped[0], text=" ".join(line.text for line in wrapped))
                 wrapped = []
-            if isinstance(item, Line) and frame and frame.rows == 1:
+            if isinstance(item, StyledLine) and frame and frame.rows == 1:
                 wrapped.append(item)
             elif not isinstance(item, Strip):
                 yield from wrapped
@@ -229,12 +229,12 @@ def _text(nodes: list[Node]) -> Iterator[Item]:
 
 
 def _table_part(node: Node) -> tuple[Frame | None, bool]:
-    if isinstance(node, Line):
+    if isinstance(node, StyledLine):
         return None, False
-    return node.frame, node.kind is Kind.HEADING and len(node.frame.edges) > 2 and node.cells[-1].lines[0].bold
+    return node.frame, node.kind is StripKind.HEADING and len(node.frame.edges) > 2 and node.cells[-1].lines[0].bold
 
 
-def _runs_on(line: Line, following: Line) -> bool:
+def _runs_on(line: StyledLine, following: StyledLine) -> bool:
     if (
         len(line.text) < _MIN_WRAPPED
         or line.text.endswith((".", ";", ":"))

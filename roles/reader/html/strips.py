@@ -11,7 +11,7 @@ from itertools import accumulate
 from swarm.roles.reader.grid import is_figure
 from swarm.roles.reader.line_breaks import width
 from swarm.roles.reader.pages import is_page_number
-from swarm.roles.reader.styled_lines import Line
+from swarm.roles.reader.styled_lines import StyledLine
 from swarm.roles.reader.table_builder import GridCell, is_list_item, numbered_heading
 
 CHARACTER = 0.011  # The usual width of one.
@@ -53,7 +53,7 @@ class Frame:
         self.edges = [left + (right - left) * edge / (edges[-1] or 1) for edge in edges]
 
 
-class Kind(Enum):
+class StripKind(Enum):
     FIGURES = auto()
     HEADER = auto()  # Words over the columns of figures.
     LABEL = auto()
@@ -97,22 +97,22 @@ class Strip:
         return [cell for cell in self.cells if is_figure(cell.text) and not self.is_label(cell)]
 
     @cached_property
-    def kind(self) -> Kind:
+    def kind(self) -> StripKind:
         last = self.cells[-1]
         if self.is_declared_header and len(self.cells) > 1:
-            return Kind.HEADER
+            return StripKind.HEADER
         if len(self.cells) == 1 and self.frame.rows == 1 and is_page_number(last.text) and self._is_title(last):
-            return Kind.TEXT
+            return StripKind.TEXT
         if any(is_figure(cell.text) and not self.is_label(cell) for cell in reversed(self.cells)):
-            return Kind.FIGURES
+            return StripKind.FIGURES
         if numbered_heading(self.cells) or (len(self.cells) == 1 and last.lines[0].level):
-            return Kind.HEADING
+            return StripKind.HEADING
         if len(self.cells) == 1 or is_list_item(self.cells):
             if is_prose(last.text):
-                return Kind.TEXT
+                return StripKind.TEXT
             is_label = len(self.cells) > 1 or self.is_label(last) or self._is_title(last)
-            return Kind.LABEL if is_label else Kind.HEADER
-        return Kind.LABEL if self._is_cut_label() else Kind.HEADER
+            return StripKind.LABEL if is_label else StripKind.HEADER
+        return StripKind.LABEL if self._is_cut_label() else StripKind.HEADER
 
     def _is_title(self, cell: GridCell) -> bool:
         left, right = self.extent(cell)
@@ -129,9 +129,13 @@ def is_prose(text: str) -> bool:
     return len(text) > _MAX_LABEL or (width(text) > _MIN_SENTENCE and text.endswith((".", "。")))
 
 
-def kind_of(node: Strip | Line) -> Kind:
+def kind_of(node: Strip | StyledLine) -> StripKind:
     if isinstance(node, Strip):
         return node.kind
     if node.level or numbered_heading([GridCell(0, 1, 0, [node])]):
-        return Kind.HEADING
-    return Kind.TEXT if node.preformatted or node.text.endswith((".", "。")) or is_prose(node.text) else Kind.LABEL
+        return StripKind.HEADING
+    return (
+        StripKind.TEXT
+        if node.preformatted or node.text.endswith((".", "。")) or is_prose(node.text)
+        else StripKind.LABEL
+    )

@@ -8,7 +8,7 @@ from swarm.roles.reader.grid import signs_joined
 from swarm.roles.reader.html.boxes import Content, flowed
 from swarm.roles.reader.html.strips import Frame, Strip
 from swarm.roles.reader.html.styles import PAGE_WIDTH, Length, Style
-from swarm.roles.reader.styled_lines import Line
+from swarm.roles.reader.styled_lines import StyledLine
 from swarm.roles.reader.table_builder import GridCell, TableBuilder, span_of
 
 _MAX_COLUMNS = 200  # Widths mean little in a wider table.
@@ -38,7 +38,7 @@ class OpenTable:
     def open_row(self) -> None:
         for cell in self._builder.rows[-1] if self._builder.rows else ():
             if cell.last_row >= len(self._builder.rows):  # The builder repeats it if it is a label.
-                cell.items = [node for node in self._content[cell][:2] if isinstance(node, Line)]
+                cell.items = [node for node in self._content[cell][:2] if isinstance(node, StyledLine)]
         self._builder.open_row()
         self.filled = 0.0
 
@@ -68,7 +68,7 @@ class OpenTable:
                 given.update(cells)
             elif cells:
                 for cell, nodes in zip(cells, parts, strict=True):
-                    cell.items = [node for node in nodes if isinstance(node, Line)]
+                    cell.items = [node for node in nodes if isinstance(node, StyledLine)]
                 frame.rows += 1
                 yield Strip(cells, frame, self._data_cells.isdisjoint(cells))
 
@@ -85,10 +85,10 @@ class OpenTable:
         return frame
 
 
-def _as_lines(nodes: list[Strip | Line], *, is_alone: bool) -> list[Strip | Line]:
+def _as_lines(nodes: list[Strip | StyledLine], *, is_alone: bool) -> list[Strip | StyledLine]:
     """A table of one row, in a cell beside others, only sets a figure apart from its signs or a label from a mark."""
     strip = nodes[0]
-    if is_alone or len(nodes) > 1 or isinstance(strip, Line) or any(len(cell.items) > 1 for cell in strip.cells):
+    if is_alone or len(nodes) > 1 or isinstance(strip, StyledLine) or any(len(cell.items) > 1 for cell in strip.cells):
         return nodes
     joined = signs_joined([TableCell(cell.text, cell.column, cell.width) for cell in strip.cells])
     return [replace(strip.cells[-1].lines[0], text=cell.text) for cell in joined]

@@ -11,7 +11,7 @@ from swarm.roles.reader.html.tables import OpenTable
 from swarm.roles.reader.limits import check_numbers, check_pages
 from swarm.roles.reader.line_breaks import is_mid_sentence
 from swarm.roles.reader.marks import as_seen, raised
-from swarm.roles.reader.styled_lines import SPACE_WIDTH, Line
+from swarm.roles.reader.styled_lines import SPACE_WIDTH, StyledLine
 from swarm.state.failure import JobError
 from swarm.state.work import ReadLimits
 
@@ -237,7 +237,7 @@ class Walker:
         centred, flush_right = first.alignment == "center", first.alignment == "right"
         look = first.level, bold, italic, centred, first.size, indent, first.preformatted
         texts = [whole] if first.preformatted else _lines(whole)
-        element.content += (Line(text, self.page, *look, flush_right=flush_right) for text in texts)
+        element.content += (StyledLine(text, self.page, *look, flush_right=flush_right) for text in texts)
 
 
 def _next_beside(parent: _Element, style: Style) -> list[Content]:

@@ -31,7 +31,7 @@ _MALFORMED = (BadZipFile, zlib.error, EOFError, OSError, SyntaxError, LookupErro
 _UNEXPECTED = (AttributeError, ArithmeticError, RuntimeError)
 
 
-class Link(NamedTuple):
+class Relationship(NamedTuple):
     kind: str  # Such as "footnotes".
     target: str  # A part's name, or an address outside the file.
 
@@ -45,7 +45,7 @@ class Package:
         self._omitted: dict[str, list[str]] = {}
         self._archive = archive
         self._members = {_key(member.filename): member for member in archive.infolist()}
-        self._links: dict[str, dict[str, Link]] = {}
+        self._links: dict[str, dict[str, Relationship]] = {}
         if self.depth > MAX_NESTING:
             raise JobError("too_large", f"it has files inside files, more than {MAX_NESTING} deep")
         check_expansion(self._root._expanded + sum(member.file_size for member in archive.infolist()), limits)
@@ -78,11 +78,11 @@ class Package:
             yield element
             element.clear()
 
-    def links(self, part: str) -> dict[str, Link]:
+    def links(self, part: str) -> dict[str, Relationship]:
         """By their ids."""
         if part not in self._links:
             self._links[part] = {
-                link.get("Id"): Link(link.get("Type", "").rpartition("/")[2], _target(part, link))
+                link.get("Id"): Relationship(link.get("Type", "").rpartition("/")[2], _target(part, link))
                 for link in (self.xml(links_of(part)) if links_of(part) in self else ())
             }
         return self._links[part]

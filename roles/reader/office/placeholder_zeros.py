@@ -6,7 +6,7 @@ from swarm.roles.reader.office.formulas import Formulas, may_skip_rows
 from swarm.state.formulas import Place
 
 # Excel gives 0 for a difference that is only the error of its floating point, which grows with the terms.
-_LEAST_NOISE, _MOST_NOISE = 1e-8, 1e-3
+_MIN_NOISE, _MAX_NOISE = 1e-8, 1e-3
 
 
 def false_zeros(sheets: Sequence[Formulas], *, awaits_calculation: bool) -> list[list[Place]]:
@@ -32,8 +32,8 @@ def _tested(formulas: Formulas) -> tuple[list[Place], list[Place]]:
     unknown = {place for place in formulas.texts if not formulas.values.get(place)}
     for place in [place for place in formulas.texts if formulas.values.get(place) == 0]:
         result = formulas.result(place, formulas.hidden_rows if may_skip_rows(formulas.texts[place]) else (), unknown)
-        if result is not None and abs(result) < _LEAST_NOISE:
+        if result is not None and abs(result) < _MIN_NOISE:
             unknown.remove(place)
         else:
-            (refuted if result is not None and abs(result) > _MOST_NOISE else untested).append(place)
+            (refuted if result is not None and abs(result) > _MAX_NOISE else untested).append(place)
     return refuted, untested

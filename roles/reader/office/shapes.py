@@ -7,7 +7,7 @@ from swarm.roles.reader.line_breaks import are_entries
 from swarm.roles.reader.office.archive import tag_of
 from swarm.roles.reader.office.equations import equation_text
 from swarm.roles.reader.office.symbols import Run, in_font, joined
-from swarm.roles.reader.styled_lines import SPACE_WIDTH, Line
+from swarm.roles.reader.styled_lines import SPACE_WIDTH, StyledLine
 
 _POINT = 12_700  # In the file's unit of length.
 _LEVEL_INDENT = 18  # Points.
@@ -22,7 +22,7 @@ def without_alternatives(root: Any) -> Any:
     return root
 
 
-def shape_lines(element: Any, page: int) -> Iterator[Line]:
+def shape_lines(element: Any, page: int) -> Iterator[StyledLine]:
     for paragraph in element.iterfind(".//{*}p"):
         whole = joined(map(_run, paragraph.iterchildren("{*}r", "{*}br", "{*}fld", "{*}m")))
         own = paragraph.find("{*}pPr")
@@ -34,7 +34,7 @@ def shape_lines(element: Any, page: int) -> Iterator[Line]:
                 lines[-1] += f" {line}"
             else:
                 lines.append(line)
-        yield from (Line(line, page, indent=indent) for line in lines)
+        yield from (StyledLine(line, page, indent=indent) for line in lines)
 
 
 def _run(run: Any) -> Run:

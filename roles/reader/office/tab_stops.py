@@ -6,14 +6,14 @@ from itertools import groupby
 
 from swarm.roles.reader.blocks import TableCell, TableRow
 from swarm.roles.reader.grid import is_figure, tidy
-from swarm.roles.reader.styled_lines import Item, Line
+from swarm.roles.reader.styled_lines import Item, StyledLine
 
 
 def with_tabbed_tables(items: list[Item]) -> Iterator[Item]:
     """Lines that tabs divide into a label and figures are a table."""
-    for tabbed, group in groupby(items, key=lambda item: isinstance(item, Line) and "\t" in item.text):
+    for tabbed, group in groupby(items, key=lambda item: isinstance(item, StyledLine) and "\t" in item.text):
         run = list(group)
-        lines = [item for item in run if isinstance(item, Line)] if tabbed else []
+        lines = [item for item in run if isinstance(item, StyledLine)] if tabbed else []
         rows = [[text for part in line.text.split("\t") if (text := part.strip())] for line in lines]
         if sum(is_figure(row[-1]) for row in rows) < 2:
             yield from [replace(line, text=line.text.replace("\t", " ")) for line in lines] or run

@@ -19,7 +19,7 @@ from swarm.roles.reader.office.equations import MATH, equation_text
 from swarm.roles.reader.office.symbols import in_font, joined
 from swarm.roles.reader.office.tab_stops import with_tabbed_tables
 from swarm.roles.reader.office.word_styles import Properties, Styles, W, is_on, number, value
-from swarm.roles.reader.styled_lines import SPACE_WIDTH, Item, Line, item_blocks
+from swarm.roles.reader.styled_lines import SPACE_WIDTH, Item, StyledLine, item_blocks
 from swarm.roles.reader.table_builder import TableBuilder
 from swarm.state.work import ReadLimits
 
@@ -106,7 +106,7 @@ class _Walker:
         for mark, part, note in waiting:
             page, self._part = self.page, part
             for index, item in enumerate(self.items(note, with_notes=False)):
-                yield replace(item, text=f"{mark} {item.text}") if isinstance(item, Line) and not index else item
+                yield replace(item, text=f"{mark} {item.text}") if isinstance(item, StyledLine) and not index else item
             self.page, self._part = page, self._package.main
 
     def _paragraph(self, paragraph: Any) -> list[Item]:
@@ -131,12 +131,12 @@ class _Walker:
             items += self._linked(element) if element.tag in _LINKS else self.items(element, with_notes=False)
         return items
 
-    def _look(self, own: Properties, runs: list[Properties], page: int) -> Line:
+    def _look(self, own: Properties, runs: list[Properties], page: int) -> StyledLine:
         indent = own.get("ind")
         twips = sum(number(indent, side) for side in ("left", "start", "firstLine")) - number(indent, "hanging")
         hundredths = sum(number(indent, side) for side in ("leftChars", "firstLineChars"))
         may_head = bool(runs) and self._styles.name(own) != "caption"
-        return Line(
+        return StyledLine(
             "",
             page,
             level=self._styles.level(own),
@@ -179,7 +179,7 @@ class _Walker:
         return [
             block
             if isinstance(block, Table)
-            else Line(block.text, self.page, level=block.level if isinstance(block, Heading) else None)
+            else StyledLine(block.text, self.page, level=block.level if isinstance(block, Heading) else None)
             for block in self._embedded.blocks(self._part, link, self.page)
         ]
 
@@ -203,24 +203,26 @@ class _Walker:
                 merge = cell.find(f"{W}tcPr/{W}vMerge")
                 if merge is not None and value(merge) != "restart":
                     content = labels.get(column, [])
-                is_label = all(isinstance(item, Line) and may_repeat(item.text) for item in content)
+                is_label = all(isinstance(item, StyledLine) and may_repeat(item.text) for item in content)
                 labels[column] = content if is_label else []
                 cells.append(builder.open_cell(str(width), None))
                 cells[-1] += (_moved(item, max(last[0], start[0])) for item in content)
                 column += width
             self.page, self._page_has_content = last
         nested: list[Item] = []
-        if sum(isinstance(item, Line) and is_figure(item.text) for cell in cells for item in cell) > 1:
+        if sum(isinstance(item, StyledLine) and is_figure(item.text) for cell in cells for item in cell) > 1:
             # A table with figures of its own is not just a frame for the tables inside it, which then follow it.
             for content in cells:
                 nested += (item for item in content if isinstance(item, Table))
-                content[:] = [item for item in content if isinstance(item, Line)]
+                content[:] = [item for item in content if isinstance(item, StyledLine)]
         return [*builder.finish(), *nested]
 
 
 def _moved(item: Item, page: int) -> Item:
     """Word records the break before a row in its first cell only."""
-    return replace(item, page=page) if isinstance(item, Line) and item.page < page and not item.page_breaks else item
+    return (
+        replace(item, page=page) if isinstance(item, StyledLine) and item.page < page and not item.page_breaks else item
+    )
 
 
 def _chosen(element: Any) -> str:
@@ -243,7 +245,7 @@ def _is_raised(run: Properties, line: int) -> bool:
     return value(run.get("vertAlign")) == "superscript" or _height(run) - max(line, 0) >= _RAISED
 
 
-def _lines(text: str, look: Line) -> Iterator[Line]:
+def _lines(text: str, look: StyledLine) -> Iterator[StyledLine]:
     """Split at each line break that is not a wrap in mid-sentence. Tabs are kept."""
     parts: list[str] = []
     for part in text.split("\n"):

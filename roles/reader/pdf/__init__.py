@@ -15,11 +15,11 @@ from swarm.roles.reader import ocr
 from swarm.roles.reader.blocks import Parsed
 from swarm.roles.reader.pdf.continuations import Part, extend
 from swarm.roles.reader.pdf.flow import Item, flows
-from swarm.roles.reader.pdf.layout import Line, Loss, Page, PlacedTable, extent_of
+from swarm.roles.reader.pdf.layout import Loss, Page, PdfLine, PlacedTable, extent_of
 from swarm.roles.reader.pdf.orphan_headers import adopt_header
 from swarm.roles.reader.pdf.outline import blocks_and_title
 from swarm.roles.reader.pdf.pages import read_pages
-from swarm.roles.reader.pdf.prose import Passage, Printed, passages
+from swarm.roles.reader.pdf.prose import PdfPassage, Printed, passages
 from swarm.roles.reader.pdf.running_headers import without_furniture
 from swarm.roles.reader.pdf.side_by_side import apart
 from swarm.roles.reader.pdf.tables import with_tables
@@ -115,15 +115,17 @@ def _turned_parts(page: Page) -> Iterator[Part]:
             yield from found
         else:
             yield from (
-                Passage(part.lines, size=0, bold=False, italic=False) for part in found if isinstance(part, Passage)
+                PdfPassage(part.lines, size=0, bold=False, italic=False)
+                for part in found
+                if isinstance(part, PdfPassage)
             )
     if page.slanted:
-        yield Passage([Printed(page.slanted, page.number, [])], size=0, bold=False, italic=False)
+        yield PdfPassage([Printed(page.slanted, page.number, [])], size=0, bold=False, italic=False)
 
 
 def _parts(placed: list[Item], flow: list[Item], page: Page) -> Iterator[Part]:
     margins = extent_of(*flow)
     for _, run in groupby(placed, key=type):
         items = list(run)
-        yield from passages([item for item in items if isinstance(item, Line)], margins, page.number)
+        yield from passages([item for item in items if isinstance(item, PdfLine)], margins, page.number)
         yield from (item for item in items if isinstance(item, PlacedTable))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from swarm.roles.reader.blocks import TableCell, TableRow
 from swarm.roles.reader.pdf import vocabulary as known
 from swarm.roles.reader.pdf.hyphenation import join
-from swarm.roles.reader.pdf.layout import Extent, Line, Phrase, boxes_of, extent_of
+from swarm.roles.reader.pdf.layout import Extent, PdfLine, PdfPhrase, boxes_of, extent_of
 
 MAX_COLUMNS = 60
 
@@ -16,8 +16,8 @@ MAX_COLUMNS = 60
 @dataclass(slots=True)
 class _Row:
     cells: dict[int, TableCell]
-    first: Line  # Of its label, if it has one.
-    last: Line
+    first: PdfLine  # Of its label, if it has one.
+    last: PdfLine
 
     @property
     def label(self) -> str:
@@ -33,7 +33,7 @@ class _Fit(NamedTuple):
     widest: float  # The right edge of the longest label.
 
 
-def columns_of(rows: list[Line]) -> list[Extent]:
+def columns_of(rows: list[PdfLine]) -> list[Extent]:
     """Empty if the rows do not line up."""
     phrases = [(_core(phrase), number) for number, row in enumerate(rows) for phrase in row.phrases[1:]]
     columns: list[Extent] = []
@@ -80,13 +80,13 @@ def beneath(extent: Extent, columns: list[Extent]) -> range:
     return range(max(met.start, 1), met.stop) or range(near := nearest(extent, columns), near + 1)
 
 
-def _core(phrase: Phrase) -> Extent:
+def _core(phrase: PdfPhrase) -> Extent:
     """Without a currency sign, which may stand far to the left, even under the column before."""
     has_sign = phrase.is_value and len(phrase.words) > 1 and known.CURRENCY.fullmatch(phrase.words[0].text)
     return Extent(phrase.words[1].left if has_sign else phrase.left, phrase.right)
 
 
-def _is_label(phrase: Phrase, first_figures: Extent) -> bool:
+def _is_label(phrase: PdfPhrase, first_figures: Extent) -> bool:
     if phrase.is_value:
         return phrase.right <= first_figures.left
     return phrase.left < first_figures.left - phrase.words[0].size
@@ -101,7 +101,7 @@ def continues_label(before: str, after: str) -> bool:
     return is_open or starts_small or known.OPEN_ENDED.search(before[-12:]) is not None
 
 
-def body_rows(lines: list[Line], columns: list[Extent], page: int) -> list[TableRow]:
+def body_rows(lines: list[PdfLine], columns: list[Extent], page: int) -> list[TableRow]:
     """Empty if two figures of one line fall into the same column."""
     rows: list[_Row] = []
     for line in lines:
@@ -126,7 +126,7 @@ def body_rows(lines: list[Line], columns: list[Extent], page: int) -> list[Table
     ]
 
 
-def _cells(line: Line, columns: list[Extent]) -> dict[int, TableCell] | None:
+def _cells(line: PdfLine, columns: list[Extent]) -> dict[int, TableCell] | None:
     cells: dict[int, TableCell] = {}
     has_figure: set[int] = set()
     for position, phrase in enumerate(line.phrases):
@@ -181,7 +181,7 @@ def _is_one_row(above: _Row, row: _Row, following: _Row | None, label_limit: flo
     return continues_label(above.label, row.label) or (is_full and is_nearer_above and not row.label.endswith(":"))
 
 
-def _first_word_width(line: Line) -> float:
+def _first_word_width(line: PdfLine) -> float:
     word = line.phrases[0].words[0]
     return word.size if known.CJK.match(word.text) else word.right - word.left
 
@@ -200,7 +200,7 @@ def _absorb(above: _Row, row: _Row) -> None:
         cell.width = min(cell.width, following.column - cell.column)
 
 
-def _indents(lines: list[Line]) -> dict[float, int]:
+def _indents(lines: list[PdfLine]) -> dict[float, int]:
     """By left edge: in points, with edges that differ only by rounding made equal. A centred title has none."""
     indents: dict[float, int] = {}
     level = float("-inf")

@@ -8,7 +8,7 @@ from swarm.roles.reader.pdf import vocabulary as known
 from swarm.roles.reader.pdf.axes import ticks
 from swarm.roles.reader.pdf.bars import Bar, bar_charts, place
 from swarm.roles.reader.pdf.hyphenation import join
-from swarm.roles.reader.pdf.layout import Extent, Patch, Phrase, PlacedTable, Word, boxes_of, extent_of
+from swarm.roles.reader.pdf.layout import Extent, Patch, PdfPhrase, PlacedTable, Word, boxes_of, extent_of
 from swarm.roles.reader.pdf.lines import lines_of
 
 _MAX_SWATCH = 14  # Points.
@@ -18,7 +18,7 @@ _MAX_CHARTS = 30  # On one page.
 
 @dataclass(slots=True, eq=False)
 class _Label:
-    phrases: list[Phrase]  # From the top down.
+    phrases: list[PdfPhrase]  # From the top down.
 
     @property
     def x(self) -> Extent:
@@ -56,7 +56,7 @@ def chart_tables(words: list[Word], patches: list[Patch], page: int) -> tuple[li
 
 
 class _Chart:
-    def __init__(self, bars: list[Bar], is_column: bool, phrases: list[Phrase], patches: list[Patch]) -> None:
+    def __init__(self, bars: list[Bar], is_column: bool, phrases: list[PdfPhrase], patches: list[Patch]) -> None:
         self._bars, self._is_column, self._patches = bars, is_column, patches
         self._numbers = [bar.word for bar in bars if bar.word]
         self._size = self._numbers[0].size
@@ -176,7 +176,7 @@ def _gap(a: Extent, b: Extent) -> float:
     return max(a.left - b.right, b.left - a.right, 0)
 
 
-def _stacks(phrases: list[Phrase], edge: float, size: float) -> list[_Label]:
+def _stacks(phrases: list[PdfPhrase], edge: float, size: float) -> list[_Label]:
     """The first line of `phrases`, which lead away from an edge of the chart, with the lines that each wraps onto."""
     if not phrases or abs((first := phrases[0].words[0].baseline) - edge) > 3 * size:
         return []

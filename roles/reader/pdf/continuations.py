@@ -6,9 +6,9 @@ from itertools import takewhile
 from swarm.roles.reader.blocks import TableCell, TableRow
 from swarm.roles.reader.pdf import vocabulary as known
 from swarm.roles.reader.pdf.layout import PlacedTable
-from swarm.roles.reader.pdf.prose import Passage
+from swarm.roles.reader.pdf.prose import PdfPassage
 
-Part = Passage | PlacedTable
+Part = PdfPassage | PlacedTable
 
 _MAX_LABELS_AT_BREAK = 2
 _MAX_FOOTNOTES = 8
@@ -18,10 +18,10 @@ _MAX_ASIDES = 24  # The parts of the figures that a paragraph flows round.
 def extend(parts: list[Part], following: list[Part]) -> None:
     """Add the parts of the next flow."""
     first = following[0] if following else None
-    if isinstance(first, Passage) and (index := _open_passage(parts, first)) is not None:
+    if isinstance(first, PdfPassage) and (index := _open_passage(parts, first)) is not None:
         # Footnotes and figures that cut the paragraph in two go before it.
         parts.append(last := parts.pop(index))
-        assert isinstance(last, Passage)
+        assert isinstance(last, PdfPassage)
         last.lines += first.lines
         last.runs_on = first.runs_on
         rest = following[1:]
@@ -40,11 +40,11 @@ def _is_next_piece(table: Part, rest: Part) -> bool:
     return not rest.header and abs(rest.right - table.right) < 3 and _texts(rest.body[0]) != _texts(table.body[0])
 
 
-def _open_passage(parts: list[Part], first: Passage) -> int | None:
+def _open_passage(parts: list[Part], first: PdfPassage) -> int | None:
     """The index of the passage that `first` continues."""
     for index in range(len(parts) - 1, max(len(parts) - _MAX_FOOTNOTES - 2, -1), -1):
         part, last = parts[index], parts[-1]
-        if not (isinstance(part, Passage) and isinstance(last, Passage)):
+        if not (isinstance(part, PdfPassage) and isinstance(last, PdfPassage)):
             break
         if part.size > 0.92 * first.size:
             keeps_page_order = part is last or part.lines[0].page == last.lines[-1].page
@@ -54,7 +54,7 @@ def _open_passage(parts: list[Part], first: Passage) -> int | None:
     return _interrupted(parts, first) if first.lines[0].text[0].islower() and first.size and not first.tabular else None
 
 
-def _interrupted(parts: list[Part], first: Passage) -> int | None:
+def _interrupted(parts: list[Part], first: PdfPassage) -> int | None:
     """The same, for a passage that starts in mid-sentence after a figure."""
     pages = set()
     for index in range(len(parts) - 1, max(len(parts) - _MAX_ASIDES, 0) - 1, -1):
@@ -72,7 +72,7 @@ def _interrupted(parts: list[Part], first: Passage) -> int | None:
     return None
 
 
-def _runs_into(last: Passage, first: Passage) -> bool:
+def _runs_into(last: PdfPassage, first: PdfPassage) -> bool:
     before, after = last.lines[-1].text, first.lines[0].text
     if abs(last.size - first.size) > 0.08 * last.size or last.bold != first.bold or known.BULLET.match(after):
         return False
@@ -90,7 +90,7 @@ def _continue_table(parts: list[Part], following: list[Part]) -> int:
         return 0
     table, rest = parts[-1 - tail], following[lead]
     assert isinstance(table, PlacedTable) and isinstance(rest, PlacedTable)
-    between = [part for part in (*parts[len(parts) - tail :], *following[:lead]) if isinstance(part, Passage)]
+    between = [part for part in (*parts[len(parts) - tail :], *following[:lead]) if isinstance(part, PdfPassage)]
     labels = [part for part in between if not known.CONTINUED.search(part.lines[-1].text[-20:])]
     if table.is_chart or rest.is_chart:
         return 0
@@ -118,7 +118,7 @@ def _continue_table(parts: list[Part], following: list[Part]) -> int:
     return lead + 1
 
 
-def _is_label(passage: Passage) -> bool:
+def _is_label(passage: PdfPassage) -> bool:
     text = passage.lines[0].text
     return len(passage.lines) == 1 and len(text) < 80 and not text.endswith((".", "。"))
 

@@ -7,10 +7,10 @@ with prose beside the gutter is read one side after the other.
 from collections import Counter
 from collections.abc import Sequence
 
-from swarm.roles.reader.pdf.layout import Extent, Line, Phrase, PlacedTable, extent_of
+from swarm.roles.reader.pdf.layout import Extent, PdfLine, PdfPhrase, PlacedTable, extent_of
 from swarm.roles.reader.pdf.lines import lines_of
 
-Item = Line | PlacedTable
+Item = PdfLine | PlacedTable
 Band = tuple[list[Item], int]  # With how many lines of prose stand beside the gutter; 0 if it is not to be split.
 
 
@@ -36,12 +36,12 @@ def flows(items: Sequence[Item], splits_left: int = 3) -> list[list[Item]]:
     return [*found, unsplit] if unsplit else found
 
 
-def _is_prose(phrase: Phrase) -> bool:
+def _is_prose(phrase: PdfPhrase) -> bool:
     return phrase.right - phrase.left > 11 * phrase.words[0].size
 
 
-def _prose_in(items: list[Item]) -> list[Phrase]:
-    return [phrase for item in items if isinstance(item, Line) for phrase in item.phrases if _is_prose(phrase)]
+def _prose_in(items: list[Item]) -> list[PdfPhrase]:
+    return [phrase for item in items if isinstance(item, PdfLine) for phrase in item.phrases if _is_prose(phrase)]
 
 
 def _gutters(items: list[Item], whole: Extent) -> list[float]:
@@ -95,25 +95,25 @@ def _prose_beside(band: list[Item], gutter: float, whole: Extent) -> int:
     left = sum(p.right <= gutter and p.right - p.left > 0.7 * min(gutter - whole.left, whole.width / 3) for p in prose)
     right = sum(p.left >= gutter and p.right - p.left > 0.7 * min(whole.right - gutter, whole.width / 3) for p in prose)
     # Short labels level with prose are a table of definitions, and long ones level with figures a statement.
-    shared = sum(isinstance(item, Line) and item.left < gutter < item.right and _is_level(item) for item in band)
+    shared = sum(isinstance(item, PdfLine) and item.left < gutter < item.right and _is_level(item) for item in band)
     return left + right if min(left, right) > 1 or (max(left, right) > 4 and 3 * shared < max(left, right)) else 0
 
 
 def _is_statement(band: list[Item], gutter: float) -> bool:
     """Whether labels stand on the left and bare figures on the right, even if a little above or below them."""
-    lines = [item for item in band if isinstance(item, Line)]
+    lines = [item for item in band if isinstance(item, PdfLine)]
     labels = [line.phrases[0].text for line in lines if line.left < gutter]
     right = [own for line in lines if (own := [phrase for phrase in line.phrases if phrase.left >= gutter])]
     bare = sum(all(phrase.is_value for phrase in own) for own in right)
     return 2 * bare > len(right) and 5 * sum(label[0].islower() for label in labels) < 2 * len(labels)
 
 
-def _is_level(line: Line) -> bool:
+def _is_level(line: PdfLine) -> bool:
     return abs(line.phrases[0].words[0].baseline - line.phrases[-1].words[0].baseline) < 0.02 * line.size
 
 
 def sides(band: list[Item], gutter: float) -> list[list[Item]]:
-    words = [word for item in band if isinstance(item, Line) for word in item.words]
+    words = [word for item in band if isinstance(item, PdfLine) for word in item.words]
     tables = [item for item in band if isinstance(item, PlacedTable)]
     return [
         [*lines_of(w for w in words if (w.left < gutter) == left), *(t for t in tables if (t.left < gutter) == left)]

@@ -8,7 +8,7 @@ import pypdfium2.raw as pdfium
 
 from swarm.roles.reader.pdf import raw_calls
 from swarm.roles.reader.pdf.frame import Direction, Rect, upright, upright_rect
-from swarm.roles.reader.pdf.layout import Extent, Patch, Rule
+from swarm.roles.reader.pdf.layout import Extent, Patch, RuleLine
 from swarm.roles.reader.pdf.objects import IMAGE, PATH, Painted, area, matrix_of, overlap
 
 _THIN = 2.5  # A filled shape up to this thick is a rule; a thicker one is shading.
@@ -21,16 +21,16 @@ Point = tuple[float, float]
 
 @dataclass(slots=True)
 class Drawings:
-    horizontal: list[Rule] = field(default_factory=list)
-    vertical: list[Rule] = field(default_factory=list)
+    horizontal: list[RuleLine] = field(default_factory=list)
+    vertical: list[RuleLine] = field(default_factory=list)
     patches: list[Patch] = field(default_factory=list)
 
     def add(self, a: Point, b: Point) -> None:
         (left, right), (top, bottom) = sorted((a[0], b[0])), sorted((a[1], b[1]))
         if bottom - top <= _THIN < right - left:
-            self.horizontal.append(Rule((top + bottom) / 2, left, right))
+            self.horizontal.append(RuleLine((top + bottom) / 2, left, right))
         elif right - left <= _THIN < bottom - top:
-            self.vertical.append(Rule((left + right) / 2, top, bottom))
+            self.vertical.append(RuleLine((left + right) / 2, top, bottom))
 
 
 def read_drawings(objects: list[Painted], direction: Direction) -> Drawings:
@@ -94,19 +94,19 @@ def _trace(path: Painted, direction: Direction, found: Drawings) -> list[Rect]:
     return outlines
 
 
-def _merged(rules: list[Rule]) -> list[Rule]:
+def _merged(rules: list[RuleLine]) -> list[RuleLine]:
     """Join the pieces in which a rule is drawn, often one for each cell."""
-    levels: list[list[Rule]] = []
+    levels: list[list[RuleLine]] = []
     for rule in sorted(rules):
         if not levels or rule.at - levels[-1][0].at > 1:
             levels.append([])
         levels[-1].append(rule)
-    merged: list[Rule] = []
+    merged: list[RuleLine] = []
     for level in levels:
         at = level[0].at
         for rule in sorted(level, key=lambda rule: rule.start):
             if merged and merged[-1].at == at and rule.start <= merged[-1].end + 1.6:
                 merged[-1].end = max(merged[-1].end, rule.end)
             else:
-                merged.append(Rule(at, rule.start, rule.end))
+                merged.append(RuleLine(at, rule.start, rule.end))
     return merged

@@ -8,7 +8,7 @@ from itertools import pairwise
 from swarm.roles.reader.blocks import TableCell, TableRow
 from swarm.roles.reader.pdf import vocabulary as known
 from swarm.roles.reader.pdf.hyphenation import join
-from swarm.roles.reader.pdf.layout import Extent, Line, PlacedTable, Rule, Word, boxes_of
+from swarm.roles.reader.pdf.layout import Extent, PdfLine, PlacedTable, RuleLine, Word, boxes_of
 from swarm.roles.reader.pdf.lines import lines_of
 
 _SLACK = 3.0  # Rules this close meet, or are one double rule.
@@ -20,11 +20,11 @@ class _Box:
     left: float
     right: float
     words: list[Word] = field(default_factory=list)
-    lines: list[Line] = field(default_factory=list)
+    lines: list[PdfLine] = field(default_factory=list)
 
 
 def ruled_tables(
-    words: list[Word], horizontal: list[Rule], vertical: list[Rule], page: int
+    words: list[Word], horizontal: list[RuleLine], vertical: list[RuleLine], page: int
 ) -> tuple[list[PlacedTable], list[Word]]:
     """The tables, and the words that stand in none."""
     tables: list[PlacedTable] = []
@@ -62,7 +62,7 @@ def _is_fragment(rows: list[list[_Box]], outside: list[Word]) -> bool:
     return 2 * cut >= len(filled)
 
 
-def _frames(horizontal: list[Rule], vertical: list[Rule]) -> list[tuple[list[Rule], list[Rule]]]:
+def _frames(horizontal: list[RuleLine], vertical: list[RuleLine]) -> list[tuple[list[RuleLine], list[RuleLine]]]:
     """Sets of rules that touch, the smallest first so that a border round the page takes no table's words."""
     owner = list(range(len(horizontal)))
 
@@ -72,7 +72,7 @@ def _frames(horizontal: list[Rule], vertical: list[Rule]) -> list[tuple[list[Rul
         return index
 
     levels = [rule.at for rule in horizontal]
-    anchored: list[tuple[int, Rule]] = []
+    anchored: list[tuple[int, RuleLine]] = []
     for rule in vertical:
         near = range(bisect_left(levels, rule.start - _SLACK), bisect_right(levels, rule.end + _SLACK))
         met = [i for i in near if horizontal[i].start - _SLACK <= rule.at <= horizontal[i].end + _SLACK]
@@ -80,7 +80,7 @@ def _frames(horizontal: list[Rule], vertical: list[Rule]) -> list[tuple[list[Rul
             owner[root(index)] = root(met[0])
         if met:
             anchored.append((met[0], rule))
-    frames: dict[int, tuple[list[Rule], list[Rule]]] = defaultdict(lambda: ([], []))
+    frames: dict[int, tuple[list[RuleLine], list[RuleLine]]] = defaultdict(lambda: ([], []))
     for index, rule in enumerate(horizontal):
         frames[root(index)][0].append(rule)
     for index, rule in anchored:
@@ -96,7 +96,7 @@ def _distinct(positions: list[float]) -> list[float]:
     return kept
 
 
-def _walls(rules: list[Rule], at: list[float], along: list[float]) -> set[tuple[int, int]]:
+def _walls(rules: list[RuleLine], at: list[float], along: list[float]) -> set[tuple[int, int]]:
     """The pairs (line in `at`, interval of `along`) that a rule covers."""
     middles = [(a + b) / 2 for a, b in pairwise(along)]
     return {
@@ -106,7 +106,7 @@ def _walls(rules: list[Rule], at: list[float], along: list[float]) -> set[tuple[
     }
 
 
-def _boxes(xs: list[float], ys: list[float], across: list[Rule], down: list[Rule]) -> list[list[_Box]]:
+def _boxes(xs: list[float], ys: list[float], across: list[RuleLine], down: list[RuleLine]) -> list[list[_Box]]:
     """The box at each place of the grid. One that spans several places stands in them all."""
     sides, lids = _walls(down, xs, ys), _walls(across, ys, xs)
     grid: list[list[_Box]] = []

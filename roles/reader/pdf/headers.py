@@ -11,7 +11,7 @@ from swarm.roles.reader.blocks import TableCell, TableRow
 from swarm.roles.reader.pdf import vocabulary as known
 from swarm.roles.reader.pdf.body import beneath, covered, nearest
 from swarm.roles.reader.pdf.hyphenation import join
-from swarm.roles.reader.pdf.layout import Extent, Line, Phrase, Rule, Word, boxes_of, extent_of, rules_between
+from swarm.roles.reader.pdf.layout import Extent, PdfLine, PdfPhrase, RuleLine, Word, boxes_of, extent_of, rules_between
 from swarm.roles.reader.pdf.lines import phrase_of
 
 _MAX_PIECES = 60
@@ -31,7 +31,7 @@ class _Head:
         return self.top - 0.6 * self.size < other.bottom and other.top - 0.6 * self.size < self.bottom
 
 
-def with_empty_columns(columns: list[Extent], header: list[Line]) -> list[Extent]:
+def with_empty_columns(columns: list[Extent], header: list[PdfLine]) -> list[Extent]:
     """Add the columns that have a heading but no figure."""
     phrases = next((line.phrases for line in reversed(header) if len(line.phrases) > 1), [])
     extents = [phrase.extent for phrase in phrases]
@@ -44,7 +44,7 @@ def with_empty_columns(columns: list[Extent], header: list[Line]) -> list[Extent
     return sorted(columns + empty)
 
 
-def header_rows(lines: list[Line], columns: list[Extent], rules: list[Rule], page: int) -> list[TableRow]:
+def header_rows(lines: list[PdfLine], columns: list[Extent], rules: list[RuleLine], page: int) -> list[TableRow]:
     closing = lines[-1:] if len(lines) > 1 and _is_caption_row(lines[-2], lines[-1], rules) else []
     heads: list[_Head] = []
     for tier in (lines[: len(lines) - len(closing)], closing):
@@ -75,7 +75,7 @@ def header_rows(lines: list[Line], columns: list[Extent], rules: list[Rule], pag
     ]
 
 
-def _is_caption_row(above: Line, line: Line, rules: list[Rule]) -> bool:
+def _is_caption_row(above: PdfLine, line: PdfLine, rules: list[RuleLine]) -> bool:
     """Such as "(in millions)" under all the headings, rather than as the last line of one."""
     last = line.phrases[-1]
     if len(line.phrases) > 2 or [phrase for phrase in line.phrases if known.SCALE.search(phrase.text)] != [last]:
@@ -97,7 +97,7 @@ def _is_stub(head: _Head, columns: list[Extent]) -> bool:
     )
 
 
-def _stacked(lines: list[Line], columns: list[Extent], rules: list[Rule]) -> list[_Head]:
+def _stacked(lines: list[PdfLine], columns: list[Extent], rules: list[RuleLine]) -> list[_Head]:
     heads: list[_Head] = []
     for line in reversed(lines):
         near = [head for head in heads if head.top - line.baseline < 2.4 * line.size]
@@ -118,7 +118,7 @@ def _stacked(lines: list[Line], columns: list[Extent], rules: list[Rule]) -> lis
     return heads
 
 
-def _parted(phrase: Phrase, columns: list[Extent], below: list[_Head], rules: list[Rule]) -> list[Phrase]:
+def _parted(phrase: PdfPhrase, columns: list[Extent], below: list[_Head], rules: list[RuleLine]) -> list[PdfPhrase]:
     """Neighbouring headings may stand as close as the words of one."""
     if len(covered(phrase.extent, columns)) < 2:
         return [phrase]
@@ -131,7 +131,7 @@ def _parted(phrase: Phrase, columns: list[Extent], below: list[_Head], rules: li
 
 
 def _is_boundary(
-    first: Word, before: Word, word: Word, columns: list[Extent], below: list[_Head], rules: list[Rule]
+    first: Word, before: Word, word: Word, columns: list[Extent], below: list[_Head], rules: list[RuleLine]
 ) -> bool:
     middle, gap = (before.right + word.left) / 2, (word.left - before.right) / word.size
     if not covered(Extent(first.left, before.right), columns):
@@ -151,7 +151,7 @@ def _is_boundary(
     return ends_rule or ends_column or gap > 0.45 or word.text == first.text
 
 
-def _wraps_into(phrase: Phrase, head: _Head, line: list[Extent], near: list[_Head], rules: list[Rule]) -> bool:
+def _wraps_into(phrase: PdfPhrase, head: _Head, line: list[Extent], near: list[_Head], rules: list[RuleLine]) -> bool:
     if sum(extent.overlaps(head.extent) for extent in line) > 1:
         return False
     if any(rule.at < head.top - 0.4 * head.size and rule.start < phrase.centre < rule.end for rule in rules):
@@ -182,7 +182,7 @@ def _is_year(head: _Head) -> bool:
     return known.YEAR.fullmatch(head.texts[-1]) is not None
 
 
-def _assign(heads: list[_Head], columns: list[Extent], rules: list[Rule]) -> None:
+def _assign(heads: list[_Head], columns: list[Extent], rules: list[RuleLine]) -> None:
     """Give each head, from left to right, its columns."""
     leaves = [h for h in heads if not any(o.top > h.bottom and o.extent.overlaps(h.extent) for o in heads)]
     lowest = max((head.bottom for head in heads), default=0)
@@ -206,7 +206,7 @@ def _assign(heads: list[_Head], columns: list[Extent], rules: list[Rule]) -> Non
 
 
 def _underline(
-    head: _Head, peers: list[_Head], columns: list[Extent], rules: list[Rule], in_pieces: bool
+    head: _Head, peers: list[_Head], columns: list[Extent], rules: list[RuleLine], in_pieces: bool
 ) -> Extent | None:
     """The rule under this head alone. If it is the top border of the cells below, it comes in their pieces."""
     under = rules_between(rules, head.bottom, head.bottom + 1.1 * head.size)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from swarm.roles.reader.pdf import vocabulary as known
 from swarm.roles.reader.pdf.continuations import Part
 from swarm.roles.reader.pdf.hyphenation import join
-from swarm.roles.reader.pdf.prose import Passage
+from swarm.roles.reader.pdf.prose import PdfPassage
 
 MAX_HEADING = 160
 LARGER = 1.15  # Than the body's type, to stand out from it.
@@ -19,7 +19,7 @@ _MAX_PAGES_APART = 40  # Two headings that count on from each other.
 @dataclass(slots=True, eq=False)
 class _Heading:
     index: int
-    passage: Passage
+    passage: PdfPassage
     rank: tuple[float, ...]  # Greater is further out.
     before: "_Heading | None" = None  # The one that it counts on from.
     has_next: bool = False
@@ -28,7 +28,7 @@ class _Heading:
 def body_size_of(parts: list[Part]) -> float:
     sizes: Counter[float] = Counter()
     for part in parts:
-        if isinstance(part, Passage):
+        if isinstance(part, PdfPassage):
             sizes[round(part.size, 1)] += sum(len(line.text) for line in part.lines)
     return max(sizes, key=lambda size: sizes[size], default=0.0)
 
@@ -39,7 +39,7 @@ def heading_levels(parts: list[Part], body_size: float) -> dict[int, int]:
     headings = [
         _Heading(index, part, rank)
         for index, part in enumerate(parts)
-        if isinstance(part, Passage) and index not in captions
+        if isinstance(part, PdfPassage) and index not in captions
         if (rank := _rank(part, body_size, is_numbered=_is_numbered_line(parts, index, body_size)))
     ]
     _link(headings)
@@ -82,16 +82,16 @@ def _form(numbering: re.Match[str]) -> tuple[str, str, bool]:
 def _in_figures(parts: list[Part], body_size: float) -> Iterator[int]:
     """The passages from a figure's title to the line that names its source. They head none of the text after it."""
     for index, source in enumerate(parts):
-        if not (isinstance(source, Passage) and any(known.SOURCE.match(line.text) for line in source.lines)):
+        if not (isinstance(source, PdfPassage) and any(known.SOURCE.match(line.text) for line in source.lines)):
             continue
         for after, part in enumerate(parts[index : index + 4], index):  # The publisher's name may close it.
-            if not (isinstance(part, Passage) and part.size < 1.05 * source.size < body_size):
+            if not (isinstance(part, PdfPassage) and part.size < 1.05 * source.size < body_size):
                 break
             yield after
         for before in range(index - 1, max(index - _MAX_FIGURE_PARTS, -1), -1):
-            if isinstance(part := parts[before], Passage):
+            if isinstance(part := parts[before], PdfPassage):
                 is_body = not part.bold and not part.italic and part.size > 0.95 * body_size
-                has_subtitle = isinstance(below := parts[before + 1], Passage) and below.size < 0.9 * body_size
+                has_subtitle = isinstance(below := parts[before + 1], PdfPassage) and below.size < 0.9 * body_size
                 if (
                     is_body
                     or part.size > (1.3 if has_subtitle else LARGER) * body_size
@@ -106,20 +106,20 @@ def _in_figures(parts: list[Part], body_size: float) -> Iterator[int]:
 def _is_numbered_line(parts: list[Part], index: int, body_size: float) -> bool:
     """A line such as "(b) Deferred tax" in plain type, which is neither a footnote nor an item of a list."""
     before, part, after = parts[index - 1], parts[index], parts[min(index + 1, len(parts) - 1)]
-    assert isinstance(part, Passage)
+    assert isinstance(part, PdfPassage)
     text = part.lines[0].text
     found = known.NUMBERING.match(text)
     if not found or not (found["end"] or found["sign"]) or part.size < 0.97 * body_size:
         return False
     if not text[found.end() : found.end() + 1].isupper() or known.OPEN_ENDED.search(text[-12:]):
         return False
-    twins = (known.NUMBERING.match(other.lines[0].text) for other in (before, after) if isinstance(other, Passage))
+    twins = (known.NUMBERING.match(other.lines[0].text) for other in (before, after) if isinstance(other, PdfPassage))
     if any(twin and _form(twin) == _form(found) for twin in twins):
         return False
-    return not (isinstance(before, Passage) and before.lines[-1].text.endswith(":"))
+    return not (isinstance(before, PdfPassage) and before.lines[-1].text.endswith(":"))
 
 
-def _rank(passage: Passage, body_size: float, *, is_numbered: bool) -> tuple[float, ...] | None:
+def _rank(passage: PdfPassage, body_size: float, *, is_numbered: bool) -> tuple[float, ...] | None:
     """None for a paragraph. A line that states an amount is always one, so that the amount is read."""
     if len(passage.lines) > 3 or passage.lines[0].page != passage.lines[-1].page or passage.tabular:
         return None

@@ -34,7 +34,7 @@ def boxes_of(words: Iterable[Word]) -> list[WordBox]:
 
 
 @dataclass(slots=True)
-class Phrase:
+class PdfPhrase:
     """Words of one line that stand close together: a line of prose, or a table cell's share of the line."""
 
     words: list[Word]
@@ -59,8 +59,8 @@ class Phrase:
 
 
 @dataclass(slots=True)
-class Line:
-    phrases: list[Phrase]  # Left to right; never empty.
+class PdfLine:
+    phrases: list[PdfPhrase]  # Left to right; never empty.
     baseline: float
     size: float
     bold: bool
@@ -84,7 +84,7 @@ class Line:
 
 
 @dataclass(slots=True, order=True)
-class Rule:
+class RuleLine:
     """A drawn line. A horizontal one lies at y = `at` and runs from x = `start` to `end`; a vertical one likewise."""
 
     at: float
@@ -92,7 +92,7 @@ class Rule:
     end: float
 
 
-def rules_between(rules: list[Rule], low: float, high: float) -> list[Rule]:
+def rules_between(rules: list[RuleLine], low: float, high: float) -> list[RuleLine]:
     return rules[bisect_left(rules, low, key=lambda r: r.at) : bisect_right(rules, high, key=lambda r: r.at)]
 
 
@@ -112,7 +112,7 @@ class Extent:
     def holds(self, x: float) -> bool:
         return self.left < x < self.right
 
-    def overlaps(self, other: "Extent | Phrase") -> bool:
+    def overlaps(self, other: "Extent | PdfPhrase") -> bool:
         return self.left < other.right and other.left < self.right
 
 
@@ -158,14 +158,14 @@ class Page:
     right: float
     top: float
     bottom: float
-    lines: list[Line]
+    lines: list[PdfLine]
     tables: list[PlacedTable] = field(default_factory=list)  # The fully ruled ones. Their words are not in `lines`.
-    rules: list[Rule] = field(default_factory=list)  # Horizontal, from the top down.
+    rules: list[RuleLine] = field(default_factory=list)  # Horizontal, from the top down.
     turned: list["Page"] = field(default_factory=list)  # The page again for each other direction that text runs in.
     slanted: str = ""  # Text that runs along neither edge.
     losses: set[Loss] = field(default_factory=set)
     recognised: bool = False  # Its words come from OCR.
 
 
-def extent_of(*things: Extent | Line | PlacedTable) -> Extent:
+def extent_of(*things: Extent | PdfLine | PlacedTable) -> Extent:
     return Extent(min(thing.left for thing in things), max(thing.right for thing in things))

@@ -3,19 +3,19 @@
 from collections import defaultdict
 from itertools import pairwise
 
-from swarm.roles.reader.pdf.layout import Line, Word
+from swarm.roles.reader.pdf.layout import PdfLine, Word
 from swarm.roles.reader.pdf.lines import lines_of
 
 _MIN_NUMBERS = 4
 _STEPS = (1, 5, 10)
 
 
-def without_line_numbers(lines: list[Line]) -> list[Line]:
+def without_line_numbers(lines: list[PdfLine]) -> list[PdfLine]:
     numbers = {id(word) for end in (0, -1) for word in _in_margin(lines, end)}
     return lines_of(word for line in lines for word in line.words if id(word) not in numbers) if numbers else lines
 
 
-def _in_margin(lines: list[Line], end: int) -> list[Word]:
+def _in_margin(lines: list[PdfLine], end: int) -> list[Word]:
     """Numbers at this end of the lines that count evenly, outside all other text, while that text flows past them."""
     outer = [(index, line.phrases[end].words[end]) for index, line in enumerate(lines)]
     columns: defaultdict[tuple[bool, int], list[tuple[int, Word]]] = defaultdict(list)

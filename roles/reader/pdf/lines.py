@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from swarm.roles.reader.pdf import vocabulary as known
-from swarm.roles.reader.pdf.layout import Line, Phrase, Word
+from swarm.roles.reader.pdf.layout import PdfLine, PdfPhrase, Word
 
 # Gaps, in font sizes. A space is about 0.3, and 0.6 in a typewriter face.
 _SPACE = 0.13
@@ -13,7 +13,7 @@ _BETWEEN_NUMBERS = 0.42
 _BETWEEN_PHRASES = 0.85
 
 
-def lines_of(words: Iterable[Word]) -> list[Line]:
+def lines_of(words: Iterable[Word]) -> list[PdfLine]:
     """From the top down."""
     levels: list[list[Word]] = []
     for word in sorted(words, key=lambda word: word.baseline):
@@ -43,7 +43,7 @@ def _is_stray(level: list[Word]) -> bool:
     return signs > figures and all(known.CURRENCY.fullmatch(word.text) or _ends_number(word) for word in level)
 
 
-def phrase_of(words: list[Word]) -> Phrase:
+def phrase_of(words: list[Word]) -> PdfPhrase:
     parts = [words[0].text]
     for before, word in pairwise(words):
         parts.append(f" {word.text}" if _needs_space(before, word) else word.text)
@@ -54,7 +54,7 @@ def phrase_of(words: list[Word]) -> Phrase:
         for before, word in pairwise(words):
             attached = known.CURRENCY.fullmatch(before.text) or word.text[0] in ")%％"
             text += word.text if attached or not _needs_space(before, word) else f" {word.text}"
-    return Phrase(words, text, is_value)
+    return PdfPhrase(words, text, is_value)
 
 
 def _needs_space(before: Word, word: Word) -> bool:
@@ -92,12 +92,12 @@ def _around_leader(word: Word) -> list[Word]:
     return [part for part in parts if part.text]
 
 
-def _line(words: list[Word]) -> Line:
+def _line(words: list[Word]) -> PdfLine:
     main = max(words, key=lambda word: len(word.text))
     worded = [word for word in words if any(map(str.isalpha, word.text))] or words
     groups = [words] if _is_justified(words) else _rejoined(_split(words))
     bold, italic = all(word.bold for word in worded), all(word.italic for word in worded)
-    return Line([phrase_of(group) for group in groups], main.baseline, main.size, bold, italic)
+    return PdfLine([phrase_of(group) for group in groups], main.baseline, main.size, bold, italic)
 
 
 def _is_justified(words: list[Word]) -> bool:

@@ -5,11 +5,11 @@ from dataclasses import replace
 from swarm.roles.reader.blocks import TableRow
 from swarm.roles.reader.pdf import vocabulary as known
 from swarm.roles.reader.pdf.body import covered
-from swarm.roles.reader.pdf.layout import Extent, Line
+from swarm.roles.reader.pdf.layout import Extent, PdfLine
 from swarm.roles.reader.pdf.lines import phrase_of
 
 
-def refer_to_notes(rows: list[Line], columns: list[Extent]) -> bool:
+def refer_to_notes(rows: list[PdfLine], columns: list[Extent]) -> bool:
     """Whether the first column has only a few short numbers, beside full columns of longer ones."""
     if len(columns) < 3:
         return False
@@ -19,7 +19,7 @@ def refer_to_notes(rows: list[Line], columns: list[Extent]) -> bool:
     return is_short and 0 < len(first) < len(second) < 2 * amounts
 
 
-def with_references_apart(line: Line, columns: list[Extent]) -> Line:
+def with_references_apart(line: PdfLine, columns: list[Extent]) -> PdfLine:
     """A long label may come as close to its reference as its words are to each other."""
     label, *rest = line.phrases
     *words, last = label.words

@@ -7,8 +7,8 @@ from swarm.roles.reader.blocks import TableCell, TableRow
 from swarm.roles.reader.pdf.continuations import Part
 from swarm.roles.reader.pdf.flow import Item
 from swarm.roles.reader.pdf.headers import header_rows
-from swarm.roles.reader.pdf.layout import Line, Page, PlacedTable, boxes_of
-from swarm.roles.reader.pdf.prose import Passage
+from swarm.roles.reader.pdf.layout import Page, PdfLine, PlacedTable, boxes_of
+from swarm.roles.reader.pdf.prose import PdfPassage
 from swarm.roles.reader.pdf.tables import header_range
 
 _MAX_LINES = 8
@@ -24,8 +24,8 @@ def adopt_header(parts: list[Part], ending: list[Item], page: Page, table: Part)
         or table.body[0].page != page.number + 1
     ):
         return
-    last = takewhile(lambda item: isinstance(item, Line), reversed(ending[-_MAX_LINES:]))
-    foot = [item for item in last if isinstance(item, Line)][::-1]
+    last = takewhile(lambda item: isinstance(item, PdfLine), reversed(ending[-_MAX_LINES:]))
+    foot = [item for item in last if isinstance(item, PdfLine)][::-1]
     if not foot:
         return
     row = replace(foot[-1], baseline=foot[-1].baseline + 1.4 * foot[-1].size)  # Where the first row would have stood.
@@ -40,7 +40,7 @@ def adopt_header(parts: list[Part], ending: list[Item], page: Page, table: Part)
         TableRow([TableCell(line.text, 0, boxes=boxes_of(line.words))], margin, page.number) for line in foot[first:]
     ]
     for _ in foot[top:]:
-        if parts and isinstance(passage := parts[-1], Passage):
+        if parts and isinstance(passage := parts[-1], PdfPassage):
             passage.lines.pop()
             if not passage.lines:
                 parts.pop()

@@ -10,12 +10,12 @@ from swarm.roles.reader.pdf.headings import LARGER, MAX_HEADING, body_size_of, h
 from swarm.roles.reader.pdf.hyphenation import BREAK_HYPHEN, Speller, glued, join
 from swarm.roles.reader.pdf.layout import PlacedTable
 from swarm.roles.reader.pdf.notes import without_leading_references
-from swarm.roles.reader.pdf.prose import Passage
+from swarm.roles.reader.pdf.prose import PdfPassage
 from swarm.roles.reader.pdf.wrapped_numbers import with_digits_unwrapped
 
 
 def blocks_and_title(parts: list[Part], stated_title: str) -> tuple[list[Block], str | None]:
-    passages = [part for part in parts if isinstance(part, Passage)]
+    passages = [part for part in parts if isinstance(part, PdfPassage)]
     speller = Speller(join([line.text for line in passage.lines]) for passage in passages)
     body_size = body_size_of(parts)
     levels = heading_levels(parts, body_size)
@@ -57,7 +57,7 @@ def _table(table: PlacedTable, speller: Speller) -> Table:
     return Table(rows)
 
 
-def _paragraph(passage: Passage, speller: Speller) -> Paragraph:
+def _paragraph(passage: PdfPassage, speller: Speller) -> Paragraph:
     pages = list(_by_page(passage))
     texts = [text for text, _ in pages]
     # A word broken over the page is spelt on the page where it starts.
@@ -72,6 +72,6 @@ def _paragraph(passage: Passage, speller: Speller) -> Paragraph:
     return Paragraph("".join(texts), pages[0][1], breaks, boxes=[box for line in passage.lines for box in line.boxes])
 
 
-def _by_page(passage: Passage) -> Iterator[tuple[str, int]]:
+def _by_page(passage: PdfPassage) -> Iterator[tuple[str, int]]:
     for page, lines in groupby(passage.lines, key=lambda line: line.page):
         yield join([line.text for line in lines]), page

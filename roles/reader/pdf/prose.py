@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from swarm.roles.reader.blocks import WordBox
 from swarm.roles.reader.pdf import vocabulary as known
-from swarm.roles.reader.pdf.layout import Extent, Line, boxes_of
+from swarm.roles.reader.pdf.layout import Extent, PdfLine, boxes_of
 
 _USUAL_LEADING = 1.3  # In font sizes.
 
@@ -21,7 +21,7 @@ class Printed(NamedTuple):
 
 
 @dataclass(slots=True)
-class Passage:
+class PdfPassage:
     lines: list[Printed]
     size: float
     bold: bool
@@ -32,7 +32,7 @@ class Passage:
     tabular: bool = False  # Wide gaps part it, as they do the headings of columns.
 
 
-def passages(lines: list[Line], margins: Extent, page: int) -> list[Passage]:
+def passages(lines: list[PdfLine], margins: Extent, page: int) -> list[PdfPassage]:
     found = []
     for block in _blocks(lines, margins):
         right = max(line.right for line in block)
@@ -45,7 +45,7 @@ def passages(lines: list[Line], margins: Extent, page: int) -> list[Passage]:
     return found
 
 
-def _blocks(lines: list[Line], margins: Extent) -> list[list[Line]]:
+def _blocks(lines: list[PdfLine], margins: Extent) -> list[list[PdfLine]]:
     """Runs of lines of one size with no extra space between them."""
     wrapped = [
         (line.baseline - above.baseline) / line.size
@@ -53,7 +53,7 @@ def _blocks(lines: list[Line], margins: Extent) -> list[list[Line]]:
         if above.right - above.left > 0.7 * margins.width and not known.SENTENCE_END.search(above.text[-6:])
     ]
     leading = min(median_low(wrapped), 3.2) if wrapped else _USUAL_LEADING
-    blocks: list[list[Line]] = []
+    blocks: list[list[PdfLine]] = []
     for line in lines:
         above = blocks[-1][-1] if blocks else None
         if above and abs(line.size - above.size) < 0.12 * line.size:
@@ -65,7 +65,7 @@ def _blocks(lines: list[Line], margins: Extent) -> list[list[Line]]:
     return blocks
 
 
-def _is_full(line: Line, right: float, following: Line | None) -> bool:
+def _is_full(line: PdfLine, right: float, following: PdfLine | None) -> bool:
     """Whether the next word would not have fitted on the line."""
     word = following.phrases[0].words[0] if following else None
     if word is None:
@@ -74,11 +74,11 @@ def _is_full(line: Line, right: float, following: Line | None) -> bool:
     return line.right + needed + (1.5 if needed else 2.5) * line.size > right or line.right + 4 * line.size > right
 
 
-def _is_tabular(line: Line) -> bool:
+def _is_tabular(line: PdfLine) -> bool:
     return any(b.left - a.right > 2.5 * line.size for a, b in pairwise(line.phrases))
 
 
-def _starts_passage(above: Line, line: Line, right: float, margins: Extent) -> bool:
+def _starts_passage(above: PdfLine, line: PdfLine, right: float, margins: Extent) -> bool:
     first = line.phrases[0].words[0].text
     has_ended = known.SENTENCE_END.search(above.text[-6:]) is not None
     if known.BULLET.match(first) or _is_tabular(line) or (has_ended and known.MARKER.fullmatch(first)):
@@ -99,24 +99,24 @@ def _starts_passage(above: Line, line: Line, right: float, margins: Extent) -> b
     return has_ended and line.left > above.left + 0.8 * line.size and not _is_item(above)
 
 
-def _counts(line: Line) -> bool:
+def _counts(line: PdfLine) -> bool:
     found = known.NUMBERING.match(line.text)
     return bool(found and found["end"])
 
 
-def _is_item(line: Line) -> bool:
+def _is_item(line: PdfLine) -> bool:
     return known.MARKER.fullmatch(line.phrases[0].words[0].text) is not None
 
 
-def _is_centred(line: Line, margins: Extent) -> bool:
+def _is_centred(line: PdfLine, margins: Extent) -> bool:
     inset = line.left - margins.left
     return inset > 3 * line.size and abs(inset - (margins.right - line.right)) < 3 * line.size
 
 
-def _passage(lines: list[Line], margins: Extent, page: int) -> Passage:
+def _passage(lines: list[PdfLine], margins: Extent, page: int) -> PdfPassage:
     first, last = lines[0], lines[-1]
     margin = last.left if len(lines) > 1 else margins.left
-    return Passage(
+    return PdfPassage(
         [Printed(line.text, page, boxes_of(line.words)) for line in lines],
         first.size,
         bold=all(line.bold for line in lines),

@@ -8,7 +8,7 @@ from itertools import chain, dropwhile
 from statistics import median_low
 
 from swarm.roles.reader.pdf import vocabulary as known
-from swarm.roles.reader.pdf.layout import Line, Page
+from swarm.roles.reader.pdf.layout import Page, PdfLine
 
 _REACH = 6  # Pages on either side that are compared. No more than these are held in memory.
 _DEPTH = 4  # Lines at each edge.
@@ -45,7 +45,7 @@ def _edges(page: Page) -> _Edges:
     return _Edges(page, _marks(page.lines[:_DEPTH]), _marks(page.lines[: -_DEPTH - 1 : -1]), _marks(turned))
 
 
-def _marks(lines: list[Line]) -> list[_Mark]:
+def _marks(lines: list[PdfLine]) -> list[_Mark]:
     return [
         _Mark(
             " ".join(sorted(_DIGITS.sub("#", line.text).split())),
@@ -74,7 +74,7 @@ def _stripped(edges: _Edges, others: list[_Edges], needed: int) -> Page:
         )
         return repeats >= needed
 
-    def depth(lines: list[Line], marks: list[_Mark], at_head: bool) -> int:
+    def depth(lines: list[PdfLine], marks: list[_Mark], at_head: bool) -> int:
         found = 0
         for index, (line, mark) in enumerate(zip(lines, marks, strict=False)):
             in_margin = not page.top + margin < line.baseline < page.bottom - margin
@@ -95,7 +95,7 @@ def _stripped(edges: _Edges, others: list[_Edges], needed: int) -> Page:
     return replace(page, lines=lines, turned=turned, slanted="" if is_watermark else page.slanted)
 
 
-def _first_title(edges: _Edges, depth: int, others: list[_Edges]) -> list[Line]:
+def _first_title(edges: _Edges, depth: int, others: list[_Edges]) -> list[PdfLine]:
     """A title in large type that page after page repeats does head the first of them."""
     lines = edges.page.lines
     earlier = {mark.shape for other in others if other.page.number < edges.page.number for mark in other.head}
@@ -132,14 +132,14 @@ def _same(mark: _Mark, twin: _Mark, pages_later: int, floats: bool) -> bool:
     return counts_pages and (floats or abs(mark.baseline - twin.baseline) < 3)
 
 
-def _is_content(line: Line) -> bool:
+def _is_content(line: PdfLine) -> bool:
     """A caption or a row of a table recurs too, but the table needs it."""
     values = [phrase.text for phrase in line.phrases if phrase.is_value]
     has_figure = any(not known.PAGE_NUMBER.fullmatch(value) for value in values)
     return len(values) > 1 or has_figure or len(line.phrases) > 3 or known.SCALE.search(line.text) is not None
 
 
-def _stands_apart(line: Line, inner: Line) -> bool:
+def _stands_apart(line: PdfLine, inner: PdfLine) -> bool:
     distance = abs(inner.baseline - line.baseline) / line.size
     may_be_same_table = len(inner.phrases) > 1 and (len(line.phrases) > 1 or line.phrases[0].is_value)
     return distance > (2.4 if may_be_same_table else 1.5)

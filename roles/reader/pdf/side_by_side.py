@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 from swarm.roles.reader.blocks import TableCell, TableRow
 from swarm.roles.reader.pdf import vocabulary as known
 from swarm.roles.reader.pdf.flow import Item, sides
-from swarm.roles.reader.pdf.layout import Line, PlacedTable
+from swarm.roles.reader.pdf.layout import PdfLine, PlacedTable
 
 _MIN_ROWS = 3
 _MAX_INDENT = 25  # Points.
@@ -19,7 +19,7 @@ Texts = list[list[str]]  # The cells of each row.
 
 def apart(flow: list[Item]) -> Iterator[list[Item]]:
     """The flow, cut so that each such table has one of its own."""
-    for seam in _seams([item for item in flow if isinstance(item, Line)]):
+    for seam in _seams([item for item in flow if isinstance(item, PdfLine)]):
         bands = list(_bands(flow, seam))
         halves = [None if is_cut else _halves(band, seam) for is_cut, band in bands]
         if any(halves):
@@ -40,12 +40,12 @@ def _bands(flow: list[Item], seam: float) -> Iterator[tuple[bool, list[Item]]]:
     """Runs of items, each with whether it is to be left whole. What follows the last figures is."""
     for crosses, run in groupby(flow, key=lambda item: _crosses(item, seam)):
         band = list(run)
-        rows = [n for n, it in enumerate(band, 1) if isinstance(it, Line) and it.phrases[-1].is_value]
+        rows = [n for n, it in enumerate(band, 1) if isinstance(it, PdfLine) and it.phrases[-1].is_value]
         end = 0 if crosses else max(rows, default=0)
         yield from ((is_whole, part) for is_whole, part in ((False, band[:end]), (True, band[end:])) if part)
 
 
-def _seams(lines: list[Line]) -> list[float]:
+def _seams(lines: list[PdfLine]) -> list[float]:
     """Just left of where labels start that follow a figure and have figures of their own."""
     starts = [
         word.left
@@ -76,8 +76,10 @@ def _crosses(item: Item, seam: float) -> bool:
 
 def _halves(band: list[Item], seam: float) -> list[list[Item]] | None:
     halves = sides(band, seam)
-    left, right = ([[p.text for p in line.phrases] for line in half if isinstance(line, Line)] for half in halves)
-    rows = [[round(it.baseline) for it in half if isinstance(it, Line) and it.phrases[-1].is_value] for half in halves]
+    left, right = ([[p.text for p in line.phrases] for line in half if isinstance(line, PdfLine)] for half in halves)
+    rows = [
+        [round(it.baseline) for it in half if isinstance(it, PdfLine) and it.phrases[-1].is_value] for half in halves
+    ]
     unmatched = min(sum(all(abs(y - other) > 1 for other in b) for y in a) for a, b in (rows, rows[::-1]))
     return halves if _are_two(left, right, are_staggered=unmatched > 2) else None
 

@@ -11,7 +11,7 @@ from swarm.roles.reader.pdf import vocabulary as known
 from swarm.roles.reader.pdf.body import MAX_COLUMNS, body_rows, columns_of, continues_label
 from swarm.roles.reader.pdf.flow import Item
 from swarm.roles.reader.pdf.headers import header_rows, with_empty_columns
-from swarm.roles.reader.pdf.layout import Extent, Line, Phrase, PlacedTable, Rule, rules_between
+from swarm.roles.reader.pdf.layout import Extent, PdfLine, PdfPhrase, PlacedTable, RuleLine, rules_between
 from swarm.roles.reader.pdf.notes import refer_to_notes, with_own_heading, with_references_apart
 
 # Distances between baselines, in font sizes.
@@ -22,10 +22,10 @@ _MAX_HEADER_LINES = 14
 _MAX_HEADER_WORDS = 200
 
 
-def with_tables(flow: list[Item], rules: list[Rule], page: int) -> Iterator[Item]:
-    lines: list[Line] = []
+def with_tables(flow: list[Item], rules: list[RuleLine], page: int) -> Iterator[Item]:
+    lines: list[PdfLine] = []
     for item in flow:
-        if isinstance(item, Line):
+        if isinstance(item, PdfLine):
             lines.append(item)
         else:
             yield from _find(lines, rules, page)
@@ -34,9 +34,9 @@ def with_tables(flow: list[Item], rules: list[Rule], page: int) -> Iterator[Item
     yield from _find(lines, rules, page)
 
 
-def _levelled(lines: list[Line]) -> list[Line]:
+def _levelled(lines: list[PdfLine]) -> list[PdfLine]:
     """Put figures on the line of their label, where the cells of a row are aligned at different heights."""
-    levelled: list[Line] = []
+    levelled: list[PdfLine] = []
     for line in lines:
         if levelled and _distance(levelled[-1], line) < 0.8:
             label, figures = sorted((levelled[-1], line), key=lambda part: part.left)
@@ -47,7 +47,7 @@ def _levelled(lines: list[Line]) -> list[Line]:
     return levelled
 
 
-def _find(lines: list[Line], rules: list[Rule], page: int) -> Iterator[Item]:
+def _find(lines: list[PdfLine], rules: list[RuleLine], page: int) -> Iterator[Item]:
     lines = _levelled(lines)
     done = index = 0
     while index < len(lines):
@@ -71,7 +71,7 @@ def _find(lines: list[Line], rules: list[Rule], page: int) -> Iterator[Item]:
 
 
 def _table(
-    header: list[Line], lines: list[Line], columns: list[Extent], rules: list[Rule], page: int
+    header: list[PdfLine], lines: list[PdfLine], columns: list[Extent], rules: list[RuleLine], page: int
 ) -> PlacedTable | None:
     has_notes = refer_to_notes(lines, columns)
     body = body_rows([with_references_apart(line, columns) for line in lines] if has_notes else lines, columns, page)
@@ -81,11 +81,11 @@ def _table(
     return PlacedTable(with_own_heading(heads) if has_notes else heads, body, columns, (header or lines)[0].baseline)
 
 
-def _has_digits(rows: list[Line]) -> bool:
+def _has_digits(rows: list[PdfLine]) -> bool:
     return any(_is_figure(p) and any(map(str.isdigit, p.text)) for row in rows for p in row.phrases[1:])
 
 
-def _is_figure(phrase: Phrase) -> bool:
+def _is_figure(phrase: PdfPhrase) -> bool:
     if len(phrase.text) > 40 or known.THOUSANDS.search(phrase.text):
         return False
     if phrase.is_value:
@@ -93,7 +93,7 @@ def _is_figure(phrase: Phrase) -> bool:
     return bool(known.AMOUNT.search(phrase.text) or known.RANGE.fullmatch(phrase.text))
 
 
-def _has_figures(line: Line) -> bool:
+def _has_figures(line: PdfLine) -> bool:
     rest = line.phrases[1:]
     if not rest or not any(map(_is_figure, rest)):
         return False
@@ -108,7 +108,7 @@ def _has_figures(line: Line) -> bool:
     return widest_gap > 1.4 * line.size or rest[-1].is_value
 
 
-def _body_end(lines: list[Line], start: int) -> int:
+def _body_end(lines: list[PdfLine], start: int) -> int:
     """The index after the last line of the body that starts here."""
     last = start
     figures_left = _figures_left(lines[start])
@@ -127,21 +127,21 @@ def _body_end(lines: list[Line], start: int) -> int:
     return end
 
 
-def _figures_left(line: Line) -> float:
+def _figures_left(line: PdfLine) -> float:
     return next((phrase.left for phrase in line.phrases[1:] if _is_figure(phrase)), line.phrases[-1].left)
 
 
-def _distance(above: Line, below: Line) -> float:
+def _distance(above: PdfLine, below: PdfLine) -> float:
     return (below.baseline - above.baseline) / max(above.size, below.size)
 
 
-def _is_bare_figure(line: Line, row: Line) -> bool:
+def _is_bare_figure(line: PdfLine, row: PdfLine) -> bool:
     """A total with no label, in a table of one column."""
     [first, *rest] = line.phrases
     return not rest and first.is_value and _is_figure(first) and abs(first.right - row.right) < line.size
 
 
-def _trails(above: Line, line: Line, row: Line, figures_left: float) -> bool:
+def _trails(above: PdfLine, line: PdfLine, row: PdfLine, figures_left: float) -> bool:
     """Whether the line ends the text of the last row."""
     if _distance(above, line) > 1.45 or abs(line.size - row.size) > 0.5 or _has_figures(line):
         return False
@@ -150,7 +150,7 @@ def _trails(above: Line, line: Line, row: Line, figures_left: float) -> bool:
     return line.left > row.phrases[0].right and line.text[0].islower()
 
 
-def _parts_tables(between: list[Line], above: Line, below: Line, figures_left: float) -> bool:
+def _parts_tables(between: list[PdfLine], above: PdfLine, below: PdfLine, figures_left: float) -> bool:
     """Whether the lines between two rows of figures hold prose, a title or the header of another table."""
     wide = [line for line in between if line.phrases[0].left < figures_left - 8 * line.size < line.right]
     wide = [line for line in wide if line.phrases[0].right > figures_left + 2 * line.size]
@@ -179,21 +179,21 @@ def _parts_tables(between: list[Line], above: Line, below: Line, figures_left: f
     return headings > 1 or (headings == 1 and len(figures) < 3)
 
 
-def _is_sentence(line: Line) -> bool:
+def _is_sentence(line: PdfLine) -> bool:
     text = line.text
     if text.endswith((":", "：")):
         return len(text) > 110
     return text.endswith((".", "。")) and not known.ABBREVIATION.search(text[-8:])
 
 
-def _shares_columns(above: Line, below: Line) -> bool:
+def _shares_columns(above: PdfLine, below: PdfLine) -> bool:
     """Whether most cells of the shorter row line up with cells of the other."""
     shorter, longer = sorted((above.phrases[1:MAX_COLUMNS], below.phrases[1:MAX_COLUMNS]), key=len)
     return 2 * sum(any(a.extent.overlaps(b) for b in longer) for a in shorter) >= len(shorter)
 
 
 def header_range(
-    lines: list[Line], floor: int, start: int, columns: list[Extent], rules: list[Rule]
+    lines: list[PdfLine], floor: int, start: int, columns: list[Extent], rules: list[RuleLine]
 ) -> tuple[int, int]:
     """Where the header starts, and where the body does: section labels may stand before the first figures."""
     floor = max(floor, start - _MAX_HEADER_LINES)
@@ -226,20 +226,20 @@ def header_range(
     return first, first
 
 
-def _reach(line: Line, columns: Sequence[Extent], *, is_last: bool) -> float:
+def _reach(line: PdfLine, columns: Sequence[Extent], *, is_last: bool) -> float:
     """How far above the next line a line of the header may stand."""
     if is_last and len(columns) > 2 and all(any(map(column.overlaps, line.phrases)) for column in columns[-2:]):
         return _MAX_ROW_GAP if len(line.phrases) > 1 else _MAX_HEADER_GAP + 1
     return _MAX_HEADER_GAP + is_last
 
 
-def _is_label(line: Line, below: Line, columns: Sequence[Extent]) -> bool:
+def _is_label(line: PdfLine, below: PdfLine, columns: Sequence[Extent]) -> bool:
     if len(line.phrases) > 1 or _distance(line, below) > _MAX_HEADER_GAP or _is_sentence(line):
         return False
     return _is_left_of_figures(line.phrases[0], columns) and (line.right < columns[1].left or len(line.text) < 110)
 
 
-def _leading_labels(labels: list[Line], row: Line, columns: Sequence[Extent]) -> int:
+def _leading_labels(labels: list[PdfLine], row: PdfLine, columns: Sequence[Extent]) -> int:
     """With no header above, only lines that plainly lead into the first row belong to the table."""
     count = 0
     for line in reversed(labels):
@@ -250,25 +250,25 @@ def _leading_labels(labels: list[Line], row: Line, columns: Sequence[Extent]) ->
     return count
 
 
-def _is_left_of_figures(phrase: Phrase, columns: Sequence[Extent]) -> bool:
+def _is_left_of_figures(phrase: PdfPhrase, columns: Sequence[Extent]) -> bool:
     room = columns[1].left - columns[0].left
     return phrase.left < columns[1].left - min(max(9 * phrase.words[0].size, 0.25 * room), 0.6 * room)
 
 
-def _is_header(line: Line, columns: Sequence[Extent]) -> bool:
+def _is_header(line: PdfLine, columns: Sequence[Extent]) -> bool:
     if len(line.phrases) > 1:
         first = line.phrases[0]
         return not _has_figures(line) and (first.right < columns[1].right or not _is_left_of_figures(first, columns))
     return line.right > columns[1].left - 5 * line.size and not _is_left_of_figures(line.phrases[0], columns)
 
 
-def _is_caption(line: Line) -> bool:
+def _is_caption(line: PdfLine) -> bool:
     return known.SCALE.search(line.text) is not None and not (
         known.HAS_YEAR.search(line.text) or known.OPEN_ENDED.search(line.text)
     )
 
 
-def _is_title(line: Line, below: Line, columns: Sequence[Extent], rules: list[Rule]) -> bool:
+def _is_title(line: PdfLine, below: PdfLine, columns: Sequence[Extent], rules: list[RuleLine]) -> bool:
     """A lone phrase centred on the whole table, unless it only happens to head the columns in the middle."""
     [phrase] = line.phrases
     if abs(phrase.centre - (columns[0].left + columns[-1].right) / 2) > 1.5 * line.size:

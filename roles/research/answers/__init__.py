@@ -10,13 +10,13 @@ from dataclasses import dataclass, replace
 
 from swarm.roles.research.answers import period_scores as fits
 from swarm.roles.research.answers.asked_periods import Asked, When, when_of
-from swarm.roles.research.answers.exact_figure import Link, link
-from swarm.roles.research.answers.index import Index
+from swarm.roles.research.answers.exact_figure import FigureLink, link
+from swarm.roles.research.answers.index import FigureIndex
 from swarm.roles.research.answers.label_scores import Match, match
 from swarm.roles.research.answers.measures import Measures
 from swarm.roles.research.answers.owners import Owners, owners_of
-from swarm.roles.research.answers.period_scores import Timing
-from swarm.roles.research.answers.query import Ask, Query, cores_of, is_narrowed, query_of
+from swarm.roles.research.answers.period_scores import PeriodScorer
+from swarm.roles.research.answers.query import Query, QueryPart, cores_of, is_narrowed, query_of
 from swarm.roles.research.answers.request import request_of
 from swarm.roles.research.answers.selection import Choice, choose, nearest
 from swarm.roles.research.answers.vocabulary import PATTERNS
@@ -27,24 +27,24 @@ from swarm.state.phrases import phrase
 from swarm.state.task import Field
 from swarm.state.text.labels import CHANGE
 
-MOST_FACTS = 40
-MOST_NEAREST = 5  # For a field.
-_MOST_OTHERS = 12  # The nearest for a question.
-LONGEST_QUESTION = 2000  # Characters. The rest is not read.
+MAX_FACTS = 40
+MAX_NEAREST = 5  # For a field.
+_MAX_OTHERS = 12  # The nearest for a question.
+MAX_QUESTION_LENGTH = 2000  # Characters. The rest is not read.
 _SAME_WORDS = 0.95  # The recall of a label that is worth naming, though it is no answer.
 
 
 @dataclass(frozen=True)
 class Ranked:
-    facts: tuple[str, ...]  # Ids, the best first, and at most MOST_FACTS.
+    facts: tuple[str, ...]  # Ids, the best first, and at most MAX_FACTS.
     missing: tuple[str, ...]  # Sentences in the question's language. They matter most where there are no facts.
     is_sure: bool = False  # The first fact is the one figure that the question asks for.
     nearest: tuple[str, ...] = ()  # To what is missing.
 
 
-def answer(question: str, index: Index) -> Ranked:
+def answer(question: str, index: FigureIndex) -> Ranked:
     """A result's `cited` should begin with these facts in this order, as a reader looks at only the first few."""
-    question = question[:LONGEST_QUESTION]
+    question = question[:MAX_QUESTION_LENGTH]
     owners = owners_of(question, index.directory)
     when, rest = when_of(owners.rest)
     ranked = _ranked(question, rest, when, owners, index)
@@ -55,7 +55,7 @@ def answer(question: str, index: Index) -> Ranked:
     return ranked
 
 
-def fill(field: Field, index: Index) -> FieldLink:
+def fill(field: Field, index: FigureIndex) -> FieldLink:
     want = wanted(field)
     owners = owners_of(want.subject, index.directory)
     when, rest = when_of(owners.rest)
@@ -65,30 +65,30 @@ def fill(field: Field, index: Index) -> FieldLink:
     links = [] if want.is_unreadable else _links(rest, when, owners, index, want.unit)
     figures, rivals = [s for one in links for s in one.figures], [s for one in links for s in one.rivals]
     ranked = Ranked((), ()) if figures or rivals else _ranked(want.subject, rest, when, owners, index)
-    near = [index.first[fact] for fact in (*ranked.facts, *ranked.nearest)[:MOST_NEAREST]]
+    near = [index.first[fact] for fact in (*ranked.facts, *ranked.nearest)[:MAX_NEAREST]]
     return FieldLink(*(tuple(s.evidence.place for s in found) for found in (figures, rivals, near)))
 
 
-def _links(text: str, when: When, owners: Owners, index: Index, unit: str | None = None) -> list[Link]:
+def _links(text: str, when: When, owners: Owners, index: FigureIndex, unit: str | None = None) -> list[FigureLink]:
     """One for each company or place."""
     holdings = [index.holding(figures) for _, figures in owners.groups if owners.is_sure]
     requests = ((request_of(text, holding.measures, unit), holding) for holding in holdings)
     return [link(request, when, holding, owners.tokens) for request, holding in requests if request]
 
 
-def _led_by(found: Link, facts: tuple[str, ...]) -> tuple[str, ...]:
+def _led_by(found: FigureLink, facts: tuple[str, ...]) -> tuple[str, ...]:
     """The sure figure takes the place of its repeats and rivals."""
     same = {sighting.fact for sighting in (*found.figures, *found.rivals)}
-    return (found.figures[0].fact, *(fact for fact in facts if fact not in same))[:MOST_FACTS]
+    return (found.figures[0].fact, *(fact for fact in facts if fact not in same))[:MAX_FACTS]
 
 
-def _matches(ask: Ask, query: Query, measures: Measures, owners: Owners) -> list[Match]:
+def _matches(ask: QueryPart, query: Query, measures: Measures, owners: Owners) -> list[Match]:
     return [
         found for measure in measures.having(ask.vocabulary) if (found := match(ask, measure, query, owners.tokens))
     ]
 
 
-def _ranked(question: str, rest: str, when: When, owners: Owners, index: Index) -> Ranked:
+def _ranked(question: str, rest: str, when: When, owners: Owners, index: FigureIndex) -> Ranked:
     missing: list[tuple[str, ...]] = [("owner", name) for name in owners.strangers]
     answers: list[list[Choice]] = []
     near: list[list[Choice]] = []
@@ -96,7 +96,9 @@ def _ranked(question: str, rest: str, when: When, owners: Owners, index: Index) 
     for owner, figures in owners.groups:
         holding = index.holding(figures)
         query = query_of(rest, question, holding.measures)
-        timing = Timing(when, holding.calendars, compares=bool(query.manners & {"compares", "grows", "discusses"}))
+        timing = PeriodScorer(
+            when, holding.calendars, compares=bool(query.manners & {"compares", "grows", "discusses"})
+        )
         lacking.append([])
         for ask in query.asks:
             matches = _matches(ask, query, holding.measures, owners)
@@ -106,7 +108,7 @@ def _ranked(question: str, rest: str, when: When, owners: Owners, index: Index) 
                 if cores and "discusses" in query.manners and not is_narrowed(ask):
                     answers[-1] = [replace(choice, match=replace(choice.match, is_whole=False)) for choice in cores]
                 else:
-                    near += [nearest(matches, timing)[:MOST_NEAREST], cores]
+                    near += [nearest(matches, timing)[:MAX_NEAREST], cores]
             said = f"{owner} {ask.said}" if owner and len(owners.groups) > 1 else ask.said
             lacking[-1] += _lacking(said, ask, answers[-1], matches, timing, query)
     is_named = any(owner for owner, _ in owners.groups)
@@ -117,11 +119,13 @@ def _ranked(question: str, rest: str, when: When, owners: Owners, index: Index) 
         phrase(f"lacks {kind}", "zh" if has_han(question) else "en").format(*about) for kind, *about in missing
     )
     facts = _merged(answers)
-    others = tuple(fact for fact in _merged(near) if fact not in facts)[: min(_MOST_OTHERS, MOST_FACTS - len(facts))]
+    others = tuple(fact for fact in _merged(near) if fact not in facts)[: min(_MAX_OTHERS, MAX_FACTS - len(facts))]
     return Ranked(facts, tuple(dict.fromkeys(sentences)), nearest=others if missing else ())
 
 
-def _of_its_core(ask: Ask, query: Query, timing: Timing, measures: Measures, owners: Owners) -> list[Choice]:
+def _of_its_core(
+    ask: QueryPart, query: Query, timing: PeriodScorer, measures: Measures, owners: Owners
+) -> list[Choice]:
     for cores in cores_of(ask, measures):
         found = (choose(_matches(core, query, measures, owners), measures, timing, query) for core in cores)
         if choices := [choice for choices in found for choice in choices]:
@@ -130,7 +134,7 @@ def _of_its_core(ask: Ask, query: Query, timing: Timing, measures: Measures, own
 
 
 def _lacking(
-    said: str, ask: Ask, choices: list[Choice], matches: list[Match], timing: Timing, query: Query
+    said: str, ask: QueryPart, choices: list[Choice], matches: list[Match], timing: PeriodScorer, query: Query
 ) -> Iterator[tuple[str, ...]]:
     is_known = any(found.is_whole for found in matches)
     is_aside = query.is_broad and len(query.asks) > 1 and sum(not term.is_minor for term in ask.terms) < 2
@@ -160,13 +164,13 @@ def _merged(answers: list[list[Choice]]) -> tuple[str, ...]:
     for number, choices in enumerate(answers):
         for place, choice in enumerate(choices):
             sureness = 1 if choices[0].match.is_whole else 0.5
-            ranked.append((-choice.score / choices[0].score * sureness / (1 + place / MOST_FACTS), number, place))
+            ranked.append((-choice.score / choices[0].score * sureness / (1 + place / MAX_FACTS), number, place))
     shown: dict[str, Choice] = {}
     for _, number, place in sorted(ranked):
         choice = answers[number][place]
         if choice.sighting.fact not in shown and not any(_repeats(choice, other) for other in shown.values()):
             shown[choice.sighting.fact] = choice
-        if len(shown) == MOST_FACTS:
+        if len(shown) == MAX_FACTS:
             break
     return tuple(shown)
 

@@ -11,12 +11,12 @@ from dataclasses import dataclass
 from swarm.roles.research.answers import period_scores as fits
 from swarm.roles.research.answers.asked_periods import When
 from swarm.roles.research.answers.calendars import Calendar
-from swarm.roles.research.answers.index import Holding
-from swarm.roles.research.answers.label_match import Matcher, Statement
+from swarm.roles.research.answers.index import EntityFigures
+from swarm.roles.research.answers.label_match import LabelMatch, Matcher
 from swarm.roles.research.answers.measures import NO_STATEMENT, Measures
 from swarm.roles.research.answers.owners import short_name
-from swarm.roles.research.answers.period_scores import Timing
-from swarm.roles.research.answers.request import Request
+from swarm.roles.research.answers.period_scores import PeriodScorer
+from swarm.roles.research.answers.request import FigureRequest
 from swarm.roles.research.answers.terms import listed
 from swarm.state.facts import Sighting
 from swarm.state.interval import may_be_equal
@@ -27,16 +27,16 @@ from swarm.state.text.labels import Terms
 from swarm.state.text.quantities import RATIO_UNITS
 
 _EXPENSE = listed("expense")
-_MOST_VALUES = 20  # A label with more in one period is a column of data.
+_MAX_VALUES = 20  # A label with more in one period is a column of data.
 
 
 @dataclass(frozen=True)
-class Link:
+class FigureLink:
     figures: tuple[Sighting, ...] = ()  # They agree, and the best is first.
     rivals: tuple[Sighting, ...] = ()  # These state it with other values. With no `figures`, none outranks the rest.
 
 
-def link(request: Request, when: When, holding: Holding, owners: Terms) -> Link:
+def link(request: FigureRequest, when: When, holding: EntityFigures, owners: Terms) -> FigureLink:
     matcher = Matcher(request, holding.measures, owners)
     found = _linked(statements := matcher.labelled(), request, when, holding)
     if any(holding.measures.rank(figure) < NO_STATEMENT for figure in found.figures):
@@ -45,8 +45,8 @@ def link(request: Request, when: When, holding: Holding, owners: Terms) -> Link:
     return _linked([*statements, *more], request, when, holding) if more else found
 
 
-def _linked(statements: list[Statement], request: Request, when: When, holding: Holding) -> Link:
-    by_source: defaultdict[str, list[Statement]] = defaultdict(list)
+def _linked(statements: list[LabelMatch], request: FigureRequest, when: When, holding: EntityFigures) -> FigureLink:
+    by_source: defaultdict[str, list[LabelMatch]] = defaultdict(list)
     for statement in _of_one_kind(statements, request):
         source, entity = statement.sighting.evidence.source, statement.sighting.claim.entity
         if not entity or short_name(holding.mains.get(source, entity)) == short_name(entity):
@@ -59,13 +59,13 @@ def _linked(statements: list[Statement], request: Request, when: When, holding: 
     figures = [figure for one in links for figure in one.figures]
     rivals = [rival for one in links for rival in one.rivals]
     if any(one.rivals and not one.figures for one in links) or not _are_one(figures):
-        return Link((), (*figures, *rivals))
+        return FigureLink((), (*figures, *rivals))
     is_expense = bool(request.vocabulary & _EXPENSE)
     figures.sort(key=lambda s: (*_exactness(s), is_expense and s.claim.value < 0))
-    return Link(tuple(figures), tuple(rivals))
+    return FigureLink(tuple(figures), tuple(rivals))
 
 
-def _of_one_kind(statements: list[Statement], request: Request) -> list[Statement]:
+def _of_one_kind(statements: list[LabelMatch], request: FigureRequest) -> list[LabelMatch]:
     """A margin or a change is the percentage, and anything else the amount, where both are stated."""
     wants_ratio = bool(request.wishes & {"rate", "change"})
     kept = [one for one in statements if (one.sighting.claim.unit in RATIO_UNITS) == wants_ratio] or statements
@@ -77,13 +77,15 @@ def _of_one_kind(statements: list[Statement], request: Request) -> list[Statemen
     return [one for one, key in zip(kept, keys, strict=True) if key not in rare]
 
 
-def _timely(statements: list[Statement], request: Request, when: When, holding: Holding) -> list[Statement]:
+def _timely(
+    statements: list[LabelMatch], request: FigureRequest, when: When, holding: EntityFigures
+) -> list[LabelMatch]:
     is_change = "change" in request.wishes
     if when.series or (not is_change and (len(when.periods) > 1 or when.before or when.between)):
         return []
     if not when.periods:
         return _latest(statements, holding)
-    timing = Timing(when, holding.calendars, compares=False)
+    timing = PeriodScorer(when, holding.calendars, compares=False)
     targets = sorted(timing.targets[: len(when.periods)], key=lambda target: -max(target.ends.values(), default=0))
     ends = [max(target.ends.values(), default=0) for target in targets]
     # A stated change is on the year before.
@@ -107,7 +109,7 @@ def _is_certain(period: Period, when: When, calendar: Calendar) -> bool:
     return not (asked and asked.is_year and period.ends_early and calendar.is_guessed)
 
 
-def _is_misdated(statement: Statement, statements: list[Statement], calendar: Calendar) -> bool:
+def _is_misdated(statement: LabelMatch, statements: list[LabelMatch], calendar: Calendar) -> bool:
     """A table of quarters may be headed by years alone, and a year that has not ended has only forecasts."""
     if not (statement.period and statement.period.is_year) or FORECAST in statement.sighting.claim.meaning.basis:
         return False
@@ -124,7 +126,7 @@ def _is_misdated(statement: Statement, statements: list[Statement], calendar: Ca
     return False
 
 
-def _latest(statements: list[Statement], holding: Holding) -> list[Statement]:
+def _latest(statements: list[LabelMatch], holding: EntityFigures) -> list[LabelMatch]:
     """With no period asked for, those of the period reported on, and of a quarter rather than its year so far."""
     dated, undated = [], []
     for one in statements:
@@ -140,23 +142,23 @@ def _latest(statements: list[Statement], holding: Holding) -> list[Statement]:
     return [*(one for key, one in dated if key == best), *undated]
 
 
-def _of_source(timely: list[Statement], every: list[Statement], measures: Measures) -> Link:
+def _of_source(timely: list[LabelMatch], every: list[LabelMatch], measures: Measures) -> FigureLink:
     """`every` has the source's statements of all periods."""
 
-    def rank(one: Statement) -> tuple[int, int, bool, bool]:
+    def rank(one: LabelMatch) -> tuple[int, int, bool, bool]:
         statement = measures.rank(one.sighting)
         return statement, one.looseness, one.has_section and statement == NO_STATEMENT, not one.is_literal
 
     narrowed, timely = [one for one in timely if one.is_narrowed], [one for one in timely if not one.is_narrowed]
     every = [one for one in every if not one.is_narrowed]
     if not timely:
-        return Link()
+        return FigureLink()
     timely.sort(key=rank)
     best = [one for one in timely if rank(one) == rank(timely[0])]
     figures = [one.sighting for one in timely]
     chosen = _most_repeated([one.sighting for one in best], figures)
     if chosen is None:
-        return Link((), tuple(one.sighting for one in best))
+        return FigureLink((), tuple(one.sighting for one in best))
     agreeing = [one for one in timely if _agree(one.sighting, chosen)]
     others = [one for one in timely if not _agree(one.sighting, chosen)]
     # The same row under another section of its table, or of a better one, leaves open which is meant.
@@ -164,17 +166,17 @@ def _of_source(timely: list[Statement], every: list[Statement], measures: Measur
         is_beside = one.sighting.unit == chosen.unit and all(other.has_section for other in agreeing)
         is_above = rank(one)[:2] < rank(best[0])[:2] and rank(one)[0] < rank(best[0])[0]
         if (is_beside or is_above) and not _agree(one.sighting, chosen):
-            return Link()
+            return FigureLink()
     closest = min(one.looseness for one in agreeing)
     is_outworded = any(one.looseness < closest for one in others)
     # A source that has two names of a measure means two things by them.
     if not any(one.is_literal for one in agreeing):
         beside = [one for one in others if rank(one)[0] == rank(best[0])[0]]
         count = _places(chosen, figures)
-        is_outworded |= any(one.is_literal or _places(one.sighting, figures) > count for one in beside[:_MOST_VALUES])
+        is_outworded |= any(one.is_literal or _places(one.sighting, figures) > count for one in beside[:_MAX_VALUES])
     if is_outworded or _is_outranked(best, [one for one in every if rank(one)[:3] < rank(best[0])[:3]], every):
-        return Link()
-    return Link(tuple(one.sighting for one in agreeing), tuple(one.sighting for one in others))
+        return FigureLink()
+    return FigureLink(tuple(one.sighting for one in agreeing), tuple(one.sighting for one in others))
 
 
 def _most_repeated(figures: Sequence[Sighting], every: Sequence[Sighting]) -> Sighting | None:
@@ -182,7 +184,7 @@ def _most_repeated(figures: Sequence[Sighting], every: Sequence[Sighting]) -> Si
     values: list[Sighting] = []
     for figure in sorted(figures, key=_exactness):
         values += [] if any(_agree(value, figure) for value in values) else [figure]
-        if len(values) > _MOST_VALUES:
+        if len(values) > _MAX_VALUES:
             return None
     places = [_places(value, every) for value in values]
     most, *others = sorted(places, reverse=True)
@@ -193,7 +195,7 @@ def _places(figure: Sighting, every: Sequence[Sighting]) -> int:
     return len({other.unit for other in every if _agree(figure, other)})
 
 
-def _is_outranked(best: list[Statement], better: list[Statement], every: list[Statement]) -> bool:
+def _is_outranked(best: list[LabelMatch], better: list[LabelMatch], every: list[LabelMatch]) -> bool:
     """A better row lacks the period, and in a period that both have, this one is something else."""
     tables = {one.sighting.unit for one in best}
     known: defaultdict[Period, list[Sighting]] = defaultdict(list)

@@ -13,7 +13,7 @@ from swarm.state.facts import Sighting
 
 
 @dataclass(frozen=True)
-class Holding:
+class EntityFigures:
     """The figures of one company or place."""
 
     measures: Measures
@@ -21,7 +21,7 @@ class Holding:
     mains: Mapping[str, str]  # For each source that keeps to one entity, its name.
 
 
-class Index:
+class FigureIndex:
     def __init__(
         self, sightings: Sequence[Sighting], units: Mapping[str, Unit], names: Mapping[str, str], dictionary: Dictionary
     ) -> None:
@@ -29,10 +29,12 @@ class Index:
         self.directory = Directory(sightings, units, names)
         self.first = {sighting.fact: sighting for sighting in reversed(sightings)}  # Of each fact.
         self._units, self._names, self._dictionary = units, names, dictionary
-        self._holdings: dict[tuple[int, ...], Holding] = {}
+        self._holdings: dict[tuple[int, ...], EntityFigures] = {}
 
-    def holding(self, figures: Sequence[Sighting]) -> Holding:
+    def holding(self, figures: Sequence[Sighting]) -> EntityFigures:
         if (key := tuple(map(id, figures))) not in self._holdings:
             measures = Measures(figures, self._units, self._dictionary)
-            self._holdings[key] = Holding(measures, calendars_of(figures, self._names), entities_of_sources(figures))
+            self._holdings[key] = EntityFigures(
+                measures, calendars_of(figures, self._names), entities_of_sources(figures)
+            )
         return self._holdings[key]

@@ -13,8 +13,8 @@ from swarm.roles.aligner.linker.words import name_in
 from swarm.roles.research.answers import vocabulary as words
 from swarm.roles.research.answers.clauses import Clause, clauses_of, main_clause
 from swarm.roles.research.answers.measures import CASH_FLOWS, Measures
-from swarm.roles.research.answers.request import Name, Request
-from swarm.roles.research.answers.scope import ALTERING, AMOUNTS, FREE, IN_A_HEADING, Scope
+from swarm.roles.research.answers.request import FigureRequest, Name
+from swarm.roles.research.answers.scope import ALTERING, AMOUNTS, FREE, IN_A_HEADING, FigureScope
 from swarm.roles.research.answers.terms import (
     as_income,
     is_loss,
@@ -45,7 +45,7 @@ _PRESUMED = {telling(cue): spaced_terms(others) for cue, others in words.PACK.gr
 
 
 @dataclass(frozen=True)
-class Statement:
+class LabelMatch:
     sighting: Sighting
     period: Period | None
     looseness: int  # 0 if the words are the same.
@@ -68,7 +68,7 @@ class _Wording:
 
 
 class Matcher:
-    def __init__(self, request: Request, measures: Measures, owners: Terms) -> None:
+    def __init__(self, request: FigureRequest, measures: Measures, owners: Terms) -> None:
         """`owners` are the terms of the names of those whom the figures are about."""
         owners = pieces(owners)
         self._request, self._measures, self._owners = request, measures, owners
@@ -76,10 +76,10 @@ class Matcher:
         if "share" in request.wishes:
             self._free |= listed("a_share_of") | words.UNSPACED_PACK.words("a_share_of")
         self._free = self._free.union(*(telling(n.entry.basis or "") for n in request.names if n.entry))
-        self._scope = Scope(request, measures, owners, self._free)
+        self._scope = FigureScope(request, measures, owners, self._free)
         self._possible = self._free.union(request.vocabulary, _EXPENSE, *_PRESUMED.values())
 
-    def labelled(self) -> list[Statement]:
+    def labelled(self) -> list[LabelMatch]:
         """Of the figures whose labels are sure."""
         asked = self._request.vocabulary
         named = (
@@ -92,7 +92,7 @@ class Matcher:
             )
         )
 
-    def unlabelled(self, labelled: list[Statement]) -> list[Statement]:
+    def unlabelled(self, labelled: list[LabelMatch]) -> list[LabelMatch]:
         """Of the other figures in sentences, which have to be parsed again."""
         stated = {statement.sighting.evidence.place for statement in labelled}
         unsure = {
@@ -110,7 +110,7 @@ class Matcher:
         clauses = (clause for clause in clauses_of(figures) if clause.sighting.evidence.place in unsure)
         return list(filter(None, map(self._by_clause, clauses)))
 
-    def _by_label(self, sighting: Sighting) -> Statement | None:
+    def _by_label(self, sighting: Sighting) -> LabelMatch | None:
         if not (wording := self._wording(sighting)) or not self._says_all(wording.said):
             return None
         explained = self._explained(wording.said, wording.text, sighting.claim)
@@ -121,7 +121,7 @@ class Matcher:
             sentence = _DIGITS.sub(" ", main_clause(sighting, self._request.vocabulary))
             if not self._is_all_it_says(sentence, explained | telling(sighting.claim.entity or "")):
                 return None
-        return Statement(
+        return LabelMatch(
             sighting,
             sighting.claim.meaning.stated_period,
             wording.liberties + bool(surplus) + is_clipped,
@@ -164,7 +164,7 @@ class Matcher:
         is_a_change = "change" not in self._request.wishes and any(CHANGE in telling(s) for s in wording.unasked)
         return bool(explained & wording.label) and surplus <= presumed and not (is_alternative or is_a_change)
 
-    def _by_clause(self, clause: Clause) -> Statement | None:
+    def _by_clause(self, clause: Clause) -> LabelMatch | None:
         sighting, claim = clause.sighting, clause.sighting.claim
         said = telling(clause.text).union(*map(telling, claim.meaning.basis))
         if not self._says_all(said) or not self._is_of_its_kind(claim, ""):
@@ -180,7 +180,7 @@ class Matcher:
             return None
         named = {period for _, period in find_periods(sighting.evidence.quote)}
         period = claim.meaning.stated_period or (named.pop() if len(named) == len(clause.times) == 1 else None)
-        return Statement(sighting, period, 1, False, False)
+        return LabelMatch(sighting, period, 1, False, False)
 
     def _borrowed(self, label: Terms, sections: list[str], headings: list[str]) -> dict[str, Terms]:
         """The places that have the words which a label lacks, and no others. The nearest is tried first."""

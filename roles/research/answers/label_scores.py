@@ -8,14 +8,14 @@ from dataclasses import dataclass
 
 from swarm.roles.research.answers import vocabulary as words
 from swarm.roles.research.answers.measures import Measure
-from swarm.roles.research.answers.query import Ask, Query, Term
+from swarm.roles.research.answers.query import Query, QueryPart, QueryTerm
 from swarm.roles.research.answers.terms import needed, offered, pieces, spaced_terms, telling
 from swarm.state.lang.forms import has_han
 from swarm.state.text.labels import CHANGE, Terms
 
 _BY_CONTEXT = 0.85
 _ENOUGH = 0.7  # Of a term.
-_LEAST_RECALL = 0.4
+_MIN_RECALL = 0.4
 _COSTS = {"free": 0.02, "narrowing": 0.4, "altering": 1.0}
 _TRUST = {"high": 1.0, "medium": 0.96, "low": 0.7}
 _IN_PROSE = 0.95
@@ -41,13 +41,13 @@ class Match:
     is_lent: bool  # Its row runs into the total of something else, as a part of that.
 
 
-def match(ask: Ask, measure: Measure, query: Query, owners: Terms) -> Match | None:
+def match(ask: QueryPart, measure: Measure, query: Query, owners: Terms) -> Match | None:
     own = measure.own
     if "counts" in query.manners and not query.is_broad and measure.is_amount:
         return None
     earned = 0.0
     explained: set[str] = set()
-    lacked: list[Term] = []
+    lacked: list[QueryTerm] = []
     is_topical, is_borrowed = True, False
     for term in ask.terms:
         share, tokens = _share(term, own)
@@ -62,7 +62,7 @@ def match(ask: Ask, measure: Measure, query: Query, owners: Terms) -> Match | No
             lacked.append(term)
     is_whole = not lacked
     recall = earned / sum(term.weight for term in ask.terms)
-    if recall < _LEAST_RECALL or (is_topical and not is_whole):
+    if recall < _MIN_RECALL or (is_topical and not is_whole):
         return None
 
     costs = _surplus(measure, frozenset(explained), owners, query)
@@ -81,7 +81,7 @@ def match(ask: Ask, measure: Measure, query: Query, owners: Terms) -> Match | No
     return Match(measure, score, recall, surplus, is_whole, _is_near(ask, lacked), is_topical, is_borrowed, is_lent)
 
 
-def _is_near(ask: Ask, lacked: list[Term]) -> bool:
+def _is_near(ask: QueryPart, lacked: list[QueryTerm]) -> bool:
     """All debt is near to "debt instruments", but all revenue is not near to "car revenue" or "revenue in Peru"."""
     had = [term for term in ask.terms if term not in lacked and not term.is_minor]
     # Nearly everything is near to a bare "expenses".
@@ -90,7 +90,7 @@ def _is_near(ask: Ask, lacked: list[Term]) -> bool:
     return not lacked or any(not term.is_head for term in had) or (bool(had) and ask.terms[0] not in lacked)
 
 
-def _share_around(term: Term, measure: Measure) -> tuple[float, Terms]:
+def _share_around(term: QueryTerm, measure: Measure) -> tuple[float, Terms]:
     """A known name must be in one piece: "Operating income" over a row of "Net sales" is not net income."""
     if not term.others:
         return _share(term, measure.own | measure.context)
@@ -98,7 +98,7 @@ def _share_around(term: Term, measure: Measure) -> tuple[float, Terms]:
     return max((_share(term, offered(place)) for place in places), key=lambda found: found[0])
 
 
-def _share(term: Term, tokens: Terms) -> tuple[float, Terms]:
+def _share(term: QueryTerm, tokens: Terms) -> tuple[float, Terms]:
     """How much of the term the tokens say, and which of them do."""
     found = term.parts & tokens
     share = len(pieces(found)) / len(pieces(term.parts)) if found else 0

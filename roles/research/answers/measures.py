@@ -21,7 +21,7 @@ _TOTAL = re.compile(PACK.source("total"), re.IGNORECASE)
 CASH_FLOWS, NO_STATEMENT = 2, 4  # Ranks. The other statements have 0, and each has one more if it is not the group's.
 _NEAREST_HEADINGS = 2
 _STATEMENT_HEADINGS = 4  # A date, a scale and "Unaudited" may follow its title.
-_LONGEST_HEADING = 300  # Characters. A caption may be a whole paragraph.
+_MAX_HEADING_LENGTH = 300  # Characters. A caption may be a whole paragraph.
 
 Column = list[Sighting]  # Of one table, from the top.
 
@@ -189,7 +189,7 @@ def _closings(column: Column) -> Iterable[tuple[tuple[str, int], str]]:
 def _around(unit: Unit) -> str:
     headings = [piece for piece in unit.pieces if piece.kind == "heading"][-_NEAREST_HEADINGS:]
     captions = [piece for piece in unit.pieces if piece.kind == "caption"]
-    return " ".join(piece.span.of(unit.text)[-_LONGEST_HEADING:] for piece in (*headings, *captions))
+    return " ".join(piece.span.of(unit.text)[-_MAX_HEADING_LENGTH:] for piece in (*headings, *captions))
 
 
 def _is_telling(sighting: Sighting) -> bool:

@@ -25,7 +25,7 @@ class Target:
     dated: Period | None = None  # If the question gives its date.
 
 
-class Timing:
+class PeriodScorer:
     """For the sources about one company or place."""
 
     def __init__(self, when: When, calendars: Mapping[str, Calendar], *, compares: bool) -> None:

@@ -21,8 +21,8 @@ from swarm.state.lang.forms import has_han
 from swarm.state.text.labels import CHANGE, Terms
 from swarm.state.text.tokens import tokens
 
-MOST_ASKS = 12
-_LONGEST_NAME = 7  # In words, and twice as many Chinese characters.
+MAX_ASKS = 12
+_MAX_NAME_LENGTH = 7  # In words, and twice as many Chinese characters.
 _MINOR = 0.15  # The weight of a term that a label need not have.
 _BREAKS = re.compile(r"[;?!，。？！；、]|[,.:](?: |$)")
 _PROPER = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
@@ -34,7 +34,7 @@ _HEADS = spaced_terms(words.HEADS)
 
 
 @dataclass(frozen=True)
-class Term:
+class QueryTerm:
     said: str
     parts: Terms
     others: tuple[tuple[Terms, float], ...]  # Its other names, each with its worth. A label must have all of one.
@@ -48,9 +48,9 @@ class Term:
 
 
 @dataclass(frozen=True)
-class Ask:
+class QueryPart:
     said: str
-    terms: tuple[Term, ...]
+    terms: tuple[QueryTerm, ...]
     is_implied: bool = False  # The whole, where a share of it was asked for.
 
     @property
@@ -60,7 +60,7 @@ class Ask:
 
 @dataclass
 class Query:
-    asks: list[Ask] = field(default_factory=list)
+    asks: list[QueryPart] = field(default_factory=list)
     manners: set[str] = field(default_factory=set)
     names_a_report: bool = False
 
@@ -73,7 +73,7 @@ def query_of(text: str, question: str, measures: Measures) -> Query:
     """`text` is the question without its periods and owners."""
     dictionary = measures.dictionary
     query = Query(names_a_report=PATTERNS.report.search(question) is not None)
-    clauses: list[list[Term]] = [[]]
+    clauses: list[list[QueryTerm]] = [[]]
     if PATTERNS.counting.search(text):
         query.manners.add("counts")
     text = PATTERNS.compared_with.sub(r"\1,", PATTERNS.asides.sub(" ", PATTERNS.report.sub(" ", text)))
@@ -95,7 +95,7 @@ def query_of(text: str, question: str, measures: Measures) -> Query:
     clauses = [[replace(term, is_proper=term.said in proper) for term in clause] for clause in clauses]
     if _names_an_axis(said, clauses):
         query.manners.add("divides")
-    query.asks = list({ask.terms: ask for ask in _asks([c for c in clauses if c], query)}.values())[:MOST_ASKS]
+    query.asks = list({ask.terms: ask for ask in _asks([c for c in clauses if c], query)}.values())[:MAX_ASKS]
     return query
 
 
@@ -117,7 +117,7 @@ def _phrases(said: list[str], dictionary: Dictionary) -> Iterator[tuple[int, int
         at += size
 
 
-def _names_an_axis(said: list[str], clauses: list[list[Term]]) -> bool:
+def _names_an_axis(said: list[str], clauses: list[list[QueryTerm]]) -> bool:
     """All the parts are wanted in "revenue by segment", and only one in "the gaming segment"."""
     if any(word in words.AXES and before in PACK.words("before_an_axis") for before, word in pairwise(said)):
         return True
@@ -132,22 +132,22 @@ def _is_a_verb(said: list[str], at: int, measures: Measures) -> bool:
     return is_alone and bool(PATTERNS.participle.fullmatch(word)) and not any(map(measures.frequency.get, needed(word)))
 
 
-def cores_of(ask: Ask, measures: Measures) -> Iterator[list[Ask]]:
+def cores_of(ask: QueryPart, measures: Measures) -> Iterator[list[QueryPart]]:
     """Ever less of an ask that found nothing: without the words that no label has, and then each measure alone."""
-    known = [term for term in ask.terms if any(map(measures.frequency.get, Ask("", (term,)).vocabulary))]
+    known = [term for term in ask.terms if any(map(measures.frequency.get, QueryPart("", (term,)).vocabulary))]
     heads = [term for term in known if (term.is_head or term.others) and not term.is_minor]
     if heads and len(known) < len(ask.terms):
-        yield [Ask(ask.said, tuple(known))]
-    yield [Ask(ask.said, (term,)) for term in heads if len(ask.terms) > 1]
+        yield [QueryPart(ask.said, tuple(known))]
+    yield [QueryPart(ask.said, (term,)) for term in heads if len(ask.terms) > 1]
 
 
-def is_narrowed(ask: Ask) -> bool:
+def is_narrowed(ask: QueryPart) -> bool:
     """Whether a name or a word before a measure may be a product's or a place's, as in "turbine revenue"."""
     before = (term for term, after in pairwise(ask.terms) if after.is_head and after.parts <= _HEADS)
     return any(term.is_proper for term in ask.terms) or any(not (term.is_head or term.is_minor) for term in before)
 
 
-def _asks(clauses: list[list[Term]], query: Query) -> Iterator[Ask]:
+def _asks(clauses: list[list[QueryTerm]], query: Query) -> Iterator[QueryPart]:
     for number, clause in enumerate(clauses):
         terms = tuple({term.others or term.parts: term for term in clause}.values())
         if all(term.is_minor for term in terms):
@@ -159,9 +159,9 @@ def _asks(clauses: list[list[Term]], query: Query) -> Iterator[Ask]:
             # In "cloud and hardware revenue" both are revenue.
             near = (*clauses[number + 1 :], *reversed(clauses[:number]))
             terms += tuple(replace(term, weight=_MINOR) for other in near for term in other if term.is_head)[:1]
-        yield Ask(said, terms)
+        yield QueryPart(said, terms)
         if "shares" in query.manners and sum(not term.is_minor for term in terms) > 1:
-            yield from (Ask(t.said, (t,), is_implied=True) for t in terms if t.is_head and not t.is_minor)
+            yield from (QueryPart(t.said, (t,), is_implied=True) for t in terms if t.is_head and not t.is_minor)
 
 
 def _words(text: str, measures: Measures) -> Iterator[str]:
@@ -190,7 +190,7 @@ def _han_words(run: str, measures: Measures) -> Iterator[str]:
         run = run[:-1]
     start = at = 0
     while at < len(run):
-        ends = range(min(len(run), at + 2 * _LONGEST_NAME), at + 1, -1)
+        ends = range(min(len(run), at + 2 * _MAX_NAME_LENGTH), at + 1, -1)
         if end := next((end for end in ends if names_for(run[at:end], measures.dictionary)), None):
             yield from filter(None, (run[start:at], run[at:end]))
             start = end
@@ -206,7 +206,7 @@ def _name_at(said: list[str], at: int, dictionary: Dictionary) -> tuple[int, dic
             if (size == 1 or parts[1:2] == [words.PARTICLE]) and (names := names_for("".join(parts), dictionary)):
                 return len(parts), names
     elif needed(said[at]):
-        for size in range(min(_LONGEST_NAME, len(said) - at), 0, -1):
+        for size in range(min(_MAX_NAME_LENGTH, len(said) - at), 0, -1):
             phrase = " ".join(word for word in said[at : at + size] if word != ",")
             is_ended = needed(said[at + size - 1]) or PATTERNS.ampersand_letter.search(phrase)
             is_whole = is_ended and ("," not in said[at : at + size] or f" {AND} " in phrase)
@@ -233,7 +233,7 @@ def _is_part_of_a_name(said: list[str], at: int, measures: Measures) -> bool:
     return any(not _SILENT.issuperset(pair) and " ".join(pair) in measures.labels for pair in beside)
 
 
-def _term(phrase: str, names: dict[str, float], measures: Measures, dictionary: Dictionary) -> list[Term]:
+def _term(phrase: str, names: dict[str, float], measures: Measures, dictionary: Dictionary) -> list[QueryTerm]:
     if not (parts := needed(phrase)):
         return []
     others = tuple((needed(name), worth) for name, worth in sorted(names.items()) if needed(name))
@@ -244,9 +244,9 @@ def _term(phrase: str, names: dict[str, float], measures: Measures, dictionary: 
         or phrase in _SILENT
         or (len(phrase) == 1 and has_han(phrase))
     ):
-        return [Term(phrase, parts, others, _MINOR, is_head)]
+        return [QueryTerm(phrase, parts, others, _MINOR, is_head)]
     # A word that many labels have says less, but one that none has must not outweigh the rest.
     count = min(measures.frequency[part] for part in parts)
     size = len(pieces(parts)) / 2 if has_han(phrase) else len(parts)
     weight = math.sqrt(size) * (1 if is_head or not count else 1 + 1 / math.log2(2 + count))
-    return [Term(phrase, parts, others, weight, is_head)]
+    return [QueryTerm(phrase, parts, others, weight, is_head)]

@@ -40,7 +40,7 @@ class Name:
 
 
 @dataclass(frozen=True)
-class Request:
+class FigureRequest:
     names: tuple[Name, ...]
     wishes: frozenset[Wish]
     idle: Terms  # Of its words that mostly only ask. A label may have them too, as "share-based payments" does.
@@ -56,7 +56,7 @@ class Request:
         return frozenset().union(*(spelling for name in self.names for spelling in name.spellings))
 
 
-def request_of(text: str, measures: Measures, unit: str | None = None) -> Request | None:
+def request_of(text: str, measures: Measures, unit: str | None = None) -> FigureRequest | None:
     """`text` is without its periods and owners. None if it names nothing."""
     wishes = {wish for wish, cue in _CUES.items() if cue.search(text)}
     wishes.update(["loss"] if is_loss(text) else [])
@@ -91,4 +91,4 @@ def request_of(text: str, measures: Measures, unit: str | None = None) -> Reques
         wishes.add("count")
     if all(name.is_optional for name in names):
         names = [replace(name, is_optional=False) for name in names]
-    return Request(tuple(names), frozenset(wishes), idle, unit) if names else None
+    return FigureRequest(tuple(names), frozenset(wishes), idle, unit) if names else None

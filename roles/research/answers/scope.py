@@ -2,7 +2,7 @@
 
 from swarm.roles.research.answers import vocabulary as words
 from swarm.roles.research.answers.measures import NO_STATEMENT, Measures, is_total
-from swarm.roles.research.answers.request import Request
+from swarm.roles.research.answers.request import FigureRequest
 from swarm.roles.research.answers.terms import listed, spaced_terms, telling
 from swarm.roles.research.answers.vocabulary import PATTERNS
 from swarm.state.facts import Sighting
@@ -25,10 +25,10 @@ _RATES = listed("rates") | words.UNSPACED_PACK.words("rates")
 _NEAREST_HEADINGS = 3
 
 
-class Scope:
+class FigureScope:
     """For one request. `explained` is always the terms of a label that the request has."""
 
-    def __init__(self, request: Request, measures: Measures, owners: Terms, free: Terms) -> None:
+    def __init__(self, request: FigureRequest, measures: Measures, owners: Terms, free: Terms) -> None:
         self._request, self._measures, self._owners, self._free = request, measures, owners, free
 
     def headings(self, sighting: Sighting) -> list[str]:

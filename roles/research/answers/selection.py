@@ -12,16 +12,16 @@ from swarm.roles.research.answers import period_scores as fits
 from swarm.roles.research.answers.calendars import Moment
 from swarm.roles.research.answers.label_scores import Match
 from swarm.roles.research.answers.measures import Measures, is_total
-from swarm.roles.research.answers.period_scores import Target, Timing
+from swarm.roles.research.answers.period_scores import PeriodScorer, Target
 from swarm.roles.research.answers.query import Query
 from swarm.state.facts import Sighting
 
-_LEAST_SCORE = 0.12
+_MIN_SCORE = 0.12
 _NEARLY = 0.8  # Of the best label's score.
 _BROADLY = 0.35
 _AS_A_PART = 0.75
-_MOST_WHOLES = 24
-_MOST_PARTS = 16
+_MAX_WHOLES = 24
+_MAX_PARTS = 16
 _FAR = 120  # Months that halve the worth of a figure that is only near.
 
 
@@ -35,9 +35,9 @@ class Choice:
     score: float
 
 
-def choose(matches: list[Match], measures: Measures, timing: Timing, query: Query) -> list[Choice]:
+def choose(matches: list[Match], measures: Measures, timing: PeriodScorer, query: Query) -> list[Choice]:
     """The best first."""
-    matches = [match for match in matches if match.score >= _LEAST_SCORE and _may_answer(match, query)]
+    matches = [match for match in matches if match.score >= _MIN_SCORE and _may_answer(match, query)]
     timely = [choice for match in matches for choice in _timed(match, match.measure.sightings, timing, match.score)]
     # A quarter does not answer for its year.
     if not timely or (timing.is_pointed and not query.is_broad and all(c.fit <= fits.ASIDE for c in timely)):
@@ -61,10 +61,10 @@ def choose(matches: list[Match], measures: Measures, timing: Timing, query: Quer
     return sorted(kept, key=_rank)
 
 
-def nearest(matches: list[Match], timing: Timing) -> list[Choice]:
+def nearest(matches: list[Match], timing: PeriodScorer) -> list[Choice]:
     """Where nothing answers: of each of the best labels the figure that is closest in time. The best first."""
     choices = []
-    for match in sorted(matches, key=lambda match: -match.score)[:_MOST_WHOLES]:
+    for match in sorted(matches, key=lambda match: -match.score)[:_MAX_WHOLES]:
         distances = ((timing.distance(s.evidence.source, s.claim.meaning.period), s) for s in match.measure.sightings)
         distance, sighting = min(distances, key=lambda pair: pair[0])
         moment = timing.of(sighting.evidence.source, sighting.claim.meaning.period)[2]
@@ -81,7 +81,7 @@ def _rank(choice: Choice) -> tuple[float, int]:
     return -round(choice.score, 6), -(choice.moment.end if choice.moment else 0)
 
 
-def _timed(match: Match, sightings: Iterable[Sighting], timing: Timing, score: float) -> Iterator[Choice]:
+def _timed(match: Match, sightings: Iterable[Sighting], timing: PeriodScorer, score: float) -> Iterator[Choice]:
     for sighting in sightings:
         # A period that is only assumed leaves the figure undated.
         fit, target, moment = timing.of(sighting.evidence.source, sighting.claim.meaning.stated_period)
@@ -125,7 +125,7 @@ def _without_rivals(choices: list[Choice], measures: Measures) -> list[Choice]:
     return kept
 
 
-def _in_their_best_periods(choices: list[Choice], timing: Timing, query: Query) -> list[Choice]:
+def _in_their_best_periods(choices: list[Choice], timing: PeriodScorer, query: Query) -> list[Choice]:
     """The year to date stands in for a quarter only where that is not stated, unless a whole report is asked about."""
     best: defaultdict[tuple[object, ...], float] = defaultdict(float)
     for choice in choices:
@@ -149,9 +149,9 @@ def _parts(wholes: list[Choice], timely: list[Choice], measures: Measures, query
     places: defaultdict[tuple[object, ...], list[Sighting]] = defaultdict(list)
     for choice in timely:
         places[choice.sighting.evidence.source, choice.moment, choice.sighting.claim.value].append(choice.sighting)
-    for whole in wholes[:_MOST_WHOLES]:
+    for whole in wholes[:_MAX_WHOLES]:
         tables = places[whole.sighting.evidence.source, whole.moment, whole.sighting.claim.value]
-        for number, sighting in enumerate(tables[:_MOST_WHOLES]):
+        for number, sighting in enumerate(tables[:_MAX_WHOLES]):
             column = measures.column(sighting)
             above = [row for row in column if row.evidence.start < sighting.evidence.start]
             if is_total(sighting):
@@ -159,7 +159,7 @@ def _parts(wholes: list[Choice], timely: list[Choice], measures: Measures, query
                 above = above[start:] or above
             elif number or "divides" not in query.manners or not _follows_from(sighting, above):
                 continue
-            for row in above[-_MOST_PARTS:]:
+            for row in above[-_MAX_PARTS:]:
                 yield replace(whole, sighting=row, target=None, score=whole.score * _AS_A_PART)
 
 

@@ -17,12 +17,12 @@ from swarm.roles.summarizer.prose_checks import words
 from swarm.roles.summarizer.prose_checks.directions import check_directions
 from swarm.roles.summarizer.prose_checks.figures import change_of, states_derived, states_fact
 from swarm.roles.summarizer.prose_checks.formulas import Derived, derive
-from swarm.roles.summarizer.prose_checks.parser import Reading, Unsupported
+from swarm.roles.summarizer.prose_checks.parser import ParsedSentence, Unsupported
 from swarm.roles.summarizer.prose_checks.subjects import Subjects, name_of, terms
 from swarm.roles.summarizer.prose_checks.times import names
 from swarm.roles.summarizer.prose_checks.vocabulary import foreign_word
 from swarm.roles.summarizer.replies import Sentence
-from swarm.roles.summarizer.report import Passage
+from swarm.roles.summarizer.report import CheckedSentence
 from swarm.state.document import Span
 from swarm.state.facts import Fact
 from swarm.state.phrases import one_line, phrase
@@ -30,9 +30,9 @@ from swarm.state.text.normal_form import blanked, fold
 from swarm.state.text.quantities import Quantity
 from swarm.state.text.tokens import tokens
 
-MOST_CHARACTERS = 500
-MOST_HEADING = 80
-MOST_FORMULAS = 3
+MAX_CHARACTERS = 500
+MAX_HEADING = 80
+MAX_FORMULAS = 3
 _OWN_IDS = re.compile(r" ?[\[(（【]F[0-9]{1,3}(?:[,，、] ?F[0-9]{1,3})*[\])）】]")
 
 
@@ -43,13 +43,13 @@ class Checker:
         self._subjects = {name_of(fact) for fact in known if fact.value is not None}
         self._entities = sorted({fact.entity for fact in known if fact.entity})
 
-    def sentence(self, sentence: Sentence, given: Mapping[str, Fact]) -> Passage | str:
+    def sentence(self, sentence: Sentence, given: Mapping[str, Fact]) -> CheckedSentence | str:
         """The sentence with the facts that it rests on, or why it fails."""
         if not sentence.facts or not set(sentence.facts) <= given.keys():
             return "it must cite one or more facts, and only from: " + ", ".join(given)
         derived: list[Derived] = []
         hint = "copy a cited fact's figure with its unit and sign, or give a formula"
-        for formula in filter(str.strip, re.split("[;；]", sentence.formula[:MOST_CHARACTERS])[:MOST_FORMULAS]):
+        for formula in filter(str.strip, re.split("[;；]", sentence.formula[:MAX_CHARACTERS])[:MAX_FORMULAS]):
             try:
                 derived += derive(formula, given)
             except Unsupported as error:  # It matters only if a figure needs it.
@@ -62,11 +62,11 @@ class Checker:
         except Unsupported as error:
             return str(error)
 
-    def heading(self, text: str, passages: Sequence[Passage]) -> str:
+    def heading(self, text: str, passages: Sequence[CheckedSentence]) -> str:
         """The model's own if it holds, or else the subject of the section's first fact."""
         facts = list({fact.id: fact for passage in passages for fact in passage.facts}.values())
         try:
-            if len(text := _cleaned(text)) <= MOST_HEADING:
+            if len(text := _cleaned(text)) <= MAX_HEADING:
                 reading = _read(text, facts)
                 check_directions(reading, Subjects(reading, facts, self._subjects), facts, {}, ())
                 if not (
@@ -80,8 +80,8 @@ class Checker:
         subject = next((fact.subject for fact in facts if fact.subject and fact.value is not None), None)
         return subject[:1].upper() + subject[1:] if subject else phrase("statements", self._language)
 
-    def _passage(self, text: str, cited: list[Fact], derived: list[Derived], hint: str) -> Passage:
-        subjects = Subjects(Reading(text, cited), cited, self._subjects)
+    def _passage(self, text: str, cited: list[Fact], derived: list[Derived], hint: str) -> CheckedSentence:
+        subjects = Subjects(ParsedSentence(text, cited), cited, self._subjects)
         # A citation that the sentence makes no use of would lend it a year or a source that is not its own.
         operands = [fact for item in derived for fact in item.facts]
         facts = [fact for fact in cited if subjects.is_named(fact) or fact in operands]
@@ -111,10 +111,10 @@ class Checker:
             _check_basis(reading, fact)
         if word := foreign_word(reading, facts):
             raise Unsupported(f'"{word}" is not in the cited facts; use only their words')
-        return Passage(text, tuple(f for f in facts if f in used or subjects.is_named(f)), tuple(formulas))
+        return CheckedSentence(text, tuple(f for f in facts if f in used or subjects.is_named(f)), tuple(formulas))
 
     def _misplaced(
-        self, reading: Reading, subjects: Subjects, figure: Span, source: Fact | Derived, cited: Sequence[Fact]
+        self, reading: ParsedSentence, subjects: Subjects, figure: Span, source: Fact | Derived, cited: Sequence[Fact]
     ) -> str:
         """What the sentence pins this figure on wrongly, if anything."""
         fact = source if isinstance(source, Fact) else source.facts[0]
@@ -142,7 +142,7 @@ class Checker:
             return f"belongs to {fact.entity}"
         return ""
 
-    def _owners(self, reading: Reading) -> list[tuple[Span, str]]:
+    def _owners(self, reading: ParsedSentence) -> list[tuple[Span, str]]:
         """A name counts from its first word on, which is how prose shortens it."""
         found = (
             (Span(*match.span()), short)
@@ -162,7 +162,7 @@ class Checker:
 
 def _cleaned(text: str) -> str:
     """Invisible characters could hide a number from the checks and not from the reader."""
-    if len(text) > MOST_CHARACTERS:
+    if len(text) > MAX_CHARACTERS:
         raise Unsupported("it is too long")
     visible = (sign for sign in unicodedata.normalize("NFC", text) if unicodedata.category(sign) not in ("Cf", "Mn"))
     if not (text := one_line(_OWN_IDS.sub("", "".join(visible)))):
@@ -170,8 +170,8 @@ def _cleaned(text: str) -> str:
     return text
 
 
-def _read(text: str, facts: Sequence[Fact]) -> Reading:
-    reading = Reading(text, facts)
+def _read(text: str, facts: Sequence[Fact]) -> ParsedSentence:
+    reading = ParsedSentence(text, facts)
     if words.LINK.search(blanked(reading.text, reading.labels)):
         raise Unsupported("it must not have a link, a source tag or a page")
     if stray := reading.stray_number():
@@ -182,7 +182,7 @@ def _read(text: str, facts: Sequence[Fact]) -> Reading:
     return reading
 
 
-def _check_basis(reading: Reading, fact: Fact) -> None:
+def _check_basis(reading: ParsedSentence, fact: Fact) -> None:
     for basis in map(str.casefold, fact.meaning.basis):
         if basis in words.PACK.words("plain_bases") or basis in bases_in(reading.text):
             continue
@@ -192,7 +192,7 @@ def _check_basis(reading: Reading, fact: Fact) -> None:
             raise Unsupported(f'it must say that {fact.subject!r} is "{basis}"')
 
 
-def _check_negation(reading: Reading, facts: Sequence[Fact]) -> None:
+def _check_negation(reading: ParsedSentence, facts: Sequence[Fact]) -> None:
     denials = [bool(words.NEGATION.search(fold(fact.evidence[0].quote).text)) for fact in facts if fact.value is None]
     if words.NEGATION.search(reading.bare) and not any(denials):
         raise Unsupported("it denies something that its facts do not deny")

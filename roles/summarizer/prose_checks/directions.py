@@ -7,16 +7,16 @@ from itertools import combinations
 from swarm.roles.summarizer.prose_checks import words
 from swarm.roles.summarizer.prose_checks.figures import change_of, ways_in
 from swarm.roles.summarizer.prose_checks.moves import change_way
-from swarm.roles.summarizer.prose_checks.parser import Reading, Unsupported
+from swarm.roles.summarizer.prose_checks.parser import ParsedSentence, Unsupported
 from swarm.roles.summarizer.prose_checks.subjects import Subjects, same_subject
 from swarm.roles.summarizer.prose_checks.times import are_alike, meant
 from swarm.state.facts import Fact
 
-MOST_FLAT = Decimal("0.01")  # What moved by less may be called flat.
+MAX_FLAT = Decimal("0.01")  # What moved by less may be called flat.
 
 
 def check_directions(
-    reading: Reading, subjects: Subjects, cited: Sequence[Fact], stated: Mapping[int, Fact], gaps: Sequence[int]
+    reading: ParsedSentence, subjects: Subjects, cited: Sequence[Fact], stated: Mapping[int, Fact], gaps: Sequence[int]
 ) -> None:
     """`stated` has the fact of the figure at each offset, and `gaps` the offsets of differences between subjects."""
     numbers = [fact for fact in cited if fact.value is not None]
@@ -46,13 +46,13 @@ def check_directions(
             raise Unsupported(f'the cited facts do not show "{word}"')
 
 
-def _from_baseline(reading: Reading, stated: Mapping[int, Fact], own: Sequence[Fact], way: int) -> Iterator[int]:
+def _from_baseline(reading: ParsedSentence, stated: Mapping[int, Fact], own: Sequence[Fact], way: int) -> Iterator[int]:
     levels = [(reading.clause(at).is_baseline, f) for at, f in stated.items() if f in own and change_of(f) is None]
     for is_baseline, old in levels:
         yield from (_way(reading, old, new, way) for also, new in levels if is_baseline and not also)
 
 
-def _over_time(reading: Reading, own: Sequence[Fact], way: int) -> Iterator[int]:
+def _over_time(reading: ParsedSentence, own: Sequence[Fact], way: int) -> Iterator[int]:
     levels = sorted((fact for fact in own if fact.period and change_of(fact) is None), key=lambda f: f.period or "")
     for old, new in combinations(levels, 2):
         if same_subject(old, new) and are_alike(old, new) and old.period != new.period:
@@ -60,7 +60,7 @@ def _over_time(reading: Reading, own: Sequence[Fact], way: int) -> Iterator[int]
     yield from (int(change.compare(0)) for fact in own if (change := change_of(fact)) is not None)
 
 
-def _looks_back_from_the_later(reading: Reading) -> bool:
+def _looks_back_from_the_later(reading: ParsedSentence) -> bool:
     """As in "higher in 2022 than in 2023"."""
     named = {reading.clause(time.span.start).is_baseline: when for time in reading.times if (when := meant(time))}
     return len(named) == 2 and named[True] > named[False]
@@ -73,8 +73,8 @@ def _between_subjects(subjects: Subjects, facts: Sequence[Fact]) -> Iterator[int
             yield int(a.value.compare(b.value)) * (1 if subjects.position(a, b) < subjects.position(b, a) else -1)
 
 
-def _way(reading: Reading, old: Fact, new: Fact, said: int) -> int:
+def _way(reading: ParsedSentence, old: Fact, new: Fact, said: int) -> int:
     before, after = old.value or Decimal(), new.value or Decimal()
     if max(before, after) < 0 and words.LOSS.search(reading.plain):  # A loss grows as it gets more negative.
         before, after = -before, -after
-    return 0 if not said and abs(after - before) <= abs(before) * MOST_FLAT else int(after.compare(before))
+    return 0 if not said and abs(after - before) <= abs(before) * MAX_FLAT else int(after.compare(before))

@@ -2,11 +2,11 @@
 
 from decimal import Decimal
 
-from swarm.roles.summarizer.prompt_facts import MOST_ERROR
+from swarm.roles.summarizer.prompt_facts import MAX_ERROR
 from swarm.roles.summarizer.prose_checks import words
 from swarm.roles.summarizer.prose_checks.formulas import Derived
 from swarm.roles.summarizer.prose_checks.moves import change_way
-from swarm.roles.summarizer.prose_checks.parser import Reading
+from swarm.roles.summarizer.prose_checks.parser import ParsedSentence
 from swarm.state.document import Span
 from swarm.state.facts import Bound, Claim, Fact
 from swarm.state.interval import Interval, exactly, round_step
@@ -37,7 +37,7 @@ def change_of(fact: Fact) -> Decimal | None:
     return None if not way else -abs(fact.value) if way < 0 else fact.value
 
 
-def states_fact(reading: Reading, figure: Quantity, fact: Fact) -> bool:
+def states_fact(reading: ParsedSentence, figure: Quantity, fact: Fact) -> bool:
     if fact.value is None or (figure.value_to is None) != (fact.value_to is None) or not _same_unit(figure, fact.unit):
         return False
     if fact.value_to is not None and not _rounds(reading, figure, figure.value_to or Decimal(), fact.value_to, None):
@@ -58,7 +58,7 @@ def states_fact(reading: Reading, figure: Quantity, fact: Fact) -> bool:
     return not fact.value or (figure.value < 0 or bool(says_loss)) == (fact.value < 0)
 
 
-def states_derived(reading: Reading, figure: Quantity, derived: Derived) -> bool:
+def states_derived(reading: ParsedSentence, figure: Quantity, derived: Derived) -> bool:
     if figure.value_to is not None or not _same_unit(figure, derived.unit):
         return False
     if not _rounds(reading, figure, figure.value, derived.value, None):
@@ -71,7 +71,7 @@ def states_derived(reading: Reading, figure: Quantity, derived: Derived) -> bool
     return is_level and (figure.value < 0) == (derived.value < 0)
 
 
-def _states_change(reading: Reading, figure: Quantity, change: Decimal) -> bool:
+def _states_change(reading: ParsedSentence, figure: Quantity, change: Decimal) -> bool:
     start = figure.span.start
     if _BEFORE_A_LEVEL.search(reading.text, 0, start) and ways_in(reading.bare[:start]):
         # "Revenue rose to 5%" is a level, unless what rose is itself a rate of change.
@@ -92,14 +92,14 @@ def _same_unit(figure: Quantity, unit: str | None) -> bool:
     return figure.unit == unit or (None in (figure.unit, unit) and (figure.unit or unit) in COUNTERS)
 
 
-def _rounds(reading: Reading, figure: Quantity, said: Decimal, true: Decimal, bound: Bound | None) -> bool:
+def _rounds(reading: ParsedSentence, figure: Quantity, said: Decimal, true: Decimal, bound: Bound | None) -> bool:
     """Signs aside. A bound must be the fact's own, or else be true of its exact value."""
     said, true, step = abs(said), abs(true), figure.step
     if bound and figure.bound != bound:
         return False
     if said == true:
         return figure.bound == bound or figure.bound == "about"
-    if abs(said - true) > true * MOST_ERROR:
+    if abs(said - true) > true * MAX_ERROR:
         return False
     if figure.bound and step >= 1:  # The zeros of "about 1,200" are not digits that it vouches for.
         step = round_step(Claim(value=said, step=step))

@@ -13,7 +13,7 @@ from swarm.state.facts import Fact
 from swarm.state.text.normal_form import fold
 from swarm.state.text.quantities import RATIO_UNITS
 
-MOST_TERMS = 6
+MAX_TERMS = 6
 _ID = re.compile(r"F[0-9]{1,3}")
 _SIGNS = str.maketrans("×÷–", "*/-", " ")
 _HUNDRED = re.compile(r"\A100\*|\*100%?\Z")
@@ -39,7 +39,7 @@ def derive(formula: str, given: Mapping[str, Fact]) -> list[Derived]:
     """What the formula comes to, in each unit that it can be stated in."""
     text = _HUNDRED.sub("", fold(formula).text.translate(_SIGNS).upper().partition("=")[0])
     ids = list(dict.fromkeys(_ID.findall(text)))
-    if not 2 <= len(ids) <= MOST_TERMS or not set(ids) <= given.keys():
+    if not 2 <= len(ids) <= MAX_TERMS or not set(ids) <= given.keys():
         raise Unsupported("a formula must use two or more of the given fact ids")
     text = _ID.sub(lambda found: "abcdef"[ids.index(found[0])], text)
     forms = (text, text[1:-1]) if text[0] + text[-1] == "()" else (text,)

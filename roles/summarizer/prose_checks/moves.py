@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from swarm.roles.summarizer.prose_checks import words
 from swarm.state.document import Span
-from swarm.state.text.clauses import Number, Sentence, parse
+from swarm.state.text.clauses import NumberToken, Sentence, parse
 from swarm.state.text.notation import PLAIN
 from swarm.state.text.quantities import scan
 
@@ -23,7 +23,7 @@ def change_way(text: str, span: Span) -> int:
 @lru_cache(maxsize=256)
 def _ways(text: str) -> list[tuple[Span, int]]:
     text = words.NO_WAY.sub(lambda found: "_" * len(found[0]), text)
-    numbers = [Number(n, found.span, found.claim()) for n, found in enumerate(scan(text))]
+    numbers = [NumberToken(n, found.span, found.claim()) for n, found in enumerate(scan(text))]
     sentence = parse(text, Span(0, len(text)), numbers, PLAIN)
     spans = [numbers[figure.index].span for figure in sentence.figures]
     return [(span, _way(sentence, n, text[span.end :])) for n, span in enumerate(spans)]

@@ -38,7 +38,7 @@ class Clause:
     is_baseline: bool  # As in "from $4 million" and "compared with 2022".
 
 
-class Reading:
+class ParsedSentence:
     def __init__(self, text: str, facts: Sequence[Fact]) -> None:
         self.text = text = fold(text).text
         self.labels = [span for fact in facts for span in _labels_in(text, fact)]

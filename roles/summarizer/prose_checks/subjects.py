@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from swarm.roles.summarizer.prose_checks import words
-from swarm.roles.summarizer.prose_checks.parser import Reading
+from swarm.roles.summarizer.prose_checks.parser import ParsedSentence
 from swarm.state.document import Span
 from swarm.state.facts import Fact
 from swarm.state.lang import any_of
@@ -62,7 +62,7 @@ def same_subject(a: Fact, b: Fact) -> bool:
 
 
 class Subjects:
-    def __init__(self, reading: Reading, cited: Sequence[Fact], known: Iterable[Terms]) -> None:
+    def __init__(self, reading: ParsedSentence, cited: Sequence[Fact], known: Iterable[Terms]) -> None:
         self._reading, self._cited = reading, cited
         self._said = self._terms(0, len(reading.text))
         self._names = {name_of(fact) for fact in cited if fact.value is not None}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from swarm.roles.summarizer.prose_checks import words
-from swarm.roles.summarizer.prose_checks.parser import Reading
+from swarm.roles.summarizer.prose_checks.parser import ParsedSentence
 from swarm.roles.summarizer.prose_checks.subjects import HAN_ALIKE, terms, with_initials
 from swarm.state.facts import Fact
 from swarm.state.lang import any_of
@@ -22,7 +22,7 @@ _HAN_WORDS = {
 }
 
 
-def foreign_word(reading: Reading, facts: Sequence[Fact], *, is_heading: bool = False) -> str | None:
+def foreign_word(reading: ParsedSentence, facts: Sequence[Fact], *, is_heading: bool = False) -> str | None:
     text = blanked(reading.text, [*reading.values, *(time.span for time in reading.times)])
     parts = ((f.entity, f.subject, f.basis, f.unit, f.statement, f.evidence[0].quote) for f in facts)
     source = fold(" ".join(part for found in parts for part in found if part)).text

@@ -4,7 +4,7 @@ from typing import Any
 
 from swarm.config.settings import Settings
 from swarm.roles.tools.builtin.arithmetic import evaluate
-from swarm.roles.tools.builtin.host_limits import Turns
+from swarm.roles.tools.builtin.host_limits import HostLimiter
 from swarm.state.failure import JobError
 from swarm.state.tools import CALCULATE, FETCH, SEARCH, ToolOutput, ToolSpec
 
@@ -23,7 +23,7 @@ class BuiltIn:
     def __init__(self, settings: Settings) -> None:
         tools = settings.tools
         self._settings = settings
-        self._turns = Turns(tools.fetch.per_host, tools.fetch.spacing_seconds)
+        self._turns = HostLimiter(tools.fetch.per_host, tools.fetch.spacing_seconds)
         self._specs = []
         if tools.searxng.base_url or tools.serper.key_env:
             self._specs.append(_spec(SEARCH, timeout_seconds=tools.search.timeout_seconds))

@@ -7,14 +7,14 @@ from swarm.config.settings import Settings
 from swarm.roles.download import Download, fetch
 from swarm.roles.download.formats import as_file
 from swarm.roles.reader import format_of
-from swarm.roles.tools.builtin.host_limits import Turns
+from swarm.roles.tools.builtin.host_limits import HostLimiter
 from swarm.roles.tools.builtin.links import host_of, is_web
 from swarm.state.failure import JobError
 from swarm.state.tools import ToolOutput
 from swarm.state.work import ReadLimits
 
 
-async def fetch_file(url: str, settings: Settings, turns: Turns) -> tuple[ToolOutput, bytes]:
+async def fetch_file(url: str, settings: Settings, turns: HostLimiter) -> tuple[ToolOutput, bytes]:
     if not is_web(url):
         raise JobError("bad_url", "the URL is not valid; give a whole one that starts with http:// or https://")
     seconds = settings.tools.fetch.timeout_seconds

@@ -20,7 +20,7 @@ class _Host:
         self.callers -= 1
 
 
-class Turns:
+class HostLimiter:
     """First come, first served. A host is remembered only while it has callers, or until its spacing has passed."""
 
     def __init__(self, at_once: int, spacing_seconds: float) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from swarm.roles.verifier.passages.sentences import UNSPACED_WORDS, Passage, words_of
-from swarm.state.text.clauses import Figure, Sentence
+from swarm.roles.verifier.passages.sentences import UNSPACED_WORDS, PassageSentence, words_of
+from swarm.state.text.clauses import Sentence, SentenceFigure
 
 REACH = 16  # How many amounts back a whole or a base is looked for.
 _CLAUSE = re.compile("[，;。]|:(?=.)")
@@ -14,10 +14,10 @@ _BRACKETS = re.compile(r" ?\([^()]*\)")
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class ListItem:
     """An amount in Chinese prose that is a level, and not a change."""
 
-    figure: Figure
+    figure: SentenceFigure
     label: str  # What its clause calls it.
     sentence: int
     opens: str  # The words before it that open a list, such as "of which".
@@ -34,8 +34,8 @@ class Item:
 
 @dataclass(frozen=True, slots=True)
 class Breakdown:
-    wholes: list[Figure]  # What the parts may belong to, likeliest first.
-    parts: list[Figure]
+    wholes: list[SentenceFigure]  # What the parts may belong to, likeliest first.
+    parts: list[SentenceFigure]
     is_bounded: bool  # No part can exceed the whole.
     is_disjoint: bool = False
     is_exhaustive: bool = False
@@ -52,14 +52,14 @@ def name_of(label: str) -> str:
     return UNSPACED_WORDS.amount_word.sub("", label)
 
 
-def paragraphs_of(sentences: list[Passage]) -> Iterator[list[Sentence]]:
+def paragraphs_of(sentences: list[PassageSentence]) -> Iterator[list[Sentence]]:
     """The Chinese ones."""
     for _, group in groupby((s for s in sentences if not s.grammar.spaced), lambda sentence: sentence.paragraph):
         yield [sentence.without(UNSPACED_WORDS.aside) for sentence in group]
 
 
-def items_of(paragraph: list[Sentence]) -> list[Item]:
-    items: list[Item] = []
+def items_of(paragraph: list[Sentence]) -> list[ListItem]:
+    items: list[ListItem] = []
     for number, sentence in enumerate(paragraph):
         start = 0
         for figure in sentence.figures:
@@ -70,12 +70,12 @@ def items_of(paragraph: list[Sentence]) -> list[Item]:
             # A list that opened on a rate of growth, and has moved on, is not this amount's.
             opening = UNSPACED_WORDS.list.search(figure.before)
             items.append(
-                Item(figure, label_of(clause), number, opening[0] if opening else "", is_first or ";" in between)
+                ListItem(figure, label_of(clause), number, opening[0] if opening else "", is_first or ";" in between)
             )
     return items
 
 
-def unspaced_breakdowns(items: list[Item]) -> Iterator[Breakdown]:
+def unspaced_breakdowns(items: list[ListItem]) -> Iterator[Breakdown]:
     for at, first in enumerate(items):
         wholes = wholes_before(items, at) if first.opens else []
         if not wholes:
@@ -98,18 +98,18 @@ def unspaced_breakdowns(items: list[Item]) -> Iterator[Breakdown]:
         yield Breakdown([item.figure for item in wholes], parts, is_bounded)
 
 
-def wholes_before(items: list[Item], at: int) -> list[Item]:
+def wholes_before(items: list[ListItem], at: int) -> list[ListItem]:
     """Nearest first, but of several measures in one sentence first the one that the part names."""
     part = items[at]
     alike = [item for item in reversed(items[max(0, at - REACH) : at]) if item.figure.is_like(part.figure)]
     return sorted(alike, key=lambda item: (-item.sentence, not _shares_an_ending(item, part)))
 
 
-def _shares_an_ending(whole: Item, part: Item) -> bool:
+def _shares_an_ending(whole: ListItem, part: ListItem) -> bool:
     return len(part.label) > 1 and whole.label[-2:] == part.label[-2:]
 
 
-def _listed(items: list[Item], at: int) -> Iterator[Item]:
+def _listed(items: list[ListItem], at: int) -> Iterator[ListItem]:
     """A list runs to the end of its sentence. One inside it runs to the next semicolon."""
     yield items[at]
     is_nested = False
@@ -121,8 +121,8 @@ def _listed(items: list[Item], at: int) -> Iterator[Item]:
             yield item
 
 
-def spaced_breakdowns(sentences: list[Passage]) -> Iterator[Breakdown]:
-    earlier: list[Figure] = []
+def spaced_breakdowns(sentences: list[PassageSentence]) -> Iterator[Breakdown]:
+    earlier: list[SentenceFigure] = []
     for whole in sentences:
         if not whole.grammar.spaced:
             continue
@@ -139,7 +139,7 @@ def spaced_breakdowns(sentences: list[Passage]) -> Iterator[Breakdown]:
 
 
 def _listed_after(
-    sentence: Sentence, opening: re.Match[str], before: list[Figure], rest: list[Figure]
+    sentence: Sentence, opening: re.Match[str], before: list[SentenceFigure], rest: list[SentenceFigure]
 ) -> Iterator[Breakdown]:
     words = words_of(sentence)
     wholes = [figure for figure in reversed(before[-REACH:]) if figure.is_like(rest[0])]

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
-from swarm.roles.verifier.passages.sentences import Passage, words_of
-from swarm.state.text.clauses import Figure, Grammar, Link, Sentence
+from swarm.roles.verifier.passages.sentences import PassageSentence, words_of
+from swarm.state.text.clauses import Grammar, NumberLink, Sentence, SentenceFigure
 from swarm.state.text.times import Time
 
 _PAIR = "pair"  # As a lead: two values that their years put in order, with no word of a change so far.
@@ -17,10 +17,10 @@ _PAIR = "pair"  # As a lead: two values that their years put in order, with no w
 @dataclass
 class Movement:
     grammar: Grammar
-    new: Figure | None = None
-    old: Figure | None = None
-    changes: list[Figure] = field(default_factory=list)
-    multiple: Figure | None = None  # The new value as so many times the old.
+    new: SentenceFigure | None = None
+    old: SentenceFigure | None = None
+    changes: list[SentenceFigure] = field(default_factory=list)
+    multiple: SentenceFigure | None = None  # The new value as so many times the old.
     word: str = ""  # Which way it went.
     lead: str = ""  # The words that hold that word.
     since: str = ""  # The kind of time that the change is measured from, if words name it.
@@ -42,11 +42,11 @@ class Movement:
         return self.grammar.multiples.get(self.word)
 
     @property
-    def figures(self) -> list[Figure]:
+    def figures(self) -> list[SentenceFigure]:
         return [figure for figure in (self.new, self.old, self.multiple, *self.changes) if figure]
 
 
-def movements_in(sentences: list[Passage]) -> Iterator[Movement]:
+def movements_in(sentences: list[PassageSentence]) -> Iterator[Movement]:
     last: list[Movement] = []
     for whole in sentences:
         if whole.follows and len(last) == 1:
@@ -84,7 +84,7 @@ class _Reader:
                 is_open = figure.kind != "U"
         return self._found
 
-    def _pair(self, run: list[Figure]) -> Movement:
+    def _pair(self, run: list[SentenceFigure]) -> Movement:
         """ "5 and 4 in 2023 and 2022, respectively"."""
         years = _years(run[-1].times_after) or _years(run[0].times_before)
         if len(run) != 2 or len(years) != 2 or years[0] == years[1]:
@@ -92,7 +92,7 @@ class _Reader:
         new, old = run if years[0] > years[1] else run[::-1]
         return Movement(self._grammar, new=new, old=old, lead=_PAIR)
 
-    def _continue(self, figure: Figure) -> bool:
+    def _continue(self, figure: SentenceFigure) -> bool:
         movement, before = self._found[-1], figure.before
         if movement.lead == _PAIR:
             before = self._grammar.patterns.respectively.split(before)[-1]
@@ -132,7 +132,7 @@ class _Reader:
         self._take(figure, link)
         return True
 
-    def _take(self, figure: Figure, link: Link) -> None:
+    def _take(self, figure: SentenceFigure, link: NumberLink) -> None:
         movement = self._found[-1]
         if link.role == "new":
             movement.new = figure
@@ -160,7 +160,7 @@ class _Reader:
         if link.role == "change":
             self._note_since(movement, figure)
 
-    def _note_since(self, movement: Movement, change: Figure) -> None:
+    def _note_since(self, movement: Movement, change: SentenceFigure) -> None:
         """Growth that follows a rise since the year's start is often growth on the year."""
         spaced = self._grammar.spaced
         near = [*change.times_before[-1:], *change.times_after[: int(spaced)]]
@@ -207,7 +207,7 @@ def _years(times: Sequence[Time]) -> list[int]:
     return [time.period.year for time in times if time.period]
 
 
-def _year(figure: Figure) -> int:
+def _year(figure: SentenceFigure) -> int:
     """That stands right after it, or else 0."""
     return next(iter(_years(figure.times_after[:1])), 0) if figure.after.lstrip(", ").startswith("T") else 0
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from swarm.roles.verifier.passages.lists import REACH, Breakdown, Item, name_of, wholes_before
+from swarm.roles.verifier.passages.lists import REACH, Breakdown, ListItem, name_of, wholes_before
 from swarm.roles.verifier.passages.sentences import UNSPACED_WORDS
 
 words = UNSPACED_WORDS
@@ -34,7 +34,7 @@ def runs_in(labels: Sequence[str]) -> Iterator[tuple[list[int], list[re.Match[st
                 yield places, matches
 
 
-def partitions_in(items: list[Item]) -> Iterator[Breakdown]:
+def partitions_in(items: list[ListItem]) -> Iterator[Breakdown]:
     seen = set()
     for row in _rows(items):
         for places, matches in runs_in([items[at].label for at in row]):
@@ -51,7 +51,7 @@ def partitions_in(items: list[Item]) -> Iterator[Breakdown]:
             yield Breakdown(figures, [member.figure for member in members], False, is_exhaustive=is_sure)
 
 
-def _rows(items: list[Item]) -> Iterator[list[int]]:
+def _rows(items: list[ListItem]) -> Iterator[list[int]]:
     """The places of the items of each unit, with and without those of lists that are nested in a sentence."""
     nested, is_nested = set(), False
     for at, item in enumerate(items):
@@ -65,12 +65,12 @@ def _rows(items: list[Item]) -> Iterator[list[int]]:
             yield [at for at in row if at not in nested]
 
 
-def _is_sibling(item: Item) -> bool:
+def _is_sibling(item: ListItem) -> bool:
     """Whether the list goes on past the partition, say with "other"."""
     return not item.opens and bool(words.further_member.match(item.label))
 
 
-def _whole(wholes: list[Item], first: Item) -> Item | None:
+def _whole(wholes: list[ListItem], first: ListItem) -> ListItem | None:
     """The last amount that is not itself in a list. A second list, after "by region", divides the same one."""
     if first.is_of_which and wholes[0].sentence == first.sentence:
         return wholes[0]
@@ -86,7 +86,7 @@ def _whole(wholes: list[Item], first: Item) -> Item | None:
     return rivals[0] if len(rivals) == 1 else heads[0] if heads and not rivals else None
 
 
-def _divides(whole: Item, members: list[Item], matches: list[re.Match[str]]) -> bool:
+def _divides(whole: ListItem, members: list[ListItem], matches: list[re.Match[str]]) -> bool:
     """Whether the members are all the same measure, and that is the whole's."""
     if words.sources_of_an_average.search(members[0].label):
         return bool(words.per_head.search(whole.label))

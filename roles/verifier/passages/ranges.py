@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 from swarm.state.interval import Interval, total
-from swarm.state.text.clauses import Figure
+from swarm.state.text.clauses import SentenceFigure
 
 _THOUSAND = Decimal(1000)
 
 
-def range_of(figure: Figure) -> Interval:
+def range_of(figure: SentenceFigure) -> Interval:
     """Basis points count as hundredths of a point."""
     claim, found = figure.claim, Interval.of(figure.claim)
     if claim.step == 1 and abs(claim.value) > 10 * _THOUSAND and not claim.value % _THOUSAND:
@@ -18,5 +18,5 @@ def range_of(figure: Figure) -> Interval:
     return found * Decimal("0.01") if claim.unit == "bps" else found
 
 
-def total_of(figures: Iterable[Figure]) -> Interval:
+def total_of(figures: Iterable[SentenceFigure]) -> Interval:
     return total(map(range_of, figures))

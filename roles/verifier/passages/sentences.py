@@ -8,7 +8,7 @@ from itertools import groupby
 from swarm.state.document import Unit
 from swarm.state.facts import Candidate
 from swarm.state.lang import UNSPACED, Patterns, patterns
-from swarm.state.text.clauses import Number, Sentence, parse
+from swarm.state.text.clauses import NumberToken, Sentence, parse
 from swarm.state.text.quantities.vocabulary import DURATIONS
 
 _STRETCHES = DURATIONS - {"day", "hour"}
@@ -16,7 +16,7 @@ UNSPACED_WORDS = patterns("arithmetic", UNSPACED, ignore_case=False)
 
 
 @dataclass(frozen=True)
-class Passage(Sentence):
+class PassageSentence(Sentence):
     """A sentence with its place among the others."""
 
     paragraph: int
@@ -37,14 +37,14 @@ def _forms(language: str, key: str) -> list[re.Pattern[str]]:
     return list(map(re.compile, patterns("arithmetic", language).lexicon.each(key)))
 
 
-def sentences_of(unit: Unit, candidates: dict[int, Candidate]) -> list[Passage]:
-    found: list[Passage] = []
+def sentences_of(unit: Unit, candidates: dict[int, Candidate]) -> list[PassageSentence]:
+    found: list[PassageSentence] = []
     paragraph, position = 0, unit.body.start
     ordered = sorted(candidates.items(), key=lambda item: item[1].span)
     for quote, group in groupby(ordered, lambda item: item[1].quote):
         between, position = unit.text[position : quote.start], quote.end
         paragraph += "\n" in between
-        numbers = [Number(index, c.span, c.claim) for index, c in group if c.claim.unit not in _STRETCHES]
+        numbers = [NumberToken(index, c.span, c.claim) for index, c in group if c.claim.unit not in _STRETCHES]
         said = parse(unit.text, quote, numbers, unit.notation)
-        found.append(Passage(said.grammar, said.gaps, said.figures, said.text, paragraph, not between.strip()))
+        found.append(PassageSentence(said.grammar, said.gaps, said.figures, said.text, paragraph, not between.strip()))
     return found

@@ -10,16 +10,18 @@ from swarm.state.checks import Check, Witnesses
 from swarm.state.interval import Interval, exactly, for_share
 from swarm.state.interval import share as share_of
 from swarm.state.lang.messages import Text, text
-from swarm.state.text.clauses import Figure
+from swarm.state.text.clauses import SentenceFigure
 from swarm.state.text.number_format import written_like
 
 _NUMBER = re.compile(r"\d(?:[\d,.]*\d)?")
 SPELLED_OUT = {"spelled_out": 1}  # The witnesses of a relation that the sentence's own words state.
-Given = Sequence[tuple[Figure, Interval | None]]  # Each with the value that would mend the check, if that is known.
+Given = Sequence[
+    tuple[SentenceFigure, Interval | None]
+]  # Each with the value that would mend the check, if that is known.
 
 
 def compare(
-    kind: str, stated: Figure, results: Sequence[Interval | None], given: Given, name: Text, how: Text,
+    kind: str, stated: SentenceFigure, results: Sequence[Interval | None], given: Given, name: Text, how: Text,
     witnesses: Witnesses | None, *, signed: bool = False,
 ) -> Iterator[Check]:  # fmt: skip
     """Any one of `results` will do, and the first is the plain reading. With no witnesses it can only pass."""
@@ -43,19 +45,19 @@ def compare(
         yield failed(kind, mends, stated, {**witnesses, **doubts}, words)
 
 
-def passed(kind: str, figures: Sequence[Figure], stated: Figure | None) -> Iterator[Check]:
+def passed(kind: str, figures: Sequence[SentenceFigure], stated: SentenceFigure | None) -> Iterator[Check]:
     """ "More than 5" fits too much to bear anything out."""
     if all(figure.claim.bound in (None, "about") for figure in figures):
         yield Check(kind=kind, passed=True, figures=_indexes(figures), stated=stated.index if stated else None)
 
 
-def failed(kind: str, given: Given, stated: Figure | None, witnesses: Witnesses, words: Text) -> Check:
+def failed(kind: str, given: Given, stated: SentenceFigure | None, witnesses: Witnesses, words: Text) -> Check:
     figures, mends = _indexes([figure for figure, _ in given]), {figure.index: mend for figure, mend in given}
     return checks.failed(kind, figures, words, witnesses, stated=stated.index if stated else None, mends=mends)
 
 
 def sum_check(
-    whole: Figure, parts: Sequence[Figure], witnesses: Witnesses | None, *, exact: bool = False
+    whole: SentenceFigure, parts: Sequence[SentenceFigure], witnesses: Witnesses | None, *, exact: bool = False
 ) -> Iterator[Check]:
     """With `exact`, the parts are counts."""
     how, added = text("added_up", parts=" + ".join(part.text for part in parts)), total_of(parts)
@@ -65,23 +67,23 @@ def sum_check(
     return compare("sum", whole, [added], given, named("the_whole", "for", whole), how, witnesses, signed=True)
 
 
-def _indexes(figures: Sequence[Figure]) -> tuple[int, ...]:
+def _indexes(figures: Sequence[SentenceFigure]) -> tuple[int, ...]:
     return tuple(sorted({figure.index for figure in figures}))
 
 
-def named(name: str, link: str, *figures: Figure | None) -> Text:
+def named(name: str, link: str, *figures: SentenceFigure | None) -> Text:
     """ "The change" as "The change in Revenue", if one of the figures has a label to be trusted."""
     label = label_among(*figures)
     return text(f"{name}_{link}", label=label) if label else text(name)
 
 
-def label_among(*figures: Figure | None) -> str | None:
+def label_among(*figures: SentenceFigure | None) -> str | None:
     return next(
         (f.claim.meaning.own_subject for f in figures if f and f.claim.subject and f.claim.confidence != "low"), None
     )
 
 
-def gap_like(value: Decimal, model: Figure) -> Text:
+def gap_like(value: Decimal, model: SentenceFigure) -> Text:
     """Two percentages are apart by points."""
     gap = like(value, model)
     if model.kind != "P" or not (points := _NUMBER.search(gap)):
@@ -89,15 +91,17 @@ def gap_like(value: Decimal, model: Figure) -> Text:
     return text("percentage_point" if points[0] == "1" else "percentage_points", value=points[0])
 
 
-def shown(figure: Figure) -> Text:
+def shown(figure: SentenceFigure) -> Text:
     return text(figure.claim.bound or "as_is", value=figure.text)
 
 
-def like(value: Decimal, model: Figure) -> str:
+def like(value: Decimal, model: SentenceFigure) -> str:
     return written_like(value * (100 if model.claim.unit == "bps" else 1), model.text, model.claim)
 
 
-def share_check(share: Figure, part: Figure, base: Figure, witnesses: Witnesses | None) -> list[Check]:
+def share_check(
+    share: SentenceFigure, part: SentenceFigure, base: SentenceFigure, witnesses: Witnesses | None
+) -> list[Check]:
     size, whole = range_of(part), range_of(base)
     ratio = share_of(size, whole) if part.is_like(base) and base.value > 0 else None
     how, given = (

@@ -8,7 +8,7 @@ from swarm.state.lang import any_of
 from swarm.state.lang.forms import has_han
 from swarm.state.text import currencies
 from swarm.state.text.notation import Notation
-from swarm.state.text.quantities.quantity import Reading
+from swarm.state.text.quantities.quantity import PartialQuantity
 from swarm.state.text.quantities.vocabulary import ALPHA, vocabulary
 
 CLOSE = re.compile(r" ?\)")
@@ -61,7 +61,7 @@ class _Patterns:
 _patterns = cache(_Patterns)
 
 
-def attach(reading: Reading, text: str, floor: int, notation: Notation) -> None:
+def attach(reading: PartialQuantity, text: str, floor: int, notation: Notation) -> None:
     """Grow a reading of a bare numeral over its affixes. Nothing before `floor` is free to take."""
     patterns = _patterns(notation.language)
     prefix = patterns.prefix.search(text, max(floor, reading.start - _REACH), reading.start)
@@ -97,7 +97,7 @@ def is_minus(sign: str | None, notation: Notation) -> bool:
     return bool(sign) and sign != "+" and not (notation.has_arrows and sign in ("△", "▲"))
 
 
-def _is_negative(reading: Reading, prefix: re.Match[str], text: str, patterns: _Patterns) -> bool:
+def _is_negative(reading: PartialQuantity, prefix: re.Match[str], text: str, patterns: _Patterns) -> bool:
     """Brackets are a minus in "$(5)", "(5)%" and "(5) million". Around a whole quantity they are an aside."""
     close = CLOSE.match(text, reading.end)
     if prefix["currency"] or prefix["scaled"]:
@@ -109,7 +109,7 @@ def _is_negative(reading: Reading, prefix: re.Match[str], text: str, patterns: _
     return (word in patterns.vocabulary.ratios and not has_han(word)) or (scale is not None and scale["word"].isascii())
 
 
-def _attach_suffixes(reading: Reading, text: str, notation: Notation) -> None:
+def _attach_suffixes(reading: PartialQuantity, text: str, notation: Notation) -> None:
     patterns = _patterns(notation.language)
     known = patterns.vocabulary
     if reading.unit is None:
@@ -136,7 +136,7 @@ def _attach_suffixes(reading: Reading, text: str, notation: Notation) -> None:
         reading.bound = "more_than"
 
 
-def _attach_local_scale(reading: Reading, text: str, notation: Notation) -> bool:
+def _attach_local_scale(reading: PartialQuantity, text: str, notation: Notation) -> bool:
     """The "Cr" of "₹42 Cr", and the "mil" of "R$ 5 mil", which is a thousand."""
     known = vocabulary(notation.language)
     if not (found := _LOCAL_SCALE.match(text, reading.end)):
@@ -153,7 +153,7 @@ def _attach_local_scale(reading: Reading, text: str, notation: Notation) -> bool
     return True
 
 
-def _attach_scale(reading: Reading, text: str, patterns: _Patterns) -> None:
+def _attach_scale(reading: PartialQuantity, text: str, patterns: _Patterns) -> None:
     scales = patterns.vocabulary.all_scales
     if exponent := _EXPONENT.match(text, reading.end):
         reading.power, reading.end = int(exponent[exponent.lastindex or 0].translate(_RAISED)), exponent.end()
@@ -173,7 +173,7 @@ def _attach_scale(reading: Reading, text: str, patterns: _Patterns) -> None:
             reading.power, reading.end = patterns.vocabulary.money_scales[letter["word"].lower()], letter.end()
 
 
-def _attach_tenths(reading: Reading, tenths: re.Match[str], patterns: _Patterns) -> bool:
+def _attach_tenths(reading: PartialQuantity, tenths: re.Match[str], patterns: _Patterns) -> bool:
     """Chinese counts shares in tenths, and says what is left of a price in tenths or in hundredths."""
     if not 0 < reading.number <= (99 if tenths["discount"] else 10):
         return False

@@ -6,7 +6,7 @@ from typing import cast
 
 from swarm.state.facts import Bound
 from swarm.state.lang import DEFAULT, any_of, lexicon
-from swarm.state.text.quantities.quantity import Reading
+from swarm.state.text.quantities.quantity import PartialQuantity
 from swarm.state.text.quantities.vocabulary import ALPHA, DURATIONS
 
 _REACH = 28
@@ -30,7 +30,7 @@ class _Patterns:
 _patterns = cache(_Patterns)
 
 
-def bound_of(reading: Reading, text: str, language: str) -> Bound | None:
+def bound_of(reading: PartialQuantity, text: str, language: str) -> Bound | None:
     patterns = _patterns(language)
     if before := patterns.closing.search(text, max(0, reading.start - _REACH), reading.start):
         word = before[1].lower()

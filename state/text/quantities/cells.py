@@ -14,10 +14,10 @@ from swarm.state.text.quantities import numerals
 from swarm.state.text.quantities.affixes import CLOSE, attach, is_minus
 from swarm.state.text.quantities.bounds import closing_bound
 from swarm.state.text.quantities.prose import scan
-from swarm.state.text.quantities.quantity import Quantity, Reading
+from swarm.state.text.quantities.quantity import PartialQuantity, Quantity
 from swarm.state.text.quantities.vocabulary import vocabulary
 
-_LONGEST = 80
+_MAX_LENGTH = 80
 _NOTE = (
     r"(?: ?(?:\([a-z](?:, ?(?:[0-9]{1,2}|[a-z]))*\)|\([0-9]{1,2}(?:, ?(?:[0-9]{1,2}|[a-z]))*\)|\[\w{1,3}\]"
     r"|[*†‡§¶#¹²³⁴⁵⁶⁷⁸⁹⁰⁽⁾①-⑳ᵃ-ᶻ]),?)*"
@@ -56,7 +56,7 @@ _patterns = cache(_Patterns)
 
 def read_cell(text: str, cell: Span, notation: Notation = PLAIN) -> Quantity | None:
     """The cell's one number or range, without its note marks. Brackets or a last "-" negate; a lone dash is zero."""
-    found = _figures(cell.of(text), notation) if cell.end - cell.start <= _LONGEST else ()
+    found = _figures(cell.of(text), notation) if cell.end - cell.start <= _MAX_LENGTH else ()
     return found[0].moved(cell.start) if len(found) == 1 else None
 
 
@@ -64,7 +64,7 @@ def read_figures(text: str, cell: Cell, notation: Notation) -> list[Quantity]:
     """A cell's number, and after it those that describe it. Empty for a cell of words."""
     span = cell.span
     found = (
-        [q.moved(span.start) for q in _figures(span.of(text), notation)] if span.end - span.start <= _LONGEST else []
+        [q.moved(span.start) for q in _figures(span.of(text), notation)] if span.end - span.start <= _MAX_LENGTH else []
     )
     if cell.shown_scale:
         return [replace(q, step=Decimal(10) ** (cell.shown_scale - cell.shown_places), scaled=True) for q in found]
@@ -89,7 +89,7 @@ def _single(text: str, folded: Folded, notation: Notation) -> Quantity | None:
     patterns = _patterns(notation.language)
     if nothing := patterns.nothing.fullmatch(folded.text):
         unit = "%" if nothing["percent"] else patterns.vocabulary.signs_before.get(nothing["currency"])
-        return Reading(*nothing.span("all"), Decimal(0), Decimal(1), unit=unit).quantity(folded, notation)
+        return PartialQuantity(*nothing.span("all"), Decimal(0), Decimal(1), unit=unit).quantity(folded, notation)
     if not any(map(str.isdigit, folded.text)):
         return None
     reading = _plain(folded.text, notation)
@@ -99,7 +99,7 @@ def _single(text: str, folded: Folded, notation: Notation) -> Quantity | None:
     return _range_or_bounded(text, notation)
 
 
-def _plain(text: str, notation: Notation) -> Reading | None:
+def _plain(text: str, notation: Notation) -> PartialQuantity | None:
     patterns = _patterns(notation.language)
     head = patterns.head.match(text)
     numeral = head and numerals.from_digits(head["digits"], notation.decimal_mark)
@@ -107,7 +107,7 @@ def _plain(text: str, notation: Notation) -> Reading | None:
         return None
     signs = ((head["outer"] or "") + (head["inner"] or "")).replace(" ", "")
     unit = patterns.vocabulary.signs_before.get(head["currency"])
-    reading = Reading(head.start("digits"), head.end(), *numeral, unit=unit)
+    reading = PartialQuantity(head.start("digits"), head.end(), *numeral, unit=unit)
     # The bracket closes before the unit or after it, or in a cell of its own.
     closed = "(" not in signs or _close(reading, text)
     attach(reading, text, reading.start, notation)
@@ -126,7 +126,7 @@ def _plain(text: str, notation: Notation) -> Reading | None:
     return reading
 
 
-def _close(reading: Reading, text: str) -> bool:
+def _close(reading: PartialQuantity, text: str) -> bool:
     if close := CLOSE.match(text, reading.end):
         reading.end = close.end()
     return close is not None

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from swarm.state.lang import lexicon
 from swarm.state.lang.forms import has_han
 from swarm.state.text.quantities.numerals import number_words
-from swarm.state.text.quantities.quantity import Reading
+from swarm.state.text.quantities.quantity import PartialQuantity
 from swarm.state.text.quantities.vocabulary import ALPHA
 
 _AT_FIGURE = re.compile(r"[0-9'(\[〔【+](?<![0-9]{2})")
@@ -77,7 +77,7 @@ class Lookalikes:
                 masked[start:end] = b"\1" * (end - start)
         return masked
 
-    def is_name_or_year(self, reading: Reading, text: str) -> bool:
+    def is_name_or_year(self, reading: PartialQuantity, text: str) -> bool:
         """Whether the words around a numeral in digits show that it counts nothing."""
         before = text[reading.start - 1 : reading.start]
         if (before.isalpha() and not has_han(before) and text[reading.start].isalnum()) or before == "_":
@@ -107,7 +107,7 @@ class Lookalikes:
         # "Index 500" is a name, but a line such as "Stores 500" is a label and its value.
         return previous.start() > 0 or bool(following)
 
-    def is_pronoun(self, reading: Reading, text: str) -> bool:
+    def is_pronoun(self, reading: PartialQuantity, text: str) -> bool:
         """Whether a number word counts nothing, as in "no one", "one of them" and "Formula One"."""
         if not reading.bare:
             return False
@@ -134,11 +134,11 @@ class Lookalikes:
 lookalikes = cache(Lookalikes)
 
 
-def _word_before(reading: Reading, text: str) -> tuple[re.Match[str] | None, str]:
+def _word_before(reading: PartialQuantity, text: str) -> tuple[re.Match[str] | None, str]:
     found = _WORD_BEFORE.search(text, max(0, reading.start - _REACH), reading.start)
     return found, found[1] if found else ""
 
 
-def _word_after(reading: Reading, text: str) -> str:
+def _word_after(reading: PartialQuantity, text: str) -> str:
     found = _WORD_AFTER.match(text, reading.end, reading.end + _REACH)
     return found[1].lower() if found else ""

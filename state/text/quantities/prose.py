@@ -18,7 +18,7 @@ from swarm.state.text.quantities.affixes import attach
 from swarm.state.text.quantities.bounds import bound_of
 from swarm.state.text.quantities.lookalikes import lookalikes
 from swarm.state.text.quantities.numerals import ONE, Numeral, number_words
-from swarm.state.text.quantities.quantity import Quantity, Reading
+from swarm.state.text.quantities.quantity import PartialQuantity, Quantity
 from swarm.state.text.quantities.ranges import join
 from swarm.state.text.quantities.vocabulary import ALPHA, COUNTERS, vocabulary
 
@@ -100,7 +100,7 @@ class _Reader:
         self._named = bytearray()  # Set where digits are a date or an identifier.
         self._floor = 0  # The end of the last reading.
 
-    def readings(self) -> list[Reading]:
+    def readings(self) -> list[PartialQuantity]:
         text, readings, position = self._text, [], 0
         for start in self._patterns.starts.finditer(text):
             if start.start() < position or not (found := self._patterns.numeral.match(text, start.start())):
@@ -118,7 +118,7 @@ class _Reader:
                 position = self._floor = reading.end
         return readings
 
-    def unread(self, readings: list[Reading], folded: Folded) -> tuple[Span, ...]:
+    def unread(self, readings: list[PartialQuantity], folded: Folded) -> tuple[Span, ...]:
         if not self._named:
             return ()
         for reading in readings:
@@ -129,7 +129,7 @@ class _Reader:
     def _name(self, start: int, end: int) -> None:
         self._named[start:end] = b"\1" * (end - start)
 
-    def _in_digits(self, found: re.Match[str]) -> Reading | None:
+    def _in_digits(self, found: re.Match[str]) -> PartialQuantity | None:
         text, mark = self._text, self._notation.decimal_mark
         # A plain space also parts two numbers, so it groups digits only where something else says so.
         if spaced := _SPACED.match(text, found.start()):
@@ -149,7 +149,7 @@ class _Reader:
             return None
         return None if is_list else reading  # "12,5" may be two references or one number, so it is left unread.
 
-    def _in_words(self, found: re.Match[str]) -> Reading | None:
+    def _in_words(self, found: re.Match[str]) -> PartialQuantity | None:
         end = found.end()
         if found["words"]:
             numeral = self._words.from_words(found[0])
@@ -160,14 +160,14 @@ class _Reader:
         reading = self._grown(numeral, found.start(), end)
         return None if reading is None or self._lookalikes.is_pronoun(reading, self._text) else reading
 
-    def _in_characters(self, found: re.Match[str]) -> Reading | None:
+    def _in_characters(self, found: re.Match[str]) -> PartialQuantity | None:
         """Such numerals are also parts of ordinary words, so they count only before a unit or a scale."""
         text, patterns, printed, end = self._text, self._patterns, found[0], found.end()
         if len(printed) > 1 and printed[-1] in patterns.liang:
             printed, end = printed[:-1], end - 1
         if text[found.start() - 1 : found.start()] in patterns.not_after:
             return None
-        reading = Reading(found.start(), end, ONE, ONE)
+        reading = PartialQuantity(found.start(), end, ONE, ONE)
         attach(reading, text, self._floor, self._notation)
         spoken = patterns.spoken.match(text, found.start(), end + 1)
         needs_no_unit = patterns.range_follows.match(text, end) or (spoken and spoken.end() == end)
@@ -183,16 +183,16 @@ class _Reader:
         grown = self._grown(numeral, found.start(), end)
         return grown if grown and (not grown.bare or needs_no_unit) else None
 
-    def _grown(self, numeral: Numeral | None, start: int, end: int) -> Reading | None:
+    def _grown(self, numeral: Numeral | None, start: int, end: int) -> PartialQuantity | None:
         if numeral is None:
             return None
-        reading = Reading(start, end, *numeral)
+        reading = PartialQuantity(start, end, *numeral)
         if half := self._patterns.and_a_half.match(self._text, end):
             reading.number, reading.step, reading.end = reading.number + Decimal("0.5"), Decimal("0.1"), half.end()
         attach(reading, self._text, self._floor, self._notation)
         return reading
 
-    def _add_small_parts(self, reading: Reading) -> None:
+    def _add_small_parts(self, reading: PartialQuantity) -> None:
         """Chinese puts the coins of an amount, or a half, after its unit."""
         text, patterns = self._text, self._patterns
         if reading.unit is None or reading.power or reading.step < 1 or text[reading.end - 1].isascii():

@@ -41,7 +41,7 @@ class Quantity(msgspec.Struct, frozen=True, kw_only=True, gc=False):
 
 
 @dataclass(slots=True)
-class Reading:
+class PartialQuantity:
     """A quantity while it is being read. Offsets count in the folded text."""
 
     start: int

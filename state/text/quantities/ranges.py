@@ -6,7 +6,7 @@ from functools import cache
 
 from swarm.state.lang import lexicon
 from swarm.state.text import currencies
-from swarm.state.text.quantities.quantity import Reading, scaled_by
+from swarm.state.text.quantities.quantity import PartialQuantity, scaled_by
 
 _REACH = 60
 _MAX_LINK = 8  # Characters between the ends of a range.
@@ -28,8 +28,8 @@ class _Patterns:
 _patterns = cache(_Patterns)
 
 
-def join(readings: list[Reading], text: str, language: str) -> list[Reading]:
-    joined: list[Reading] = []
+def join(readings: list[PartialQuantity], text: str, language: str) -> list[PartialQuantity]:
+    joined: list[PartialQuantity] = []
     for reading in readings:
         last = joined[-1] if joined else None
         if last is None or last.value_to is not None or reading.start - last.end > _MAX_LINK:
@@ -39,7 +39,7 @@ def join(readings: list[Reading], text: str, language: str) -> list[Reading]:
     return joined
 
 
-def _pair(low: Reading, high: Reading, text: str, patterns: _Patterns) -> list[Reading]:
+def _pair(low: PartialQuantity, high: PartialQuantity, text: str, patterns: _Patterns) -> list[PartialQuantity]:
     gap = text[low.end : high.start]
     if patterns.small_change.fullmatch(gap) and (whole := _compound(low, high)):
         return [whole]
@@ -65,7 +65,7 @@ def _pair(low: Reading, high: Reading, text: str, patterns: _Patterns) -> list[R
     return [replace(shared, end=high.end, step=step, value_to=high.value)]
 
 
-def _is_comparative(now: Reading, then: Reading) -> bool:
+def _is_comparative(now: PartialQuantity, then: PartialQuantity) -> bool:
     """Nordic reports write "SEK 1,234 m (1,100)". A percentage beside a count has other digits."""
     is_amount = now.unit in currencies.MONEY or now.unit == "%"
     return (
@@ -76,14 +76,14 @@ def _is_comparative(now: Reading, then: Reading) -> bool:
     )
 
 
-def _is_change_then_level(before: str, high: Reading, patterns: _Patterns) -> bool:
+def _is_change_then_level(before: str, high: PartialQuantity, patterns: _Patterns) -> bool:
     """ "rose $3 million to $21 million" gives a change and a level; "will rise 3% to 4%" gives a range."""
     if patterns.looks_ahead.search(before) and high.unit == "%":
         return False
     return bool(patterns.changed_by.search(before) or (high.unit != "%" and patterns.a_change_of.search(before)))
 
 
-def _sharing(low: Reading, high: Reading, *, falling: bool) -> Reading:
+def _sharing(low: PartialQuantity, high: PartialQuantity, *, falling: bool) -> PartialQuantity:
     """In "5 to 7 million" the first number borrows the scale. In "$900 to $1.2 million" it does not."""
     limit = high.number * 10 if falling else high.number
     borrows = not low.power and high.number / 1000 < low.number < limit
@@ -92,7 +92,7 @@ def _sharing(low: Reading, high: Reading, *, falling: bool) -> Reading:
     return replace(low, unit=low.unit or high.unit, power=high.power if borrows else low.power)
 
 
-def _compound(first: Reading, second: Reading) -> Reading | None:
+def _compound(first: PartialQuantity, second: PartialQuantity) -> PartialQuantity | None:
     """A larger place and a smaller one, each with its own digits, or dollars and cents."""
     if first.unit == "USD" and second.unit == "cent" and not first.power and 0 < second.value < 100:
         second = replace(second, unit="USD", power=-2)

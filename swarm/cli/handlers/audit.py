@@ -25,7 +25,7 @@ from swarm.state.result import Result
 TASKS_AHEAD = 16  # How many tasks of --each run at once on one machine.
 
 
-class Order(NamedTuple):
+class TaskOrder(NamedTuple):
     """The part of a request that makes one task."""
 
     files: list[SourceFile]
@@ -34,7 +34,7 @@ class Order(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Request:
+class RunRequest:
     sources: list[str]
     fields: list[str]
     each: bool
@@ -54,19 +54,19 @@ class Request:
         if not self.sources and (self.each or self.question is None):
             raise UsageError("Give at least one SOURCE" + ("." if self.each else ", or --question."))
 
-    async def submit(self, client: Client, order: Order) -> str:
+    async def submit(self, client: Client, order: TaskOrder) -> str:
         files, against, task_id = order
         return await client.submit(files, against=against, question=self.question, fields=self.fields, task_id=task_id)
 
-    def tasks(self, baseline: Path | None = None) -> list[Order]:
+    def tasks(self, baseline: Path | None = None) -> list[TaskOrder]:
         files, against = paired(*(list_files(paths, home(), baseline) for paths in (self.sources, self.against)))
         if not self.each:
-            return [Order(files, against, self.task_id)]
-        return [Order([file], against, self.task_id and f"{self.task_id}-{n}") for n, file in enumerate(files, 1)]
+            return [TaskOrder(files, against, self.task_id)]
+        return [TaskOrder([file], against, self.task_id and f"{self.task_id}-{n}") for n, file in enumerate(files, 1)]
 
 
 @dataclass(frozen=True)
-class Delivery:
+class OutputOptions:
     out: Path | None
     json: bool
     fail_on: Level | None
@@ -126,7 +126,7 @@ def exit_code(result: Result, fail_on: Level | None) -> Exit:
     return Exit.FINDING if any(failing) else Exit.GOAL_MET
 
 
-def audit(client: Client, request: Request, delivery: Delivery, *, local: bool) -> None:
+def audit(client: Client, request: RunRequest, delivery: OutputOptions, *, local: bool) -> None:
     """Results come out in the order of the files, while the tasks after them are already running."""
     unsent, unfinished = deque(request.tasks(delivery.baseline)), deque[str]()
     total, progress = len(unsent), Progress()
@@ -157,7 +157,7 @@ def audit(client: Client, request: Request, delivery: Delivery, *, local: bool) 
 
 
 def finish(
-    client: Client, task_id: str, delivery: Delivery, first: Callable[[], Awaitable[None]] | None = None
+    client: Client, task_id: str, delivery: OutputOptions, first: Callable[[], Awaitable[None]] | None = None
 ) -> None:
     delivery.prepare()
 
@@ -170,7 +170,7 @@ def finish(
     _run(work, deque([task_id]), delivery, str)
 
 
-def redo(client: Client, task_ids: list[str], delivery: Delivery, *, review: bool, model: str | None) -> None:
+def redo(client: Client, task_ids: list[str], delivery: OutputOptions, *, review: bool, model: str | None) -> None:
     unfinished = deque[str]()
     delivery.prepare()
 
@@ -196,7 +196,7 @@ def redo(client: Client, task_ids: list[str], delivery: Delivery, *, review: boo
     _run(work, unfinished, delivery, str)
 
 
-def send(client: Client, request: Request, *, json: bool) -> None:
+def send(client: Client, request: RunRequest, *, json: bool) -> None:
     async def work() -> None:
         async with client:
             for order in request.tasks():
@@ -212,7 +212,7 @@ def send(client: Client, request: Request, *, json: bool) -> None:
 def _run(
     work: Callable[[], Coroutine[Any, Any, Exit]],
     unfinished: deque[str],
-    delivery: Delivery,
+    delivery: OutputOptions,
     rest: Callable[[], str],
     *,
     each: bool = False,

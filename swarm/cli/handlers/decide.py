@@ -16,10 +16,10 @@ from swarm.state.decisions import ID_VERSION, Decision, Verdict
 from swarm.state.phrases import count, one_line
 from swarm.state.result import Result
 
-SHORTEST_PREFIX = 4  # Or the "2" of a finding's number in the report could pick another finding.
+MIN_PREFIX_LENGTH = 4  # Or the "2" of a finding's number in the report could pick another finding.
 
 
-class Review:
+class DecideHandler:
     def __init__(self, result: Result, task_id: str, path: Path, *, json: bool) -> None:
         self._task_id, self._path, self._json = task_id, path, json
         self._known = known = read_baseline(path if os.path.lexists(path) else None)
@@ -81,8 +81,8 @@ class Review:
 
     def _id(self, prefix: str, among: Collection[str]) -> str:
         found = [prefix] if prefix in among else [name for name in among if name.startswith(prefix)]
-        if prefix not in among and len(prefix) < SHORTEST_PREFIX:
-            problem = f"Give at least {SHORTEST_PREFIX} characters of a finding's id, not {prefix!r}"
+        if prefix not in among and len(prefix) < MIN_PREFIX_LENGTH:
+            problem = f"Give at least {MIN_PREFIX_LENGTH} characters of a finding's id, not {prefix!r}"
         elif not found:
             problem = f"Task {self._task_id} has no finding {prefix!r}"
         elif len(found) > 1:

@@ -21,7 +21,7 @@ from swarm.state.phrases import amount, citation, count, label, one_line, period
 from swarm.state.result import Result
 
 T = TypeVar("T")
-MOST_LISTED = 20
+MAX_LISTED = 20
 INDENT = " " * 10
 
 
@@ -58,7 +58,7 @@ def lines(found: Differences, *, everything: bool = False) -> Iterator[str]:
     if found.same:
         yield "Same      no fact, finding or failure differs"
         return
-    most = None if everything else MOST_LISTED
+    most = None if everything else MAX_LISTED
     for shift in found.outcome:
         yield f"Outcome   {shift.name}: {one_line(shift.before or 'none')} -> {one_line(shift.after or 'none')}"
     yield from _section("Findings", found.findings, _finding, most)

@@ -6,7 +6,7 @@ import anyio
 import typer
 
 from swarm.cli.display import note, say, say_json, say_table
-from swarm.cli.handlers.audit import Request
+from swarm.cli.handlers.audit import RunRequest
 from swarm.cli.options import Exit
 from swarm.config.loader import Config
 from swarm.config.settings import Budget
@@ -16,7 +16,7 @@ from swarm.state.result import RoleUsage, Usage
 
 
 def show_estimate(
-    request: Request, profile: str | None, file: Path | None, overrides: list[str], *, json: bool
+    request: RunRequest, profile: str | None, file: Path | None, overrides: list[str], *, json: bool
 ) -> None:
     code = Exit.GOAL_MET
     with public_errors():

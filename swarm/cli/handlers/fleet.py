@@ -37,7 +37,7 @@ def status(settings: Settings, *, json: bool) -> None:
         (name, role.workers or "no live worker", role.depth, f"{role.oldest_seconds:,.0f} s" if role.depth else None)
         for name, role in found.roles.items()
     )
-    return say_table(("ROLE", "WORKERS", "JOBS", "LONGEST WAIT"), rows)
+    return say_table(("ROLE", "WORKERS", "JOBS", "MAX_LENGTH WAIT"), rows)
 
 
 def workers(settings: Settings, *, json: bool) -> None:

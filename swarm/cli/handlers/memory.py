@@ -13,7 +13,7 @@ from swarm.cli.display import note, say, say_json, say_table
 from swarm.cli.handlers.daemons import load_config
 from swarm.config.models import Word
 from swarm.errors import SwarmError, UsageError
-from swarm.memory.entries import LONGEST_TEXT, MOST_BY_HAND, Entry, Passage, Preference, Trusted, host_of, is_by_hand
+from swarm.memory.entries import MAX_BY_HAND, MAX_TEXT_LENGTH, Entry, Passage, Preference, Trusted, host_of, is_by_hand
 from swarm.memory.excerpts import join
 from swarm.memory.store import Store
 from swarm.memory.writer import learn, now
@@ -51,8 +51,8 @@ class Commands:
 
     def prefer(self, text: str) -> None:
         text = one_line(text.encode(errors="replace").decode())
-        if not 0 < len(text) <= LONGEST_TEXT:
-            raise UsageError(f"A preference has 1 to {LONGEST_TEXT} characters, and this has {len(text):,}.")
+        if not 0 < len(text) <= MAX_TEXT_LENGTH:
+            raise UsageError(f"A preference has 1 to {MAX_TEXT_LENGTH} characters, and this has {len(text):,}.")
         self._add(Preference(at=now(), text=text), "preferences")
 
     def trust(self, address: str) -> None:
@@ -97,8 +97,8 @@ class Commands:
         async def work(bus: Bus, store: Store) -> Entry:
             entries = (await store.entries()).items()
             alike = {key for key, other in entries if type(other) is type(entry) and is_by_hand(other)}
-            if len(alike | {entry.id}) > MOST_BY_HAND:
-                raise UsageError(f"A namespace takes {MOST_BY_HAND} {plural}. Make room with `swarm memory forget`.")
+            if len(alike | {entry.id}) > MAX_BY_HAND:
+                raise UsageError(f"A namespace takes {MAX_BY_HAND} {plural}. Make room with `swarm memory forget`.")
             if (added := await store.add(entry)) is None:
                 raise SwarmError(f"The entry {entry.id} is in the way. `swarm memory forget {entry.id}` deletes it.")
             return added

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from swarm.cli.display import Progress, note, say, say_json, usage_lines
-from swarm.cli.handlers.audit import Delivery
+from swarm.cli.handlers.audit import OutputOptions
 from swarm.cli.handlers.diff import INDENT, lines, verdict
 from swarm.cli.handlers.results import finished
 from swarm.cli.handlers.tasks import ask, client_for
@@ -39,7 +39,7 @@ class Replay:
 
     def offline(self) -> Exit:
         client = self._client()
-        Delivery(self.out, self.json, None).prepare()
+        OutputOptions(self.out, self.json, None).prepare()
 
         async def work() -> Exit:
             before, recording, variation = await self._load(client)
@@ -57,7 +57,7 @@ class Replay:
         client, here = self._client(), Client(local=True, config=self.file, overrides=self.overrides)
         new_id, progress = f"{self.task_id[:40]}-live-{secrets.token_hex(3)}", Progress()
         folder = self.out or default_out(new_id)
-        Delivery(self.out, self.json, None).prepare()
+        OutputOptions(self.out, self.json, None).prepare()
 
         async def work() -> Exit:
             async with here:

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from swarm.cli.display import MOST_LISTED, say, say_table
+from swarm.cli.display import MAX_LISTED, say, say_table
 from swarm.evaluation.folder import Attempt
-from swarm.evaluation.scores import Comparison, Summary, Tally
+from swarm.evaluation.scores import Comparison, Summary, VerdictCounts
 from swarm.evaluation.verdicts import Spend, Verdict
 from swarm.state.phrases import count, one_line
 
-LONGEST_LINE = 200
-MOST_GROUPS = 40
+MAX_LINE_LENGTH = 200
+MAX_GROUPS = 40
 _COLUMNS = ("correct", "wrong", "no_answer", "failed", "unjudged")
 _WORST_FIRST = (Verdict.FAILED, Verdict.UNJUDGED, Verdict.WRONG, Verdict.NO_ANSWER)
 
@@ -30,13 +30,13 @@ def show_summary(summary: Summary, about: str, attempts: Sequence[Attempt]) -> N
     missed = [a for verdict in _WORST_FIRST for a in attempts if a.verdict is verdict]
     _list("Missed", [f"{a.task_id}{f' #{a.attempt}' * (k > 1)}: {_word(a.verdict)}. {a.reason}" for a in missed])
     if summary.groups:
-        groups = list(summary.groups.items())[:MOST_GROUPS]
+        groups = list(summary.groups.items())[:MAX_GROUPS]
         rows = ([name[:40], t.total, f"{t.accuracy:.1%}", *(getattr(t, c) for c in _COLUMNS)] for name, t in groups)
         say("")
         say_table(
             [one_line(head).upper() for head in (summary.by or "", "cases", "accuracy", *map(_word, _COLUMNS))], rows
         )
-        say(*[f"… and {len(summary.groups) - MOST_GROUPS:,} more"] * (len(summary.groups) > MOST_GROUPS), "")
+        say(*[f"… and {len(summary.groups) - MAX_GROUPS:,} more"] * (len(summary.groups) > MAX_GROUPS), "")
 
 
 def show_comparison(comparison: Comparison, earlier: Summary, summary: Summary) -> None:
@@ -67,20 +67,20 @@ def line(head: str, text: str) -> None:
 
 
 def _list(head: str, items: Sequence[str]) -> None:
-    for number, item in enumerate(items[:MOST_LISTED]):
-        line("" if number else head, f"- {item[:LONGEST_LINE]}{'…' * (len(item) > LONGEST_LINE)}")
-    line("", f"… and {len(items) - MOST_LISTED:,} more" * (len(items) > MOST_LISTED))
+    for number, item in enumerate(items[:MAX_LISTED]):
+        line("" if number else head, f"- {item[:MAX_LINE_LENGTH]}{'…' * (len(item) > MAX_LINE_LENGTH)}")
+    line("", f"… and {len(items) - MAX_LISTED:,} more" * (len(items) > MAX_LISTED))
 
 
 def _word(verdict: str) -> str:
     return verdict.replace("_", " ")
 
 
-def _share(score: Tally) -> str:
+def _share(score: VerdictCounts) -> str:
     return f"{score.accuracy:.1%} ({score.correct:,} of {score.total:,})"
 
 
-def _verdicts(score: Tally) -> str:
+def _verdicts(score: VerdictCounts) -> str:
     return ", ".join(f"{getattr(score, column):,} {_word(column)}" for column in _COLUMNS)
 
 

@@ -5,15 +5,15 @@ import msgspec
 Rect = tuple[float, float, float, float]  # Left, top, right and bottom.
 
 
-class Wanted(msgspec.Struct, frozen=True, kw_only=True):
+class CropArea(msgspec.Struct, frozen=True, kw_only=True):
     name: str
     page: int
     numbers: dict[int, list[Rect]]  # By a number's offset, its boxes on the page as shown. None may be known.
     setting: list[Rect]  # To be in the picture too, if they stand near.
 
 
-class Order(msgspec.Struct, frozen=True, kw_only=True):
-    wanted: list[Wanted]  # The most important first.
+class CropRequest(msgspec.Struct, frozen=True, kw_only=True):
+    wanted: list[CropArea]  # The most important first.
     room: int  # Bytes.
     seconds: float
 

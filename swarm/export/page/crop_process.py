@@ -10,12 +10,12 @@ import msgspec
 import pypdfium2
 from PIL import Image
 
-from swarm.export.page.crop_messages import Crop, Order, Rect, Wanted
+from swarm.export.page.crop_messages import Crop, CropArea, CropRequest, Rect
 from swarm.roles.reader.pdf.frame import Frame, upright_rect
 from swarm.roles.reader.pdf.words import direction_at
 
 SCALE = 2.0  # Pixels to a point.
-MOST_PIXELS = 1400  # On either side.
+MAX_PIXELS = 1400  # On either side.
 ABOVE, BELOW, MARGIN = 28, 22, 8
 NEAR = 330  # How far above its numbers a table's head may stand and be shown.
 _INK = [255] * 200 + [0] * 56  # For each shade of grey.
@@ -23,7 +23,7 @@ _INK = [255] * 200 + [0] * 56  # For each shade of grey.
 
 def draw(work: str, data: bytes, pdf: bytes) -> bytes:
     """A crop for each that is wanted, or null if its page cannot be drawn, until the room or the time is used up."""
-    order = msgspec.json.decode(data, type=Order)
+    order = msgspec.json.decode(data, type=CropRequest)
     crops: dict[str, Crop | None] = {}
     room, deadline = order.room, time.monotonic() + order.seconds
     with closing(pypdfium2.PdfDocument(pdf)) as document:
@@ -40,7 +40,7 @@ def draw(work: str, data: bytes, pdf: bytes) -> bytes:
     return msgspec.json.encode(crops)
 
 
-def _upright(page: Any, wanted: Wanted) -> Wanted:
+def _upright(page: Any, wanted: CropArea) -> CropArea:
     """Turn the page so that the first number can be read, and the boxes with it."""
     first = next((box for boxes in wanted.numbers.values() for box in boxes), None)
     shown = Frame.as_shown(page)
@@ -61,7 +61,7 @@ def _union(boxes: Iterable[Rect]) -> Rect:
     return min(lefts), min(tops), max(rights), max(bottoms)
 
 
-def _frame(picture: Image.Image, scale: float, wanted: Wanted) -> tuple[int, int, int, int]:
+def _frame(picture: Image.Image, scale: float, wanted: CropArea) -> tuple[int, int, int, int]:
     """In pixels: whole lines, from a little above the numbers or their table's head to a little below them."""
     numbers = _union(box for boxes in wanted.numbers.values() for box in boxes)
     top = min([numbers[1], *(box[1] for box in wanted.setting if numbers[1] - NEAR < box[1])]) - ABOVE
@@ -89,11 +89,11 @@ def _scaled(box: Rect, scale: float) -> Rect:
     return box[0] * scale, box[1] * scale, box[2] * scale, box[3] * scale
 
 
-def _crop(page: Any, wanted: Wanted) -> Crop:
+def _crop(page: Any, wanted: CropArea) -> Crop:
     """The whole page, unless every number has a box."""
     is_whole = not all(wanted.numbers.values())
     width, height = page.get_size()
-    scale = min(SCALE, MOST_PIXELS / max(width, height if is_whole else height / 2, 1))
+    scale = min(SCALE, MAX_PIXELS / max(width, height if is_whole else height / 2, 1))
     with closing(page.render(scale)) as bitmap:
         whole, file = bitmap.to_pil(), io.BytesIO()
         left, top, *_ = frame = (0, 0, *whole.size) if is_whole else _frame(whole, scale, wanted)

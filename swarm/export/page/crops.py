@@ -13,19 +13,19 @@ from itertools import islice
 import msgspec
 
 from swarm.bus.ports import MissingBlob
-from swarm.export.page.crop_messages import Crop, Order, Rect, Wanted
+from swarm.export.page.crop_messages import Crop, CropArea, CropRequest, Rect
 from swarm.export.page.passages import Passages
 from swarm.roles.reader.line_breaks import width
 from swarm.state.checks import Finding
 from swarm.state.document import Document, Placement, Span
 from swarm.state.facts import Evidence
-from swarm.worker.child import Call
+from swarm.worker.child import ChildRequest
 from swarm.worker.pool import Pool
 
-MOST_CROPS = 200
-MOST_PER_FINDING = 6
-MOST_BYTES = 8_000_000
-MOST_SECONDS = 30.0
+MAX_CROPS = 200
+MAX_PER_FINDING = 6
+MAX_BYTES = 8_000_000
+MAX_SECONDS = 30.0
 GRACE_SECONDS = 15.0  # For the page that is being drawn when the time is up.
 ENTRY = "swarm.export.page.crop_process:draw"
 
@@ -46,19 +46,19 @@ async def crop(
     """`pdfs` has each source's blob, for `fetch`. What cannot be drawn is counted, and raises nothing."""
     passages = Passages(documents)
     groups = [(finding.id, _groups(finding, pdfs, passages)) for finding in findings]
-    chosen = ((name, group) for name, own in groups for group in own[:MOST_PER_FINDING])
-    by_source: defaultdict[str, list[Wanted]] = defaultdict(list)
-    for name, group in islice(chosen, MOST_CROPS):
+    chosen = ((name, group) for name, own in groups for group in own[:MAX_PER_FINDING])
+    by_source: defaultdict[str, list[CropArea]] = defaultdict(list)
+    for name, group in islice(chosen, MAX_CROPS):
         by_source[group[0].source].append(_wanted(name, group, documents[group[0].source], passages))
 
     drawn: dict[str, Crop] = {}
-    failed, room, deadline = 0, MOST_BYTES, time.monotonic() + MOST_SECONDS
+    failed, room, deadline = 0, MAX_BYTES, time.monotonic() + MAX_SECONDS
     for source, wanted in by_source.items():
         if room <= 0 or (seconds := deadline - time.monotonic()) <= 0:
             break
         answers: dict[str, Crop | None] = {item.name: None for item in wanted}
         with suppress(MissingBlob):
-            order = Order(wanted=wanted, room=room, seconds=seconds)
+            order = CropRequest(wanted=wanted, room=room, seconds=seconds)
             answers = await _draw(order, await fetch(pdfs[source]), pool) or answers
         drawn |= {name: picture for name, picture in answers.items() if picture}
         failed += sum(picture is None for picture in answers.values())
@@ -66,11 +66,11 @@ async def crop(
     return Crops(drawn=drawn, left_out=sum(len(own) for _, own in groups) - len(drawn) - failed, failed=failed)
 
 
-async def _draw(order: Order, pdf: bytes, pool: Pool) -> dict[str, Crop | None]:
+async def _draw(order: CropRequest, pdf: bytes, pool: Pool) -> dict[str, Crop | None]:
     data, seconds = msgspec.json.encode(order), order.seconds + GRACE_SECONDS
     async with pool.child() as child:
         answer = await child.run(
-            Call(entry=ENTRY, role="page", work="", input=data, source=pdf, timeout_seconds=seconds)
+            ChildRequest(entry=ENTRY, role="page", work="", input=data, source=pdf, timeout_seconds=seconds)
         )
     return {} if answer.failure else msgspec.json.decode(answer.output, type=dict[str, Crop | None])
 
@@ -84,10 +84,10 @@ def _groups(finding: Finding, pdfs: Mapping[str, str], passages: Passages) -> li
     return sorted(groups.values(), key=lambda group: finding.culprit not in group)
 
 
-def _wanted(finding: str, group: list[Evidence], document: Document, passages: Passages) -> Wanted:
+def _wanted(finding: str, group: list[Evidence], document: Document, passages: Passages) -> CropArea:
     first = group[0]
     assert first.page
-    return Wanted(
+    return CropArea(
         name=f"{finding}/{first.source}:{first.start}",
         page=first.page,
         numbers={item.start: boxes_of(Span(item.start, item.end), document) for item in group},

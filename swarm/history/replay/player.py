@@ -22,13 +22,13 @@ from swarm.coordinator.decide import Cancel, Failed, Message, Now, Retry, Succee
 from swarm.coordinator.jobs import Job
 from swarm.coordinator.research_events import ActionDecided
 from swarm.coordinator.task_state import Run, fold
-from swarm.history.replay.recording import Attempt, Outcome, Recording, outside, use_of
+from swarm.history.replay.recording import Outcome, RecordedAttempt, Recording, outside, use_of
 from swarm.playbooks import audit
 from swarm.playbooks.library import Library
 from swarm.playbooks.research import approvals
 from swarm.protocol import Control
 from swarm.roles.models.prompts import BadPrompt
-from swarm.runtime.task_log import Entry
+from swarm.runtime.task_log import LogEntry
 from swarm.runtime.task_runner import load_documents
 from swarm.state.budget import Fit
 from swarm.state.calls import Fault, Reply, Tokens
@@ -73,7 +73,7 @@ class Player:
                 return event.job
         return None
 
-    async def _follow(self, entry: Entry) -> None:
+    async def _follow(self, entry: LogEntry) -> None:
         if not entry.events:
             return None
         if isinstance(reopened := entry.events[0], ev.TaskReopened):
@@ -111,7 +111,7 @@ class Player:
             await self._tell(Tick())
             if await self._advance_any(but=Counter()):
                 continue
-            for action in list(self.run.inquiry.waiting):
+            for action in list(self.run.research.waiting):
                 await self._decide(action, or_deny=True)
             self._now = Now(self._now.spent + IDLE_SECONDS * (not self.run.is_idle), self._now.at)
 
@@ -148,8 +148,8 @@ class Player:
         if isinstance(outcome, Failure):
             return Failed(job.id, attempt, outcome, ev.Timing())
         if isinstance(outcome, bytes):
-            return Succeeded(job.id, attempt, audit.Reply(job.role, outcome), ev.Timing())
-        reply = audit.Reply(job.role, await self._blobs.get(self.run.task_id, outcome), outcome)
+            return Succeeded(job.id, attempt, audit.Output(job.role, outcome), ev.Timing())
+        reply = audit.Output(job.role, await self._blobs.get(self.run.task_id, outcome), outcome)
         return Succeeded(job.id, attempt, reply, ev.Timing())
 
     def _offer(self, call: Call) -> Message:
@@ -174,7 +174,7 @@ class Player:
     def _answer(self, sent: ev.CallSent) -> Message:
         recording = self._recording
         attempt = recording.attempts.take((sent.job, sent.request)) or recording.answers.get(sent.request)
-        attempt = attempt or Attempt(
+        attempt = attempt or RecordedAttempt(
             Reply(fault=Fault.REJECTED, message=self._lacking(sent.job).message, tokens=Tokens())
         )
         if attempt.reply is None:
@@ -182,13 +182,13 @@ class Player:
         return call_lifecycle.Answered(sent.job, sent.attempt, attempt.reply, is_held=attempt.is_held)
 
     async def _decide(self, action: str, *, or_deny: bool = False) -> None:
-        inquiry = self.run.inquiry
-        if not (approval := dict(zip(inquiry.waiting, approvals.waiting(self.run), strict=True)).get(action)):
+        state = self.run.research
+        if not (approval := dict(zip(state.waiting, approvals.waiting(self.run), strict=True)).get(action)):
             return
-        if made := self._recording.decisions.take(use_of(inquiry.actions[action])):
+        if made := self._recording.decisions.take(use_of(state.actions[action])):
             control = Control(action="approve", approval=approval.id, by=made.by, signature=made.signature)
             await self._tell(control if made.status == "running" else replace(control, action="deny"))
-        if or_deny and action in inquiry.waiting:
+        if or_deny and action in state.waiting:
             self._lacking(action)
             await self._tell(Control(action="deny", approval=approval.id))
 

@@ -16,7 +16,7 @@ from swarm.coordinator.task_state import Run, apply
 from swarm.protocol import TaskStatus, decode
 from swarm.runtime.lost_calls import LOST
 from swarm.runtime.status import check_end
-from swarm.runtime.task_log import Entry, LogError, TaskLog
+from swarm.runtime.task_log import LogEntry, LogError, TaskLog
 from swarm.state.calls import Fault, Reply
 from swarm.state.failure import Failure
 from swarm.state.tools import ToolOutput
@@ -26,7 +26,7 @@ Outcome = Failure | bytes | str  # Of a job: its output, or for a download the b
 
 
 @dataclass(frozen=True, slots=True)
-class Attempt:
+class RecordedAttempt:
     reply: Reply | None  # None if no worker began it.
     is_cached: bool = False
     is_held: bool = False
@@ -53,10 +53,10 @@ class Recording:
     """It can be played once."""
 
     run: Run  # As it ended.
-    entries: list[Entry]
+    entries: list[LogEntry]
     texts: dict[str, msgspec.Raw]
-    attempts: Tape[Attempt] = field(default_factory=Tape)  # By job and request.
-    answers: dict[str, Attempt] = field(default_factory=dict)  # By request, for when another job asks it.
+    attempts: Tape[RecordedAttempt] = field(default_factory=Tape)  # By job and request.
+    answers: dict[str, RecordedAttempt] = field(default_factory=dict)  # By request, for when another job asks it.
     rationed: dict[str, Failure] = field(default_factory=dict)  # The calls that the fleet's daily ceiling kept back.
     outcomes: Tape[Outcome] = field(default_factory=Tape)  # By `outside`.
     decisions: Tape[rev.ActionDecided] = field(default_factory=Tape)  # By `use_of`.
@@ -70,7 +70,7 @@ class Recording:
         return recording
 
     @classmethod
-    def of(cls, task_id: str, entries: list[Entry]) -> Self:
+    def of(cls, task_id: str, entries: list[LogEntry]) -> Self:
         events = (event for entry in entries for event in entry.events)
         if not isinstance(opened := next(events, None), ev.TaskOpened):
             raise LogError(f"Task {task_id} has no log.")
@@ -109,7 +109,7 @@ class Recording:
             case ev.CallEnded(record=record) if record.status != call_lifecycle.ABANDONED:
                 is_refused = record.status in (Fault.KEY, Fault.QUOTA)
                 is_held = is_refused and not any(isinstance(verdict, ev.ModelDown) for verdict in event.verdicts)
-                attempt = Attempt(self.reply(record), bool(record.charge.cached), is_held)
+                attempt = RecordedAttempt(self.reply(record), bool(record.charge.cached), is_held)
                 self.attempts.add((event.job, record.request), attempt)
                 if record.status == ev.ANSWERED:
                     self.answers[record.request] = attempt
@@ -119,13 +119,13 @@ class Recording:
                 self.outcomes.add(key, event.failure if isinstance(event, ev.JobFailed) else _output(event.verdicts[0]))
                 self.taped.add(event.job)
             case rev.ActionDecided() if event.status != "expired":
-                self.decisions.add(use_of(self.run.inquiry.actions[event.action]), event)
+                self.decisions.add(use_of(self.run.research.actions[event.action]), event)
 
 
 def outside(run: Run, job: Job) -> str | None:
     """What the job asks of the world. None if code can do it again from what is stored."""
     if job.kind == "tool":
-        return use_of(run.inquiry.actions[job.about])
+        return use_of(run.research.actions[job.about])
     if job.kind == "tools":
         return job.kind
     return run.source(job.about).url if job.role == "reader" else None

@@ -15,11 +15,11 @@ from swarm.state.calls import Reply, Request
 from swarm.state.phrases import amount, count, label, one_line
 from swarm.state.places import where
 
-MOST_LINES, MOST_WIDTH = (
+MAX_LINES, MAX_WIDTH = (
     40,
     400,
 )  # Of a job's input, and of its verdicts. Prompts, replies and a tool's output are never cut.
-MOST_SIGHTINGS = 10
+MAX_SIGHTINGS = 10
 ID_CHARACTERS = 12
 
 
@@ -61,7 +61,7 @@ def fact_lines(view: FactView, *, whole: bool) -> Iterator[str]:
     if view.replaces:
         yield f"          It took the place of {view.replaces}, when its number got another label."
     yield f"          {one_line(about)}{f': {one_line(amount(fact))}' if fact.value is not None else ''}"
-    shown = view.sightings if whole else view.sightings[:MOST_SIGHTINGS]
+    shown = view.sightings if whole else view.sightings[:MAX_SIGHTINGS]
     for number, trail in enumerate(shown, 1):
         yield from ("", f"Sighting {number} of {len(view.sightings):,}: {_place(trail)}")
         yield from _trail(view, trail, told)
@@ -184,8 +184,8 @@ def _fields(value: object, path: str = "") -> Iterator[str]:
 def _cut(lines: list[str], whole: bool) -> list[str]:
     if whole:
         return lines
-    rest = [f"  … and {len(lines) - MOST_LINES:,} more lines. --all shows them."] * (len(lines) > MOST_LINES)
-    return [line if len(line) <= MOST_WIDTH else f"{line[:MOST_WIDTH]}…" for line in lines[:MOST_LINES]] + rest
+    rest = [f"  … and {len(lines) - MAX_LINES:,} more lines. --all shows them."] * (len(lines) > MAX_LINES)
+    return [line if len(line) <= MAX_WIDTH else f"{line[:MAX_WIDTH]}…" for line in lines[:MAX_LINES]] + rest
 
 
 def _json(value: object) -> str:

@@ -19,11 +19,11 @@ from swarm.protocol import TaskStatus
 from swarm.state.checks import Finding
 from swarm.state.document import Document
 from swarm.state.facts import Evidence, Fact, Pending, Place, Sighting, StatementSighting
-from swarm.state.number_status import Tally
+from swarm.state.number_status import NumberStatus
 from swarm.state.phrases import amount, label, one_line
 
 AROUND = 240  # Characters on each side of a span.
-MOST_NAMED = 5
+MAX_NAMED = 5
 
 
 class Ruling(msgspec.Struct, kw_only=True):
@@ -63,9 +63,9 @@ _Ruled = tuple[JobTrace, Sighting | StatementSighting | Pending]
 async def fact_view(bus: Bus, status: TaskStatus, wanted: str) -> FactView:
     loaded = await load(bus, status)
     tracer = loaded.whole()
-    run, standing, history = tracer.run, outcome.standing(tracer.run), _history(tracer)
+    run, standing, history = tracer.run, outcome.assess(tracer.run), _history(tracer)
     asked, fact = _chosen(tracer, history, wanted.strip().lower())
-    tally, places = Tally(standing.checks), {evidence.place for evidence in fact.evidence}
+    tally, places = NumberStatus(standing.checks), {evidence.place for evidence in fact.evidence}
     fact = tally.marked(fact)
     documents = {source: await document(bus, run, source) for source in {place[0] for place in places}}
     readers = {v.source: job for job in tracer.jobs.values() for v in job.verdicts if isinstance(v, ev.SourceRead)}
@@ -118,7 +118,7 @@ def _chosen(tracer: Tracer, history: dict[Place, list[_Ruled]], prefix: str) -> 
         raise UsageError(f"Task {task_id} has no fact whose id starts with {prefix[:64]!r}. {listing}")
     if len(matches) > 1:
         some = (f"\n  {name}  {one_line(label(fact))[:60]}  {amount(fact)}" for name, fact in matches.items())
-        listed = "".join(line for line, _ in zip(some, range(MOST_NAMED), strict=False))
+        listed = "".join(line for line, _ in zip(some, range(MAX_NAMED), strict=False))
         raise UsageError(f"{len(matches):,} facts have an id that starts with {prefix!r}. Give more of it.{listed}")
     return next(iter(matches.items()))
 

@@ -15,7 +15,7 @@ from swarm.history.trace.loader import INCONSISTENT, Ending, log_login, opening
 from swarm.history.trace.schema import SCHEMA
 from swarm.playbooks import fields, outcome
 from swarm.protocol import Done, Files, Malformed, TaskStatus, decode
-from swarm.runtime.task_log import Entry, LogError, TaskLog
+from swarm.runtime.task_log import LogEntry, LogError, TaskLog
 from swarm.state.checks import Finding, PlacedCheck
 from swarm.state.result import Result
 
@@ -104,7 +104,7 @@ def _lacked(role: str, code: str) -> bool:
     return (role, code) == ("reader", "bad_input")
 
 
-def _named_texts(entry: Entry) -> Iterator[tuple[str, str]]:
+def _named_texts(entry: LogEntry) -> Iterator[tuple[str, str]]:
     for event in entry.events:
         if isinstance(event, ev.CallSent):
             yield event.request, f"prompt of {event.job}"

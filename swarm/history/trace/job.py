@@ -65,7 +65,7 @@ def _safe(given: msgspec.Struct) -> msgspec.Struct:
 
 async def _output(bus: Bus, run: Run, job: JobTrace) -> str | None:
     """A file that is not text, such as a PDF, is shown as its reader read it."""
-    action = job.action and run.inquiry.outcome(job.action)
+    action = job.action and run.research.outcome(job.action)
     if not (action and action.output and action.output.blob):
         return None
     try:

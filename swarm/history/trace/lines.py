@@ -9,7 +9,7 @@ from swarm.playbooks.research.excerpts import clip
 from swarm.state.failure import Failure
 from swarm.state.phrases import count
 
-MOST_CHARACTERS = 160  # Of someone else's words within a line.
+MAX_CHARACTERS = 160  # Of someone else's words within a line.
 # What could drive a terminal, reorder a line or hide in it. Tabs and line feeds cannot.
 UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff]")
 
@@ -25,7 +25,7 @@ def quoted(text: str, indent: str = "  ") -> list[str]:
 
 
 def short(text: str) -> str:
-    return clip(text, MOST_CHARACTERS)
+    return clip(text, MAX_CHARACTERS)
 
 
 def seconds(value: float) -> str:
@@ -34,7 +34,7 @@ def seconds(value: float) -> str:
 
 def why(failure: Failure) -> str:
     said = " ".join(filter(None, (failure.message, failure.detail and f"({failure.detail})")))
-    return f"{failure.code}: {clip(said, 2 * MOST_CHARACTERS)}" if said else failure.code
+    return f"{failure.code}: {clip(said, 2 * MAX_CHARACTERS)}" if said else failure.code
 
 
 def job_line(job: JobTrace, *, with_use: bool = True) -> str:

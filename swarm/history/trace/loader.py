@@ -21,7 +21,7 @@ from swarm.history.trace.tracer import Tracer
 from swarm.playbooks.gaps import why_unread
 from swarm.protocol import TaskStatus, decode
 from swarm.runtime.status import check_end
-from swarm.runtime.task_log import Entry, LogError, TaskLog
+from swarm.runtime.task_log import LogEntry, LogError, TaskLog
 from swarm.state.calls import Reply, Request
 from swarm.state.failure import Failure
 from swarm.state.phrases import one_line
@@ -62,7 +62,7 @@ def log_login() -> Iterator[None]:
         ) from error
 
 
-def opening(first: Entry) -> ev.TaskOpened:
+def opening(first: LogEntry) -> ev.TaskOpened:
     if isinstance(event := first.events[0], ev.TaskOpened):
         return event
     raise LookupError

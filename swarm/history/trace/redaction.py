@@ -8,7 +8,7 @@ import msgspec
 
 from swarm.config.settings import MASK
 from swarm.coordinator.events import TaskOpened
-from swarm.roles.models.client import SHORTEST_KEY
+from swarm.roles.models.client import MIN_KEY_LENGTH
 from swarm.roles.tools.secrets import hidden
 from swarm.state.urls import shown_url
 
@@ -28,7 +28,7 @@ def masked(view: T, opened: TaskOpened) -> T:
         if (shown := shown_url(url)) != url:
             text = text.replace(_escaped(url), _escaped(shown))
     names = (provider.key_env for provider in opened.settings.providers.values() if provider.key_env)
-    text = hidden(text, {name: key for name in names if len(key := os.environ.get(name, "")) >= SHORTEST_KEY})
+    text = hidden(text, {name: key for name in names if len(key := os.environ.get(name, "")) >= MIN_KEY_LENGTH})
     text = _SIGNED.sub(rf"\1{MASK}", _LOGIN.sub(MASK, text))
     return view if text == whole else msgspec.json.decode(text, type=type(view))
 

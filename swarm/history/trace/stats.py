@@ -73,7 +73,7 @@ async def _add(bus: Bus, status: TaskStatus, found: Stats, tables: dict[str, dic
     if loaded.tracer is None:
         return
     for job in loaded.tracer.jobs.values():
-        for table, name, attempts in _shares(job, loaded.tracer.run.inquiry.tools):
+        for table, name, attempts in _shares(job, loaded.tracer.run.research.tools):
             row = tables[table].setdefault(name, Row(name=name))
             before = row.failed, sum(row.failures.values())
             row.add(job, attempts)

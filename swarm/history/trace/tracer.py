@@ -11,7 +11,7 @@ from swarm.history.trace.outcomes import is_trouble
 from swarm.history.trace.schema import OPEN, Attempt, JobTrace
 from swarm.history.trace.sections import Outline
 from swarm.playbooks.research.tool_calls import job_of
-from swarm.runtime.task_log import Entry
+from swarm.runtime.task_log import LogEntry
 from swarm.state.calls import Reply
 from swarm.state.failure import Failure
 
@@ -29,7 +29,7 @@ class Tracer:
         self._turns: dict[str, str] = {}  # By thread, its latest.
         self._bringers: dict[str, str] = {}  # By source, the tool call that brought it.
 
-    def begin(self, entry: Entry) -> None:
+    def begin(self, entry: LogEntry) -> None:
         self._entry, self.spent = entry.number, entry.spent
         self.texts |= entry.texts
 
@@ -154,7 +154,7 @@ class Tracer:
         if job := self.jobs.get(order.id):
             job.state, job.ended = "queued", None
             return
-        action = self.run.inquiry.actions.get(order.id if order.kind == "tool" else after or "")
+        action = self.run.research.actions.get(order.id if order.kind == "tool" else after or "")
         self.outline.place(order, order.about if order.kind == "turn" else action.thread if action else None)
         self.jobs[order.id] = JobTrace(
             id=order.id,
@@ -169,7 +169,7 @@ class Tracer:
     def _act(self, name: str) -> None:
         """A tool call's status is the last word on its job: a tool that answers with an error has failed."""
         job = self.jobs[name]
-        job.action = action = self.run.inquiry.actions[name]
+        job.action = action = self.run.research.actions[name]
         job.state, job.failure = "queued" if action.status == "running" else action.status, action.failure
         if job.state not in OPEN and job.ended is None:
             job.ended = self.spent
@@ -181,7 +181,7 @@ class Tracer:
     def _abandon(self) -> None:
         for job in (job for job in self.jobs.values() if job.state in OPEN):
             if job.action:
-                job.action = self.run.inquiry.actions[job.id]
+                job.action = self.run.research.actions[job.id]
             job.state, job.ended = "unknown" if job.action and job.action.status == "unknown" else ABANDONED, self.spent
             if job.attempts and not job.attempts[-1].outcome:
                 job.attempts[-1].outcome = ABANDONED

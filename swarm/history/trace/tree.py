@@ -10,8 +10,8 @@ from swarm.history.trace.totals import Totals
 from swarm.state.phrases import count, one_line
 
 FEW = 3  # Of jobs with one story.
-MOST_FAILURES = 20  # Of those that failed in the very same way.
-MOST_ATTEMPTS = 8
+MAX_FAILURES = 20  # Of those that failed in the very same way.
+MAX_ATTEMPTS = 8
 
 
 @dataclass
@@ -27,8 +27,8 @@ def head_lines(trace: Trace, progress: str | None, *, whole: bool) -> list[str]:
     state = ", ".join(filter(None, (trace.state, trace.stop)))
     states = tallied(Counter(job.state for job in trace.jobs).items())
     unread = [f"Unread    {s.id} {short(s.name)}: {short(s.error)}" for s in trace.sources if s.error]
-    if len(unread) > MOST_FAILURES and not whole:
-        unread[MOST_FAILURES:] = [f"          … and {len(unread) - MOST_FAILURES:,} more. --all lists them."]
+    if len(unread) > MAX_FAILURES and not whole:
+        unread[MAX_FAILURES:] = [f"          … and {len(unread) - MAX_FAILURES:,} more. --all lists them."]
     return [
         f"Task      {trace.task_id}{f': {short(about)}' if about else ''}",
         f"State     {state}{f' after {seconds(trace.seconds)}' if trace.entries else ''}",
@@ -80,7 +80,7 @@ class Tree:
 
     def _group(self, jobs: list[JobTrace]) -> list[_Node]:
         first = jobs[0]
-        most = MOST_FAILURES if first.has_failed else FEW
+        most = MAX_FAILURES if first.has_failed else FEW
         if len(jobs) <= most:
             return list(map(self._job, jobs))
         self.is_folded = True
@@ -93,7 +93,7 @@ class Tree:
 
     def _job(self, job: JobTrace) -> _Node:
         lines = [attempt_line(job, attempt) for attempt in job.attempts] if _has_history(job) else []
-        if len(lines) > MOST_ATTEMPTS and not self._whole:
+        if len(lines) > MAX_ATTEMPTS and not self._whole:
             self.is_folded = True
             lines[FEW:-FEW] = [f"… {count(len(lines) - 2 * FEW, 'more attempt')}"]
         return _Node(job_line(job, with_use=not lines), list(map(_Node, lines)))

@@ -52,7 +52,7 @@ def expired(run: Run, at: str) -> list[ev.Event]:
 
 
 def _waiting(run: Run) -> list[Action]:
-    return [run.inquiry.actions[name] for name in run.inquiry.waiting]
+    return [run.research.actions[name] for name in run.research.waiting]
 
 
 def _is_late(run: Run, action: Action, at: str) -> bool:

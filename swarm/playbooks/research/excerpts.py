@@ -15,8 +15,8 @@ from swarm.state.facts import Sighting
 from swarm.state.phrases import one_line
 from swarm.state.research import Excerpt
 
-MOST_CELLS = 12
-MOST_MATCHES = 40
+MAX_CELLS = 12
+MAX_MATCHES = 40
 
 
 def clip(text: str, most: int) -> str:
@@ -28,7 +28,7 @@ def call_line(action: Action, most: int = 200) -> str:
     return f"{action.tool} {clip(msgspec.json.encode(action.arguments).decode(), most)}"
 
 
-class Shelf:
+class Excerpts:
     def __init__(self, run: Run, library: Library) -> None:
         self._run, self._library = run, library
         for source in run.read.keys() - library.index.sources:
@@ -45,7 +45,7 @@ class Shelf:
         """All of it, if that fits in about so many characters. Otherwise what matches best, and then its start."""
         document = self._library.documents[source]
         whole = (Found(source, name, span) for name, unit in document.units.items() for span in parts_of(unit))
-        best = self._library.index.search(query, MOST_MATCHES, source) if len(document.text) > most else []
+        best = self._library.index.search(query, MAX_MATCHES, source) if len(document.text) > most else []
         return list(self._fitting(chain(best, whole), most))
 
     def numbers(self, unit: str, span: Span) -> list[Sighting]:
@@ -69,7 +69,7 @@ class Shelf:
         text = one_line(found.span.of(unit.text))
         if unit.rows and (claims := [sighting.claim for sighting in self.numbers(found.unit, found.span)]):
             labelled, last = [], None
-            for claim in claims[:MOST_CELLS]:
+            for claim in claims[:MAX_CELLS]:
                 label = claim.subject if claim.subject != last else None
                 about = (label, claim.basis, spoken_period(claim.meaning.stated_period, language))
                 labelled.append(

@@ -29,7 +29,7 @@ def go_on(run: Run, threads: Iterable[Thread]) -> list[ev.Event]:
     known = {_identity(source): source.id for source in run.opened.sources}
     new: list[StoredSource] = []
     links: dict[str, str] = {}
-    for action in (run.inquiry.actions[name] for thread in threads for name in thread.actions or ()):
+    for action in (run.research.actions[name] for thread in threads for name in thread.actions or ()):
         if source := _source(run, action, f"S{len(run.opened.sources) + len(new) + 1}"):
             links[action.id] = known.setdefault(_identity(source), source.id)
             if links[action.id] == source.id:

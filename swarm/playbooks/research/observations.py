@@ -10,10 +10,10 @@ from swarm.coordinator.research_events import Action
 from swarm.coordinator.research_state import WITHHELD, Thread
 from swarm.coordinator.task_state import Run
 from swarm.playbooks.library import Library
-from swarm.playbooks.research.excerpts import Shelf, call_line, clip
+from swarm.playbooks.research.excerpts import Excerpts, call_line, clip
 from swarm.roles.research.answer_checks import objection, values_in
-from swarm.roles.research.planner import LONGEST
-from swarm.roles.research.turns import MOST_CITED, Entry
+from swarm.roles.research.planner import MAX_LENGTH
+from swarm.roles.research.turns import MAX_CITED, TranscriptEntry
 from swarm.state.facts import StatementSighting
 from swarm.state.failure import Failure
 from swarm.state.gate import Refused, Writer
@@ -21,8 +21,8 @@ from swarm.state.research import Excerpt
 from swarm.state.statements import Proposal, StatementGate
 from swarm.state.tools import CALCULATE, SEARCH, SOURCES
 
-MOST_FOUND = 8  # In the task's own sources.
-MOST_UNREAD = 5  # Of a search's other hits.
+MAX_FOUND = 8  # In the task's own sources.
+MAX_UNREAD = 5  # Of a search's other hits.
 OUTPUT_PAGES = 8  # A tool's output may take as much room as so many pages' digests.
 _REPEATED = "You are repeating an earlier call, and this is its result from the cache. Try something else, or answer."
 _STATUSES = {
@@ -37,7 +37,7 @@ class _Teller:
     """Gives each excerpt the id by which this researcher cites it."""
 
     def __init__(self, run: Run, library: Library, thread: Thread) -> None:
-        self.run, self.thread, self.shelf = run, thread, Shelf(run, library)
+        self.run, self.thread, self.shelf = run, thread, Excerpts(run, library)
         self._ids = {(e.unit, e.span): number for number, e in enumerate(thread.excerpts, 1)}
         self._new: list[Excerpt] = []
 
@@ -53,20 +53,20 @@ class _Teller:
         return (excerpt.unit, excerpt.span) in self._ids
 
     def event(self, results: Iterable[tuple[str, ...]]) -> rev.Observed:
-        note = clip(self.thread.taken.turn.note or "", LONGEST) if self.thread.taken else ""
-        entry = Entry(note=note, results=tuple(results))
+        note = clip(self.thread.taken.turn.note or "", MAX_LENGTH) if self.thread.taken else ""
+        entry = TranscriptEntry(note=note, results=tuple(results))
         return rev.Observed(thread=self.thread.sub.id, entry=entry, excerpts=tuple(self._new))
 
 
 def opening(run: Run, library: Library, thread: Thread) -> rev.Observed:
     """The facts of those that it depends on, and what the sources at hand already say."""
     teller, results, answers = _Teller(run, library, thread), list[tuple[str, ...]](), []
-    for other in (run.inquiry.threads[name] for name in thread.sub.after):
+    for other in (run.research.threads[name] for name in thread.sub.after):
         assert other.end
         said = other.end.answer if other.is_answered else "This could not be found out."
         results.append((f"Earlier: {other.sub.question} {said}", *teller.lines(other.end.cited)))
         answers.append(other.end.answer)
-    matches = teller.shelf.search(" ".join([thread.sub.question, *answers]), MOST_FOUND)
+    matches = teller.shelf.search(" ".join([thread.sub.question, *answers]), MAX_FOUND)
     if found := [excerpt for excerpt in matches if not teller.has_shown(excerpt)]:
         results.append(("In the sources at hand:", *teller.lines(found, named=True)))
     return teller.event(results)
@@ -74,7 +74,7 @@ def opening(run: Run, library: Library, thread: Thread) -> rev.Observed:
 
 def told(run: Run, library: Library, thread: Thread) -> rev.Observed:
     teller = _Teller(run, library, thread)
-    actions = [run.inquiry.actions[name] for name in thread.actions or ()]
+    actions = [run.research.actions[name] for name in thread.actions or ()]
     results: list[tuple[str, ...]] = []
     for action in (action for action in actions if not action.search):
         call = f"{call_line(action)}:"
@@ -83,8 +83,8 @@ def told(run: Run, library: Library, thread: Thread) -> rev.Observed:
         pages = [page for page in actions if page.search == action.id]
         query = f"{action.arguments.get('query')} {thread.sub.question}"
         results += [_result(teller, page, query) for page in pages]
-        found = run.inquiry.outcome(action).output
-        if found and (others := found.hits[len(pages) : len(pages) + MOST_UNREAD]):
+        found = run.research.outcome(action).output
+        if found and (others := found.hits[len(pages) : len(pages) + MAX_UNREAD]):
             results.append(tuple(f"Not read: {clip(hit.title, 80)} {clip(hit.url, 200)}" for hit in others))
     return teller.event(results)
 
@@ -93,19 +93,19 @@ def finished(run: Run, library: Library, thread: Thread, at: str) -> list[ev.Eve
     """An answer counts only with excerpts that bear it out. One that lacks them is sent back once."""
     assert thread.taken
     turn, name = thread.taken.turn, thread.sub.id
-    if not (answer := clip(str(turn.answer or ""), LONGEST)):
+    if not (answer := clip(str(turn.answer or ""), MAX_LENGTH)):
         failure = Failure(code="no_answer", message="Its researcher still asked for tools in its last turn.")
         return [rev.ThreadEnded(thread=name, failure=_withheld(run, name) or (failure if turn.calls else None))]
     named = dict.fromkeys(map(int, re.findall(r"\bE(\d{1,6})\b", " ".join([*turn.evidence, answer]), re.IGNORECASE)))
-    cited = [thread.excerpts[number - 1] for number in named if 0 < number <= len(thread.excerpts)][:MOST_CITED]
-    computed = values_in(a.output.text for a in run.inquiry.outcomes_of(name) if a.tool == CALCULATE and a.output)
+    cited = [thread.excerpts[number - 1] for number in named if 0 < number <= len(thread.excerpts)][:MAX_CITED]
+    computed = values_in(a.output.text for a in run.research.outcomes_of(name) if a.tool == CALCULATE and a.output)
     asked, texts = f"{run.question} {thread.sub.question}", [excerpt.text for excerpt in cited]
     problem = objection(answer, asked, texts, computed) if cited else "It cites no excerpt that you were shown."
     if problem:
         if thread.is_corrected:
             failure = Failure(code="unsupported", message="No source bears out what its researcher answered.")
             return [rev.ThreadEnded(thread=name, failure=_withheld(run, name) or failure)]
-        entry = Entry(results=((f'Your answer "{answer}" was refused. {problem}',),))
+        entry = TranscriptEntry(results=((f'Your answer "{answer}" was refused. {problem}',),))
         return [rev.Observed(thread=name, entry=entry, is_correction=True)]
     return _accepted(run, library, thread.taken, answer, cited, at)
 
@@ -114,7 +114,7 @@ def _accepted(
     run: Run, library: Library, taken: rev.TurnTaken, answer: str, cited: list[Excerpt], at: str
 ) -> list[ev.Event]:
     """A cited sentence becomes a statement, and the numbers in what is cited become the thread's."""
-    shelf, writer = Shelf(run, library), Writer("researcher", taken.job, at, taken.model)
+    shelf, writer = Excerpts(run, library), Writer("researcher", taken.job, at, taken.model)
     stated: list[StatementSighting] = []
     places = []
     for excerpt in cited:
@@ -133,13 +133,13 @@ def _accepted(
 
 def _withheld(run: Run, thread: str) -> Failure | None:
     """The likely reason for no answer, if a call that it asked for was not allowed."""
-    status = next((action.status for action in run.inquiry.outcomes_of(thread) if action.status in WITHHELD), None)
+    status = next((action.status for action in run.research.outcomes_of(thread) if action.status in WITHHELD), None)
     return status and Failure(code=WITHHELD[status], message=_STATUSES[status])
 
 
 def _result(teller: _Teller, asked: Action, query: str) -> tuple[str, ...]:
     """A line about it, and then its excerpts."""
-    run, action = teller.run, teller.run.inquiry.outcome(asked)
+    run, action = teller.run, teller.run.research.outcome(asked)
     if action.source and action.source in run.read:
         source, most = run.source(action.source), run.opened.settings.research.digest_characters
         about = f"[{source.id}] {source.name} {clip(source.location or '', 200) * (source.kind != 'tool')}".rstrip()
@@ -151,11 +151,11 @@ def _result(teller: _Teller, asked: Action, query: str) -> tuple[str, ...]:
         return (_STATUSES[action.status],)
     where = f"{clip(action.hit.url, 200)} " if asked.search and action.hit else ""
     if action.failure:
-        return (f"{where}Error {action.failure.code}. {clip(action.failure.message, LONGEST)}",)
+        return (f"{where}Error {action.failure.code}. {clip(action.failure.message, MAX_LENGTH)}",)
     if action.tool == SOURCES:
-        found = teller.shelf.search(str(action.arguments["query"]), MOST_FOUND)
+        found = teller.shelf.search(str(action.arguments["query"]), MAX_FOUND)
         return "" if found else "Nothing matches.", *teller.lines(found, named=True)
     if action.tool == SEARCH:
         return (f"{len(action.output.hits) if action.output else 0} hits.",)
-    said = clip(action.output.text, LONGEST) if action.output else ""
+    said = clip(action.output.text, MAX_LENGTH) if action.output else ""
     return (where + (said or "It gave no text that can be read."),)

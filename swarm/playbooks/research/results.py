@@ -9,7 +9,7 @@ from swarm.coordinator import research_events as rev
 from swarm.coordinator.task_state import Run
 from swarm.playbooks.library import Library
 from swarm.roles.research.answer_checks import vetted
-from swarm.roles.summarizer import short_answer as short
+from swarm.roles.summarizer import short_answer as summarizer
 from swarm.roles.tools.builtin import SWITCHES
 from swarm.state.dictionary import dictionary_with
 from swarm.state.document import Unit
@@ -19,57 +19,57 @@ from swarm.state.research import ActionRecord, Answer
 from swarm.state.result import FieldAnswer, Gap
 
 if TYPE_CHECKING:
-    from swarm.roles.research.answers.index import Index
+    from swarm.roles.research.answers.index import FigureIndex
 
 
 def ranking(run: Run, library: Library) -> rev.FactsRanked | None:
     """Code answers by itself unless a researcher has. None if that is up to date."""
-    inquiry = run.inquiry
-    is_current = inquiry.ranked and inquiry.ranked.is_sure is not None and inquiry.ranked_from == len(run.store.known)
+    state = run.research
+    is_current = state.ranked and state.ranked.is_sure is not None and state.ranked_from == len(run.store.known)
     if not run.question or _has_answers(run) or is_current:
         return None
     from swarm.roles.research.answers import answer
 
     ranked = answer(run.question, index(run, run.store.in_order(), library.units()))
-    is_shown = bool(ranked.facts) or not inquiry.threads
+    is_shown = bool(ranked.facts) or not state.threads
     missing, nearest = (ranked.missing, ranked.nearest) if is_shown else ((), ())
     return rev.FactsRanked(facts=ranked.facts, missing=missing, is_sure=ranked.is_sure, nearest=nearest)
 
 
-def index(run: Run, sightings: Sequence[Sighting], units: Mapping[str, Unit]) -> "Index":
-    from swarm.roles.research.answers.index import Index
+def index(run: Run, sightings: Sequence[Sighting], units: Mapping[str, Unit]) -> "FigureIndex":
+    from swarm.roles.research.answers.index import FigureIndex
 
     names = {name: f"{run.source(name).name} {read.title or ''}" for name, read in run.read.items()}
-    return Index(sightings, units, names, dictionary_with(run.dictionary))
+    return FigureIndex(sightings, units, names, dictionary_with(run.dictionary))
 
 
 def cited_units(run: Run) -> set[str]:
-    ranked = set(run.inquiry.ranked.facts if run.inquiry.ranked and not _has_answers(run) else ())
-    ends = (thread.end for thread in run.inquiry.threads.values() if thread.end)
+    ranked = set(run.research.ranked.facts if run.research.ranked and not _has_answers(run) else ())
+    ends = (thread.end for thread in run.research.threads.values() if thread.end)
     cited = {excerpt.unit for end in ends for excerpt in end.cited}
     return cited | {sighting.unit for sighting in run.store.labelled().values() if sighting.fact in ranked}
 
 
 def missing(run: Run) -> tuple[str, ...]:
-    return run.inquiry.ranked.missing if run.inquiry.ranked and not _has_answers(run) else ()
+    return run.research.ranked.missing if run.research.ranked and not _has_answers(run) else ()
 
 
 def fields(run: Run, disputed: Set[str]) -> Iterator[FieldAnswer]:
     """A sentence is disputed with any number in it."""
-    inquiry, store = run.inquiry, run.store
+    state, store = run.research, run.store
     if run.question and not _has_answers(run):
         current = {sighting.fact for sighting in store.labelled().values()}
-        found = inquiry.ranked or rev.FactsRanked(facts=(), missing=())
+        found = state.ranked or rev.FactsRanked(facts=(), missing=())
         ranked, nearest = (tuple(fact for fact in ids if fact in current) for ids in (found.facts, found.nearest))
         answer = FieldAnswer(name=run.question, kind="question", nearest=nearest)
         if _is_left_to_code(run) and found.is_sure is False:
             answer, ranked = replace(answer, nearest=(*ranked, *nearest)), ()
         elif _is_left_to_code(run) and found.is_sure:
             ranked = ranked[:1]
-        if ranked or answer.nearest or not inquiry.threads:
+        if ranked or answer.nearest or not state.threads:
             yield with_facts(answer, ranked, disputed)
-    known = {sighting.claim.value for sighting in store.sightings.values()} if inquiry.threads else set()
-    for thread in inquiry.required():
+    known = {sighting.claim.value for sighting in store.sightings.values()} if state.threads else set()
+    for thread in state.required():
         answer = FieldAnswer(name=vetted(thread.sub.question, run.question, known), kind="sub_question")
         if end := thread.end:
             numbers = [store.at(place).fact for place in end.places]
@@ -94,17 +94,17 @@ def gaps(run: Run, answers: Sequence[FieldAnswer]) -> Iterator[Gap]:
             why = f"is unavailable ({answer.error})" if answer.error else why
             yield Gap(kind="unanswered", message=f'"{answer.name}" {why}.')
     yield from (Gap(kind="unanswered", message=message) for message in missing(run))
-    if run.inquiry.tries and not any(tried.answer for tried in run.inquiry.tries):
+    if run.research.tries and not any(tried.answer for tried in run.research.tries):
         yield Gap(kind="unanswered", message="There is no short answer: the facts bear out none that the model gave.")
     if not missing(run) and any(answer.kind == "question" and answer.nearest for answer in answers):
         yield Gap(kind="unanswered", message=phrase("not sure", run.language))
-    for server, failure in sorted(run.inquiry.down.items()):
+    for server, failure in sorted(run.research.down.items()):
         yield Gap(
             kind="tool", message=f"The tools of {server} were unavailable ({failure.code}).", detail=failure.message
         )
     yield from _absent_tools(run)
     failed: dict[tuple[str, str], str] = {}
-    for action in run.inquiry.actions.values():
+    for action in run.research.actions.values():
         if action.status == "unknown":
             yield Gap(kind="tool", message=f"Nobody knows whether {action.id} ({action.tool}) took effect. Check it.")
         elif action.failure and not action.search and (action.id in run.failed or action.failure.code == "no_approver"):
@@ -119,9 +119,9 @@ def short_answer(
     if not run.question or run.opened.settings.research.answer != "short":
         return None
     stopped = phrase("stopped", run.language)
-    answer = next((tried.answer for tried in run.inquiry.tries if tried.answer), None)
+    answer = next((tried.answer for tried in run.research.tries if tried.answer), None)
     if sure := _sure_fact(run, answers):
-        answer = short.of_fact(next(fact for fact in facts if fact.id == sure), run.language)
+        answer = summarizer.of_fact(next(fact for fact in facts if fact.id == sure), run.language)
     if answer and cut_short:
         confidence = "medium" if answer.confidence == "high" else answer.confidence
         return replace(answer, confidence=confidence, doubts=(*answer.doubts, stopped.format(cut_short)))
@@ -129,7 +129,7 @@ def short_answer(
 
 
 def notes(run: Run) -> tuple[str, ...]:
-    typos, is_dry = run.inquiry.hints.typos, run.is_researching and run.opened.settings.research.dry_run
+    typos, is_dry = run.research.hints.typos, run.is_researching and run.opened.settings.research.dry_run
     said = (phrase("typo", run.language).format(one_line(t.written), vetted(t.meant, run.question)) for t in typos)
     return (phrase("dry run", run.language), *said) if is_dry else tuple(said)
 
@@ -144,9 +144,9 @@ def records(run: Run) -> tuple[ActionRecord, ...]:
             status=action.status,
             by=action.by,
             error=action.failure.code if action.failure else None,
-            source=run.inquiry.outcome(action).source,
+            source=run.research.outcome(action).source,
         )
-        for action in sorted(run.inquiry.actions.values(), key=lambda a: (len(a.thread), a.thread))
+        for action in sorted(run.research.actions.values(), key=lambda a: (len(a.thread), a.thread))
     )
 
 
@@ -157,26 +157,26 @@ def _is_left_to_code(run: Run) -> bool:
 
 def _sure_fact(run: Run, answers: Iterable[FieldAnswer]) -> str | None:
     """The one from which code gives a short answer. It does not overrule a model that found none."""
-    ranked, shown = run.inquiry.ranked, [field for field in answers if field.kind == "question"]
-    if not (ranked and ranked.is_sure and shown) or run.inquiry.tries:
+    ranked, shown = run.research.ranked, [field for field in answers if field.kind == "question"]
+    if not (ranked and ranked.is_sure and shown) or run.research.tries:
         return None
     return ranked.facts[0] if ranked.facts[0] in shown[0].facts else None
 
 
 def _absent_tools(run: Run) -> Iterator[Gap]:
     """What config names and no server has, and built-in tools that a researcher wanted and that are off."""
-    inquiry = run.inquiry
-    known = {*inquiry.tools, *(tool.server for tool in inquiry.tools.values()), *inquiry.down}
-    for name in sorted({thread.sub.agent for thread in inquiry.threads.values()}):
+    state = run.research
+    known = {*state.tools, *(tool.server for tool in state.tools.values()), *state.down}
+    for name in sorted({thread.sub.agent for thread in state.threads.values()}):
         agent = run.opened.settings.research.agents.get(name)
         for tool in (agent and agent.tools) or ():
-            if tool not in known and tool.partition("__")[0] not in inquiry.down:
+            if tool not in known and tool.partition("__")[0] not in state.down:
                 yield Gap(kind="tool", message=f"research.agents.{name}.tools names {tool}, which this task lacks.")
-    asked = {action.tool for action in inquiry.actions.values() if not action.search}
+    asked = {action.tool for action in state.actions.values() if not action.search}
     for tool in sorted(asked.intersection(SWITCHES) - known):
         message = f"A researcher asked for {tool}, which is off. See {SWITCHES[tool]} and research.tools."
         yield Gap(kind="tool", message=message)
 
 
 def _has_answers(run: Run) -> bool:
-    return any(thread.is_answered for thread in run.inquiry.threads.values())
+    return any(thread.is_answered for thread in run.research.threads.values())

@@ -14,18 +14,18 @@ from swarm.state.facts import Fact
 
 def go_on(run: Run) -> ev.JobsQueued | None:
     """None when there is an answer, or will be none."""
-    inquiry = run.inquiry
+    state = run.research
     first, second = (f"answer{run.retries or ''}-{step}" for step in (1, 2))
-    if second in inquiry.queued or any(tried.answer for tried in inquiry.tries) or not _offered(run):
+    if second in state.queued or any(tried.answer for tried in state.tries) or not _offered(run):
         return None
-    if first not in inquiry.queued:
+    if first not in state.queued:
         return ev.JobsQueued(jobs=(Job(id=first, role="summarizer", kind="answer"),))
-    rejected, model = tuple(tried.complaint for tried in inquiry.tries), run.opened.settings.research.answer_model
+    rejected, model = tuple(tried.complaint for tried in state.tries), run.opened.settings.research.answer_model
     return ev.JobsQueued(jobs=(Job(id=second, role="summarizer", kind="answer", rejected=rejected, model=model),))
 
 
 def ask(run: Run, job: Job) -> Ask:
-    ends = ((thread.sub, thread.end) for thread in run.inquiry.required() if thread.is_answered)
+    ends = ((thread.sub, thread.end) for thread in run.research.required() if thread.is_answered)
     notes = [*hint_lines(run), *(f"{sub.question} {end.answer}" for sub, end in ends if end), *job.rejected]
     return short_answer.ask({"question": run.question, "notes": notes}, _offered(run), run.language)
 
@@ -35,7 +35,7 @@ def on_reply(run: Run, claimed: short_answer.Claimed) -> rev.AnswerTried:
         return rev.AnswerTried(answer=short_answer.checked(claimed, _offered(run), run.question, run.language))
     except short_answer.Unfounded as error:
         return rev.AnswerTried(
-            complaint=f'The answer "{str(claimed.value)[: short_answer.LONGEST]}" was refused. {error}'
+            complaint=f'The answer "{str(claimed.value)[: short_answer.MAX_LENGTH]}" was refused. {error}'
         )
 
 
@@ -43,7 +43,7 @@ def _offered(run: Run) -> dict[str, Fact]:
     """A second try has half the room, in case the first overflowed."""
     model, facts = run.role("summarizer").model, {fact.id: fact for fact in run.store.facts()}
     assert model
-    ids = answering(outcome.standing(run).answers)
+    ids = answering(outcome.assess(run).answers)
     room = min(run.opened.settings.research.context_characters, run.opened.settings.options(model).context_tokens)
     has_failed = any(job.kind == "answer" for job, _ in run.failed.values())
     return fitting([facts[i] for i in ids], room // 2 if has_failed else room, run.language)

@@ -14,7 +14,7 @@ from swarm.coordinator.research_state import Thread
 from swarm.coordinator.task_state import Run
 from swarm.playbooks.research.turns import tools_of
 from swarm.protocol import decode
-from swarm.roles.research.turns import Wish, arguments_of
+from swarm.roles.research.turns import ToolRequest, arguments_of
 from swarm.roles.tools.builtin.links import canonical
 from swarm.roles.tools.schemas import misfit
 from swarm.state.failure import Failure
@@ -26,7 +26,7 @@ NOT_SENT = ("not_approved", "bad_arguments", "unknown_tool", "bad_input")
 _NO_FETCH = Failure(code="no_fetch", message="Pages cannot be fetched.")
 
 
-def asked(run: Run, thread: Thread, calls: Sequence[Wish], at: str) -> rev.ActionsAsked:
+def asked(run: Run, thread: Thread, calls: Sequence[ToolRequest], at: str) -> rev.ActionsAsked:
     most, made = run.opened.settings.research.calls_per_turn, list[Action]()
     for number, wish in enumerate(calls[: most + 1], 1):
         action = _action(run, thread, f"tool-{thread.sub.id}-{len(thread.entries)}-{number}", wish, at)
@@ -38,12 +38,12 @@ def asked(run: Run, thread: Thread, calls: Sequence[Wish], at: str) -> rev.Actio
 
 def fetches(run: Run, thread: Thread, at: str) -> rev.ActionsAsked | None:
     """For the best hits of its next search that has ended."""
-    inquiry, made = run.inquiry, list[Action]()
+    state, made = run.research, list[Action]()
     for name in thread.actions or ():
-        found = inquiry.outcome(inquiry.actions[name]).output
-        if found and found.hits and name not in inquiry.followed:
+        found = state.outcome(state.actions[name]).output
+        if found and found.hits and name not in state.followed:
             for number, hit in enumerate(found.hits[: run.opened.settings.research.pages_per_search], 1):
-                action = _action(run, thread, f"{name}-{number}", Wish(FETCH, {"url": hit.url}), at)
+                action = _action(run, thread, f"{name}-{number}", ToolRequest(FETCH, {"url": hit.url}), at)
                 if action.status == "refused":
                     action = replace(action, status="failed", failure=_NO_FETCH)
                 made.append(_unless_repeated(run, replace(action, search=name, hit=hit), made))
@@ -52,7 +52,7 @@ def fetches(run: Run, thread: Thread, at: str) -> rev.ActionsAsked | None:
 
 
 def jobs(run: Run, threads: Iterable[Thread]) -> tuple[Job, ...]:
-    running = (name for t in threads for name in t.actions or () if run.inquiry.actions[name].status == "running")
+    running = (name for t in threads for name in t.actions or () if run.research.actions[name].status == "running")
     return tuple(map(job_of, running))
 
 
@@ -62,8 +62,8 @@ def job_of(action: str) -> Job:
 
 def limits(run: Run, job: Job) -> tuple[float, int]:
     """Its timeout and its retries. A write has none, whatever became of it."""
-    action = run.inquiry.actions[job.about]
-    tool = run.inquiry.tools[action.tool]
+    action = run.research.actions[job.about]
+    tool = run.research.tools[action.tool]
     return tool.timeout_seconds + START_SECONDS, tool.retries * (action.permission == "read")
 
 
@@ -71,13 +71,13 @@ def job_input(run: Run, job: Job) -> msgspec.Struct:
     if job.kind == "tools":
         wanted = run.opened.settings.research.tools
         return ListInput(servers=wanted and tuple(name for name in wanted if name != SOURCES))
-    action = run.inquiry.actions[job.about]
+    action = run.research.actions[job.about]
     return ToolInput(
         tool=action.tool,
         arguments=action.arguments,
         approved=action.permission,
         approved_at=datetime.fromisoformat(action.decided_at or action.at).timestamp(),
-        fresh=bool(run.inquiry.writes) or not run.opened.settings.cache.enabled,
+        fresh=bool(run.research.writes) or not run.opened.settings.cache.enabled,
     )
 
 
@@ -99,7 +99,7 @@ def on_failure(run: Run, job: Job, failure: Failure) -> rev.ResearchEvent:
         return rev.ToolsListed(listed=Listed(down={"all": failure}))
     # A worker offers to retry a write only if it never left. The other two codes are not the worker's.
     never_left = failure.code in NOT_SENT or (failure.retry and failure.code not in ("lost", "bad_output"))
-    is_known = never_left or run.inquiry.actions[job.about].permission == "read"
+    is_known = never_left or run.research.actions[job.about].permission == "read"
     return rev.ActionEnded(action=job.about, status="failed" if is_known else "unknown", failure=failure)
 
 
@@ -107,7 +107,7 @@ def seconds_between(earlier: str, later: str) -> float:
     return (datetime.fromisoformat(later) - datetime.fromisoformat(earlier)).total_seconds()
 
 
-def _action(run: Run, thread: Thread, name: str, wish: Wish, at: str) -> Action:
+def _action(run: Run, thread: Thread, name: str, wish: ToolRequest, at: str) -> Action:
     settings, tools = run.opened.settings, tools_of(run, thread)
     tool = tools.get(wish.tool)
     arguments = arguments_of(wish, tool)
@@ -120,7 +120,7 @@ def _action(run: Run, thread: Thread, name: str, wish: Wish, at: str) -> Action:
     problem = "They must be a JSON object." if arguments is None else misfit(tool.input_schema, arguments)
     if problem:
         return _refused(action, "bad_arguments", f"Its arguments are wrong. {problem}")
-    action = replace(action, key=_key(run, action), hit=run.inquiry.hits.get(str(action.arguments.get("url"))))
+    action = replace(action, key=_key(run, action), hit=run.research.hits.get(str(action.arguments.get("url"))))
     if tool.name == SOURCES:  # It needs the sources' text, which no worker has.
         return replace(action, status="done")
     if settings.research.dry_run:
@@ -140,7 +140,7 @@ def _refused(action: Action, code: str, message: str) -> Action:
 
 def _key(run: Run, action: Action) -> str:
     """A read is no repeat once a write may have changed what it reads."""
-    what: object = action.arguments, action.permission == "read" and run.inquiry.writes
+    what: object = action.arguments, action.permission == "read" and run.research.writes
     if action.tool in (SEARCH, SOURCES):
         query = str(action.arguments.get("query"))
         what = normalise(query) or query, action.tool == SOURCES and len(run.read)
@@ -151,7 +151,7 @@ def _key(run: Run, action: Action) -> str:
 
 def _unless_repeated(run: Run, action: Action, made: list[Action]) -> Action:
     """A page that was read stays a source, and a write is made once, however long ago that was."""
-    earlier = run.inquiry.actions.get(run.inquiry.by_key.get(action.key, ""))
+    earlier = run.research.actions.get(run.research.by_key.get(action.key, ""))
     first = next((other for other in made if other.key == action.key and not other.same_as), earlier)
     if not (action.key and first):
         return action

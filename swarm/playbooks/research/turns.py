@@ -10,8 +10,8 @@ from swarm.roles.models.prompts import Ask
 from swarm.roles.research import turns
 from swarm.state.tools import SEARCH, ToolSpec
 
-MOST_WASTED = 2  # So a malformed or repeated call gets one correction.
-MOST_SHEDS = 3  # Each halves the context. With the last, the tools go too.
+MAX_WASTED = 2  # So a malformed or repeated call gets one correction.
+MAX_SHEDS = 3  # Each halves the context. With the last, the tools go too.
 
 
 def job(run: Run, thread: Thread) -> Job:
@@ -21,15 +21,15 @@ def job(run: Run, thread: Thread) -> Job:
 
 def tools_of(run: Run, thread: Thread) -> dict[str, ToolSpec]:
     allowed = _agent(run, thread).tools
-    return {n: t for n, t in run.inquiry.tools.items() if allowed is None or n in allowed or t.server in allowed}
+    return {n: t for n, t in run.research.tools.items() if allowed is None or n in allowed or t.server in allowed}
 
 
 def is_last(run: Run, thread: Thread) -> bool:
     most = _agent(run, thread).max_turns or run.opened.settings.research.max_turns
-    return len(thread.entries) >= most or thread.wasted >= MOST_WASTED or thread.sheds >= MOST_SHEDS
+    return len(thread.entries) >= most or thread.wasted >= MAX_WASTED or thread.sheds >= MAX_SHEDS
 
 
-def calls_of(run: Run, thread: Thread) -> tuple[turns.Wish, ...]:
+def calls_of(run: Run, thread: Thread) -> tuple[turns.ToolRequest, ...]:
     """Those of its turn. Small models tend to answer from memory or give up at once, so code then searches for them."""
     assert thread.taken
     turn = thread.taken.turn
@@ -37,12 +37,12 @@ def calls_of(run: Run, thread: Thread) -> tuple[turns.Wish, ...]:
         return ()
     is_hasty = len(thread.entries) == 1 and not (turn.calls or (turn.answer and thread.excerpts))
     if is_hasty and SEARCH in tools_of(run, thread):
-        return (turns.Wish(SEARCH, {"query": thread.sub.question}),)
+        return (turns.ToolRequest(SEARCH, {"query": thread.sub.question}),)
     return turn.calls
 
 
 def ask(run: Run, job: Job, model: str) -> Ask:
-    thread, settings = run.inquiry.threads[job.about], run.opened.settings
+    thread, settings = run.research.threads[job.about], run.opened.settings
     options, tools = settings.options(model), [] if is_last(run, thread) else [*tools_of(run, thread).values()]
     room = min(settings.research.context_characters, options.context_tokens) >> thread.sheds
     variables = {
@@ -59,7 +59,7 @@ def ask(run: Run, job: Job, model: str) -> Ask:
 def shrink(run: Run, overflowed: Job) -> list[ev.Verdict]:
     """The playbook asks for the turn again."""
     thread = overflowed.about
-    return [rev.ContextShed(thread=thread)] if run.inquiry.threads[thread].sheds < MOST_SHEDS else []
+    return [rev.ContextShed(thread=thread)] if run.research.threads[thread].sheds < MAX_SHEDS else []
 
 
 def _agent(run: Run, thread: Thread) -> Agent:

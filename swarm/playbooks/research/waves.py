@@ -10,14 +10,14 @@ from swarm.playbooks.research import found_sources, observations, plans, tool_ca
 
 def advance(run: Run, library: Library, spent: float, at: str) -> list[ev.Event] | None:
     """None when the round's research is over, and nothing while all that is left waits for approval."""
-    inquiry = run.inquiry
+    state = run.research
     if not run.is_researching:
         return None
-    if inquiry.begun < run.round:
+    if state.begun < run.round:
         return [rev.ResearchBegun(at=spent), ev.JobsQueued(jobs=plans.first_jobs(run))]
-    if inquiry.planned < run.round:
+    if state.planned < run.round:
         return [plans.go_on(run, library)]
-    if not (unfinished := [thread for thread in inquiry.threads.values() if not thread.end]):
+    if not (unfinished := [thread for thread in state.threads.values() if not thread.end]):
         return None
     for thread in unfinished:
         if thread.taken and thread.actions is None:
@@ -43,7 +43,7 @@ def advance(run: Run, library: Library, spent: float, at: str) -> list[ev.Event]
 
 def _waits(run: Run, thread: Thread) -> bool:
     """For an approval, or for the facts of another sub-question."""
-    inquiry = run.inquiry
-    outcomes = (inquiry.outcome(inquiry.actions[name]) for name in thread.actions or ())
-    is_early = not all(inquiry.threads[other].end for other in thread.sub.after)
+    state = run.research
+    outcomes = (state.outcome(state.actions[name]) for name in thread.actions or ())
+    is_early = not all(state.threads[other].end for other in thread.sub.after)
     return is_early or any(action.status == "waiting" for action in outcomes)

@@ -13,7 +13,7 @@ from mcp.types import CallToolRequestParams, CallToolResult, ListToolsResult, Pa
 from swarm.client import Client
 from swarm.errors import UsageError
 from swarm.server.mcp.folders import Folders
-from swarm.server.mcp.handlers import Desk
+from swarm.server.mcp.handlers import Handlers
 from swarm.server.mcp.replies import clipped
 from swarm.server.mcp.tools import ARGUMENTS, INSTRUCTIONS, listing
 
@@ -28,17 +28,17 @@ async def serve(client: Client, folders: Folders, *, uses_model: bool) -> None:
         return ListToolsResult(tools=listing(uses_model=uses_model))
 
     async def call_tool(context: Context, params: CallToolRequestParams) -> CallToolResult:
-        return await _call(desk, context, params)
+        return await _call(handlers, context, params)
 
     instructions = INSTRUCTIONS.format(", ".join(map(str, folders.roots)))
     server = Server("factswarm", instructions=instructions, on_list_tools=list_tools, on_call_tool=call_tool)
     async with client, anyio.create_task_group() as tasks, stdio_server() as (reading, writing):
-        desk = Desk(client, folders, tasks)
+        handlers = Handlers(client, folders, tasks)
         await server.run(reading, writing, server.create_initialization_options())
         tasks.cancel_scope.cancel()
 
 
-async def _call(desk: Desk, context: Context, params: CallToolRequestParams) -> CallToolResult:
+async def _call(handlers: Handlers, context: Context, params: CallToolRequestParams) -> CallToolResult:
     if (kind := ARGUMENTS.get(params.name)) is None:
         return _error(f"There is no such tool. The tools are {', '.join(ARGUMENTS)}.")
     try:
@@ -48,7 +48,7 @@ async def _call(desk: Desk, context: Context, params: CallToolRequestParams) -> 
         return _error(f"{clipped(str(error), 200)}. `{params.name}` takes {', '.join(kind.__struct_fields__)}.")
     steps = count(1)
     try:
-        reply = await desk.call(asked, lambda line: context.session.report_progress(next(steps), None, line))
+        reply = await handlers.call(asked, lambda line: context.session.report_progress(next(steps), None, line))
     except UsageError as error:
         return _error(str(error))
     except Exception:  # Its words may name paths outside the folders.

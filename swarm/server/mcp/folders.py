@@ -13,7 +13,7 @@ from swarm.errors import UsageError
 from swarm.runtime.sources import SourceFile, list_files
 from swarm.state.urls import is_url
 
-_LONGEST = 1000  # A task keeps no more of a source's location.
+_MAX_LENGTH = 1000  # A task keeps no more of a source's location.
 _SEARCH_ONLY = getattr(os, "O_PATH", os.O_RDONLY)
 
 
@@ -31,7 +31,7 @@ class Folders:
 
     def holds(self, path: Path) -> bool:
         """For a path that has no link in it. Hidden files, such as .env, and the swarm's own state are outside."""
-        if len(str(path)) > _LONGEST or ".." in path.parts or path.is_relative_to(self._home):
+        if len(str(path)) > _MAX_LENGTH or ".." in path.parts or path.is_relative_to(self._home):
             return False
         inner = (path.relative_to(root) for root in self.roots if path.is_relative_to(root))
         return any(not any(part.startswith(".") for part in rest.parts) for rest in inner)

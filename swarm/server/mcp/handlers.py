@@ -22,7 +22,7 @@ from swarm.runtime.records import Query
 from swarm.runtime.task_log import LogError, TaskLog
 from swarm.server.mcp import replies
 from swarm.server.mcp.folders import Folders
-from swarm.server.mcp.replies import FACTS_PER_PAGE, MOST_FILES, MOST_LISTED, Facts, Overview, Standing, TaskLine
+from swarm.server.mcp.replies import FACTS_PER_PAGE, MAX_FILES, MAX_LISTED, Facts, Overview, Standing, TaskLine
 from swarm.server.mcp.tools import Arguments, Ask, Audit, Lookup, Status
 from swarm.state.facts import Fact
 from swarm.state.phrases import phrase
@@ -31,13 +31,13 @@ from swarm.state.tools import CALCULATE, SOURCES
 Progress = Callable[[str], Awaitable[None]]
 # Any other tool, or memory, could bring in what lies outside the folders. With these there is no write to approve.
 CONFINED = {"research.tools": f"[{SOURCES},{CALCULATE}]", "memory.namespace": "null", "urls.enabled": "false"}
-MOST_RUNNING = 8
+MAX_RUNNING = 8
 _TASK_ID = re.compile("mcp-[0-9a-f]{16}")
 _SUMMARY = re.compile(rf"^## (?:{phrase('summary', 'en')}|{phrase('summary', 'zh')})\n(.*?)^## ", re.M | re.S)
 log = logging.getLogger(__name__)
 
 
-class Desk:
+class Handlers:
     def __init__(self, client: Client, folders: Folders, tasks: TaskGroup) -> None:
         self._client, self._bus = client, bus_of(client)
         self._folders = folders
@@ -67,8 +67,8 @@ class Desk:
         against = await anyio.to_thread.run_sync(self._folders.files, named) if named else []
         question, fields = (asked.question, ()) if isinstance(asked, Ask) else (None, asked.fields)
         async with self._starting:
-            if len(self._running) >= MOST_RUNNING:
-                raise UsageError(f"{MOST_RUNNING} tasks are running. Wait for one with `status`, and try again.")
+            if len(self._running) >= MAX_RUNNING:
+                raise UsageError(f"{MAX_RUNNING} tasks are running. Wait for one with `status`, and try again.")
             with anyio.CancelScope(shield=True):  # Or a task could be left half opened.
                 task_id = f"mcp-{time.time_ns():016x}"  # So that those of one second keep their order.
                 await self._client.submit(files, against=against, question=question, fields=fields, task_id=task_id)
@@ -117,10 +117,10 @@ class Desk:
         files = [file.location for file in await anyio.to_thread.run_sync(self._folders.files, ()) if not file.error]
         tasks = [
             TaskLine(task_id=s.task_id, state=s.state, about=replies.clipped(s.question or s.first_source or ""))
-            for s in (await self._visible())[:MOST_LISTED]
+            for s in (await self._visible())[:MAX_LISTED]
         ]
         folders = list(map(str, self._folders.roots))
-        return Overview(folders=folders, files=files[:MOST_FILES], file_count=len(files), tasks=tasks)
+        return Overview(folders=folders, files=files[:MAX_FILES], file_count=len(files), tasks=tasks)
 
     async def _lookup(self, asked: Lookup) -> Facts:
         tasks = await self._visible() if asked.task_id is None else [await self._status(asked.task_id)]
@@ -139,7 +139,7 @@ class Desk:
                 notes.append(f"Searched {len(fresh)} of the files of {status.task_id}, as read at {status.created}.")
         page = [replies.cited(*pair) for pair in found[asked.offset : asked.offset + FACTS_PER_PAGE]]
         after = replies.next_offset(asked.offset + len(page), len(found))
-        return Facts(facts=page, total=len(found), next_offset=after, notes=notes[:MOST_LISTED])
+        return Facts(facts=page, total=len(found), next_offset=after, notes=notes[:MAX_LISTED])
 
     async def _visible(self) -> list[TaskStatus]:
         """Newest first."""

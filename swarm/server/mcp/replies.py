@@ -18,8 +18,8 @@ FINDINGS_PER_PAGE = 8
 FACTS_PER_PAGE = 20
 ROWS_PER_PAGE = 20
 _NEAREST = "nothing for certain: it is only near to what was asked"
-MOST_LISTED = 20  # Sources, gaps and tasks.
-MOST_FILES = 100
+MAX_LISTED = 20  # Sources, gaps and tasks.
+MAX_FILES = 100
 _PLACES_OF_FINDING, _PLACES_OF_FACT, _PLACES_OF_ROW, _FACTS_OF_FIELD = 5, 1, 2, 2
 _QUOTE, _SENTENCE, _SUMMARY = 200, 600, 4000  # Characters.
 
@@ -187,7 +187,7 @@ def finished(result: Result, summary: str | None, offset: int, tie_out_offset: i
         next_offset=next_offset(offset + len(page), len(findings)),
         gaps=_sentences(gap.message for gap in result.gaps),
         notes=_sentences(notes),
-        sources=dict(list(files.items())[:MOST_LISTED]),
+        sources=dict(list(files.items())[:MAX_LISTED]),
     )
 
 
@@ -267,7 +267,7 @@ def _quote(evidence: Evidence) -> str:
 
 
 def _sentences(texts: Iterable[str]) -> list[str]:
-    return [clipped(text) for text in list(texts)[:MOST_LISTED]]
+    return [clipped(text) for text in list(texts)[:MAX_LISTED]]
 
 
 def _decimal(value: Decimal | None) -> str | None:

@@ -12,7 +12,7 @@ from swarm.history.replay.offline import compared
 from swarm.history.replay.player import Player
 from swarm.history.replay.recording import Recording
 from swarm.playbooks import outcome
-from swarm.runtime.task_log import Entry
+from swarm.runtime.task_log import LogEntry
 from swarm.state.failure import JobError
 from tests.coordinator.scenario import Scenario, remembered
 from tests.playbooks.research.world import World
@@ -21,7 +21,7 @@ from tests.playbooks.research.world import World
 class Taping:
     def __init__(self, *args, **options):
         super().__init__(*args, **options)
-        self.entries, self._texts = [Entry(1, self.log[0].at, 0.0, list(self.log), {})], {}
+        self.entries, self._texts = [LogEntry(1, self.log[0].at, 0.0, list(self.log), {})], {}
 
     def tell(self, message, after=0.0):
         if isinstance(message, Retry):
@@ -33,7 +33,7 @@ class Taping:
 
     def _keep(self, events):
         if events:
-            self.entries.append(Entry(len(self.entries) + 1, self.time_of_day(), self.spent, events, self._texts))
+            self.entries.append(LogEntry(len(self.entries) + 1, self.time_of_day(), self.spent, events, self._texts))
             self._texts = {}
         return events
 

@@ -60,10 +60,10 @@ def disturb(task, rng, cancel_at=None):
                 bad = rng.choice([Reply(text="?", tokens=Tokens(5, 1)), Reply(fault=rng.choice(FAULTS), message="No.")])
                 message = call_lifecycle.Answered(sent[0].id, sent[1], bad)
             task.tell(message, after=rng.choice([0, 0.01, 0.5]))
-        elif task.run.inquiry.waiting and rng.random() < 0.8:
+        elif task.run.research.waiting and rng.random() < 0.8:
             task.decide(task.waiting()[0], rng.choice(["approve", "deny"]))
         else:
-            task.tell(Tick(), after=1e4 if task.run.inquiry.waiting else 1)
+            task.tell(Tick(), after=1e4 if task.run.research.waiting else 1)
     return outcome.result(task.run)
 
 

@@ -63,7 +63,7 @@ def test_only_so_many_researchers_are_at_work_at_once():
     while sent := world.until("researcher"):
         most = max(most, len(world.run.calls.in_flight()))
         world.tell(world.reply(sent))
-    assert (most, len(world.run.inquiry.threads)) == (4, 6)
+    assert (most, len(world.run.research.threads)) == (4, 6)
 
 
 def test_a_plan_that_leaves_something_out_is_made_again():
@@ -297,7 +297,7 @@ def test_a_short_answer_stands_only_if_its_facts_say_it(reply, value):
 
 def test_a_run_that_is_cut_short_says_so():
     world = World(two_hops())
-    while not world.run.inquiry.threads or not world.run.inquiry.threads["Q1"].end:
+    while not world.run.research.threads or not world.run.research.threads["Q1"].end:
         world.tell(world.reply(world.sent.pop(0)) if world.sent else Tick())
     world.tell(Cancel())
     result = world.finish()

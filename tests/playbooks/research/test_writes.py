@@ -23,7 +23,7 @@ def test_a_write_freezes_only_its_own_researcher_and_outlives_a_restart():
     world = World(Script({NOTE: WRITE, BUYER: FIND}))
     [approval] = world.waiting()
     assert (approval.tool, approval.arguments) == ("desk__note", {"text": "the minutes"})
-    assert [thread.is_answered for thread in world.run.inquiry.threads.values()] == [False, True]
+    assert [thread.is_answered for thread in world.run.research.threads.values()] == [False, True]
     world.restart()
     assert world.waiting() == (approval,)
     world.decide(approval)

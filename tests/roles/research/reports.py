@@ -3,7 +3,7 @@
 from functools import cache
 
 from swarm.roles.research.answers import answer
-from swarm.roles.research.answers.index import Index
+from swarm.roles.research.answers.index import FigureIndex
 from swarm.state.dictionary import dictionary_with
 from tests.coordinator.scenario import Scenario
 
@@ -83,7 +83,7 @@ def _read(folder):
     scenario.finish()
     run = scenario.run
     names = {source: f"{run.source(source).name} {read.title or ''}" for source, read in run.read.items()}
-    return Index(run.store.in_order(), scenario.library.units(), names, dictionary_with())
+    return FigureIndex(run.store.in_order(), scenario.library.units(), names, dictionary_with())
 
 
 def ask(folder, question):

@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from swarm.roles.research.answers import fill
-from swarm.roles.research.answers.index import Index
+from swarm.roles.research.answers.index import FigureIndex
 from swarm.state.dictionary import dictionary_with
 from swarm.state.facts import Claim, Evidence, Sighting
 from swarm.state.fields import rank_units
@@ -23,7 +23,7 @@ def sighting(subject, period="2023", start=0, value=5, step=1, source="S1", **la
 def linked(field, found):
     """The figures that fill it, and their rivals."""
     found = [replace(s, evidence=replace(s.evidence, start=n)) for n, s in enumerate(found)]
-    link = fill(field, Index(found, {}, {}, dictionary_with()))
+    link = fill(field, FigureIndex(found, {}, {}, dictionary_with()))
     return [[start for _, start in places] for places in (link.figures, link.rivals)]
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from swarm.roles.research.answers import MOST_FACTS
+from swarm.roles.research.answers import MAX_FACTS
 from swarm.roles.research.answers.asked_periods import when_of
 from tests.roles.research.reports import SOURCES, ask
 
@@ -68,4 +68,4 @@ def test_a_quarter_is_found_however_it_is_written(year, n, form, frame):
 def test_any_question_gets_figures_or_a_reason(folder, pieces, joint):
     values, missing = ask(folder, joint.join(pieces))
     assert values or missing
-    assert len(values) <= MOST_FACTS
+    assert len(values) <= MAX_FACTS

@@ -10,14 +10,14 @@ import yaml
 from swarm.config.prompts import BUNDLED, Prompt
 from swarm.roles.models.prompts import render, wire_schema
 from swarm.roles.summarizer import summarize
-from swarm.roles.summarizer.model_summary import Room, Writing, expected
+from swarm.roles.summarizer.model_summary import SummaryLimits, SummaryWriter, expected
 from swarm.state.calls import Fault
 from swarm.state.checks import Finding
 from swarm.state.result import FieldAnswer, Gap, Usage
 from swarm.state.work import Report
 from tests.roles.summarizer.samples import fact, job, statement
 
-ROOM = Room(input_bytes=8000, output_tokens=8000)
+ROOM = SummaryLimits(input_bytes=8000, output_tokens=8000)
 NAMES = ["Rent", "Wages", "Freight", "Fuel", "Repairs", "Postage", "Travel", "Tolls", "Storage", "Cleaning"]
 NAMES += ["Insurance", "Training", "Packaging", "Software", "Advertising"]
 COSTS = [fact(name, "2023", f"${101 + 13 * n} million") for n, name in enumerate(NAMES)]
@@ -25,7 +25,7 @@ JOB = job(COSTS)
 
 
 def write(task, room, answers):
-    writing = Writing(task, room)
+    writing = SummaryWriter(task, room)
     return due if isinstance(due := writing.due(answers), dict) else writing.report(task, due)
 
 
@@ -91,7 +91,7 @@ def test_every_ask_renders_with_facts_only_in_its_data_and_the_caps_fit_the_room
 def test_required_facts_come_first_disputed_ones_never_and_the_lines_fit():
     wrong = Finding(id="x", kind="sum", severity="error", message="No.", evidence=COSTS[0].evidence)
     task = job(COSTS, findings=(wrong,), fields=(FieldAnswer(name="ads", facts=(COSTS[-1].id,), disputed=()),))
-    lines = write(task, Room(150, 8000), {})["outline"].variables["facts"]
+    lines = write(task, SummaryLimits(150, 8000), {})["outline"].variables["facts"]
     assert lines[0] == "F1 | Advertising | 2023 | $283 million"
     assert 110 < len("\n".join(lines)) <= 150
     assert "Rent" not in str(write(task, ROOM, {})["outline"].variables)

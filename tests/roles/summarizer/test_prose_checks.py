@@ -6,7 +6,7 @@ import pytest
 from swarm.roles.summarizer.prompt_facts import figure, spoken_period
 from swarm.roles.summarizer.prose_checks import Checker
 from swarm.roles.summarizer.replies import Sentence
-from swarm.roles.summarizer.report import Passage
+from swarm.roles.summarizer.report import CheckedSentence
 from tests.roles.summarizer.samples import FACTS, fact
 
 TRUE = """
@@ -214,7 +214,7 @@ def verdict(case):
 
 @pytest.mark.parametrize("case", TRUE.strip("\n").split("\n"))
 def test_a_true_sentence_passes(case):
-    assert isinstance(verdict(case), Passage), verdict(case)
+    assert isinstance(verdict(case), CheckedSentence), verdict(case)
 
 
 @pytest.mark.parametrize("case", FALSE.strip("\n").split("\n"))
@@ -227,7 +227,7 @@ def test_a_false_or_unsupported_sentence_fails(case):
 def test_a_figure_and_a_period_pass_as_they_are_shown_to_the_model(language, period):
     cash = fact("Cash", period, "(1,242,408)", value=FACTS["F1"].value * -301, unit="USD")
     text = f"Cash was {figure(cash, language)} in {spoken_period(cash.meaning.period, language)}."
-    assert CHECKER.sentence(Sentence(("F1",), text), {"F1": cash}) == Passage(text, (cash,))
+    assert CHECKER.sentence(Sentence(("F1",), text), {"F1": cash}) == CheckedSentence(text, (cash,))
 
 
 def test_a_formula_is_shown_with_the_printed_figures_and_codes_own_result():

@@ -1,8 +1,8 @@
 // Cards that show numbers where they stand: in their passage or table, and on the page of a PDF.
 
 const WHOLE_TABLE = 12; // Rows. A longer table is cut to its head and the rows about the numbers.
-const MOST_HEAD_ROWS = 4;
-const MOST_MARKED_ROWS = 40;
+const MAX_HEAD_ROWS = 4;
+const MAX_MARKED_ROWS = 40;
 const MORE_ROWS = 200;
 
 /** A unit at one place in its source. Offsets count code points, and a string's own indexes do not. */
@@ -17,7 +17,7 @@ class Passage {
     const lent = new Map(evidence.flatMap((item) => item.context).map((span) => [span[0], span]));
     const own = evidence.map((item) => [item.start, item.end, item === culprit ? "culprit" : "hit"]);
     const isApart = ([start, end]) => !own.some((mark) => mark[0] < end && start < mark[1]);
-    const lending = lent.size > MOST_MARKED_ROWS ? [] : [...lent.values()].filter(isApart);
+    const lending = lent.size > MAX_MARKED_ROWS ? [] : [...lent.values()].filter(isApart);
     this.marks = [...own, ...lending.map((span) => [...span, "lent"])].sort((a, b) => a[0] - b[0] || a[1] - b[1]);
   }
 
@@ -78,8 +78,8 @@ function rowsToShow(passage, head) {
   const rowOf = ([start]) => firstIndex(rows, (row) => rowSpan(row)[1] > start - passage.body.shift);
   const rowsOf = (...kinds) => [...new Set(passage.marks.filter((mark) => kinds.includes(mark[2])).map(rowOf))];
   let marked = rowsOf("hit", "culprit");
-  if (marked.length > MOST_MARKED_ROWS) {
-    marked = [...marked.slice(0, MOST_MARKED_ROWS / 2), ...marked.slice(-MOST_MARKED_ROWS / 2), ...rowsOf("culprit")];
+  if (marked.length > MAX_MARKED_ROWS) {
+    marked = [...marked.slice(0, MAX_MARKED_ROWS / 2), ...marked.slice(-MAX_MARKED_ROWS / 2), ...rowsOf("culprit")];
   }
   const shown = new Set([...Array(head).keys(), ...marked.flatMap((row) => [row - 1, row, row + 1])]);
   // A button in place of a single row would save nothing.
@@ -92,7 +92,7 @@ function sourceTable(passage) {
   const width = rows.reduce((most, [cells]) => Math.max(most, cells.at(-1)[1] + cells.at(-1)[2]), 0);
   const above = firstIndex(rows, (row) => rowSpan(row)[1] + passage.body.shift > passage.firstNumber);
   // The head ends with the last row above the numbers that has more than a label.
-  const head = rows.slice(0, Math.min(above, MOST_HEAD_ROWS)).findLastIndex(([cells]) => cells.at(-1)[1] > 0) + 1;
+  const head = rows.slice(0, Math.min(above, MAX_HEAD_ROWS)).findLastIndex(([cells]) => cells.at(-1)[1] > 0) + 1;
   const indents = [...new Set(rows.map((row) => row[1]))].sort((a, b) => a - b);
 
   function row(index) {

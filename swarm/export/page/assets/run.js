@@ -1,6 +1,6 @@
 // What is missing, where the facts came from, and what the run took.
 
-const MOST_ARGUMENTS = 300; // Characters.
+const MAX_ARGUMENTS = 300; // Characters.
 
 function gapList() {
   const list = el("ul.gaps");
@@ -104,7 +104,7 @@ function charts() {
 function actionList() {
   function cells(action) {
     const text = [...JSON.stringify(action.arguments)];
-    const shown = el("code", text.slice(0, MOST_ARGUMENTS).join(""), text.length > MOST_ARGUMENTS && "…");
+    const shown = el("code", text.slice(0, MAX_ARGUMENTS).join(""), text.length > MAX_ARGUMENTS && "…");
     const gave = action.source && el("a", { href: `#source/${action.source}` }, `[${action.source}]`);
     return [
       action.tool,

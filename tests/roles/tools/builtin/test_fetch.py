@@ -6,7 +6,7 @@ import pytest
 from swarm.config.settings import Limits, Settings, Urls
 from swarm.config.tools import Fetch, Tools
 from swarm.roles.tools.builtin import BuiltIn
-from swarm.roles.tools.builtin.host_limits import Turns
+from swarm.roles.tools.builtin.host_limits import HostLimiter
 from swarm.state.failure import JobError
 from swarm.state.tools import ToolOutput
 from tests.processes import PATIENCE
@@ -102,7 +102,7 @@ async def test_a_host_must_wait_out_its_spacing_and_others_need_not(net):
 
 
 async def test_callers_of_one_host_take_turns_in_order():
-    turns, inside, done = Turns(2, 0), [], [anyio.Event() for _ in range(4)]
+    turns, inside, done = HostLimiter(2, 0), [], [anyio.Event() for _ in range(4)]
 
     async def visit(number):
         async with turns.turn("a.test", PATIENCE):
