@@ -7,9 +7,10 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from swarm.config.models import Role
-from swarm.roles.models.passages import Passage, Quoted, QuotedOnWire
 from swarm.roles.models.prompts import Ask
+from swarm.roles.models.quotes import Quoted, QuotedOnWire
 from swarm.state.failure import JobError
+from swarm.state.passage import Passage
 from swarm.state.statements import Proposal
 
 MAX_PROPOSALS = 20  # For one passage.

@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 def perform(role: str, payload: bytes, source: bytes) -> bytes:
-    """`source` is the file that a reader is to read. Raises JobError for a failure that the role foresaw."""
+    """`source` is the file to read, or the documents to search. Raises JobError for a failure that was foreseen."""
     output: msgspec.Struct
     match role:
         case "reader":
@@ -35,6 +35,14 @@ def perform(role: str, payload: bytes, source: bytes) -> bytes:
             from swarm.roles.aligner.shortlist import shortlist
 
             output = shortlist(_decode(payload, work.ShortlistInput))
+        case "link":
+            from swarm.roles.research.answers import link_facts
+
+            output = link_facts(_decode(payload, work.LinkInput))
+        case "search":
+            from swarm.roles.research.search import search
+
+            output = search(_decode(payload, work.SearchInput), source)
         case "summarizer":
             from swarm.roles.summarizer import summarize
 

@@ -106,3 +106,7 @@ def price(tokens: Tokens, per_million_in: float | None, per_million_out: float |
     if per_million_in is None or per_million_out is None:
         return None
     return (tokens.input * Decimal(str(per_million_in)) + tokens.output * Decimal(str(per_million_out))) / 1_000_000
+
+
+class BadReply(Exception):
+    """The message can be shown to the model. It may quote the reply, so it stays out of the report."""

@@ -4,9 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 
+import msgspec
+
 from swarm.state.checks import Finding
 from swarm.state.facts import Evidence, Fact
 from swarm.state.lang import entries
+from swarm.state.lang.messages import ReportLanguage
 from swarm.state.meaning import DECREASE, FORECAST
 from swarm.state.period import Period, parse
 from swarm.state.places import where
@@ -20,7 +23,17 @@ def one_line(text: str) -> str:
     return _INVISIBLE.sub(" ", text).strip()
 
 
-def count(number: int, noun: str, language: str = "en") -> str:
+def clip(text: str, most: int) -> str:
+    """One line of at most so many characters."""
+    return line if len(line := one_line(text)) <= most else f"{line[: most - 1]}…"
+
+
+def tool_call(tool: str, arguments: Mapping[str, object], most: int = 200) -> str:
+    """`most` bounds its arguments."""
+    return f"{tool} {clip(msgspec.json.encode(arguments).decode(), most)}"
+
+
+def count(number: int, noun: str, language: ReportLanguage = "en") -> str:
     if nouns := names("nouns", language):
         return f"{number:,} {nouns[noun]}"
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
@@ -31,14 +44,14 @@ def severities(result: Result) -> str:
     return f"{count(errors, 'error')}, {count(len(result.findings) - errors, 'warning')}"
 
 
-def tied(result: Result, language: str = "en") -> str:
+def tied(result: Result, language: ReportLanguage = "en") -> str:
     """Such as "12 figures: 10 matched, 1 different, 1 not found"."""
     return phrase("tie-out counts", language).format(
         count(len(result.tie_out), "figure", language), **result.tie_out_counts
     )
 
 
-def audit_title(result: Result, language: str, shown: Callable[[str], str] = one_line) -> str:
+def audit_title(result: Result, language: ReportLanguage, shown: Callable[[str], str] = one_line) -> str:
     """`shown` makes a user's or a source's words safe to show."""
     if result.question:
         return shown(result.question)
@@ -51,7 +64,7 @@ def percent(share: float) -> str:
     return f"{round(share * 100, 2):g}%"
 
 
-def amount(fact: Fact, language: str = "en") -> str:
+def amount(fact: Fact, language: ReportLanguage = "en") -> str:
     """The exact value, such as "about 4,200,000 USD". A statement has none."""
     if fact.value is None:
         return ""
@@ -60,14 +73,14 @@ def amount(fact: Fact, language: str = "en") -> str:
     return f"{phrase(fact.bound, language)} {digits}{unit}" if fact.bound else f"{digits}{unit}"
 
 
-def period(spelled: str | None, language: str = "en") -> str:
+def period(spelled: str | None, language: ReportLanguage = "en") -> str:
     """Such as "9 months to 2023-07-01" for 2023-07-01/9M. The other spellings read well as they are."""
     if (found := parse(spelled)) and (length := length_of(found, language)):
         return length.format(found.end if found.has_day else f"{found.end:%Y-%m}" if not found.is_named else found.year)
     return spelled or ""
 
 
-def length_of(period: Period, language: str) -> str | None:
+def length_of(period: Period, language: ReportLanguage) -> str | None:
     """Such as "9 months to {}". None for a day, and for a period whose name says how long it is."""
     if period.is_day or period.is_year or period.part or (period.grain == "month" and not period.has_day):
         return None
@@ -75,13 +88,13 @@ def length_of(period: Period, language: str) -> str | None:
     return phrase("W" if is_weeks else "M", language).format(period.weeks if is_weeks else period.months, "{}")
 
 
-def label(fact: Fact, language: str = "en") -> str:
+def label(fact: Fact, language: ReportLanguage = "en") -> str:
     subject = fact.statement or fact.subject or phrase("no label", language)
     basis = phrase(fact.basis, language) if fact.basis in (DECREASE, FORECAST) else fact.basis
     return f"{subject} ({basis})" if basis and basis.casefold() not in subject.casefold() else subject
 
 
-def citation(evidence: Iterable[Evidence], language: str = "en") -> str:
+def citation(evidence: Iterable[Evidence], language: ReportLanguage = "en") -> str:
     """Such as "[S1] pp. 2, 5; [S2]"."""
     by_source: defaultdict[str, list[Evidence]] = defaultdict(list)
     for item in evidence:
@@ -96,21 +109,21 @@ def described(fact: Fact) -> str:
     return f"{said} {citation(fact.evidence[:1])}"
 
 
-def phrase(key: str, language: str) -> str:
+def phrase(key: str, language: ReportLanguage) -> str:
     """A word that is not listed, such as a new kind of finding, stays as it is."""
     found = entries(language, "report").get(key)
     return found if isinstance(found, str) else key
 
 
-def names(key: str, language: str) -> Mapping[str, str]:
+def names(key: str, language: ReportLanguage) -> Mapping[str, str]:
     """One of the file's tables. It is empty in a language that needs none."""
     return dict(entries(language, "report").get(key, {}))
 
 
-def month_name(month: int, language: str) -> str:
+def month_name(month: int, language: ReportLanguage) -> str:
     return phrase("month names", language).split()[month - 1]
 
 
-def kind_of(finding: Finding, language: str) -> str:
+def kind_of(finding: Finding, language: ReportLanguage) -> str:
     """With the code of its rule, by which it can be looked up or switched off."""
     return " · ".join(filter(None, (phrase(finding.kind, language), finding.rule)))

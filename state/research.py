@@ -1,8 +1,9 @@
 """What research adds to a task: its plan, the uses of tools, and a short answer."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
+from msgspec import Meta
 
 from swarm.state.document import Span
 from swarm.state.facts import Confidence
@@ -64,3 +65,59 @@ class ActionRecord(msgspec.Struct, frozen=True, kw_only=True):
     by: str | None  # Who approved or denied it.
     error: str | None  # A code.
     source: str | None  # The one that it gave.
+
+
+MAX_QUESTIONS = 6
+
+
+class Typo(msgspec.Struct, frozen=True):
+    written: str = ""
+    meant: str = ""
+
+
+class Hints(msgspec.Struct, frozen=True, omit_defaults=True):
+    ambiguities: tuple[str, ...] = ()
+    units: str = ""
+    precision: str = ""
+    typos: tuple[Typo, ...] = ()
+
+
+class Plan(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    readings: tuple[str, ...] = ()
+    candidates: tuple[str, ...] = ()
+    questions: Annotated[tuple[SubQuestion, ...], Meta(max_length=MAX_QUESTIONS)]
+
+
+class ToolRequest(msgspec.Struct, frozen=True):
+    tool: str
+    arguments: str | dict[str, Any] = "{}"
+
+
+class Turn(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """With no calls, it is the last."""
+
+    note: str | None = None
+    calls: tuple[ToolRequest, ...] = ()
+    answer: str | float | None = None
+    evidence: tuple[str, ...] = ()
+
+
+class TranscriptEntry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What one turn brought."""
+
+    note: str = ""
+    results: tuple[tuple[str, ...], ...] = ()  # For each call a line about it, and then its excerpts.
+
+
+class SearchHit(NamedTuple):
+    source: str
+    unit: str
+    span: Span
+
+
+class SourceQuery(NamedTuple):
+    """A keyword search in a task's own sources."""
+
+    text: str
+    limit: int
+    source: str | None = None  # None for all of them.

@@ -59,3 +59,17 @@ class ToolOutput(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     title: str | None = None
     is_cut: bool = False  # At the tool's output cap.
     age_seconds: float = 0.0  # Of a result that came from the cache.
+
+
+OWN_SOURCES = ToolSpec(
+    name=SOURCES,
+    server=SOURCES,
+    description="Search the task's own files and every page read so far, by keywords.",
+    input_schema={
+        "type": "object",
+        "properties": {"query": {"type": "string"}},
+        "required": ["query"],
+        "additionalProperties": False,
+    },
+    permission="read",
+)

@@ -8,6 +8,8 @@ from swarm.state.checks import Check
 from swarm.state.dictionary import Entry
 from swarm.state.document import Unit
 from swarm.state.facts import Candidate, Place, Sighting
+from swarm.state.fields import FieldLink
+from swarm.state.research import SearchHit, SourceQuery
 from swarm.state.result import Result
 from swarm.state.task import Field, Sha256
 
@@ -112,3 +114,35 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
     unwritten: bool = False  # A model was asked for prose, and none of it stands.
     lossy: bool = False  # Facts were shed to make a model's request fit.
     citations: tuple[Citation, ...] = ()  # In order.
+
+
+class LinkInput(msgspec.Struct, frozen=True, kw_only=True):
+    """For finding the facts that fill the required fields and answer the question, with no model."""
+
+    sightings: tuple[Sighting, ...]  # In reading order.
+    units: dict[str, Unit]
+    names: dict[str, str]  # By source id: its file name and title.
+    fields: tuple[Field, ...] = ()
+    question: str = ""
+    dictionary: tuple[Entry, ...] = ()
+
+
+class Ranked(msgspec.Struct, frozen=True):
+    facts: tuple[str, ...]  # Ids, the best first.
+    missing: tuple[str, ...]  # Sentences in the question's language. They matter most where there are no facts.
+    is_sure: bool = False  # The first fact is the one figure that the question asks for.
+    nearest: tuple[str, ...] = ()  # To what is missing.
+
+
+class Linked(msgspec.Struct, frozen=True, kw_only=True):
+    links: tuple[FieldLink, ...]  # One for each field.
+    ranked: Ranked | None  # For the question.
+
+
+class SearchInput(msgspec.Struct, frozen=True, kw_only=True):
+    sources: tuple[tuple[str, str, Sha256], ...]  # For each its id, its name and the blob of its document.
+    queries: tuple[SourceQuery, ...]
+
+
+class Searched(msgspec.Struct, frozen=True, kw_only=True):
+    hits: tuple[tuple[SearchHit, ...], ...]  # For each query, the best first.

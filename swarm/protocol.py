@@ -82,7 +82,7 @@ class JobMessage(msgspec.Struct, frozen=True, kw_only=True):
     run: Token  # Tells this task from a removed one that had the same id.
     job: Token
     role: str
-    kind: str = "code"  # Or "shortlist", "function", "tools", "tool" or "call".
+    kind: str = "code"  # Or "link", "shortlist", "function", "search", "tools", "tool" or "call".
     attempt: int
     timeout_seconds: Annotated[float, Meta(gt=0, le=1e8)]
     sent_at: float  # Unix time.

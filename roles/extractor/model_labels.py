@@ -11,13 +11,14 @@ import msgspec
 from msgspec.structs import replace
 
 from swarm.roles.extractor.sentence_labels import bases_in
-from swarm.roles.models.passages import Passage, Quoted, QuotedOnWire
 from swarm.roles.models.prompts import Ask, wire_schema
+from swarm.roles.models.quotes import Quoted, QuotedOnWire
 from swarm.state.document import Span, Unit
 from swarm.state.facts import Candidate, Claim
 from swarm.state.label_checks import misfit
 from swarm.state.lang import patterns
 from swarm.state.meaning import FORECAST, meaning_of
+from swarm.state.passage import Passage
 from swarm.state.period import parse
 from swarm.state.statements import Proposal
 from swarm.state.text.labels import CHANGE, says_no_more, terms_of

@@ -6,13 +6,11 @@ from typing import TypeVar
 
 import msgspec
 
+from swarm.state.calls import BadReply
+
 T = TypeVar("T")
 MAX_REPAIRED = 50_000  # Characters. Repair takes far longer than decoding.
 _THINKING = re.compile(r"\A.*</think(?:ing)?>", re.DOTALL)
-
-
-class BadReply(Exception):
-    """The message can be shown to the model. It may quote the reply, so it stays out of the report."""
 
 
 def parse(text: str, kind: type[T]) -> T:

@@ -2,40 +2,20 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
-from msgspec import Meta
 from msgspec.structs import replace
 
 from swarm.config.models import Language
 from swarm.roles.models.prompts import Ask, wire_schema
-from swarm.roles.models.replies import BadReply
+from swarm.state.calls import BadReply
 from swarm.state.phrases import one_line
-from swarm.state.research import SubQuestion
+from swarm.state.research import Hints, Plan, SubQuestion, Typo
 from swarm.state.text.labels import terms_of
 
-MAX_QUESTIONS = 6
 MAX_NOTES = 5  # In each list of a reply.
 MAX_LENGTH = 400  # Of anything that the planner writes.
-
-
-class Typo(msgspec.Struct, frozen=True):
-    written: str = ""
-    meant: str = ""
-
-
-class Hints(msgspec.Struct, frozen=True, omit_defaults=True):
-    ambiguities: tuple[str, ...] = ()
-    units: str = ""
-    precision: str = ""
-    typos: tuple[Typo, ...] = ()
-
-
-class Plan(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    readings: tuple[str, ...] = ()
-    candidates: tuple[str, ...] = ()
-    questions: Annotated[tuple[SubQuestion, ...], Meta(max_length=MAX_QUESTIONS)]
 
 
 class Cover(msgspec.Struct, frozen=True):

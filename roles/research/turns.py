@@ -8,9 +8,10 @@ import msgspec
 
 from swarm.config.models import Language
 from swarm.roles.models.prompts import Ask
-from swarm.roles.models.replies import BadReply, parse
-from swarm.state.calls import Function, Reply
-from swarm.state.tools import SOURCES, ToolSpec
+from swarm.roles.models.replies import parse
+from swarm.state.calls import BadReply, Function, Reply
+from swarm.state.research import ToolRequest, TranscriptEntry, Turn
+from swarm.state.tools import ToolSpec
 
 FINISH = "finish"
 MAX_CITED = 12
@@ -23,39 +24,11 @@ def _object(**properties: dict[str, Any]) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
-OWN_SOURCES = ToolSpec(
-    name=SOURCES,
-    server=SOURCES,
-    description="Search the task's own files and every page read so far, by keywords.",
-    input_schema=_object(query=_TEXT),
-    permission="read",
-)
 _FINISH = Function(
     name=FINISH,
     description='Give your answer, with the ids of the excerpts that show it. Give "" if you found none.',
     parameters=_object(answer=_TEXT, evidence=_EVIDENCE),
 )
-
-
-class ToolRequest(msgspec.Struct, frozen=True):
-    tool: str
-    arguments: str | dict[str, Any] = "{}"
-
-
-class Turn(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """With no calls, it is the last."""
-
-    note: str | None = None
-    calls: tuple[ToolRequest, ...] = ()
-    answer: str | float | None = None
-    evidence: tuple[str, ...] = ()
-
-
-class TranscriptEntry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """What one turn brought."""
-
-    note: str = ""
-    results: tuple[tuple[str, ...], ...] = ()  # For each call a line about it, and then its excerpts.
 
 
 def ask(

@@ -15,6 +15,7 @@ from swarm.state.checks import Check, failed
 from swarm.state.formulas import FORMULA, Pattern
 from swarm.state.lang import patterns
 from swarm.state.lang.messages import text
+from swarm.state.phrases import clip
 from swarm.state.text.times import find_periods
 
 words = patterns("tables")
@@ -81,7 +82,7 @@ def _failed(cell: SheetCell, pattern: Pattern, figures: tuple[int, ...], scope: 
         "cell": reference(cell.held.place),
         "first": reference(pattern.neighbours[0]),
         "second": reference(pattern.neighbours[1]),
-        "formula": formula if len(formula) <= _MAX_QUOTED else formula[:_MAX_QUOTED] + "…",
+        "formula": clip(formula, _MAX_QUOTED),
     }
     if pattern.result is None:
         witnesses = {"formulas_around": 1, "not_worked_out": 1}

@@ -9,6 +9,7 @@ from msgspec.structs import astuple
 from swarm.roles.summarizer.report import ReportSection, ReportWriter, escape
 from swarm.state.facts import Unread
 from swarm.state.number_status import in_all
+from swarm.state.phrases import clip
 from swarm.state.places import where
 from swarm.state.result import PageCounts
 
@@ -62,14 +63,10 @@ class CoverageWriter(ReportWriter):
                     yield f"[{source}]", span, *counts
 
     def _place(self, items: list[Unread]) -> tuple[str, ...]:
-        samples = [_clipped(item.text, MAX_SAMPLE_LENGTH) for item in items[:MAX_SAMPLES]]
+        samples = [clip(item.text, MAX_SAMPLE_LENGTH) for item in items[:MAX_SAMPLES]]
         return (
             f"[{items[0].source}] {escape(where(items, self._language))}".rstrip(),
-            escape(_clipped(items[0].heading or "", MAX_HEADING_LENGTH)),
+            escape(clip(items[0].heading or "", MAX_HEADING_LENGTH)),
             f"{len(items):,}",
             escape("; ".join(samples + ["…"] * (len(items) > MAX_SAMPLES))),
         )
-
-
-def _clipped(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[:most]}…"

@@ -7,8 +7,8 @@ from typing import Literal
 
 import msgspec
 
-from swarm.roles.models.passages import Passage
 from swarm.roles.models.prompts import Ask
+from swarm.state.passage import Passage
 
 _OBJECTIONS = {
     "supported": None,

@@ -12,10 +12,11 @@ import msgspec
 
 from swarm.export.baseline import SHORT_ID, Baseline
 from swarm.protocol import TaskStatus
+from swarm.runtime.progress import stage
 from swarm.state.checks import Finding
 from swarm.state.decisions import Decision
 from swarm.state.facts import Evidence, Fact
-from swarm.state.phrases import citation, count, described, label, one_line, percent, severities, tied
+from swarm.state.phrases import citation, count, described, label, one_line, percent, severities, tied, tool_call
 from swarm.state.result import Gap, Result, RoleUsage, SourceInfo, TieOutRow, Usage
 
 if TYPE_CHECKING:
@@ -158,7 +159,7 @@ def _answer(result: Result) -> list[str]:
         *([f"Nearest   {count(len(nearest), 'fact')}", *_listed(nearest)] if nearest else []),
         *(f"Note      {one_line(text)}" for text in result.notes),
         *([f"Tools     {', '.join(f'{number:,} {status}' for status, number in uses.items())}"] if uses else []),
-        *_listed([f"{a.status}: {a.tool} {msgspec.json.encode(a.arguments).decode()[:200]}" for a in unmade]),
+        *_listed([f"{a.status}: {tool_call(a.tool, a.arguments)}" for a in unmade]),
     ]
 
 
@@ -184,38 +185,6 @@ def _use(use: Usage | RoleUsage) -> str:
 def _listed(items: Sequence[str], whole: str = "the report") -> list[str]:
     rest = [f"          … and {len(items) - MAX_LISTED:,} more in {whole}"] if len(items) > MAX_LISTED else []
     return [f"          - {one_line(item)}" for item in items[:MAX_LISTED]] + rest
-
-
-HELD = {
-    "key": "calls are held until a worker has a key that the provider accepts",
-    "quota": "calls are held until the provider's quota is raised",
-    "daily": "calls are held because the fleet's ceiling for the day is spent",
-    "paused": "calls are paused; `swarm pause --off` lets them go",
-    "unreadable": "its log is damaged or from a newer version; the coordinator's own log says which",
-}
-
-
-def stage(status: TaskStatus) -> str:
-    if status.state == "queued":
-        return "waiting for a coordinator with room for it"
-    unserved = [f"no live worker for: {', '.join(status.unserved)}"] if status.unserved else []
-    writes = [f"{count(len(status.approvals), 'write')} to approve: swarm approve {status.task_id}"] * bool(
-        status.approvals
-    )
-    return "; ".join([_progress(status), *writes, *unserved, *([HELD[status.held]] if status.held else [])])
-
-
-def _progress(status: TaskStatus) -> str:
-    if status.round == 0:
-        if status.stop:
-            return "stopped before its first round"
-        return "reading" if status.sources == 1 else f"reading, {status.sources_done:,} of {status.sources:,} sources"
-    line = (
-        f"round {status.round}, {status.units_done:,} of {count(status.units, 'unit')}, {count(status.facts, 'fact')}"
-    )
-    left = status.jobs.queued + status.jobs.running + status.jobs.retrying
-    calls = f", {count(status.calls, 'call')}, {count(status.tokens, 'token')}" if status.calls else ""
-    return f"{line}{calls}{f', {left:,} to go' if calls and left else ''}"
 
 
 class Progress:

@@ -14,13 +14,11 @@ from swarm.bus.ports import sha256
 from swarm.coordinator import call_retries
 from swarm.coordinator import events as ev
 from swarm.coordinator.call_state import Call
+from swarm.coordinator.playbook import Playbook
 from swarm.coordinator.task_state import Run
-from swarm.playbooks import asks
-from swarm.playbooks.library import Library
 from swarm.protocol import trace_of
-from swarm.roles.models.replies import BadReply
 from swarm.state.budget import Amount, Charge, Fit, Limit
-from swarm.state.calls import Fault, Reply, Request, Tokens, input_bytes, price, worst_case
+from swarm.state.calls import BadReply, Fault, Reply, Request, Tokens, input_bytes, price, worst_case
 from swarm.state.failure import Failure
 
 UNSTARTED = "unstarted"  # No worker began it, and now none can.
@@ -84,29 +82,30 @@ def next_call(run: Run, spent: float, but: Container[str] = ()) -> Call | None:
     return next((call for role in roles for call in run.calls.queued[role].values()), None)
 
 
-def request_for(run: Run, library: Library, call: Call) -> Request:
-    model = call_retries.model_for(run, call)
+def request_for(playbook: Playbook, call: Call) -> Request:
+    model = call_retries.model_for(playbook.run, call)
     assert model, "a call with no model left is given up before it is offered"
-    return asks.request(run, library, call.job, model, call.again.complaint if call.again else "")
+    return playbook.model_call(call.job).request(model, call.again.complaint if call.again else "")
 
 
 def fit(run: Run, call: Call, request: Request) -> tuple[Fit, Limit | None]:
     return run.calls.ledger.fit(allowance(run, request), _limits(run, call.job.role))
 
 
-def decide(run: Run, library: Library, message: Message, spent: float, at: str) -> list[ev.Event]:
+def decide(playbook: Playbook, message: Message, spent: float, at: str) -> list[ev.Event]:
+    run = playbook.run
     call = run.calls.find(message.offer.job if isinstance(message, Remembered) else message.job)
     match message:
         case Offer() if call and not call.sent:
-            return _offered(run, library, call, message, at)
+            return _offered(playbook, call, message, at)
         case Unsendable() if call and not call.sent:
-            return [_dropped(run, library, call, message.failure, at)]
+            return [_dropped(playbook, call, message.failure, at)]
         case Remembered() if call and not call.sent:
             sent = _sending(run, call, message.offer)
             answer = Answered(sent.job, sent.attempt, message.reply, message.blob)
-            return [_answered(run, library, call, sent, answer, spent, at, cached=True)]
+            return [_answered(playbook, call, sent, answer, spent, at, cached=True)]
         case Answered() if call and call.sent and call.attempt == message.attempt:
-            return [_answered(run, library, call, call.sent, message, spent, at)]
+            return [_answered(playbook, call, call.sent, message, spent, at)]
         case Unstarted() if call and call.sent and call.attempt == message.attempt:
             return [_unanswered(run, call, UNSTARTED, spent)]
     return []
@@ -116,8 +115,9 @@ def abandon(run: Run, spent: float) -> list[ev.Event]:
     return [_unanswered(run, call, ABANDONED, spent) for call in run.calls.in_flight()]
 
 
-def hopeless(run: Run, library: Library, spent: float, at: str) -> list[ev.Event]:
+def hopeless(playbook: Playbook, spent: float, at: str) -> list[ev.Event]:
     """Give up the calls of a role that has no model or no time left."""
+    run = playbook.run
     events: list[ev.Event] = []
     for role, since in run.started.items():
         most = run.role(role).budget.max_seconds
@@ -129,20 +129,21 @@ def hopeless(run: Run, library: Library, spent: float, at: str) -> list[ev.Event
         for call in unsent:
             if late:
                 message = f"The {role}'s time ran out; raise roles.{role}.budget.max_seconds."
-                events.append(_dropped(run, library, call, Failure(code=Fault.UNFUNDED, message=message), at))
+                events.append(_dropped(playbook, call, Failure(code=Fault.UNFUNDED, message=message), at))
             elif not call_retries.model_for(run, call):
-                events.append(_dropped(run, library, call, call_retries.why_down(run, call), at))
+                events.append(_dropped(playbook, call, call_retries.why_down(run, call), at))
     return events
 
 
-def _offered(run: Run, library: Library, call: Call, offer: Offer, at: str) -> list[ev.Event]:
+def _offered(playbook: Playbook, call: Call, offer: Offer, at: str) -> list[ev.Event]:
+    run = playbook.run
     match fit(run, call, offer.request):
         case Fit.NOW, _:
             return [_sending(run, call, offer)]
         case Fit.NEVER, Limit() as limit:
             what = "token" if limit.tokens is not None else "cost"
             message = f"The {what} budget does not cover every call; raise {limit.setting}."
-            return [_dropped(run, library, call, Failure(code=Fault.UNFUNDED, message=message), at)]
+            return [_dropped(playbook, call, Failure(code=Fault.UNFUNDED, message=message), at)]
     return []
 
 
@@ -157,13 +158,12 @@ def _sending(run: Run, call: Call, offer: Offer) -> ev.CallSent:
     )
 
 
-def _dropped(run: Run, library: Library, call: Call, why: Failure, at: str) -> ev.CallDropped:
-    return ev.CallDropped(job=call.job.id, verdicts=tuple(asks.on_failure(run, library, call.job, why, at)))
+def _dropped(playbook: Playbook, call: Call, why: Failure, at: str) -> ev.CallDropped:
+    return ev.CallDropped(job=call.job.id, verdicts=tuple(playbook.model_call(call.job).on_failure(why, at)))
 
 
 def _answered(
-    run: Run,
-    library: Library,
+    playbook: Playbook,
     call: Call,
     sent: ev.CallSent,
     answer: Answered,
@@ -172,18 +172,20 @@ def _answered(
     *,
     cached: bool = False,
 ) -> ev.CallEnded:
+    run = playbook.run
     reply, job, again, complaint = answer.reply, call.job, None, ""
     verdicts: list[ev.Verdict] = []
     if reply.fault is None:
         try:
-            verdicts = asks.on_reply(run, library, job, sent.model, asks.decoded(run, library, job, reply), at)
+            handler = playbook.model_call(job)
+            verdicts = handler.on_reply(sent.model, handler.decode(reply), at)
         except BadReply as error:
             message, complaint = f"{sent.model} did not reply with the JSON that was asked for.", str(error)
             reply = msgspec.structs.replace(reply, fault=Fault.BAD_REPLY, message=message)
     if answer.is_held:
         again = call.again or ev.Again(at=spent, model=sent.model)
     elif reply.fault is not None:
-        again, verdicts = call_retries.after(run, library, call, sent, reply, complaint, spent, at)
+        again, verdicts = call_retries.after(playbook, call, sent, reply, complaint, spent, at)
     if cached:
         charge = Charge(cached=1, cost=_cost(run, sent.model, Tokens()))
     elif reply.tokens is None:

@@ -4,9 +4,8 @@ import zlib
 
 from swarm.coordinator import events as ev
 from swarm.coordinator.call_state import OUTAGES, Call
+from swarm.coordinator.playbook import Playbook
 from swarm.coordinator.task_state import Run
-from swarm.playbooks import asks
-from swarm.playbooks.library import Library
 from swarm.state.calls import Fault, Reply
 from swarm.state.failure import Failure
 
@@ -28,16 +27,17 @@ def why_down(run: Run, call: Call) -> Failure:
 
 
 def after(
-    run: Run, library: Library, call: Call, sent: ev.CallSent, reply: Reply, complaint: str, spent: float, at: str
+    playbook: Playbook, call: Call, sent: ev.CallSent, reply: Reply, complaint: str, spent: float, at: str
 ) -> tuple[ev.Again | None, list[ev.Verdict]]:
     """`complaint` is what to tell the model about a reply that did not decode."""
+    run = playbook.run
     job, model, fault = call.job, sent.model, reply.fault
     assert fault
     failure = Failure(code=fault, message=reply.message or f"{model} failed: {fault}.", detail=reply.detail or None)
     before = call.again if call.again and call.again.model == model else ev.Again(at=spent, model=model)
     verdicts: list[ev.Verdict] = []
     if fault in (Fault.OVERFLOW, Fault.TRUNCATED):
-        if smaller := asks.shrink(run, library, job, fault):
+        if smaller := playbook.model_call(job).shrink(fault):
             return None, smaller
         if fault is Fault.TRUNCATED:
             failure = Failure(code=fault, message=f"{failure.message} Raise roles.{job.role}.max_output_tokens.")
@@ -54,7 +54,7 @@ def after(
     fallback = run.role(job.role).fallback
     if fallback and fallback != model and not _down(run, fallback, job.role):
         return ev.Again(at=spent, model=fallback), verdicts
-    return None, [*verdicts, *asks.on_failure(run, library, job, failure, at)]
+    return None, [*verdicts, *playbook.model_call(job).on_failure(failure, at)]
 
 
 def _outage(run: Run, role: str, model: str, reply: Reply, failure: Failure, spent: float) -> ev.ModelDown | None:

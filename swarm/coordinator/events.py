@@ -150,10 +150,15 @@ class ModelDown(msgspec.Struct, frozen=True, kw_only=True, tag=True):
     failure: Failure
 
 
+class FieldsLinked(msgspec.Struct, frozen=True, kw_only=True, tag=True):
+    links: tuple[FieldLink, ...]  # One for each required field.
+
+
 # What the end of a job brings about. It is part of that event, so a log is whole after any one of its events.
 Verdict = (
-    SourceRead | CandidatesProposed | UnitJudged | UnitFailed | FactsAligned | JobsQueued | ReportWritten
-    | ProposalsJudged | PairsJudged | SummaryAnswered | GivenUp | ModelDown | SourcesFound | ResearchEvent
+    SourceRead | CandidatesProposed | UnitJudged | UnitFailed | FactsAligned | FieldsLinked | JobsQueued
+    | ReportWritten | ProposalsJudged | PairsJudged | SummaryAnswered | GivenUp | ModelDown | SourcesFound
+    | ResearchEvent
 )  # fmt: skip
 
 
@@ -234,10 +239,6 @@ class RoundStarted(msgspec.Struct, frozen=True, kw_only=True, tag=True):
     settled: tuple[Place, ...] = ()  # Facts that fill a field or stand in a finding. This round relabels none of them.
 
 
-class FieldsLinked(msgspec.Struct, frozen=True, kw_only=True, tag=True):
-    links: tuple[FieldLink, ...]  # One for each required field.
-
-
 class RoundEnded(msgspec.Struct, frozen=True, kw_only=True, tag=True):
     new_facts: int
 
@@ -253,6 +254,6 @@ class TaskStopped(msgspec.Struct, frozen=True, kw_only=True, tag=True):
 
 
 Event = (
-    TaskOpened | TaskReopened | RoundStarted | StageStarted | FieldsLinked | RoundEnded | TaskStopped
+    TaskOpened | TaskReopened | RoundStarted | StageStarted | RoundEnded | TaskStopped
     | JobSent | JobDone | JobFailed | CallSent | CallEnded | CallDropped | Verdict
 )  # fmt: skip

@@ -6,12 +6,13 @@ import msgspec
 
 from swarm.state.document import Span
 from swarm.state.facts import Candidate, Place
+from swarm.state.research import SourceQuery
 from swarm.state.statements import Proposal
 
-CodeKind = Literal["", "shortlist", "function", "tools", "tool"]  # "" is the role's own work.
+CodeKind = Literal["", "link", "shortlist", "function", "search", "tools", "tool"]  # "" is the role's own work.
 CallKind = Literal["label", "propose", "judge", "pairs", "shares", "write", "hints", "plan", "cover", "turn", "answer"]
 _CALLS = frozenset(get_args(CallKind))
-_RESEARCH = frozenset({"tools", "tool", "hints", "plan", "cover", "turn", "answer"})
+_RESEARCH = frozenset({"search", "tools", "tool", "hints", "plan", "cover", "turn", "answer"})
 
 
 class Job(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -30,6 +31,7 @@ class Job(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     answers: int = 0  # How many answers the summarizer had when it asked this.
     model: str | None = None  # In place of its role's.
     context: tuple[str, ...] = ()  # What the planner is told.
+    queries: tuple[SourceQuery, ...] = ()  # To search the task's sources for.
 
     @property
     def is_call(self) -> bool:

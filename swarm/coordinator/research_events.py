@@ -4,11 +4,19 @@ from typing import Any, Literal
 
 import msgspec
 
-from swarm.roles.research.planner import Hints, Plan
-from swarm.roles.research.turns import TranscriptEntry, Turn
 from swarm.state.facts import Place
 from swarm.state.failure import Failure
-from swarm.state.research import ActionStatus, Answer, Excerpt
+from swarm.state.research import (
+    ActionStatus,
+    Answer,
+    Excerpt,
+    Hints,
+    Plan,
+    SearchHit,
+    SourceQuery,
+    TranscriptEntry,
+    Turn,
+)
 from swarm.state.tools import Hit, Listed, Permission, ToolOutput
 
 
@@ -91,6 +99,11 @@ class ActionsSourced(msgspec.Struct, frozen=True, kw_only=True, tag=True):
     sources: dict[str, str]  # By action.
 
 
+class SourcesSearched(msgspec.Struct, frozen=True, kw_only=True, tag=True):
+    sources: int  # How many had been read. One more changes the ranking.
+    hits: tuple[tuple[SourceQuery, tuple[SearchHit, ...]], ...]
+
+
 class Observed(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag=True):
     """What a researcher is told before its next turn."""
 
@@ -130,4 +143,5 @@ class AnswerTried(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True,
 ResearchEvent = (
     ResearchBegun | ToolsListed | Hinted | PlanDrafted | PlanChecked | PlanAdopted | TurnTaken | ActionsAsked
     | ActionDecided | ActionEnded | ActionsSourced | Observed | ContextShed | ThreadEnded | FactsRanked | AnswerTried
+    | SourcesSearched
 )  # fmt: skip

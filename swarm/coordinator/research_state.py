@@ -7,11 +7,9 @@ from msgspec.structs import replace
 
 from swarm.coordinator import research_events as rev
 from swarm.coordinator.research_events import Action
-from swarm.roles.research.planner import Hints, Plan
-from swarm.roles.research.turns import OWN_SOURCES, TranscriptEntry
 from swarm.state.failure import Failure
-from swarm.state.research import Excerpt, SubQuestion
-from swarm.state.tools import Hit, ToolSpec
+from swarm.state.research import Excerpt, Hints, Plan, SearchHit, SourceQuery, SubQuestion, TranscriptEntry
+from swarm.state.tools import OWN_SOURCES, Hit, ToolSpec
 
 # The statuses of a call that was not allowed, each with the error of a sub-question that needed it.
 WITHHELD = {"denied": "denied", "expired": "expired", "recorded": "dry_run"}
@@ -59,6 +57,8 @@ class ResearchState:
     waiting: dict[str, None] = field(default_factory=dict)  # The actions that wait for approval, in order.
     writes: int = 0  # That have ended.
 
+    found: dict[tuple[int, SourceQuery], tuple[SearchHit, ...]] = field(default_factory=dict)  # By sources read.
+
     ranked: rev.FactsRanked | None = None
     ranked_from: int = 0  # How many facts there then were.
     tries: list[rev.AnswerTried] = field(default_factory=list)
@@ -102,6 +102,8 @@ class ResearchState:
             case rev.ActionsSourced():
                 for action, source in event.sources.items():
                     self._change(action, source=source)
+            case rev.SourcesSearched():
+                self.found |= {(event.sources, query): hits for query, hits in event.hits}
             case rev.Observed():
                 thread = self.threads[event.thread]
                 thread.entries.append(event.entry)

@@ -312,7 +312,9 @@ def _drop_jobs(run: Run) -> None:
 def _reopen(run: Run, event: ev.TaskReopened) -> None:
     """Code's jobs follow from the state once their failures are forgotten. Those of steps are redone as they are."""
     undone = [*(job for job, _ in run.failed.values()), *run.dropped.values()]
-    run.redo |= {job.id: job for job in undone if job.kind not in ("", "shortlist", "write") and not job.is_research}
+    run.redo |= {
+        job.id: job for job in undone if job.kind not in ("", "link", "shortlist", "write") and not job.is_research
+    }
     run.store.release({job.id.replace("verify", "extract") for job, _ in run.failed.values()})
     run.tried -= {(index, job.about) for job in undone for index in job.focus if not job.kind}
     run.given -= {("", unit) for unit in run.units - run.processed}

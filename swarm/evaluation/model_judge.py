@@ -17,8 +17,8 @@ from swarm.evaluation.benchmark import Benchmark
 from swarm.evaluation.verdicts import Judgement, Spend, Verdict
 from swarm.roles.models.client import Caller, missing_key
 from swarm.roles.models.prompts import Ask, render
-from swarm.roles.models.replies import BadReply, parse
-from swarm.state.calls import Fault, Reply, Request, price, worst_case
+from swarm.roles.models.replies import parse
+from swarm.state.calls import BadReply, Fault, Reply, Request, price, worst_case
 
 PROMPT = prompts.BUNDLED / "evaluation" / "grade.yaml"
 TIMEOUT_SECONDS = 120.0

@@ -14,7 +14,6 @@ from msgspec.structs import replace
 
 from swarm.errors import UsageError
 from swarm.protocol import pretty
-from swarm.runtime.sources import PathLike
 from swarm.state.checks import Finding
 from swarm.state.decisions import ID_VERSION, Decision, Decisions
 from swarm.state.id_migration import same_mistakes
@@ -81,7 +80,7 @@ def _ids_of(finding: Finding) -> list[str]:
     return [name for name in (finding.twin_id, finding.id, finding.id[:SHORT_ID]) if name]
 
 
-def read_baseline(path: PathLike | None) -> Baseline:
+def read_baseline(path: str | os.PathLike[str] | None) -> Baseline:
     return Baseline() if path is None else Baseline(_read(Path(path))[1])
 
 

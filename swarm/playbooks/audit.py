@@ -2,19 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import islice
 
 import msgspec
+from msgspec.structs import replace
 
 from swarm.coordinator import events as ev
 from swarm.coordinator.events import Verdict
 from swarm.coordinator.jobs import Job
+from swarm.coordinator.library import Library
+from swarm.coordinator.playbook import CodeJob, Output
 from swarm.coordinator.task_state import Run
-from swarm.playbooks import outcome, steps, summary
+from swarm.playbooks import outcome
 from swarm.playbooks.gaps import reading_id
-from swarm.playbooks.library import Library
-from swarm.playbooks.research import tool_calls
 from swarm.protocol import Malformed, decode
 from swarm.state import work
 from swarm.state.checks import Check, PlacedCheck
@@ -24,14 +24,8 @@ from swarm.state.failure import Failure
 from swarm.state.fields import rank_units
 from swarm.state.gate import Gate, Writer
 from swarm.state.store import reading_order
+from swarm.state.task import Field
 from swarm.state.text.language import is_chinese
-
-
-@dataclass(frozen=True, slots=True)
-class Output:
-    by: str  # The role that the sender claims.
-    output: bytes
-    blob: str = ""  # Where a reader's output is stored.
 
 
 class _Proposals(msgspec.Struct):
@@ -84,74 +78,96 @@ def closing_jobs(run: Run) -> tuple[Job, ...]:
     return (Job(id=f"align-{run.round}", role="aligner"),)
 
 
-def job_input(run: Run, library: Library, job: Job) -> msgspec.Struct:
-    if job.kind:
-        return tool_calls.job_input(run, job) if job.is_research else steps.job_input(run, library, job)
-    focus = tuple(run.opened.fields[index] for index in job.focus)
-    match job.role:
-        case "reader":
-            source = run.source(job.about)
-            limits = work.ReadLimits(**msgspec.structs.asdict(run.opened.settings.limits))
-            return work.ReadInput(
-                name=source.read_as, blob=source.blob, url=source.url, text=source.text, limits=limits
-            )
-        case "extractor":
-            return work.ExtractInput(unit=library.unit(job.about), focus=focus, dictionary=run.dictionary)
-        case "verifier":
-            candidates = run.proposed[job.about].candidates
-            return work.VerifyInput(
-                unit=library.unit(job.about), candidates=candidates, focus=focus, dictionary=run.dictionary
-            )
-        case "aligner":
-            sightings = tuple(_comparable(run))
-            contexts = {unit: library.unit(unit).context for unit in dict.fromkeys(s.unit for s in sightings)}
-            against = tuple(source.id for source in run.opened.sources if source.against)
-            return work.AlignInput(sightings=sightings, contexts=contexts, dictionary=run.dictionary, against=against)
-        case _:
-            return summary.job_input(run)
+class Read(CodeJob):
+    def input(self) -> work.ReadInput:
+        source = self.run.source(self.job.about)
+        limits = work.ReadLimits(**msgspec.structs.asdict(self.run.opened.settings.limits))
+        return work.ReadInput(name=source.read_as, blob=source.blob, url=source.url, text=source.text, limits=limits)
+
+    def on_output(self, output: Output, at: str) -> list[Verdict]:
+        source, document = self.run.source(self.job.about), decode(output.data, Document)
+        return [source_read(source.id, output.blob, document, at if source.url or source.kind != "given" else None)]
 
 
-def on_reply(run: Run, library: Library, job: Job, reply: Output, at: str) -> list[Verdict]:
-    """Raises Malformed if the reply is not what the role returns."""
-    if job.is_research:
-        return [tool_calls.on_output(run, job, reply.output)]
-    if job.kind:
-        return steps.on_output(run, library, job, reply.output, at)
-    match job.role:
-        case "reader":
-            source, document = run.source(job.about), decode(reply.output, Document)
-            return [source_read(source.id, reply.blob, document, at if source.url or source.kind != "given" else None)]
-        case "extractor":
-            return _proposed(library, job, reply, at)
-        case "verifier":
-            verified = decode(reply.output, work.Verified)
-            objections = {objection.candidate: objection.message for objection in verified.objections}
-            return [_judged(run, library, job, objections, verified.checks, at)]
-        case "aligner":
-            figures = {index: [sighting] for index, sighting in enumerate(_comparable(run))}
-            return [ev.FactsAligned(checks=placed_checks(decode(reply.output, work.Aligned).checks, figures))]
-        case _:
-            report = decode(reply.output, work.Report)
-            if not {fact.id for fact in run.store.facts()}.issuperset(report.cited):
-                raise Malformed("It cites a fact that is not in the store")
-            return [ev.ReportWritten(report=report)]
+class _UnitJob(CodeJob):
+    @property
+    def focus(self) -> tuple[Field, ...]:
+        return tuple(self.run.opened.fields[index] for index in self.job.focus)
+
+    def gate(self, writer: Writer) -> Gate:
+        return Gate(self.library.unit(self.job.about), self.library.sites(self.job.about), writer)
+
+    def on_failure(self, failure: Failure, at: str) -> list[Verdict]:
+        site = self.library.sites(self.job.about)[0]
+        start = site.placement.starts[-1]
+        page = site.document.page_at(start)
+        where = f"{self.run.source(site.source).name} {f'on page {page}' if page else f'at character {start}'}"
+        return [ev.UnitFailed(unit=self.job.about, message=f"A passage of {where} failed: {failure.message}")]
 
 
-def on_failure(run: Run, library: Library, job: Job, failure: Failure, at: str) -> list[Verdict]:
-    """After a job's last attempt. Candidates that were never verified wait in the pending area."""
-    if job.is_research:
-        return [tool_calls.on_failure(run, job, failure)]
-    if job.role not in ("extractor", "verifier"):
-        return []
-    site = library.sites(job.about)[0]
-    start = site.placement.starts[-1]
-    page = site.document.page_at(start)
-    where = f"{run.source(site.source).name} {f'on page {page}' if page else f'at character {start}'}"
-    events: list[Verdict] = [ev.UnitFailed(unit=job.about, message=f"A passage of {where} failed: {failure.message}")]
-    if job.role == "verifier":
-        objections = dict.fromkeys(range(len(run.proposed[job.about].candidates)), f"Not verified: {failure.message}")
-        events.append(msgspec.structs.replace(_judged(run, library, job, objections, (), at), processed=False))
-    return events
+class Extract(_UnitJob):
+    def input(self) -> work.ExtractInput:
+        return work.ExtractInput(
+            unit=self.library.unit(self.job.about), focus=self.focus, dictionary=self.run.dictionary
+        )
+
+    def on_output(self, output: Output, at: str) -> list[Verdict]:
+        job, gate = self.job, self.gate(Writer(output.by, self.job.id, at))
+        candidates, pending = gate.decode(decode(output.data, _Proposals).candidates)
+        events: list[Verdict] = []
+        if pending or not candidates:
+            unread = () if candidates or job.focus else gate.unread(())
+            judged = ev.UnitJudged(unit=job.about, pending=tuple(pending), unread=unread, processed=not candidates)
+            events.append(replace(judged, is_table=bool(self.library.unit(job.about).rows)))
+        if candidates:
+            verify = replace(job, id=job.id.replace("extract", "verify"), role="verifier")
+            events.append(ev.CandidatesProposed(unit=job.about, by=output.by, job=job.id, candidates=tuple(candidates)))
+            events.append(ev.JobsQueued(jobs=(verify,), first=True))
+        return events
+
+
+class Verify(_UnitJob):
+    def input(self) -> work.VerifyInput:
+        unit, candidates = self.library.unit(self.job.about), self.run.proposed[self.job.about].candidates
+        return work.VerifyInput(unit=unit, candidates=candidates, focus=self.focus, dictionary=self.run.dictionary)
+
+    def on_output(self, output: Output, at: str) -> list[Verdict]:
+        verified = decode(output.data, work.Verified)
+        return [self._judged({item.candidate: item.message for item in verified.objections}, verified.checks, at)]
+
+    def on_failure(self, failure: Failure, at: str) -> list[Verdict]:
+        """Candidates that were never verified become pending."""
+        indexes = range(len(self.run.proposed[self.job.about].candidates))
+        judged = self._judged(dict.fromkeys(indexes, f"Not verified: {failure.message}"), (), at)
+        return [*super().on_failure(failure, at), replace(judged, processed=False)]
+
+    def _judged(self, objections: Mapping[int, str], checks: Sequence[Check], at: str) -> ev.UnitJudged:
+        run, job, proposal = self.run, self.job, self.run.proposed[self.job.about]
+        gate = self.gate(Writer(proposal.by, proposal.job, at))
+        admitted, pending = gate.admit(proposal.candidates, objections)
+        sightings = tuple(s for group in admitted.values() for s in group if s.evidence.place not in run.settled)
+        return ev.UnitJudged(
+            unit=job.about,
+            sightings=sightings,
+            new_facts=len({sighting.fact for sighting in sightings} - run.store.known),
+            pending=tuple(pending),
+            # A follow-up shows the verifier only part of a table.
+            checks=() if job.focus else placed_checks(checks, admitted),
+            unread=() if job.focus else gate.unread([proposal.candidates[index].span for index in admitted]),
+            is_table=bool(self.library.unit(job.about).rows),
+        )
+
+
+class Align(CodeJob):
+    def input(self) -> work.AlignInput:
+        run, sightings = self.run, tuple(_comparable(self.run))
+        contexts = {unit: self.library.unit(unit).context for unit in dict.fromkeys(s.unit for s in sightings)}
+        against = tuple(source.id for source in run.opened.sources if source.against)
+        return work.AlignInput(sightings=sightings, contexts=contexts, dictionary=run.dictionary, against=against)
+
+    def on_output(self, output: Output, at: str) -> list[Verdict]:
+        figures = {index: [sighting] for index, sighting in enumerate(_comparable(self.run))}
+        return [ev.FactsAligned(checks=placed_checks(decode(output.data, work.Aligned).checks, figures))]
 
 
 def _comparable(run: Run) -> list[Sighting]:
@@ -180,41 +196,6 @@ def source_read(source: str, blob: str, document: Document, at: str | None) -> e
         chinese=is_chinese(document.text),
         conventions=document.conventions,
         at=at,
-    )
-
-
-def _proposed(library: Library, job: Job, reply: Output, at: str) -> list[Verdict]:
-    gate = Gate(library.unit(job.about), library.sites(job.about), Writer(reply.by, job.id, at))
-    candidates, pending = gate.decode(decode(reply.output, _Proposals).candidates)
-    events: list[Verdict] = []
-    if pending or not candidates:
-        unread = () if candidates or job.focus else gate.unread(())
-        judged = ev.UnitJudged(unit=job.about, pending=tuple(pending), unread=unread, processed=not candidates)
-        events.append(msgspec.structs.replace(judged, is_table=bool(library.unit(job.about).rows)))
-    if candidates:
-        verify = msgspec.structs.replace(job, id=job.id.replace("extract", "verify"), role="verifier")
-        events.append(ev.CandidatesProposed(unit=job.about, by=reply.by, job=job.id, candidates=tuple(candidates)))
-        events.append(ev.JobsQueued(jobs=(verify,), first=True))
-    return events
-
-
-def _judged(
-    run: Run, library: Library, job: Job, objections: Mapping[int, str], checks: Sequence[Check], at: str
-) -> ev.UnitJudged:
-    proposal = run.proposed[job.about]
-    gate = Gate(library.unit(job.about), library.sites(job.about), Writer(proposal.by, proposal.job, at))
-    admitted, pending = gate.admit(proposal.candidates, objections)
-    sightings = tuple(s for group in admitted.values() for s in group if s.evidence.place not in run.settled)
-    return ev.UnitJudged(
-        unit=job.about,
-        sightings=sightings,
-        new_facts=len({sighting.fact for sighting in sightings} - run.store.known),
-        pending=tuple(pending),
-        checks=()
-        if job.focus
-        else placed_checks(checks, admitted),  # A follow-up shows the verifier only part of a table.
-        unread=() if job.focus else gate.unread([proposal.candidates[index].span for index in admitted]),
-        is_table=bool(library.unit(job.about).rows),
     )
 
 

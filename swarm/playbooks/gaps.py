@@ -49,7 +49,7 @@ def undone(run: Run) -> list[tuple[Job, Failure]]:
     unreached = (Job(id=role, role=role, kind="shortlist") for role in run.stepped if role not in run.stepped_once)
     cut = (*run.dropped.values(), *run.redo.values(), *(unreached if run.stopped and run.read else ()))
     lost = (*run.failed.values(), *((job, _CUT_SHORT) for job in cut))
-    return [(job, why) for job, why in lost if job.kind not in ("", "hints", "tools", "tool")]
+    return [(job, why) for job, why in lost if job.kind not in ("", "link", "hints", "tools", "tool")]
 
 
 def why_unread(run: Run, source: StoredSource) -> str:

@@ -8,14 +8,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
+import msgspec
 from msgspec.structs import replace
 
 from swarm.coordinator import events as ev
 from swarm.coordinator.jobs import Job, Rejection, Review
+from swarm.coordinator.library import Library
 from swarm.coordinator.task_state import Run
-from swarm.playbooks.library import Library
+from swarm.playbooks.prompted_call import PromptedCall, queue_first
 from swarm.roles.extractor.model_labels import ModelLabeller, is_stating
+from swarm.roles.models.prompts import Ask
+from swarm.roles.verifier import model_review
 from swarm.roles.verifier.model_review import ReviewItem
+from swarm.state.calls import Fault
 from swarm.state.facts import Candidate, Pending, Refusal, Sighting, StatementSighting
 from swarm.state.failure import Failure
 from swarm.state.fields import wanted
@@ -33,6 +38,44 @@ class _Sifted:
     stated: list[StatementSighting] = field(default_factory=list)
     pending: list[Pending] = field(default_factory=list)
     rejections: list[Rejection] = field(default_factory=list)
+
+
+class Judge(PromptedCall):
+    """The verifier's model says whether its quote supports each proposal."""
+
+    @property
+    def review(self) -> Review:
+        assert self.job.review
+        return self.job.review
+
+    @property
+    def count(self) -> int:
+        return len(self.review.labels) + len(self.review.statements)
+
+    def ask(self, model: str | None = None) -> Ask:
+        return model_review.ask(self.library.passage(self.job), _items(self.run, self.library, self.job))
+
+    def reply_type(self) -> type[msgspec.Struct]:
+        return model_review.reply_type(self.count, on_wire=False)
+
+    def on_reply(self, model: str, content: msgspec.Struct, at: str) -> list[ev.Verdict]:
+        review, objections = self.review, model_review.objections(content)
+        writer = Writer(review.origin.role, review.origin.id, at, review.model)
+        return _admitted(self.run, self.job, review, _sift(self.run, self.library, review, objections, writer))
+
+    def on_failure(self, failure: Failure, at: str) -> list[ev.Verdict]:
+        objections = dict.fromkeys(range(self.count), f"Not verified: {failure.message}")
+        writer = Writer(self.review.origin.role, self.job.id, at, self.review.model)
+        sifted = _sift(self.run, self.library, self.review, objections, writer)
+        return [*super().on_failure(failure, at), ev.ProposalsJudged(pending=tuple(sifted.pending))]
+
+    def shrink(self, fault: Fault) -> list[ev.Verdict]:
+        job, review, labels = self.job, self.review, self.count // 2
+        statements = max(0, labels - len(review.labels))
+        first = replace(review, labels=review.labels[:labels], statements=review.statements[:statements])
+        rest = replace(review, labels=review.labels[labels:], statements=review.statements[statements:], rejections=())
+        halves = [replace(job, id=f"{job.id}a", review=first), replace(job, id=f"{job.id}b", review=rest)]
+        return queue_first(halves) if labels else []
 
 
 def labelling(run: Run, library: Library, job: Job) -> ModelLabeller:
@@ -68,7 +111,7 @@ def proposed(
     return [ev.ProposalsJudged(pending=tuple(sifted.pending)), ev.JobsQueued(jobs=(check,))]
 
 
-def items(run: Run, library: Library, job: Job) -> list[ReviewItem]:
+def _items(run: Run, library: Library, job: Job) -> list[ReviewItem]:
     assert job.review
     passage, gate = library.passage(job), statement_gate(run, library, job.review.origin, Writer(job.role, job.id, ""))
     labels = (
@@ -91,21 +134,6 @@ def items(run: Run, library: Library, job: Job) -> list[ReviewItem]:
         for statement in job.review.statements
     )
     return [*labels, *statements]
-
-
-def judged(run: Run, library: Library, job: Job, objections: Mapping[int, str], at: str) -> list[ev.Verdict]:
-    review = job.review
-    assert review
-    writer = Writer(review.origin.role, review.origin.id, at, review.model)
-    return _admitted(run, job, review, _sift(run, library, review, objections, writer))
-
-
-def unverified(run: Run, library: Library, job: Job, failure: Failure, at: str) -> ev.Verdict:
-    review = job.review
-    assert review
-    objections = dict.fromkeys(range(len(review.labels) + len(review.statements)), f"Not verified: {failure.message}")
-    sifted = _sift(run, library, review, objections, Writer(review.origin.role, job.id, at, review.model))
-    return ev.ProposalsJudged(pending=tuple(sifted.pending))
 
 
 def statement_gate(run: Run, library: Library, job: Job, writer: Writer) -> StatementGate:

@@ -4,7 +4,7 @@ Code goes first, so that whatever becomes of the steps, its facts and findings a
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 
 import msgspec
@@ -13,15 +13,19 @@ from msgspec.structs import replace
 from swarm.config.models import Step
 from swarm.coordinator import events as ev
 from swarm.coordinator.jobs import Job
+from swarm.coordinator.library import Library
+from swarm.coordinator.playbook import CodeJob, Output
 from swarm.coordinator.task_state import Run
 from swarm.playbooks import outcome, proposals
-from swarm.playbooks.library import Library
+from swarm.playbooks.prompted_call import PromptedCall, queue_first
 from swarm.playbooks.research import results
 from swarm.protocol import Malformed, decode
 from swarm.roles import custom
-from swarm.roles.aligner.model_pairs import BATCH
+from swarm.roles.extractor import model_labels
 from swarm.roles.extractor.model_labels import count_stating
+from swarm.roles.models.prompts import Ask
 from swarm.state import work
+from swarm.state.calls import Fault
 from swarm.state.document import Span
 from swarm.state.facts import Pending, Place, Refusal
 from swarm.state.gate import Refused, Writer
@@ -32,6 +36,60 @@ MAX_NUMBERS = 16  # In one call, so that their labels fit in the default output 
 
 class _Proposals(msgspec.Struct):
     proposals: list[msgspec.Raw]
+
+
+class Label(PromptedCall):
+    """The extractor's model labels the numbers of a passage, and points at its statements."""
+
+    def ask(self, model: str | None = None) -> Ask:
+        job, wanted = self.job, [str(self.run.opened.fields[index]) for index in self.job.focus]
+        return proposals.labelling(self.run, self.library, job).ask(job.statements, wanted, job.rejected)
+
+    def reply_type(self) -> type[msgspec.Struct]:
+        return model_labels.reply_type(len(self.job.numbers), self.job.statements)
+
+    def on_reply(self, model: str, content: msgspec.Struct, at: str) -> list[ev.Verdict]:
+        labels = proposals.labelling(self.run, self.library, self.job).candidates(content)
+        statements = model_labels.statements_in(content, self.job.statements)
+        return proposals.proposed(self.run, self.library, self.job, model, labels, statements, at)
+
+    def shrink(self, fault: Fault) -> list[ev.Verdict]:
+        return queue_first(halves(self.library, self.job))
+
+
+class Propose(PromptedCall):
+    """A user's role that is a prompt."""
+
+    def ask(self, model: str | None = None) -> Ask:
+        return custom.ask(self.run.role(self.job.role), self.library.passage(self.job), self.job.rejected)
+
+    def on_reply(self, model: str, content: msgspec.Struct, at: str) -> list[ev.Verdict]:
+        statements = custom.proposals(self.run.role(self.job.role), content)
+        return proposals.proposed(self.run, self.library, self.job, model, [], statements, at)
+
+    def shrink(self, fault: Fault) -> list[ev.Verdict]:
+        return queue_first(halves(self.library, self.job))
+
+
+class Function(CodeJob):
+    """A user's role that is a Python function."""
+
+    def input(self) -> work.PassageInput:
+        passage = self.library.passage(self.job)
+        return work.PassageInput(text=passage.marked({}), headings=tuple(passage.headings))
+
+    def on_output(self, output: Output, at: str) -> list[ev.Verdict]:
+        run, library, job = self.run, self.library, self.job
+        statements: list[Proposal] = []
+        pending: list[Pending] = []
+        for item in decode(output.data, _Proposals).proposals[: custom.MAX_PROPOSALS]:
+            try:
+                statements.append(decode(item, Proposal))
+            except Malformed as error:
+                gate = proposals.statement_gate(run, library, job, Writer(job.role, job.id, at))
+                pending += gate.hold(None, Refused(Refusal.SCHEMA, f"Not a proposal: {error}"))
+        judged = ev.ProposalsJudged(pending=tuple(pending))
+        return [judged, *proposals.proposed(run, library, job, None, [], statements, at)]
 
 
 def next_stage(run: Run, library: Library, spent: float) -> ev.StageStarted | None:
@@ -69,37 +127,6 @@ def halves(library: Library, job: Job) -> list[Job]:
     return [
         replace(job, id=f"{job.id}a", numbers=job.numbers[:middle]),
         replace(job, id=f"{job.id}b", numbers=job.numbers[middle:], statements=0),
-    ]
-
-
-def job_input(run: Run, library: Library, job: Job) -> msgspec.Struct:
-    """For the steps' jobs that are code."""
-    if job.kind == "function":
-        passage = library.passage(job)
-        return work.PassageInput(text=passage.marked({}), headings=tuple(passage.headings))
-    sightings = run.store.in_order()
-    index = {sighting.evidence.place: number for number, sighting in enumerate(sightings)}
-    across = {placed.places for placed in run.aligned_checks}
-    compared = (placed for placed in outcome.all_checks(run) if placed.places in across)
-    checks = (replace(p.check, figures=tuple(index[at[0]] for at in p.places)) for p in compared)
-    return work.ShortlistInput(sightings=tuple(sightings), checks=tuple(checks), dictionary=run.dictionary)
-
-
-def on_output(run: Run, library: Library, job: Job, output: bytes, at: str) -> list[ev.Verdict]:
-    """Raises Malformed."""
-    if job.kind == "shortlist":
-        return [ev.JobsQueued(jobs=tuple(pair_jobs(run, job, decode(output, work.Shortlist))))]
-    statements: list[Proposal] = []
-    pending: list[Pending] = []
-    for item in decode(output, _Proposals).proposals[: custom.MAX_PROPOSALS]:
-        try:
-            statements.append(decode(item, Proposal))
-        except Malformed as error:
-            gate = proposals.statement_gate(run, library, job, Writer(job.role, job.id, at))
-            pending += gate.hold(None, Refused(Refusal.SCHEMA, f"Not a proposal: {error}"))
-    return [
-        ev.ProposalsJudged(pending=tuple(pending)),
-        *proposals.proposed(run, library, job, None, [], statements, at),
     ]
 
 
@@ -159,21 +186,3 @@ def _small_enough(library: Library, job: Job) -> Iterator[Job]:
     else:
         for half in halves(library, job):
             yield from _small_enough(library, half)
-
-
-def pair_jobs(run: Run, job: Job, shortlist: work.Shortlist) -> Iterator[Job]:
-    places = [sighting.evidence.place for sighting in run.store.in_order()]
-    sizes = {"pairs": 2, "shares": 3}
-    if not all(
-        len(p.figures) == sizes.get(p.kind) and all(0 <= i < len(places) for i in p.figures) for p in shortlist.pairs
-    ):
-        raise Malformed("A pair names figures that the job does not have")
-    for kind in ("pairs", "shares"):
-        listed: Sequence[tuple[Place, ...]] = [
-            tuple(places[i] for i in p.figures) for p in shortlist.pairs if p.kind == kind
-        ]
-        audited = (group for group in listed if not run.against.issuperset(source for source, _ in group))
-        groups = [group for group in audited if group not in run.paired]
-        for start in range(0, len(groups), BATCH):
-            batch = tuple(groups[start : start + BATCH])
-            yield Job(id=f"{kind}-{run.round}-{start // BATCH + 1}", role=job.role, kind=kind, groups=batch)

@@ -3,14 +3,20 @@
 from itertools import islice
 from weakref import WeakKeyDictionary
 
+import msgspec
+
 from swarm.coordinator import events as ev
 from swarm.coordinator.jobs import Job
+from swarm.coordinator.playbook import CodeJob, Output
 from swarm.coordinator.task_state import Run
 from swarm.playbooks import outcome
+from swarm.playbooks.prompted_call import PromptedCall
 from swarm.playbooks.research import short_answer
+from swarm.protocol import Malformed, decode
 from swarm.roles.models.prompts import Ask
 from swarm.roles.summarizer import summarize
 from swarm.roles.summarizer.model_summary import SummaryLimits, SummaryWriter
+from swarm.state import work
 from swarm.state.calls import Fault
 from swarm.state.failure import Failure
 from swarm.state.store import FactStore
@@ -19,6 +25,35 @@ from swarm.state.work import SummarizeInput
 MIN_BYTES, MIN_TOKENS = 600, 400
 # A task's facts stand still from its stop to its report, so they are ranked once and not for each call.
 _WRITINGS: WeakKeyDictionary[FactStore, tuple[ev.TaskStopped | None, SummaryWriter]] = WeakKeyDictionary()
+
+
+class Summarize(CodeJob):
+    def input(self) -> SummarizeInput:
+        return job_input(self.run)
+
+    def on_output(self, output: Output, at: str) -> list[ev.Verdict]:
+        report = decode(output.data, work.Report)
+        if not {fact.id for fact in self.run.store.facts()}.issuperset(report.cited):
+            raise Malformed("It cites a fact that is not in the store")
+        return [ev.ReportWritten(report=report)]
+
+
+class Write(PromptedCall):
+    """One call of the summarizer's model. `SummaryWriter` takes its faults too, and drops facts by itself."""
+
+    def ask(self, model: str | None = None) -> Ask:
+        due = _writing(self.run).due(dict(islice(self.run.answers.items(), self.job.answers)))
+        assert isinstance(due, dict)
+        return due[self.job.about]
+
+    def on_reply(self, model: str, content: msgspec.Struct, at: str) -> list[ev.Verdict]:
+        return [ev.SummaryAnswered(key=self.job.about, reply=msgspec.json.encode(content).decode())]
+
+    def on_failure(self, failure: Failure, at: str) -> list[ev.Verdict]:
+        return [*super().on_failure(failure, at), *self.shrink(Fault(failure.code))]
+
+    def shrink(self, fault: Fault) -> list[ev.Verdict]:
+        return [ev.SummaryAnswered(key=self.job.about, fault=fault)]
 
 
 def job_input(run: Run) -> SummarizeInput:
@@ -47,12 +82,6 @@ def go_on(run: Run) -> ev.Verdict:
         for key in due
     )
     return ev.JobsQueued(jobs=tuple(jobs))
-
-
-def ask(run: Run, job: Job) -> Ask:
-    due = _writing(run).due(dict(islice(run.answers.items(), job.answers)))
-    assert isinstance(due, dict)
-    return due[job.about]
 
 
 def _writing(run: Run) -> SummaryWriter:

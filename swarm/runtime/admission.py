@@ -8,12 +8,14 @@ from contextlib import suppress
 import msgspec
 
 from swarm.bus.ports import Bus, Conflict
-from swarm.coordinator.decide import Now, Tick, step
+from swarm.coordinator.decide import Tick, step
 from swarm.coordinator.events import SourceRead, TaskOpened
+from swarm.coordinator.library import Library
+from swarm.coordinator.playbook import Now
 from swarm.coordinator.task_state import Run
 from swarm.metrics.process_log import about
 from swarm.playbooks import outcome
-from swarm.playbooks.library import Library
+from swarm.playbooks.stages import Stages
 from swarm.protocol import OPEN_KEYS, STATUS_KEYS, Control, Forwarded, Malformed, decode, shard_of
 from swarm.runtime.context import Context, timestamp
 from swarm.runtime.intake import open_task, refused
@@ -65,7 +67,7 @@ async def control(context: Context, task_id: str, data: bytes) -> None:
 def refusal(context: Context, task_id: str, why: Failure) -> Run:
     """A task that ends at once as failed, with nothing written to a log."""
     run = Run(task_id, refused(why, context.config, timestamp()))
-    step(run, Library(), Tick(), Now(0.0, run.opened.at))
+    step(Stages(run, Library()), Tick(), Now(0.0, run.opened.at))
     return run
 
 

@@ -12,8 +12,7 @@ from swarm.bus.ports import MissingBlob, sha256
 from swarm.coordinator import call_lifecycle, call_retries
 from swarm.coordinator import events as ev
 from swarm.coordinator.call_state import Call
-from swarm.coordinator.task_state import Run
-from swarm.playbooks.library import Library
+from swarm.coordinator.playbook import Playbook
 from swarm.protocol import Hold, Malformed, ResultMessage, decode
 from swarm.roles.models.faults import ROLE
 from swarm.roles.models.prompts import BadPrompt, without_complaint
@@ -58,13 +57,13 @@ class Batch:
 
 
 class CallDispatcher:
-    def __init__(self, context: Context, run: Run, library: Library, wake: Callable[[], None]) -> None:
+    def __init__(self, context: Context, playbook: Playbook, wake: Callable[[], None]) -> None:
         self.batch = Batch()
         self.held: Hold | None = None
         self.due = math.inf  # When a call that waits for a rate or a pause may go.
         self._context = context
-        self._run = run
-        self._library = library
+        self._run = playbook.run
+        self._playbook = playbook
         self._wake = wake
         self._drafts: dict[str, _Draft] = {}  # By role: the next request, which is not in the cache.
         self._keys: dict[str, Key | None] = {}  # By job, while it is in flight.
@@ -195,7 +194,7 @@ class CallDispatcher:
         return draft, await recall(self._context.bus, draft.key)
 
     def _worded(self, call: Call, version: tuple[object, ...] = ()) -> _Draft:
-        settings, request = self._run.opened.settings, call_lifecycle.request_for(self._run, self._library, call)
+        settings, request = self._run.opened.settings, call_lifecycle.request_for(self._playbook, call)
         text, key = msgspec.json.encode(request), None
         first = name = sha256(text)
         if settings.cache.enabled:

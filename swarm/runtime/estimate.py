@@ -16,9 +16,10 @@ import msgspec
 from swarm.bus.embedded import open_embedded
 from swarm.config.loader import Config
 from swarm.coordinator.jobs import Job
+from swarm.coordinator.library import Library
 from swarm.coordinator.task_state import Run, fold
-from swarm.playbooks import asks, steps, summary
-from swarm.playbooks.library import Library
+from swarm.playbooks import pairs, prompted_call, steps, summary
+from swarm.playbooks.stages import Stages
 from swarm.protocol import QUEUES, decode
 from swarm.roles.aligner.shortlist import shortlist
 from swarm.roles.models.prompts import Ask
@@ -32,7 +33,6 @@ from swarm.state.calls import Request, Tokens, input_bytes, price
 from swarm.state.document import Document
 from swarm.state.result import Gap, RoleUsage, Usage
 from swarm.state.task import Task
-from swarm.state.work import ShortlistInput
 
 TASK = "estimate"
 BYTES_PER_TOKEN = 3.7
@@ -55,7 +55,7 @@ async def estimate(
     used: defaultdict[tuple[str, str], list[Tokens]] = defaultdict(list)
     for role, asked, output in _asks(run, library) if run.audited else ():
         if model := run.role(role).model:
-            used[role, model].append(_tokens(asks.worded(run, role, asked, model), output))
+            used[role, model].append(_tokens(prompted_call.render_request(run, role, asked, model), output))
     rows = []
     for (role, model), calls in used.items():
         tokens = Tokens(sum(call.input for call in calls), sum(call.output for call in calls))
@@ -102,9 +102,9 @@ def _asks(run: Run, library: Library) -> Iterator[tuple[str, Ask, float]]:
         for job in stage.jobs:
             if job.is_call:
                 yield from _of_passage(run, library, job)
-            elif job.kind == "shortlist" and isinstance(given := steps.job_input(run, library, job), ShortlistInput):
-                for call in steps.pair_jobs(run, job, shortlist(given)):
-                    yield job.role, asks.ask(run, library, call), TOKENS_PER_PAIR * len(call.groups)
+            elif job.kind == "shortlist":
+                for call in pairs.pair_jobs(run, job, shortlist(pairs.Shortlist(run, library, job).input())):
+                    yield job.role, Stages(run, library).model_call(call).ask(), TOKENS_PER_PAIR * len(call.groups)
     if run.role("summarizer").model:
         room = summary.room(run)
         for asked in expected(summary.job_input(run), room):
@@ -113,7 +113,11 @@ def _asks(run: Run, library: Library) -> Iterator[tuple[str, Ask, float]]:
 
 def _of_passage(run: Run, library: Library, job: Job) -> Iterator[tuple[str, Ask, float]]:
     passage, statements = library.passage(job), 1 if job.kind == "propose" else job.statements
-    yield job.role, asks.ask(run, library, job), TOKENS_PER_LABEL * len(job.numbers) + TOKENS_PER_STATEMENT * statements
+    yield (
+        job.role,
+        Stages(run, library).model_call(job).ask(),
+        TOKENS_PER_LABEL * len(job.numbers) + TOKENS_PER_STATEMENT * statements,
+    )
     relabelled = job.numbers[: math.ceil(len(job.numbers) * RELABELLED_SHARE)]
     checked = [*map(passage.sentence_of, relabelled), *passage.sentences[:statements]]
     if items := [

@@ -6,9 +6,9 @@ from msgspec.structs import replace
 from swarm import memory
 from swarm.bus.ports import Bus
 from swarm.coordinator import events as ev
+from swarm.coordinator.library import Library
 from swarm.coordinator.task_state import Run
 from swarm.playbooks import audit
-from swarm.playbooks.library import Library
 from swarm.state.result import Result
 
 

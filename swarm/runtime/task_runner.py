@@ -22,14 +22,16 @@ from swarm.config.loader import ConfigError
 from swarm.config.models import BUILT_IN_ROLES, RESEARCH_ROLES
 from swarm.config.settings import Settings
 from swarm.coordinator import events as ev
-from swarm.coordinator.decide import Cancel, Failed, Message, Now, Retry, Succeeded, Tick, decide, step, timeout_of
+from swarm.coordinator.decide import Cancel, Failed, Message, Retry, Succeeded, Tick, decide, step
 from swarm.coordinator.events import Event, Timing
 from swarm.coordinator.jobs import Job
+from swarm.coordinator.library import Library
+from swarm.coordinator.playbook import Now, Output
 from swarm.coordinator.research_events import ActionDecided
 from swarm.coordinator.task_state import Run, apply, fold
 from swarm.metrics.process_log import about
-from swarm.playbooks import audit, outcome
-from swarm.playbooks.library import Library
+from swarm.playbooks import outcome
+from swarm.playbooks.stages import Stages
 from swarm.protocol import NULL, OPEN_KEYS, Control, Hold, JobMessage, ResultMessage, TaskStatus, decode, shard_of
 from swarm.runtime import task_memory
 from swarm.runtime.call_dispatcher import Batch, CallDispatcher
@@ -61,7 +63,8 @@ class TaskRunner:
         self._run = run
         self._inbox = inbox
         self._library = Library()
-        self._dispatcher = CallDispatcher(context, run, self._library, inbox.wake)
+        self._playbook = Stages(run, self._library)
+        self._dispatcher = CallDispatcher(context, self._playbook, inbox.wake)
         is_recent = time.time() - datetime.fromisoformat(task_log.at).timestamp() < START_SECONDS / 2
         self._watch = LostCalls(context.bus, run, is_local=context.is_local, has_markers=context.is_local or is_recent)
         self._clock_zero = time.monotonic() - task_log.spent
@@ -138,7 +141,7 @@ class TaskRunner:
             except ConfigError as error:
                 log.warning("Task %s is retried under its own settings. %s", run.task_id, error, extra=self._about())
             now = self._now()
-            for event in decide(run, self._library, Retry(settings), now):
+            for event in decide(self._playbook, Retry(settings), now):
                 await self._bus.guarded.put(OPEN_KEYS, run.task_id, b"1")
                 await self._log.append([event], at=now.at, spent=now.spent)
                 apply(run, event)
@@ -150,7 +153,7 @@ class TaskRunner:
         now, self._handled = self._now(), time.monotonic()
 
         async def tell(message: Message) -> None:
-            work = partial(step, self._run, self._library, message, now)
+            work = partial(step, self._playbook, message, now)
             events.extend(work() if self._is_light(message) else await self._compute(work))
             await load_documents(self._run, self._library, self._bus.blobs)
 
@@ -226,12 +229,12 @@ class TaskRunner:
             return Failed(
                 result.job, result.attempt, Failure(code="bad_output", message=str(error), retry=True), timing
             )
-        return Succeeded(result.job, result.attempt, audit.Output(result.role, output, blob or ""), timing)
+        return Succeeded(result.job, result.attempt, Output(result.role, output, blob or ""), timing)
 
     async def _jobs(self, job_ids: Iterable[str]) -> list[tuple[str, bytes]]:
         run, messages = self._run, []
         for entry in [run.open[job_id] for job_id in job_ids if job_id in run.open]:
-            work = partial(audit.job_input, run, self._library, entry.job)
+            work = self._playbook.code_job(entry.job).input
             payload = msgspec.json.encode(work() if entry.job.about else await self._compute(work))
             messages.append(await self._message_for(entry.job, entry.attempt, msgspec.Raw(payload)))
         return messages
@@ -247,7 +250,7 @@ class TaskRunner:
             role=job.role,
             kind="call" if job.is_call else job.kind or "code",
             attempt=attempt,
-            timeout_seconds=timeout_of(run, job),
+            timeout_seconds=(run.role(job.role) if job.is_call else self._playbook.code_job(job)).timeout_seconds,
             sent_at=time.time(),
             reply=f"{run.opened.settings.nats.prefix}.results.{shard_of(run.task_id)}",
             input=payload,

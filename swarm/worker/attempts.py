@@ -15,7 +15,7 @@ from swarm.state.failure import Failure, JobError
 from swarm.worker import calls
 from swarm.worker.child import ChildRequest
 from swarm.worker.pool import Child
-from swarm.worker.sources import read
+from swarm.worker.sources import documents, read
 from swarm.worker.tools import KINDS, Tools
 
 MAX_DELIVERIES = 3  # Past these, the job is taken to be what kills its workers.
@@ -44,7 +44,8 @@ class Attempts:
                 blob = await until_available(read, self._bus, self._settings_of(job.task), job, payload, parse)
             else:
                 if child:
-                    data = await self._run(role, job, payload, b"", child)
+                    source = await until_available(documents, self._bus, job, payload) if job.kind == "search" else b""
+                    data = await self._run(role, job, payload, source, child)
                 elif job.kind in KINDS:
                     data = await self._tools.run(self._settings_of(job.task), job, payload)
                 else:

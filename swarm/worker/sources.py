@@ -10,7 +10,7 @@ from swarm.bus.ports import Bus, sha256
 from swarm.config.settings import Settings, Urls
 from swarm.protocol import JobMessage, decode
 from swarm.state.failure import JobError
-from swarm.state.work import ReadInput
+from swarm.state.work import ReadInput, SearchInput
 from swarm.worker.parse_cache import ParsedCache
 
 Parse = Callable[[bytes, bytes], Awaitable[bytes]]  # From a ReadInput and a file to a Document.
@@ -38,6 +38,12 @@ async def read(bus: Bus, settings: Settings, job: JobMessage, payload: bytes, pa
     blob = await bus.blobs.put(job.task, await parsed.get(wanted) or await parse(payload, source))
     await parsed.put(wanted, job.task, blob)
     return blob
+
+
+async def documents(bus: Bus, job: JobMessage, payload: bytes) -> bytes:
+    """Those that a search names, as one JSON array."""
+    stored = [await bus.blobs.get(job.task, blob) for *_, blob in decode(payload, SearchInput).sources]
+    return b"[%b]" % b",".join(stored)
 
 
 async def _download(url: str, wanted: ReadInput, urls: Urls) -> tuple[str, bytes]:

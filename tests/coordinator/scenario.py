@@ -12,11 +12,13 @@ from swarm.config.prompts import BUNDLED
 from swarm.config.settings import Settings
 from swarm.config.validation import checked, checked_prompt
 from swarm.coordinator import call_lifecycle
-from swarm.coordinator.decide import Failed, Now, Retry, Succeeded, Tick, step
+from swarm.coordinator.decide import Failed, Retry, Succeeded, Tick, step
 from swarm.coordinator.events import Event, JobSent, StoredSource, TaskOpened, Timing
+from swarm.coordinator.library import Library
+from swarm.coordinator.playbook import Now, Output
 from swarm.coordinator.task_state import fold
-from swarm.playbooks import audit, outcome
-from swarm.playbooks.library import Library
+from swarm.playbooks import outcome
+from swarm.playbooks.stages import Stages
 from swarm.roles.jobs import perform
 from swarm.state.calls import Reply, Tokens, input_bytes
 from swarm.state.document import Document
@@ -65,7 +67,7 @@ class Scenario:
         self.spent += after
         events = self._step(message)
         while call := call_lifecycle.next_call(self.run, self.spent):
-            request = call_lifecycle.request_for(self.run, self.library, call)
+            request = call_lifecycle.request_for(Stages(self.run, self.library), call)
             if not (offered := self._step(call_lifecycle.Offer(call.job.id, request, "blob"))):
                 break
             events += offered
@@ -78,7 +80,7 @@ class Scenario:
         return f"{START + timedelta(seconds=self.spent):%FT%TZ}"
 
     def _step(self, message):
-        events = step(self.run, self.library, message, Now(self.spent, self.time_of_day()))
+        events = step(Stages(self.run, self.library), message, Now(self.spent, self.time_of_day()))
         self.log += events
         self._publish(event.job for event in events if isinstance(event, JobSent))
         return events
@@ -97,6 +99,8 @@ class Scenario:
                 reply = Reply(text=text, tokens=Tokens(input_bytes(payload) // 4, len(text) // 4))
             return call_lifecycle.Answered(job.id, attempt, reply)
         source = self.blobs[msgspec.json.decode(payload)["blob"]] if job.role == "reader" else b""
+        if job.kind == "search":
+            source = b"[%b]" % b",".join(self.blobs[blob] for *_, blob in msgspec.json.decode(payload)["sources"])
         try:
             return self.success(sent, remembered(job.kind or job.role, payload, source))
         except JobError as error:
@@ -105,7 +109,7 @@ class Scenario:
     def success(self, sent, output, by=None):
         job, attempt, _ = sent
         self.blobs[sha256(output)] = output
-        return Succeeded(job.id, attempt, audit.Output(by or job.role, output, sha256(output)), Timing())
+        return Succeeded(job.id, attempt, Output(by or job.role, output, sha256(output)), Timing())
 
     def failure(self, sent, failure=FLAKY):
         return Failed(sent[0].id, sent[1], failure, Timing())
@@ -129,5 +133,5 @@ class Scenario:
         for source in self.run.read.keys() - self.library.documents.keys():
             self.library.add(source, msgspec.json.decode(self.blobs[self.run.read[source].blob], type=Document))
         for entry in [self.run.open[job] for job in job_ids if job in self.run.open]:
-            payload = msgspec.json.encode(audit.job_input(self.run, self.library, entry.job))
+            payload = msgspec.json.encode(Stages(self.run, self.library).code_job(entry.job).input())
             self.sent.append((entry.job, entry.attempt, payload))

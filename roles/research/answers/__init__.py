@@ -6,7 +6,7 @@ in the linker's terms (`words`). A field and a short answer need the one figure 
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from swarm.roles.research.answers import period_scores as fits
 from swarm.roles.research.answers.asked_periods import Asked, When, when_of
@@ -20,12 +20,14 @@ from swarm.roles.research.answers.query import Query, QueryPart, cores_of, is_na
 from swarm.roles.research.answers.request import request_of
 from swarm.roles.research.answers.selection import Choice, choose, nearest
 from swarm.roles.research.answers.vocabulary import PATTERNS
+from swarm.state.dictionary import dictionary_with
 from swarm.state.fields import FieldLink, wanted
 from swarm.state.interval import may_be_equal
 from swarm.state.lang.forms import has_han
 from swarm.state.phrases import phrase
 from swarm.state.task import Field
 from swarm.state.text.labels import CHANGE
+from swarm.state.work import Linked, LinkInput, Ranked
 
 MAX_FACTS = 40
 MAX_NEAREST = 5  # For a field.
@@ -34,12 +36,10 @@ MAX_QUESTION_LENGTH = 2000  # Characters. The rest is not read.
 _SAME_WORDS = 0.95  # The recall of a label that is worth naming, though it is no answer.
 
 
-@dataclass(frozen=True)
-class Ranked:
-    facts: tuple[str, ...]  # Ids, the best first, and at most MAX_FACTS.
-    missing: tuple[str, ...]  # Sentences in the question's language. They matter most where there are no facts.
-    is_sure: bool = False  # The first fact is the one figure that the question asks for.
-    nearest: tuple[str, ...] = ()  # To what is missing.
+def link_facts(job: LinkInput) -> Linked:
+    index = FigureIndex(job.sightings, job.units, job.names, dictionary_with(job.dictionary))
+    links = tuple(fill(field, index) for field in job.fields)
+    return Linked(links=links, ranked=answer(job.question, index) if job.question else None)
 
 
 def answer(question: str, index: FigureIndex) -> Ranked:

@@ -17,9 +17,9 @@ from swarm.metrics.members import alive
 from swarm.roles.models.client import Caller
 from swarm.roles.models.faults import ROLE
 from swarm.roles.models.prompts import wire_schema
-from swarm.roles.models.replies import BadReply, parse
+from swarm.roles.models.replies import parse
 from swarm.runtime.backend import open_bus, public_errors
-from swarm.state.calls import Fault, Reply, Request
+from swarm.state.calls import BadReply, Fault, Reply, Request
 
 LISTING_SECONDS = 15.0
 PROBE_TOKENS = 200

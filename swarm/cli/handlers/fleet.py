@@ -7,12 +7,13 @@ from typing import TypeVar
 import anyio
 
 from swarm.bus.ports import Bus
-from swarm.cli.display import HELD, note, say, say_json, say_table
+from swarm.cli.display import note, say, say_json, say_table
 from swarm.config.settings import Settings
 from swarm.metrics.members import Member, alive
 from swarm.metrics.survey import survey
 from swarm.protocol import PAUSE_KEY, SHARDS
 from swarm.runtime.backend import open_bus
+from swarm.runtime.progress import HELD
 from swarm.state.phrases import count, one_line
 
 T = TypeVar("T")

@@ -6,7 +6,7 @@ from swarm.cli.display import MAX_LISTED, say, say_table
 from swarm.evaluation.folder import Attempt
 from swarm.evaluation.scores import Comparison, Summary, VerdictCounts
 from swarm.evaluation.verdicts import Spend, Verdict
-from swarm.state.phrases import count, one_line
+from swarm.state.phrases import clip, count, one_line
 
 MAX_LINE_LENGTH = 200
 MAX_GROUPS = 40
@@ -68,7 +68,7 @@ def line(head: str, text: str) -> None:
 
 def _list(head: str, items: Sequence[str]) -> None:
     for number, item in enumerate(items[:MAX_LISTED]):
-        line("" if number else head, f"- {item[:MAX_LINE_LENGTH]}{'…' * (len(item) > MAX_LINE_LENGTH)}")
+        line("" if number else head, f"- {clip(item, MAX_LINE_LENGTH)}")
     line("", f"… and {len(items) - MAX_LISTED:,} more" * (len(items) > MAX_LISTED))
 
 

@@ -7,11 +7,12 @@ from typing import TypeVar
 import anyio
 import msgspec
 
-from swarm.cli.display import note, say, say_json, say_table, stage
+from swarm.cli.display import note, say, say_json, say_table
 from swarm.client import Client
 from swarm.config.loader import home
 from swarm.errors import SwarmError
 from swarm.protocol import TaskStatus
+from swarm.runtime.progress import stage
 from swarm.runtime.records import FactRecord, Query
 from swarm.state.phrases import amount, count, label, one_line, percent
 from swarm.state.result import Result

@@ -11,7 +11,7 @@ import msgspec
 import typer
 
 from swarm.bus.ports import Bus
-from swarm.cli.display import note, say, say_table, stage
+from swarm.cli.display import note, say, say_table
 from swarm.cli.handlers.tasks import ask
 from swarm.cli.options import Exit
 from swarm.client import Client, bus_of, is_local
@@ -25,6 +25,7 @@ from swarm.history.trace.schema import Trace, View
 from swarm.history.trace.totals import Totals
 from swarm.history.trace.tree import Tree, head_lines
 from swarm.protocol import TaskStatus
+from swarm.runtime.progress import stage
 from swarm.state.phrases import one_line
 
 T = TypeVar("T")

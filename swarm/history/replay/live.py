@@ -13,19 +13,18 @@ from swarm.config.settings import Settings
 from swarm.coordinator import call_lifecycle, call_retries
 from swarm.coordinator import events as ev
 from swarm.coordinator.call_state import Call
+from swarm.coordinator.library import Library
 from swarm.coordinator.task_state import Run, apply
 from swarm.errors import UsageError
 from swarm.history.replay.recording import Recording
 from swarm.history.replay.settings import Variation
-from swarm.playbooks import asks
-from swarm.playbooks.library import Library
+from swarm.playbooks.stages import Stages
 from swarm.protocol import OPEN_KEYS, decode
 from swarm.roles.models.client import Caller, first_missing_key, missing_key
-from swarm.roles.models.replies import BadReply
 from swarm.runtime.admission import start_log
 from swarm.runtime.context import timestamp
 from swarm.runtime.task_runner import load_documents
-from swarm.state.calls import Fault, Reply, Request
+from swarm.state.calls import BadReply, Fault, Reply, Request
 
 
 class Exchange(msgspec.Struct, frozen=True, kw_only=True):
@@ -75,7 +74,7 @@ async def one_job(bus: Bus, recording: Recording, variation: Variation, job_id: 
     provider = run.opened.settings.provider(model)
     if problem := missing_key(model, provider):
         raise UsageError(problem)
-    request = call_lifecycle.request_for(run, library, call)
+    request = call_lifecycle.request_for(Stages(run, library), call)
     async with aclosing(Caller()) as caller:
         reply = await caller.call(request, provider, run.role(call.job.role).timeout_seconds)
     live = _exchange(run, library, call, request, reply)
@@ -111,8 +110,9 @@ def _exchange(run: Run, library: Library, call: Call, request: Request, reply: R
     if reply.fault:
         return Exchange(request=request, reply=reply, status=reply.fault)
     try:
-        content = asks.decoded(run, library, call.job, reply)
-        verdicts = asks.on_reply(run, library, call.job, request.model, content, timestamp())
+        handler = Stages(run, library).model_call(call.job)
+        content = handler.decode(reply)
+        verdicts = handler.on_reply(request.model, content, timestamp())
     except BadReply as error:
         return Exchange(request=request, reply=reply, status=Fault.BAD_REPLY, complaint=str(error))
     held = (item for verdict in verdicts if isinstance(verdict, ev.ProposalsJudged) for item in verdict.pending)

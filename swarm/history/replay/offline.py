@@ -11,8 +11,7 @@ import msgspec
 
 from swarm.bus.embedded import open_embedded
 from swarm.bus.ports import Bus
-from swarm.coordinator.decide import timeout_of
-from swarm.coordinator.jobs import Job
+from swarm.coordinator.playbook import CodeJob
 from swarm.coordinator.task_state import Run
 from swarm.history.diff import Differences, between, other_parts
 from swarm.history.replay.player import Player
@@ -52,9 +51,9 @@ async def replayed(bus: Bus, recording: Recording, before: Result, variation: Va
             # The player hands over only jobs in code, so neither a model nor a tool is ever reached.
             attempts = Attempts(store, Caller(), Tools(store), lambda _: settings, "swarm.roles.jobs:perform")
 
-            async def work(run: Run, job: Job, payload: bytes) -> Outcome:
+            async def work(handler: CodeJob) -> Outcome:
                 async with pool.child() as child:
-                    done = await attempts.make(job.role, _message(run, job, payload), 1, child)
+                    done = await attempts.make(handler.job.role, _message(handler), 1, child)
                 return done.failure or done.blob or bytes(done.output)
 
             player = Player(recording, store.blobs, work, variation.recorded)
@@ -75,7 +74,8 @@ def compared(recording: Recording, before: Result, player: Player, after: Result
     return msgspec.structs.replace(found, same=same, other=tuple(other), unrecorded=tuple(sorted(player.unrecorded)))
 
 
-def _message(run: Run, job: Job, payload: bytes) -> JobMessage:
+def _message(handler: CodeJob) -> JobMessage:
+    run, job = handler.run, handler.job
     return JobMessage(
         task=run.task_id,
         run=run.opened.run,
@@ -83,8 +83,8 @@ def _message(run: Run, job: Job, payload: bytes) -> JobMessage:
         role=job.role,
         kind=job.kind or "code",
         attempt=1,
-        timeout_seconds=timeout_of(run, job),
+        timeout_seconds=handler.timeout_seconds,
         sent_at=time.time(),
         reply="",
-        input=msgspec.Raw(payload),
+        input=msgspec.Raw(msgspec.json.encode(handler.input())),
     )

@@ -18,14 +18,15 @@ from swarm.config.settings import Settings
 from swarm.coordinator import call_lifecycle
 from swarm.coordinator import events as ev
 from swarm.coordinator.call_state import Call
-from swarm.coordinator.decide import Cancel, Failed, Message, Now, Retry, Succeeded, Tick, step
+from swarm.coordinator.decide import Cancel, Failed, Message, Retry, Succeeded, Tick, step
 from swarm.coordinator.jobs import Job
+from swarm.coordinator.library import Library
+from swarm.coordinator.playbook import CodeJob, Now, Output
 from swarm.coordinator.research_events import ActionDecided
-from swarm.coordinator.task_state import Run, fold
+from swarm.coordinator.task_state import fold
 from swarm.history.replay.recording import Outcome, RecordedAttempt, Recording, outside, use_of
-from swarm.playbooks import audit
-from swarm.playbooks.library import Library
 from swarm.playbooks.research import approvals
+from swarm.playbooks.stages import Stages
 from swarm.protocol import Control
 from swarm.roles.models.prompts import BadPrompt
 from swarm.runtime.task_log import LogEntry
@@ -35,7 +36,7 @@ from swarm.state.calls import Fault, Reply, Tokens
 from swarm.state.convergence import Stop
 from swarm.state.failure import Failure
 
-Work = Callable[[Run, Job, bytes], Awaitable[Outcome]]  # Does a job in code, given its input.
+Work = Callable[[CodeJob], Awaitable[Outcome]]  # Does a job in code.
 UNRECORDED = Failure(code=Fault.LOST, message="The recording has no reply to this request.")
 IDLE_SECONDS = 1.0
 
@@ -53,6 +54,7 @@ class Player:
         self._work = work
         self._adjust = adjust
         self._library = Library()
+        self._playbook = Stages(run, self._library)
         self._now = Now(first.spent, first.at)
         self._cued = Counter(job for event in recording.events() if (job := self._cue(event)))
 
@@ -141,21 +143,19 @@ class Player:
         if key := outside(self.run, job):
             outcome = self._recording.outcomes.take(key) or self._lacking(job.id)
         else:
-            outcome = await self._work(
-                self.run, job, msgspec.json.encode(audit.job_input(self.run, self._library, job))
-            )
+            outcome = await self._work(self._playbook.code_job(job))
             outcome = replace(outcome, retry=False) if isinstance(outcome, Failure) else outcome
         if isinstance(outcome, Failure):
             return Failed(job.id, attempt, outcome, ev.Timing())
         if isinstance(outcome, bytes):
-            return Succeeded(job.id, attempt, audit.Output(job.role, outcome), ev.Timing())
-        reply = audit.Output(job.role, await self._blobs.get(self.run.task_id, outcome), outcome)
+            return Succeeded(job.id, attempt, Output(job.role, outcome), ev.Timing())
+        reply = Output(job.role, await self._blobs.get(self.run.task_id, outcome), outcome)
         return Succeeded(job.id, attempt, reply, ev.Timing())
 
     def _offer(self, call: Call) -> Message:
         recording, job = self._recording, call.job.id
         try:
-            request = call_lifecycle.request_for(self.run, self._library, call)
+            request = call_lifecycle.request_for(self._playbook, call)
         except BadPrompt as error:
             return call_lifecycle.Unsendable(job, Failure(code=Fault.SETTING, message=str(error)))
         offer = call_lifecycle.Offer(job, request, sha256(msgspec.json.encode(request)))
@@ -197,5 +197,5 @@ class Player:
         return UNRECORDED
 
     async def _tell(self, message: Message) -> None:
-        self.events += step(self.run, self._library, message, self._now)
+        self.events += step(self._playbook, message, self._now)
         await load_documents(self.run, self._library, self._blobs)

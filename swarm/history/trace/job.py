@@ -7,13 +7,13 @@ import msgspec
 
 from swarm.bus.ports import Bus
 from swarm.coordinator import events as ev
+from swarm.coordinator.library import Library
 from swarm.coordinator.task_state import Run
 from swarm.errors import UsageError
 from swarm.history.trace.loader import load, shown_job
 from swarm.history.trace.redaction import masked
 from swarm.history.trace.schema import JobTrace, View
-from swarm.playbooks import audit
-from swarm.playbooks.library import Library
+from swarm.playbooks.stages import Stages
 from swarm.protocol import TaskStatus, decode
 from swarm.state.document import Document
 from swarm.state.urls import shown_url
@@ -34,7 +34,7 @@ async def job_view(bus: Bus, status: TaskStatus, job_id: str) -> JobView:
         if isinstance(event, ev.JobSent) and event.job == job_id and not given:
             for source in run.read:
                 library.add(source, await document(bus, run, source))
-            given.append(audit.job_input(run, library, run.open[job_id].job))
+            given.append(Stages(run, library).code_job(run.open[job_id].job).input())
 
     loaded = await load(bus, status, watch=watch)
     tracer = loaded.whole()

@@ -5,9 +5,8 @@ from collections.abc import Iterable
 
 from swarm.history.trace.schema import Attempt, JobTrace
 from swarm.history.trace.totals import Totals
-from swarm.playbooks.research.excerpts import clip
 from swarm.state.failure import Failure
-from swarm.state.phrases import count
+from swarm.state.phrases import clip, count
 
 MAX_CHARACTERS = 160  # Of someone else's words within a line.
 # What could drive a terminal, reorder a line or hide in it. Tabs and line feeds cannot.

@@ -1,5 +1,6 @@
 """Read a task's log into a Tracer, as far as it can be read, and make the whole trace of that."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
@@ -24,7 +25,7 @@ from swarm.runtime.status import check_end
 from swarm.runtime.task_log import LogEntry, LogError, TaskLog
 from swarm.state.calls import Reply, Request
 from swarm.state.failure import Failure
-from swarm.state.phrases import one_line
+from swarm.state.phrases import one_line, tool_call
 
 T = TypeVar("T")
 Watcher = Callable[[Run, ev.Event], Awaitable[None]]
@@ -145,7 +146,7 @@ def shown_job(tracer: Tracer, job: JobTrace, *, in_full: bool = True) -> JobTrac
 
 def _about(tracer: Tracer, job: JobTrace) -> str:
     if job.action:
-        return f"{job.action.tool} {msgspec.json.encode(job.action.arguments).decode()}"
+        return tool_call(job.action.tool, job.action.arguments, sys.maxsize)
     if (order := job.order) is None:
         return ""
     if order.role == "reader":

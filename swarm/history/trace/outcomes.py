@@ -52,6 +52,12 @@ def _words(verdict: ev.Verdict) -> Iterator[str]:
                 yield from _some((*review.labels, *review.statements), "proposal", " sent to the verifier")
         case ev.FactsAligned() | ev.PairsJudged():
             yield from _checks(verdict.checks)
+        case ev.FieldsLinked():
+            yield f"{sum(bool(link.figures) for link in verdict.links):,} of {count(len(verdict.links), 'field')} found"
+        case rev.FactsRanked():
+            yield f"{count(len(verdict.facts), 'fact')} for the question"
+        case rev.SourcesSearched():
+            yield count(sum(len(hits) for _, hits in verdict.hits), "hit")
         case ev.ReportWritten():
             yield f"a report that cites {count(len(verdict.report.cited), 'fact')}"
         case ev.ModelDown():

@@ -10,8 +10,8 @@ from swarm.coordinator.research_events import Action
 from swarm.coordinator.research_state import Thread
 from swarm.coordinator.task_state import Run
 from swarm.playbooks import audit
-from swarm.playbooks.research.excerpts import call_line, clip
 from swarm.state.lang import UNSPACED, Lexicon
+from swarm.state.phrases import clip, tool_call
 from swarm.state.tools import FETCH
 
 _SCALE = Lexicon("numbers", (UNSPACED,)).source("scales")
@@ -56,7 +56,7 @@ def _source(run: Run, action: Action, source_id: str) -> StoredSource | None:
             kind="web" if url else "tool",
             name=name,
             read_as=f"output{output.suffix}",
-            location=url or call_line(action),
+            location=url or tool_call(action.tool, action.arguments),
             blob=output.blob,
         )
     is_unread = action.source and action.source not in run.read and run.source(action.source).kind == "web"

@@ -6,18 +6,19 @@ from contextlib import suppress
 
 from swarm.coordinator import events as ev
 from swarm.coordinator import research_events as rev
+from swarm.coordinator.library import Library
 from swarm.coordinator.research_events import Action
 from swarm.coordinator.research_state import WITHHELD, Thread
 from swarm.coordinator.task_state import Run
-from swarm.playbooks.library import Library
-from swarm.playbooks.research.excerpts import Excerpts, call_line, clip
+from swarm.playbooks.research.excerpts import Excerpts
 from swarm.roles.research.answer_checks import objection, values_in
 from swarm.roles.research.planner import MAX_LENGTH
-from swarm.roles.research.turns import MAX_CITED, TranscriptEntry
+from swarm.roles.research.turns import MAX_CITED
 from swarm.state.facts import StatementSighting
 from swarm.state.failure import Failure
 from swarm.state.gate import Refused, Writer
-from swarm.state.research import Excerpt
+from swarm.state.phrases import clip, tool_call
+from swarm.state.research import Excerpt, TranscriptEntry
 from swarm.state.statements import Proposal, StatementGate
 from swarm.state.tools import CALCULATE, SEARCH, SOURCES
 
@@ -33,11 +34,11 @@ _STATUSES = {
 }
 
 
-class _Teller:
+class _Observation:
     """Gives each excerpt the id by which this researcher cites it."""
 
-    def __init__(self, run: Run, library: Library, thread: Thread) -> None:
-        self.run, self.thread, self.shelf = run, thread, Excerpts(run, library)
+    def __init__(self, run: Run, excerpts: Excerpts, thread: Thread) -> None:
+        self.run, self.thread, self.excerpts = run, thread, excerpts
         self._ids = {(e.unit, e.span): number for number, e in enumerate(thread.excerpts, 1)}
         self._new: list[Excerpt] = []
 
@@ -58,35 +59,35 @@ class _Teller:
         return rev.Observed(thread=self.thread.sub.id, entry=entry, excerpts=tuple(self._new))
 
 
-def opening(run: Run, library: Library, thread: Thread) -> rev.Observed:
+def opening(run: Run, excerpts: Excerpts, thread: Thread) -> rev.Observed:
     """The facts of those that it depends on, and what the sources at hand already say."""
-    teller, results, answers = _Teller(run, library, thread), list[tuple[str, ...]](), []
+    observation, results, answers = _Observation(run, excerpts, thread), list[tuple[str, ...]](), []
     for other in (run.research.threads[name] for name in thread.sub.after):
         assert other.end
         said = other.end.answer if other.is_answered else "This could not be found out."
-        results.append((f"Earlier: {other.sub.question} {said}", *teller.lines(other.end.cited)))
+        results.append((f"Earlier: {other.sub.question} {said}", *observation.lines(other.end.cited)))
         answers.append(other.end.answer)
-    matches = teller.shelf.search(" ".join([thread.sub.question, *answers]), MAX_FOUND)
-    if found := [excerpt for excerpt in matches if not teller.has_shown(excerpt)]:
-        results.append(("In the sources at hand:", *teller.lines(found, named=True)))
-    return teller.event(results)
+    matches = observation.excerpts.search(" ".join([thread.sub.question, *answers]), MAX_FOUND)
+    if found := [excerpt for excerpt in matches if not observation.has_shown(excerpt)]:
+        results.append(("In the sources at hand:", *observation.lines(found, named=True)))
+    return observation.event(results)
 
 
-def told(run: Run, library: Library, thread: Thread) -> rev.Observed:
-    teller = _Teller(run, library, thread)
+def told(run: Run, excerpts: Excerpts, thread: Thread) -> rev.Observed:
+    observation = _Observation(run, excerpts, thread)
     actions = [run.research.actions[name] for name in thread.actions or ()]
     results: list[tuple[str, ...]] = []
     for action in (action for action in actions if not action.search):
-        call = f"{call_line(action)}:"
-        first, *rest = _result(teller, action, thread.sub.question)
+        call = f"{tool_call(action.tool, action.arguments)}:"
+        first, *rest = _result(observation, action, thread.sub.question)
         results.append((" ".join(filter(None, (call, _REPEATED if action.same_as else "", first))), *rest))
         pages = [page for page in actions if page.search == action.id]
         query = f"{action.arguments.get('query')} {thread.sub.question}"
-        results += [_result(teller, page, query) for page in pages]
+        results += [_result(observation, page, query) for page in pages]
         found = run.research.outcome(action).output
         if found and (others := found.hits[len(pages) : len(pages) + MAX_UNREAD]):
             results.append(tuple(f"Not read: {clip(hit.title, 80)} {clip(hit.url, 200)}" for hit in others))
-    return teller.event(results)
+    return observation.event(results)
 
 
 def finished(run: Run, library: Library, thread: Thread, at: str) -> list[ev.Event]:
@@ -114,11 +115,11 @@ def _accepted(
     run: Run, library: Library, taken: rev.TurnTaken, answer: str, cited: list[Excerpt], at: str
 ) -> list[ev.Event]:
     """A cited sentence becomes a statement, and the numbers in what is cited become the thread's."""
-    shelf, writer = Excerpts(run, library), Writer("researcher", taken.job, at, taken.model)
+    excerpts, writer = Excerpts(run, library), Writer("researcher", taken.job, at, taken.model)
     stated: list[StatementSighting] = []
     places = []
     for excerpt in cited:
-        unit, numbers = library.unit(excerpt.unit), shelf.numbers(excerpt.unit, excerpt.span)
+        unit, numbers = library.unit(excerpt.unit), excerpts.numbers(excerpt.unit, excerpt.span)
         places += [sighting.evidence.place for sighting in numbers]
         if not (unit.rows and numbers):
             gate = StatementGate(unit, library.sites(excerpt.unit), writer, [excerpt.span], lambda _: True, {})
@@ -137,24 +138,24 @@ def _withheld(run: Run, thread: str) -> Failure | None:
     return status and Failure(code=WITHHELD[status], message=_STATUSES[status])
 
 
-def _result(teller: _Teller, asked: Action, query: str) -> tuple[str, ...]:
+def _result(observation: _Observation, asked: Action, query: str) -> tuple[str, ...]:
     """A line about it, and then its excerpts."""
-    run, action = teller.run, teller.run.research.outcome(asked)
+    run, action = observation.run, observation.run.research.outcome(asked)
     if action.source and action.source in run.read:
         source, most = run.source(action.source), run.opened.settings.research.digest_characters
         about = f"[{source.id}] {source.name} {clip(source.location or '', 200) * (source.kind != 'tool')}".rstrip()
         notes = " (only its search snippet)" * (source.kind == "snippet")
         notes += " (cut short)" * bool(action.output and action.output.is_cut)
-        digest = teller.shelf.digest(source.id, query, most * (OUTPUT_PAGES if source.kind == "tool" else 1))
-        return about + notes, *teller.lines(digest)
+        digest = observation.excerpts.digest(source.id, query, most * (OUTPUT_PAGES if source.kind == "tool" else 1))
+        return about + notes, *observation.lines(digest)
     if action.status in _STATUSES:
         return (_STATUSES[action.status],)
     where = f"{clip(action.hit.url, 200)} " if asked.search and action.hit else ""
     if action.failure:
         return (f"{where}Error {action.failure.code}. {clip(action.failure.message, MAX_LENGTH)}",)
     if action.tool == SOURCES:
-        found = teller.shelf.search(str(action.arguments["query"]), MAX_FOUND)
-        return "" if found else "Nothing matches.", *teller.lines(found, named=True)
+        found = observation.excerpts.search(str(action.arguments["query"]), MAX_FOUND)
+        return "" if found else "Nothing matches.", *observation.lines(found, named=True)
     if action.tool == SEARCH:
         return (f"{len(action.output.hits) if action.output else 0} hits.",)
     said = clip(action.output.text, MAX_LENGTH) if action.output else ""

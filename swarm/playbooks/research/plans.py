@@ -7,17 +7,59 @@ import msgspec
 from swarm.coordinator import events as ev
 from swarm.coordinator import research_events as rev
 from swarm.coordinator.jobs import Job
+from swarm.coordinator.library import Library
 from swarm.coordinator.research_state import WITHHELD, Thread
 from swarm.coordinator.task_state import Run
-from swarm.playbooks.library import Library
-from swarm.playbooks.research.excerpts import Excerpts, call_line, clip
+from swarm.playbooks.prompted_call import PromptedCall
+from swarm.playbooks.research.excerpts import Excerpts
 from swarm.roles.models.prompts import Ask
 from swarm.roles.research import planner
-from swarm.state.research import SubQuestion
+from swarm.state.phrases import clip, tool_call
+from swarm.state.research import Hints, Plan, SubQuestion
 
 MAX_LISTED = 30  # Of sources, and of tools.
 MAX_KNOWN = 6
 MAX_TRIED = 5
+
+
+class GiveHints(PromptedCall):
+    def ask(self, model: str | None = None) -> Ask:
+        return planner.ask_hints(self.run.question, self.run.language)
+
+    def on_reply(self, model: str, content: msgspec.Struct, at: str) -> list[ev.Verdict]:
+        assert isinstance(content, Hints)
+        return [rev.Hinted(hints=planner.checked_hints(content, self.run.question))]
+
+
+class DraftPlan(PromptedCall):
+    def ask(self, model: str | None = None) -> Ask:
+        run, research = self.run, self.run.opened.settings.research
+        variables = {
+            "question": run.question,
+            "today": run.opened.at[:10],
+            "instructions": research.instructions,
+            "agents": {name: agent.description for name, agent in research.agents.items()},
+            "first": len(run.research.threads) + 1,
+            "context": [*self.job.context],
+            "progress": [_progress(run, thread) for thread in run.research.required()],
+        }
+        return planner.ask_plan(variables, research.agents, run.language)
+
+    def on_reply(self, model: str, content: msgspec.Struct, at: str) -> list[ev.Verdict]:
+        assert isinstance(content, Plan)
+        return [rev.PlanDrafted(plan=_checked(self.run, content))]
+
+
+class CheckPlan(PromptedCall):
+    """Whether the draft covers the whole question."""
+
+    def ask(self, model: str | None = None) -> Ask:
+        assert self.run.research.draft
+        return planner.ask_cover(self.run.question, self.run.research.draft, self.run.language)
+
+    def on_reply(self, model: str, content: msgspec.Struct, at: str) -> list[ev.Verdict]:
+        assert isinstance(content, planner.Cover)
+        return [rev.PlanChecked(missing=planner.clipped(content.missing))]
 
 
 def first_jobs(run: Run) -> tuple[Job, ...]:
@@ -45,36 +87,7 @@ def go_on(run: Run, library: Library) -> ev.Event:
         return rev.PlanAdopted(plan=state.draft)
     again = [thread.sub for thread in _unanswered(run)] if not state.plans else []  # In a task that is retried.
     whole = [SubQuestion(question=run.question)] if is_first else again
-    return rev.PlanAdopted(plan=_checked(run, planner.Plan(questions=tuple(whole))))
-
-
-def ask(run: Run, job: Job) -> Ask:
-    state, research = run.research, run.opened.settings.research
-    if job.kind == "hints":
-        return planner.ask_hints(run.question, run.language)
-    if job.kind == "cover":
-        assert state.draft
-        return planner.ask_cover(run.question, state.draft, run.language)
-    variables = {
-        "question": run.question,
-        "today": run.opened.at[:10],
-        "instructions": research.instructions,
-        "agents": {name: agent.description for name, agent in research.agents.items()},
-        "first": len(state.threads) + 1,
-        "context": [*job.context],
-        "progress": [_progress(run, thread) for thread in state.required()],
-    }
-    return planner.ask_plan(variables, research.agents, run.language)
-
-
-def on_reply(run: Run, reply: msgspec.Struct) -> rev.ResearchEvent:
-    """Raises BadReply."""
-    if isinstance(reply, planner.Hints):
-        return rev.Hinted(hints=planner.checked_hints(reply, run.question))
-    if isinstance(reply, planner.Cover):
-        return rev.PlanChecked(missing=planner.clipped(reply.missing))
-    assert isinstance(reply, planner.Plan)
-    return rev.PlanDrafted(plan=_checked(run, reply))
+    return rev.PlanAdopted(plan=_checked(run, Plan(questions=tuple(whole))))
 
 
 def hint_lines(run: Run) -> list[str]:
@@ -84,10 +97,12 @@ def hint_lines(run: Run) -> list[str]:
 
 
 def _planning(run: Run, library: Library, name: str) -> ev.JobsQueued:
-    return ev.JobsQueued(jobs=(Job(id=name, role="planner", kind="plan", context=tuple(_context(run, library))),))
+    excerpts = Excerpts(run, library)
+    job = Job(id=name, role="planner", kind="plan", context=tuple(_context(run, excerpts)))
+    return excerpts.search_first() or ev.JobsQueued(jobs=(job,))
 
 
-def _checked(run: Run, plan: planner.Plan) -> planner.Plan:
+def _checked(run: Run, plan: Plan) -> Plan:
     earlier = {name: thread.sub for name, thread in run.research.threads.items()}
     unanswered = [thread.sub.id for thread in _unanswered(run)]
     return planner.checked_plan(plan, earlier, unanswered, run.opened.settings.research.agents)
@@ -109,7 +124,7 @@ def _may_plan(run: Run) -> bool:
     return is_open and in_budget and has_ideas and state.plans <= research.max_replans
 
 
-def _context(run: Run, library: Library) -> Iterator[str]:
+def _context(run: Run, excerpts: Excerpts) -> Iterator[str]:
     state, opened = run.research, run.opened
     yield from (f"Tool {t.name}: {clip(t.description, 120)}" for t in list(state.tools.values())[:MAX_LISTED])
     given = [source.name for source in opened.sources if source.kind == "given" and source.id in run.read]
@@ -118,7 +133,7 @@ def _context(run: Run, library: Library) -> Iterator[str]:
     yield from (f"The team prefers: {text}" for text in opened.preferences)
     yield from (f"Figure that is required too: {field}" for field in opened.fields[:MAX_LISTED])
     yield from hint_lines(run)
-    yield from (f"Known: {excerpt.text}" for excerpt in Excerpts(run, library).search(run.question, MAX_KNOWN))
+    yield from (f"Known: {excerpt.text}" for excerpt in excerpts.search(run.question, MAX_KNOWN))
     if plan := state.plan:
         yield from (f"Another reading: {text}" for text in plan.readings)
         yield from (f"Candidate answer: {text}" for text in plan.candidates)
@@ -132,6 +147,6 @@ def _progress(run: Run, thread: Thread) -> str:
     if thread.is_answered:
         return f"{thread.sub.id} | {thread.sub.question} | answered: {thread.end.answer}"
     own = (a for a in run.research.actions.values() if a.thread == thread.sub.id and not a.search and not a.same_as)
-    tried = [f"{call_line(a, 100)} ({a.status})" for a in own]
+    tried = [f"{tool_call(a.tool, a.arguments, 100)} ({a.status})" for a in own]
     why = thread.end.failure.code if thread.end.failure else "nothing found"
     return f"{thread.sub.id} | {thread.sub.question} | unanswered: {why} | tried: {'; '.join(tried[:MAX_TRIED]) or '-'}"

@@ -1,63 +1,35 @@
 """What the question came to: code's ranking, the facts of each sub-question, the short answer, and what is missing."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator, Sequence, Set
 
 from msgspec.structs import replace
 
 from swarm.coordinator import research_events as rev
 from swarm.coordinator.task_state import Run
-from swarm.playbooks.library import Library
 from swarm.roles.research.answer_checks import vetted
 from swarm.roles.summarizer import short_answer as summarizer
 from swarm.roles.tools.builtin import SWITCHES
-from swarm.state.dictionary import dictionary_with
-from swarm.state.document import Unit
-from swarm.state.facts import Fact, Sighting
+from swarm.state.facts import Fact
 from swarm.state.phrases import one_line, phrase
 from swarm.state.research import ActionRecord, Answer
 from swarm.state.result import FieldAnswer, Gap
 
-if TYPE_CHECKING:
-    from swarm.roles.research.answers.index import FigureIndex
-
-
-def ranking(run: Run, library: Library) -> rev.FactsRanked | None:
-    """Code answers by itself unless a researcher has. None if that is up to date."""
-    state = run.research
-    is_current = state.ranked and state.ranked.is_sure is not None and state.ranked_from == len(run.store.known)
-    if not run.question or _has_answers(run) or is_current:
-        return None
-    from swarm.roles.research.answers import answer
-
-    ranked = answer(run.question, index(run, run.store.in_order(), library.units()))
-    is_shown = bool(ranked.facts) or not state.threads
-    missing, nearest = (ranked.missing, ranked.nearest) if is_shown else ((), ())
-    return rev.FactsRanked(facts=ranked.facts, missing=missing, is_sure=ranked.is_sure, nearest=nearest)
-
-
-def index(run: Run, sightings: Sequence[Sighting], units: Mapping[str, Unit]) -> "FigureIndex":
-    from swarm.roles.research.answers.index import FigureIndex
-
-    names = {name: f"{run.source(name).name} {read.title or ''}" for name, read in run.read.items()}
-    return FigureIndex(sightings, units, names, dictionary_with(run.dictionary))
-
 
 def cited_units(run: Run) -> set[str]:
-    ranked = set(run.research.ranked.facts if run.research.ranked and not _has_answers(run) else ())
+    ranked = set(run.research.ranked.facts if run.research.ranked and not has_answers(run) else ())
     ends = (thread.end for thread in run.research.threads.values() if thread.end)
     cited = {excerpt.unit for end in ends for excerpt in end.cited}
     return cited | {sighting.unit for sighting in run.store.labelled().values() if sighting.fact in ranked}
 
 
 def missing(run: Run) -> tuple[str, ...]:
-    return run.research.ranked.missing if run.research.ranked and not _has_answers(run) else ()
+    return run.research.ranked.missing if run.research.ranked and not has_answers(run) else ()
 
 
 def fields(run: Run, disputed: Set[str]) -> Iterator[FieldAnswer]:
     """A sentence is disputed with any number in it."""
     state, store = run.research, run.store
-    if run.question and not _has_answers(run):
+    if run.question and not has_answers(run):
         current = {sighting.fact for sighting in store.labelled().values()}
         found = state.ranked or rev.FactsRanked(facts=(), missing=())
         ranked, nearest = (tuple(fact for fact in ids if fact in current) for ids in (found.facts, found.nearest))
@@ -178,5 +150,5 @@ def _absent_tools(run: Run) -> Iterator[Gap]:
         yield Gap(kind="tool", message=message)
 
 
-def _has_answers(run: Run) -> bool:
+def has_answers(run: Run) -> bool:
     return any(thread.is_answered for thread in run.research.threads.values())

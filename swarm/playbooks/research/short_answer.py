@@ -1,15 +1,35 @@
 """The calls that give the short answer: one, and a second if code cannot bear the first out."""
 
+import msgspec
+
 from swarm.coordinator import events as ev
 from swarm.coordinator import research_events as rev
 from swarm.coordinator.jobs import Job
 from swarm.coordinator.task_state import Run
 from swarm.playbooks import outcome
+from swarm.playbooks.prompted_call import PromptedCall
 from swarm.playbooks.research.plans import hint_lines
 from swarm.roles.models.prompts import Ask
 from swarm.roles.summarizer import short_answer
 from swarm.roles.summarizer.prompt_facts import answering, fitting
 from swarm.state.facts import Fact
+
+
+class GiveAnswer(PromptedCall):
+    def ask(self, model: str | None = None) -> Ask:
+        run = self.run
+        ends = ((thread.sub, thread.end) for thread in run.research.required() if thread.is_answered)
+        notes = [*hint_lines(run), *(f"{sub.question} {end.answer}" for sub, end in ends if end), *self.job.rejected]
+        return short_answer.ask({"question": run.question, "notes": notes}, _offered(run), run.language)
+
+    def on_reply(self, model: str, content: msgspec.Struct, at: str) -> list[ev.Verdict]:
+        assert isinstance(content, short_answer.Claimed)
+        try:
+            answer = short_answer.checked(content, _offered(self.run), self.run.question, self.run.language)
+        except short_answer.Unfounded as error:
+            said = str(content.value)[: short_answer.MAX_LENGTH]
+            return [rev.AnswerTried(complaint=f'The answer "{said}" was refused. {error}')]
+        return [rev.AnswerTried(answer=answer)]
 
 
 def go_on(run: Run) -> ev.JobsQueued | None:
@@ -22,21 +42,6 @@ def go_on(run: Run) -> ev.JobsQueued | None:
         return ev.JobsQueued(jobs=(Job(id=first, role="summarizer", kind="answer"),))
     rejected, model = tuple(tried.complaint for tried in state.tries), run.opened.settings.research.answer_model
     return ev.JobsQueued(jobs=(Job(id=second, role="summarizer", kind="answer", rejected=rejected, model=model),))
-
-
-def ask(run: Run, job: Job) -> Ask:
-    ends = ((thread.sub, thread.end) for thread in run.research.required() if thread.is_answered)
-    notes = [*hint_lines(run), *(f"{sub.question} {end.answer}" for sub, end in ends if end), *job.rejected]
-    return short_answer.ask({"question": run.question, "notes": notes}, _offered(run), run.language)
-
-
-def on_reply(run: Run, claimed: short_answer.Claimed) -> rev.AnswerTried:
-    try:
-        return rev.AnswerTried(answer=short_answer.checked(claimed, _offered(run), run.question, run.language))
-    except short_answer.Unfounded as error:
-        return rev.AnswerTried(
-            complaint=f'The answer "{str(claimed.value)[: short_answer.MAX_LENGTH]}" was refused. {error}'
-        )
 
 
 def _offered(run: Run) -> dict[str, Fact]:

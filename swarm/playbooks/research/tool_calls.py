@@ -7,23 +7,77 @@ import msgspec
 from msgspec.structs import replace
 
 from swarm.bus.ports import sha256
+from swarm.coordinator import events as ev
 from swarm.coordinator import research_events as rev
 from swarm.coordinator.jobs import Job
+from swarm.coordinator.playbook import CodeJob, Output
 from swarm.coordinator.research_events import Action
 from swarm.coordinator.research_state import Thread
 from swarm.coordinator.task_state import Run
 from swarm.playbooks.research.turns import tools_of
 from swarm.protocol import decode
-from swarm.roles.research.turns import ToolRequest, arguments_of
+from swarm.roles.research.turns import arguments_of
 from swarm.roles.tools.builtin.links import canonical
 from swarm.roles.tools.schemas import misfit
 from swarm.state.failure import Failure
+from swarm.state.research import ToolRequest
 from swarm.state.text.tokens import normalise
 from swarm.state.tools import FETCH, SEARCH, SOURCES, Listed, ListInput, ToolInput, ToolOutput
 
 START_SECONDS = 30.0  # Beyond a tool's own timeout, for its server to start or to have room.
 NOT_SENT = ("not_approved", "bad_arguments", "unknown_tool", "bad_input")
 _NO_FETCH = Failure(code="no_fetch", message="Pages cannot be fetched.")
+
+
+class ListTools(CodeJob):
+    def input(self) -> ListInput:
+        wanted = self.run.opened.settings.research.tools
+        return ListInput(servers=wanted and tuple(name for name in wanted if name != SOURCES))
+
+    def on_output(self, output: Output, at: str) -> list[ev.Verdict]:
+        listed = decode(output.data, Listed)
+        tools = (tool for tool in listed.tools if tool.name != FETCH or self.run.opened.settings.urls.enabled)
+        return [rev.ToolsListed(listed=replace(listed, tools=tuple(tools)))]
+
+    def on_failure(self, failure: Failure, at: str) -> list[ev.Verdict]:
+        return [rev.ToolsListed(listed=Listed(down={"all": failure}))]
+
+
+class CallTool(CodeJob):
+    @property
+    def action(self) -> Action:
+        return self.run.research.actions[self.job.about]
+
+    @property
+    def timeout_seconds(self) -> float:
+        return self.run.research.tools[self.action.tool].timeout_seconds + START_SECONDS
+
+    @property
+    def retries(self) -> int:
+        """A write has none, whatever became of it."""
+        return self.run.research.tools[self.action.tool].retries * (self.action.permission == "read")
+
+    def input(self) -> ToolInput:
+        return ToolInput(
+            tool=self.action.tool,
+            arguments=self.action.arguments,
+            approved=self.action.permission,
+            approved_at=datetime.fromisoformat(self.action.decided_at or self.action.at).timestamp(),
+            fresh=bool(self.run.research.writes) or not self.run.opened.settings.cache.enabled,
+        )
+
+    def on_output(self, output: Output, at: str) -> list[ev.Verdict]:
+        returned = decode(output.data, ToolOutput)
+        if returned.is_error:
+            failure = Failure(code="tool_error", message=returned.text)
+            return [rev.ActionEnded(action=self.job.about, status="failed", failure=failure)]
+        return [rev.ActionEnded(action=self.job.about, status="done", output=returned)]
+
+    def on_failure(self, failure: Failure, at: str) -> list[ev.Verdict]:
+        # A worker offers to retry a write only if it never left. The other two codes are not the worker's.
+        never_left = failure.code in NOT_SENT or (failure.retry and failure.code not in ("lost", "bad_output"))
+        is_known = never_left or self.action.permission == "read"
+        return [rev.ActionEnded(action=self.job.about, status="failed" if is_known else "unknown", failure=failure)]
 
 
 def asked(run: Run, thread: Thread, calls: Sequence[ToolRequest], at: str) -> rev.ActionsAsked:
@@ -60,49 +114,6 @@ def job_of(action: str) -> Job:
     return Job(id=action, role="researcher", kind="tool", about=action)
 
 
-def limits(run: Run, job: Job) -> tuple[float, int]:
-    """Its timeout and its retries. A write has none, whatever became of it."""
-    action = run.research.actions[job.about]
-    tool = run.research.tools[action.tool]
-    return tool.timeout_seconds + START_SECONDS, tool.retries * (action.permission == "read")
-
-
-def job_input(run: Run, job: Job) -> msgspec.Struct:
-    if job.kind == "tools":
-        wanted = run.opened.settings.research.tools
-        return ListInput(servers=wanted and tuple(name for name in wanted if name != SOURCES))
-    action = run.research.actions[job.about]
-    return ToolInput(
-        tool=action.tool,
-        arguments=action.arguments,
-        approved=action.permission,
-        approved_at=datetime.fromisoformat(action.decided_at or action.at).timestamp(),
-        fresh=bool(run.research.writes) or not run.opened.settings.cache.enabled,
-    )
-
-
-def on_output(run: Run, job: Job, output: bytes) -> rev.ResearchEvent:
-    """Raises Malformed."""
-    if job.kind == "tools":
-        listed = decode(output, Listed)
-        tools = (tool for tool in listed.tools if tool.name != FETCH or run.opened.settings.urls.enabled)
-        return rev.ToolsListed(listed=replace(listed, tools=tuple(tools)))
-    returned = decode(output, ToolOutput)
-    if returned.is_error:
-        failure = Failure(code="tool_error", message=returned.text)
-        return rev.ActionEnded(action=job.about, status="failed", failure=failure)
-    return rev.ActionEnded(action=job.about, status="done", output=returned)
-
-
-def on_failure(run: Run, job: Job, failure: Failure) -> rev.ResearchEvent:
-    if job.kind == "tools":
-        return rev.ToolsListed(listed=Listed(down={"all": failure}))
-    # A worker offers to retry a write only if it never left. The other two codes are not the worker's.
-    never_left = failure.code in NOT_SENT or (failure.retry and failure.code not in ("lost", "bad_output"))
-    is_known = never_left or run.research.actions[job.about].permission == "read"
-    return rev.ActionEnded(action=job.about, status="failed" if is_known else "unknown", failure=failure)
-
-
 def seconds_between(earlier: str, later: str) -> float:
     return (datetime.fromisoformat(later) - datetime.fromisoformat(earlier)).total_seconds()
 
@@ -121,7 +132,7 @@ def _action(run: Run, thread: Thread, name: str, wish: ToolRequest, at: str) -> 
     if problem:
         return _refused(action, "bad_arguments", f"Its arguments are wrong. {problem}")
     action = replace(action, key=_key(run, action), hit=run.research.hits.get(str(action.arguments.get("url"))))
-    if tool.name == SOURCES:  # It needs the sources' text, which no worker has.
+    if tool.name == SOURCES:  # No tool runs. Its search is a job of its own.
         return replace(action, status="done")
     if settings.research.dry_run:
         return replace(action, status="recorded")

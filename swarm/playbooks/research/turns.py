@@ -1,17 +1,55 @@
 """A researcher's turn as a call to its model."""
 
+import msgspec
+
 from swarm.config.research import Agent
 from swarm.coordinator import events as ev
 from swarm.coordinator import research_events as rev
 from swarm.coordinator.jobs import Job
 from swarm.coordinator.research_state import Thread
 from swarm.coordinator.task_state import Run
+from swarm.playbooks.prompted_call import PromptedCall
 from swarm.roles.models.prompts import Ask
 from swarm.roles.research import turns
+from swarm.state.calls import Fault, Reply
+from swarm.state.failure import Failure
+from swarm.state.research import ToolRequest, Turn
 from swarm.state.tools import SEARCH, ToolSpec
 
 MAX_WASTED = 2  # So a malformed or repeated call gets one correction.
 MAX_SHEDS = 3  # Each halves the context. With the last, the tools go too.
+
+
+class TakeTurn(PromptedCall):
+    def ask(self, model: str | None = None) -> Ask:
+        assert model, "what fits in a turn depends on the model"
+        run, thread, settings = self.run, self.run.research.threads[self.job.about], self.run.opened.settings
+        options, tools = settings.options(model), [] if is_last(run, thread) else [*tools_of(run, thread).values()]
+        room = min(settings.research.context_characters, options.context_tokens) >> thread.sheds
+        variables = {
+            "question": run.question,
+            "today": run.opened.at[:10],
+            "instructions": _agent(run, thread).prompt,
+            "sub": thread.sub,
+            "transcript": turns.transcript(thread.entries, room),
+        }
+        native = options.tool_calls == "native"
+        return turns.ask(variables, tools, settings.research.calls_per_turn, run.language, native=native)
+
+    def decode(self, reply: Reply) -> Turn:
+        return turns.read(reply)
+
+    def on_reply(self, model: str, content: msgspec.Struct, at: str) -> list[ev.Verdict]:
+        assert isinstance(content, Turn)
+        return [rev.TurnTaken(thread=self.job.about, job=self.job.id, model=model, turn=content)]
+
+    def on_failure(self, failure: Failure, at: str) -> list[ev.Verdict]:
+        return [*super().on_failure(failure, at), rev.ThreadEnded(thread=self.job.about, failure=failure)]
+
+    def shrink(self, fault: Fault) -> list[ev.Verdict]:
+        """The next wave asks for the turn again, with half the context."""
+        thread = self.job.about
+        return [rev.ContextShed(thread=thread)] if self.run.research.threads[thread].sheds < MAX_SHEDS else []
 
 
 def job(run: Run, thread: Thread) -> Job:
@@ -29,7 +67,7 @@ def is_last(run: Run, thread: Thread) -> bool:
     return len(thread.entries) >= most or thread.wasted >= MAX_WASTED or thread.sheds >= MAX_SHEDS
 
 
-def calls_of(run: Run, thread: Thread) -> tuple[turns.ToolRequest, ...]:
+def calls_of(run: Run, thread: Thread) -> tuple[ToolRequest, ...]:
     """Those of its turn. Small models tend to answer from memory or give up at once, so code then searches for them."""
     assert thread.taken
     turn = thread.taken.turn
@@ -37,29 +75,8 @@ def calls_of(run: Run, thread: Thread) -> tuple[turns.ToolRequest, ...]:
         return ()
     is_hasty = len(thread.entries) == 1 and not (turn.calls or (turn.answer and thread.excerpts))
     if is_hasty and SEARCH in tools_of(run, thread):
-        return (turns.ToolRequest(SEARCH, {"query": thread.sub.question}),)
+        return (ToolRequest(SEARCH, {"query": thread.sub.question}),)
     return turn.calls
-
-
-def ask(run: Run, job: Job, model: str) -> Ask:
-    thread, settings = run.research.threads[job.about], run.opened.settings
-    options, tools = settings.options(model), [] if is_last(run, thread) else [*tools_of(run, thread).values()]
-    room = min(settings.research.context_characters, options.context_tokens) >> thread.sheds
-    variables = {
-        "question": run.question,
-        "today": run.opened.at[:10],
-        "instructions": _agent(run, thread).prompt,
-        "sub": thread.sub,
-        "transcript": turns.transcript(thread.entries, room),
-    }
-    native = options.tool_calls == "native"
-    return turns.ask(variables, tools, settings.research.calls_per_turn, run.language, native=native)
-
-
-def shrink(run: Run, overflowed: Job) -> list[ev.Verdict]:
-    """The playbook asks for the turn again."""
-    thread = overflowed.about
-    return [rev.ContextShed(thread=thread)] if run.research.threads[thread].sheds < MAX_SHEDS else []
 
 
 def _agent(run: Run, thread: Thread) -> Agent:

@@ -2,10 +2,11 @@
 
 from swarm.coordinator import events as ev
 from swarm.coordinator import research_events as rev
+from swarm.coordinator.library import Library
 from swarm.coordinator.research_state import Thread
 from swarm.coordinator.task_state import Run
-from swarm.playbooks.library import Library
 from swarm.playbooks.research import found_sources, observations, plans, tool_calls, turns
+from swarm.playbooks.research.excerpts import Excerpts
 
 
 def advance(run: Run, library: Library, spent: float, at: str) -> list[ev.Event] | None:
@@ -33,11 +34,12 @@ def advance(run: Run, library: Library, spent: float, at: str) -> list[ev.Event]
     if events := found_sources.go_on(run, unfinished):
         return events
     free = [thread for thread in unfinished if not _waits(run, thread)]
-    if told := [observations.told(run, library, thread) for thread in free if thread.taken]:
-        return [*told]
+    excerpts = Excerpts(run, library)
+    if told := [observations.told(run, excerpts, thread) for thread in free if thread.taken]:
+        return [search] if (search := excerpts.search_first()) else [*told]
     ready = sorted(free, key=lambda thread: not thread.entries)[: run.opened.settings.research.researchers]
-    if openings := [observations.opening(run, library, thread) for thread in ready if not thread.entries]:
-        return [*openings]
+    if openings := [observations.opening(run, excerpts, thread) for thread in ready if not thread.entries]:
+        return [search] if (search := excerpts.search_first()) else [*openings]
     return [ev.JobsQueued(jobs=tuple(turns.job(run, thread) for thread in ready))] if ready else []
 
 

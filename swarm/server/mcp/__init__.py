@@ -14,8 +14,8 @@ from swarm.client import Client
 from swarm.errors import UsageError
 from swarm.server.mcp.folders import Folders
 from swarm.server.mcp.handlers import Handlers
-from swarm.server.mcp.replies import clipped
 from swarm.server.mcp.tools import ARGUMENTS, INSTRUCTIONS, listing
+from swarm.state.phrases import clip
 
 Context = ServerRequestContext[Any, Any]
 log = logging.getLogger(__name__)
@@ -45,7 +45,7 @@ async def _call(handlers: Handlers, context: Context, params: CallToolRequestPar
         # Agents often write null for what they mean to leave out.
         asked = msgspec.convert({k: v for k, v in (params.arguments or {}).items() if v is not None}, kind)
     except msgspec.ValidationError as error:
-        return _error(f"{clipped(str(error), 200)}. `{params.name}` takes {', '.join(kind.__struct_fields__)}.")
+        return _error(f"{clip(str(error), 200)}. `{params.name}` takes {', '.join(kind.__struct_fields__)}.")
     steps = count(1)
     try:
         reply = await handlers.call(asked, lambda line: context.session.report_progress(next(steps), None, line))

@@ -11,13 +11,13 @@ import anyio.to_thread
 from anyio.abc import TaskGroup
 from msgspec.structs import replace
 
-from swarm.cli.display import stage
 from swarm.client import Client, bus_of
 from swarm.config.settings import Settings
 from swarm.coordinator.events import TaskOpened
 from swarm.errors import SwarmError, UsageError
 from swarm.protocol import Done, Files, TaskStatus, decode
 from swarm.runtime.backend import public_errors
+from swarm.runtime.progress import stage
 from swarm.runtime.records import Query
 from swarm.runtime.task_log import LogError, TaskLog
 from swarm.server.mcp import replies
@@ -25,7 +25,7 @@ from swarm.server.mcp.folders import Folders
 from swarm.server.mcp.replies import FACTS_PER_PAGE, MAX_FILES, MAX_LISTED, Facts, Overview, Standing, TaskLine
 from swarm.server.mcp.tools import Arguments, Ask, Audit, Lookup, Status
 from swarm.state.facts import Fact
-from swarm.state.phrases import phrase
+from swarm.state.phrases import clip, phrase
 from swarm.state.tools import CALCULATE, SOURCES
 
 Progress = Callable[[str], Awaitable[None]]
@@ -104,7 +104,9 @@ class Handlers:
                 break
         result = await self._client.wait(task_id)
         if result.error:
-            raise (SwarmError if result.error.code == "internal" else UsageError)(replies.clipped(result.error.message))
+            raise (SwarmError if result.error.code == "internal" else UsageError)(
+                clip(result.error.message, replies.MAX_SENTENCE)
+            )
         summary = await self._summary(task_id) if result.usage.by_role else None
         return replies.finished(result, summary, asked.offset, asked.tie_out_offset)
 
@@ -116,7 +118,9 @@ class Handlers:
     async def _overview(self) -> Overview:
         files = [file.location for file in await anyio.to_thread.run_sync(self._folders.files, ()) if not file.error]
         tasks = [
-            TaskLine(task_id=s.task_id, state=s.state, about=replies.clipped(s.question or s.first_source or ""))
+            TaskLine(
+                task_id=s.task_id, state=s.state, about=clip(s.question or s.first_source or "", replies.MAX_SENTENCE)
+            )
             for s in (await self._visible())[:MAX_LISTED]
         ]
         folders = list(map(str, self._folders.roots))

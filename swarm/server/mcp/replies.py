@@ -9,7 +9,7 @@ from msgspec import Meta
 
 from swarm.state.checks import Finding, Severity
 from swarm.state.facts import Evidence, Fact
-from swarm.state.phrases import label, one_line
+from swarm.state.phrases import clip, label, one_line
 from swarm.state.places import where
 from swarm.state.research import Answer
 from swarm.state.result import Result, TieOutRow, TieOutStatus
@@ -21,7 +21,7 @@ _NEAREST = "nothing for certain: it is only near to what was asked"
 MAX_LISTED = 20  # Sources, gaps and tasks.
 MAX_FILES = 100
 _PLACES_OF_FINDING, _PLACES_OF_FACT, _PLACES_OF_ROW, _FACTS_OF_FIELD = 5, 1, 2, 2
-_QUOTE, _SENTENCE, _SUMMARY = 200, 600, 4000  # Characters.
+_QUOTE, MAX_SENTENCE, _SUMMARY = 200, 600, 4000  # Characters.
 
 
 class _Reply(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -176,7 +176,7 @@ def finished(result: Result, summary: str | None, offset: int, tie_out_offset: i
         task_id=result.task_id,
         state="finished",
         stop=result.stop.value,
-        reason=clipped(result.reason),
+        reason=clip(result.reason, MAX_SENTENCE),
         completeness=result.completeness,
         answer=_answer(result.answer) if result.answer else None,
         summary=summary and summary[:_SUMMARY] + "…" * (len(summary) > _SUMMARY),
@@ -193,15 +193,15 @@ def finished(result: Result, summary: str | None, offset: int, tie_out_offset: i
 
 def cited(fact: Fact, files: Mapping[str, str], answers: str | None = None) -> CitedFact:
     return CitedFact(
-        label=clipped(label(fact)),
-        entity=fact.entity and clipped(fact.entity, _QUOTE),
+        label=clip(label(fact), MAX_SENTENCE),
+        entity=fact.entity and clip(fact.entity, _QUOTE),
         period=fact.period,
         value=_decimal(fact.value),
         value_to=_decimal(fact.value_to),
         bound=fact.bound,
         unit=fact.unit,
         status=fact.status,
-        answers=answers and clipped(answers, _QUOTE),
+        answers=answers and clip(answers, _QUOTE),
         citations=_citations(fact.evidence[:_PLACES_OF_FACT], files),
         places=len(fact.evidence),
     )
@@ -211,13 +211,8 @@ def next_offset(end: int, total: int) -> int | None:
     return end if end < total else None
 
 
-def clipped(text: str, most: int = _SENTENCE) -> str:
-    line = one_line(text)
-    return line[:most] + "…" * (len(line) > most)
-
-
 def _answer(answer: Answer) -> ShortAnswer:
-    value, doubts = clipped(answer.value), _sentences(answer.doubts)
+    value, doubts = clip(answer.value, MAX_SENTENCE), _sentences(answer.doubts)
     return ShortAnswer(
         value=value, unit=answer.unit, formula=answer.formula, confidence=answer.confidence, doubts=doubts
     )
@@ -245,9 +240,9 @@ def _finding(finding: Finding, files: Mapping[str, str]) -> CitedFinding:
         severity=finding.severity,
         kind=finding.kind,
         rule=finding.rule,
-        message=clipped(finding.message),
-        culprit=clipped(finding.culprit.text, _QUOTE) if finding.culprit else None,
-        mend=finding.mend and clipped(finding.mend, _QUOTE),
+        message=clip(finding.message, MAX_SENTENCE),
+        culprit=clip(finding.culprit.text, _QUOTE) if finding.culprit else None,
+        mend=finding.mend and clip(finding.mend, _QUOTE),
         citations=_citations(ranked[:_PLACES_OF_FINDING], files),
         places=len(finding.evidence),
     )
@@ -255,7 +250,7 @@ def _finding(finding: Finding, files: Mapping[str, str]) -> CitedFinding:
 
 def _citations(evidence: Sequence[Evidence], files: Mapping[str, str]) -> list[Citation]:
     return [
-        Citation(file=files[e.source], where=clipped(where([e]), _QUOTE), text=clipped(e.text, _QUOTE), quote=_quote(e))
+        Citation(file=files[e.source], where=clip(where([e]), _QUOTE), text=clip(e.text, _QUOTE), quote=_quote(e))
         for e in evidence
     ]
 
@@ -263,11 +258,11 @@ def _citations(evidence: Sequence[Evidence], files: Mapping[str, str]) -> list[C
 def _quote(evidence: Evidence) -> str:
     quote = one_line(evidence.quote)
     start = max(0, min(quote.find(one_line(evidence.text)) - _QUOTE * 2 // 3, len(quote) - _QUOTE))
-    return "…" * (start > 0) + clipped(quote[start:], _QUOTE)
+    return "…" * (start > 0) + clip(quote[start:], _QUOTE)
 
 
 def _sentences(texts: Iterable[str]) -> list[str]:
-    return [clipped(text) for text in list(texts)[:MAX_LISTED]]
+    return [clip(text, MAX_SENTENCE) for text in list(texts)[:MAX_LISTED]]
 
 
 def _decimal(value: Decimal | None) -> str | None:

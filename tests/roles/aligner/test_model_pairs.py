@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from swarm.config.prompts import BUNDLED, Prompt
 from swarm.roles.aligner.model_pairs import ask, verdicts
 from swarm.roles.models.prompts import render, wire_schema
-from swarm.roles.models.replies import BadReply, parse
+from swarm.roles.models.replies import parse
+from swarm.state.calls import BadReply
 from swarm.state.severity import weigh
 from tests.roles.aligner.test_align import sightings_in
 from tests.roles.aligner.test_shortlist import EXPORTS, REVENUE, shortlisted

@@ -6,7 +6,8 @@ import msgspec
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from swarm.roles.models.replies import BadReply, parse
+from swarm.roles.models.replies import parse
+from swarm.state.calls import BadReply
 
 
 class Item(msgspec.Struct):

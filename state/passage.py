@@ -1,40 +1,14 @@
-"""A unit, or some of its sentences, as a model is shown it."""
+"""A unit, or some of its sentences, as it is shown to a model."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import cast, get_args
+from typing import Literal
 
-import msgspec
-
-from swarm.config.models import Language
 from swarm.state.document import Span, Unit
-from swarm.state.facts import Confidence
-from swarm.state.statements import Proposal
 from swarm.state.text.language import is_chinese
 from swarm.state.text.sentences import sentences
 from swarm.state.text.times import find_periods
-
-
-class Quoted(msgspec.Struct, frozen=True):
-    quote: str
-    subject: str | None = None
-    confidence: str | float | None = None
-
-    def proposal(self, fields: dict[str, str] | None = None) -> Proposal:
-        said = str(self.confidence).lower()
-        return Proposal(
-            quote=self.quote,
-            subject=" ".join((self.subject or "").split()),
-            confidence=cast(Confidence, said) if said in get_args(Confidence) else "low",
-            fields=fields or {},
-        )
-
-
-class QuotedOnWire(msgspec.Struct, frozen=True):
-    quote: str
-    subject: str
-    confidence: Confidence
 
 
 @dataclass(frozen=True)
@@ -60,7 +34,7 @@ class Passage:
         )
 
     @cached_property
-    def language(self) -> Language:
+    def language(self) -> Literal["en", "zh"]:
         return "zh" if is_chinese(self.unit.body.of(self.unit.text)) else "en"
 
     def words(self, span: Span) -> str:

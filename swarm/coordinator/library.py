@@ -2,14 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from swarm.coordinator.jobs import Job
-from swarm.roles.models.passages import Passage
-from swarm.roles.research.search import SearchIndex
 from swarm.state.document import Document, Span, Unit
 from swarm.state.facts import Place
 from swarm.state.gate import Site
+from swarm.state.passage import Passage
 from swarm.state.store import reading_order
 
 KEPT_PASSAGES = 1024
@@ -22,11 +21,6 @@ class Library:
         self._sites: defaultdict[str, list[Site]] = defaultdict(list)
         # What is worked out about a passage is needed again for its reply, its verifier and its second try.
         self._passages = lru_cache(maxsize=KEPT_PASSAGES)(Passage)
-
-    @cached_property
-    def index(self) -> SearchIndex:
-        """Only research needs it, and fills it."""
-        return SearchIndex()
 
     def add(self, source: str, document: Document) -> None:
         self.documents[source] = document
