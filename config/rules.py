@@ -1,45 +1,17 @@
-"""The codes of the rules, and the setting that switches some off."""
+"""The setting that switches rules off, and the codes that it takes."""
 
-from typing import Literal
+from importlib.resources import files
 
 import msgspec
 
-# Each is the name of a module in roles/rules/. Where two come to the same comparison, the earlier one has it.
-RuleCode = Literal[
-    "table-total",
-    "roll-forward",
-    "balance-sheet",
-    "table-change",
-    "table-share",
-    "table-hundred",
-    "table-ratio",
-    "translated-column",
-    "unit-price",
-    "count-percent",
-    "group-total",
-    "estimate-interval",
-    "p-value",
-    "typed-over-formula",
-    "short-sum",
-    "text-change",
-    "text-parts",
-    "text-share",
-    "text-hundred",
-    "text-formula",
-    "listed-count",
-    "impossible-percent",
-    "unit-slip",
-    "repeated-row",
-    "repeated-figure",
-    "text-against-table",
-    "text-against-text",
-    "text-direction",
-    "wrong-year",
-    "tie-out",
-    "model-pair",
-]
-
 
 class Rules(msgspec.Struct, frozen=True, kw_only=True):
-    ignore: tuple[RuleCode, ...] = ()
-    """Rules whose checks are left out. The numbers that only they cover count as unchecked."""
+    ignore: tuple[str, ...] = ()
+    """Codes of [rules](rules/README.md) to leave out. The numbers that only they cover count as unchecked."""
+
+
+def rule_codes() -> list[str]:
+    """From the names of the files in roles/rules/, so that checking a setting imports no rule."""
+    names = (path.name for path in (files("swarm.roles") / "rules").iterdir())
+    modules = {name.removesuffix(".py") for name in names if name.endswith(".py")} - {"__init__", "rule"}
+    return sorted(name.replace("_", "-") for name in modules)

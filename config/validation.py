@@ -11,6 +11,7 @@ from msgspec import inspect
 
 from swarm.config.models import BUILT_IN_ROLES, RESEARCH_ROLES
 from swarm.config.prompts import Prompt
+from swarm.config.rules import rule_codes
 from swarm.config.settings import Settings
 
 Tree = dict[str, Any]
@@ -178,6 +179,8 @@ def _contradictions(settings: Settings) -> Iterator[str]:
             yield f"roles.{name} is not built in, so it needs either a prompt or an entry.{hint}"
         for field in role.fields.keys() & RESERVED_FIELDS:
             yield f"roles.{name}.fields cannot have {field}, which every proposal has already."
+    for code in (code for code in settings.rules.ignore if code not in rule_codes()):
+        yield f"rules.ignore has the unknown rule {code!r}. Choose from: {', '.join(rule_codes())}."
     stepped = [step.role for step in settings.steps]
     known = [role for role in settings.roles if role not in ("reader", *RESEARCH_ROLES)]
     for name, count in Counter(stepped).items():

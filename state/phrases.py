@@ -121,7 +121,9 @@ def names(key: str, language: ReportLanguage) -> Mapping[str, str]:
 
 
 def month_name(month: int, language: ReportLanguage) -> str:
-    return phrase("month names", language).split()[month - 1]
+    from babel.dates import get_month_names
+
+    return str(get_month_names("abbreviated" if language == "zh" else "wide", locale=language)[month])
 
 
 def kind_of(finding: Finding, language: ReportLanguage) -> str:

@@ -3,9 +3,13 @@
 import ast
 import subprocess
 import sys
+from typing import get_args
 
 import pytest
 
+from swarm.coordinator.jobs import CallKind, CodeKind
+from swarm.playbooks.kinds import CODE_JOBS, MODEL_CALLS
+from swarm.roles import ROLES
 from tests.processes import ROOT
 
 MAY_IMPORT = {
@@ -15,10 +19,13 @@ MAY_IMPORT = {
     "roles": {"roles", "state", "config"},
 }
 IO = {"anyio", "asyncio", "nats", "os", "random", "socket", "sqlite3", "subprocess", "time"}
-PURE_CORE = [
-    *("decide", "run", "audit", "outcome", "gaps", "events", "jobs", "library", "steps", "proposals", "summary"),
-    *("asks", "calls", "calling", "recovery", "throttle", "holds", "shares"),
+# Inside swarm/, each imports only from those before it.
+ORDER = [
+    *("errors", "protocol", "coordinator", "playbooks", "memory", "metrics", "worker", "export", "runtime", "client"),
+    *("history", "evaluation", "server", "api", "cli", "__init__", "__main__"),
 ]
+PURE = ["state", "swarm/coordinator", "swarm/playbooks"]
+PURE += [f"swarm/runtime/{name}.py" for name in ("rate_limiter", "holds", "fleet_budget")]
 
 
 def imports(path):
@@ -39,10 +46,32 @@ def test_a_folder_imports_only_from_those_below_it(folder):
     assert not {name.split(".")[0] for name in names} & MAY_IMPORT.keys()
 
 
-def test_state_and_the_coordinators_core_have_no_clock_and_no_io():
-    paths = [*(ROOT / "state").rglob("*.py"), *(ROOT / "swarm" / "coordinator" / f"{name}.py" for name in PURE_CORE)]
-    paths += (ROOT / "swarm" / "coordinator" / "research").glob("*.py")
-    assert not {(path.name, name) for path in paths for name in imports(path) if name.split(".")[0] in IO}
+def imported_by(part):
+    paths = [path] if (path := ROOT / part).is_file() else list(path.rglob("*.py"))
+    assert paths
+    return {name for path in paths for name in imports(path)}
+
+
+def test_each_part_of_swarm_imports_only_from_those_before_it():
+    parts = {p.stem: p for p in (ROOT / "swarm").iterdir() if p.suffix == ".py" or (p / "__init__.py").exists()}
+    assert parts.keys() - MAY_IMPORT.keys() == set(ORDER)
+    for at, part in enumerate(ORDER):
+        used = {name.split(".")[1] for name in imported_by(parts[part]) if name.startswith("swarm.")}
+        assert used.isdisjoint(ORDER[at + 1 :]), part
+
+
+def test_the_coordinators_core_imports_no_role():
+    assert not [name for name in imported_by("swarm/coordinator") if name.startswith("swarm.roles")]
+
+
+def test_every_kind_of_job_has_a_handler():
+    assert MODEL_CALLS.keys() == set(get_args(CallKind))
+    assert CODE_JOBS.keys() - set(ROLES) == set(get_args(CodeKind)) - {""}
+
+
+@pytest.mark.parametrize("part", PURE)
+def test_the_pure_parts_have_no_clock_and_no_io(part):
+    assert not {name.split(".")[0] for name in imported_by(part)} & IO
 
 
 def test_help_imports_no_sdk_or_document_library():

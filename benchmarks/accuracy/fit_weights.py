@@ -20,6 +20,7 @@ from swarm.state.culprits import Suspects
 from swarm.state.severity import witnessed
 
 PRIORS = tomllib.loads(Path(__file__).with_name("priors.toml").read_text("utf-8"))
+PRIORS["rules"] |= {code: 0.0 for code in rules() if code not in PRIORS["rules"]}
 SIDES = {"rules": (-np.inf, np.inf), "support": (0, np.inf), "doubts": (-np.inf, 0), "bars": (-np.inf, 0)}
 COST_OF_AN_ALARM = 3.0  # Against that of one planted mistake that is missed.
 COST_OF_A_MISS = {"text-against-table": 2.2}  # The commonest mistake, which a reader is least likely to see.

@@ -3,15 +3,10 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
 from swarm.cli.options import File, Json, Local, Sets
 from swarm.errors import UsageError
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(decide)
 
 
 def decide(

@@ -10,10 +10,6 @@ from swarm.cli.options import File, Json, MaxTokens, Model, Profile, Sets, with_
 from swarm.errors import UsageError
 
 
-def register(app: typer.Typer) -> None:
-    app.command("eval")(evaluate)
-
-
 def evaluate(
     benchmark: Annotated[
         str | None,

@@ -3,15 +3,10 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Argument
 
 from swarm.cli.options import File, MaxTokens, Model, Profile, Sets, with_flags
 from swarm.errors import UsageError
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(mcp)
 
 
 def mcp(

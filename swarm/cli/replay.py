@@ -51,8 +51,3 @@ def diff(
     from swarm.cli.handlers.diff import compare
 
     raise typer.Exit(compare(before, after, local, file, sets, everything=everything, json=json))
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(replay)
-    app.command()(diff)

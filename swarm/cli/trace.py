@@ -3,7 +3,6 @@
 from enum import StrEnum
 from typing import Annotated
 
-import typer
 from typer import Option
 
 from swarm.cli.options import File, Local, Sets, TaskId
@@ -62,8 +61,3 @@ def stats(
     from swarm.cli.handlers.tasks import client_for
 
     handlers.stats(client_for(None, local, file, sets), since, sort, json=json)
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(trace)
-    app.command()(stats)
