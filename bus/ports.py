@@ -1,4 +1,4 @@
-"""What the swarm needs from a back end. Everything that passes through is opaque bytes.
+"""The interfaces that a back end implements. All payloads are opaque bytes.
 
 Subjects are relative: a back end that shares a server adds its own prefix.
 """

@@ -1,4 +1,4 @@
-"""Ride out a bus that is restarting."""
+"""Retries an operation until the bus is available again."""
 
 import logging
 import time

@@ -1,4 +1,4 @@
-"""The settings of what is remembered between tasks."""
+"""The settings of memory."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""The settings that bring a model into the roles: providers, models, roles and steps."""
+"""The settings of providers, models, roles and steps."""
 
 import os
 from typing import Annotated, Literal

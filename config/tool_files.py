@@ -1,4 +1,4 @@
-"""One YAML file for each MCP server: how to reach it, which of its tools may be used, and at what level."""
+"""Loads the YAML file of each MCP server: how to reach it, and which tools are allowed at what level."""
 
 import difflib
 import os

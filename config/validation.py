@@ -1,4 +1,4 @@
-"""What makes a configuration wrong, each with a message that names the setting."""
+"""Validates settings and prompts. Each error message names the setting."""
 
 import difflib
 import re

@@ -1,3 +1,3 @@
-"""The roles: a job's input in, its output out. They know nothing of transport."""
+"""The roles. Each turns a job's input into its output, and knows nothing of the bus."""
 
 ROLES = ("reader", "extractor", "verifier", "aligner", "summarizer", "planner", "researcher")

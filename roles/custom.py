@@ -1,4 +1,4 @@
-"""A user's own role: a prompt with output fields, or a Python function. Either proposes statements."""
+"""Custom roles: a prompt with output fields, or a Python function. Both propose statements."""
 
 import pkgutil
 from functools import lru_cache

@@ -1,4 +1,4 @@
-"""Run one job of any role, JSON in and JSON out. A role's module is imported when it is first needed."""
+"""Dispatches a job in code to its role, JSON in and JSON out. Each role is imported on first use."""
 
 from typing import TypeVar
 

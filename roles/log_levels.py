@@ -1,4 +1,4 @@
-"""The libraries that roles use log URLs and queries, which may hold secrets, or a line for every request."""
+"""Silences libraries that log every request, or URLs and queries that may hold secrets."""
 
 import logging
 

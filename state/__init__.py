@@ -1,1 +1,1 @@
-"""Schemas and the pure rules over them. Nothing here does I/O."""
+"""The data types and the pure logic over them. Nothing here does I/O."""

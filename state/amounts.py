@@ -1,4 +1,4 @@
-"""Which of a unit's digits are amounts. The rest are dates and identifiers, and an amount with no fact is unread."""
+"""Tells a unit's amounts from its dates and identifiers. An amount that gives no fact is unread."""
 
 import re
 from collections.abc import Set

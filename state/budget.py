@@ -1,4 +1,4 @@
-"""What a task has spent on models, and what it holds for calls in flight.
+"""The budget ledger: what a task has spent on models, and what is reserved for calls in flight.
 
 A call is sent only if its worst case fits beside everything that is spent or held. So the sum stays within every
 limit in whatever order the calls end, and even if none of them is ever heard of again.

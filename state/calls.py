@@ -1,4 +1,4 @@
-"""One call to a model: what is asked, what comes back, and the most that it can use."""
+"""The request, reply and faults of a model call, and its worst-case use of tokens."""
 
 from decimal import Decimal
 from enum import StrEnum

@@ -1,4 +1,4 @@
-"""Rules emit checks, passed or failed. They are weighed, and findings derived, from all of a task's checks together."""
+"""`Check`, which a rule emits whether it passes or fails, and `Finding`, which a reader sees."""
 
 from collections.abc import Iterable, Mapping
 from typing import Literal

@@ -1,4 +1,4 @@
-"""The monitor: when a task stops, and how complete it then is."""
+"""The monitor: the stop conditions of a task, and its completeness."""
 
 import math
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""What the rest of a task says of each number in a failed check, and so which of them is the wrong one.
+"""Scores each number of a failed check as the likely culprit, using the task's other checks.
 
 A check gives, for each of its numbers, the value that would mend it. The wrong number is the one whose change would
 mend the other checks that it fails too, would break none that it passes, and gives a value that is printed elsewhere.

@@ -1,4 +1,4 @@
-"""What a reviewer decided about findings, as a file carries it from one draft to the next."""
+"""The format of the decisions file."""
 
 from typing import Literal
 

@@ -1,4 +1,4 @@
-"""The field dictionary: the names that one measure goes by. Every role looks labels up in the same one.
+"""The field dictionary: the aliases of each measure. Every role uses the same one.
 
 Two aliases are one thing only across places that each use just one of them. A statement that has both "net sales"
 and "revenue" means two things by them, so whoever compares by an entry must look out for that.

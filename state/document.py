@@ -1,4 +1,4 @@
-"""A source once it is read: its text, and the units that the roles work on.
+"""`Document`, a parsed source: its text, and the units that the roles work on.
 
 A unit does not know where it stands. Its text is a run of pieces copied from the source (the headings above
 it, a table's caption, its own body) and every offset inside it counts from the start of that text. A placement

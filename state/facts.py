@@ -1,4 +1,4 @@
-"""A number on its way from a unit into the store: candidate, then sighting, then fact."""
+"""The stages of a number: a `Claim` is proposed as a `Candidate`, admitted as a `Sighting`, merged as a `Fact`."""
 
 from collections import defaultdict
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""A failure is data: a code, a readable message, and whether another attempt could help."""
+"""`Failure`: an error as data, with a code, a message, and whether a retry could help."""
 
 import msgspec
 

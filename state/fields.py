@@ -1,4 +1,4 @@
-"""A required field: its parts, what it was linked to, and which units may hold one that is still missing."""
+"""Parses a required field, and ranks the units that may state it."""
 
 import re
 from collections.abc import Mapping

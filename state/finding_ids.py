@@ -1,4 +1,4 @@
-"""A finding's identity: what is wrong, and nothing of where it stands or how often it is said.
+"""Computes a finding's id from its values and labels, and never from its position.
 
 A reviewer's decision follows the id into the next draft. So the id covers every failed check of the finding: were it
 to rest on the first alone, a new mistake that shares a number with a dismissed one would be dismissed with it.

@@ -1,4 +1,4 @@
-"""A finding's message: which number is wrong, the arithmetic with its places, and what speaks for or against it."""
+"""Writes a finding's message: the culprit, the arithmetic with its places, and the witnesses."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""From a task's weighed checks to its findings: one for each cause.
+"""Groups a task's weighed checks into findings, one for each cause.
 
 A wrong number fails every check that it takes part in, so those become one finding. They merge around that one number
 and not from link to link: two mistakes in one table stay two findings. A mistake that is printed twice is one finding

@@ -1,4 +1,4 @@
-"""A fact's identity: two sightings with one fingerprint are one fact."""
+"""The fingerprint of a fact. Sightings with the same one are merged."""
 
 from decimal import Decimal
 

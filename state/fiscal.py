@@ -1,4 +1,4 @@
-"""What a source calls a year that ends early in the calendar.
+"""Detects how a source names a fiscal year that ends early in the calendar year.
 
 The year to January 2023 is fiscal 2022 to one company and fiscal 2023 to the next. Only the source can tell, by giving
 one figure under both spellings.

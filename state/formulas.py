@@ -1,4 +1,4 @@
-"""What a workbook holds behind the numbers of one table. Rows and columns are the sheet's own, counted from 1."""
+"""The formulas behind the numbers of a workbook's table. Rows and columns are the sheet's own, counted from 1."""
 
 from typing import Literal
 

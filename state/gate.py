@@ -1,4 +1,4 @@
-"""The one way into the fact store.
+"""The gate: validates each candidate before it enters the fact store.
 
 The gate trusts no role. It reads each number again from the stored source, so a candidate can choose a span and
 a label but never a value.

@@ -1,4 +1,4 @@
-"""Finds the finding that a decision of an earlier id version was made on, where labels or rules have changed its id.
+"""Matches a decision with an earlier `id_version` to the finding that it was made on.
 
 Such a decision has only its finding's message to go by: the numbers in it, the words of its labels, and its places.
 """

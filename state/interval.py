@@ -1,4 +1,4 @@
-"""The true values that a printed number may stand for, arithmetic on them, and how two printed numbers differ."""
+"""Interval arithmetic for rounded numbers, and tests of how two printed numbers differ."""
 
 from collections.abc import Iterable
 from decimal import Decimal

@@ -1,4 +1,4 @@
-"""What a model's words must satisfy before they label a fact. Each rule gives the reason why not, or None.
+"""Validates the labels that a model proposes. Each test returns an objection, or None.
 
 A model may choose among the source's words and periods, and may say more than code's label did. It may not bring a
 word or a number of its own, or overrule what the grammar of the sentence made certain.

@@ -1,4 +1,4 @@
-"""What a number is about. The extractor works it out once, and the labels in a result are derived from it."""
+"""`Meaning`: a number's measure, dimensions, period, basis and entity. A result's labels derive from it."""
 
 import re
 from collections.abc import Callable, Iterable

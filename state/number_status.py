@@ -1,4 +1,4 @@
-"""What became of every number: agreed, disputed, unchecked or unread, and how many of each stand on each page."""
+"""Classifies every number as agreed, disputed, unchecked or unread, and counts them by page."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Container, Iterable, Mapping, Sequence

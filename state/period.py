@@ -1,4 +1,4 @@
-"""A stretch of time that a figure belongs to. Each has one code, which `result.json` shows:
+"""`Period`, the time that a figure belongs to. Each has one code, which `result.json` shows:
 
     2023            a calendar or fiscal year        2023-07         a month
     2023-Q3         a quarter                        2023-07-01      a day, or a balance on that day

@@ -1,4 +1,4 @@
-"""How facts, places and counts are put into words, in the report and in the terminal."""
+"""Shared formatting for reports, commands and traces: counts, facts, citations, tool calls and clipped text."""
 
 import re
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""Where a number stands in its source, as a reader would look for it."""
+"""Formats a number's location: its page, cell, slide or line."""
 
 from collections.abc import Iterable, Sequence
 

@@ -1,4 +1,4 @@
-"""What research adds to a task: its plan, the uses of tools, and a short answer."""
+"""The data types of research: plans, turns, searches, excerpts and short answers."""
 
 from typing import Annotated, Any, Literal, NamedTuple
 

@@ -1,4 +1,4 @@
-"""What a task returns. Lists are in a stable order, and optional values are null rather than absent."""
+"""`Result`, which a task returns. Lists are in a stable order, and optional values are null rather than absent."""
 
 from decimal import Decimal
 from typing import Literal, get_args

@@ -1,4 +1,4 @@
-"""Whether a failed check is an error, a warning or nothing. No rule decides that.
+"""Weighs a failed check's witnesses to make it an error, a warning or nothing. No rule decides that.
 
 A check fails either because the report is wrong or because it was misread. Its rule lists the witnesses for each that
 it can see in the table or sentence. Those that take the whole task to see are added here, and the weights are summed.

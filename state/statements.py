@@ -1,4 +1,4 @@
-"""The gate for statements: facts that are a sentence rather than a number.
+"""The gate for statements, which are facts that are a sentence rather than a number.
 
 A role points at a statement by quoting it. What is stored is the source's whole sentence, never the role's own
 words, so no paraphrase can lose a "not" or change a figure.

@@ -1,4 +1,4 @@
-"""One task's facts and its pending area. What it holds does not depend on the order in which it was filled."""
+"""The fact store of one task, with its pending items. Its content does not depend on the order of writes."""
 
 from collections import defaultdict
 from collections.abc import Container, Iterable

@@ -1,4 +1,4 @@
-"""A table by the roles that the reader gave its cells: blocks of lines, with a header over each column of figures."""
+"""A table by the roles of its cells: blocks of lines, with a header over each column of figures."""
 
 from dataclasses import dataclass, field
 from itertools import groupby

@@ -1,4 +1,4 @@
-"""What a user asks for. A task is untrusted: it names no path, endpoint or code, and is never interpolated."""
+"""`Task`, a user's request. It is untrusted: it names no path, endpoint or code, and is never interpolated."""
 
 from typing import Annotated, Literal
 

@@ -1,4 +1,4 @@
-"""A tie-out: which of a task's checks concern its draft, and what they say of each of the draft's figures.
+"""Selects a tie-out's checks that concern the draft, and gives each of its figures a status.
 
 A check of the rule `tie-out` has the draft's figure first, and the sources' after it. If it passed, its message is the
 formula that gives the draft's figure, if it takes one. `against` holds the ids of the sources, and all else is draft.

@@ -1,4 +1,4 @@
-"""A tool's input schema as both model APIs take it. Arguments are still checked against the tool's own."""
+"""Reduces a tool's input schema to what both model APIs accept. Arguments are checked against the original."""
 
 from typing import Any
 

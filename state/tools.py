@@ -1,4 +1,4 @@
-"""A tool as the coordinator knows it, one use of it, and what comes back."""
+"""The data types of tools: their specifications, inputs and outputs."""
 
 from typing import Annotated, Any, Literal
 

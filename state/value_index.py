@@ -1,4 +1,4 @@
-"""Finds the other places at which a value is printed for the same thing."""
+"""An index of sightings by value, to find where else a figure is printed."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Container, Iterable

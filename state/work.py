@@ -1,4 +1,4 @@
-"""What each role is given and what it returns."""
+"""The input and output types of each job in code."""
 
 from typing import Literal
 

@@ -1,4 +1,4 @@
-"""One task from start to result, in this process."""
+"""The Python API: `run` and `arun`, which run one task in this process."""
 
 from collections.abc import Iterable
 from typing import Literal

@@ -1,4 +1,4 @@
-"""The client: submit tasks and look into them, on this machine or in a fleet."""
+"""`Client`: submits and inspects tasks, on this machine or in a fleet."""
 
 import re
 import secrets

@@ -1,4 +1,4 @@
-"""What the Python API raises. A source that cannot be read is no exception: the result names it."""
+"""The exceptions of the Python API. An unreadable source raises none: the result names it."""
 
 
 class SwarmError(Exception):

@@ -1,4 +1,4 @@
-"""The subjects, keys and JSON messages that processes exchange. docs/protocol.md describes them for other clients."""
+"""The NATS subjects, keys and JSON messages. docs/protocol.md describes them for other clients."""
 
 import zlib
 from typing import Annotated, Any, Literal, TypeVar

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from corpus import report
 from model import Model
-from running import BUDGET, SWARM, Fleet, fresh, model_options
+from runs import BUDGET, SWARM, Fleet, fresh, model_options
 
 HERE = Path(__file__).resolve().parent
 SYSTEMS = {"embedded": "factswarm, embedded", "nats": "factswarm over NATS", "bare": "bare SDK", "graph": "LangGraph"}

@@ -10,7 +10,7 @@ from pathlib import Path
 import anyio
 from corpus import report
 from model import Model
-from running import SWARM, Fleet, Run, fresh, model_options, resident_mb
+from runs import SWARM, Fleet, Run, fresh, model_options, resident_mb
 
 from swarm import Client
 

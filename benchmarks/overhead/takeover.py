@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from corpus import report
 from model import Model
-from running import BUDGET, SWARM, Fleet, Run, fresh, model_options
+from runs import BUDGET, SWARM, Fleet, Run, fresh, model_options
 
 from swarm.protocol import SHARDS, shard_of
 

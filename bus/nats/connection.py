@@ -1,4 +1,4 @@
-"""One connection to NATS: a first connect that fails fast, endless reconnects, and the calls that all ports share."""
+"""One NATS connection: it fails fast at the start, and then reconnects for ever."""
 
 import json
 import logging

@@ -1,4 +1,4 @@
-"""From settings to the client library's options for TLS and logging in."""
+"""Maps the TLS and login settings to the client library's options."""
 
 import re
 import ssl

@@ -1,4 +1,4 @@
-"""A standing pull request on a durable consumer.
+"""Keeps one pull request open on a durable consumer.
 
 The library's `fetch` costs a round trip for each batch, and holds what it has until the batch is full or its time is
 up. Here one request stays open, and its messages are handed on as they come.

@@ -1,4 +1,4 @@
-"""The streams of a fleet. Buckets and the object store are streams too, laid out as any NATS client expects them."""
+"""Creates a fleet's streams, buckets and object store, in the layout that NATS clients expect."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The aligner: across units and sources, does the same thing have the same value?"""
+"""The aligner: runs the rules that compare figures across units and sources."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""Meanings under the names that the field dictionary gives them."""
+"""Rewrites meanings with the field dictionary's canonical names."""
 
 from collections import defaultdict
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""What two mentions that differ have in common, as witnesses, and the check that reports them."""
+"""Builds the failed check for two figures that differ, with its witnesses."""
 
 from collections.abc import Iterable, Sequence
 from decimal import Decimal

@@ -1,4 +1,4 @@
-"""The failed check for a number in a sentence that what it most likely means does not bear out."""
+"""Builds the failed check for a sentence's number that disagrees with its likeliest link."""
 
 from decimal import Decimal
 

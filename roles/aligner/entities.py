@@ -1,4 +1,4 @@
-"""Whom each source is about, so that two companies never conflict and one company's files do."""
+"""Finds the entity of each source, so that only figures of the same company are compared."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence

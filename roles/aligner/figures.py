@@ -1,4 +1,4 @@
-"""A sighting as every check of the aligner sees it."""
+"""`AlignerFigure`, the view of a sighting that all the aligner's rules use."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence

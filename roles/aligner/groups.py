@@ -1,4 +1,4 @@
-"""Sightings that speak of the same thing, and within each such group those that give the same value."""
+"""Groups sightings by meaning, and each group by value."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

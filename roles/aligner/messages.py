@@ -1,4 +1,4 @@
-"""The sentence that reports a conflict."""
+"""The messages of the aligner's failed checks."""
 
 from collections.abc import Sequence
 from decimal import Decimal

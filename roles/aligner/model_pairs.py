@@ -1,4 +1,4 @@
-"""The question about shortlisted figures, and the checks that follow from a model's answer.
+"""The prompt about shortlisted figures, and the checks that follow from the model's reply.
 
 The model says only what belongs together. Code compares the values and words the message.
 """

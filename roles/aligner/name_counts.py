@@ -1,4 +1,4 @@
-"""How many things a task calls by one name: "revenue" may be that of the group, of each segment and of each region."""
+"""Counts how many different things share one name, as each segment has its own "revenue"."""
 
 from collections import defaultdict
 from collections.abc import Sequence

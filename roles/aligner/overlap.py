@@ -1,4 +1,4 @@
-"""How far two tables, or two of their rows, tell the same story.
+"""Measures how far two tables, or two rows, agree in the cells that they share.
 
 A report uses one row label in many tables of different scope. Two of them mean the same thing by it only if the
 other cells that they share agree.

@@ -1,4 +1,4 @@
-"""What a rule that compares across units and sources is given."""
+"""`TaskScope`, the input of a rule that compares across units and sources."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The sentences that a task's numbers stand in, parsed again from their quotes."""
+"""Parses again the sentences that hold a task's numbers."""
 
 from collections.abc import Iterator, Sequence, Set
 from itertools import groupby

@@ -1,4 +1,4 @@
-"""A table's figures for one subject over time, and the series that two tables have in common.
+"""A table's time series for one subject, and the series that two tables share.
 
 "Europe" in one table is "Europe: Net sales" in the next, and no list of words could know every such pair. The numbers
 tell: the two agree to the digit in some period.

@@ -1,4 +1,4 @@
-"""A percentage in a sentence, with the part and the base that it may have been worked out from."""
+"""Finds the part and the base that a sentence's percentage may come from."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

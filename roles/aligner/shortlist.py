@@ -1,4 +1,4 @@
-"""The few figures that are worth a model's opinion.
+"""Shortlists the pairs of figures that a model should judge.
 
 A model may say "conflict" to all that it is shown, so this list is what keeps the report quiet. The less two labels
 have in common, the more their numbers must look like two tries at one figure.

@@ -1,4 +1,4 @@
-"""Sightings as the shortlist sees them, and whether two of them can be set side by side at all."""
+"""The shortlist's view of a sighting, and whether two are comparable."""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""How two labels' loose terms relate. Only a model says that such labels mean one thing."""
+"""Loose matches between two labels, which only a model may confirm."""
 
 from swarm.state.lang import lexicon
 from swarm.state.text.labels import Terms, loose_terms

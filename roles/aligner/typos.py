@@ -1,4 +1,4 @@
-"""How two figures that differ may still be one: by a slip of the finger, or of the unit."""
+"""Tests whether two figures differ by a typing error or a slip of scale."""
 
 from decimal import Decimal
 

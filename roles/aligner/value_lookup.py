@@ -1,4 +1,4 @@
-"""The figures of some sources by value, to find one that is printed with the same digits for the same thing."""
+"""Indexes the sources' figures by value, for a tie-out."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable

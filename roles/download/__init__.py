@@ -1,4 +1,4 @@
-"""Download a URL that nobody has vouched for.
+"""Downloads an untrusted URL, with protection against server-side request forgery.
 
 Each hop's host is looked up once, all of its addresses are checked, and the connection goes to one of those very
 addresses. Requests go straight to a transport: a client would add the environment's proxy and .netrc, and log the URL.

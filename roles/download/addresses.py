@@ -1,4 +1,4 @@
-"""Which addresses and hosts a fetch may reach. Nothing here touches the network."""
+"""The address guard: which IP addresses and hosts a download may reach. It makes no connection."""
 
 import re
 from collections.abc import Iterable

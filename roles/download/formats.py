@@ -1,4 +1,4 @@
-"""A download as a file that the reader takes: a suffix for its format, and bytes that need no header to decode."""
+"""Detects a download's format and encoding, and turns it into a file for the reader."""
 
 import re
 from contextlib import suppress

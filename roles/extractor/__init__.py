@@ -1,4 +1,4 @@
-"""The extractor: one unit to candidate facts, each with its meaning."""
+"""The extractor: turns one unit into candidate facts, each with its meaning."""
 
 from msgspec.structs import replace
 

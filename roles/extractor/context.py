@@ -1,4 +1,4 @@
-"""What the pieces above a unit's body say of all its figures: their period, their basis and what they are about."""
+"""Reads the period, basis and topic from a unit's title, headings and captions."""
 
 import re
 from collections.abc import Iterable

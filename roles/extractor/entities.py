@@ -1,4 +1,4 @@
-"""Whom a figure is about, where a title or a sentence plainly says so."""
+"""Finds the company or place that a title or a sentence names."""
 
 from swarm.state.document import Span, Unit
 from swarm.state.lang import DEFAULT, UNSPACED, lexicon, patterns

@@ -1,4 +1,4 @@
-"""A second look at a unit, for required fields that the first labels did not fill."""
+"""Extracts again from a unit in a later round, looking for required fields that are still empty."""
 
 from collections import Counter
 

@@ -1,4 +1,4 @@
-"""Whether a heading names a part of the business, so that the revenue under it is not the whole's."""
+"""Tests whether a heading names a segment, so that the revenue under it is not the group's."""
 
 from swarm.roles.extractor.entities import company_in
 from swarm.roles.extractor.table_labels import bare_name

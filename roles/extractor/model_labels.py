@@ -1,4 +1,4 @@
-"""The extractor with a model. Code has found the numbers; the model labels them, and may point at statements."""
+"""The prompt that asks a model to label a passage's numbers, and the parsing of its reply."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""Noun phrases as subjects, in a language that sets its words apart."""
+"""Finds noun phrases for subjects, in languages that put spaces between words."""
 
 import re
 from functools import cache

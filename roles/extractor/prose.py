@@ -1,4 +1,4 @@
-"""Candidates from prose: every quantity, with its meaning from its sentence, the one before and the headings."""
+"""Extracts candidates from prose, labelled from their sentence, the one before and the headings."""
 
 import re
 from bisect import bisect_left

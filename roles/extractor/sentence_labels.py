@@ -1,4 +1,4 @@
-"""What the grammar of a sentence says about each of its quantities, before headings and periods are applied."""
+"""The labels that a sentence's grammar gives a quantity, before headings and periods are applied."""
 
 from dataclasses import dataclass, replace
 

@@ -1,4 +1,4 @@
-"""Label the quantities of a sentence whose clauses each name their subject, as English and German do.
+"""Labels the quantities in languages whose clauses each name their subject, such as English and German.
 
 The parser says whether the words before a quantity tie it to the one before ("to", "compared with", ", up"). If not,
 they open a clause. The words after a quantity may date it or narrow its subject. A clause that no pattern explains is

@@ -1,4 +1,4 @@
-"""Candidates from a table: one for each figure, with its meaning from its row, its column and the captions."""
+"""Extracts a candidate for each figure of a table, labelled from its row, its column and the captions."""
 
 from collections.abc import Iterator
 from decimal import Decimal

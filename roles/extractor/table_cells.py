@@ -1,4 +1,4 @@
-"""What the further numbers of a cell are: the share of "30 (25.0)", the deviation of "4.2 ± 0.3", an interval."""
+"""Describes the further numbers of a cell: the share in "30 (25.0)", the deviation in "4.2 ± 0.3"."""
 
 import re
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""What each column of a table says of its figures' subject, period and basis."""
+"""Reads the subject, period and basis from each column's header."""
 
 import re
 from dataclasses import dataclass

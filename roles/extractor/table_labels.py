@@ -1,4 +1,4 @@
-"""The labels of a table made plain."""
+"""Cleans row and column labels of note marks, units and other noise."""
 
 import re
 from functools import lru_cache

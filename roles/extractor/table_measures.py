@@ -1,4 +1,4 @@
-"""The scale and unit that a figure borrows from its row, its column or the table's caption.
+"""Finds the scale and unit of a cell in its row, its column or the table's caption.
 
 The nearest words win. Words that stand over the whole table are about its money, so they are not lent to
 percentages, counts or per-share amounts, and to numbers of shares only on the caption's own terms.

@@ -1,4 +1,4 @@
-"""An opening balance is the closing balance of the year before, where the table itself shows that it is."""
+"""Labels an opening balance as the closing balance of the year before, where the two are equal."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""The periods that a table takes from its surroundings, and those of rows and columns that count from them."""
+"""Resolves a table's inherited and relative periods, such as "Prior year"."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""What each row of a table is about, from its label and the section that it stands in."""
+"""Builds each row's subject from its label and its section."""
 
 from collections import Counter
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Candidates for the numbers in a table's labels and its cells of words."""
+"""Extracts the numbers in a table's labels and text cells."""
 
 from collections import defaultdict
 from collections.abc import Iterator

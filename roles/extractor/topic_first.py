@@ -1,4 +1,4 @@
-"""Label the quantities of a sentence in which, as in Chinese, a clause with no subject goes on with the last."""
+"""Labels the quantities in languages where a clause inherits the last one's subject, such as Chinese."""
 
 import re
 

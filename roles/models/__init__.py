@@ -1,1 +1,1 @@
-"""Asking a model. `asking` and `replies` are pure; `client` and the modules of the two APIs make the call."""
+"""Model calls. `prompts` and `replies` are pure, and `client` makes the call through one of the two APIs."""

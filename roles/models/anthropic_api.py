@@ -1,4 +1,4 @@
-"""Anthropic's messages. It has no JSON mode, so `structured: json` leaves the shape to the prompt."""
+"""Anthropic's Messages API. It has no JSON mode, so `structured: json` leaves the shape to the prompt."""
 
 from typing import TYPE_CHECKING, Any
 

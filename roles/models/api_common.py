@@ -1,4 +1,4 @@
-"""What the two APIs have in common. No SDK checks the body of a 200 reply, so nothing here trusts a type."""
+"""Code that the two APIs share. No SDK validates the body of a 200 reply, so every field is checked here."""
 
 import json
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""What a provider's error means, in our own words.
+"""Classifies a provider's errors as `Fault` codes.
 
 Compatible servers agree on little more than the status, so the rest is told from their error codes and wording.
 """

@@ -1,4 +1,4 @@
-"""Chat completions, which OpenAI and nearly every other server speak."""
+"""The Chat Completions API, which OpenAI and most other servers offer."""
 
 from typing import TYPE_CHECKING, Any
 

@@ -1,4 +1,4 @@
-"""A role's question for a model, and its wording."""
+"""`Ask`, a role's request to a model, and the rendering of its prompt template and JSON schema."""
 
 import re
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""A unit, or some of its sentences, as a model is shown it."""
+"""The shape of a statement that a model quotes from a passage."""
 
 from typing import cast, get_args
 

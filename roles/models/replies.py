@@ -1,4 +1,4 @@
-"""From a model's text to the struct that was asked for."""
+"""Parses a model's reply into a struct, and repairs slightly broken JSON."""
 
 import re
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""The reader: a file's bytes to its text, pages and units."""
+"""The reader: parses a file into its text, pages and units. `_FORMATS` lists the formats."""
 
 from collections.abc import Callable
 from importlib import import_module

@@ -1,4 +1,4 @@
-"""What a format's parser finds in a file, before it is laid out as one text and cut into units.
+"""The blocks that every format's parser returns: headings, paragraphs and tables.
 
 No text here has a line break, or white space at either end.
 """

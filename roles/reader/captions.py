@@ -1,4 +1,4 @@
-"""Finds the text that governs a table: what introduces it, and what says in which scale it counts.
+"""Finds a table's caption and the line that gives its scale.
 
 A scale from the wrong place makes every figure of a table wrong, so the nearest statement wins, and one that
 was written for an earlier table does not reach a table that has an introduction of its own.

@@ -1,4 +1,4 @@
-"""The role of each cell of a table: which rows are headers, which cells are figures, and what names each row.
+"""Classifies a table's cells as headers, row labels and figures.
 
 Cells of one visual column need not share a grid column, since a currency sign or a bracket may have a cell of its
 own in some rows. Figures are therefore gathered into columns of their own, and headers are assigned to those. A header

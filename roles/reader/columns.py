@@ -1,4 +1,4 @@
-"""Tables in plain text whose columns are lined up with spaces. A Chinese character is two columns wide."""
+"""Parses fixed-width tables in plain text. A Chinese character is two columns wide."""
 
 import re
 from bisect import bisect_left, bisect_right

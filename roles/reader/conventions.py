@@ -1,4 +1,4 @@
-"""What a source shows of how it writes numbers and dates, and what it says that its figures rest on."""
+"""Detects a source's language, decimal mark, date order, year end, currency and rounding."""
 
 import re
 from collections import Counter, defaultdict

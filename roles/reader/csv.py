@@ -1,4 +1,4 @@
-"""CSV and TSV, as spreadsheets and people write them: with titles above the header, and notes below."""
+"""Parses CSV and TSV, with any titles above the header and notes below."""
 
 import csv
 import io

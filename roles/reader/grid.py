@@ -1,4 +1,4 @@
-"""Turns cells as a file has them into the columns that a person sees.
+"""Merges a table's raw cells into its visible columns.
 
 Published tables put `$`, `(`, `)` and `%` in cells of their own, and pad with empty columns. The signs are joined
 to their number first. Then the fewest columns are chosen that give each cell at least one.

@@ -1,4 +1,4 @@
-"""Which header cells stand over which column of figures.
+"""Assigns header cells to the columns of figures under them.
 
 Markdown and CSV cannot span a cell, and a PDF centres it, so a header meant for several columns may touch only one of
 them. Such a header is spread over its neighbours where the shape of the header shows how far it reaches.

@@ -1,4 +1,4 @@
-"""Accounts set the items of a group in an inner column and its total in an outer one, both under one year."""
+"""Merges the inner column of items and the outer column of totals that accounts print under one year."""
 
 import re
 from collections import defaultdict

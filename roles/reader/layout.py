@@ -1,4 +1,4 @@
-"""Lays a parser's blocks out as the one text that is stored, and says where each block stands in it."""
+"""Joins a parser's blocks into the stored text, and records the offset of each."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

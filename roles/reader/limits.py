@@ -1,4 +1,4 @@
-"""The limits on one source. Each is checked as early as its measure is known."""
+"""Enforces the size limits on a source, each as early as possible."""
 
 import re
 from itertools import islice

@@ -1,4 +1,4 @@
-"""What a line break means in text that was typed or wrapped to a margin."""
+"""Tells a hard wrap from a real line break in plain text."""
 
 import re
 from unicodedata import east_asian_width

@@ -1,4 +1,4 @@
-"""Markdown, read as the HTML that it renders to, so that pipe tables and embedded tables are treated alike."""
+"""Parses Markdown by rendering it to HTML, so that pipe tables and embedded tables are treated alike."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Characters that must not become part of a number, or break a word."""
+"""Normalises invisible characters and superscripts, which must not join a number or split a word."""
 
 import re
 import unicodedata

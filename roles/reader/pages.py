@@ -1,4 +1,4 @@
-"""Undoes what page breaks do to text: running headers and footers, and paragraphs and tables cut in two."""
+"""Removes running headers and footers, and rejoins paragraphs and tables across page breaks."""
 
 import re
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""A sheet of cells as people fill it: titles above a header, notes below, and several tables."""
+"""Splits a sheet of cells into its titles, tables and notes."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator

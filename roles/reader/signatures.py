@@ -1,4 +1,4 @@
-"""What a file is by its content, for when its name does not say."""
+"""Detects a file's format from its content, if its name has no suffix."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Finds the line of the user's file on which each word of the stored text stands.
+"""Maps the stored text back to the line numbers of the user's file.
 
 The stored text has the file's digits in the file's order, less any that a parser left out, so they are matched first.
 A word, which a parser may also have repeated, is then looked for only between the digits on either side of it.

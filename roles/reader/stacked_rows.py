@@ -1,4 +1,4 @@
-"""Several rows that were typed as the lines of one row's cells."""
+"""Splits a row whose cells each hold several lines into several rows."""
 
 from collections.abc import Sequence
 

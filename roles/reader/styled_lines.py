@@ -1,4 +1,4 @@
-"""Lines with their type and indent, as HTML, Word and slides have them, and the headings that their look gives away."""
+"""Lines with their font and indent from HTML, Word and slides, and the detection of headings among them."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""A table in HTML, Word or a slide: where its cells stand, and whether it holds data or only arranges text."""
+"""Builds a table from HTML, Word or slide cells, and tells data tables from layout tables."""
 
 import re
 from dataclasses import dataclass, field, replace

@@ -1,4 +1,4 @@
-"""Plain text. It is stored as it came, but for a space in place of each hard wrap, so offsets match the file."""
+"""Parses plain text. Only hard wraps are replaced, each by a space, so offsets match the file."""
 
 import re
 from collections.abc import Iterator

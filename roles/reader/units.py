@@ -1,4 +1,4 @@
-"""Cuts a laid-out document into units: a few sentences or one table, each with the context that it inherits."""
+"""Splits a document into units: a few sentences or one table, each with its headings and captions."""
 
 import re
 from collections.abc import Sequence

@@ -1,1 +1,1 @@
-"""The researcher: one sub-question to cited excerpts, a turn at a time."""
+"""Answering questions: the planner, the researcher's turns, source search, and `answers` for code alone."""

@@ -1,4 +1,4 @@
-"""Holds a model's own words against what the sources and the question say."""
+"""Checks a researcher's answer against the excerpts that it cites."""
 
 import re
 from collections.abc import Collection, Iterable

@@ -1,4 +1,4 @@
-"""The planner: hints about a question, its sub-questions, and a check that they cover it."""
+"""The planner's prompts, and the validation of its hints and plans."""
 
 from collections.abc import Collection, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter

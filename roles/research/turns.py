@@ -1,4 +1,4 @@
-"""One turn of a researcher: what it is shown, and what it asks for in return."""
+"""The prompt, reply and transcript of one researcher turn."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""What a rule is. Its module's opening comment and its examples are its page in the manual, and its test."""
+"""`Rule` and `Example`. A rule's opening comment and examples become its manual page and its tests."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass

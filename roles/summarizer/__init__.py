@@ -1,4 +1,4 @@
-"""The summarizer: a result to a cited Markdown report. Every figure in it comes from a fact or a finding."""
+"""The summarizer: turns a result into a cited Markdown report. Every figure comes from a fact or a finding."""
 
 from collections.abc import Container
 

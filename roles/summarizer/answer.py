@@ -1,4 +1,4 @@
-"""The facts that answer a question, as cited tables."""
+"""Formats the facts that answer a question as cited tables."""
 
 from collections import defaultdict
 from collections.abc import Sequence

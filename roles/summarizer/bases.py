@@ -1,4 +1,4 @@
-"""What the figures rest on: each source's conventions, and the key measures that have several bases or scopes."""
+"""The report's Bases section: each source's conventions, and key measures that have several bases or scopes."""
 
 import re
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""Citations that remember what they cite.
+"""Inserts citations, and records what each one cites.
 
 While a report is put together, each citation stands between control characters with its target. No text from a
 source, a user or a model can hold those, since all of it goes through `one_line`.

@@ -1,4 +1,4 @@
-"""What became of the numbers on each page, and where those stand that gave no fact."""
+"""The report's tables of coverage by page and of unread numbers."""
 
 from collections import defaultdict
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""What a baseline adds to a report. The report was written without it, so its text stays as it is."""
+"""Appends a baseline's decisions to a report, leaving the rest of its text unchanged."""
 
 from swarm.config.models import Language
 from swarm.roles.summarizer.report import escape, table

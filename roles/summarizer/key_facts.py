@@ -1,4 +1,4 @@
-"""Which facts a report leads with, when nobody asked for any in particular."""
+"""Ranks the key facts of a report that has no question."""
 
 import math
 from collections import Counter, defaultdict

@@ -1,4 +1,4 @@
-"""The summary that a model writes: an outline, each section, a pass for style, and one rewrite of what failed.
+"""The model-written summary: an outline, each section, a style pass, and one rewrite of failed sentences.
 
 `SummaryWriter.due` starts over each time, and gets as far as the answers so far allow. A step is asked at most
 TRIES times, so a report takes at most (MAX_SECTIONS + 3) * TRIES asks.

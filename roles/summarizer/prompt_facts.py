@@ -1,4 +1,4 @@
-"""Which facts a model is offered for prose, and how each is shown to it."""
+"""Selects and formats the facts for the summarizer's prompts."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence

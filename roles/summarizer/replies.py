@@ -1,4 +1,4 @@
-"""What a model returns when it writes the summary. Fields are in the order in which it should decide them."""
+"""The reply schemas of the summarizer's model. Fields are in the order in which it should decide them."""
 
 from functools import lru_cache
 from typing import Annotated, Any, Literal

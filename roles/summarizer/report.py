@@ -1,4 +1,4 @@
-"""The report's sections, as Markdown. Whatever came from a source, a user or a model is escaped, so it stays text."""
+"""Writes the report's sections in Markdown. Text from a source, a user or a model is escaped."""
 
 import re
 from collections import defaultdict

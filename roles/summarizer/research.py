@@ -1,4 +1,4 @@
-"""The part of a report that answers a question. It shows the sources' words and figures, and none of a researcher's."""
+"""The report's answer section. It shows the sources' words and figures, and none of a researcher's."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""The short answer. A model says which facts give it, and code takes or computes it from those."""
+"""The short answer: a model names the facts, and code takes or computes the value from them."""
 
 import re
 from collections.abc import Mapping, Sequence

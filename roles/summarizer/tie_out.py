@@ -1,4 +1,4 @@
-"""Each figure of a draft beside what its sources say, with those that need a look first."""
+"""The report's tie-out table, with different and unsupported figures first."""
 
 from swarm.roles.summarizer.report import ReportSection, ReportWriter, escape, printed, quoted
 from swarm.state.result import TIE_OUT_STATUSES, TieOutRow

@@ -1,4 +1,4 @@
-"""The tools of one worker: those built in, and those of the MCP servers that its tool files name."""
+"""A worker's tools: the built-in ones, and those of the MCP servers in its tool files."""
 
 import time
 

@@ -1,4 +1,4 @@
-"""The recent results of read-only tools, in one worker's memory."""
+"""An in-memory cache of the results of read-only tools."""
 
 import time
 from collections import OrderedDict

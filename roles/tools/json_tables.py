@@ -1,4 +1,4 @@
-"""JSON as Markdown, so that a reader finds a row's name and a column's name for every number."""
+"""Converts JSON to Markdown tables, so that every number has a row and a column label."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""From what an MCP tool returned to a file for one of the readers."""
+"""Converts an MCP tool's result into a file for the reader."""
 
 import base64
 import csv

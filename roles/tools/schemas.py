@@ -1,4 +1,4 @@
-"""Check a value against a JSON schema that a server wrote."""
+"""Validates a value against a server's JSON schema."""
 
 from contextlib import suppress
 from itertools import islice

@@ -1,4 +1,4 @@
-"""A server may echo the secrets that it was given."""
+"""Redacts the secrets that a server echoes."""
 
 import json
 from typing import Any

@@ -1,4 +1,4 @@
-"""One MCP server as a worker uses it.
+"""The client of one MCP server: restarts, concurrency, timeouts and permissions.
 
 Every use has two parts. The first sends nothing that acts: it waits for room, asks the server for its tools, and
 starts it anew if it does not answer. A failure there may be retried. The second is the call, and from then on a

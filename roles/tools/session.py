@@ -1,4 +1,4 @@
-"""One life of a server: a process, or a session over HTTP. A task of its own holds it open, as the SDK requires."""
+"""One MCP session, over stdio or HTTP. A task of its own holds it open, as the SDK requires."""
 
 import logging
 import os

@@ -1,4 +1,4 @@
-"""Stands between a worker and a server, so that neither the server nor its children outlive their use.
+"""Supervises a stdio MCP server, so that neither it nor its children outlive the worker.
 
 The SDK ends a server only while the worker lives, and ends the server's children only if the server resists. This
 runs as a script, `python keeper.py WORKER_PID COMMAND...`, at the head of the process group that the SDK makes.

@@ -1,4 +1,4 @@
-"""The verifier: do the candidates and their unit hold? It objects and checks, and never edits."""
+"""The verifier: checks each candidate's evidence, and runs the rules within one unit. It edits nothing."""
 
 from swarm.roles.reader.cell_roles import with_roles
 from swarm.roles.rules import made_by, rules

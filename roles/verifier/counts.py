@@ -1,4 +1,4 @@
-"""The counts of a table of people or cases: each with its percentage, and the sample sizes that its labels state."""
+"""Parses the counts, percentages and sample sizes in a table of people or cases."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Items that are the sum or the difference of two others further up, as a net book value is of cost and depreciation.
+"""Finds items that are the sum or difference of two earlier ones, as net book value is of cost and depreciation.
 
 No label marks these, so they must hold to many digits in several tracks.
 """

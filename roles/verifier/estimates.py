@@ -1,4 +1,4 @@
-"""The estimates of a table that come with an interval, in their own cell or in the columns after it."""
+"""Finds the estimates in a table that have an interval, in their own cell or in the next columns."""
 
 from collections.abc import Iterator
 from decimal import Decimal

@@ -1,4 +1,4 @@
-"""Does a candidate's evidence hold? Each test gives the reason why not, or None."""
+"""Checks a candidate against its source text. Each test returns an objection, or None."""
 
 from collections.abc import Callable, Iterable
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""The tracks that a sum is not meant for, such as a column of averages, and when a sum that holds nowhere is meant."""
+"""Exempts columns that a total does not apply to, such as averages, and judges sums that hold nowhere."""
 
 from decimal import Decimal
 from itertools import permutations

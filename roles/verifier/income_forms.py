@@ -1,4 +1,4 @@
-"""The sums of the standard Chinese income statement, which its labels prove.
+"""The known sums of the standard Chinese income statement.
 
 A total comes first and its parts after it. The form leaves many rows blank, those marked "add" among them, and a PDF
 centres some labels, so neither those marks nor indents say where the parts end. The names of the rows do.

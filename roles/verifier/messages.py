@@ -1,4 +1,4 @@
-"""How a failed check of a table writes its numbers and names its cell."""
+"""Formats the numbers and cell names in the message of a failed table check."""
 
 import re
 from decimal import Decimal

@@ -1,4 +1,4 @@
-"""The verifier with a model: does the quote support each proposal? It reports, and never edits."""
+"""The prompt that asks the verifier's model whether a quote supports each proposal."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Which rows and columns of a table hold shares, and which margin or measure a label names."""
+"""Recognises the rows and columns that hold shares or margins."""
 
 from swarm.roles.extractor.table_labels import bare_name
 from swarm.roles.verifier.series import Series

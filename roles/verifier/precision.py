@@ -1,4 +1,4 @@
-"""How far a table's figures may lie from their true values: more than their last place shows, or not at all."""
+"""Adjusts a table's rounding intervals: wider for rounded or translated figures, and exact for counts."""
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal

@@ -1,4 +1,4 @@
-"""A row or column that is worked out from two others, and how far the table bears that out.
+"""Finds the two rows or columns that a derived one comes from, and how well the relation fits.
 
 A header says that a column is a change or a share, but seldom of what. So each likely pair is tried on a sample, and
 the one that holds best is taken.

@@ -1,4 +1,4 @@
-"""What a check of one unit is given."""
+"""`Scope`, the input of a rule that checks one table or passage."""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,7 +1,7 @@
-"""A table's figures as series that can be added up: its rows from the top down, and its columns from left to right.
+"""Presents a table as series that can be added up: one down its rows, and one across its columns.
 
-Both directions have one shape. A series is a list of items (rows, or columns), and each item has a term in each
-track (each column, or each row), so one search finds the totals of both.
+Both directions have one shape. A series is a list of items (rows, or columns). A track is one line across them (a
+column, or a row), and each item has a figure in each track. So one search finds the totals in both directions.
 """
 
 from collections.abc import Iterator, Mapping

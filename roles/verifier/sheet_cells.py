@@ -1,4 +1,4 @@
-"""A table's figures as the cells of a workbook, for the rules that read formulas."""
+"""Maps a table's figures to workbook cells, for the rules that read formulas."""
 
 from collections.abc import Iterable, Iterator
 from decimal import Decimal

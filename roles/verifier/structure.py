@@ -1,4 +1,4 @@
-"""Which items of a series add up to which.
+"""Finds the totals and subtotals of a series, and the items that each adds up.
 
 Items wait on a stack. Each new one is tried as the total of the last few, and when it is, it takes their place, so
 nested subtotals are added once. A label alone proves little, since many a "Total" is not the sum of the rows above

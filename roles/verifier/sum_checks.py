@@ -1,4 +1,4 @@
-"""From a sum to its checks: one for each track, and for a miss its sentence, its witnesses and what would mend it."""
+"""Turns a sum into one check for each track, with the message, witnesses and mends of a failure."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Each SUM of a workbook that stands in line with its range, with the run of figures around it and the SUMs beside it.
+"""Finds a workbook's SUM formulas, with the run of figures that each closes and the SUMs beside it.
 
 A line is one column of a table's figures (axis 0) or one row (axis 1). Places along it are the sheet's own numbers.
 """

@@ -1,4 +1,4 @@
-"""One way to add items up to a total, and how well each track bears it out."""
+"""`Sum`: one way to add items up to a total, and the tracks in which it holds."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field

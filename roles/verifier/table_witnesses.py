@@ -1,4 +1,4 @@
-"""The witnesses that a table as a whole gives on each of its failed checks."""
+"""Adds the witnesses that concern a whole table to its failed checks."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Sentences for a report's reader, from each pack's `messages.toml`."""
+"""Message templates, from each pack's `messages.toml`."""
 
 from typing import Literal, NamedTuple
 

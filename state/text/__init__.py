@@ -1,1 +1,1 @@
-"""Reading text, once each: folding, tokens, sentences, quantities and times."""
+"""Text processing: normalisation, tokens, sentences, quantities and times."""

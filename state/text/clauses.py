@@ -1,4 +1,4 @@
-"""The sentence parser: where a sentence's numbers and times stand, and how each number is tied to the one before.
+"""The sentence parser: finds a sentence's numbers and times, and how each number relates to the one before.
 
 Patterns see a sentence in lower case, with one capital letter for each number and each time:
 

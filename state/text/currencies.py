@@ -1,4 +1,4 @@
-"""Units of money. A sign that several countries share is a unit of its own, unless the source says whose it is."""
+"""Currency units. A sign that several countries share stays a unit of its own, unless the source resolves it."""
 
 from swarm.state.lang import lexicon
 from swarm.state.text.notation import Notation

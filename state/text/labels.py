@@ -1,4 +1,4 @@
-"""The label matcher: a label as the set of its stems that carry meaning, and how two such sets relate.
+"""The label matcher: reduces a label to a set of stems, and compares two such sets.
 
 `terms_of` is for labels that code may take for the same. `loose_terms` also joins words that only may mean one thing,
 so it finds candidates and proves nothing.

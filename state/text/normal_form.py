@@ -1,4 +1,4 @@
-"""Text in one spelling, so that a pattern need not know about widths, Traditional forms or letter-spacing."""
+"""Normalises character width, Traditional forms and letter-spacing, and maps offsets back to the original."""
 
 import re
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""How a source writes its numbers and dates. The reader finds it once, and every parser is given it."""
+"""`Notation`: a source's decimal mark and date order. The reader detects it once, and every parser gets it."""
 
 from typing import Literal
 

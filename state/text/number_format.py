@@ -1,4 +1,4 @@
-"""Writes a value in the manner of a printed number: in its scale, to its last place, and with its marks."""
+"""Formats a value like a printed number: in its scale, to its precision, and with its separators."""
 
 import re
 from decimal import ROUND_HALF_UP, Decimal

@@ -1,4 +1,4 @@
-"""The time grammar: the periods that a text names, and the times that count from another, such as "last year".
+"""The date and period parser, which also finds relative times such as "last year".
 
 The forms are in each pack's `time.toml`. They say what they found by the names of their groups, and a name may have a
 suffix such as `_b`, so that one form can have it twice:

@@ -1,4 +1,4 @@
-"""The tokeniser and the stemmer: one spelling for words that differ only in how they are typed or inflected."""
+"""The tokeniser and the stemmer."""
 
 import re
 import unicodedata

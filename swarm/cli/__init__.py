@@ -1,4 +1,4 @@
-"""The `swarm` command. This module only declares it; each command imports what it needs when it runs."""
+"""The `swarm` command. The files here declare commands and options, and import `handlers` only when one runs."""
 
 import gc
 import io

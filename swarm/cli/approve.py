@@ -1,4 +1,4 @@
-"""`swarm approve`: see the writes that wait, and decide on one."""
+"""`swarm approve`: lists the writes that wait for approval, and approves or denies one."""
 
 import json
 from typing import TYPE_CHECKING, Annotated

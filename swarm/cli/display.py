@@ -1,4 +1,4 @@
-"""What a person sees in the terminal. Text from sources is printed as text, never as markup or control codes."""
+"""Terminal output. Text from sources is printed as plain text, never as markup or control codes."""
 
 import sys
 import time

@@ -1,4 +1,4 @@
-"""`swarm eval`."""
+"""Declares `swarm eval`."""
 
 from pathlib import Path
 from typing import Annotated

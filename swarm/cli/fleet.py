@@ -1,4 +1,4 @@
-"""Declares the commands that run and steer a fleet."""
+"""Declares `swarm coordinator`, `worker`, `workers`, `pause` and `up`."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""`swarm mcp`."""
+"""Declares `swarm mcp`."""
 
 from pathlib import Path
 from typing import Annotated

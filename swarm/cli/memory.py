@@ -1,4 +1,4 @@
-"""`swarm memory`. This module only declares its commands; each imports what it needs when it runs."""
+"""Declares `swarm memory` and its subcommands."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""`swarm replay` and `swarm diff`."""
+"""Declares `swarm replay` and `diff`."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""`swarm trace` and `swarm stats`."""
+"""Declares `swarm trace` and `stats`."""
 
 from enum import StrEnum
 from typing import Annotated

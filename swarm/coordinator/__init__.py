@@ -1,6 +1,5 @@
-"""The one writer of each task.
+"""The coordinator's core: a pure state machine for one task. It has no clock, does no I/O and imports no role.
 
-`decide` turns a message into events and `run.apply` folds them into state; neither has a clock or does I/O.
-`audit` and `research` are the playbooks that they consult. `owner` is the shell around them for one task: it appends,
-then publishes, then acknowledges. `service` routes the bus's messages to owners, and `fleet` runs one for each shard.
+`decide` turns a message into events, and `task_state.apply` folds them into the state. A `playbook` chooses the jobs.
+swarm/runtime/ appends the events to the log and publishes the jobs.
 """

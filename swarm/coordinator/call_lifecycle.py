@@ -1,4 +1,4 @@
-"""The pure decisions about calls: which is next, whether it is funded, and what follows from its reply.
+"""The life cycle of a model call: scheduling, budget checks, and the events that follow from its reply.
 
 Unlike a job in code, an attempt at a call is published once and never again, because it costs money. Every attempt
 ends in exactly one `CallEnded`, which settles what `CallSent` held.

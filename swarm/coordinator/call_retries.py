@@ -1,4 +1,4 @@
-"""What to do about a call that brought no usable reply: wait, ask again, split, fall back or give up."""
+"""The retry policy for model calls: back off, ask again, split the job, use the fallback model, or give up."""
 
 import zlib
 

@@ -1,4 +1,4 @@
-"""The part of a task's state that is about calls to models."""
+"""The state of a task's model calls: queues, calls in flight, spending, and models that are down."""
 
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterator

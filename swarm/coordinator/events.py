@@ -1,4 +1,7 @@
-"""What a task's log records. Events hold verdicts, so folding them needs no source text and no role."""
+"""The events of a task's log. They hold outcomes, so folding them needs no source text and no role.
+
+A class's name is its tag in stored logs, so it cannot be renamed.
+"""
 
 import msgspec
 

@@ -1,4 +1,4 @@
-"""A job as the log records it. It holds all that is needed to make its input, so it can be done again as it is."""
+"""The `Job` record and the kinds of job. A job holds all that is needed to build its input again."""
 
 from typing import Literal, get_args
 

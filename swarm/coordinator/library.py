@@ -1,4 +1,4 @@
-"""The documents of one task. The log holds only their blob references; the shell loads them in here."""
+"""A task's parsed documents, in memory. The log has only their blob references."""
 
 from collections import defaultdict
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""What research records in a task's log."""
+"""The log events of research: plans, turns, tool calls and answers."""
 
 from typing import Any, Literal
 

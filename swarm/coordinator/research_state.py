@@ -1,4 +1,4 @@
-"""The part of a task's state that is about its question."""
+"""The state of a task's research: its plan, researcher threads and tool calls."""
 
 from dataclasses import dataclass, field
 from typing import assert_never

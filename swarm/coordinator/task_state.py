@@ -1,4 +1,4 @@
-"""A task's state: the fold of its events. `apply` updates in place, so an event costs only its own size."""
+"""`Run`, the state of one task, and the fold of events into it. `apply` updates in place to stay cheap."""
 
 from collections import OrderedDict
 from collections.abc import Iterable

@@ -1,1 +1,1 @@
-"""Run a benchmark's cases as tasks, judge the results and score them. Only the judges see the ground truth."""
+"""Runs a benchmark's cases as tasks, judges the results and scores them. Only the judges see the ground truth."""

@@ -1,4 +1,4 @@
-"""One number as a ground truth or an answer writes it, and whether two of them agree."""
+"""Parses the number in a ground truth or an answer, and compares two of them."""
 
 import re
 from dataclasses import dataclass, replace

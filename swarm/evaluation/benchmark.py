@@ -1,4 +1,4 @@
-"""A benchmark's description. Later layers win: the default, what a file extends, the file, the command line."""
+"""Loads a benchmark's YAML. Later layers win: the default, the extended file, the file, the command line."""
 
 import difflib
 import json

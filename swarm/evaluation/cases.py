@@ -1,4 +1,4 @@
-"""A benchmark's data: JSON Lines, checked in full before anything is run."""
+"""Loads and validates a benchmark's cases from JSON Lines."""
 
 import difflib
 import io

@@ -1,4 +1,4 @@
-"""The judge of facts: the figures that a result must state, and the findings that it must raise and no others."""
+"""The `facts` judge: compares a result with the expected figures and findings."""
 
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Any

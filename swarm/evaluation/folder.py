@@ -1,4 +1,4 @@
-"""A run's folder: what it was begun with, a line for each attempt, and a store that only its own tasks use."""
+"""An evaluation's folder: its manifest, a line for each attempt, and its own task store."""
 
 import fcntl
 import os

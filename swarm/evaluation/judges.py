@@ -1,4 +1,4 @@
-"""From a task's result to a verdict. Trouble in the task or in the judge never counts as right or as wrong."""
+"""Chooses and applies a judge. A failure of the task or the judge never counts as right or wrong."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""A model as the judge. Its calls are outside every task, so they have their own count and no budget."""
+"""The `model` judge. Its calls are outside every task, so they are counted apart and have no budget."""
 
 from pathlib import Path
 from typing import Literal

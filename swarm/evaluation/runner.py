@@ -1,4 +1,4 @@
-"""Makes a benchmark's attempts, a few at a time, through one client.
+"""Runs a benchmark's attempts concurrently through one client.
 
 A task's id follows from its case and attempt. So after any interruption the same ids find the same tasks in the run's
 store: a finished one is only judged, and an open one goes on from its log.

@@ -1,4 +1,4 @@
-"""A random draw of results, as a sheet on which a person can check the judge."""
+"""Writes a random sample of results as a CSV file, for a person to check the judge."""
 
 import csv
 import io

@@ -1,4 +1,4 @@
-"""A run's accuracy and cost, and how it differs from an earlier run."""
+"""Computes a run's accuracy and cost, and compares them with an earlier run's."""
 
 import math
 from collections import Counter, defaultdict

@@ -1,4 +1,4 @@
-"""What an attempt came to, and what it cost."""
+"""The verdict and cost of one attempt."""
 
 from decimal import Decimal
 from enum import StrEnum

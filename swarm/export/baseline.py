@@ -1,4 +1,4 @@
-"""A file of decisions: reading it, matching it to a draft's findings, and changing it without losing any."""
+"""Reads and updates a decisions file, and matches its decisions to a draft's findings."""
 
 import fcntl
 import json

@@ -1,4 +1,4 @@
-"""The folder that a finished task is saved to."""
+"""Writes a finished task's output folder."""
 
 import csv
 import errno

@@ -1,4 +1,4 @@
-"""An .xlsx file of plain sheets. A cell is a number or a text, and the format has no way here to be a formula.
+"""Writes an .xlsx file whose cells are numbers or text, and never formulas.
 
 It is written by hand, a row at a time. XlsxWriter takes eight times as long, and reads some texts as markup.
 """

@@ -1,4 +1,4 @@
-"""What appeared and vanished between two results. It is pure, and the results need not be of one task."""
+"""Compares two results: the facts, findings and gaps that appeared, vanished or changed."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""What a namespace remembers between tasks: passages that gave facts, trusted sources and preferences.
+"""Memory between tasks, by namespace: passages that gave facts, trusted hosts and preferences.
 
 No value is ever taken from here. A passage comes back as a source, and its numbers pass the gate again.
 """

@@ -1,4 +1,4 @@
-"""A sentence embedding model in ONNX, run in this process. Importing this needs the extra `embeddings`."""
+"""An ONNX sentence embedding model, run in this process. It needs the `embeddings` extra."""
 
 import json
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""The three kinds of entry, and how one is stored."""
+"""The three kinds of memory entry, and their stored format."""
 
 import re
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""Cut a unit out of its document with where it stood, and join such excerpts into a document again."""
+"""Cuts a unit out of its document with its position, and joins such excerpts into a new document."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""What a question gets from the memory."""
+"""Selects the passages, hosts and preferences to recall for a question."""
 
 import logging
 from collections import defaultdict

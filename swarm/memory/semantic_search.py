@@ -1,4 +1,4 @@
-"""Search by meaning, where `memory.embedding_model` is set. Whatever goes wrong with it, text search still stands."""
+"""Embedding search, if `memory.embedding_model` is set. If it fails, text search answers alone."""
 
 import logging
 import math

@@ -1,4 +1,4 @@
-"""One namespace's entries on the bus. Each has a key of its own, so writers meet only over the same entry."""
+"""Stores one namespace's entries on the bus, one key each, so that writers rarely conflict."""
 
 import logging
 from collections.abc import Awaitable, Callable, Iterable

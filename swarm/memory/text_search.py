@@ -1,4 +1,4 @@
-"""Which entries a question is about.
+"""Full-text search of memory entries.
 
 FTS5 finds and ranks the labels that share a word with the question. A shared word is not yet relevance, so a label
 must also share most of its words or the question's, and be about the name and the years that the question gives.

@@ -1,4 +1,4 @@
-"""What a finished task adds to the memory, and what it takes out."""
+"""Updates the memory from a finished task: adds its sound passages, and removes outdated or disputed ones."""
 
 import logging
 from bisect import bisect_right

@@ -1,1 +1,4 @@
-"""Prometheus metrics. They watch live events from outside the core, and every series starts at zero."""
+"""Monitoring: Prometheus metrics, health checks, the process log and the list of live processes.
+
+Metrics observe live events from outside the core, and every series starts at zero.
+"""

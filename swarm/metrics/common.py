@@ -1,4 +1,4 @@
-"""What the metrics of coordinators and workers share."""
+"""Helpers and job metrics that coordinators and workers share."""
 
 import logging
 from collections.abc import Callable, Sequence

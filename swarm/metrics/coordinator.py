@@ -1,4 +1,4 @@
-"""A coordinator's counters and histograms: what its own tasks have done."""
+"""A coordinator's counters and histograms."""
 
 from collections.abc import Sequence
 from typing import get_args

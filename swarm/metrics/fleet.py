@@ -1,4 +1,4 @@
-"""A coordinator's gauges. Those from a survey are the whole fleet's, so every coordinator reports the same."""
+"""A coordinator's gauges. The fleet-wide ones are the same on every coordinator."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Who is alive in a fleet. Each process renews a key that describes it, and the key expires when it stops."""
+"""Fleet membership. Each process renews a key that describes it, and the key expires when it stops."""
 
 import os
 import secrets

@@ -1,4 +1,4 @@
-"""The log of a coordinator's or a worker's process. A sink that is stuck or broken costs lines, and never time."""
+"""Logging for coordinators and workers. If the sink blocks or breaks, lines are dropped and work goes on."""
 
 import json
 import logging

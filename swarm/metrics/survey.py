@@ -1,4 +1,4 @@
-"""How a fleet stands: who is alive, and what waits in its queues."""
+"""A snapshot of the fleet: live processes and queue depths."""
 
 import time
 from collections.abc import Iterable

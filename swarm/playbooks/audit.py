@@ -1,4 +1,4 @@
-"""The audit playbook: which jobs a task needs, what each is given, and what its reply means."""
+"""The audit's jobs in code: read, extract, verify and align."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""Which facts fill the required fields."""
+"""Links required fields and the question to facts, with no model."""
 
 from collections.abc import Iterator, Sequence, Set
 

@@ -1,4 +1,4 @@
-"""What a task was asked for or given, and does not have in its result."""
+"""Lists a task's gaps: unread sources, failed jobs, and unfilled fields."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator

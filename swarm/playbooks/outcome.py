@@ -1,4 +1,4 @@
-"""What a task's state amounts to: findings, answers to its fields, coverage and the result."""
+"""Derives findings, field answers, coverage and the `Result` from a task's state."""
 
 from dataclasses import dataclass
 

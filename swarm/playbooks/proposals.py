@@ -1,4 +1,4 @@
-"""The way of a model's labels, and of any role's statements, into the store.
+"""Validates the labels and statements that a model or a custom role proposes.
 
 Code checks them first. What passes goes to the verifier's model if there is one. What either of the two rejects waits
 in the pending area, and goes back once to the model that proposed it. Meanwhile code's label stands.

@@ -1,4 +1,4 @@
-"""The steps that follow code's own work in a round: those of a model, and those of the user's roles.
+"""The configured steps that follow the audit in each round: model labels and custom roles.
 
 Code goes first, so that whatever becomes of the steps, its facts and findings are in the store.
 """

@@ -1,4 +1,4 @@
-"""The report: by code alone, or with the summarizer's model a call at a time."""
+"""The report's jobs: written by code alone, or by the summarizer's model one call at a time."""
 
 from itertools import islice
 from weakref import WeakKeyDictionary

@@ -1,4 +1,4 @@
-"""Take tasks and control messages in. Any coordinator may, because every step can be repeated by another."""
+"""Admits submitted tasks and forwards control messages. Every step is idempotent, so any coordinator may do it."""
 
 import logging
 import re

@@ -1,4 +1,4 @@
-"""Open one of the two back ends, and turn what goes wrong in it into the API's own errors."""
+"""Opens the embedded or the NATS back end, and maps its errors to those of the API."""
 
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager

@@ -1,4 +1,4 @@
-"""The shell around `shares`: it keeps this coordinator's limiter, reserve and pause in step with the fleet's sheet."""
+"""Keeps this coordinator's rate limiter, daily reserve and pause flag in step with the fleet's grant table."""
 
 import time
 from collections.abc import Set

@@ -1,4 +1,4 @@
-"""The shell around one task's calls: it finds those that may go now, and takes their replies."""
+"""Sends one task's model calls as rate limits and budgets allow, and takes their replies."""
 
 import logging
 import math
@@ -132,7 +132,7 @@ class CallDispatcher:
         return call_lifecycle.Answered(result.job, result.attempt, reply, self.batch.add(reply), timing, is_held)
 
     def settle(self, events: Sequence[ev.Event]) -> None:
-        """Give the reserve back what the calls that ended did not use."""
+        """Return to the daily reserve what the calls that ended did not use."""
         if reserve := self._context.reserve:
             for event in events:
                 if isinstance(event, ev.CallEnded):

@@ -1,4 +1,4 @@
-"""What the tasks of one coordinator have in common."""
+"""The bus, config and rate limiter that all tasks of one coordinator share."""
 
 import math
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""What a task would ask of its models, worked out without calling any.
+"""`--estimate`: predicts a task's calls, tokens and cost without calling a model.
 
 Code's own work is really done, so the extractor's requests are exactly those of a run. How much comes back, and so
 what the verifier, aligner and summarizer get to see, is a guess. Retries and cached replies are left out.

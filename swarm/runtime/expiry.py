@@ -1,4 +1,4 @@
-"""Remove finished tasks once they are older than `fleet.retention_seconds`, and uploads that no task ever named."""
+"""Deletes tasks older than `fleet.retention_seconds`, and uploads that belong to no task."""
 
 import logging
 import re

@@ -1,4 +1,4 @@
-"""A coordinator among others: it holds its share of the shards by lease, and runs the tasks that hash to them.
+"""A coordinator in a fleet: it leases its share of the shards, and runs the tasks that hash to them.
 
 A shard is run within a deadline that each renewal of its lease moves on, so a process that was frozen or cut off stops
 by itself. Safety does not rest on that clock: whoever takes a task over first appends to its log, after which no

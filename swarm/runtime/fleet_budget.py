@@ -1,11 +1,10 @@
-"""How coordinators divide the fleet's limits on calls, and its daily ceiling, on one sheet that they all rewrite.
+"""Divides the fleet's rate limits and daily budget among coordinators, through one shared table of grants.
 
-Each writes down what it has been granted, which is never less than it has in flight, and takes more only from what no
-one else holds. So the sum stays within each limit, and a lone coordinator has all of it. Calls outlive the coordinator
-that sent them, so a dead one's line stays until all its shards stand in the lines of the living, who have by then
-folded those logs and counted the calls as their own.
+Each coordinator records its grant, which is never less than it has in flight, and takes more only from what no other
+holds. So the sum stays within each limit, and a lone coordinator has all of it. Calls outlive the coordinator that sent
+them. So a dead one's grant stays until live coordinators hold all its shards, and have counted its calls as their own.
 
-The daily ceiling is drawn in advance, into a reserve. What a coordinator had drawn when it died counts as spent.
+Each coordinator reserves part of the daily budget in advance. What it had reserved when it died counts as spent.
 """
 
 import math

@@ -1,4 +1,4 @@
-"""In a fleet, calls wait for a key, a quota or the next day's ceiling, so that no queue is run through without a model.
+"""Holds a fleet's model calls while a key is rejected, a quota is spent or the daily budget is used up.
 
 While a model is held, one call goes now and then to see whether it has been put right. Past the deadline its faults
 reach the tasks, as they do at once on one machine, until it answers again.

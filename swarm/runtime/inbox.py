@@ -1,4 +1,4 @@
-"""What waits for a task's runner. It outlives a runner that has to start over."""
+"""The queue of messages for a task's runner. It survives a restart of the runner."""
 
 import time
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Turn a submitted task into the first event of its log. An invalid task gets a log and a result too."""
+"""Validates a submitted task and builds its first event. An invalid task gets a log and a result too."""
 
 import secrets
 from pathlib import PurePosixPath

@@ -1,4 +1,4 @@
-"""A coordinator and workers inside this process, for the tasks whose lease it holds."""
+"""Runs a coordinator and workers inside this process, for `swarm run` and the Python API."""
 
 from copy import copy
 

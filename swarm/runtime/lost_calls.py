@@ -1,4 +1,4 @@
-"""Finds the calls of one task that will never be heard of again.
+"""Detects model calls whose worker died or never started.
 
 Before a worker makes a call it writes a marker for that attempt, which can be written only once. So when an attempt
 goes silent, the marker settles what became of it. If the coordinator can write the marker itself, the call was never

@@ -1,4 +1,4 @@
-"""How many calls may be in flight, and how fast they may start, over all the tasks of one coordinator.
+"""Limits the concurrency and rate of model calls across all tasks of one coordinator.
 
 The configured caps are upper bounds. Below them each model has a limit of its own, which starts low, grows by one with
 each prompt reply and halves when the provider pushes back. That finds the pace of a rate-limited account, and of a

@@ -1,4 +1,4 @@
-"""Read and remove what the bus holds about tasks. None of it needs a coordinator."""
+"""Reads and deletes stored tasks, results and facts. It needs no coordinator."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""The cache of model replies, shared by all who share the bus. Only a coordinator reads and writes it."""
+"""The cache of model replies on the bus. Only a coordinator reads and writes it."""
 
 from collections.abc import Mapping
 from contextlib import suppress

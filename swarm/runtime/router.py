@@ -1,9 +1,9 @@
-"""The coordinator as a service: it gives each unfinished task a runner, and routes the bus's messages to them.
+"""Starts a `TaskRunner` for each unfinished task, and routes the bus's messages to it.
 
 On one machine there is one for all tasks. In a fleet there is one for each shard that the process holds.
 
-Every client imports this module and few run a task, so `admission` and `runner`, which import every role, wait for
-their first use.
+Every client imports this module and few run a task, so `admission` and `task_runner`, which import every role, wait
+for their first use.
 """
 
 import logging

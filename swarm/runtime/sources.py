@@ -1,4 +1,4 @@
-"""From the paths and URLs that a user gives to sources. One that cannot be sent is still named, with the cause."""
+"""Expands the user's paths and URLs into sources, and uploads them. An unreadable one is kept, with its error."""
 
 import os
 import re

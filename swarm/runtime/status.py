@@ -1,4 +1,4 @@
-"""What the outside sees of a task: its status while it runs, and its result when it ends."""
+"""Publishes a task's status while it runs, and its result when it ends."""
 
 from collections.abc import Set
 from typing import Any, Self

@@ -1,4 +1,4 @@
-"""A task's log: batches of events, each entry chained to the one before by SHA-256.
+"""A task's append-only log: batches of events in a SHA-256 hash chain.
 
 An entry's hash covers the previous hash and the exact bytes of its body. A body whose events would not fit in a
 message names a blob instead, and the blob's name is the hash of those events. The prompts and replies that its

@@ -1,4 +1,8 @@
-"""Where a task meets the memory: before its first event, and after its last."""
+"""Recalls from memory before a task's first event, and writes to it after the last.
+
+This is no job, because only a coordinator's login may reach the memory. It holds hosts and preferences that steer the
+planner, so a worker that parses hostile files must not be able to write it.
+"""
 
 import msgspec
 from msgspec.structs import replace

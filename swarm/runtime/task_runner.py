@@ -1,4 +1,4 @@
-"""The shell around the pure core, for one task: append, then publish, then acknowledge.
+"""Runs one task: for each batch of messages it appends the events, publishes the jobs, and then acknowledges.
 
 A crash between any two of those loses nothing. What was not appended was not acknowledged, so it is delivered
 again, and what was appended but not published is published when the log is next folded. State is updated before

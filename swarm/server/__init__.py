@@ -1,1 +1,1 @@
-"""Servers."""
+"""Servers that expose factswarm to other programs."""

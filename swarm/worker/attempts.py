@@ -1,4 +1,4 @@
-"""One attempt at a job, from its message to its result. Whatever goes wrong in it is part of the result."""
+"""Runs one attempt at a job. Any error becomes a failure in the result message."""
 
 import time
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""A worker's side of a call to a model: at most one request for an attempt, whoever else is handed it too."""
+"""Claims and makes a model call, so that each attempt sends at most one request."""
 
 import secrets
 

@@ -1,4 +1,4 @@
-"""The child process that runs roles, one job at a time, and the frames that it exchanges with its parent."""
+"""The child process that runs roles, and the frames that it exchanges with its parent."""
 
 import faulthandler
 import gc

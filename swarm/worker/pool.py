@@ -1,4 +1,4 @@
-"""A few child processes, started on first use and replaced when they die or overrun.
+"""A pool of child processes, started on first use and replaced when they die or time out.
 
 anyio's own process pool would import the user's main script again in every child, so `swarm.run` would need a
 `__main__` guard around it.

@@ -1,4 +1,4 @@
-"""A worker's side of reading a source: everything around the parser that needs the bus or the network."""
+"""Loads the files and documents that a job names, from blobs or URLs."""
 
 from collections.abc import Awaitable, Callable
 from functools import partial

@@ -1,4 +1,4 @@
-"""A worker's side of a tool's job. A read may run twice. A write runs only for whoever creates its start marker."""
+"""Runs tool jobs. A read may run twice. A write runs only for the worker that creates its start marker."""
 
 import time
 

@@ -1,4 +1,4 @@
-"""The linker: which cell, or which number of another sentence, does a number in a sentence mean?
+"""The linker: finds the cell, or the number in another sentence, that a sentence's number refers to.
 
 It links first and compares second. A number's own value only picks out the candidates that lie near it. Words, period
 and the sentence's other numbers then rank those, so that a wrong number keeps its link. Last, for a number that its

@@ -1,4 +1,4 @@
-"""The options that tables have for each number of a sentence, described for the scorer."""
+"""Generates the table candidates for each number of a sentence, with their features."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence

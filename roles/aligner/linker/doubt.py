@@ -1,4 +1,4 @@
-"""What the scorer is told of a number that its likeliest candidate does not bear out.
+"""The features of the model that estimates whether a mismatched number is wrong.
 
 In a published report that is mostly a number which no other place states. It is likelier to be wrong if the link is
 sure, the values are near, nothing else fits it, and the numbers around it do agree with their candidates.

@@ -1,4 +1,4 @@
-"""The echoes of a number: those in other sentences that it may repeat, described for the scorer."""
+"""Generates echoes, the numbers in other sentences that a number may repeat, with their features."""
 
 from bisect import bisect_left
 from collections import Counter, defaultdict

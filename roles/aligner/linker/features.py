@@ -1,4 +1,4 @@
-"""What the scorer is told of a number and an option. It never learns how near their values are.
+"""The features of a number and a table candidate. None says how near their values are.
 
 Nothing here counts pages, characters or numbers, so text that is not about the same things changes no link.
 """

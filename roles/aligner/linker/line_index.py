@@ -1,4 +1,4 @@
-"""The rows of all tables, indexed by the words of their labels."""
+"""An inverted index from label words to table rows and columns."""
 
 import re
 from bisect import bisect_left

@@ -1,4 +1,4 @@
-"""A number of a sentence with all that it may mean."""
+"""`Links`: one number of a sentence with its scored candidates."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""What a line of a table says that a number in a sentence may be: a cell, or what follows from two."""
+"""The values that a table line offers: a cell, or the difference, growth, share, sum or ratio of two."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Each number of a sentence with the words around it, from the nearest to the furthest.
+"""Groups a sentence's numbers by noun phrase, and collects the words around each.
 
 "Revenue rose 7% to $21 million from $20 million, driven by a $2 million rise in fees" has a run of three numbers that
 hang on one name, and a run of one.

@@ -1,4 +1,4 @@
-"""A table's rows as if they were sentences, so that a draft's cells are linked to its sources as its prose is."""
+"""Presents a draft's table rows as sentences, so that a tie-out can link its cells."""
 
 from collections import defaultdict
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The scorers: boosted decision trees from trees.json, which benchmarks/accuracy/fit.py writes."""
+"""Evaluates the boosted decision trees in trees.json, which benchmarks/accuracy/fit.py writes."""
 
 from collections.abc import Mapping
 from functools import cache

@@ -1,4 +1,4 @@
-"""The words by which a sentence names a row: its terms in order, without those that only tie figures together."""
+"""Reduces a sentence or a label to the terms that the linker matches."""
 
 import re
 from functools import lru_cache

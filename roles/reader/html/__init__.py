@@ -1,4 +1,4 @@
-"""HTML as it is published, where headings are bold lines and tables also serve for layout."""
+"""Parses HTML, including pages whose headings are bold lines and whose tables serve for layout."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Text that is set at given points of the page, where only its place says which row and column it is in."""
+"""Rebuilds rows and columns from absolutely positioned text."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace

@@ -1,4 +1,4 @@
-"""One grid for rows that come from several tables, by where their cells stand across the page."""
+"""Aligns the rows of several tables on one grid, by their horizontal positions."""
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field

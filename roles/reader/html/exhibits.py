@@ -1,4 +1,4 @@
-"""The lines that journals set around a table or figure: its number, its title, and the marks of its footnotes."""
+"""Recognises the number, title and footnote marks of a journal's table or figure."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Finds the tables that a person sees, whichever tables the markup has.
+"""Reassembles financial statements that the markup splits into many tables.
 
 Accounting software writes a statement as a table for its header and one for each section or even each row, and puts
 a note's heading and prose into the same tables. So the page is taken as a run of rows. The rows with figures anchor

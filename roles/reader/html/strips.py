@@ -1,4 +1,4 @@
-"""The rows of a page's tables, each with its place across the page, so that rows of different tables can be compared.
+"""Table rows with the horizontal position of each cell, so that rows of different tables can be compared.
 
 Places are shares of the page's width.
 """

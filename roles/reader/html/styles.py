@@ -1,4 +1,4 @@
-"""The little of CSS that changes what a page says: what is hidden, raised or bold, and where text and pages break."""
+"""The subset of CSS that affects the text: hidden, superscript, bold, and line and page breaks."""
 
 import re
 from collections.abc import Iterable, Mapping

@@ -1,4 +1,4 @@
-"""Collects the cells of one table while the parser goes through it, and hands on its rows."""
+"""Collects the cells of one HTML table during parsing."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Follows the parser's events and collects what a browser would show. No tree is built, so nothing recurses."""
+"""Collects the visible text from the parser's events. It builds no tree, so nothing recurses."""
 
 import re
 from collections.abc import Mapping

@@ -1,1 +1,1 @@
-"""Word, Excel and PowerPoint files."""
+"""Parsers for Word, Excel and PowerPoint files."""

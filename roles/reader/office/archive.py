@@ -1,4 +1,4 @@
-"""The ZIP archive that an Office file is: its parts, the links between them, and what could not be read of them.
+"""Reads the ZIP package of an Office file: its parts and their relationships.
 
 A part is inflated only when it is asked for, so one that is missing or broken matters only if it holds content.
 """

@@ -1,4 +1,4 @@
-"""One worksheet's cells, as Excel shows them."""
+"""Reads one worksheet's cells as Excel displays them."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence

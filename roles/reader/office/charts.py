@@ -1,4 +1,4 @@
-"""The data that a chart keeps of itself, as a table under the chart's titles."""
+"""Reads a chart's cached data as a table."""
 
 import math
 from collections.abc import Iterator

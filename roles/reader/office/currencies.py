@@ -1,4 +1,4 @@
-"""The currency that a number format means by a sign and a locale, as in [$$-1009] or [$kr-sv-SE]."""
+"""Resolves the currency in a number format, such as [$$-1009] or [$kr-sv-SE]."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""A date or a time in a cell, to the grain that its format shows, spelt so that 1/2/23 and Jan-23 leave no doubt."""
+"""Formats a date cell unambiguously, to the precision that its format shows."""
 
 import re
 from datetime import datetime, timedelta

@@ -1,4 +1,4 @@
-"""What a document, a slide or a sheet shows of another part: charts, SmartArt, embedded files and imported text."""
+"""Reads embedded parts: charts, SmartArt, other Office files and imported text."""
 
 import email
 import email.policy

@@ -1,4 +1,4 @@
-"""An Office equation on one line, written so that the digits of its parts never run together."""
+"""Writes an Office equation on one line, keeping the digits of its parts apart."""
 
 import unicodedata
 from typing import Any

@@ -1,4 +1,4 @@
-"""Excel workbooks: each visible sheet under its name."""
+"""Parses an Excel workbook: each visible sheet under its name."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""The syntax of a number format's code: its sections, and the text that stands in them."""
+"""Parses a number format code into its sections and literal text."""
 
 import re
 from functools import lru_cache

@@ -1,4 +1,4 @@
-"""A number through its format. Its value is what the cell holds, and its precision is what the format shows.
+"""Applies a number format. The value is what the cell holds, and the precision is what the format shows.
 
 The text is the one that people see, except where that could be misread. A number that the format scales is written
 in full, a negative one has a minus or brackets however the format marks it, and digits are grouped in one way.

@@ -1,4 +1,4 @@
-"""What stands behind each number of a sheet: the cells that it adds up, or the formulas that it interrupts.
+"""Finds the range that each cell sums, and the typed numbers that interrupt a run of like formulas.
 
 Two formulas are alike if they are the same once both are moved to one cell. Moving is slow, so it comes after the tests
 that need only a formula's outline, which is worked out once for all the cells that share it.

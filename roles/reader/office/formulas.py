@@ -1,4 +1,4 @@
-"""The formulas of one sheet: which cells they refer to, and whether a saved value can be their result.
+"""Parses a sheet's formulas, and tests whether a saved value can be their result.
 
 Nothing that is worked out here becomes a figure. It tells which saved values and hidden rows to trust, and what a
 typed number would be if it had the formula of its neighbours.

@@ -1,4 +1,4 @@
-"""Which hidden rows and columns of a sheet belong to its tables.
+"""Decides which hidden rows and columns belong to a sheet's tables.
 
 A total usually counts what is hidden, so leaving that out would make it look wrong. The exception is what the
 visible formulas reach across and do not count, as SUBTOTAL does with rows that a filter hides.

@@ -1,4 +1,4 @@
-"""Which zeros stand in for a result. Programs that write formulas, and cannot calculate them, save 0 for each."""
+"""Detects the zeros that programs save for formulas which they cannot calculate."""
 
 from collections.abc import Sequence
 

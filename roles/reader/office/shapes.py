@@ -1,4 +1,4 @@
-"""The text of shapes, as slides, SmartArt, charts and a sheet's text boxes all write it."""
+"""Reads the text of DrawingML shapes in slides, SmartArt, charts and sheets."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -1,4 +1,4 @@
-"""PowerPoint decks: each slide under its title, with its shapes in reading order and then the speaker's notes."""
+"""Parses a PowerPoint deck: each slide's title, its shapes in reading order, and the speaker's notes."""
 
 import io
 from collections.abc import Callable, Iterable, Iterator

@@ -1,4 +1,4 @@
-"""Runs of text as they are drawn: symbol fonts put other signs at the codes of letters, and some runs are raised."""
+"""Maps symbol fonts and superscript runs to Unicode."""
 
 import re
 from collections.abc import Iterable

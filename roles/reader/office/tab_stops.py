@@ -1,4 +1,4 @@
-"""Tables that were typed with the tab key."""
+"""Recognises tables that were typed with tabs."""
 
 from collections.abc import Iterator
 from dataclasses import replace

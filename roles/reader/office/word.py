@@ -1,4 +1,4 @@
-"""Word documents, as they read once every tracked change is accepted."""
+"""Parses a Word document, with every tracked change accepted."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""The properties of a Word paragraph or run: its own, or else those of its style."""
+"""Resolves the properties of a Word paragraph or run through its styles."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""What the sheets of a workbook share: their list, the styles of cells and the strings.
+"""Reads a workbook's list of sheets, cell styles and shared strings.
 
 openpyxl is not used for this: it refuses a whole file for one unusual fill, filter or property.
 """

@@ -1,7 +1,7 @@
-"""PDF to blocks, from the positions of characters and rules.
+"""Parses a PDF into blocks, from the positions of its characters and ruled lines.
 
-Each page goes through `pages` (which gathers all that touches pdfium), `furniture`, `flow`, `tables` and `prose`.
-Then `joining` mends what a page break cut, `headings` finds the sections, and `outline` makes the blocks.
+Each page goes through `pages` (which holds the pdfium calls), `running_headers`, `flow`, `tables` and `prose`. Then
+`continuations` rejoins what a page break cut, `headings` finds the sections, and `outline` makes the blocks.
 """
 
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""What was filled in or typed on a page after it was made: form fields, text boxes, stamps and covers."""
+"""Flattens form fields, text boxes, stamps and other annotations into the page."""
 
 import ctypes
 from collections.abc import Iterator

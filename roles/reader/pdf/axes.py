@@ -1,4 +1,4 @@
-"""The numbers along the axes of charts. They state nothing."""
+"""Detects the tick labels on chart axes, which are dropped."""
 
 from bisect import bisect_left
 from collections import Counter, defaultdict

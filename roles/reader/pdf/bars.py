@@ -1,4 +1,4 @@
-"""The bars of a chart and the number printed at each. Shading is told from them by lengths that follow the numbers."""
+"""Detects the bars of a chart and their data labels. Unlike shading, bars have lengths that follow the numbers."""
 
 import re
 from bisect import bisect_left

@@ -1,4 +1,4 @@
-"""The columns and rows of a table that has no grid. Column 0 holds the labels."""
+"""Finds the columns and rows of a borderless table. Column 0 holds the labels."""
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""A bar chart as the table that it draws: a row for each category, and a column for each series."""
+"""Turns a bar chart into a table, with a row for each category and a column for each series."""
 
 from dataclasses import dataclass, replace
 from itertools import pairwise

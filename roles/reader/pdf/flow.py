@@ -1,4 +1,4 @@
-"""Reading order: a page as a sequence of flows, each read from the top down.
+"""Finds a page's reading order, including text in several columns.
 
 A gutter is an x that lines of prose stay clear of. Whatever crosses it cuts the page into bands, and a band
 with prose beside the gutter is read one side after the other.

@@ -1,4 +1,4 @@
-"""The three systems of coordinates: the page's own, that in which some text is upright, and the page as shown."""
+"""Converts between page, upright-text and display coordinates."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -1,4 +1,4 @@
-"""Glyphs for which the file names no character. pdfium then gives their codes in the font, which may mean anything."""
+"""Recovers glyphs that have no Unicode mapping, for which pdfium gives only the font's codes."""
 
 import ctypes
 from collections import defaultdict

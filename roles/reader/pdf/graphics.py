@@ -1,4 +1,4 @@
-"""What is drawn on a page besides text: rules that may frame a table, filled shapes, and pictures."""
+"""Reads a page's ruled lines, filled shapes and images."""
 
 import ctypes
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""Tables with a rule on every side of their cells. The rules alone give rows, columns and spans."""
+"""Parses fully ruled tables, whose lines alone give the rows, columns and spans."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""The header of a table that has no grid: wrapped lines stacked into cells, each over the columns that it heads.
+"""Builds the header of a borderless table: joins wrapped lines into cells, and finds the columns under each.
 
 The best witness to a cell's reach is a rule drawn under that cell alone. Next best is a group of headings that
 repeats. Failing both, it heads the widest run of columns that it is centred over and that no neighbour claims.

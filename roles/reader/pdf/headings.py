@@ -1,4 +1,4 @@
-"""Which passages are headings, and how they nest: by their numbering where they have one, and else by their type."""
+"""Detects headings and their levels, by numbering or else by font."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""Joining wrapped lines.
+"""Joins wrapped lines, and resolves their hyphens.
 
 Whether a hyphen at a line end belongs to the word ("long-term") or only to the break ("Sec-tion") is left open,
 as `BREAK_HYPHEN`, until the whole document can show how it spells that word.

@@ -1,4 +1,4 @@
-"""What stands on a page. Lengths are points, x grows rightwards and y downwards, with the text upright."""
+"""The geometry types of a page. Lengths are points, x grows rightwards and y downwards, with the text upright."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""The numbers that a manuscript or a court paper prints beside its lines."""
+"""Removes the line numbers of manuscripts and court papers."""
 
 from collections import defaultdict
 from itertools import pairwise

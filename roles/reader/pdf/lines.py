@@ -1,4 +1,4 @@
-"""Words into lines, and each line into the phrases that wide gaps set apart."""
+"""Groups words into lines, and splits each line at its wide gaps."""
 
 from collections.abc import Iterable
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""The column of a statement that refers to the notes. Its numbers are no amounts, and must not pass for any."""
+"""Recognises a statement's column of note references, so that they are not read as amounts."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""The objects that paint a page, in the order in which they paint it, and in the page's own coordinates."""
+"""Lists a page's objects in paint order, in page coordinates."""
 
 import ctypes
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""A header that a page break parted from all of its rows."""
+"""Attaches a header at the foot of a page to its rows on the next."""
 
 from dataclasses import replace
 from itertools import takewhile

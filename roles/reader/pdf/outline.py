@@ -1,4 +1,4 @@
-"""The finished blocks, and which of them is the title."""
+"""Builds the final blocks, and chooses the title."""
 
 from collections.abc import Iterator
 from itertools import accumulate, groupby

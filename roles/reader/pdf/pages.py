@@ -1,4 +1,4 @@
-"""A page of pdfium's as lines, ruled tables and rules: only what a viewer shows, and all of that."""
+"""Reads a pdfium page into lines, ruled tables and ruled lines: all that a viewer shows, and nothing else."""
 
 from collections.abc import Iterator
 from contextlib import closing

@@ -1,4 +1,4 @@
-"""Lines into passages: paragraphs, and what may turn out to be headings."""
+"""Groups lines into paragraphs and possible headings."""
 
 from dataclasses import dataclass
 from itertools import pairwise

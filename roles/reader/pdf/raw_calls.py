@@ -1,4 +1,4 @@
-"""The pdfium functions that run once for each character or shape, without ctypes' conversion of their arguments.
+"""Calls pdfium's per-character functions without ctypes' argument conversion.
 
 That conversion is two thirds of the cost of a call. So the caller passes only handles, small ints, buffers, None and
 `ctypes.byref(...)`: a bare structure would go by value.

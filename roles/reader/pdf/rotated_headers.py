@@ -1,4 +1,4 @@
-"""Column headings that are printed on end, to save width."""
+"""Reads column headers that are printed vertically."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""Running headers, footers and page numbers: what stands apart at a page's edge and recurs on the pages near it."""
+"""Removes running headers, footers and page numbers: text at a page's edge that recurs on nearby pages."""
 
 import re
 from collections import deque

@@ -1,4 +1,4 @@
-"""Pages that are a picture of paper, and their words as RapidOCR recognises them with the models in its package."""
+"""Detects scanned pages, and reads them with RapidOCR and the models in its package."""
 
 import re
 from collections.abc import Iterator

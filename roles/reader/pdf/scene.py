@@ -1,4 +1,4 @@
-"""What lies under and over each text of a page, and how any part of the page looks when pdfium paints it."""
+"""Finds the objects under and over each text, and renders parts of a page to test visibility."""
 
 import ctypes
 import math

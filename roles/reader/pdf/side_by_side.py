@@ -1,4 +1,4 @@
-"""Tables that stand side by side, which would read as one table with a column of text in its middle."""
+"""Separates tables that stand side by side."""
 
 from collections import Counter
 from collections.abc import Iterator

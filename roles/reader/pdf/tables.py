@@ -1,4 +1,4 @@
-"""Finding tables that have no grid, from where their figures stand.
+"""Detects borderless tables from the positions of their figures.
 
 A body is a run of lines with figures, and the labels between them. Its figures give the columns. The header
 is what stands over those columns just above it. Lines whose figures fall into no clear columns stay prose.

@@ -1,4 +1,4 @@
-"""Text that is in the file and that no viewer shows.
+"""Detects hidden text.
 
 Geometry names the suspects: text that is clipped, lies under a later shape, has the colour of its ground, or belongs
 to a layer. Since bounds say little about a shape, pdfium then paints the place with and without each suspect, and a

@@ -1,4 +1,4 @@
-"""The patterns that hint at layout. Their words are in the language packs, under the topic `pdf`."""
+"""Patterns for layout hints. Their words are in each pack's `pdf.toml`."""
 
 import re
 

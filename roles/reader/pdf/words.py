@@ -1,4 +1,4 @@
-"""Characters from pdfium, gathered into words. Each character costs two calls; its style is asked once a word."""
+"""Groups pdfium's characters into words. Each character costs two calls, and the font is read once a word."""
 
 import ctypes
 import math

@@ -1,4 +1,4 @@
-"""Numbers that were too long for their column and wrapped, so that their ends look like a row of their own."""
+"""Rejoins numbers that wrapped inside a narrow column."""
 
 import re
 from bisect import bisect_left

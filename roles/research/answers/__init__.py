@@ -1,8 +1,8 @@
-"""Link a question or a required field to the facts of a task, with no model.
+"""Links a question or a required field to a task's facts, with no model.
 
-Either is taken apart into owners (`owners`), times (`times`) and names (`query`), and held against the figures' labels
-in the linker's terms (`words`). A field and a short answer need the one figure that says just what was asked
-(`request`, `stating`, `linking`). A question also gets a ranking of those that come near (`matching`, `choosing`).
+The question is parsed into `owners`, `asked_periods` and a `query`. A field or a short answer needs one figure that
+states exactly that (`request`, `label_match`, `exact_figure`). A question also gets a ranking (`label_scores`,
+`period_scores`, `selection`).
 """
 
 from collections.abc import Iterator

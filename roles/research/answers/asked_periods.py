@@ -1,4 +1,4 @@
-"""The time that a question asks about: the periods of the time grammar, and words such as "latest" or "over time"."""
+"""Parses the periods of a question, including relative ones such as "latest" or "over time"."""
 
 import re
 from dataclasses import dataclass

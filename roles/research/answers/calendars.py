@@ -1,4 +1,4 @@
-"""One timeline for all sources, on which "2023-Q3" and "three months ended July 1, 2023" can be the same period.
+"""Maps each source's fiscal periods to one timeline, so that "2023-Q3" can match "three months ended July 1".
 
 A named year or quarter is fiscal, so where it lies depends on its source. A file's name may count differently again:
 "2023 Q3.pdf" may hold what its text calls the third quarter of fiscal 2024.

@@ -1,4 +1,4 @@
-"""The words of a sentence that belong to one of its figures, for a figure whose label is unsure.
+"""Finds the clause of a sentence that belongs to a figure whose label is unsure.
 
 In "Among seniors, 59% go online, and 47% of women have broadband" the first has "among seniors … go online", and the
 second "among seniors … of women have broadband".

@@ -1,6 +1,6 @@
-"""The one figure that a field or a short question means, if code can be sure of it.
+"""Finds the one figure that a field or a short question means, if code can be sure of it.
 
-Of the figures that state it (`stating`), those of its period must agree. Where they do not, a financial statement
+Of the figures that state it (`label_match`), those of its period must agree. Where they do not, a financial statement
 outranks the notes, a closer label a looser one, and a figure that the source keeps repeating one that it does not.
 """
 

@@ -1,4 +1,4 @@
-"""A task's figures, prepared once for all that is asked of them."""
+"""An index of a task's figures by entity, built once for all fields and questions."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Whether one figure states a request, whatever its period.
+"""Tests whether a figure's labels match a request exactly, whatever its period.
 
 It does if each says all that the other does: every word of the request is in the figure's labels or in a heading over
 it, and every word of those labels is asked for. A few words may be left unsaid on either side, and each such liberty

@@ -1,4 +1,4 @@
-"""How well a measure suits one thing that was asked for.
+"""Scores a measure's label against one part of a question.
 
 Recall is how much of the ask the label, or less surely its surroundings, has. The surplus is what the label has beyond
 the ask: "Europe" narrows revenue, "deferred" makes it another measure, and "net" does neither.

@@ -1,4 +1,4 @@
-"""The figures of a task, grouped by what they measure, so that each label is weighed only once."""
+"""Groups a task's figures by measure, so that each label is scored only once."""
 
 import re
 from collections import Counter, defaultdict

@@ -1,4 +1,4 @@
-"""Whose figures a question asks for, and which sources have them.
+"""Finds the companies or places that a question names, and the sources that are about them.
 
 Names are cut out of the question in three passes: the entities that facts have, the places that bulletins speak of,
 and whatever else looks like a name. One of the last kind that no source is about is a stranger, and gets no figures.

@@ -1,4 +1,4 @@
-"""How well the period of a figure suits a question."""
+"""Scores a figure's period against those of a question."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""What a question asks for: one or more things, each a run of terms, and the manner of answer that it wants.
+"""Parses a question into its parts, each a list of terms, and the kind of answer that it wants.
 
 The words are read left to right, the longest known name first. A word that only asks sets a manner or ends a clause,
 unless a label has it beside the same neighbour. Each clause that is left is one ask.

@@ -1,4 +1,4 @@
-"""A field or a short question taken at its word: one figure, of which every word must be true."""
+"""Parses a field or a short question strictly, as a request for one figure."""
 
 import re
 from dataclasses import dataclass, replace

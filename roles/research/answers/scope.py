@@ -1,4 +1,4 @@
-"""Whether the sections, headings and sentence around a figure make it a part of what its label names."""
+"""Tests whether the headings and sentence around a figure narrow it to a segment or a part."""
 
 from swarm.roles.research.answers import vocabulary as words
 from swarm.roles.research.answers.measures import NO_STATEMENT, Measures, is_total

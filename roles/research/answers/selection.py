@@ -1,4 +1,4 @@
-"""The figures that answer one ask, out of those whose labels suit it.
+"""Selects the figures for one part of a question, from those whose labels match.
 
 A figure scores by its label times its period. Those near the best label are kept, less the same label in other tables
 and the periods that only stand in for a better one. A broad question also gets the rows that lead to each figure.

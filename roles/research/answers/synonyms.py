@@ -1,4 +1,4 @@
-"""The other names of what a question names."""
+"""Synonyms for the measures that a question names."""
 
 from collections import defaultdict
 from functools import lru_cache

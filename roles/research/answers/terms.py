@@ -1,5 +1,4 @@
-"""A label's terms as the linker spells them, with Chinese in pairs of characters, so that a question may have only a
-part of it.
+"""Reduces labels to terms. Chinese is split into character pairs, so that a question can match part of a label.
 
 The linker leaves out the words that tie a sentence's figures together. In a name they count: "second quartile",
 "advanced packaging", "tax losses".

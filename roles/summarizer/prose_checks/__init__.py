@@ -1,4 +1,4 @@
-"""The check that stands between a model's prose and the report.
+"""Checks each sentence of a model's summary against the facts that it cites.
 
 Every number in a sentence must be explained: as a figure that a cited fact or a formula gives, as a cited fact's
 period, or as part of its label. Each figure must then stand with its own subject, owner, period and basis. Whatever

@@ -1,4 +1,4 @@
-"""Whether the facts bear out each word such as "rose" or "lower"."""
+"""Checks direction words such as "rose" and "lower"."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal

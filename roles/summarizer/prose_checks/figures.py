@@ -1,4 +1,4 @@
-"""Whether a figure in a sentence has the value, unit, sign and bound of a fact or of a formula."""
+"""Checks a figure's value, unit, sign and bound against a fact or a formula."""
 
 from decimal import Decimal
 

@@ -1,4 +1,4 @@
-"""Derived figures. Only a few shapes of formula are known, so that none can be built to give a chosen number."""
+"""Evaluates derived figures. Only a few formulas are allowed, so that none can be built to give any number."""
 
 import re
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""Which figures of a sentence are changes, and which way each went."""
+"""Finds which figures of a sentence are changes, and the direction of each."""
 
 import re
 from functools import lru_cache

@@ -1,4 +1,4 @@
-"""A model's sentence taken apart: its figures, periods, labels and clauses. Offsets count in the folded text."""
+"""Parses a model's sentence into figures, periods, labels and clauses. Offsets count in the folded text."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""Whether the words around a figure name its fact's subject, and not another's."""
+"""Checks that the words around a figure name its own fact's subject."""
 
 import re
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,4 @@
-"""The periods that a sentence names, and whether they are a fact's."""
+"""Checks the periods that a sentence names."""
 
 import re
 from collections.abc import Iterator, Sequence

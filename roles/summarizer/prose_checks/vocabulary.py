@@ -1,4 +1,4 @@
-"""A sentence may use its facts' own words, and plain words for reporting them. Any other could be a claim."""
+"""Rejects words that are neither in the cited facts nor plain reporting words, since they could be claims."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""The tools that need no server: fetch, web search and calculation. All of them only read."""
+"""The built-in tools: fetch, web search and calculate. All are read-only."""
 
 from typing import Any
 

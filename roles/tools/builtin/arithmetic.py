@@ -1,4 +1,4 @@
-"""A calculator for what a model writes. It works in fractions, and refuses what could be read in two ways.
+"""The `calculate` tool. It works in fractions, and rejects ambiguous expressions.
 
 sum     = product {(+ | -) product}
 product = signed {(* | /) signed}

@@ -1,4 +1,4 @@
-"""Takes out of a page the blocks that are not its main text.
+"""Removes navigation and other boilerplate from a web page.
 
 trafilatura says which passages are the main text, but its own output is not used. It loses what decides the meaning
 of a number: that a footnote mark is raised, that a figure is hidden, the line above a table that gives its scale. So

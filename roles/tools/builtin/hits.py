@@ -1,4 +1,4 @@
-"""A search engine's hits, made unique, short and ordered by how well they fit the query."""
+"""Deduplicates, shortens and ranks search hits."""
 
 import math
 import re

@@ -1,4 +1,4 @@
-"""Limits and spaces one worker's requests to each host."""
+"""Limits the concurrency and rate of one worker's requests to each host."""
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager

@@ -1,4 +1,4 @@
-"""When two URLs are the same page."""
+"""Normalises URLs, so that two for the same page compare equal."""
 
 import re
 import string

@@ -1,4 +1,4 @@
-"""A web page as the file that the reader is given: its main text, or else its first visible characters.
+"""Reduces a web page to its main text, or else to its first visible characters.
 
 Either is read back and compared with the whole page. If cutting changed what a figure means, nothing is cut.
 

@@ -1,4 +1,4 @@
-"""A web page as a tree of what a visitor sees. No style sheet is fetched and no script is run."""
+"""Parses a web page into a tree of its visible elements. No style sheet is fetched and no script is run."""
 
 import re
 from collections import Counter

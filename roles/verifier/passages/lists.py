@@ -1,4 +1,4 @@
-"""Reads which numbers of a passage are listed as the parts of another."""
+"""Finds the numbers that a passage lists as the parts of another."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Gathers the numbers of a sentence that are a new value, an old one, and the change between them.
+"""Groups a sentence's numbers into a new value, an old value and the change between them.
 
 Only the parser's exact links count, so that numbers of two different things are never joined.
 """

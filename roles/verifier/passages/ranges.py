@@ -1,4 +1,4 @@
-"""The intervals that the numbers of a passage stand for."""
+"""The rounding intervals of a passage's numbers."""
 
 from collections.abc import Iterable
 from decimal import Decimal

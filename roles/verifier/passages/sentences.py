@@ -1,4 +1,4 @@
-"""The sentences of a passage that hold a number, and the words by which their arithmetic is read."""
+"""The sentences of a passage that hold a number, with the word patterns of their language."""
 
 import re
 from dataclasses import dataclass

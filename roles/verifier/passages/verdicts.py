@@ -1,4 +1,4 @@
-"""From a stated number and what the others give to a check, with its sentence in both languages."""
+"""Builds the passed and failed checks of passage rules, with messages in English and Chinese."""
 
 import re
 from collections.abc import Iterator, Sequence

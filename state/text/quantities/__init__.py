@@ -1,4 +1,4 @@
-"""Read the quantities that a text prints, exactly."""
+"""The quantity parser."""
 
 from swarm.state.text.quantities.captions import find_scale, find_unit, scale_of, unit_of
 from swarm.state.text.quantities.cells import read_cell, read_figures

@@ -1,4 +1,4 @@
-"""What stands around a numeral and belongs to it: sign, currency, scale and unit."""
+"""Parses the sign, currency, scale and unit around a numeral."""
 
 import re
 from decimal import Decimal

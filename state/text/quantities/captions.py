@@ -1,4 +1,4 @@
-"""The scale and the unit that a caption or a header lends to the numbers under it."""
+"""Parses the scale and unit in a caption or a header, such as "in millions"."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""A table cell as one number, or as a number with others that describe it: "30 (25.0)", "4.2 ± 0.3"."""
+"""Parses a table cell as one number, or as several such as "30 (25.0)" and "4.2 ± 0.3"."""
 
 import re
 from decimal import Decimal

@@ -1,4 +1,4 @@
-"""Numbers that are not quantities: dates, times, references, list marks, addresses and names."""
+"""Masks numbers that are not quantities: dates, times, references, list marks, addresses and names."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""A numeral, in digits or in words, to its exact value and the size of its last printed place."""
+"""Parses a numeral, in digits or in words, to its exact value and precision."""
 
 import re
 from decimal import Decimal

@@ -1,4 +1,4 @@
-"""A quantity as the parser returns it, and as it is while being read."""
+"""`Quantity`, a parsed number with its scale and unit, and its partial form during parsing."""
 
 from dataclasses import dataclass
 from decimal import Decimal

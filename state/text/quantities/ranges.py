@@ -1,4 +1,4 @@
-"""Neighbouring readings that are one quantity: the ends of a range, or the parts of a Chinese amount."""
+"""Joins neighbouring numbers into one quantity: the ends of a range, or the parts of a Chinese amount."""
 
 import re
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""How many of one unit make another."""
+"""Conversion factors between units."""
 
 from swarm.state.lang import COMMON, entries
 

@@ -1,4 +1,4 @@
-"""The commands that start tasks and deliver their results: run, submit and resume."""
+"""`swarm run`, `submit`, `resume` and `retry`: start tasks, wait, and print or save the results."""
 
 import shlex
 from collections import deque

@@ -1,4 +1,4 @@
-"""The commands that run until they are told to stop: coordinator and worker."""
+"""`swarm coordinator` and `swarm worker`: long-running processes and their signal handling."""
 
 import logging
 import signal

@@ -1,4 +1,4 @@
-"""What `swarm decide` does with one task's findings and a file of decisions."""
+"""`swarm decide`: lists a task's findings and edits the decisions file."""
 
 import os
 import shlex

@@ -1,4 +1,4 @@
-"""Two runs side by side: where `swarm diff` finds them, and how their differences are shown."""
+"""`swarm diff`: loads two results and prints their differences."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""`swarm doctor`: finds what would stop a run, and says what to do about it."""
+"""`swarm doctor`: checks the config, keys, models, tools and bus, and suggests fixes."""
 
 import difflib
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""What `swarm eval` does, from its arguments to its exit code."""
+"""`swarm eval`: validates the arguments, runs the benchmark and chooses the exit code."""
 
 import shlex
 import time

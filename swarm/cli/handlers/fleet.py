@@ -1,4 +1,4 @@
-"""The commands about a fleet as a whole: status, workers and pause."""
+"""`swarm status`, `workers` and `pause` for a whole fleet."""
 
 from collections import Counter
 from collections.abc import Awaitable, Callable

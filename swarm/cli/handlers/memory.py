@@ -1,4 +1,4 @@
-"""The work of `swarm memory`, whose commands `memory` declares."""
+"""`swarm memory list`, `add` and `forget`."""
 
 import re
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence

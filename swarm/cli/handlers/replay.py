@@ -1,4 +1,4 @@
-"""What `swarm replay` does and prints, in each of its three ways."""
+"""`swarm replay`: from the recording, live, or for a single call."""
 
 import secrets
 from collections.abc import Iterator

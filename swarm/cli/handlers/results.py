@@ -1,4 +1,4 @@
-"""The result that a command is pointed to: a finished task's, or one that was saved."""
+"""Loads the result that an argument names: a task id, an output folder or a result.json."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""A run's score, in the terminal."""
+"""Prints an evaluation's score and its comparison with an earlier run."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""The commands that look into tasks or end them: ls, status, facts, cancel and rm."""
+"""`swarm ls`, `status`, `facts`, `cancel` and `rm`."""
 
 from collections.abc import Awaitable, Callable
 from pathlib import Path

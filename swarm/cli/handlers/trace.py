@@ -1,4 +1,4 @@
-"""What `swarm trace` and `swarm stats` do: read from the bus, and print with nothing that could drive a terminal."""
+"""`swarm trace` and `swarm stats`. All output is escaped for the terminal."""
 
 import re
 import sys

@@ -1,4 +1,4 @@
-"""`swarm up`: a whole fleet on this machine, started and stopped as one."""
+"""`swarm up`: starts and supervises nats-server, a coordinator and workers on this machine."""
 
 import os
 import shutil

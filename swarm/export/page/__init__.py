@@ -1,1 +1,1 @@
-"""report.html: one file with the result, its evidence and the script that shows them. It asks for nothing else."""
+"""report.html: one self-contained file with the result, its evidence and a script. It makes no requests."""

@@ -1,4 +1,4 @@
-"""What the page's script is given. Offsets stay in code points, and `assets/data.js` names the columns of each row."""
+"""The JSON data that the page's script reads. Offsets are code points, and `assets/data.js` names the columns."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, TypeVar

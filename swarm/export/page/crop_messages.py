@@ -1,4 +1,4 @@
-"""What the process that draws crops is asked, and what it answers."""
+"""The request and reply of the crop process."""
 
 import msgspec
 

@@ -1,4 +1,4 @@
-"""Draws crops, in a child process. Lengths are points from the top left corner of the page."""
+"""Renders crops in a child process. Lengths are points from the top left corner of the page."""
 
 import io
 import time

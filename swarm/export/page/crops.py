@@ -1,4 +1,4 @@
-"""Pictures of the parts of PDF pages that findings stand on.
+"""Crops of the PDF pages that findings cite.
 
 pdfium draws them in a child process, as it parses: it is not safe in threads, and a bad file may crash or hang it.
 """

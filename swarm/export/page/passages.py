@@ -1,4 +1,4 @@
-"""Which passage of its source a piece of evidence stands in."""
+"""Finds the passage that holds a piece of evidence."""
 
 from bisect import bisect_right
 from collections.abc import Mapping

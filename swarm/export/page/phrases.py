@@ -1,4 +1,4 @@
-"""The page's words, from each pack's `page.toml`."""
+"""The page's interface text, from each pack's `page.toml`."""
 
 from functools import cache
 

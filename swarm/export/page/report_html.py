@@ -1,4 +1,4 @@
-"""The written report as HTML, with each citation a link to its evidence."""
+"""Renders report.md as HTML, with each citation linked to its evidence."""
 
 import re
 from functools import cache

@@ -1,4 +1,4 @@
-"""The page put together from its assets, under a policy that allows only those."""
+"""Assembles the page from its assets, with a content security policy that allows only those."""
 
 import base64
 import hashlib

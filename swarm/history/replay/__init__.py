@@ -1,1 +1,1 @@
-"""Run a stored task again, from its recording or against a model, and say what differs."""
+"""Runs a stored task again, from its recording or against a model."""

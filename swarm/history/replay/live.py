@@ -1,4 +1,4 @@
-"""A replay against a model: the whole task as a new one on this machine, or one of its calls."""
+"""Live replay: reruns a whole task, or one of its calls, against a model."""
 
 import secrets
 from contextlib import aclosing

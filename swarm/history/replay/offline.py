@@ -1,4 +1,4 @@
-"""A replay with no network and no key. It works in a scratch store, so the task's own stays as it is."""
+"""Offline replay, with no network or key. It uses a scratch store and leaves the task's own unchanged."""
 
 import time
 from collections.abc import AsyncIterator

@@ -1,4 +1,4 @@
-"""Drives the pure coordinator through a recording. Code does its jobs again, and all else is looked up.
+"""Drives the coordinator's core through a recording. Jobs in code run again, and all else is looked up.
 
 Each recorded result is a cue: at the recorded time, that job takes its next step. So results arrive in their old
 order, and a task that a limit or a cancel cut short is cut at the same point.

@@ -1,4 +1,4 @@
-"""What a task's log holds of the world outside: the replies of models and tools, downloads, approvals and the clock."""
+"""Extracts the external inputs from a task's log: model and tool replies, downloads, approvals and times."""
 
 from collections import defaultdict, deque
 from collections.abc import Hashable, Iterable, Iterator

@@ -1,4 +1,4 @@
-"""The settings of a replay: those that the task had, with what the command line changes."""
+"""The settings of a replay: the task's own, with the command line's overrides."""
 
 from dataclasses import dataclass
 

@@ -1,1 +1,1 @@
-"""What a task did, from its log: as a tree, behind one fact or job, over many tasks, and whether the log is intact."""
+"""Views of a task's log: the job tree, one fact, one job, statistics, and an integrity check."""

@@ -1,4 +1,4 @@
-"""One job, one fact or one verification, as lines for the terminal."""
+"""Formats one job, one fact or one integrity check for the terminal."""
 
 from collections.abc import Iterator
 

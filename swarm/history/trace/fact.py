@@ -1,4 +1,4 @@
-"""From a fact back to its sightings, the gate's verdicts on them, the jobs behind those, and the source."""
+"""Traces a fact back to its sightings, the gate's verdicts, the jobs and the source."""
 
 from collections import defaultdict
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Find the first entry that breaks a log's hash chain, and tell from its neighbours what was done to it."""
+"""Finds the first entry that breaks a log's hash chain, and classifies the damage."""
 
 from collections.abc import Sequence
 

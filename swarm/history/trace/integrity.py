@@ -1,4 +1,4 @@
-"""Check a task's log, all that it names by hash, and the status and result that are stored beside it."""
+"""`--verify`: checks a task's log, the blobs that it names, and its stored status and result."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any

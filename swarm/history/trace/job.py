@@ -1,4 +1,4 @@
-"""One job in full: its attempts, what it was given, and what a tool returned."""
+"""The view of one job: its attempts, its input, and a tool's output."""
 
 from difflib import get_close_matches
 from typing import Any

@@ -1,4 +1,4 @@
-"""The phrases and tables that the views share. What a model, a tool or a source wrote stays text."""
+"""Formatting that the trace views share. Text from a model, a tool or a source is escaped."""
 
 import re
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Read a task's log into a Tracer, as far as it can be read, and make the whole trace of that."""
+"""Loads a task's log into a `Tracer`, up to any damage, and builds the `Trace`."""
 
 import sys
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""What came of a job, in a few words, from the verdicts that the log records for it."""
+"""Summarises a job's verdicts in a few words."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Keep secrets out of a view. A model, a tool or a question may repeat a URL or a key that the log should not have."""
+"""Redacts keys and URL secrets that a model, a tool or a question may have repeated."""
 
 import os
 import re

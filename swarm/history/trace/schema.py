@@ -1,4 +1,4 @@
-"""A trace as data. `--json` prints these structs, so a field is added with a default and never renamed."""
+"""The structs that `--json` prints. Add a field only with a default, and never rename one."""
 
 from collections.abc import Iterator
 from typing import Literal

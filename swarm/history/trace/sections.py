@@ -1,4 +1,4 @@
-"""Where in a task's tree each job stands."""
+"""Assigns each job to a section of the trace's tree."""
 
 from swarm.coordinator import events as ev
 from swarm.coordinator import research_events as rev

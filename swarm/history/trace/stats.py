@@ -1,4 +1,4 @@
-"""Totals over many tasks. Their logs are read one at a time, and only the sums are kept."""
+"""Statistics over many tasks. Logs are read one at a time, and only the sums are kept."""
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterator

@@ -1,4 +1,4 @@
-"""Sums over jobs, for one task's roles and for many tasks' roles, models and tools."""
+"""Sums attempts, times and costs by role, model and tool."""
 
 from collections.abc import Sequence
 from decimal import Decimal

@@ -1,4 +1,4 @@
-"""The fold from a task's events to its jobs and their attempts. It has no I/O, and keeps the coordinator's own fold."""
+"""Folds a task's events into its jobs and their attempts. It does no I/O."""
 
 import msgspec
 

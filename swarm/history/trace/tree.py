@@ -1,4 +1,4 @@
-"""A trace as a tree in the terminal. Jobs with the same story fold into one line, so its size follows the trouble."""
+"""Prints a trace as a tree. Jobs with the same outcome collapse into one line."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence

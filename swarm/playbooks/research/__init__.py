@@ -1,4 +1,4 @@
-"""The research playbook: what a round adds to an audit when the task has a question.
+"""The research playbook, which runs ahead of the aligner when a task has a question and a model.
 
 Researchers move in step. All take a turn, then all their tool calls run, then what those brought is read, extracted
 and verified, and then each is told what it got. Everything is decided between two such waves and in the order of the

@@ -1,4 +1,4 @@
-"""Writes wait here until someone approves or denies them, or their time is up."""
+"""Approval, denial and expiry of tool calls that write."""
 
 from datetime import datetime, timedelta
 

@@ -1,4 +1,4 @@
-"""The sentences and table rows that a model is shown of a task's sources."""
+"""Searches a task's sources, and formats the sentences and table rows that a model is shown."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain

@@ -1,4 +1,4 @@
-"""What tools bring becomes sources, and passes the reader, the extractor and the verifier like any other."""
+"""Turns fetched pages, search snippets and tool outputs into sources, and queues their reading."""
 
 import re
 from collections.abc import Iterable

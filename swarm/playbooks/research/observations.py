@@ -1,4 +1,4 @@
-"""What a researcher is told, and what becomes of its answer."""
+"""Builds each researcher's next prompt from its tool results, and validates its final answer."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""The start of a round of research: the tools, the hints, and a plan or a new one."""
+"""The planner's calls: hints, a plan of sub-questions, and a check that the plan covers the question."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""What the question came to: code's ranking, the facts of each sub-question, the short answer, and what is missing."""
+"""The research parts of a `Result`: facts by sub-question, the short answer, gaps and tool calls."""
 
 from collections.abc import Iterable, Iterator, Sequence, Set
 

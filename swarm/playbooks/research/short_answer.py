@@ -1,4 +1,4 @@
-"""The calls that give the short answer: one, and a second if code cannot bear the first out."""
+"""The call for a short answer, and its one retry if code rejects the value."""
 
 import msgspec
 

@@ -1,4 +1,4 @@
-"""An approver's credential is an Ed25519 key. Only signatures travel, so no message or log holds a secret."""
+"""Ed25519 signatures for privileged approvals. Only signatures are sent, so no message or log holds a secret."""
 
 import getpass
 import os

@@ -1,4 +1,4 @@
-"""From the calls that a model asks for to jobs: which are sound, which repeat others, and which need approval."""
+"""Validates a researcher's tool calls, detects repeats, and turns them into jobs or approval requests."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime

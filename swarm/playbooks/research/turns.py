@@ -1,4 +1,4 @@
-"""A researcher's turn as a call to its model."""
+"""The model call for one turn of a researcher."""
 
 import msgspec
 

@@ -1,4 +1,4 @@
-"""What research does next, whenever no job is left."""
+"""Chooses the next research jobs whenever none is left."""
 
 from swarm.coordinator import events as ev
 from swarm.coordinator import research_events as rev

@@ -1,4 +1,4 @@
-"""`swarm mcp`: audits, questions and facts as MCP tools over stdio, on the folders that the user names."""
+"""`swarm mcp`: an MCP server over stdio with the tools audit, ask, status and facts."""
 
 import logging
 from itertools import count

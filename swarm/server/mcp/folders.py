@@ -1,4 +1,4 @@
-"""The folders that the user named, and the files in them. A caller learns nothing about any other path.
+"""Confines paths to the served folders. A caller learns nothing about any other path.
 
 A path is judged by its letters before the disk is asked, and what leads out of the folders gets the same words as
 what does not exist.

@@ -1,4 +1,4 @@
-"""What the tools do. A caller sees a task only if a server like this one started it on files in these folders."""
+"""MCP tool handlers. A caller sees only tasks that `swarm mcp` started on files in the served folders."""
 
 import logging
 import re

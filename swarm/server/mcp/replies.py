@@ -1,4 +1,4 @@
-"""What a calling agent gets: a result cut to a size that its context can hold, with the count of all that is cut."""
+"""The tools' structured replies, paged to fit an agent's context."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal

@@ -1,4 +1,4 @@
-"""The four tools as a calling agent sees them. Each struct is a tool's arguments, and its docstring the description."""
+"""The tools' definitions. Each struct is a tool's arguments, and its docstring is the tool's description."""
 
 from inspect import cleandoc
 from typing import Annotated, Any
