@@ -16,6 +16,6 @@ class Memory(msgspec.Struct, frozen=True, kw_only=True):
     recalled_passages: Annotated[int, Meta(ge=0, le=100)] = 10
     """The most that one question gets."""
     embedding_model: Annotated[str, Meta(min_length=1)] | None = None
-    """A name on Hugging Face, or a folder, for [search by meaning](memory.md#search)."""
+    """A name on Hugging Face, or a folder, for [search by meaning](research.md#memory)."""
     min_similarity: Annotated[float, Meta(ge=0, le=1)] = 0.5
     """The cosine similarity that a match by meaning must exceed."""

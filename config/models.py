@@ -49,7 +49,7 @@ class Model(msgspec.Struct, frozen=True, kw_only=True):
     """`text` is for a model or server without native tool calls. A server that rejects tools gives an error that names
     this."""
     family: Word | None = None
-    """Chooses among [variants of a prompt](extending.md#prompts). By default, the provider's `api`."""
+    """Chooses among [variants of a prompt](models.md#prompts). By default, the provider's `api`."""
     version: str = ""
     """Change it to stop using the model's cached replies."""
     input_price: Money | None = None

@@ -190,33 +190,33 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     models: dict[m.ModelName, m.Model] = {}
     """What each model takes and costs. A task in a fleet may choose any that is listed here."""
     roles: dict[m.Word, m.Role] = msgspec.field(default_factory=m.BUILT_IN_ROLES.copy)
-    """The built-in roles, and [your own](extending.md#your-own-roles)."""
+    """The built-in roles, and [your own](models.md#steps-and-your-own-roles)."""
     steps: tuple[m.Step, ...] = m.STEPS
-    """What models and your own roles [add in each round](extending.md#steps). What a step sets wins over its role's
-    own."""
+    """What models and your own roles [add in each round](models.md#steps-and-your-own-roles). What a step sets wins
+    over its role's own."""
     calls: m.Calls = m.Calls()
-    """The [pace of calls](models.md#failures-and-pace) to models."""
+    """The [pace of calls](models.md#pace-and-cache) to models."""
     cache: m.Cache = m.Cache()
-    """Of [models' replies](models.md#cache)."""
+    """Of [models' replies](models.md#pace-and-cache)."""
     prompts: m.Prompts = m.Prompts()
-    """See [prompts](extending.md#prompts)."""
+    """See [prompts](models.md#prompts)."""
     research: Research = Research()
     """See [research](research.md)."""
     approval: Approval = Approval()
     """Of [tools' writes](research.md#approvals)."""
     tools: Tools = Tools()
-    """Of [MCP servers](tools.md) and [built-in tools](builtin-tools.md). They belong to the worker that runs the tools,
-    and a task cannot change them."""
+    """Of [MCP servers](research.md#mcp-servers) and [built-in tools](research.md#built-in-tools). They belong to the
+    worker that runs the tools, and a task cannot change them."""
     memory: Memory = Memory()
-    """See [memory](memory.md)."""
+    """See [memory](research.md#memory)."""
     worker: Worker = Worker()
     """Of one worker, or of a local run."""
     urls: Urls = Urls()
-    """Of [URL sources](urls.md). A task can change none of these."""
+    """Of [URL sources](reading.md#urls). A task can change none of these."""
     fleet: Fleet = Fleet()
     """Give all the coordinators of [a fleet](operations.md) the same."""
     nats: Nats = Nats()
-    """The connection to a fleet. See [security](security.md)."""
+    """The connection to a fleet. See [security](operations.md#security)."""
     logging: Logging = Logging()
     """Of a fleet's [processes](operations.md#logs-and-health)."""
     metrics: Metrics = Metrics()

@@ -45,7 +45,7 @@ class ToolFile(msgspec.Struct, frozen=True, kw_only=True):
     tools: tuple[str, ...] | dict[str, Level | None] | None = None
     """Those allowed: a list of names, or `NAME: LEVEL`. By default, all."""
     permission: Level = "write"
-    """The [level](tools.md#permission-levels) of an allowed tool that has none of its own."""
+    """The [level](research.md#mcp-servers) of an allowed tool that has none of its own."""
     timeout_seconds: Timeout = 15.0
     """For one call. The wait for room and for the server to start has 25 s more."""
     retries: Annotated[int, Meta(ge=0, le=20)] = 2

@@ -1,4 +1,4 @@
-# A fleet on one machine. docs/deploy.md shows how to make the .env with its passwords.
+# A fleet on one machine. docs/operations.md shows how to make the .env with its passwords.
 name: factswarm
 
 x-swarm: &swarm

@@ -1,4 +1,4 @@
-# kubectl apply -k deploy. docs/deploy.md lists the secrets that it needs.
+# kubectl apply -k deploy. docs/operations.md lists the secrets that it needs.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: swarm

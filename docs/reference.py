@@ -138,7 +138,7 @@ def _settings() -> Iterator[str]:
             yield _wrap(meaning)
         yield _table(COLUMNS, _rows(field.name, field.type, tree[field.name], {}, meaning * is_single))
     yield "## A tool file"
-    yield "One YAML file in `tools.folder` describes [an MCP server](tools.md)."
+    yield "One YAML file in `tools.folder` describes [an MCP server](research.md#mcp-servers)."
     fields, meanings = kinds.type_info(ToolFile).fields, _descriptions(ToolFile)
     yield _table(COLUMNS, ((f"`{f.name}`", _type(f.type), _value(f.default), meanings[f.name]) for f in fields))
 

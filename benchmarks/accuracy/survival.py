@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Edit documents that have planted mistakes, and count the mistakes whose finding keeps its id.
 
-docs/decisions.md has the figures. A mistake counts where both drafts give a finding that cites the mistyped number.
+A mistake counts where both drafts give a finding that cites the mistyped number.
 """
 
 from __future__ import annotations

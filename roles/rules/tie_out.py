@@ -1,7 +1,7 @@
 """Each figure of a draft stands in one of the sources that the draft is held against, or follows from two there.
 
-It applies only to [a tie-out](../tie-out.md). The linker looks for what a sentence or a row of the draft means in the
-sources. Failing that, a source may print the same digits under like words. A value alone never makes a match.
+It applies only to [a tie-out](../review.md#tie-out). The linker looks for what a sentence or a row of the draft means
+in the sources. Failing that, a source may print the same digits under like words. A value alone never makes a match.
 """
 
 from collections.abc import Iterator

@@ -11,8 +11,7 @@ from tests.docs.reader import Reader
 from tests.web_server import serve
 
 PRINTS = {
-    "docs/usage.md": ["error 4 ", "Revenue 486300000"],
-    "docs/questions.md": ["Revenue, 2024: 432,100,000 USD", "Answer    864200000 CNY"],
+    "docs/usage.md": ["error 4 ", "Revenue 486300000", "Revenue, 2024: 432,100,000 USD", "Answer    864200000 CNY"],
     "docs/protocol.md": ["goal_met 4200000\n"],
 }
 

@@ -61,7 +61,7 @@ class Agent:
 
 @asynccontextmanager
 async def served(*args, **options):
-    entry = json.loads(blocks("docs/mcp.md")[0].text)["mcpServers"]["factswarm"]
+    entry = json.loads(blocks("docs/usage.md")[-1].text)["mcpServers"]["factswarm"]
     words = [*SWARM[1:], *entry["args"][:-1], *map(str, args)]
     target = mcp.StdioServerParameters(command=SWARM[0], args=words, env={**os.environ})
     async with mcp.Client(target, read_timeout_seconds=PATIENCE, **options) as client:

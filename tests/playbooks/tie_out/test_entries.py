@@ -7,6 +7,7 @@ import nats
 import pytest
 
 from swarm import Client, UsageError, arun
+from tests.docs.pages import blocks
 from tests.e2e.test_fleet import ask, whole
 from tests.playbooks.tie_out.drafts import ACCOUNTS, DRAFT, MEMO, RIGHT, STALE, STATUSES, UNSUPPORTED, statuses, written
 from tests.processes import EXAMPLE, swarm, swarm_json
@@ -18,7 +19,7 @@ STRICT = ("--fail-on", "unsupported")
 
 def test_the_example_prints_what_the_manual_shows_and_can_be_verified_and_replayed():
     done = swarm("run", MEMO, "--against", EXAMPLE, "--id", "memo")
-    shown = (MEMO.parent.parent / "docs/tie-out.md").read_text().split("```\n")[2]
+    shown = next(block.text for block in blocks("docs/review.md") if block.language == "text")
     assert (done.returncode, shown.startswith("Tie-out"), shown in done.stdout) == (0, True, True)
     assert "board-memo.md against annual-report.pdf" in done.stdout
     assert "Findings  1 error, 0 warnings" in done.stdout

@@ -1,23 +1,18 @@
-"""The server that docs/tools.md shows does what it says."""
+"""The server in examples/senses does what it says."""
 
 import json
-import re
+import shutil
 
 import pytest
 
 from tests.processes import ROOT
 from tests.web_server import _Handler, page, serve
 
-MANUAL = (ROOT / "docs" / "tools.md").read_text(encoding="utf-8")
-
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
-    for name in ("LEDGER_TOKEN", "OPENAI_API_KEY"):
-        monkeypatch.setenv(name, "for-the-test")
-    (tmp_path / "tools").mkdir(exist_ok=True)
-    for name, text in re.findall(r"```\w+\n# (tools/\S+)\n(.*?)```", MANUAL, re.DOTALL):
-        (tmp_path / name).write_text(text)
+    monkeypatch.setenv("OPENAI_API_KEY", "for-the-test")
+    shutil.copytree(ROOT / "examples" / "senses", tmp_path / "tools", dirs_exist_ok=True)
     return tmp_path / "tools"
 
 
