@@ -170,7 +170,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     budget: Budget = Budget()
     """What one task may use. See [the budget](models.md#the-budget)."""
     dispatch: Dispatch = Dispatch()
-    """How jobs are sent, and [tried again](architecture.md#the-coordinator)."""
+    """How jobs are sent, and [tried again](operations.md#failures)."""
     follow_up: FollowUp = FollowUp()
     """The [later rounds](architecture.md#a-tasks-course), which look for required fields."""
     review: Review = Review()

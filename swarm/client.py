@@ -18,9 +18,9 @@ from swarm.config.settings import DEFAULT_URL, mask_url
 from swarm.config.validation import checked
 from swarm.errors import SwarmError, UsageError
 from swarm.export.baseline import Baseline, read_baseline
-from swarm.playbooks.research import signatures
 from swarm.protocol import Control, Done, Malformed, TaskStatus, decode
 from swarm.roles.models.client import first_missing_key, missing_key
+from swarm.runtime import approver
 from swarm.runtime.backend import open_bus, public_errors
 from swarm.runtime.intake import task_digest
 from swarm.runtime.local import LocalSwarm
@@ -172,7 +172,7 @@ class Client:
         A privileged write needs an approver's key in SWARM_APPROVER_KEY.
         """
         status = await self.status(task_id)
-        decision = signatures.decision(status, approval, deny=deny, by=by)
+        decision = approver.decision(status, approval, deny=deny, by=by)
         if self._local and status.state == "interrupted":
             with public_errors():
                 await self._local.check_keys(task_id)

@@ -222,7 +222,7 @@ def test_a_formula_with_no_saved_value_is_a_gap():
 def test_a_finding_on_numbers_from_ocr_is_a_warning():
     run = Scenario({"a.md": table("Item | 2023", "Tools | 30", "Toys | 12", "Total | 45")})
     sent = run.until("reader")
-    document = json.loads(run.reply(sent).reply.output) | {"page_starts": [0], "ocr_pages": [1]}
+    document = json.loads(run.reply(sent).reply.data) | {"page_starts": [0], "ocr_pages": [1]}
     run.tell(run.success(sent, json.dumps(document).encode()))
     [finding] = run.finish().findings
     assert (finding.severity, "p. 1 (OCR)" in finding.message) == ("warning", True)

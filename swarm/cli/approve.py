@@ -28,10 +28,11 @@ def approve(
     from swarm.cli.handlers.audit import OutputOptions, finish
     from swarm.cli.handlers.tasks import ask, client_for
     from swarm.playbooks.research import signatures
+    from swarm.runtime.approver import KEY_VARIABLE
 
     if new_key:
         secret, public = signatures.new_key()
-        say(f"Keep this to yourself:\n  export {signatures.KEY_VARIABLE}={secret}")
+        say(f"Keep this to yourself:\n  export {KEY_VARIABLE}={secret}")
         return say(f'Give this to the coordinator:\n  approval:\n    approvers:\n      your_name: "{public}"')
     if deny and write is None:
         raise UsageError("Say which write to deny. `swarm approve` lists them.")

@@ -100,11 +100,14 @@ class Scenario:
             return call_lifecycle.Answered(job.id, attempt, reply)
         source = self.blobs[msgspec.json.decode(payload)["blob"]] if job.role == "reader" else b""
         if job.kind == "search":
-            source = b"[%b]" % b",".join(self.blobs[blob] for *_, blob in msgspec.json.decode(payload)["sources"])
+            source = self.documents(payload)
         try:
             return self.success(sent, remembered(job.kind or job.role, payload, source))
         except JobError as error:
             return Failed(job.id, attempt, error.failure, Timing())
+
+    def documents(self, search):
+        return b"[%b]" % b",".join(self.blobs[blob] for *_, blob in json.loads(search)["sources"])
 
     def success(self, sent, output, by=None):
         job, attempt, _ = sent

@@ -102,7 +102,7 @@ def test_output_that_is_not_valid_costs_one_attempt(role, output):
 def test_a_lying_extractor_loses_only_the_candidates_that_it_lied_about():
     run = Scenario({"a.md": "Revenue was $4.2 million in 2023. Profit was $1.1 million in 2023."})
     sent = run.until("extractor")
-    output = json.loads(run.reply(sent).reply.output)
+    output = json.loads(run.reply(sent).reply.data)
     output["candidates"][0]["claim"]["value"] = "9200000"
     output["candidates"].append({"claim": "Sales are great"})
     run.tell(run.success(sent, json.dumps(output).encode()))
@@ -115,7 +115,7 @@ def test_a_lying_extractor_loses_only_the_candidates_that_it_lied_about():
 def test_a_role_that_may_not_propose_facts_adds_none():
     run = Scenario(REVENUE)
     sent = run.until("extractor")
-    run.tell(run.success(sent, run.reply(sent).reply.output, by="summarizer"))
+    run.tell(run.success(sent, run.reply(sent).reply.data, by="summarizer"))
     result = run.finish()
     assert (result.facts, [item.reason for item in result.pending]) == ((), ["role"])
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from swarm.playbooks.research.signatures import KEY_VARIABLE
+from swarm.runtime.approver import KEY_VARIABLE
 from tests.deploy.shipped import program
 from tests.playbooks.research.scripted import CODE_ONLY, Script, claim, give_up, say, use
 from tests.playbooks.research.world import BUYER, QUESTION, REVENUE

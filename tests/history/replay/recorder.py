@@ -55,10 +55,13 @@ class Taping:
     def replay(self, perform=remembered, **sections):
         """The differences, and the result. `perform` stands for today's code."""
 
-        async def work(run, job, payload):
+        async def work(handler):
+            job, payload = handler.job, msgspec.json.encode(handler.input())
             wanted, source = msgspec.json.decode(payload), b""
             if job.role == "reader":
                 source = self.blobs[wanted["blob"]] if wanted["blob"] else wanted["text"].encode()
+            elif job.kind == "search":
+                source = self.documents(payload)
             try:
                 output = perform(job.kind or job.role, payload, source)
             except JobError as error:
