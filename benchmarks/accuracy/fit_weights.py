@@ -21,9 +21,9 @@ from swarm.state.weighing import witnessed
 
 PRIORS = tomllib.loads(Path(__file__).with_name("priors.toml").read_text("utf-8"))
 SIDES = {"rules": (-np.inf, np.inf), "support": (0, np.inf), "doubts": (-np.inf, 0), "bars": (-np.inf, 0)}
-COST_OF_AN_ALARM = 3.0  # Against that of one planted mistake that is missed.
+COST_OF_AN_ALARM = 5.0  # Against that of one planted mistake that is missed.
 COST_OF_A_MISS = {"text-against-table": 2.2}  # The commonest mistake, which a reader is least likely to see.
-COST_OF_AN_EXAMPLE = 15.0
+COST_OF_AN_EXAMPLE = 45.0
 OFTEN = 8
 PULL = 4.0  # Towards the priors.
 MOST_PER_REPORT = 20  # Alarms of one rule in one report that count in full. More are one fault, repeated.

@@ -27,6 +27,14 @@ _RESULTS = """
 | Operating income | 9,713 | 9,082 |
 | Net income | 6,747 | 6,379 |
 """
+_SEGMENTS = """
+
+| (in millions) | 2024 |
+|---|---|
+| Ferries | 300 |
+| Cargo | 900 |
+| Total revenue | 1,200 |
+"""
 
 
 def check(scope: TaskScope) -> Iterator[Check]:
@@ -61,5 +69,8 @@ RULE = Rule(
     examples=(
         Example("Net income was ${} billion in 2024." + _RESULTS, "6.75", "8.90"),
         Example("Operating income increased ${} million, or 7%, in 2024." + _RESULTS, "631", "760"),
+        Example("At ${} billion, net income set a record in 2024." + _RESULTS, "6.7", "8.9"),
+        Example("Net income was more than ${} billion in 2024." + _RESULTS, "6", "8"),
+        Example("Ferries accounted for {}% of revenue in 2024." + _SEGMENTS, "25", "32"),
     ),
 )
