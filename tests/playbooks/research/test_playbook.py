@@ -319,3 +319,19 @@ def test_a_chinese_question_is_researched_and_answered_in_chinese():
     assert world.finish().answer.value == "白桦工业（Birch Industries）"
     assert all(asked.system.startswith("你") for asked in script.asked)
     assert "## 回答" in world.run.report.markdown
+
+
+def test_the_sources_are_searched_by_a_job_whose_failure_is_a_gap():
+    sources = {"notes.md": "Alder Pumps was bought by Birch Industries in March 2022."}
+    scripts = [Script({BUYER: [give_up]}, plans=[HOPS[:1]]) for _ in range(2)]
+    World(scripts[0], sources=sources).finish()
+    assert "was bought by Birch" in scripts[0].seen("turn", BUYER)[0]
+
+    def lie(sent):
+        hits = [[["S1", "no such unit", [0, 9]]] for _ in sent[0].queries]
+        return hits and world.success(sent, msgspec.json.encode({"hits": hits}))
+
+    world = World(scripts[1], sources=sources)
+    result = world.finish(lie)
+    assert "was bought by Birch" not in scripts[1].seen("turn", BUYER)[0]
+    assert any("hits are not those" in gap.message for gap in result.gaps)
