@@ -13,5 +13,5 @@ class Rules(msgspec.Struct, frozen=True, kw_only=True):
 def rule_codes() -> list[str]:
     """From the names of the files in roles/rules/, so that checking a setting imports no rule."""
     names = (path.name for path in (files("swarm.roles") / "rules").iterdir())
-    modules = {name.removesuffix(".py") for name in names if name.endswith(".py")} - {"__init__", "rule"}
+    modules = {name.removesuffix(".py") for name in names if name.endswith(".py") and name[0] != "_"} - {"rule"}
     return sorted(name.replace("_", "-") for name in modules)

@@ -4,14 +4,14 @@ from typing import Literal
 
 import msgspec
 
-Verdict = Literal["confirmed", "dismissed"]
+ReviewerVerdict = Literal["confirmed", "dismissed"]
 
 ID_VERSION = 3
 
 
 class Decision(msgspec.Struct, frozen=True, kw_only=True):
     finding: str  # Its id.
-    verdict: Verdict
+    verdict: ReviewerVerdict
     note: str = ""
     message: str = ""  # The finding's, when it was decided, so that the file can be read by itself.
     at: str | None = None  # Such as 2026-01-31T12:00:00Z.

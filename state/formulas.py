@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-Place = tuple[int, int]  # A row and a column.
+CellAddress = tuple[int, int]  # A row and a column.
 Range = tuple[int, int]  # Both ends count.
 Area = tuple[Range, Range]  # Its rows and its columns.
 # A `sum` is one SUM of one range, and a `total` adds and subtracts cells in any other way.
@@ -18,15 +18,15 @@ class Pattern(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
     formula: str  # Without "=".
     result: float | None  # None if it cannot be worked out.
-    inputs: tuple[Place, ...]
-    neighbours: tuple[Place, ...]  # The two nearest that have it.
+    inputs: tuple[CellAddress, ...]
+    neighbours: tuple[CellAddress, ...]  # The two nearest that have it.
     is_total: bool
     is_chain: bool  # It builds on other cells of the row or column that it fills.
     is_enclosed: bool  # It stands on both sides.
 
 
 class HeldNumber(msgspec.Struct, frozen=True, array_like=True, gc=False):
-    place: Place
+    place: CellAddress
     value: float  # As saved, before its format.
     kind: FormulaKind | None = None  # None if it is typed.
     areas: tuple[Area, ...] = ()  # What its formula refers to, if that is a total or has a range.

@@ -33,15 +33,15 @@ def check(scope: Scope) -> Iterator[Check]:
         if len(both) == 1:
             for track in filter(both[0].terms.__contains__, tracks):
                 left, right = assets[0].terms[track], both[0].terms[track]
-                figures, gap = (left.figure, right.figure), abs(abs(left.value) - abs(right.value))
+                figures, gap = (left.index, right.index), abs(abs(left.value) - abs(right.value))
                 if abs(left.interval).meets(abs(right.interval)):
                     yield Check(kind="sum", passed=True, figures=figures)
                     continue
                 start, by = stated_as(series, both[0].label, track, right), like(gap, right, mark)
                 message = text("unbalanced", start=start, name=assets[0].label, value=printed(left), gap=by)
                 witnesses = {"known_formula": 1, "called_total": 1, "nearly_holds": gap <= 2 * right.play}
-                mends = {a.figure: b.interval.signed_like(a.value) * a.scale for a, b in ((left, right), (right, left))}
-                yield failed("sum", figures, message, witnesses, stated=right.figure, mends=mends)
+                mends = {a.index: b.interval.signed_like(a.value) * a.scale for a, b in ((left, right), (right, left))}
+                yield failed("sum", figures, message, witnesses, stated=right.index, mends=mends)
         elif len(liabilities) == len(equity) == 1:
             tracks = [track for track in tracks if track in liabilities[0].terms and track in equity[0].terms]
             found = add_up(assets[0], [Part(liabilities[0]), Part(equity[0])], series.tracks, tracks)

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from swarm.roles.rules.rule import Example, Rule
 from swarm.roles.verifier.counts import Count, Size, column_sizes, counts_in, sections_of, size_in
 from swarm.roles.verifier.messages import like, rounded, stated_as
+from swarm.roles.verifier.passages.comparisons import SPELLED_OUT, share_check
 from swarm.roles.verifier.passages.sentences import forms_of
-from swarm.roles.verifier.passages.verdicts import SPELLED_OUT, share_check
 from swarm.roles.verifier.scope import Scope
 from swarm.roles.verifier.series import Series
 from swarm.state.checks import Check, Witnesses, failed
@@ -83,7 +83,7 @@ def _bases(counts: list[Count], series: Series, scope: Scope) -> dict[int, list[
     right = sum(_fits(count, count.whole.value) for count in fractions if count.whole)
     for count in counts:
         if whole := count.whole:
-            size = Size(whole.value, whole.text, whole.figure)
+            size = Size(whole.value, whole.text, whole.index)
             bases[id(count)].append(_Base(size, right, len(fractions) - right - 1, True))
         elif count.percent.value < 100:
             columns[count.track].append(count)
@@ -135,7 +135,7 @@ def _fits(count: Count, base: Decimal, *, cut: bool = False) -> bool:
 
 
 def _figures(count: Count, size: Size) -> tuple[int, ...]:
-    return tuple(sorted({count.count.figure, count.percent.figure, *[f for f in [size.figure] if f is not None]}))
+    return tuple(sorted({count.count.index, count.percent.index, *[f for f in [size.figure] if f is not None]}))
 
 
 def _failure(count: Count, base: _Base, series: Series, scope: Scope) -> Check:
@@ -160,12 +160,12 @@ def _failure(count: Count, base: _Base, series: Series, scope: Scope) -> Check:
         "weighted": bool(said.weighted.search(f"{series.context} {series.head}")),
     }
     mends = {
-        percent.figure: Interval.around(exact, percent.step),
-        part.figure: percent.interval * (size.value / 100) if size.value else None,
+        percent.index: Interval.around(exact, percent.step),
+        part.index: percent.interval * (size.value / 100) if size.value else None,
     }
     if count.whole:
-        mends[count.whole.figure] = exactly(100 * part.value).over(percent.interval)
-    return failed("share", _figures(count, size), message, witnesses, stated=percent.figure, mends=mends)
+        mends[count.whole.index] = exactly(100 * part.value).over(percent.interval)
+    return failed("share", _figures(count, size), message, witnesses, stated=percent.index, mends=mends)
 
 
 RULE = Rule(

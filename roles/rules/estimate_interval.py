@@ -11,8 +11,8 @@ from decimal import Decimal
 from swarm.roles.rules.rule import Example, Rule
 from swarm.roles.verifier.estimates import Estimate, estimates_in
 from swarm.roles.verifier.messages import like, printed, rounded, stated_as
+from swarm.roles.verifier.passages.comparisons import SPELLED_OUT
 from swarm.roles.verifier.passages.sentences import forms_of
-from swarm.roles.verifier.passages.verdicts import SPELLED_OUT
 from swarm.roles.verifier.scope import Scope
 from swarm.roles.verifier.series import Series
 from swarm.state.checks import Check, failed
@@ -98,7 +98,7 @@ def _checks(column: list[Estimate], inside: int, outside: int, series: Series, s
             is_named = words.interval.search(f"{about} {estimate.item.label}")
             witnesses = {"outside_interval": 1, "holds_in_rows": inside, "fails_elsewhere": outside - 1}
             witnesses |= {"spelled_out": bool(is_named), "holds_nowhere": not inside}
-        yield failed("interval", estimate.figures, message, witnesses, stated=point.figure)
+        yield failed("interval", estimate.figures, message, witnesses, stated=point.index)
 
 
 RULE = Rule(

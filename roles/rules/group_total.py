@@ -12,8 +12,8 @@ from math import log10
 from swarm.roles.rules.rule import Example, Rule
 from swarm.roles.verifier.counts import Size, column_sizes, sections_of
 from swarm.roles.verifier.messages import like, rounded, stated_as
+from swarm.roles.verifier.passages.comparisons import SPELLED_OUT, sum_check
 from swarm.roles.verifier.passages.sentences import forms_of
-from swarm.roles.verifier.passages.verdicts import SPELLED_OUT, sum_check
 from swarm.roles.verifier.scope import Scope
 from swarm.roles.verifier.series import Series, SeriesFigure, SeriesItem
 from swarm.state.checks import Check, failed
@@ -94,7 +94,7 @@ def _categories(series: Series, sizes: dict[int, Size]) -> Iterator[Check]:
     for (track, _), terms in sections.items():
         size, is_counted = sizes[track], all(term.step == 1 and not term.percent for term in terms)
         if is_counted and len(terms) > 1 and sum(term.value for term in terms) == size.value > 0:
-            figures = {term.figure for term in terms} | ({size.figure} if size.figure is not None else set())
+            figures = {term.index for term in terms} | ({size.figure} if size.figure is not None else set())
             yield Check(kind="sum", passed=True, figures=tuple(sorted(figures)))
 
 
@@ -110,7 +110,7 @@ def _pooled(series: Series, overall: int, groups: dict[int, Size], scope: Scope)
     held = [terms for _, terms, _, gap in tested if gap <= 0]
     digits = sum(log10(1 + abs(terms[1].value - terms[2].value) / terms[0].step) for terms in held)
     for item, (stated, *terms), pooled, gap in tested:
-        figures = tuple(sorted(term.figure for term in (stated, *terms)))
+        figures = tuple(sorted(term.index for term in (stated, *terms)))
         if gap <= 0:
             yield Check(kind="share", passed=True, figures=figures)
         elif gap > stated.step and 2 * len(held) > len(tested):
@@ -120,7 +120,7 @@ def _pooled(series: Series, overall: int, groups: dict[int, Size], scope: Scope)
                 "pooled", start=start, due=like(due, stated, mark), gap=like(abs(due - stated.value), stated, mark, "")
             )
             miss = Interval.around(stated.value - pooled.value, pooled.width + stated.step)
-            mends = {term.figure: term.interval + miss * (1 / share) for term, share in zip(terms, shares, strict=True)}
+            mends = {term.index: term.interval + miss * (1 / share) for term, share in zip(terms, shares, strict=True)}
             values = [term.value for term in terms]
             witnesses = {
                 "holds_in_rows": len(held),
@@ -130,7 +130,7 @@ def _pooled(series: Series, overall: int, groups: dict[int, Size], scope: Scope)
                 "nearly_holds": gap <= 3 * stated.step,
             }
             yield failed(
-                "share", figures, message, witnesses, stated=stated.figure, mends=mends | {stated.figure: pooled}
+                "share", figures, message, witnesses, stated=stated.index, mends=mends | {stated.index: pooled}
             )
 
 

@@ -38,7 +38,7 @@ def in_table(scope: Scope) -> Iterator[Check]:
                     continue
                 excess = like(term.value - 100, term, scope.unit.decimal_mark, "")
                 message = text("cell_over_whole", start=stated_as(series, label, number, term), excess=excess)
-                yield failed("impossible", [term.figure], message, _MAY_EXCEED, stated=term.figure)
+                yield failed("impossible", [term.index], message, _MAY_EXCEED, stated=term.index)
 
 
 def in_passage(scope: Scope) -> Iterator[Check]:

@@ -6,8 +6,8 @@ Only a closed list of short names after a colon or in brackets is counted, and o
 from collections.abc import Iterator
 
 from swarm.roles.rules.rule import Example, Rule
+from swarm.roles.verifier.passages.comparisons import SPELLED_OUT, failed_in_text, passed_in_text
 from swarm.roles.verifier.passages.sentences import forms_of, words_of
-from swarm.roles.verifier.passages.verdicts import SPELLED_OUT, failed, passed
 from swarm.roles.verifier.scope import Scope
 from swarm.state.checks import Check
 from swarm.state.interval import exactly
@@ -28,7 +28,7 @@ def check(scope: Scope) -> Iterator[Check]:
                     continue
                 fewest, most = _items(listed, words)
                 if fewest == most == count.value:
-                    yield from passed("count", [count], count)
+                    yield from passed_in_text("count", [count], count)
                 elif fewest > 1 and not fewest <= count.value <= most and _is_closed(listed, found[0], words):
                     message = text("listed", count=count.text, items=fewest)
                     # "Austin, Texas and Reno, Nevada" are two, and "two plants in each of" are more.
@@ -37,7 +37,7 @@ def check(scope: Scope) -> Iterator[Check]:
                         "closed_list": 1,
                         "items_unsure": fewest < most or fewest > count.value + 1,
                     }
-                    yield failed("count", [(count, exactly(fewest))], count, witnesses, message)
+                    yield failed_in_text("count", [(count, exactly(fewest))], count, witnesses, message)
 
 
 def _items(listed: str, words: Patterns) -> tuple[int, int]:

@@ -1,4 +1,4 @@
-"""Two figures that a model takes for the same thing agree, and so does a share with the part and base that it picks.
+"""Figures that a model has paired agree: two for one thing are equal, and a share is its part over its base.
 
 The model only pairs them, and code compares the values. Such a finding is at most a warning.
 """

@@ -93,7 +93,7 @@ def _p_value(z: Interval) -> Interval:
 def _checks(tests: list[_Test], series: Series, track: int, scope: Scope) -> Iterator[Check]:
     held = sum(test.due.meets(test.p.interval) for test in tests)
     for item, terms, p, due in tests if held >= max(_FEWEST, 3 * len(tests) / 4) else ():
-        figures = tuple(sorted(term.figure for term in (*terms, p)))
+        figures = tuple(sorted(term.index for term in (*terms, p)))
         if due.meets(p.interval):
             yield Check(kind="interval", passed=True, figures=figures)
         elif not due.meets(exactly(p.value), 2 * p.step):
@@ -102,7 +102,7 @@ def _checks(tests: list[_Test], series: Series, track: int, scope: Scope) -> Ite
                 "p_value", start=start, given=given, due=like(rounded(due.value, p), p, scope.unit.decimal_mark)
             )
             witnesses = {"holds_in_rows": held, "fails_elsewhere": len(tests) - held - 1, "other_test": 1}
-            yield failed("interval", figures, message, witnesses, stated=p.figure)
+            yield failed("interval", figures, message, witnesses, stated=p.index)
 
 
 RULE = Rule(table=check, examples=(Example(_MODEL, "0.156", "0.016"),))

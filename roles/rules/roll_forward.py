@@ -34,7 +34,7 @@ def check(scope: Scope) -> Iterator[Check]:
     for series, found in scope.sums:
         if is_roll_forward(found):
             yield from checks_of(found, series, scope)
-    known = {found.total.terms[t].figure for _, found in scope.sums for t in (*found.held, *found.missed)}
+    known = {found.total.terms[t].index for _, found in scope.sums for t in (*found.held, *found.missed)}
     for series in scope.series:
         for start, end in _runs(series.items):
             opening, *movements, closing = series.items[start : end + 1]
@@ -55,7 +55,7 @@ def check(scope: Scope) -> Iterator[Check]:
             moves = any(said.inflow.search(item.label) for item in movements)
             if off > 1 or not (found.held or (moves and len(movements) > 1)):
                 found.missed = []  # Some movements are not shown.
-            found.missed = [track for track in found.missed if closing.terms[track].figure not in known]
+            found.missed = [track for track in found.missed if closing.terms[track].index not in known]
             yield from checks_of(found, series, scope)
 
 

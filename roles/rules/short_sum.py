@@ -1,4 +1,4 @@
-"""In a workbook, a SUM covers the run of figures that it closes, and the same range as the SUMs beside it.
+"""In a workbook, a SUM leaves out no figure above or before it, and has the same range as the SUMs beside it.
 
 A range is often left short when a row is inserted. Subtotals, "of which" rows, rates and years in a header are not part
 of a run, nor are figures that another total counts. A sum whose label names only a part is left alone.
@@ -36,7 +36,7 @@ def check(scope: Scope) -> Iterator[Check]:
         own, wanted = (set(range(low, high + 1)) for low, high in (found.own, due))
         left_out, extra = ([n for n in sorted(ns) if values.get(found.at(n))] for ns in (wanted - own, own - wanted))
         parts = [found.line[n] for n in sorted(wanted) if n in found.line]
-        figures = tuple(sorted(one.term.figure for one in (cell, *parts)))
+        figures = tuple(sorted(one.term.index for one in (cell, *parts)))
         value = cell.held.value + sum(values[found.at(n)] * (1 if n in wanted else -1) for n in left_out + extra)
         if not cell.shows(value):
             cells = left_out or extra
@@ -49,7 +49,7 @@ def check(scope: Scope) -> Iterator[Check]:
                 left_out=", ".join(reference(found.at(n)) for n in cells[:3]) + ", …" * (len(cells) > 3),
                 **cell.miss(value, scope.unit.decimal_mark),
             )
-            yield failed(FORMULA, figures, message, witnesses, stated=cell.term.figure, mends=cell.mends(value))
+            yield failed(FORMULA, figures, message, witnesses, stated=cell.term.index, mends=cell.mends(value))
         elif found.run == found.own and len(parts) > 1 and cell.shows(sum(part.held.value for part in parts)):
             yield Check(kind=FORMULA, passed=True, figures=figures)
 

@@ -273,7 +273,7 @@ def _failure(found: Fit, trio: Trio, form: Form, doubts: Witnesses, mark: Decima
         "change_of_sign": trio.first.value * trio.second.value <= 0,
     }
     mends = _mends(trio, form, change, found)
-    yield failed("change", trio.figures, message, witnesses, stated=stated.figure, mends=mends)
+    yield failed("change", trio.figures, message, witnesses, stated=stated.index, mends=mends)
 
 
 def _are_two_periods(relation: Relation, trio: Trio) -> bool:

@@ -50,7 +50,7 @@ def check(scope: Scope) -> Iterator[Check]:
         if closed and held:
             continue  # The check of totals has these.
         for track, terms in parts.items():
-            figures, gap = tuple(term.figure for term in columns[track]), _gap(terms)
+            figures, gap = tuple(term.index for term in columns[track]), _gap(terms)
             named = any(said.part_of_whole.search(label) for label in (series.tracks[track].label, series.context))
             named = named and not said.stake.search(f"{series.tracks[track].label} {series.context}")
             if track in held:
@@ -95,7 +95,7 @@ def _like_the_others(groups: list[tuple[str, list[SeriesFigure]]], scope: Scope)
     if sum(holding) < max(_MIN_ALIKE, 0.7 * len(groups)):
         return
     for (name, terms), holds in zip(groups, holding, strict=True):
-        figures, gap = tuple(term.figure for term in terms), _gap(terms)
+        figures, gap = tuple(term.index for term in terms), _gap(terms)
         if holds:
             yield Check(kind="share", passed=True, figures=figures)
         elif abs(gap) <= _NEAR and not any(abs(gap - term.value) <= term.step for term in terms):
@@ -126,7 +126,7 @@ def _failure(
     added, points = like(100 + gap, terms[0], mark, "%"), like(abs(gap), terms[0], mark, "")
     message = text("shares_under" if column else "shares_sum", count=len(terms), column=column, total=added, gap=points)
     return failed(
-        "share", figures, message, witnesses, mends={term.figure: term.interval - exactly(gap) for term in terms}
+        "share", figures, message, witnesses, mends={term.index: term.interval - exactly(gap) for term in terms}
     )
 
 

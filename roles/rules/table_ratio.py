@@ -125,7 +125,7 @@ def _checks(found: Fit, times: Decimal, is_named: bool, scope: Scope) -> Iterato
         mends = trio.mends(exact.signed_like(stated.value), above, quotient(abs(trio.first.interval), ratio))
         is_total = bool(words.total.search(trio.label)) or trio.first.value < 0  # A loss is not diluted.
         witnesses = {**found.witnesses(trio, exact), "known_formula": is_named, "other_base": is_total}
-        yield failed("ratio", trio.figures, message, witnesses, stated=stated.figure, mends=mends)
+        yield failed("ratio", trio.figures, message, witnesses, stated=stated.index, mends=mends)
 
 
 RULE = Rule(table=check, examples=(Example(_EARNINGS, "5.15", "5.51"),))

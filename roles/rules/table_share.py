@@ -147,7 +147,7 @@ def _checks(found: Fit, witnesses: Witnesses, mark: DecimalMark) -> Iterator[Che
             actual.signed_like(stated.value), *for_share(trio.first.interval, trio.second.interval, percent)
         )
         seen = {**found.witnesses(trio, actual), **witnesses, "fits_another": _fits_another_whole(found, trio)}
-        yield failed("share", trio.figures, message, seen, stated=stated.figure, mends=mends)
+        yield failed("share", trio.figures, message, seen, stated=stated.index, mends=mends)
 
 
 def _fits_another_whole(found: Fit, trio: Trio) -> bool:

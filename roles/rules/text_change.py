@@ -7,9 +7,17 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from swarm.roles.rules.rule import Example, Rule
+from swarm.roles.verifier.passages.comparisons import (
+    SPELLED_OUT,
+    Given,
+    compare,
+    failed_in_text,
+    gap_like,
+    label_among,
+    named,
+)
 from swarm.roles.verifier.passages.movements import Movement, movements_in
 from swarm.roles.verifier.passages.ranges import range_of
-from swarm.roles.verifier.passages.verdicts import SPELLED_OUT, Given, compare, failed, gap_like, label_among, named
 from swarm.roles.verifier.scope import Scope
 from swarm.state.checks import Check, Witnesses
 from swarm.state.interval import Interval, exactly, for_change, for_growth, growth, significant_digits
@@ -117,13 +125,13 @@ def _direction(movement: Movement, new: SentenceFigure, old: SentenceFigure) -> 
         size, way = gap_like(abs(gap), new), text("a_rise" if gap > 0 else "a_fall")
         words = text("wrong_way", says=says, old=old.text, new=new.text, way=way, size=size)
         witnesses = {**SPELLED_OUT, "next_sentence": movement.is_sequel and not movement.changes}
-        yield failed("change", [(new, None), (old, None)], None, witnesses, words)
+        yield failed_in_text("change", [(new, None), (old, None)], None, witnesses, words)
     elif (factor := movement.factor) and (ratio := now.over(then)):
         is_open = movement.is_open and (ratio.value - factor) * movement.direction > 0
         if not is_open and not ratio.meets(exactly(factor), factor * _LOOSELY):
             words = text("wrong_factor", says=says, old=old.text, new=new.text, factor=f"{ratio.value:.2f}")
             falls_short = (ratio.value - factor) * movement.direction < 0
-            yield failed(
+            yield failed_in_text(
                 "change", [(new, None), (old, None)], None, {**SPELLED_OUT, "loose_word": not falls_short}, words
             )
 

@@ -1,4 +1,4 @@
-"""A word such as "rose" or "fell" goes the way of the table's row that bears out the number after it.
+"""A direction word such as "rose" or "fell" agrees with the table row that the sentence is about.
 
 Rows with negative figures, ranks, and words such as "improved" are left alone.
 """

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from swarm.roles.rules.rule import Example, Rule
+from swarm.roles.verifier.passages.comparisons import SPELLED_OUT, compare, share_check
 from swarm.roles.verifier.passages.lists import items_of, name_of, paragraphs_of
 from swarm.roles.verifier.passages.ranges import range_of
 from swarm.roles.verifier.passages.sentences import UNSPACED_WORDS, words_of
-from swarm.roles.verifier.passages.verdicts import SPELLED_OUT, compare, share_check
 from swarm.roles.verifier.scope import Scope
 from swarm.state.checks import Check
 from swarm.state.dictionary import MARGINS

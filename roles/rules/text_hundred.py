@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from swarm.roles.rules.rule import Example, Rule
+from swarm.roles.verifier.passages.comparisons import SPELLED_OUT, failed_in_text, passed_in_text
 from swarm.roles.verifier.passages.lists import label_of
 from swarm.roles.verifier.passages.partitions import runs_in
 from swarm.roles.verifier.passages.ranges import range_of, total_of
 from swarm.roles.verifier.passages.sentences import UNSPACED_WORDS, words_of
-from swarm.roles.verifier.passages.verdicts import SPELLED_OUT, failed, passed
 from swarm.roles.verifier.scope import Scope
 from swarm.state.checks import Check, Witnesses
 from swarm.state.interval import exactly
@@ -82,12 +82,12 @@ def _if_just_over(shares: list[SentenceFigure], sentence: Sentence) -> Witnesses
 def _hundred(shares: list[SentenceFigure], witnesses: Witnesses | None) -> Iterator[Check]:
     total = total_of(shares)
     if total.meets(exactly(100)):
-        yield from passed("share", shares, None)
+        yield from passed_in_text("share", shares, None)
     elif witnesses:
         written = f"{' + '.join(share.text for share in shares)} = {total.value:f}"
         gap = abs(total.value - Decimal(100))
         given = [(share, range_of(share) + exactly(100 - total.value)) for share in shares]
-        yield failed("share", given, None, witnesses, text("not_a_hundred", written=written, gap=f"{gap:f}"))
+        yield failed_in_text("share", given, None, witnesses, text("not_a_hundred", written=written, gap=f"{gap:f}"))
 
 
 RULE = Rule(

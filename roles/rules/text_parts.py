@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from swarm.roles.rules.rule import Example, Rule
+from swarm.roles.verifier.passages.comparisons import SPELLED_OUT, failed_in_text, like, named, sum_check
 from swarm.roles.verifier.passages.lists import (
     Breakdown,
     items_of,
@@ -17,7 +18,6 @@ from swarm.roles.verifier.passages.lists import (
 )
 from swarm.roles.verifier.passages.partitions import partitions_in
 from swarm.roles.verifier.passages.ranges import range_of, total_of
-from swarm.roles.verifier.passages.verdicts import SPELLED_OUT, failed, like, named, sum_check
 from swarm.roles.verifier.scope import Scope
 from swarm.state.checks import Check
 from swarm.state.interval import is_mistyping
@@ -57,7 +57,7 @@ def _checks(breakdown: Breakdown) -> Iterator[Check]:
         gap, name = like(part.value - whole.value, whole), named("a_part", "of", whole)
         words = text("part_over_whole", name=name, part=part.text, whole=whole.text, gap=gap)
         witnesses = {**SPELLED_OUT, "far_off": part.value > 2 * whole.value, "one_term": len(parts) == 1}
-        yield failed("sum", [(whole, None), (part, None)], None, witnesses, words)
+        yield failed_in_text("sum", [(whole, None), (part, None)], None, witnesses, words)
     elif len(parts) > 1 and breakdown.is_bounded:
         is_just_over = is_over and total.value < whole.value * (_OVER if breakdown.is_alike else _JUST_OVER)
         if is_just_over or _is_typo(whole, parts):

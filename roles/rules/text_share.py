@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from swarm.roles.rules.rule import Example, Rule
+from swarm.roles.verifier.passages.comparisons import SPELLED_OUT, share_check
 from swarm.roles.verifier.passages.lists import REACH, ListItem, items_of, label_of, name_of, paragraphs_of
 from swarm.roles.verifier.passages.sentences import UNSPACED_WORDS, forms_of, words_of
-from swarm.roles.verifier.passages.verdicts import SPELLED_OUT, share_check
 from swarm.roles.verifier.scope import Scope
 from swarm.state.checks import Check
 from swarm.state.lang import UNSPACED

@@ -30,7 +30,7 @@ def check(scope: Scope) -> Iterator[Check]:
             ]
             held = sum(due.meets(abs(second.interval)) for _, _, second, due in pairs)
             for item, first, second, due in pairs:
-                figures = first.figure, second.figure
+                figures = first.index, second.index
                 if due.meets(abs(second.interval)):
                     yield Check(kind="ratio", passed=True, figures=figures)
                     continue
@@ -39,15 +39,15 @@ def check(scope: Scope) -> Iterator[Check]:
                 message = text("translated", start=start, original=printed(first), due=like(shown, second, mark))
                 back = abs(second.interval).over(rate)
                 mends = {
-                    first.figure: back and back.signed_like(first.value) * first.scale,
-                    second.figure: due.signed_like(second.value) * second.scale,
+                    first.index: back and back.signed_like(first.value) * first.scale,
+                    second.index: due.signed_like(second.value) * second.scale,
                 }
                 witnesses = {
                     "holds_in_rows": held,
                     "fails_elsewhere": len(pairs) - held - 1,
                     "slight_miss": due.meets(abs(second.interval), due.value / 100),
                 }
-                yield failed("ratio", figures, message, witnesses, stated=second.figure, mends=mends)
+                yield failed("ratio", figures, message, witnesses, stated=second.index, mends=mends)
 
 
 RULE = Rule(table=check, examples=(Example(_STOCK, "111,216", "121,116"),))

@@ -38,8 +38,8 @@ def check(scope: Scope) -> Iterator[Check]:
             continue
         fitting = [pattern for pattern in found if pattern.result is not None and cell.shows(pattern.result)]
         pattern = min(fitting or found, key=lambda one: (one.result is None, not one.is_enclosed))
-        inputs = [scope.sheet_cells[place].term.figure for place in pattern.inputs if place in scope.sheet_cells]
-        figures = tuple(sorted({cell.term.figure, *inputs}))
+        inputs = [scope.sheet_cells[place].term.index for place in pattern.inputs if place in scope.sheet_cells]
+        figures = tuple(sorted({cell.term.index, *inputs}))
         if fitting:
             yield Check(kind=FORMULA, passed=True, figures=figures)
         elif not _mends_the_formula(cell, inputs, scope):
@@ -62,7 +62,7 @@ def _is_meant(cell: SheetCell, pattern: Pattern, scope: Scope) -> bool:
         # A level, such as a headcount, is that of the last period or the average.
         is_level = len(values) > 2 and (cell.shows(values[-1]) or cell.shows(fmean(values)))
         return is_level and not (pattern.result is not None and cell.shows(pattern.result))
-    basis, *bases = (scope.candidates[one.term.figure].claim.basis for one in (cell, *others))
+    basis, *bases = (scope.candidates[one.term.index].claim.basis for one in (cell, *others))
     is_apart = basis not in bases or (not pattern.is_enclosed and bool(find_periods(label)))
     return is_apart or any(
         kind.search(label) and not any(kind.search(other.labels[axis]) for other in others)
@@ -72,11 +72,11 @@ def _is_meant(cell: SheetCell, pattern: Pattern, scope: Scope) -> bool:
 
 def _mends_the_formula(cell: SheetCell, inputs: list[int], scope: Scope) -> bool:
     """Whether it is the right total of more parts than the formula has, so that the formula is what is wrong."""
-    return any(parts > set(inputs) for parts in scope.held_totals.get(cell.term.figure, ()))
+    return any(parts > set(inputs) for parts in scope.held_totals.get(cell.term.index, ()))
 
 
 def _failed(cell: SheetCell, pattern: Pattern, figures: tuple[int, ...], scope: Scope) -> Check:
-    formula, stated = " ".join(pattern.formula.split()), cell.term.figure
+    formula, stated = " ".join(pattern.formula.split()), cell.term.index
     said = {
         "start": cell.opening(),
         "cell": reference(cell.held.place),

@@ -7,9 +7,9 @@ from itertools import product
 
 from swarm.roles.rules.rule import Example, Rule
 from swarm.roles.verifier.messages import like, printed, rounded, stated_as
+from swarm.roles.verifier.passages.comparisons import SPELLED_OUT, compare
 from swarm.roles.verifier.passages.ranges import range_of
 from swarm.roles.verifier.passages.sentences import forms_of
-from swarm.roles.verifier.passages.verdicts import SPELLED_OUT, compare
 from swarm.roles.verifier.relations import Fit, Relation, Trio, agreement, best_fit, filled, fit, is_dash, quotient
 from swarm.roles.verifier.scope import Scope
 from swarm.roles.verifier.series import Series
@@ -104,7 +104,7 @@ def _checks(found: Fit, scope: Scope) -> Iterator[Check]:
         paid = stated.interval * (stated.scale / trio.first.scale / trio.second.scale)
         mends = trio.mends(exact, quotient(paid, trio.second.interval), quotient(paid, trio.first.interval))
         witnesses = {**found.witnesses(trio, exact), "known_formula": 1}
-        yield failed("product", trio.figures, message, witnesses, stated=stated.figure, mends=mends)
+        yield failed("product", trio.figures, message, witnesses, stated=stated.index, mends=mends)
 
 
 RULE = Rule(

@@ -58,7 +58,7 @@ def column_sizes(series: Series, scope: Scope) -> dict[int, Size]:
     sizes: dict[int, Size] = {}
     for item in series.items[:3]:
         if said.size_row.fullmatch(item.label):
-            sizes |= {t: Size(term.value, term.text, term.figure) for t, term in item.terms.items() if term.step == 1}
+            sizes |= {t: Size(term.value, term.text, term.index) for t, term in item.terms.items() if term.step == 1}
     for track, header in enumerate(series.block.headers if series.block else ()):
         if size := next(filter(None, (size_in(span, scope) for span in reversed(header.cells))), None):
             sizes[track] = size

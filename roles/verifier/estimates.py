@@ -24,7 +24,7 @@ class Estimate(NamedTuple):
 
     @property
     def figures(self) -> tuple[int, ...]:
-        return tuple(sorted(term.figure for term in (self.point, *self.ends)))
+        return tuple(sorted(term.index for term in (self.point, *self.ends)))
 
     @property
     def is_inside(self) -> bool:

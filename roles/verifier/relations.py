@@ -27,12 +27,12 @@ class Trio(NamedTuple):
 
     @property
     def figures(self) -> tuple[int, ...]:
-        return tuple(sorted((self.stated.figure, self.first.figure, self.second.figure)))
+        return tuple(sorted((self.stated.index, self.first.index, self.second.index)))
 
     def mends(self, stated: Interval | None, first: Interval | None, second: Interval | None) -> Mends:
         """From what each would have to be as it is printed."""
         pairs = zip((self.stated, self.first, self.second), (stated, first, second), strict=True)
-        return {term.figure: mend and mend * term.scale for term, mend in pairs}
+        return {term.index: mend and mend * term.scale for term, mend in pairs}
 
 
 # The digits to which a trio holds, negative if it misses, or None if it shows nothing.

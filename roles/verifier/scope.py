@@ -9,12 +9,12 @@ from swarm.roles.verifier.passages.sentences import PassageSentence, sentences_o
 from swarm.roles.verifier.precision import widen
 from swarm.roles.verifier.series import Series, series_of
 from swarm.roles.verifier.sheet_cells import SheetCell, sheet_cells
-from swarm.roles.verifier.structure import sums_in
 from swarm.roles.verifier.sums import Sum
+from swarm.roles.verifier.totals import sums_in
 from swarm.state.dictionary import Dictionary
 from swarm.state.document import Span, Unit
 from swarm.state.facts import Candidate
-from swarm.state.formulas import Place
+from swarm.state.formulas import CellAddress
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Scope:
 
     @cached_property
     def series(self) -> list[Series]:
-        """A table's numbers, down its columns and across its rows."""
+        """In the series whose `noun` is "row", a cell is `items[row].terms[column]` and `tracks` are the columns."""
         cells = {found.span: (index, found) for index, found in self.candidates.items() if found.cell}
         found = list(series_of(self.unit, cells)) if cells else []
         for series in found:
@@ -48,12 +48,12 @@ class Scope:
         totals: dict[int, list[set[int]]] = {}
         for _, found in self.sums:
             for track in found.held:
-                parts = {term.figure for _, term in found.terms(track)}
-                totals.setdefault(found.total.terms[track].figure, []).append(parts)
+                parts = {term.index for _, term in found.terms(track)}
+                totals.setdefault(found.total.terms[track].index, []).append(parts)
         return totals
 
     @cached_property
-    def sheet_cells(self) -> dict[Place, SheetCell]:
+    def sheet_cells(self) -> dict[CellAddress, SheetCell]:
         """Empty unless the table is a workbook's, and has formulas to check."""
         cells = sheet_cells(self.unit, self.candidates, self.series) if self.unit.held else ()
         return {cell.held.place: cell for cell in cells}

@@ -27,7 +27,7 @@ _MAX_ACROSS = 16  # Columns among which a total is looked for that is not called
 
 @dataclass(slots=True)
 class SeriesFigure:
-    figure: int  # An index into the job's candidates.
+    index: int  # Into the job's candidates.
     value: Decimal  # As printed, without a scale that the table lends.
     step: Decimal
     text: str
@@ -54,9 +54,7 @@ class SeriesItem:
     unknown: set[int] = field(default_factory=set)  # Tracks in which it has something that cannot be added.
     indent: int = 0
     section: str | None = None  # The section that opens just before it.
-    compound: dict[int, list[SeriesFigure]] = field(
-        default_factory=dict
-    )  # By track: a range, or several numbers in a cell.
+    compound: dict[int, list[SeriesFigure]] = field(default_factory=dict)  # By track: a cell with several numbers.
     names: int = 1  # The cells of its label. A row with more than the next one opens a group.
 
 
@@ -85,17 +83,17 @@ class Series:
 
 
 def series_of(unit: Unit, candidates: Mapping[Span, tuple[int, Candidate]]) -> Iterator[Series]:
-    """Both series of each block, its rows first. `candidates` are those that stand, by span, each with its index."""
+    """For each block its rows, and its columns if they may add up. `candidates` are by span, each with its index."""
     captions = unit.context[-2:]
     for block in blocks_of(unit):
         context = " ".join([*captions, *(span.of(unit.text) for span in block.corner)])
         rows = _rows(unit.text, block, candidates)
         names = [header_label(unit.text, header) for header in block.headers]
-        lanes = [
+        tracks = [
             Track(name, not is_rate(name), bool(words.change.search(name)) or name in ("$", "%")) for name in names
         ]
         top = [row.span.of(unit.text) for row in unit.rows[: block.lines[0].index][-_HEADER_ROWS:]]
-        yield (series := Series("row", rows, lanes, context, " ".join([*top, *names]), block))
+        yield (series := Series("row", rows, tracks, context, " ".join([*top, *names]), block))
         if any(said.total_column.search(name) for name in names) or _may_add_across(names):
             yield from _across(series.turned, [h.cells[-1].of(unit.text) if h.cells else "" for h in block.headers])
 
@@ -140,18 +138,18 @@ def _rows(text: str, block: Block, candidates: Mapping[Span, tuple[int, Candidat
         item = SeriesItem(label, {}, set(line.words), line.indent, section, names=len(line.labels))
         per_share = bool(words.per_share.search(f"{heading} {label}"))
         section = None
-        for lane, figure in line.figures.items():
+        for column, figure in line.figures.items():
             quantities = figure.quantity, *figure.others
             terms = [_term(q, *found, per_share=per_share) for q in quantities if (found := candidates.get(q.span))]
             is_whole = len(terms) == len(quantities) and not any(quantity.bound for quantity in quantities)
             if is_whole and (figure.others or figure.quantity.is_vague):
-                item.compound[lane] = terms
+                item.compound[column] = terms
             # The count of "30 (25%)" adds up as any other does.
             is_count = len(terms) == 2 and terms[1].percent and not terms[0].percent and terms[1].value_to is None
             if is_whole and not figure.quantity.is_vague and (is_count or not figure.others):
-                item.terms[lane] = terms[0]
+                item.terms[column] = terms[0]
             else:
-                item.unknown.add(lane)
+                item.unknown.add(column)
         rows.append(item)
     return rows
 
@@ -168,10 +166,10 @@ def _term(quantity: Quantity, index: int, candidate: Candidate, *, per_share: bo
 def _transpose(rows: list[SeriesItem], names: list[str]) -> list[SeriesItem]:
     columns = [SeriesItem(name, {}) for name in names]
     for track, row in enumerate(rows):
-        for lane, term in row.terms.items():
-            columns[lane].terms[track] = term
-        for lane in row.unknown:
-            columns[lane].unknown.add(track)
+        for column, term in row.terms.items():
+            columns[column].terms[track] = term
+        for column in row.unknown:
+            columns[column].unknown.add(track)
     return columns
 
 

@@ -9,7 +9,7 @@ from swarm.roles.verifier.series import Series, SeriesFigure
 from swarm.state.checks import Mends
 from swarm.state.document import Unit
 from swarm.state.facts import Candidate
-from swarm.state.formulas import HeldNumber, Place
+from swarm.state.formulas import CellAddress, HeldNumber
 from swarm.state.interval import Interval
 from swarm.state.lang import patterns
 from swarm.state.lang.messages import Text
@@ -42,7 +42,7 @@ class SheetCell(NamedTuple):
         return 2 * abs(self.shown(value) - self.shown(self.held.value)) <= self.term.step
 
     def mends(self, due: float) -> Mends:
-        return {self.term.figure: Interval.around(self.shown(due), self.term.step) * self.term.scale}
+        return {self.term.index: Interval.around(self.shown(due), self.term.step) * self.term.scale}
 
     def opening(self) -> Text:
         return stated_as(self.series, self.labels[0], self.track, self.term)
@@ -58,13 +58,13 @@ def sheet_cells(unit: Unit, candidates: dict[int, Candidate], all_series: Iterab
     for series in all_series:
         for index, item in enumerate(series.items if series.noun == "row" else ()):
             for track, term in item.terms.items():
-                if (at := candidates[term.figure].cell) and (number := held.get(at)):
+                if (at := candidates[term.index].cell) and (number := held.get(at)):
                     # As it is written: an item's label has lost its lead-in.
                     names = unit.rows[at[0]].cells[0].span.of(unit.text).lstrip("-–—•( "), item.section or ""
                     yield SheetCell(number, term, series, index, track, any(map(words.of_which.match, names)))
 
 
-def reference(*ends: Place) -> str:
+def reference(*ends: CellAddress) -> str:
     """Of a cell, or of the range between two."""
     from openpyxl.utils import get_column_letter
 

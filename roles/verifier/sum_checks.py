@@ -30,7 +30,7 @@ _STRAY_MARK = re.compile(r"\d\.\d{3},\d{3}")  # Such a number has no sure value:
 def checks_of(found: Sum, series: Series, scope: Scope) -> Iterator[Check]:
     for track in sorted([*found.held, *found.missed]):
         terms = [found.total.terms[track], *(term for _, term in found.terms(track))]
-        figures = tuple(sorted(term.figure for term in terms))
+        figures = tuple(sorted(term.index for term in terms))
         is_counted = (
             bool(found.gaps[track])
             and is_called_total(found, series)
@@ -41,7 +41,7 @@ def checks_of(found: Sum, series: Series, scope: Scope) -> Iterator[Check]:
             witnesses |= {"garbled": scope.unit.decimal_mark == "." and any(_STRAY_MARK.search(t.text) for t in terms)}
             witnesses |= {} if is_counted else _rounding(found.tally(track), scope.unit.notation.rounding)
             message = _message(found, track, series, scope.unit.decimal_mark)
-            yield failed("sum", figures, message, witnesses, stated=terms[0].figure, mends=_mends(found, track))
+            yield failed("sum", figures, message, witnesses, stated=terms[0].index, mends=_mends(found, track))
         elif len(terms) > 2:
             yield Check(kind="sum", passed=True, figures=figures)
 
@@ -161,10 +161,10 @@ def _is_a_run(tally: RunningSum, values: list[Decimal]) -> bool:
 def _mends(found: Sum, track: int) -> Mends:
     tally, terms = found.tally(track), found.terms(track)
     width = 2 * tally.tolerance
-    mends = {tally.total.figure: Interval.around(tally.value, width) * tally.total.scale}
+    mends = {tally.total.index: Interval.around(tally.value, width) * tally.total.scale}
     for part, term in terms if len(terms) <= _MAX_SUSPECTS else ():
         way = -1 if part.value(term) * term.value < 0 else 1
-        mends[term.figure] = Interval.around(term.value + way * tally.gap, width) * term.scale
+        mends[term.index] = Interval.around(term.value + way * tally.gap, width) * term.scale
     return mends
 
 

@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from swarm.roles.verifier.series import is_rate
 from swarm.roles.verifier.sheet_cells import SheetCell
-from swarm.state.formulas import Place, Range
+from swarm.state.formulas import CellAddress, Range
 from swarm.state.lang import patterns
 
 words = patterns("tables")
@@ -29,7 +29,7 @@ class RangeSum:
     usual: Range | None = None  # That of most of the sums beside it, itself included.
     rivals: tuple[Range, ...] = ()  # The other range, if they have just two.
 
-    def at(self, number: int) -> Place:
+    def at(self, number: int) -> CellAddress:
         row, column = self.cell.held.place
         return (row, number) if self.axis else (number, column)
 
@@ -38,7 +38,7 @@ class RangeSum:
         return cells[0] is not None and all(_is_part(cell, self.cell, self.axis) for cell in cells if cell)
 
 
-def range_sums(cells: Mapping[Place, SheetCell]) -> Iterator[RangeSum]:
+def range_sums(cells: Mapping[CellAddress, SheetCell]) -> Iterator[RangeSum]:
     for axis in (0, 1):
         sums = (cell for cell in cells.values() if cell.held.kind == "sum" and _spans(cell, axis))
         lines: dict[tuple[int, int], dict[int, SheetCell]] = {_line_of(cell, axis): {} for cell in sums}

@@ -8,10 +8,10 @@ from contextlib import suppress
 import msgspec
 
 from swarm.bus.ports import Bus, Conflict
-from swarm.coordinator.decide import Tick, step
 from swarm.coordinator.events import SourceRead, TaskOpened
 from swarm.coordinator.library import Library
 from swarm.coordinator.playbook import Now
+from swarm.coordinator.state_machine import Tick, step
 from swarm.coordinator.task_state import Run
 from swarm.metrics.process_log import about
 from swarm.playbooks import outcome

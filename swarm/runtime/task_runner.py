@@ -22,12 +22,12 @@ from swarm.config.loader import ConfigError
 from swarm.config.models import BUILT_IN_ROLES, RESEARCH_ROLES
 from swarm.config.settings import Settings
 from swarm.coordinator import events as ev
-from swarm.coordinator.decide import Cancel, Failed, Message, Retry, Succeeded, Tick, decide, step
 from swarm.coordinator.events import Event, Timing
 from swarm.coordinator.jobs import Job
 from swarm.coordinator.library import Library
 from swarm.coordinator.playbook import Now, Output
 from swarm.coordinator.research_events import ActionDecided
+from swarm.coordinator.state_machine import Cancel, Failed, Message, Retry, Succeeded, Tick, decide, step
 from swarm.coordinator.task_state import Run, apply, fold
 from swarm.metrics.process_log import about
 from swarm.playbooks import outcome

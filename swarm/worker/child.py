@@ -6,6 +6,8 @@ import os
 import pkgutil
 import struct
 import sys
+import traceback
+from pathlib import PurePath
 
 import msgspec
 
@@ -40,7 +42,9 @@ def _answer(call: ChildRequest) -> ChildReply:
     except JobError as error:
         return ChildReply(failure=error.failure)
     except Exception as error:
-        message = f"The {call.role} failed with {type(error).__name__}: {str(error)[:300]}"
+        raised = traceback.extract_tb(error.__traceback__)[-1]
+        where = f"{PurePath(raised.filename).name}, line {raised.lineno}"
+        message = f"The {call.role} failed with {type(error).__name__}: {str(error)[:300]} ({where})"
         return ChildReply(failure=Failure(code="crashed", message=message, retry=True))
 
 

@@ -12,10 +12,10 @@ from swarm.config.prompts import BUNDLED
 from swarm.config.settings import Settings
 from swarm.config.validation import checked, checked_prompt
 from swarm.coordinator import call_lifecycle
-from swarm.coordinator.decide import Failed, Retry, Succeeded, Tick, step
 from swarm.coordinator.events import Event, JobSent, StoredSource, TaskOpened, Timing
 from swarm.coordinator.library import Library
 from swarm.coordinator.playbook import Now, Output
+from swarm.coordinator.state_machine import Failed, Retry, Succeeded, Tick, step
 from swarm.coordinator.task_state import fold
 from swarm.playbooks import outcome
 from swarm.playbooks.stages import Stages

@@ -6,8 +6,8 @@ from decimal import Decimal
 import pytest
 
 from swarm.coordinator import call_lifecycle
-from swarm.coordinator.decide import Cancel, Tick
 from swarm.coordinator.events import CallEnded
+from swarm.coordinator.state_machine import Cancel, Tick
 from swarm.playbooks import outcome
 from swarm.state.calls import Fault, Reply, Tokens, input_bytes, worst_case
 from tests.coordinator.scenario import Scenario

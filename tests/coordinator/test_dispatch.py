@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from swarm.coordinator.decide import Tick
 from swarm.coordinator.events import JobFailed, JobSent
+from swarm.coordinator.state_machine import Tick
 from swarm.state.failure import Failure
 from tests.coordinator.scenario import Scenario
 from tests.coordinator.test_stops import REVENUE, kinds

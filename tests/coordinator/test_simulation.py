@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from swarm.coordinator.decide import Tick
 from swarm.coordinator.events import JobSent, RoundStarted
+from swarm.coordinator.state_machine import Tick
 from swarm.playbooks import outcome
 from tests.coordinator.scenario import Scenario
 from tests.coordinator.test_stops import NEEDS_A_FOLLOW_UP, STAFF

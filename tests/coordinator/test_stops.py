@@ -1,6 +1,6 @@
 """Each way in which a task ends."""
 
-from swarm.coordinator.decide import Cancel, Tick
+from swarm.coordinator.state_machine import Cancel, Tick
 from swarm.playbooks import outcome
 from swarm.state.task import Field
 from tests.coordinator.scenario import Scenario

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from swarm.coordinator.decide import Cancel
+from swarm.coordinator.state_machine import Cancel
 from tests.coordinator.scenario import Scenario
 
 REPORT = {"a.md": "Revenue was $4.2 million in 2023. Rent was $0.3 million in 2023."}

@@ -20,7 +20,7 @@ from swarm.roles.reader.office.hidden_cells import uncounted
 from swarm.roles.reader.office.symbols import joined, superscript
 from swarm.roles.reader.office.workbook import Style, Tab, Text, Workbook, X, runs_of, text_of
 from swarm.roles.reader.stacked_rows import unstacked
-from swarm.state.formulas import Place
+from swarm.state.formulas import CellAddress
 from swarm.state.text.notation import DecimalMark
 
 NO_VALUE = "#N/A"
@@ -45,8 +45,8 @@ class Sheet:
         self._package = workbook.package
         self._window = range_boundaries(window) if window else (1, 1, LAST_COLUMN, LAST_ROW)
         self._rows: dict[int, dict[int, TableCell]] = {}
-        self._indents: dict[Place, int] = {}
-        self._lines: dict[Place, list[str]] = {}  # Of the cells that have several.
+        self._indents: dict[CellAddress, int] = {}
+        self._lines: dict[CellAddress, list[str]] = {}  # Of the cells that have several.
         self._merged: list[str] = []
         self._is_filtered = False
         self._row = 0
@@ -62,7 +62,7 @@ class Sheet:
         cells = (self._rows.get(row, {}).get(column) for row, column in self.formulas.others)
         return (cell.text for cell in cells if cell)
 
-    def rows(self, false_zeros: Sequence[Place], mark: DecimalMark) -> Iterator[TableRow]:
+    def rows(self, false_zeros: Sequence[CellAddress], mark: DecimalMark) -> Iterator[TableRow]:
         """With one empty row for each gap."""
         for row, column in self.formulas.values if mark != "." else ():
             if cell := self._rows.get(row, {}).get(column):
@@ -139,7 +139,7 @@ class Sheet:
                 spreading = added if style.centred_across else None
                 yield text
 
-    def _shown(self, cell: Any, place: Place, style: Style) -> Shown | None:
+    def _shown(self, cell: Any, place: CellAddress, style: Style) -> Shown | None:
         children = {child.tag: child for child in cell}
         kind, saved = cell.get("t", "n"), children.get(f"{X}v")
         value = "" if saved is None else saved.text or ""
@@ -169,7 +169,7 @@ class Sheet:
                 return self._number(value, place, style)
         return _text(((value, None),), style)
 
-    def _number(self, written: str, place: Place, style: Style) -> Shown:
+    def _number(self, written: str, place: CellAddress, style: Style) -> Shown:
         try:
             value = self.formulas.values[place] = float(written)
         except ValueError:
@@ -181,7 +181,7 @@ class Sheet:
         is_note_mark = style.font.is_raised and len(shown.text.strip("()")) == 1
         return Shown(superscript(shown.text)) if is_note_mark else shown
 
-    def _omit(self, message: str, place: Place) -> None:
+    def _omit(self, message: str, place: CellAddress) -> None:
         left, top, right, bottom = self._window
         if top <= place[0] <= bottom and left <= place[1] <= right:
             self._package.omit(message, f"{self.name}!{address(place)}")

@@ -11,7 +11,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from swarm.roles.reader.office.formulas import Formulas, is_one_sum, is_total, references
-from swarm.state.formulas import FormulaKind, HeldNumber, Pattern, Place
+from swarm.state.formulas import CellAddress, FormulaKind, HeldNumber, Pattern
 
 _CELLS = re.compile(r"\$?[A-Z]{1,3}\$?\d+|\[[^\[\]]*\]|\s")
 _FIXED = re.compile(r"\$[A-Z]{1,3}\$\d+(?::\$[A-Z]{1,3}\$\d+)?")
@@ -28,13 +28,13 @@ class _Outline(NamedTuple):
 
 
 class Patterns:
-    def __init__(self, formulas: Formulas, false_zeros: Iterable[Place]) -> None:
+    def __init__(self, formulas: Formulas, false_zeros: Iterable[CellAddress]) -> None:
         self._formulas = formulas
         self._unknown = {*false_zeros, *(place for place in formulas.texts if place not in formulas.values)}
         self._arrays = formulas.array_cells()
-        self._outlines: dict[Place, _Outline] = {}
+        self._outlines: dict[CellAddress, _Outline] = {}
 
-    def held(self, place: Place) -> HeldNumber | None:
+    def held(self, place: CellAddress) -> HeldNumber | None:
         formulas = self._formulas
         value = formulas.values.get(place)
         if value is None or not math.isfinite(value) or place in self._unknown:
@@ -47,7 +47,7 @@ class Patterns:
         has_areas = outline.kind != "other" or ":" in outline.bare
         return HeldNumber(place, value, outline.kind, tuple(references(formulas.plain(place))) if has_areas else ())
 
-    def _outline(self, place: Place) -> _Outline:
+    def _outline(self, place: CellAddress) -> _Outline:
         place = self._formulas.origins.get(place, place)
         if place not in self._outlines:
             formula = self._formulas.plain(place)
@@ -59,7 +59,7 @@ class Patterns:
             )
         return self._outlines[place]
 
-    def _pattern(self, place: Place, axis: int) -> Pattern | None:
+    def _pattern(self, place: CellAddress, axis: int) -> Pattern | None:
         """Down the column if `axis` is 0, and along the row if it is 1."""
         (before, typed_before), (after, typed_after) = self._side(place, axis, -1), self._side(place, axis, 1)
         if not (before or after):
@@ -75,22 +75,22 @@ class Patterns:
                 return self._worked_out(place, formula, like, axis)
         return None
 
-    def _side(self, place: Place, axis: int, step: int) -> tuple[list[Place], int]:
+    def _side(self, place: CellAddress, axis: int, step: int) -> tuple[list[CellAddress], int]:
         """The formulas that come next, and the count of typed numbers before them."""
         texts, cell, typed = self._formulas.texts, _next(place, axis, step), 0
         while typed < _MAX_TYPED and cell not in texts and cell in self._formulas.values:
             cell, typed = _next(cell, axis, step), typed + 1
-        found: list[Place] = []
+        found: list[CellAddress] = []
         while len(found) < _MAX_LIKE and cell in texts and cell not in self._arrays:
             found.append(cell)
             cell = _next(cell, axis, step)
         return found, typed
 
-    def _like(self, cells: list[Place], place: Place, formula: str) -> list[Place]:
+    def _like(self, cells: list[CellAddress], place: CellAddress, formula: str) -> list[CellAddress]:
         wanted = formula.replace(" ", "")
         return list(takewhile(lambda cell: self._formulas.moved(cell, place).replace(" ", "") == wanted, cells))
 
-    def _is_run(self, sides: tuple[list[Place], list[Place]], typed: int, axis: int) -> bool:
+    def _is_run(self, sides: tuple[list[CellAddress], list[CellAddress]], typed: int, axis: int) -> bool:
         """Whether formulas are the rule there, and not one of two things that take turns or follow each other."""
         cells = sides[0] + sides[1]
         if len(cells) <= typed or typed > _MAX_TYPED:
@@ -109,7 +109,7 @@ class Patterns:
         return not outline.is_chain[axis] and not takes_turns
 
     def _worked_out(
-        self, place: Place, formula: str, like: tuple[list[Place], list[Place]], axis: int
+        self, place: CellAddress, formula: str, like: tuple[list[CellAddress], list[CellAddress]], axis: int
     ) -> Pattern | None:
         formulas, is_enclosed = self._formulas, all(like)
         neighbours = (like[0][0], like[1][0]) if is_enclosed else tuple(sorted((like[0] or like[1])[:2]))
@@ -134,5 +134,5 @@ class Patterns:
         return Pattern(formula, result, named, neighbours, outline.kind != "other", outline.is_chain[axis], is_enclosed)
 
 
-def _next(place: Place, axis: int, step: int) -> Place:
+def _next(place: CellAddress, axis: int, step: int) -> CellAddress:
     return (place[0], place[1] + step) if axis else (place[0] + step, place[1])

@@ -17,7 +17,7 @@ from openpyxl.formula.tokenizer import TokenizerError
 from openpyxl.formula.translate import Translator, TranslatorError
 from openpyxl.utils import column_index_from_string, get_column_letter, range_boundaries
 
-from swarm.state.formulas import Area, Place, Range
+from swarm.state.formulas import Area, CellAddress, Range
 
 LAST_ROW, LAST_COLUMN = 1_048_576, 16_384
 _CELL = r"\$?([A-Z]{1,3})\$?(\d{1,7})"
@@ -40,21 +40,21 @@ class _Table(NamedTuple):
 
 class Formulas:
     def __init__(self, sheet: str, names: dict[str, str]) -> None:
-        self.values: dict[Place, float] = {}  # Of all the cells that hold a number.
-        self.others: set[Place] = set()  # The cells that hold anything else.
-        self.texts: dict[Place, str] = {}  # A cell that shares another's formula has the text of that one.
-        self.origins: dict[Place, Place] = {}  # For such a cell, where that formula stands.
+        self.values: dict[CellAddress, float] = {}  # Of all the cells that hold a number.
+        self.others: set[CellAddress] = set()  # The cells that hold anything else.
+        self.texts: dict[CellAddress, str] = {}  # A cell that shares another's formula has the text of that one.
+        self.origins: dict[CellAddress, CellAddress] = {}  # For such a cell, where that formula stands.
         self.hidden_rows: set[int] = set()
         self.hidden_columns: set[int] = set()
         self._own_sheet = re.compile(rf"(?<![\w\]])(?:{re.escape(sheet)}|'{re.escape(sheet)}')!")
         self._names = names
         self._tables: dict[str, _Table] = {}
-        self._shared: dict[str, Place] = {}
-        self._arrays: dict[Place, str] = {}
+        self._shared: dict[str, CellAddress] = {}
+        self._arrays: dict[CellAddress, str] = {}
         self._visits = 0
         self._last_row = 0
 
-    def add(self, place: Place, formula: Any) -> None:
+    def add(self, place: CellAddress, formula: Any) -> None:
         self.texts[place] = (formula.text or "")[:_MAX_FORMULA]
         if formula.get("t") == "array":
             self._arrays[place] = formula.get("ref", "")
@@ -67,14 +67,14 @@ class Formulas:
         columns = {each.get("name").upper(): at for at, each in enumerate(table.iter("{*}tableColumn"), start=left)}
         self._tables[table.get("displayName", "").upper()] = _Table(rows, columns)
 
-    def filled(self, place: Place) -> list[Place]:
+    def filled(self, place: CellAddress) -> list[CellAddress]:
         """The cells whose values a formula gives. Of an array's, only the first has the formula."""
         with suppress(LookupError):
             for area in references(self._arrays.get(place, "")):
                 return [cell for cell in self._places(area) if cell in self.values]
         return [place]
 
-    def plain(self, place: Place) -> str:
+    def plain(self, place: CellAddress) -> str:
         """The formula, with cells in place of the names of ranges and of the columns of tables."""
         text = self.texts[place]
         if origin := self.origins.get(place):
@@ -85,15 +85,15 @@ class Formulas:
             text = _NAME.sub(lambda found: self._names.get(found[0].upper(), found[0])[:100], text)
         return self._own_sheet.sub("", text)
 
-    def moved(self, source: Place, place: Place) -> str:
+    def moved(self, source: CellAddress, place: CellAddress) -> str:
         """The plain formula of `source`, as if it were copied to `place`. Empty if it cannot be."""
         origin = self.origins.get(source, source)
         return _moved(self.plain(origin), origin, place)
 
-    def array_cells(self) -> set[Place]:
+    def array_cells(self) -> set[CellAddress]:
         return {cell for place in self._arrays for cell in self.filled(place)}
 
-    def filled_in(self, formula: str) -> list[list[Place]] | None:
+    def filled_in(self, formula: str) -> list[list[CellAddress]] | None:
         """For each of its references, the cells that are not empty. None if there are too many to visit.
 
         A whole column is looked up in or counted, so it is left out.
@@ -104,7 +104,12 @@ class Formulas:
         return None
 
     def result(
-        self, place: Place, without: Container[int] = (), unknown: Container[Place] = (), *, formula: str = ""
+        self,
+        place: CellAddress,
+        without: Container[int] = (),
+        unknown: Container[CellAddress] = (),
+        *,
+        formula: str = "",
     ) -> float | None:
         """Of sums and arithmetic, `without` some rows. None for any other formula, or if it needs an `unknown` cell.
 
@@ -124,7 +129,7 @@ class Formulas:
         except (LookupError, SyntaxError, ValueError, ArithmeticError, RecursionError, MemoryError):
             return None
 
-    def _places(self, area: Area) -> Iterator[Place]:
+    def _places(self, area: Area) -> Iterator[CellAddress]:
         self._last_row = self._last_row or max((row for row, _ in self.values), default=1)
         rows, columns = range(area[0][0], min(area[0][1], self._last_row) + 1), range(area[1][0], area[1][1] + 1)
         if self._visits + len(rows) * len(columns) > _VISITS * len(self.values) + LAST_COLUMN:
@@ -132,7 +137,7 @@ class Formulas:
         self._visits += len(rows) * len(columns)
         return ((row, column) for row in rows for column in columns)
 
-    def _table_cells(self, reference: re.Match[str], place: Place) -> str:
+    def _table_cells(self, reference: re.Match[str], place: CellAddress) -> str:
         """Sales[Cost], [Cost], Sales[[#This Row],[Cost]] or Sales[[Q1]:[Q4]]."""
         around = (it for it in self._tables.values() if place[1] in it.columns.values() and _is_in(place[0], it.rows))
         table = self._tables.get(reference[1].upper()) if reference[1] else next(around, None)
@@ -147,7 +152,7 @@ class Formulas:
         return ":".join(dict.fromkeys((address((top, min(columns))), address((bottom, max(columns))))))
 
 
-def address(place: Place) -> str:
+def address(place: CellAddress) -> str:
     return f"{get_column_letter(place[1])}{place[0]}"
 
 
@@ -174,7 +179,7 @@ def is_one_sum(formula: str) -> bool:
     return bool(found and _REFERENCE.fullmatch(found[1].strip()))
 
 
-def _moved(formula: str, origin: Place, place: Place) -> str:
+def _moved(formula: str, origin: CellAddress, place: CellAddress) -> str:
     try:
         moved = _translator(formula, origin).translate_formula(
             row_delta=place[0] - origin[0], col_delta=place[1] - origin[1]
@@ -185,7 +190,7 @@ def _moved(formula: str, origin: Place, place: Place) -> str:
 
 
 @lru_cache(maxsize=256)
-def _translator(formula: str, origin: Place) -> Any:
+def _translator(formula: str, origin: CellAddress) -> Any:
     return Translator(f"={formula}", address(origin))
 
 

@@ -12,7 +12,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from swarm.roles.reader.office.formulas import Formulas, is_total, may_skip_rows, references
-from swarm.state.formulas import Place, Range
+from swarm.state.formulas import CellAddress, Range
 
 _SKIPS_HIDDEN = re.compile(r"SUBTOTAL\( *1\d\d|AGGREGATE\( *\d+ *, *[1357]")
 
@@ -20,7 +20,7 @@ _SKIPS_HIDDEN = re.compile(r"SUBTOTAL\( *1\d\d|AGGREGATE\( *\d+ *, *[1357]")
 class Uncounted(NamedTuple):
     rows: set[int]
     columns: set[int]
-    partial_totals: list[Place]  # They skip hidden rows that must stay, because other totals count them.
+    partial_totals: list[CellAddress]  # They skip hidden rows that must stay, because other totals count them.
 
 
 def uncounted(formulas: Formulas, *, filtered: bool) -> Uncounted:
@@ -28,7 +28,7 @@ def uncounted(formulas: Formulas, *, filtered: bool) -> Uncounted:
     reached: tuple[list[Range], list[Range]] = [], []
     counted: tuple[list[Range], list[Range]] = [], []
     totalled: list[Range] = []
-    skipping: dict[Place, list[Range]] = {}
+    skipping: dict[CellAddress, list[Range]] = {}
     for place in formulas.texts if rows or columns else ():
         is_repeat = place in formulas.origins and not may_skip_rows(formulas.texts[place])
         if is_repeat or place[0] in rows or place[1] in columns:
@@ -57,7 +57,7 @@ def uncounted(formulas: Formulas, *, filtered: bool) -> Uncounted:
     )
 
 
-def _skips_hidden(formulas: Formulas, place: Place, *, filtered: bool) -> bool:
+def _skips_hidden(formulas: Formulas, place: CellAddress, *, filtered: bool) -> bool:
     """A file does not say whether a filter or a person hid a row, so the saved value decides where it can."""
     saved, results = formulas.values.get(place), (formulas.result(place, formulas.hidden_rows), formulas.result(place))
     skips, counts = (saved is not None and it is not None and math.isclose(saved, it, abs_tol=1e-5) for it in results)

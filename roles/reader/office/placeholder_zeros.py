@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from swarm.roles.reader.office.formulas import Formulas, may_skip_rows
-from swarm.state.formulas import Place
+from swarm.state.formulas import CellAddress
 
 # Excel gives 0 for a difference that is only the error of its floating point, which grows with the terms.
 _MIN_NOISE, _MAX_NOISE = 1e-8, 1e-3
 
 
-def false_zeros(sheets: Sequence[Formulas], *, awaits_calculation: bool) -> list[list[Place]]:
+def false_zeros(sheets: Sequence[Formulas], *, awaits_calculation: bool) -> list[list[CellAddress]]:
     """For each sheet. A zero that its own cells refute is false, and one that they confirm is true.
 
     Any other is false if two of three signs agree: the workbook asks to be calculated, some zero is refuted, and
@@ -25,10 +25,10 @@ def false_zeros(sheets: Sequence[Formulas], *, awaits_calculation: bool) -> list
     ]
 
 
-def _tested(formulas: Formulas) -> tuple[list[Place], list[Place]]:
+def _tested(formulas: Formulas) -> tuple[list[CellAddress], list[CellAddress]]:
     """The zeros that are refuted, and those that could not be tested."""
-    refuted: list[Place] = []
-    untested: list[Place] = []
+    refuted: list[CellAddress] = []
+    untested: list[CellAddress] = []
     unknown = {place for place in formulas.texts if not formulas.values.get(place)}
     for place in [place for place in formulas.texts if formulas.values.get(place) == 0]:
         result = formulas.result(place, formulas.hidden_rows if may_skip_rows(formulas.texts[place]) else (), unknown)

@@ -12,7 +12,7 @@ from swarm.cli.display import note, say, say_json
 from swarm.errors import UsageError
 from swarm.export.baseline import read_baseline, update
 from swarm.state.checks import Finding
-from swarm.state.decisions import ID_VERSION, Decision, Verdict
+from swarm.state.decisions import ID_VERSION, Decision, ReviewerVerdict
 from swarm.state.phrases import count, one_line
 from swarm.state.result import Result
 
@@ -41,7 +41,7 @@ class DecideHandler:
                 f"There is no {self._path} yet. `swarm decide {self._task_id} FINDING --dismiss` or --confirm makes it."
             )
 
-    def decide(self, prefixes: Sequence[str], verdict: Verdict, why: str | None) -> None:
+    def decide(self, prefixes: Sequence[str], verdict: ReviewerVerdict, why: str | None) -> None:
         """Without a new note, an unchanged verdict keeps its old one."""
         decided = []
         for finding in map(self._findings.__getitem__, self._ids(prefixes, self._findings)):

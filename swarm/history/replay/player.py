@@ -18,11 +18,11 @@ from swarm.config.settings import Settings
 from swarm.coordinator import call_lifecycle
 from swarm.coordinator import events as ev
 from swarm.coordinator.call_state import Call
-from swarm.coordinator.decide import Cancel, Failed, Message, Retry, Succeeded, Tick, step
 from swarm.coordinator.jobs import Job
 from swarm.coordinator.library import Library
 from swarm.coordinator.playbook import CodeJob, Now, Output
 from swarm.coordinator.research_events import ActionDecided
+from swarm.coordinator.state_machine import Cancel, Failed, Message, Retry, Succeeded, Tick, step
 from swarm.coordinator.task_state import fold
 from swarm.history.replay.recording import Outcome, RecordedAttempt, Recording, outside, use_of
 from swarm.playbooks.research import approvals

@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from swarm.bus.ports import sha256
 from swarm.coordinator import call_lifecycle
-from swarm.coordinator.decide import Retry, Tick
 from swarm.coordinator.events import TaskReopened
+from swarm.coordinator.state_machine import Retry, Tick
 from swarm.history.replay.offline import compared
 from swarm.history.replay.player import Player
 from swarm.history.replay.recording import Recording

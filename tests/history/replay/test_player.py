@@ -8,7 +8,7 @@ import pytest
 
 from swarm.config.settings import Budget
 from swarm.coordinator import call_lifecycle
-from swarm.coordinator.decide import Cancel, Tick
+from swarm.coordinator.state_machine import Cancel, Tick
 from swarm.playbooks import outcome
 from swarm.state.calls import Fault, Reply, Tokens
 from swarm.state.failure import Failure, JobError

@@ -11,8 +11,8 @@ import msgspec
 import pytest
 
 from swarm.coordinator import events as ev
-from swarm.coordinator.decide import Tick
 from swarm.coordinator.jobs import Job
+from swarm.coordinator.state_machine import Tick
 from swarm.coordinator.task_state import fold
 from swarm.protocol import STATUS_KEYS
 from swarm.runtime.backend import open_bus

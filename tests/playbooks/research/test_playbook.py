@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from swarm.coordinator.decide import Cancel, Tick
+from swarm.coordinator.state_machine import Cancel, Tick
 from swarm.playbooks import outcome
 from swarm.state.calls import Fault, Reply, Tokens
 from swarm.state.failure import Failure

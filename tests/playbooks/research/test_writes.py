@@ -3,8 +3,8 @@
 import msgspec
 import pytest
 
-from swarm.coordinator.decide import Cancel, Tick
 from swarm.coordinator.research_events import ActionDecided
+from swarm.coordinator.state_machine import Cancel, Tick
 from swarm.playbooks.research import signatures
 from swarm.state.failure import Failure
 from tests.playbooks.research.scripted import Script, give_up, say, use

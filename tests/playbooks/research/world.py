@@ -5,7 +5,7 @@ from omegaconf import OmegaConf
 
 from swarm.bus.ports import sha256
 from swarm.config.settings import Settings
-from swarm.coordinator.decide import Tick
+from swarm.coordinator.state_machine import Tick
 from swarm.playbooks.research import approvals
 from swarm.protocol import Control
 from swarm.roles.tools.builtin import BuiltIn

@@ -17,7 +17,9 @@ def test_one_file_adds_a_rule_that_can_be_switched_off(tmp_path):
     shutil.copy(ROOT / "pyproject.toml", tmp_path / "copy")
     [rule] = (block.text for block in blocks("docs/architecture.md") if block.language == "python")
     (tmp_path / "copy/roles/rules/over_capacity.py").write_text(rule)
-    (tmp_path / "ward.md").write_text("We filled 320 beds, out of a capacity of 300.")
+    (tmp_path / "ward.md").write_text(
+        "| Ward | Filled | Capacity |\n|-|-|-|\n| East | 320 | 300 |\n| West | 95 | 110 |"
+    )
 
     def findings(*options):
         command = [sys.executable, "-m", "swarm", "run", tmp_path / "ward.md", "--json", *options]

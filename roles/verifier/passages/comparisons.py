@@ -29,7 +29,7 @@ def compare(
     possible = [result for result in results if result]
     figures = (stated, *(figure for figure, _ in given))
     if any(said.meets(result) for result in possible):
-        yield from passed(kind, figures, stated)
+        yield from passed_in_text(kind, figures, stated)
         return
     # Some writers cut a number off rather than round it.
     slack = stated.claim.step / (200 if stated.claim.unit == "bps" else 2)
@@ -42,16 +42,16 @@ def compare(
         mends = [(stated, due * (100 if stated.claim.unit == "bps" else 1)), *given]
         size = abs(said.value) or 1
         doubts = {"far_off": not size / 3 < abs(result) < size * 3, "nearly_holds": said.meets(results[0], 4 * slack)}
-        yield failed(kind, mends, stated, {**witnesses, **doubts}, words)
+        yield failed_in_text(kind, mends, stated, {**witnesses, **doubts}, words)
 
 
-def passed(kind: str, figures: Sequence[SentenceFigure], stated: SentenceFigure | None) -> Iterator[Check]:
+def passed_in_text(kind: str, figures: Sequence[SentenceFigure], stated: SentenceFigure | None) -> Iterator[Check]:
     """ "More than 5" fits too much to bear anything out."""
     if all(figure.claim.bound in (None, "about") for figure in figures):
         yield Check(kind=kind, passed=True, figures=_indexes(figures), stated=stated.index if stated else None)
 
 
-def failed(kind: str, given: Given, stated: SentenceFigure | None, witnesses: Witnesses, words: Text) -> Check:
+def failed_in_text(kind: str, given: Given, stated: SentenceFigure | None, witnesses: Witnesses, words: Text) -> Check:
     figures, mends = _indexes([figure for figure, _ in given]), {figure.index: mend for figure, mend in given}
     return checks.failed(kind, figures, words, witnesses, stated=stated.index if stated else None, mends=mends)
 
