@@ -102,7 +102,9 @@ class FindingMessages:
 
 
 def mend_of(suspect: Suspect, culprit: Sighting) -> str | None:
-    return written_like(suspect.mend.value, culprit.evidence.text, culprit.claim) if suspect.mend else None
+    """None also if it would be printed alike, as when only a word gives the sign."""
+    mend = suspect.mend and written_like(suspect.mend.value, culprit.evidence.text, culprit.claim)
+    return mend if mend != _text(culprit.evidence) else None
 
 
 def _open(sentence: str) -> str:

@@ -7,13 +7,14 @@ from swarm.roles.aligner.linker.echoes import Echo
 from swarm.roles.aligner.linker.links import CLEAR_LEAD, Links, fitting
 from swarm.roles.aligner.linker.options import Option
 from swarm.roles.aligner.linker.phrases import NumberPhrase
+from swarm.roles.aligner.linker.words import name_in
 from swarm.roles.aligner.messages import against_echo, against_option
 from swarm.roles.aligner.typos import is_swapped, mistyped_digits
 from swarm.state.checks import Check, Mends, Witnesses, failed
 from swarm.state.interval import Interval, for_change, for_growth, for_share, significant_digits
 from swarm.state.lang import patterns
 from swarm.state.lang.forms import has_han
-from swarm.state.meaning import FORECAST
+from swarm.state.meaning import FORECAST, PARENT, RESTATED
 from swarm.state.text.quantities.vocabulary import DURATIONS
 
 said = patterns("rows")
@@ -42,7 +43,9 @@ def dispute(links: Links) -> Check | None:
         return None if _are_two_things(links.phrase, rival) else _against_echo(links, rival)
     is_real = rival.form == "growth" and said.real.search(rival.line.subject)
     is_of_another_year = rival.features["same_period"] < -1 and rival.features["year_is_named"] == 0
-    if is_real or is_of_another_year or _is_unnamed(links.phrase, rival) or is_about_another(links.phrase, rival):
+    if is_real or is_of_another_year or _is_unnamed(links.phrase, rival) or _is_adjusted(links.phrase, rival):
+        return None
+    if is_about_another(links.phrase, rival):
         return None
     return _against_option(links, rival)
 
@@ -81,6 +84,12 @@ def is_about_another(phrase: NumberPhrase, option: Option) -> bool:
     return any(
         (has_other_basis, is_forecast, is_against_another, is_repaid, is_a_part, phrase.zones["narrowing"] - known)
     )
+
+
+def _is_adjusted(phrase: NumberPhrase, option: Option) -> bool:
+    """Whether the sentence has a basis, such as "adjusted" or "pro forma", and the table shows none."""
+    own, theirs = ({*one.claim.meaning.basis} - {RESTATED, PARENT} for one in (phrase, option.cells[0]))
+    return bool(own) and not theirs and name_in(*own).isdisjoint(option.line.terms | option.line.context)
 
 
 def _is_unnamed(phrase: NumberPhrase, option: Option) -> bool:

@@ -89,7 +89,7 @@ def against_direction(
     said: AlignerFigure, move: str, subject: str, later: AlignerFigure, earlier: AlignerFigure
 ) -> Text:
     return text(
-        "against_direction",
+        "against_direction" if said.is_change else "against_level",
         move=move,
         name=_name(subject, later.period),
         size=" ".join(said.sighting.evidence.text.split()),

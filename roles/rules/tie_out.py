@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from swarm.roles.aligner.directions import wrong_direction
 from swarm.roles.aligner.disputes import KINDS, dispute, is_about_another
 from swarm.roles.aligner.figures import AlignerFigure
 from swarm.roles.aligner.linker import Linker
@@ -31,9 +32,14 @@ def check(scope: TaskScope) -> Iterator[Check]:
     equals = Equals((one for one in mentions if one.source in scope.against), linker.lines)
     for mention in (one for one in mentions if one.source in scope.drafts):
         links = linked.get(mention.index)
+        if links and (turned := wrong_direction(links)):
+            yield _led_by(mention.index, turned)
+            continue
         found = _borne_out(links) if links else None
         if not (found and len(found.figures) == 2) and (equal := equals.of(mention)):
             found = Check(kind="conflict", passed=True, figures=(mention.index, equal.index))
+        if found and links and _takes_a_part_for_the_year(links.phrase, mentions[found.figures[1]]):
+            continue
         if found := found or (_different(links) if links else None):
             yield found
 
@@ -46,6 +52,12 @@ def _borne_out(links: Links) -> Check | None:
     if echo and not _is_misdated(echo) and phrase.way * echo.other.way >= 0 and echo.features["same_basis"]:
         return Check(kind="conflict", passed=True, figures=(phrase.index, echo.other.index))
     return None
+
+
+def _takes_a_part_for_the_year(phrase: NumberPhrase, source: AlignerFigure) -> bool:
+    """A sentence that names a year is not borne out by the figure for a quarter or a half of it."""
+    own, theirs = phrase.period, source.period
+    return bool(own and own.is_year and own.year in phrase.years and theirs and theirs.grain in ("quarter", "half"))
 
 
 def _is_misdated(candidate: Option | Echo) -> bool:
@@ -62,14 +74,18 @@ def _is_of_the_same_time(phrase: NumberPhrase, rival: Option | Echo) -> bool:
 
 
 def _different(links: Links) -> Check | None:
-    rival, own = links.rival, links.phrase.index
+    rival = links.rival
     if not (rival and _is_of_the_same_time(links.phrase, rival) and (found := dispute(links))):
         return None
     if len(found.figures) == 2:
         said = against_source(links.phrase, rival.other if isinstance(rival, Echo) else rival.cells[0])
         found = replace(found, message=said.en, chinese=said.zh)
     witnesses = tuple(pair for pair in found.witnesses if pair[0] != "other_source")
-    return replace(found, figures=(own, *(figure for figure in found.figures if figure != own)), witnesses=witnesses)
+    return _led_by(links.phrase.index, replace(found, witnesses=witnesses))
+
+
+def _led_by(own: int, found: Check) -> Check:
+    return replace(found, figures=(own, *(figure for figure in found.figures if figure != own)))
 
 
 RULE = Rule(task=check, examples=())

@@ -115,7 +115,7 @@ _grammar = cache(_Grammar)
 @cache
 def _values() -> dict[str, int]:
     words = lexicon("time")
-    return {word: int(n) for key in ("months", "ordinals") for word, n in words.spellings(key).items()}
+    return {word: int(n) for key in ("months", "ordinals", "halves") for word, n in words.spellings(key).items()}
 
 
 def find_periods(text: str, within: Span | None = None, notation: Notation = PLAIN) -> list[tuple[Span, Period]]:

@@ -63,3 +63,14 @@ def test_a_chinese_draft():
         ("4.83亿元", "matched"),
         ("21.1%", "different"),
     ]
+
+
+@pytest.mark.parametrize("draft", ["Revenue {} 8.6% in 2023.", "Revenue {} to $412.6 million in 2023."])
+def test_a_right_figure_with_the_wrong_direction_is_different(draft):
+    assert [tied(draft.format(word))[0][1] for word in ("rose", "fell")] == ["matched", "different"]
+
+
+def test_a_half_year_does_not_bear_out_a_year():
+    source = "| £m | H1 2025 | H1 2024 |\n|-|-|-|\n| Revenue | 1,238 | 1,180 |\n| Operating profit | 96.4 | 100.2 |\n"
+    said = [f"Operating profit was £96.4 million for {when} 2025." for when in ("the first half of", "the full year")]
+    assert [tied(draft, source)[0][1] for draft in said] == ["matched", "not_found"]

@@ -193,3 +193,23 @@ def test_a_share_in_a_sentence_is_held_to_its_row_and_total(rows):
     text = "Ferries accounted for {}% of revenue in 2024.\n\n" + markdown(rows, "(in millions)")
     assert not failures(text.format(25))
     assert [numbers for _, numbers in failures(text.format(32))] == [["32%", "300", "1,200"]]
+
+
+@pytest.mark.parametrize("basis", ["Adjusted", "Underlying", "Pro forma"])
+def test_a_figure_on_another_basis_is_held_only_against_a_row_of_that_basis(basis):
+    text = f"{basis} operating income was $124.0 million in 2025.\n\n"
+    table = markdown("|2025|2024\nRevenue|842.6|752.3\n{} income|118.0|100.2", "($ millions)")
+    assert failures(text + table.format("Operating")) == []
+    assert len(failures(text + table.format(f"{basis} operating"))) == 1
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Freight revenue rose to $48.3 million in 2024.",
+        "Freight revenue fell to $48.3 million in 2024 from $51.0 million in 2021.",
+        "Freight revenue fell to $48.3 million in 2024, compared with 2021.",
+    ],
+)
+def test_a_direction_that_holds_or_has_another_base_is_left_alone(sentence):
+    assert failures(f"{sentence}\n\n{STATED}") == []
