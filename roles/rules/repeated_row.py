@@ -27,6 +27,7 @@ from swarm.state.interval import significant_digits, size_gap
 from swarm.state.severity import score_of
 from swarm.state.text.labels import loose_terms
 
+_FEW = 6
 _TABLES = """
 | Balance sheet | 2024 | 2023 |
 |---|---|---|
@@ -102,7 +103,9 @@ class _Tables:
             witnesses["scope_unsure"] = is_slight and not (
                 is_sure or witnesses["row_agrees"] or witnesses["tables_agree"]
             )
-            is_tied = any(witnesses[name] for name in ("row_agrees", "tables_agree", "like_digits"))
+            # Among the many values of a row that each segment's table has, two may look alike by chance.
+            looks_mistyped = witnesses["like_digits"] and len(group.readings) <= _FEW
+            is_tied = witnesses["row_agrees"] or witnesses["tables_agree"] or looks_mistyped
             is_stated_twice = any({a.source, b.source} <= {m.source for m in reading} for reading in readings)
             # Two rows that differ in every period are of two segments, bases or companies.
             is_another_row = witnesses["row_differs"] and not (

@@ -10,7 +10,7 @@ from swarm.runtime.status import files_of
 from tests.coordinator.scenario import Scenario
 
 TWO_SUMS = (
-    "# Depots\n\n| | 2023 | 2022 |\n|---|---|---|\n| Tools | 30 | 20 |\n| Toys | 12 | 11 |\n| Total | 45 | 38 |\n"
+    "# Depots\n\n| | 2023 | 2022 |\n|---|---|---|\n| Tools | 30 | 20 |\n| Toys | 12 | 11 |\n| Total | 52 | 38 |\n"
 )
 
 

@@ -91,7 +91,7 @@ def test_a_job_in_code_shows_its_input_and_verdicts(database, command):
     given = command("trace", "audit", "--job", "verify-1-5", "--json").json["input"]
     assert [candidate["text"] for candidate in given["candidates"]] == ["30", "12", "45"]
     text = command("trace", "audit", "--job", "verify-1-5").out
-    assert ("│   Packers | 12" in text, "to weigh, sum:" in text) == (True, True)
+    assert ("│   Packers | 12" in text, "to weigh, table-total:" in text) == (True, True)
 
 
 def test_a_key_that_another_text_of_the_log_repeats_is_masked(database, command, monkeypatch):

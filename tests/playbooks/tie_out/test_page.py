@@ -3,12 +3,10 @@
 from playwright.sync_api import expect
 
 from tests.export.saved_pages import TWO_SUMS, saved
-from tests.export.test_browser import (
-    press,
-    texts,
-    visit,
-)
+from tests.export.test_browser import browser, press, tab, texts, visit  # noqa: F401  Two are fixtures.
 from tests.playbooks.tie_out.drafts import RIGHT, STALE, scenario
+
+# ruff: noqa: F811
 
 
 def test_each_figure_stands_beside_its_source_and_a_status_filters_them(tab):

@@ -15,7 +15,7 @@ from tests.roles.tools.bench import Bench, HttpServer, arrived, until
 pytestmark = pytest.mark.anyio
 WORKER = """
 import anyio, pathlib
-from tests.tools.bench import Bench
+from tests.roles.tools.bench import Bench
 
 async def main():
     async with anyio.create_task_group() as tasks:
