@@ -103,7 +103,7 @@ class FindingMessages:
 
 def mend_of(suspect: Suspect, culprit: Sighting) -> str | None:
     """None also if it would be printed alike, as when only a word gives the sign."""
-    mend = suspect.mend and written_like(suspect.mend.value, culprit.evidence.text, culprit.claim)
+    mend = written_like(suspect.mend.value, culprit.evidence.text, culprit.claim) if suspect.mend else None
     return mend if mend != _text(culprit.evidence) else None
 
 
