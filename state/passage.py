@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 from swarm.state.document import Span, Unit
+from swarm.state.lang.messages import ReportLanguage
 from swarm.state.text.language import is_chinese
 from swarm.state.text.sentences import sentences
 from swarm.state.text.times import find_periods
@@ -34,7 +34,7 @@ class Passage:
         )
 
     @cached_property
-    def language(self) -> Literal["en", "zh"]:
+    def language(self) -> ReportLanguage:
         return "zh" if is_chinese(self.unit.body.of(self.unit.text)) else "en"
 
     def words(self, span: Span) -> str:

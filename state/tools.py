@@ -61,15 +61,14 @@ class ToolOutput(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     age_seconds: float = 0.0  # Of a result that came from the cache.
 
 
+def object_schema(**properties: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+
 OWN_SOURCES = ToolSpec(
     name=SOURCES,
     server=SOURCES,
     description="Search the task's own files and every page read so far, by keywords.",
-    input_schema={
-        "type": "object",
-        "properties": {"query": {"type": "string"}},
-        "required": ["query"],
-        "additionalProperties": False,
-    },
+    input_schema=object_schema(query={"type": "string"}),
     permission="read",
 )

@@ -51,15 +51,10 @@ def _of_change(links: Links) -> _Move | None:
 def _of_level(links: Links) -> _Move | None:
     """As in "rose to 440", with no other figure or time. A quarter is left alone, as it may mean the one before."""
     phrase, option = links.phrase, links.agreeing(links.options)
-    is_alone = option and option.features["figures"] == 1 and len(phrase.years) < 2
-    if not (
-        option
-        and is_alone
-        and option.form == "cell"
-        and not phrase.is_change
-        and phrase.link.role == "new"
-        and names_the_row(option)
-    ):
+    if not (option and option.form == "cell" and names_the_row(option)):
+        return None
+    is_alone = option.features["figures"] == 1 and len(phrase.years) < 2
+    if not is_alone or phrase.is_change or phrase.link.role != "new":
         return None
     later, period = option.cells[0], option.period
     if not (period and period.grain == "year" and option.features["same_period"] >= 0) or later.is_change:

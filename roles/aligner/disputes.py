@@ -43,9 +43,8 @@ def dispute(links: Links) -> Check | None:
         return None if _are_two_things(links.phrase, rival) else _against_echo(links, rival)
     is_real = rival.form == "growth" and said.real.search(rival.line.subject)
     is_of_another_year = rival.features["same_period"] < -1 and rival.features["year_is_named"] == 0
-    if is_real or is_of_another_year or _is_unnamed(links.phrase, rival) or _is_adjusted(links.phrase, rival):
-        return None
-    if is_about_another(links.phrase, rival):
+    has_excuse = any(test(links.phrase, rival) for test in (_is_unnamed, _is_adjusted, is_about_another))
+    if is_real or is_of_another_year or has_excuse:
         return None
     return _against_option(links, rival)
 

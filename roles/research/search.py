@@ -13,6 +13,7 @@ from swarm.state.text.tokens import FUNCTION_WORDS, pairs, stem, tokens
 from swarm.state.work import Searched, SearchInput
 
 MAX_WORDS = 64  # Of a query.
+MAX_CACHED = 32  # Documents.
 
 
 def words(text: str) -> list[str]:
@@ -32,13 +33,15 @@ def search(job: SearchInput, documents: bytes) -> Searched:
             " place UNINDEXED, unit UNINDEXED, start UNINDEXED, stop UNINDEXED, source UNINDEXED)"
         )
         each = msgspec.json.decode(documents, type=list[msgspec.Raw])
-        for (source, name, _), document in zip(job.sources, each, strict=True):
-            rows = ((*row, source) for row in _rows(name, bytes(document)))
+        for number, ((source, name, _), document) in enumerate(zip(job.sources, each, strict=True)):
+            # Each search goes through all sources in order, so caching more than fit would evict every one in turn.
+            tokenise = _rows if number < MAX_CACHED else _rows.__wrapped__
+            rows = ((*row, source) for row in tokenise(name, bytes(document)))
             index.executemany("INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
         return Searched(hits=tuple(_hits(index, query) for query in job.queries))
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=MAX_CACHED)
 def _rows(name: str, document: bytes) -> list[tuple[str, str, int, str, int, int]]:
     """Tokenising is most of the cost, and each wave of research searches the same sources again."""
     rows = []

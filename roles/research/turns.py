@@ -11,7 +11,7 @@ from swarm.roles.models.prompts import Ask
 from swarm.roles.models.replies import parse
 from swarm.state.calls import BadReply, Function, Reply
 from swarm.state.research import ToolRequest, TranscriptEntry, Turn
-from swarm.state.tools import ToolSpec
+from swarm.state.tools import ToolSpec, object_schema
 
 FINISH = "finish"
 MAX_CITED = 12
@@ -20,21 +20,17 @@ _TEXT = {"type": "string"}
 _EVIDENCE = {"type": "array", "items": _TEXT, "maxItems": MAX_CITED}
 
 
-def _object(**properties: dict[str, Any]) -> dict[str, Any]:
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
-
-
 _FINISH = Function(
     name=FINISH,
     description='Give your answer, with the ids of the excerpts that show it. Give "" if you found none.',
-    parameters=_object(answer=_TEXT, evidence=_EVIDENCE),
+    parameters=object_schema(answer=_TEXT, evidence=_EVIDENCE),
 )
 
 
 def ask(
     variables: Mapping[str, object], tools: Sequence[ToolSpec], most_calls: int, language: Language, *, native: bool
 ) -> Ask:
-    call = _object(tool={"type": "string", "enum": [tool.name for tool in tools]}, arguments=_TEXT)
+    call = object_schema(tool={"type": "string", "enum": [tool.name for tool in tools]}, arguments=_TEXT)
     calls = {"calls": {"type": "array", "items": call, "maxItems": most_calls}} if tools else {}
     functions = (Function(name=t.name, description=t.description, parameters=t.input_schema) for t in tools)
     shown = [f"{t.name} {msgspec.json.encode(t.input_schema).decode()}: {t.description}" for t in tools]
@@ -43,7 +39,7 @@ def ask(
         language=language,
         variables={**variables, "tools": shown, "most_calls": most_calls, "native": native},
         reply=Turn,
-        wire=_object(note=_TEXT, **calls, answer=_TEXT, evidence=_EVIDENCE),
+        wire=object_schema(note=_TEXT, **calls, answer=_TEXT, evidence=_EVIDENCE),
         tools=(*functions, _FINISH) if native else (),
     )
 

@@ -20,7 +20,7 @@ from swarm.coordinator.library import Library
 from swarm.coordinator.task_state import Run, fold
 from swarm.playbooks import pairs, prompted_call, steps, summary
 from swarm.playbooks.stages import Stages
-from swarm.protocol import QUEUES, decode
+from swarm.protocol import QUEUES
 from swarm.roles.aligner.shortlist import shortlist
 from swarm.roles.models.prompts import Ask
 from swarm.roles.summarizer.model_summary import expected
@@ -28,9 +28,9 @@ from swarm.roles.verifier import model_review
 from swarm.runtime.local import LocalSwarm
 from swarm.runtime.sources import SourceFile, upload_all
 from swarm.runtime.task_log import TaskLog
+from swarm.runtime.task_runner import load_documents
 from swarm.state.budget import total
 from swarm.state.calls import Request, Tokens, input_bytes, price
-from swarm.state.document import Document
 from swarm.state.result import Gap, RoleUsage, Usage
 from swarm.state.task import Task
 
@@ -87,8 +87,7 @@ async def _by_code(
                 await anext(done)
             run, library = fold(TASK, await TaskLog(bus, TASK).read()), Library()
             assert run
-            for source, read in run.read.items():
-                library.add(source, decode(await bus.blobs.get(TASK, read.blob), Document))
+            await load_documents(run, library, bus.blobs)
             tasks.cancel_scope.cancel()
     assert run
     return run, library
