@@ -5,7 +5,7 @@ from typing import Literal
 
 import msgspec
 
-from swarm.state.decisions import Decision
+from swarm.state.decisions import Decision, ReviewerNote
 from swarm.state.facts import Evidence, Place
 from swarm.state.interval import Interval
 from swarm.state.lang.messages import Text
@@ -69,6 +69,14 @@ class PlacedCheck(msgspec.Struct, frozen=True, kw_only=True, gc=False):
         return [place for figure in self.places for place in figure]
 
 
+class Agreement(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """A check that passed."""
+
+    kind: str
+    rule: str | None
+    places: tuple[Place, ...]
+
+
 class Finding(msgspec.Struct, frozen=True, kw_only=True):
     id: str
     kind: str
@@ -78,10 +86,12 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True):
     arithmetic: str = ""  # The middle part alone.
     evidence: tuple[Evidence, ...]
     culprit: Evidence | None = None  # The number that the checks point at, if they point at one.
+    stated: Evidence | None = None  # The number that the others should have given, such as a total.
     mend: str | None = None  # What the culprit would have to be, written as it is.
     also: tuple[str, ...] = ()  # The other checks that fail with it.
     twin_id: str | None = None  # An id that also covers the table or passage in which it stands.
     decision: Decision | None = None  # Only with a baseline, which the client applies. None is stored with the task.
+    note: ReviewerNote | None = None  # The same, for a note without a verdict.
 
     @property
     def is_dismissed(self) -> bool:

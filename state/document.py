@@ -164,6 +164,7 @@ class Document(msgspec.Struct, frozen=True, kw_only=True):
     has_slides: bool = False  # Its pages are slides.
     origins: tuple[Origin, ...] = ()  # In order.
     sections: tuple[Section, ...] = ()  # In order.
+    summaries: tuple[Span, ...] = ()  # The parts that sum it up, in order and apart from each other.
     conventions: Conventions | None = None
     boxes: tuple[Box, ...] = ()  # In order. For a PDF: one for each word that has a digit.
     omissions: tuple[str, ...] = ()  # What else could not be read, each a sentence that goes on from the file's name.

@@ -121,6 +121,7 @@ def _finding(
         alike[placed.check.message].append(placed)
     arithmetic, *also = (telling.arithmetic(same, sightings) for same in alike.values())
     culprit = sightings[cause.culprit.places[0]] if cause.culprit else None
+    stated = (at[0] for figure, at in zip(lead.check.figures, lead.places, strict=True) if figure == lead.check.stated)
     return Finding(
         id=mistake,
         twin_id=twin_id(mistake, cause.checks, plain),
@@ -131,6 +132,7 @@ def _finding(
         arithmetic=arithmetic,
         evidence=tuple(sightings[place].evidence for place in sorted(cited, key=reading_order)),
         culprit=culprit.evidence if culprit else None,
+        stated=next((sightings[place].evidence for place in stated), None),
         mend=mend_of(cause.culprit, culprit) if cause.culprit and culprit else None,
         also=tuple(also),
     )

@@ -1,5 +1,6 @@
 """Classifies every number as agreed, disputed, unchecked or unread, and counts them by page."""
 
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from itertools import groupby
@@ -8,6 +9,7 @@ from typing import NamedTuple, TypeVar
 from msgspec.structs import replace
 
 from swarm.state.checks import Finding, PlacedCheck
+from swarm.state.document import Span
 from swarm.state.facts import Evidence, Fact, Place, Sighting, Status, Unread
 from swarm.state.result import NumberCounts, PageCounts, TieOutRow
 from swarm.state.store import reading_order
@@ -30,8 +32,9 @@ class NumberStatus:
         if isinstance(item, Fact) and item.value is None:
             return item
         item = replace(item, evidence=tuple(map(self._marked, item.evidence)))
-        if isinstance(item, Finding) and item.culprit:
-            return replace(item, culprit=self._marked(item.culprit))
+        if isinstance(item, Finding):
+            culprit, stated = (evidence and self._marked(evidence) for evidence in (item.culprit, item.stated))
+            return replace(item, culprit=culprit, stated=stated)
         return item
 
     def marked_row(self, row: TieOutRow) -> TieOutRow:
@@ -92,6 +95,18 @@ def by_page(facts: Iterable[Fact], unread: Iterable[Unread], pictures: Mapping[s
     ]
     pages += [PageCounts(source=source, page=page, read=False) for source in pictures for page in pictures[source]]
     return sorted(pages, key=lambda row: reading_order((row.source, row.page or 0)))
+
+
+def unchecked_within(facts: Iterable[Fact], spans: Mapping[str, Sequence[Span]]) -> list[Evidence]:
+    """Of marked facts, in reading order. `spans` has some for each source, in order and apart from each other."""
+
+    def is_within(item: Evidence) -> bool:
+        own = spans.get(item.source, ())
+        index = bisect_right(own, item.start, key=lambda span: span.start)
+        return index > 0 and item.start < own[index - 1].end
+
+    found = (item for fact in facts for item in fact.evidence if item.status == "unchecked" and is_within(item))
+    return sorted(found, key=lambda item: reading_order(item.place))
 
 
 def in_all(pages: Sequence[NumberCounts]) -> NumberCounts:

@@ -1,19 +1,20 @@
 """Shared formatting for reports, commands and traces: counts, facts, citations, tool calls and clipped text."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
+from typing import get_args
 
 import msgspec
 
-from swarm.state.checks import Finding
+from swarm.state.checks import Finding, Severity
 from swarm.state.facts import Evidence, Fact
 from swarm.state.lang import entries
-from swarm.state.lang.messages import ReportLanguage
+from swarm.state.lang.messages import ReportLanguage, say
 from swarm.state.meaning import DECREASE, FORECAST
 from swarm.state.period import Period, parse
 from swarm.state.places import where
-from swarm.state.result import Result
+from swarm.state.result import NumberCounts, Result
 
 # Control characters can drive a terminal, and direction overrides can make a figure read backwards.
 _INVISIBLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
@@ -39,9 +40,10 @@ def count(number: int, noun: str, language: ReportLanguage = "en") -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def severities(result: Result) -> str:
-    errors = sum(finding.severity == "error" for finding in result.findings)
-    return f"{count(errors, 'error')}, {count(len(result.findings) - errors, 'warning')}"
+def severities(findings: Iterable[Finding], language: ReportLanguage = "en") -> str:
+    """Of those that are not dismissed."""
+    standing = Counter(finding.severity for finding in findings if not finding.is_dismissed)
+    return say(language, "comma").join(count(standing[name], name, language) for name in get_args(Severity))
 
 
 def tied(result: Result, language: ReportLanguage = "en") -> str:
@@ -49,6 +51,16 @@ def tied(result: Result, language: ReportLanguage = "en") -> str:
     return phrase("tie-out counts", language).format(
         count(len(result.tie_out), "figure", language), **result.tie_out_counts
     )
+
+
+def checked_share(numbers: NumberCounts) -> str:
+    """Rounded down, so that it is 100% only if all were checked."""
+    return f"{100 * numbers.checked // max(numbers.total, 1)}%"
+
+
+def checked(numbers: NumberCounts, language: ReportLanguage = "en") -> str:
+    """Such as "24% of the numbers were checked (163 of 670)"."""
+    return phrase("checked", language).format(checked_share(numbers), numbers.checked, numbers.total)
 
 
 def audit_title(result: Result, language: ReportLanguage, shown: Callable[[str], str] = one_line) -> str:

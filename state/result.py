@@ -84,6 +84,18 @@ class NumberCounts(msgspec.Struct, frozen=True, kw_only=True):
     unchecked: int = 0
     unread: int = 0  # Printed amounts that gave no fact.
 
+    @property
+    def checked(self) -> int:
+        return self.agreed + self.disputed
+
+    @property
+    def total(self) -> int:
+        return self.checked + self.unchecked + self.unread
+
+    @property
+    def is_mostly_unchecked(self) -> bool:
+        return 2 * self.checked < self.total
+
 
 class PageCounts(NumberCounts, frozen=True, kw_only=True):
     source: str
@@ -106,6 +118,13 @@ class TieOutRow(msgspec.Struct, frozen=True, kw_only=True, gc=False):
     formula: str | None = None  # How it follows from them, if it was worked out.
     fact: str
     finding: str | None = None
+
+
+class AnnotatedCopy(msgspec.Struct, frozen=True, kw_only=True):
+    source: str
+    file: str | None = None  # In the output folder. None if it could not be written.
+    comments: int = 0
+    message: str | None = None  # Why there is no copy, or what the copy lacks.
 
 
 class Result(msgspec.Struct, frozen=True, kw_only=True):
@@ -132,11 +151,13 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     numbers: NumberCounts = NumberCounts()
     pages: tuple[PageCounts, ...] = ()  # Those that have a number, or could not be read.
     unread: tuple[Unread, ...] = ()  # In reading order.
+    unchecked_in_summary: tuple[Evidence, ...] = ()  # The figures of a source's own summary that nothing bears out.
     cited: tuple[str, ...]
     pending: tuple[Pending, ...]
     gaps: tuple[Gap, ...]
     actions: tuple[ActionRecord, ...] = ()
     tie_out: tuple[TieOutRow, ...] = ()  # In reading order.
+    annotated: tuple[AnnotatedCopy, ...] = ()  # Only if copies were asked for. None is stored with the task.
 
     @property
     def is_tie_out(self) -> bool:

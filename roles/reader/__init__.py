@@ -13,7 +13,7 @@ from swarm.state.work import ReadLimits
 
 __all__ = ["READER_VERSION", "SUFFIXES", "format_of", "read"]
 
-READER_VERSION = 7  # Part of the key of a cached document: raise it when the same bytes would read differently.
+READER_VERSION = 8  # Part of the key of a cached document: raise it when the same bytes would read differently.
 
 # Each format is a module here with a `parse`, imported on first use.
 _FORMATS = {

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from swarm.roles.reader.blocks import Block, Heading, Paragraph, Table
 from swarm.roles.reader.pages import without_continued
@@ -42,7 +43,7 @@ Item = StyledLine | Table
 
 
 def item_blocks(items: list[Item]) -> Iterator[Block]:
-    items = _with_dates_joined(items)
+    items = _with_page_titles(_with_dates_joined(items))
     looks = sorted(
         {_prominence(item) for item in items if isinstance(item, StyledLine) and _looks_like_heading(item)},
         reverse=True,
@@ -71,6 +72,18 @@ def _with_dates_joined(items: list[Item]) -> list[Item]:
         else:
             joined.append(item)
     return joined
+
+
+def _with_page_titles(items: list[Item]) -> list[Item]:
+    """A line in capitals that opens a page and stands over a table is a heading in any type."""
+    titled = list(items)
+    for index, (before, line) in enumerate(pairwise(items), 1):
+        if not (isinstance(line, StyledLine) and line.text.isupper() and len(line.text) <= _MAX_ITALIC_HEADING):
+            continue
+        last_page = before.page if isinstance(before, StyledLine) else before.rows[-1].page or line.page
+        if line.page > last_page and any(isinstance(item, Table) for item in items[index + 1 : index + 4]):
+            titled[index] = replace(line, bold=True)
+    return titled
 
 
 def _is_date_of(line: StyledLine, title: StyledLine) -> bool:

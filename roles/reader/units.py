@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 from msgspec import UNSET, structs
 
@@ -14,8 +13,9 @@ from swarm.roles.reader.conventions import conventions_of, for_table, notation_o
 from swarm.roles.reader.grid import without_rules
 from swarm.roles.reader.layout import Layout, Placed, lay_out
 from swarm.roles.reader.limits import check_numbers
+from swarm.roles.reader.sections import MAX_HEADING, is_contents, name_of, sections_of, summaries_of
 from swarm.roles.reader.source_lines import line_origins
-from swarm.state.document import Document, Piece, PieceKind, Placement, Row, Section, Span, Unit
+from swarm.state.document import Document, Piece, PieceKind, Placement, Row, Span, Unit
 from swarm.state.formulas import HeldNumbers
 from swarm.state.lang import UNKNOWN, patterns
 from swarm.state.meaning import PARENT
@@ -28,11 +28,10 @@ from swarm.state.text.tokens import normalise
 from swarm.state.work import ReadLimits
 
 UNIT_LENGTH = 800
-MAX_HEADING = 200
 MAX_HEADINGS = 5  # The innermost are kept.
 _TITLE_WITHIN = 12  # Blocks from the start, among which a declared title may be printed.
 _MAX_SUBTITLE = 60
-_COVER = 30  # Blocks.
+_INNERMOST = 1000  # As a heading's level.
 
 _OTHER_LANGUAGE = (
     "is in a language that has no pack. Its tables' arithmetic was checked, but its sentences and scales were not read."
@@ -45,12 +44,11 @@ _NUMBERING = re.compile(
 
 
 def assemble(parsed: Parsed, limits: ReadLimits) -> Document:
-    parsed = _with_title_printed(parsed)
+    parsed = _with_title_printed(replace(parsed, title=None) if is_contents(parsed.title or "") else parsed)
     layout = lay_out(replace(parsed, blocks=[without_rules(b) if isinstance(b, Table) else b for b in parsed.blocks]))
     check_numbers(layout.text, limits)
     blocks = [_demoted(block, layout.text) for block in layout.blocks]
     title = _title(blocks, layout.text, parsed.title)
-    name = parsed.title or (_name(title, blocks, layout.text) if title else None)
     inherited = title if title and (parsed.title or _heads_everything(title, blocks)) else None
     titles = [inherited, *_subtitle(inherited, blocks, layout.text)] if inherited else []
     notation = notation_of(layout.text, [block.rows for block in blocks if block.rows], parsed.decimal_mark)
@@ -58,8 +56,9 @@ def assemble(parsed: Parsed, limits: ReadLimits) -> Document:
     period = period or next(filter(None, (period_of(line.span.of(layout.text), notation) for line in titles)), None)
     cutter = _Cutter(layout, titles, notation, span)
     cutter.cut(blocks)
+    sections = sections_of(blocks, len(layout.text))
     return Document(
-        title=name and name[:MAX_HEADING],
+        title=name_of(parsed.title, blocks, layout.text),
         text=layout.text,
         page_starts=layout.page_starts,
         unread_pages=tuple(parsed.unread_pages),
@@ -67,24 +66,13 @@ def assemble(parsed: Parsed, limits: ReadLimits) -> Document:
         has_slides=parsed.has_slides,
         origins=tuple(line_origins(layout.text, parsed.lines) if parsed.lines else layout.origins),
         boxes=tuple(layout.boxes),
-        sections=_sections(blocks, len(layout.text)),
+        sections=sections,
+        summaries=summaries_of(sections, blocks, layout.text),
         conventions=conventions_of(layout.text, notation, period, cutter.units.values()),
         omissions=(*parsed.omissions, *[_OTHER_LANGUAGE] * (notation.language == UNKNOWN)),
         units=cutter.units,
         placements=tuple(cutter.placements),
     )
-
-
-def _sections(blocks: list[Placed], end: int) -> tuple[Section, ...]:
-    headings = [block for block in blocks if block.kind == "heading"]
-    ends, parents = [end] * len(headings), []
-    open_: list[int] = []
-    for index, heading in enumerate(headings):
-        while open_ and headings[open_[-1]].level >= heading.level:
-            ends[open_.pop()] = heading.span.start
-        parents.append(open_[-1] if open_ else None)
-        open_.append(index)
-    return tuple(map(Section, (heading.span for heading in headings), ends, parents))
 
 
 def _with_title_printed(parsed: Parsed) -> Parsed:
@@ -99,6 +87,8 @@ def _demoted(block: Placed, text: str) -> Placed:
     """Bold type does not make a heading of a long passage, or of the line that gives a table's scale."""
     if block.kind == "heading" and (len(line := block.span.of(text)) > MAX_HEADING or is_scale_line(line)):
         return Placed("paragraph", block.span)
+    if block.kind == "heading" and is_contents(block.span.of(text)):
+        return replace(block, level=_INNERMOST)  # However large its type, the next heading ends it.
     return block
 
 
@@ -108,12 +98,6 @@ def _title(blocks: list[Placed], text: str, declared: str | None) -> Placed | No
     if len(declared) > MAX_HEADING:
         return None
     return next((block for block in blocks if block.span.of(text) == declared), None)
-
-
-def _name(first: Placed, blocks: list[Placed], text: str) -> str:
-    """A filing's cover opens with the regulator's name, and marks the line that names the filer."""
-    lines = pairwise(block.span.of(text) for block in blocks[:_COVER] if block.kind != "table")
-    return next((line for line, note in lines if _WORDS.filer.match(note)), first.span.of(text))
 
 
 def _subtitle(title: Placed, blocks: list[Placed], text: str) -> list[Placed]:

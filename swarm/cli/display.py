@@ -67,7 +67,7 @@ def summary(result: Result, folder: Path, baseline: Baseline | None = None, gone
         f"Checks    {result.checks.passed:,} passed, {result.checks.failed:,} failed",
         f"Numbers   {numbers.agreed:,} agreed, {numbers.disputed:,} disputed, {numbers.unchecked:,} unchecked"
         + (f", {numbers.unread:,} unread" if numbers.unread else ""),
-        f"Findings  {severities(result) if result.findings else 'none'}",
+        f"Findings  {severities(result.findings) if result.findings else 'none'}",
         *(_decided(result, baseline) if baseline else _listed([_finding(item) for item in result.findings])),
         *gone_lines(gone, result.is_all_checked),
         *([f"Fields    {sum(bool(f.facts) for f in fields)} of {len(fields)} filled"] if fields else []),

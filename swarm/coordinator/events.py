@@ -13,7 +13,7 @@ from swarm.state.budget import Amount, Charge
 from swarm.state.calls import Fault
 from swarm.state.checks import PlacedCheck, Severity
 from swarm.state.convergence import Stop
-from swarm.state.document import Conventions
+from swarm.state.document import Conventions, Span
 from swarm.state.facts import Candidate, Pending, Place, Sighting, StatementSighting, Unread
 from swarm.state.failure import Failure
 from swarm.state.fields import FieldLink
@@ -87,6 +87,7 @@ class SourceRead(msgspec.Struct, frozen=True, kw_only=True, tag=True):
     omissions: tuple[str, ...] = ()
     chinese: bool = False
     conventions: Conventions | None = None
+    summaries: tuple[Span, ...] = ()
     at: str | None = None  # For a URL, whose content is that of a moment.
 
 

@@ -54,7 +54,7 @@ def trouble(result: Result) -> str:
 
 def said(result: Result) -> str:
     if result.question is None and not result.error:
-        return f"{count(len(result.facts), 'fact')}, {severities(result)}"
+        return f"{count(len(result.facts), 'fact')}, {severities(result.findings)}"
     return _whole(result.answer) if result.answer else ""
 
 

@@ -195,6 +195,7 @@ def source_read(source: str, blob: str, document: Document, at: str | None) -> e
         omissions=document.omissions,
         chinese=is_chinese(document.text),
         conventions=document.conventions,
+        summaries=document.summaries,
         at=at,
     )
 

@@ -14,7 +14,7 @@ from swarm.state.facts import Place
 from swarm.state.failure import Failure
 from swarm.state.finding_messages import FindingMessages
 from swarm.state.findings import findings
-from swarm.state.number_status import NumberStatus, by_page, in_all, unread_of
+from swarm.state.number_status import NumberStatus, by_page, in_all, unchecked_within, unread_of
 from swarm.state.result import CheckCounts, FieldAnswer, Result, SourceInfo
 from swarm.state.severity import weigh, weighed, witnessed
 from swarm.state.store import reading_order
@@ -90,6 +90,7 @@ def result(run: Run) -> Result:
     tied = (
         tie_out.rows(now.checks, now.findings, run.store.labelled(), run.against, run.language) if run.against else ()
     )
+    summaries = {source: read.summaries for source, read in run.read.items()}
     cut_short = run.stopped.reason if run.stopped.stop in (Stop.BUDGET_EXHAUSTED, Stop.CANCELLED) else None
     return Result(
         task_id=run.task_id,
@@ -112,6 +113,7 @@ def result(run: Run) -> Result:
         numbers=in_all(pages),
         pages=tuple(pages),
         unread=tuple(unread),
+        unchecked_in_summary=() if run.question or run.against else tuple(unchecked_within(facts, summaries)),
         cited=run.report.cited if run.report else (),
         pending=pending,
         gaps=gaps(run, now.answers, facts),
