@@ -94,5 +94,9 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True):
     note: ReviewerNote | None = None  # The same, for a note without a verdict.
 
     @property
+    def review(self) -> ReviewerNote | None:
+        return self.decision or self.note
+
+    @property
     def is_dismissed(self) -> bool:
         return self.decision is not None and self.decision.verdict == "dismissed"

@@ -47,3 +47,6 @@ class Decisions(msgspec.Struct, frozen=True, kw_only=True):
 
 def verdict_of(said: ReviewerNote | None) -> ReviewerVerdict | None:
     return said.verdict if isinstance(said, Decision) else None
+
+
+NO_DECISIONS = Decisions(decisions=())

@@ -98,14 +98,18 @@ def by_page(facts: Iterable[Fact], unread: Iterable[Unread], pictures: Mapping[s
 
 
 def unchecked_within(facts: Iterable[Fact], spans: Mapping[str, Sequence[Span]]) -> list[Evidence]:
-    """Of marked facts, in reading order. `spans` has some for each source, in order and apart from each other."""
+    """Of marked facts, in reading order, less the small counts that are spelt out.
+
+    `spans` has some for each source, in order and apart from each other.
+    """
 
     def is_within(item: Evidence) -> bool:
         own = spans.get(item.source, ())
         index = bisect_right(own, item.start, key=lambda span: span.start)
         return index > 0 and item.start < own[index - 1].end
 
-    found = (item for fact in facts for item in fact.evidence if item.status == "unchecked" and is_within(item))
+    figures = (item for fact in facts for item in fact.evidence if fact.unit or any(map(str.isdigit, item.text)))
+    found = (item for item in figures if item.status == "unchecked" and is_within(item))
     return sorted(found, key=lambda item: reading_order(item.place))
 
 

@@ -7,7 +7,7 @@ from typing import get_args
 
 import msgspec
 
-from swarm.state.checks import Finding, Severity
+from swarm.state.checks import Agreement, Finding, Severity
 from swarm.state.facts import Evidence, Fact
 from swarm.state.lang import entries
 from swarm.state.lang.messages import ReportLanguage, say
@@ -53,14 +53,15 @@ def tied(result: Result, language: ReportLanguage = "en") -> str:
     )
 
 
-def checked_share(numbers: NumberCounts) -> str:
-    """Rounded down, so that it is 100% only if all were checked."""
-    return f"{100 * numbers.checked // max(numbers.total, 1)}%"
+def share_of(part: int, whole: int) -> str:
+    """Rounded down, so that only the whole is 100%."""
+    return f"{100 * part // max(whole, 1)}%"
 
 
 def checked(numbers: NumberCounts, language: ReportLanguage = "en") -> str:
     """Such as "24% of the numbers were checked (163 of 670)"."""
-    return phrase("checked", language).format(checked_share(numbers), numbers.checked, numbers.total)
+    counts = numbers.checked, numbers.total
+    return phrase("checked", language).format(share_of(*counts), *counts)
 
 
 def audit_title(result: Result, language: ReportLanguage, shown: Callable[[str], str] = one_line) -> str:
@@ -138,6 +139,6 @@ def month_name(month: int, language: ReportLanguage) -> str:
     return str(get_month_names("abbreviated" if language == "zh" else "wide", locale=language)[month])
 
 
-def kind_of(finding: Finding, language: ReportLanguage) -> str:
+def kind_of(finding: Finding | Agreement, language: ReportLanguage) -> str:
     """With the code of its rule, by which it can be looked up or switched off."""
     return " · ".join(filter(None, (phrase(finding.kind, language), finding.rule)))

@@ -5,7 +5,7 @@ from typing import Literal
 
 import anyio
 
-from swarm.client import Client
+from swarm.client import Client, check_out
 from swarm.config.loader import home
 from swarm.export.baseline import read_baseline
 from swarm.runtime.sources import PathLike, list_files
@@ -22,6 +22,7 @@ async def arun(
     fields: Iterable[str | Field] = (),
     out: PathLike | None = None,
     baseline: PathLike | None = None,
+    annotate: bool = False,
     task_id: str | None = None,
     model: str | None = None,
     max_tokens: int | None = None,
@@ -33,6 +34,7 @@ async def arun(
 
     With `against`, `sources` are a draft, and the result's `tie_out` says which of its figures those files bear out.
     `baseline` is a file of a reviewer's decisions, which the findings then carry.
+    `annotate` also saves a copy of each PDF, DOCX and XLSX source with the findings as comments.
 
     Sources that cannot be read and limits that run out are reported in the result. A wrong argument or setting
     raises UsageError, and a store that cannot be used raises SwarmError.
@@ -41,9 +43,10 @@ async def arun(
     overrides = [*overrides, *(f"{key}={value}" for key, value in given.items() if value is not None)]
     known, files = read_baseline(baseline), list_files(sources, home(), baseline)
     held = list_files(against, home(), baseline)
+    check_out(out, [*files, *held], annotate=annotate)
     async with Client(local=True, profile=profile, config=config, overrides=overrides) as client:
         task_id = await client.submit(files, against=held, question=question, fields=fields, task_id=task_id)
-        return await client.wait(task_id, out=out, baseline=known)
+        return await client.wait(task_id, out=out, baseline=known, annotate=annotate)
 
 
 def run(
@@ -55,6 +58,7 @@ def run(
     fields: Iterable[str | Field] = (),
     out: PathLike | None = None,
     baseline: PathLike | None = None,
+    annotate: bool = False,
     task_id: str | None = None,
     model: str | None = None,
     max_tokens: int | None = None,
@@ -72,6 +76,7 @@ def run(
             fields=fields,
             out=out,
             baseline=baseline,
+            annotate=annotate,
             task_id=task_id,
             model=model,
             max_tokens=max_tokens,

@@ -17,6 +17,8 @@ from swarm.config.loader import Config, home
 from swarm.config.settings import DEFAULT_URL, mask_url
 from swarm.config.validation import checked
 from swarm.errors import SwarmError, UsageError
+from swarm.export import annotate as annotated
+from swarm.export import manifest
 from swarm.export.baseline import Baseline, read_baseline
 from swarm.protocol import Control, Done, Malformed, TaskStatus, decode
 from swarm.roles.models.client import first_missing_key, missing_key
@@ -115,18 +117,21 @@ class Client:
         *,
         out: PathLike | None = None,
         baseline: PathLike | Baseline | None = None,
+        annotate: bool = False,
         on_progress: Callable[[TaskStatus], None] | None = None,
     ) -> Result:
         """The task's result, also saved in the folder `out` if one is given. An interrupted local task is resumed.
 
-        `baseline` is a file of a reviewer's decisions, which the findings then carry.
+        `baseline` is a file of a reviewer's decisions, which the findings then carry. `annotate` also saves a copy of
+        each PDF, DOCX and XLSX source with the findings as comments.
         """
+        check_out(out, annotate=annotate)
         known = baseline if isinstance(baseline, Baseline) else read_baseline(baseline)
         with public_errors():
             done = await self._done(task_id, on_progress or (lambda status: None))
             result = known.applied(await self._records.result(task_id, done))
             if out is not None:
-                await self._records.save(Path(out), result, done, known.carried(result))
+                result = await self._records.save(Path(out), result, done, known, annotate=annotate)
         return result
 
     async def status(self, task_id: str) -> TaskStatus:
@@ -316,6 +321,23 @@ def checked_models(client: Client) -> list[str]:
     """Those that its tasks would call. Raises UsageError if a key or a prompt is missing."""
     client._check_models()
     return list(client._config.settings.models_in_use())
+
+
+def check_out(out: PathLike | None, sources: Iterable[SourceFile] = (), *, annotate: bool = False) -> None:
+    """Raises UsageError before the work if saving it would replace a file that is not the swarm's own."""
+    if out is None:
+        if annotate:
+            raise UsageError("Annotated copies need a folder to be saved in. Give `out`.")
+        return
+    paths = [Path(source.location) for source in sources if not source.url]
+    copies = (f"{annotated.FOLDER}/{path.name}" for path in paths if annotate)
+    texts = (f"sources/S{number}.txt" for number in range(1, len(paths) + 1))
+    try:
+        manifest.check(Path(out), (*manifest.ALWAYS, *texts, *copies), paths)
+    except OSError as error:
+        raise UsageError(
+            f"Cannot use {out} as the output folder: {error.strerror}. Move it, or choose another folder."
+        ) from error
 
 
 def default_out(task_id: str) -> Path:

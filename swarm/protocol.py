@@ -7,9 +7,11 @@ import msgspec
 from msgspec import Meta
 
 from swarm.bus.ports import QueueLayout, sha256
+from swarm.state.checks import Agreement
 from swarm.state.convergence import Stop
 from swarm.state.failure import Failure
 from swarm.state.task import TASK_ID, Budget, Name, Sha256
+from swarm.state.text.language import is_chinese
 from swarm.state.tools import Permission
 from swarm.state.work import Citation
 
@@ -182,6 +184,9 @@ class TaskStatus(msgspec.Struct, frozen=True, kw_only=True):
     ended: str | None = None
     stop: Stop | None = None
     findings: int | None = None
+    errors: int | None = None  # Among the findings.
+    numbers: int | None = None
+    numbers_checked: int | None = None
     completeness: float | None = None
     review: bool = False
 
@@ -202,10 +207,16 @@ class Files(msgspec.Struct, frozen=True, kw_only=True):
     config: str
     documents: dict[str, Sha256]  # By source id.
     pdfs: dict[str, Sha256] = {}  # The files themselves, of the sources that were sent as PDFs.
+    originals: dict[str, Sha256] = {}  # The same for the other sources that were sent as files.
+    agreements: tuple[Agreement, ...] = ()
     citations: tuple[Citation, ...] = ()  # Those of the report.
     language: Literal["en", "zh"] | None = None
     new_facts: tuple[int, ...] = ()  # For each round.
     times: dict[str, RoleTime] = {}  # By role.
+
+    @property
+    def report_language(self) -> Literal["en", "zh"]:
+        return self.language or ("zh" if is_chinese(self.report) else "en")
 
 
 class Done(msgspec.Struct, frozen=True, kw_only=True):

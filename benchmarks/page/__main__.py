@@ -20,6 +20,7 @@ from swarm.export import folder
 from swarm.export.page.template import render
 from swarm.protocol import Done, decode
 from swarm.runtime.records import Records
+from swarm.state.decisions import NO_DECISIONS
 
 SECTIONS = (1, 240, 2400)  # Each has eight or nine facts.
 WRONG_EVERY = 40  # Sections.
@@ -45,7 +46,7 @@ async def write(source: Path, out: Path) -> list[str]:
         result = await client.wait(task_id := await client.submit(source), out=out)
         done = decode(await bus_of(client).notices.kept(f"done.{task_id}") or b"", Done)
         stored = await Records(bus_of(client), local=True).files(task_id, done)
-    html = cpu_ms(lambda: render(result, *stored, ()))
+    html = cpu_ms(lambda: render(result, *stored, NO_DECISIONS))
     xlsx = cpu_ms(lambda: folder.write_workbook(out / "facts.xlsx", result))
     size = (out / "report.html").stat().st_size / 1e6
     return [f"{len(result.facts):,}", f"{len(result.findings):,}", f"{html:,.0f}", f"{xlsx:,.0f}", f"{size:.2f}"]

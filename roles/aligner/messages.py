@@ -40,7 +40,10 @@ def finished(said: Text, a: AlignerFigure, b: AlignerFigure | None, reason: Text
 def against_option(said: AlignerFigure, option: Option, misdated: Option | None) -> Text:
     """`misdated` is what the number does fit: the same for another period."""
     claim, own, cells = said.claim, printed(said.sighting, bases=()), [printed(c.sighting) for c in option.cells]
-    name, value = _name(option.line.subject, option.period), round(option.value.value / claim.step, 1) * claim.step
+    name, value = (
+        _name(option.line.subject or claim.subject or said.sighting.evidence.text, option.period),
+        round(option.value.value / claim.step, 1) * claim.step,
+    )
     gap = _amount(abs(abs(claim.value) - value), claim, claim.step)
     due = text("in_percent", value=_plain(value)) if claim.unit == "%" else _amount(value, claim, claim.step)
     if option.form == "cell":

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from swarm.roles.reader.blocks import Block, Heading, Paragraph, Table
+from swarm.roles.reader.captions import states_scale
 from swarm.roles.reader.pages import without_continued
 from swarm.roles.reader.text import blocks_of
 from swarm.state.lang import lexicon
@@ -37,6 +38,7 @@ class StyledLine:
     preformatted: bool = False
     page_breaks: tuple[int, ...] = ()  # Offsets in `text` at which each further page starts.
     flush_right: bool = False
+    is_title: bool = False  # Of a table. Its type is unknown, so it ranks with the heading before it.
 
 
 Item = StyledLine | Table
@@ -49,15 +51,16 @@ def item_blocks(items: list[Item]) -> Iterator[Block]:
         reverse=True,
     )
     levels = {look: level for level, look in enumerate(looks, start=_FIRST_STYLED_LEVEL)}
+    level = _FIRST_STYLED_LEVEL
     for item in items:
         if isinstance(item, Table):
             yield item
         elif item.preformatted:
             yield from (_on_page(block, item.page) for block in blocks_of(item.text))
-        elif item.level:
-            yield Heading(item.text, item.level, item.page)
-        elif _looks_like_heading(item):
-            yield Heading(item.text, levels[_prominence(item)], item.page)
+        elif item.is_title:
+            yield Heading(item.text, max(level, _FIRST_STYLED_LEVEL), item.page)
+        elif item.level or _looks_like_heading(item):
+            yield Heading(item.text, level := item.level or levels[_prominence(item)], item.page)
         else:
             yield Paragraph(item.text, item.page, list(item.page_breaks))
 
@@ -75,15 +78,32 @@ def _with_dates_joined(items: list[Item]) -> list[Item]:
 
 
 def _with_page_titles(items: list[Item]) -> list[Item]:
-    """A line in capitals that opens a page and stands over a table is a heading in any type."""
-    titled = list(items)
-    for index, (before, line) in enumerate(pairwise(items), 1):
-        if not (isinstance(line, StyledLine) and line.text.isupper() and len(line.text) <= _MAX_ITALIC_HEADING):
+    """A line in capitals over a table is a heading in any type if it opens a page, or is the table's own title."""
+    titled = items[:1]
+    for index, (before, item) in enumerate(pairwise(items), 1):
+        if isinstance(item, Table):
+            titled += _title_apart(item)
             continue
-        last_page = before.page if isinstance(before, StyledLine) else before.rows[-1].page or line.page
-        if line.page > last_page and any(isinstance(item, Table) for item in items[index + 1 : index + 4]):
-            titled[index] = replace(line, bold=True)
+        last_page = before.page if isinstance(before, StyledLine) else before.rows[-1].page or item.page
+        opens = item.page > last_page and any(isinstance(near, Table) for near in items[index + 1 : index + 4])
+        titled.append(replace(item, bold=True) if opens and _is_in_capitals(item.text) else item)
     return titled
+
+
+def _title_apart(table: Table) -> list[Item]:
+    """A first row is the title, and no section of the rows, if the line that gives the scale follows it."""
+    first, *rest = table.rows
+    if len(rest) < 2 or len(first.cells) > 1 or not _is_in_capitals(title := first.cells[0].text):
+        return [table]
+    return (
+        [StyledLine(title, first.page or 1, is_title=True), Table(rest)]
+        if states_scale(rest[0].cells[0].text)
+        else [table]
+    )
+
+
+def _is_in_capitals(text: str) -> bool:
+    return text.isupper() and len(text) <= _MAX_ITALIC_HEADING
 
 
 def _is_date_of(line: StyledLine, title: StyledLine) -> bool:

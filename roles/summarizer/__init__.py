@@ -6,7 +6,7 @@ from swarm.roles.summarizer import research
 from swarm.roles.summarizer.bases import bases
 from swarm.roles.summarizer.citations import unmarked
 from swarm.roles.summarizer.coverage import CoverageWriter
-from swarm.roles.summarizer.key_facts import key_facts
+from swarm.roles.summarizer.key_facts import has_usable_label, key_facts
 from swarm.roles.summarizer.report import Prose, ReportSection, ReportWriter
 from swarm.roles.summarizer.tie_out import TieOutWriter
 from swarm.state.dictionary import dictionary_with
@@ -25,7 +25,7 @@ def summarize(job: SummarizeInput, prose: Prose | None = None) -> Report:
         body = (answers, summary, research.actions(job.result, job.language), fields, findings)
     else:
         facts = writer.facts(_key_facts(job, fields.cited))
-        body = (findings, fields, summary, facts, ReportSection())
+        body = (findings, writer.unchecked_summary(), fields, summary, facts)
     resting = bases(job.result, dictionary_with(job.dictionary), job.language)
     coverage = CoverageWriter(job.result, job.language)
     tie_out = TieOutWriter(job.result, job.language).tie_out()
@@ -63,4 +63,4 @@ def _key_facts(job: SummarizeInput, shown: Container[str]) -> list[Fact]:
         for fact in job.result.audited_facts
         if fact.value is not None and fact.id not in shown and not any(e.place in in_findings for e in fact.evidence)
     ]
-    return key_facts(undisputed, job.key_facts, dictionary_with(job.dictionary))
+    return key_facts(list(filter(has_usable_label, undisputed)), job.key_facts, dictionary_with(job.dictionary))

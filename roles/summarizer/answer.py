@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from swarm.config.models import Language
+from swarm.roles.summarizer.changes import ChangeBases
 from swarm.roles.summarizer.report import ReportSection, ReportWriter, escape
-from swarm.state.facts import Fact
+from swarm.state.facts import Evidence, Fact
+from swarm.state.lang.translation import translated
 from swarm.state.phrases import amount, period
 from swarm.state.result import Result
 from swarm.state.text.tokens import normalise
@@ -18,14 +20,20 @@ def answer_table(facts: Sequence[Fact], result: Result, language: Language, *, i
     """`facts` are the most relevant first, and their measures keep that order. Periods run from the earliest."""
     # What code's own answer lacks is said above its figures, lest they be taken for the whole of it.
     is_ranked = is_answer and any(field.kind == "question" for field in result.fields)
-    caveats = [f"**{escape(gap.message)}**" for gap in result.gaps if is_ranked and gap.kind == "unanswered"]
-    blocks = [*caveats, *_AnswerWriter(result, language).answer(facts)]
-    return ReportSection(blocks, list(dict.fromkeys(fact.id for fact in facts)))
+    caveats = [
+        f"**{escape(translated(gap.message, language))}**"
+        for gap in result.gaps
+        if is_ranked and gap.kind == "unanswered"
+    ]
+    writer = _AnswerWriter(result, language)
+    blocks = [*caveats, *writer.answer(facts)]
+    return ReportSection(blocks, list(dict.fromkeys(fact.id for fact in (*facts, *writer.bases))))
 
 
 class _AnswerWriter(ReportWriter):
     def __init__(self, result: Result, language: Language) -> None:
         super().__init__(result, language)
+        self.bases: list[Fact] = []  # Of the changes that were shown.
         self._severity = {
             evidence.place: finding.severity
             for finding in sorted(result.findings, key=lambda finding: finding.severity == "error")
@@ -37,12 +45,14 @@ class _AnswerWriter(ReportWriter):
         kinds: defaultdict[str, list[Fact]] = defaultdict(list)
         for fact in {fact.id: fact for fact in facts}.values():
             kinds[_kind(fact)].append(fact)
+        changes = kinds.pop("change", [])
         # All that makes no grid shares one list, which stands where its best fact does.
         grids = {kind for kind, group in kinds.items() if _fits_a_grid(group)}
         tables: defaultdict[str, list[Fact]] = defaultdict(list)
         for kind, group in kinds.items():
             tables[kind if kind in grids else ""] += group
         blocks = [self._grid(group) if kind else self._list(group) for kind, group in tables.items()]
+        blocks += [self._changes(changes)] if changes else []
         doubts = [self._say("about doubts")] if any(map(self._doubt, facts)) else []
         return [*blocks, *doubts, *self.legend().blocks]
 
@@ -52,6 +62,18 @@ class _AnswerWriter(ReportWriter):
             _, when, _, printed, where = self._row(fact)
             rows.append((self._name(fact), when, self._value(fact), printed, where))
         return self._table(["fact columns"], rows)
+
+    def _changes(self, facts: list[Fact]) -> str:
+        rows, bases = [], ChangeBases(self._result.facts)
+        for fact in (fact for measure in _by_measure(facts) for fact in measure):
+            ends = bases.of(fact) or ()
+            self.bases += ends
+            base = ends[0].meaning.period if ends else fact.meaning.base_period
+            against = escape(period(base.code, self._language)) if base else self._say("not stated")
+            figures = [f"{self._value(end)} {self._cite([_beside(fact, end)])}" for end in ends] or ["", ""]
+            change = f"{self._value(fact)} {self._cite(fact.evidence)}"
+            rows.append((self._name(fact), escape(period(fact.period, self._language)), change, against, *figures))
+        return self._table(["change columns"], rows)
 
     def _grid(self, facts: list[Fact]) -> str:
         periods = sorted({fact.period or "" for fact in facts})
@@ -76,8 +98,15 @@ class _AnswerWriter(ReportWriter):
 
 
 def _kind(fact: Fact) -> str:
+    if fact.meaning.kind == "change":
+        return "change"
     when = fact.meaning.period
     return "undated" if not when else "balance" if when.is_day else "flow"
+
+
+def _beside(change: Fact, end: Fact) -> Evidence:
+    own = change.evidence[0]
+    return min(end.evidence, key=lambda item: (item.source != own.source, abs(item.start - own.start)))
 
 
 def _by_measure(facts: Sequence[Fact]) -> list[list[Fact]]:

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from msgspec.structs import astuple
 
-from swarm.roles.summarizer.report import ReportSection, ReportWriter, escape
+from swarm.roles.summarizer.report import ReportSection, ReportWriter, escape, table
 from swarm.state.facts import Unread
 from swarm.state.number_status import in_all
 from swarm.state.phrases import clip
@@ -31,7 +31,12 @@ class CoverageWriter(ReportWriter):
             about += f" {self._say('unread coverage').format(numbers.unread)}"
             columns.append("unread column")
         rows = (row if numbers.unread else row[:-1] for row in self._pages())
-        return ReportSection([self._heading("coverage"), about, self._table(columns, rows)])
+        lines = [tuple("|".join(map(self._say, columns)).split("|")), *rows]
+        if any(page.page for page in self._result.pages):
+            about += f" {self._say('unlisted pages')}"
+        else:
+            lines = [(line[0], *line[2:]) for line in lines]
+        return ReportSection([self._heading("coverage"), about, table(lines[0], lines[1:])])
 
     def unread(self) -> ReportSection:
         """The places that have the most, in reading order."""

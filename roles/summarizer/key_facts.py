@@ -1,16 +1,24 @@
 """Ranks the key facts of a report that has no question."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import chain, islice, zip_longest
 
 from swarm.state.dictionary import Dictionary
 from swarm.state.facts import Fact
+from swarm.state.lang import lexicon
+from swarm.state.text.labels import stems, terms_of
 from swarm.state.text.tokens import normalise
 
 FACTS_PER_SUBJECT = 2
 _TRUST = {"high": 2.0, "medium": 0.5, "low": -2.0}
+_VAGUE = stems(
+    word for key in ("bases", "bland", "pointers", "general_headings") for word in lexicon("clauses").words(key)
+)
+# A part that is only a figure, a sentence with words left out, or letters that were set apart.
+_GARBLED = re.compile(r"(?:^|: )[^\w\s]*(?!\d{4}\b)\d[\d.,]*[^\w\s]*(?:$|:| \()|…|(?:\b[A-Za-z] ){4}")
 
 
 def key_facts(facts: Sequence[Fact], most: int, dictionary: Dictionary) -> list[Fact]:
@@ -24,6 +32,13 @@ def key_facts(facts: Sequence[Fact], most: int, dictionary: Dictionary) -> list[
         by_source[fact.evidence[0].source].append(fact)
     turns = chain.from_iterable(zip_longest(*(_ranked(group, most, dictionary) for group in by_source.values())))
     return list(islice(filter(None, turns), most))
+
+
+def has_usable_label(fact: Fact) -> bool:
+    """Whether a reader could tell from the label alone what the figure counts."""
+    subject, measure = fact.subject or "", fact.meaning.measure
+    is_named = bool(measure and terms_of(measure.text) and terms_of(subject) - _VAGUE)
+    return is_named and fact.confidence != "low" and not _GARBLED.search(subject)
 
 
 def _ranked(facts: list[Fact], most: int, dictionary: Dictionary) -> list[Fact]:

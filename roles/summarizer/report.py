@@ -7,9 +7,22 @@ from dataclasses import dataclass, field
 
 from swarm.config.models import Language
 from swarm.roles.summarizer.citations import cite
-from swarm.state.convergence import Stop
 from swarm.state.facts import Evidence, Fact
-from swarm.state.phrases import amount, audit_title, count, kind_of, label, one_line, percent, period, phrase, tied
+from swarm.state.lang.translation import translated
+from swarm.state.phrases import (
+    amount,
+    audit_title,
+    checked,
+    count,
+    kind_of,
+    label,
+    one_line,
+    percent,
+    period,
+    phrase,
+    severities,
+    tied,
+)
 from swarm.state.result import Gap, Result
 
 MAX_NUMBERS = 30  # In the table under one finding.
@@ -67,22 +80,30 @@ class ReportWriter:
 
     def verdict(self) -> ReportSection:
         result = self._result
-        errors = sum(finding.severity == "error" for finding in result.findings)
         counts = self._say("verdict").format(
-            errors=self._count(errors, "error"),
-            warnings=self._count(len(result.findings) - errors, "warning"),
+            findings=severities(result.findings, self._language),
             facts=self._count(len(result.audited_facts), "fact"),
             sources=self._count(sum(source.error is None for source in result.audited_sources), "source"),
             checks=self._count(result.checks.passed, "check"),
             failed=f"{result.checks.failed:,}",
-            share=percent(result.completeness),
         )
-        reason = self._say(result.stop) if result.stop in (Stop.GOAL_MET, Stop.STALLED) else "{}"
-        if result.numbers.unread:
-            counts += f" {self._say('unread coverage').format(result.numbers.unread)}"
-        lines = [counts, reason.format(escape(result.reason)), *([self._say("review")] if result.review else [])]
-        lead = [self._say("tie-out verdict").format(tied(result, self._language))] if result.is_tie_out else []
-        return ReportSection([f"# {audit_title(result, self._language, escape)}", *lead, " ".join(lines)])
+        lines = [
+            counts,
+            self._say("completeness").format(percent(result.completeness)) * (result.completeness < 1),
+            self._say("unread coverage").format(result.numbers.unread) * bool(result.numbers.unread),
+            escape(translated(result.reason, self._language)),
+            self._say("review") * result.review,
+        ]
+        title = f"# {audit_title(result, self._language, escape)}"
+        return ReportSection(list(filter(None, (title, self._lead(), " ".join(filter(None, lines))))))
+
+    def unchecked_summary(self) -> ReportSection:
+        if not (figures := self._result.unchecked_in_summary):
+            return ReportSection()
+        rows = ((printed(item), self._cite([item]), quoted(item)) for item in figures[:MAX_NUMBERS])
+        about = self._say("about unchecked summary").format(len(figures))
+        more = [self._say("more rows").format(len(figures) - MAX_NUMBERS)] * (len(figures) > MAX_NUMBERS)
+        return ReportSection([self._heading("unchecked summary"), about, self._table(["figure columns"], rows), *more])
 
     def findings(self) -> ReportSection:
         section = ReportSection([self._heading("findings")])
@@ -161,7 +182,10 @@ class ReportWriter:
         return ReportSection([self._say("legend")] if self._marked else [])
 
     def gaps(self) -> ReportSection:
-        items = [f"- {escape(gap.message)}{self._cause(gap)}" for gap in self._result.gaps]
+        result = self._result
+        items = [f"- {escape(translated(gap.message, self._language))}{self._cause(gap)}" for gap in result.gaps]
+        if result.numbers.unchecked and not (result.question or result.is_tie_out):
+            items.append(f"- {self._say('unchecked gap').format(result.numbers.unchecked)}")
         if pending := self._result.pending:
             items.append(f"- {self._say('pending').format(self._count(len(pending), 'item'))}")
         return ReportSection([self._heading("gaps"), "\n".join(items) or self._say("none")])
@@ -176,6 +200,15 @@ class ReportWriter:
             kind += f" ({self._say('against source')})" * source.against
             items.append(f"- [{source.id}] {', '.join(parts)}{kind}, {state}")
         return ReportSection([self._heading("sources"), "\n".join(items) or self._say("none")])
+
+    def _lead(self) -> str:
+        result, numbers = self._result, self._result.numbers
+        if result.is_tie_out:
+            return self._say("lead").format(tied(result, self._language))
+        if result.question or not numbers.total:
+            return ""
+        lead = self._say("lead").format(checked(numbers, self._language))
+        return f"{lead} {self._say('no pass')}" if numbers.is_mostly_unchecked else lead
 
     def _cause(self, gap: Gap) -> str:
         """A tool's secrets are hidden in it by now. A provider's words stay out, as they may name an account."""

@@ -9,6 +9,7 @@ from swarm.roles.summarizer.answer import answer_table
 from swarm.roles.summarizer.citations import cite
 from swarm.roles.summarizer.report import ReportSection, code, escape, table
 from swarm.state.facts import Fact
+from swarm.state.lang.translation import translated
 from swarm.state.phrases import one_line, phrase
 from swarm.state.research import Answer
 from swarm.state.result import FieldAnswer, Result
@@ -20,11 +21,13 @@ def answers(result: Result, language: Language) -> ReportSection:
     by_id, section = {fact.id: fact for fact in result.facts}, ReportSection([f"## {phrase('answer', language)}"])
     fields = [field for field in result.fields if field.kind != "field"]
     if result.stop in ("budget_exhausted", "cancelled"):
-        section.blocks.append(phrase("cut short", language).format(escape(result.reason)))
+        section.blocks.append(phrase("cut short", language).format(escape(translated(result.reason, language))))
     if not any(field.facts or field.disputed for field in fields):
         section.blocks.append(phrase("nothing found", language))
         if all(field.kind == "question" for field in fields):
-            section.blocks += (escape(gap.message) for gap in result.gaps if gap.kind == "unanswered")
+            section.blocks += (
+                escape(translated(gap.message, language)) for gap in result.gaps if gap.kind == "unanswered"
+            )
     if result.answer:
         section.blocks += _short(result.answer, [by_id[fact] for fact in result.answer.evidence], language)
     section.blocks += map(escape, result.notes)
@@ -47,7 +50,7 @@ def actions(result: Result, language: Language) -> ReportSection:
     for action in result.actions:
         if action.permission != "read" or action.status == "recorded":
             arguments = code(msgspec.json.encode(action.arguments).decode())
-            rows.append((escape(action.tool), arguments, action.status, escape(action.by or "")))
+            rows.append((escape(action.tool), arguments, translated(action.status, language), escape(action.by or "")))
     header = phrase("action columns", language).split("|")
     return ReportSection([f"## {phrase('actions', language)}", table(header, rows)] if rows else [])
 

@@ -6,6 +6,7 @@ from typer import Argument, Option
 
 from swarm.cli.options import (
     Against,
+    Annotate,
     AnswerForm,
     BaselineFile,
     Concurrency,
@@ -45,6 +46,7 @@ def run(
     task_id: NewId = None,
     fail_on: FailOn = None,
     baseline: BaselineFile = None,
+    annotate: Annotate = False,
     model: Model = None,
     max_tokens: MaxTokens = None,
     concurrency: Concurrency = None,
@@ -74,7 +76,7 @@ def run(
         show_estimate(request, profile, file, overrides, json=json)
     else:
         client = Client(local=True, profile=profile, config=file, overrides=overrides)
-        audit(client, request, OutputOptions(out, json, fail_on, baseline), local=True)
+        audit(client, request, OutputOptions(out, json, fail_on, baseline, annotate), local=True)
 
 
 def submit(
@@ -91,6 +93,7 @@ def submit(
     task_id: NewId = None,
     fail_on: FailOn = None,
     baseline: BaselineFile = None,
+    annotate: Annotate = False,
     model: Model = None,
     max_tokens: MaxTokens = None,
     concurrency: Concurrency = None,
@@ -104,8 +107,8 @@ def submit(
     from swarm.cli.handlers.tasks import warn_of_namesake
     from swarm.client import Client
 
-    if not wait and (out or fail_on or baseline):
-        raise UsageError("--baseline, --out and --fail-on need --wait.")
+    if not wait and (out or fail_on or baseline or annotate):
+        raise UsageError("--annotate, --baseline, --out and --fail-on need --wait.")
     overrides = with_flags(sets, model, max_tokens, concurrency, no_cache, answer, dry_run)
     client = Client(local=False, profile=profile, config=file, overrides=overrides)
     check_for_fleet(overrides)
@@ -115,7 +118,7 @@ def submit(
         sources or [], fields or [], each, task_id, question, bool(answer or dry_run), against or [], fail_on
     )
     if wait:
-        audit(client, request, OutputOptions(out, json, fail_on, baseline), local=False)
+        audit(client, request, OutputOptions(out, json, fail_on, baseline, annotate), local=False)
     else:
         send(client, request, json=json)
 
@@ -126,6 +129,7 @@ def resume(
     json: Json = False,
     fail_on: FailOn = None,
     baseline: BaselineFile = None,
+    annotate: Annotate = False,
     local: Local = None,
     file: File = None,
     sets: Sets = None,
@@ -134,7 +138,7 @@ def resume(
     from swarm.cli.handlers.audit import OutputOptions, finish
     from swarm.cli.handlers.tasks import client_for
 
-    finish(client_for(task_id, local, file, sets), task_id, OutputOptions(out, json, fail_on, baseline))
+    finish(client_for(task_id, local, file, sets), task_id, OutputOptions(out, json, fail_on, baseline, annotate))
 
 
 def retry(
@@ -146,6 +150,7 @@ def retry(
     json: Json = False,
     fail_on: FailOn = None,
     baseline: BaselineFile = None,
+    annotate: Annotate = False,
     local: Local = None,
     file: File = None,
     sets: Sets = None,
@@ -158,4 +163,4 @@ def retry(
         raise UsageError("Give the id of a task, or --review.")
     model = model or next((item.partition("=")[2] for item in sets or () if item.startswith("model=")), None)
     client = client_for(task_ids[0] if task_ids else None, local, file, with_flags(sets, None, max_tokens))
-    redo(client, task_ids or [], OutputOptions(out, json, fail_on, baseline), review=review, model=model)
+    redo(client, task_ids or [], OutputOptions(out, json, fail_on, baseline, annotate), review=review, model=model)

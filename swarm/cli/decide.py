@@ -16,7 +16,7 @@ def decide(
     ] = None,
     confirm: Annotated[bool, Option("--confirm", help="It is a real mistake.")] = False,
     dismiss: Annotated[bool, Option("--dismiss", help="It is no mistake, so --fail-on passes over it.")] = False,
-    clear: Annotated[bool, Option("--clear", help="Take the decision back.")] = False,
+    clear: Annotated[bool, Option("--clear", help="Take the verdict back, and keep the note.")] = False,
     note: Annotated[str | None, Option(metavar="TEXT", help="Why, for the next reader.")] = None,
     baseline: Annotated[Path, Option(metavar="FILE", help="The file of decisions.")] = Path("decisions.json"),
     json: Json = False,
@@ -32,17 +32,17 @@ def decide(
     actions = confirm + dismiss + clear
     if actions > 1:
         raise UsageError("Give only one of --confirm, --dismiss and --clear.")
-    if actions and not names:
+    if (actions or note is not None) and not names:
         raise UsageError(f"Name a finding by its id. `swarm decide {task_id}` lists them.")
-    if note is not None and not (confirm or dismiss):
-        raise UsageError("--note needs --confirm or --dismiss.")
+    if note is not None and clear:
+        raise UsageError('--clear keeps the note. Take that back with --note "".')
     if (result := saved_result(task_id)) is None:
         client = client_for(task_id, local, file, sets)
         result = ask(client, lambda: finished(client, task_id))
     review = DecideHandler(result, task_id, baseline, json=json)
     if clear:
         review.clear(names or [])
-    elif actions:
-        review.decide(names or [], "confirmed" if confirm else "dismissed", note)
+    elif actions or note is not None:
+        review.decide(names or [], "confirmed" if confirm else "dismissed" if dismiss else None, note)
     else:
         review.show(names or [])

@@ -14,9 +14,21 @@ from swarm.export.baseline import SHORT_ID, Baseline
 from swarm.protocol import TaskStatus
 from swarm.runtime.progress import stage
 from swarm.state.checks import Finding
-from swarm.state.decisions import Decision
+from swarm.state.decisions import ReviewerNote, verdict_of
 from swarm.state.facts import Evidence, Fact
-from swarm.state.phrases import citation, count, described, label, one_line, percent, severities, tied, tool_call
+from swarm.state.phrases import (
+    checked,
+    citation,
+    clip,
+    count,
+    described,
+    label,
+    one_line,
+    percent,
+    severities,
+    tied,
+    tool_call,
+)
 from swarm.state.result import Gap, Result, RoleUsage, SourceInfo, TieOutRow, Usage
 
 if TYPE_CHECKING:
@@ -48,7 +60,9 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     say(*("  ".join(map(set_cell_size, line, widths)).rstrip() for line in lines))
 
 
-def summary(result: Result, folder: Path, baseline: Baseline | None = None, gone: Sequence[Decision] = ()) -> list[str]:
+def summary(
+    result: Result, folder: Path, baseline: Baseline | None = None, gone: Sequence[ReviewerNote] = ()
+) -> list[str]:
     if result.error and not result.sources:
         return [f"Task      {result.task_id}", f"Stopped   {result.stop}", f"          {one_line(result.reason)}"]
     about = f'"{one_line(result.question)}"' if result.question else _names(result.audited_sources)
@@ -58,29 +72,57 @@ def summary(result: Result, folder: Path, baseline: Baseline | None = None, gone
     numbers = result.numbers
     fields = [answer for answer in result.fields if answer.kind == "field"]
     is_short, has_failed = (any(gap.kind == kind for gap in result.gaps) for kind in ("unfunded", "model"))
-    extent = f"{percent(result.completeness)} complete{', marked for review' if result.review else ''}"
+    extent = f", {percent(result.completeness)} complete" * (result.completeness < 1)
+    extent += ", marked for review" * result.review
+    left = numbers.total - numbers.checked if not (result.question or result.is_tie_out) else 0
+    none = "none among the numbers that were checked" if left else "none"
     return [
         f"Task      {result.task_id}: {about}",
         *_answer(result),
         *_tie_out(result),
+        *_checked(result, baseline),
         f"Facts     {facts:,}{pending}" if facts or pending else "Facts     none; no number was read",
         f"Checks    {result.checks.passed:,} passed, {result.checks.failed:,} failed",
         f"Numbers   {numbers.agreed:,} agreed, {numbers.disputed:,} disputed, {numbers.unchecked:,} unchecked"
         + (f", {numbers.unread:,} unread" if numbers.unread else ""),
-        f"Findings  {severities(result.findings) if result.findings else 'none'}",
+        f"Findings  {severities(result.findings) if result.findings else none}",
         *(_decided(result, baseline) if baseline else _listed([_finding(item) for item in result.findings])),
         *gone_lines(gone, result.is_all_checked),
         *([f"Fields    {sum(bool(f.facts) for f in fields)} of {len(fields)} filled"] if fields else []),
         *_listed(_still_disputed(result)),
-        f"Gaps      {len(result.gaps) or 'none'}",
+        f"Gaps      {len(result.gaps) or 'none'}"
+        + f" besides the {count(left, 'number')} that nothing checked" * bool(left),
         *_listed([gap_line(gap) for gap in result.gaps], "result.json"),
         *usage_lines(result.usage),
-        f"Stopped   {result.stop} after {count(result.rounds, 'round')}, {extent}",
+        f"Stopped   {result.stop} after {count(result.rounds, 'round')}{extent}",
         f"          {one_line(result.reason)}",
         f"Report    {folder / 'report.md'}{' (some material did not fit the model)' if result.lossy else ''}",
         f"Review    {folder / 'report.html'}",
+        *_copies(result, folder),
         *([f"Next      swarm retry {result.task_id}{' --max-tokens N' * is_short}"] if is_short or has_failed else []),
     ]
+
+
+def _checked(result: Result, baseline: Baseline | None) -> list[str]:
+    """A question and a tie-out lead with their own outcome."""
+    if result.question or result.is_tie_out or not result.numbers.total:
+        return []
+    lines = [f"Checked   {checked(result.numbers)}{', so this is no pass' * result.numbers.is_mostly_unchecked}"]
+    ticked = baseline.ticked(result) if baseline else set()
+    lines += [f"          A reviewer ticked off {len(ticked):,} more."] * bool(ticked)
+    if figures := [item for item in result.unchecked_in_summary if item.place not in ticked]:
+        shown = ", ".join(clip(item.text, 30) for item in figures[:MAX_LISTED]) + ", …" * (len(figures) > MAX_LISTED)
+        lines.append(f"          Nothing bears out {count(len(figures), 'figure')} in the summary: {shown}")
+    return lines
+
+
+def _copies(result: Result, folder: Path) -> list[str]:
+    names, lines = {source.id: source.name for source in result.sources}, []
+    for copy in result.annotated:
+        made = f"{folder / copy.file}, with {count(copy.comments, 'comment')}." if copy.file else ""
+        said = " ".join(filter(None, (made or f"No copy of {names[copy.source]}.", copy.message)))
+        lines.append(f"{'' if lines else 'Annotated':10}{one_line(said)}")
+    return lines
 
 
 def _names(sources: Sequence[SourceInfo]) -> str:
@@ -108,7 +150,7 @@ def _placed(evidence: Evidence) -> str:
 
 def _finding(finding: Finding) -> str:
     said = f"{finding.severity}: {finding.message} [{finding.id[:SHORT_ID]}]"
-    return f"{said} Note: {finding.decision.note}" if finding.decision and finding.decision.note else said
+    return f"{said} Note: {finding.review.note}" if finding.review and finding.review.note else said
 
 
 def _decided(result: Result, baseline: Baseline) -> list[str]:
@@ -122,8 +164,8 @@ def _decided(result: Result, baseline: Baseline) -> list[str]:
     ]
 
 
-def gone_lines(gone: Sequence[Decision], is_all_checked: bool) -> list[str]:
-    items = [f"{item.verdict}: {item.message} [{item.finding[:SHORT_ID]}]" for item in gone]
+def gone_lines(gone: Sequence[ReviewerNote], is_all_checked: bool) -> list[str]:
+    items = [f"{verdict_of(item) or 'noted'}: {item.message} [{item.finding[:SHORT_ID]}]" for item in gone]
     number = count(len(gone), "decided finding")
     head = f"Gone      {number}" if is_all_checked else f"Unknown   {number} not seen, but not everything was checked"
     return [head, *_listed(items, "the baseline")] if gone else []

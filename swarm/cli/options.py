@@ -57,6 +57,9 @@ FailOn = Annotated[
 BaselineFile = Annotated[
     Path | None, Option("--baseline", metavar="FILE", help="Decisions on findings, from `swarm decide` or report.html.")
 ]
+Annotate = Annotated[
+    bool, Option("--annotate", help="Also save a copy of each PDF, DOCX and XLSX with the findings as comments.")
+]
 Concurrency = Annotated[int | None, Option(min=1, metavar="N", help="Calls to models in flight. [default: 10]")]
 Model = Annotated[str | None, Option(metavar="PROVIDER:NAME", help="Such as openai:NAME or anthropic:NAME.")]
 MaxTokens = Annotated[int | None, Option(min=0, metavar="N", help="The ceiling for one task. [default: 1,000,000]")]

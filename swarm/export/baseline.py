@@ -1,23 +1,26 @@
 """Reads and updates a decisions file, and matches its decisions to a draft's findings."""
 
-import fcntl
 import json
 import os
-import shutil
-from collections.abc import Iterable, Iterator, Sequence, Set
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence, Set
+from contextlib import suppress
+from datetime import UTC, datetime
+from glob import escape
 from pathlib import Path
 from typing import Any
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from swarm.errors import UsageError
+from swarm.export.files import locked, replace_file
 from swarm.protocol import pretty
 from swarm.state.checks import Finding
-from swarm.state.decisions import ID_VERSION, Decision, Decisions
+from swarm.state.decisions import ID_VERSION, Decision, Decisions, ReviewerNote, Tick, verdict_of
+from swarm.state.facts import Place
 from swarm.state.id_migration import same_mistakes
 from swarm.state.result import Result
+from swarm.state.ticks import number_ids
 
 SCHEMA = 1
 SHORT_ID = 8  # So much of an id is printed, and may be typed into a file.
@@ -26,29 +29,42 @@ _VERDICTS = ". A verdict is confirmed or dismissed"
 
 
 class Baseline:
-    def __init__(self, decisions: Iterable[Decision] = ()) -> None:
-        self._by_id = {decision.finding: decision for decision in decisions}
-        self._by_twin = {decision.twin_id: decision for decision in self._by_id.values() if decision.twin_id}
+    def __init__(
+        self, said: Iterable[ReviewerNote] = (), ticks: Iterable[Tick] = (), saved_at: str | None = None
+    ) -> None:
+        self._by_id = {entry.finding: entry for entry in said}
+        self._by_twin = {entry.twin_id: entry for entry in self._by_id.values() if entry.twin_id}
         self._former: dict[str, str] = {}  # By finding: the id that the file has its decision under.
+        self._ticks = {tick.number: tick for tick in ticks}
+        self.saved_at = saved_at
 
     def applied(self, result: Result) -> Result:
         self._follow_labels(result.findings)
-        return replace(result, findings=tuple(replace(f, decision=self._decision(f)) for f in result.findings))
+        return replace(result, findings=tuple(with_review(finding, self._said(finding)) for finding in result.findings))
 
     def has_lapsed(self, finding: Finding) -> bool:
         """A warning is dismissed because a basis may explain it. For an error that is not enough."""
         found = self._match(finding)
-        return bool(found and (found.verdict, found.severity, finding.severity) == ("dismissed", "warning", "error"))
+        return bool(
+            found and (verdict_of(found), found.severity, finding.severity) == ("dismissed", "warning", "error")
+        )
 
-    def gone(self, findings: Iterable[Finding]) -> list[Decision]:
+    def gone(self, findings: Iterable[Finding]) -> list[ReviewerNote]:
         present = {name for finding in findings for name in _ids_of(finding)}
-        return [
-            decision for decision in self._by_id.values() if present.isdisjoint((decision.finding, decision.twin_id))
-        ]
+        return [entry for entry in self._by_id.values() if present.isdisjoint((entry.finding, entry.twin_id))]
 
-    def carried(self, result: Result) -> list[Decision]:
-        """Every decision that has not lapsed, under this result's ids. Those whose finding is gone come last."""
-        return [*filter(None, map(self._decision, result.findings)), *self.gone(result.findings)]
+    def carried(self, result: Result) -> Decisions:
+        """All that has not lapsed, under this result's ids. What was said of findings that are gone comes last."""
+        said = [*filter(None, map(self._said, result.findings)), *self.gone(result.findings)]
+        return Decisions(
+            saved_at=self.saved_at,
+            decisions=tuple(entry for entry in said if isinstance(entry, Decision)),
+            notes=tuple(entry for entry in said if not isinstance(entry, Decision)),
+            ticks=tuple(self._ticks.values()),
+        )
+
+    def ticked(self, result: Result) -> set[Place]:
+        return {place for place, name in number_ids(result).items() if name in self._ticks} if self._ticks else set()
 
     def names_of(self, finding: Finding) -> list[str]:
         """The ids that the file may have a decision on it under."""
@@ -57,23 +73,32 @@ class Baseline:
     def _follow_labels(self, findings: Sequence[Finding]) -> None:
         """Move each old decision whose finding has another id now, although the mistake is the same."""
         undecided = [finding for finding in findings if not self._match(finding)]
-        for decision, finding in same_mistakes(self.gone(findings), undecided):
+        decisions = [entry for entry in self.gone(findings) if isinstance(entry, Decision)]
+        for decision, finding in same_mistakes(decisions, undecided):
             del self._by_id[decision.finding]
             self._by_twin.pop(decision.twin_id or "", None)
             self._by_id[finding.id] = replace(decision, finding=finding.id, twin_id=finding.twin_id)
             self._former[finding.id] = decision.finding
 
-    def _match(self, finding: Finding) -> Decision | None:
+    def _match(self, finding: Finding) -> ReviewerNote | None:
         named = (self._by_id.get(name) for name in _ids_of(finding))
         return next(filter(None, named), None) or self._by_twin.get(finding.twin_id or "")
 
-    def _decision(self, finding: Finding) -> Decision | None:
-        found = self._match(finding)
-        return (
-            replace(found, finding=finding.id, twin_id=finding.twin_id, id_version=ID_VERSION)
-            if found and not self.has_lapsed(finding)
-            else None
-        )
+    def _said(self, finding: Finding) -> ReviewerNote | None:
+        if not (found := self._match(finding)):
+            return None
+        found = replace(found, finding=finding.id, twin_id=finding.twin_id, id_version=ID_VERSION)
+        return note_of(found) if self.has_lapsed(finding) else found
+
+
+def with_review(finding: Finding, said: ReviewerNote | None) -> Finding:
+    decision = said if isinstance(said, Decision) else None
+    return replace(finding, decision=decision, note=None if decision else said)
+
+
+def note_of(said: ReviewerNote | None) -> ReviewerNote | None:
+    """What is left when its verdict is taken back."""
+    return ReviewerNote(**{k: v for k, v in asdict(said).items() if k != "verdict"}) if said and said.note else None
 
 
 def _ids_of(finding: Finding) -> list[str]:
@@ -81,30 +106,50 @@ def _ids_of(finding: Finding) -> list[str]:
 
 
 def read_baseline(path: str | os.PathLike[str] | None) -> Baseline:
-    return Baseline() if path is None else Baseline(_read(Path(path))[1])
+    if path is None:
+        return Baseline()
+    found = _read(Path(path))[1]
+    return Baseline((*found.notes, *found.decisions), found.ticks, found.saved_at)
 
 
-def update(path: Path, names: Set[str], decisions: Sequence[Decision] = ()) -> None:
+def later_copy(path: Path) -> Path | None:
+    """A browser saves "decisions (1).json" beside a file that it does not replace."""
+    later: list[tuple[str, Path]] = []
+    own = read_baseline(path).saved_at or ""
+    for other in path.parent.glob(f"{escape(path.stem.partition('(')[0].rstrip())}*([0-9]*).json"):
+        with suppress(UsageError):
+            later += [(at, other)] if (at := read_baseline(other).saved_at or "") > own else []
+    return max(later)[1] if later else None
+
+
+def update(path: Path, names: Set[str], said: Sequence[ReviewerNote] = ()) -> None:
     """Replace what the file says under these ids. All else in it stays as it is, unknown keys included."""
-    target = Path(os.path.realpath(path))
+    target, empty = Path(os.path.realpath(path)), Decisions(decisions=())
     try:
-        with _locked(target.parent):
-            content, known = _read(path) if target.exists() else (msgspec.to_builtins(Decisions(decisions=())), ())
-            entries = zip(content["decisions"], known, strict=True)
-            kept = [entry for entry, old in entries if names.isdisjoint((old.finding, old.twin_id))]
-            content["decisions"] = [*kept, *msgspec.to_builtins(decisions)]
-            _write(target, pretty(content))
+        with locked(target.parent):
+            content, known = _read(path) if target.exists() else (msgspec.to_builtins(empty), empty)
+            for key, listed in (("decisions", known.decisions), ("notes", known.notes)):
+                entries = zip(content.get(key) or (), listed, strict=True)
+                kept = [entry for entry, old in entries if names.isdisjoint((old.finding, old.twin_id))]
+                new = [entry for entry in said if isinstance(entry, Decision) == (key == "decisions")]
+                content[key] = [*kept, *msgspec.to_builtins(new)]
+            replace_file(target, pretty(content | {"saved_at": stamp(datetime.now(UTC))}))
     except OSError as error:
         raise UsageError(f"Cannot write to {path}: {error.strerror}.") from error
 
 
-def _read(path: Path) -> tuple[dict[str, Any], tuple[Decision, ...]]:
+def stamp(at: datetime) -> str:
+    """As a browser writes it, so that two compare as text."""
+    return at.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def _read(path: Path) -> tuple[dict[str, Any], Decisions]:
     def refusal(cause: object) -> UsageError:
         return UsageError(f"Cannot use {path} as the baseline: {str(cause)[:300]}.")
 
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+            data, changed = file.read(MAX_BYTES + 1), os.fstat(file.fileno()).st_mtime
     except OSError as error:
         raise refusal(error.strerror) from error
     if len(data) > MAX_BYTES:
@@ -113,7 +158,7 @@ def _read(path: Path) -> tuple[dict[str, Any], tuple[Decision, ...]]:
         content = json.loads(data)
         if isinstance(content, dict) and (schema := content.get("schema", SCHEMA)) != SCHEMA:
             raise refusal(f"it has schema {schema!r}, and this version of factswarm reads schema {SCHEMA}")
-        decisions = msgspec.json.decode(msgspec.json.encode(_folded(content)), type=Decisions).decisions
+        found = msgspec.json.decode(msgspec.json.encode(_folded(content)), type=Decisions)
     except UnicodeDecodeError as error:
         raise refusal("it is not Unicode text. Save it again as UTF-8") from error
     except msgspec.ValidationError as error:
@@ -122,10 +167,10 @@ def _read(path: Path) -> tuple[dict[str, Any], tuple[Decision, ...]]:
         ) from error
     except (ValueError, OverflowError, RecursionError) as error:
         raise refusal(f"it is not valid JSON. {error}") from error
-    verdicts = {decision.finding: decision.verdict for decision in decisions}
-    if torn := next((d.finding for d in decisions if verdicts[d.finding] != d.verdict), None):
+    verdicts = {decision.finding: decision.verdict for decision in found.decisions}
+    if torn := next((d.finding for d in found.decisions if verdicts[d.finding] != d.verdict), None):
         raise refusal(f"it both confirms and dismisses {torn!r}. Remove one of the two")
-    return content, decisions
+    return content, replace(found, saved_at=found.saved_at or stamp(datetime.fromtimestamp(changed, UTC)))
 
 
 def _folded(value: Any, key: str = "") -> Any:
@@ -135,28 +180,3 @@ def _folded(value: Any, key: str = "") -> Any:
     if isinstance(value, list):
         return [_folded(item) for item in value]
     return value.strip().lower() if isinstance(value, str) and key in ("finding", "verdict", "severity") else value
-
-
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    """The file itself is replaced, so two writers could not meet at a lock on it."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
-
-
-def _write(path: Path, data: bytes) -> None:
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        with draft.open("xb") as file:
-            if path.exists():
-                shutil.copymode(path, draft)
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

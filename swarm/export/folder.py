@@ -1,19 +1,18 @@
 """Writes a finished task's output folder."""
 
 import csv
-import errno
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import msgspec
 
-from swarm.export import workbook
+from swarm.export import manifest, workbook
 from swarm.export.page.crops import Crops
 from swarm.export.page.template import render
 from swarm.protocol import Files, pretty
 from swarm.roles.summarizer.decisions import with_decisions
-from swarm.state.decisions import Decision
+from swarm.state.decisions import NO_DECISIONS, Decisions, verdict_of
 from swarm.state.document import Document
 from swarm.state.facts import Fact
 from swarm.state.phrases import citation
@@ -31,7 +30,7 @@ MEANING = {"measure": 30, "dimensions": 40, "kind": 9, "period_start": 13, "peri
 UNREAD = {"source": 9, "page": 8, "sheet": 12, "cell": 8, "slide": 8, "line": 8, "heading": 44, "text": 24, "start": 9}
 FINDINGS = {
     **{"id": 19, "severity": 11, "kind": 11, "message": 80, "where": 22, "culprit": 16, "culprit_value": 20},
-    **{"decision": 12, "note": 40, "decided_at": 22, "also": 60, "rule": 20, "mend": 16},
+    **{"decision": 12, "note": 40, "decided_at": 22, "also": 60, "rule": 20, "mend": 16, "decided_by": 20},
 }
 TIE_OUT = {
     **{"status": 11, "text": 16, "value": 20, "unit": 9, "subject": 36, "period": 14, "where": 22, "quote": 60},
@@ -49,19 +48,25 @@ def save(
     documents: Mapping[str, Document],
     crops: Crops | None = None,
     *,
-    decisions: Sequence[Decision] = (),
+    decisions: Decisions = NO_DECISIONS,
+    copies: Mapping[str, bytes] | None = None,
 ) -> None:
-    """Raises OSError, and before it writes anything if it would replace one of the task's sources."""
-    _spare_sources(folder, result)
-    (folder / "sources").mkdir(parents=True, exist_ok=True)
-    (folder / "result.json").write_bytes(pretty(result))
-    (folder / "report.md").write_bytes(with_decisions(files.report, result).encode())
-    (folder / "config.yaml").write_bytes(files.config.encode())
-    for source, document in documents.items():
-        (folder / "sources" / f"{source}.txt").write_bytes(document.text.encode())
-    _write_csv(folder / "facts.csv", result)
-    (folder / "report.html").write_bytes(render(result, files, documents, crops or Crops(), decisions).encode())
-    write_workbook(folder / "facts.xlsx", result)
+    """Raises OSError, and changes nothing if it would replace a source or a file that is not the swarm's own."""
+    sources = [Path(source.location) for source in result.sources if source.location]
+    with manifest.replacing(folder, result.task_id, sources) as stage:
+        written = {
+            "result.json": pretty(result),
+            "report.md": with_decisions(files.report, result).encode(),
+            "report.html": render(result, files, documents, crops or Crops(), decisions).encode(),
+            "config.yaml": files.config.encode(),
+            **{f"sources/{source}.txt": document.text.encode() for source, document in documents.items()},
+            **(copies or {}),
+        }
+        for name, data in written.items():
+            (stage / name).parent.mkdir(exist_ok=True)
+            (stage / name).write_bytes(data)
+        _write_csv(stage / "facts.csv", result)
+        write_workbook(stage / "facts.xlsx", result)
 
 
 def write_workbook(path: Path, result: Result) -> None:
@@ -74,14 +79,6 @@ def write_workbook(path: Path, result: Result) -> None:
         workbook.Sheet("Findings", FINDINGS, _finding_rows(result), wrapped=("message", "note", "also")),
         *([workbook.Sheet("Unread", UNREAD, map(msgspec.structs.asdict, result.unread))] if result.unread else []),
     )
-
-
-def _spare_sources(folder: Path, result: Result) -> None:
-    for path in (Path(source.location) for source in result.sources if source.location):
-        if path.name.lower() in ("report.md", "report.html", "facts.csv", "facts.xlsx"):
-            own = folder / path.name.lower()
-            if own.exists() and path.exists() and own.samefile(path):
-                raise FileExistsError(errno.EEXIST, f"its {path.name} is a source of the task, and would be replaced")
 
 
 def _write_csv(path: Path, result: Result) -> None:
@@ -125,8 +122,8 @@ def _finding_rows(result: Result) -> Iterator[dict[str, object]]:
         row = msgspec.structs.asdict(finding) | {"where": citation(finding.evidence), "also": "\n".join(finding.also)}
         if culprit := finding.culprit:
             row |= {"culprit": culprit.text, "culprit_value": values.get(culprit.place)}
-        if decision := finding.decision:
-            row |= {"decision": decision.verdict, "note": decision.note, "decided_at": decision.at}
+        if said := finding.review:
+            row |= {"decision": verdict_of(said), "note": said.note, "decided_at": said.at, "decided_by": said.by}
         yield row
 
 

@@ -31,7 +31,7 @@ _STYLES = (
     '<xf xfId="0" applyAlignment="1"><alignment wrapText="1"/></xf><xf xfId="0" numFmtId="3" applyNumberFormat="1"/>'
     '</cellXfs><cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>'
 )
-_NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
+NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 _READ_AS_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 
 
@@ -116,7 +116,7 @@ def _number(value: object) -> str:
 @lru_cache(maxsize=1024)
 def _text(text: str, style: int) -> str:
     """The rest of its cell."""
-    text = _NOT_XML.sub("\ufffd", text.replace("\r\n", "\n"))
+    text = NOT_XML.sub("\ufffd", text.replace("\r\n", "\n"))
     if len(text) > MAX_CHARACTERS // 2 and len(units := text.encode("utf-16-le")) > 2 * MAX_CHARACTERS:
         text = units[: 2 * MAX_CHARACTERS - 2].decode("utf-16-le", "ignore") + "…"
     written = escape(_READ_AS_ESCAPE.sub("_x005F_", text), quote=False)

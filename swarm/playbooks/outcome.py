@@ -8,7 +8,7 @@ from swarm.playbooks import fields
 from swarm.playbooks.gaps import gaps, undone, unread_parts, why_unread
 from swarm.playbooks.research import results
 from swarm.state import tie_out
-from swarm.state.checks import Finding, PlacedCheck
+from swarm.state.checks import Agreement, Finding, PlacedCheck
 from swarm.state.convergence import Coverage, Stop, completeness, needs_review
 from swarm.state.facts import Place
 from swarm.state.failure import Failure
@@ -31,6 +31,11 @@ class Assessment:
 
 def all_checks(run: Run) -> list[PlacedCheck]:
     return weighed(_made(run), run.store.sightings, run.stopped.severities if run.stopped else ())
+
+
+def agreements(run: Run) -> tuple[Agreement, ...]:
+    passed = (placed for placed in _made(run) if placed.check.passed)
+    return tuple(dict.fromkeys(Agreement(p.check.kind, p.check.rule, tuple(p.all_places)) for p in passed))
 
 
 def stopping(run: Run, stop: Stop, reason: str) -> TaskStopped:

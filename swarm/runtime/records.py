@@ -1,16 +1,18 @@
 """Reads and deletes stored tasks, results and facts. It needs no coordinator."""
 
 import re
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+import anyio.to_thread
 import msgspec
 
 from swarm import protocol
 from swarm.bus.ports import Bus
 from swarm.coordinator.task_state import fold
 from swarm.errors import UsageError
+from swarm.export.annotate import Annotator
+from swarm.export.baseline import Baseline
 from swarm.export.folder import save
 from swarm.export.page.crops import Crops, crop
 from swarm.metrics.members import alive
@@ -19,7 +21,6 @@ from swarm.protocol import Done, Files, Malformed, TaskStatus, decode
 from swarm.runtime.intake import task_digest
 from swarm.runtime.task_log import TaskLog
 from swarm.state.checks import Finding
-from swarm.state.decisions import Decision
 from swarm.state.document import Document
 from swarm.state.facts import Fact, Pending
 from swarm.state.number_status import NumberStatus
@@ -95,14 +96,24 @@ class Records:
         findings = decode(await fetch(done.blob), _Findings).findings if files.pdfs else ()
         return files, documents, await crop(findings, documents, files.pdfs, fetch, self._drawing)
 
-    async def save(self, folder: Path, result: Result, done: Done, decisions: Sequence[Decision] = ()) -> None:
-        """Raises UsageError if the folder cannot be written."""
-        stored = await self.files(result.task_id, done)
+    async def save(
+        self, folder: Path, result: Result, done: Done, known: Baseline | None = None, *, annotate: bool = False
+    ) -> Result:
+        """With the annotated copies that were asked for. Raises UsageError if the folder cannot be written."""
+        files, documents, crops = await self.files(result.task_id, done)
+        known, copies = known or Baseline(), dict[str, bytes]()
+        if annotate:
+            annotator = Annotator(files, documents, partial(self._bus.blobs.get, result.task_id), self._drawing)
+            result, copies = await annotator.copies(result, known.ticked(result))
         try:
-            save(folder, result, *stored, decisions=decisions)
+            write = partial(
+                save, folder, result, files, documents, crops, decisions=known.carried(result), copies=copies
+            )
+            await anyio.to_thread.run_sync(write)
         except OSError as error:
             way_out = f"`swarm resume {result.task_id} --out DIR` writes the result elsewhere"
             raise UsageError(f"Cannot write to {folder}: {error.strerror}. {way_out}.") from error
+        return result
 
     async def facts(self, status: TaskStatus, query: Query) -> list[FactRecord]:
         """A finished task's come from its result, so that they need no access to the log."""

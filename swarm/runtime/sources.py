@@ -13,6 +13,7 @@ import msgspec
 from swarm.bus.ports import Blobs
 from swarm.config.settings import Limits
 from swarm.errors import UsageError
+from swarm.export.manifest import manifest_of
 from swarm.roles.reader import format_of
 from swarm.roles.reader.limits import check_bytes
 from swarm.state.failure import JobError
@@ -22,7 +23,7 @@ from swarm.state.work import ReadLimits
 
 PathLike = str | os.PathLike[str]
 OUTPUT_FILES = frozenset({"result.json", "report.md", "facts.csv"})
-DECISIONS_FILE = "decisions.json"
+_DECISIONS = re.compile(r"decisions(?: ?\(\d+\))?\.json")
 # What systems and context suites leave beside documents: hidden files, settings, thumbnails, locks and backups.
 _SYSTEM_FILE = re.compile(
     r"\..*|~\$.*|.*~|#.*#|.*\.(?:tmp|lnk|wbk|xlk|asd|laccdb|ldb)|.*[:\uf03a]zone\.identifier"
@@ -117,6 +118,7 @@ def _url_error(url: str) -> str | None:
 
 def _walk(root: Path, home: Path) -> Iterator[SourceFile]:
     closed: list[OSError] = []
+    written = {root / name for name in manifest_of(root).files}
     for parent, folders, names in os.walk(root, onerror=closed.append):
         folder = Path(parent)
         if folder != root and (OUTPUT_FILES.issubset(names) or folder.resolve() == home.resolve()):
@@ -125,7 +127,7 @@ def _walk(root: Path, home: Path) -> Iterator[SourceFile]:
         links = [name for name in folders if (folder / name).is_symlink()]
         folders[:] = sorted(name for name in folders if not _SYSTEM_FOLDER.fullmatch(name))
         for name in sorted(names + links):
-            if not _SYSTEM_FILE.fullmatch(name) and name != DECISIONS_FILE:
+            if not _SYSTEM_FILE.fullmatch(name) and not _DECISIONS.fullmatch(name) and folder / name not in written:
                 error = (
                     "it is a link to a folder, which is not followed; name it as a source" if name in links else None
                 )

@@ -7,14 +7,15 @@ import msgspec
 
 from swarm.bus.ports import Bus, Conflict
 from swarm.coordinator.task_state import Run
+from swarm.playbooks.outcome import agreements
 from swarm.playbooks.research import approvals
 from swarm.protocol import MAX_QUESTION, OPEN_KEYS, STATUS_KEYS, Files, JobCounts, TaskStatus
 from swarm.runtime.task_log import LogError
 from swarm.state.convergence import Stop
 from swarm.state.result import Result
 
-LEFT_OUT = ("facts", "cited", "pending", "tie_out")
-CUT_TO_FIT = ("sources", "fields", "findings", "pages", "gaps", "actions")
+LEFT_OUT = ("facts", "cited", "pending", "tie_out", "unchecked_in_summary")
+CUT_TO_FIT = ("sources", "fields", "findings", "pages", "gaps", "actions", "unread")
 
 
 def status_of(run: Run, running: Set[str] = frozenset()) -> TaskStatus:
@@ -89,6 +90,9 @@ class StatusPublisher:
             stop=result.stop,
             facts=len(result.facts),
             findings=len(result.findings),
+            errors=sum(finding.severity == "error" for finding in result.findings),
+            numbers=result.numbers.total,
+            numbers_checked=result.numbers.checked,
             completeness=result.completeness,
             review=result.review,
         )
@@ -98,12 +102,15 @@ class StatusPublisher:
 
 
 def files_of(run: Run) -> Files:
-    read = [source for source in run.opened.sources if source.id in run.read]
+    sent = {source.id: source.blob for source in run.opened.sources if source.id in run.read and source.blob}
+    pdfs = {source: blob for source, blob in sent.items() if run.source(source).read_as.lower().endswith(".pdf")}
     return Files(
         report=run.report.markdown if run.report else "",
         config=run.opened.settings.as_yaml(),
         documents={source: read.blob for source, read in run.read.items()},
-        pdfs={source.id: source.blob for source in read if source.blob and source.read_as.lower().endswith(".pdf")},
+        pdfs=pdfs,
+        originals={source: blob for source, blob in sent.items() if source not in pdfs},
+        agreements=agreements(run),
         citations=run.report.citations if run.report else (),
         language=run.language,
         new_facts=tuple(run.new_facts_so_far),

@@ -44,14 +44,14 @@ class Package:
         self._expanded = 0
         self._omitted: dict[str, list[str]] = {}
         self._archive = archive
-        self._members = {_key(member.filename): member for member in archive.infolist()}
+        self._members = {part_key(member.filename): member for member in archive.infolist()}
         self._links: dict[str, dict[str, Relationship]] = {}
         if self.depth > MAX_NESTING:
             raise JobError("too_large", f"it has files inside files, more than {MAX_NESTING} deep")
         check_expansion(self._root._expanded + sum(member.file_size for member in archive.infolist()), limits)
 
     def __contains__(self, part: str) -> bool:
-        return _key(part) in self._members
+        return part_key(part) in self._members
 
     @property
     def main(self) -> str:
@@ -59,14 +59,14 @@ class Package:
 
     def read(self, part: str) -> bytes:
         """Each reading counts against the limit, since many links may lead to one part."""
-        member = self._members[_key(part)]
+        member = self._members[part_key(part)]
         if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
             raise BadZipFile("Office uses no other method, and no other is inflated in pieces")
         check_expansion(self._root._expanded + member.file_size, self.limits)
         self._root._expanded += member.file_size
         with self._archive.open(member) as source:
             data = source.read(member.file_size)  # Without a size, it would inflate past the one that is declared.
-        return _STRICT.sub(_TRANSITIONAL, data) if _key(part).endswith((".xml", ".rels")) else data
+        return _STRICT.sub(_TRANSITIONAL, data) if part_key(part).endswith((".xml", ".rels")) else data
 
     def xml(self, part: str) -> Any:
         parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
@@ -144,7 +144,7 @@ def tag_of(element: Any) -> str:
     return str(element.tag).rpartition("}")[2]
 
 
-def _key(part: str) -> str:
+def part_key(part: str) -> str:
     return unquote(part).replace("\\", "/").lstrip("/").lower()
 
 

@@ -48,7 +48,7 @@ def parse(data: bytes, limits: ReadLimits) -> Parsed:
 
 def read_package(package: Package) -> Parsed:
     (body,) = package.xml(package.main).iterfind(f"{W}body")
-    walker = _Walker(package, body)
+    walker = Walker(package, body)
     items = [*walker.items(body), *walker.take_notes()]
     stated = _PAGES.search(package.read("docProps/app.xml")) if "docProps/app.xml" in package else None
     # Pages are known only if the breaks add up to the count that Word saved. A template says 1 whatever follows.
@@ -73,7 +73,7 @@ def _within(parent: Any, *tags: str) -> Iterator[Any]:
             yield from _within(child, *tags)
 
 
-class _Walker:
+class Walker:
     def __init__(self, package: Package, body: Any) -> None:
         self.page = 1
         self._page_has_content = False

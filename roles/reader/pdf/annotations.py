@@ -10,6 +10,7 @@ import pypdfium2.raw as pdfium
 from swarm.roles.reader.pdf.frame import Rect
 from swarm.roles.reader.pdf.vocabulary import DIGIT
 
+OWN = "factswarm-"  # Opens the name of each annotation in an annotated copy. Those are no part of the report.
 _TYPED = (pdfium.FPDF_ANNOT_WIDGET, pdfium.FPDF_ANNOT_FREETEXT)
 _PAINTED = (*_TYPED, pdfium.FPDF_ANNOT_STAMP, pdfium.FPDF_ANNOT_SQUARE)
 _UNSEEN = pdfium.FPDF_ANNOT_FLAG_HIDDEN | pdfium.FPDF_ANNOT_FLAG_NOVIEW
@@ -27,7 +28,8 @@ def flatten(page: Any) -> Annotations:
     """Make the annotations that a viewer paints part of the page, in memory."""
     found = Annotations()
     for annotation in _annotations(page):
-        kind = pdfium.FPDFAnnot_GetSubtype(annotation)
+        is_own = _string(pdfium.FPDFAnnot_GetStringValue, annotation, b"NM").startswith(OWN)
+        kind = pdfium.FPDF_ANNOT_UNKNOWN if is_own else pdfium.FPDFAnnot_GetSubtype(annotation)
         is_painted = kind in _PAINTED and not pdfium.FPDFAnnot_GetFlags(annotation) & _UNSEEN
         if kind == pdfium.FPDF_ANNOT_TEXT:
             found.has_comment |= (

@@ -2,7 +2,7 @@
 
 import shlex
 from collections import deque
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -13,10 +13,10 @@ import typer
 
 from swarm.cli.display import Progress, gap_line, gone_lines, note, say, say_json, summary
 from swarm.cli.options import Exit, Level
-from swarm.client import Client, default_out
+from swarm.client import Client, check_out, default_out
 from swarm.config.loader import home
 from swarm.errors import UsageError
-from swarm.export.baseline import Baseline, read_baseline
+from swarm.export.baseline import Baseline, later_copy, read_baseline
 from swarm.runtime.sources import SourceFile, list_files, paired
 from swarm.state.checks import Finding
 from swarm.state.convergence import Stop
@@ -71,6 +71,7 @@ class OutputOptions:
     json: bool
     fail_on: Level | None
     baseline: Path | None = None
+    annotate: bool = False
     _found: list[Finding] = field(default_factory=list, init=False)  # By the tasks that share the baseline.
     _unchecked: list[str] = field(default_factory=list, init=False)  # Those of them that left something out.
 
@@ -78,9 +79,13 @@ class OutputOptions:
     def _known(self) -> Baseline:
         return read_baseline(self.baseline)
 
-    def prepare(self) -> None:
+    def prepare(self, sources: Iterable[SourceFile] = (), *, each: bool = False) -> None:
         """Fail before the work rather than after it."""
         _ = self._known
+        if self.baseline and (later := later_copy(self.baseline)):
+            note(f"swarm: {later} was saved after {self.baseline}. If it has the later decisions, give that instead.")
+        if self.out and not each:
+            check_out(self.out, sources, annotate=self.annotate)
         try:
             if self.out:
                 self.out.mkdir(parents=True, exist_ok=True)
@@ -90,7 +95,9 @@ class OutputOptions:
     async def deliver(self, client: Client, task_id: str, progress: Progress, *, each: bool = False) -> Exit:
         folder = default_out(task_id) if self.out is None else self.out / task_id if each else self.out
         with progress.showing():
-            result = await client.wait(task_id, out=folder, baseline=self._known, on_progress=progress.show)
+            result = await client.wait(
+                task_id, out=folder, baseline=self._known, annotate=self.annotate, on_progress=progress.show
+            )
         if self.json:
             say_json(result)
             for gap in result.gaps:
@@ -130,7 +137,7 @@ def audit(client: Client, request: RunRequest, delivery: OutputOptions, *, local
     """Results come out in the order of the files, while the tasks after them are already running."""
     unsent, unfinished = deque(request.tasks(delivery.baseline)), deque[str]()
     total, progress = len(unsent), Progress()
-    delivery.prepare()
+    delivery.prepare([*unsent[0].files, *unsent[0].against] if unsent else (), each=request.each)
 
     async def work() -> Exit:
         worst = Exit.GOAL_MET
@@ -172,7 +179,7 @@ def finish(
 
 def redo(client: Client, task_ids: list[str], delivery: OutputOptions, *, review: bool, model: str | None) -> None:
     unfinished = deque[str]()
-    delivery.prepare()
+    delivery.prepare(each=review or len(task_ids) > 1)
 
     async def work() -> Exit:
         worst = Exit.GOAL_MET
@@ -225,5 +232,5 @@ def _run(
         for task_id in unfinished:
             out = delivery.out and f" --out {shlex.quote(str(delivery.out / task_id if each else delivery.out))}"
             baseline = delivery.baseline and f" --baseline {shlex.quote(str(delivery.baseline))}"
-            note(f"To finish: swarm resume {task_id}{out or ''}{baseline or ''}")
+            note(f"To finish: swarm resume {task_id}{out or ''}{baseline or ''}{' --annotate' * delivery.annotate}")
     raise typer.Exit(code)

@@ -6,13 +6,13 @@ from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
-from msgspec.structs import replace
+from msgspec.structs import asdict
 
 from swarm.cli.display import note, say, say_json
 from swarm.errors import UsageError
-from swarm.export.baseline import read_baseline, update
+from swarm.export.baseline import note_of, read_baseline, update, with_review
 from swarm.state.checks import Finding
-from swarm.state.decisions import ID_VERSION, Decision, ReviewerVerdict
+from swarm.state.decisions import ID_VERSION, Decision, ReviewerNote, ReviewerVerdict, verdict_of
 from swarm.state.phrases import count, one_line
 from swarm.state.result import Result
 
@@ -32,8 +32,8 @@ class DecideHandler:
             self._say(self._findings[name])
         if prefixes or self._json:
             return
-        for decision in self._gone.values():
-            say(*_lines(decision.finding, self._absence, decision.verdict, decision.message, decision.note))
+        for said in self._gone.values():
+            say(*_lines(said.finding, self._absence, verdict_of(said) or "noted", said.message, said.note))
         if not self._findings:
             note(f"Task {self._task_id} has no findings.")
         elif not os.path.lexists(self._path):
@@ -41,14 +41,14 @@ class DecideHandler:
                 f"There is no {self._path} yet. `swarm decide {self._task_id} FINDING --dismiss` or --confirm makes it."
             )
 
-    def decide(self, prefixes: Sequence[str], verdict: ReviewerVerdict, why: str | None) -> None:
-        """Without a new note, an unchanged verdict keeps its old one."""
+    def decide(self, prefixes: Sequence[str], verdict: ReviewerVerdict | None, why: str | None) -> None:
+        """What is not given stays, but for the note that was the reason for the opposite verdict."""
         decided = []
         for finding in map(self._findings.__getitem__, self._ids(prefixes, self._findings)):
-            old = finding.decision.note if finding.decision and finding.decision.verdict == verdict else ""
-            decision = Decision(
+            before = finding.review
+            old = before.note if before and verdict_of(before) in (verdict, None) else ""
+            said = ReviewerNote(
                 finding=finding.id,
-                verdict=verdict,
                 note=old if why is None else why.encode(errors="replace").decode(),
                 message=finding.message,
                 at=f"{datetime.now(UTC):%FT%TZ}",
@@ -56,25 +56,29 @@ class DecideHandler:
                 twin_id=finding.twin_id,
                 id_version=ID_VERSION,
             )
-            decided.append((replace(finding, decision=decision), decision))
-        update(
-            self._path,
-            {name for finding, _ in decided for name in self._known.names_of(finding)},
-            [d for _, d in decided],
-        )
-        for finding, _ in decided:
-            self._say(finding)
+            now = verdict or verdict_of(before)
+            decided.append(with_review(finding, Decision(**asdict(said), verdict=now) if now else note_of(said)))
+        self._save(decided)
         note(f"Saved in {self._path}. Give `--baseline {shlex.quote(str(self._path))}` to the next run.")
 
     def clear(self, prefixes: Sequence[str]) -> None:
+        """A finding keeps its note, unless it is gone."""
         ids = self._ids(prefixes, [*self._findings, *self._gone])
         findings = [self._findings[name] for name in ids if name in self._findings]
         undecided = [finding for finding in findings if not (finding.decision or self._known.has_lapsed(finding))]
+        left = [with_review(finding, note_of(finding.review)) for finding in findings]
         if cleared := len(ids) - len(undecided):
-            update(self._path, {*ids, *(name for finding in findings for name in self._known.names_of(finding))})
-        for finding in findings:
-            self._say(replace(finding, decision=None))
+            self._save(left, ids)
+        else:
+            for finding in left:
+                self._say(finding)
         note(f"Took {count(cleared, 'decision')} out of {self._path}.")
+
+    def _save(self, findings: Sequence[Finding], also_replaced: Collection[str] = ()) -> None:
+        names = {*also_replaced, *(name for finding in findings for name in self._known.names_of(finding))}
+        update(self._path, names, [finding.review for finding in findings if finding.review])
+        for finding in findings:
+            self._say(finding)
 
     def _ids(self, prefixes: Sequence[str], among: Collection[str]) -> list[str]:
         return list(dict.fromkeys(self._id(prefix.strip("[] ").lower(), among) for prefix in prefixes))
@@ -94,7 +98,7 @@ class DecideHandler:
     def _say(self, finding: Finding) -> None:
         if self._json:
             return say_json(finding)
-        verdict, why = (finding.decision.verdict, finding.decision.note) if finding.decision else ("new", "")
+        verdict, why = verdict_of(finding.review) or "new", finding.review.note if finding.review else ""
         return say(*_lines(finding.id, finding.severity, verdict, finding.message, why))
 
 

@@ -14,7 +14,7 @@ from swarm.errors import SwarmError
 from swarm.protocol import TaskStatus
 from swarm.runtime.progress import stage
 from swarm.runtime.records import FactRecord, Query
-from swarm.state.phrases import amount, count, label, one_line, percent
+from swarm.state.phrases import amount, count, label, one_line, percent, share_of
 from swarm.state.result import Result
 
 T = TypeVar("T")
@@ -49,7 +49,7 @@ def ls(client: Client, *, review: bool, json: bool) -> None:
         for item in found:
             say_json(item)
     elif found:
-        header = ("ID", "CREATED (UTC)", "STATE", "COMPLETE", "FACTS", "FINDINGS", "REVIEW", "SOURCES")
+        header = ("ID", "CREATED (UTC)", "STATE", "COMPLETE", "CHECKED", "FACTS", "FINDINGS", "REVIEW", "SOURCES")
         say_table(header, map(_task_row, found))
     else:
         note("No tasks are marked for review." if review else "No tasks.")
@@ -120,9 +120,10 @@ def _sources(status: TaskStatus) -> str:
 def _task_row(status: TaskStatus) -> tuple[object, ...]:
     created = (status.created or "")[:16].replace("T", " ")
     complete = None if status.completeness is None else percent(status.completeness)
+    checked = share_of(status.numbers_checked or 0, status.numbers) if status.numbers else None
     review = "review" if status.review else None
     state = status.stop or status.state
-    return status.task_id, created, state, complete, status.facts, status.findings, review, _sources(status)
+    return status.task_id, created, state, complete, checked, status.facts, status.findings, review, _sources(status)
 
 
 def _fact_row(record: FactRecord) -> tuple[object, ...]:

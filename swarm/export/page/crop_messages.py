@@ -1,8 +1,15 @@
 """The request and reply of the crop process."""
 
+from collections.abc import Iterable
+
 import msgspec
 
 Rect = tuple[float, float, float, float]  # Left, top, right and bottom.
+
+
+def union(boxes: Iterable[Rect]) -> Rect:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
 
 
 class CropArea(msgspec.Struct, frozen=True, kw_only=True):

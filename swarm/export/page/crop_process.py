@@ -2,7 +2,7 @@
 
 import io
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from typing import Any
 
@@ -10,7 +10,7 @@ import msgspec
 import pypdfium2
 from PIL import Image
 
-from swarm.export.page.crop_messages import Crop, CropArea, CropRequest, Rect
+from swarm.export.page.crop_messages import Crop, CropArea, CropRequest, Rect, union
 from swarm.roles.reader.pdf.frame import Frame, upright_rect
 from swarm.roles.reader.pdf.words import direction_at
 
@@ -56,21 +56,16 @@ def _upright(page: Any, wanted: CropArea) -> CropArea:
     return msgspec.structs.replace(wanted, numbers=numbers, setting=moved(wanted.setting))
 
 
-def _union(boxes: Iterable[Rect]) -> Rect:
-    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
-    return min(lefts), min(tops), max(rights), max(bottoms)
-
-
 def _frame(picture: Image.Image, scale: float, wanted: CropArea) -> tuple[int, int, int, int]:
     """In pixels: whole lines, from a little above the numbers or their table's head to a little below them."""
-    numbers = _union(box for boxes in wanted.numbers.values() for box in boxes)
+    numbers = union(box for boxes in wanted.numbers.values() for box in boxes)
     top = min([numbers[1], *(box[1] for box in wanted.setting if numbers[1] - NEAR < box[1])]) - ABOVE
     ink = picture.convert("L").point(_INK)
     rows, margin = ink.getprojection()[1], round(MARGIN * scale)
     upper = _blank_row(rows, round(top * scale), -2 * margin)
     lower = _blank_row(rows, round((numbers[3] + BELOW) * scale), 2 * margin)
     inked = ink.crop((0, upper, ink.width, lower)).getbbox() or (0, 0, ink.width, lower - upper)
-    a, b, c, d = _union([(inked[0], upper + inked[1], inked[2], upper + inked[3]), _scaled(numbers, scale)])
+    a, b, c, d = union([(inked[0], upper + inked[1], inked[2], upper + inked[3]), _scaled(numbers, scale)])
     return (
         max(round(a) - margin, 0),
         max(round(b) - margin, upper),

@@ -10,7 +10,8 @@ _OF_THE_REPORT = (
     *("error", "warning", "findings", "no findings", "no facts", "nothing found", "gaps", "sources", "none"),
     *("answer", "summary", "actions", "confidence", "high", "medium", "low", "not read", "legend", "no label"),
     *("finding columns", "fact columns", "action columns", "snippet source", "tool source", "memory source"),
-    *("unread numbers", "tie-out", "about tie-out", "against source", "full stop"),
+    *("unread numbers", "tie-out", "about tie-out", "against source", "full stop", "no pass", "unchecked summary"),
+    *("figure columns", "decisions heading"),
 )
 
 

@@ -10,6 +10,7 @@ from swarm.roles.research.answer_checks import vetted
 from swarm.roles.summarizer import short_answer as summarizer
 from swarm.roles.tools.builtin import SWITCHES
 from swarm.state.facts import Fact
+from swarm.state.lang.translation import translated
 from swarm.state.phrases import one_line, phrase
 from swarm.state.research import ActionRecord, Answer
 from swarm.state.result import FieldAnswer, Gap
@@ -96,7 +97,9 @@ def short_answer(
         answer = summarizer.of_fact(next(fact for fact in facts if fact.id == sure), run.language)
     if answer and cut_short:
         confidence = "medium" if answer.confidence == "high" else answer.confidence
-        return replace(answer, confidence=confidence, doubts=(*answer.doubts, stopped.format(cut_short)))
+        return replace(
+            answer, confidence=confidence, doubts=(*answer.doubts, stopped.format(translated(cut_short, run.language)))
+        )
     return answer
 
 

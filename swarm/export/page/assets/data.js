@@ -1,19 +1,8 @@
 // What content.py gave, with its rows named and linked to each other.
 
-const data = JSON.parse(document.getElementById("data").textContent);
-const digits = new Intl.NumberFormat("en", { maximumFractionDigits: 2 }).format;
-
-function say(key, ...values) {
-  const [one, many = one] = data.words[key].split("|");
-  const shown = values.map((value) => (typeof value === "number" ? digits(value) : value));
-  return (values[0] === 1 ? one : many).replace(/\{(\d?)}/g, (_, index) => shown[index || 0]);
-}
-
-const columnsOf = (key) => data.words[key].split("|");
-
 const facts = data.facts.map(([id, label, entity, period, periodText, amount, unit, attributes, rows]) => {
   const fact = { id, label, entity, period, periodText, amount, unit, attributes };
-  fact.evidence = rows.map(([source, start, end, text, page, where, status, passage, quote, context, model]) => ({
+  fact.evidence = rows.map(([source, start, end, text, page, where, status, passage, quote, context, model, id]) => ({
     fact,
     source,
     start,
@@ -26,6 +15,7 @@ const facts = data.facts.map(([id, label, entity, period, periodText, amount, un
     quote: data.quotes[quote],
     context,
     model,
+    id,
   }));
   const has = (status) => fact.evidence.some((item) => item.status === status);
   fact.status = amount ? (["disputed", "agreed"].find(has) ?? "unchecked") : "statement";
@@ -60,3 +50,22 @@ function placesOf(evidence, most = 3) {
 
 const factLink = (fact) => `#fact/${fact.id}`;
 const findingLink = (finding) => `#finding/${finding.id}`;
+const numberLink = (item) => `#document/${item.source}/${item.start}`;
+
+const numbersChecked = data.numbers.agreed + data.numbers.disputed;
+const numbersInAll = sum(Object.values(data.numbers));
+
+const unread = data.unread.map(([source, start, end, text, page, where, id]) => ({
+  source,
+  start,
+  end,
+  text,
+  page,
+  where,
+  id,
+  status: "unread",
+}));
+const sourceRanks = new Map(data.sources.map((source, index) => [source.id, index]));
+const inReadingOrder = (a, b) => sourceRanks.get(a.source) - sourceRanks.get(b.source) || a.start - b.start;
+// Those that a reviewer can tick off.
+const openNumbers = [...allEvidence.filter((item) => item.id), ...unread].sort(inReadingOrder);

@@ -33,6 +33,48 @@ const joined = (items, between) => items.filter(Boolean).flatMap((item, index) =
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const share = (part) => `${(100 * part).toFixed(2)}%`;
 
+/** Gives `text.slice` by code points, which is what offsets count. A string's own indexes do not. */
+function slicer(text) {
+  const points = /[\ud800-\udbff]/.test(text) && [...text];
+  return (start, end) => (points ? points.slice(start, end).join("") : text.slice(start, end));
+}
+
+function firstIndex(sorted, isPast) {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (isPast(sorted[middle])) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+/** Null if storage is off or holds nothing. */
+function recalled(key) {
+  try {
+    return JSON.parse(localStorage.getItem(key));
+  } catch {
+    return null;
+  }
+}
+
+/** False if storage is off or full. */
+function remember(key, value) {
+  try {
+    localStorage.setItem(key, JSON.stringify(value));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** On a narrow screen the cells of such a row stand under each other, each after the name of its column. */
+function stacking(row, columns) {
+  row.classList.add("stacks");
+  for (const [index, cell] of [...row.children].entries()) cell.dataset.label = columns[index] ?? "";
+  return row;
+}
+
 function grouped(items, key) {
   const groups = new Map();
   for (const item of items) {
@@ -60,11 +102,8 @@ function paged(into, items, make, size) {
 
 /** `cells` gives an item's row. A cell that is not a `td` yet is put into one. */
 function listing(name, columns, items, cells, size = 100) {
-  const row = (item) =>
-    el(
-      "tr",
-      cells(item).map((cell) => (cell?.tagName === "TD" ? cell : el("td", cell))),
-    );
+  const asCell = (cell) => (cell?.tagName === "TD" ? cell : el("td", cell));
+  const row = (item) => stacking(el("tr", cells(item).map(asCell)), columns);
   const [head, body] = [
     el(
       "thead",

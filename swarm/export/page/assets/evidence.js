@@ -5,12 +5,12 @@ const MAX_HEAD_ROWS = 4;
 const MAX_MARKED_ROWS = 40;
 const MORE_ROWS = 200;
 
-/** A unit at one place in its source. Offsets count code points, and a string's own indexes do not. */
+/** A unit at one place in its source. */
 class Passage {
   constructor(index, evidence, culprit) {
     const [digest, starts] = data.passages[index];
     const unit = (this.unit = data.units[digest]);
-    this.points = unit.points ??= /[\ud800-\udbff]/.test(unit.text) ? [...unit.text] : unit.text;
+    this.slice = unit.slice ??= slicer(unit.text);
     this.pieces = unit.pieces.map(([kind, span], at) => ({ kind, span, shift: starts[at] - span[0] }));
     this.body = this.pieces.at(-1);
     this.firstNumber = byPassage.get(index).reduce((first, item) => Math.min(first, item.start), Infinity);
@@ -19,11 +19,6 @@ class Passage {
     const isApart = ([start, end]) => !own.some((mark) => mark[0] < end && start < mark[1]);
     const lending = lent.size > MAX_MARKED_ROWS ? [] : [...lent.values()].filter(isApart);
     this.marks = [...own, ...lending.map((span) => [...span, "lent"])].sort((a, b) => a[0] - b[0] || a[1] - b[1]);
-  }
-
-  slice(start, end) {
-    const part = this.points.slice(start, end);
-    return Array.isArray(part) ? part.join("") : part;
   }
 
   /** Those that start in a span of the unit, with offsets in the unit. */
@@ -59,18 +54,42 @@ const highlight = (kind, text) =>
     ? el("span.lent", { title: say("lends") }, text)
     : el(`mark.${kind}`, { title: kind === "culprit" ? say("culprit") : null }, text);
 
-function firstIndex(sorted, isPast) {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (isPast(sorted[middle])) high = middle;
-    else low = middle + 1;
-  }
-  return low;
-}
-
 const blanks = (count) => [count > 0 && el("td"), count > 1 && el("td", { colspan: count - 1 })];
 const rowSpan = ([cells]) => [cells[0][0][0], cells.at(-1)[0][1]];
+
+const isHeader = ([cells]) => cells.some((cell) => cell[5] === "header");
+const isLabel = (row) => row[0].length === 1 && !isHeader(row) && row[0][0][5] !== "figure";
+
+/** For each row, those above it that say what its figures are: the nearest header, and the nearest bare label. */
+function rowsOver(unit) {
+  let [header, label] = [[], []];
+  return (unit.over ??= unit.rows.map((row, index) => {
+    if (isHeader(row) && header.at(-1) === index - 1) header = [...header, index].slice(-MAX_HEAD_ROWS);
+    else if (isHeader(row)) [header, label] = [[index], label[0] === index - 1 ? label : []];
+    else if (isLabel(row)) label = [index];
+    return [...header, ...label];
+  }));
+}
+
+/** Gives a function that makes the row of an index. `content` makes what stands in a cell's span. */
+function rowMaker(unit, head) {
+  const { rows } = unit;
+  unit.width ??= rows.reduce((most, [cells]) => Math.max(most, cells.at(-1)[1] + cells.at(-1)[2]), 0);
+  unit.indents ??= [...new Set(rows.map((row) => row[1]))].sort((a, b) => a - b);
+  return (index, content) => {
+    const [cells, indent] = rows[index];
+    const tag = index < head || isHeader(rows[index]) ? "th" : "td";
+    let next = 0;
+    const made = cells.map(([span, column, colspan]) => {
+      const gap = blanks(column - next);
+      const style = column ? {} : { paddingLeft: `${0.6 + 0.8 * Math.min(unit.indents.indexOf(indent), 4)}em` };
+      const name = `${tag}.${column === 0 || span[1] - span[0] > 24 ? "words" : "figure"}`;
+      next = column + colspan;
+      return [gap, el(name, { colspan: colspan > 1 ? colspan : null, style }, content(span))];
+    });
+    return el("tr", { tabindex: -1 }, made, blanks(unit.width - next));
+  };
+}
 
 function rowsToShow(passage, head) {
   const { rows } = passage.unit;
@@ -81,7 +100,8 @@ function rowsToShow(passage, head) {
   if (marked.length > MAX_MARKED_ROWS) {
     marked = [...marked.slice(0, MAX_MARKED_ROWS / 2), ...marked.slice(-MAX_MARKED_ROWS / 2), ...rowsOf("culprit")];
   }
-  const shown = new Set([...Array(head).keys(), ...marked.flatMap((row) => [row - 1, row, row + 1])]);
+  const near = marked.flatMap((row) => [row - 1, row, row + 1]);
+  const shown = new Set([...Array(head).keys(), ...near, ...near.flatMap((row) => rowsOver(passage.unit)[row] ?? [])]);
   // A button in place of a single row would save nothing.
   const isAlone = (row) => (row === 0 || shown.has(row - 1)) && (row === rows.length - 1 || shown.has(row + 1));
   return [...rows.keys()].filter((row) => shown.has(row) || isAlone(row));
@@ -89,24 +109,12 @@ function rowsToShow(passage, head) {
 
 function sourceTable(passage) {
   const { rows } = passage.unit;
-  const width = rows.reduce((most, [cells]) => Math.max(most, cells.at(-1)[1] + cells.at(-1)[2]), 0);
   const above = firstIndex(rows, (row) => rowSpan(row)[1] + passage.body.shift > passage.firstNumber);
   // The head ends with the last row above the numbers that has more than a label.
   const head = rows.slice(0, Math.min(above, MAX_HEAD_ROWS)).findLastIndex(([cells]) => cells.at(-1)[1] > 0) + 1;
-  const indents = [...new Set(rows.map((row) => row[1]))].sort((a, b) => a - b);
-
-  function row(index) {
-    const [cells, indent] = rows[index];
-    let next = 0;
-    const made = cells.map(([span, column, colspan]) => {
-      const gap = blanks(column - next);
-      const style = column ? {} : { paddingLeft: `${0.6 + 0.8 * Math.min(indents.indexOf(indent), 4)}em` };
-      const name = `${index < head ? "th" : "td"}.${column === 0 || span[1] - span[0] > 24 ? "words" : "figure"}`;
-      next = column + colspan;
-      return [gap, el(name, { colspan: colspan > 1 ? colspan : null, style }, passage.marked(span))];
-    });
-    return el("tr", { tabindex: -1 }, made, blanks(width - next));
-  }
+  const make = rowMaker(passage.unit, head);
+  const row = (index) => make(index, (span) => passage.marked(span));
+  const { width } = passage.unit;
 
   function skipped(from, to) {
     const onclick = () => {
@@ -174,17 +182,13 @@ function cropView(crop, evidence, culprit) {
   const missed = boxes.filter((made) => !made).length;
   function onclick({ currentTarget: paper }) {
     paper.ariaPressed = paper.ariaPressed !== "true";
-    paper.scrollIntoView({ block: "nearest" });
+    const box = paper.querySelector(".box.culprit") ?? paper.querySelector(".box") ?? paper;
+    box.scrollIntoView({ block: "nearest", inline: "center" });
   }
-  const style = { maxWidth: `${width}px` };
+  const pressable = { type: "button", title: say("enlarge"), "aria-pressed": false, style: { maxWidth: `${width}px` }, onclick };
   return el(
     "figure.crop",
-    el(
-      "button.paper",
-      { type: "button", title: say("enlarge"), "aria-pressed": false, style, onclick },
-      picture,
-      boxes,
-    ),
+    el("div.viewport", el("button.paper", pressable, picture, boxes)),
     el("figcaption", alt, missed > 0 && [" · ", say("unboxed", missed)]),
   );
 }
@@ -202,8 +206,10 @@ function exhibits(evidence, finding = null, size = 8) {
     const crop = finding && data.crops.drawn[`${finding.id}/${source.id}:${group[0].start}`];
     const name = el("a", { href: `#source/${source.id}` }, el("bdi", source.name));
     const blame = group.includes(culprit) && el("span.tag.error", `${say("culprit")}: `, el("bdi", culprit.text));
-    const body = el("div.sides", passageView(group, culprit), crop && cropView(crop, group, culprit));
-    return el("section.exhibit", el("header", el("strong", placesOf(group, 2)), name, blame), body);
+    const body = el("div.sides", crop && cropView(crop, group, culprit), passageView(group, culprit));
+    const shown = group.includes(culprit) ? culprit : group.find((item) => item.fact.amount);
+    const whole = shown && data.documents[source.id] && el("a", { href: numberLink(shown) }, say("in context"));
+    return el("section.exhibit", el("header", el("strong", placesOf(group, 2)), name, whole, blame), body);
   }
 
   const cards = el("div.exhibits");
@@ -230,5 +236,18 @@ const labelOf = (fact) =>
     fact.label,
     fact.evidence.some((item) => item.model) && "†",
   );
+
+/** The number among the words around it. */
+function quoteOf({ quote, text }, reach = 70) {
+  const [before, ...rest] = quote.split(text);
+  if (!rest.length) return el("span.quote", quote.slice(0, 2 * reach));
+  const [left, right] = [[...before], [...rest.join(text)]];
+  const opening = [left.length > reach && "…", left.slice(-reach).join("")];
+  return el("span.quote", opening, el("b", text), right.slice(0, reach).join(""), right.length > reach && "…");
+}
+
+const isBare = (fact) => fact.label === say("no label");
+/** A number with no label is told by its quote. */
+const nameOf = (item) => (isBare(item.fact) ? quoteOf(item) : labelOf(item.fact));
 const modelLegend = (evidence) =>
   evidence.some((item) => item.model && item.fact.amount) && el("p.quiet", say("legend"));

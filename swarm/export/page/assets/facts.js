@@ -5,15 +5,25 @@ const folded = (text) =>
   text
     .normalize("NFKC")
     .toLowerCase()
+    .replace(/[‘’‛ʼ`′]/g, "'")
+    .replace(/[“”„‟«»]/g, '"')
+    .replace(/[\u2010-\u2015\u2212]/g, "-")
     .replace(/(?<=\d),(?=\d)/g, "");
 const distinct = (values) => [...new Set(values)].filter(Boolean).sort();
 const foldedQuotes = new Map();
+
+const isAsked = (item, query) =>
+  ["source", "page", "status"].every((name) => !query.get(name) || String(item[name] ?? "statement") === query.get(name));
 
 // What each filter offers as [value, text], and whether a fact passes it.
 const FILTERS = {
   source: {
     options: () => data.sources.map((source) => [source.id, `[${source.id}] ${source.name}`]),
     admits: (fact, value) => fact.evidence.some((item) => item.source === value),
+  },
+  page: {
+    options: () => [...new Set(allEvidence.map((item) => item.page))].filter(Boolean).sort((a, b) => a - b).map((page) => [page, page]),
+    admits: (fact, value, query) => fact.evidence.some((item) => isAsked(item, query)),
   },
   period: {
     options() {
@@ -37,15 +47,14 @@ const FILTERS = {
   },
 };
 
-/** Those that match by their label or figure come before those that need their quote. Unlabelled ones are listed last. */
+/** Those that match by their label or figure come before those that need their quote. */
 function search(query) {
   const words = folded(query.get("q") ?? "")
     .split(/\s+/)
     .filter(Boolean);
   const tests = Object.entries(FILTERS).filter(([name]) => query.get(name));
-  const admitted = facts.filter((fact) => tests.every(([name, filter]) => filter.admits(fact, query.get(name))));
-  const isBare = (fact) => Number(fact.label === say("no label"));
-  if (!words.length) return admitted.sort((a, b) => isBare(a) - isBare(b));
+  const admitted = facts.filter((fact) => tests.every(([name, filter]) => filter.admits(fact, query.get(name), query)));
+  if (!words.length) return tests.length ? admitted : admitted.sort((a, b) => isBare(a) - isBare(b));
   const quoted = ({ quote }) => foldedQuotes.get(quote) ?? foldedQuotes.set(quote, folded(quote)).get(quote);
   const [best, rest] = [[], []];
   for (const fact of admitted) {
@@ -60,7 +69,7 @@ function search(query) {
 
 function factTable(shown, size) {
   const cells = (fact) => [
-    el("a", { href: factLink(fact) }, labelOf(fact)),
+    el("a", { href: factLink(fact) }, nameOf(fact.evidence[0])),
     fact.periodText,
     el("td.figure", fact.amount),
     el("td.figure", fact.amount && el("bdi", fact.evidence[0].text)),
@@ -97,7 +106,8 @@ function factsView() {
     shown = String(query);
     const found = search(query);
     const matches = facts.length ? say("matches", facts.length, found.length) : say("no facts");
-    fill(count, joined([matches, query.has("status") && say("several")], " · "));
+    const step = query.get("status") === "unchecked" && stepLink();
+    fill(count, joined([matches, query.has("status") && say("several"), step], " · "));
     fill(results, found.length > 0 && factTable(found));
   }
 
@@ -106,8 +116,9 @@ function factsView() {
     history.replaceState(history.state, "", shown ? `#facts?${shown}` : "#facts");
   }
 
-  const labelled = ([name, control]) => el("label", el("span", say(name === "q" ? "search" : name)), control);
-  const filters = el("div.filters", { role: "search", oninput }, Object.entries(controls).map(labelled));
+  const labelled = ([name, control]) => el("label", el("span", say({ q: "search", page: "page name" }[name] ?? name)), control);
+  const offered = Object.entries(controls).filter(([name, control]) => name !== "page" || control.length > 1);
+  const filters = el("div.filters", { role: "search", oninput }, offered.map(labelled));
   const view = el(
     "div.view",
     { id: "facts" },

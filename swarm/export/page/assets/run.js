@@ -17,12 +17,13 @@ function gapsView() {
     subject,
     why,
   ];
+  const isOpen = !data.question && !isTieOut && openNumbers.length > 0;
   const pending = () => listing("pending", columnsOf("pending columns"), data.pending, cells);
   return el(
     "div.view",
     { id: "gaps" },
     heading("h1", say("gaps")),
-    el("section.panel", data.gaps.length ? gapList() : el("p", say("none"))),
+    el("section.panel", data.gaps.length ? gapList() : !isOpen && el("p", say("none")), isOpen && el("p", say("unchecked gap", openNumbers.length), " ", stepLink())),
     data.pending.length > 0 &&
       el("section.panel", el("h2", say("pending")), el("p.quiet", say("about pending")), pending()),
   );
@@ -77,10 +78,10 @@ function charts() {
   const tokens = [...grouped(data.usage.by_role, (use) => use.role)].map(([role, uses]) => {
     const parts = kinds.map((kind) => [kind, sum(uses.map((use) => use[`${kind}_tokens`]))]);
     const remark = parts.filter(([, count]) => count).map(([kind, count]) => `${digits(count)} ${say(kind)}`);
-    return [role, parts, digits(sum(parts.map(([, count]) => count))), remark.join(say("comma"))];
+    return [term(role), parts, digits(sum(parts.map(([, count]) => count))), remark.join(say("comma"))];
   });
   const times = Object.entries(data.times).map(([role, time]) => [
-    role,
+    term(role),
     [["input", time.run_seconds]],
     say("seconds", time.run_seconds),
     say("queued", time.attempts, time.queue_seconds),
@@ -109,7 +110,7 @@ function actionList() {
     return [
       action.tool,
       shown,
-      el("td", joined([action.status, action.error && `(${action.error})`, gave], " ")),
+      el("td", joined([term(action.status), action.error && `(${action.error})`, gave], " ")),
       action.by,
     ];
   }
@@ -121,7 +122,7 @@ const runView = () =>
     "div.view",
     { id: "run" },
     heading("h1", say("run")),
-    el("p.quiet", `${data.task_id} · ${data.stop} · ${data.reason}`),
+    el("p.quiet", `${data.task_id} · ${term(data.stop)} · ${data.reason}`),
     charts(),
     el("section.panel", el("h2", say("sources")), sourceList(data.sources)),
     data.actions.length > 0 && el("section.panel", el("h2", say("actions")), actionList()),

@@ -1,26 +1,22 @@
 // The first view: the verdict, the list of findings, and the one that is chosen.
 
 const EQUATION = /((?:[-−(]?[\d.,]+[%)]? [+−×÷/-] )+[-−(]?[\d.,]+[%)]? = [-−]?[\d.,]*\d%?)/;
-const report = document.getElementById("report");
+const PASS = 0.9; // The share of the numbers that must have been checked for the verdict to be green.
+const isMostlyUnchecked = 2 * numbersChecked < numbersInAll;
 
-const decidedAs = (verdict) => findings.filter((finding) => decisionOn(finding).verdict === verdict).length;
-const standing = (severity) =>
-  findings.filter((finding) => finding.severity === severity && decisionOn(finding).verdict !== "dismissed").length;
-const severities = () => [say("errors", standing("error")), say("warnings", standing("warning"))].join(say("comma"));
-
-/** Its tone and its words. Only a complete audit that found nothing is green. */
+/** Its tone and its words. An audit leads with the share that was checked. */
 function headline() {
   if (data.stop === "failed") return ["error", say("failed")];
   if (data.answer) return ["", [data.answer.value, data.answer.unit].filter(Boolean).join(" ")];
   if (data.question) return data.answering ? ["", say("answered", data.answering)] : ["warning", say("nothing found")];
   if (isTieOut) return tieOutHeadline();
   if (!facts.length) return ["warning", say("no facts")];
-  if (standing("error") || standing("warning")) return [standing("error") ? "error" : "warning", severities()];
-  const tone = !data.is_all_checked ? "warning" : data.stop === "goal_met" ? "good" : "";
-  if (findings.length) return [tone, say("all dismissed")];
-  if (!data.checks.passed) return ["warning", say("unchecked all")];
-  if (data.is_all_checked && data.numbers.unread) return ["", say("clean but unread")];
-  return [tone, say(data.is_all_checked ? "clean" : "clean in part")];
+  if (!numbersChecked) return ["warning", say("unchecked all")];
+  const led = (words) => say(isMostlyUnchecked ? "only checked" : "checked", percentOf(numbersChecked, numbersInAll), words);
+  if (standing("error") || standing("warning")) return [standing("error") ? "error" : "warning", led(severities())];
+  const isPass = data.stop === "goal_met" && numbersChecked >= PASS * numbersInAll && !data.numbers.unread;
+  const tone = !data.is_all_checked || isMostlyUnchecked ? "warning" : isPass ? "good" : "";
+  return [tone, led(say(findings.length ? "all dismissed" : data.is_all_checked ? "clean" : "clean in part"))];
 }
 
 const tile = (name, figure, ...below) => el("div.tile", el("dt", say(name)), el("dd", el("strong", figure), below));
@@ -29,10 +25,16 @@ function numbersTile() {
   const tied = [...TIE_OUT_STATUSES.map((status) => [status, tiedAs(status).length]), ["unread", data.numbers.unread]];
   const parts = (isTieOut ? tied : Object.entries(data.numbers)).filter(([status, count]) => status !== "unread" || count);
   const all = sum(parts.map(([, count]) => count));
-  const link = (status) => (status === "unread" ? "#report" : `#${isTieOut ? "tie-out" : "facts"}?status=${status}`);
+  const link = (status) => (status === "unread" && unread.length ? numberLink(unread[0]) : `#${isTieOut ? "tie-out" : "facts"}?status=${status}`);
   const key = ([status, count]) =>
     el(`a.status.${status}`, { href: link(status) }, `${digits(count)} ${say(status)}`);
   return tile("numbers", [digits(all), bar(parts, all)], el("span.keys", parts.map(key)));
+}
+
+function checkedTile() {
+  const ticked = openNumbers.length - stillOpen().length;
+  const below = [say("checks", data.checks.passed, data.checks.failed), ticked > 0 && say("ticked more", ticked)];
+  return tile("checked tile", percentOf(numbersChecked, numbersInAll), joined(below, say("comma")));
 }
 
 function costTile() {
@@ -50,10 +52,13 @@ function summary() {
   const remarks = [
     data.answer && say("confidence", say(data.answer.confidence)),
     isTieOut && findings.length > 0 && el("strong", severities(), say("full stop")),
+    !data.question && !isTieOut && isMostlyUnchecked && el("strong", say("no pass")),
     data.reason,
-    data.error && data.error.message !== data.reason && data.error.message,
+    data.error !== data.reason && data.error,
+    data.completeness && say("completeness", data.completeness),
     data.review && el("strong", say("review")),
     data.gaps.length > 0 && el("a", { href: "#gaps" }, say("open gaps", data.gaps.length)),
+    !data.question && stepLink(),
   ];
   const reviewing = findings.length
     ? tile(
@@ -62,7 +67,6 @@ function summary() {
         say("decided", confirmed, dismissed),
       )
     : tile("findings", "0");
-  const checks = say("checks", data.checks.passed, data.checks.failed);
   return [
     el(
       "div.lead",
@@ -70,29 +74,35 @@ function summary() {
       heading(`h1.${tone}`, words),
       el("p.quiet", joined(remarks, " ")),
     ),
-    el("dl.tiles", reviewing, numbersTile(), tile("completeness", data.completeness, checks), costTile()),
+    el("dl.tiles", checkedTile(), numbersTile(), reviewing, costTile()),
   ];
 }
 
-/** A copy of the written report from one of its headings to the next. */
-function reportSection(key) {
-  const parts = [];
-  let part = [...report.querySelectorAll("h2")].find((element) => element.textContent === say(key));
-  for (; part && !(parts.length && part.tagName === "H2"); part = part.nextElementSibling)
-    parts.push(part.cloneNode(true));
-  return parts.length > 0 && el("section.written.panel", parts);
+function uncheckedSummary() {
+  const figures = data.unchecked_in_summary.map(numberAt).filter(Boolean);
+  const cells = (item) => [
+    el("a", { href: numberLink(item) }, el("bdi", item.text)),
+    placesOf([item]),
+    quoteOf(item),
+    statusTag(standingOf(item)),
+  ];
+  const panel = el("section.panel", { id: "unchecked-summary" });
+  const update = () =>
+    fill(
+      panel,
+      el("h2", say("unchecked summary")),
+      el("p.quiet", say("about summary")),
+      listing("figures", [...columnsOf("figure columns"), say("status")], figures, cells, 30),
+    );
+  decisionWatchers.push((changed) => changed.some((item) => figures.includes(item)) && update());
+  return figures.length > 0 && update();
 }
 
 const severityTag = (finding) => el(`span.tag.${finding.severity}`, say(finding.severity));
 
-function verdictTag(finding) {
-  const { verdict } = decisionOn(finding);
-  return verdict && el(`span.tag.${verdict}`, say(verdict));
-}
-
 function findingEntry(finding, link = el("a", { href: findingLink(finding) })) {
   link.className = `entry ${decisionOn(finding).verdict ?? ""}`;
-  const about = el("span.quiet", `${finding.kind} · ${placesOf(finding.evidence)}`);
+  const about = el("span.quiet", `${placesOf(finding.culprit ? [finding.culprit] : finding.evidence)} · ${finding.kind}`);
   return fill(
     link,
     el("span.line", severityTag(finding), about, verdictTag(finding)),
@@ -103,7 +113,7 @@ function findingEntry(finding, link = el("a", { href: findingLink(finding) })) {
 function numbersTable(finding, size) {
   const [subject, period, printed, where] = columnsOf("finding columns");
   const cells = (item) => [
-    el("a", { href: factLink(item.fact) }, labelOf(item.fact)),
+    el("a", { href: factLink(item.fact) }, nameOf(item)),
     item.fact.periodText,
     el("td.figure", highlight(item === finding.culprit ? "culprit" : "hit", item.text)),
     el("td.figure", item.fact.amount),
@@ -143,10 +153,9 @@ function cropNotes() {
 }
 
 function absentFindings() {
-  const present = new Set(findings.map((finding) => finding.id));
   const entry = ({ finding, verdict, message, note }) =>
-    el("li", el(`span.tag.${verdict}`, say(verdict)), " ", message || finding, note && el("p.quiet", note));
-  const entries = [...given.values()].filter((decision) => !present.has(decision.finding)).map(entry);
+    el("li", verdict && el(`span.tag.${verdict}`, say(verdict)), " ", message || finding, note && el("p.quiet", note));
+  const entries = [...given.values()].filter(({ finding }) => finding && !decidables.has(finding)).map(entry);
   const title = say(data.is_all_checked ? "gone" : "unseen");
   return entries.length > 0 && el("section.panel.absent", el("h2", title), el("ul", entries));
 }
@@ -178,6 +187,7 @@ function verdictView() {
       !data.question &&
       facts.length > 0 &&
       el("section.panel", el("h2", say("findings")), el("p", say("no findings"))),
+    uncheckedSummary(),
     absentFindings(),
     !findings.length && !data.question && reportSection("unread numbers"),
     !findings.length && data.gaps.length > 0 && el("section.panel.on-screen", el("h2", say("gaps")), gapList()),
@@ -188,7 +198,7 @@ function verdictView() {
     const finding = findings[chosen?.index + by];
     if (finding) location.hash = findingLink(finding);
   };
-  view.choose = (finding) => {
+  view.choose = (finding = chosen ?? findings[0]) => {
     if (finding === chosen) return detail;
     entries[chosen?.index]?.removeAttribute("aria-current");
     [chosen, form] = [finding, decisionForm(finding)];
@@ -208,7 +218,7 @@ function verdictView() {
   };
   decisionWatchers.push((changed) => {
     fill(top, summary());
-    for (const finding of changed) findingEntry(finding, entries[finding.index]);
+    for (const finding of changed.filter((item) => item.severity)) findingEntry(finding, entries[finding.index]);
     form?.update();
   });
   addEventListener("beforeprint", () => fill(paper, !view.hidden && findings.map((finding) => findingView(finding))));
