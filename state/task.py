@@ -56,6 +56,7 @@ class Task(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forbid
     question: Annotated[str, Meta(pattern=r"\S", max_length=10_000)] | None = None
     answer: Literal["report", "short"] | None = None
     dry_run: bool = False  # Calls of tools are recorded, and none is made.
+    sources_only: bool = False  # Research has no tool that reaches beyond the sources, and no memory.
     fields: Annotated[tuple[Name | Field, ...], Meta(max_length=200)] = ()
     profile: Name | None = None
     budget: Budget = Budget()

@@ -34,6 +34,8 @@ else:
     def __getattr__(name: str) -> object:
         if name not in _MODULES:
             raise AttributeError(f"module 'swarm' has no attribute {name!r}")
+        if _MODULES[name] in ("api", "client"):
+            import_module("swarm.errors").check_platform()
         return getattr(import_module(f"swarm.{_MODULES[name]}"), name)
 
     def __dir__() -> list[str]:

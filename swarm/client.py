@@ -27,6 +27,7 @@ from swarm.runtime.backend import open_bus, public_errors
 from swarm.runtime.intake import task_digest
 from swarm.runtime.local import LocalSwarm
 from swarm.runtime.records import FactRecord, Query, Records
+from swarm.runtime.reviews import forget_review
 from swarm.runtime.sources import PathLike, SourceFile, list_files, paired, upload_all
 from swarm.state.result import Result
 from swarm.state.task import TASK_ID, TASK_ID_RULE, Budget, Field, Source, Task
@@ -79,10 +80,12 @@ class Client:
         question: str | None = None,
         fields: Iterable[str | Field] = (),
         task_id: str | None = None,
+        sources_only: bool = False,
     ) -> str:
         """Start a task on files and folders, a question or both, and return its id. The same id twice is one task.
 
-        With `against`, `sources` are a draft whose figures are tied out to those files.
+        With `against`, `sources` are a draft whose figures are tied out to those files. With `sources_only`, research
+        uses no tool that reaches beyond the sources, and no memory.
         """
         files, held = paired(list_files(sources, home()), list_files(against, home()))
         wanted = (fields,) if isinstance(fields, str) else tuple(fields)
@@ -93,7 +96,13 @@ class Client:
         with public_errors():
             limits = self._config.settings.limits
             stored = await upload_all((*files, *held), self._bus.blobs, task_id, limits)
-            task = Task(sources=stored[: len(files)], against=stored[len(files) :], fields=wanted, question=question)
+            task = Task(
+                sources=stored[: len(files)],
+                against=stored[len(files) :],
+                fields=wanted,
+                question=question,
+                sources_only=sources_only,
+            )
             if existing := await self._records.status(task_id):
                 if existing.digest != task_digest(task):
                     raise UsageError(
@@ -223,10 +232,11 @@ class Client:
 
     async def remove(self, task_id: str) -> None:
         """Delete a task's log, sources and result. One that something runs or will run must be cancelled first."""
-        state = (await self.status(task_id)).state
+        state = (status := await self.status(task_id)).state
         if state != "finished" and not (self._local and state == "interrupted"):
             raise UsageError(f"Task {task_id} is {state}. Cancel it and let it finish first.")
         with public_errors():
+            forget_review(home(), status)
             await self._records.remove(task_id)
         shutil.rmtree(default_out(task_id), ignore_errors=True)
 
@@ -311,6 +321,10 @@ class Client:
 def bus_of(client: Client) -> Bus:
     """For this package's commands that read a task's log. The client must be open."""
     return client._bus
+
+
+def records_of(client: Client) -> Records:
+    return client._records
 
 
 def is_local(client: Client) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import typer
 
-from swarm.cli import approve, audit, decide, evaluation, fleet, mcp, memory, replay, settings, tasks, trace
+from swarm.cli import approve, audit, decide, evaluation, fleet, mcp, memory, replay, serve, settings, tasks, trace
 from swarm.cli.options import Exit
 from swarm.errors import SwarmError, UsageError
 
@@ -28,7 +28,7 @@ COMMANDS: tuple[Callable[..., None], ...] = (
     *(tasks.ls, tasks.status, tasks.facts, tasks.cancel, tasks.rm),
     *(settings.config, settings.doctor, approve.approve),
     *(fleet.coordinator, fleet.worker, fleet.workers, fleet.pause, fleet.up),
-    *(decide.decide, mcp.mcp, trace.trace, trace.stats, replay.replay, replay.diff),
+    *(decide.decide, serve.serve, mcp.mcp, trace.trace, trace.stats, replay.replay, replay.diff),
 )
 for command in COMMANDS:
     app.command()(command)

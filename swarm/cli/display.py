@@ -117,7 +117,7 @@ def _checked(result: Result, baseline: Baseline | None) -> list[str]:
 
 
 def _copies(result: Result, folder: Path) -> list[str]:
-    names, lines = {source.id: source.name for source in result.sources}, []
+    names, lines = {source.id: source.name for source in result.sources}, list[str]()
     for copy in result.annotated:
         made = f"{folder / copy.file}, with {count(copy.comments, 'comment')}." if copy.file else ""
         said = " ".join(filter(None, (made or f"No copy of {names[copy.source]}.", copy.message)))

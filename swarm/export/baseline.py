@@ -16,7 +16,7 @@ from swarm.errors import UsageError
 from swarm.export.files import locked, replace_file
 from swarm.protocol import pretty
 from swarm.state.checks import Finding
-from swarm.state.decisions import ID_VERSION, Decision, Decisions, ReviewerNote, Tick, verdict_of
+from swarm.state.decisions import ID_VERSION, Decision, Decisions, ReviewerNote, ReviewerVerdict, Tick, verdict_of
 from swarm.state.facts import Place
 from swarm.state.id_migration import same_mistakes
 from swarm.state.result import Result
@@ -89,6 +89,21 @@ class Baseline:
             return None
         found = replace(found, finding=finding.id, twin_id=finding.twin_id, id_version=ID_VERSION)
         return note_of(found) if self.has_lapsed(finding) else found
+
+
+def said_of(finding: Finding, verdict: ReviewerVerdict | None, note: str, by: str | None = None) -> ReviewerNote:
+    """At this moment."""
+    said = ReviewerNote(
+        finding=finding.id,
+        note=note.encode(errors="replace").decode(),
+        message=finding.message,
+        at=f"{datetime.now(UTC):%FT%TZ}",
+        by=by,
+        severity=finding.severity,
+        twin_id=finding.twin_id,
+        id_version=ID_VERSION,
+    )
+    return Decision(**asdict(said), verdict=verdict) if verdict else said
 
 
 def with_review(finding: Finding, said: ReviewerNote | None) -> Finding:

@@ -65,7 +65,7 @@ def replacing(folder: Path, task_id: str, sources: Collection[Path]) -> Iterator
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".factswarm-", dir=folder) as scratch:
         yield (stage := Path(scratch))
-        new = {str(path.relative_to(stage)): (_digest(path),) for path in sorted(stage.rglob("*")) if path.is_file()}
+        new = _listed(stage, sorted(path for path in stage.rglob("*") if path.is_file()))
         with locked(folder):
             check(folder, new, sources)
             old = manifest_of(folder).files
@@ -91,7 +91,11 @@ def _inferred(folder: Path) -> Manifest:
         return Manifest()
     paths = (path for path in (*map(folder.joinpath, ALWAYS), *folder.glob("sources/S[0-9]*.txt")) if path.is_file())
     own = (path for path in paths if -2 <= path.stat().st_mtime - began <= _WRITING_SECONDS)
-    return Manifest(task_id=task_id, files={str(path.relative_to(folder)): (_digest(path),) for path in own})
+    return Manifest(task_id=task_id, files=_listed(folder, own))
+
+
+def _listed(folder: Path, paths: Iterable[Path]) -> dict[str, tuple[str, ...]]:
+    return {str(path.relative_to(folder)): (_digest(path),) for path in paths}
 
 
 def _is_among(path: Path, sources: Collection[Path]) -> bool:

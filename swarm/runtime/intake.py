@@ -16,6 +16,7 @@ from swarm.coordinator.events import StoredSource, TaskOpened
 from swarm.protocol import Control, Malformed, decode
 from swarm.state.failure import Failure
 from swarm.state.task import Budget, Source, Task
+from swarm.state.tools import CALCULATE, SOURCES
 from swarm.state.urls import is_url, shown_url
 
 MARKUP_SUFFIXES = (".md", ".markdown", ".html", ".htm", ".xhtml", ".csv", ".tsv")
@@ -106,6 +107,10 @@ def _settings(task: Task, config: Config) -> Settings:
         memory=wanted.memory if wanted.memory != plain.memory else ceiling.memory,
         cache=replace(ceiling.cache, enabled=ceiling.cache.enabled and task.cache),
     )
+    if task.sources_only:
+        tools = tuple(tool for tool in (SOURCES, CALCULATE) if research.tools is None or tool in research.tools)
+        memory = replace(settings.memory, namespace=None)
+        settings = replace(settings, research=replace(settings.research, tools=tools), memory=memory)
     settings = checked(msgspec.to_builtins(settings))
     _check_offered(set(settings.models_in_use()), ceiling)
     return settings

@@ -5,12 +5,13 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 import anyio.to_thread
 import msgspec
 
-from swarm.bus.ports import Blobs
+from swarm.bus.ports import Blobs, sha256
 from swarm.config.settings import Limits
 from swarm.errors import UsageError
 from swarm.export.manifest import manifest_of
@@ -40,10 +41,13 @@ class SourceFile:
     error: str | None = None
     url: str | None = field(default=None, repr=False)  # Whole. The name and the location leave its secrets out.
     opener: Callable[[str, int], int] | None = None  # As for `open`.
+    content: bytes | None = field(default=None, repr=False)  # Of an upload. Then no path is opened.
 
-    @property
+    @cached_property
     def identity(self) -> str:
         """Equal for all the paths that lead to one file."""
+        if self.content is not None:
+            return f"upload {sha256(self.content)}"
         return self.url or os.path.realpath(self.location)
 
 
@@ -77,7 +81,7 @@ async def upload_all(files: Iterable[SourceFile], blobs: Blobs, task_id: str, li
 
 
 async def upload(file: SourceFile, blobs: Blobs, task_id: str, limits: Limits) -> Source:
-    name, location = _printable(file.name), _printable(file.location)
+    name, location = _printable(file.name), _printable(file.location) if file.content is None else None
     error = file.error
     if file.url and error is None:
         return Source(name=name, url=file.url)  # The reader's worker fetches it.
@@ -137,6 +141,10 @@ def _walk(root: Path, home: Path) -> Iterator[SourceFile]:
 
 
 def _read(file: SourceFile, limits: ReadLimits) -> bytes:
+    if file.content is not None:
+        format_of(file.name)
+        check_bytes(len(file.content), limits)
+        return file.content
     path = Path(file.location)
     size = path.stat().st_size
     if not path.is_file():

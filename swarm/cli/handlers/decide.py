@@ -3,16 +3,13 @@
 import os
 import shlex
 from collections.abc import Collection, Sequence
-from datetime import UTC, datetime
 from pathlib import Path
-
-from msgspec.structs import asdict
 
 from swarm.cli.display import note, say, say_json
 from swarm.errors import UsageError
-from swarm.export.baseline import note_of, read_baseline, update, with_review
+from swarm.export.baseline import note_of, read_baseline, said_of, update, with_review
 from swarm.state.checks import Finding
-from swarm.state.decisions import ID_VERSION, Decision, ReviewerNote, ReviewerVerdict, verdict_of
+from swarm.state.decisions import ReviewerVerdict, verdict_of
 from swarm.state.phrases import count, one_line
 from swarm.state.result import Result
 
@@ -47,17 +44,8 @@ class DecideHandler:
         for finding in map(self._findings.__getitem__, self._ids(prefixes, self._findings)):
             before = finding.review
             old = before.note if before and verdict_of(before) in (verdict, None) else ""
-            said = ReviewerNote(
-                finding=finding.id,
-                note=old if why is None else why.encode(errors="replace").decode(),
-                message=finding.message,
-                at=f"{datetime.now(UTC):%FT%TZ}",
-                severity=finding.severity,
-                twin_id=finding.twin_id,
-                id_version=ID_VERSION,
-            )
-            now = verdict or verdict_of(before)
-            decided.append(with_review(finding, Decision(**asdict(said), verdict=now) if now else note_of(said)))
+            said = said_of(finding, verdict or verdict_of(before), old if why is None else why)
+            decided.append(with_review(finding, said if said.note or verdict_of(said) else None))
         self._save(decided)
         note(f"Saved in {self._path}. Give `--baseline {shlex.quote(str(self._path))}` to the next run.")
 

@@ -70,7 +70,7 @@ def _add_notes(file: EditedPackage, sheet: str, cells: Mapping[str, list[str]], 
     root = _notes_part(file, sheet)
     authors, listed = root.find(f"{X}authors"), root.find(f"{X}commentList")
     etree.SubElement(authors, f"{X}author").text = AUTHOR
-    earlier, new = {note.get("ref"): note.find(f"{X}text") for note in listed}, {}
+    earlier, new = {note.get("ref"): note.find(f"{X}text") for note in listed}, dict[str, str]()
     for cell, texts in cells.items():
         if (body := earlier.get(cell)) is None:
             note = etree.SubElement(listed, f"{X}comment", ref=cell, authorId=str(len(authors) - 1))

@@ -31,7 +31,7 @@ def annotate(data: bytes, order: CopyRequest) -> Copy:
         ):
             if len(pdf.pages) != len(shown):
                 raise JobError("damaged", "its list of pages is damaged; export it again")
-            changed = []
+            changed: list[pikepdf.Object] = []
             for number in sorted(comments.keys() | order.marks.keys()):
                 with closing(shown[number - 1]) as drawn:
                     changed.append(page := pdf.pages[number - 1].obj)

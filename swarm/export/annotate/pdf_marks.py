@@ -127,7 +127,13 @@ def _resources(drawing: str) -> Dictionary:
     fonts = Dictionary(Latin=Dictionary(Type=Name.Font, Subtype=Name.Type1, BaseFont=Name.Helvetica))
     if "/Han" in drawing:
         song = Name("/STSong-Light")
-        shape = {"Flags": 6, "FontBBox": [0, -200, 1000, 900], "ItalicAngle": 0, "Ascent": 880, "Descent": -120}
+        shape: dict[str, Any] = {
+            "Flags": 6,
+            "FontBBox": [0, -200, 1000, 900],
+            "ItalicAngle": 0,
+            "Ascent": 880,
+            "Descent": -120,
+        }
         glyphs = Dictionary(
             Type=Name.Font,
             Subtype=Name.CIDFontType0,

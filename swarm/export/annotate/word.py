@@ -36,7 +36,8 @@ def annotate(data: bytes, order: CopyRequest) -> Copy:
         runs = _Runs(points, ids)
         for comment, ends in found:
             listed.append(_comment(comment, name := str(next(ids)), order.at))
-            _enclose(*((runs.starting(ends[0]), runs.ending(ends[1])) if ends else [_first_run(body)] * 2), name)
+            first = runs.starting(ends[0]) if ends else _first_run(body)
+            _enclose(first, runs.ending(ends[1]) if ends else first, name)
         missed = sum(ends is None for _, ends in found)
         unplaced = f"The number of {counted(missed, 'comment')} was not found, so look for it at the top." * bool(
             missed
@@ -143,5 +144,5 @@ def _enclose(first: Any, last: Any, name: str) -> None:
         end.addnext(reference)
         return
     # It stands outside any paragraph, and a reference cannot.
-    near = (*end.xpath("following::*[local-name()='p']"), *reversed(end.xpath("preceding::*[local-name()='p']")))
+    near = (*last.xpath("following::*[local-name()='p']"), *reversed(last.xpath("preceding::*[local-name()='p']")))
     next(paragraph for paragraph in near if _whole(paragraph) is paragraph).append(reference)
