@@ -14,10 +14,10 @@ TWO_SUMS = (
 )
 
 
-def saved(task, *, decisions=(), crops=None, **changed):
+def saved(task, *, decisions=(), crops=None, saved_at=None, **changed):
     """`task` is a Scenario or its sources. `changed` replaces parts of its Files."""
     task = task if isinstance(task, Scenario) else Scenario(task)
-    known = Baseline(decisions)
+    known = Baseline(decisions, saved_at=saved_at)
     result = known.applied(task.finish())
     files = replace(files_of(task.run), **changed)
     folder.save(Path("out"), result, files, task.library.documents, crops, decisions=known.carried(result))

@@ -4,7 +4,6 @@ import io
 import posixpath
 import re
 import shutil
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
@@ -22,7 +21,7 @@ _LINKS = "http://schemas.openxmlformats.org/package/2006/relationships"
 _TRANSITIONAL = re.compile(rb"http://schemas\.openxmlformats\.org/(\w+ml|officeDocument)/2006/")
 _STRICT = b"http://purl.oclc.org/ooxml/"
 # The reader has already held the file to the task's own limits.
-_NO_LIMITS = ReadLimits(max_expanded_bytes=sys.maxsize, max_pages=sys.maxsize, max_numbers=sys.maxsize)
+_NO_LIMITS = ReadLimits(max_expanded_bytes=2**40, max_pages=2**40, max_numbers=2**40)
 
 
 class EditedPackage:

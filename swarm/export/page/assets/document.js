@@ -68,7 +68,7 @@ class SourceText {
       .map((text) => {
         const [from, to] = [start + text.length - text.replace(/^\n+/, "").length, start + [...text].length];
         start = to + 2;
-        return text.trim() && el("p.prose", this.marked(from, to));
+        return /[^\s|]/.test(text) && el("p.prose", this.marked(from, to));
       });
   }
 

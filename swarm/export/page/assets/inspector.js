@@ -48,8 +48,8 @@ function numberView(item) {
 function documentView() {
   const texts = new Map();
   const option = (id) => el("option", { value: id }, `[${id}] ${sources.get(id).name}`);
-  const source = el("select", { name: "source", onchange: () => open(source.value) }, Object.keys(data.documents).map(option));
-  const page = el("select", { name: "page", onchange: () => turnTo(text.parts[page.value - 1]) });
+  const source = el("select", { onchange: () => open(source.value) }, Object.keys(data.documents).map(option));
+  const page = el("select", { onchange: () => turnTo(text.parts[page.value - 1]) });
   const labelled = (key, control) => el("label", el("span", say(key)), control);
   const pickers = el("div.filters", source.length > 1 && labelled("source", source), labelled("page name", page));
   const button = (key, onclick) => el(`button.${key.replace(" ", "-")}`, { type: "button", onclick }, say(key));
