@@ -10,7 +10,7 @@ all: lint test
 install: $(VENV)/.installed
 
 demo: install
-	$(BIN)/swarm run examples/annual-report.pdf --field "revenue 2025" --out out/demo
+	$(BIN)/swarm run examples/annual-report.pdf --field "revenue 2025" --annotate --out out/demo
 
 docs: install
 	$(BIN)/python docs/reference.py

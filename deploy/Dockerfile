@@ -11,6 +11,6 @@ ENV PATH=/opt/swarm/bin:$PATH
 # A number, so that Kubernetes can tell that it is not root.
 USER 10001:10001
 WORKDIR /home/swarm
-EXPOSE 9100
+EXPOSE 8750 9100
 ENTRYPOINT ["swarm"]
 CMD ["--help"]

@@ -89,6 +89,23 @@ services:
     <<: *model-worker
     command: worker --role researcher --config /etc/swarm/config.yaml --set metrics.host=0.0.0.0 --metrics-port 9100
 
+  web:
+    <<: *swarm
+    command: serve --host 0.0.0.0 --port 8750 --config /etc/swarm/config.yaml
+    environment:
+      NATS_URL: nats://nats:4222
+      NATS_USER: client
+      NATS_PASSWORD: ${CLIENT_PASSWORD:?}
+      SWARM_SERVE_TOKEN:  # Without one it makes one up at each start, and prints it.
+      SWARM_HOME: /home/swarm
+    volumes: ["./config.yaml:/etc/swarm/config.yaml:ro", "reviews:/home/swarm"]
+    ports: ["127.0.0.1:8750:8750"]
+    depends_on:
+      coordinator: {condition: service_healthy}
+    healthcheck:
+      test: [CMD, python, -c, "import socket; socket.create_connection(('127.0.0.1', 8750))"]
+      interval: 10s
+
   prometheus:
     image: prom/prometheus:v2.53.4
     restart: unless-stopped
@@ -110,5 +127,6 @@ services:
 
 volumes:
   nats:
+  reviews:
   prometheus:
   grafana:

@@ -5,6 +5,7 @@ namespace: swarm
 resources:
   - kubernetes/nats.yaml
   - kubernetes/swarm.yaml
+  - kubernetes/web.yaml
   - kubernetes/scaling.yaml  # Needs KEDA. Leave it out to scale by hand.
 images:
   - {name: factswarm, newName: registry.example/factswarm, newTag: 0.1.0}

@@ -121,7 +121,7 @@ def _finding(
         alike[placed.check.message].append(placed)
     arithmetic, *also = (telling.arithmetic(same, sightings) for same in alike.values())
     culprit = sightings[cause.culprit.places[0]] if cause.culprit else None
-    stated = (at[0] for figure, at in zip(lead.check.figures, lead.places, strict=True) if figure == lead.check.stated)
+    stated = (at[0] for figure, at in zip(lead.check.figures, lead.places, strict=False) if figure == lead.check.stated)
     return Finding(
         id=mistake,
         twin_id=twin_id(mistake, cause.checks, plain),

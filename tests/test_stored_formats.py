@@ -8,6 +8,9 @@ import nats
 import pytest
 
 import swarm
+from swarm.protocol import TaskStatus
+from swarm.runtime.reviews import Reviewed, Reviews
+from swarm.state.decisions import verdict_of
 from tests.processes import ROOT
 
 pytestmark = pytest.mark.anyio
@@ -78,3 +81,17 @@ async def test_the_streams_of_format_1_give_a_finished_task_and_resume_an_unfini
     async with swarm.Client() as client:
         results = [await client.wait(task_id, out=task_id) for task_id in ("finished", "halfway")]
     assert [[fact.value for fact in result.facts] for result in results] == [[4_200_000, 30, 12, 45]] * 2
+
+
+async def test_reviews_of_format_1_open_whole(own_home):
+    own_home.mkdir()
+    with closing(sqlite3.connect(own_home / "reviews.db", isolation_level=None)) as database:
+        database.executescript((ROOT / "tests" / "data" / "reviews-1.sql").read_text(encoding="utf-8"))
+    status = TaskStatus(task_id="draft", state="finished", created="2026-01-31T12:00:00.000Z")
+    with closing(Reviews(own_home)) as reviews:
+        known, revisions = reviews.of(Reviewed(status, {}, {}, set()))
+    assert [(verdict_of(said), said.note, said.by) for said in known.gone([])] == [
+        ("dismissed", "Rounding", "Ada"),
+        (None, "Ask", "Bo"),
+    ]
+    assert revisions == {"a1": 1, "b2": 2, "c3": 3}

@@ -14,9 +14,7 @@ from swarm.state.text.tokens import normalise
 
 FACTS_PER_SUBJECT = 2
 _TRUST = {"high": 2.0, "medium": 0.5, "low": -2.0}
-_VAGUE = stems(
-    word for key in ("bases", "bland", "pointers", "general_headings") for word in lexicon("clauses").words(key)
-)
+_VAGUE = stems({*lexicon("clauses").words("bases"), *lexicon("clauses").words("pointers")})
 # A part that is only a figure, a sentence with words left out, or letters that were set apart.
 _GARBLED = re.compile(r"(?:^|: )[^\w\s]*(?!\d{4}\b)\d[\d.,]*[^\w\s]*(?:$|:| \()|…|(?:\b[A-Za-z] ){4}")
 

@@ -53,13 +53,13 @@ def test_nats_accepts_the_config(nats_program, name, tmp_path):
     assert "is valid" in run(nats_program, "-t", "-c", config, env=env)
 
 
-@pytest.mark.parametrize(("kind", "instance"), [("coordinator", "9100"), ("worker", "reader")])
+@pytest.mark.parametrize(("kind", "instance"), [("coordinator", "9100"), ("worker", "reader"), ("web", "8750")])
 def test_systemd_accepts_the_unit(kind, instance):
     text = (DEPLOY / f"systemd/swarm-{kind}@.service").read_text()
     Path(f"swarm-{kind}@.service").write_text(text.replace("/opt/swarm", sys.prefix))
     assert run("systemd-analyze", "verify", "--recursive-errors=no", f"./swarm-{kind}@{instance}.service") == ""
     unit = dict(re.findall(r"(?m)^(\w+)=(.*)", text.replace("%i", instance).replace("${METRICS_PORT}", "9101")))
-    assert understood(shlex.split(unit["ExecStart"])[1:])[0] in (kind, instance)
+    assert understood(shlex.split(unit["ExecStart"])[1:])[0] in (kind.replace("web", "serve"), instance)
     if kind == "worker":
         assert (unit["KillMode"], int(unit["TimeoutStopSec"]) > DRAIN_SECONDS) == ("mixed", True)
 
@@ -79,6 +79,10 @@ def test_compose_runs_every_role_and_publishes_only_on_loopback():
     for name in BUILT_IN_ROLES:
         minutes, seconds = re.fullmatch(r"(\d+)m(\d+)s", services[name]["stop_grace_period"]).groups()
         assert 60 * int(minutes) + int(seconds) > DRAIN_SECONDS
+    assert (understood(services["web"]["command"])[0], services["web"]["environment"]["NATS_USER"]) == (
+        "serve",
+        "client",
+    )
     assert {port["host_ip"] for service in services.values() for port in service.get("ports", ())} == {"127.0.0.1"}
     mounts = [mount for service in services.values() for mount in service.get("volumes", ())]
     assert all(Path(mount["source"]).exists() for mount in mounts if mount["type"] == "bind")
@@ -92,6 +96,7 @@ def test_kubernetes_runs_and_scales_every_role():
     }
     report = run("kubernetes-validate", "--strict", "all.yaml")
     assert report.count(" passed ") == len(found) - len(BUILT_IN_ROLES)  # It has no schema for KEDA's objects.
+    assert understood(found["StatefulSet", "web"]["spec"]["template"]["spec"]["containers"][0]["args"])[0] == "serve"
     for name in ("coordinator", *BUILT_IN_ROLES):
         template = found["Deployment", name]["spec"]["template"]
         [container] = template["spec"]["containers"]

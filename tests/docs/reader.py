@@ -116,7 +116,7 @@ class Reader:
             _make_up(Path(env["PWD"]), source)
         if name in DAEMONS:
             self._daemon(words, env, box)
-        elif name != "up" and not NEVER_FILLED & set(words):
+        elif name not in ("up", "serve") and not NEVER_FILLED & set(words):
             code = self._finish(forked.start(None, words, env, box))
             if code == Exit.INCOMPLETE and given.get("question") and given.get("model"):  # Our model gives up.
                 assert not {gap["kind"] for gap in self._result()["gaps"]} & {"unread_source", "model"}, _printed(box)

@@ -42,10 +42,7 @@ def annotations(path, kind):
 
 
 def drawn(path, page, *options):
-    assert (
-        run("pdftoppm", "-r", 144, "-cropbox", "-f", page, "-l", page, "-png", "-singlefile", *options, path, "page")
-        == ""
-    )
+    assert run("pdftoppm", "-r", 144, "-f", page, "-l", page, "-png", "-singlefile", *options, path, "page") == ""
     with Image.open("page.png") as picture:
         return picture.convert("RGB")
 
@@ -55,8 +52,8 @@ def highlighted(path, page):
     picture = drawn(path, page)
     tint = ImageChops.difference(picture, Image.new("RGB", picture.size, (255, 168, 158))).convert("L")
     left, top, right, bottom = tint.point(lambda shade: 255 * (shade < 3)).getbbox()
-    area = ("-x", left + 3, "-y", top + 3, "-W", right - left - 6, "-H", bottom - top - 6)
-    return run("pdftotext", "-r", 144, "-cropbox", "-f", page, "-l", page, *area, path, "-").strip()
+    area = ("-x", left, "-y", top, "-W", right - left, "-H", bottom - top)
+    return run("pdftotext", "-r", 144, "-f", page, "-l", page, *area, path, "-").strip()
 
 
 def test_each_finding_is_a_comment_on_its_number_and_every_other_number_has_a_mark():

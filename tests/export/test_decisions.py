@@ -49,7 +49,7 @@ def test_decisions_go_from_one_draft_to_the_next():
         ([total[:1], "--dismiss"], "at least 4"),
         (["--dismiss"], "Name a finding"),
         ([total, "--dismiss", "--confirm"], "only one"),
-        ([total, "--note", "x"], "--note needs"),
+        ([total, "--note", "x", "--clear"], "keeps the note"),
         ([total, "--dismiss", "--baseline", "no/d.json"], "Cannot write"),
         ([total, "--dismiss", "--baseline", "draft.md"], "not valid JSON"),
     ]:
@@ -68,7 +68,8 @@ def test_decisions_go_from_one_draft_to_the_next():
     assert (code, heads, "\x1b" in shown) == (0, [["New", "none"], ["Dismissed", "1"], ["Gone", "1"]], False)
     assert json.loads(Path("o/result.json").read_text())["findings"][0]["decision"]["verdict"] == "dismissed"
     report = Path("o/report.md").read_text()
-    assert "dismissed 1 of the 1 findings" in report.split("\n\n")[1]
+    assert report.split("\n\n")[2].startswith("**0 errors, 0 warnings.**")
+    assert "dismissed 1 of the 1 findings" in report.split("\n\n")[3]
     assert r"| 1 | dismissed | Temps \| &lt;b&gt;" in report
     assert json.loads(command("resume", "two", "--json")[1])["findings"][0]["decision"] is None
 
@@ -84,6 +85,24 @@ def test_a_finding_is_not_called_gone_where_nothing_looked_and_a_folder_and_a_sh
     assert command("decide", "one")[1].split()[:3] == [finding.id, finding.severity, "dismissed"]
     shown = command("run", "missing.md", "--baseline", "decisions.json")[1]
     assert ("Gone" in shown, "Unknown   1 decided finding not seen" in shown) == (False, True)
+
+
+def test_a_note_stands_without_a_verdict_and_outlasts_one():
+    Path("draft.md").write_text(TABLE)
+    [finding] = swarm.run("draft.md", out="one").findings
+    for options, verdict, note in (
+        (["--note", "Ask"], None, "Ask"),
+        (["--confirm"], "confirmed", "Ask"),
+        (["--note", "Asked"], "confirmed", "Asked"),
+        (["--clear"], None, "Asked"),
+        (["--note", ""], None, None),
+    ):
+        command("decide", "one", finding.id, *options)
+        now = json.loads(command("decide", "one", "--json")[1])
+        assert ((now["decision"] or {}).get("verdict"), (now["decision"] or now["note"] or {}).get("note")) == (
+            verdict,
+            note,
+        )
 
 
 def test_an_answer_shows_its_disputed_figures():

@@ -35,7 +35,7 @@ def test_it_has_the_facts_and_the_findings_with_their_decisions():
     ]
     assert [(s.title, s.freeze_panes, s.auto_filter.ref) for s in book] == [
         ("Facts", "A2", "A1:AH7"),
-        ("Findings", "A2", "A1:M3"),
+        ("Findings", "A2", "A1:N3"),
     ]
     assert book["Facts"].column_dimensions["C"].width == 44
 

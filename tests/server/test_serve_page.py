@@ -12,6 +12,7 @@ from tests.export import tabs
 from tests.export.saved_pages import TWO_SUMS
 from tests.export.tabs import press, texts
 from tests.processes import EXAMPLE, eventually
+from tests.roles.models.personas import writing
 from tests.roles.reader import test_ocr
 from tests.server.served import TOKEN, serve
 
@@ -97,6 +98,17 @@ def test_a_reviewer_who_comes_second_is_asked_and_each_sees_the_others_work(serv
     press(bo, "✓ Tick off")
     expect(ada.get_by_label("Note")).to_have_value("Only rounding")
     expect(ada.locator(".tile").first).to_contain_text("1 number ticked off")
+
+
+def test_a_run_that_used_a_model_shows_its_summary_and_its_calls(browser, serving):
+    provider = serving(writing)
+    with serve("--model", "openai:m") as server, browser.new_context() as context:
+        task = server.submit(EXAMPLE.name, EXAMPLE.read_bytes())
+        (tab := context.new_page()).goto(f"{server.url}/tasks/{task}/review?token={TOKEN}")
+        expect(tab.locator(".tile").last).to_contain_text(f"{len(provider.calls)} calls")
+        tab.locator("#top nav").get_by_role("link", name="Report").click()
+        tab.locator("#report h2:text-is('Summary') ~ p .cite").first.click()
+        expect(tab.locator(".view:not([hidden]) .exhibit mark").first).to_be_visible()
 
 
 @pytest.mark.skipif(not ocr.is_available() and "CI" not in os.environ, reason="The ocr extra is not installed.")

@@ -58,16 +58,18 @@ const blanks = (count) => [count > 0 && el("td"), count > 1 && el("td", { colspa
 const rowSpan = ([cells]) => [cells[0][0][0], cells.at(-1)[0][1]];
 
 const isHeader = ([cells]) => cells.some((cell) => cell[5] === "header");
-const isLabel = (row) => row[0].length === 1 && !isHeader(row) && row[0][0][5] !== "figure";
+const hasFigure = ([cells]) => cells.some((cell) => cell[5] === "figure");
 
-/** For each row, those above it that say what its figures are: the nearest header, and the nearest bare label. */
+/** For each row, those above it that say what its figures are: the nearest header, date and bare label. */
 function rowsOver(unit) {
-  let [header, label] = [[], []];
+  let [header, dated, label] = [[], [], []];
+  unit.slice ??= slicer(unit.text);
   return (unit.over ??= unit.rows.map((row, index) => {
     if (isHeader(row) && header.at(-1) === index - 1) header = [...header, index].slice(-MAX_HEAD_ROWS);
-    else if (isHeader(row)) [header, label] = [[index], label[0] === index - 1 ? label : []];
-    else if (isLabel(row)) label = [index];
-    return [...header, ...label];
+    else if (isHeader(row)) [header, dated, label] = [[index], ...[dated, label].map((rows) => rows.filter((at) => at === index - 1))];
+    else if (!hasFigure(row) && /\d{4}/.test(unit.slice(...rowSpan(row)))) [dated, label] = [[index], []];
+    else if (!hasFigure(row) && row[0].length === 1) label = [index];
+    return [...header, ...dated, ...label];
   }));
 }
 
