@@ -14,7 +14,7 @@ from swarm.state.text.tokens import normalise
 
 FACTS_PER_SUBJECT = 2
 _TRUST = {"high": 2.0, "medium": 0.5, "low": -2.0}
-_VAGUE = stems({*lexicon("clauses").words("bases"), *lexicon("clauses").words("pointers")})
+_VAGUE = stems(lexicon("summaries").words("vague") | lexicon("clauses").words("bases"))
 # A part that is only a figure, a sentence with words left out, or letters that were set apart.
 _GARBLED = re.compile(r"(?:^|: )[^\w\s]*(?!\d{4}\b)\d[\d.,]*[^\w\s]*(?:$|:| \()|…|(?:\b[A-Za-z] ){4}")
 

@@ -60,7 +60,8 @@ def test_a_key_fact_has_a_label_that_says_what_it_counts():
 
 
 def test_a_change_is_shown_with_what_it_is_against_and_both_its_figures():
-    text = "| | 2023 | 2022 | Change |\n|---|---|---|---|\n| Net sales | $4,400 | $4,000 | 10% |\n| Costs | $900 | $750 | 20% |\n"
+    text = "| | 2023 | 2022 | Change |\n|---|---|---|---|\n| Net sales | $4,400 | $4,000 | 10% |\n"
+    text += "| Costs | $900 | $750 | 20% |\n"
     _, markdown = audited({"a.md": text}, question="How have net sales changed over time?")
     [row] = (line for line in section(markdown, "Answer").splitlines() if "10%" in line)
     assert re.sub(r" \[S1] line \d", "", row).endswith("| 2023 | 10% | 2022 | 4,000 USD | 4,400 USD |")
