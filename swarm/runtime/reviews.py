@@ -1,7 +1,7 @@
 """reviews.db: what reviewers said on `swarm serve`, task by task.
 
-A task inherits from those before it: a decision wherever its finding recurs, and from an earlier draft of the same
-report also the ticks and the decisions on what is now mended. What is then said in the task itself stays there.
+A task inherits all from an earlier draft of the same report, and nothing from another report, where the same numbers
+may have another explanation. What is then said in the task itself stays there.
 """
 
 import sqlite3
@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from swarm.errors import SwarmError
 from swarm.export.baseline import Baseline
 from swarm.protocol import TaskStatus
-from swarm.state.checks import Finding
+from swarm.state.checks import Finding, Severity
 from swarm.state.decisions import Decision, ReviewerNote, Tick, verdict_of
 
 NAME = "reviews.db"
@@ -27,6 +27,9 @@ CREATE TABLE IF NOT EXISTS tasks (task TEXT PRIMARY KEY, created TEXT NOT NULL, 
 CREATE TABLE IF NOT EXISTS entries (
     task TEXT NOT NULL, id TEXT NOT NULL, kind TEXT NOT NULL, body TEXT NOT NULL, revision INTEGER NOT NULL,
     is_inherited INTEGER NOT NULL, PRIMARY KEY (task, id)
+);
+CREATE TABLE IF NOT EXISTS findings (
+    task TEXT NOT NULL, id TEXT NOT NULL, severity TEXT NOT NULL, PRIMARY KEY (task, id)
 );
 CREATE TABLE IF NOT EXISTS uploads (task TEXT PRIMARY KEY);
 CREATE TABLE IF NOT EXISTS clock (revision INTEGER NOT NULL);
@@ -88,6 +91,16 @@ class Reviews:
         known = Baseline(said, (entry for entry in entries if isinstance(entry, Tick)), saved_at)
         return known, {name: revision for name, _, _, revision in rows}
 
+    def dismissed(self, status: TaskStatus) -> dict[Severity, int]:
+        """How many of its findings are. The dismissal of a warning does not hold for an error."""
+        query = (
+            "SELECT severity, count(*) FROM findings JOIN entries USING (task, id) WHERE task = ? "
+            "AND json_extract(body, '$.verdict') = 'dismissed' "
+            "AND NOT (severity = 'error' AND json_extract(body, '$.severity') IS 'warning') GROUP BY severity"
+        )
+        with self._errors():
+            return dict(self._db.execute(query, [_key(status)]))
+
     def say(self, task: Reviewed, said: ReviewerNote, revision: int) -> bool:
         """False, with nothing changed, if `revision` is not that of what stands now. That of nothing is 0."""
         with self._transaction():
@@ -105,8 +118,8 @@ class Reviews:
     def forget(self, status: TaskStatus) -> None:
         """Later drafts keep what they have inherited."""
         with self._transaction():
-            for table, key in (("entries", _key(status)), ("tasks", _key(status)), ("uploads", status.task_id)):
-                self._db.execute(f"DELETE FROM {table} WHERE task = ?", [key])
+            for table in ("entries", "findings", "tasks", "uploads"):
+                self._db.execute(f"DELETE FROM {table} WHERE task IN (?, ?)", [_key(status), status.task_id])
 
     def _put(self, task: Reviewed, name: str, kind: str, entry: ReviewerNote | Tick) -> None:
         self._db.execute("UPDATE clock SET revision = revision + 1")
@@ -119,6 +132,9 @@ class Reviews:
         if self._seen.get(key) == (seen := (frozenset(sorted(task.facts)[:_SAMPLE]), now)):
             return
         self._db.execute("INSERT OR REPLACE INTO tasks VALUES (?, ?, ?)", [key, created, " ".join(sorted(seen[0]))])
+        self._db.execute("DELETE FROM findings WHERE task = ?", [key])
+        findings = ((key, name, finding.severity) for name, finding in task.findings.items())
+        self._db.executemany("INSERT INTO findings VALUES (?, ?, ?)", findings)
         earlier = self._db.execute("SELECT task, sample FROM tasks WHERE created <= ? AND task != ?", [created, key])
         rows = [row for other, sample in earlier.fetchall() for row in self._heritage(task, other, set(sample.split()))]
         self._db.executemany(
@@ -129,15 +145,15 @@ class Reviews:
         self._seen[key] = seen
 
     def _heritage(self, task: Reviewed, other: str, sample: Set[str]) -> Iterator[tuple[str, str, str, int]]:
-        is_draft = 2 * len(sample & task.facts) >= len(sample) > 0
+        if not 2 * len(sample & task.facts) >= len(sample) > 0:
+            return
         twins = {finding.twin_id: finding.id for finding in task.findings.values() if finding.twin_id}
         query = "SELECT id, kind, body, revision FROM entries WHERE task = ?"
         for name, kind, body, revision in self._db.execute(query, [other]).fetchall():
             entry = msgspec.json.decode(body, type=_KINDS[kind])
             if isinstance(entry, ReviewerNote) and name not in task.findings and entry.twin_id in twins:
                 body = msgspec.json.encode(replace(entry, finding=(name := twins[entry.twin_id or ""]))).decode()
-            if is_draft or name in task.findings:
-                yield name, kind, body, revision
+            yield name, kind, body, revision
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:

@@ -217,3 +217,38 @@ def test_a_cells_thread_gets_a_reply():
     _, reply = etree.fromstring((after := parts(copy.read_bytes()))["threadedComment.xml"])
     assert (reply.get("parentId"), result.findings[0].message in reply[0].text) == ("{1}", True)
     assert reply.get("personId").encode() in after["person.xml"]
+
+
+def test_a_corrected_word_copy_loses_its_comment_and_no_mark_stands_in_a_tracked_change():
+    tracked = (
+        '<w:p><w:ins w:id="8" w:author="A"><w:r><w:t>Total revenue was $4.8 million in 2023.</w:t></w:r></w:ins></w:p>'
+    )
+    _, copy = annotated("a.docx", memo(tracked, text="Total revenue was $4.2 million in 2023."))
+    body = etree.fromstring(parts(copy.read_bytes())["word/document.xml"])
+    assert sorted(enclosed(copy.read_bytes()).values()) == ["$4.2 million", "$4.8 million"]
+    assert {child.tag for change in body.iter(f"{W}ins") for child in change.iter()} == {f"{W}ins", f"{W}r", f"{W}t"}
+    file = docx.Document(copy)
+    file.add_comment(file.paragraphs[0].runs[0], "Mine", author="A")
+    for text in file.element.iter(f"{W}t"):
+        text.text = text.text.replace("4.8", "4.2")
+    _, again = annotated("b.docx", saved(file))
+    assert ([comment.text for comment in docx.Document(again).comments], len(enclosed(again.read_bytes()))) == (
+        ["Mine"],
+        1,
+    )
+
+
+@pytest.mark.parametrize("own", ["", "Ask Ann."])
+def test_a_corrected_workbook_loses_its_note_and_keeps_what_people_wrote(own):
+    book = openpyxl.Workbook()
+    for row in ROWS:
+        book.active.append(row)
+    book.active["B5"].comment = openpyxl.comments.Comment(own, "A") if own else None
+    _, copy = annotated("a.xlsx", saved(book))
+    assert b"width:340pt" in b"".join(data for name, data in parts(copy.read_bytes()).items() if name.endswith(".vml"))
+    book = openpyxl.load_workbook(copy)
+    book.active["B5"] = 2495
+    _, again = annotated("b.xlsx", saved(book))
+    notes = [cell.comment.text for row in openpyxl.load_workbook(again).active for cell in row if cell.comment]
+    drawings = b"".join(data for name, data in parts(again.read_bytes()).items() if name.endswith(".vml"))
+    assert (notes, drawings.count(b"ObjectType")) == (([own], 1) if own else ([], 0))

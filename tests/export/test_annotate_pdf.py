@@ -160,3 +160,18 @@ def test_a_copy_that_takes_too_long_is_given_up_and_the_rest_is_saved(monkeypatc
     [copy] = swarm.run(EXAMPLE, out="out", annotate=True).annotated
     assert (copy.file, copy.message) == (None, "It could not be annotated: it took more than 0.001 s.")
     assert Path("out/report.html").exists()
+
+
+def test_a_copy_of_a_copy_drops_the_comments_that_no_longer_hold_and_keeps_replies():
+    result, copy = annotated(EXAMPLE.read_bytes())
+    with pikepdf.open(copy) as pdf:
+        [first] = [item for item in pdf.pages[0].Annots if item.Subtype == "/Highlight"]
+        reply = pikepdf.Dictionary(Subtype=pikepdf.Name.Text, Rect=first.Rect, IRT=first, Contents="Adjusted.")
+        pdf.pages[0].Annots.append(pdf.make_indirect(reply))
+        pdf.save("b.pdf")
+    decisions = [{"finding": finding.id, "verdict": "dismissed"} for finding in result.findings[:2]]
+    Path("d.json").write_text(json.dumps({"decisions": decisions}))
+    swarm.run("b.pdf", out="again", annotate=True, baseline="d.json")
+    comments = annotations("again/annotated/b.pdf", "Highlight")
+    assert [(page, item["/Contents"].startswith("Outdated")) for page, item in comments] == [(1, True), (5, False)]
+    assert [len(annotations("again/annotated/b.pdf", kind)) for kind in ("Text", "Popup")] == [1, 2]

@@ -168,6 +168,11 @@ def test_a_new_draft_inherits_and_keeps_what_it_inherited_after_a_restart_and_a_
         revision = server.http.get(f"/tasks/{second}/decisions").json()["revisions"][result.findings[0].id]
         server.decide(second, result.findings[0].id, revision=revision)
         assert [len(server.decided(task)["decisions"]) for task in (first, second)] == [2, 1]
+        revision = server.http.get(f"/tasks/{second}/decisions").json()["revisions"][result.findings[0].id]
+        server.decide(second, result.findings[0].id, verdict="dismissed", revision=revision)
+        listed = {task["task_id"]: task["dismissed"] for task in server.http.get("/tasks").json()["tasks"]}
+        severities = {finding["id"]: finding["severity"] for finding in server.result(second)["findings"]}
+        assert (listed[first], listed[second]) == ({}, {severities[result.findings[0].id]: 1})
         server.http.delete(f"/tasks/{first}")
         assert len(server.decided(second)["ticks"]) == 1
     swarm("rm", second)

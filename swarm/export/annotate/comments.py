@@ -48,6 +48,7 @@ class Commentary:
             format=kind,
             comments=comments,
             at=f"{source.accessed[:19]}Z",
+            outdated=self._say("comment outdated"),
             text=document.text if kind == "office.word" else "",
             marks=self._marks(source, document, {comment.start for comment in comments}),
             legend={

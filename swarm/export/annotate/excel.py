@@ -48,38 +48,63 @@ _SHAPE = (
     "<x:SizeWithCells/><x:Anchor>{left}, 15, {row}, 2, {right}, 15, {bottom}, 2</x:Anchor>"
     "<x:AutoFill>False</x:AutoFill><x:Row>{row}</x:Row><x:Column>{column}</x:Column></x:ClientData></v:shape>"
 )
+_ANY_SHAPE = re.compile(rb"<(\w+):shape\b.*?</\1:shape>", re.DOTALL)
+_PLACE = re.compile(rb":Row>(\d{1,9})<.*?:Column>(\d{1,9})<", re.DOTALL)
+_SIZES = [
+    re.compile(size) for size in (rb"(?<![\w-])width:[\w. ]+", rb"(?<![\w-])height:[\w. ]+", rb":Anchor>[\d,\s]+(?=<)")
+]
+_FRAME = f"{AUTHOR}:\n{{}}\n———"  # So that a later copy can tell its words from people's.
+_FRAMED = re.compile(rf"\s*{AUTHOR}:\r?\n.*?\n———", re.DOTALL)
 _LINE = 60  # Characters in a line of a note.
 _LAST_ROW, _LAST_COLUMN = 1_048_575, 16_383
 
 
 def annotate(data: bytes, order: CopyRequest) -> Copy:
-    if not order.comments:
-        return Copy(data=data, comments=0)
     with edited(data, "workbook (.xlsx)") as file:
         parts = {tab.name: tab.part for tab in Workbook(file.package).tabs if tab.is_visible}
         texts: defaultdict[str, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         for comment in order.comments:
             sheet = parts.get(comment.sheet or "") or next(iter(parts.values()))
             texts[sheet][comment.cell or "A1"].append(as_xml_text(comment.text))
-        for sheet, cells in texts.items():
-            _add_notes(file, sheet, cells, order.at)
-        return Copy(data=file.saved(), comments=len(order.comments), message=file.signature_notice)
+        sheets = [sheet for sheet in parts.values() if sheet in texts or file.has_comments_by(AUTHOR, sheet)]
+        for sheet in sheets:
+            _write_notes(file, sheet, {cell: "\n\n".join(said) for cell, said in texts[sheet].items()}, order.at)
+        return Copy(data=file.saved() if sheets else data, comments=len(order.comments), message=file.signature_notice)
 
 
-def _add_notes(file: EditedPackage, sheet: str, cells: Mapping[str, list[str]], at: str) -> None:
+def _write_notes(file: EditedPackage, sheet: str, cells: Mapping[str, str], at: str) -> None:
+    """They take the place of an earlier copy's."""
     root = _notes_part(file, sheet)
     authors, listed = root.find(f"{X}authors"), root.find(f"{X}commentList")
-    etree.SubElement(authors, f"{X}author").text = AUTHOR
-    earlier, new = {note.get("ref"): note.find(f"{X}text") for note in listed}, dict[str, str]()
-    for cell, texts in cells.items():
-        if (body := earlier.get(cell)) is None:
-            note = etree.SubElement(listed, f"{X}comment", ref=cell, authorId=str(len(authors) - 1))
-            _append(etree.SubElement(note, f"{X}text"), new.setdefault(cell, "\n\n".join(texts)))
-        elif text := "\n\n".join(text for text in texts if text not in "".join(body.itertext())):
-            _append(body, f"\n\n{AUTHOR}:\n{text}")
-            _reply(file, sheet, cell, text, at)
-    if new:
+    if AUTHOR not in (names := [author.text for author in authors]):
+        etree.SubElement(authors, f"{X}author").text = AUTHOR
+    earlier, emptied = {note.get("ref"): note for note in listed}, set[str]()
+    for cell, note in earlier.items():
+        if _withdraw(note) and cell not in cells and not "".join(note.itertext()).strip():
+            listed.remove(note)
+            emptied.add(cell)
+    whole, own = dict[str, str](), str([*names, AUTHOR].index(AUTHOR))
+    for cell, text in cells.items():
+        if (note := earlier.get(cell)) is None:
+            etree.SubElement(note := etree.SubElement(listed, f"{X}comment", ref=cell, authorId=own), f"{X}text")
+        _append(note.find(f"{X}text"), "\n\n" * bool("".join(note.itertext()).strip()) + _FRAME.format(text))
+        whole[cell] = "".join(note.itertext())
+    _write_replies(file, sheet, cells, at)
+    _fit_shapes(file, sheet, {cell: whole.get(cell, "") for cell in earlier if cell in emptied or cell in cells})
+    if new := {cell: text for cell, text in whole.items() if cell not in earlier}:
         _add_shapes(file, sheet, new)
+
+
+def _withdraw(note: Any) -> bool:
+    """Takes out what an earlier copy added. What people wrote around that stays."""
+    texts = list(note.iter(f"{X}t"))
+    if not (found := _FRAMED.search("".join(text.text or "" for text in texts))):
+        return False
+    start, end = found.span()
+    for text in texts:
+        was = text.text or ""
+        text.text, start, end = was[: max(start, 0)] + was[max(end, 0) :], start - len(was), end - len(was)
+    return True
 
 
 def _notes_part(file: EditedPackage, sheet: str) -> Any:
@@ -99,19 +124,48 @@ def _append(body: Any, text: str) -> None:
     etree.SubElement(run, f"{X}t", {"{http://www.w3.org/XML/1998/namespace}space": "preserve"}).text = text
 
 
-def _reply(file: EditedPackage, sheet: str, cell: str, text: str, at: str) -> None:
+def _write_replies(file: EditedPackage, sheet: str, cells: Mapping[str, str], at: str) -> None:
     """Where a cell has a thread, Excel shows that and drops the note."""
-    package = file.package
-    for part in package.linked(sheet, "threadedComment"):
-        if not (thread := [entry for entry in file.xml(part) if entry.get("ref") == cell]):
-            continue
-        for people in map(file.xml, package.linked(package.main, "person")):
-            if all(person.get("id") != _PERSON for person in people):
-                about = {"displayName": AUTHOR, "id": _PERSON, "userId": AUTHOR, "providerId": "None"}
-                people.insert(0, etree.Element(f"{_THREADS}person", about))
-        about = {"ref": cell, "dT": at.rstrip("Z"), "personId": _PERSON, "id": f"{{{str(uuid.uuid4()).upper()}}}"}
-        thread[-1].addnext(reply := etree.Element(f"{_THREADS}threadedComment", about, parentId=thread[0].get("id")))
-        etree.SubElement(reply, f"{_THREADS}text").text = text
+    for threads in map(file.xml, file.package.linked(sheet, "threadedComment")):
+        by_cell, said = defaultdict[str, list[Any]](list), set[str]()
+        for entry in list(threads):
+            cell = entry.get("ref")
+            if entry.get("personId") == _PERSON and entry.findtext(f"{_THREADS}text") != cells.get(cell):
+                threads.remove(entry)
+            else:
+                by_cell[cell].append(entry)
+                said |= {cell} if entry.get("personId") == _PERSON else set()
+        for cell in sorted((by_cell.keys() & cells.keys()) - said):
+            _reply(file, by_cell[cell], cells[cell], at)
+
+
+def _reply(file: EditedPackage, thread: list[Any], text: str, at: str) -> None:
+    package, cell = file.package, thread[0].get("ref")
+    for people in map(file.xml, package.linked(package.main, "person")):
+        if all(person.get("id") != _PERSON for person in people):
+            about = {"displayName": AUTHOR, "id": _PERSON, "userId": AUTHOR, "providerId": "None"}
+            people.insert(0, etree.Element(f"{_THREADS}person", about))
+    about = {"ref": cell, "dT": at.rstrip("Z"), "personId": _PERSON, "id": f"{{{str(uuid.uuid4()).upper()}}}"}
+    thread[-1].addnext(reply := etree.Element(f"{_THREADS}threadedComment", about, parentId=thread[0].get("id")))
+    etree.SubElement(reply, f"{_THREADS}text").text = text
+
+
+def _fit_shapes(file: EditedPackage, sheet: str, notes: Mapping[str, str]) -> None:
+    """Sizes the boxes of earlier notes for their text. That of a note with none goes."""
+    by_place = {coordinate_to_tuple(cell): (cell, text) for cell, text in notes.items()}
+
+    def fitted(shape: re.Match[bytes]) -> bytes:
+        place = _PLACE.search(shape[0])
+        if not place or not (note := by_place.get((int(place[1]) + 1, int(place[2]) + 1))):
+            return shape[0]
+        model, box = _shape(0, *note).encode(), shape[0]
+        for size in _SIZES:
+            box = size.sub(size.findall(model)[0], box, count=1)
+        return box if note[1] else b""
+
+    if notes and (legacy := file.xml(sheet).find(f"{X}legacyDrawing")) is not None:
+        part = file.package.target(sheet, legacy)
+        file.put(part, _ANY_SHAPE.sub(fitted, file.read(part)))
 
 
 def _add_shapes(file: EditedPackage, sheet: str, notes: Mapping[str, str]) -> None:

@@ -27,6 +27,7 @@ class CopyRequest(msgspec.Struct, frozen=True, kw_only=True):
     format: str  # The reader's.
     comments: list[Comment]
     at: str  # When the source was read.
+    outdated: str = ""  # Opens an earlier copy's comment that no longer holds, and that stays for its replies.
     text: str = ""  # For Word: the stored text.
     marks: dict[int, dict[MarkKind, list[Rect]]] = {}  # For a PDF: by page, the box of each number.
     legend: dict[MarkKind, str] = {}

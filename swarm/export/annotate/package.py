@@ -34,6 +34,10 @@ class EditedPackage:
         is_signed = any(name.lower().startswith("_xmlsignatures/") for name in self._archive.namelist())
         return "The original's signature does not hold for the copy." if is_signed and self._parts else None
 
+    def has_comments_by(self, author: str, owner: str) -> bool:
+        """Whether the comments on a part name this author."""
+        return any(author.encode() in self.package.read(part) for part in self.package.linked(owner, "comments"))
+
     def names(self) -> list[str]:
         return list(dict.fromkeys([*self._archive.namelist(), *self._parts]))
 

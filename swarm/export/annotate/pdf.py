@@ -2,6 +2,7 @@
 
 import io
 from collections import defaultdict
+from collections.abc import Set
 from contextlib import closing
 from typing import Any
 
@@ -31,7 +32,11 @@ def annotate(data: bytes, order: CopyRequest) -> Copy:
         ):
             if len(pdf.pages) != len(shown):
                 raise JobError("damaged", "its list of pages is damaged; export it again")
-            changed: list[pikepdf.Object] = []
+            changed = [
+                item
+                for number, page in enumerate(pdf.pages, 1)
+                for item in _withdraw(page.obj, {comment.text for comment in comments.get(number, ())}, order.outdated)
+            ]
             for number in sorted(comments.keys() | order.marks.keys()):
                 with closing(shown[number - 1]) as drawn:
                     changed.append(page := pdf.pages[number - 1].obj)
@@ -42,10 +47,28 @@ def annotate(data: bytes, order: CopyRequest) -> Copy:
     return Copy(data=copy, comments=len(order.comments), message=message)
 
 
+def _withdraw(page: Any, current: Set[str], outdated: str) -> list[pikepdf.Object]:
+    """An earlier copy's marks go, and so do its comments unless they hold or have replies. Returns what changed."""
+    earlier = _annotations(page)
+    answered = {item.IRT.objgen for item in earlier if isinstance(item.get("/IRT"), pikepdf.Dictionary)}
+    own = [item for item in earlier if str(item.get("/NM", "")).startswith(OWN) and item.is_indirect]
+    stale = [item for item in own if str(item.get("/Contents", "")) not in current]
+    if not stale:
+        return []
+    gone = {item.objgen for item in stale} - answered
+    gone |= {item.Popup.objgen for item in stale if item.objgen in gone and "/Popup" in item}
+    page.Annots = pikepdf.Array([item for item in earlier if item.objgen not in gone])
+    for item in (left := [item for item in stale if item.objgen in answered]):
+        item.Contents = f"{outdated}\n{str(item.get('/Contents', '')).removeprefix(outdated).lstrip()}"
+    return [page, *left]
+
+
+def _annotations(page: Any) -> list[Any]:
+    return [item for item in page.get("/Annots") or () if isinstance(item, pikepdf.Dictionary)]
+
+
 def _mark(marks: PageMarks, drawn: Any, number: int, comments: list[Comment], order: CopyRequest) -> None:
-    """An earlier copy's marks give way to the new ones. Its comments stay, since people may have replied."""
-    earlier = [item for item in marks.page.get("/Annots") or () if isinstance(item, pikepdf.Dictionary)]
-    kept = [item for item in earlier if "/Popup" in item or not str(item.get("/NM", "")).startswith(OWN)]
+    kept = _annotations(marks.page)
     said = {str(item.get("/Contents", "")) for item in kept}
     kinds = order.marks.get(number, {})
     legend = {kind: text for kind, text in order.legend.items() if kind in ("agreed", "unchecked", *kinds)}

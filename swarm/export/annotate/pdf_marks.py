@@ -1,6 +1,7 @@
 """Draws the annotations of one PDF page. Lengths are points from the top left corner of the page as shown."""
 
 import re
+import uuid
 import zlib
 from collections.abc import Iterable, Mapping
 from itertools import count
@@ -35,7 +36,7 @@ class PageMarks:
     def __init__(self, pdf: pikepdf.Pdf, page: Any, frame: Frame, at: str) -> None:
         self._pdf, self.page, self._frame = pdf, page, frame
         self._at = f"D:{re.sub('[-:T]', '', at)}"
-        self._numbers = count(len(page.get("/Annots") or ()))
+        self._numbers = count()
         left, top, right, _ = frame.edges
         self._origin, self._width = (left, top), right - left
 
@@ -94,7 +95,7 @@ class PageMarks:
             BBox=rect,
             Resources=_resources(drawing),
         )
-        about = {"NM": f"{OWN}{next(self._numbers)}", "T": AUTHOR, "M": self._at, "F": _PRINTS, "P": self.page}
+        about = {"NM": f"{OWN}{uuid.uuid4().hex}", "T": AUTHOR, "M": self._at, "F": _PRINTS, "P": self.page}
         entries |= {"Type": Name.Annot, "Subtype": Name(f"/{kind}"), "Rect": rect, "AP": Dictionary(N=look), **about}
         return self._pdf.make_indirect(Dictionary({f"/{key}": value for key, value in entries.items()}))
 

@@ -16,19 +16,22 @@ from swarm.state.phrases import count as counted
 
 _MEDIA_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.comments+xml"
 _SPACE = "{http://www.w3.org/XML/1998/namespace}space"
+_MARKS = [f"{W}comment{kind}" for kind in ("RangeStart", "RangeEnd", "Reference")]
+_ABOUT_COMMENTS = ("commentsExtended", "commentsIds")
+_STORIES = ("footnotes", "endnotes", "header", "footer")
 # Word calls a file corrupt if one of these content controls holds a comment.
 _PLAIN_CONTROLS = {f"{W}{kind}" for kind in ("text", "date", "comboBox", "dropDownList")}
 
 
 def annotate(data: bytes, order: CopyRequest) -> Copy:
-    if not order.comments:
-        return Copy(data=data, comments=0)
     with edited(data, "Word document (.docx)") as file:
+        if not order.comments and not file.has_comments_by(AUTHOR, file.package.main):
+            return Copy(data=data, comments=0)
         (body,) = file.xml(file.package.main).iterfind(f"{W}body")
         listed = _comments_part(file)
-        earlier = {"\n".join("".join(line.itertext()) for line in comment) for comment in listed}
+        earlier = set(map(_words, listed))
         places = Places(file.package, body, order.text)
-        found = [(c, places.of(c.start, c.end)) for c in order.comments if c.text not in earlier]
+        found = [(c, places.of(c.start, c.end)) for c in order.comments if as_xml_text(c.text) not in earlier]
         points = [point for _, ends in found for point in ends or ()]
         for point in points:
             file.put(point.part, point.element.getroottree().getroot())
@@ -37,7 +40,8 @@ def annotate(data: bytes, order: CopyRequest) -> Copy:
         for comment, ends in found:
             listed.append(_comment(comment, name := str(next(ids)), order.at))
             first = runs.starting(ends[0]) if ends else _first_run(body)
-            _enclose(first, runs.ending(ends[1]) if ends else first, name)
+            _enclose(first, runs.ending(ends[1]) if ends else first, name, ids)
+        _withdraw(file, listed, order)
         missed = sum(ends is None for _, ends in found)
         unplaced = f"The number of {counted(missed, 'comment')} was not found, so look for it at the top." * bool(
             missed
@@ -53,6 +57,33 @@ def _comments_part(file: EditedPackage) -> Any:
     root = etree.Element(f"{W}comments", nsmap={"w": W[1:-1]})
     file.add("word/comments{}.xml", root, _MEDIA_TYPE, main, "comments")
     return root
+
+
+def _words(comment: Any) -> str:
+    return "\n".join("".join(line.itertext()) for line in comment)
+
+
+def _withdraw(file: EditedPackage, listed: Any, order: CopyRequest) -> None:
+    """An earlier copy's comments go, unless they hold or have replies."""
+    current, main = {as_xml_text(comment.text) for comment in order.comments}, file.package.main
+    if not (stale := [c for c in listed if c.get(f"{W}author") == AUTHOR and _words(c) not in current]):
+        return
+    about = [entry for kind in _ABOUT_COMMENTS for part in file.package.linked(main, kind) for entry in file.xml(part)]
+    answered = {name for entry in about for name in entry.xpath("@*[local-name()='paraIdParent']")}
+    names, paragraphs = set[str](), set[str]()
+    for comment in stale:
+        if answered.isdisjoint(own := comment.xpath("*/@*[local-name()='paraId']")):
+            names.add(comment.get(f"{W}id"))
+            paragraphs.update(own)
+            listed.remove(comment)
+        elif not _words(comment).startswith(order.outdated):
+            comment.insert(0, paragraph := etree.Element(f"{W}p"))
+            etree.SubElement(paragraph, f"{W}r").append(_text(order.outdated))
+    stories = [main, *(part for kind in _STORIES for part in file.package.linked(main, kind))]
+    gone = [mark for part in stories for mark in file.xml(part).iter(*_MARKS) if mark.get(f"{W}id") in names]
+    gone += [entry for entry in about if paragraphs.intersection(entry.xpath("@*[local-name()='paraId']"))]
+    for element in gone:
+        element.getparent().remove(element)
 
 
 def _free_ids(roots: Iterable[Any]) -> Iterator[int]:
@@ -135,7 +166,19 @@ def _first_run(body: Any) -> Any:
     return next(map(_whole, body.iter(f"{W}t")), body[0])
 
 
-def _enclose(first: Any, last: Any, name: str) -> None:
+def _outside_changes(run: Any, ids: Iterator[int], *, is_first: bool) -> Any:
+    """A tracked insertion is cut at the run, since rejecting it would take a comment's marks along."""
+    while (change := run.getparent()).tag in (f"{W}ins", f"{W}moveTo"):
+        rest = [*[run] * is_first, *run.itersiblings()]
+        if 0 < len(rest) < len(change):
+            change.addnext(later := etree.Element(change.tag, {**change.attrib, f"{W}id": str(next(ids))}))
+            later.extend(rest)
+        run = run.getparent()
+    return run
+
+
+def _enclose(first: Any, last: Any, name: str, ids: Iterator[int]) -> None:
+    first, last = _outside_changes(first, ids, is_first=True), _outside_changes(last, ids, is_first=False)
     named, reference = {f"{W}id": name}, etree.Element(f"{W}r")
     etree.SubElement(reference, f"{W}commentReference", named)
     first.addprevious(etree.Element(f"{W}commentRangeStart", named))

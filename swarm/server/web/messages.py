@@ -8,6 +8,7 @@ from msgspec import Meta
 from starlette.responses import Response
 
 from swarm.protocol import TaskStatus
+from swarm.state.checks import Severity
 from swarm.state.decisions import Decisions, ReviewerVerdict
 from swarm.state.result import AnnotatedCopy
 
@@ -23,9 +24,10 @@ class Started(msgspec.Struct):
 
 
 class TaskLine(TaskStatus, frozen=True, kw_only=True):
-    """A task's status. `waits_for` says what holds it up."""
+    """A task's status. `waits_for` says what holds it up, and `dismissed` counts findings by their severity."""
 
     waits_for: str | None = None
+    dismissed: dict[Severity, int]
 
 
 class TaskList(msgspec.Struct):

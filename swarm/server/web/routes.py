@@ -112,21 +112,18 @@ class _Handlers:
         return answer(Started(await self._tasks.start(*upload)))
 
     async def find(self, request: Request) -> Response:
-        """List the tasks whose id, question or first source has all the words of `q`."""
+        """List the tasks whose id holds `q`, or whose question or first source has all its words."""
         limit = request.query_params.get("limit", str(DEFAULT_LIMIT))
         if not limit.isdecimal() or len(limit) > 9:
             raise UsageError("`limit` takes a whole number.")
-        words = normalise(request.query_params.get("q", "")).split()
-        named = (
-            (s, normalise(f"{s.task_id} {s.question or ''} {s.first_source or ''}"))
-            for s in await self._tasks.client.tasks()
-        )
-        found = [status for status, name in named if all(word in name for word in words)][::-1]
-        return answer(TaskList(list(map(_line, found[: int(limit)])), len(found)))
+        words = normalise(asked := request.query_params.get("q", "").strip()).split()
+        named = ((s, normalise(f"{s.question or ''} {s.first_source or ''}")) for s in await self._tasks.client.tasks())
+        found = [s for s, name in named if asked in s.task_id or all(word in name for word in words)][::-1]
+        return answer(TaskList(list(map(self._line, found[: int(limit)])), len(found)))
 
     async def status(self, request: Request) -> Response:
         """Where a task stands. Its files can be had once its `state` is "finished"."""
-        return answer(_line(await self._tasks.status(request.path_params["id"])))
+        return answer(self._line(await self._tasks.status(request.path_params["id"])))
 
     async def delete(self, request: Request) -> Response:
         """Delete a finished task with its sources, result and decisions."""
@@ -175,6 +172,13 @@ class _Handlers:
         self._tasks.reviews.tick(task.reviewed, tick, is_ticked=edit.ticked)
         return answer(self._tasks.review(task))
 
+    def _line(self, status: TaskStatus) -> TaskLine:
+        is_held = status.state == "queued" or (
+            status.state != "finished" and (status.held or status.unserved or status.approvals)
+        )
+        waits_for, dismissed = stage(status) if is_held else None, self._tasks.reviews.dismissed(status)
+        return TaskLine(**msgspec.structs.asdict(status), waits_for=waits_for, dismissed=dismissed)
+
     async def _finished(self, request: Request) -> Finished:
         return await self._tasks.finished(request.path_params["id"])
 
@@ -184,10 +188,3 @@ async def _body(request: Request, kind: type[T]) -> T:
         return decode(await request.body(), kind)
     except Malformed as error:
         raise UsageError(f"The body is not what this takes: {error}.") from error
-
-
-def _line(status: TaskStatus) -> TaskLine:
-    is_held = status.state == "queued" or (
-        status.state != "finished" and (status.held or status.unserved or status.approvals)
-    )
-    return TaskLine(**msgspec.structs.asdict(status), waits_for=stage(status) if is_held else None)

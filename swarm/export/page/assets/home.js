@@ -89,13 +89,15 @@ function taskCells(task) {
     return el(`button.${key}`, { type: "button", onclick }, say(key));
   };
   const progress = task.units ? say("progress", task.units_done, task.units) : say("reading");
-  const found = task.errors === null ? task.findings : [say("errors", task.errors), say("warnings", task.findings - task.errors)].join(say("comma"));
+  const { error = 0, warning = 0 } = task.dismissed;
+  const standing = [say("errors", task.errors - error), say("warnings", task.findings - task.errors - warning)];
+  const found = task.errors === null ? task.findings - error - warning : standing.join(say("comma"));
   return [
     el("td", el(isOver ? "a" : "span", { href: isOver ? reviewLink(task) : null }, el("bdi", name)), el("div.quiet", task.task_id)),
     task.created && new Date(task.created).toLocaleString("sv", { dateStyle: "short", timeStyle: "short" }),
     task.state === "running"
       ? el("td", el("progress", { max: task.units || null, value: task.units ? task.units_done : null }), el("div.quiet", task.waits_for ?? progress))
-      : el("td", task.stop === "goal_met" ? say("finished") : term(task.stop ?? task.state), el("div.quiet", task.waits_for)),
+      : el("td", ["goal_met", "stalled"].includes(task.stop) ? say("finished") : term(task.stop ?? task.state), el("div.quiet", task.waits_for)),
     task.numbers > 0 && percentOf(task.numbers_checked, task.numbers),
     isOver && task.stop !== "failed" && found,
     isOver ? act("delete", "DELETE", "") : act("cancel", "POST", "/cancel"),
