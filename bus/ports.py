@@ -24,6 +24,10 @@ class Unavailable(BusError):
     """The back end did not answer. The call may or may not have taken effect; it is worth trying again."""
 
 
+class Gone(Unavailable):
+    """The back end has lost what it stored, and must be set up again."""
+
+
 class Denied(BusError):
     """The back end does not let this login do that."""
 
@@ -72,6 +76,9 @@ class Queues(Protocol):
 
     async def publish(self, subject: str, data: bytes) -> None: ...
 
+    async def publish_alone(self, subject: str, data: bytes) -> None:
+        """Unless the subject has a message already."""
+
     async def publish_all(self, messages: Sequence[tuple[str, bytes]]) -> None:
         """Cheaper than one at a time, and less sure: a message may be lost while a cluster changes its leader."""
 
@@ -87,8 +94,8 @@ class Queues(Protocol):
     async def peek(self, subject: str, *, untaken: bool = False) -> bytes | None:
         """The oldest such message on a subject, or the oldest that no consumer of that subject has been handed."""
 
-    async def withdraw(self, subject: str) -> None:
-        """Take that subject's messages out of the queue."""
+    async def withdraw(self, subject: str, which: Callable[[bytes], bool] | None = None) -> None:
+        """Take that subject's messages out of the queue, or some of them."""
 
 
 class Notices(Protocol):
@@ -125,6 +132,9 @@ class Blobs(Protocol):
     async def put(self, scope: str, data: bytes) -> str: ...
 
     async def get(self, scope: str, digest: str) -> bytes: ...
+
+    async def size(self, scope: str, digest: str) -> int:
+        """0 if it is missing."""
 
     async def scopes(self) -> set[str]: ...
 
@@ -176,6 +186,14 @@ class Leases(Protocol):
         """Sorted, by whomever."""
 
 
+class Storage(Protocol):
+    async def usage(self) -> tuple[int, int | None]:
+        """The bytes in use, and the most that there may be if that is known. Only one process may ask at a time."""
+
+    async def set_open(self, queue: str, is_open: bool) -> None:
+        """A queue that is closed refuses every new message with Full."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Bus:
     queues: Queues
@@ -189,7 +207,8 @@ class Bus:
     leases: Leases
     guarded: Keys
     cache: Cache
-    is_connected: Callable[[], bool]
+    storage: Storage
+    trouble: Callable[[], str | None]  # Why writes fail, for a process that writes every few seconds.
     inline_bytes: int  # A payload up to this size fits in a message together with its envelope.
 
 

@@ -24,7 +24,7 @@ class Budget(msgspec.Struct, frozen=True, kw_only=True):
     max_rounds: Count = 5
     """Rounds for a task."""
     max_seconds: Seconds = 3600.0
-    """Time for a task, waits in queues included."""
+    """Time for a task. What it [waits for other tasks](operations.md#load), a hold or an approval does not count."""
     max_tokens: Annotated[int, Meta(ge=0)] = 1_000_000
     """For a task. Also `--max-tokens`."""
     max_cost: m.Money | None = None
@@ -105,8 +105,8 @@ class Urls(msgspec.Struct, frozen=True, kw_only=True):
 
 class Fleet(msgspec.Struct, frozen=True, kw_only=True):
     max_running_tasks: Count = 64
-    """Further tasks wait in the intake queue, where their time does not count. Several coordinators may overshoot it by
-    a few."""
+    """The most that [are admitted](operations.md#load), not counting those that are held, paused or wait for an
+    approval. Several coordinators may overshoot it by a few."""
     max_waiting_tasks: Count = 10_000
     """Past this, a task is refused: `swarm submit` exits with 4 and says so."""
     hold_seconds: Annotated[float, Meta(ge=0)] = 3600.0
@@ -147,8 +147,12 @@ class Nats(Login, frozen=True, kw_only=True):
     """The certificate's key, without a passphrase, if it is not in the same file."""
     log: Login = Login()
     """For a second connection, to the account that holds the log. Workers never make it."""
-    replicas: Annotated[int, Meta(ge=1, le=5)] = 1
-    """Of every stream. A coordinator raises that of existing streams, and never lowers it."""
+    replicas: Annotated[int, Meta(ge=1, le=5)] | None = None
+    """Of every stream: by default 3 in a cluster, and otherwise 1. A coordinator raises that of existing streams, and
+    never lowers it."""
+    max_bytes: Annotated[int, Meta(ge=1_000_000)] | None = None
+    """[The fleet's storage](operations.md#storage), which is shared out as each stream's `max_bytes`. By default the
+    streams have none, and the server's limit counts."""
 
     def masked(self) -> Self:
         return msgspec.structs.replace(Login.masked(self), url=self.url and mask_url(self.url), log=self.log.masked())

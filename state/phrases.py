@@ -73,6 +73,10 @@ def audit_title(result: Result, language: ReportLanguage, shown: Callable[[str],
     return phrase("tie-out title" if result.is_tie_out else "title", language).format(about)
 
 
+def megabytes(size: int) -> str:
+    return f"{size / 1e6:,.{int(size < 10_000_000)}f} MB"
+
+
 def percent(share: float) -> str:
     return f"{round(share * 100, 2):g}%"
 

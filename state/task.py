@@ -18,12 +18,15 @@ class Source(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forb
     text: str | None = None
     blob: Sha256 | None = None
     url: Annotated[str, Meta(pattern=r"\S", max_length=MAX_URL)] | None = None
+    sealed_url: Annotated[str, Meta(max_length=8 * MAX_URL)] | None = None  # The whole of a `url` that is masked.
     location: Name | None = None  # Where the sender found it. Shown in the report, never opened.
     error: Name | None = None  # Why the sender could not supply it, so that the result still names it.
 
     def __post_init__(self) -> None:
         if sum(part is not None for part in (self.text, self.blob, self.url, self.error)) != 1:
             raise ValueError("A source needs exactly one of `text`, `blob` and `url`")
+        if self.sealed_url and not self.url:
+            raise ValueError("A `sealed_url` needs a `url` to show")
         if not (self.name or self.url):
             raise ValueError("A source needs a `name`, unless it is a `url`")
 

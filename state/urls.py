@@ -1,4 +1,4 @@
-"""Removes the login and query from a URL for display. Only the task's log and the reader's job hold it whole."""
+"""Removes the login and query from a URL for display. The whole is stored only sealed."""
 
 import re
 

@@ -2,7 +2,6 @@
 
 import re
 import secrets
-import shutil
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager, suppress
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import Self
 import anyio
 import msgspec
 
+from swarm.bus.embedded.disk import private_folder
 from swarm.bus.ports import Bus, Denied, Full, Unavailable
 from swarm.config.loader import Config, home
 from swarm.config.settings import DEFAULT_URL, mask_url
@@ -20,7 +20,7 @@ from swarm.errors import SwarmError, UsageError
 from swarm.export import annotate as annotated
 from swarm.export import manifest
 from swarm.export.baseline import Baseline, read_baseline
-from swarm.protocol import Control, Done, Malformed, TaskStatus, decode
+from swarm.protocol import OPEN_KEYS, Control, Done, Malformed, TaskStatus, decode
 from swarm.roles.models.client import first_missing_key, missing_key
 from swarm.runtime import approver
 from swarm.runtime.backend import open_bus, public_errors
@@ -29,6 +29,8 @@ from swarm.runtime.local import LocalSwarm
 from swarm.runtime.records import FactRecord, Query, Records
 from swarm.runtime.reviews import forget_review
 from swarm.runtime.sources import PathLike, SourceFile, list_files, paired, upload_all
+from swarm.runtime.storage import UploadGuard
+from swarm.runtime.url_secrets import sealed
 from swarm.state.result import Result
 from swarm.state.task import TASK_ID, TASK_ID_RULE, Budget, Field, Source, Task
 
@@ -61,6 +63,7 @@ class Client:
         self._nats = msgspec.structs.replace(self._config.settings.nats, url=url or self._config.settings.nats.url)
         self._is_local = not self._nats.url if local is None else local
         self._store: Path | None = None  # In place of SWARM_HOME.
+        self._digests: dict[str, str] = {}  # Of the tasks that it submitted and has not yet waited for.
 
     async def __aenter__(self) -> Self:
         self._session: AbstractAsyncContextManager[None] = self._open()
@@ -94,30 +97,13 @@ class Client:
             self._check_models()
         task_id = _checked(task_id) if task_id is not None else _new_id(question or Path(files[0].name).stem)
         with public_errors():
-            limits = self._config.settings.limits
-            stored = await upload_all((*files, *held), self._bus.blobs, task_id, limits)
             task = Task(
-                sources=stored[: len(files)],
-                against=stored[len(files) :],
-                fields=wanted,
-                question=question,
-                sources_only=sources_only,
+                question=question, fields=wanted, sources_only=sources_only, sources=(Source(name="-", text=""),)
             )
-            if existing := await self._records.status(task_id):
-                if existing.digest != task_digest(task):
-                    raise UsageError(
-                        f"Task {task_id} exists with other sources, fields or question. Remove it, or use another id."
-                    )
-            elif self._local:
-                await self._local.submit(task_id, msgspec.json.encode(task))
-            else:
-                try:
-                    await self._bus.queues.publish(f"tasks.{task_id}", self._for_fleet(task))
-                except Full as error:
-                    way_out = "Submit it again later, or have the operator raise fleet.max_waiting_tasks"
-                    raise SwarmError(
-                        f"The fleet's intake queue is full, so the task was refused. {way_out}."
-                    ) from error
+            try:
+                await self._start(task_id, task, files, held)
+            except Full as error:
+                raise SwarmError(f"The fleet refused the task, as {error}.") from error
         return task_id
 
     async def wait(
@@ -138,6 +124,8 @@ class Client:
         known = baseline if isinstance(baseline, Baseline) else read_baseline(baseline)
         with public_errors():
             done = await self._done(task_id, on_progress or (lambda status: None))
+            if done.digest and self._digests.pop(task_id, done.digest) != done.digest:
+                raise _taken(task_id)
             result = known.applied(await self._records.result(task_id, done))
             if out is not None:
                 result = await self._records.save(Path(out), result, done, known, annotate=annotate)
@@ -236,9 +224,11 @@ class Client:
         if state != "finished" and not (self._local and state == "interrupted"):
             raise UsageError(f"Task {task_id} is {state}. Cancel it and let it finish first.")
         with public_errors():
+            if not self._local:
+                await self._bus.guarded.get(OPEN_KEYS, task_id)  # A login that may not remove it is refused here.
+            manifest.remove_output(home() / "out" / task_id, status.created)  # First, since the disk may be full.
             forget_review(home(), status)
             await self._records.remove(task_id)
-        shutil.rmtree(default_out(task_id), ignore_errors=True)
 
     @asynccontextmanager
     async def _open(self) -> AsyncIterator[None]:
@@ -246,10 +236,27 @@ class Client:
         opening = open_bus(None if self._is_local else settings, cache=settings.cache, store=self._store)
         async with opening as self._bus, anyio.create_task_group() as tasks:
             self._records = Records(self._bus, local=self._is_local)
+            self._guard = UploadGuard(self._bus, is_local=self._is_local)
             self._local = LocalSwarm(self._bus, self._config, tasks) if self._is_local else None
             async with aclosing(self._records):
                 yield
             tasks.cancel_scope.cancel()
+
+    async def _start(self, task_id: str, task: Task, files: list[SourceFile], against: list[SourceFile]) -> None:
+        """Whoever else sends a task under this id at the same time, one of them is the task and the others are told."""
+        limits, blobs = self._config.settings.limits, self._bus.blobs
+        if is_new := await self._records.status(task_id) is None:
+            await self._guard.admit(sum(size for file in (*files, *against) if (size := file.size) <= limits.max_bytes))
+        uploaded = await upload_all((*files, *against), blobs if is_new else None, task_id, limits)
+        stored = tuple([await sealed(self._bus, task_id, source, is_coordinator=self._is_local) for source in uploaded])
+        task = msgspec.structs.replace(task, sources=stored[: len(files)], against=stored[len(files) :])
+        if is_new and self._local:
+            await self._local.submit(task_id, msgspec.json.encode(task))
+        elif is_new:
+            await self._bus.queues.publish_alone(f"tasks.{task_id}", self._for_fleet(task))
+        if (await self._status(task_id)).digest not in (digest := task_digest(task), *[None] * is_new):
+            raise _taken(task_id)
+        self._digests[task_id] = digest
 
     async def _send(self, task_id: str, control: Control) -> None:
         with public_errors():
@@ -269,6 +276,8 @@ class Client:
     async def _status(self, task_id: str) -> TaskStatus:
         if status := await self._records.status(_checked(task_id)):
             return status
+        if expired := await self._records.expired(task_id):
+            raise UsageError(f"Task {task_id} had finished, and expired at {expired}. See fleet.retention_seconds.")
         where = f"in {home()}" if self._local else f"in the fleet at {mask_url(self._nats.url or DEFAULT_URL)}"
         raise UsageError(f"There is no task {task_id} {where}.")
 
@@ -303,8 +312,8 @@ class Client:
             deadline = anyio.current_time() + OUTAGE_SECONDS
             while anyio.current_time() < deadline:
                 with suppress(Unavailable):
-                    if data := await self._bus.notices.kept(subject):
-                        return decode(data, Done)
+                    if done := await self._records.done(task_id):
+                        return done
                     on_progress(await self._status(task_id))
                     if self._local:
                         await self._local.ensure_running(task_id)
@@ -356,7 +365,13 @@ def check_out(out: PathLike | None, sources: Iterable[SourceFile] = (), *, annot
 
 def default_out(task_id: str) -> Path:
     """Where the command saves a task when it is given no folder."""
+    with suppress(OSError):  # Saving reports it.
+        private_folder(home() / "out")
     return home() / "out" / task_id
+
+
+def _taken(task_id: str) -> UsageError:
+    return UsageError(f"Task {task_id} exists with other sources, fields or question. Remove it, or use another id.")
 
 
 def _checked(task_id: str) -> str:

@@ -32,7 +32,10 @@ STATUS_KEYS = "status"  # A TaskStatus for every task.
 OPEN_KEYS = "open"  # Guarded: a key for every task whose `done` message may not be out yet.
 CONTROL_KEYS = "control"  # On one machine, how a process sends a Control to the one that runs a task.
 PARSED_KEYS = "parsed"  # For each content hash and reader version, the blob of a task that has it parsed.
+EXPIRED_KEYS = "expired"  # When each task expired whose `done` message says so.
 PAUSE_KEY = "fleet", "paused"  # Guarded.
+STORAGE_KEY = "fleet", "storage"
+SEALING_KEY = "fleet", "sealing"  # The public key for URLs.
 
 Hold = Literal["key", "quota", "daily", "paused"]  # Why calls wait.
 
@@ -179,6 +182,7 @@ class TaskStatus(msgspec.Struct, frozen=True, kw_only=True):
     tokens: int = 0  # Unconfirmed ones included.
     retries: int = 0
     held: Hold | Literal["unreadable"] | None = None  # The last if no coordinator here can read its log.
+    waits_its_turn: bool = False  # Other tasks have the workers or the calls that it needs.
     unserved: tuple[str, ...] = ()  # Its roles that have no live worker.
     approvals: tuple[Approval, ...] = ()
     ended: str | None = None
@@ -189,6 +193,17 @@ class TaskStatus(msgspec.Struct, frozen=True, kw_only=True):
     numbers_checked: int | None = None
     completeness: float | None = None
     review: bool = False
+    conflict: str | None = None  # Only in an event: the digest of another task that was refused, as it had this id.
+
+
+class StorageReport(msgspec.Struct, frozen=True, kw_only=True):
+    schema: int = SCHEMA
+    used: int
+    limit: int | None
+
+    @property
+    def share(self) -> float:
+        return self.used / self.limit if self.limit else 0.0
 
 
 class RoleTime(msgspec.Struct, frozen=True, kw_only=True):
@@ -225,3 +240,13 @@ class Done(msgspec.Struct, frozen=True, kw_only=True):
     schema: int = SCHEMA
     blob: Sha256
     files: Sha256
+    digest: str | None = None
+
+
+class Expired(msgspec.Struct, frozen=True, kw_only=True):
+    """In place of that message, once the task has been removed for its age. Any other decodes with None."""
+
+    schema: int = SCHEMA
+    task_id: str = ""
+    digest: str | None = None
+    expired: str | None = None

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from pathlib import Path
 
+from swarm.bus.embedded.disk import Disk, private_folder
 from swarm.bus.embedded.leases import FileLeases
 from swarm.bus.embedded.messages import LocalNotices, LocalQueues
 from swarm.bus.embedded.sqlite import Database, SqliteBlobs, SqliteCache, SqliteKeys, SqliteLogs
@@ -14,9 +15,9 @@ from swarm.config.models import Cache
 @asynccontextmanager
 async def open_embedded(folder: Path, layout: QueueLayout, cache: Cache | None = None) -> AsyncIterator[Bus]:
     try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # noqa: ASYNC240
-        leases = FileLeases(folder / "locks")
+        leases = FileLeases(private_folder(folder / "locks"))
         with leases.guard():  # SQLite does not wait for a rival while it switches a new file to WAL.
+            disk = Disk(folder / "swarm.db")
             database = Database(folder / "swarm.db")
     except OSError as error:
         raise BusError(f"Cannot use the folder {folder}: {error.strerror}. Set SWARM_HOME to another.") from error
@@ -33,6 +34,7 @@ async def open_embedded(folder: Path, layout: QueueLayout, cache: Cache | None =
             guarded=keys,
             cache=SqliteCache(database, (cache or Cache()).max_bytes),
             leases=leases,
-            is_connected=lambda: True,
+            storage=disk,
+            trouble=lambda: None,
             inline_bytes=8_000_000,
         )

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections import Counter, defaultdict
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
@@ -74,6 +74,10 @@ class LocalQueues:
         queue = self._capturing(subject)
         queue.offer(_Message(queue, next(self._serials), subject, data))
 
+    async def publish_alone(self, subject: str, data: bytes) -> None:
+        if await self.peek(subject) is None:
+            await self.publish(subject, data)
+
     async def publish_all(self, messages: Sequence[tuple[str, bytes]]) -> None:
         for subject, data in messages:
             await self.publish(subject, data)
@@ -100,9 +104,10 @@ class LocalQueues:
             (m.data for m in (queue.free if untaken else queue.messages).values() if m.subject == subject), None
         )
 
-    async def withdraw(self, subject: str) -> None:
+    async def withdraw(self, subject: str, which: Callable[[bytes], bool] | None = None) -> None:
         queue = self._capturing(subject)
-        for serial in [serial for serial, message in queue.messages.items() if message.subject == subject]:
+        own = (message for message in queue.messages.values() if message.subject == subject)
+        for serial in [message.serial for message in own if which is None or which(message.data)]:
             del queue.messages[serial]
             queue.free.pop(serial, None)
 

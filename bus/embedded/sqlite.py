@@ -11,8 +11,9 @@ import anyio.lowlevel
 from swarm.bus.ports import BusError, Conflict, MissingBlob, sha256
 
 FORMAT_VERSION = 1
+_PAGES_AT_ONCE = 64
 _CREATE = f"""
-PRAGMA auto_vacuum = FULL;
+PRAGMA auto_vacuum = INCREMENTAL;
 PRAGMA journal_mode = WAL;
 BEGIN;
 CREATE TABLE logs (name TEXT, position INTEGER, data BLOB NOT NULL, PRIMARY KEY (name, position));
@@ -50,6 +51,17 @@ class Database:
             for statement, rows in batches:
                 self._connection.executemany(statement, rows)
 
+    async def free(self, statement: str, *values: object) -> None:
+        """Deletes, and gives the room back in steps that need little of it, since the disk may be full."""
+        await anyio.lowlevel.checkpoint_if_cancelled()
+        run = self._connection.execute
+        with self._translated():
+            # Cutting the pages off the file erases them. Overwriting them first would copy each into the journal.
+            self._connection.executescript("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA secure_delete = FAST")
+            run(statement, values)
+            while run("PRAGMA freelist_count").fetchone()[0]:
+                self._connection.executescript(f"PRAGMA incremental_vacuum({_PAGES_AT_ONCE}); PRAGMA wal_checkpoint")
+
     def close(self) -> None:
         self._connection.close()
 
@@ -58,12 +70,13 @@ class Database:
         try:
             yield
         except sqlite3.Error as error:
-            raise BusError(f"Cannot use the database {self._path}: {error}.") from error
+            way_out = " Make room, as with `swarm rm`." * ("full" in str(error))
+            raise BusError(f"Cannot use the database {self._path}: {error}.{way_out}") from error
 
 
 class SqliteLogs:
     def __init__(self, database: Database) -> None:
-        self._run = database.run
+        self._run, self._free = database.run, database.free
 
     async def append(self, name: str, data: bytes, *, after: int) -> int:
         await self._run(
@@ -83,12 +96,12 @@ class SqliteLogs:
         return await self._run("SELECT position, CAST(data AS BLOB) FROM logs WHERE name = ? ORDER BY position", name)
 
     async def delete(self, name: str) -> None:
-        await self._run("DELETE FROM logs WHERE name = ?", name)
+        await self._free("DELETE FROM logs WHERE name = ?", name)
 
 
 class SqliteBlobs:
     def __init__(self, database: Database) -> None:
-        self._run = database.run
+        self._run, self._free = database.run, database.free
 
     async def put(self, scope: str, data: bytes) -> str:
         digest = sha256(data)
@@ -101,12 +114,16 @@ class SqliteBlobs:
             raise MissingBlob(f"The blob {scope}/{digest} is missing or altered.")
         return bytes(rows[0][0])
 
+    async def size(self, scope: str, digest: str) -> int:
+        rows = await self._run("SELECT length(data) FROM blobs WHERE scope = ? AND digest = ?", scope, digest)
+        return sum(size for (size,) in rows)
+
     async def scopes(self) -> set[str]:
         return {scope for (scope,) in await self._run("SELECT DISTINCT scope FROM blobs")}
 
     async def delete(self, *scopes: str) -> None:
         for scope in scopes:
-            await self._run("DELETE FROM blobs WHERE scope = ?", scope)
+            await self._free("DELETE FROM blobs WHERE scope = ?", scope)
 
 
 class SqliteKeys:

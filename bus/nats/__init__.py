@@ -12,6 +12,7 @@ from swarm.bus.nats.blobs import NatsBlobs
 from swarm.bus.nats.connection import connect
 from swarm.bus.nats.messages import NatsNotices, NatsQueues
 from swarm.bus.nats.storage import NatsCache, NatsKeys, NatsLeases, NatsLogs
+from swarm.bus.nats.usage import NatsStorage
 from swarm.bus.ports import Bus, Party, QueueLayout, Unavailable
 from swarm.config.settings import Login, Settings
 
@@ -51,6 +52,7 @@ async def open_nats(settings: Settings, party: Party, layout: QueueLayout, *, ke
             leases=NatsLeases(NatsKeys(guarded, "leases")),
             guarded=NatsKeys(guarded, "guarded"),
             cache=NatsCache(guarded),
-            is_connected=lambda: server.client.is_connected and guarded.client.is_connected,
+            storage=NatsStorage(server, guarded, nats.max_bytes),
+            trouble=lambda: server.trouble() or guarded.trouble(),
             inline_bytes=server.inline_bytes,
         )

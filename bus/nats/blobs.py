@@ -66,18 +66,22 @@ class NatsBlobs:
                 return data
         raise MissingBlob(f"The blob {name} is missing or altered.")
 
+    async def size(self, scope: str, digest: str) -> int:
+        _, stored = await self._find(self._described(f"{scope}/{digest}"))
+        return stored.size if stored else 0
+
     async def scopes(self) -> set[str]:
         return set((await self._scopes()).values())
 
     async def delete(self, *scopes: str) -> None:
         doomed = set(scopes)
         for scope in scopes:
-            await self._server.purge(self._stream, self._chunks(f"{scope}.*"))
+            await self._server.free(self._stream, self._chunks(f"{scope}.*"))
         for subject, scope in (await self._scopes()).items() if scopes else ():
             if scope in doomed:
                 stored = (await self._find(subject))[1]
                 if stored and stored.nuid.isalnum():  # Another client's.
-                    await self._server.purge(self._stream, self._chunks(stored.nuid))
+                    await self._server.free(self._stream, self._chunks(stored.nuid))
                 await self._server.purge(self._stream, subject)
 
     async def _scopes(self) -> dict[str, str]:

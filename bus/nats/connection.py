@@ -6,8 +6,9 @@ import math
 import re
 import ssl
 import time
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
+from typing import Any
 
 import anyio
 import nats.errors
@@ -17,11 +18,14 @@ from nats.js.api import Header, RawStreamMsg
 from nats.js.errors import APIError, NotFoundError
 
 from swarm.bus.nats.login import options
-from swarm.bus.ports import BusError, Conflict, Denied, Full, Party, Unavailable
+from swarm.bus.ports import BusError, Conflict, Denied, Full, Gone, Party, Unavailable
 from swarm.config.settings import DEFAULT_URL, Login, Nats, mask_url
 
 CONNECT_SECONDS = 2.5
-WRONG_SEQUENCE, NO_STREAM, NOT_STORED, NO_LEADER = (10071, 10158, 10164), 10059, 10077, 10008
+UNWRITTEN_SECONDS = 8.0
+WRONG_SEQUENCE, NO_STREAM, NOT_STORED, NO_LEADER, TOO_LARGE = (10071, 10158, 10164), 10059, 10077, 10008, 10054
+NO_ROOM, NO_MESSAGE = (10002, 10023, 10047), (10037, 10043, 10057)
+OUT_OF_STORAGE = "NATS is out of storage. Remove tasks with `swarm rm`, or give it more."
 log = logging.getLogger(__name__)
 
 
@@ -31,6 +35,25 @@ class Server:
         self.js = self.client.jetstream()
         self._prefix, self._party = prefix, party
         self.refusal = -math.inf, ""  # When the server last refused a subject, and which.
+        self.streams: set[str] = set()  # Those that are known to have been there.
+        self._written = time.monotonic()  # When a write was last acknowledged,
+        self._was_full = -math.inf  # and when one was last refused for lack of room.
+
+    @property
+    def is_old(self) -> bool:
+        version = self.client.connected_server_version
+        return (version.major, version.minor) < (2, 10)
+
+    @property
+    def is_cluster(self) -> bool:
+        return bool(self.client._server_info.get("cluster"))  # The library has no public way to it.
+
+    def trouble(self) -> str | None:
+        if not self.client.is_connected:
+            return "not connected to NATS"
+        if time.monotonic() - self._was_full < UNWRITTEN_SECONDS:
+            return "NATS is out of storage"
+        return "NATS acknowledges no write" if time.monotonic() - self._written > UNWRITTEN_SECONDS else None
 
     @property
     def inline_bytes(self) -> int:
@@ -48,7 +71,7 @@ class Server:
         return f"{self._prefix.replace('.', '_')}_{short}"
 
     @contextmanager
-    def translated(self) -> Iterator[None]:
+    def translated(self, stream: str | None = None) -> Iterator[None]:
         began = time.monotonic()
         try:
             yield
@@ -57,11 +80,24 @@ class Server:
             if isinstance(error, TimeoutError) and self.refusal[0] >= began:  # A refused request only times out.
                 subject = self.refusal[1]
                 raise Denied(f"NATS does not let this login use {subject}. {self._way_in(subject)}") from error
+            if code == NO_STREAM and stream in self.streams:
+                raise Gone(f"NATS has lost the stream {stream}, as when it comes back with an empty store.") from error
             if code == NO_STREAM:
-                raise Denied(f"This login does not reach that stream. {self._way_in()}") from error
+                way_out = f"Start a coordinator, which creates it. {self._way_in()}"
+                raise Denied(
+                    f"{stream or 'A stream'} is missing, or this login does not reach it. {way_out}"
+                ) from error
             if code == NOT_STORED and "maximum messages" in str(error):
-                raise Full("The queue is full.") from error
-            raise Unavailable(f"NATS did not complete a request: {str(error) or 'timeout'}.") from error
+                raise Full(
+                    "its intake queue is full. Submit it again later, or raise fleet.max_waiting_tasks"
+                ) from error
+            if code == TOO_LARGE:
+                raise Full("its storage is nearly full. Remove tasks with `swarm rm`, or give NATS more") from error
+            if code in NO_ROOM or (code == NOT_STORED and re.search("maximum bytes|no space", str(error))):
+                self._was_full = time.monotonic()
+                raise Unavailable(OUT_OF_STORAGE) from error
+            hint = " If that lasts, see whether its disk is full." * (self.client.is_connected and not code)
+            raise Unavailable(f"NATS did not complete a request: {str(error) or 'timeout'}.{hint}") from error
 
     def _way_in(self, subject: str = "") -> str:
         if self._party == "worker":
@@ -77,15 +113,25 @@ class Server:
         fence = None if after is None else {Header.EXPECTED_LAST_SUBJECT_SEQUENCE.value: str(after)}
         with self.translated():
             try:
-                return (await self.js.publish(subject, data, headers=fence)).seq
+                receipt = await self.js.publish(subject, data, headers=fence)
             except APIError as error:
                 if error.err_code in WRONG_SEQUENCE:
                     raise Conflict(f"{self.relative(subject)} no longer ends at {after}.") from error
                 raise
+        self._written = time.monotonic()
+        return receipt.seq
+
+    async def api(self, subject: str, stream: str | None = None, **request: object) -> Any:
+        """For what the client library does not offer."""
+        with self.translated(stream):
+            reply = json.loads((await self.client.request(f"$JS.API.{subject}", json.dumps(request).encode(), 5)).data)
+            if "error" in reply and reply["error"].get("err_code") not in NO_MESSAGE:
+                APIError.from_error(reply["error"])
+        return reply
 
     async def message(self, stream: str, subject: str, *, after: int | None = None) -> RawStreamMsg | None:
         """The last message on a subject, or the first past a position. It comes from the leader, so is never stale."""
-        with self.translated():
+        with self.translated(stream):
             try:
                 if after is None:
                     return await self.js.get_last_msg(stream, subject)
@@ -103,19 +149,27 @@ class Server:
         """The subjects that hold messages, with how many. The client library reads only the first page of them."""
         found: dict[str, int] = {}
         while True:
-            request = json.dumps({"subjects_filter": pattern, "offset": len(found)}).encode()
-            with self.translated():
-                reply = json.loads((await self.client.request(f"$JS.API.STREAM.INFO.{stream}", request, 5)).data)
-                if "error" in reply:
-                    APIError.from_error(reply["error"])
+            reply = await self.api(f"STREAM.INFO.{stream}", stream, subjects_filter=pattern, offset=len(found))
             page = reply["state"].get("subjects") or {}
             found |= page
             if not page or len(found) >= reply.get("total", 0):
                 return found
 
     async def purge(self, stream: str, subject: str, *, before: int | None = None) -> None:
-        with self.translated():
+        with self.translated(stream):
             await self.js.purge_stream(stream, subject=subject, seq=before)
+
+    async def delete(self, stream: str, subject: str, which: Callable[[bytes], bool] | None = None) -> None:
+        """One by one."""
+        position = 0
+        while (message := await self.message(stream, subject, after=position)) and message.seq:
+            position = message.seq
+            if which is None or which(message.data or b""):
+                await self.api(f"STREAM.MSG.DELETE.{stream}", stream, seq=position, no_erase=True)
+
+    async def free(self, stream: str, subject: str) -> None:
+        """For what is large. 2.9 goes on counting purged bytes against its limit until it is restarted."""
+        await (self.delete if self.is_old else self.purge)(stream, subject)
 
 
 async def unsubscribe(subscription: Subscription) -> None:
@@ -177,10 +231,14 @@ async def _first_connect(server: Server, settings: Nats, party: Party, login: Lo
         connected = True
     if not connected:
         raise BusError(f"No NATS server answers at {shown}. Start one with `swarm up` or `nats-server -js`.")
+    if server.is_old and server.is_cluster:
+        cause = "in which two writers can both win the same append"
+        raise BusError(f"{shown} is a NATS 2.9 cluster, {cause}. Upgrade it to 2.10 or later, or run one server alone.")
     # A cluster that is choosing its leader is slow or says so, and is worth waiting for.
     with server.translated(), suppress(TimeoutError):
         try:
             await server.js.account_info()
         except APIError as error:
             if error.err_code != NO_LEADER:
-                raise BusError(f"The NATS server at {shown} has JetStream off. Start it with -js.") from error
+                way_out = "Start it with -js. If its disk was full, make room and restart it."
+                raise BusError(f"The NATS server at {shown} has JetStream off. {way_out}") from error

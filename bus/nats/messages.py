@@ -1,7 +1,7 @@
 """Queues as work-queue streams with durable pull consumers, and notices as core NATS messages."""
 
 import math
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 
 import anyio
@@ -9,7 +9,7 @@ from nats.aio.msg import Msg
 from nats.js.api import AckPolicy, ConsumerConfig
 from nats.js.errors import NotFoundError
 
-from swarm.bus.nats.connection import Server, unsubscribe
+from swarm.bus.nats.connection import NO_STREAM, Server, unsubscribe
 from swarm.bus.nats.pull_consumer import Puller
 from swarm.bus.ports import TOUCH_SECONDS, Conflict, Consumer, QueueLayout, Unavailable
 
@@ -23,6 +23,10 @@ class NatsQueues:
 
     async def publish(self, subject: str, data: bytes) -> None:
         await self._server.store(self._server.subject(subject), data)
+
+    async def publish_alone(self, subject: str, data: bytes) -> None:
+        with suppress(Conflict):
+            await self._server.store(self._server.subject(subject), data, after=0)
 
     async def publish_all(self, messages: Sequence[tuple[str, bytes]]) -> None:
         """The receipt for the last stands for all that went before it on the same connection."""
@@ -47,10 +51,12 @@ class NatsQueues:
             max_ack_pending=-1,  # The dispatch window bounds the work; this would cap the whole fleet.
         )
         puller = Puller(server, server.name(queue), durable)
-        with server.translated():
+        with server.translated(server.name(queue)):
             try:
                 await server.js.consumer_info(server.name(queue), durable)
-            except NotFoundError:
+            except NotFoundError as error:
+                if error.err_code == NO_STREAM:
+                    raise
                 await server.js.add_consumer(server.name(queue), config)
             subscription = await server.client.subscribe(f"{puller.inbox}.*", cb=puller.hear)
         try:
@@ -62,7 +68,7 @@ class NatsQueues:
                     await delivery.release()
 
     async def size(self, queue: str) -> int:
-        with self._server.translated():
+        with self._server.translated(self._server.name(queue)):
             return (await self._server.js.stream_info(self._server.name(queue))).state.messages
 
     async def waiting(self, token: str) -> dict[str, int]:
@@ -76,11 +82,8 @@ class NatsQueues:
                 taken = (await self._server.js.consumer_info(stream, _durable(subject))).delivered
         return await self._server.data(stream, self._server.subject(subject), after=taken.stream_seq if taken else 0)
 
-    async def withdraw(self, subject: str) -> None:
-        stream = self._streams[subject.partition(".")[0]]
-        while message := await self._server.message(stream, self._server.subject(subject), after=0):
-            with self._server.translated():
-                await self._server.js.delete_msg(stream, message.seq or 0)
+    async def withdraw(self, subject: str, which: Callable[[bytes], bool] | None = None) -> None:
+        await self._server.delete(self._streams[subject.partition(".")[0]], self._server.subject(subject), which)
 
 
 class NatsNotices:
@@ -100,7 +103,7 @@ class NatsNotices:
         return await self._server.data(self._stream, self._server.subject(subject))
 
     async def forget(self, subject: str) -> None:
-        await self._server.purge(self._stream, self._server.subject(subject))
+        await self._server.free(self._stream, self._server.subject(subject))
 
     @asynccontextmanager
     async def listen(self, *subjects: str) -> AsyncIterator[AsyncIterator[tuple[str, bytes]]]:

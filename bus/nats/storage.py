@@ -53,7 +53,7 @@ class NatsLogs:
         return entries
 
     async def delete(self, name: str) -> None:
-        await self._server.purge(self._stream, self._server.subject(f"log.{name}"))
+        await self._server.free(self._stream, self._server.subject(f"log.{name}"))
 
 
 class NatsCache:

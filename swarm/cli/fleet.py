@@ -72,7 +72,7 @@ def up(
     file: File = None,
     sets: Sets = None,
 ) -> None:
-    """Start nats-server on loopback, a coordinator and a process per role. Ctrl-C stops them."""
+    """Start nats-server on loopback with a login, a coordinator and a process per role. Ctrl-C stops them."""
     from swarm.cli.handlers.daemons import load_config
     from swarm.cli.handlers.up import run_fleet
 

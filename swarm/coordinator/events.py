@@ -30,7 +30,8 @@ class StoredSource(msgspec.Struct, frozen=True, kw_only=True):
     read_as: str  # A name whose suffix chooses the reader.
     location: str | None = None
     blob: str | None = None
-    url: str | None = None  # Whole, secrets and all: show it only through `shown_url`.
+    url: str | None = None  # A log of the first release has it whole, so show it only through `shown_url`.
+    sealed_url: str | None = None
     error: str | None = None
     kind: SourceKind = "given"
     text: str | None = None  # Of a search snippet.

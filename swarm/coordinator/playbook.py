@@ -23,6 +23,7 @@ from swarm.state.failure import Failure
 class Now:
     spent: float  # Seconds on the task's clock, which stands still while no coordinator runs the task.
     at: str  # The time of day.
+    not_lost: frozenset[str] = frozenset()  # Jobs that are known to wait in their queue, or to have left it lately.
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ left, the playbook says what comes next.
 
 The result of a job in code may arrive late, twice or never. A success counts while its job is open, from whichever
 attempt. A failure counts only for the current attempt. A job that stays silent is sent again without using up a retry,
-because a long queue looks just like a lost message; the task's time limit ends that.
+unless it is known to wait in its queue; the task's time limit ends that.
 """
 
 from dataclasses import dataclass
@@ -130,7 +130,8 @@ def _on_result(playbook: Playbook, message: Succeeded | Failed, now: Now) -> lis
 
 def _dispatch(playbook: Playbook, now: Now) -> list[Event]:
     run, earliest = playbook.run, now.spent + RESEND_MARGIN_SECONDS
-    due = [(entry.job, entry.attempt + entry.retrying) for entry in run.open.values() if entry.due <= now.spent]
+    late = (entry for entry in run.open.values() if entry.due <= now.spent)
+    due = [(e.job, e.attempt + e.retrying) for e in late if e.retrying or e.job.id not in now.not_lost]
     room = max(0, run.opened.settings.dispatch.window - len(run.open))
     fresh = [(job, 1) for job in islice(run.waiting.values(), room)]
     return [

@@ -50,10 +50,11 @@ def save(
     *,
     decisions: Decisions = NO_DECISIONS,
     copies: Mapping[str, bytes] | None = None,
+    created: str | None = None,
 ) -> None:
     """Raises OSError, and changes nothing if it would replace a source or a file that is not the swarm's own."""
     sources = [Path(source.location) for source in result.sources if source.location]
-    with manifest.replacing(folder, result.task_id, sources) as stage:
+    with manifest.replacing(folder, result.task_id, created, sources) as stage:
         written = {
             "result.json": pretty(result),
             "report.md": with_decisions(files.report, result).encode(),

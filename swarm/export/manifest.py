@@ -4,7 +4,7 @@ import errno
 import hashlib
 import re
 import tempfile
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -22,7 +22,12 @@ _WRITING_SECONDS = 600  # How long after result.json the rest of a folder withou
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     schema: int = SCHEMA
     task_id: str = ""
+    created: str | None = None  # Tells the task from a namesake.
     files: dict[str, tuple[str, ...]] = {}  # The SHA-256 of each. While it is replaced, the old one too.
+
+
+class _Source(msgspec.Struct):
+    accessed: str
 
 
 class _Stamp(msgspec.Struct):
@@ -31,6 +36,7 @@ class _Stamp(msgspec.Struct):
     schema: int
     task_id: str
     completeness: float
+    sources: list[_Source]
 
 
 def manifest_of(folder: Path) -> Manifest:
@@ -60,7 +66,7 @@ def check(folder: Path, names: Iterable[str], sources: Collection[Path] = ()) ->
 
 
 @contextmanager
-def replacing(folder: Path, task_id: str, sources: Collection[Path]) -> Iterator[Path]:
+def replacing(folder: Path, task_id: str, created: str | None, sources: Collection[Path]) -> Iterator[Path]:
     """What is written to the folder that this gives takes the place of all that the swarm wrote to `folder` before."""
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".factswarm-", dir=folder) as scratch:
@@ -70,28 +76,42 @@ def replacing(folder: Path, task_id: str, sources: Collection[Path]) -> Iterator
             check(folder, new, sources)
             old = manifest_of(folder).files
             both = {name: (*old.get(name, ()), *new.get(name, ())) for name in old | new}
-            replace_file(folder / NAME, pretty(Manifest(task_id=task_id, files=both)))
-            for name in old.keys() - new.keys():
-                if _digest(path := folder / name) in old[name] and not _is_among(path, sources):
-                    path.unlink()
-                    with suppress(OSError):
-                        path.parent.rmdir()
+            replace_file(folder / NAME, pretty(Manifest(task_id=task_id, created=created, files=both)))
+            _remove(folder, {name: old[name] for name in old.keys() - new.keys()}, sources)
             for name in new:
                 (folder / name).parent.mkdir(exist_ok=True)
                 (stage / name).replace(folder / name)
-            replace_file(folder / NAME, pretty(Manifest(task_id=task_id, files=new)))
+            replace_file(folder / NAME, pretty(Manifest(task_id=task_id, created=created, files=new)))
+
+
+def remove_output(folder: Path, created: str | None) -> None:
+    """If it is that of the task which was created then. The user's own files stay."""
+    if (found := manifest_of(folder)).files and found.created == created:
+        _remove(folder, found.files, ())
+        (folder / NAME).unlink(missing_ok=True)
+        with suppress(OSError):
+            folder.rmdir()
+
+
+def _remove(folder: Path, files: Mapping[str, tuple[str, ...]], sources: Collection[Path]) -> None:
+    for name, digests in files.items():
+        if _digest(path := folder / name) in digests and not _is_among(path, sources):
+            path.unlink()
+            with suppress(OSError):
+                path.parent.rmdir()
 
 
 def _inferred(folder: Path) -> Manifest:
     """A folder of the first release has no manifest. Its files were written just after its result."""
     try:
-        task_id = msgspec.json.decode((folder / "result.json").read_bytes(), type=_Stamp).task_id
+        result = msgspec.json.decode((folder / "result.json").read_bytes(), type=_Stamp)
         began = (folder / "result.json").stat().st_mtime
     except (OSError, ValueError, RecursionError):
         return Manifest()
     paths = (path for path in (*map(folder.joinpath, ALWAYS), *folder.glob("sources/S[0-9]*.txt")) if path.is_file())
     own = (path for path in paths if -2 <= path.stat().st_mtime - began <= _WRITING_SECONDS)
-    return Manifest(task_id=task_id, files=_listed(folder, own))
+    created = min((source.accessed for source in result.sources), default=None)
+    return Manifest(task_id=result.task_id, created=created, files=_listed(folder, own))
 
 
 def _listed(folder: Path, paths: Iterable[Path]) -> dict[str, tuple[str, ...]]:

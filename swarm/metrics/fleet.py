@@ -51,6 +51,11 @@ class FleetGauges:
         )
         gauge("swarm_intake_limit", "The most tasks that may wait.").set(settings.fleet.max_waiting_tasks)
         gauge("swarm_calls_limit", "The most calls in flight.").set(settings.calls.concurrency)
+        self._stored = gauge("swarm_storage_used_bytes", "What the fleet stores in NATS.")
+        self._storable = gauge("swarm_storage_limit_bytes", "The most that it may, or 0 if that is not known.")
+        self.idle = gauge(
+            "swarm_task_idle_seconds", "The longest that one of this coordinator's tasks has stood still."
+        )
         self._shards = gauge("swarm_shards_held", "Shards that this coordinator holds.")
         self._tasks = gauge("swarm_tasks_running", "Tasks that this coordinator runs.")
         self._held = gauge("swarm_tasks_held", "Those of them whose calls are held.", reason=get_args(Hold))
@@ -66,6 +71,9 @@ class FleetGauges:
             self._calls.labels(name).set(standing.calls.get(name, 0))
         self._coordinators.set(len(survey.coordinators))
         self._intake.set(survey.intake)
+        if survey.storage:
+            self._stored.set(survey.storage.used)
+            self._storable.set(survey.storage.limit or 0)
         for resource, share in shares(standing.drawn, self._fleet.daily_tokens, self._fleet.daily_cost).items():
             self._daily.labels(resource).set(share)
         self._shards.set(standing.shards)

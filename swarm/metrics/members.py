@@ -27,7 +27,10 @@ class Member(msgspec.Struct, frozen=True, kw_only=True):
     roles: tuple[str, ...] = ()
     shards: tuple[int, ...] = ()
     busy: int = 0  # A worker's jobs, or a coordinator's tasks.
+    processes: int = 2  # How many jobs in code a worker does at once.
+    key: str = ""  # A worker's public key, for what only it may read.
     draining: bool = False
+    parked: int = 0  # A coordinator's tasks that have nothing to do until a hold ends or someone decides.
     paused: bool = False  # As this coordinator sees the fleet.
     held: dict[str, int] = {}  # How many of a coordinator's tasks have calls that wait, by the reason.
 

@@ -8,7 +8,7 @@ from wsgiref.simple_server import WSGIRequestHandler, make_server
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 import anyio
-from prometheus_client import make_wsgi_app
+from prometheus_client import Gauge, make_wsgi_app
 from prometheus_client.exposition import ThreadingWSGIServer
 
 from swarm.errors import UsageError
@@ -21,6 +21,7 @@ class Health:
 
     def __init__(self) -> None:
         self.unready: Callable[[], str | None] = lambda: "starting"
+        self.trouble: Callable[[], str | None] = lambda: "starting"  # With the bus.
         self._turned = time.monotonic()
 
     def unhealthy(self) -> str | None:
@@ -41,6 +42,7 @@ class _Quiet(WSGIRequestHandler):
 
 def serve(host: str, port: int, health: Health) -> None:
     metrics = make_wsgi_app()
+    Gauge("swarm_bus_up", "1 while this process can write to the bus.").set_function(lambda: not health.trouble())
 
     def app(request: WSGIEnvironment, respond: StartResponse) -> Iterable[bytes]:
         if request["PATH_INFO"] in ("/", "/metrics"):
@@ -49,7 +51,9 @@ def serve(host: str, port: int, health: Health) -> None:
         if request["PATH_INFO"] not in ("/healthz", "/readyz"):  # Or a mistyped probe would always pass.
             respond("404 Not Found", [("Content-Type", "text/plain")])
             return [b"There are /metrics, /healthz and /readyz.\n"]
-        trouble = health.unhealthy() or (health.unready() if request["PATH_INFO"] == "/readyz" else None)
+        trouble = health.unhealthy() or (
+            health.trouble() or health.unready() if request["PATH_INFO"] == "/readyz" else None
+        )
         respond("503 Service Unavailable" if trouble else "200 OK", [("Content-Type", "text/plain")])
         return [f"{trouble or 'ok'}\n".encode()]
 

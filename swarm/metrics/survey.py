@@ -8,7 +8,7 @@ import msgspec
 
 from swarm.bus.ports import Bus
 from swarm.metrics.members import Member, alive, serving
-from swarm.protocol import JobMessage, Malformed, decode
+from swarm.protocol import STORAGE_KEY, JobMessage, Malformed, StorageReport, decode
 
 WORK = ("jobs", "calls")
 
@@ -24,6 +24,7 @@ class Survey(msgspec.Struct, frozen=True, kw_only=True):
     workers: list[Member]
     intake: int
     roles: dict[str, RoleSurvey]
+    storage: StorageReport | None = None
 
 
 async def survey(bus: Bus, roles: Iterable[str]) -> Survey:
@@ -38,7 +39,16 @@ async def survey(bus: Bus, roles: Iterable[str]) -> Survey:
             oldest_seconds=max([await _age(bus, subject) for subject in subjects], default=0.0),
         )
     coordinators, intake = await alive(bus, "coordinator"), await bus.queues.size("intake")
-    return Survey(coordinators=coordinators, workers=workers, intake=intake, roles=found)
+    return Survey(
+        coordinators=coordinators, workers=workers, intake=intake, roles=found, storage=await storage_report(bus)
+    )
+
+
+async def storage_report(bus: Bus) -> StorageReport | None:
+    """None until a coordinator has made one."""
+    with suppress(Malformed):
+        return decode(await bus.keys.get(*STORAGE_KEY) or b"", StorageReport)
+    return None
 
 
 async def _age(bus: Bus, subject: str) -> float:

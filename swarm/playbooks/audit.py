@@ -82,7 +82,10 @@ class Read(CodeJob):
     def input(self) -> work.ReadInput:
         source = self.run.source(self.job.about)
         limits = work.ReadLimits(**msgspec.structs.asdict(self.run.opened.settings.limits))
-        return work.ReadInput(name=source.read_as, blob=source.blob, url=source.url, text=source.text, limits=limits)
+        sealed: dict[str, str] | None = {} if source.sealed_url else None  # The runner seals it for the workers.
+        return work.ReadInput(
+            name=source.read_as, blob=source.blob, url=source.url, sealed_url=sealed, text=source.text, limits=limits
+        )
 
     def on_output(self, output: Output, at: str) -> list[Verdict]:
         source, document = self.run.source(self.job.about), decode(output.data, Document)

@@ -16,11 +16,13 @@ from swarm.coordinator.task_state import Run
 from swarm.metrics.process_log import about
 from swarm.playbooks import outcome
 from swarm.playbooks.stages import Stages
-from swarm.protocol import OPEN_KEYS, STATUS_KEYS, Control, Forwarded, Malformed, decode, shard_of
+from swarm.protocol import OPEN_KEYS, STATUS_KEYS, Control, Forwarded, Malformed, TaskStatus, decode, shard_of
 from swarm.runtime.context import Context, timestamp
-from swarm.runtime.intake import open_task, refused
+from swarm.runtime.intake import digest_of, open_task, refused
+from swarm.runtime.records import forget_expired
 from swarm.runtime.status import publish_done, status_of
-from swarm.runtime.task_log import TaskLog
+from swarm.runtime.storage import growth
+from swarm.runtime.task_log import LogError, TaskLog
 from swarm.runtime.task_memory import with_recalled
 from swarm.state.failure import Failure
 from swarm.state.task import TASK_ID, TASK_ID_RULE
@@ -36,20 +38,31 @@ async def admit(context: Context, task_id: str, data: bytes) -> None:
             raise Malformed("Its subject cannot be answered on")
         run = refusal(context, task_id, Failure(code="invalid_task", message=f"Invalid task: {TASK_ID_RULE}"))
         return await publish_done(bus, run, outcome.result(run), stored=False)
-    if await bus.notices.kept(f"done.{task_id}") is not None:
-        return None
     if await bus.keys.get(STATUS_KEYS, task_id) is None:
-        opened = await open_task(task_id, data, context.config, bus.blobs, timestamp())
+        await forget_expired(bus, task_id)
+        opened = await open_task(task_id, data, context.config, bus, timestamp())
+        sizes = [await bus.blobs.size(task_id, source.blob) for source in opened.sources if source.blob]
+        context.expected_bytes[task_id] = growth(sum(sizes))
         await start_log(bus, task_id, *await with_recalled(bus, task_id, opened))
+    status = decode(await bus.keys.get(STATUS_KEYS, task_id) or b"", TaskStatus)
+    if status.digest and (digest := digest_of(data)) != status.digest:
+        log.warning("Another task came under the id %s, and was refused.", task_id, extra=about(task_id))
+        refused_one = msgspec.structs.replace(status, conflict=digest or "invalid")
+        await bus.notices.broadcast(f"events.{task_id}", msgspec.json.encode(refused_one))
+    if await bus.notices.kept(f"done.{task_id}") is not None:
+        return await _forward(context, task_id, Control(action="status"))
     await bus.guarded.put(OPEN_KEYS, task_id, b"1")
     return await _forward(context, task_id, Control(action="status"))
 
 
 async def start_log(bus: Bus, task_id: str, opened: TaskOpened, read: Sequence[SourceRead]) -> None:
     """With the sources that are `read` already."""
-    with suppress(Conflict):
+    try:
         await TaskLog(bus, task_id).append([opened, *read], at=opened.at, spent=0.0)
         log.info("Task %s opened with %d source(s).", task_id, len(opened.sources), extra=about(task_id, opened.run))
+    except Conflict:  # A rival under the same id won, so the status must be the rival's.
+        with suppress(LogError):
+            opened = next((e for e in await TaskLog(bus, task_id).read() if isinstance(e, TaskOpened)), opened)
     # Before the task leaves the intake queue, so that it is always in one place or the other.
     await bus.keys.claim(STATUS_KEYS, task_id, msgspec.json.encode(status_of(Run(task_id, opened))))
 

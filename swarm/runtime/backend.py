@@ -4,6 +4,8 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from swarm.bus.ports import Bus, BusError, Party
 from swarm.config.loader import ConfigError, home
 from swarm.config.models import Cache
@@ -12,6 +14,7 @@ from swarm.errors import SwarmError, UsageError
 from swarm.protocol import KEPT, QUEUES, Malformed
 from swarm.roles.models.prompts import BadPrompt
 from swarm.runtime.task_log import LogError
+from swarm.runtime.up_login import with_login
 
 
 @asynccontextmanager
@@ -27,7 +30,7 @@ async def open_bus(
         else:
             from swarm.bus.nats import open_nats
 
-            opening = open_nats(fleet, party, QUEUES, kept=KEPT)
+            opening = open_nats(replace(fleet, nats=with_login(fleet.nats)), party, QUEUES, kept=KEPT)
         async with opening as bus:
             yield bus
 

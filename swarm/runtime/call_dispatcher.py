@@ -61,6 +61,7 @@ class CallDispatcher:
         self.batch = Batch()
         self.held: Hold | None = None
         self.due = math.inf  # When a call that waits for a rate or a pause may go.
+        self._waits = False  # For a slot.
         self._context = context
         self._run = playbook.run
         self._playbook = playbook
@@ -99,14 +100,23 @@ class CallDispatcher:
                 await tell(offer)
             elif isinstance(stop := self._stop(offer.request, now), Failure):
                 await tell(call_lifecycle.Unsendable(call.job.id, stop))
-            elif stop:
+            elif stop or self._lacks_worker(call.job.role):
                 blocked.add(call.job.role)
             elif self._take(call, draft, now):
                 await tell(offer)
             else:
                 blocked.add(call.job.role)
                 waits = True
+        self._waits = waits
         self._sync(waits=waits)
+
+    def clock_rate(self) -> float | None:
+        """The share of the time that its calls would have taken with no other task about. None if it has none."""
+        if self._waits:
+            return self._context.limiter.share(self._run.task_id, self._caps)
+        if self._run.calls.in_flight():
+            return 1.0
+        return 0.0 if self.held else None
 
     async def answered(self, result: ResultMessage) -> call_lifecycle.Message | None:
         run, now = self._run, time.monotonic()
@@ -168,6 +178,10 @@ class CallDispatcher:
             return True
         return now > self._context.good_until
 
+    def _lacks_worker(self, role: str) -> bool:
+        """One call then waits in its queue, which an autoscaler sees. More would only take the slots of other roles."""
+        return not self._context.is_served(role) and self._context.limiter.used[f"role {role}"] > 0
+
     def _take(self, call: Call, draft: _Draft, now: float) -> bool:
         context, request = self._context, draft.offer.request
         wish = self._wish(call, request.model)
@@ -214,7 +228,8 @@ class CallDispatcher:
         return draft.key if draft.offer.blob == call.sent.request else None
 
     def _wish(self, call: Call, model: str) -> SlotRequest:
-        return SlotRequest(call.job.role, model, self._caps, self._run.opened.settings.calls.patience_seconds)
+        opened, left = self._run.opened, sum(map(len, self._run.calls.queued.values()))
+        return SlotRequest(call.job.role, model, self._caps, opened.settings.calls.patience_seconds, opened.at, left)
 
     def _sync(self, *, waits: bool) -> None:
         flying = [(call.job.role, call.sent.model) for call in self._run.calls.open.values() if call.sent]

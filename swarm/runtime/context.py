@@ -1,6 +1,7 @@
 """The bus, config and rate limiter that all tasks of one coordinator share."""
 
 import math
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -14,6 +15,8 @@ from swarm.runtime.fleet_budget import DailyReserve
 from swarm.runtime.holds import Holds
 from swarm.runtime.rate_limiter import RateLimiter
 from swarm.state.result import Result
+
+HEARD_SECONDS = 10.0
 
 
 class Observer(Protocol):
@@ -35,6 +38,18 @@ class Context:
     reserve: DailyReserve | None = None
     good_until: float = math.inf  # Past this, the limiter's grants may have gone to another coordinator.
     served: set[str] | None = None  # The roles that have a live worker, if that is known.
+    heard: dict[str, float] = field(default_factory=dict)  # When each role last answered. A worker need not sign in.
+    queued_since: dict[str, float] = field(default_factory=dict)  # By role: when its oldest untaken job was sent.
+    others: int = 0  # Tasks that other coordinators run.
+    running: set[str] = field(default_factory=set)  # Those that this one runs.
+    expected_bytes: dict[str, int] = field(default_factory=dict)  # By task that it admitted: what it may yet store.
+
+    def is_served(self, role: str) -> bool:
+        return (
+            self.served is None
+            or role in self.served
+            or time.monotonic() < self.heard.get(role, -math.inf) + HEARD_SECONDS
+        )
 
 
 def timestamp() -> str:

@@ -7,13 +7,17 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 
+import msgspec
+
 from swarm.bus.ports import Bus
-from swarm.protocol import OPEN_KEYS, STATUS_KEYS, Malformed, TaskStatus, decode
-from swarm.runtime.records import erase
+from swarm.protocol import EXPIRED_KEYS, OPEN_KEYS, STATUS_KEYS, Expired, Malformed, TaskStatus, decode
+from swarm.runtime.context import timestamp
+from swarm.runtime.records import erase, forget_expired
 from swarm.state.task import TASK_ID
 
 MAX_INTERVAL_SECONDS = 600.0
 UPLOAD_SECONDS = 3600.0  # For how long a client may take between its first upload and its task.
+NOTICE_SECONDS = 90 * 24 * 3600.0  # For how long it is remembered that a task expired.
 log = logging.getLogger(__name__)
 
 
@@ -40,9 +44,22 @@ class Expiry:
         stale = [scope for scope, since in self._unowned.items() if now - since >= UPLOAD_SECONDS]
         await bus.blobs.delete(*erased, *filter(self._is_mine, stale))
         for task_id in erased:
-            await bus.keys.delete(STATUS_KEYS, task_id)
+            await self._leave_notice(task_id)
+        for task_id in filter(self._is_mine, await bus.keys.names(EXPIRED_KEYS)):
+            if time.time() - float(await bus.keys.get(EXPIRED_KEYS, task_id) or 0) > NOTICE_SECONDS:
+                await forget_expired(bus, task_id)
         if erased:
             log.info("%d finished task(s) expired.", len(erased))
+
+    async def _leave_notice(self, task_id: str) -> None:
+        """Without it, a late reader would take the missing result for one that is still to come."""
+        bus, digest = self._bus, None
+        with suppress(Malformed):
+            digest = decode(await bus.keys.get(STATUS_KEYS, task_id) or b"", TaskStatus).digest
+        await bus.keys.put(EXPIRED_KEYS, task_id, str(time.time()).encode())
+        notice = Expired(task_id=task_id, digest=digest, expired=timestamp())
+        await bus.notices.keep(f"done.{task_id}", msgspec.json.encode(notice))
+        await bus.keys.delete(STATUS_KEYS, task_id)
 
     async def _has_expired(self, task_id: str) -> bool:
         """Workers can write a status, so the guarded key has the last word on whether a task runs."""

@@ -6,7 +6,7 @@ earlier runner can.
 """
 
 import logging
-import math
+import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -16,21 +16,24 @@ import anyio
 from anyio.abc import TaskGroup
 from msgspec.structs import replace
 
-from swarm.bus.ports import LEASE_SECONDS, TOUCH_SECONDS, Bus, Unavailable
+from swarm.bus.ports import LEASE_SECONDS, TOUCH_SECONDS, Bus, Gone, Unavailable
 from swarm.bus.retry import until_available
 from swarm.config.loader import Config
 from swarm.metrics.coordinator import CoordinatorMetrics
 from swarm.metrics.fleet import CoordinatorLoad
 from swarm.metrics.members import RENEW_SECONDS, Member, Presence, this_process
 from swarm.metrics.survey import survey
-from swarm.protocol import OPEN_KEYS, SHARDS, shard_of
+from swarm.protocol import OPEN_KEYS, PAUSE_KEY, SHARDS, STORAGE_KEY, shard_of
 from swarm.runtime.budget_sync import BudgetSync
+from swarm.runtime.capacity import Capacity
 from swarm.runtime.context import Context
 from swarm.runtime.expiry import Expiry
 from swarm.runtime.fleet_budget import DailyReserve, quota_of_shards
 from swarm.runtime.holds import Holds
 from swarm.runtime.router import Coordinator, take_in
+from swarm.runtime.storage import StorageWatch
 from swarm.runtime.task_runner import TaskRunner
+from swarm.runtime.url_secrets import fleet_keys
 
 SYNC_SECONDS = 0.25
 MEMBER, SHARD = "member-", "shard-"  # Of the leases.
@@ -59,19 +62,28 @@ class FleetCoordinator:
         self._presence = Presence(bus, self._describe)
         self._shards: dict[int, _Shard] = {}
         self._live = {self._me.id}
+        if metrics:
+            metrics.gauges.idle.set_function(self.idle_seconds)
+        self._capacity = Capacity(self._context, self._parked)
+        self._storage = StorageWatch(bus)
 
     async def serve(self) -> None:
-        """Until it is cancelled. Then it hands its shards back."""
+        """Until it is cancelled. Then it hands its shards back. Raises Gone if the bus has lost its streams."""
         try:
             async with anyio.create_task_group() as tasks:
                 await until_available(self._balance, tasks)
+                await until_available(fleet_keys, self._bus)
+                with suppress(Unavailable):
+                    await self._watch_storage()
                 await until_available(self._survey)
                 await self._presence.renew()
-                take_in(self._context, tasks, self._room)
+                take_in(self._context, tasks, self._capacity.room)
                 tasks.start_soon(self._presence.keep)
                 tasks.start_soon(_every, TOUCH_SECONDS, lambda: self._balance(tasks))
                 tasks.start_soon(_every, SYNC_SECONDS, self._share)
                 tasks.start_soon(_every, RENEW_SECONDS, self._survey)
+                tasks.start_soon(_every, TOUCH_SECONDS, self._watch_storage)
+                tasks.start_soon(self._until_gone)
                 if seconds := self._fleet.retention_seconds:
                     expiry = Expiry(self._bus, seconds, self._is_mine)
                     tasks.start_soon(_every, expiry.interval, expiry.sweep)
@@ -135,22 +147,46 @@ class FleetCoordinator:
         loaded = {number for number, shard in self._shards.items() if shard.is_loaded and not shard.scope.cancel_called}
         await self._sharing.sync(self._live, loaded, set(self._shards))
 
-    async def _room(self) -> int:
-        while (room := self._fleet.max_running_tasks - len(await self._bus.guarded.names(OPEN_KEYS))) <= 0:  # noqa: ASYNC110
-            await anyio.sleep(SYNC_SECONDS)
-        return math.ceil(room / len(self._live))
+    async def _watch_storage(self) -> None:
+        if 0 in self._shards:
+            await self._storage.look()
+
+    async def _until_gone(self) -> None:
+        while True:
+            await anyio.sleep(RENEW_SECONDS)
+            try:
+                await self._bus.guarded.get(*PAUSE_KEY)
+                await self._bus.keys.get(*STORAGE_KEY)
+            except Unavailable as error:
+                if isinstance(error, Gone):
+                    raise
+
+    def _parked(self) -> int:
+        survey = self._capacity.survey
+        others = (member.parked for member in (survey.coordinators if survey else ()) if member.id != self._me.id)
+        return sum(others) + sum(runner.is_parked for runner in self._runners())
 
     async def _survey(self) -> None:
-        found = await survey(self._bus, self._context.config.settings.roles)
-        self._context.served = {role for worker in found.workers if not worker.draining for role in worker.roles}
+        context, began = self._context, time.time()
+        found = self._capacity.survey = await survey(self._bus, context.config.settings.roles)
+        context.served = {role for worker in found.workers if not worker.draining for role in worker.roles}
+        context.queued_since = {name: began - r.oldest_seconds for name, r in found.roles.items() if r.oldest_seconds}
+        context.others = sum(member.busy for member in found.coordinators if member.id != self._me.id)
         if self._metrics:
             me = self._describe()
-            calls = {role: self._context.limiter.used[f"role {role}"] for role in found.roles}
+            calls = {role: context.limiter.used[f"role {role}"] for role in found.roles}
             standing = CoordinatorLoad(len(me.shards), me.busy, me.held, calls, self._sharing.sheet.drawn)
             self._metrics.gauges.surveyed(found, standing)
 
+    def idle_seconds(self) -> float:
+        """The longest that a task has gone without progress, while it waited neither for its turn nor for a hold."""
+        return max((runner.idle_seconds for runner in self._runners()), default=0.0)
+
+    def _runners(self) -> list[TaskRunner]:
+        return [runner for number in list(self._shards) for runner in self._owners(number)]
+
     def _owners(self, number: int) -> list[TaskRunner]:
-        coordinator = self._shards[number].coordinator
+        coordinator = (shard := self._shards.get(number)) and shard.coordinator
         return list(coordinator.runners.values()) if coordinator else []
 
     def _is_mine(self, task_id: str) -> bool:
@@ -160,9 +196,16 @@ class FleetCoordinator:
 
     def _describe(self) -> Member:
         shards = tuple(sorted(self._shards))
-        runners = [runner for number in shards for runner in self._owners(number)]
+        runners = self._runners()
         held = dict(Counter(runner.held for runner in runners if runner.held))
-        return replace(self._me, shards=shards, busy=len(runners), paused=self._context.holds.paused, held=held)
+        return replace(
+            self._me,
+            shards=shards,
+            busy=len(runners),
+            parked=sum(runner.is_parked for runner in runners),
+            paused=self._context.holds.paused,
+            held=held,
+        )
 
 
 def _deadline() -> float:

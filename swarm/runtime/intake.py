@@ -7,13 +7,14 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from swarm.bus.ports import Blobs, sha256
+from swarm.bus.ports import Blobs, Bus, sha256
 from swarm.config.loader import Config, ConfigError
 from swarm.config.settings import Budget as Limits
 from swarm.config.settings import Settings
 from swarm.config.validation import checked
 from swarm.coordinator.events import StoredSource, TaskOpened
 from swarm.protocol import Control, Malformed, decode
+from swarm.runtime.url_secrets import sealed
 from swarm.state.failure import Failure
 from swarm.state.task import Budget, Source, Task
 from swarm.state.tools import CALCULATE, SOURCES
@@ -23,7 +24,7 @@ MARKUP_SUFFIXES = (".md", ".markdown", ".html", ".htm", ".xhtml", ".csv", ".tsv"
 
 
 async def open_task(
-    task_id: str, data: bytes, config: Config, blobs: Blobs, at: str, *, is_local: bool = False
+    task_id: str, data: bytes, config: Config, bus: Bus, at: str, *, is_local: bool = False
 ) -> TaskOpened:
     try:
         task = decode(data, Task)
@@ -32,7 +33,10 @@ async def open_task(
     except (Malformed, ConfigError) as error:
         return refused(Failure(code="invalid_task", message=f"Invalid task: {str(error).rstrip('.')}."), config, at)
     given = enumerate((*task.sources, *task.against), 1)
-    stored = [await _store(task_id, f"S{n}", source, blobs) for n, source in given]
+    stored = [
+        await _store(task_id, f"S{n}", await sealed(bus, task_id, source, is_coordinator=True), bus.blobs)
+        for n, source in given
+    ]
     return TaskOpened(
         run=secrets.token_hex(8),
         at=at,
@@ -57,6 +61,14 @@ def task_digest(task: Task) -> str:
     asked = [_content(source) for source in task.sources], task.required, task.question
     against = [_content(source) for source in task.against]
     return sha256(msgspec.json.encode((*asked, against) if against else asked))
+
+
+def digest_of(message: bytes) -> str | None:
+    """None for what is no task."""
+    try:
+        return task_digest(decode(message, Task))
+    except Malformed:
+        return None
 
 
 def with_urls_settled(settings: Settings, *, is_local: bool) -> Settings:
@@ -133,7 +145,7 @@ def _budget(usual: Limits, asked: Budget, ceiling: Limits | None) -> Limits:
 
 def _content(source: Source) -> str | None:
     if source.url:
-        return f"url {source.url}"
+        return f"url {source.sealed_url.partition('.')[0] if source.sealed_url else source.url}"
     return source.blob if source.text is None else sha256(source.text.encode())
 
 
@@ -142,7 +154,12 @@ async def _store(task_id: str, source_id: str, source: Source, blobs: Blobs) -> 
         name = "" if is_url(source.name) else source.name
         location = shown_url(source.location) if source.location and is_url(source.location) else source.location
         return StoredSource(
-            id=source_id, name=name or shown_url(source.url), read_as=name, location=location, url=source.url
+            id=source_id,
+            name=name or shown_url(source.url),
+            read_as=name,
+            location=location,
+            url=source.url,
+            sealed_url=source.sealed_url,
         )
     read_as, blob, error = source.name, source.blob, source.error
     if source.text is not None:

@@ -7,13 +7,14 @@ made and never will be. If a worker has it, the call may have been billed.
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from swarm.bus.ports import TOUCH_SECONDS, Bus
 from swarm.coordinator import call_lifecycle
 from swarm.coordinator import events as ev
 from swarm.coordinator.task_state import Run
-from swarm.protocol import marker_of
+from swarm.protocol import JobMessage, Malformed, decode, marker_of
 from swarm.runtime.call_dispatcher import Tell
 from swarm.state.calls import Fault, Reply
 
@@ -60,6 +61,7 @@ class LostCalls:
                 await tell(call_lifecycle.Answered(job, attempt, LOST))
             # One that an earlier coordinator logged may never have been published.
             elif (is_inherited or overdue) and await self._bus.starts.claim(*marker, WITHDRAWN):
+                await self._dequeue(f"calls.{flying[job, attempt].job.role}", job)
                 await tell(call_lifecycle.Unstarted(job, attempt))
             elif seen.was_begun or (is_inherited and self._is_local):
                 await tell(call_lifecycle.Answered(job, attempt, LOST))
@@ -74,6 +76,20 @@ class LostCalls:
             elif isinstance(event, ev.TaskStopped):
                 for job in (job for job in self._run.dropped.values() if job.kind == "tool"):
                     await self._bus.starts.claim(*self._marker(job.id, 1), WITHDRAWN)
+
+    async def clear_queues(self) -> None:
+        """Of the jobs and calls of a task that was cut short."""
+        for subject in {f"{'calls' if job.is_call else 'jobs'}.{job.role}" for job in self._run.dropped.values()}:
+            await self._dequeue(subject)
+
+    async def _dequeue(self, subject: str, job: str | None = None) -> None:
+        def is_meant(data: bytes) -> bool:
+            with suppress(Malformed):
+                message = decode(data, JobMessage)
+                return message.run == self._run.opened.run and job in (None, message.job)
+            return False
+
+        await self._bus.queues.withdraw(subject, is_meant)
 
     def _marker(self, job: str, attempt: int) -> tuple[str, str]:
         return marker_of(self._run.task_id, self._run.opened.run, job, attempt)

@@ -19,7 +19,8 @@ def stage(status: TaskStatus) -> str:
     writes = [f"{count(len(status.approvals), 'write')} to approve: swarm approve {status.task_id}"] * bool(
         status.approvals
     )
-    return "; ".join([_progress(status), *writes, *unserved, *([HELD[status.held]] if status.held else [])])
+    turn = ["it waits for its turn"] * status.waits_its_turn
+    return "; ".join([_progress(status), *turn, *writes, *unserved, *([HELD[status.held]] if status.held else [])])
 
 
 def _progress(status: TaskStatus) -> str:

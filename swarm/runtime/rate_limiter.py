@@ -3,6 +3,8 @@
 The configured caps are upper bounds. Below them each model has a limit of its own, which starts low, grows by one with
 each prompt reply and halves when the provider pushes back. That finds the pace of a rate-limited account, and of a
 server that takes one request at a time, without a setting.
+
+The oldest task goes first, so that in a burst each task finishes as soon as it can, and not all at the end.
 """
 
 import math
@@ -19,6 +21,7 @@ FIRST_PAUSE, MAX_PAUSE_SECONDS = 0.25, 8.0
 SLOW_SHARE = 1 / 3  # Of the deadline. The limit may double before a slow reply is seen, and must still fit.
 SLOWER_THAN_USUAL = 4
 NEGLIGIBLE_SECONDS = 2.0
+MUCH_SMALLER = 4
 ALL, RATE = "all", "rate"
 RATE_SECONDS = 60_000  # A rate counts the calls in so long, which lets it be shared out in whole numbers.
 _PUSHED_BACK = (Fault.RATE_LIMITED, Fault.OVERLOADED, Fault.TIMEOUT)
@@ -51,6 +54,8 @@ class SlotRequest:
     model: str
     caps: Mapping[str, int]  # The task's own.
     patience_seconds: float
+    since: str = ""  # When its task was opened.
+    backlog: int = 0  # Its task's calls that are not sent yet.
 
 
 @dataclass
@@ -71,28 +76,34 @@ class RateLimiter:
         self.granted: Mapping[str, int] = {}  # This coordinator's share of the fleet's limits.
         self._paces: defaultdict[str, _Pace] = defaultdict(_Pace)
         self._flying: dict[str, Counter[tuple[str, str]]] = {}  # By task, and then by role and model.
-        self._waiting: dict[str, tuple[SlotRequest, Callable[[], None]]] = {}  # By task, the longest wait first.
+        self._waiting: dict[str, tuple[SlotRequest, Callable[[], None]]] = {}  # By task.
         self._started: dict[str, float] = {}  # By the name of the rate.
 
+    @property
+    def waiting(self) -> int:
+        return len(self._waiting)
+
     def take(self, task: str, wish: SlotRequest, now: float, wake: Callable[[], None]) -> bool:
-        """Tasks take turns: one that has waited longer, and could go now, goes first."""
-        if self._allows(wish, now):
-            for other, (earlier, wake_other) in self._waiting.items():
-                if other == task:
-                    break
-                if self._allows(earlier, now):
-                    wake_other()
-                    self._waiting.setdefault(task, (wish, wake))
-                    return False
-            self._waiting.pop(task, None)
-            self._flying.setdefault(task, Counter())[wish.role, wish.model] += 1
-            for name in _slots(wish.role, wish.model):
-                self.used[name] += 1
-            self._started |= dict.fromkeys(_rates(wish.model), now)
-            self.wake_next(now)
-            return True
+        """The task keeps its place in line until `update` says that it wants no more."""
         self._waiting[task] = wish, wake
-        return False
+        if not self._allows(wish, now):
+            return False
+        if self._first(now) != task:
+            self.wake_next(now)
+            return False
+        self._flying.setdefault(task, Counter())[wish.role, wish.model] += 1
+        for name in _slots(wish.role, wish.model):
+            self.used[name] += 1
+        self._started |= dict.fromkeys(_rates(wish.model), now)
+        return True
+
+    def share(self, task: str, caps: Mapping[str, int]) -> float:
+        """Of all that the limits allow, the part that this task has while it waits for more."""
+        if self.used[ALL]:
+            own = self._in_flight(task) / self.used[ALL]
+        else:
+            own = min(self._waiting, key=lambda name: self._waiting[name][0].since, default=task) == task
+        return own * min(1, self.granted.get(ALL, math.inf) / caps[ALL])
 
     def update(self, task: str, flying: Iterable[tuple[str, str]], now: float, *, waits: bool) -> None:
         """What the task's own state says is in flight, and whether it still wants more."""
@@ -147,10 +158,21 @@ class RateLimiter:
             pace.limit, pace.slowed_at = max(1, pace.limit // 2), now
 
     def wake_next(self, now: float) -> None:
-        for wish, wake in self._waiting.values():
-            if self._allows(wish, now):
-                return wake()
-        return None
+        if task := self._first(now):
+            self._waiting[task][1]()
+
+    def _first(self, now: float) -> str | None:
+        """A much smaller task gets one call ahead of the oldest, for as long as that has most of those in flight."""
+        ready = {task: wish for task, (wish, _) in self._waiting.items() if self._allows(wish, now)}
+        if len(ready) < 2:
+            return next(iter(ready), None)
+        oldest = min(ready, key=lambda task: ready[task].since)
+        small = min(ready, key=lambda task: (self._in_flight(task) > 0, ready[task].backlog, ready[task].since))
+        is_small = MUCH_SMALLER * ready[small].backlog < ready[oldest].backlog and not self._in_flight(small)
+        return small if is_small and 2 * self._in_flight(oldest) > self.used[ALL] else oldest
+
+    def _in_flight(self, task: str) -> int:
+        return self._flying[task].total() if task in self._flying else 0
 
     def _cap(self, wish: SlotRequest, name: str) -> float:
         return min(wish.caps.get(name, math.inf), self.granted.get(name, math.inf))

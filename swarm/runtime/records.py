@@ -17,7 +17,7 @@ from swarm.export.folder import save
 from swarm.export.page.crops import Crops, crop
 from swarm.metrics.members import alive
 from swarm.playbooks.outcome import all_checks
-from swarm.protocol import Done, Files, Malformed, TaskStatus, decode
+from swarm.protocol import Done, Expired, Files, Malformed, TaskStatus, decode
 from swarm.runtime.intake import task_digest
 from swarm.runtime.task_log import TaskLog
 from swarm.state.checks import Finding
@@ -85,6 +85,14 @@ class Records:
         found += [await self.status(task_id) for task_id in waiting - stored if re.fullmatch(TASK_ID, task_id)]
         return sorted(filter(None, found), key=lambda status: (not status.created, status.created, status.task_id))
 
+    async def done(self, task_id: str) -> Done | None:
+        data = await self._bus.notices.kept(f"done.{task_id}")
+        return decode(data, Done) if data and not decode(data, Expired).expired else None
+
+    async def expired(self, task_id: str) -> str | None:
+        """When it did, if it has."""
+        return decode(await self._bus.notices.kept(f"done.{task_id}") or b"{}", Expired).expired
+
     async def result(self, task_id: str, done: Done) -> Result:
         return decode(await self._bus.blobs.get(task_id, done.blob), Result)
 
@@ -105,9 +113,18 @@ class Records:
         if annotate:
             annotator = Annotator(files, documents, partial(self._bus.blobs.get, result.task_id), self._drawing)
             result, copies = await annotator.copies(result, known.ticked(result))
+        status = await self._stored_status(result.task_id)
         try:
             write = partial(
-                save, folder, result, files, documents, crops, decisions=known.carried(result), copies=copies
+                save,
+                folder,
+                result,
+                files,
+                documents,
+                crops,
+                decisions=known.carried(result),
+                copies=copies,
+                created=status and status.created,
             )
             await anyio.to_thread.run_sync(write)
         except OSError as error:
@@ -120,8 +137,8 @@ class Records:
         task_id, facts, pending = status.task_id, list[Fact](), list[Pending]()
         if status.state == "queued":
             return []
-        if data := await self._bus.notices.kept(f"done.{task_id}"):
-            result = await self.result(task_id, decode(data, Done))
+        if done := await self.done(task_id):
+            result = await self.result(task_id, done)
             names = {source.id: source.name for source in result.sources}
             facts, pending = list(filter(query.admits, result.facts)), list(result.pending)
         elif run := fold(task_id, await TaskLog(self._bus, task_id).read()):
@@ -163,6 +180,12 @@ async def erase(bus: Bus, task_id: str) -> None:
     await bus.logs.delete(task_id)
     await bus.notices.forget(f"done.{task_id}")
     await bus.guarded.delete(protocol.OPEN_KEYS, task_id)
+
+
+async def forget_expired(bus: Bus, task_id: str) -> None:
+    if await bus.keys.get(protocol.EXPIRED_KEYS, task_id) is not None:
+        await bus.notices.forget(f"done.{task_id}")
+        await bus.keys.delete(protocol.EXPIRED_KEYS, task_id)
 
 
 def _queued(task_id: str, data: bytes) -> TaskStatus:

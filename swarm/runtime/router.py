@@ -65,6 +65,7 @@ class Coordinator:
         return self.runners[task_id].settings if task_id in self.runners else None
 
     async def _own(self, task_id: str, inbox: Inbox) -> None:
+        self._context.running.add(task_id)
         try:
             await until_available(self._serve, task_id, inbox)
         except LogError as error:
@@ -76,6 +77,7 @@ class Coordinator:
             log.exception("Task %s failed inside the coordinator.", task_id, extra=about(task_id))
             await until_available(self._fail, task_id, error)
         finally:
+            self._context.running.discard(task_id)
             del self._inboxes[task_id]
             self.runners.pop(task_id, None)
         self._context.limiter.update(task_id, (), time.monotonic(), waits=False)

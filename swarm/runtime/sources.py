@@ -43,6 +43,16 @@ class SourceFile:
     opener: Callable[[str, int], int] | None = None  # As for `open`.
     content: bytes | None = field(default=None, repr=False)  # Of an upload. Then no path is opened.
 
+    @property
+    def size(self) -> int:
+        """0 if it is not known."""
+        try:
+            return (
+                len(self.content) if self.content is not None else 0 if self.url else Path(self.location).stat().st_size
+            )
+        except (OSError, ValueError):
+            return 0
+
     @cached_property
     def identity(self) -> str:
         """Equal for all the paths that lead to one file."""
@@ -76,11 +86,14 @@ def paired(drafts: Sequence[SourceFile], against: Sequence[SourceFile]) -> tuple
     return files[: len(drafts)], files[len(drafts) :]
 
 
-async def upload_all(files: Iterable[SourceFile], blobs: Blobs, task_id: str, limits: Limits) -> tuple[Source, ...]:
+async def upload_all(
+    files: Iterable[SourceFile], blobs: Blobs | None, task_id: str, limits: Limits
+) -> tuple[Source, ...]:
+    """Without `blobs`, the files are only hashed."""
     return tuple([await upload(file, blobs, task_id, limits) for file in files])
 
 
-async def upload(file: SourceFile, blobs: Blobs, task_id: str, limits: Limits) -> Source:
+async def upload(file: SourceFile, blobs: Blobs | None, task_id: str, limits: Limits) -> Source:
     name, location = _printable(file.name), _printable(file.location) if file.content is None else None
     error = file.error
     if file.url and error is None:
@@ -88,7 +101,7 @@ async def upload(file: SourceFile, blobs: Blobs, task_id: str, limits: Limits) -
     if error is None:
         try:
             data = await anyio.to_thread.run_sync(_read, file, ReadLimits(**msgspec.structs.asdict(limits)))
-            return Source(name=name, location=location, blob=await blobs.put(task_id, data))
+            return Source(name=name, location=location, blob=await blobs.put(task_id, data) if blobs else sha256(data))
         except JobError as refusal:
             error = refusal.failure.message
         except FileNotFoundError:

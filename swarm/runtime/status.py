@@ -14,6 +14,7 @@ from swarm.runtime.task_log import LogError
 from swarm.state.convergence import Stop
 from swarm.state.result import Result
 
+WHOLE_BYTES = 64_000  # A result up to this size travels in its `done` message.
 LEFT_OUT = ("facts", "cited", "pending", "tie_out", "unchecked_in_summary")
 CUT_TO_FIT = ("sources", "fields", "findings", "pages", "gaps", "actions", "unread")
 
@@ -124,11 +125,12 @@ async def publish_done(bus: Bus, run: Run, result: Result, *, stored: bool = Tru
         return
     done: dict[str, Any] = msgspec.structs.asdict(result)
     done["counts"] = {name: len(done[name]) for name in (*CUT_TO_FIT, *LEFT_OUT)}
-    for name in LEFT_OUT:
-        del done[name]
-    for name in CUT_TO_FIT:
-        done[name] = _first_that_fit(done[name], bus.inline_bytes // len(CUT_TO_FIT))
-    done["blob"] = await bus.blobs.put(run.task_id, msgspec.json.encode(result)) if stored else None
+    whole = msgspec.json.encode(result)
+    done |= {"digest": run.opened.digest, "whole": len(whole) <= min(bus.inline_bytes, WHOLE_BYTES)}
+    if not done["whole"]:
+        done = {name: value for name, value in done.items() if name not in LEFT_OUT}
+        done |= {name: _first_that_fit(done[name], bus.inline_bytes // len(CUT_TO_FIT)) for name in CUT_TO_FIT}
+    done["blob"] = await bus.blobs.put(run.task_id, whole) if stored else None
     done["files"] = await bus.blobs.put(run.task_id, msgspec.json.encode(files_of(run))) if stored else None
     await bus.notices.keep(subject, msgspec.json.encode(done))
 

@@ -22,6 +22,7 @@ from swarm.config.loader import ConfigError
 from swarm.config.models import BUILT_IN_ROLES, RESEARCH_ROLES
 from swarm.config.settings import Settings
 from swarm.coordinator import events as ev
+from swarm.coordinator.call_lifecycle import UNSTARTED
 from swarm.coordinator.events import Event, Timing
 from swarm.coordinator.jobs import Job
 from swarm.coordinator.library import Library
@@ -41,9 +42,12 @@ from swarm.runtime.intake import retry_settings
 from swarm.runtime.lost_calls import LostCalls
 from swarm.runtime.reply_cache import remember
 from swarm.runtime.status import StatusPublisher, status_of
+from swarm.runtime.task_clock import TaskClock
 from swarm.runtime.task_log import TaskLog
+from swarm.runtime.url_secrets import for_workers
 from swarm.state.document import Document
 from swarm.state.failure import Failure
+from swarm.state.work import ReadInput
 
 T = TypeVar("T")
 TICK_SECONDS, FROZEN_SECONDS = 0.1, 0.5
@@ -67,7 +71,7 @@ class TaskRunner:
         self._dispatcher = CallDispatcher(context, self._playbook, inbox.wake)
         is_recent = time.time() - datetime.fromisoformat(task_log.at).timestamp() < START_SECONDS / 2
         self._watch = LostCalls(context.bus, run, is_local=context.is_local, has_markers=context.is_local or is_recent)
-        self._clock_zero = time.monotonic() - task_log.spent
+        self._clock = TaskClock(context, run, task_log.spent)
         self._status: TaskStatus | None = None
         self._status_due = self._handled = 0.0
 
@@ -93,6 +97,16 @@ class TaskRunner:
     def held(self) -> Hold | None:
         return self._dispatcher.held
 
+    @property
+    def is_parked(self) -> bool:
+        """Whether all that it has left to do is held, or waits for an approval."""
+        run = self._run
+        return bool((run.research.waiting and run.is_idle) or (self.held and not run.open))
+
+    @property
+    def idle_seconds(self) -> float:
+        return self._clock.idle_seconds
+
     async def serve(self) -> None:
         """Until the task's result is out."""
         run = self._run
@@ -110,8 +124,10 @@ class TaskRunner:
             while not run.is_finished:
                 await self._handle(list(self._inbox.letters))
                 if not run.is_finished:
+                    self._clock.adjust(self._inbox.running(), self._dispatcher.clock_rate())
                     await self._report_status()
                     await self._wait()
+        await self._watch.clear_queues()
         result = await self._compute(partial(outcome.result, run))
         await task_memory.keep(self._bus, run, result, self._library)
         if self._observer and not finished_before:
@@ -121,16 +137,12 @@ class TaskRunner:
         log.info("Task %s ended as %s: %d facts, %d findings.", run.task_id, *counts, extra=self._about())
 
     async def _wait(self) -> None:
-        """While all that a task has left to do is held or waits for approval, the task's clock stands still."""
-        began = time.monotonic()
         if len(self._run.calls.open) >= GATHER_CALLS:
-            await anyio.sleep(max(0, self._handled + GATHER_SECONDS - began))
-        is_frozen = self._run.research.waiting and self._run.is_idle
+            await anyio.sleep(max(0, self._handled + GATHER_SECONDS - time.monotonic()))
+        is_still = self._clock.rate == 0 and not self._run.open
         await self._inbox.wait(
-            min(FROZEN_SECONDS if is_frozen else TICK_SECONDS, self._dispatcher.due - time.monotonic())
+            min(FROZEN_SECONDS if is_still else TICK_SECONDS, self._dispatcher.due - time.monotonic())
         )
-        if is_frozen or (self.held and not (self._run.open or self._run.calls.in_flight())):
-            self._clock_zero += time.monotonic() - began
 
     async def _reopen(self) -> None:
         handled, run = len(self._inbox.letters), self._run
@@ -174,6 +186,8 @@ class TaskRunner:
             events, at=now.at, spent=now.spent, texts=batch.texts, cached=[key.entry for key in replies]
         )
         self._dispatcher.settle(events)
+        if any(map(_is_progress, events)):
+            self._clock.progressed()
         if self._observer:
             self._observer.appended(events)
         messages = await self._jobs(dict.fromkeys(event.job for event in events if isinstance(event, ev.JobSent)))
@@ -198,7 +212,7 @@ class TaskRunner:
         return about(self._run.task_id, self._run.opened.run, job)
 
     def _now(self) -> Now:
-        return Now(time.monotonic() - self._clock_zero, timestamp())
+        return Now(self._clock.spent, timestamp(), self._clock.not_lost())
 
     async def _message(self, letter: InboxMessage) -> Message | None:
         match letter.content:
@@ -210,6 +224,8 @@ class TaskRunner:
                 self._status, self._status_due = None, 0.0
             case ResultMessage() as result if result.run == self._run.opened.run:
                 self._inbox.heartbeats.pop(result.job, None)
+                if result.role in self.settings.roles:
+                    self._context.heard[result.role] = time.monotonic()
                 if result.job in self._run.open:
                     return await self._result(result)
                 return await self._dispatcher.answered(result)
@@ -233,10 +249,14 @@ class TaskRunner:
 
     async def _jobs(self, job_ids: Iterable[str]) -> list[tuple[str, bytes]]:
         run, messages = self._run, []
-        for entry in [run.open[job_id] for job_id in job_ids if job_id in run.open]:
+        for entry in (entries := [run.open[job_id] for job_id in job_ids if job_id in run.open]):
             work = self._playbook.code_job(entry.job).input
-            payload = msgspec.json.encode(work() if entry.job.about else await self._compute(work))
-            messages.append(await self._message_for(entry.job, entry.attempt, msgspec.Raw(payload)))
+            given = work() if entry.job.about else await self._compute(work)
+            if isinstance(given, ReadInput) and given.url:
+                source, is_local = run.source(entry.job.about), self._context.is_local
+                given = await for_workers(self._bus, run.task_id, source, given, is_local=is_local)
+            messages.append(await self._message_for(entry.job, entry.attempt, msgspec.Raw(msgspec.json.encode(given))))
+        self._clock.sent(entry.job.id for entry in entries)
         return messages
 
     async def _message_for(self, job: Job, attempt: int, payload: msgspec.Raw) -> tuple[str, bytes]:
@@ -262,7 +282,8 @@ class TaskRunner:
         if time.monotonic() >= self._status_due:
             self._status_due = time.monotonic() + STATUS_SECONDS
             status = status_of(self._run, self._inbox.running())
-            status = msgspec.structs.replace(status, held=self.held, unserved=self._unserved())
+            waits = self._clock.rate == 0 and not self.is_parked and self._clock.still_seconds > 1
+            status = msgspec.structs.replace(status, held=self.held, waits_its_turn=waits, unserved=self._unserved())
             if status != self._status:
                 await self._publisher.status(status)
                 self._status = status
@@ -286,6 +307,11 @@ class TaskRunner:
         if self._library.characters > LARGE_TASK_CHARACTERS:
             return await anyio.to_thread.run_sync(work)
         return work()
+
+
+def _is_progress(event: Event) -> bool:
+    is_unstarted = isinstance(event, ev.CallEnded) and event.record.status == UNSTARTED
+    return not (is_unstarted or isinstance(event, ev.JobSent | ev.CallSent))
 
 
 async def load_documents(run: Run, library: Library, blobs: Blobs) -> None:

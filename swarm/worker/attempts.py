@@ -15,6 +15,7 @@ from swarm.state.failure import Failure, JobError
 from swarm.worker import calls
 from swarm.worker.child import ChildRequest
 from swarm.worker.pool import Child
+from swarm.worker.sealing import KeyPair
 from swarm.worker.sources import documents, read
 from swarm.worker.tools import KINDS, Tools
 
@@ -30,6 +31,7 @@ class Attempts:
         self._tools = tools
         self._settings_of = settings_of
         self._entry = entry
+        self.keys = KeyPair()
 
     async def make(self, role: str, job: JobMessage, deliveries: int, child: Child | None) -> ResultMessage:
         """A call to a model or a tool needs no child process."""
@@ -41,7 +43,9 @@ class Attempts:
             payload = await until_available(self._bus.blobs.get, job.task, job.blob) if job.blob else bytes(job.input)
             if child and role == "reader":
                 parse = partial(self._run, role, job, child=child)
-                blob = await until_available(read, self._bus, self._settings_of(job.task), job, payload, parse)
+                blob = await until_available(
+                    read, self._bus, self._settings_of(job.task), job, payload, parse, self.keys
+                )
             else:
                 if child:
                     source = await until_available(documents, self._bus, job, payload) if job.kind == "search" else b""

@@ -12,6 +12,7 @@ from pathlib import PurePath
 import msgspec
 
 from swarm.state.failure import Failure, JobError
+from swarm.worker.pulse import answer_pings
 
 HEADER = struct.Struct(">Q")  # The length of the MessagePack that follows.
 GRACE_SECONDS = 5.0
@@ -49,6 +50,7 @@ def _answer(call: ChildRequest) -> ChildReply:
 
 
 def main() -> None:
+    answer_pings(int(sys.argv[1]))
     gc.set_threshold(50_000)
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Whatever a library prints must not land among the frames.

@@ -4,6 +4,7 @@ anyio's own process pool would import the user's main script again in every chil
 `__main__` guard around it.
 """
 
+import asyncio
 import os
 import signal
 import sys
@@ -17,11 +18,14 @@ from anyio.streams.buffered import BufferedByteReceiveStream
 
 from swarm.state.failure import Failure
 from swarm.worker.child import HEADER, ChildReply, ChildRequest, frame
+from swarm.worker.pulse import until_frozen
 
 
 class Child:
     def __init__(self) -> None:
         self._process: Process | None = None
+        self._pulse = -1  # The descriptor on which it answers pings.
+        self._was_frozen = False
 
     async def run(self, call: ChildRequest) -> ChildReply:
         try:
@@ -32,7 +36,9 @@ class Child:
             message = f"The {call.role} took over {call.timeout_seconds:g} s; raise roles.{call.role}.timeout_seconds."
             return ChildReply(failure=Failure(code="timeout", message=message, retry=True))
         except (anyio.IncompleteRead, anyio.BrokenResourceError, OSError):
-            message = f"The {call.role}'s process crashed with exit status {await self.stop()}."
+            status = await self.stop()
+            ending = "was frozen, and was replaced" if self._was_frozen else f"crashed with exit status {status}"
+            message = f"The {call.role}'s process {ending}."
             return ChildReply(failure=Failure(code="crashed", message=message, retry=True))
         except BaseException:
             await self.stop()  # Or its answer would be taken for that of the next job.
@@ -42,6 +48,7 @@ class Child:
         process, self._process = self._process, None
         if process is None:
             return None
+        os.close(self._pulse)
         with anyio.CancelScope(shield=True):
             with suppress(ProcessLookupError):
                 if process.returncode is None:
@@ -54,17 +61,39 @@ class Child:
         if self._process is None or self._process.returncode is not None:
             await self.stop()
             with anyio.CancelScope(shield=True):
-                self._process = await anyio.open_process(
-                    [sys.executable, "-P", "-m", "swarm.worker.child"],
-                    env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-                    stderr=None,
-                    start_new_session=True,  # Ctrl-C is for the parent, which then stops its children.
-                )
+                await self._start()
         assert self._process and self._process.stdin and self._process.stdout
-        await self._process.stdin.send(frame(call))
-        answers = BufferedByteReceiveStream(self._process.stdout)
-        (length,) = HEADER.unpack(await answers.receive_exactly(HEADER.size))
-        return msgspec.msgpack.decode(await answers.receive_exactly(length), type=ChildReply)
+        self._was_frozen = False
+        watch = asyncio.create_task(self._kill_if_frozen(self._process))  # A task group would wrap the errors.
+        try:
+            await self._process.stdin.send(frame(call))
+            answers = BufferedByteReceiveStream(self._process.stdout)
+            (length,) = HEADER.unpack(await answers.receive_exactly(HEADER.size))
+            return msgspec.msgpack.decode(await answers.receive_exactly(length), type=ChildReply)
+        finally:
+            watch.cancel()
+
+    async def _start(self) -> None:
+        pulse, theirs = os.pipe()
+        try:
+            self._process = await anyio.open_process(
+                [sys.executable, "-P", "-m", "swarm.worker.child", str(theirs)],
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+                stderr=None,
+                pass_fds=[theirs],
+                start_new_session=True,  # Ctrl-C is for the parent, which then stops its children.
+            )
+            self._pulse = os.dup(pulse)
+            os.set_blocking(self._pulse, False)
+        finally:
+            os.close(pulse)
+            os.close(theirs)
+
+    async def _kill_if_frozen(self, process: Process) -> None:
+        await until_frozen(process.pid, self._pulse)
+        self._was_frozen = True
+        with suppress(ProcessLookupError):
+            os.kill(process.pid, signal.SIGKILL)
 
 
 class Pool:

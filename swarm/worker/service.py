@@ -76,7 +76,9 @@ class Worker:
         self._in_hand: set[_InHand] = set()
         self._freed = {queue: anyio.Event() for queue in self._slots}
         self._pulling = anyio.CancelScope()
-        self._me = this_process("worker")
+        self._me = msgspec.structs.replace(
+            this_process("worker"), processes=own.processes, key=self._attempts.keys.public
+        )
 
     async def serve(self) -> None:
         """Until it has drained or is cancelled. Then jobs in code go back to their queue, and calls are lost."""

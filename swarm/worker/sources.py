@@ -12,6 +12,7 @@ from swarm.protocol import JobMessage, decode
 from swarm.state.failure import JobError
 from swarm.state.work import ReadInput, SearchInput
 from swarm.worker.parse_cache import ParsedCache
+from swarm.worker.sealing import KeyPair
 
 Parse = Callable[[bytes, bytes], Awaitable[bytes]]  # From a ReadInput and a file to a Document.
 
@@ -20,12 +21,12 @@ class TypedUrls(Urls, frozen=True, kw_only=True):
     """Marks a run on the user's own machine, whose URLs may be private. No config or message decodes to this."""
 
 
-async def read(bus: Bus, settings: Settings, job: JobMessage, payload: bytes, parse: Parse) -> str:
+async def read(bus: Bus, settings: Settings, job: JobMessage, payload: bytes, parse: Parse, keys: KeyPair) -> str:
     """The blob of the document. `settings` are the worker's own."""
     wanted, parsed = decode(payload, ReadInput), ParsedCache(bus)
     if wanted.url or wanted.text:
         if wanted.url:
-            suffix, source = await _download(wanted.url, wanted, settings.urls)
+            suffix, source = await _download(_whole_url(wanted, job.task, keys), wanted, settings.urls)
         else:
             suffix, source = ".txt", (wanted.text or "").encode("utf-8-sig")
         wanted = ReadInput(name=f"download{suffix}", blob=sha256(source), limits=wanted.limits)
@@ -44,6 +45,15 @@ async def documents(bus: Bus, job: JobMessage, payload: bytes) -> bytes:
     """Those that a search names, as one JSON array."""
     stored = [await bus.blobs.get(job.task, blob) for *_, blob in decode(payload, SearchInput).sources]
     return b"[%b]" % b",".join(stored)
+
+
+def _whole_url(wanted: ReadInput, task_id: str, keys: KeyPair) -> str:
+    url = wanted.url if wanted.sealed_url is None else keys.open(task_id, wanted.sealed_url.get(keys.public, ""))
+    if url is None:  # The next attempt is sealed for the workers that are alive then.
+        raise JobError(
+            "sealed", "its login or query was not sealed for this fleet's readers; submit it again", retry=True
+        )
+    return url
 
 
 async def _download(url: str, wanted: ReadInput, urls: Urls) -> tuple[str, bytes]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import anyio
 
-from swarm.bus.ports import Bus, Party
+from swarm.bus.ports import Bus, Gone, Party
 from swarm.cli.options import Exit
 from swarm.config.loader import Config
 from swarm.config.settings import Logging, Settings
@@ -36,7 +36,7 @@ def coordinator(load: Callable[[], Config], metrics_port: int | None) -> None:
 
     async def work(bus: Bus, health: "Health") -> None:
         service = FleetCoordinator(bus, config, observer)
-        health.unready = lambda: _unconnected(bus) or (None if service.is_ready else "starting")
+        health.unready = lambda: None if service.is_ready else "starting"
         await _until_signalled(service.serve)
 
     with _daemon("coordinator", load) as config:
@@ -51,7 +51,7 @@ def worker(load: Callable[[], Config], names: str, metrics_port: int | None) -> 
 
     async def work(bus: Bus, health: "Health") -> None:
         service = Worker(bus, roles, config.settings, observer)
-        health.unready = lambda: _unconnected(bus) or ("draining" if service.is_draining else None)
+        health.unready = lambda: "draining" if service.is_draining else None
         await _until_signalled(service.serve, service.drain, config.settings.worker.drain_seconds)
 
     with _daemon(names, load) as config:
@@ -94,10 +94,6 @@ def _fatal() -> Iterator[None]:
         sys.exit(Exit.INTERNAL)
 
 
-def _unconnected(bus: Bus) -> str | None:
-    return None if bus.is_connected() else "not connected to NATS"
-
-
 async def _until_signalled(
     serve: Callable[[], Awaitable[None]], drain: Callable[[], None] | None = None, seconds: float = 0
 ) -> None:
@@ -127,10 +123,25 @@ def _serve(
         server.serve(settings.metrics.host, metrics_port, health)
 
     async def main() -> None:
-        async with open_bus(settings, party) as bus, anyio.create_task_group() as tasks:
+        async with anyio.create_task_group() as tasks:
             tasks.start_soon(health.keep)
-            await work(bus, health)
+            while not await _has_ended(party, settings, health, work):
+                log.error("NATS has lost the fleet's streams, and its tasks with them. Creating the streams again.")
             tasks.cancel_scope.cancel()
         log.info("Stopped.")
 
     anyio.run(main)
+
+
+async def _has_ended(
+    party: Party, settings: Settings, health: "Health", work: Callable[[Bus, "Health"], Awaitable[None]]
+) -> bool:
+    """False if it is to be begun again on a new bus."""
+    has_ended = True
+    async with open_bus(settings, party) as bus:
+        health.trouble = bus.trouble
+        try:
+            await work(bus, health)
+        except* Gone:
+            has_ended = False
+    return has_ended

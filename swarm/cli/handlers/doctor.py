@@ -14,11 +14,13 @@ from swarm.config.loader import Config, home
 from swarm.config.settings import Settings, mask_url
 from swarm.errors import SwarmError
 from swarm.metrics.members import alive
+from swarm.metrics.survey import storage_report
 from swarm.roles.models.client import Caller
 from swarm.roles.models.faults import ROLE
 from swarm.roles.models.prompts import wire_schema
 from swarm.roles.models.replies import parse
 from swarm.runtime.backend import open_bus, public_errors
+from swarm.runtime.storage import REFUSE_SHARE, described
 from swarm.state.calls import BadReply, Fault, Reply, Request
 
 LISTING_SECONDS = 15.0
@@ -93,8 +95,11 @@ async def _bus(settings: Settings) -> Check:
     try:
         async with open_bus(settings) as bus:
             coordinators, workers = await alive(bus, "coordinator"), await alive(bus, "worker")
+            storage = await storage_report(bus)
     except SwarmError as error:
         return Check("bus", "failed", str(error), Exit.INTERNAL)
+    if storage and storage.share >= REFUSE_SHARE:
+        return Check("bus", "failed", f"Its storage is nearly full: {described(storage)}.", Exit.INTERNAL)
     who = f"{len(coordinators)} coordinator(s) and {len(workers)} worker(s) are alive"
     return Check("bus", "ok", f"{mask_url(url)} answers. {who}{'' if coordinators and workers else ', so tasks wait'}.")
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import anyio
 import msgspec
 
+from swarm.bus.embedded.disk import private_folder
 from swarm.cli.display import LINE_SECONDS, note, say_json, say_table
 from swarm.cli.handlers.scores import line, show_comparison, show_summary
 from swarm.cli.options import Exit
@@ -58,7 +59,9 @@ def evaluate(given: str, flags: Mapping[str, object], sets: Sequence[str], optio
         evaluation = Evaluation(benchmark := load(given, flags, sets))
         manifest = evaluation.manifest()
         earlier = read_summary(options.compare) if options.compare else None
-        folder = RunFolder(out or default_folder(home() / "evals", benchmark.name, manifest, reopen=options.retry))
+        folder = RunFolder(
+            out or default_folder(private_folder(home() / "evals"), benchmark.name, manifest, reopen=options.retry)
+        )
         if options.retry and not (folder.path / MANIFEST).exists():
             raise UsageError("There is no such run to retry. Give its folder: swarm eval DIR --retry.")
         _check(evaluation, manifest, folder, earlier, is_by_asked=bool(flags.get("by")))

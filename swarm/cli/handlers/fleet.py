@@ -14,6 +14,7 @@ from swarm.metrics.survey import survey
 from swarm.protocol import PAUSE_KEY, SHARDS
 from swarm.runtime.backend import open_bus
 from swarm.runtime.progress import HELD
+from swarm.runtime.storage import described
 from swarm.state.phrases import count, one_line
 
 T = TypeVar("T")
@@ -28,6 +29,8 @@ def status(settings: Settings, *, json: bool) -> None:
     holding = f"{len(coordinators)}, holding {shards} of {SHARDS} shards" if coordinators else "none, so tasks wait"
     say(f"Coordinators  {holding}")
     say(f"Tasks         {sum(member.busy for member in coordinators):,} running, {found.intake:,} waiting")
+    if found.storage:
+        say(f"Storage       {described(found.storage)}")
     if any(member.paused for member in coordinators):
         say("Calls         paused; `swarm pause --off` lets them go")
     held = sum((Counter(member.held) for member in coordinators), Counter[str]())
@@ -38,7 +41,7 @@ def status(settings: Settings, *, json: bool) -> None:
         (name, role.workers or "no live worker", role.depth, f"{role.oldest_seconds:,.0f} s" if role.depth else None)
         for name, role in found.roles.items()
     )
-    return say_table(("ROLE", "WORKERS", "JOBS", "MAX_LENGTH WAIT"), rows)
+    return say_table(("ROLE", "WORKERS", "JOBS", "LONGEST WAIT"), rows)
 
 
 def workers(settings: Settings, *, json: bool) -> None:

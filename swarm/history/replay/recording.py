@@ -128,7 +128,7 @@ def outside(run: Run, job: Job) -> str | None:
         return use_of(run.research.actions[job.about])
     if job.kind == "tools":
         return job.kind
-    return run.source(job.about).url if job.role == "reader" else None
+    return (run.source(job.about).sealed_url or run.source(job.about).url) if job.role == "reader" else None
 
 
 def use_of(action: rev.Action) -> str:

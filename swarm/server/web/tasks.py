@@ -4,7 +4,6 @@ import logging
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
 import anyio
@@ -12,13 +11,13 @@ import anyio.to_thread
 from anyio.abc import TaskGroup
 from starlette.exceptions import HTTPException
 
-from swarm.client import Client, bus_of, is_local, records_of
+from swarm.client import Client, is_local, records_of
 from swarm.errors import SwarmError, UsageError
 from swarm.export.manifest import manifest_of
 from swarm.export.page.content import Served
 from swarm.export.page.crops import Crops
 from swarm.export.page.template import render
-from swarm.protocol import Done, Files, TaskStatus, decode, pretty
+from swarm.protocol import Done, Files, TaskStatus, pretty
 from swarm.runtime.reviews import Reviewed, Reviews
 from swarm.runtime.sources import SourceFile
 from swarm.server.web.messages import FileList, Review
@@ -88,10 +87,8 @@ class Tasks:
     async def finished(self, task_id: str) -> Finished:
         if (status := await self.status(task_id)).state != "finished":
             raise HTTPException(409, f"The task is {status.state}. Ask again when it has finished.")
-        kept = partial(bus_of(self.client).notices.kept, f"done.{task_id}")
-        if await kept() is None:  # It follows the status by a moment.
+        while (done := await records_of(self.client).done(task_id)) is None:  # It follows the status by a moment.
             await self.client.wait(task_id)
-        done = decode(await kept() or b"", Done)
         if task_id not in self._held or self._held[task_id].done != done:
             result = await records_of(self.client).result(task_id, done)
             if task_id not in self._held or self._held[task_id].done != done:
