@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 LINKS := swarm/roles swarm/bus swarm/state swarm/config
 
-.PHONY: all install demo docs lint format test clean ceiling chaos chaos-partition real-model real-model-server
+.PHONY: all install demo docs lint format test clean alerts ceiling chaos chaos-partition real-model real-model-server
 
 all: lint test
 
@@ -33,6 +33,9 @@ real-model-server:
 
 real-model: install
 	PYTHON=$(PYTHON) $(BIN)/python benchmarks/real_model/measure.py $(PORT)
+
+alerts: $(VENV)/.dev
+	SLOW_ALERTS=1 $(BIN)/pytest tests/deploy/test_alerts.py
 
 ceiling: $(VENV)/.dev
 	SEEDS=50 $(BIN)/pytest -n 2 -rP tests/e2e/test_ceiling.py

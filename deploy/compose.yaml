@@ -32,14 +32,17 @@ x-worker-login: &worker-login
 
 x-model-worker: &model-worker
   <<: *worker
-  environment:
+  environment: &model-keys
     <<: *worker-login
     OPENAI_API_KEY:
+    OPENAI_BASE_URL:
     ANTHROPIC_API_KEY:
+    ANTHROPIC_BASE_URL:
+    OPENROUTER_API_KEY:
 
 services:
   nats:
-    image: nats:2.10.27-alpine
+    image: nats:2.15.1-alpine
     restart: unless-stopped
     command: [--config, /etc/nats/single.conf]
     environment:
@@ -87,7 +90,12 @@ services:
     command: worker --role planner --config /etc/swarm/config.yaml --set metrics.host=0.0.0.0 --metrics-port 9100
   researcher:
     <<: *model-worker
-    command: worker --role researcher --config /etc/swarm/config.yaml --set metrics.host=0.0.0.0 --metrics-port 9100
+    command: worker --role researcher --config /etc/swarm/config.yaml --set metrics.host=0.0.0.0 --set tools.folder=/etc/swarm/tools --metrics-port 9100
+    environment:
+      <<: *model-keys
+      SERPER_API_KEY:
+    env_file: [{path: tools.env, required: false}]  # The variables that tool files name.
+    volumes: ["./config.yaml:/etc/swarm/config.yaml:ro", "./tools:/etc/swarm/tools:ro"]
 
   web:
     <<: *swarm

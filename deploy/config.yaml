@@ -8,6 +8,8 @@ calls:
   concurrency: 32
 worker:
   drain_seconds: 120  # If you raise it, raise the grace periods of Compose, Kubernetes and systemd too.
+# tools:
+#   serper: {key_env: SERPER_API_KEY}
 # fleet:
 #   daily_cost: 50
 #   retention_seconds: 2592000

@@ -28,9 +28,7 @@ class ReadInput(msgspec.Struct, frozen=True, kw_only=True):
     name: str
     blob: Sha256 | None = None
     url: str | None = None
-    sealed_url: dict[str, str] | None = (
-        None  # If `url` is masked: the whole, by the key of each worker that may open it.
-    )
+    sealed_url: dict[str, str] | None = None  # The whole of a masked `url`, by the key of each worker.
     text: str | None = None
     limits: ReadLimits
 

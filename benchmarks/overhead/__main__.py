@@ -9,6 +9,7 @@ import platform
 import time
 from pathlib import Path
 
+import burst
 import calls
 import fleet
 import platformdirs
@@ -21,6 +22,7 @@ PARTS = {
     "workers": ("More workers, when the model's latency is the limit", fleet.WORKERS_HEAD, fleet.workers),
     "tasks": ("Memory over many tasks", fleet.TASKS_HEAD, fleet.tasks),
     "hung": ("Memory and hung calls", fleet.HUNG_HEAD, fleet.hung),
+    "burst": ("A burst of tasks", burst.HEAD, burst.rows),
     "takeover": ("A coordinator dies", takeover.HEAD, takeover.rows),
 }
 
@@ -42,6 +44,7 @@ def main() -> None:
     add("--units-per-worker", type=int, default=50, help="workers: the size of the task")
     add("--tasks", type=int, default=2000, help="tasks: how many")
     add("--waves", type=int, default=3, help="hung: how many times calls hang")
+    add("--burst", type=int, default=200, help="burst: how many tasks")
     add("--takeover-units", nargs="+", type=int, default=[1000], help="takeover: the size of the task")
     args, model = parser.parse_args(), Model()
     print(f"Python {platform.python_version()}, {len(os.sched_getaffinity(0))} cores, concurrency {args.concurrency}.")

@@ -31,7 +31,7 @@ spec:
           labelSelector: {matchLabels: {app: nats}}
       containers:
         - name: nats
-          image: nats:2.10.27-alpine
+          image: nats:2.15.1-alpine
           args: [--config, /etc/nats/cluster.conf]
           envFrom: [{prefix: RAW_, secretRef: {name: nats-passwords}}]
           env:

@@ -1,4 +1,5 @@
 # One list, so that the roles can share what they have in common. Workers name no `replicas`: scaling.yaml sets it.
+# No label is called `role`: a Prometheus that copies pod labels would rename the metrics' own.
 apiVersion: v1
 kind: List
 items:
@@ -7,10 +8,10 @@ items:
     metadata: {name: coordinator}
     spec:
       replicas: 2
-      selector: {matchLabels: {app: swarm, role: coordinator}}
+      selector: {matchLabels: {app: swarm, swarm-role: coordinator}}
       template:
         metadata:
-          labels: {app: swarm, role: coordinator}
+          labels: {app: swarm, swarm-role: coordinator}
           annotations: &scrape {prometheus.io/scrape: "true", prometheus.io/port: "9100"}
         spec:
           <<: &pod
@@ -26,7 +27,7 @@ items:
             - maxSkew: 1
               topologyKey: kubernetes.io/hostname
               whenUnsatisfiable: ScheduleAnyway
-              labelSelector: {matchLabels: {app: swarm, role: coordinator}}
+              labelSelector: {matchLabels: {app: swarm, swarm-role: coordinator}}
           containers:
             - <<: &container
                 name: swarm
@@ -45,7 +46,6 @@ items:
               args:
                 - coordinator
                 - --config=/etc/swarm/config.yaml
-                - --set=nats.replicas=3
                 - --set=metrics.host=0.0.0.0
                 - --metrics-port=9100
               env:
@@ -61,16 +61,16 @@ items:
     metadata: {name: coordinator}
     spec:
       maxUnavailable: 1
-      selector: {matchLabels: {app: swarm, role: coordinator}}
+      selector: {matchLabels: {app: swarm, swarm-role: coordinator}}
 
   # The reader parses strangers' files, so it gets no model key.
   - apiVersion: apps/v1
     kind: Deployment
     metadata: {name: reader}
     spec:
-      selector: {matchLabels: {app: swarm, role: reader}}
+      selector: {matchLabels: {app: swarm, swarm-role: reader}}
       template:
-        metadata: {labels: {app: swarm, role: reader}, annotations: *scrape}
+        metadata: {labels: {app: swarm, swarm-role: reader}, annotations: *scrape}
         spec:
           <<: *pod
           terminationGracePeriodSeconds: &drain 135
@@ -87,15 +87,15 @@ items:
                 - *ca
                 - {name: NATS_USER, value: worker}
                 - {name: NATS_PASSWORD, valueFrom: {secretKeyRef: {name: nats-passwords, key: WORKER_PASSWORD}}}
-                - {name: ROLE, valueFrom: {fieldRef: {fieldPath: "metadata.labels['role']"}}}
+                - {name: ROLE, valueFrom: {fieldRef: {fieldPath: "metadata.labels['swarm-role']"}}}
 
   - apiVersion: apps/v1
     kind: Deployment
     metadata: {name: extractor}
     spec:
-      selector: {matchLabels: {app: swarm, role: extractor}}
+      selector: {matchLabels: {app: swarm, swarm-role: extractor}}
       template:
-        metadata: {labels: {app: swarm, role: extractor}, annotations: *scrape}
+        metadata: {labels: {app: swarm, swarm-role: extractor}, annotations: *scrape}
         spec: &with-keys
           <<: *pod
           terminationGracePeriodSeconds: *drain
@@ -109,43 +109,43 @@ items:
     kind: Deployment
     metadata: {name: verifier}
     spec:
-      selector: {matchLabels: {app: swarm, role: verifier}}
+      selector: {matchLabels: {app: swarm, swarm-role: verifier}}
       template:
-        metadata: {labels: {app: swarm, role: verifier}, annotations: *scrape}
+        metadata: {labels: {app: swarm, swarm-role: verifier}, annotations: *scrape}
         spec: *with-keys
 
   - apiVersion: apps/v1
     kind: Deployment
     metadata: {name: aligner}
     spec:
-      selector: {matchLabels: {app: swarm, role: aligner}}
+      selector: {matchLabels: {app: swarm, swarm-role: aligner}}
       template:
-        metadata: {labels: {app: swarm, role: aligner}, annotations: *scrape}
+        metadata: {labels: {app: swarm, swarm-role: aligner}, annotations: *scrape}
         spec: *with-keys
 
   - apiVersion: apps/v1
     kind: Deployment
     metadata: {name: summarizer}
     spec:
-      selector: {matchLabels: {app: swarm, role: summarizer}}
+      selector: {matchLabels: {app: swarm, swarm-role: summarizer}}
       template:
-        metadata: {labels: {app: swarm, role: summarizer}, annotations: *scrape}
+        metadata: {labels: {app: swarm, swarm-role: summarizer}, annotations: *scrape}
         spec: *with-keys
 
   - apiVersion: apps/v1
     kind: Deployment
     metadata: {name: planner}
     spec:
-      selector: {matchLabels: {app: swarm, role: planner}}
+      selector: {matchLabels: {app: swarm, swarm-role: planner}}
       template:
-        metadata: {labels: {app: swarm, role: planner}, annotations: *scrape}
+        metadata: {labels: {app: swarm, swarm-role: planner}, annotations: *scrape}
         spec: *with-keys
 
   - apiVersion: apps/v1
     kind: Deployment
     metadata: {name: researcher}
     spec:
-      selector: {matchLabels: {app: swarm, role: researcher}}
+      selector: {matchLabels: {app: swarm, swarm-role: researcher}}
       template:
-        metadata: {labels: {app: swarm, role: researcher}, annotations: *scrape}
+        metadata: {labels: {app: swarm, swarm-role: researcher}, annotations: *scrape}
         spec: *with-keys

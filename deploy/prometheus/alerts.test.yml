@@ -15,6 +15,10 @@ tests:
       - {series: 'swarm_daily_used_ratio{instance="b", resource="cost"}', values: 0.6x60}
       - {series: 'swarm_workers_alive{role="reader"}', values: 1x10 0 1x48}
       - {series: 'swarm_tasks_held{reason="paused"}', values: 3x20 0x39}
+      - {series: swarm_bus_up, values: 1x30 0 1x28}
+      - {series: swarm_storage_used_bytes, values: 900x60}
+      - {series: swarm_storage_limit_bytes, values: 0x60}
+      - {series: swarm_task_idle_seconds, values: 500x60}
       - {series: swarm_intake_depth, values: 70x60}
       - {series: swarm_intake_limit, values: 100x60}
       - {series: 'swarm_job_queue_wait_seconds_bucket{role="reader", le="10.0"}', values: 0+97x60}
@@ -54,6 +58,26 @@ tests:
           - {labels: '{alertname="SwarmQueueWaitHigh", role="reader"}', value: 1}
           - {labels: '{alertname="SwarmQueueStuck", role="reader"}', value: 1}
           - {labels: '{alertname="SwarmIntakeNearlyFull"}', value: 1}
+
+  - name: The storage fills, the bus goes, and tasks stand still.
+    interval: 1m
+    input_series:
+      - {series: swarm_shards_held, values: 16x30}
+      - {series: swarm_storage_used_bytes, values: 60+2x30}
+      - {series: swarm_storage_limit_bytes, values: 100x30}
+      - {series: swarm_bus_up, values: 1x15 0x15}
+      - {series: swarm_task_idle_seconds, values: 0x15 0+60x15}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{alertname="SwarmStorageFilling"}', value: 1}
+      - expr: *firing
+        eval_time: 30m
+        exp_samples:
+          - {labels: '{alertname="SwarmStorageFilling"}', value: 1}
+          - {labels: '{alertname="SwarmBusDown"}', value: 1}
+          - {labels: '{alertname="SwarmNoProgress"}', value: 1}
 
   - name: A role with no worker is named, with the way out.
     interval: 1m

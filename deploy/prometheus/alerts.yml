@@ -1,5 +1,24 @@
 # Every coordinator reports the whole fleet's queues, workers and daily use, hence max(). The rest is summed.
 groups:
+  - name: swarm-bus
+    rules:
+      # While this fires, the fleet's other gauges keep their last values.
+      - alert: SwarmBusDown
+        expr: swarm_bus_up == 0
+        for: 30s
+        labels: {severity: critical}
+        annotations: {summary: "{{ $labels.instance }} cannot write to NATS. Its /readyz says why."}
+      - alert: SwarmStorageFilling
+        expr: max(swarm_storage_used_bytes) / max(swarm_storage_limit_bytes > 0) > 0.7
+        for: 1m
+        labels: {severity: warning}
+        annotations: {summary: "At 80% of the storage, tasks are refused. Remove some, or set fleet.retention_seconds."}
+      - alert: SwarmNoProgress
+        expr: max(swarm_task_idle_seconds) > 600
+        for: 1m
+        labels: {severity: critical}
+        annotations: {summary: "A task has stood still for 10 minutes, and not for a hold or its turn. See `swarm ls`."}
+
   - name: swarm-queues
     rules:
       # The early warning: waits grow long before a task runs out of time.

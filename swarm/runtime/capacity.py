@@ -24,7 +24,7 @@ class Capacity:
     async def room(self) -> int:
         """It waits until there is some."""
         pause = FIRST_POLL
-        while (room := await self._room()) <= 0:
+        while (room := await self._room()) <= 0:  # noqa: ASYNC110
             await anyio.sleep(pause := min(1.5 * pause, LAST_POLL))
         return math.ceil(room / self._coordinators)
 

@@ -124,7 +124,7 @@ class Records:
                 crops,
                 decisions=known.carried(result),
                 copies=copies,
-                created=status and status.created,
+                created=status.created if status else None,
             )
             await anyio.to_thread.run_sync(write)
         except OSError as error:

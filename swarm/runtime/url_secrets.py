@@ -55,7 +55,7 @@ async def for_workers(bus: Bus, task_id: str, source: StoredSource, job: ReadInp
         return job
     if is_local or shown_url(url) == url:
         return replace(job, url=url, sealed_url=None)
-    copies = {}
+    copies: dict[str, str] = {}
     for worker in await alive(bus, "worker"):
         with suppress(ValueError):
             copies |= {worker.key: seal(worker.key, task_id, url)} if "reader" in worker.roles else {}

@@ -1,10 +1,16 @@
+import json
 import os
-from contextlib import ExitStack
+import subprocess
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from urllib.parse import urlencode
+from urllib.request import urlopen
 
 import pytest
+import yaml
 
-from tests.deploy.shipped import DEPLOY, PASSWORDS, is_old, server_env
-from tests.processes import Fleet, NatsServer
+from tests.deploy.shipped import DEPLOY, PASSWORDS, is_old, program, server_env
+from tests.processes import Fleet, NatsServer, eventually, free_port
 
 
 @pytest.fixture
@@ -54,3 +60,34 @@ def shipped_server(serve, nats_program, monkeypatch):
     server = serve(DEPLOY / "nats" / ("single-2.9.conf" if is_old(nats_program) else "single.conf"), "-m", "-1")
     monkeypatch.setenv("NATS_URL", server.url)
     return server
+
+
+@pytest.fixture
+def scraping(stack):
+    """Starts Prometheus with the shipped rules, and gives a function that asks it a query."""
+    binary, address = program("prometheus"), f"127.0.0.1:{free_port()}"
+
+    def ask(query):
+        with urlopen(f"http://{address}/api/v1/query?{urlencode({'query': query})}") as reply:
+            return json.load(reply)["data"]["result"]
+
+    def start(ports, rules=DEPLOY / "prometheus/alerts.yml"):
+        def is_scraping():
+            with suppress(OSError):
+                return len(ask("up == 1")) == len(ports)
+
+        config = {
+            "global": {"scrape_interval": "1s", "evaluation_interval": "1s"},
+            "rule_files": [str(rules)],
+            "scrape_configs": [
+                {"job_name": "swarm", "static_configs": [{"targets": [f"127.0.0.1:{p}" for p in ports]}]}
+            ],
+        }
+        Path("prometheus.yml").write_text(yaml.safe_dump(config))
+        options = ["--config.file=prometheus.yml", "--storage.tsdb.path=tsdb", f"--web.listen-address={address}"]
+        process = stack.enter_context(subprocess.Popen([binary, *options], stderr=subprocess.DEVNULL))
+        stack.callback(process.kill)
+        eventually(is_scraping)
+        return ask
+
+    return start

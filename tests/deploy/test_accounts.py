@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from contextlib import asynccontextmanager
 from pathlib import Path
 from unittest.mock import patch
@@ -12,7 +13,8 @@ import pytest
 from swarm.bus.ports import Denied
 from swarm.config.loader import Config
 from swarm.runtime.backend import open_bus
-from tests.deploy.shipped import DEPLOY, PASSWORDS
+from tests.deploy.shipped import DEPLOY, PASSWORDS, run
+from tests.docs.pages import blocks
 from tests.processes import EXAMPLE, swarm, swarm_json, texts_in
 from tests.roles.models.personas import writing
 
@@ -49,6 +51,9 @@ def test_a_client_gets_its_result_and_no_password_shows(shipped_server, processe
     assert [member["kind"] for member in swarm_json("workers")] == ["coordinator", "worker"]
     assert swarm_json("status")[0]["roles"]["reader"]["workers"] == 1
     assert len(swarm_json("facts", "--limit", 3)) == 3
+    example = next(block.text for block in blocks("docs/protocol.md") if block.language == "python")
+    login = f"{shipped_server.url!r}, user='client', password={PASSWORDS['client']!r}"
+    assert run(sys.executable, "-c", example.replace('"nats://127.0.0.1:4222"', login)) == "goal_met 4200000\n"
     for refused in (swarm("pause"), swarm("rm", "t")):
         assert (refused.returncode, "NATS_USER=coordinator and NATS_LOG_USER=log" in refused.stderr) == (4, True)
 
@@ -58,7 +63,7 @@ def test_a_client_gets_its_result_and_no_password_shows(shipped_server, processe
     assert not [data for data in (*map(str.encode, shown), *stored) if b"p@ss" in data]
     assert not [log for log in map(processes.log, daemons) if "violation" in log]
     become("coordinator")
-    assert (swarm("rm", "t").returncode, swarm_json("ls")) == (0, [])
+    assert (swarm("rm", "t", "q3").returncode, swarm_json("ls")) == (0, [])
 
 
 def test_a_worker_that_starts_first_says_what_is_missing(shipped_server, become):
@@ -170,3 +175,14 @@ async def test_within_one_account_a_reply_does_write(shipped_server, become):
         await connection.publish("$JS.API.STREAM.MSG.GET.swarm_jobs", b'{"seq": 1}', "swarm.calls.extractor")
         await connection.jetstream().get_msg("swarm_jobs", 1)
     assert (await contents(shipped_server))["swarm_calls"][0] == 1
+
+
+@pytest.mark.anyio
+async def test_a_worker_can_acknowledge_under_either_form_of_the_subject(shipped_server, become):
+    await prepared(become)
+    async with connected(shipped_server, "coordinator") as fleet, connected(shipped_server, "worker") as worker:
+        heard = await fleet.subscribe("$JS.ACK.>")
+        await fleet.flush()
+        for subject in ("$JS.ACK.swarm_jobs.c.1.1.1.1.0", "$JS.ACK._.hash.swarm_calls.c.1.1.1.1.0"):
+            await worker.publish(subject, b"+ACK")
+            assert (await heard.next_msg(30)).subject == subject

@@ -9,7 +9,7 @@ from urllib.request import urlopen
 import pytest
 
 from tests.deploy.shipped import certify, is_old, placed
-from tests.processes import PATIENCE, eventually, free_port, passages
+from tests.processes import PATIENCE, eventually, free_port, passages, swarm
 from tests.roles.models.personas import quiet
 
 UNITS = 60
@@ -41,7 +41,7 @@ def test_a_task_outlives_the_server_that_leads_its_log(
     provider = serving(lambda call: (call.ordinal < UNITS // 2 or is_dead.wait(PATIENCE)) and quiet(call))
     become("coordinator")
     only_labels = ("--model", "openai:mock", "--set", "steps=[{role: extractor}]")
-    daemons = [processes.ready("coordinator", "--set", "nats.replicas=3", *only_labels)]
+    daemons = [processes.ready("coordinator", *only_labels)]
     become("worker")
     daemons += [processes.ready("worker", "--role", "all")]
     become("client")
@@ -58,3 +58,14 @@ def test_a_task_outlives_the_server_that_leads_its_log(
     assert (result["stop"], len(result["facts"]), result["gaps"]) == ("goal_met", UNITS, [])
     assert provider.billed <= sum(result["usage"][f"{kind}_tokens"] for kind in ("input", "output", "unconfirmed"))
     assert [process.poll() for process in daemons] == [None, None]
+
+
+def test_a_cluster_of_2_9_is_refused(nats_program, serve, monkeypatch):
+    if not is_old(nats_program):
+        pytest.skip("This needs NATS 2.9.")
+    route = f"nats://127.0.0.1:{free_port()}"
+    Path("old.conf").write_text("server_name: a\njetstream {store_dir: $NATS_STORE}\n")
+    server = serve("old.conf", "--cluster_name", "c", "--cluster", route, "--routes", route)
+    monkeypatch.setenv("NATS_URL", server.url)
+    for done in map(swarm, ("coordinator", "doctor")):
+        assert (done.returncode, "2.9 cluster" in done.stdout + done.stderr) == (4, True)

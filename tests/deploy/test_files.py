@@ -83,6 +83,9 @@ def test_compose_runs_every_role_and_publishes_only_on_loopback():
         "serve",
         "client",
     )
+    researcher = services["researcher"]
+    assert {"SERPER_API_KEY", "OPENAI_BASE_URL"} <= researcher["environment"].keys()
+    assert "/etc/swarm/tools" in [mount["target"] for mount in researcher["volumes"]]
     assert {port["host_ip"] for service in services.values() for port in service.get("ports", ())} == {"127.0.0.1"}
     mounts = [mount for service in services.values() for mount in service.get("volumes", ())]
     assert all(Path(mount["source"]).exists() for mount in mounts if mount["type"] == "bind")
@@ -100,16 +103,15 @@ def test_kubernetes_runs_and_scales_every_role():
     for name in ("coordinator", *BUILT_IN_ROLES):
         template = found["Deployment", name]["spec"]["template"]
         [container] = template["spec"]["containers"]
-        words = [word.replace("$(ROLE)", template["metadata"]["labels"]["role"]) for word in container["args"]]
+        words = [word.replace("$(ROLE)", template["metadata"]["labels"]["swarm-role"]) for word in container["args"]]
         role, settings = understood(words)
         assert (role, settings.metrics.host) == (name, "0.0.0.0")
         assert ("LOG_PASSWORD" in str(container), "model-keys" in str(container)) == (
             name == "coordinator",
             name not in ("coordinator", "reader"),
         )
-        if name == "coordinator":
-            assert settings.nats.replicas == found["StatefulSet", "nats"]["spec"]["replicas"]
-        else:
+        assert not template["metadata"]["labels"].keys() & set(re.findall(r"(\w+)[=!~]+\"", " ".join(queries())))
+        if name != "coordinator":
             scaled = found["ScaledObject", name]["spec"]
             assert (scaled["scaleTargetRef"]["name"], f'"{name}"' in str(scaled["triggers"])) == (name, True)
             assert template["spec"]["terminationGracePeriodSeconds"] > DRAIN_SECONDS

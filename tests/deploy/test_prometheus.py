@@ -1,56 +1,19 @@
 """A real Prometheus scrapes a running fleet."""
 
-import json
 import re
-import subprocess
 from collections import Counter
-from contextlib import suppress
 from pathlib import Path
-from urllib.parse import urlencode
-from urllib.request import urlopen
 
 import pytest
-import yaml
 
 from swarm.config.models import BUILT_IN_ROLES
 from swarm.protocol import SHARDS
-from tests.deploy.shipped import DEPLOY, program, queries
+from tests.deploy.shipped import queries
 from tests.processes import EXAMPLE, eventually, free_port, passages, swarm_json
 from tests.roles.models.personas import writing
 
 USAGE = ("calls", "cached_calls", "input_tokens", "output_tokens", "cost")
 PRICED = ("--set", "models.openai:mock.input_price=2", "--set", "models.openai:mock.output_price=8")
-
-
-@pytest.fixture
-def scraping(stack):
-    """Starts Prometheus with the shipped rules, and gives a function that asks it a query."""
-    binary, address = program("prometheus"), f"127.0.0.1:{free_port()}"
-
-    def ask(query):
-        with urlopen(f"http://{address}/api/v1/query?{urlencode({'query': query})}") as reply:
-            return json.load(reply)["data"]["result"]
-
-    def start(ports):
-        def is_scraping():
-            with suppress(OSError):
-                return len(ask("up == 1")) == len(ports)
-
-        config = {
-            "global": {"scrape_interval": "1s", "evaluation_interval": "1s"},
-            "rule_files": [str(DEPLOY / "prometheus/alerts.yml")],
-            "scrape_configs": [
-                {"job_name": "swarm", "static_configs": [{"targets": [f"127.0.0.1:{p}" for p in ports]}]}
-            ],
-        }
-        Path("prometheus.yml").write_text(yaml.safe_dump(config))
-        options = ["--config.file=prometheus.yml", "--storage.tsdb.path=tsdb", f"--web.listen-address={address}"]
-        process = stack.enter_context(subprocess.Popen([binary, *options], stderr=subprocess.DEVNULL))
-        stack.callback(process.kill)
-        eventually(is_scraping)
-        return ask
-
-    return start
 
 
 def test_the_counters_equal_the_results_and_every_query_finds_its_series(fleet, serving, scraping):

@@ -250,7 +250,7 @@ def test_up_starts_a_whole_fleet_and_stops_it_cleanly(fleet, number, monkeypatch
     finally:
         up.send_signal(number)
         up.wait(PATIENCE)
-    assert (up.returncode, len(members)) == (0, 2 + len(ROLES))
+    assert (up.returncode, len(members)) == (0, 4 + len(ROLES))  # With the two shells that watch it.
     assert not any(map(is_alive, everyone))
     assert not is_listening(port)
     assert "Traceback" not in fleet.log(up)
@@ -272,3 +272,15 @@ async def test_a_port_that_accepts_and_says_nothing_is_no_server():
     with socket.create_server(("127.0.0.1", 0)) as silent, pytest.raises(SwarmError, match="No NATS server"):
         async with Client(f"nats://127.0.0.1:{silent.getsockname()[1]}"):
             pass
+
+
+def test_a_frozen_child_process_is_replaced(fleet):
+    fleet.ready("coordinator")
+    quick = {"swarm.worker.pulse:PING_SECONDS": 0.4}
+    worker = fleet.ready("worker", "--role", "all", "--set", "worker.processes=1", constants=quick)
+    for name, text in (("a.md", "Sales were $5 million."), ("b.md", "Sales were $6 million.")):
+        Path(name).write_text(text)
+        assert swarm_json("submit", name, "--wait")[0]["stop"] == "goal_met"
+        [child] = children_of(worker.pid)
+        os.kill(child, signal.SIGSTOP if name == "a.md" else 0)
+    assert "was frozen" in fleet.log(worker)

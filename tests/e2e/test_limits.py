@@ -4,6 +4,7 @@ import json
 import re
 import time
 from contextlib import AsyncExitStack, asynccontextmanager
+from datetime import datetime
 
 import anyio
 import nats
@@ -14,6 +15,7 @@ from swarm import Client, SwarmError, UsageError
 from swarm.bus.ports import Conflict
 from swarm.cli.handlers import fleet as fleet_commands
 from swarm.config.loader import Config
+from swarm.coordinator import state_machine
 from swarm.metrics.coordinator import CoordinatorMetrics
 from swarm.metrics.members import alive
 from swarm.protocol import Control
@@ -124,6 +126,40 @@ async def test_a_small_task_ends_while_a_large_one_has_most_of_its_calls_to_make
         assert (await fleet.client.status(large)).state == "running"
 
 
+async def test_a_burst_finishes_in_order_and_waiting_does_not_count_as_time(running, serving):
+    provider = serving(slow)
+    async with running(MODEL, "calls.concurrency=2", "steps=[{role: extractor}]") as fleet:
+        ids = [await fleet.submit(6) for _ in range(16)]
+        results = [await fleet.client.wait(task_id) for task_id in ids]
+        ended = [(await fleet.client.status(task_id)).ended for task_id in ids]
+        spent = [json.loads((await fleet.bus.logs.read(task_id))[-1][1])["body"]["spent"] for task_id in ids]
+        opened = [datetime.fromisoformat((await fleet.client.status(task_id)).created) for task_id in ids]
+    open_for = sum(
+        (datetime.fromisoformat(end) - start).total_seconds() for start, end in zip(opened, ended, strict=True)
+    )
+    assert ({result.stop for result in results}, len(provider.calls)) == ({"goal_met"}, 96)
+    assert (max(ended[:3]) < min(ended[-6:]), sum(spent) < 0.7 * open_for) == (True, True)
+
+
+async def test_paused_tasks_leave_their_slots_to_others(running, serving):
+    serving(quiet)
+    async with running(MODEL, "fleet.max_running_tasks=2") as fleet:
+        await anyio.to_thread.run_sync(swarm, "pause")
+        ids = [await fleet.submit() for _ in range(5)]
+        assert [await fleet.held(task_id) for task_id in ids] == ["paused"] * 5
+
+
+async def test_a_job_that_no_worker_takes_is_sent_once_and_leaves_with_its_task(running, monkeypatch):
+    monkeypatch.setattr(state_machine, "RESEND_MARGIN_SECONDS", 3)
+    async with running("roles.reader.timeout_seconds=1", workers=0) as fleet:
+        task_id = await fleet.submit()
+        await until(lambda: fleet.bus.queues.size("jobs"))
+        await anyio.sleep(6)
+        assert await fleet.bus.queues.size("jobs") == 1
+        await fleet.client.cancel(task_id)
+        assert ((await fleet.client.wait(task_id)).stop, await fleet.bus.queues.size("jobs")) == ("cancelled", 0)
+
+
 async def test_the_daily_ceiling_holds_calls_and_then_leaves_them_unfunded(running, serving):
     provider = serving(lambda call: json.dumps(quiet(call)).ljust(call.cap - 1), bytes_per_token=1)
     async with running(MODEL, "fleet.daily_tokens=12000", "fleet.hold_seconds=2", coordinators=2) as fleet:
@@ -219,8 +255,9 @@ async def test_a_finished_task_expires_with_its_blobs_and_a_running_one_does_not
             return await fleet.bus.blobs.scopes() == set(await fleet.bus.keys.names("status")) == {"running"}
 
         await until(expired)
-        assert (await fleet.bus.logs.read("finished"), await fleet.bus.notices.kept("done.finished")) == ([], None)
-        with pytest.raises(UsageError, match="no task"):
+        notice = json.loads(await fleet.bus.notices.kept("done.finished"))
+        assert (await fleet.bus.logs.read("finished"), notice["expired"][:2]) == ([], "20")
+        with pytest.raises(UsageError, match="had finished, and expired"):
             await fleet.client.wait("finished")
         assert len(await fleet.client.facts(task_id="running")) == 1
 

@@ -18,7 +18,7 @@ async def opened(tmp_path):
 
         def open_it(task, *overrides):
             data = task if isinstance(task, bytes) else json.dumps(task).encode()
-            return open_task("t", data, Config(overrides=overrides), bus.blobs, "now")
+            return open_task("t", data, Config(overrides=overrides), bus, "now")
 
         yield open_it
 
