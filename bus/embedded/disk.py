@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 RESERVE_BYTES = 1_000_000  # SQLite must write to its journal before it can free anything.
+_HEADROOM = 4 * RESERVE_BYTES  # No task is given this, or it would use up a reserve that was just released.
 
 
 def make_private(path: Path) -> None:
@@ -32,11 +33,11 @@ class Disk:
 
     async def usage(self) -> tuple[int, int | None]:
         """It is asked before a task is stored, so this is when the reserve is made."""
-        if not self._reserve.exists() and self._free() > 4 * RESERVE_BYTES:
+        if not self._reserve.exists() and self._free() > _HEADROOM:
             with suppress(OSError):
                 self._reserve.write_bytes(bytes(RESERVE_BYTES))
         used = self._database.stat().st_size
-        return used, used + self._free()
+        return used, used + max(0, self._free() - _HEADROOM)
 
     async def set_open(self, queue: str, is_open: bool) -> None:
         """Nothing to do: only this process sends to its queues, and it asks for `usage` first."""

@@ -2,7 +2,7 @@
 groups:
   - name: swarm-bus
     rules:
-      # While this fires, the fleet's other gauges keep their last values.
+      # While this fires, the gauges of queues, workers and storage keep their last values.
       - alert: SwarmBusDown
         expr: swarm_bus_up == 0
         for: 30s

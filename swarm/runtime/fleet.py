@@ -168,13 +168,19 @@ class FleetCoordinator:
 
     async def _survey(self) -> None:
         context, began = self._context, time.time()
-        found = self._capacity.survey = await survey(self._bus, context.config.settings.roles)
+        try:
+            found = self._capacity.survey = await survey(self._bus, context.config.settings.roles)
+        finally:
+            self._set_gauges()
         context.served = {role for worker in found.workers if not worker.draining for role in worker.roles}
         context.queued_since = {name: began - r.oldest_seconds for name, r in found.roles.items() if r.oldest_seconds}
         context.others = sum(member.busy for member in found.coordinators if member.id != self._me.id)
-        if self._metrics:
+
+    def _set_gauges(self) -> None:
+        """Its own are renewed even while the bus is away."""
+        if self._metrics and (found := self._capacity.survey):
             me = self._describe()
-            calls = {role: context.limiter.used[f"role {role}"] for role in found.roles}
+            calls = {role: self._context.limiter.used[f"role {role}"] for role in found.roles}
             standing = CoordinatorLoad(len(me.shards), me.busy, me.held, calls, self._sharing.sheet.drawn)
             self._metrics.gauges.surveyed(found, standing)
 

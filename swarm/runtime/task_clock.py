@@ -48,7 +48,7 @@ class TaskClock:
         )
 
     def adjust(self, running: Set[str], of_calls: float | None) -> None:
-        """`running` has the jobs with a heartbeat. `of_calls` is the rate that calls alone would give, if it has any."""
+        """`running` has the jobs with a heartbeat. `of_calls` is the rate by its calls alone, if it has any."""
         now, run, context = time.monotonic(), self._run, self._context
         queued = [job for job in run.open if job not in running and self._is_queued(job)]
         self._queued = {job: at for job, at in self._queued.items() if job in run.open} | dict.fromkeys(queued, now)

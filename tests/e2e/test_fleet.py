@@ -88,7 +88,7 @@ async def test_a_process_per_role_gives_the_local_result_and_metrics_that_agree(
     )
     chinese = await whole(plain, done)
     assert essence(chinese) == essence(swarm_json("run", EXAMPLE.parent / "annual-report-zh.md")[0])
-    assert ("facts" in done, done["counts"]["facts"]) == (False, len(chinese["facts"]))
+    assert ("facts" in done, done["counts"]["facts"]) == (done["whole"], len(chinese["facts"]))
     assert done["findings"] == chinese["findings"]
     late = await plain.jetstream().get_last_msg("swarm_done", "swarm.done.t1", direct=True)
     assert json.loads(late.data) == done

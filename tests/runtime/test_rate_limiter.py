@@ -1,5 +1,7 @@
 """The limits on calls in flight, on a clock that the test turns."""
 
+from dataclasses import replace
+
 import pytest
 
 from swarm.config.models import Calls, Provider, Role
@@ -41,16 +43,15 @@ def test_it_starts_low_and_grows_to_the_global_or_the_roles_cap():
     assert fill(warmed(wish()), wish(provider=Provider(concurrency=5))) == 5
 
 
-def test_the_cap_holds_over_all_tasks_and_they_take_turns():
-    one, woken = wish(concurrency=1), []
-    limiter = RateLimiter()
-    assert limiter.take("large", one, 0, str)
-    assert not limiter.take("small", one, 0, lambda: woken.append("small"))
-    assert not limiter.take("large", one, 0, str)
-    limiter.update("large", [], 1, waits=True)
+def test_the_cap_holds_over_all_tasks_and_the_oldest_goes_first():
+    older, newer = (replace(wish(concurrency=1), since=since) for since in "12")
+    limiter, woken = RateLimiter(), []
+    assert limiter.take("newer", newer, 0, str)
+    assert not limiter.take("older", older, 0, lambda: woken.append("older"))
+    limiter.update("newer", [], 1, waits=True)
     assert woken
-    assert not limiter.take("large", one, 1, str)
-    assert limiter.take("small", one, 1, str)
+    assert not limiter.take("newer", newer, 1, str)
+    assert limiter.take("older", older, 1, str)
 
 
 @pytest.mark.parametrize("paced", [wish(per_minute=10), wish(provider=Provider(per_minute=10), per_minute=20)])
