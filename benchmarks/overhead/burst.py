@@ -32,7 +32,7 @@ def rows(model: Model, args: Namespace) -> Iterator[str]:
 async def _send(run: Run, url: str, wave: int, count: int) -> tuple[list[float], int, int]:
     paths = [anyio.Path(run.folder, f"{wave}-{number}.md") for number in range(count)]
     for path in paths:
-        await path.write_text(f"# Report {path.stem}\n\n{report(UNITS)}", encoding="utf-8")
+        await path.write_text(report(UNITS), encoding="utf-8")
     async with Client(url) as client:
         began = time.time()
         ids = [await client.submit(str(path)) for path in paths]

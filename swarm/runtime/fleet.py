@@ -201,7 +201,7 @@ class FleetCoordinator:
         return bool(shard and shard.coordinator and not shard.coordinator.owns(task_id))
 
     def _describe(self) -> Member:
-        shards = tuple(sorted(self._shards))
+        shards = tuple(sorted(number for number, shard in self._shards.items() if not shard.scope.cancel_called))
         runners = self._runners()
         held = dict(Counter(runner.held for runner in runners if runner.held))
         return replace(
