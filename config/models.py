@@ -1,7 +1,8 @@
 """The settings of providers, models, roles and steps."""
 
 import os
-from typing import Annotated, Literal
+import re
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta
@@ -14,7 +15,13 @@ ModelName = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9_]*:\S{1,200}\Z")]
 ModelOrNone = Annotated[str, Meta(pattern=r"^(none|[a-z][a-z0-9_]*:\S{1,200})\Z")]
 BaseUrl = Annotated[str, Meta(pattern=r"^https?://[^\s@?#]+\Z")]
 Variable = Annotated[str, Meta(pattern=r"^[A-Z_][A-Z0-9_]*\Z")]
+HeaderName = Annotated[str, Meta(pattern=r"^[A-Za-z0-9-]+\Z")]
 Language = Literal["en", "zh"]
+
+THINKING_TOKENS, MAX_THINKING_TOKENS = 4000, 32_000
+# By name, which only saves a refused or cut-off first call. Any other model is found out by its replies.
+TAKES_NO_TEMPERATURE = re.compile(r"[:/](gpt-([5-9]|\d\d)(?!\d*-turbo)|o\d)", re.IGNORECASE)
+THINKS = re.compile(rf"{TAKES_NO_TEMPERATURE.pattern}|claude-([a-z]+-)?[5-9]|deepseek|qwen[3-9]", re.IGNORECASE)
 
 
 class Provider(msgspec.Struct, frozen=True, kw_only=True):
@@ -29,6 +36,15 @@ class Provider(msgspec.Struct, frozen=True, kw_only=True):
     """Calls in flight to this provider."""
     per_minute: Annotated[float, Meta(gt=0)] | None = None
     """The rate of calls to this provider."""
+    responses: bool | None = None
+    """Whether the openai API is called through `/responses`. By default it is at OpenAI itself, and where a refusal
+    asks for it."""
+    body: dict[str, Any] = {}
+    """More fields for every request. They replace none that the swarm sets."""
+    headers: dict[HeaderName, Annotated[str, Meta(pattern=r"^[ -~]*\Z")]] = {}
+    """More headers. They are stored with the settings, so put no key here."""
+    key_header: HeaderName | None = None
+    """The header that takes the key, in place of `Authorization: Bearer`."""
 
     def endpoint(self) -> str | None:
         """None for the API maker's own."""
@@ -39,15 +55,18 @@ class Model(msgspec.Struct, frozen=True, kw_only=True):
     structured: Literal["schema", "json", "prompt"] = "schema"
     """How JSON is asked for: by its schema, by JSON mode, or by the prompt alone for a server with neither."""
     takes_temperature: bool | None = None
-    """Whether a temperature is sent. By default it is with the openai API, and not with the anthropic API."""
+    """Whether a temperature is sent. By default it is with the openai API, but for OpenAI's reasoning models."""
+    thinking_tokens: Annotated[int, Meta(ge=0, le=1_000_000)] | None = None
+    """Added to every output cap, unless the role's effort is `none`. By default 4,000 for a model that is known to
+    think, and otherwise 0. It is [raised](models.md#first-calls) when thinking cuts a reply off."""
     cap_field: Literal["max_tokens", "max_completion_tokens"] | None = None
     """By default `max_completion_tokens` at OpenAI, and `max_tokens` elsewhere. The ceiling depends on the server
     honouring it."""
     context_tokens: Annotated[int, Meta(ge=512)] = 32_000
     """Bounds how many facts the summarizer is given, and a researcher's context."""
     tool_calls: Literal["native", "text"] = "native"
-    """`text` is for a model or server without native tool calls. A server that rejects tools gives an error that names
-    this."""
+    """`text` is for a model or server without native tool calls. A task changes to it when a server rejects
+    tools."""
     family: Word | None = None
     """Chooses among [variants of a prompt](models.md#prompts). By default, the provider's `api`."""
     version: str = ""
@@ -86,9 +105,10 @@ class Role(msgspec.Struct, frozen=True, kw_only=True):
     temperature: Annotated[float, Meta(ge=0, le=2)] = 0.0
     """Sent only to a model that `takes_temperature`."""
     effort: Word | None = None
-    """Reasoning effort, in the provider's own word. By default none is sent. Thinking counts against the output cap."""
+    """Reasoning effort, in the provider's own word. By default none is sent."""
     max_output_tokens: Annotated[int, Meta(ge=16, le=1_000_000)] = 800
-    """The output cap of one call. The summarizer divides it among its calls, unless it has an effort."""
+    """The output cap of one call, without `thinking_tokens`. The summarizer divides it among its calls, unless it has
+    an effort."""
     concurrency: Count | None = None
     """Calls in flight for this role."""
     budget: RoleBudget = RoleBudget()
@@ -146,6 +166,11 @@ PROVIDERS = {
     "openai": Provider(key_env="OPENAI_API_KEY"),
     "anthropic": Provider(api="anthropic", key_env="ANTHROPIC_API_KEY"),
     "local": Provider(base_url="http://127.0.0.1:8080/v1"),
+    "deepseek": Provider(base_url="https://api.deepseek.com/v1", key_env="DEEPSEEK_API_KEY"),
+    "dashscope": Provider(base_url="https://dashscope.aliyuncs.com/compatible-mode/v1", key_env="DASHSCOPE_API_KEY"),
+    "openrouter": Provider(base_url="https://openrouter.ai/api/v1", key_env="OPENROUTER_API_KEY"),
+    "vllm": Provider(base_url="http://127.0.0.1:8000/v1"),
+    "ollama": Provider(base_url="http://127.0.0.1:11434/v1"),
 }
 BUILT_IN_ROLES = {
     "reader": Role(timeout_seconds=300.0),

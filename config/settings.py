@@ -101,6 +101,8 @@ class Urls(msgspec.Struct, frozen=True, kw_only=True):
     no wildcards). In a fleet, set it on the reader's and the researcher's workers."""
     timeout_seconds: Seconds = 60.0
     """For one download, with its lookups and redirects. In a fleet, set it on the reader's workers."""
+    user_agent: Annotated[str, Meta(pattern=r"^[!-~]([ -~]*[!-~])?\Z")] = "factswarm"
+    """Some sites, such as sec.gov, want a name and an e-mail address in it. In a fleet, set it on the workers."""
 
 
 class Fleet(msgspec.Struct, frozen=True, kw_only=True):
@@ -264,8 +266,15 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     def options(self, model: str) -> m.Model:
         """With the defaults that depend on its provider filled in."""
         options, api = self.models.get(model, m.Model()), self.provider(model).api
-        takes = api == "openai" if options.takes_temperature is None else options.takes_temperature
-        return msgspec.structs.replace(options, takes_temperature=takes, family=options.family or api)
+        usual = {
+            "takes_temperature": api == "openai" and not m.TAKES_NO_TEMPERATURE.search(model),
+            "thinking_tokens": m.THINKING_TOKENS * bool(m.THINKS.search(model)),
+            "family": api,
+        }
+        return msgspec.structs.replace(options, **{k: v for k, v in usual.items() if getattr(options, k) is None})
+
+    def thinking_room(self, model: str, effort: str | None) -> int:
+        return 0 if effort == "none" else self.options(model).thinking_tokens or 0
 
     def provider(self, model: str) -> m.Provider:
         return self.providers[model.partition(":")[0]]

@@ -39,6 +39,8 @@ x-model-worker: &model-worker
     ANTHROPIC_API_KEY:
     ANTHROPIC_BASE_URL:
     OPENROUTER_API_KEY:
+    DEEPSEEK_API_KEY:
+    DASHSCOPE_API_KEY:
 
 services:
   nats:

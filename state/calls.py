@@ -37,6 +37,19 @@ class Fault(StrEnum):
     UNFUNDED = "unfunded"  # Never sent, for want of budget.
 
 
+# What would let a failed call succeed. The coordinator applies the first two, and the worker the rest.
+Remedy = Literal[
+    "room_to_think",
+    "text_tools",
+    "no_temperature",
+    "other_cap_field",
+    "simpler_json",
+    "lower_cap",
+    "responses",
+    "no_thinking",
+]
+
+
 class Function(msgspec.Struct, frozen=True, kw_only=True):
     """A tool as a model is offered it."""
 
@@ -83,6 +96,7 @@ class Reply(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     message: str = ""  # A sentence about the fault. It may reach the report, so it has none of the provider's words.
     detail: str = ""  # The provider's own error message, shortened and without the key.
     retry_after: Annotated[float, Meta(ge=0)] | None = None  # Seconds.
+    remedy: Remedy | None = None
 
 
 def offered(tool: Function, schema_key: str = "parameters") -> dict[str, Any]:

@@ -12,11 +12,12 @@ import math
 import socket
 import threading
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 KEY = "sk-mock-7Qw3Zr9Lp2Xv5Tn8"
 APIS = ("openai", "anthropic")
+_PATHS = {"/v1/chat/completions": "openai", "/v1/responses": "openai", "/v1/messages": "anthropic"}
 TOOL_PREAMBLE = 675  # Tokens that are billed for hidden instructions, when there are tools.
 
 
@@ -39,6 +40,7 @@ class Text:
     text: str | None
     stop: str = "stop"
     calls: tuple = ()  # Names and arguments.
+    thought: int = 0  # Tokens, which count against the cap.
 
 
 @dataclass(frozen=True)
@@ -130,6 +132,14 @@ def truncated(text='{"items": [{"'):
 def tool_calls(*calls, text=None):
     """Each is a name and its arguments. Arguments that are a string are sent as they are, to be malformed."""
     return Text(text, "tool_calls", calls)
+
+
+def thinking(tokens, reply):
+    return replace(_as_text(reply), thought=tokens)
+
+
+def _as_text(reply):
+    return reply if isinstance(reply, Text) else Text(reply if isinstance(reply, str) else _json(reply))
 
 
 def refusal():
@@ -236,13 +246,23 @@ class MockProvider:
         return outcome
 
     def _generate(self, call, reply, read):
-        if not isinstance(reply, Text):
-            reply = Text(reply if isinstance(reply, str) else _json(reply))
-        if (written := self._count((reply.text or "") + (_json(reply.calls) if reply.calls else ""))) > call.cap:
-            kept = (reply.text or "").encode(errors="replace")[: int(call.cap * self.bytes_per_token)]
+        reply = _as_text(reply)
+        thought = min(reply.thought, call.cap)
+        written = thought + self._count((reply.text or "") + (_json(reply.calls) if reply.calls else ""))
+        if written > call.cap:
+            kept = (reply.text or "").encode(errors="replace")[: int((call.cap - thought) * self.bytes_per_token)]
             reply = Text(kept.decode(errors="ignore"), "length", tuple((name, {}) for name, _ in reply.calls[:1]))
         written = call.cap if reply.stop == "length" else written
         body = {"id": f"reply-{call.ordinal}", "model": call.model}
+        if "input" in call.body:
+            parts = [
+                {"type": "refusal"} if reply.stop == "refusal" else {"type": "output_text", "text": reply.text or ""}
+            ]
+            made = [{"type": "function_call", "name": name, "arguments": _json(given)} for name, given in reply.calls]
+            body["output"] = [*[{"type": "reasoning"}] * bool(thought), {"type": "message", "content": parts}, *made]
+            body["status"] = "incomplete" if reply.stop == "length" else "completed"
+            body["incomplete_details"] = {"reason": "max_output_tokens"} if reply.stop == "length" else None
+            return Raw(200, body | {"usage": {"input_tokens": read, "output_tokens": written}}), written
         if call.api == "openai":
             refused = reply.stop == "refusal"
             message = {"role": "assistant", "content": reply.text, "refusal": "I cannot help." if refused else None}
@@ -252,10 +272,12 @@ class MockProvider:
                 message.setdefault("tool_calls", []).append(made)
             body["choices"] = [{"index": 0, "message": message, "finish_reason": "stop" if refused else reply.stop}]
             body["usage"] = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
+            body["usage"]["completion_tokens_details"] = {"reasoning_tokens": thought}
             return Raw(200, body | {"object": "chat.completion", "created": 0}), written
         body["content"] = [] if reply.text is None else [{"type": "text", "text": reply.text}]
         for number, (name, arguments) in enumerate(reply.calls):
             body["content"].append({"type": "tool_use", "id": f"toolu_{number}", "name": name, "input": arguments})
+        body["content"][:0] = [{"type": "thinking", "thinking": ""}] * bool(thought)
         stops = {"stop": "end_turn", "length": "max_tokens", "tool_calls": "tool_use"}
         body["stop_reason"] = stops.get(reply.stop, reply.stop)
         body["usage"] = {"input_tokens": read, "output_tokens": written, "cache_read_input_tokens": None}
@@ -267,7 +289,14 @@ def _json(value):
 
 
 def _asked(api, body):
-    said = {message["role"]: message["content"] for message in body["messages"]}
+    said = {message["role"]: message["content"] for message in body.get("messages") or body["input"]}
+    if "input" in body:
+        return (
+            said["system"],
+            said["user"],
+            body.get("text", {}).get("format", {}).get("schema"),
+            body["max_output_tokens"],
+        )
     if api == "anthropic":
         schema = body.get("output_config", {}).get("format", {}).get("schema")
         return body.get("system", ""), said["user"], schema, body["max_tokens"]
@@ -300,7 +329,7 @@ class _Handler(BaseHTTPRequestHandler):
         data = self.rfile.read(length := int(self.headers.get("Content-Length", 0)))
         if not data or len(data) < length:  # The client died while it was sending.
             return self._send(dropped())
-        if not (api := {"/v1/chat/completions": "openai", "/v1/messages": "anthropic"}.get(self.path)):
+        if not (api := _PATHS.get(self.path)):
             return self._send(Raw(404))
         headers = {name.lower(): value for name, value in self.headers.items()}
         return self._send(self.server.provider._respond(api, json.loads(data), headers))

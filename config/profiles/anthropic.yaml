@@ -6,8 +6,7 @@ models:
   anthropic:claude-haiku-5-5: {context_tokens: 100000}
   anthropic:claude-opus-5-6: {context_tokens: 100000}
 roles:
-  # These models may think even at the lowest effort, and that counts against the cap, so it is raised to leave room.
-  extractor: {effort: low, max_output_tokens: 2400}
-  verifier: {effort: low, max_output_tokens: 2400}
-  aligner: {effort: low, max_output_tokens: 2400}
+  extractor: {effort: low}
+  verifier: {effort: low}
+  aligner: {effort: low}
   summarizer: {model: "anthropic:claude-opus-5-6", effort: low}

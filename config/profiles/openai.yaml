@@ -2,9 +2,9 @@
 # Prices change, so there are none here: set input_price and output_price of each model to see or limit cost.
 model: openai:gpt-6-luna
 models:
-  # Reasoning models may reject a temperature. Their contexts are far larger than any request here needs.
-  openai:gpt-6-luna: {takes_temperature: false, cap_field: max_completion_tokens, context_tokens: 128000}
-  openai:gpt-6.2-sol: {takes_temperature: false, cap_field: max_completion_tokens, context_tokens: 128000}
+  # Their contexts are far larger than any request here needs.
+  openai:gpt-6-luna: {context_tokens: 128000}
+  openai:gpt-6.2-sol: {context_tokens: 128000}
 roles:
   # Reasoning counts against the output cap, so it is off where the cap is small.
   extractor: {effort: none}

@@ -10,7 +10,7 @@ import re
 import socket
 import ssl
 from base64 import b64encode
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass, field
 from ipaddress import ip_address
@@ -25,9 +25,10 @@ from swarm.state.failure import JobError
 
 MAX_REDIRECTS = 10
 CONNECT_SECONDS = 5.0  # For an address that has another after it.
+ACCEPT_LANGUAGE = "en, *;q=0.5"  # A request without one is often taken for a robot's.
 _PORTS = {"http": 80, "https": 443}
 _NAME = re.compile(r"[a-z0-9_][a-z0-9_.-]{0,253}")
-_HEADERS = {"User-Agent": "factswarm", "Accept": "*/*", "Accept-Encoding": "gzip"}
+_HEADERS = {"Accept": "*/*", "Accept-Language": ACCEPT_LANGUAGE, "Accept-Encoding": "gzip"}
 _PASSING = (408, 429, 500, 502, 503, 504)
 _SOON = ("0", "1")  # A Retry-After that the next attempts can meet.
 
@@ -49,7 +50,7 @@ async def fetch(url: str, settings: Urls, max_bytes: int, *, is_typed: bool = Fa
     quieten("httpcore2", logging.INFO)  # At DEBUG it prints a redirect's target.
     with anyio.move_on_after(settings.timeout_seconds):
         try:
-            return await _follow(_parsed(url), settings.allow_hosts, max_bytes, is_inside=is_typed)
+            return await _follow(_parsed(url), settings, max_bytes, is_inside=is_typed)
         except httpx2.DecodingError:
             raise JobError("http_error", "the server sent compressed data that is damaged") from None
         except (httpx2.TransportError, ssl.SSLError):
@@ -60,19 +61,19 @@ async def fetch(url: str, settings: Urls, max_bytes: int, *, is_typed: bool = Fa
     raise JobError("timeout", f"{cause}; try again later or raise urls.timeout_seconds")
 
 
-async def _follow(first: httpx2.URL, allowed: Sequence[str], max_bytes: int, *, is_inside: bool) -> Download:
+async def _follow(first: httpx2.URL, settings: Urls, max_bytes: int, *, is_inside: bool) -> Download:
     """`is_inside` holds from a URL that the user typed until the first public host."""
     url = first
     for hop in range(MAX_REDIRECTS + 1):
         addresses = await _addresses(url)
-        if not is_listed(_host(url), _port(url), allowed):
+        if not is_listed(_host(url), _port(url), settings.allow_hosts):
             is_own = is_inside and (_host(url) == _host(first) or not any(map(is_link_local, addresses)))
             if not (is_own or all(map(is_public, addresses))):
                 about = f"it redirects to {_host(url)}, which" if hop else _host(url)
                 way_out = "only hosts in urls.allow_hosts may have one"
                 raise JobError("refused_address", f"{about} has a private or reserved address; {way_out}")
         is_inside = is_inside and not any(map(is_public, addresses))
-        async with _get(url, addresses, _credentials(first, url)) as response:
+        async with _get(url, addresses, {"User-Agent": settings.user_agent, **_credentials(first, url)}) as response:
             if not response.has_redirect_location:
                 _check_status(response)
                 return Download(
@@ -165,6 +166,7 @@ def _check_status(response: httpx2.Response) -> None:
     if (status := response.status_code) not in (200, 203):
         answer = f"the server answered {status} {httpx2.codes.get_reason_phrase(status)}".strip()
         way_out = "; if it needs a login or a browser, download the file and give that" * (status in (401, 403))
+        way_out += ", or name yourself and an e-mail address in urls.user_agent" * (status == 403)
         is_passing = status in _PASSING and response.headers.get("Retry-After", "0") in _SOON
         raise JobError("http_error", answer + way_out, retry=is_passing)
 

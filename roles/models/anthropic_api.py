@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from swarm.roles.models.api_common import ApiReply, at, calls_of, get, post, text_of, usage
+from swarm.roles.models.api_common import ApiReply, Wire, at, calls_of, get, post, text_of, usage
 from swarm.state.calls import Fault, Request, offered
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ class Anthropic:
         self._url = f"{base_url.rstrip('/')}/v1/messages"
         self._without_bounds = anthropic.transform_schema  # The API rejects a schema that bounds a list or a number.
 
-    async def send(self, request: Request) -> bytes:
+    async def send(self, request: Request, wire: Wire) -> bytes:
         output: dict[str, Any] = {} if request.effort is None else {"effort": request.effort}
         if request.structured == "schema" and not request.tools:
             output["format"] = {"type": "json_schema", "schema": self._without_bounds(request.reply_schema)}
@@ -43,7 +43,7 @@ class Anthropic:
             body["output_config"] = output
         if request.temperature is not None:  # The SDK has dropped it, but older models and other servers take it.
             body["temperature"] = request.temperature
-        return await post(self._sdk, self._url, body)
+        return await post(self._sdk, self._url, {**wire.more, **body})
 
     async def list_models(self) -> bytes:
         return await get(self._sdk, "/v1/models?limit=1000")
@@ -56,4 +56,6 @@ class Anthropic:
         cached = [at(body, "usage", f"cache_{kind}_input_tokens") or 0 for kind in ("read", "creation")]
         inputs = [at(body, "usage", "input_tokens"), *cached]
         tokens = usage(inputs, at(body, "usage", "output_tokens"), bool(text or calls))
-        return ApiReply(text, tokens, _STOPS.get(str(at(body, "stop_reason"))), calls)
+        has_thought = any("thinking" in str(at(block, "type")) for block in blocks)
+        has_thought |= bool(at(body, "usage", "output_tokens_details", "thinking_tokens"))
+        return ApiReply(text, tokens, _STOPS.get(str(at(body, "stop_reason"))), calls, has_thought)

@@ -1,7 +1,7 @@
 """Code that the two APIs share. No SDK validates the body of a 200 reply, so every field is checked here."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -22,6 +22,15 @@ class ApiReply:
     tokens: Tokens | None
     fault: Fault | None  # From the reason that the provider gives for stopping.
     calls: tuple[FunctionCall, ...] = ()
+    has_thought: bool = False
+
+
+@dataclass(frozen=True)
+class Wire:
+    """How a request is put to one model."""
+
+    more: Mapping[str, Any]  # Fields of the body.
+    responses: bool = False
 
 
 class Api(Protocol):
@@ -29,7 +38,7 @@ class Api(Protocol):
 
     def __init__(self, base_url: str, key: str, http: "httpx2.AsyncClient") -> None: ...
 
-    async def send(self, request: Request) -> bytes: ...
+    async def send(self, request: Request, wire: Wire) -> bytes: ...
 
     async def list_models(self) -> bytes: ...
 

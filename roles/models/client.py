@@ -1,4 +1,7 @@
-"""Makes one call to a model, and turns whatever happens into a `Reply`. Only the coordinator retries."""
+"""Makes one call to a model, and turns whatever happens into a `Reply`. Only the coordinator retries.
+
+A refusal that names its remedy costs nothing, so the request is put right and sent again at once.
+"""
 
 import os
 import re
@@ -6,15 +9,17 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import anyio
+import msgspec
 from msgspec.structs import replace
 
 from swarm.config.models import PROVIDERS, Provider
 from swarm.config.settings import Settings
 from swarm.roles.models import faults
 from swarm.roles.models.anthropic_api import Anthropic
-from swarm.roles.models.api_common import Api, at
+from swarm.roles.models.api_common import Api, ApiReply, Wire, at
+from swarm.roles.models.habits import Habits
 from swarm.roles.models.openai_api import OpenAi
-from swarm.state.calls import Fault, Reply, Request, Tokens
+from swarm.state.calls import Fault, FunctionCall, Remedy, Reply, Request, Tokens
 
 if TYPE_CHECKING:
     import httpx2
@@ -27,6 +32,9 @@ _APIS: dict[str, tuple[type[Api], str]] = {
 }
 _MAKERS = re.compile(r"https://(\w+\.)?api\.(openai|anthropic)\.com(:443)?(/|\Z)", re.IGNORECASE)
 _ACCOUNT_HEADERS = ("openai-organization", "openai-project")
+_MAX_FORMS = 6  # Of one request.
+_LEAST_CONTEXT = 2000
+_THOUGHT = re.compile(r"\A\s*<think.*?(</think(ing)?>|\Z)", re.DOTALL)
 _NO_KEY = "none"  # The SDKs insist on one.
 
 
@@ -35,7 +43,7 @@ def missing_key(name: str, provider: Provider) -> str | None:
     key = _key(provider)
     if not (key.isascii() and key.isprintable()):
         return f"{provider.key_env} holds characters that no key has. Set it again to use {name}."
-    is_optional = provider.key_env in (None, *(known.key_env for known in PROVIDERS.values()))
+    is_optional = provider.key_env in (None, *(PROVIDERS[api].key_env for api in _APIS))
     if key or (is_optional and not _is_makers(provider)):
         return None
     if provider.key_env:
@@ -60,18 +68,38 @@ class Caller:
     """Keeps an SDK client for each provider. Its methods raise nothing but a cancellation."""
 
     def __init__(self) -> None:
-        self._clients: dict[Provider, _Client] = {}
+        self._clients: dict[bytes, _Client] = {}  # By the provider's settings,
+        self._habits: dict[tuple[bytes, str], Habits] = {}  # and by those and the model.
         self._opening = anyio.Lock()
 
     async def call(self, request: Request, provider: Provider, timeout_seconds: float) -> Reply:
-        """At most one HTTP request. The deadline covers all of it, but not the import of an SDK."""
-        if request.cap_field is None:
-            request = replace(request, cap_field="max_completion_tokens" if _is_makers(provider) else "max_tokens")
-        raw = await self._exchange(request.model, provider, request, timeout_seconds)
-        if isinstance(raw, Reply):
-            return raw
+        """At most one request is billed. The deadline covers all of them, but not the import of an SDK."""
+        api = await self._api(request.model, provider)
+        if isinstance(api, Reply):
+            return api
+        habits = self._habits.setdefault((msgspec.json.encode(provider), request.model), Habits(_is_makers(provider)))
+        tried: list[tuple[Request, Wire]] = []
+        with anyio.move_on_after(timeout_seconds):  # An SDK's own timeout starts again with every byte that arrives.
+            while (form := (habits.fitted(request), habits.wire(provider))) not in tried and len(tried) < _MAX_FORMS:
+                tried.append(form)
+                reply = await self._send(api, provider, *form)
+                if reply.fault is not Fault.SETTING or reply.tokens != Tokens():
+                    break
+                habits.learn(form[0], reply)
+            return reply
+        return faults.failure(Fault.TIMEOUT, request.model)
+
+    async def _send(self, api: Api, provider: Provider, request: Request, wire: Wire) -> Reply:
+        try:
+            raw = await api.send(request, wire)
+        except Exception as error:
+            return _failure(error, request.model, provider, request)
         body, key = faults.decoded(raw), _key(provider)
-        answer = _APIS[provider.api][0].read(body)
+        answer = api.read(body)
+        if not (answer.text or answer.calls) and (status := faults.status_within(body)):
+            reply = faults.classify(status, raw, request.model, provider, request)
+            detail = faults.scrubbed(faults.error_parts(raw)[1], key)
+            return replace(reply, tokens=answer.tokens or reply.tokens, detail=detail)
         if answer.text is None:
             detail = faults.scrubbed(faults.error_parts(raw)[1], key)
             return faults.failure(
@@ -83,15 +111,22 @@ class Caller:
         version = version[:200] if isinstance(version, str) and version and version.isprintable() else None
         calls = answer.calls if request.tools else ()
         # A reply with a fault has no calls: their arguments may be cut short.
-        if fault := answer.fault or (None if answer.text.strip() or calls else Fault.EMPTY):
-            return faults.failure(fault, request.model, text=text, tokens=answer.tokens, version=version)
+        if fault := _fault(request, answer, calls):
+            remedy: Remedy | None = "room_to_think" if fault is Fault.TRUNCATED and _mostly_thought(answer) else None
+            return faults.failure(fault, request.model, text=text, tokens=answer.tokens, version=version, remedy=remedy)
         return Reply(text=text, calls=calls, tokens=answer.tokens, version=version)
 
     async def list_models(self, model: str, provider: Provider, timeout_seconds: float) -> list[str] | Reply:
         """The names that this model's provider offers, or the fault. It costs nothing."""
-        raw = await self._exchange(model, provider, None, timeout_seconds)
-        if isinstance(raw, Reply):
-            return raw
+        if isinstance(api := await self._api(model, provider), Reply):
+            return api
+        try:
+            with anyio.move_on_after(timeout_seconds) as waiting:
+                raw = await api.list_models()
+        except Exception as error:
+            return _failure(error, model, provider, None)
+        if waiting.cancelled_caught:
+            return faults.failure(Fault.TIMEOUT, model)
         if not isinstance(items := at(faults.decoded(raw), "data"), list):
             return faults.failure(Fault.SERVER_ERROR, model)
         return [name for item in items if isinstance(name := at(item, "id"), str) and name.isprintable()]
@@ -102,28 +137,39 @@ class Caller:
             for client in clients.values():
                 await client.http.aclose()
 
-    async def _exchange(self, model: str, provider: Provider, request: Request | None, seconds: float) -> bytes | Reply:
+    async def _api(self, model: str, provider: Provider) -> Api | Reply:
         if problem := missing_key(model, provider):
             return Reply(fault=Fault.KEY, message=problem, tokens=Tokens())
         try:
-            api = await self._api(provider)
+            if (name := msgspec.json.encode(provider)) not in self._clients:
+                async with self._opening:
+                    if name not in self._clients:
+                        self._clients[name] = await anyio.to_thread.run_sync(_open, provider, abandon_on_cancel=True)
         except Exception as error:
             message = f"Cannot set up a client for {model}. Check its address, any proxy, and the SDK's installation."
             # Only the type, as the text may quote an address with its password.
             return Reply(fault=Fault.SETTING, message=message, tokens=Tokens(), detail=type(error).__name__)
-        try:
-            with anyio.move_on_after(seconds):  # An SDK's own timeout starts again with every byte that arrives.
-                return await (api.send(request) if request else api.list_models())
-        except Exception as error:
-            return _failure(error, model, provider, request)
-        return faults.failure(Fault.TIMEOUT, model)
+        return self._clients[name].api
 
-    async def _api(self, provider: Provider) -> Api:
-        if provider not in self._clients:
-            async with self._opening:
-                if provider not in self._clients:
-                    self._clients[provider] = await anyio.to_thread.run_sync(_open, provider, abandon_on_cancel=True)
-        return self._clients[provider].api
+
+def _fault(request: Request, answer: ApiReply, calls: tuple[FunctionCall, ...]) -> Fault | None:
+    if answer.tokens and _was_cut_short(request, answer.tokens.input):
+        return Fault.OVERFLOW
+    return answer.fault or (None if (answer.text or "").strip() or calls else Fault.EMPTY)
+
+
+def _was_cut_short(request: Request, read: int) -> bool:
+    """Ollama drops what is past its context with no error. Then far too few tokens are read, or a power of two."""
+    if read < _LEAST_CONTEXT:
+        return False
+    bytes_per_token = len(f"{request.system}{request.user}".encode()) / read
+    return bytes_per_token > 8 or (bytes_per_token > 4.2 and read.bit_count() == 1)
+
+
+def _mostly_thought(answer: ApiReply) -> bool:
+    written, thought = _THOUGHT.subn("", answer.text or "")
+    has_thought = answer.has_thought or bool(thought) or not (written or answer.calls)
+    return has_thought and (answer.tokens is None or len(written.encode()) < 3 * answer.tokens.output)
 
 
 def _key(provider: Provider) -> str:
@@ -140,7 +186,8 @@ def _open(provider: Provider) -> _Client:
 
     kind, makers_url = _APIS[provider.api]
     url, key = provider.endpoint() or makers_url, _key(provider) or _NO_KEY
-    http = Http(url, key, _ACCOUNT_HEADERS if _is_makers(provider) else ())
+    login = {provider.key_header: key} if provider.key_header else {"Authorization": f"Bearer {key}"}
+    http = Http(url, provider.headers | login, _ACCOUNT_HEADERS if _is_makers(provider) else ())
     return _Client(kind(url, key, http), http)
 
 

@@ -13,7 +13,8 @@ from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 
 from swarm.config.models import Provider
-from swarm.state.calls import Fault, Reply, Request, Tokens
+from swarm.roles.models.api_common import at
+from swarm.state.calls import Fault, Remedy, Reply, Request, Tokens
 from swarm.state.lang import lexicon
 
 ROLE = "<role>"  # Stands in a message for the role's name, which a request does not carry.
@@ -38,6 +39,10 @@ _QUOTA = re.compile(
     r"insufficient.(quota|balance|credit|funds)|credit.balance|spend(ing)?.limit|usage.limit|billing.(not.active|hard)"
     rf"|arrearage|exceeded your current quota(?!.*retry in)|{lexicon('asking').source('out_of_credit')}"
 )
+# DashScope words its limit per minute as OpenAI words a spent account.
+_THROTTLED = re.compile(
+    r"^(?!.*\bfree\b).*(throttling|#token-limit|(aliyun|alibabacloud|dashscope).*your current quota)"
+)
 _OVERFLOW = re.compile(
     r"context.(length|size|window|limit)|(prompt|input|request|messages?) (is |was )?too (long|large)"
     r"|maximum (model|prompt|input|sequence) length|input (token count|length).{0,40}(exceed|should be)"
@@ -48,8 +53,10 @@ _BAD_KEY = re.compile(r"(invalid|incorrect).(x.)?api.key|api.key.(is )?(not vali
 _UNKNOWN_MODEL = re.compile(
     r"model.not.(found|exist)|(unknown|invalid|not a valid) model|model \S+ (does not exist|not f)"
 )
-_FORMAT = r"response.format|json.(schema|object|mode)|structured.output|output.(config\.)?format|output_config:"
-_CAP = r"max_(completion_)?tokens"
+_FORMAT = (
+    r"(response.|text\.)format|json.(schema|object|mode)|structured.output|output.(config\.)?format|output_config:"
+)
+_CAP = r"max_(completion_|output_)?tokens"
 _CAP_TOO_HIGH = re.compile(r"too large|at most|range|maximum|less than|<=|\d > \d")
 _CAP_REACHED = re.compile(r"output limit was reached")
 _TOOLS = r"\btools\b|tool.(choice|use|call)|function.?call|schema for function|\bfunctions\b"
@@ -77,14 +84,17 @@ def classify(status: int, body: bytes, model: str, provider: Provider, request: 
     tokens = Tokens() if turned_away else None
     name = model.partition(":")[0]
 
-    def advice(fault: Fault, message: str) -> Reply:
-        return Reply(fault=fault, message=message, tokens=tokens)
+    def advice(fault: Fault, message: str, remedy: Remedy | None = None) -> Reply:
+        return Reply(fault=fault, message=message, tokens=tokens, remedy=remedy)
 
     if status < 400:
         return bad_endpoint(model, provider)
+    if status == 429 and _THROTTLED.search(f"{name} {provider.base_url} {words}"):
+        return failure(Fault.RATE_LIMITED, model, tokens=tokens)
     if status == 402 or (status < 500 and _QUOTA.search(words)):
         return failure(Fault.QUOTA, model, tokens=tokens)
-    if status == 429 and "request too large" not in words:  # That one is over the limit however long it waits.
+    # A request that is too large is over the limit however long it waits.
+    if (status == 429 or (status == 400 and "rate_limit_error" in words)) and "request too large" not in words:
         return failure(Fault.RATE_LIMITED, model, tokens=tokens)
     if status in (400, 403) and _REFUSAL.search(words):
         return failure(Fault.REFUSAL, model, tokens=tokens)
@@ -95,38 +105,49 @@ def classify(status: int, body: bytes, model: str, provider: Provider, request: 
         return failure(Fault.OVERFLOW, model, tokens=tokens)
     if request and request.tools and status in (400, 500) and _BAD_CALL.search(words):
         return failure(Fault.BAD_REPLY, model)  # The model did run, and the server could not read its call.
+    if request and status in (400, 404) and re.search(r"v1/responses|responses api", words) and not provider.responses:
+        return advice(Fault.SETTING, f"{model} needs the Responses API. Set providers.{name}.responses.", "responses")
+    if request and status == 400 and "enable_thinking" in words:
+        return advice(Fault.SETTING, f"{model} refuses enable_thinking. See providers.{name}.body.", "no_thinking")
     if request and request.tools and status in (404, 500, 501) and _NO_TOOLS.search(words):
-        return advice(Fault.SETTING, f"{model} {_USE_TEXT.format(model)}")
+        return advice(Fault.SETTING, f"{model} {_USE_TEXT.format(model)}", "text_tools")
     if status in (404, 405) or (status in (400, 422) and _UNKNOWN_MODEL.search(words)):
         return advice(Fault.SETTING, f"{model} was not found. Check the model's name, and providers.{name}.base_url.")
     if status == 400 and _CAP_REACHED.search(words):
         return failure(Fault.TRUNCATED, model)  # The model did run.
-    if status in (400, 422) and request and (message := _rejected_setting(words, request, provider)):
-        return advice(Fault.SETTING, message)
+    if status in (400, 422) and request and (rejected := _rejected_setting(words, request, provider)):
+        return advice(Fault.SETTING, *rejected)
     by_status = {408: Fault.TIMEOUT, 503: Fault.OVERLOADED, 529: Fault.OVERLOADED}
     return failure(by_status.get(status, Fault.REJECTED if status < 500 else Fault.SERVER_ERROR), model, tokens=tokens)
 
 
-def _rejected_setting(words: str, request: Request, provider: Provider) -> str | None:
+def _rejected_setting(words: str, request: Request, provider: Provider) -> tuple[str, Remedy | None] | None:
     """Of the parameters that were sent, the one that the error names first."""
     model, openai = request.model, provider.api == "openai"
-    fixes = {}
+    fixes: dict[str, tuple[str, Remedy | None]] = {}
     if request.temperature is not None:
-        fixes["temperature"] = f"does not take this temperature. Use --set models.{model}.takes_temperature=false"
+        fixes["temperature"] = "does not take this temperature.", "no_temperature"
     if request.tools:
-        fixes[_TOOLS] = _USE_TEXT.format(model)
+        fixes[_TOOLS] = _USE_TEXT.format(model), "text_tools"
     elif request.structured == "schema" or (openai and request.structured == "json"):
-        what, simpler = ("a schema", "json") if request.structured == "schema" else ("JSON mode", "prompt")
-        fixes[_FORMAT] = f"does not take {what}. Use --set models.{model}.structured={simpler if openai else 'prompt'}"
-    if request.effort is not None:
-        fixes["effort|output_config:"] = f"does not take this reasoning effort. Use --set roles.{ROLE}.effort=null"
+        fixes[_FORMAT] = "does not take this format of reply.", "simpler_json"
+    if request.effort is not None:  # The user chose it, so it is theirs to change.
+        fixes["effort|output_config:"] = f"does not take this effort. Use --set roles.{ROLE}.effort=null", None
     if _CAP_TOO_HIGH.search(words):
-        fixes[_CAP] = f"does not allow so high an output cap. Lower roles.{ROLE}.max_output_tokens"
+        fixes[_CAP] = f"does not allow so high an output cap. Lower roles.{ROLE}.max_output_tokens", "lower_cap"
     elif openai:
-        other = "max_completion_tokens" if request.cap_field == "max_tokens" else "max_tokens"
-        fixes[_CAP] = f"does not take {request.cap_field}. Use --set models.{model}.cap_field={other}"
+        fixes[_CAP] = "takes an output cap under neither of its names.", "other_cap_field"
     named = [(match.start(), fix) for pattern, fix in fixes.items() if (match := re.search(pattern, words))]
-    return f"{model} {min(named)[1]}" if named else None
+    if not named:
+        return None
+    message, remedy = min(named, key=lambda pair: pair[0])[1]
+    return f"{model} {message}", remedy
+
+
+def status_within(body: object) -> int | None:
+    """A router that has already sent its 200 puts the provider's status in the body."""
+    code = str(at(body, "error", "code"))
+    return int(code) if re.fullmatch(r"[45]\d\d", code) else None
 
 
 def decoded(body: bytes) -> Any:
@@ -150,7 +171,7 @@ def error_parts(body: bytes) -> tuple[str, str]:
         error = {"message": error}
     details = error.get("details")
     codes = [*map(error.get, ("param", "code", "type")), isinstance(details, dict) and details.get("error_code")]
-    message = str(error.get("message") or error.get("detail") or "")[:4000]
+    message = f"{error.get('message') or error.get('detail') or ''} {at(error, 'metadata', 'raw') or ''}"[:4000]
     return " ".join(code[:100] for code in codes if isinstance(code, str)), " ".join(message.split())
 
 

@@ -6,7 +6,7 @@ that may have been billed would be refunded, and it has at most 100 calls in fli
 
 import logging
 import re
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from typing import Any
 from urllib.request import getproxies
 
@@ -25,7 +25,7 @@ _HEADERS = re.compile(r"accept(-encoding)?|content-type|user-agent|anthropic-ver
 class Http(httpx2.AsyncClient):
     """For one server. It reads each reply whole, follows no redirect, and has a deadline only for connecting."""
 
-    def __init__(self, url: str, key: str, more_headers: Container[str]) -> None:
+    def __init__(self, url: str, own: Mapping[str, str], more_headers: Container[str]) -> None:
         # A proxy cannot reach a server on this machine. Where one may apply, httpx2 does the sending.
         self._is_direct = bool(_LOOPBACK.match(url)) or not getproxies().keys() & {"http", "https", "all"}
         super().__init__(
@@ -34,7 +34,7 @@ class Http(httpx2.AsyncClient):
             transport=httpx2.AsyncBaseTransport() if self._is_direct else None,
         )
         quieten("httpx2", logging.WARNING)  # At INFO it has a line for every request.
-        self._key, self._more_headers = key, more_headers
+        self._own, self._more_headers = own, more_headers
         self._tls = httpx2.create_ssl_context() if self._is_direct and url.lower().startswith("https:") else True
         self._heads: dict[str, tuple[httpx2.URL, httpx2.Headers]] = {}
         self._session: aiohttp.ClientSession | None = None  # It can only be made in the event loop.
@@ -45,7 +45,7 @@ class Http(httpx2.AsyncClient):
             first = super().build_request(method, url, **parts)
             # The SDKs add headers from the environment, which may hold what was meant for another server.
             kept = {n: v for n, v in first.headers.items() if _HEADERS.fullmatch(n) or n in self._more_headers}
-            headers = httpx2.Headers(kept | {"Authorization": f"Bearer {self._key}"})
+            (headers := httpx2.Headers(kept)).update(self._own)
             self._heads[address] = first.url.copy_with(userinfo=b""), headers
         url, headers = self._heads[address]
         timeout = {"timeout": self.timeout.as_dict()}

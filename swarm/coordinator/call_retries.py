@@ -2,6 +2,7 @@
 
 import zlib
 
+from swarm.config.models import MAX_THINKING_TOKENS, THINKING_TOKENS
 from swarm.coordinator import events as ev
 from swarm.coordinator.call_state import OUTAGES, Call
 from swarm.coordinator.playbook import Playbook
@@ -11,10 +12,11 @@ from swarm.state.failure import Failure
 
 MAX_WAIT_SECONDS = 60.0
 SUMMARY_TRIES = 5
+MAX_ADAPTATIONS = 4
 MORE_FOR_RATE_LIMITS = 3  # With these, the waits outlast a limit that counts by the minute.
 TRUSTED_BACKOFF = 4.0  # A provider that says when to come back is not kept waiting much longer.
 DEAD_AFTER_JOBS = 4  # That ran out of retries on a model that has never answered.
-_FINAL_FOR_ALL = (Fault.KEY, Fault.QUOTA, Fault.SETTING)
+_FINAL_FOR_ALL = (Fault.KEY, Fault.QUOTA)
 
 
 def model_for(run: Run, call: Call) -> str | None:
@@ -36,6 +38,8 @@ def after(
     failure = Failure(code=fault, message=reply.message or f"{model} failed: {fault}.", detail=reply.detail or None)
     before = call.again if call.again and call.again.model == model else ev.Again(at=spent, model=model)
     verdicts: list[ev.Verdict] = []
+    if before.faults < MAX_ADAPTATIONS and (adapted := _adapted(run, job.role, model, reply)):
+        return ev.Again(at=spent, model=model, faults=before.faults + 1, complaint=before.complaint), [adapted]
     if fault in (Fault.OVERFLOW, Fault.TRUNCATED):
         if smaller := playbook.model_call(job).shrink(fault):
             return None, smaller
@@ -57,8 +61,21 @@ def after(
     return None, [*verdicts, *playbook.model_call(job).on_failure(failure, at)]
 
 
+def _adapted(run: Run, role: str, model: str, reply: Reply) -> ev.ModelAdapted | None:
+    options, used = run.opened.settings.options(model), reply.tokens.output if reply.tokens else 0
+    room = options.thinking_tokens or 0
+    if reply.remedy == "text_tools":
+        return ev.ModelAdapted(model=model, thinking_tokens=room, tool_calls="text")
+    if reply.remedy == "room_to_think" and used < MAX_THINKING_TOKENS and run.role(role).effort != "none":
+        room = max(room, THINKING_TOKENS, min(3 * used, MAX_THINKING_TOKENS))
+        return ev.ModelAdapted(model=model, thinking_tokens=room, tool_calls=options.tool_calls)
+    return None
+
+
 def _outage(run: Run, role: str, model: str, reply: Reply, failure: Failure, spent: float) -> ev.ModelDown | None:
     patience = run.opened.settings.calls.patience_seconds
+    if reply.fault is Fault.SETTING:  # Another role may send what the model does take.
+        return ev.ModelDown(model=model, role=role, failure=failure)
     if reply.fault in _FINAL_FOR_ALL or (reply.fault in OUTAGES and (reply.retry_after or 0) > patience):
         return ev.ModelDown(model=model, role=None, failure=failure)
     has_answered, failing = model in run.calls.answered, spent - run.calls.failing_since.get(model, spent)

@@ -3,6 +3,8 @@
 A class's name is its tag in stored logs, so it cannot be renamed.
 """
 
+from typing import Literal
+
 import msgspec
 
 from swarm.config.prompts import Prompt
@@ -155,6 +157,14 @@ class ModelDown(msgspec.Struct, frozen=True, kw_only=True, tag=True):
     failure: Failure
 
 
+class ModelAdapted(msgspec.Struct, frozen=True, kw_only=True, tag=True):
+    """A failure has shown what the model needs, for the rest of the task."""
+
+    model: str
+    thinking_tokens: int
+    tool_calls: Literal["native", "text"]
+
+
 class FieldsLinked(msgspec.Struct, frozen=True, kw_only=True, tag=True):
     links: tuple[FieldLink, ...]  # One for each required field.
 
@@ -163,7 +173,7 @@ class FieldsLinked(msgspec.Struct, frozen=True, kw_only=True, tag=True):
 Verdict = (
     SourceRead | CandidatesProposed | UnitJudged | UnitFailed | FactsAligned | FieldsLinked | JobsQueued
     | ReportWritten | ProposalsJudged | PairsJudged | SummaryAnswered | GivenUp | ModelDown | SourcesFound
-    | ResearchEvent
+    | ModelAdapted | ResearchEvent
 )  # fmt: skip
 
 

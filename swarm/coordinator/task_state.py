@@ -208,6 +208,12 @@ def apply(run: Run, event: Event) -> None:
             run.failed[event.job.id] = event.job, event.failure
         case ev.ModelDown():
             run.calls.down.setdefault((event.model, event.role), event.failure)
+        case ev.ModelAdapted():
+            settings = run.opened.settings
+            model = replace(
+                settings.options(event.model), thinking_tokens=event.thinking_tokens, tool_calls=event.tool_calls
+            )
+            run.opened = replace(run.opened, settings=replace(settings, models=settings.models | {event.model: model}))
         case ev.SourcesFound():
             run.opened = replace(run.opened, sources=(*run.opened.sources, *event.sources))
         case ev.SourceRead():

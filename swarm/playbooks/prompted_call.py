@@ -49,7 +49,7 @@ def render_request(run: Run, role_name: str, asked: Ask, model: str, complaint: 
         user=user,
         reply_schema=schema,
         structured=options.structured,
-        max_output_tokens=min(role.max_output_tokens, cap),
+        max_output_tokens=min(role.max_output_tokens, cap) + run.opened.settings.thinking_room(model, role.effort),
         cap_field=options.cap_field,
         temperature=role.temperature if options.takes_temperature else None,
         effort=role.effort,

@@ -38,6 +38,7 @@ TASK = "estimate"
 BYTES_PER_TOKEN = 3.7
 TOKENS_PER_LABEL, TOKENS_PER_STATEMENT, TOKENS_PER_VERDICT, TOKENS_PER_PAIR = 24, 45, 8, 20
 RELABELLED_SHARE = 0.5  # Of the labels that are asked for: those that are new and pass code's checks.
+THOUGHT_SHARE = 0.25  # Of the room for thinking.
 WRITTEN_SHARE = 0.4  # Of the summarizer's cap.
 
 
@@ -55,7 +56,8 @@ async def estimate(
     used: defaultdict[tuple[str, str], list[Tokens]] = defaultdict(list)
     for role, asked, output in _asks(run, library) if run.audited else ():
         if model := run.role(role).model:
-            used[role, model].append(_tokens(prompted_call.render_request(run, role, asked, model), output))
+            thought = THOUGHT_SHARE * config.settings.thinking_room(model, run.role(role).effort)
+            used[role, model].append(_tokens(prompted_call.render_request(run, role, asked, model), output + thought))
     rows = []
     for (role, model), calls in used.items():
         tokens = Tokens(sum(call.input for call in calls), sum(call.output for call in calls))

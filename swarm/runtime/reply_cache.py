@@ -23,7 +23,9 @@ class _Entry(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def model_key(settings: Settings, model: str) -> str:
-    return sha256(msgspec.json.encode((model, settings.provider(model).endpoint(), settings.options(model).version)))
+    provider = settings.provider(model)
+    parts = model, provider.endpoint(), settings.options(model).version, *filter(None, [provider.body])
+    return sha256(msgspec.json.encode(parts))
 
 
 def key_of(model: str, role: str, request_hash: str) -> Key:

@@ -95,12 +95,15 @@ def test_after_kill_9_a_resume_repeats_only_the_calls_in_flight(serving, fleet, 
 
 
 def test_retry_redoes_what_went_unfunded_or_failed_in_many_tasks(serving):
-    provider = serving(lambda call: mock.rejected("temperature") if "temperature" in call.body else writing(call))
-    fixed = ("--set", "models.openai:mock.takes_temperature=false")
+    provider = serving(lambda call: mock.rejected("effort") if "reasoning_effort" in call.body else writing(call))
+    fixed = ("--set", "roles.extractor.effort=null")
     done = swarm("run", sites(30), *MODEL, *fixed, "--max-tokens", 4_000, "--id", "short", "--no-cache")
     assert (done.returncode, "swarm retry short --max-tokens" in done.stdout) == (3, True)
     assert provider.billed <= 4_000
-    assert swarm("run", sites(3), *MODEL, "--id", "wrong", "--no-cache").returncode == 3
+    assert (
+        swarm("run", sites(3), *MODEL, "--set", "roles.extractor.effort=low", "--id", "wrong", "--no-cache").returncode
+        == 3
+    )
     results = swarm_json("retry", "--review", "--max-tokens", 100_000, *fixed)
     assert [(result["task_id"], result["stop"]) for result in results] == [("short", "goal_met"), ("wrong", "goal_met")]
     assert results[0]["usage"]["by_role"][0]["calls"] == 30

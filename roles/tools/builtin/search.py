@@ -14,7 +14,7 @@ import anyio
 import httpx2
 
 from swarm.config.tools import Tools
-from swarm.roles.download import read_body
+from swarm.roles.download import ACCEPT_LANGUAGE, read_body
 from swarm.roles.log_levels import quieten
 from swarm.roles.tools.builtin.hits import ranked
 from swarm.state.failure import JobError
@@ -23,6 +23,7 @@ from swarm.state.tools import Hit
 
 MAX_QUERY = 500
 MAX_ANSWER_BYTES = 2_000_000
+_HEADERS = {"User-Agent": "factswarm", "Accept-Language": ACCEPT_LANGUAGE}
 _SEARXNG_COMMAND = re.compile(r"(?<!\S)[!:<]+")  # These would choose an engine, a language, a timeout or a redirect.
 _KANA = re.compile("[\u3041-\u3096\u30a1-\u30fa]")
 _NO_PROXY = dict.fromkeys(("all://localhost", "all://127.0.0.1", "all://[::1]"))
@@ -84,7 +85,7 @@ async def _ask(engine: str, method: str, base_url: str, **parts: Any) -> tuple[i
     url = f"{base_url.rstrip('/').removesuffix('/search')}/search"
     try:
         async with (
-            httpx2.AsyncClient(timeout=None, mounts=_NO_PROXY, headers={"User-Agent": "factswarm"}) as client,
+            httpx2.AsyncClient(timeout=None, mounts=_NO_PROXY, headers=_HEADERS) as client,
             client.stream(method, url, **parts) as response,
         ):
             body = await read_body(response, MAX_ANSWER_BYTES)

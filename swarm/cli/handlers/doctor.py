@@ -8,6 +8,7 @@ from typing import Literal
 import anyio
 import msgspec
 import typer
+from msgspec.structs import replace
 
 from swarm.cli.options import Exit
 from swarm.config.loader import Config, home
@@ -21,11 +22,11 @@ from swarm.roles.models.prompts import wire_schema
 from swarm.roles.models.replies import parse
 from swarm.runtime.backend import open_bus, public_errors
 from swarm.runtime.storage import REFUSE_SHARE, described
-from swarm.state.calls import BadReply, Fault, Reply, Request
+from swarm.state.calls import BadReply, Fault, Function, Reply, Request
 
 LISTING_SECONDS = 15.0
-PROBE_TOKENS = 200
-_USERS_FAULTS = (Fault.KEY, Fault.QUOTA, Fault.SETTING, Fault.REJECTED, Fault.OVERFLOW)
+_USERS_FAULTS = (Fault.KEY, Fault.QUOTA, Fault.SETTING, Fault.REJECTED, Fault.OVERFLOW, Fault.TRUNCATED)
+_TOOL = Function(name="ready", description="Says that you are ready.", parameters={"type": "object", "properties": {}})
 
 
 class Check(msgspec.Struct, frozen=True):
@@ -122,11 +123,18 @@ async def _model(caller: Caller, settings: Settings, model: str, roles: list[str
     # Any other fault proves nothing: a server may have no listing, or a key no right to it.
     if isinstance(listing, Reply) and listing.fault in (Fault.UNREACHABLE, Fault.TIMEOUT):
         return _failed(model, listing, roles[0])
-    replies = []
-    # The effort is the one parameter that a model may take from one role and reject from another.
-    for role in {settings.role(role).effort: role for role in reversed(roles)}.values():
-        reply = await caller.call(_probe(settings, model, role), provider, settings.role(role).timeout_seconds)
-        if reply.fault not in (None, Fault.TRUNCATED):  # Reasoning may well use up so small a cap.
+    replies, notes = [], list[str]()
+    probes = {msgspec.json.encode(probe := _probe(settings, model, role)): (role, probe) for role in reversed(roles)}
+    for role, probe in probes.values():
+        seconds = settings.role(role).timeout_seconds
+        reply = await caller.call(probe, provider, seconds)
+        if reply.remedy == "text_tools":
+            notes.append(" It takes no native tools, so they will be described in text.")
+            reply = await caller.call(replace(probe, tools=()), provider, seconds)
+        if reply.fault is Fault.TRUNCATED:
+            way_out = f"Raise models.{model}.thinking_tokens" if reply.remedy else f"See roles.{role}.max_output_tokens"
+            reply = replace(reply, message=f"{reply.message} {way_out}.")
+        if reply.fault:
             return _failed(model, reply, role, listing if isinstance(listing, list) else None)
         replies.append(reply)
     counts = [reply.tokens.total for reply in replies if reply.tokens]
@@ -135,22 +143,25 @@ async def _model(caller: Caller, settings: Settings, model: str, roles: list[str
         message = f"It answers, for {', '.join(roles)}. It reports no usage, so each call is charged at its worst case."
     try:
         for reply in replies:
-            if reply.fault is None:
+            if not reply.calls:
                 parse(reply.text, _Probe)
     except BadReply:
         message += " Its reply was not the JSON that was asked for, so expect gaps."
-    return Check(model, "ok", message)
+    return Check(model, "ok", message + "".join(notes[:1]))
 
 
 def _probe(settings: Settings, model: str, role_name: str) -> Request:
+    """With the role's own parameters, and a few words in place of its prompt."""
     options, role = settings.options(model), settings.role(role_name)
+    tools = (_TOOL,) * (role_name == "researcher" and options.tool_calls == "native")
     return Request(
         model=model,
+        tools=tools,
         system='Reply with exactly this JSON object: {"ready": true}',
         user="Are you ready?",
         reply_schema=wire_schema(_Probe),
-        structured=options.structured,
-        max_output_tokens=min(PROBE_TOKENS, role.max_output_tokens),
+        structured="prompt" if tools else options.structured,
+        max_output_tokens=role.max_output_tokens + settings.thinking_room(model, role.effort),
         cap_field=options.cap_field,
         temperature=role.temperature if options.takes_temperature else None,
         effort=role.effort,

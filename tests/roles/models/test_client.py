@@ -165,30 +165,14 @@ async def test_the_wordings_of_other_servers_are_understood(ask):
         assert (await ask(Raw(status, {"error": error}), temperature=0.0)).fault is fault, error
 
 
-async def test_a_rejected_parameter_names_the_setting_that_fixes_it(ask, api):
-    model = f"--set models.{api}:small:1.5"
-    too_high = Raw(400, {"error": {"message": "max_tokens: 9000 > 8192, which is the maximum allowed"}})
-    cases = [
-        (mock.rejected("temperature"), {}, f"{model}.takes_temperature=false"),
-        (too_high, {}, "roles.<role>.max_output_tokens"),
-    ]
-    if api == "openai":
-        cases += [
-            (mock.rejected("max_tokens"), {}, f"{model}.cap_field=max_completion_tokens"),
-            (mock.rejected("max_completion_tokens"), {"cap_field": "max_completion_tokens"}, "cap_field=max_tokens"),
-            (mock.rejected("response_format"), {}, f"{model}.structured=json"),
-            (mock.rejected("response_format"), {"structured": "json"}, f"{model}.structured=prompt"),
-            (mock.rejected("reasoning_effort"), {}, "--set roles.<role>.effort=null"),
-        ]
-    else:
-        cases += [
-            (mock.rejected("output_config.format"), {}, f"{model}.structured=prompt"),
-            (mock.rejected("output_config.effort"), {}, "--set roles.<role>.effort=null"),
-        ]
-    for outcome, changes, fix in cases:
-        reply = await ask(outcome, temperature=0.0, effort="low", **changes)
-        assert (reply.fault, reply.tokens) == (Fault.SETTING, Tokens())
-        assert reply.message.endswith(fix)
+async def test_a_refusal_that_no_remedy_ends_is_a_fault_of_the_settings(ask, api, server):
+    effort = {"openai": "reasoning_effort", "anthropic": "output_config.effort"}[api]
+    too_high = Raw(400, {"error": {"message": "max_tokens is too large"}})
+    for outcome, fix in [(too_high, "roles.<role>.max_output_tokens"), (mock.rejected(effort), "<role>.effort=null")]:
+        reply = await ask(outcome, effort="low")
+        assert (reply.fault, reply.tokens, reply.message.endswith(fix)) == (Fault.SETTING, Tokens(), True)
+    assert (await ask(mock.rejected("max_tokens"))).fault in (Fault.SETTING, Fault.REJECTED)
+    assert len(server.calls) <= 4
 
 
 async def test_retry_after_is_read_in_each_form(ask):

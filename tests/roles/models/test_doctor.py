@@ -50,12 +50,13 @@ def test_with_no_model_all_is_well_and_no_provider_is_contacted(server, capfd):
     assert (server.calls, server.listings) == ([], 0)
 
 
-@pytest.mark.parametrize(("profile", "models", "probes"), [("openai", 2, 3), ("anthropic", 2, 3), ("local", 1, 1)])
-def test_each_model_of_a_profile_gets_one_small_call_for_each_effort(examine, server, profile, models, probes):
+@pytest.mark.parametrize(("profile", "models"), [("openai", 2), ("anthropic", 2), ("local", 1)])
+def test_each_model_of_a_profile_is_sent_what_its_roles_will_send(examine, server, profile, models):
     code, checks = examine(f"providers.local.base_url={server.url}/v1", profile=profile)
     said = [checks[f"{profile}:{call.model}"] for call in server.calls]
-    assert (code, len(set(said)), len(said), server.listings) == (0, models, probes, models)
-    assert sum(int(line.split()[-2]) for line in set(said)) == server.billed < 200
+    assert (code, len(set(said)), server.listings) == (0, models, models)
+    assert sum(bool(call.tools) for call in server.calls) == (profile != "local")
+    assert sum(int(line.split()[-2]) for line in set(said)) == server.billed < 1000
 
 
 @pytest.mark.parametrize("api", mock.APIS)
@@ -69,7 +70,7 @@ def test_the_fix_that_it_names_for_a_rejected_parameter_works(examine, server, a
     )
     model = f"{api}:small-one"
     settings = [f"model={model}", f"models.{model}.takes_temperature=true", "roles.aligner.effort=high"]
-    for fix in (f"models.{model}.takes_temperature=false", "roles.aligner.effort=null"):
+    for fix in ["roles.aligner.effort=null"]:
         code, checks = examine(*settings)
         assert code == 2
         assert f"--set {fix}" in checks[model]
@@ -84,7 +85,7 @@ def test_the_fix_that_it_names_for_a_rejected_parameter_works(examine, server, a
         (mock.quota(), 2, "out of quota"),
         (mock.unknown_model(), 2, "Did you mean openai:small-one?"),
         (mock.html(), 4, "something other than a model's reply"),
-        (mock.truncated(), 0, "It answers"),
+        (mock.thinking(900, "{}"), 2, "Raise models.openai:smal-one.thinking_tokens"),
         ("Sure!", 0, "not the JSON"),
         (mock.Raw(200, {"choices": [{"message": {"content": '{"ready": true}'}}]}), 0, "reports no usage"),
     ],

@@ -158,24 +158,27 @@ def test_no_quota_or_a_bad_key_is_one_message_and_no_retry(audit, reply):
     assert not [path for path in Path().rglob("*") if path.is_file() and mock.KEY.encode() in path.read_bytes()]
 
 
-@pytest.mark.parametrize(
-    ("parameter", "fix"),
-    [
-        ("temperature", "takes_temperature=false"),
-        ("max_tokens", "cap_field=max_completion_tokens"),
-        ("schema", "structured="),
-    ],
-)
-def test_a_rejected_parameter_names_the_setting_that_fixes_it(audit, parameter, fix):
-    if parameter == "schema":
-        parameter = {"openai": "response_format", "anthropic": "output_config.format"}[audit.api]
-    elif (audit.api, parameter) == ("anthropic", "max_tokens"):
-        parameter, fix = "temperature", "takes_temperature=false"  # That API has no other name for its cap.
-    script = lambda call: mock.rejected(parameter) if parameter.partition(".")[0] in call.body else None  # noqa: E731
-    takes = f"models.{audit.model}.takes_temperature=true"
-    assert f"models.{audit.model}.{fix}" in audit(script, REPORT, takes).gaps[0].message
-    result = audit(script, REPORT, takes, f"models.{audit.model}.{fix}{'prompt' * fix.endswith('=')}")
+def test_rejected_parameters_are_left_out(audit):
+    def script(call):
+        refused = {"temperature", "response_format", "output_config", *["max_tokens"] * (audit.api == "openai")}
+        name = min(refused & call.body.keys(), default=None)
+        return name and mock.rejected(name)
+
+    result = audit(script, REPORT, f"models.{audit.model}.takes_temperature=true")
     assert (result.stop, claims(result)) == ("goal_met", "warranty claims")
+
+
+@pytest.mark.parametrize("tokens", [500, 1000, 6000])
+def test_a_model_that_thinks_is_given_room(audit, tokens):
+    result = audit(lambda call: mock.thinking(tokens, audit.helpful(call)), REPORT, summary=True)
+    assert (result.stop, result.gaps, claims(result)) == ("goal_met", (), "warranty claims")
+
+
+def test_one_roles_refused_effort_leaves_the_model_to_the_others(audit):
+    script = lambda call: mock.rejected("effort") if '"huge"' in json.dumps(call.body) else None  # noqa: E731
+    result = audit(script, REPORT, "roles.extractor.effort=huge", summary=True)
+    assert ["roles.extractor.effort" in gap.message for gap in result.gaps] == [True]
+    assert [use.role for use in result.usage.by_role if use.output_tokens][-1] == "summarizer"
 
 
 def test_a_server_that_takes_one_request_at_a_time_sees_no_storm(audit):

@@ -159,7 +159,6 @@ async def test_other_errors_keep_their_meaning(ask):
     assert (await ask(mock.overflow())).fault is Fault.OVERFLOW
     assert (await ask(mock.server_error())).fault is Fault.SERVER_ERROR
     assert "was not found" in (await ask(mock.unknown_model())).message
-    assert "takes_temperature" in (await ask(mock.rejected("temperature"), temperature=0.0)).message
     reply = await ask(Raw(400, {"error": {"code": "tool_use_failed", "message": "Failed to call a function."}}))
     assert (reply.fault, reply.tokens) == (Fault.BAD_REPLY, None)
 
