@@ -94,7 +94,7 @@ def _section(kind: inspect.Type) -> inspect.StructType | inspect.DictType | None
 
 def _check_keys(value: object, kind: inspect.Type, key: str, origin: str) -> None:
     section = _section(kind)
-    if value is None and isinstance(kind, inspect.UnionType):
+    if isinstance(kind, inspect.AnyType) or (value is None and isinstance(kind, inspect.UnionType)):
         return
     if isinstance(kind, inspect.VarTupleType):
         if not isinstance(value, list):

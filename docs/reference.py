@@ -195,6 +195,8 @@ def _type(kind: kinds.Type) -> str:
             return PATTERNS.get(pattern) or "text like `{}`".format(pattern.removeprefix("^").removesuffix(r"\Z"))
         case kinds.StrType():
             return "text"
+        case kinds.AnyType():
+            return "any value"
         case kinds.BoolType():
             return "`true` or `false`"
         case kinds.VarTupleType():

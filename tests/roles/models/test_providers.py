@@ -94,10 +94,10 @@ async def test_a_prompt_that_was_cut_short_is_an_overflow(serving, ask):
 
 async def test_a_provider_takes_more_fields_and_headers(serving, ask):
     server = serving(lambda call: "{}")
-    own = ["body={top_k: 3, max_tokens: 99999}", "headers={X-Title: audits}", "key_header=api-key"]
+    own = ["body.extra.top_k=3", "body.max_tokens=99999", "headers.X-Title=audits", "key_header=api-key"]
     await ask(Config(overrides=[f"providers.openai.{item}" for item in own]).settings.providers["openai"])
     [call] = server.calls
-    assert (call.body["top_k"], call.cap, call.headers["x-title"]) == (3, 12_000, "audits")
+    assert (call.body["extra"]["top_k"], call.cap, call.headers["x-title"]) == (3, 12_000, "audits")
     assert (call.headers["api-key"], "authorization" in call.headers) == (KEY, False)
 
 
