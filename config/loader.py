@@ -172,7 +172,7 @@ def _parse(override: str) -> Tree:
     if not equals or not (of_model or re.fullmatch(r"[\w-]+(\.[\w-]+)*", key)):
         raise ConfigError("--set takes KEY=VALUE, such as budget.max_rounds=3.")
     tree: Any = None if text == "null" else text
-    if text.startswith("["):
+    if text.startswith("[") or re.match(r"providers\.\w+\.body\b", key):  # No type is known for what is in a body.
         with suppress(yaml.YAMLError):
             tree = yaml.safe_load(text)
     for name in reversed(of_model.groups() if of_model else key.split(".")):

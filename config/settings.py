@@ -153,8 +153,8 @@ class Nats(Login, frozen=True, kw_only=True):
     """Of every stream: by default 3 in a cluster, and otherwise 1. A coordinator raises that of existing streams, and
     never lowers it."""
     max_bytes: Annotated[int, Meta(ge=1_000_000)] | None = None
-    """[The fleet's storage](operations.md#storage), which is shared out as each stream's `max_bytes`. By default the
-    streams have none, and the server's limit counts."""
+    """[The fleet's storage](operations.md#storage), which is shared out as each stream's `max_bytes`. By default only
+    the cache has one, and the server's limit counts."""
 
     def masked(self) -> Self:
         return msgspec.structs.replace(Login.masked(self), url=self.url and mask_url(self.url), log=self.log.masked())

@@ -20,6 +20,7 @@ from swarm.errors import SwarmError, UsageError
 from swarm.export import annotate as annotated
 from swarm.export import manifest
 from swarm.export.baseline import Baseline, read_baseline
+from swarm.metrics.members import alive
 from swarm.protocol import OPEN_KEYS, Control, Done, Malformed, TaskStatus, decode
 from swarm.roles.models.client import first_missing_key, missing_key
 from swarm.runtime import approver
@@ -219,16 +220,22 @@ class Client:
         raise SwarmError(f"No coordinator has taken up the retry of {task_id} yet. It starts when one does.")
 
     async def remove(self, task_id: str) -> None:
-        """Delete a task's log, sources and result. One that something runs or will run must be cancelled first."""
+        """Delete a task's log, sources and result. One that a process runs or can open must be cancelled first."""
         state = (status := await self.status(task_id)).state
+        with public_errors():
+            if state == "queued" and not await alive(self._bus, "coordinator"):
+                await self._bus.queues.withdraw(f"tasks.{task_id}")
+                return await self._bus.blobs.delete(task_id)
         if state != "finished" and not (self._local and state == "interrupted"):
             raise UsageError(f"Task {task_id} is {state}. Cancel it and let it finish first.")
         with public_errors():
             if not self._local:
                 await self._bus.guarded.get(OPEN_KEYS, task_id)  # A login that may not remove it is refused here.
-            manifest.remove_output(home() / "out" / task_id, status.created)  # First, since the disk may be full.
+            for folder in _default_folders(task_id, is_local=self._is_local):  # First, since the disk may be full.
+                manifest.remove_output(folder, status.created)
             forget_review(home(), status)
             await self._records.remove(task_id)
+        return None
 
     @asynccontextmanager
     async def _open(self) -> AsyncIterator[None]:
@@ -363,11 +370,16 @@ def check_out(out: PathLike | None, sources: Iterable[SourceFile] = (), *, annot
         ) from error
 
 
-def default_out(task_id: str) -> Path:
-    """Where the command saves a task when it is given no folder."""
+def default_out(task_id: str, created: str | None = None, *, is_local: bool = True) -> Path:
+    """Where the command saves a task when it is given no folder. It leaves that of a namesake alone."""
     with suppress(OSError):  # Saving reports it.
         private_folder(home() / "out")
-    return home() / "out" / task_id
+    usual, other = _default_folders(task_id, is_local=is_local)
+    return usual if manifest.manifest_of(usual).created in (None, created) else other
+
+
+def _default_folders(task_id: str, *, is_local: bool) -> tuple[Path, Path]:
+    return home() / "out" / task_id, home() / "out" / f"{task_id}.{'local' if is_local else 'fleet'}"
 
 
 def _taken(task_id: str) -> UsageError:

@@ -6,7 +6,7 @@ from typing import Any
 from nats.js.api import DiscardPolicy, RetentionPolicy, StreamConfig
 from nats.js.errors import APIError, NotFoundError
 
-from swarm.bus.nats.connection import Server
+from swarm.bus.nats.connection import NO_ROOM, Server
 from swarm.bus.ports import LEASE_SECONDS, START_SECONDS, BusError, Denied, QueueLayout
 from swarm.config.settings import Settings
 
@@ -121,6 +121,9 @@ async def _ensure(server: Server, stream: StreamConfig, settings: Settings, *, u
             except APIError as error:
                 if error.err_code == NEEDS_MAX_BYTES:
                     raise BusError("This NATS account needs a size for every stream. Set nats.max_bytes.") from error
+                if error.err_code in NO_ROOM and stream.discard != DiscardPolicy.NEW and (stream.max_bytes or 0) > 1e6:
+                    smaller = stream.evolve(max_bytes=(stream.max_bytes or 0) // 16)  # A cache can do with less.
+                    return await _ensure(server, smaller, settings, update=update)
                 if error.err_code != NO_PEERS or asked or replicas == 1:
                     raise
                 log.warning("The cluster has too few servers up for %d replicas of %s.", replicas, stream.name)

@@ -11,6 +11,7 @@ from swarm.runtime.context import Context
 from swarm.runtime.storage import ADMIT_SHARE
 
 FIRST_POLL, LAST_POLL = 0.02, 0.25  # Seconds.
+REPORT_SECONDS = 4.0  # After so long, what a task stored shows in the report on the storage.
 CALLERS = 8  # Tasks that may stand in line for calls. So many keep the slots full, and more would only slow the first.
 PARKED_FACTOR = 16  # With those that are parked, so many times fleet.max_running_tasks may be open.
 
@@ -20,6 +21,7 @@ class Capacity:
         """`parked` counts the whole fleet's tasks that use neither a worker nor a call."""
         self.survey: Survey | None = None
         self._context, self._parked = context, parked
+        self._ended: dict[str, float] = {}
 
     async def room(self) -> int:
         """It waits until there is some."""
@@ -42,7 +44,9 @@ class Capacity:
 
     def _in_storage(self, unfinished: set[str], wanted: int) -> int:
         expected = self._context.expected_bytes
-        for task_id in expected.keys() - unfinished:
+        now = anyio.current_time()
+        self._ended = {task_id: self._ended.get(task_id, now) for task_id in expected.keys() - unfinished}
+        for task_id in [task_id for task_id, at in self._ended.items() if now - at > REPORT_SECONDS]:
             del expected[task_id]
         if not (self.survey and (report := self.survey.storage) and report.limit):
             return wanted

@@ -12,19 +12,24 @@ from swarm.state.phrases import megabytes
 
 REFUSE_SHARE = 0.8  # From here on no task is taken.
 ADMIT_SHARE = 0.9  # Those that were taken start only if they are expected to end below this.
+_FULL_SHARE = 0.99
 _GROWTH, _MAX_GROWTH, _LEAST_GROWTH = 11, 200_000_000, 200_000
+_DENSE_GROWTH, _MAX_DENSE_GROWTH = 150, 20_000_000
 log = logging.getLogger(__name__)
 
 
 def growth(source_bytes: int) -> int:
-    """What a task is expected to store besides its sources. A very large file is mostly pictures."""
-    return min(_GROWTH * source_bytes, _MAX_GROWTH) + _LEAST_GROWTH
+    """What a task is expected to store besides its sources. A small file may be all numbers, and a very large one is
+    mostly pictures."""
+    dense = min(_DENSE_GROWTH * source_bytes, _MAX_DENSE_GROWTH)
+    return max(dense, min(_GROWTH * source_bytes, _MAX_GROWTH)) + _LEAST_GROWTH
 
 
 def described(report: StorageReport) -> str:
     if not report.limit:
         return megabytes(report.used)
     refusal = "; new tasks are refused until some are removed" * (report.share >= REFUSE_SHARE)
+    refusal += ", and running ones stand still" * (report.share >= _FULL_SHARE)
     return f"{report.share:.0%} of {megabytes(report.limit)}{refusal}"
 
 
@@ -64,7 +69,13 @@ class UploadGuard:
         if (report := await storage_report(self._bus)) != self._report:
             self._report, self._sent = report, 0
         # The text that is read from a file is about as large again.
-        if report and report.limit and report.used + self._sent + 2 * size >= REFUSE_SHARE * report.limit:
-            state = f"{report.share:.0%} of {megabytes(report.limit)} is in use"
-            raise Full(f"its storage is nearly full: {state}. Remove tasks with `swarm rm`, or give NATS more")
+        if (
+            report
+            and report.limit
+            and 2 * size >= (room := int(REFUSE_SHARE * report.limit) - report.used - self._sent)
+        ):
+            lack = f"it needs about {megabytes(2 * size)}, and {megabytes(max(room, 0))} is left for new tasks"
+            if 2 * size >= REFUSE_SHARE * report.limit:
+                raise Full(f"it is too large for the storage: {lack}. Give NATS more")
+            raise Full(f"its storage is nearly full: {lack}. Remove tasks with `swarm rm`, or give NATS more")
         self._sent += size

@@ -24,6 +24,7 @@ def folder() -> Path:
 def announced(port: int) -> Iterator[Login]:
     """The password lasts, so that other clients keep theirs. The port is given out only while the server is ours."""
     if not (password := folder() / "password").exists():
+        password.touch(mode=0o600)
         password.write_text(secrets.token_urlsafe(24))
     (folder() / "port").write_text(str(port))
     try:

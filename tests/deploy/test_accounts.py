@@ -63,7 +63,7 @@ def test_a_client_gets_its_result_and_no_password_shows(shipped_server, processe
     assert not [data for data in (*map(str.encode, shown), *stored) if b"p@ss" in data]
     assert not [log for log in map(processes.log, daemons) if "violation" in log]
     become("coordinator")
-    assert (swarm("rm", "t", "q3").returncode, swarm_json("ls")) == (0, [])
+    assert (swarm("rm", *(task["task_id"] for task in swarm_json("ls"))).returncode, swarm_json("ls")) == (0, [])
 
 
 def test_a_worker_that_starts_first_says_what_is_missing(shipped_server, become):

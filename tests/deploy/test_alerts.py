@@ -12,6 +12,8 @@ from tests.deploy.shipped import DEPLOY, alerts
 from tests.processes import eventually, free_port, passages, swarm, swarm_json
 from tests.roles.models.personas import quiet
 
+slow = pytest.mark.skipif(not os.environ.get("SLOW_ALERTS"), reason="It takes a minute. `make alerts` runs it.")
+
 
 @pytest.fixture
 def watching(scraping):
@@ -63,6 +65,7 @@ def test_missing_workers_a_filling_store_and_a_dead_bus(serve, processes, watchi
     expect(coordinator.kill, "SwarmNoCoordinator")
 
 
+@slow
 def test_bad_files_a_failing_model_and_a_spent_day(fleet, serving, watching):
     provider, port = serving(lambda call: mock.bad_key()), free_port()
     limits = ("fleet.daily_tokens=30000", "roles.extractor.timeout_seconds=2", "steps=[{role: extractor}]")
@@ -78,7 +81,7 @@ def test_bad_files_a_failing_model_and_a_spent_day(fleet, serving, watching):
     expect(lambda: swarm("pause", "--off"), "SwarmTokensUnconfirmed", "SwarmDailyCeilingNear")
 
 
-@pytest.mark.skipif(not os.environ.get("SLOW_ALERTS"), reason="It waits for three leases. `make alerts` runs it.")
+@slow
 def test_coordinators_that_die(fleet, watching):
     fleet.ready("coordinator", "--metrics-port", port := free_port())
 

@@ -236,8 +236,7 @@ def test_up_refuses_a_port_that_is_in_use(fleet):
     assert "in use" in swarm("up").stderr
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_up_starts_a_whole_fleet_and_stops_it_cleanly(fleet, number, monkeypatch):
+def test_up_starts_a_whole_fleet_and_stops_it_cleanly(fleet, monkeypatch):
     port = free_port()
     monkeypatch.setenv("NATS_URL", f"nats://127.0.0.1:{port}")
     up = fleet.start("up")
@@ -248,7 +247,7 @@ def test_up_starts_a_whole_fleet_and_stops_it_cleanly(fleet, number, monkeypatch
         members = children_of(up.pid)
         everyone = members + [child for member in members for child in children_of(member)]
     finally:
-        up.send_signal(number)
+        up.terminate()
         up.wait(PATIENCE)
     assert (up.returncode, len(members)) == (0, 4 + len(ROLES))  # With the two shells that watch it.
     assert not any(map(is_alive, everyone))

@@ -65,12 +65,13 @@ def test_a_fleet_keeps_no_secret_of_a_url_and_its_rm_leaves_a_local_namesake(fle
     with serve() as site:
         url = f"{site.url.replace('//', '//ann:hunter2@')}/?signature=hunter3"
         [local] = swarm_json("run", url, "--id", "a")
-        [remote] = swarm_json("submit", url, "--id", "a", "--wait", "--out", "out")
+        [remote] = swarm_json("submit", url, "--id", "a", "--wait")
     assert (len(local["facts"]), len(remote["facts"])) == (1, 1)
     assert [path for path, _ in site.requests] == ["/?signature=hunter3"] * 2
     assert not re.search(b"hunter[23]", stored_under(nats_server.store, own_home))
     assert swarm("rm", "a", "--fleet").returncode == 0
-    assert (own_home / "out/a/result.json").exists()
+    assert [path.name for path in (own_home / "out").iterdir()] == ["a"]
+    assert json.loads((own_home / "out/a/result.json").read_text()) == local
 
 
 def test_what_is_stored_in_an_open_folder_is_private(own_home):

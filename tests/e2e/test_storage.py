@@ -17,7 +17,7 @@ def fleet_on(nats_program, tmp_path, monkeypatch):
     with ExitStack() as stack:
 
         def start(config):
-            Path("nats.conf").write_text(f"jetstream {{store_dir: store, max_file_store: 400MB}}\n{config}")
+            Path("nats.conf").write_text(f"jetstream {{store_dir: store, max_file_store: 60MB}}\n{config}")
             (server := NatsServer(nats_program, None, "-c", "nats.conf")).start()
             stack.callback(server.kill)
             monkeypatch.setenv("NATS_URL", server.url)
@@ -28,15 +28,15 @@ def fleet_on(nats_program, tmp_path, monkeypatch):
 
 def test_near_its_limit_a_fleet_refuses_tasks_until_some_are_removed(fleet_on):
     fleet = fleet_on("")
-    fleet.ready("coordinator", "--set", "cache.max_bytes=1000000", "--set", "nats.max_bytes=40000000")
+    fleet.ready("coordinator", "--set", "nats.max_bytes=40000000")
     fleet.ready("worker", "--role", "all")
     names = []
     while len(names) < 12:
-        Path("a.pdf").write_bytes(os.urandom(4_000_000))
+        Path("a.pdf").write_bytes(os.urandom(7_000_000))
         if "nearly full" in (done := swarm("submit", "a.pdf", "--wait", "--id", f"t{len(names)}")).stderr:
             break
         names.append(f"t{len(names)}")
-    assert (done.returncode, 2 < len(names) < 6) == (4, True)
+    assert (done.returncode, 0 < len(names) < 4) == (4, True)
     assert "of 40 MB" in swarm("status").stdout
     assert swarm("rm", *names).returncode == 0
     eventually(lambda: swarm_json("status")[0]["storage"]["used"] < 4_000_000)
@@ -45,17 +45,41 @@ def test_near_its_limit_a_fleet_refuses_tasks_until_some_are_removed(fleet_on):
 
 
 def test_the_limit_of_the_server_is_found_without_a_setting(fleet_on):
-    fleet_on("").ready("coordinator", "--set", "cache.max_bytes=1000000")
-    assert swarm_json("status")[0]["storage"]["limit"] == pytest.approx(400 * 2**20, rel=0.05)
+    fleet_on("").ready("coordinator")
+    assert swarm_json("status")[0]["storage"]["limit"] == pytest.approx(60 * 2**20, rel=0.05)
+
+
+def test_a_burst_of_dense_tasks_waits_for_room_and_none_is_left_half_done(fleet_on):
+    fleet = fleet_on("")
+    fleet.ready("coordinator", "--set", "nats.max_bytes=6000000")
+    for number in range(12):
+        Path(f"{number}.md").write_text(" ".join(f"Output was {n} tonnes in {1900 + n}." for n in range(120)))
+    assert swarm("submit", "--each", *Path().glob("*.md")).returncode == 0
+    fleet.ready("worker", "--role", "all")
+
+    def states():
+        return {task["task_id"]: task["state"] for task in swarm_json("ls")}
+
+    waves = 0
+    while "queued" in (now := eventually(lambda: "running" not in (found := states()).values() and found)).values():
+        swarm("rm", *(name for name, state in now.items() if state == "finished"))
+        waves += 1
+    assert waves
+
+
+def test_a_queued_task_can_be_removed_while_no_coordinator_runs(fleet):
+    Path("a.md").write_text(passages(2))
+    assert [swarm(*words).returncode for words in (("submit", "a.md", "--id", "a"), ("rm", "a"))] == [0, 0]
+    assert swarm_json("ls") == []
 
 
 def test_an_account_that_needs_sizes_names_the_setting(fleet_on, monkeypatch):
-    limits = "max_file: 300MB, max_bytes_required: true"
+    limits = "max_file: 50MB, max_bytes_required: true"
     fleet = fleet_on(f"accounts {{A {{jetstream {{{limits}}}, users: [{{user: a, password: b}}]}}}}")
     monkeypatch.setenv("NATS_USER", "a")
     monkeypatch.setenv("NATS_PASSWORD", "b")
     assert "nats.max_bytes" in swarm("coordinator").stderr
-    fleet.ready("coordinator", "--set", "nats.max_bytes=200000000")
+    fleet.ready("coordinator", "--set", "nats.max_bytes=40000000")
 
 
 def test_a_fleet_goes_on_when_nats_comes_back_empty(fleet, nats_server):

@@ -13,7 +13,7 @@ import typer
 
 from swarm.cli.display import Progress, gap_line, gone_lines, note, say, say_json, summary
 from swarm.cli.options import Exit, Level
-from swarm.client import Client, check_out, default_out
+from swarm.client import Client, check_out, default_out, is_local
 from swarm.config.loader import home
 from swarm.errors import UsageError
 from swarm.export.baseline import Baseline, later_copy, read_baseline
@@ -93,7 +93,10 @@ class OutputOptions:
             raise UsageError(f"Cannot use {self.out} as the output folder: {error.strerror}.") from error
 
     async def deliver(self, client: Client, task_id: str, progress: Progress, *, each: bool = False) -> Exit:
-        folder = default_out(task_id) if self.out is None else self.out / task_id if each else self.out
+        if self.out is None:
+            folder = default_out(task_id, (await client.status(task_id)).created, is_local=is_local(client))
+        else:
+            folder = self.out / task_id if each else self.out
         with progress.showing():
             result = await client.wait(
                 task_id, out=folder, baseline=self._known, annotate=self.annotate, on_progress=progress.show

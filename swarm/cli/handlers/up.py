@@ -88,9 +88,8 @@ def _server_config(store: Path, made: Login, own: Login) -> Path:
     """A login that the user has set is let in too. A file keeps the passwords out of the list of processes."""
     logins = [made, own] if own.user not in (None, made.user) and own.password else [made]
     users = [{"user": login.user, "password": login.password} for login in logins]
-    (path := store / "server.conf").write_text(
-        json.dumps({"authorization": {"users": users}}, indent=1, ensure_ascii=False)
-    )
+    (path := store / "server.conf").touch(mode=0o600)
+    path.write_text(json.dumps({"authorization": {"users": users}}, indent=1, ensure_ascii=False))
     return path
 
 

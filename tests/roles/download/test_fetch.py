@@ -114,7 +114,7 @@ async def test_a_worker_goes_by_its_own_settings_whatever_the_job_says(net, enab
     job = msgspec.to_builtins(ReadInput(name="", url="http://wiki.test", limits=ReadLimits()))
     payload = msgspec.json.encode(job | {"is_typed": True, "urls": {"enabled": True, "allow_hosts": ["wiki.test"]}})
     with pytest.raises(JobError) as raised:
-        await read(None, Settings(urls=Urls(enabled=enabled)), None, payload, None)
+        await read(None, Settings(urls=Urls(enabled=enabled)), SimpleNamespace(task="t"), payload, None, None)
     assert (raised.value.failure.code, net.dialled) == (code, [])
 
 
