@@ -9,6 +9,7 @@ import threading
 import tracemalloc
 from itertools import repeat
 from pathlib import Path
+from types import SimpleNamespace
 
 import msgspec
 import pytest
