@@ -53,7 +53,7 @@ class ToolFile(msgspec.Struct, frozen=True, kw_only=True):
     concurrency: Count = 4
     """Calls that one worker has open to this server."""
     max_output_bytes: Annotated[int, Meta(ge=100, le=100_000_000)] = 200_000
-    """Longer text is cut, never inside a figure, and marked so. A larger document is not read."""
+    """Longer text is cut, never inside a figure, and marked so. A document may have `limits.max_bytes`."""
 
     def level(self, tool: str) -> Level | None:
         """None for a tool that is not allowed."""

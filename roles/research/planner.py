@@ -67,18 +67,25 @@ def checked_plan(
             given[sub.id if sub.id and sub.id not in given else f"#{number}"] = sub
     if not given and not earlier:
         raise BadReply("the plan has no sub-question")
-    needs = {name: [other for other in sub.after if other in given and other != name] for name, sub in given.items()}
+    open_ = {terms_of(sub.question): name for name, sub in earlier.items() if name in unanswered}
+    replaces = {
+        name: sub.replaces if sub.replaces in unanswered else open_.get(terms_of(sub.question), "")
+        for name, sub in given.items()
+    }
+    # What waits for an unanswered one waits for the one that takes its place.
+    stand_ins = {old: name for name, old in replaces.items() if old and old not in given}
+    awaited = {name: [stand_ins.get(other, other) for other in sub.after] for name, sub in given.items()}
+    needs = {name: [other for other in awaited[name] if other in given and other != name] for name in given}
     try:
         order = list(TopologicalSorter(needs).static_order())
     except CycleError as error:
         raise BadReply("the sub-questions wait for each other in a circle") from error
     ids = {name: name for name in earlier}
     known = {terms_of(sub.question): name for name, sub in earlier.items() if name not in unanswered}
-    open_ = {terms_of(sub.question): name for name, sub in earlier.items() if name in unanswered}
     questions: list[SubQuestion] = []
     for name in order:
         sub, terms = given[name], terms_of(given[name].question)
-        after = tuple(dict.fromkeys(ids[other] for other in sub.after if other in ids))
+        after = tuple(dict.fromkeys(ids[other] for other in awaited[name] if other in ids and other != name))
         if terms not in known:
             known[terms] = f"Q{len(earlier) + len(questions) + 1}"
             questions.append(
@@ -89,7 +96,7 @@ def checked_plan(
                     sources=clipped(sub.sources),
                     answered_by=one_line(sub.answered_by)[:MAX_LENGTH],
                     after=after,
-                    replaces=sub.replaces if sub.replaces in unanswered else open_.get(terms, ""),
+                    replaces=replaces[name],
                     agent=sub.agent if sub.agent in agents else next(iter(agents), ""),
                 )
             )

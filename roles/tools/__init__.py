@@ -23,7 +23,7 @@ class Toolbox:
 
     def __init__(self, settings: Settings, tasks: TaskGroup) -> None:
         self._folder = settings.tools.folder
-        self._tasks = tasks
+        self._tasks, self._max_bytes = tasks, settings.limits.max_bytes
         self._built_in = BuiltIn(settings)
         self._cache = ResultCache(settings.tools.cache_seconds)
         self._servers: dict[str, Server] = {}
@@ -93,7 +93,7 @@ class Toolbox:
         if isinstance(file, ConfigError):
             raise JobError("bad_tool_file", str(file))
         if name not in self._servers:
-            self._servers[name] = Server(name, file, self._tasks)
+            self._servers[name] = Server(name, file, self._tasks, self._max_bytes)
         return self._servers[name]
 
 

@@ -34,7 +34,11 @@ def as_error(text: str, file: ToolFile) -> ToolOutput:
 
 
 def as_output(
-    result: "CallToolResult", schema: dict[str, Any] | None, arguments: dict[str, Any], file: ToolFile
+    result: "CallToolResult",
+    schema: dict[str, Any] | None,
+    arguments: dict[str, Any],
+    file: ToolFile,
+    max_document: int,
 ) -> tuple[ToolOutput, bytes]:
     """Raises JobError if the result breaks the tool's output schema."""
     texts, notes, documents = _parts(result)
@@ -47,10 +51,13 @@ def as_output(
         raise JobError(
             "bad_result", f"The tool's result breaks its own output schema. {hidden(problem, file.secrets())}"
         )
-    if len(documents) == 1 and len(documents[0][1]) <= file.max_output_bytes:
+    if len(documents) == 1 and len(documents[0][1]) <= max_document:
         said = hidden(" ".join([*texts, *notes]), file.secrets())[:_ERROR_CHARACTERS]
         return ToolOutput(suffix=documents[0][0], text=said), documents[0][1]
-    notes += ("The tool returned a document that was not read: it is too large, or one of several." for _ in documents)
+    notes += (
+        "The tool returned a document that was not read: it is over limits.max_bytes, or one of several."
+        for _ in documents
+    )
     note = " ".join(dict.fromkeys(notes))[:_ERROR_CHARACTERS]
     try:
         # Beside an image, the structured content is the same image again.

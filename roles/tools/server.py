@@ -6,7 +6,6 @@ write that gets no answer has an unknown outcome.
 """
 
 import hashlib
-import logging
 import re
 from contextlib import AsyncExitStack, suppress
 from typing import TYPE_CHECKING
@@ -23,17 +22,18 @@ from swarm.state.failure import JobError
 from swarm.state.tools import Permission, ToolInput, ToolOutput, ToolSpec
 
 if TYPE_CHECKING:
-    from mcp.types import Tool
+    from mcp.types import CallToolResult, Tool
 
 READY_SECONDS = 25.0  # For the first part. A tool's job has 30 s beyond the tool's own timeout.
 IDLE_ANSWER_SECONDS = 5.0
+LINK_SECONDS, MAX_LINKS = 15.0, 3
 _DESCRIPTION_CHARACTERS = 1000
 _LEVELS = ("read", "write", "privileged")
-_log = logging.getLogger(__name__)
 
 
 class Server:
-    def __init__(self, name: str, file: ToolFile, tasks: TaskGroup) -> None:
+    def __init__(self, name: str, file: ToolFile, tasks: TaskGroup, max_document: int) -> None:
+        self._max_document = max_document
         self.name = name
         self.file = file
         self._tasks = tasks
@@ -47,9 +47,7 @@ class Server:
         names = [tool.name for tool in offered.tools]
         if missing := [name for name in self.file.tools or () if name not in names]:
             problem = f"The server {self.name} has no tool {', '.join(missing)}. It has: {', '.join(names)[:500]}."
-            if len(missing) == len(self.file.tools or ()):
-                raise JobError("bad_tool_file", problem)
-            _log.warning(problem)
+            raise JobError("bad_tool_file", problem)
         return [
             ToolSpec(
                 name=name,
@@ -114,8 +112,25 @@ class Server:
                 return as_error(str(error), self.file), b""
             code, problem = "server_failed", f"The server {self.name} failed in the call: {connection.explain(error)}"
         else:
-            return await anyio.to_thread.run_sync(as_output, result, tool.output_schema, wanted.arguments, self.file)
+            await self._follow_links(connection, result)
+            about = tool.output_schema, wanted.arguments, self.file, self._max_document
+            return await anyio.to_thread.run_sync(as_output, result, *about)
         raise JobError(code if is_read else "unknown_outcome", problem, retry=is_read)
+
+    async def _follow_links(self, connection: Session, result: "CallToolResult") -> None:
+        """Only the server itself is asked for what it links to. A link that it does not serve stays a link.
+
+        A longer list is one to choose from, and not the answer.
+        """
+        from mcp.types import EmbeddedResource
+
+        links = [block for block in result.content if block.type == "resource_link"]
+        with connection.calling() as client, anyio.move_on_after(LINK_SECONDS):
+            for link in links if len(links) <= MAX_LINKS and not result.is_error else ():
+                with suppress(Exception):
+                    if (link.size or 0) <= self._max_document:
+                        found = (await client.read_resource(link.uri)).contents
+                        result.content += [EmbeddedResource(resource=resource) for resource in found]
 
     async def _ready(self, deadline: float) -> Session:
         """A connection that has just listed its tools."""

@@ -8,7 +8,7 @@ from wsgiref.simple_server import WSGIRequestHandler, make_server
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 import anyio
-from prometheus_client import Gauge, make_wsgi_app
+from prometheus_client import REGISTRY, CollectorRegistry, Gauge, make_wsgi_app
 from prometheus_client.exposition import ThreadingWSGIServer
 
 from swarm.errors import UsageError
@@ -23,6 +23,10 @@ class Health:
         self.unready: Callable[[], str | None] = lambda: "starting"
         self.trouble: Callable[[], str | None] = lambda: "starting"  # With the bus.
         self._turned = time.monotonic()
+
+    def register(self, registry: CollectorRegistry) -> None:
+        is_up = Gauge("swarm_bus_up", "1 while this process can write to the bus.", registry=registry)
+        is_up.set_function(lambda: not self.trouble())
 
     def unhealthy(self) -> str | None:
         return "the event loop is stuck" if time.monotonic() - self._turned > STUCK_SECONDS else None
@@ -42,7 +46,7 @@ class _Quiet(WSGIRequestHandler):
 
 def serve(host: str, port: int, health: Health) -> None:
     metrics = make_wsgi_app()
-    Gauge("swarm_bus_up", "1 while this process can write to the bus.").set_function(lambda: not health.trouble())
+    health.register(REGISTRY)
 
     def app(request: WSGIEnvironment, respond: StartResponse) -> Iterable[bytes]:
         if request["PATH_INFO"] in ("/", "/metrics"):

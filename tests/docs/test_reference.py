@@ -10,6 +10,7 @@ from swarm.config.settings import Settings
 from swarm.config.tool_files import ToolFile
 from swarm.config.validation import keys
 from swarm.metrics.coordinator import CoordinatorMetrics
+from swarm.metrics.server import Health
 from swarm.metrics.worker import WorkerMetrics
 from swarm.protocol import Files, JobMessage, ResultMessage, TaskStatus
 from swarm.state.checks import Finding
@@ -41,5 +42,6 @@ def test_the_manual_lists_exactly_the_metrics():
     registry = CollectorRegistry()
     CoordinatorMetrics(Settings(), registry)
     WorkerMetrics(["reader"], registry)
+    Health().register(registry)
     names = {f"{metric.name}_total" if metric.type == "counter" else metric.name for metric in registry.collect()}
     assert set(re.findall(r"`(swarm_\w+)`", text_of("docs/operations.md"))) == names

@@ -64,8 +64,7 @@ def opening(run: Run, excerpts: Excerpts, thread: Thread) -> rev.Observed:
     observation, results, answers = _Observation(run, excerpts, thread), list[tuple[str, ...]](), []
     for other in (run.research.threads[name] for name in thread.sub.after):
         assert other.end
-        said = other.end.answer if other.is_answered else "This could not be found out."
-        results.append((f"Earlier: {other.sub.question} {said}", *observation.lines(other.end.cited)))
+        results.append((f"Earlier: {other.sub.question} {other.end.answer}", *observation.lines(other.end.cited)))
         answers.append(other.end.answer)
     matches = observation.excerpts.search(" ".join([thread.sub.question, *answers]), MAX_FOUND)
     if found := [excerpt for excerpt in matches if not observation.has_shown(excerpt)]:

@@ -3,10 +3,11 @@
 from swarm.coordinator import events as ev
 from swarm.coordinator import research_events as rev
 from swarm.coordinator.library import Library
-from swarm.coordinator.research_state import Thread
+from swarm.coordinator.research_state import WITHHELD, Thread
 from swarm.coordinator.task_state import Run
 from swarm.playbooks.research import found_sources, observations, plans, tool_calls, turns
 from swarm.playbooks.research.excerpts import Excerpts
+from swarm.state.failure import Failure
 
 
 def advance(run: Run, library: Library, spent: float, at: str) -> list[ev.Event] | None:
@@ -21,6 +22,9 @@ def advance(run: Run, library: Library, spent: float, at: str) -> list[ev.Event]
     if not (unfinished := [thread for thread in state.threads.values() if not thread.end]):
         return None
     for thread in unfinished:
+        needed = [state.threads[other] for other in thread.sub.after]
+        if not thread.entries and (lost := [other for other in needed if other.end and not other.is_answered]):
+            return [rev.ThreadEnded(thread=thread.sub.id, failure=_fallen_with(lost[0]))]
         if thread.taken and thread.actions is None:
             calls = turns.calls_of(run, thread)
             return (
@@ -41,6 +45,13 @@ def advance(run: Run, library: Library, spent: float, at: str) -> list[ev.Event]
     if openings := [observations.opening(run, excerpts, thread) for thread in ready if not thread.entries]:
         return [search] if (search := excerpts.search_first()) else [*openings]
     return [ev.JobsQueued(jobs=tuple(turns.job(run, thread) for thread in ready))] if ready else []
+
+
+def _fallen_with(other: Thread) -> Failure:
+    """After a person's refusal it has that as its cause too, so that no new plan goes round it."""
+    if other.end and other.end.failure and other.end.failure.code in WITHHELD.values():
+        return other.end.failure
+    return Failure(code="dependency", message=f"It needs the answer to {other.sub.id}, which was not found.")
 
 
 def _waits(run: Run, thread: Thread) -> bool:

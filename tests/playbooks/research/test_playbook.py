@@ -40,6 +40,20 @@ def test_a_sub_question_gets_the_facts_of_the_one_it_depends_on():
     assert "375" not in report
 
 
+def test_a_sub_question_falls_with_the_one_it_depends_on():
+    script = Script({BUYER: [give_up], REVENUE: FIND_REVENUE}, plans=[HOPS, []])
+    result = World(script).finish()
+    assert (result.fields[1].error, script.seen("turn", REVENUE)) == ("dependency", [])
+
+
+def test_a_sub_question_waits_for_the_one_that_stands_in_for_what_it_depends_on():
+    other = "Which firm took Alder Pumps over?"
+    again = [{"id": "x", "question": REVENUE, "after": ["Q1"]}, {"id": "y", "question": other, "replaces": "Q1"}]
+    script = Script({BUYER: [give_up], other: FIND_BUYER, REVENUE: FIND_REVENUE}, plans=[HOPS, again])
+    assert World(script).finish().stop == "goal_met"
+    assert f"Earlier: {other} Birch Industries" in script.seen("turn", REVENUE)[0]
+
+
 @settings(max_examples=15, deadline=None, derandomize=True)
 @given(st.randoms(use_true_random=True))
 def test_the_result_depends_on_neither_the_order_of_replies_nor_restarts(random):

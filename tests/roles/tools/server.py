@@ -4,6 +4,7 @@ Each call is first noted as a line of the file that CALLS names, so a test can c
 speaks only the protocol of 2025, which has sessions, if LEGACY is set. At /locked it answers 401.
 """
 
+import base64
 import json
 import os
 import subprocess
@@ -113,7 +114,15 @@ def main() -> None:
             answer = f"No luck with {os.environ.get('TOKEN')}."
         return types.CallToolResult(content=[types.TextContent(text=answer)], is_error=name == "fail")
 
-    server = Server("test", on_list_tools=list_tools, on_call_tool=call_tool)
+    async def read_resource(context, params):
+        if params.uri != "files:///report":
+            raise MCPError(-32002, "No such resource.")
+        data = base64.b64encode(b"%PDF" * 100_000).decode()
+        return types.ReadResourceResult(
+            contents=[types.BlobResourceContents(uri=params.uri, mime_type="application/pdf", blob=data)]
+        )
+
+    server = Server("test", on_list_tools=list_tools, on_call_tool=call_tool, on_read_resource=read_resource)
 
     async def over_stdio():
         async with stdio_server() as streams:

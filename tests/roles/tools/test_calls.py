@@ -39,10 +39,11 @@ async def test_a_privileged_tool_needs_its_own_level(bench, remote):
     assert await bench.text("erase", approved="privileged") == "Done."
 
 
-async def test_only_allowed_tools_are_offered_or_called(bench, remote, caplog):
+async def test_only_allowed_tools_are_offered_or_called(bench, remote):
     bench.file(url=remote.url, tools=["echo", "ehco"])
+    assert "has no tool ehco" in (await bench.box.list(("test",))).down["test"].message
+    bench.file(url=remote.url, tools=["echo"])
     assert [tool.name for tool in (await bench.box.list(("test",))).tools] == ["test__echo"]
-    assert "has no tool ehco" in caplog.text
     for name in ("erase", "ehco", "other__echo"):
         assert (await bench.failure(name, approved="privileged")).code == "unknown_tool"
     assert arrived(remote.log) == []

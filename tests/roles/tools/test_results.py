@@ -18,7 +18,7 @@ RECORDS = [{"net_sales": 12.5, "site": "Leeds"}, {"net_sales": 7, "site": "York"
 def output(*blocks, structured=None, schema=None, arguments=None, cap=200_000, **more):
     content = [{"type": "text", "text": block} if isinstance(block, str) else block for block in blocks]
     result = CallToolResult.model_validate({"content": content, "structuredContent": structured, **more})
-    return as_output(result, schema, arguments or {}, ToolFile(max_output_bytes=cap))
+    return as_output(result, schema, arguments or {}, ToolFile(max_output_bytes=cap), 1000)
 
 
 def resource(uri, data, kind=None):
@@ -77,12 +77,12 @@ def test_a_cut_never_leaves_part_of_a_figure(padding, figure):
     assert b"1" not in content or figure in content.decode()
 
 
-def test_a_document_goes_to_its_reader_unless_it_is_over_the_cap():
+def test_a_document_goes_to_its_reader_unless_it_is_over_the_limit_for_files():
     pdf = resource("file:///a", b"%PDF" * 100, "application/pdf")
-    found, content = output(pdf)
-    assert (found.suffix, content) == (".pdf", b"%PDF" * 100)
     found, content = output(pdf, cap=100)
-    assert ("too large" in found.text, content) == (True, b"")
+    assert (found.suffix, content) == (".pdf", b"%PDF" * 100)
+    found, content = output(resource("file:///a", b"%PDF" * 300, "application/pdf"))
+    assert ("limits.max_bytes" in found.text, content) == (True, b"")
 
 
 def test_an_image_is_named_and_not_read():
