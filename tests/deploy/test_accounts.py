@@ -2,18 +2,20 @@
 
 import json
 import os
+import shutil
 import sys
 from contextlib import asynccontextmanager
 from pathlib import Path
 from unittest.mock import patch
 
+import anyio
 import nats
 import pytest
 
 from swarm.bus.ports import Denied
 from swarm.config.loader import Config
 from swarm.runtime.backend import open_bus
-from tests.deploy.shipped import DEPLOY, PASSWORDS, run
+from tests.deploy.shipped import DEPLOY, PASSWORDS, is_old, run
 from tests.docs.pages import blocks
 from tests.processes import EXAMPLE, swarm, swarm_json, texts_in
 from tests.roles.models.personas import writing
@@ -178,11 +180,20 @@ async def test_within_one_account_a_reply_does_write(shipped_server, become):
 
 
 @pytest.mark.anyio
-async def test_a_worker_can_acknowledge_under_either_form_of_the_subject(shipped_server, become):
+@pytest.mark.parametrize("is_new_form", [False, True])
+async def test_a_worker_can_acknowledge_under_either_form_of_the_subject(
+    nats_program, serve, become, monkeypatch, is_new_form
+):
+    if is_new_form and is_old(nats_program):
+        pytest.skip("NATS 2.9 has only the old form.")
+    shutil.copy(DEPLOY / "nats/accounts.conf", ".")
+    flags = "feature_flags {js_ack_fc_v2: true}" * is_new_form
+    await anyio.Path("nats.conf").write_text(f"jetstream {{store_dir: $NATS_STORE}}\n{flags}\ninclude accounts.conf\n")
+    monkeypatch.setenv("NATS_URL", (server := serve("nats.conf")).url)
     await prepared(become)
-    async with connected(shipped_server, "coordinator") as fleet, connected(shipped_server, "worker") as worker:
-        heard = await fleet.subscribe("$JS.ACK.>")
-        await fleet.flush()
-        for subject in ("$JS.ACK.swarm_jobs.c.1.1.1.1.0", "$JS.ACK._.hash.swarm_calls.c.1.1.1.1.0"):
-            await worker.publish(subject, b"+ACK")
-            assert (await heard.next_msg(30)).subject == subject
+    async with connected(server, "worker") as worker:
+        inbox = await worker.subscribe(worker.new_inbox())
+        await worker.publish(PULL, b"1", inbox.subject)
+        job = await inbox.next_msg(10)
+        await worker.request(job.reply, b"+ACK", 5)
+    assert (job.reply.split(".")[2] != "swarm_jobs") == is_new_form

@@ -40,6 +40,12 @@ def test_a_sub_question_gets_the_facts_of_the_one_it_depends_on():
     assert "375" not in report
 
 
+def test_a_model_that_refuses_native_tools_has_them_described():
+    script, refusal = two_hops(), Reply(fault=Fault.SETTING, tokens=Tokens(), remedy="text_tools")
+    result = World(lambda asked: refusal if asked.tools else script(asked)).finish()
+    assert (result.stop, result.gaps, len(result.sources)) == ("goal_met", (), 2)
+
+
 def test_a_sub_question_falls_with_the_one_it_depends_on():
     script = Script({BUYER: [give_up], REVENUE: FIND_REVENUE}, plans=[HOPS, []])
     result = World(script).finish()
