@@ -104,7 +104,7 @@ def test_a_key_that_another_text_of_the_log_repeats_is_masked(database, command,
 def test_no_view_has_a_secret_or_a_control_code(database, recorded, command, monkeypatch, task):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     stored = b"".join(data for (data,) in database.execute("SELECT data FROM logs")).decode()
-    assert [secret for secret in (*SECRETS, "\x9b31m") if secret not in stored] == [KEY]
+    assert [secret for secret in (*SECRETS, "\x9b31m") if secret not in stored] == [*SECRETS[:2], KEY]
     shown = [command(*args, *form).out for args in (["trace", task, "--all"], ["stats"]) for form in ([], ["--json"])]
     views = [("--job", job["id"]) for job in command("trace", task, "--json").json["jobs"]]
     views += [("--fact", fact.id) for fact in recorded.results[task].facts]
