@@ -152,7 +152,7 @@ class Nats(Login, frozen=True, kw_only=True):
     replicas: Annotated[int, Meta(ge=1, le=5)] | None = None
     """Of every stream: by default 3 in a cluster, and otherwise 1. A coordinator raises that of existing streams, and
     never lowers it."""
-    max_bytes: Annotated[int, Meta(ge=1_000_000)] | None = None
+    max_bytes: Annotated[int, Meta(ge=20_000_000)] | None = None  # Or a queue could not hold three large messages.
     """[The fleet's storage](operations.md#storage), which is shared out as each stream's `max_bytes`. By default only
     the cache has one, and the server's limit counts."""
 

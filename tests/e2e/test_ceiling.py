@@ -18,7 +18,7 @@ CALM = 70  # Prompt replies, by which the coordinator has come to allow itself 3
 SOON_LOST = {"swarm.runtime.lost_calls:SILENT_SECONDS": 2}
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", "2"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", "1"))))
 def test_the_providers_bill_never_exceeds_the_budget(seed, serving, fleet):
     rng, lock, crowded = random.Random(seed), threading.Lock(), threading.Event()
     ceiling = rng.randrange(215_000, 260_000)

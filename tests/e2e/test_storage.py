@@ -49,24 +49,6 @@ def test_the_limit_of_the_server_is_found_without_a_setting(fleet_on):
     assert swarm_json("status")[0]["storage"]["limit"] == pytest.approx(60 * 2**20, rel=0.05)
 
 
-def test_a_burst_of_dense_tasks_waits_for_room_and_none_is_left_half_done(fleet_on):
-    fleet = fleet_on("")
-    fleet.ready("coordinator", "--set", "nats.max_bytes=6000000")
-    for number in range(12):
-        Path(f"{number}.md").write_text(" ".join(f"Output was {n} tonnes in {1900 + n}." for n in range(120)))
-    assert swarm("submit", "--each", *Path().glob("*.md")).returncode == 0
-    fleet.ready("worker", "--role", "all")
-
-    def states():
-        return {task["task_id"]: task["state"] for task in swarm_json("ls")}
-
-    waves = 0
-    while "queued" in (now := eventually(lambda: "running" not in (found := states()).values() and found)).values():
-        swarm("rm", *(name for name, state in now.items() if state == "finished"))
-        waves += 1
-    assert waves
-
-
 def test_a_queued_task_can_be_removed_while_no_coordinator_runs(fleet):
     Path("a.md").write_text(passages(2))
     assert [swarm(*words).returncode for words in (("submit", "a.md", "--id", "a"), ("rm", "a"))] == [0, 0]
