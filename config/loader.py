@@ -17,8 +17,7 @@ from dotenv import load_dotenv
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from swarm.config.prompts import BUNDLED as BUNDLED_PROMPTS
-from swarm.config.prompts import Prompt
+from swarm.config.prompts import Prompt, bundled
 from swarm.config.settings import Login, Settings
 from swarm.config.validation import (
     ConfigError,
@@ -101,13 +100,11 @@ class Config:
         check_prompted_roles(settings)
         if not settings.models_in_use():
             return {}
-        folders = [BUNDLED_PROMPTS]
+        found = bundled()
         if settings.prompts.folder:
-            folders.append(self._folder / Path(settings.prompts.folder).expanduser())
-            if not folders[-1].is_dir():
-                raise ConfigError(f"The setting prompts.folder names {folders[-1]}, which is not a folder.")
-        found: dict[str, Prompt] = {}
-        for folder in folders:
+            folder = self._folder / Path(settings.prompts.folder).expanduser()
+            if not folder.is_dir():
+                raise ConfigError(f"The setting prompts.folder names {folder}, which is not a folder.")
             if folder not in self._prompt_folders:
                 self._prompt_folders[folder] = {p.stem: _read_prompt(p) for p in sorted(folder.glob("*.yaml"))}
             own = self._prompt_folders[folder]

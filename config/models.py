@@ -63,7 +63,7 @@ class Model(msgspec.Struct, frozen=True, kw_only=True):
     """By default `max_completion_tokens` at OpenAI, and `max_tokens` elsewhere. The ceiling depends on the server
     honouring it."""
     context_tokens: Annotated[int, Meta(ge=512)] = 32_000
-    """Bounds how many facts the summarizer is given, and a researcher's context."""
+    """Bounds how much one call is given: numbers and rows, the summarizer's facts, and a researcher's context."""
     tool_calls: Literal["native", "text"] = "native"
     """`text` is for a model or server without native tool calls. A task changes to it when a server rejects
     tools."""
@@ -157,9 +157,9 @@ class Cache(msgspec.Struct, frozen=True, kw_only=True):
 class Prompts(msgspec.Struct, frozen=True, kw_only=True):
     folder: str | None = None
     """Of your own prompts. A relative one starts at the config file."""
-    statements: Annotated[int, Meta(ge=0, le=10)] = 2
-    """The most statements that the extractor is asked for in a passage. With 0, passages with no number to label cost
-    no call."""
+    statements: Annotated[int, Meta(ge=0, le=10)] | None = None
+    """The most statements that the extractor is asked for in a passage, which then has a call to itself. By default 2
+    for a question, and otherwise 0."""
 
 
 PROVIDERS = {
@@ -174,12 +174,12 @@ PROVIDERS = {
 }
 BUILT_IN_ROLES = {
     "reader": Role(timeout_seconds=300.0),
-    "extractor": Role(),
-    "verifier": Role(),
-    "aligner": Role(),
+    "extractor": Role(max_output_tokens=2000),
+    "verifier": Role(max_output_tokens=2000),
+    "aligner": Role(max_output_tokens=2000),
     "summarizer": Role(timeout_seconds=300.0, temperature=0.1, max_output_tokens=8000),
     "planner": Role(max_output_tokens=2000),
     "researcher": Role(max_output_tokens=2000),
 }
 RESEARCH_ROLES = ("planner", "researcher")  # They work only on a question, and are no steps.
-STEPS = (Step(role="extractor"), Step(role="verifier", parallel=True), Step(role="aligner"), Step(role="summarizer"))
+STEPS = (Step(role="aligner"), Step(role="extractor"), Step(role="verifier", parallel=True), Step(role="summarizer"))

@@ -11,6 +11,7 @@ from swarm.state.interval import Interval
 from swarm.state.lang.messages import Text
 
 TIE_OUT = "tie-out"  # The code of the rule that holds a draft's figures against its sources.
+BY_MODEL = "model-pair"  # And of the rule whose links a model makes.
 Severity = Literal["error", "warning"]
 Witnesses = Mapping[str, int]  # By their names in weights.toml: how many times each speaks.
 Mends = Mapping[int, Interval | None]  # By figure: the values that it would need for the check to pass.
@@ -89,6 +90,7 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True):
     stated: Evidence | None = None  # The number that the others should have given, such as a total.
     mend: str | None = None  # What the culprit would have to be, written as it is.
     also: tuple[str, ...] = ()  # The other checks that fail with it.
+    explanation: str | None = None  # Words of the source by which a model sees a warning explained.
     twin_id: str | None = None  # An id that also covers the table or passage in which it stands.
     decision: Decision | None = None  # Only with a baseline, which the client applies. None is stored with the task.
     note: ReviewerNote | None = None  # The same, for a note without a verdict.

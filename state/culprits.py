@@ -92,7 +92,7 @@ class Suspects:
         place, check = at[0], placed.check
         sighting = self._sightings[place]
         value, step = sighting.claim.value, sighting.claim.step
-        others = [other for other in self._by_place[place][:_MAX_COMPARED] if other is not placed]
+        others = [other for other in self._by_place.get(place, [])[:_MAX_COMPARED] if other is not placed]
         agreeing = [
             other
             for other in others

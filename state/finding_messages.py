@@ -5,7 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from swarm.state.checks import Check, PlacedCheck
+from msgspec.structs import replace
+
+from swarm.state.checks import Check, Finding, PlacedCheck
 from swarm.state.culprits import Suspect
 from swarm.state.facts import Evidence, Place, Sighting
 from swarm.state.lang import DEFAULT, entries
@@ -61,6 +63,12 @@ class FindingMessages:
         else:
             aside = self._where(item for figure in figures for item in figure)
         return self._say("sentence", text=self._say("aside", text=sentence, aside=aside) if aside else sentence)
+
+    def explained(self, finding: Finding, words: str | None) -> Finding:
+        if not words or finding.severity == "error":
+            return finding
+        message = self._say("between_sentences").join((finding.message, self._say("explained", words=words)))
+        return replace(finding, message=message, explanation=words)
 
     def _why(self, suspect: Suspect) -> str:
         if suspect.fails:

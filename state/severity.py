@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from swarm.state.checks import Check, PlacedCheck, Severity, speaking
+from swarm.state.checks import BY_MODEL, Check, PlacedCheck, Severity, speaking
 from swarm.state.culprits import Suspects
 from swarm.state.facts import Place, Sighting
 from swarm.state.weights import weights
@@ -47,8 +47,8 @@ def weighed(
 
 
 def witnessed(checks: Sequence[PlacedCheck], sightings: Mapping[Place, Sighting]) -> Iterator[PlacedCheck]:
-    """Each failed check with the witnesses that other checks and other places give."""
-    suspects = Suspects(checks, sightings)
+    """Each failed check with the witnesses that other checks and other places give. A model's vouch for none."""
+    suspects = Suspects([placed for placed in checks if placed.check.rule != BY_MODEL], sightings)
     for placed in checks:
         check = placed.check
         if check.passed:

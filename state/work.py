@@ -72,16 +72,19 @@ class Aligned(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Pair(msgspec.Struct, frozen=True, array_like=True):
-    """Figures that only a reader of their words can tell to belong together."""
+    """A number, and then the figures that it may mean or follow from."""
 
-    kind: str  # What the model is to be asked about them.
+    kind: Literal["pairs", "shares"]  # Both are asked about alike.
     figures: tuple[int, ...]  # Indexes into the job's list.
 
 
 class ShortlistInput(msgspec.Struct, frozen=True, kw_only=True):
-    sightings: tuple[Sighting, ...]  # All of them, with a model's labels where it gave any, in reading order.
+    sightings: tuple[Sighting, ...]  # All of them, in reading order.
     checks: tuple[Check, ...]  # Those that code has made, so that none is made again.
+    contexts: dict[str, tuple[str, ...]] = {}
     dictionary: tuple[Entry, ...] = ()
+    against: tuple[str, ...] = ()
+    candidates: int = 24  # The most for one number.
 
 
 class Shortlist(msgspec.Struct, frozen=True, kw_only=True):

@@ -13,12 +13,14 @@ import burst
 import calls
 import fleet
 import platformdirs
+import spend
 import takeover
 from model import Model
 
 CASES = [(1000, 0), (1000, 200), (10_000, 0), (10_000, 200)]
 PARTS = {
     "calls": ("The cost of a call", calls.HEAD, calls.rows),
+    "spend": ("A report with a model that takes 2 s", spend.HEAD, spend.rows),
     "workers": ("More workers, when the model's latency is the limit", fleet.WORKERS_HEAD, fleet.workers),
     "tasks": ("Memory over many tasks", fleet.TASKS_HEAD, fleet.tasks),
     "hung": ("Memory and hung calls", fleet.HUNG_HEAD, fleet.hung),
@@ -40,6 +42,7 @@ def main() -> None:
     add("--cases", nargs="+", type=case, default=CASES, metavar="UNITS:MS", help="calls: sizes and model latencies")
     add("--systems", nargs="+", choices=calls.SYSTEMS, default=list(calls.SYSTEMS), help="calls: bare always runs")
     add("--venv", type=Path, default=platformdirs.user_cache_path("factswarm") / "langgraph", help="for LangGraph")
+    add("--reports", nargs="+", type=Path, default=[], help="spend: the files to run")
     add("--workers", type=int, default=8, help="workers: how many to hold against one")
     add("--units-per-worker", type=int, default=50, help="workers: the size of the task")
     add("--tasks", type=int, default=2000, help="tasks: how many")

@@ -8,7 +8,7 @@ import time
 from typing import Any, cast
 
 _LENGTH = re.compile(rb"content-length: *(\d+)", re.IGNORECASE)
-_MEASURE = re.compile(r"revenue|sales|operating costs|maintenance spending|people|customers|storage|tonnes", re.I)
+_BEFORE = re.compile(r"\b([A-Za-z]{5,})(?: [a-z]{1,4}){0,3} [$€]?\d[^\[]{0,20}\[([A-Z]{1,2})\]")
 
 
 def answer(system: str, user: str, keys: dict[str, Any]) -> dict[str, Any]:
@@ -16,30 +16,21 @@ def answer(system: str, user: str, keys: dict[str, Any]) -> dict[str, Any]:
         return _labels(user, keys)
     facts = [parts for line in user.split("\n") if len(parts := line.split(" | ")) == 4]
     if system.startswith("You plan"):
-        return {"sections": [{"heading": "Figures", "facts": [parts[0] for parts in facts[:4]]}]}
+        return {"sections": [{"heading": "Figures", "facts": [parts[0] for parts in facts[n:30:5]]} for n in range(5)]}
     if system.startswith("You write"):
         texts = {name: f"{subject} was {value} in {period}." for name, subject, period, value in facts}
         return {"sentences": [{"facts": [name], "text": text, "formula": ""} for name, text in texts.items()]}
     if system.startswith("You check labels"):
-        return dict.fromkeys(keys, "supported")
-    nothing = {"array": [], "object": {"verdict": "unrelated", "basis": ""}, "string": "no"}
-    return {key: nothing[schema["type"]] for key, schema in keys.items()}
+        return {"verdicts": [{"id": item, "verdict": "supported"} for item in re.findall(r"^item\d+", user, re.M)]}
+    return {key: [] for key in keys}
 
 
 def _labels(user: str, keys: dict[str, Any]) -> dict[str, Any]:
-    """A subject for every number, and the first sentence without one as a statement."""
-    head, _, rest = user.partition("\nPassage: ")
-    site, sentences = head.rpartition(" > ")[2], rest.partition("\n")[0].split(". ")
-    reply: dict[str, Any] = {}
-    for sentence in sentences:
-        if (key := sentence.partition("[")[2][:1]) in keys and (measure := _MEASURE.search(sentence)):
-            periods = keys[key]["properties"]["period"]["enum"]
-            subject = f"{measure[0].lower()} at the {site}" + " change" * ("%" in sentence)
-            reply[key] = {"subject": subject, "period": max(periods)}
-    if "statements" in keys:
-        plain = [sentence for sentence in sentences if not re.search(r"\d", sentence) and site in sentence]
-        reply["statements"] = [{"quote": quote, "subject": site, "confidence": "high"} for quote in plain[:1]]
-    return reply
+    """The words before each number as its subject, and the first sentence without one as a statement."""
+    labels = [{"id": key, "subject": words, "period": ""} for words, key in _BEFORE.findall(user)]
+    plain = [text for text in user.partition("Passage: ")[2].split(". ") if not re.search(r"\d", text)]
+    statements = [{"quote": quote, "subject": "", "confidence": "high"} for quote in plain[:1]]
+    return {"labels": labels} | ({"statements": statements} if "statements" in keys else {})
 
 
 class Model:

@@ -34,14 +34,14 @@ class Run:
             )
         return self.live[-1]
 
-    def wait(self, process: subprocess.Popen[bytes], *, stop: bool = False) -> float:
+    def wait(self, process: subprocess.Popen[bytes], *, stop: bool = False, may_find: bool = False) -> float:
         """Its CPU seconds, with those of its children."""
         if stop:
             os.kill(process.pid, signal.SIGTERM)
         _, status, used = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         self.live.remove(process)
-        if process.returncode and not stop:
+        if process.returncode not in ((0, 1, 3) if may_find else (0,)) and not stop:
             sys.exit(f"{process.args} ended with {process.returncode}:\n{(self.folder / 'log').read_text()[-3000:]}")
         return used.ru_utime + used.ru_stime
 
@@ -86,7 +86,9 @@ def fresh(report: str = "") -> Iterator[Run]:
                     process.kill()
 
 
-def model_options(url: str, concurrency: int, *more: str) -> list[str]:
+def model_options(url: str, concurrency: int, *more: str, call_each: bool = True) -> list[str]:
+    """With `call_each`, every passage has a call to itself, as it is asked for a statement."""
+    more += ("prompts.statements=1",) * call_each
     settings = ("model=local:mock", f"providers.local.base_url={url}", f"calls.concurrency={concurrency}", *more)
     return [word for setting in settings for word in ("--set", setting)]
 

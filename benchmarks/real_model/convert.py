@@ -1,4 +1,4 @@
-"""Converts a SmolLM2 checkpoint to an 8-bit GGUF file, without torch.
+"""Converts a SmolLM3 checkpoint to an 8-bit GGUF file, without torch.
 
 Usage: convert.py CHECKPOINT_FOLDER OUT.gguf. It runs in the environment that setup.sh makes, not in the project's.
 """
@@ -6,6 +6,7 @@ Usage: convert.py CHECKPOINT_FOLDER OUT.gguf. It runs in the environment that se
 import json
 import struct
 import sys
+from itertools import chain
 from pathlib import Path
 
 import gguf
@@ -25,7 +26,6 @@ def describe_model(writer, config):
         "max_position_embeddings": writer.add_context_length,
         "rope_theta": writer.add_rope_freq_base,
         "rms_norm_eps": writer.add_layer_norm_rms_eps,
-        "bos_token_id": writer.add_bos_token_id,
         "eos_token_id": writer.add_eos_token_id,
     }.items():
         add(config[key])
@@ -34,10 +34,12 @@ def describe_model(writer, config):
 def describe_tokenizer(writer, tokenizer, chat_template):
     bpe = tokenizer["model"]
     by_id = {number: token for token, number in bpe["vocab"].items()}
+    by_id |= {added["id"]: added["content"] for added in tokenizer["added_tokens"]}
     kinds = dict.fromkeys(range(len(by_id)), gguf.TokenType.NORMAL)
-    kinds |= {added["id"]: gguf.TokenType.CONTROL for added in tokenizer["added_tokens"]}
+    for added in tokenizer["added_tokens"]:
+        kinds[added["id"]] = gguf.TokenType.CONTROL if added["special"] else gguf.TokenType.USER_DEFINED
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre("llama-bpe")
     writer.add_token_list([by_id[number] for number in kinds])
     writer.add_token_types(list(kinds.values()))
     writer.add_token_merges([" ".join(pair) if isinstance(pair, list) else pair for pair in bpe["merges"]])
@@ -70,11 +72,11 @@ def main(folder, out):
     def read(name):
         return json.loads((folder / name).read_bytes())
 
-    config, writer = read("config.json"), gguf.GGUFWriter(out, "llama")
+    config, writer = read("config.json"), gguf.GGUFWriter(out, "smollm3")
     describe_model(writer, config)
-    describe_tokenizer(writer, read("tokenizer.json"), read("tokenizer_config.json")["chat_template"])
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    for name, weights in tensors(folder / "model.safetensors"):
+    describe_tokenizer(writer, read("tokenizer.json"), (folder / "chat_template.jinja").read_text("utf-8"))
+    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.SMOLLM3, config["num_hidden_layers"])
+    for name, weights in chain.from_iterable(map(tensors, sorted(folder.glob("*.safetensors")))):
         if name.endswith(("q_proj.weight", "k_proj.weight")):
             weights = interleaved(weights, config["hidden_size"] // config["num_attention_heads"])
         target = names.get_name(name.removesuffix(".weight")) + ".weight"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs llama.cpp and converts SmolLM2-1.7B-Instruct for it, all in MODEL_DIR. A finished step is not repeated.
+# Installs llama.cpp and converts SmolLM3-3B for it, all in MODEL_DIR. A finished step is not repeated.
 set -euo pipefail
 
 here=$(cd "$(dirname "$0")" && pwd)
@@ -22,12 +22,12 @@ install_converter() {
     converter/bin/pip install --quiet --disable-pip-version-check -r "$here/requirements.txt"
 }
 
-convert_model() {
-    converter/bin/hf download HuggingFaceTB/SmolLM2-1.7B-Instruct --local-dir checkpoint \
-        model.safetensors config.json tokenizer.json tokenizer_config.json
-    converter/bin/python "$here/convert.py" checkpoint smollm2-q8.gguf
-    llama/bin/llama-quantize --allow-requantize smollm2-q8.gguf smollm2-q4.gguf Q4_0 >quantize.log 2>&1
-    rm -r checkpoint
+convert_smollm3() {
+    converter/bin/hf download HuggingFaceTB/SmolLM3-3B --local-dir checkpoint \
+        model-0000{1,2}-of-00002.safetensors config.json tokenizer.json chat_template.jinja
+    converter/bin/python "$here/convert.py" checkpoint smollm3-q8.gguf
+    llama/bin/llama-quantize --allow-requantize smollm3-q8.gguf smollm3-q4.gguf Q4_0 >quantize.log 2>&1
+    rm -r checkpoint smollm3-q8.gguf
 }
 
 # The conda build uses no vector instructions beyond SSE3, which makes it several times slower than it need be.
@@ -58,7 +58,7 @@ once() {
 
 once install_server
 once install_converter
-once convert_model
+once convert_smollm3
 if [[ $(uname -sm) == "Linux x86_64" ]]; then
     if command -v cmake >/dev/null && command -v g++ >/dev/null; then
         once build_kernels

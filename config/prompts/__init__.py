@@ -1,6 +1,7 @@
 """Prompt templates. A file is NAME.yaml, or a variant: NAME.FAMILY.yaml, NAME.zh.yaml or NAME.FAMILY.zh.yaml."""
 
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -15,6 +16,11 @@ class Prompt(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     input: str  # What the data is.
     output: str  # The reply's shape, and what to return when nothing is found.
     data: str  # It is sent apart and fenced.
+
+
+@cache
+def bundled() -> dict[str, Prompt]:
+    return {path.stem: msgspec.yaml.decode(path.read_bytes(), type=Prompt) for path in sorted(BUNDLED.glob("*.yaml"))}
 
 
 def choose(prompts: Mapping[str, Prompt], name: str, family: str, language: str) -> Prompt:

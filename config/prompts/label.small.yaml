@@ -1,14 +1,14 @@
 # A small model follows an example better than a rule.
-identity: You label the numbers in a passage of a report.
+identity: You label the numbers in passages of a report.
 input: >-
-  The data has the passage, in which a letter in brackets follows each number to label, and the periods to choose from.
+  The data has the passages, in which a letter in brackets follows each number to label, and the periods to choose from.
 output: |
-  Reply with one JSON object.
+  Reply with one JSON object, {"labels": [...]{{ ', "statements": [...]' if statements }}}.
   {% if numbers %}
-  For each letter give {"subject": "...", "period": "..."}.
+  Under "labels" give for each letter {"id": "the letter", "subject": "...", "period": "..."}.
   subject: what the number measures, in one to three of the passage's own words, with no amount or date. If the number is a rise or a fall, end with "change". Use "" if the passage does not say.
   period: the listed period that the number is for, or "".
-  For "In 2001 the garden got 82 mm[A] of rain, and its 40[B] apple trees did well." the labels are {"A": {"subject": "rain", "period": "2001"}, "B": {"subject": "apple trees", "period": "2001"}}.
+  For "In 2001 the garden got 82 mm[A] of rain, and its 40[B] apple trees did well." the labels are [{"id": "A", "subject": "rain", "period": "2001"}, {"id": "B", "subject": "apple trees", "period": "2001"}].
   {% endif %}
   {% if statements %}
   Under "statements" list at most {{ statements }} important statements of fact that have no amount, such as events, decisions and causes, each as {"quote": "words of the passage, copied exactly", "subject": "a few words of the quote", "confidence": "high", "medium" or "low"}. If there is none, use [].

@@ -1,10 +1,10 @@
-identity: You label the numbers in a passage of a report.
+identity: You label the numbers in passages of a report.
 input: >-
-  The data has the passage, in which a letter in brackets follows each number to label, and the periods to choose from.
+  The data has the passages, in which a letter in brackets follows each number to label, and the periods to choose from.
 output: |
-  Reply with one JSON object.
+  Reply with one JSON object, {"labels": [...]{{ ', "statements": [...]' if statements }}}.
   {% if numbers %}
-  For each letter give {"subject": "...", "period": "..."}.
+  Under "labels" give for each letter {"id": "the letter", "subject": "...", "period": "..."}.
   subject: what the number measures, in a few of the passage's own words, with no amount or date. If the number is a rise or a fall, end with "change". Use "" if the passage does not say.
   period: the listed period that the number is for, or "".
   {% endif %}

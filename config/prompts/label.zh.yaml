@@ -1,9 +1,9 @@
 identity: 你为报告段落中的数字加标签。
 input: 数据包含段落和可选的期间。段落中每个待标注的数字后面有一个带方括号的字母。
 output: |
-  只回复一个 JSON 对象。
+  只回复一个 JSON 对象：{"labels": [...]{{ ', "statements": [...]' if statements }}}。
   {% if numbers %}
-  每个字母对应 {"subject": "...", "period": "..."}。
+  在 "labels" 中，每个字母对应 {"id": "该字母", "subject": "...", "period": "..."}。
   subject：该数字衡量什么，只用段落原有的几个词，不含金额和日期；表示增减时以“变动”结尾；段落没有说明则填 ""。
   period：从所列期间中选择，没有则填 ""。
   {% endif %}

@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from swarm.roles.aligner.figures import indexes_of
+from swarm.roles.aligner.figures import AlignerFigure, indexes_of
 from swarm.roles.aligner.linker.echoes import Echo
 from swarm.roles.aligner.linker.links import CLEAR_LEAD, Links, fitting
 from swarm.roles.aligner.linker.options import Option
@@ -11,7 +11,8 @@ from swarm.roles.aligner.linker.words import name_in
 from swarm.roles.aligner.messages import against_echo, against_option
 from swarm.roles.aligner.typos import is_swapped, mistyped_digits
 from swarm.state.checks import Check, Mends, Witnesses, failed
-from swarm.state.interval import Interval, for_change, for_growth, for_share, significant_digits
+from swarm.state.facts import Claim
+from swarm.state.interval import Interval, for_change, for_growth, for_share, significant_digits, total
 from swarm.state.lang import patterns
 from swarm.state.lang.forms import has_han
 from swarm.state.meaning import FORECAST, PARENT, RESTATED
@@ -37,7 +38,7 @@ _SAME_WORDING = 24  # Characters.
 def dispute(links: Links) -> Check | None:
     """None if it is unlikely to be wrong, or has an excuse."""
     rival = links.rival
-    if rival is None or links.doubt < _WORTH_WEIGHING or _is_cut_short(links, rival):
+    if rival is None or links.doubt < _WORTH_WEIGHING or _is_nudged(links, rival):
         return None
     if isinstance(rival, Echo):
         return None if _are_two_things(links.phrase, rival) else _against_echo(links, rival)
@@ -115,17 +116,18 @@ def _are_two_things(phrase: NumberPhrase, echo: Echo) -> bool:
     return any((is_parallel, is_of_a_part, is_narrower, has_other_names, is_apart, has_other_basis))
 
 
-def _is_cut_short(links: Links, rival: Option | Echo) -> bool:
+def is_cut_short(claim: Claim, due: Interval) -> bool:
     """Or nudged by one in its last place, as a figure is when it was worked out before rounding."""
-    claim = links.phrase.claim
-    size, digits = abs(claim.value), significant_digits(claim)
+    gap, digits = due.value - abs(claim.value), significant_digits(claim)
+    return (digits > 1 and 0 < gap < claim.step) or (digits > 2 and abs(gap) <= claim.step)
+
+
+def _is_nudged(links: Links, rival: Option | Echo) -> bool:
     candidates: list[Option | Echo] = [*links.options, *links.echoes]
-    gaps = [one.value.value - size for one in candidates if one.odds > rival.odds - CLEAR_LEAD]
-    return any((digits > 1 and 0 < gap < claim.step) or (digits > 2 and abs(gap) <= claim.step) for gap in gaps)
+    return any(is_cut_short(links.phrase.claim, one.value) for one in candidates if one.odds > rival.odds - CLEAR_LEAD)
 
 
-def _of_values(phrase: NumberPhrase, due: Interval) -> Witnesses:
-    claim = phrase.claim
+def of_values(claim: Claim, due: Interval) -> Witnesses:
     gap, typed = abs(abs(claim.value) - due.value), mistyped_digits(claim.value, due.value, claim.step)
     return {
         "like_digits": max(0, typed - 2) * (gap >= 9 * claim.step),
@@ -144,7 +146,7 @@ def _against_option(links: Links, option: Option) -> Check:
     is_of_the_row = other and (other.line, other.form, other.other) == (option.line, option.form, option.other)
     earlier = other if is_of_the_row else None
     witnesses: Witnesses = {
-        **_of_values(phrase, option.value),
+        **of_values(phrase.claim, option.value),
         "names_the_row": names_the_row(option),
         "same_meaning": seen["same_period"] > 0
         and not (seen["clause_unexplained"] or seen["tail_unknown"] or seen["rivals"]),
@@ -159,14 +161,14 @@ def _against_option(links: Links, option: Option) -> Check:
         "other_source": option.cells[0].source != phrase.source,
     }
     message, figures = against_option(phrase, option, earlier), indexes_of(phrase, *option.cells)
-    mends = _mends(phrase, option)
+    mends = mends_of(phrase, option)
     return failed(KINDS[option.form], figures, message, witnesses, stated=phrase.index, mends=mends, odds=links.doubt)
 
 
 def _against_echo(links: Links, echo: Echo) -> Check:
     phrase, other, seen = links.phrase, echo.other, echo.features
     witnesses: Witnesses = {
-        **_of_values(phrase, echo.value),
+        **of_values(phrase.claim, echo.value),
         "same_wording": seen["same_wording"] >= _SAME_WORDING,
         "sentences_agree": int(seen["siblings_fit"] / 2),
         "same_meaning": seen["same_subject"] == 1 and seen["same_period"] > 0,
@@ -182,7 +184,7 @@ def _against_echo(links: Links, echo: Echo) -> Check:
     return failed("conflict", indexes_of(first, second), said, witnesses, mends=mends, odds=links.doubt)
 
 
-def _mends(phrase: NumberPhrase, option: Option) -> Mends:
+def mends_of(phrase: AlignerFigure, option: Option) -> Mends:
     stated = abs(Interval.around(phrase.claim.value, phrase.claim.step))
     first, last = (Interval.of(cell.claim) for cell in (option.cells[0], option.cells[-1]))
     unscaled = stated * (1 / option.scale)
@@ -197,6 +199,7 @@ def _mends(phrase: NumberPhrase, option: Option) -> Mends:
         case "difference":
             mends = for_change(first, last, unscaled.signed_like(first.value - last.value))
         case "sum":
-            mends = unscaled - last, unscaled - first
+            terms = [Interval.of(cell.claim) for cell in option.cells]
+            mends = tuple(unscaled - total(terms[:n] + terms[n + 1 :]) for n in range(len(terms)))
     own = {phrase.index: option.value.signed_like(phrase.claim.value)}
     return {**own, **{cell.index: mend for cell, mend in zip(option.cells, mends, strict=True)}}

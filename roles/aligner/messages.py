@@ -40,12 +40,8 @@ def finished(said: Text, a: AlignerFigure, b: AlignerFigure | None, reason: Text
 def against_option(said: AlignerFigure, option: Option, misdated: Option | None) -> Text:
     """`misdated` is what the number does fit: the same for another period."""
     claim, own, cells = said.claim, printed(said.sighting, bases=()), [printed(c.sighting) for c in option.cells]
-    name, value = (
-        _name(option.line.subject or claim.subject or said.sighting.evidence.text, option.period),
-        round(option.value.value / claim.step, 1) * claim.step,
-    )
-    gap = _amount(abs(abs(claim.value) - value), claim, claim.step)
-    due = text("in_percent", value=_plain(value)) if claim.unit == "%" else _amount(value, claim, claim.step)
+    name = _name(option.line.subject or claim.subject or said.sighting.evidence.text, option.period)
+    value, due, gap = _due(claim, option)
     if option.form == "cell":
         told = text("against_cell", name=name, own=own, cell=cells[0], gap=gap)
     elif option.form == "share":
@@ -60,6 +56,23 @@ def against_option(said: AlignerFigure, option: Option, misdated: Option | None)
             "with_reason", text=told, reason=text("figure_of", own=own, period=period_in_words(misdated.period))
         )
     return text("sentence", text=told)
+
+
+def against_link(said: AlignerFigure, option: Option) -> Text:
+    """For a link that a model made."""
+    sides = [text("side", value=printed(c.sighting), name=_name(c.subject, c.period)) for c in option.cells]
+    _, due, gap = _due(said.claim, option)
+    own, terms = printed(said.sighting, bases=()), joined("and", sides)
+    if option.form == "cell":
+        return text("against_link", own=own, terms=terms, gap=gap)
+    return text("against_links", own=own, terms=terms, how=text(f"linked_{option.form}"), due=due, gap=gap)
+
+
+def _due(claim: Claim, option: Option) -> tuple[Decimal, Text, Text]:
+    """What the option comes to, the same in words, and how far the claim is from it."""
+    value = round(option.value.value / claim.step, 1) * claim.step
+    due = text("in_percent", value=_plain(value)) if claim.unit == "%" else _amount(value, claim, claim.step)
+    return value, due, _amount(abs(abs(claim.value) - value), claim, claim.step)
 
 
 def against_echo(first: AlignerFigure, second: AlignerFigure, words: str) -> Text:

@@ -1,6 +1,6 @@
 """Parses again the sentences that hold a task's numbers."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from itertools import groupby
 
 from swarm.state.document import Span
@@ -30,6 +30,16 @@ def sentences_in(sightings: Sequence[Sighting], sources: Set[str] | None = None)
                     numbers.append(NumberToken(index, span, sighting.claim))
                     position = span.end
             yield parse(quote, Span(0, len(quote)), numbers, notation)
+
+
+def marked(quote: str, numbers: Mapping[str, str]) -> str:
+    """On one line, with its key in brackets after each of these numbers, which are in order."""
+    pieces, position = [], 0
+    for key, text in numbers.items():
+        if span := _printed(text, quote, position):
+            pieces += [quote[position : span.end], f"[{key}]"]
+            position = span.end
+    return " ".join("".join([*pieces, quote[position:]]).split())
 
 
 def _printed(text: str, quote: str, position: int) -> Span | None:

@@ -1,197 +1,128 @@
-"""Shortlists the pairs of figures that a model should judge.
+"""Shortlists, for each number of a sentence that no check has used, the figures that it may mean.
 
-A model may say "conflict" to all that it is shown, so this list is what keeps the report quiet. The less two labels
-have in common, the more their numbers must look like two tries at one figure.
+The linker has weighed most of these and was not sure enough. A reader of the words can be. So the net is wider than
+the linker's: it also takes the tables next to the sentence, whatever their rows are called.
 """
 
-from collections import Counter, defaultdict
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from math import exp, log
 
-from swarm.roles.aligner.figures import agree, indexes_of
-from swarm.roles.aligner.groups import is_distinctive
-from swarm.roles.aligner.shares import shares_in
-from swarm.roles.aligner.shortlist_figures import ShortlistFigure, comparable, figures_of
-from swarm.roles.aligner.synonyms import SCOPES, extends, may_be_synonyms
-from swarm.state.checks import Check
-from swarm.state.interval import is_mistyping, round_step, size_gap
-from swarm.state.text.labels import CHANGE, Terms, terms_of
-from swarm.state.text.quantities import scale_of
+from swarm.roles.aligner.figures import AlignerFigure, as_stated
+from swarm.roles.aligner.linker import Linker, scored
+from swarm.roles.aligner.linker.features import same_period
+from swarm.roles.aligner.linker.line_index import LineIndex, TableLine
+from swarm.roles.aligner.linker.links import NO_LINK, Links
+from swarm.roles.aligner.linker.options import NEAR, are_alike, scales_of
+from swarm.roles.aligner.linker.phrases import NumberPhrase
+from swarm.state.dictionary import dictionary_with
+from swarm.state.interval import significant_digits
 from swarm.state.work import Pair, Shortlist, ShortlistInput
 
-MOST = 60
-MAX_AGREEING = 10  # They can only add a passed check.
-_CROWD = 24  # A word or a label that more figures of one block have says too little. This keeps the work linear.
-_FEW = 6  # In a block this small, numbers are seldom alike by chance.
-_VALUES = 4  # A label with more values than this in one period names many things.
-_PER_TABLES = 2  # Pairs of cells from any two tables.
-_SLIPS = (1e3, 1e4, 1e6)  # Million for billion, a Chinese scale for the next, thousand for billion.
-_SAME, _LONGER, _UNLIKE = 2, 1, 0  # How alike two labels are.
+_MAX_MISS = log(NEAR)
+_NEARBY_LINES, _NEARBY_SENTENCES = 250, 20  # On each side, which keeps the work linear.
+_MAX_DERIVED, _MAX_SENTENCES = 4, 3
+_FAINT = -6.0  # The linker's log odds, below which they add nothing.
+_WORTH_ASKING = 1.0  # The score of a number's best candidate.
+_BEHIND = 4.0  # A candidate so far below the best is not worth its tokens.
 
-_Scored = tuple[float, Pair]  # Below 1 if the figures agree.
+_Scored = tuple[float, Sequence[AlignerFigure]]
 
 
 def shortlist(job: ShortlistInput) -> Shortlist:
-    figures = figures_of(job.sightings)
-    scored = chain(_paraphrases(figures, job.checks), _warned(figures, job.checks), shares_in(figures, job.checks))
-    chosen: dict[Pair, None] = {}
-    taken: Counter[object] = Counter()
-    for score, pair in sorted(scored, key=lambda item: (-item[0], item[1].figures)):
-        sides = [figures[index] for index in pair.figures]
-        quotas: dict[object, int] = {frozenset((side.terms, side.when, side.size) for side in sides): 1}
-        if score < 1:
-            quotas["agreeing"] = MAX_AGREEING
-        if all(side.in_table for side in sides):
-            quotas[frozenset(side.table for side in sides)] = _PER_TABLES
-        if all(taken[key] < most for key, most in quotas.items()):
-            taken.update(quotas.keys())
-            chosen[pair] = None
-        if len(chosen) == MOST:
-            break
-    return Shortlist(pairs=tuple(chosen))
+    sightings = as_stated(job.sightings)
+    linker = Linker(sightings, job.contexts, dictionary_with(job.dictionary))
+    checked, finder = {figure for check in job.checks for figure in check.figures}, _Finder(linker, job.candidates)
+    found: list[tuple[float, Pair]] = []
+    for at, sentence in enumerate(linker.sentences):
+        stuck = [phrase for phrase in sentence if phrase.is_figure and phrase.index not in checked]
+        if stuck and stuck[0].source not in job.against:
+            linked = {links.phrase: links for links in linker.candidates(sentence)}
+            for phrase in stuck:
+                found += finder.of(scored(linked.get(phrase) or Links(phrase, [], [])), at)
+    return Shortlist(pairs=tuple(pair for _, pair in sorted(found, key=lambda item: -item[0])))
 
 
-def _warned(figures: Sequence[ShortlistFigure], checks: Sequence[Check]) -> Iterator[_Scored]:
-    """Code has reported these already, but a model may name the basis that explains them."""
-    for check in checks:
-        if check.kind == "conflict" and not check.passed and check.severity == "warning":
-            first, *others = (figures[index] for index in check.figures)
-            for other in others:
-                if not agree(first, other) and not _is_within_tables(first, other):
-                    yield 1, _pair(first, other)
-                    break
+class _Finder:
+    def __init__(self, linker: Linker, most: int) -> None:
+        self._linker, self._most = linker, most
+        self._lines = sorted(linker.lines.all, key=lambda line: line.cells[0].index)
+
+    def of(self, links: Links, at: int) -> Iterator[tuple[float, Pair]]:
+        """With the score of its best candidate. `at` is the place of its sentence."""
+        phrase = links.phrase
+        cells = sorted(self._cells(links, self._linker.sentences[at]), key=lambda one: -one[0])
+        sentences = sorted(self._sentences(links, at), key=lambda one: -one[0])[:_MAX_SENTENCES]
+        derived = [(2 + _trust(one.odds), one.cells) for one in links.options if one.form != "cell"][:_MAX_DERIVED]
+        best = max((score for score, _ in (*cells[:1], *sentences, *derived)), default=0)
+        if best >= _WORTH_ASKING:
+            few = [one for one in sorted((*derived, *sentences), key=lambda one: -one[0]) if one[0] > best - _BEHIND]
+            ranked = *cells[: self._most // 2], *few[: self._most // 5], *cells[self._most // 2 :]
+            figures = dict.fromkeys(one.index for score, group in ranked if score > best - _BEHIND for one in group)
+            yield best, Pair("pairs", (phrase.index, *list(figures)[: self._most]))
+
+    def _cells(self, links: Links, sentence: Sequence[NumberPhrase]) -> Iterator[_Scored]:
+        phrase, lines = links.phrase, self._linker.lines
+        odds: defaultdict[TableLine, float] = defaultdict(lambda: NO_LINK)
+        for option in reversed(links.options):
+            odds[option.line] = option.odds
+        at = bisect_left(self._lines, phrase.index, key=lambda line: line.cells[0].index)
+        nearby = self._lines[max(0, at - _NEARBY_LINES) : at + _NEARBY_LINES]
+        adjacent = {line.table for line in self._lines[max(0, at - 1) : at + 1] if line.table[0] == phrase.source}
+        named = lines.named(phrase.zones["sentence"] | phrase.zones["subject"], phrase.entries, phrase.index)
+        is_comparable = self._linker.comparable(phrase)
+        for line in dict.fromkeys((*odds, *named, *(line for line in nearby if line.table in adjacent))):
+            if not (is_comparable(line.table[0]) and are_alike(phrase.claim, line.cells[0].claim)):
+                continue
+            scales = scales_of(phrase, line)
+            misses = [_miss(phrase, size, scales) for size in line.sizes]
+            if min(misses) <= _MAX_MISS:
+                score = _naming(phrase, line, lines) + _trust(odds[line]) + 0.7 * (line.table in adjacent)
+                score += any(_stands_in(other, line) for other in sentence if other is not phrase)
+                for cell, miss in zip(line.cells, misses, strict=True):
+                    if miss <= _MAX_MISS:
+                        yield score + _likeness(phrase, cell, miss), (cell,)
+
+    def _sentences(self, links: Links, at: int) -> Iterator[_Scored]:
+        phrase, lines, odds = links.phrase, self._linker.lines, {echo.other: echo.odds for echo in links.echoes}
+        sentences, is_comparable = self._linker.sentences, self._linker.comparable(phrase)
+        around = *sentences[max(0, at - _NEARBY_SENTENCES) : at], *sentences[at + 1 : at + 1 + _NEARBY_SENTENCES]
+        for other in dict.fromkeys((*odds, *(one for sentence in around for one in sentence))):
+            is_apart = other.table == phrase.table or same_period(phrase.period, other.period) < 0
+            if is_apart or not (
+                other.is_figure and other.claim.unit == phrase.claim.unit and is_comparable(other.source)
+            ):
+                continue
+            if (miss := _miss(phrase, abs(float(other.claim.value)), (1,))) <= _MAX_MISS:
+                words = max(0, lines.share(other.name, phrase.zones["sentence"]))
+                yield 2 * words + _trust(odds.get(other, NO_LINK)) + _likeness(phrase, other, miss), (other,)
 
 
-def _paraphrases(figures: Sequence[ShortlistFigure], checks: Sequence[Check]) -> Iterator[_Scored]:
-    compared: defaultdict[int, set[int]] = defaultdict(set)  # The checks that each figure takes part in.
-    reported: set[int] = set()
-    for number, check in enumerate(checks):
-        if check.kind == "conflict":
-            reported.update(() if check.passed else check.figures)
-            for index in check.figures:
-                compared[index].add(number)
-    usable = [f for f in figures if f.terms and f.size and f.claim.value_to is None and f.claim.confidence != "low"]
-    several_sources = len({figure.source for figure in usable}) > 1
-    values = Counter(label for label, _ in {((f.terms, f.when, f.claim.unit), f.size) for f in usable})
-    postings: defaultdict[object, list[ShortlistFigure]] = defaultdict(list)
-    for figure in usable:
-        block = figure.block
-        for key in {None, figure.terms, figure.short_terms, *figure.terms}:
-            postings[block, key].append(figure)
-    for figure in usable:
-        if figure.index in reported or (figure.in_table and not several_sources):
-            continue
-        if values[figure.terms, figure.when, figure.claim.unit] > _VALUES:
-            continue
-        if best := _best_partner(figure, _neighbours(figure, postings), len(postings[figure.block, None])):
-            score, other = best
-            if compared[figure.index].isdisjoint(compared[other.index]):
-                yield score, _pair(figure, other)
+def _naming(phrase: NumberPhrase, line: TableLine, lines: LineIndex) -> float:
+    zones = phrase.zones
+    said = zones["sentence"] | zones["subject"]
+    around = said | zones["earlier"] | zones["headings"] | zones["scope"]
+    label = 1.0 if line.entry in phrase.entries else max(0, lines.share(line.label, said))
+    rest = abs(lines.share(line.columns | line.sections, around))
+    return 2.5 * label + rest / 2 + max(0, lines.share(line.label, around)) / 2 - 1
 
 
-def _neighbours(figure: ShortlistFigure, postings: dict[object, list[ShortlistFigure]]) -> list[ShortlistFigure]:
-    """Those with its label, and for prose those with one of its rarest words."""
-    block = figure.block
-    found = [postings[block, figure.terms]]
-    if not figure.in_table:
-        found += sorted((postings[block, term] for term in sorted(figure.terms)), key=len)
-        found.append(postings[block, None])
-    near: dict[ShortlistFigure, None] = {}
-    for posting in found:
-        if len(posting) <= _CROWD and len(near) <= _CROWD:
-            near |= dict.fromkeys(posting)
-    return [other for other in near if not _is_within_tables(figure, other) and not figure.shares_a_sentence(other)]
+def _trust(odds: float) -> float:
+    return max(0, odds - _FAINT) / 3
 
 
-def _best_partner(
-    figure: ShortlistFigure, neighbours: list[ShortlistFigure], block_size: int
-) -> tuple[float, ShortlistFigure] | None:
-    """A figure that is borne out by one alike has no quarrel with the rest."""
-    ranked, few = [], block_size <= _FEW
-    for other in neighbours:
-        likeness = _likeness(figure, other)
-        if not (likeness or few or 0.99 < figure.size / other.size < 1.01) or not comparable(figure, other):
-            continue
-        if agree(figure, other):
-            if likeness == _SAME or is_distinctive(figure.claim):
-                ranked.append((True, 0.4 * likeness if _is_news(figure, other) else 0, other))
-        elif (likeness or few) and figure.claim.basis == other.claim.basis:
-            ranked.append((False, _suspicion(figure, other, likeness, alone=block_size == 2), other))
-    _, score, best = max(ranked, key=lambda item: (item[0], item[1], -item[2].index), default=(False, 0, figure))
-    return (score, best) if score else None
+def _likeness(phrase: NumberPhrase, other: AlignerFigure, miss: float) -> float:
+    return same_period(phrase.period, other.period) / 4 + 1.5 * exp(-((miss / 0.45) ** 2)) - 0.75
 
 
-def _is_news(a: ShortlistFigure, b: ShortlistFigure) -> bool:
-    return not (a.in_table and b.in_table) and is_distinctive(a.claim) and a.claim.basis == b.claim.basis
+def _miss(phrase: NumberPhrase, size: float, scales: Sequence[float]) -> float:
+    return min(abs(log(size * scale / abs(float(phrase.claim.value)))) for scale in scales)
 
 
-def _likeness(a: ShortlistFigure, b: ShortlistFigure) -> int:
-    if a.terms == b.terms:
-        return _SAME
-    if a.in_table and b.in_table:
-        return _UNLIKE
-    if a.terms == b.short_terms and b.in_table:
-        return _SAME if not b.in_long_source else _LONGER
-    return _LONGER if extends(a.terms, b.terms) or extends(a.terms, b.short_terms) else _UNLIKE
-
-
-def _suspicion(a: ShortlistFigure, b: ShortlistFigure, likeness: int, *, alone: bool) -> float:
-    """Above 1 if two figures that differ look like two tries at one, and otherwise 0. `alone`: in their block."""
-    long = a.in_long_source or b.in_long_source
-    by_model = a.sighting.evidence.model or b.sighting.evidence.model
-    if a.in_table and b.in_table and (likeness != _SAME or (_row(a) == _row(b) and not by_model)):
-        return 0  # Code has weighed these with the rest of their tables.
-    if _is_cut_short(a, b) or any(f.claim.bound not in (None, "about") for f in (a, b)):
-        return 0
-    ratio = max(a.size, b.size) / min(a.size, b.size)
-    digits, close = _mistyped_digits(a, b), ratio <= 1.25
-    if a.block[1] or CHANGE in a.terms:  # Rates and changes are alike by chance, and seldom name a scope.
-        likely = likeness == _SAME and not long and bool(a.when) and (close or digits >= 2)
-    elif likeness == _SAME:
-        # The sentences of a long report use one word for many scopes, and so do its tables.
-        close = close and (not long or a.in_table != b.in_table)
-        likely = close or digits >= (3 if long else 2) or _is_unit_slip(a, b)
-    elif likeness == _LONGER:
-        scoped = not SCOPES.isdisjoint(a.terms ^ b.terms)
-        likely = digits >= (4 if long else 3) or _is_unit_slip(a, b) or (close and scoped and not long)
-    else:
-        rivals = a.source != b.source and (digits >= 3 or (alone and close))
-        likely = may_be_synonyms(a.terms, b.terms) and (digits >= 4 or rivals)
-    return 1 + likeness + min(digits, 5) / 5 + 1 / ratio if likely else 0
-
-
-def _mistyped_digits(a: ShortlistFigure, b: ShortlistFigure) -> int:
-    """How many digits they print, if one of those is changed or two are swapped; otherwise 0."""
-    step = max(round_step(f.claim) if f.claim.step == 1 and not f.in_table else f.claim.step for f in (a, b))
-    first, second = (f"{abs(f.claim.value) / step:.0f}" for f in (a, b))
-    return len(first) if is_mistyping(first, second) else 0
-
-
-def _is_unit_slip(a: ShortlistFigure, b: ShortlistFigure) -> bool:
-    """The same digits at another scale. A figure that states no scale may have one out of its reach."""
-    small, large = sorted((a, b), key=lambda figure: figure.size)
-    if small.claim.step <= 1 and not any(scale_of(context.text) for context in small.sighting.evidence.context):
+def _stands_in(other: NumberPhrase, line: TableLine) -> bool:
+    """Whether the line has another number of the sentence."""
+    if not other.is_figure or significant_digits(other.claim) < 2:
         return False
-    return all(abs(f.claim.value) > 10 * f.claim.step for f in (a, b)) and any(
-        abs(small.size * slip - large.size) <= max(float(small.claim.step) * slip, float(large.claim.step)) / 2
-        for slip in _SLIPS
-    )
-
-
-def _is_cut_short(a: ShortlistFigure, b: ShortlistFigure) -> bool:
-    """Figures are often cut short, or nudged by one in the last place so that a table adds up."""
-    gap, step = size_gap(a.claim, b.claim), max(a.claim.step, b.claim.step)
-    return gap < step or (gap == step and abs(a.claim.value) >= 100 * step)
-
-
-def _row(cell: ShortlistFigure) -> Terms:
-    meaning = cell.claim.meaning
-    return terms_of(meaning.worded(meaning.path[-1:]) or "")
-
-
-def _is_within_tables(a: ShortlistFigure, b: ShortlistFigure) -> bool:
-    return a.in_table and b.in_table and a.source == b.source
-
-
-def _pair(a: ShortlistFigure, b: ShortlistFigure) -> Pair:
-    return Pair("pairs", indexes_of(a, b))
+    value, room = abs(float(other.claim.value)), float(other.claim.step) / 2
+    return any(abs(size * scale - value) <= room for scale in scales_of(other, line) for size in line.sizes)

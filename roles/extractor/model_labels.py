@@ -1,17 +1,17 @@
-"""The prompt that asks a model to label a passage's numbers, and the parsing of its reply."""
+"""The prompt that asks a model to label the numbers of some passages, and the parsing of its reply."""
 
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from itertools import islice
-from typing import Annotated, Any
+from string import ascii_uppercase
+from typing import Annotated
 
 import msgspec
 from msgspec.structs import replace
 
 from swarm.roles.extractor.sentence_labels import bases_in
-from swarm.roles.models.prompts import Ask, wire_schema
+from swarm.roles.models.prompts import Ask
 from swarm.roles.models.quotes import Quoted, QuotedOnWire
 from swarm.state.document import Span, Unit
 from swarm.state.facts import Candidate, Claim
@@ -26,72 +26,109 @@ from swarm.state.text.quantities import scan
 from swarm.state.text.times import find_periods, period_of
 
 MIN_CHARACTERS = 12
+MAX_NUMBERS, MAX_STATEMENTS = 48, 10  # In one call.
+TOKENS_PER_LABEL = 38
+# Letters, so that a model cannot take a key for a figure.
+_KEYS = [first + last for first in ("", "A") for last in ascii_uppercase]
 _DIGIT = re.compile("[0-9]")
 _ENDED = re.compile(r"""[.!。！]["'”’)）]?$""")
 _WORDS, _MOVES = patterns("clauses"), patterns("sentence")
 
 
 class ModelLabel(msgspec.Struct, frozen=True):
-    subject: str | None
+    id: str = ""
+    subject: str | None = None
     period: str | int | None = None
 
 
+class Labels(msgspec.Struct, frozen=True):
+    labels: tuple[ModelLabel, ...] | None = None
+    statements: tuple[Quoted, ...] | None = None
+
+    def __post_init__(self) -> None:
+        if self.labels is None and self.statements is None:
+            raise ValueError("Object missing required field `labels`")
+
+
 class _LabelOnWire(msgspec.Struct, frozen=True):
+    id: Annotated[str, msgspec.Meta(pattern=r"^[A-Z]{1,2}$")]
     subject: str
     period: str
 
 
+class _LabelsOnWire(msgspec.Struct):
+    """Without the bounds a small model goes on until it is cut off."""
+
+    labels: Annotated[list[_LabelOnWire], msgspec.Meta(max_length=MAX_NUMBERS)]
+    statements: Annotated[list[QuotedOnWire], msgspec.Meta(max_length=MAX_STATEMENTS)]
+
+
+class _NumbersOnWire(msgspec.Struct):
+    labels: Annotated[list[_LabelOnWire], msgspec.Meta(max_length=MAX_NUMBERS)]
+
+
 class ModelLabeller:
-    """`numbers` has code's claim for each span that is to be labelled."""
+    """For one passage. `numbers` has code's claim for each span that is to be labelled."""
 
-    def __init__(self, passage: Passage, numbers: Mapping[Span, Claim]) -> None:
-        self._passage = passage
+    def __init__(self, passage: Passage, numbers: Mapping[Span, Claim], after: int = 0) -> None:
+        """`after` is how many numbers the call's earlier passages have."""
+        self.passage = passage
+        self.keys = dict(zip(numbers, _KEYS[after:], strict=False))
+        self.periods = tuple(sorted(passage.periods | {claim.period for claim in numbers.values() if claim.period}))
         self._numbers = numbers
-        self._periods = tuple(sorted(passage.periods | {claim.period for claim in numbers.values() if claim.period}))
 
-    def ask(self, statements: int, wanted: Sequence[str], rejected: Sequence[str]) -> Ask:
-        keys = dict(zip(self._numbers, _keys(len(self._numbers)), strict=True))
-        return Ask(
-            prompt="label",
-            language=self._passage.language,
-            variables={
-                "headings": self._passage.headings,
-                "text": self._passage.marked({span: f"[{key}]" for span, key in keys.items()}),
-                "numbers": {key: self._passage.words(span) for span, key in keys.items()},
-                "periods": self._periods,
-                "statements": statements,
-                "wanted": wanted,
-                "rejected": rejected,
-            },
-            reply=reply_type(len(keys), statements),
-            wire=_schema(len(keys), statements, self._periods),
-        )
-
-    def candidates(self, reply: msgspec.Struct) -> list[Candidate]:
+    def candidates(self, reply: Labels) -> list[Candidate]:
         """Only for the numbers that the model says something new about."""
-        found = []
-        for key, (span, old) in zip(_keys(len(self._numbers)), self._numbers.items(), strict=True):
-            sentence = self._passage.sentence_of(span)
-            new = _merged(old, getattr(reply, key), self._passage.words(sentence), self._periods)
-            if new.subject and (new.subject, new.period) != (old.subject, old.period):
-                found.append(Candidate(claim=new, span=span, text=span.of(self._passage.unit.text), quote=sentence))
+        found, labels = [], {label.id.strip(" []").upper(): label for label in reversed(reply.labels or ())}
+        for span, key in self.keys.items():
+            if label := labels.get(key):
+                old, sentence = self._numbers[span], self.passage.sentence_of(span)
+                new = _merged(old, label, self.passage.words(sentence), self.periods)
+                if new.subject and (new.subject, new.period) != (old.subject, old.period):
+                    found.append(Candidate(claim=new, span=span, text=span.of(self.passage.unit.text), quote=sentence))
         # One label for two values tells them apart no better than none.
         values = Counter(key for key, _ in {(_labels(c.claim), c.claim.value) for c in found})
         return [candidate for candidate in found if values[_labels(candidate.claim)] == 1]
 
     def misfit(self, candidate: Candidate, also: str = "") -> str | None:
-        old, text = self._numbers[candidate.span], self._passage.unit.text
+        old, text = self._numbers[candidate.span], self.passage.unit.text
         if candidate.claim.period not in (None, old.period):
             for span, period in find_periods(
-                text, Span(candidate.span.end, candidate.quote.end), self._passage.unit.notation
+                text, Span(candidate.span.end, candidate.quote.end), self.passage.unit.notation
             )[:1]:
                 if (
                     _WORDS.own_period.fullmatch(text, candidate.span.end, span.start)
                     and candidate.claim.period != period.code
                 ):
                     return f"The sentence dates this number {period}."
-        context = f"{self._passage.around(candidate.quote)} {old.subject or ''} {also}"
-        return misfit(candidate.claim, old, context, self._periods)
+        context = f"{self.passage.around(candidate.quote)} {old.subject or ''} {also}"
+        return misfit(candidate.claim, old, context, self.periods)
+
+
+def ask(labellers: Sequence[ModelLabeller], statements: int, wanted: Sequence[str], rejected: Sequence[str]) -> Ask:
+    """Several passages stand each under its own last heading."""
+    texts = [one.passage.marked({span: f"[{key}]" for span, key in one.keys.items()}) for one in labellers]
+    headed = (
+        "".join(f"\n# {h}" for h in one.passage.headings[-1:]) + f"\n{t}"
+        for one, t in zip(labellers, texts, strict=True)
+    )
+    first, numbers = labellers[0], {key: one.passage.words(span) for one in labellers for span, key in one.keys.items()}
+    return Ask(
+        prompt="label",
+        language=first.passage.language,
+        variables={
+            "headings": first.passage.headings if len(texts) == 1 else [],
+            "text": texts[0] if len(texts) == 1 else "\n".join(headed),
+            "numbers": numbers,
+            "periods": sorted({period for one in labellers for period in one.periods}),
+            "statements": statements,
+            "wanted": wanted,
+            "rejected": rejected,
+        },
+        reply=Labels,
+        wire=_LabelsOnWire if statements else _NumbersOnWire,
+        max_output_tokens=None if statements else TOKENS_PER_LABEL * (len(numbers) + 4),
+    )
 
 
 def is_stating(unit: Unit, sentence: Span) -> bool:
@@ -107,8 +144,8 @@ def count_stating(passage: Passage, most: int) -> int:
     return sum(islice(filter(None, (is_stating(unit, sentence) for sentence in likeliest)), most))
 
 
-def statements_in(reply: msgspec.Struct, most: int) -> list[Proposal]:
-    return [quoted.proposal() for quoted in getattr(reply, "statements", ())[:most] if quoted.quote.strip()]
+def statements_in(reply: Labels, most: int) -> list[Proposal]:
+    return [quoted.proposal() for quoted in (reply.statements or ())[:most] if quoted.quote.strip()]
 
 
 def _labels(claim: Claim) -> tuple[str | None, ...]:
@@ -140,29 +177,3 @@ def _merged(old: Claim, label: ModelLabel, sentence: str, periods: Sequence[str]
         meaning = replace(meaning, period=period, period_span=None, period_is_assumed=False)
     claim = old.meant(meaning, "medium")
     return replace(claim, period=code) if is_dated and not period else claim  # So that the gate refuses it by name.
-
-
-def _keys(count: int) -> list[str]:
-    """Letters, so that a model cannot take a key for a figure."""
-    return [chr(ord("A") + number) for number in range(count)]
-
-
-@lru_cache(maxsize=512)
-def reply_type(count: int, statements: int, *, on_wire: bool = False) -> type[msgspec.Struct]:
-    """A required key for each number, so that a weak model can neither skip one nor add one."""
-    fields: list[Any] = [(key, _LabelOnWire if on_wire else ModelLabel) for key in _keys(count)]
-    if statements:
-        # Without the bound a small model lists sentences until it is cut off.
-        kind: Any = Annotated[list[QuotedOnWire], msgspec.Meta(max_length=statements)] if on_wire else list[Quoted]
-        fields.append(("statements", kind, []) if count else ("statements", kind))
-    return msgspec.defstruct("Labels", fields)
-
-
-def _schema(count: int, statements: int, periods: Sequence[str]) -> dict[str, Any]:
-    """The periods differ from passage to passage, and a type for each set of them would be slow to make."""
-    schema = wire_schema(reply_type(count, statements, on_wire=True))
-    if not count:
-        return schema
-    label, period = schema["properties"]["A"], {"enum": ["", *periods], "type": "string"}
-    label = label | {"properties": label["properties"] | {"period": period}}
-    return schema | {"properties": schema["properties"] | dict.fromkeys(_keys(count), label)}

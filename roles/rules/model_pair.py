@@ -1,6 +1,7 @@
-"""Figures that a model has paired agree: two for one thing are equal, and a share is its part over its base.
+"""A number in a sentence agrees with the figure that a model takes it to repeat, or with what follows from several.
 
-The model only pairs them, and code compares the values. Such a finding is at most a warning.
+That is their difference, growth, share, sum or ratio. The model only makes the link. Code works out the value, and
+weighs a miss by its usual witnesses. Such a finding is at most a warning, and changes none that code made.
 """
 
 from swarm.roles.rules.rule import Rule

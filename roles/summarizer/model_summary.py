@@ -15,7 +15,18 @@ from swarm.roles.models.prompts import Ask
 from swarm.roles.summarizer import summarize
 from swarm.roles.summarizer.prompt_facts import line, offered, size_of, undisputed
 from swarm.roles.summarizer.prose_checks import MAX_CHARACTERS, Checker
-from swarm.roles.summarizer.replies import MAX_FACTS, Corrections, Draft, Edits, Outline, Sentence, Topic, narrowed
+from swarm.roles.summarizer.replies import (
+    MAX_FACTS,
+    MAX_SECTIONS,
+    MAX_SENTENCES,
+    Corrections,
+    Draft,
+    Edits,
+    Outline,
+    Sentence,
+    Topic,
+    bounded,
+)
 from swarm.roles.summarizer.report import CheckedSentence, Prose
 from swarm.state.calls import Fault
 from swarm.state.phrases import one_line
@@ -23,8 +34,6 @@ from swarm.state.work import Report, SummarizeInput
 
 T = TypeVar("T", bound=msgspec.Struct)
 TRIES = 3
-MAX_SECTIONS = 5
-MAX_SENTENCES = 6  # In a section.
 SENTENCE_TOKENS = 110  # With its JSON, and room for a tokenizer that is poor at digits or Chinese.
 FRAME_TOKENS = 40
 _SHARES = {"outline": 0.1, "section": 0.4, "style": 0.3, "rewrite": 0.2}  # Of the output cap.
@@ -142,7 +151,7 @@ class _Author:
             return [f"{name} | {_clipped(lines[name].sentence.text)} | {lines[name].verdict}" for name in names]
 
         def ask(names: Sequence[str]) -> Ask:
-            return self._ask("rewrite", Corrections, len(names), facts(names), names, sentences=complaints(names))
+            return self._ask("rewrite", Corrections, len(names), facts(names), sentences=complaints(names))
 
         failed = [name for name, item in lines.items() if isinstance(item.verdict, str)]
         reply, names = self._answer("rewrite", self._fitting(failed, "rewrite", complaints), ask, Corrections)
@@ -181,7 +190,7 @@ class _Author:
 
     def ask_style(self, texts: Mapping[str, str], names: Sequence[str]) -> Ask:
         sentences = [f"{name} | {texts[name]}" for name in names]
-        return self._ask("style", Edits, len(names), (), names, sentences=sentences)
+        return self._ask("style", Edits, len(names), (), sentences=sentences)
 
     def _ask(
         self,
@@ -189,7 +198,6 @@ class _Author:
         reply: type[msgspec.Struct],
         items: int,
         facts: Sequence[str],
-        ids: Sequence[str] = (),
         among: int = 1,
         **variables: object,
     ) -> Ask:
@@ -203,7 +211,7 @@ class _Author:
                 **variables,
             },
             reply=reply,
-            wire=narrowed(reply, tuple(facts), tuple(ids), items),
+            wire=bounded(reply),
             max_output_tokens=max(1, min(self._share(prompt) // among, FRAME_TOKENS + (items + 1) * SENTENCE_TOKENS)),
         )
 

@@ -1,11 +1,13 @@
 """The reply schemas of the summarizer's model. Fields are in the order in which it should decide them."""
 
-from functools import lru_cache
-from typing import Annotated, Any, Literal
+from functools import cache
+from typing import Annotated, Any
 
 import msgspec
 
-MAX_FACTS = 10  # In a section.
+MAX_SECTIONS = 5
+MAX_FACTS, MAX_SENTENCES = 10, 6  # In a section.
+FACT_IDS = Annotated[list[Annotated[str, msgspec.Meta(pattern=r"^F[0-9]{1,4}$")]], msgspec.Meta(max_length=MAX_FACTS)]
 _FORMULA = Annotated[str, msgspec.Meta(pattern=r"^[F0-9()+*/; -]{0,48}$")]
 
 
@@ -48,22 +50,14 @@ class Corrections(msgspec.Struct, frozen=True):
     sentences: tuple[Correction, ...]
 
 
-@lru_cache(maxsize=32)
-def narrowed(
-    reply: type[msgspec.Struct], facts: tuple[str, ...], ids: tuple[str, ...], most: int
-) -> type[msgspec.Struct]:
-    """The same shape, in which an id can only be one of those given, and no list can run on for ever."""
-    literal: Any = Literal
+@cache
+def bounded(reply: type[msgspec.Struct]) -> type[msgspec.Struct]:
+    """The same shape, in which an id looks like one and no list can run on for ever. It is the same for every call."""
     many: Any = list
+    annotated: Any = Annotated
     [items] = msgspec.structs.fields(reply)
-    bounded: Any = Annotated
-    given = facts or ("",)
-    kinds = {
-        "facts": bounded[many[literal[given]], msgspec.Meta(max_length=min(len(given), MAX_FACTS))],
-        "id": literal[ids or ("",)],
-        "formula": _FORMULA,
-    }
+    kinds = {"facts": FACT_IDS, "id": Annotated[str, msgspec.Meta(pattern=r"^T[0-9]{1,2}$")], "formula": _FORMULA}
     fields = [(field.name, kinds.get(field.name, str)) for field in msgspec.structs.fields(items.type.__args__[0])]
-    return msgspec.defstruct(
-        reply.__name__, [(items.name, bounded[many[msgspec.defstruct("Item", fields)], msgspec.Meta(max_length=most)])]
-    )
+    most = {Outline: MAX_SECTIONS, Draft: MAX_SENTENCES}.get(reply, MAX_SECTIONS * MAX_FACTS)
+    listed = annotated[many[msgspec.defstruct("Item", fields)], msgspec.Meta(max_length=most)]
+    return msgspec.defstruct(reply.__name__, [(items.name, listed)])

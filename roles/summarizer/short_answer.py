@@ -3,15 +3,16 @@
 import re
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
-from typing import cast, get_args
+from typing import Annotated, cast, get_args
 
 import msgspec
 
 from swarm.config.models import Language
-from swarm.roles.models.prompts import Ask, wire_schema
+from swarm.roles.models.prompts import Ask
 from swarm.roles.research.answer_checks import VERDICTS, amounts, is_rounding, unfounded, values_in, vetted
 from swarm.roles.research.planner import MAX_NOTES, clipped
 from swarm.roles.summarizer.prompt_facts import line
+from swarm.roles.summarizer.replies import FACT_IDS
 from swarm.roles.tools.builtin.arithmetic import evaluate, operands
 from swarm.state.document import Span
 from swarm.state.facts import Confidence, Fact, weakest
@@ -41,22 +42,25 @@ class Claimed(msgspec.Struct, frozen=True, kw_only=True):
     doubts: tuple[str, ...] = ()
 
 
+class _ClaimedOnWire(msgspec.Struct):
+    facts: FACT_IDS
+    formula: str
+    type: AnswerType
+    value: str
+    unit: str
+    confidence: Confidence
+    doubts: Annotated[list[str], msgspec.Meta(max_length=MAX_NOTES)]
+
+
 class Unfounded(Exception):
     """The message is for the model."""
 
 
 def ask(variables: Mapping[str, object], facts: Mapping[str, Fact], language: Language) -> Ask:
-    text, schema = {"type": "string"}, wire_schema(Claimed)
-    narrower = {
-        "facts": {"type": "array", "items": text | {"enum": list(facts)}, "maxItems": 2 * MAX_NOTES},
-        "value": text,
-        "unit": text,
-        "confidence": text | {"enum": list(get_args(Confidence))},
-        "doubts": {"type": "array", "items": text, "maxItems": MAX_NOTES},
-    }
     lines = [line(name, fact, language) for name, fact in facts.items()]
-    wire = schema | {"properties": schema["properties"] | narrower}
-    return Ask(prompt="answer", language=language, variables={**variables, "facts": lines}, reply=Claimed, wire=wire)
+    return Ask(
+        prompt="answer", language=language, variables={**variables, "facts": lines}, reply=Claimed, wire=_ClaimedOnWire
+    )
 
 
 def checked(claimed: Claimed, offered: Mapping[str, Fact], question: str, language: Language) -> Answer:

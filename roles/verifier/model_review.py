@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 
+from swarm.config.models import Language
 from swarm.roles.models.prompts import Ask
-from swarm.state.passage import Passage
 
+MAX_ITEMS = 64
+TOKENS_PER_VERDICT = 22
 _OBJECTIONS = {
     "supported": None,
     "unsupported": "The verifier found that the quote does not support it.",
@@ -26,30 +27,39 @@ class ReviewItem:
     period: str | None = None
     basis: str | None = None
     fields: dict[str, str] | None = None
+    heading: str = ""  # Where the items are of several passages.
 
 
-def ask(passage: Passage, items: Sequence[ReviewItem]) -> Ask:
+class _Verdict(msgspec.Struct, frozen=True):
+    id: str = ""
+    verdict: str = ""
+
+
+class Verdicts(msgspec.Struct, frozen=True):
+    verdicts: tuple[_Verdict, ...]
+
+
+class _VerdictOnWire(msgspec.Struct):
+    id: Annotated[str, msgspec.Meta(pattern=r"^item[0-9]{1,2}$")]
+    verdict: Literal["supported", "unsupported", "unit_unclear", "basis_unclear"]
+
+
+class _VerdictsOnWire(msgspec.Struct):
+    verdicts: Annotated[list[_VerdictOnWire], msgspec.Meta(max_length=MAX_ITEMS)]
+
+
+def ask(items: Sequence[ReviewItem], headings: Sequence[str], language: Language) -> Ask:
     return Ask(
         prompt="judge",
-        language=passage.language,
-        variables={"headings": passage.headings, "items": dict(zip(_keys(len(items)), items, strict=True))},
-        reply=reply_type(len(items), on_wire=False),
-        wire=reply_type(len(items), on_wire=True),
+        language=language,
+        variables={"headings": headings, "items": {f"item{n}": item for n, item in enumerate(items, 1)}},
+        reply=Verdicts,
+        wire=_VerdictsOnWire,
+        max_output_tokens=TOKENS_PER_VERDICT * (len(items) + 4),
     )
 
 
-def objections(reply: msgspec.Struct) -> dict[int, str]:
-    """By the item's index. A word that is no verdict is no support."""
-    words = ("_".join(word.lower().split()) for word in msgspec.structs.astuple(reply))
-    found = (_OBJECTIONS.get(word, _OBJECTIONS["unsupported"]) for word in words)
-    return {index: objection for index, objection in enumerate(found) if objection}
-
-
-def _keys(count: int) -> list[str]:
-    return [f"item{number}" for number in range(1, count + 1)]
-
-
-@lru_cache(maxsize=64)
-def reply_type(count: int, *, on_wire: bool) -> type[msgspec.Struct]:
-    verdict = Literal[*_OBJECTIONS] if on_wire else str
-    return msgspec.defstruct("Verdicts", [(key, verdict) for key in _keys(count)])
+def objections(reply: Verdicts, count: int) -> list[str | None]:
+    """For each item. A word that is no verdict is no support, and neither is silence."""
+    words = {item.id.strip().lower(): "_".join(item.verdict.lower().split()) for item in reversed(reply.verdicts)}
+    return [_OBJECTIONS.get(words.get(f"item{n}", ""), _OBJECTIONS["unsupported"]) for n in range(1, count + 1)]

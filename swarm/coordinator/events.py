@@ -140,6 +140,10 @@ class PairsJudged(msgspec.Struct, frozen=True, kw_only=True, tag=True):
     checks: tuple[PlacedCheck, ...]
 
 
+class WarningsExplained(msgspec.Struct, frozen=True, kw_only=True, tag=True):
+    words: tuple[tuple[tuple[Place, ...], str], ...]  # The places that a warning cites, and what explains it.
+
+
 class SummaryAnswered(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag=True):
     key: str
     reply: str = ""  # JSON.
@@ -173,7 +177,7 @@ class FieldsLinked(msgspec.Struct, frozen=True, kw_only=True, tag=True):
 Verdict = (
     SourceRead | CandidatesProposed | UnitJudged | UnitFailed | FactsAligned | FieldsLinked | JobsQueued
     | ReportWritten | ProposalsJudged | PairsJudged | SummaryAnswered | GivenUp | ModelDown | SourcesFound
-    | ModelAdapted | ResearchEvent
+    | ModelAdapted | WarningsExplained | ResearchEvent
 )  # fmt: skip
 
 
@@ -248,6 +252,15 @@ class StageStarted(msgspec.Struct, frozen=True, kw_only=True, tag=True):
     at: float
 
 
+class CallsBegun(msgspec.Struct, frozen=True, kw_only=True, tag=True):
+    """Ahead of their stage, which is when their proposals will count."""
+
+    roles: tuple[str, ...]
+    jobs: tuple[Job, ...]
+    position: int  # How many of the round's units have been looked through for such calls.
+    at: float
+
+
 class RoundStarted(msgspec.Struct, frozen=True, kw_only=True, tag=True):
     number: int
     jobs: tuple[Job, ...]
@@ -269,6 +282,6 @@ class TaskStopped(msgspec.Struct, frozen=True, kw_only=True, tag=True):
 
 
 Event = (
-    TaskOpened | TaskReopened | RoundStarted | StageStarted | RoundEnded | TaskStopped
+    TaskOpened | TaskReopened | RoundStarted | StageStarted | CallsBegun | RoundEnded | TaskStopped
     | JobSent | JobDone | JobFailed | CallSent | CallEnded | CallDropped | Verdict
 )  # fmt: skip

@@ -1,5 +1,6 @@
 """The `Job` record and the kinds of job. A job holds all that is needed to build its input again."""
 
+from collections.abc import Sequence
 from typing import Literal, get_args
 
 import msgspec
@@ -10,7 +11,9 @@ from swarm.state.research import SourceQuery
 from swarm.state.statements import Proposal
 
 CodeKind = Literal["", "link", "shortlist", "function", "search", "tools", "tool"]  # "" is the role's own work.
-CallKind = Literal["label", "propose", "judge", "pairs", "shares", "write", "hints", "plan", "cover", "turn", "answer"]
+CallKind = Literal[
+    "label", "propose", "judge", "pairs", "shares", "explain", "write", "hints", "plan", "cover", "turn", "answer"
+]
 _CALLS = frozenset(get_args(CallKind))
 _RESEARCH = frozenset({"search", "tools", "tool", "hints", "plan", "cover", "turn", "answer"})
 
@@ -30,8 +33,14 @@ class Job(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     groups: tuple[tuple[Place, ...], ...] = ()  # The figures that the aligner is asked about.
     answers: int = 0  # How many answers the summarizer had when it asked this.
     model: str | None = None  # In place of its role's.
-    context: tuple[str, ...] = ()  # What the planner is told.
+    context: tuple[str, ...] = ()  # What the planner is told, or the warning of each group.
     queries: tuple[SourceQuery, ...] = ()  # To search the task's sources for.
+    parts: tuple["Job", ...] = ()  # If it does the work of several. They have no id of their own.
+
+    @property
+    def pieces(self) -> list["Job"]:
+        """Its parts under its own id, or else itself."""
+        return [msgspec.structs.replace(part, id=self.id) for part in self.parts] or [self]
 
     @property
     def is_call(self) -> bool:
@@ -40,6 +49,20 @@ class Job(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def is_research(self) -> bool:
         return self.kind in _RESEARCH
+
+
+def batch(name: str, jobs: Sequence[Job]) -> Job:
+    """One job that does the work of these, which are of one kind."""
+    if len(jobs) == 1:
+        return msgspec.structs.replace(jobs[0], id=name)
+    parts = tuple(msgspec.structs.replace(job, id="") for job in jobs)
+    return Job(id=name, role=jobs[0].role, kind=jobs[0].kind, where=jobs[0].where, parts=parts)
+
+
+def halved(job: Job) -> list[Job]:
+    """A batch as two."""
+    middle = len(job.parts) // 2
+    return [batch(f"{job.id}a", job.parts[:middle]), batch(f"{job.id}b", job.parts[middle:])]
 
 
 class Rejection(msgspec.Struct, frozen=True, array_like=True):
@@ -55,3 +78,4 @@ class Review(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     labels: tuple[Candidate, ...] = ()
     statements: tuple[Proposal, ...] = ()
     rejections: tuple[Rejection, ...] = ()  # Of others from the same reply, so that all go back together.
+    is_last: bool = False  # What is rejected does not go back.

@@ -1,12 +1,12 @@
 """A task's parsed documents, in memory. The log has only their blob references."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from swarm.coordinator.jobs import Job
 from swarm.state.document import Document, Span, Unit
-from swarm.state.facts import Place
+from swarm.state.facts import Place, Sighting
 from swarm.state.gate import Site
 from swarm.state.passage import Passage
 from swarm.state.store import reading_order
@@ -35,6 +35,10 @@ class Library:
 
     def units(self) -> dict[str, Unit]:
         return {name: unit for document in self.documents.values() for name, unit in document.units.items()}
+
+    def contexts(self, sightings: Iterable[Sighting]) -> dict[str, tuple[str, ...]]:
+        """The headings and captions of their units."""
+        return {unit: self.unit(unit).context for unit in dict.fromkeys(sighting.unit for sighting in sightings)}
 
     def passage(self, job: Job) -> Passage:
         return self._passages(self.unit(job.about), job.part)

@@ -101,6 +101,10 @@ class Playbook(ABC):
         """When no job is left. Empty while the task waits for an approval."""
 
     @abstractmethod
+    def meanwhile(self, now: Now) -> list[Event]:
+        """What need not wait for the end of the stage."""
+
+    @abstractmethod
     def cut_short(self, stop: Stop, reason: str) -> list[Event]:
         """The events that stop the task without any worker, since there may be none."""
 

@@ -96,6 +96,8 @@ def decide(playbook: Playbook, message: Message, now: Now) -> list[Event]:
         return []  # Research goes on from a source's text, which the shell has yet to load.
     if expired := playbook.overdue(now):
         return expired
+    if early := playbook.meanwhile(now):
+        return early
     if run.is_idle:
         return playbook.next_stage(now)
     return call_lifecycle.hopeless(playbook, now.spent, now.at) or _dispatch(playbook, now)

@@ -59,10 +59,12 @@ class Run:
     store: FactStore = field(default_factory=FactStore)
     unit_checks: list[PlacedCheck] = field(default_factory=list)
     unread: dict[str, UnreadAmounts] = field(default_factory=dict)  # By unit.
+    unchecked: dict[str, list[Place]] = field(default_factory=dict)  # By passage: the numbers in none of its checks.
     aligned_checks: tuple[PlacedCheck, ...] = ()
     needs_aligning: bool = False
     paired: set[tuple[Place, ...]] = field(default_factory=set)  # What the aligner's model was asked about.
     paired_checks: list[PlacedCheck] = field(default_factory=list)
+    explanations: dict[tuple[Place, ...], str] = field(default_factory=dict)  # By the places that a warning cites.
     needs_pairing: bool = False
 
     round: int = 0
@@ -76,6 +78,10 @@ class Run:
 
     stage: int = 0  # How many stages of steps this round has begun.
     started: dict[str, float] = field(default_factory=dict)  # Their roles, each with when it began.
+    ahead: set[str] = field(default_factory=set)  # Those that began before their stage, which nothing waits for yet.
+    held: list[ev.ProposalsJudged] = field(default_factory=list)  # Theirs.
+    batches_ahead: int = 0
+    position_ahead: int = 0
     stepped_once: set[str] = field(default_factory=set)
     answers: dict[str, bytes | Fault] = field(default_factory=dict)  # The summarizer's.
 
@@ -92,12 +98,13 @@ class Run:
     @property
     def jobs_left(self) -> int:
         """In this stage."""
-        queued = sum(len(self.calls.queued[role]) for role in self.started)
-        return len(self.waiting) + len(self.open) + len(self.calls.open) + queued
+        queued = sum(len(self.calls.queued[role]) for role in self.started if role not in self.ahead)
+        calls = sum(call.job.role not in self.ahead for call in self.calls.open.values())
+        return len(self.waiting) + len(self.open) + calls + queued
 
     @property
     def is_idle(self) -> bool:
-        return not (self.waiting or self.open or self.calls.open or self.jobs_left)
+        return not (self.waiting or self.open or self.jobs_left)
 
     @property
     def is_finished(self) -> bool:
@@ -140,6 +147,15 @@ class Run:
         return [role for role in roles if self.role(role).model or self.role(role).entry]
 
     @property
+    def stages(self) -> list[tuple[str, ...]]:
+        """Of those roles, the ones that start together."""
+        stages: list[tuple[str, ...]] = []
+        stepped = self.stepped
+        for step in (step for step in self.opened.settings.steps if step.role in stepped):
+            stages[-1:] = [(*stages[-1], step.role)] if step.parallel and stages else [*stages[-1:], (step.role,)]
+        return stages
+
+    @property
     def dictionary(self) -> tuple[Entry, ...]:
         own = self.opened.settings.dictionary.items()
         return tuple(Entry(name=name, aliases=entry.aliases, unit=entry.unit, basis=entry.basis) for name, entry in own)
@@ -159,7 +175,13 @@ class Run:
     def source(self, source_id: str) -> ev.StoredSource:
         return self.opened.sources[int(source_id.removeprefix("S")) - 1]
 
-    def units_in_order(self) -> list[str]:
+    def is_in_summary(self, place: Place) -> bool:
+        """Whether it stands in a part that sums up its source."""
+        return any(span.start <= place[1] < span.end for span in self.read[place[0]].summaries)
+
+    @cached_property
+    def order(self) -> list[str]:
+        """The units as they are read."""
         reads = (self.read[source.id] for source in self.opened.sources if source.id in self.read)
         return list(dict.fromkeys(unit for read in reads for unit in read.units))
 
@@ -219,6 +241,7 @@ def apply(run: Run, event: Event) -> None:
         case ev.SourceRead():
             run.read[event.source] = event
             run.units.update(event.units)
+            vars(run).pop("order", None)
         case ev.RoundStarted():
             run.round = event.number
             run.settled = frozenset(event.settled)
@@ -230,9 +253,17 @@ def apply(run: Run, event: Event) -> None:
             run.settled |= set(event.settled)
             run.started |= dict.fromkeys(event.roles, event.at)
             run.stepped_once.update(event.roles)
-            had = [job.about for job in event.jobs] if run.question else run.processed
+            had = [piece.about for job in event.jobs for piece in job.pieces] if run.question else run.processed
             run.given.update((role, unit) for role in event.roles for unit in had)
             run.redo = {name: job for name, job in run.redo.items() if job.role not in event.roles}
+            _queue(run, event.jobs)
+            if run.ahead.intersection(event.roles):
+                _catch_up(run)
+        case ev.CallsBegun():
+            run.ahead.update(event.roles)
+            run.started = dict.fromkeys(event.roles, event.at) | run.started
+            run.batches_ahead, run.position_ahead = run.batches_ahead + len(event.jobs), event.position
+            run.given.update((job.role, piece.about) for job in event.jobs for piece in job.pieces)
             _queue(run, event.jobs)
         case ev.CandidatesProposed():
             run.proposed[event.unit] = event
@@ -240,16 +271,23 @@ def apply(run: Run, event: Event) -> None:
             run.proposed.pop(event.unit, None)
             run.store.add(event.sightings, event.pending)
             run.unit_checks += event.checks
+            if event.sightings and not event.is_table:
+                checked = {place for placed in event.checks for place in placed.all_places}
+                places = (s.evidence.place for s in event.sightings if not s.cell and s.evidence.place not in checked)
+                run.unchecked.setdefault(event.unit, list(places))
             if event.unread:
                 run.unread[event.unit] = UnreadAmounts(event.unread, len(event.sightings), event.is_table)
             run.needs_aligning |= bool(event.sightings)
             run.needs_pairing |= bool(event.sightings)
             if event.processed:
                 run.processed.add(event.unit)
+        case ev.ProposalsJudged() if run.ahead:
+            run.held.append(event)
         case ev.ProposalsJudged():
             run.store.add(event.sightings, event.pending)
             run.store.add_statements(event.statements)
-            run.needs_pairing |= bool(event.sightings)
+        case ev.WarningsExplained():
+            run.explanations.update(event.words)
         case ev.PairsJudged():
             run.paired_checks += event.checks
         case ev.SummaryAnswered():
@@ -266,6 +304,7 @@ def apply(run: Run, event: Event) -> None:
         case ev.TaskStopped():
             run.stopped = event
             run.research.stop()
+            _catch_up(run)
             _drop_jobs(run)
             run.started = {} if event.writing_from is None else {"summarizer": event.writing_from}
             _queue(run, event.jobs)
@@ -281,6 +320,12 @@ def apply(run: Run, event: Event) -> None:
     if isinstance(event, ev.JobDone | ev.JobFailed | ev.CallEnded | ev.CallDropped):
         for verdict in event.verdicts:
             apply(run, verdict)
+
+
+def _catch_up(run: Run) -> None:
+    held, run.held, run.ahead = run.held, [], set()
+    for event in held:
+        apply(run, replace(event, sightings=tuple(s for s in event.sightings if s.evidence.place not in run.settled)))
 
 
 def _time(run: Run, attempt: ev.JobDone | ev.JobFailed | ev.CallRecord) -> None:

@@ -48,7 +48,7 @@ def extraction_jobs(run: Run, number: int, focus: Mapping[str, Sequence[int]]) -
     """For round `number`: every unit that code has not had yet, and those with required fields to `focus` on."""
     return tuple(
         Job(id=f"extract-{number}-{ordinal}", role="extractor", about=unit, focus=tuple(focus.get(unit, ())))
-        for ordinal, unit in enumerate(run.units_in_order(), 1)
+        for ordinal, unit in enumerate(run.order, 1)
         if ("", unit) not in run.given or unit in focus
     )
 
@@ -62,7 +62,7 @@ def next_round(run: Run, library: Library) -> ev.RoundStarted:
         standing = outcome.assess(run)
         settled = standing.settled
         usable = run.processed & run.audited_units
-        processed = {unit: library.unit(unit) for unit in run.units_in_order() if unit in usable}
+        processed = {unit: library.unit(unit) for unit in run.order if unit in usable}
         for index, (field, answer) in enumerate(zip(run.opened.fields, standing.answers, strict=False)):
             if not answer.facts and not answer.disputed:  # A weaker label must not paper over a dispute.
                 untried = (unit for unit in rank_units(field, processed) if (index, unit) not in run.tried)
@@ -164,7 +164,7 @@ class Verify(_UnitJob):
 class Align(CodeJob):
     def input(self) -> work.AlignInput:
         run, sightings = self.run, tuple(_comparable(self.run))
-        contexts = {unit: self.library.unit(unit).context for unit in dict.fromkeys(s.unit for s in sightings)}
+        contexts = self.library.contexts(sightings)
         against = tuple(source.id for source in run.opened.sources if source.against)
         return work.AlignInput(sightings=sightings, contexts=contexts, dictionary=run.dictionary, against=against)
 

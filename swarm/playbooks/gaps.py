@@ -20,7 +20,12 @@ from swarm.state.store import reading_order
 
 MAX_SOURCES = 5  # Named in one gap.
 MAX_NEAREST = 3
-_WORK = {"summarizer": "prose by the summarizer", "planner": "planning", "researcher": "research"}
+_WORK = {
+    "aligner": "links by the aligner",
+    "summarizer": "prose by the summarizer",
+    "planner": "planning",
+    "researcher": "research",
+}
 _CUT_SHORT = Failure(code="unprocessed", message="The task stopped first.")
 _KINDS: dict[str, GapKind] = {
     **dict.fromkeys(Fault, "model"),
@@ -49,7 +54,8 @@ def undone(run: Run) -> list[tuple[Job, Failure]]:
     unreached = (Job(id=role, role=role, kind="shortlist") for role in run.stepped if role not in run.stepped_once)
     cut = (*run.dropped.values(), *run.redo.values(), *(unreached if run.stopped and run.read else ()))
     lost = (*run.failed.values(), *((job, _CUT_SHORT) for job in cut))
-    return [(job, why) for job, why in lost if job.kind not in ("", "link", "hints", "tools", "tool")]
+    own = ((job, why) for job, why in lost if job.kind not in ("", "link", "hints", "tools", "tool"))
+    return [(piece, why) for job, why in own for piece in job.pieces]
 
 
 def why_unread(run: Run, source: StoredSource) -> str:

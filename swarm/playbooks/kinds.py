@@ -1,7 +1,7 @@
 """The handler of each kind of job. A new kind needs its name in coordinator/jobs.py, a class, and a line here."""
 
 from swarm.coordinator.playbook import CodeJob
-from swarm.playbooks import audit, fields, pairs, proposals, steps, summary
+from swarm.playbooks import audit, fields, labels, pairs, proposals, steps, summary
 from swarm.playbooks.prompted_call import PromptedCall
 from swarm.playbooks.research import excerpts, plans, short_answer, tool_calls, turns
 
@@ -20,11 +20,12 @@ CODE_JOBS: dict[str, type[CodeJob]] = {
     "tool": tool_calls.CallTool,
 }
 MODEL_CALLS: dict[str, type[PromptedCall]] = {
-    "label": steps.Label,
+    "label": labels.Label,
     "propose": steps.Propose,
     "judge": proposals.Judge,
-    "pairs": pairs.JudgePairs,
-    "shares": pairs.JudgePairs,
+    "pairs": pairs.LinkNumbers,
+    "shares": pairs.LinkNumbers,
+    "explain": pairs.Explain,
     "write": summary.Write,
     "hints": plans.GiveHints,
     "plan": plans.DraftPlan,

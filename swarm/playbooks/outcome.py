@@ -1,6 +1,8 @@
 """Derives findings, field answers, coverage and the `Result` from a task's state."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from swarm.coordinator.events import StoredSource, TaskStopped
 from swarm.coordinator.task_state import Run
@@ -8,9 +10,9 @@ from swarm.playbooks import fields
 from swarm.playbooks.gaps import gaps, undone, unread_parts, why_unread
 from swarm.playbooks.research import results
 from swarm.state import tie_out
-from swarm.state.checks import Agreement, Finding, PlacedCheck
+from swarm.state.checks import BY_MODEL, Agreement, Finding, PlacedCheck
 from swarm.state.convergence import Coverage, Stop, completeness, needs_review
-from swarm.state.facts import Place
+from swarm.state.facts import Place, Sighting
 from swarm.state.failure import Failure
 from swarm.state.finding_messages import FindingMessages
 from swarm.state.findings import findings
@@ -47,7 +49,6 @@ def _made(run: Run) -> list[PlacedCheck]:
     """Without those of the rules that are switched off, and in a tie-out only those that concern the draft."""
     # A unit's checks arrive together and in order, so this stable sort undoes the order of arrival.
     checks = sorted(run.unit_checks, key=lambda placed: reading_order(placed.places[0][0]))
-    # Of two equal warnings the first gives the message, and a model's may name the basis.
     checks += [*sorted(run.paired_checks, key=lambda placed: (placed.places, placed.check.kind)), *run.aligned_checks]
     ignored = run.opened.settings.rules.ignore
     checks = [placed for placed in checks if placed.check.rule not in ignored]
@@ -57,8 +58,7 @@ def _made(run: Run) -> list[PlacedCheck]:
 def assess(run: Run) -> Assessment:
     sightings = run.store.labelled()
     checks = all_checks(run)
-    telling = FindingMessages(run.language, names_sources=len(run.opened.sources) > 1)
-    found = findings(checks, sightings, telling, run.store.sightings, run.against)
+    found = _findings(run, checks, sightings)
     disputed = {sightings[e.place].fact for finding in found if finding.severity == "error" for e in finding.evidence}
     settled = {evidence.place for finding in found for evidence in finding.evidence}
     answers = []
@@ -66,6 +66,18 @@ def assess(run: Run) -> Assessment:
         answers.append(answer)
         settled |= places
     return Assessment(checks, found, [*answers, *results.fields(run, disputed)], tuple(sorted(settled)))
+
+
+def _findings(run: Run, checks: list[PlacedCheck], sightings: Mapping[Place, Sighting]) -> list[Finding]:
+    """Code's are made as if there were no model. Those from a model's links follow, unless they have one cause."""
+    telling = FindingMessages(run.language, names_sources=len(run.opened.sources) > 1)
+    made = partial(findings, sightings=sightings, telling=telling, by_code=run.store.sightings, against=run.against)
+    found = made([placed for placed in checks if placed.check.rule != BY_MODEL])
+    if run.explanations:
+        found = [telling.explained(f, run.explanations.get(tuple(e.place for e in f.evidence))) for f in found]
+    blamed = {finding.culprit.place for finding in found if finding.culprit}
+    linked = [p for p in checks if p.check.rule == BY_MODEL and not p.check.passed and blamed.isdisjoint(p.all_places)]
+    return [*found, *made([*(placed for placed in checks if placed.check.passed), *linked])] if linked else found
 
 
 def coverage(run: Run, answers: list[FieldAnswer] | None = None) -> Coverage:

@@ -1,18 +1,19 @@
 """Validates the labels and statements that a model or a custom role proposes.
 
 Code checks them first. What passes goes to the verifier's model if there is one. What either of the two rejects waits
-in the pending area, and goes back once to the model that proposed it. Meanwhile code's label stands.
+in the pending area. If its passage had a call to itself, it goes back once. Meanwhile code's label stands.
 """
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 
 import msgspec
 from msgspec.structs import replace
 
 from swarm.coordinator import events as ev
-from swarm.coordinator.jobs import Job, Rejection, Review
+from swarm.coordinator.jobs import Job, Rejection, Review, batch, halved
 from swarm.coordinator.library import Library
 from swarm.coordinator.task_state import Run
 from swarm.playbooks.prompted_call import PromptedCall, queue_first
@@ -43,34 +44,38 @@ class _Sifted:
 class Judge(PromptedCall):
     """The verifier's model says whether its quote supports each proposal."""
 
-    @property
-    def review(self) -> Review:
-        assert self.job.review
-        return self.job.review
-
-    @property
-    def count(self) -> int:
-        return len(self.review.labels) + len(self.review.statements)
-
     def ask(self, model: str | None = None) -> Ask:
-        return model_review.ask(self.library.passage(self.job), _items(self.run, self.library, self.job))
+        pieces = self.job.pieces
+        items = [item for piece in pieces for item in _items(self.run, self.library, piece, bool(self.job.parts))]
+        first = self.library.passage(pieces[0])
+        return model_review.ask(items, [] if self.job.parts else first.headings, first.language)
 
     def reply_type(self) -> type[msgspec.Struct]:
-        return model_review.reply_type(self.count, on_wire=False)
+        return model_review.Verdicts
 
     def on_reply(self, model: str, content: msgspec.Struct, at: str) -> list[ev.Verdict]:
-        review, objections = self.review, model_review.objections(content)
-        writer = Writer(review.origin.role, review.origin.id, at, review.model)
-        return _admitted(self.run, self.job, review, _sift(self.run, self.library, review, objections, writer))
+        assert isinstance(content, model_review.Verdicts)
+        reviews, judged = list(map(_review, self.job.pieces)), []
+        said = iter(model_review.objections(content, sum(map(_count, reviews))))
+        for review in reviews:
+            objections = {index: text for index, text in enumerate(islice(said, _count(review))) if text}
+            writer = Writer(review.origin.role, review.origin.id, at, review.model)
+            judged.append((review, _sift(self.run, self.library, review, objections, writer)))
+        return _admitted(self.run, self.job, judged)
 
     def on_failure(self, failure: Failure, at: str) -> list[ev.Verdict]:
-        objections = dict.fromkeys(range(self.count), f"Not verified: {failure.message}")
-        writer = Writer(self.review.origin.role, self.job.id, at, self.review.model)
-        sifted = _sift(self.run, self.library, self.review, objections, writer)
-        return [*super().on_failure(failure, at), ev.ProposalsJudged(pending=tuple(sifted.pending))]
+        pending: list[Pending] = []
+        for review in map(_review, self.job.pieces):
+            objections = dict.fromkeys(range(_count(review)), f"Not verified: {failure.message}")
+            writer = Writer(review.origin.role, self.job.id, at, review.model)
+            pending += _sift(self.run, self.library, review, objections, writer).pending
+        return [*super().on_failure(failure, at), ev.ProposalsJudged(pending=tuple(pending))]
 
     def shrink(self, fault: Fault) -> list[ev.Verdict]:
-        job, review, labels = self.job, self.review, self.count // 2
+        if (job := self.job).parts:
+            return queue_first(halved(job))
+        review = _review(job)
+        labels = _count(review) // 2
         statements = max(0, labels - len(review.labels))
         first = replace(review, labels=review.labels[:labels], statements=review.statements[:statements])
         rest = replace(review, labels=review.labels[labels:], statements=review.statements[statements:], rejections=())
@@ -78,42 +83,44 @@ class Judge(PromptedCall):
         return queue_first(halves) if labels else []
 
 
-def labelling(run: Run, library: Library, job: Job) -> ModelLabeller:
+def labelling(run: Run, library: Library, job: Job, after: int = 0) -> ModelLabeller:
     claims = {span: run.store.sightings[library.place(job.about, span)].claim for span in job.numbers}
-    return ModelLabeller(library.passage(job), claims)
+    return ModelLabeller(library.passage(job), claims, after)
 
 
-def proposed(
-    run: Run,
-    library: Library,
-    job: Job,
-    model: str | None,
-    labels: Sequence[Candidate],
-    statements: Sequence[Proposal],
-    at: str,
-) -> list[ev.Verdict]:
-    review = Review(origin=job, model=model, labels=tuple(labels), statements=tuple(statements))
-    sifted = _sift(run, library, review, {}, Writer(job.role, job.id, at, model))
-    if not run.role("verifier").model or not (sifted.labels or sifted.statements):
-        return _admitted(run, job, review, sifted)
-    passed = replace(
-        review, labels=tuple(sifted.labels), statements=tuple(sifted.statements), rejections=tuple(sifted.rejections)
-    )
-    check = Job(
-        id=f"{job.id}-check",
-        role="verifier",
-        kind="judge",
-        about=job.about,
-        where=job.where,
-        part=job.part,
-        review=passed,
-    )
-    return [ev.ProposalsJudged(pending=tuple(sifted.pending)), ev.JobsQueued(jobs=(check,))]
+def proposed(run: Run, library: Library, job: Job, reviews: Sequence[Review], at: str) -> list[ev.Verdict]:
+    """`reviews` has what was proposed for each of the job's passages."""
+    judged = [
+        (review, _sift(run, library, review, {}, Writer(job.role, job.id, at, review.model))) for review in reviews
+    ]
+    passed = [
+        replace(review, labels=tuple(kept.labels), statements=tuple(kept.statements), rejections=tuple(kept.rejections))
+        for review, kept in judged
+        if kept.labels or kept.statements
+    ]
+    if not (run.role("verifier").model and passed):
+        return _admitted(run, job, judged)
+    checks = [
+        Job(id="", role="verifier", kind="judge", about=of.about, where=of.where, part=of.part, review=review)
+        for review in passed
+        if (of := review.origin)
+    ]
+    pending = tuple(item for _, sifted in judged for item in sifted.pending)
+    return [ev.ProposalsJudged(pending=pending), ev.JobsQueued(jobs=(batch(f"{job.id}-check", checks),))]
 
 
-def _items(run: Run, library: Library, job: Job) -> list[ReviewItem]:
+def _review(job: Job) -> Review:
     assert job.review
-    passage, gate = library.passage(job), statement_gate(run, library, job.review.origin, Writer(job.role, job.id, ""))
+    return job.review
+
+
+def _count(review: Review) -> int:
+    return len(review.labels) + len(review.statements)
+
+
+def _items(run: Run, library: Library, job: Job, is_among_others: bool) -> list[ReviewItem]:
+    review, passage = _review(job), library.passage(job)
+    gate = statement_gate(run, library, review.origin, Writer(job.role, job.id, ""))
     labels = (
         ReviewItem(
             quote=passage.marked({}, label.quote),
@@ -121,8 +128,9 @@ def _items(run: Run, library: Library, job: Job) -> list[ReviewItem]:
             subject=label.claim.subject,
             period=label.claim.period,
             basis=label.claim.basis,
+            heading="".join(passage.headings[-1:]) * is_among_others,
         )
-        for label in job.review.labels
+        for label in review.labels
     )
     statements = (
         ReviewItem(
@@ -131,7 +139,7 @@ def _items(run: Run, library: Library, job: Job) -> list[ReviewItem]:
             subject=statement.subject,
             fields={name: value for name, value in statement.fields.items() if value},
         )
-        for statement in job.review.statements
+        for statement in review.statements
     )
     return [*labels, *statements]
 
@@ -174,16 +182,17 @@ def _sift(run: Run, library: Library, review: Review, objections: Mapping[int, s
     return sifted
 
 
-def _admitted(run: Run, job: Job, review: Review, sifted: _Sifted) -> list[ev.Verdict]:
-    sightings = tuple(s for s in sifted.sightings if s.evidence.place not in run.settled)
-    new = {sighting.fact for sighting in sifted.stated} - run.store.known
+def _admitted(run: Run, job: Job, judged: Sequence[tuple[Review, _Sifted]]) -> list[ev.Verdict]:
+    sightings = tuple(s for _, sifted in judged for s in sifted.sightings if s.evidence.place not in run.settled)
+    stated = tuple(statement for _, sifted in judged for statement in sifted.stated)
+    pending = tuple(item for _, sifted in judged for item in sifted.pending)
+    new = {sighting.fact for sighting in stated} - run.store.known
     verdicts: list[ev.Verdict] = [
-        ev.ProposalsJudged(
-            sightings=sightings, statements=tuple(sifted.stated), new_facts=len(new), pending=tuple(sifted.pending)
-        )
+        ev.ProposalsJudged(sightings=sightings, statements=stated, new_facts=len(new), pending=pending)
     ]
+    review, sifted = judged[0]
     origin, rejections = review.origin, [*review.rejections, *sifted.rejections]
-    if rejections and origin.is_call and not origin.rejected:
+    if rejections and origin.is_call and not (origin.rejected or review.is_last):
         again = replace(
             origin,
             id=f"{job.id}-again",

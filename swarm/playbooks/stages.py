@@ -12,7 +12,7 @@ from swarm.coordinator.events import Event
 from swarm.coordinator.jobs import Job
 from swarm.coordinator.playbook import CodeJob, Now, Playbook
 from swarm.coordinator.task_state import Run
-from swarm.playbooks import audit, fields, outcome, steps, summary
+from swarm.playbooks import audit, fields, labels, outcome, steps, summary
 from swarm.playbooks.kinds import CODE_JOBS, MODEL_CALLS
 from swarm.playbooks.prompted_call import PromptedCall
 from swarm.playbooks.research import approvals, waves
@@ -49,6 +49,9 @@ class Stages(Playbook):
                 return [replace(stopped, writing_from=now.spent)]
             return [replace(stopped, jobs=(Job(id=f"summarize{run.retries or ''}", role="summarizer"),))]
         return [audit.next_round(run, self.library)]
+
+    def meanwhile(self, now: Now) -> list[Event]:
+        return labels.ahead(self.run, self.library, now.spent)
 
     def cut_short(self, stop: Stop, reason: str) -> list[Event]:
         stopped = replace(self.run.stopped or outcome.stopping(self.run, stop, reason), jobs=(), writing_from=None)

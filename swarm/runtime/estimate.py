@@ -1,7 +1,7 @@
 """`--estimate`: predicts a task's calls, tokens and cost without calling a model.
 
-Code's own work is really done, so the extractor's requests are exactly those of a run. How much comes back, and so
-what the verifier, aligner and summarizer get to see, is a guess. Retries and cached replies are left out.
+Code's own work is really done, so the aligner's requests are those of a run. How much comes back, and so what the
+other roles get to see, is a guess. Retries and cached replies are left out.
 """
 
 import math
@@ -36,7 +36,7 @@ from swarm.state.task import Task
 
 TASK = "estimate"
 BYTES_PER_TOKEN = 3.7
-TOKENS_PER_LABEL, TOKENS_PER_STATEMENT, TOKENS_PER_VERDICT, TOKENS_PER_PAIR = 24, 45, 8, 20
+TOKENS_PER_LABEL, TOKENS_PER_STATEMENT, TOKENS_PER_VERDICT, TOKENS_PER_PAIR = 26, 45, 12, 20
 RELABELLED_SHARE = 0.5  # Of the labels that are asked for: those that are new and pass code's checks.
 THOUGHT_SHARE = 0.25  # Of the room for thinking.
 WRITTEN_SHARE = 0.4  # Of the summarizer's cap.
@@ -102,9 +102,9 @@ def _asks(run: Run, library: Library) -> Iterator[tuple[str, Ask, float]]:
         run.stage += 1
         for job in stage.jobs:
             if job.is_call:
-                yield from _of_passage(run, library, job)
+                yield from _of_passages(run, library, job)
             elif job.kind == "shortlist":
-                for call in pairs.pair_jobs(run, job, shortlist(pairs.Shortlist(run, library, job).input())):
+                for call in pairs.calls(run, shortlist(pairs.Shortlist(run, library, job).input())):
                     yield job.role, Stages(run, library).model_call(call).ask(), TOKENS_PER_PAIR * len(call.groups)
     if run.role("summarizer").model:
         room = summary.room(run)
@@ -112,19 +112,16 @@ def _asks(run: Run, library: Library) -> Iterator[tuple[str, Ask, float]]:
             yield "summarizer", asked, WRITTEN_SHARE * (asked.max_output_tokens or room.output_tokens)
 
 
-def _of_passage(run: Run, library: Library, job: Job) -> Iterator[tuple[str, Ask, float]]:
-    passage, statements = library.passage(job), 1 if job.kind == "propose" else job.statements
-    yield (
-        job.role,
-        Stages(run, library).model_call(job).ask(),
-        TOKENS_PER_LABEL * len(job.numbers) + TOKENS_PER_STATEMENT * statements,
-    )
-    relabelled = job.numbers[: math.ceil(len(job.numbers) * RELABELLED_SHARE)]
-    checked = [*map(passage.sentence_of, relabelled), *passage.sentences[:statements]]
-    if items := [
-        model_review.ReviewItem(quote=passage.words(quote), number="0.0", subject="a few words") for quote in checked
-    ]:
-        yield "verifier", model_review.ask(passage, items), TOKENS_PER_VERDICT * len(items)
+def _of_passages(run: Run, library: Library, job: Job) -> Iterator[tuple[str, Ask, float]]:
+    statements, items = 1 if job.kind == "propose" else job.statements, []
+    output = TOKENS_PER_LABEL * sum(len(piece.numbers) for piece in job.pieces) + TOKENS_PER_STATEMENT * statements
+    yield job.role, Stages(run, library).model_call(job).ask(), output
+    for piece in job.pieces:
+        passage, relabelled = library.passage(piece), piece.numbers[: math.ceil(len(piece.numbers) * RELABELLED_SHARE)]
+        for quote in (*map(passage.sentence_of, relabelled), *passage.sentences[:statements]):
+            items.append(model_review.ReviewItem(quote=passage.words(quote), number="0.0", subject="a few words"))
+    if items:
+        yield "verifier", model_review.ask(items, [], run.language), TOKENS_PER_VERDICT * len(items)
 
 
 def _tokens(request: Request, output: float) -> Tokens:

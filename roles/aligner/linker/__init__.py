@@ -55,13 +55,13 @@ class Linker:
 
     def candidates(self, sentence: list[NumberPhrase], only: NumberPhrase | None = None) -> list[Links]:
         """Not yet scored. A passage's sentences must come in their order the first time."""
-        is_comparable = self._comparable(sentence[0])
+        is_comparable = self.comparable(sentence[0])
         phrases = [phrase for phrase in sentence if phrase.is_figure and only in (None, phrase)]
         options = self._cells.of(phrases, sentence, is_comparable)
         found = (Links(phrase, options[phrase], self._echoes.of(phrase, sentence, is_comparable)) for phrase in phrases)
         return [links for links in found if links.options or links.echoes]
 
-    def _comparable(self, phrase: NumberPhrase) -> Callable[[str], bool]:
+    def comparable(self, phrase: NumberPhrase) -> Callable[[str], bool]:
         """Whether a source may be about the same entity."""
         entity = phrase.claim.entity or self._entities.get(phrase.source)
         return lambda source: source == phrase.source or same_entity(entity, self._entities.get(source))

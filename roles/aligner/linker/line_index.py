@@ -58,7 +58,7 @@ class LineIndex:
         sources: Set[str],
     ) -> None:
         runs = _runs(sightings, sources)
-        lines = self.all = [_line(cells, contexts.get(cells[0].sighting.unit, ()), dictionary) for cells in runs]
+        lines = self.all = [line_of(cells, contexts.get(cells[0].sighting.unit, ()), dictionary) for cells in runs]
         labels = Counter(word for label in {line.label | line.columns for line in lines} for word in label)
         self._weights = {word: 1 / (1 + log(count)) for word, count in labels.items()}
         self._by_word: defaultdict[str, list[TableLine]] = defaultdict(list)
@@ -140,7 +140,7 @@ def _runs(sightings: Sequence[Sighting], sources: Set[str]) -> Iterator[list[Ali
         yield from (row[-_MAX_LENGTH:] for row in rows.values())
 
 
-def _line(cells: list[AlignerFigure], context: tuple[str, ...], dictionary: Dictionary) -> TableLine:
+def line_of(cells: list[AlignerFigure], context: tuple[str, ...], dictionary: Dictionary) -> TableLine:
     """A row such as "Total" goes by the name of its section, its column or its table."""
     meaning = cells[0].claim.meaning
     *sections, last = meaning.path or [""]

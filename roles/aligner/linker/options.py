@@ -11,8 +11,9 @@ from typing import Literal
 from swarm.roles.aligner.figures import AlignerFigure
 from swarm.roles.aligner.linker.line_index import LineIndex, TableLine
 from swarm.roles.aligner.linker.phrases import NumberPhrase
-from swarm.roles.aligner.typos import lent_scale, mistyped_digits
-from swarm.state.interval import Interval, exactly, growth, share, significant_digits
+from swarm.roles.aligner.typos import has_scale, lent_scale, mistyped_digits
+from swarm.state.facts import Claim
+from swarm.state.interval import Interval, exactly, growth, share, significant_digits, total
 from swarm.state.lang.forms import has_han
 from swarm.state.period import Period
 from swarm.state.text.currencies import is_currency
@@ -36,7 +37,7 @@ SCALED = ("cell", "difference", "sum")
 class Option:
     line: TableLine
     form: Form
-    cells: tuple[AlignerFigure, ...]  # One; or the later and the earlier, the part and the whole, or the two compared.
+    cells: tuple[AlignerFigure, ...]  # One; the later and the earlier; the part and the whole; or those added.
     scale: Decimal  # To the sentence's own, where the table or the sentence leaves one unsaid.
     other: TableLine | None = None  # That of the second cell, if it has another.
     fits: bool = False
@@ -66,7 +67,7 @@ class Option:
             case "difference":
                 return abs(first - last) * self.scale
             case "sum":
-                return abs(first + last) * self.scale
+                return abs(total(Interval.of(cell.claim) for cell in self.cells)) * self.scale
             case "growth":
                 return growth(first, last) or exactly(0)
         percent = share(first, last) or exactly(0)
@@ -91,12 +92,11 @@ class Options:
             kinds = ["rates" if phrase.is_change or phrase.compares else "shares"] * (claim.unit == "%")
             kinds += ["changes" if claim.unit == "pp" else "cells"] * (not unit and max(line.sizes) <= 100)
         else:
-            is_alike = not unit or not claim.unit or unit == claim.unit or not any(map(is_currency, (unit, claim.unit)))
-            kinds = ["changes" if phrase.is_change else "cells"] * is_alike
+            kinds = ["changes" if phrase.is_change else "cells"] * are_alike(claim, line.cells[0].claim)
         worked = [one for kind in kinds for one in self._worked(line, kind, phrase.years)]
         for other in partners if kinds else ():
             worked += _paired(phrase, line, other, kinds, known={one[3] for one in worked})
-        scales = _scales(phrase, line) if worked else ()
+        scales = scales_of(phrase, line) if worked else ()
         for form, value, cells, second in worked:
             for scale in scales if form in SCALED else (1,):
                 ratio = value * scale / size
@@ -191,20 +191,27 @@ def _changes(line: TableLine, years: frozenset[int]) -> Iterator[tuple[AlignerFi
             yield later, earlier
 
 
-def _scales(phrase: NumberPhrase, line: TableLine) -> tuple[float, ...]:
+def are_alike(a: Claim, b: Claim) -> bool:
+    """Whether their units let them be one figure. A table may leave its own unsaid."""
+    if not (a.unit and b.unit) or a.unit == b.unit:
+        return bool(a.unit) or b.unit not in RATIO_UNITS
+    if a.unit in RATIO_UNITS or b.unit in RATIO_UNITS:
+        return a.unit in RATIO_UNITS and b.unit in RATIO_UNITS
+    return not (is_currency(a.unit) or is_currency(b.unit))
+
+
+def scales_of(phrase: AlignerFigure, line: TableLine) -> tuple[float, ...]:
+    """The factors that may take the line's figures to the scale of the sentence."""
+    is_scaled = phrase.has_scale if isinstance(phrase, NumberPhrase) else has_scale(phrase.sighting)
     if phrase.claim.unit in RATIO_UNITS:
         return (100,) if phrase.claim.unit == "bps" and line.cells[0].claim.unit != "bps" else (1,)
     if (factor := conversion(line.cells[0].claim.unit, phrase.claim.unit)) and factor != 1:
         return (factor,)
     if not line.has_scale:
-        return (_HAN_UNSAID if has_han(line.subject) else _UNSAID) if phrase.has_scale else (1,)
+        return (_HAN_UNSAID if has_han(line.subject) else _UNSAID) if is_scaled else (1,)
     # A report "in thousands" may mean its sentences too, which then print their figures as its tables do.
     lent = lent_scale(line.cells[0].sighting)
-    return (
-        (1, 1 / float(lent))
-        if not phrase.has_scale and phrase.claim.step * lent == line.cells[0].claim.step != 1
-        else (1,)
-    )
+    return (1, 1 / float(lent)) if not is_scaled and phrase.claim.step * lent == line.cells[0].claim.step != 1 else (1,)
 
 
 def _room(phrase: NumberPhrase, option: Option, value: float) -> float:

@@ -48,8 +48,11 @@ def _words(verdict: ev.Verdict) -> Iterator[str]:
             yield from _some(verdict.statements, "statement", " admitted")
             yield from _refused(verdict.pending)
         case ev.JobsQueued():
-            for review in (job.review for job in verdict.jobs if job.review and not verdict.first):
-                yield from _some((*review.labels, *review.statements), "proposal", " sent to the verifier")
+            reviews = [piece.review for job in verdict.jobs for piece in job.pieces if not verdict.first]
+            proposals = [item for review in filter(None, reviews) for item in (*review.labels, *review.statements)]
+            yield from _some(proposals, "proposal", " sent to the verifier")
+        case ev.WarningsExplained():
+            yield f"{count(len(verdict.words), 'warning')} explained"
         case ev.FactsAligned() | ev.PairsJudged():
             yield from _checks(verdict.checks)
         case ev.FieldsLinked():

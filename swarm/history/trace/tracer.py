@@ -117,7 +117,7 @@ class Tracer:
             self._abandon()
         self.outline.follow(event)
         match event:
-            case ev.JobsQueued() | ev.RoundStarted() | ev.StageStarted() | ev.TaskStopped():
+            case ev.JobsQueued() | ev.RoundStarted() | ev.StageStarted() | ev.CallsBegun() | ev.TaskStopped():
                 for job in event.jobs:
                     self._queue(job, by.id if by else self._bringers.get(job.about) if job.role == "reader" else None)
             case ev.SourceRead():

@@ -16,7 +16,10 @@ from swarm.state.research import ActionRecord, Answer
 from swarm.state.result import FieldAnswer, Gap
 
 
-def cited_units(run: Run) -> set[str]:
+def paid_for(run: Run) -> set[str]:
+    """The units that steps work on. A question pays only for what answers it, and a tie-out only for its draft."""
+    if not run.question:
+        return run.audited_units
     ranked = set(run.research.ranked.facts if run.research.ranked and not has_answers(run) else ())
     ends = (thread.end for thread in run.research.threads.values() if thread.end)
     cited = {excerpt.unit for end in ends for excerpt in end.cited}
