@@ -1,7 +1,5 @@
 """Merge the layers of configuration. Later ones win: defaults, a profile, the user's file, overrides."""
 
-import functools
-import logging
 import os
 import re
 from collections.abc import Sequence
@@ -23,11 +21,11 @@ from swarm.config.validation import (
     ConfigError,
     Tree,
     check_keys,
+    check_model_names,
     check_prompt_names,
     check_prompted_roles,
     checked,
     checked_prompt,
-    doubts,
 )
 
 __all__ = ["Config", "ConfigError", "home"]
@@ -74,8 +72,7 @@ class Config:
         self._profile = profile
         self._prompt_folders: dict[Path, dict[str, Prompt]] = {}
         self.settings = self.with_profile(profile)
-        for doubt in doubts(self.settings):
-            _warn(doubt)
+        check_model_names(self.settings)
 
     def with_profile(self, profile: str | None) -> Settings:
         """The settings under another profile. The name is only ever looked up, so it may come from a task."""
@@ -134,11 +131,6 @@ class Config:
             parent = body.pop("extends", None)
             name = None if parent is None else str(parent)
         return list(reversed(chain.values()))
-
-
-@functools.cache  # One command may load its config several times.
-def _warn(doubt: str) -> None:
-    logging.getLogger(__name__).warning("swarm: %s", doubt)
 
 
 def _mapping(value: object, what: str) -> Tree:

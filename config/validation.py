@@ -64,15 +64,21 @@ def check_prompt_names(settings: Settings, names: Collection[str]) -> None:
             raise ConfigError(f"roles.{role_name}.prompts names the unknown prompt {name!r}. Choose from: {known}.")
 
 
-def doubts(settings: Settings) -> Iterator[str]:
-    """What looks like a slip and is no error, as `models` may list more for profiles and tasks to choose."""
+def check_model_names(settings: Settings) -> None:
+    """`models` may list more than are in use, for tasks to choose."""
     used = settings.models_in_use()
     bare = {model.lower(): model for model in used if model not in settings.models}
     for model in (model for model in settings.models if model not in used):
         if close := difflib.get_close_matches(model.lower(), bare, n=1, cutoff=0.88):
-            yield f"models.{model} is not in use, and {bare[close[0]]} has no settings. Is one of the names mistyped?"
-        elif (provider := model.partition(":")[0]) not in settings.providers:
-            yield f"models.{model} has no effect, as there is no provider {provider!r}."
+            meant = bare[close[0]]
+            raise ConfigError(
+                f"models.{model} is not in use, and {meant} is in use with no settings. Correct the name. "
+                f"If they are two models, list {meant} under models too."
+            )
+        if (provider := model.partition(":")[0]) not in settings.providers:
+            raise ConfigError(
+                f"models.{model} has the unknown provider {provider!r}. Choose from: {', '.join(settings.providers)}."
+            )
 
 
 def keys(kind: inspect.Type = _SETTINGS, prefix: str = "") -> Iterator[str]:

@@ -5,7 +5,7 @@ input: >-
 output: |
   For each N, decide from the words what it measures, for whom and when, and then look for that among the C figures.
   The number may be wrong, so link it even if the values differ. Never link two things because their values are alike. Do no arithmetic.
-  Reply with JSON only: {"links": [{"id": "N1", "kind": "same", "of": ["C4"]}]}
+  Reply with JSON only: {"links": [{"id": "<N id>", "kind": "<kind>", "of": ["<C id>"]}]}, with an item for each N.
   kind is one of:
   same: it repeats one figure, for the same thing, period and basis.
   difference: the first figure minus the second.

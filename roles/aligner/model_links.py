@@ -29,6 +29,7 @@ from swarm.state.facts import Place, Sighting
 from swarm.state.interval import Interval, significant_digits
 from swarm.state.phrases import one_line
 from swarm.state.store import reading_order
+from swarm.state.text.labels import Terms
 from swarm.state.text.quantities import RATIO_UNITS
 
 MAX_NUMBERS, MAX_TERMS = 32, 8
@@ -114,14 +115,19 @@ class Linking:
             return Check(kind=KINDS[form], passed=True, figures=tuple(figures)) if is_telling and is_exact else None
         if not 1 / NEAR < ratio < NEAR or is_cut_short(said.claim, option.value):
             return None
-        rivals = [other for other in self._rivals(said, dictionary) if other.line.terms & quote]
+        rivals, named = list(self._rivals(said, dictionary)), option.line.terms & quote
+        if form == "cell" and any(_is_named_better(other, option, quote) for other in rivals):
+            return None
+        timely = same_period(said.period, option.period)
+        equals = [other for other in rivals if other.line.terms & quote >= named]
+        is_borne_out = any(same_period(said.period, one.period) >= timely and _fits(said, one) for one in equals)
         witnesses = {
             **of_values(said.claim, option.value),
             "by_model": 1,
             "names_the_row": bool(option.line.label) and option.line.label <= quote,
-            "row_unsure": option.line.terms.isdisjoint(quote),
-            "period_unsure": same_period(said.period, option.period) < -1,
-            "fits_another": bool(rivals) * (significant_digits(said.claim) - 1),
+            "row_unsure": not named,
+            "period_unsure": timely < -1 and any(same_period(said.period, one.period) > 0 for one in equals),
+            "fits_another": is_borne_out * max(0, significant_digits(said.claim) - 2),
             "worked_out": form != "cell",
         }
         message, mends = against_link(said, option), mends_of(said, option)
@@ -145,12 +151,11 @@ class Linking:
         return min(options, key=lambda one: abs(log((one.value.value or 1) / (abs(claim.value) or 1))))
 
     def _rivals(self, said: AlignerFigure, dictionary: Dictionary) -> Iterator[Option]:
-        """The offered figures that do bear it out."""
+        """Each offered figure that it could repeat."""
         for one in as_stated(self._offered.values()):
-            if one.evidence.place != said.sighting.evidence.place:
-                option = self._option(said, "cell", [AlignerFigure(0, one, one.claim)], dictionary)
-                if option and _fits(said, option):
-                    yield option
+            option = self._option(said, "cell", [AlignerFigure(0, one, one.claim)], dictionary)
+            if option and one.evidence.place != said.sighting.evidence.place:
+                yield option
 
     def _table(self, cells: list[tuple[str, Sighting]]) -> dict[str, object]:
         rows: defaultdict[str, list[str]] = defaultdict(list)
@@ -178,3 +183,9 @@ def _named(letter: str, sightings: Mapping[Place, Sighting]) -> dict[str, Sighti
 
 def _fits(said: AlignerFigure, option: Option) -> bool:
     return abs(Interval.of(said.claim)).meets(option.value)
+
+
+def _is_named_better(other: Option, chosen: Option, said: Terms) -> bool:
+    """Whether the sentence has more words of this cell of the same table, and lacks none that it has of the chosen."""
+    ours, theirs = chosen.line.terms, other.line.terms
+    return other.line.table == chosen.line.table and theirs & said > ours & said and theirs - said < ours - said

@@ -20,7 +20,7 @@ from swarm.state.dictionary import dictionary_with
 from swarm.state.interval import significant_digits
 from swarm.state.work import Pair, Shortlist, ShortlistInput
 
-_MAX_MISS = log(NEAR)
+_EQUAL, _MAX_MISS = 0.005, log(NEAR)  # As natural logarithms.
 _NEARBY_LINES, _NEARBY_SENTENCES = 250, 20  # On each side, which keeps the work linear.
 _MAX_DERIVED, _MAX_SENTENCES = 4, 3
 _FAINT = -6.0  # The linker's log odds, below which they add nothing.
@@ -79,9 +79,11 @@ class _Finder:
             misses = [_miss(phrase, size, scales) for size in line.sizes]
             if min(misses) <= _MAX_MISS:
                 score = _naming(phrase, line, lines) + _trust(odds[line]) + 0.7 * (line.table in adjacent)
-                score += any(_stands_in(other, line) for other in sentence if other is not phrase)
+                taken = {cell for other in sentence if other is not phrase for cell in _equal(other, line)}
+                score += bool(taken)
                 for cell, miss in zip(line.cells, misses, strict=True):
-                    if miss <= _MAX_MISS:
+                    is_whole = phrase.claim.unit == "%" and cell.claim.value == 100
+                    if miss < _EQUAL or (miss <= _MAX_MISS and not is_whole and cell not in taken):
                         yield score + _likeness(phrase, cell, miss), (cell,)
 
     def _sentences(self, links: Links, at: int) -> Iterator[_Scored]:
@@ -120,9 +122,10 @@ def _miss(phrase: NumberPhrase, size: float, scales: Sequence[float]) -> float:
     return min(abs(log(size * scale / abs(float(phrase.claim.value)))) for scale in scales)
 
 
-def _stands_in(other: NumberPhrase, line: TableLine) -> bool:
-    """Whether the line has another number of the sentence."""
+def _equal(other: NumberPhrase, line: TableLine) -> list[AlignerFigure]:
+    """The cells that another number of the sentence repeats."""
     if not other.is_figure or significant_digits(other.claim) < 2:
-        return False
-    value, room = abs(float(other.claim.value)), float(other.claim.step) / 2
-    return any(abs(size * scale - value) <= room for scale in scales_of(other, line) for size in line.sizes)
+        return []
+    value, room, scales = abs(float(other.claim.value)), float(other.claim.step) / 2, scales_of(other, line)
+    cells = zip(line.cells, line.sizes, strict=True)
+    return [cell for cell, size in cells if any(abs(size * scale - value) <= room for scale in scales)]

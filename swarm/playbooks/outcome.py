@@ -69,14 +69,13 @@ def assess(run: Run) -> Assessment:
 
 
 def _findings(run: Run, checks: list[PlacedCheck], sightings: Mapping[Place, Sighting]) -> list[Finding]:
-    """Code's are made as if there were no model. Those from a model's links follow, unless they have one cause."""
+    """Code's are made as if there were no model. Those from a model's links follow."""
     telling = FindingMessages(run.language, names_sources=len(run.opened.sources) > 1)
     made = partial(findings, sightings=sightings, telling=telling, by_code=run.store.sightings, against=run.against)
     found = made([placed for placed in checks if placed.check.rule != BY_MODEL])
     if run.explanations:
         found = [telling.explained(f, run.explanations.get(tuple(e.place for e in f.evidence))) for f in found]
-    blamed = {finding.culprit.place for finding in found if finding.culprit}
-    linked = [p for p in checks if p.check.rule == BY_MODEL and not p.check.passed and blamed.isdisjoint(p.all_places)]
+    linked = [p for p in checks if p.check.rule == BY_MODEL and not p.check.passed]
     return [*found, *made([*(placed for placed in checks if placed.check.passed), *linked])] if linked else found
 
 

@@ -112,13 +112,15 @@ def calls(run: Run, shortlist: work.Shortlist) -> Iterator[Job]:
     if not all(len(pair.figures) > 1 and all(0 <= i < len(places) for i in pair.figures) for pair in shortlist.pairs):
         raise Malformed("A pair names figures that the job does not have")
     asked = {group[0] for group in run.paired}
-    groups = (tuple(places[index] for index in pair.figures) for pair in shortlist.pairs)
-    new = [group for group in groups if sightings[group[0]].unit in wanted and group[0] not in asked]
+    findings = outcome.assess(run).findings
+    blamed = {finding.culprit.place for finding in findings if finding.culprit}  # It would be reported twice.
+    groups = (tuple(places[index] for index in pair.figures if places[index] not in blamed) for pair in shortlist.pairs)
+    new = [group for group in groups if group[1:] and sightings[group[0]].unit in wanted and group[0] not in asked]
     for number, batch in enumerate(_batches(run, new), 1):
         yield Job(id=f"links-{run.round}-{number}", role=ROLE, kind="pairs", groups=tuple(batch))
     warnings = {
         group: finding.arithmetic
-        for finding in outcome.assess(run).findings
+        for finding in findings
         if finding.severity == "warning" and finding.rule != BY_MODEL
         if (group := tuple(evidence.place for evidence in finding.evidence)) not in run.paired
         if any(sightings[place].unit in wanted for place in group)

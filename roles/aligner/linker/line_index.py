@@ -44,6 +44,10 @@ class TableLine:
     terms: Terms = frozenset()  # Its label, columns and sections together.
     sizes: list[float] = field(default_factory=list)  # Of its cells.
 
+    def __post_init__(self) -> None:
+        self.terms = self.label | self.columns | self.sections
+        self.sizes = [abs(float(cell.claim.value)) for cell in self.cells]
+
     @property
     def subject(self) -> str:
         return self.cells[0].subject
@@ -66,8 +70,7 @@ class LineIndex:
         self._by_row: defaultdict[tuple[object, ...], list[TableLine]] = defaultdict(list)
         self._by_column: defaultdict[tuple[object, ...], list[TableLine]] = defaultdict(list)
         for line in lines:
-            line.weight, line.sizes = self.weight(line.label), [abs(float(cell.claim.value)) for cell in line.cells]
-            line.terms = line.label | line.columns | line.sections
+            line.weight = self.weight(line.label)
             self._by_table[line.table].append(line)
             self._by_column[line.table, line.header].append(line)
             self._by_row[line.table, line.cells[0].row_index].append(line)
