@@ -23,6 +23,7 @@ SWARM = [sys.executable, "-P", "-m", "swarm"]
 HURRIED = [sys.executable, "-P", str(ROOT / "tests" / "hurried.py")]
 # For the first coordinator, which creates the consumers: a dead worker's jobs go to another in half the time.
 SOON_REDELIVERED = {"swarm.bus.nats.messages:ACK_SECONDS": 3}
+ONE_BY_ONE = ("--set", "roles.extractor.max_output_tokens=200")  # It leaves room for one label in a call.
 PATIENCE = 90  # Only a broken test waits this long.
 
 
@@ -100,14 +101,14 @@ def essence(result):
     return result
 
 
-def _name(number):
+def name_of(number):
     return "".join(chr(97 + int(digit)) for digit in f"{number:04}").capitalize()
 
 
 def passages(count, first=0):
     """So many units of prose, each with one number."""
     return "".join(
-        f"## {_name(n)}\n\n{_name(n)} output was {n + 100} tonnes in 2023.\n\n" for n in range(first, first + count)
+        f"## {name_of(n)}\n\n{name_of(n)} output was {n + 100} tonnes in 2023.\n\n" for n in range(first, first + count)
     )
 
 
@@ -115,7 +116,7 @@ def long_report(sections=300):
     """Text with many different units, one total that is wrong and one figure that is contradicted."""
     parts = ["# Depot survey", "Revenue was $4.2 million in 2023."]
     for n in range(sections):
-        name = _name(n)
+        name = name_of(n)
         total = 3 * n + 300 + (50 if n == 7 else 0)
         parts.append(f"## Depot {name}\n\nThe {name} depot shipped {1000 + n:,} tonnes in 2023.")
         parts.append(f"| {name} staff | 2023 |\n|---|---|\n| {name} drivers | {n + 100} |")

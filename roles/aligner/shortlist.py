@@ -22,9 +22,11 @@ from swarm.state.work import Pair, Shortlist, ShortlistInput
 
 _EQUAL, _MAX_MISS = 0.005, log(NEAR)  # As natural logarithms.
 _NEARBY_LINES, _NEARBY_SENTENCES = 250, 20  # On each side, which keeps the work linear.
-_MAX_DERIVED, _MAX_SENTENCES = 4, 3
+_MAX_DERIVED, _MAX_SENTENCES, _MAX_TERMS = 4, 3, 8
+_ROOMY = 20  # Candidates. A model whose context allows fewer is too small to find formulas.
 _FAINT = -6.0  # The linker's log odds, below which they add nothing.
 _WORTH_ASKING = 1.0  # The score of a number's best candidate.
+_ONE_CALL = 24  # So many numbers are asked about even on less.
 _BEHIND = 4.0  # A candidate so far below the best is not worth its tokens.
 
 _Scored = tuple[float, Sequence[AlignerFigure]]
@@ -34,33 +36,46 @@ def shortlist(job: ShortlistInput) -> Shortlist:
     sightings = as_stated(job.sightings)
     linker = Linker(sightings, job.contexts, dictionary_with(job.dictionary))
     checked, finder = {figure for check in job.checks for figure in check.figures}, _Finder(linker, job.candidates)
-    found: list[tuple[float, Pair]] = []
+    found: list[tuple[float, bool, Pair]] = []
     for at, sentence in enumerate(linker.sentences):
         stuck = [phrase for phrase in sentence if phrase.is_figure and phrase.index not in checked]
         if stuck and stuck[0].source not in job.against:
             linked = {links.phrase: links for links in linker.candidates(sentence)}
             for phrase in stuck:
                 found += finder.of(scored(linked.get(phrase) or Links(phrase, [], [])), at)
-    return Shortlist(pairs=tuple(pair for _, pair in sorted(found, key=lambda item: -item[0])))
+    found.sort(key=lambda item: -item[0])
+    count = max(sum(score >= _WORTH_ASKING for score, *_ in found), _ONE_CALL * (job.candidates >= _ROOMY))
+    return Shortlist(pairs=tuple(pair for *_, pair in sorted(found[:count], key=lambda item: not item[1])))
 
 
 class _Finder:
     def __init__(self, linker: Linker, most: int) -> None:
         self._linker, self._most = linker, most
         self._lines = sorted(linker.lines.all, key=lambda line: line.cells[0].index)
+        self._line_of = {cell: line for line in self._lines for cell in line.cells}
 
-    def of(self, links: Links, at: int) -> Iterator[tuple[float, Pair]]:
-        """With the score of its best candidate. `at` is the place of its sentence."""
+    def of(self, links: Links, at: int) -> Iterator[tuple[float, bool, Pair]]:
+        """With the score of its best candidate, and whether a table has any. `at` is the place of its sentence."""
         phrase = links.phrase
         cells = sorted(self._cells(links, self._linker.sentences[at]), key=lambda one: -one[0])
         sentences = sorted(self._sentences(links, at), key=lambda one: -one[0])[:_MAX_SENTENCES]
         derived = [(2 + _trust(one.odds), one.cells) for one in links.options if one.form != "cell"][:_MAX_DERIVED]
         best = max((score for score, _ in (*cells[:1], *sentences, *derived)), default=0)
-        if best >= _WORTH_ASKING:
+        if best > 0:
             few = [one for one in sorted((*derived, *sentences), key=lambda one: -one[0]) if one[0] > best - _BEHIND]
-            ranked = *cells[: self._most // 2], *few[: self._most // 5], *cells[self._most // 2 :]
+            ranked = *cells[: self._most // 2], *few[: max(1, self._most // 5)], *cells[self._most // 2 :]
             figures = dict.fromkeys(one.index for score, group in ranked if score > best - _BEHIND for one in group)
-            yield best, Pair("pairs", (phrase.index, *list(figures)[: self._most]))
+            if self._most >= _ROOMY:
+                figures |= dict.fromkeys(self._terms(phrase, cells[:1]))
+            yield best, bool(cells or derived), Pair("pairs", (phrase.index, *list(figures)[: self._most]))
+
+    def _terms(self, phrase: NumberPhrase, best: Sequence[_Scored]) -> list[int]:
+        """The rest of the best cell's column, for the period in question. A formula's terms need not lie near."""
+        lines = self._linker.lines
+        column = [line for _, (cell,) in best for line in lines.in_column(self._line_of[cell])[:_NEARBY_LINES]]
+        column.sort(key=lambda line: -_naming(phrase, line, lines))
+        periods = {cell.period for _, (cell,) in best}
+        return [cell.index for line in column[:_MAX_TERMS] for cell in line.cells if cell.period in periods]
 
     def _cells(self, links: Links, sentence: Sequence[NumberPhrase]) -> Iterator[_Scored]:
         phrase, lines = links.phrase, self._linker.lines

@@ -1,4 +1,5 @@
 import os
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -82,20 +83,20 @@ def test_a_mistake_is_named_with_its_place(text, overrides, message):
 
 
 @pytest.mark.parametrize(
-    ("listed", "warning"),
+    ("listed", "error"),
     [
-        (["openai:gtp-4.1"], "models.openai:gtp-4.1 is not in use, and openai:gpt-4.1 has no settings."),
-        (["openai:GPT-4.1"], "models.openai:GPT-4.1 is not in use, and openai:gpt-4.1 has no settings."),
-        (["antropic:large"], "models.antropic:large has no effect, as there is no provider 'antropic'."),
+        (["openai:gtp-4.1"], "models.openai:gtp-4.1 is not in use, and openai:gpt-4.1 is in use with no settings."),
+        (["openai:GPT-4.1"], "models.openai:GPT-4.1 is not in use, and openai:gpt-4.1 is in use with no settings."),
+        (["antropic:large"], "models.antropic:large has the unknown provider 'antropic'."),
         (["openai:gpt-4.1", "openai:gpt-4.2"], None),
         (["openai:gpt-4.1-mini", "anthropic:large"], None),
     ],
 )
-def test_a_mistyped_model_gets_one_warning_and_the_config_still_loads(listed, warning, caplog):
-    for _ in range(2):
-        settings = load("model: openai:gpt-4.1", *(f"models.{name}.input_price=1" for name in listed))
-    assert list(settings.models) == listed
-    assert [warning in message for message in caplog.messages] == ([True] if warning else [])
+def test_a_mistyped_model_is_an_error(listed, error):
+    with pytest.raises(ConfigError, match=error) if error else nullcontext():
+        assert (
+            list(load("model: openai:gpt-4.1", *(f"models.{name}.input_price=1" for name in listed)).models) == listed
+        )
 
 
 def test_profiles_must_exist_and_not_extend_in_a_circle():

@@ -11,7 +11,7 @@ from swarm.coordinator.state_machine import Cancel, Tick
 from swarm.playbooks import outcome
 from swarm.state.calls import Fault, Reply, Tokens, input_bytes, worst_case
 from tests.coordinator.scenario import Scenario
-from tests.playbooks.test_labels import MODEL, PLANT, VAGUE
+from tests.playbooks.test_labels import MODEL, PLANT, STATEMENTS, VAGUE
 from tests.processes import long_report
 from tests.roles.models.personas import labelling, quiet, seen, writing
 
@@ -21,7 +21,7 @@ PRICES = {MODEL: {"input_price": 2, "output_price": 10}}
 
 
 def scenario(answer=HELPFUL, **settings):
-    return Scenario(SOURCES, answer=answer, model=MODEL, **settings)
+    return Scenario(SOURCES, answer=answer, model=MODEL, prompts=STATEMENTS, **settings)
 
 
 def spent(usage):
@@ -96,9 +96,9 @@ def test_a_budget_of_nothing_gives_what_code_found():
 
 
 def test_a_call_waits_for_open_reservations_rather_than_going_unfunded(undisturbed):
-    run = scenario(budget={"max_tokens": spent(undisturbed.usage) + 3_500, "summary_share": 0})
+    run = scenario(budget={"max_tokens": spent(undisturbed.usage) + 4_500, "summary_share": 0})
     assert run.finish().facts == undisturbed.facts
-    assert 3 * worst_case(run.requests[0][2]).total > 3_500
+    assert 3 * worst_case(run.requests[0][2]).total > 4_500
 
 
 def test_part_of_the_budget_is_held_back_for_the_summary():

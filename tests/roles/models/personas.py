@@ -19,7 +19,8 @@ def seen(request):
         "section": ("You write one",),
         "style": ("You edit",),
         "rewrite": ("You correct",),
-        "pairs": ("You check whether two",),
+        "links": ("You find the figures", "你找出"),
+        "explain": ("You review warnings", "你复核"),
     }
     kind = next((kind for kind, starts in kinds.items() if identity.startswith(starts)), "other")
     return SimpleNamespace(kind=kind, schema=schema, user=request.user, lines=request.user.split("\n")[1:])
@@ -29,13 +30,27 @@ def quiet(request):
     """Adds nothing, and objects to nothing."""
     asked = seen(request)
     if asked.kind == "label":
-        keys = re.findall(r"\[([A-Z])\]", asked.user)
-        return {key: {"subject": "", "period": ""} for key in keys} | {"statements": []}
+        return {"labels": [], "statements": []}
     if asked.kind == "judge":
-        return dict.fromkeys(re.findall(r"^item\d+$", asked.user, re.MULTILINE), "supported")
-    keys = re.findall(r"^p\d+$", asked.user, re.MULTILINE)
-    answer = {"verdict": "unrelated", "basis": ""} if asked.kind == "pairs" else "no"
-    return {"sections": [], "sentences": [], "statements": []} | dict.fromkeys(keys, answer)
+        return verdicts(request, "supported")
+    return {key: [] for key in ("sections", "sentences", "statements", "links", "explanations")}
+
+
+def verdicts(request, word):
+    return {"verdicts": [{"id": item, "verdict": word} for item in re.findall(r"^item\d+", request.user, re.MULTILINE)]}
+
+
+def linking(kind, *terms):
+    """Links each number to the offered figures that are printed so, and is otherwise `quiet`."""
+
+    def answer(request):
+        if seen(request).kind != "links":
+            return quiet(request)
+        patterns = (rf"\[(C\d+)\][^\[\n]*= {re.escape(t)}(?:;|\n)|{re.escape(t)}\[(C\d+)\]" for t in terms)
+        of = [found[1] or found[2] for pattern in patterns if (found := re.search(pattern, request.user))]
+        return {"links": [{"id": name, "kind": kind, "of": of} for name in re.findall(r"\[(N\d+)\]", request.user)]}
+
+    return answer
 
 
 def writing(request):
@@ -56,7 +71,7 @@ def labelling(statements=(), **labels):
     def answer(request):
         reply = writing(request)
         if seen(request).kind == "label":
-            reply |= {key: {"subject": s, "period": p} for key, (s, p) in labels.items() if key in reply}
+            reply["labels"] = [{"id": key, "subject": s, "period": p} for key, (s, p) in labels.items()]
             reply["statements"] = [{"quote": q, "subject": s, "confidence": "high"} for q, s in statements]
         return reply
 
@@ -86,6 +101,11 @@ def inventing(rng):
         if asked.kind in ("outline", "section"):
             return spoil(writing(request), asked.schema)
         words = " ".join(re.findall(r"[^\W\d]{4,}", asked.user)[2:4])
+        if asked.kind == "judge":
+            return verdicts(request, "supported")
+        if asked.kind == "label":
+            reply = spoil(fill(asked.schema, words), asked.schema)
+            return reply | {"labels": [reply["labels"][0] | {"id": k} for k in re.findall(r"\[([A-Z]+)\]", asked.user)]}
         return spoil(fill(asked.schema, words), asked.schema)
 
     return answer

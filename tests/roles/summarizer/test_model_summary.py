@@ -85,7 +85,7 @@ def test_every_ask_renders_with_facts_only_in_its_data_and_the_caps_fit_the_room
         system, user = render(ask, msgspec.convert(yaml.safe_load(path.read_text(encoding="utf-8")), Prompt))
         assert any(name in user for name in NAMES)
         assert not any(name in system for name in [*NAMES, "Spending"])
-        assert "enum" in str(wire_schema(ask.wire))
+        assert "maxItems" in str(wire_schema(ask.wire))
 
 
 def test_required_facts_come_first_disputed_ones_never_and_the_lines_fit():
