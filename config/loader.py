@@ -4,17 +4,18 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from importlib.metadata import entry_points
+from copy import deepcopy
+from functools import reduce
+from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 import platformdirs
 import yaml
 from dotenv import load_dotenv
-from omegaconf import OmegaConf
-from omegaconf.errors import OmegaConfBaseException
 
+from swarm.config.models import BUILT_IN_ROLES
 from swarm.config.prompts import Prompt, bundled
 from swarm.config.settings import Login, Settings
 from swarm.config.validation import (
@@ -38,13 +39,15 @@ def home() -> Path:
     return Path(os.environ.get("SWARM_HOME") or platformdirs.user_data_dir("factswarm")).expanduser()
 
 
-def defaults() -> Tree:
+def defaults(*, interpolated: bool = False) -> Tree:
     """The lowest layer, in which the connection to NATS comes from the environment."""
     tree: Tree = msgspec.to_builtins(Settings())
-    for name in ("url", "ca", "cert", "key", *Login.__struct_fields__):
-        tree["nats"][name] = f"${{oc.env:NATS_{name.upper()},null}}"
-    for name in Login.__struct_fields__:
-        tree["nats"]["log"][name] = f"${{oc.env:NATS_LOG_{name.upper()},null}}"
+    own = [
+        (tree["nats"], name, f"NATS_{name.upper()}") for name in ("url", "ca", "cert", "key", *Login.__struct_fields__)
+    ]
+    own += [(tree["nats"]["log"], name, f"NATS_LOG_{name.upper()}") for name in Login.__struct_fields__]
+    for section, name, variable in own:
+        section[name] = f"${{oc.env:{variable},null}}" if interpolated else os.environ.get(variable)
     return tree
 
 
@@ -60,14 +63,11 @@ class Config:
             file = home() / "config.yaml"
         own = read_mapping(file) if file else {}
         self._folder = file.parent if file else Path()
-        self._profiles = {path.stem: read_mapping(path) for path in sorted(BUNDLED_PROFILES.glob("*.yaml"))}
+        self._profiles: dict[str, Tree | Path] = {path.stem: path for path in sorted(BUNDLED_PROFILES.glob("*.yaml"))}
         for name, body in _mapping(own.pop("profiles", None), f"`profiles` in {file}").items():
-            self._profiles[str(name)] = _mapping(body, f"The profile {name}")
-        self._defaults = defaults()
-        for found in entry_points(group=ROLES_GROUP):
-            self._defaults["roles"].setdefault(found.name, {"entry": found.value})
-        for name, body in self._profiles.items():
-            check_keys({key: value for key, value in body.items() if key != "extends"}, f"the profile {name}")
+            profile_body = self._profiles[str(name)] = _mapping(body, f"The profile {name}")
+            check_keys({key: value for key, value in profile_body.items() if key != "extends"}, f"the profile {name}")
+        self._roles = {"roles": {found.name: {"entry": found.value} for found in _published_roles()}}
         self._above = [check_keys(own, str(file)), *(check_keys(_parse(item), "--set") for item in overrides)]
         self._profile = profile
         self._prompt_folders: dict[Path, dict[str, Prompt]] = {}
@@ -76,7 +76,7 @@ class Config:
 
     def with_profile(self, profile: str | None) -> Settings:
         """The settings under another profile. The name is only ever looked up, so it may come from a task."""
-        tree = self._resolve([self._defaults, *self._lineage(profile), *self._above])
+        tree = _resolved([self._roles, *self._lineage(profile), *self._above])
         if isinstance(folder := tree["tools"]["folder"], str):
             tree["tools"]["folder"] = str((self._folder / Path(folder).expanduser()).absolute())
         return checked(tree)
@@ -85,7 +85,7 @@ class Config:
         """A task's stored settings, with whatever these layers set in some sections laid over them."""
         layers = *self._lineage(self._profile), *self._above[0 if with_file else 1 :]
         asked = [{k: v for k, v in layer.items() if k in sections} for layer in layers]
-        return checked(self._resolve(asked, under=msgspec.to_builtins(stored)))
+        return checked(_merged(msgspec.to_builtins(stored), _resolved(asked, with_defaults=False)))  # It was resolved.
 
     def sets(self, key: str) -> bool:
         """Whether the user's file or overrides give this setting, such as budget.max_rounds, even as its default."""
@@ -110,16 +110,6 @@ class Config:
         check_prompt_names(settings, found.keys())
         return found
 
-    def _resolve(self, layers: list[Tree], under: Tree | None = None) -> Tree:
-        try:
-            tree: Any = OmegaConf.to_container(OmegaConf.merge({}, *layers), resolve=True)
-            # What is stored was resolved once already, so it is not resolved again.
-            return dict(tree if under is None else OmegaConf.to_container(OmegaConf.merge(under, tree)))  # type: ignore[arg-type]
-        except OmegaConfBaseException as error:
-            is_secret = re.fullmatch(r"nats\.(log\.)?(url|password|token)", str(error.full_key))
-            why = "${ starts an interpolation. Give a secret in the environment." if is_secret else str(error)
-            raise ConfigError(f"Cannot resolve the setting {error.full_key}: {why.splitlines()[0]}") from None
-
     def _lineage(self, name: str | None) -> list[Tree]:
         chain: dict[str, Tree] = {}
         while name is not None:
@@ -127,10 +117,37 @@ class Config:
                 raise ConfigError(f"Profiles extend each other in a circle: {' > '.join([*chain, name])}.")
             if name not in self._profiles:
                 raise ConfigError(f"Unknown profile {name!r}. Choose from: {', '.join(sorted(self._profiles))}.")
-            chain[name] = body = dict(self._profiles[name])
+            given = self._profiles[name]
+            chain[name] = body = read_mapping(given) if isinstance(given, Path) else dict(given)
             parent = body.pop("extends", None)
             name = None if parent is None else str(parent)
         return list(reversed(chain.values()))
+
+
+def _published_roles() -> list[EntryPoint]:
+    return [found for found in entry_points(group=ROLES_GROUP) if found.name not in BUILT_IN_ROLES]
+
+
+def _merged(under: Tree, over: Tree) -> Tree:
+    both = (key for key, value in over.items() if isinstance(value, dict) and isinstance(under.get(key), dict))
+    return under | deepcopy(over) | {key: _merged(under[key], over[key]) for key in both}
+
+
+def _resolved(layers: list[Tree], *, with_defaults: bool = True) -> Tree:
+    """OmegaConf is slow to import, so it is left out where nothing is interpolated."""
+    is_interpolated = "${" in repr(layers)
+    tree = reduce(_merged, layers, defaults(interpolated=is_interpolated) if with_defaults else {})
+    if not is_interpolated:
+        return tree
+    from omegaconf import OmegaConf
+    from omegaconf.errors import OmegaConfBaseException
+
+    try:
+        return cast(Tree, OmegaConf.to_container(OmegaConf.create(tree), resolve=True))
+    except OmegaConfBaseException as error:
+        is_secret = re.fullmatch(r"nats\.(log\.)?(url|password|token)", str(error.full_key))
+        why = "${ starts an interpolation. Give a secret in the environment." if is_secret else str(error)
+        raise ConfigError(f"Cannot resolve the setting {error.full_key}: {why.splitlines()[0]}") from None
 
 
 def _mapping(value: object, what: str) -> Tree:

@@ -1,17 +1,17 @@
 """Tells a unit's amounts from its dates and identifiers. An amount that gives no fact is unread."""
 
-import re
 from collections.abc import Set
 
 from swarm.state.document import Cell, Span, Unit
 from swarm.state.lang import patterns
+from swarm.state.precompiled import compiled
 from swarm.state.text.currencies import MONEY
 from swarm.state.text.quantities import Quantity, read_figures, scan, unread_in
 from swarm.state.text.times import period_of
 
-_DIGIT = re.compile(r"\d")
-_SPREADSHEET_ERROR = re.compile(r"#[A-Z]+/0!|Err: ?[0-9]{3}")
-_NUMBER_WITH_MARKS = re.compile(
+_DIGIT = compiled(r"\d")
+_SPREADSHEET_ERROR = compiled(r"#[A-Z]+/0!|Err: ?[0-9]{3}")
+_NUMBER_WITH_MARKS = compiled(
     r"\W{0,3}(\d[\d.,' ]*\d|\d) ?[^\d]{0,6}|(?=(?:\D*\d){3})[\dOIl.,]{4,12}"
 )  # Or with a letter for a digit.
 _LARGE = 10_000  # A number of this size, with its digits in groups, is no part of a name.

@@ -1,6 +1,5 @@
 """Parses a required field, and ranks the units that may state it."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,15 +10,16 @@ from swarm.state.document import Unit
 from swarm.state.facts import Place
 from swarm.state.lang import lexicon
 from swarm.state.period import Period, parse
+from swarm.state.precompiled import compiled
 from swarm.state.task import Field
 from swarm.state.text.labels import Terms, covers, terms_of
 from swarm.state.text.quantities import scale_of, unit_of
 from swarm.state.text.times import find_periods, supports
 
 _WORDS = lexicon("measures")
-_ALTERNATIVES = re.compile(rf"[,;，；、/]|{_WORDS.source('alternatives')}")
-_DANGLING = re.compile(_WORDS.source("dangling"))
-_BRACKETED = re.compile(r"[(（]([^()（）]{1,20})[)）]")
+_ALTERNATIVES = compiled(rf"[,;，；、/]|{_WORDS.source('alternatives')}")
+_DANGLING = compiled(_WORDS.source("dangling"))
+_BRACKETED = compiled(r"[(（]([^()（）]{1,20})[)）]")
 
 
 class FieldLink(msgspec.Struct, frozen=True, omit_defaults=True):

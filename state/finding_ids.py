@@ -4,7 +4,6 @@ A reviewer's decision follows the id into the next draft. So the id covers every
 to rest on the first alone, a new mistake that shares a number with a dismissed one would be dismissed with it.
 """
 
-import re
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
@@ -21,6 +20,7 @@ from swarm.state.interval import may_be_equal
 from swarm.state.lang import any_of, lexicon
 from swarm.state.lang.forms import has_han
 from swarm.state.period import Period
+from swarm.state.precompiled import compiled
 from swarm.state.text.labels import Terms
 from swarm.state.text.quantities import scale_of
 from swarm.state.text.tokens import tokens
@@ -28,8 +28,8 @@ from swarm.state.text.tokens import tokens
 # An id is a stored format, so its words are reduced by rules of its own, which no new stemmer or pack may change.
 _WORDS = lexicon("identity")
 _ALIKE = _WORDS.spellings("alike")
-_UNSPACED = re.compile(f"({any_of(word for word in [*_WORDS.words('fillers'), *_ALIKE] if has_han(word))})")
-_PLURAL = re.compile(_WORDS.source("plural"))
+_UNSPACED = compiled(f"({any_of(word for word in [*_WORDS.words('fillers'), *_ALIKE] if has_han(word))})")
+_PLURAL = compiled(_WORDS.source("plural"))
 
 
 def twin_id(mistake: str, group: Sequence[PlacedCheck], sightings: Mapping[Place, Sighting]) -> str:

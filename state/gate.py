@@ -4,7 +4,6 @@ The gate trusts no role. It reads each number again from the stored source, so a
 a label but never a value.
 """
 
-import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -20,13 +19,14 @@ from swarm.state.document import Document, Placement, Span, Unit
 from swarm.state.facts import Candidate, Claim, Context, Evidence, Pending, Refusal, Sighting, Unread
 from swarm.state.fingerprint import fingerprint
 from swarm.state.meaning import meaning_of
+from swarm.state.precompiled import compiled
 from swarm.state.text.quantities import Quantity, read_figures, scale_of, scan, unit_of
 from swarm.state.text.times import supports
 
 PROPOSERS = frozenset({"extractor"})
 QUOTE_REACH = 400  # Characters kept on each side of a number, or a wide table's quotes would grow quadratically.
 _READ = attrgetter("value", "value_to", "step", "bound", "unit")
-_DIGITS = re.compile(r"\d+")
+_DIGITS = compiled(r"\d+")
 
 
 @dataclass(frozen=True, slots=True)

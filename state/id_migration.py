@@ -3,17 +3,17 @@
 Such a decision has only its finding's message to go by: the numbers in it, the words of its labels, and its places.
 """
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from swarm.state.checks import Finding
 from swarm.state.decisions import ID_VERSION, Decision
 from swarm.state.lang import LANGUAGES, entries
+from swarm.state.precompiled import compiled
 from swarm.state.text.labels import Terms, terms_of
 
-_LABEL = re.compile(r'"[^"]*"|“[^”]*”')
-_NUMBER = re.compile(r"-?\d+(?:[.,]\d+)*")
+_LABEL = compiled(r'"[^"]*"|“[^”]*”')
+_NUMBER = compiled(r"-?\d+(?:[.,]\d+)*")
 _BLAME = [blame for language in LANGUAGES if (blame := entries(language, "identity").get("blame"))]
 
 

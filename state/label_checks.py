@@ -4,19 +4,19 @@ A model may choose among the source's words and periods, and may say more than c
 word or a number of its own, or overrule what the grammar of the sentence made certain.
 """
 
-import re
 from collections.abc import Collection
 from functools import lru_cache
 
 from swarm.state.facts import Claim
 from swarm.state.lang import lexicon
+from swarm.state.precompiled import compiled
 from swarm.state.text.labels import pieces_of, says_no_more
 from swarm.state.text.quantities import scan
 from swarm.state.text.tokens import FUNCTION_WORDS, tokens
 
 MAX_LENGTH = 120
 
-_DIGITS = re.compile(r"\d+")
+_DIGITS = compiled(r"\d+")
 _NO_THING = FUNCTION_WORDS - lexicon("words").words("may_name")
 
 

@@ -14,6 +14,7 @@ from swarm.state.lang import DEFAULT, LANGUAGES, UNSPACED, entries
 from swarm.state.lang.forms import has_han
 from swarm.state.lang.messages import say
 from swarm.state.period import Period
+from swarm.state.precompiled import compiled
 
 # Where a label stands. A caption is the table's own or its heading, and a scope comes from the sentence before.
 Role = Literal["caption", "section", "row", "clause", "qualifier", "column", "heading", "scope", "entity", "base"]
@@ -126,7 +127,7 @@ def _endings(key: str, field: str) -> str:
 
 @lru_cache(maxsize=1)
 def _subject_pattern() -> re.Pattern[str]:
-    return re.compile(
+    return compiled(
         rf"(?P<path>.+?)(?: (?P<share>(?:{_endings('share_of', '{base}')})(?P<base>.+?)))?"
         rf"(?P<change>{_endings('change_of', '{subject}')})?(?: \((?P<aside>[^()]+)\))?",
         re.DOTALL,

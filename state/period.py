@@ -8,7 +8,6 @@ A year that ends from June to December is named after the year in which it ends.
 either year, depending on who reports it, so it keeps its date: 2024-02-03/12M.
 """
 
-import re
 from calendar import monthrange
 from datetime import date, timedelta
 from functools import lru_cache, total_ordering
@@ -17,13 +16,15 @@ from typing import Literal
 import msgspec
 from msgspec.structs import replace
 
+from swarm.state.precompiled import compiled
+
 Grain = Literal["day", "month", "quarter", "half", "year", "months", "weeks"]
 
 FIRST_MONTH_NAMED_BY_END = 6
 FIRST_SURE_MONTH = 3  # Only years that end in January or February are commonly named after their start.
 _GRAINS: dict[int, Grain] = {1: "month", 3: "quarter", 6: "half", 12: "year"}
 _DAYS_IN_MONTH = 30.44
-_CODE = re.compile(
+_CODE = compiled(
     r"(?P<year>[12][0-9]{3})(?:-(?P<kind>[QH])(?P<part>[1-4])|-(?P<month>[0-9]{2})(?:-(?P<day>[0-9]{2}))?)?"
     r"(?:/(?P<count>[1-9][0-9]?)(?P<of>[MW]))?"
 )

@@ -1,6 +1,5 @@
 """Shared formatting for reports, commands and traces: counts, facts, citations, tool calls and clipped text."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from typing import get_args
@@ -14,10 +13,11 @@ from swarm.state.lang.messages import ReportLanguage, say
 from swarm.state.meaning import DECREASE, FORECAST
 from swarm.state.period import Period, parse
 from swarm.state.places import where
+from swarm.state.precompiled import compiled
 from swarm.state.result import NumberCounts, Result
 
 # Control characters can drive a terminal, and direction overrides can make a figure read backwards.
-_INVISIBLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
+_INVISIBLE = compiled(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 
 
 def one_line(text: str) -> str:

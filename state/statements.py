@@ -4,7 +4,6 @@ A role points at a statement by quoting it. What is stored is the source's whole
 words, so no paraphrase can lose a "not" or change a figure.
 """
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import msgspec
@@ -15,12 +14,13 @@ from swarm.state.facts import Confidence, Evidence, Pending, Refusal, StatementS
 from swarm.state.gate import Refused, Site, Writer, pending_at
 from swarm.state.label_checks import foreign_number, unsupported
 from swarm.state.lang.forms import HAN, has_han
+from swarm.state.precompiled import compiled
 from swarm.state.text.tokens import normalise
 
 MAX_LENGTH = 1500
-_PARTS = re.compile(rf"[^\s{HAN}]*[{HAN}]|\S+")  # Between two of these, spacing is free.
-_OPENS = re.compile(r"(?![A-Za-z0-9])|(?<![A-Za-z0-9])(?<![0-9][.,](?=[0-9]))")
-_CLOSES = re.compile(r"(?<![A-Za-z0-9])|(?![A-Za-z0-9]|(?<=[0-9])[.,][0-9])")
+_PARTS = compiled(rf"[^\s{HAN}]*[{HAN}]|\S+")  # Between two of these, spacing is free.
+_OPENS = compiled(r"(?![A-Za-z0-9])|(?<![A-Za-z0-9])(?<![0-9][.,](?=[0-9]))")
+_CLOSES = compiled(r"(?<![A-Za-z0-9])|(?![A-Za-z0-9]|(?<=[0-9])[.,][0-9])")
 
 
 class Proposal(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):

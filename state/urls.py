@@ -2,11 +2,13 @@
 
 import re
 
+from swarm.state.precompiled import compiled
+
 MAX_URL = 8192  # Signed links run to thousands of characters.
-_PARTS = re.compile(
+_PARTS = compiled(
     r"(?P<scheme>[a-z][a-z0-9+.-]*://)(?:[^/?#]*@)?(?P<host>[^/?#]*)(?P<path>[^?#;]*)(?P<more>[?;]?)", re.IGNORECASE
 )
-_HOST = re.compile(r"(?:\[[^\]]*\]|[^:]*)(?::[0-9]{1,5})?")
+_HOST = compiled(r"(?:\[[^\]]*\]|[^:]*)(?::[0-9]{1,5})?")
 
 
 def is_url(text: str) -> bool:

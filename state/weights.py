@@ -3,13 +3,14 @@
 Weights are log odds. A witness that speaks n times counts log2(1 + n) times its weight, up to `MAX_COUNT`.
 """
 
-import tomllib
 from collections.abc import Iterable
 from functools import cache
 from math import log2
 from pathlib import Path
 
 import msgspec
+
+from swarm.state.precompiled import read_toml
 
 PATH = Path(__file__).with_name("weights.toml")
 MAX_COUNT = 7
@@ -41,4 +42,4 @@ def strength(count: int) -> float:
 
 @cache
 def weights() -> Weights:
-    return msgspec.convert(tomllib.loads(PATH.read_text(encoding="utf-8")), Weights)
+    return msgspec.convert(read_toml(PATH), Weights)

@@ -1,7 +1,5 @@
 """Builds the failed check for a direction word, such as "rose", that the linked table row contradicts."""
 
-import re
-
 from swarm.roles.aligner.disputes import is_about_another, names_the_row
 from swarm.roles.aligner.figures import AlignerFigure, indexes_of
 from swarm.roles.aligner.linker.links import Links
@@ -10,10 +8,11 @@ from swarm.roles.aligner.messages import against_direction
 from swarm.state.checks import Check, failed
 from swarm.state.interval import may_be_equal, significant_digits
 from swarm.state.lang import patterns
+from swarm.state.precompiled import compiled
 
 said = patterns("rows")
 
-_BRACKETS = re.compile(r"[(（][^()（）]*[)）]")
+_BRACKETS = compiled(r"[(（][^()（）]*[)）]")
 _WORTH_WEIGHING = -1.5  # Log odds of a link.
 _Move = tuple[Option, AlignerFigure, AlignerFigure]  # A link, with its later and its earlier cell.
 

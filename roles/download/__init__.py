@@ -6,7 +6,6 @@ A message names at most a host. It never has a path, a query, an address that wa
 """
 
 import logging
-import re
 import socket
 import ssl
 from base64 import b64encode
@@ -22,12 +21,13 @@ from swarm.config.settings import Urls
 from swarm.roles.download.addresses import Address, is_link_local, is_listed, is_public, literal
 from swarm.roles.log_levels import quieten
 from swarm.state.failure import JobError
+from swarm.state.precompiled import compiled
 
 MAX_REDIRECTS = 10
 CONNECT_SECONDS = 5.0  # For an address that has another after it.
 ACCEPT_LANGUAGE = "en, *;q=0.5"  # A request without one is often taken for a robot's.
 _PORTS = {"http": 80, "https": 443}
-_NAME = re.compile(r"[a-z0-9_][a-z0-9_.-]{0,253}")
+_NAME = compiled(r"[a-z0-9_][a-z0-9_.-]{0,253}")
 _HEADERS = {"Accept": "*/*", "Accept-Language": ACCEPT_LANGUAGE, "Accept-Encoding": "gzip"}
 _PASSING = (408, 429, 500, 502, 503, 504)
 _SOON = ("0", "1")  # A Retry-After that the next attempts can meet.

@@ -1,6 +1,5 @@
 """Reads the period, basis and topic from a unit's title, headings and captions."""
 
-import re
 from collections.abc import Iterable
 from itertools import takewhile
 from typing import NamedTuple
@@ -11,6 +10,7 @@ from swarm.state.document import Span, Unit
 from swarm.state.lang import patterns
 from swarm.state.meaning import FORECAST, PARENT, Label
 from swarm.state.period import Period
+from swarm.state.precompiled import compiled
 from swarm.state.text.normal_form import fold
 from swarm.state.text.notation import Notation
 from swarm.state.text.quantities import find_scale, find_unit
@@ -19,8 +19,8 @@ from swarm.state.text.times import find_periods, find_times
 _WORDS, _TABLES = patterns("source"), patterns("tables")
 _SHORT_TOPIC = 60
 _MAX_TOPIC_LENGTH = 140
-_FIRST_SENTENCE = re.compile(r"(?<=[a-z)]{2})\. (?=[A-Z]).*")
-_ASIDE = re.compile(r" ?\([^()]{1,80}\)")
+_FIRST_SENTENCE = compiled(r"(?<=[a-z)]{2})\. (?=[A-Z]).*")
+_ASIDE = compiled(r" ?\([^()]{1,80}\)")
 _SENTENCE_ENDS = (":", ".", "：", "。")
 
 

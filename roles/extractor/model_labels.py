@@ -1,6 +1,5 @@
 """The prompt that asks a model to label the numbers of some passages, and the parsing of its reply."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import islice
@@ -20,6 +19,7 @@ from swarm.state.lang import patterns
 from swarm.state.meaning import FORECAST, meaning_of
 from swarm.state.passage import Passage
 from swarm.state.period import parse
+from swarm.state.precompiled import compiled
 from swarm.state.statements import Proposal
 from swarm.state.text.labels import CHANGE, says_no_more, terms_of
 from swarm.state.text.quantities import scan
@@ -30,8 +30,8 @@ MAX_NUMBERS, MAX_STATEMENTS = 48, 10  # In one call.
 TOKENS_PER_LABEL = 38
 # Letters, so that a model cannot take a key for a figure.
 _KEYS = [first + last for first in ("", "A") for last in ascii_uppercase]
-_DIGIT = re.compile("[0-9]")
-_ENDED = re.compile(r"""[.!。！]["'”’)）]?$""")
+_DIGIT = compiled("[0-9]")
+_ENDED = compiled(r"""[.!。！]["'”’)）]?$""")
 _WORDS, _MOVES = patterns("clauses"), patterns("sentence")
 
 

@@ -1,19 +1,19 @@
 """Finds noun phrases for subjects, in languages that put spaces between words."""
 
-import re
 from functools import cache
 
 from swarm.roles.extractor.entities import named_entity
 from swarm.roles.extractor.sentence_labels import Topic, bases_in
 from swarm.state.lang import lexicon, patterns
+from swarm.state.precompiled import compiled
 
 SLOT = "…"  # Where the number stands in a label that was cut from its clause.
 
 _MAX_WORDS = 14
 _SURE_WORDS = 8
 _GIST_BEFORE, _GIST_AFTER = 20, 18  # Words.
-_ASIDE = re.compile(r" ?\([^()]{0,200}\)")
-_NOUN = re.compile(r"[^\W\d_][\w&'/-]*")
+_ASIDE = compiled(r" ?\([^()]{0,200}\)")
+_NOUN = compiled(r"[^\W\d_][\w&'/-]*")
 
 
 class Phrases:

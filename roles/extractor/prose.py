@@ -1,6 +1,5 @@
 """Extracts candidates from prose, labelled from their sentence, the one before and the headings."""
 
-import re
 from bisect import bisect_left
 from dataclasses import dataclass
 
@@ -15,6 +14,7 @@ from swarm.state.lang import lexicon, patterns
 from swarm.state.lang.forms import printed_forms
 from swarm.state.meaning import FORECAST, PARENT, Label, Meaning, Role
 from swarm.state.period import Period
+from swarm.state.precompiled import compiled
 from swarm.state.text.clauses import NumberToken, Sentence, parse, style_of
 from swarm.state.text.currencies import MONEY
 from swarm.state.text.labels import says_no_more
@@ -25,7 +25,7 @@ from swarm.state.text.times import supports
 _WORDS = patterns("clauses")
 _GENERAL = lexicon("measures").words("general")
 _STYLES = {"subject_first": subject_first.statements, "topic_first": topic_first.statements}
-_DIGITS = re.compile(r"\d+")
+_DIGITS = compiled(r"\d+")
 _RECENT = 5  # Years before a report's own. An earlier one is history, and dates only its own sentence.
 _MAX_TOPIC = 8  # Words.
 _MAX_LIST_LEAD = 60  # Characters of a line that opens a list.

@@ -5,7 +5,6 @@ they open a clause. The words after a quantity may date it or narrow its subject
 labelled by the words around its number, with low confidence.
 """
 
-import re
 from itertools import pairwise
 
 from swarm.roles.extractor.entities import named_entity
@@ -14,15 +13,16 @@ from swarm.roles.extractor.sentence_labels import SentenceLabels, Topic, bases_i
 from swarm.state.lang import lexicon
 from swarm.state.lang.messages import say
 from swarm.state.meaning import FORECAST
+from swarm.state.precompiled import compiled
 from swarm.state.text.clauses import TIME, NumberLink, Sentence, SentenceFigure, TextGap
 from swarm.state.text.currencies import MONEY
 from swarm.state.text.times import Time
 
 _REACH = 300  # A subject is not looked for further back than this.
 _MAX_LEAD_IN, _MAX_TAIL, _MAX_CONTEXT = 7, 6, 20  # Words.
-_TIMES_LISTED = re.compile(rf" ?{TIME}(?:,? (?:\w{{3}} )?{TIME})+")
-_MORE_TIMES = re.compile(rf"(?:[, ]*\w{{3}} {TIME})+(?=,? \w{{3}} \Z)")
-_COMPARATIVE = re.compile(rf"\( ?{TIME}[^():]{{0,20}}: ")
+_TIMES_LISTED = compiled(rf" ?{TIME}(?:,? (?:\w{{3}} )?{TIME})+")
+_MORE_TIMES = compiled(rf"(?:[, ]*\w{{3}} {TIME})+(?=,? \w{{3}} \Z)")
+_COMPARATIVE = compiled(rf"\( ?{TIME}[^():]{{0,20}}: ")
 _GENERAL = lexicon("measures").words("general")
 
 

@@ -1,6 +1,5 @@
 """Reads the subject, period and basis from each column's header."""
 
-import re
 from dataclasses import dataclass
 
 from swarm.roles.extractor.table_labels import (
@@ -18,13 +17,14 @@ from swarm.state.document import Span, Unit
 from swarm.state.lang import patterns
 from swarm.state.meaning import PARENT
 from swarm.state.period import Period
+from swarm.state.precompiled import compiled
 from swarm.state.table import Block, Header
 from swarm.state.text.quantities import find_scale, find_unit, scale_of
 from swarm.state.text.times import find_periods, period_of
 
 words, _SOURCE = patterns("tables"), patterns("source")
 
-_MODEL = re.compile(r"[1-9]\d\d")  # A header may be a product's number.
+_MODEL = compiled(r"[1-9]\d\d")  # A header may be a product's number.
 
 
 @dataclass(slots=True)

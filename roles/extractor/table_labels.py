@@ -7,6 +7,7 @@ from swarm.state.document import Span
 from swarm.state.lang import lexicon, patterns
 from swarm.state.lang.forms import has_han
 from swarm.state.period import Period
+from swarm.state.precompiled import compiled
 from swarm.state.table import BodyLine, Header
 from swarm.state.text.normal_form import fold
 from swarm.state.text.notation import PLAIN, Notation
@@ -18,15 +19,15 @@ words = patterns("tables")
 MAX_LABEL = 300
 EDGES = " _:：,，;-–—/"
 _BASES = lexicon("tables").spellings("bases")
-_NOTE_MARK = re.compile(
+_NOTE_MARK = compiled(
     rf"\s?[(（\[](?:\d{{1,2}}|[a-z]|{words.lexicon.source('note_word')})(?:, ?\w{{1,2}}){{0,3}}[)）\]]"
     r"|[*†‡]+|⁽[^⁾]{0,8}⁾|(?<!m)[¹²³⁴⁵⁶⁷⁸⁹]+"
     r"|(?:(?<=[a-z]{3})|(?<=[a-z]\)))(?<!tco)\d(?:,\d){0,3}$|\s?(?:\. ?){3,}|…+",
     re.IGNORECASE,
 )
-_LEAD_IN = re.compile(rf"^(?:[-–—•#]\s?|\d{{1,2}}[.、．](?!\d)\s?|{words.lexicon.source('lead_in')})", re.IGNORECASE)
-_BRACKETS = re.compile(r"\s?[(（]([^()（）]{0,160})[)）]")
-_LETTER = re.compile(r"[^\W\d_]")
+_LEAD_IN = compiled(rf"^(?:[-–—•#]\s?|\d{{1,2}}[.、．](?!\d)\s?|{words.lexicon.source('lead_in')})", re.IGNORECASE)
+_BRACKETS = compiled(r"\s?[(（]([^()（）]{0,160})[)）]")
+_LETTER = compiled(r"[^\W\d_]")
 _MAX_SECTION = 150
 _MAX_UNIT = 6  # Characters that brackets may hold besides a unit.
 

@@ -14,6 +14,7 @@ from swarm.roles.extractor.table_labels import clean_label, header_label, is_sca
 from swarm.roles.extractor.table_rows import RowName
 from swarm.state.document import Span, Unit
 from swarm.state.lang import patterns
+from swarm.state.precompiled import compiled
 from swarm.state.table import Block, BodyLine, CellFigure
 from swarm.state.text.currencies import MONEY, is_currency
 from swarm.state.text.quantities import RATIO_UNITS, Quantity, find_scale, find_unit, unit_of
@@ -25,11 +26,11 @@ _CENT = Decimal("0.01")
 _NO_RATIO = 10_000  # A figure of this size is no percentage, whatever its header says.
 _HABIT = 3  # Signed amounts in a row which show that the table signs them all.
 _NOTE_REACH = 120  # Characters on either side of a scale in which its exceptions are looked for.
-_ASIDE_WITH_FIGURE = re.compile(r"\([^()\d]{0,80}\d[^()]{0,80}\)|[$€£]\s?\d.*")
-_BRACKETED = re.compile(r"[(（][^()（）]{1,120}[)）]")
-_WORD_BEFORE = re.compile(r"\S* ?$")
-_DIGIT_BEFORE = re.compile(r"\d ?$")
-_DIGIT_AFTER = re.compile(r" ?[\d.]*[1-9]")
+_ASIDE_WITH_FIGURE = compiled(r"\([^()\d]{0,80}\d[^()]{0,80}\)|[$€£]\s?\d.*")
+_BRACKETED = compiled(r"[(（][^()（）]{1,120}[)）]")
+_WORD_BEFORE = compiled(r"\S* ?$")
+_DIGIT_BEFORE = compiled(r"\d ?$")
+_DIGIT_AFTER = compiled(r" ?[\d.]*[1-9]")
 
 
 class MeasureKind(Enum):

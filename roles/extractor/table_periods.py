@@ -1,12 +1,11 @@
 """Resolves a table's inherited and relative periods, such as "Prior year"."""
 
-import re
-
 from swarm.roles.extractor.context import Dated, above, nearest_period, report_period
 from swarm.state.document import Unit
 from swarm.state.lang import patterns
 from swarm.state.lang.forms import has_han
 from swarm.state.period import Period, parse, year_end
+from swarm.state.precompiled import compiled
 from swarm.state.table import Block
 from swarm.state.text.normal_form import fold
 from swarm.state.text.notation import Notation
@@ -15,7 +14,7 @@ from swarm.state.text.times import Time, find_times, period_of
 words = patterns("tables")
 
 _MAX_TIME = 30  # Characters.
-_MONTH_AND_DIGITS = re.compile(r"([^\W\d]+)\.? (\d\d)")
+_MONTH_AND_DIGITS = compiled(r"([^\W\d]+)\.? (\d\d)")
 _LAST_DAYS = 28
 
 

@@ -6,6 +6,7 @@ from swarm.roles.extractor.entities import split_entity
 from swarm.roles.extractor.sentence_labels import SentenceLabels, Topic, bases_in, direction_of, unknown
 from swarm.state.lang import patterns
 from swarm.state.meaning import FORECAST
+from swarm.state.precompiled import compiled
 from swarm.state.text.clauses import NumberLink, Sentence, SentenceFigure, TextGap
 from swarm.state.text.quantities.vocabulary import COUNTERS, DURATIONS
 from swarm.state.text.times import Time
@@ -13,7 +14,7 @@ from swarm.state.text.times import Time
 _MAX_LENGTH = 24  # Characters of a subject that may be trusted.
 _SHORT = 4
 _REACH = 120
-_BRACKET = re.compile("[()]")
+_BRACKET = compiled("[()]")
 _CONSTANT_PRICES = "constant prices"
 
 

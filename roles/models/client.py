@@ -20,6 +20,7 @@ from swarm.roles.models.api_common import Api, ApiReply, Wire, at
 from swarm.roles.models.habits import Habits
 from swarm.roles.models.openai_api import OpenAi
 from swarm.state.calls import Fault, FunctionCall, Remedy, Reply, Request, Tokens
+from swarm.state.precompiled import compiled
 
 if TYPE_CHECKING:
     import httpx2
@@ -30,11 +31,11 @@ _APIS: dict[str, tuple[type[Api], str]] = {
     "openai": (OpenAi, "https://api.openai.com/v1"),
     "anthropic": (Anthropic, "https://api.anthropic.com"),
 }
-_MAKERS = re.compile(r"https://(\w+\.)?api\.(openai|anthropic)\.com(:443)?(/|\Z)", re.IGNORECASE)
+_MAKERS = compiled(r"https://(\w+\.)?api\.(openai|anthropic)\.com(:443)?(/|\Z)", re.IGNORECASE)
 _ACCOUNT_HEADERS = ("openai-organization", "openai-project")
 _MAX_FORMS = 6  # Of one request.
 _LEAST_CONTEXT = 2000
-_THOUGHT = re.compile(r"\A\s*<think.*?(</think(ing)?>|\Z)", re.DOTALL)
+_THOUGHT = compiled(r"\A\s*<think.*?(</think(ing)?>|\Z)", re.DOTALL)
 _NO_KEY = "none"  # The SDKs insist on one.
 
 

@@ -16,6 +16,7 @@ from swarm.config.models import Provider
 from swarm.roles.models.api_common import at
 from swarm.state.calls import Fault, Remedy, Reply, Request, Tokens
 from swarm.state.lang import lexicon
+from swarm.state.precompiled import compiled
 
 ROLE = "<role>"  # Stands in a message for the role's name, which a request does not carry.
 DETAIL_CHARACTERS = 300
@@ -35,36 +36,34 @@ _MESSAGES = {
     Fault.BAD_REPLY: "{model} could not keep to the shape that was asked for.",
 }
 # A rate limit's message may point to a page on billing or quotas, so neither word is enough.
-_QUOTA = re.compile(
+_QUOTA = compiled(
     r"insufficient.(quota|balance|credit|funds)|credit.balance|spend(ing)?.limit|usage.limit|billing.(not.active|hard)"
     rf"|arrearage|exceeded your current quota(?!.*retry in)|{lexicon('asking').source('out_of_credit')}"
 )
 # DashScope words its limit per minute as OpenAI words a spent account.
-_THROTTLED = re.compile(
-    r"^(?!.*\bfree\b).*(throttling|#token-limit|(aliyun|alibabacloud|dashscope).*your current quota)"
-)
-_OVERFLOW = re.compile(
+_THROTTLED = compiled(r"^(?!.*\bfree\b).*(throttling|#token-limit|(aliyun|alibabacloud|dashscope).*your current quota)")
+_OVERFLOW = compiled(
     r"context.(length|size|window|limit)|(prompt|input|request|messages?) (is |was )?too (long|large)"
     r"|maximum (model|prompt|input|sequence) length|input (token count|length).{0,40}(exceed|should be)"
     r"|tokens \+ .max_new_tokens|exceeded model token limit|reduce the length of"
 )
-_REFUSAL = re.compile(r"content.(filter|policy|management policy)|was flagged|data.?inspection.?failed")
-_BAD_KEY = re.compile(r"(invalid|incorrect).(x.)?api.key|api.key.(is )?(not valid|invalid|expired)")
-_UNKNOWN_MODEL = re.compile(
+_REFUSAL = compiled(r"content.(filter|policy|management policy)|was flagged|data.?inspection.?failed")
+_BAD_KEY = compiled(r"(invalid|incorrect).(x.)?api.key|api.key.(is )?(not valid|invalid|expired)")
+_UNKNOWN_MODEL = compiled(
     r"model.not.(found|exist)|(unknown|invalid|not a valid) model|model \S+ (does not exist|not f)"
 )
 _FORMAT = (
     r"(response.|text\.)format|json.(schema|object|mode)|structured.output|output.(config\.)?format|output_config:"
 )
 _CAP = r"max_(completion_|output_)?tokens"
-_CAP_TOO_HIGH = re.compile(r"too large|at most|range|maximum|less than|<=|\d > \d")
-_CAP_REACHED = re.compile(r"output limit was reached")
+_CAP_TOO_HIGH = compiled(r"too large|at most|range|maximum|less than|<=|\d > \d")
+_CAP_REACHED = compiled(r"output limit was reached")
 _TOOLS = r"\btools\b|tool.(choice|use|call)|function.?call|schema for function|\bfunctions\b"
 # Some servers say it with a 404 or a 500.
-_NO_TOOLS = re.compile(rf"support\w* ({_TOOLS})|({_TOOLS}).{{0,40}}(requires|not (supported|enabled)|unsupported)")
-_BAD_CALL = re.compile(r"tool_use_failed|failed to (call a function|parse tool.call)")
+_NO_TOOLS = compiled(rf"support\w* ({_TOOLS})|({_TOOLS}).{{0,40}}(requires|not (supported|enabled)|unsupported)")
+_BAD_CALL = compiled(r"tool_use_failed|failed to (call a function|parse tool.call)")
 _USE_TEXT = "does not take these tools as native calls. Use --set models.{}.tool_calls=text"
-_ECHO = re.compile(r"""['"]input['"]: .*""")  # A validation error may quote the request, and with it a document.
+_ECHO = compiled(r"""['"]input['"]: .*""")  # A validation error may quote the request, and with it a document.
 
 
 def failure(fault: Fault, model: str, **rest: Any) -> Reply:

@@ -13,11 +13,12 @@ from swarm.config.models import Language
 from swarm.config.prompts import Prompt
 from swarm.state.calls import Function
 from swarm.state.lang import entries
+from swarm.state.precompiled import compiled
 
 if TYPE_CHECKING:
     from jinja2 import Template
 
-_FENCE = re.compile(r"<(?=\s*/?\s*data\b)|<(?=\|)", re.IGNORECASE)  # Also a chat template's own <|tokens|>.
+_FENCE = compiled(r"<(?=\s*/?\s*data\b)|<(?=\|)", re.IGNORECASE)  # Also a chat template's own <|tokens|>.
 _MAX_CHOICES = 8
 
 
@@ -82,9 +83,9 @@ def _blank(schema: dict[str, Any]) -> object:
 def template(text: str) -> "Template":
     from jinja2 import StrictUndefined, Template
 
-    compiled: Template = Template(text, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    compiled.globals = dict(compiled.globals)  # Every rendering copies them, which is slow from a ChainMap.
-    return compiled
+    made: Template = Template(text, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    made.globals = dict(made.globals)  # Every rendering copies them, which is slow from a ChainMap.
+    return made
 
 
 @lru_cache(maxsize=128)

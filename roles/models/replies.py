@@ -7,10 +7,11 @@ from typing import TypeVar
 import msgspec
 
 from swarm.state.calls import BadReply
+from swarm.state.precompiled import compiled
 
 T = TypeVar("T")
 MAX_REPAIRED = 50_000  # Characters. Repair takes far longer than decoding.
-_THINKING = re.compile(r"\A.*</think(?:ing)?>", re.DOTALL)
+_THINKING = compiled(r"\A.*</think(?:ing)?>", re.DOTALL)
 
 
 def parse(text: str, kind: type[T]) -> T:

@@ -14,12 +14,13 @@ import aiohttp
 import httpx2
 
 from swarm.roles.log_levels import quieten
+from swarm.state.precompiled import compiled
 
 CONNECT_SECONDS = 10.0
 # An idle connection is dropped before its server would drop it, since a call lost that way is charged in full.
 IDLE_SECONDS = 3.0
-_LOOPBACK = re.compile(r"http://(localhost|127(\.\d+){3}|\[::1\])([:/]|\Z)", re.IGNORECASE)
-_HEADERS = re.compile(r"accept(-encoding)?|content-type|user-agent|anthropic-version")
+_LOOPBACK = compiled(r"http://(localhost|127(\.\d+){3}|\[::1\])([:/]|\Z)", re.IGNORECASE)
+_HEADERS = compiled(r"accept(-encoding)?|content-type|user-agent|anthropic-version")
 
 
 class Http(httpx2.AsyncClient):

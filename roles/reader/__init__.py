@@ -11,7 +11,7 @@ from swarm.state.document import Document
 from swarm.state.failure import JobError
 from swarm.state.work import ReadLimits
 
-__all__ = ["READER_VERSION", "SUFFIXES", "format_of", "read"]
+__all__ = ["READER_VERSION", "SUFFIXES", "format_of", "is_text", "read"]
 
 READER_VERSION = 8  # Part of the key of a cached document: raise it when the same bytes would read differently.
 
@@ -47,6 +47,10 @@ def format_of(name: str, data: bytes = b"") -> str:
     if suffix not in _FORMATS:
         raise JobError("unsupported", f"{suffix} files are not supported; save it as one of {', '.join(SUFFIXES)}")
     return _FORMATS[suffix]
+
+
+def is_text(name: str) -> bool:
+    return _FORMATS.get(PurePath(name).suffix.lower()) in ("text", "markdown", "html", "csv")
 
 
 def read(name: str, data: bytes, limits: ReadLimits) -> Document:

@@ -4,7 +4,6 @@ A scale from the wrong place makes every figure of a table wrong, so the nearest
 was written for an earlier table does not reach a table that has an introduction of its own.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -12,6 +11,7 @@ from swarm.roles.reader.layout import Placed
 from swarm.state.document import PieceKind, Span
 from swarm.state.lang import DEFAULT, LANGUAGES, is_spaced, lexicon, patterns
 from swarm.state.lang.forms import has_han
+from swarm.state.precompiled import compiled
 from swarm.state.text.notation import Notation
 from swarm.state.text.quantities import find_scale
 from swarm.state.text.sentences import sentences_within
@@ -26,12 +26,12 @@ _HABIT, _HABIT_REACH = 8, 30_000  # Amounts in sentences, and the characters in 
 
 _WORDS = patterns("source")
 _NOTATIONS = [Notation(language=name) for name in sorted(filter(is_spaced, LANGUAGES), key=DEFAULT.__ne__)]
-_FOOTNOTE = re.compile(r"[(（\[]\w{1,2}[)）\]]|[*†•⁽¹²³⁴-⁹]")
-_PROSE_AMOUNT = re.compile(
+_FOOTNOTE = compiled(r"[(（\[]\w{1,2}[)）\]]|[*†•⁽¹²³⁴-⁹]")
+_PROSE_AMOUNT = compiled(
     rf"(?<=[a-z] )[$€£][\d,]++(?:(?:\.\d+)?( ?{lexicon('numbers').source('scales')}|[a-z])|(?!\.\d))"
 )
 # A sentence with none of these is spared the search.
-_SCALE_CUE = re.compile(rf"000|[$€£¥₹]['’ ]?[a-z]|{_WORDS.lexicon.source('scale_cue')}")
+_SCALE_CUE = compiled(rf"000|[$€£¥₹]['’ ]?[a-z]|{_WORDS.lexicon.source('scale_cue')}")
 _SENTENCE_ENDS = (".", "。", "!", "?", "！", "？", ";", "；")
 _COLONS = (":", "：")
 

@@ -5,7 +5,6 @@ own in some rows. Figures are therefore gathered into columns of their own, and 
 that recurs lower down starts a new block.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,16 +15,17 @@ from msgspec.structs import replace
 from swarm.roles.reader.headers import placed_headers
 from swarm.state.document import Cell, CellRole, Row, Unit
 from swarm.state.lang import patterns
+from swarm.state.precompiled import compiled
 from swarm.state.text.quantities import Quantity, find_scale, read_figures
 from swarm.state.text.times import period_of
 
 words = patterns("tables")
 
-_YEAR = re.compile(r"(?:19|20)\d\d")
-_THOUSANDS_MARK = re.compile(r"\(?\D{0,4}000['’]?s?\)?")
-_NOTE_NUMBER = re.compile(r"\d{1,2}(?:\.\d)?(?: ?\(?[a-z]\)?)?")
-_KEY_LETTER = re.compile(r"\(?[a-z]\)?")
-_WORD = re.compile(r"[^\W\d]{2}")
+_YEAR = compiled(r"(?:19|20)\d\d")
+_THOUSANDS_MARK = compiled(r"\(?\D{0,4}000['’]?s?\)?")
+_NOTE_NUMBER = compiled(r"\d{1,2}(?:\.\d)?(?: ?\(?[a-z]\)?)?")
+_KEY_LETTER = compiled(r"\(?[a-z]\)?")
+_WORD = compiled(r"[^\W\d]{2}")
 _MAX_HEADER_ROWS = 8
 
 

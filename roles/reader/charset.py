@@ -7,6 +7,7 @@ import chardet
 import webencodings
 
 from swarm.state.failure import JobError
+from swarm.state.precompiled import compiled
 
 _SAMPLE = 65_536
 # Every encoding reads ASCII alike, and a long table of it would drown the few words that tell them apart.
@@ -16,10 +17,10 @@ _MIN_ZEROS = 0.1  # Of UTF-16 with no byte-order mark. Fewer are strays in other
 _DECLARED = re.compile(
     rb"""<(?:meta|\?xml)\b[^<>]{0,200}?(?:charset|encoding) ?= ?["']?([\w:.-]{1,40})""", re.IGNORECASE
 )
-_NOT_TEXT = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_NOT_TEXT = compiled("[\x00-\x08\x0e-\x19\x1c-\x1f]")
 # Terminal colour codes and stray control characters. Spaces take their place, so that offsets still match the file.
-_CONTROLS = re.compile(r"\x1b\[[0-9;]{0,20}[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f]")
-_LINE_END = re.compile("\r\n?|[\x0b\x85\u2028\u2029]")
+_CONTROLS = compiled(r"\x1b\[[0-9;]{0,20}[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f]")
+_LINE_END = compiled("\r\n?|[\x0b\x85\u2028\u2029]")
 _SIGNATURES = {
     b"%PDF-": "a PDF; give it the suffix .pdf",
     b"PK\x03\x04": "a ZIP archive or an Office file; unpack it, or give it the suffix .docx, .xlsx or .pptx",

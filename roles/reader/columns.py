@@ -9,17 +9,18 @@ from itertools import pairwise
 from swarm.roles.reader.blocks import Table, TableCell, TableRow
 from swarm.roles.reader.grid import is_figure
 from swarm.roles.reader.line_breaks import width
+from swarm.state.precompiled import compiled
 
 _MAX_HEADER = 4  # Lines.
 _MAX_LABELS = 3  # Lines without figures between two rows.
 _MAX_LABEL = 70
 _CURRENCY = r"[$€£¥￥]"
 # Words that single spaces join. A currency sign reaches across any number of them to its figure.
-_PHRASE = re.compile(rf"(?:{_CURRENCY} +(?=[-–—(\d]))?[^\s│]+(?: (?!{_CURRENCY}  )[^\s│]+)*")
-_LEADER = re.compile(r"(?:\. ?){3,}|…{2,}")
-_AMOUNT = re.compile(rf"(?:{_CURRENCY} *)?\S+")
-_MEASURE = re.compile(r"[-+(]?[$€£¥]?\d[\d.,]* ?[a-z]{1,3}\)?", re.IGNORECASE)
-_LIST_MARK = re.compile(r"[-*+•–]|\(?\d{1,2}[.)]|\d{1,2}(?:\.\d{1,2})+")
+_PHRASE = compiled(rf"(?:{_CURRENCY} +(?=[-–—(\d]))?[^\s│]+(?: (?!{_CURRENCY}  )[^\s│]+)*")
+_LEADER = compiled(r"(?:\. ?){3,}|…{2,}")
+_AMOUNT = compiled(rf"(?:{_CURRENCY} *)?\S+")
+_MEASURE = compiled(r"[-+(]?[$€£¥]?\d[\d.,]* ?[a-z]{1,3}\)?", re.IGNORECASE)
+_LIST_MARK = compiled(r"[-*+•–]|\(?\d{1,2}[.)]|\d{1,2}(?:\.\d{1,2})+")
 
 Extent = tuple[int, int]
 

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from swarm.state.document import Conventions, Row, Span, Unit
 from swarm.state.lang import entries, lexicon, patterns
 from swarm.state.period import Period
+from swarm.state.precompiled import compiled
 from swarm.state.text import currencies
 from swarm.state.text.language import language_of
 from swarm.state.text.notation import DecimalMark, Notation
@@ -22,20 +23,20 @@ _MAX_STATEMENTS = 200  # Of one kind that are read. They settle the matter long 
 _REACH = 60
 _COVER = 3000  # Characters.
 
-_IN_A_WORD = re.compile("(?<=[a-z])[a-z]")
-_NUMBER = re.compile(r"(?<!\d)\d+(?:[.,]\d+)+")
+_IN_A_WORD = compiled("(?<=[a-z])[a-z]")
+_NUMBER = compiled(r"(?<!\d)\d+(?:[.,]\d+)+")
 # Shapes that only one convention writes. "1,075" and "1.075" are in neither.
-_POINT = re.compile(r"\d{1,3}(?:,\d{2,3})+(?:,\d{3}|\.\d+)|\d+\.(?:\d\d?|\d{4,})|(?:0|\d{4,})\.\d+")
-_COMMA = re.compile(r"\d{1,3}(?:\.\d{3})+(?:\.\d{3}|,\d+)|\d+,\d\d?|0,\d+|\d{4,},\d{3}|\d+,\d{5,}")
-_REFERENCE = re.compile(rf"(?:\[|[a-z]\(|\b{lexicon('source').source('references')} )\Z", re.IGNORECASE)
-_SECTION_NUMBER = re.compile(r"^\d{1,2}\.\d{1,2}\.? +[A-Z]", re.MULTILINE)
-_DOTTED = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
-_SMALL = re.compile(r"-?\d{1,3}")
-_SPACE_GROUPED = re.compile(r"(?:^|[|=] ?)[1-9]\d{0,2}[ \u00a0]\d{3}(?: \(| ?\||\)|$)", re.MULTILINE)
-_COMMA_GROUPED = re.compile(r"\d,\d{3}")
-_DATE = re.compile(r"(?<![\d./-])([0-3]?\d)([-/.])([0-3]?\d)\2(?:(?:19|20)\d\d|\d\d)(?![\d/]|\.\d)")
-_YEAR_AND_MORE = re.compile(r"(?<![\d-])(?:19|20)(\d\d)-(\d\d)(?![\d-])")
-_LETTERED = re.compile(r"[\d.]+%? ?([a-h](?:,?[a-h]){0,4})")
+_POINT = compiled(r"\d{1,3}(?:,\d{2,3})+(?:,\d{3}|\.\d+)|\d+\.(?:\d\d?|\d{4,})|(?:0|\d{4,})\.\d+")
+_COMMA = compiled(r"\d{1,3}(?:\.\d{3})+(?:\.\d{3}|,\d+)|\d+,\d\d?|0,\d+|\d{4,},\d{3}|\d+,\d{5,}")
+_REFERENCE = compiled(rf"(?:\[|[a-z]\(|\b{lexicon('source').source('references')} )\Z", re.IGNORECASE)
+_SECTION_NUMBER = compiled(r"^\d{1,2}\.\d{1,2}\.? +[A-Z]", re.MULTILINE)
+_DOTTED = compiled(r"-?[1-9]\d{0,2}\.\d{3}")
+_SMALL = compiled(r"-?\d{1,3}")
+_SPACE_GROUPED = compiled(r"(?:^|[|=] ?)[1-9]\d{0,2}[ \u00a0]\d{3}(?: \(| ?\||\)|$)", re.MULTILINE)
+_COMMA_GROUPED = compiled(r"\d,\d{3}")
+_DATE = compiled(r"(?<![\d./-])([0-3]?\d)([-/.])([0-3]?\d)\2(?:(?:19|20)\d\d|\d\d)(?![\d/]|\.\d)")
+_YEAR_AND_MORE = compiled(r"(?<![\d-])(?:19|20)(\d\d)-(\d\d)(?![\d-])")
+_LETTERED = compiled(r"[\d.]+%? ?([a-h](?:,?[a-h]){0,4})")
 
 
 def notation_of(text: str, tables: Iterable[Sequence[Row]], mark: DecimalMark | None) -> Notation:

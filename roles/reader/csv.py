@@ -12,12 +12,13 @@ from swarm.roles.reader.limits import check_numbers
 from swarm.roles.reader.sheet import sheet_blocks
 from swarm.roles.reader.stacked_rows import unstacked
 from swarm.state.failure import JobError
+from swarm.state.precompiled import compiled
 from swarm.state.work import ReadLimits
 
 _SEPARATORS = "\t;|,"  # The comma is last, since it also stands inside numbers: in a tie, the others win.
 _SAMPLE = 65_536
-_DECLARED = re.compile(r'"?sep=(.)"?[^\w\n]*\n', re.IGNORECASE)
-_QUOTED = re.compile(r'"[^"]*"')
+_DECLARED = compiled(r'"?sep=(.)"?[^\w\n]*\n', re.IGNORECASE)
+_QUOTED = compiled(r'"[^"]*"')
 
 
 def parse(data: bytes, limits: ReadLimits) -> Parsed:

@@ -4,33 +4,33 @@ Published tables put `$`, `(`, `)` and `%` in cells of their own, and pad with e
 to their number first. Then the fewest columns are chosen that give each cell at least one.
 """
 
-import re
 from bisect import bisect_left
 from itertools import accumulate, pairwise
 
 from swarm.roles.reader.blocks import Table, TableCell, TableRow
 from swarm.state.lang import lexicon
+from swarm.state.precompiled import compiled
 
 MAX_SPAN = 1000  # Columns or rows that one cell may cover.
-YEAR = re.compile(r"(?<![\d,])(?:19|20)\d\d(?!\d)")
+YEAR = compiled(r"(?<![\d,])(?:19|20)\d\d(?!\d)")
 _MAX_LABEL = 100
 _WORDS = lexicon("layout")
 _CURRENCY = r"(?:[A-Z]{0,3}\$|[€£¥￥₹₩])"
 _NOTE_MARK = r"[⁰¹²³⁴-⁹⁽⁾*†‡]{1,8}"
-_OPENING = re.compile(rf"{_CURRENCY} ?\(?|\( ?{_CURRENCY}?|[△▲]")
-_CLOSING = re.compile(rf"(?:\) ?%?|[%％] ?\)?|\)? ?(?i:{_WORDS.source('closing')})\.?|{_NOTE_MARK})(?: ?{_NOTE_MARK})?")
+_OPENING = compiled(rf"{_CURRENCY} ?\(?|\( ?{_CURRENCY}?|[△▲]")
+_CLOSING = compiled(rf"(?:\) ?%?|[%％] ?\)?|\)? ?(?i:{_WORDS.source('closing')})\.?|{_NOTE_MARK})(?: ?{_NOTE_MARK})?")
 # Only the shape of a figure matters here. The extractor reads its value.
 _SIGNS = r"[-+−–－(（△▲<>≤≥~ ]{0,3}"
 _DIGITS = r"[.·]?\d[\d.,'’· ]{0,30}"
 _SPREAD = rf" ?(?:± ?{_DIGITS}%?|[(\[][-−+<]?\d[-−–\d.,;·% ]{{0,30}}[)\]])"
-_FIGURE = re.compile(
+_FIGURE = compiled(
     rf"{_SIGNS}(?:(?:{_CURRENCY}|(?i:{_WORDS.source('before_figure')})(?=[ .\d]\D?\d?[\d.,'’ ])){_SIGNS})?"
     rf"(?:{_DIGITS}(?:%?{_SPREAD}|\)? ?{_WORDS.source('after_figure')}|(?<=[ )])(?i:{_WORDS.source('after_figure')}))?"
     rf"|[-–—−－]{{1,3}}|(?i:{_WORDS.source('no_value')}))[- )）%％€]{{0,4}}"
 )
 # Headers that have the shape of a figure: a year, perhaps with a note, a date, and "£000".
-_HEADER = re.compile(rf"(?:19|20)\d\d(?: ?[(\[]\d[)\]])?|\d\d?\.\d\d?\.(?:\d\d){{1,2}}|\(?{_CURRENCY} ?['’]?000\)?")
-_RULE = re.compile(r"[-–—―−_=─━═ ]+")
+_HEADER = compiled(rf"(?:19|20)\d\d(?: ?[(\[]\d[)\]])?|\d\d?\.\d\d?\.(?:\d\d){{1,2}}|\(?{_CURRENCY} ?['’]?000\)?")
+_RULE = compiled(r"[-–—―−_=─━═ ]+")
 _MARKS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾*†‡ ᵃᵇᶜᵈᵉᶠᵍʰ"
 _COLUMN_INDENT = 1000  # Starting a column further in outweighs any padding.
 

@@ -7,8 +7,9 @@ from itertools import accumulate
 from swarm.roles.reader.blocks import Table, TableRow
 from swarm.roles.reader.grid import YEAR, is_figure
 from swarm.state.lang import lexicon
+from swarm.state.precompiled import compiled
 
-_NOTES = re.compile(rf"{lexicon('layout').source('note_column')}\.?", re.IGNORECASE)
+_NOTES = compiled(rf"{lexicon('layout').source('note_column')}\.?", re.IGNORECASE)
 _MAX_COLUMNS = 16
 _MAX_HEADER = 8
 

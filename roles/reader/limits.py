@@ -1,12 +1,12 @@
 """Enforces the size limits on a source, each as early as possible."""
 
-import re
 from itertools import islice
 
 from swarm.state.failure import JobError
+from swarm.state.precompiled import compiled
 from swarm.state.work import ReadLimits
 
-_DIGITS = re.compile(r"\d+")
+_DIGITS = compiled(r"\d+")
 
 
 def check_bytes(size: int, limits: ReadLimits) -> None:

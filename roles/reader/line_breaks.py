@@ -1,12 +1,12 @@
 """Tells a hard wrap from a real line break in plain text."""
 
-import re
 from unicodedata import east_asian_width
 
 from swarm.state.lang import lexicon
+from swarm.state.precompiled import compiled
 
-_WIDE = re.compile(r"[\u2e80-\u9fff\uff01-\uff60]")
-_ENDS_IN_LINK = re.compile(rf"(?:(?<![A-Z0-9]){lexicon('layout').whole('links')}|[,，、])\Z")
+_WIDE = compiled(r"[\u2e80-\u9fff\uff01-\uff60]")
+_ENDS_IN_LINK = compiled(rf"(?:(?<![A-Z0-9]){lexicon('layout').whole('links')}|[,，、])\Z")
 _SHORT_LINE = 30
 _NEAR = 16  # Characters beside a break that tell its language.
 

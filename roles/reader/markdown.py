@@ -13,22 +13,23 @@ from swarm.roles.reader.charset import decode
 from swarm.roles.reader.html import parse_markup
 from swarm.roles.reader.limits import check_numbers, check_pages
 from swarm.roles.reader.line_breaks import are_entries, needs_no_space
+from swarm.state.precompiled import compiled
 from swarm.state.work import ReadLimits
 
 _PAGE_BREAK = ("", '<hr style="break-after:page">', "")
-_MARKUP = re.compile(r"<sup>[^<]{0,20}</sup>|</?[a-z][a-z0-9]*(?: [^<>]{0,999})?>|\]\([^()\s]*\)")
-_FRONT_MATTER = re.compile(r"(?:---|\+\+\+) *\n(?=[\w-]+ ?[:=])((?:.*\n){1,200}?)(?:---|\+\+\+|\.\.\.) *(?:\n|\Z)")
-_TITLE = re.compile(r"^title ?[:=](.*)", re.MULTILINE)
-_FOOTNOTE = re.compile(r"\[\^(\w{1,20})\]:?")
-_HARD_SPACED_MARK = re.compile(r"^( *(?:#{1,6}|[-*+]|\d{1,3}\.))[\xa0\u202f\u3000]", re.MULTILINE)
-_RAW_TAG = re.compile(r"<(script|style|textarea|title)\b", re.IGNORECASE)
+_MARKUP = compiled(r"<sup>[^<]{0,20}</sup>|</?[a-z][a-z0-9]*(?: [^<>]{0,999})?>|\]\([^()\s]*\)")
+_FRONT_MATTER = compiled(r"(?:---|\+\+\+) *\n(?=[\w-]+ ?[:=])((?:.*\n){1,200}?)(?:---|\+\+\+|\.\.\.) *(?:\n|\Z)")
+_TITLE = compiled(r"^title ?[:=](.*)", re.MULTILINE)
+_FOOTNOTE = compiled(r"\[\^(\w{1,20})\]:?")
+_HARD_SPACED_MARK = compiled(r"^( *(?:#{1,6}|[-*+]|\d{1,3}\.))[\xa0\u202f\u3000]", re.MULTILINE)
+_RAW_TAG = compiled(r"<(script|style|textarea|title)\b", re.IGNORECASE)
 # Any other tag inside a line, such as <name>, is kept as the text that the writer most likely meant.
-_INLINE_TAG = re.compile(
+_INLINE_TAG = compiled(
     r"<!--|</?(?:a|b|i|u|s|em|strong|sup|sub|br|span|font|small|mark|code|del|ins|img|abbr|p|div|table|t[rdh])\b",
     re.IGNORECASE,
 )
-_DELIMITER_ROW = re.compile(r"(?=.*\|)(?=.*-)[-|: \t]+")
-_BAR = re.compile(r"(?<!\\)\|")
+_DELIMITER_ROW = compiled(r"(?=.*\|)(?=.*-)[-|: \t]+")
+_BAR = compiled(r"(?<!\\)\|")
 _PROSE_FENCES = ("", "text", "txt", "plain", "plaintext", "markdown", "md")
 
 _MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])

@@ -1,11 +1,12 @@
 """Normalises invisible characters and superscripts, which must not join a number or split a word."""
 
-import re
 import unicodedata
+
+from swarm.state.precompiled import compiled
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"))
 _RAISED = str.maketrans("0123456789()[]-−–abcdefgh", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾⁽⁾⁻⁻⁻ᵃᵇᶜᵈᵉᶠᵍʰ", " ")
-_NOTE_MARK = re.compile(r"[(\[\-−]?\d{1,3}[)\]]?(?:[-–, ]{0,2}[(\[]?\d{1,3}[)\]]?){0,8}|[()]|[a-h](?:,? ?[a-h]){0,3}")
+_NOTE_MARK = compiled(r"[(\[\-−]?\d{1,3}[)\]]?(?:[-–, ]{0,2}[(\[]?\d{1,3}[)\]]?){0,8}|[()]|[a-h](?:,? ?[a-h]){0,3}")
 
 
 def as_seen(text: str) -> str:

@@ -10,21 +10,22 @@ from swarm.roles.reader.captions import states_scale
 from swarm.roles.reader.grid import YEAR, is_figure
 from swarm.roles.reader.line_breaks import ends_in_link, needs_no_space
 from swarm.state.lang import lexicon
+from swarm.state.precompiled import compiled
 
 _EDGE = 3  # Blocks at the top and at the bottom of a page that may be running text.
 _MAX_RUNNING = 120
 _MIN_REPEATS = 3
 _SAMPLE_ROWS = 30
-_NUMBER = re.compile(r"\d{1,4}")
+_NUMBER = compiled(r"\d{1,4}")
 _WORDS = lexicon("layout")
 _PAGE = _WORDS.words("before_page")
-_PAGE_NUMBER = re.compile(
+_PAGE_NUMBER = compiled(
     rf"[-–— ]*(?:{_WORDS.source('before_page')} ?)?(?:[A-Z]-)?\d{{1,3}}"
     rf"(?: ?(?:{_WORDS.source('of_pages')}|/) ?\d{{1,4}}| ?{_WORDS.source('after_page')})?[-–— ]*",
     re.IGNORECASE,
 )
-_CONTENT = re.compile(rf"[$€£¥%％]|{_WORDS.source('amount')}|\d[.,]\d|[。:：]$|[a-z]{{5}}\.$|[:：] ?\d{{1,5}}(?!\d)")
-_CONTINUED = re.compile(
+_CONTENT = compiled(rf"[$€£¥%％]|{_WORDS.source('amount')}|\d[.,]\d|[。:：]$|[a-z]{{5}}\.$|[:：] ?\d{{1,5}}(?!\d)")
+_CONTINUED = compiled(
     rf"[-–—:, ]{{0,3}}[(（]?(?<![a-z]){_WORDS.source('continued')}[)）]?(?:\.\.\.|…)?$", re.IGNORECASE
 )
 _MAX_REPEATED = 6  # Lines at the top of a page that say what goes on from the page before.

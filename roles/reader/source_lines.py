@@ -4,16 +4,16 @@ The stored text has the file's digits in the file's order, less any that a parse
 A word, which a parser may also have repeated, is then looked for only between the digits on either side of it.
 """
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate
 
 from swarm.state.document import Origin
+from swarm.state.precompiled import compiled
 
-_OTHER = re.compile(r"[\W_]+")
-_DIGITS = re.compile(r"\d+|\Z")
-_WORD = re.compile(r"[^\W\d_]{1,8}")
+_OTHER = compiled(r"[\W_]+")
+_DIGITS = compiled(r"\d+|\Z")
+_WORD = compiled(r"[^\W\d_]{1,8}")
 _REACH = 100_000  # Characters. It bounds the cost of looking for what is not there.
 
 

@@ -10,17 +10,18 @@ from swarm.roles.reader.captions import states_scale
 from swarm.roles.reader.pages import without_continued
 from swarm.roles.reader.text import blocks_of
 from swarm.state.lang import lexicon
+from swarm.state.precompiled import compiled
 
 SPACE_WIDTH = 2.5  # Points of indent for each leading space.
 _MAX_BOLD_HEADING = 150
 _MAX_ITALIC_HEADING = 80
 _FIRST_STYLED_LEVEL = 7  # Below <h6>.
-_NOT_A_HEADING = re.compile(r"[。,，;；]$|[a-z]{4}\.$|^[•(（]")
-_DATE = re.compile(r"\d\d?\w{0,2}\.? [^\W\d]+,? \d{4}")
-_SUBSECTION = re.compile(r"\d\d?((?:\.\d\d?)*)")
+_NOT_A_HEADING = compiled(r"[。,，;；]$|[a-z]{4}\.$|^[•(（]")
+_DATE = compiled(r"\d\d?\w{0,2}\.? [^\W\d]+,? \d{4}")
+_SUBSECTION = compiled(r"\d\d?((?:\.\d\d?)*)")
 _WORDS = lexicon("layout")
-_DIVISION = re.compile(_WORDS.source("division"), re.IGNORECASE)
-_NUMBERED = re.compile(rf"(?:{_WORDS.source('before_number')} )?\d\d?\b|{_WORDS.source('numbered')}", re.IGNORECASE)
+_DIVISION = compiled(_WORDS.source("division"), re.IGNORECASE)
+_NUMBERED = compiled(rf"(?:{_WORDS.source('before_number')} )?\d\d?\b|{_WORDS.source('numbered')}", re.IGNORECASE)
 
 
 @dataclass(slots=True)

@@ -1,6 +1,5 @@
 """Builds a table from HTML, Word or slide cells, and tells data tables from layout tables."""
 
-import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -9,12 +8,13 @@ from swarm.roles.reader.grid import MAX_SPAN, cell_text, is_figure, may_repeat, 
 from swarm.roles.reader.inner_columns import with_inner_columns_folded
 from swarm.roles.reader.stacked_rows import unstacked
 from swarm.roles.reader.styled_lines import Item, StyledLine
+from swarm.state.precompiled import compiled
 
 _MAX_HANGING = 64  # Cells that reach down into later rows at one time.
 _MAX_CELL = 400  # A longer text is a passage.
 _MAX_HEADING = 120
-_NUMBERED = re.compile(r"(\d\d?(?:\.\d\d?){0,2}(?:\. ?| ))(?=[^\W\d_]{2})(?![^\W\d_]+ \d{4}\b)")  # And no date.
-_ITEM_MARK = re.compile(r"[^\w$€£%]|o|\(?\w{1,2}\)|\w{1,2}\.|[⁰¹²³⁴-⁹⁽⁾*†‡]{1,6}|\[\w{1,2}\]")
+_NUMBERED = compiled(r"(\d\d?(?:\.\d\d?){0,2}(?:\. ?| ))(?=[^\W\d_]{2})(?![^\W\d_]+ \d{4}\b)")  # And no date.
+_ITEM_MARK = compiled(r"[^\w$€£%]|o|\(?\w{1,2}\)|\w{1,2}\.|[⁰¹²³⁴-⁹⁽⁾*†‡]{1,6}|\[\w{1,2}\]")
 
 
 @dataclass(eq=False)

@@ -14,25 +14,26 @@ from swarm.roles.reader.line_breaks import are_entries, ends_in_link, needs_no_s
 from swarm.roles.reader.pages import without_running_text
 from swarm.state.lang import lexicon
 from swarm.state.lang.forms import HAN
+from swarm.state.precompiled import compiled
 from swarm.state.work import ReadLimits
 
 _WRAP_WIDTHS = range(30, 161)
 _MAX_TITLE_WIDTH = 90
 
 _WORDS = lexicon("layout")
-_LINE = re.compile(r"\S[^\n\f]*")
-_RULE = re.compile(r"[-=_*~+|:─━═┌┬┐├┼┤└┴┘ \t]{3,}")
-_GAP = re.compile(r"\t|\||[^\s.] {3}")
-_BULLET = re.compile(r"[-*+–•·▪●◦]\s")
+_LINE = compiled(r"\S[^\n\f]*")
+_RULE = compiled(r"[-=_*~+|:─━═┌┬┐├┼┤└┴┘ \t]{3,}")
+_GAP = compiled(r"\t|\||[^\s.] {3}")
+_BULLET = compiled(r"[-*+–•·▪●◦]\s")
 # What must stay out of a unit, lest it be read as a quantity or a sign.
-_ITEM_MARK = re.compile(r"(?:\d{1,2}[.)]\s|\(\d{1,2}\)\s|\d{1,2}、|（\d{1,2}）|[-+–]\s(?=[\d$€£]))\s*(?=\S)")
-_CLAUSE_MARKS = re.compile(r"[。，；！？;]|[.,:：!?]$")
-_FIGURES = re.compile(rf"[$€£¥%％]|\d[.,]\d|(?i:{_WORDS.source('amount')})|[:：] ?\d|\s(?!19|20)\d+$|\s\d\d$")
-_YEAR = re.compile(r"(?:19|20)\d\d(?![\d.])")
-_HASHES = re.compile(r"(#{1,6}) +(?=\S)")
-_SECTION_NUMBER = re.compile(rf"\d\d?((?:\.\d\d?){{0,3}})\.?\s+(?=[A-ZÄÖÜ{HAN}])(?!{_WORDS.source('counted')})")
+_ITEM_MARK = compiled(r"(?:\d{1,2}[.)]\s|\(\d{1,2}\)\s|\d{1,2}、|（\d{1,2}）|[-+–]\s(?=[\d$€£]))\s*(?=\S)")
+_CLAUSE_MARKS = compiled(r"[。，；！？;]|[.,:：!?]$")
+_FIGURES = compiled(rf"[$€£¥%％]|\d[.,]\d|(?i:{_WORDS.source('amount')})|[:：] ?\d|\s(?!19|20)\d+$|\s\d\d$")
+_YEAR = compiled(r"(?:19|20)\d\d(?![\d.])")
+_HASHES = compiled(r"(#{1,6}) +(?=\S)")
+_SECTION_NUMBER = compiled(rf"\d\d?((?:\.\d\d?){{0,3}})\.?\s+(?=[A-ZÄÖÜ{HAN}])(?!{_WORDS.source('counted')})")
 _NUMBERED_HEADINGS = [
-    (re.compile(_WORDS.source(key)), level) for key, level in (("part", 2), ("section", 3), ("subsection", 4))
+    (compiled(_WORDS.source(key)), level) for key, level in (("part", 2), ("section", 3), ("subsection", 4))
 ]
 _PLAIN_LEVEL = 8  # Of a heading that only its shape gives away.
 

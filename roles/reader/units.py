@@ -1,6 +1,5 @@
 """Splits a document into units: a few sentences or one table, each with its headings and captions."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -20,6 +19,7 @@ from swarm.state.formulas import HeldNumbers
 from swarm.state.lang import UNKNOWN, patterns
 from swarm.state.meaning import PARENT
 from swarm.state.period import Period
+from swarm.state.precompiled import compiled
 from swarm.state.text.notation import Notation
 from swarm.state.text.quantities import scan, unread_in
 from swarm.state.text.sentences import sentences_within
@@ -37,8 +37,8 @@ _OTHER_LANGUAGE = (
     "is in a language that has no pack. Its tables' arithmetic was checked, but its sentences and scales were not read."
 )
 _WORDS = patterns("source")
-_PAGE_NUMBER = re.compile(r"[-–—] ?\d{1,3} ?[-–—]")
-_NUMBERING = re.compile(
+_PAGE_NUMBER = compiled(r"[-–—] ?\d{1,3} ?[-–—]")
+_NUMBERING = compiled(
     rf"(?:\d{{1,2}}(?:\.\d{{1,2}})*[.)、．](?!\d)|[(（]\w{{1,3}}[)）])\s*|{_WORDS.lexicon.source('heading_number')}"
 )
 

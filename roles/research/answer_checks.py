@@ -7,12 +7,13 @@ from decimal import Decimal
 from swarm.roles.research.search import words
 from swarm.state.interval import Interval, exactly
 from swarm.state.lang import lexicon
+from swarm.state.precompiled import compiled
 from swarm.state.text.quantities import Quantity, scan
 
 MAX_ERROR = Decimal("0.05")  # Of rounding.
 VERDICTS = lexicon("questions").words("verdicts")
-_LINKS = re.compile(r"(?:[a-z][a-z0-9+.-]*://|www\.)\S+|[\[(]?\b[SE]\d+\b[\])]?", re.IGNORECASE)
-_TAGS = re.compile(r"\b[SEQF]\d+\b")
+_LINKS = compiled(r"(?:[a-z][a-z0-9+.-]*://|www\.)\S+|[\[(]?\b[SE]\d+\b[\])]?", re.IGNORECASE)
+_TAGS = compiled(r"\b[SEQF]\d+\b")
 
 
 def amounts(text: str) -> list[Quantity]:

@@ -1,6 +1,5 @@
 """Shares that a sentence gives for all the parts of a whole add up to 100."""
 
-import re
 from collections.abc import Iterator
 from decimal import Decimal
 
@@ -14,9 +13,10 @@ from swarm.roles.verifier.scope import Scope
 from swarm.state.checks import Check, Witnesses
 from swarm.state.interval import exactly
 from swarm.state.lang.messages import text
+from swarm.state.precompiled import compiled
 from swarm.state.text.clauses import Sentence, SentenceFigure
 
-_RATIO = re.compile(r"(?<![A:])A(?: ?[:∶] ?A){2,}")
+_RATIO = compiled(r"(?<![A:])A(?: ?[:∶] ?A){2,}")
 _JUST_OVER = 105
 _CLOSED = {**SPELLED_OUT, "closed_list": 1}
 

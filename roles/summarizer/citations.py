@@ -4,7 +4,6 @@ While a report is put together, each citation stands between control characters 
 source, a user or a model can hold those, since all of it goes through `one_line`.
 """
 
-import re
 from collections.abc import Iterable
 
 import msgspec
@@ -12,10 +11,11 @@ import msgspec
 from swarm.config.models import Language
 from swarm.state.facts import Evidence, Place
 from swarm.state.phrases import citation
+from swarm.state.precompiled import compiled
 from swarm.state.work import Citation
 
 MAX_PLACES = 200
-_MARKED = re.compile("\x02(.*?)\x03(.*?)\x04")
+_MARKED = compiled("\x02(.*?)\x03(.*?)\x04")
 
 
 def cite(evidence: Iterable[Evidence], language: Language, finding: str | None = None) -> str:

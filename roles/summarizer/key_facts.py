@@ -1,7 +1,6 @@
 """Ranks the key facts of a report that has no question."""
 
 import math
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import chain, islice, zip_longest
@@ -9,6 +8,7 @@ from itertools import chain, islice, zip_longest
 from swarm.state.dictionary import Dictionary
 from swarm.state.facts import Fact
 from swarm.state.lang import lexicon
+from swarm.state.precompiled import compiled
 from swarm.state.text.labels import stems, terms_of
 from swarm.state.text.tokens import normalise
 
@@ -16,7 +16,7 @@ FACTS_PER_SUBJECT = 2
 _TRUST = {"high": 2.0, "medium": 0.5, "low": -2.0}
 _VAGUE = stems(lexicon("summaries").words("vague") | lexicon("clauses").words("bases"))
 # A part that is only a figure, a sentence with words left out, or letters that were set apart.
-_GARBLED = re.compile(r"(?:^|: )[^\w\s]*(?!\d{4}\b)\d[\d.,]*[^\w\s]*(?:$|:| \()|…|(?:\b[A-Za-z] ){4}")
+_GARBLED = compiled(r"(?:^|: )[^\w\s]*(?!\d{4}\b)\d[\d.,]*[^\w\s]*(?:$|:| \()|…|(?:\b[A-Za-z] ){4}")
 
 
 def key_facts(facts: Sequence[Fact], most: int, dictionary: Dictionary) -> list[Fact]:

@@ -23,6 +23,7 @@ from swarm.state.phrases import (
     severities,
     tied,
 )
+from swarm.state.precompiled import compiled
 from swarm.state.result import Gap, Result
 
 MAX_NUMBERS = 30  # In the table under one finding.
@@ -32,7 +33,7 @@ MAX_ATTRIBUTES = 8
 MAX_QUOTED = 160
 MAX_CODE = 300  # Characters.
 MODEL_MARK = "†"
-_MARKUP = re.compile(r"[\\`*\[\]|~]|(?<!\w)_|_(?!\w)|^[#+=-](?![0-9])|&(?=#?\w+;)")
+_MARKUP = compiled(r"[\\`*\[\]|~]|(?<!\w)_|_(?!\w)|^[#+=-](?![0-9])|&(?=#?\w+;)")
 
 
 @dataclass

@@ -21,15 +21,16 @@ from swarm.state.lang import lexicon
 from swarm.state.lang.forms import has_han
 from swarm.state.period import parse
 from swarm.state.phrases import amount, names, one_line, phrase
+from swarm.state.precompiled import compiled
 from swarm.state.research import Answer, AnswerType
 from swarm.state.text.times import find_periods, period_of
 from swarm.state.text.tokens import normalise
 
 MAX_LENGTH = 200
 _WORDS = lexicon("questions")
-_NAME = re.compile(r"\bF\d+\b")
-_BRACKETED = re.compile(r"(.+?)\s*[(（](.+)[)）]")
-_BETWEEN_ITEMS = re.compile(f"[,;，；、]|{_WORDS.source('list_joint')}")
+_NAME = compiled(r"\bF\d+\b")
+_BRACKETED = compiled(r"(.+?)\s*[(（](.+)[)）]")
+_BETWEEN_ITEMS = compiled(f"[,;，；、]|{_WORDS.source('list_joint')}")
 
 
 class Claimed(msgspec.Struct, frozen=True, kw_only=True):

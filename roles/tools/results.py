@@ -13,6 +13,7 @@ from swarm.roles.tools.json_tables import as_markdown, parsed
 from swarm.roles.tools.schemas import misfit
 from swarm.roles.tools.secrets import hidden, hidden_within
 from swarm.state.failure import JobError
+from swarm.state.precompiled import compiled
 from swarm.state.tools import ToolOutput
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 _ERROR_CHARACTERS = 2000
 _DOCUMENTS = (".pdf", ".docx", ".xlsx", ".pptx")
 _WRAPPERS = ("result", "content")  # The key under which servers put a result that is no object.
-_LINE_OR_SENTENCE = re.compile(r".*(\n|[.!?] |[。！？])", re.DOTALL)
+_LINE_OR_SENTENCE = compiled(r".*(\n|[.!?] |[。！？])", re.DOTALL)
 
 
 def as_error(text: str, file: ToolFile) -> ToolOutput:

@@ -1,13 +1,13 @@
 """Formats the numbers and cell names in the message of a failed table check."""
 
-import re
 from decimal import Decimal
 
 from swarm.roles.verifier.series import Series, SeriesFigure
 from swarm.state.lang.messages import Text, text
+from swarm.state.precompiled import compiled
 from swarm.state.text.notation import DecimalMark
 
-_FOUR_DIGITS = re.compile(r"\d{4}")
+_FOUR_DIGITS = compiled(r"\d{4}")
 _SWAP_MARKS = str.maketrans(",.", ".,")
 
 

@@ -1,6 +1,5 @@
 """Turns a sum into one check for each track, with the message, witnesses and mends of a failure."""
 
-import re
 from collections.abc import Iterator
 from decimal import Decimal
 from math import log10
@@ -15,6 +14,7 @@ from swarm.state.interval import Interval
 from swarm.state.lang import patterns
 from swarm.state.lang.messages import Text, text
 from swarm.state.period import Period
+from swarm.state.precompiled import compiled
 from swarm.state.text.notation import DecimalMark, Rounding
 from swarm.state.text.times import find_periods
 
@@ -24,7 +24,7 @@ said = patterns("relations")
 _SPELLED_OUT = 6  # The most parts that a message lists one by one.
 _MAX_SUSPECTS = 200  # In a longer list, no part is singled out.
 _SAMPLE = 12  # Tracks that are looked at for the witnesses of another.
-_STRAY_MARK = re.compile(r"\d\.\d{3},\d{3}")  # Such a number has no sure value: its point is likely a comma.
+_STRAY_MARK = compiled(r"\d\.\d{3},\d{3}")  # Such a number has no sure value: its point is likely a comma.
 
 
 def checks_of(found: Sum, series: Series, scope: Scope) -> Iterator[Check]:

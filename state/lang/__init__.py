@@ -13,7 +13,6 @@ its clauses name what they are about (`clauses`).
 """
 
 import re
-import tomllib
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import groupby
@@ -21,6 +20,7 @@ from pathlib import Path
 from typing import Any
 
 from swarm.state.lang.forms import with_traditional
+from swarm.state.precompiled import compiled, read_toml
 
 _ROOT = Path(__file__).parent
 COMMON = "common"
@@ -30,7 +30,7 @@ LANGUAGES = tuple(sorted(path.parent.name for path in _ROOT.glob("*/language.tom
 LETTER = "a-zà-öø-ÿ"  # For use in a class, with case ignored.
 _EDGE = f"(?!(?<=[{LETTER}])[{LETTER}])"
 NOTHING = "(?!)"
-_REFERENCE = re.compile(r"(?<!\\)\{(?:([a-z_]+)\.)?([a-z][a-z_]*)\}")
+_REFERENCE = compiled(r"(?<!\\)\{(?:([a-z_]+)\.)?([a-z][a-z_]*)\}")
 
 
 def any_of(words: Iterable[str]) -> str:
@@ -47,7 +47,7 @@ def _split(words: str) -> list[str]:
 def entries(language: str, topic: str) -> dict[str, Any]:
     """One file of one pack, as it is written."""
     path = _ROOT / language / f"{topic}.toml"
-    return tomllib.loads(path.read_text(encoding="utf-8")) if path.is_file() else {}
+    return read_toml(path) if path.is_file() else {}
 
 
 def is_spaced(language: str) -> bool:
@@ -98,7 +98,7 @@ class Lexicon:
 
     def pattern(self, *keys: str) -> re.Pattern[str]:
         """`whole`, in any letter case."""
-        return re.compile(self.whole(*keys), re.IGNORECASE)
+        return compiled(self.whole(*keys), re.IGNORECASE)
 
     def each(self, key: str) -> list[str]:
         """The regular expressions of an entry one by one, so that each may name its own groups."""
@@ -141,7 +141,7 @@ class Patterns:
     def __getattr__(self, key: str) -> re.Pattern[str]:
         if key.startswith("_"):
             raise AttributeError(key)
-        pattern = re.compile(self.lexicon.unbroken(key.rstrip("_")), self._flags)
+        pattern = compiled(self.lexicon.unbroken(key.rstrip("_")), self._flags)
         setattr(self, key, pattern)
         return pattern
 

@@ -3,9 +3,11 @@
 import re
 from functools import cache
 
+from swarm.state.precompiled import compiled, made_from
+
 HAN = "\u3400-\u9fff"
-_HAS_HAN = re.compile(f"[{HAN}]")
-_CLASS_OR_CHARACTER = re.compile(rf"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|[{HAN}]")
+_HAS_HAN = compiled(f"[{HAN}]")
+_CLASS_OR_CHARACTER = compiled(rf"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|[{HAN}]")
 
 
 def has_han(text: str) -> bool:
@@ -15,6 +17,10 @@ def has_han(text: str) -> bool:
 @cache
 def simplified() -> dict[int, str]:
     """A table for `str.translate`, which keeps the length of a text."""
+    return made_from("the table from Traditional to simplified characters", _simplified)
+
+
+def _simplified() -> dict[int, str]:
     import opencc
 
     characters = list(map(chr, range(0x4E00, 0xA000)))
@@ -46,4 +52,6 @@ def with_traditional(pattern: str) -> str:
             return found[0]
         return f"[{found[0]}{more}]" if len(found[0]) == 1 else f"{found[0][:-1]}{more}]"
 
-    return _CLASS_OR_CHARACTER.sub(widened, pattern) if has_han(pattern) else pattern
+    if not has_han(pattern):
+        return pattern
+    return made_from(f"Traditional {pattern}", lambda: _CLASS_OR_CHARACTER.sub(widened, pattern))

@@ -8,9 +8,10 @@ import re
 from functools import cache
 
 from swarm.state.lang import entries
+from swarm.state.precompiled import compiled
 
-_FIELD = re.compile(r"(\{!?})")
-_SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z`])")
+_FIELD = compiled(r"(\{!?})")
+_SENTENCE_END = compiled(r"(?<=\.) (?=[A-Z`])")
 _MAX_LENGTH = 2000
 _MAX_JOINED = 4  # Pieces that may be one sentence, since a name in it can hold a full stop.
 
@@ -44,6 +45,6 @@ def _templates(language: str) -> list[tuple[list[str], re.Pattern[str], list[boo
     found = []
     for english, template in entries(language, "translations").items():
         literals, fields = (parts := _FIELD.split(english))[::2], parts[1::2]
-        pattern = re.compile("(.+?)".join(map(re.escape, literals)), re.IGNORECASE | re.DOTALL)
+        pattern = compiled("(.+?)".join(map(re.escape, literals)), re.IGNORECASE | re.DOTALL)
         found.append(([text.lower() for text in literals], pattern, [field == "{}" for field in fields], template))
     return found

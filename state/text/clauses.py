@@ -20,6 +20,7 @@ from swarm.state.document import Span
 from swarm.state.facts import Claim
 from swarm.state.lang import DEFAULT, UNKNOWN, UNSPACED, Patterns, entries, is_spaced, lexicon, patterns
 from swarm.state.lang.forms import has_han
+from swarm.state.precompiled import compiled
 from swarm.state.text.normal_form import fold
 from swarm.state.text.notation import Notation
 from swarm.state.text.quantities.bounds import closing_bound
@@ -32,9 +33,9 @@ TIME, _NUMBER = "\ue001", "\ue002"
 _KINDS: dict[str | None, str] = {"%": "P", "pp": "D", "bps": "D", "point": "D", "times": "X"}
 _LINKS: tuple[Role, ...] = ("new", "old", "other", "change", "multiple", "same")
 _OPENINGS: tuple[Role, ...] = ("new", "old", "change")
-_NOTE_MARK = re.compile(r"\[[0-9]{1,3}(?:[,–-] ?[0-9]{1,3})*\]|[*†‡®™“”\"•▪◦●\ue000-\uf8ff]")
-_PUNCTUATION = re.compile(r"[,()—–]|(?<= )-(?= )")
-_TIMES = re.compile(rf"{TIME}(?:(?:,? \w{{3}}|,) {TIME})*(?:'s)?")
+_NOTE_MARK = compiled(r"\[[0-9]{1,3}(?:[,–-] ?[0-9]{1,3})*\]|[*†‡®™“”\"•▪◦●\ue000-\uf8ff]")
+_PUNCTUATION = compiled(r"[,()—–]|(?<= )-(?= )")
+_TIMES = compiled(rf"{TIME}(?:(?:,? \w{{3}}|,) {TIME})*(?:'s)?")
 _MAX_LINK_LENGTH = 200
 
 
@@ -175,12 +176,12 @@ class Grammar:
 
     @cached_property
     def _links(self) -> list[tuple[Role, re.Pattern[str]]]:
-        return [(role, re.compile(source)) for role in _LINKS for source in self.patterns.lexicon.each(f"link_{role}")]
+        return [(role, compiled(source)) for role in _LINKS for source in self.patterns.lexicon.each(f"link_{role}")]
 
     @cached_property
     def _openings(self) -> list[tuple[Role, re.Pattern[str]]]:
         words = self.patterns.lexicon
-        return [(role, re.compile(rf"{source}\Z")) for role in _OPENINGS for source in words.each(f"opening_{role}")]
+        return [(role, compiled(rf"{source}\Z")) for role in _OPENINGS for source in words.each(f"opening_{role}")]
 
 
 grammar = cache(Grammar)

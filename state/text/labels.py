@@ -10,6 +10,7 @@ from functools import cache, lru_cache
 
 from swarm.state.lang import any_of, lexicon
 from swarm.state.lang.forms import has_han
+from swarm.state.precompiled import compiled
 from swarm.state.text.tokens import FUNCTION_WORDS, characters, normalise, pairs, stem, tokens
 
 Terms = frozenset[str]
@@ -19,7 +20,7 @@ _FILLERS = _WORDS.words("fillers")
 _LOOSE_FILLERS = (FUNCTION_WORDS - _WORDS.words("telling")) | _WORDS.words("loose_fillers")
 _ALIKE = _WORDS.spellings("alike")
 _SUPPLIED = _WORDS.words("supplied")
-_UNSPACED = re.compile(f"({any_of(word for word in [*_FILLERS, *_ALIKE] if has_han(word))})")
+_UNSPACED = compiled(f"({any_of(word for word in [*_FILLERS, *_ALIKE] if has_han(word))})")
 _MAX_LABEL_LENGTH = 200
 CHANGE = stem("change")  # The term of every word for a change.
 _INFLECTIONS = "".join(lexicon("words").words("inflections"))
@@ -85,7 +86,7 @@ def _synonyms() -> tuple[re.Pattern[str], dict[str, str]]:
                 first, *others = [normalise(said) for said in (name, *names) if has_han(said) == script] or [""]
                 synonyms |= dict.fromkeys(filter(None, (first, *others)), synonyms.get(first, first))
     spaced = any_of(word for word in synonyms if not has_han(word))
-    return re.compile(rf"\b{spaced}\b|{any_of(filter(has_han, synonyms))}"), synonyms
+    return compiled(rf"\b{spaced}\b|{any_of(filter(has_han, synonyms))}"), synonyms
 
 
 def covers(found: Terms, terms: Terms) -> bool:

@@ -1,15 +1,15 @@
 """Language detection."""
 
-import re
 from collections import Counter
 
 from swarm.state.lang import COMMON, DEFAULT, LANGUAGES, UNKNOWN, UNSPACED, entries, is_spaced
 from swarm.state.lang.forms import HAN, has_han
+from swarm.state.precompiled import compiled
 
 _SAMPLE = 200_000
-_HAN, _KANA = re.compile(f"[{HAN}]"), re.compile("[\u3041-\u30fa]")
-_WORD = re.compile(r"[^\W\d_\u3000-\u9fff]+")
-_LATIN = re.compile("[a-zA-Zà-öø-ÿÀ-ÖØ-Þ]+")
+_HAN, _KANA = compiled(f"[{HAN}]"), compiled("[\u3041-\u30fa]")
+_WORD = compiled(r"[^\W\d_\u3000-\u9fff]+")
+_LATIN = compiled("[a-zA-Zà-öø-ÿÀ-ÖØ-Þ]+")
 _FEWEST = 2  # Words of a language, below which they may be names.
 
 

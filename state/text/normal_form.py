@@ -1,11 +1,11 @@
 """Normalises character width, Traditional forms and letter-spacing, and maps offsets back to the original."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from swarm.state.document import Span
 from swarm.state.lang.forms import HAN, has_han, simplified
+from swarm.state.precompiled import compiled
 
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) != "，"}
 _SAME_LENGTH = (
@@ -14,13 +14,13 @@ _SAME_LENGTH = (
     | str.maketrans("\u2009\u2007", "\u202f\u202f")
 )
 # A full-width comma ends a clause, unless the digits around it are full-width too.
-_WIDE_GROUP_MARK = re.compile("(?<=[０-９])，(?=[０-９]{3}(?![０-９]))")
-_RAISED_POINT = re.compile("(?<=[0-9])[·⋅∙](?=[0-9])(?!10[⁻⁰¹²³⁴-⁹^])")
-_MAY_CHANGE = re.compile(rf"[{HAN}·⋅∙{''.join(map(chr, _SAME_LENGTH))}]|\(-\)|\./\.")
-_SPACING = re.compile(f"(?<=[{HAN}]) +|(?<! ) ++(?=[{HAN}])|(?<= ) +|(?<=-)\0+")
+_WIDE_GROUP_MARK = compiled("(?<=[０-９])，(?=[０-９]{3}(?![０-９]))")
+_RAISED_POINT = compiled("(?<=[0-9])[·⋅∙](?=[0-9])(?!10[⁻⁰¹²³⁴-⁹^])")
+_MAY_CHANGE = compiled(rf"[{HAN}·⋅∙{''.join(map(chr, _SAME_LENGTH))}]|\(-\)|\./\.")
+_SPACING = compiled(f"(?<=[{HAN}]) +|(?<! ) ++(?=[{HAN}])|(?<= ) +|(?<=-)\0+")
 # A true minus sign may stand off its number. After another number it subtracts, or joins a range.
-_SPACED_MINUS = re.compile(r"(?<![0-9%)])(?<![0-9%)] )−[ \u00a0\u2009\u202f](?=[$€£¥₹]?[0-9])")
-_LEDGER_MINUS = re.compile(r"(?:\(-\)|\./\.) ?(?=[0-9])")
+_SPACED_MINUS = compiled(r"(?<![0-9%)])(?<![0-9%)] )−[ \u00a0\u2009\u202f](?=[$€£¥₹]?[0-9])")
+_LEDGER_MINUS = compiled(r"(?:\(-\)|\./\.) ?(?=[0-9])")
 
 
 @dataclass(frozen=True, slots=True)

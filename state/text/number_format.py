@@ -5,10 +5,11 @@ from decimal import ROUND_HALF_UP, Decimal
 
 from swarm.state.facts import Claim
 from swarm.state.lang.forms import has_han
+from swarm.state.precompiled import compiled
 
-_NUMBER = re.compile(r"\d+(?:[,.'’\u00a0\u202f]\d+| \d{3}(?!\d))*|\.\d+")
-_SIGN = re.compile(r"[-−–+()△▲]")
-_LAST_MARK = re.compile(r"([.,])(\d+)\Z")
+_NUMBER = compiled(r"\d+(?:[,.'’\u00a0\u202f]\d+| \d{3}(?!\d))*|\.\d+")
+_SIGN = compiled(r"[-−–+()△▲]")
+_LAST_MARK = compiled(r"([.,])(\d+)\Z")
 
 
 def written_like(value: Decimal, text: str, claim: Claim) -> str:

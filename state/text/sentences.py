@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from swarm.state.document import Span
 from swarm.state.lang import lexicon
 from swarm.state.lang.forms import HAN
+from swarm.state.precompiled import compiled
 
 MAX_SENTENCE = 1200
 _WORDS = lexicon("words")
@@ -13,30 +14,30 @@ _LOOK = 16  # Characters on either side of a full stop that decide what it is.
 
 _CLOSERS = r"""["'”’»)\]）】」』》]{0,4}"""
 _NOTE_MARK = r"(?:\[\d{1,3}\]|[⁰¹²³⁴-⁹⁽⁾]{1,6})?"
-_END = re.compile(
+_END = compiled(
     rf"\n|[。！？｡]+{_CLOSERS}|[!?]{_CLOSERS}(?=[\s{HAN}])|\.{_CLOSERS}{_NOTE_MARK}(?=\s)|(?<=[{HAN}])[.．](?=[{HAN}])"
 )
-_LAST_WORD = re.compile(r"[A-Za-z0-9%.]*\Z")
-_NEXT_WORD = re.compile(r"""\s*["'“‘(]?(\w+|\S?)""")
-_INITIALS = re.compile(r"[A-Z]|(?:[A-Za-z]{1,2}\.)+[A-Za-z]")
-_LIST_NUMBER = re.compile(rf"\s*(?:(?i:{_WORDS.source('numbered')}) )?S?\d{{1,2}}[A-C]?(?:\.\d{{1,2}})*")
+_LAST_WORD = compiled(r"[A-Za-z0-9%.]*\Z")
+_NEXT_WORD = compiled(r"""\s*["'“‘(]?(\w+|\S?)""")
+_INITIALS = compiled(r"[A-Z]|(?:[A-Za-z]{1,2}\.)+[A-Za-z]")
+_LIST_NUMBER = compiled(rf"\s*(?:(?i:{_WORDS.source('numbered')}) )?S?\d{{1,2}}[A-C]?(?:\.\d{{1,2}})*")
 _LEADING = _WORDS.pattern("leading_abbreviations")
 _ABBREVIATION = _WORDS.pattern("abbreviations")
-_OPENER = re.compile(_WORDS.source("openers"))
+_OPENER = compiled(_WORDS.source("openers"))
 _AFTER_ORDINAL = _WORDS.pattern("after_an_ordinal")
 
 _NUMERAL = rf"(?:\d|{_WORDS.source('numeral')})"
 _NO_SCALE_NEXT = rf"(?!(?i:{_WORDS.source('after_a_number')})\b)"
 # Where to cut text that has no sentence end, best first. None of them falls inside a number.
 _CUTS = (
-    re.compile(r"；|;(?=\s)"),
-    re.compile(r"(?<!\d)，|，(?!\d)|,(?=\s)"),
-    re.compile(rf"(?<=[a-z]{{2}})\s(?=[A-Za-z]){_NO_SCALE_NEXT}"),
-    re.compile(rf"(?<=[\d%])\s(?=[A-Za-z]{{4}}|[$€£]){_NO_SCALE_NEXT}|(?<=[.,]\d)\s|(?<=[.,]\d\d)\s|(?<=%)\s"),
-    re.compile(rf"(?<!{_NUMERAL})(?!{_NUMERAL})\w(?=(?:(?!{_NUMERAL})\w){{2}})"),
-    re.compile(r"(?<=\d)\s(?=\d)(?!\d{3}(?!\d))|(?<=\d{4})\s(?=\d)|[、|]"),
+    compiled(r"；|;(?=\s)"),
+    compiled(r"(?<!\d)，|，(?!\d)|,(?=\s)"),
+    compiled(rf"(?<=[a-z]{{2}})\s(?=[A-Za-z]){_NO_SCALE_NEXT}"),
+    compiled(rf"(?<=[\d%])\s(?=[A-Za-z]{{4}}|[$€£]){_NO_SCALE_NEXT}|(?<=[.,]\d)\s|(?<=[.,]\d\d)\s|(?<=%)\s"),
+    compiled(rf"(?<!{_NUMERAL})(?!{_NUMERAL})\w(?=(?:(?!{_NUMERAL})\w){{2}})"),
+    compiled(r"(?<=\d)\s(?=\d)(?!\d{3}(?!\d))|(?<=\d{4})\s(?=\d)|[、|]"),
 )
-_SPACE = re.compile(r"\s")
+_SPACE = compiled(r"\s")
 
 
 def sentences(text: str) -> list[Span]:

@@ -23,6 +23,7 @@ from typing import Literal, get_args
 from swarm.state.document import Span
 from swarm.state.lang import lexicon
 from swarm.state.period import Period, ending, parse, year_end
+from swarm.state.precompiled import compiled
 from swarm.state.text.normal_form import fold
 from swarm.state.text.notation import PLAIN, Notation
 from swarm.state.text.quantities import scan
@@ -34,10 +35,10 @@ _Groups = Mapping[str, str]
 _WEEKS_IN_MONTHS = {12: 3, 13: 3, 14: 3, 26: 6, 27: 6, 39: 9, 40: 9, 52: 12, 53: 12}
 _CALENDAR_PARTS = {(1, 12): "", (1, 6): "-H1", (7, 12): "-H2"} | {(3 * n - 2, 3 * n): f"-Q{n}" for n in range(1, 5)}
 _FORMS = ("dates", "split_years", "parts", "numeric", "years")
-_SUFFIX = re.compile(r"_[b-z]$")
-_FOUR_DIGITS = re.compile("(?=((?:19|20)[0-9]{2}))")
-_MAY_HAVE_YEAR = re.compile(r"[0-9][0-9]|[^\x00-\u33ff]{4}")
-_SLASHED = re.compile(r"(?<![0-9/-])0?([0-9]{1,2})[-/]0?([0-9]{1,2})[-/][0-9]{2}")
+_SUFFIX = compiled(r"_[b-z]$")
+_FOUR_DIGITS = compiled("(?=((?:19|20)[0-9]{2}))")
+_MAY_HAVE_YEAR = compiled(r"[0-9][0-9]|[^\x00-\u33ff]{4}")
+_SLASHED = compiled(r"(?<![0-9/-])0?([0-9]{1,2})[-/]0?([0-9]{1,2})[-/][0-9]{2}")
 _REACH = 60
 
 
@@ -88,16 +89,14 @@ class Time:
 class _Grammar:
     def __init__(self, language: str) -> None:
         self._words = words = lexicon("time", language)
-        self.cues = {name: re.compile(words.source(f"{name}_cue")) for name in (*_FORMS[:-1], "relative")}
-        self.joined = re.compile(words.source("and"), re.IGNORECASE)
+        self.cues = {name: compiled(words.source(f"{name}_cue")) for name in (*_FORMS[:-1], "relative")}
+        self.joined = compiled(words.source("and"), re.IGNORECASE)
         self.is_year, self.heads_column, self.as_name = (
-            re.compile(words.source(key)) for key in ("surely_a_year", "unit_of_column", "year_as_name")
+            compiled(words.source(key)) for key in ("surely_a_year", "unit_of_column", "year_as_name")
         )
-        self.in_name = re.compile(words.source("before_a_name") + r"\Z")
-        self.looks_back, self.looks_ahead = (
-            re.compile(words.source(key), re.I) for key in ("looks_back", "looks_ahead")
-        )
-        self.leads = [re.compile(source + r"\Z", re.IGNORECASE) for source in words.each("lead")]
+        self.in_name = compiled(words.source("before_a_name") + r"\Z")
+        self.looks_back, self.looks_ahead = (compiled(words.source(key), re.I) for key in ("looks_back", "looks_ahead"))
+        self.leads = [compiled(source + r"\Z", re.IGNORECASE) for source in words.each("lead")]
         self._forms: dict[str, list[re.Pattern[str]]] = {}
 
     def forms(self, name: str, lowered: str) -> list[re.Pattern[str]]:
@@ -105,7 +104,7 @@ class _Grammar:
         if name in self.cues and not self.cues[name].search(lowered):
             return []
         if name not in self._forms:
-            self._forms[name] = [re.compile(source, re.IGNORECASE) for source in self._words.each(name)]
+            self._forms[name] = [compiled(source, re.IGNORECASE) for source in self._words.each(name)]
         return self._forms[name]
 
 

@@ -8,16 +8,17 @@ from threading import Lock
 
 from swarm.state.lang import DEFAULT, LANGUAGES, entries, lexicon
 from swarm.state.lang.forms import HAN, has_han
+from swarm.state.precompiled import compiled
 from swarm.state.text.normal_form import fold
 
 _WORDS = lexicon("words", DEFAULT)
 FUNCTION_WORDS = _WORDS.words("function_words")
 _ARTICLES, _LEADING_ARTICLE = _WORDS.words("articles"), _WORDS.words("leading_article")
 _AND = f" {min(_WORDS.words('ampersand'))} "
-_POSSESSIVE = re.compile(_WORDS.source("possessive"))
+_POSSESSIVE = compiled(_WORDS.source("possessive"))
 # "%" and "<" change what a label means, and so does the point of "2.5% notes".
-_TOKEN = re.compile(rf"[{HAN}]+|\d+(?:\.\d+)*|[^\W\d_{HAN}]+|[%<>≤≥]")
-_SPACE_BY_HAN = re.compile(f"(?<=[{HAN}]) | (?=[{HAN}])")
+_TOKEN = compiled(rf"[{HAN}]+|\d+(?:\.\d+)*|[^\W\d_{HAN}]+|[%<>≤≥]")
+_SPACE_BY_HAN = compiled(f"(?<=[{HAN}]) | (?=[{HAN}])")
 _STEMMING = Lock()  # A Snowball stemmer is not safe in two threads at once.
 
 
@@ -70,5 +71,5 @@ def _stemmers() -> list[tuple[re.Pattern[str], Callable[[str], str]]]:
     named = {name: entries(name, "language").get("stemmer") for name in sorted(LANGUAGES, key=DEFAULT.__eq__)}
     own = {name: "" if name == DEFAULT else lexicon("words", name).source("own_words") for name in named}
     return [
-        (re.compile(own[name]), Stemmer.Stemmer(algorithm).stemWord) for name, algorithm in named.items() if algorithm
+        (compiled(own[name]), Stemmer.Stemmer(algorithm).stemWord) for name, algorithm in named.items() if algorithm
     ]

@@ -9,9 +9,11 @@ import msgspec
 from swarm.bus.ports import Bus, MissingBlob
 from swarm.bus.retry import until_available
 from swarm.config.settings import Settings
-from swarm.protocol import NULL, JobMessage, Malformed, ResultMessage
+from swarm.protocol import NULL, JobMessage, Malformed, ResultMessage, decode
 from swarm.roles.models.client import Caller
+from swarm.roles.reader import is_text
 from swarm.state.failure import Failure, JobError
+from swarm.state.work import ReadInput
 from swarm.worker import calls
 from swarm.worker.child import ChildRequest
 from swarm.worker.pool import Child
@@ -19,6 +21,7 @@ from swarm.worker.sealing import KeyPair
 from swarm.worker.sources import documents, read
 from swarm.worker.tools import KINDS, Tools
 
+ENTRY = "swarm.roles.jobs:perform"
 MAX_DELIVERIES = 3  # Past these, the job is taken to be what kills its workers.
 
 
@@ -82,8 +85,15 @@ class Attempts:
             if not (own and own.entry):
                 raise JobError("bad_entry", f"The worker's config has no roles.{role}.entry.")
             entry, work = "swarm.roles.custom:perform", own.entry
+        is_plain = entry == ENTRY and (role != "reader" or is_text(decode(payload, ReadInput).name))
         call = ChildRequest(
-            entry=entry, role=role, work=work, input=payload, source=source, timeout_seconds=job.timeout_seconds
+            entry=entry,
+            role=role,
+            work=work,
+            input=payload,
+            source=source,
+            timeout_seconds=job.timeout_seconds,
+            is_plain=is_plain,
         )
         answer = await child.run(call)
         if failure := answer.failure:

@@ -11,6 +11,7 @@ from pathlib import PurePath
 
 import msgspec
 
+from swarm.state import precompiled
 from swarm.state.failure import Failure, JobError
 from swarm.worker.pulse import answer_pings
 
@@ -25,6 +26,7 @@ class ChildRequest(msgspec.Struct, frozen=True, kw_only=True):
     input: bytes
     source: bytes  # The file, for a reader.
     timeout_seconds: float
+    is_plain: bool = False  # It runs only the swarm's own Python, and no parser of a binary format.
 
 
 class ChildReply(msgspec.Struct, frozen=True, kw_only=True):
@@ -37,7 +39,7 @@ def frame(message: ChildRequest | ChildReply) -> bytes:
     return HEADER.pack(len(data)) + data
 
 
-def _answer(call: ChildRequest) -> ChildReply:
+def answer(call: ChildRequest) -> ChildReply:
     try:
         return ChildReply(output=pkgutil.resolve_name(call.entry)(call.work, call.input, call.source))
     except JobError as error:
@@ -59,8 +61,9 @@ def main() -> None:
             call = msgspec.msgpack.decode(sys.stdin.buffer.read(*HEADER.unpack(header)), type=ChildRequest)
             # The parent enforces the timeout. This ends a hung child whose parent was killed.
             faulthandler.dump_traceback_later(call.timeout_seconds + GRACE_SECONDS, file=nowhere, exit=True)
-            answers.write(frame(_answer(call)))
+            answers.write(frame(answer(call)))
             answers.flush()
+            precompiled.keep()  # This process ends by being killed.
             faulthandler.cancel_dump_traceback_later()
 
 

@@ -8,6 +8,7 @@ import asyncio
 import os
 import signal
 import sys
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
@@ -17,17 +18,40 @@ from anyio.abc import Process
 from anyio.streams.buffered import BufferedByteReceiveStream
 
 from swarm.state.failure import Failure
-from swarm.worker.child import HEADER, ChildReply, ChildRequest, frame
+from swarm.worker.child import HEADER, ChildReply, ChildRequest, answer, frame
 from swarm.worker.pulse import until_frozen
+
+SMALL_BYTES = 64_000
+SPARING_SECONDS = 1.5
+
+
+class Shortcut:
+    """Does small jobs in this process, until they have cost as much as child processes would to start."""
+
+    def __init__(self) -> None:
+        self._left = SPARING_SECONDS
+
+    def run(self, call: ChildRequest) -> ChildReply | None:
+        """None if it is a child's to do, and then so is every later one."""
+        if not call.is_plain or len(call.input) + 8 * len(call.source) > SMALL_BYTES or self._left <= 0:
+            self._left = 0
+            return None
+        started = time.process_time()
+        reply = answer(call)
+        self._left -= time.process_time() - started
+        return reply
 
 
 class Child:
-    def __init__(self) -> None:
+    def __init__(self, shortcut: Shortcut | None = None) -> None:
+        self._shortcut = shortcut
         self._process: Process | None = None
         self._pulse = -1  # The descriptor on which it answers pings.
         self._was_frozen = False
 
     async def run(self, call: ChildRequest) -> ChildReply:
+        if self._shortcut and (reply := self._shortcut.run(call)):
+            return reply
         try:
             with anyio.fail_after(call.timeout_seconds):
                 return await self._exchange(call)
@@ -97,8 +121,8 @@ class Child:
 
 
 class Pool:
-    def __init__(self, size: int) -> None:
-        self._children = [Child() for _ in range(size)]
+    def __init__(self, size: int, shortcut: Shortcut | None = None) -> None:
+        self._children = [Child(shortcut) for _ in range(size)]
         self._idle = list(self._children)
         self._free = anyio.Semaphore(size)
 

@@ -24,8 +24,8 @@ from swarm.protocol import Heartbeat, JobMessage, Malformed, ResultMessage, deco
 from swarm.roles import ROLES
 from swarm.roles.models.client import Caller
 from swarm.worker import calls
-from swarm.worker.attempts import Attempts
-from swarm.worker.pool import Pool
+from swarm.worker.attempts import ENTRY, Attempts
+from swarm.worker.pool import Pool, Shortcut
 from swarm.worker.tools import KINDS, Tools
 
 log = logging.getLogger(__name__)
@@ -55,7 +55,7 @@ class Worker:
         settings: Settings,
         observer: Observer | None = None,
         settings_of: Callable[[str], Settings] | None = None,
-        entry: str = "swarm.roles.jobs:perform",
+        entry: str = ENTRY,
     ) -> None:
         """With no `roles` it takes every job. `settings_of` gives a task's own settings, where they are trusted."""
         own = settings.worker
@@ -66,7 +66,7 @@ class Worker:
         self._caller = Caller()
         self._tools = Tools(bus)
         self._attempts = Attempts(bus, self._caller, self._tools, settings_of or (lambda _: settings), entry)
-        self._pool = Pool(own.processes)
+        self._pool = Pool(own.processes, None if roles else Shortcut())
         self._slots = {
             "jobs": own.processes * (1 if roles else len(ROLES)),  # For each role.
             "calls": own.calls if roles else max(own.calls, settings.calls.concurrency),  # For all of them.

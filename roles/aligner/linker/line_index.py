@@ -1,6 +1,5 @@
 """An inverted index from label words to table rows and columns."""
 
-import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
@@ -13,6 +12,7 @@ from swarm.roles.aligner.typos import has_scale
 from swarm.state.dictionary import Dictionary
 from swarm.state.facts import Sighting
 from swarm.state.lang import patterns
+from swarm.state.precompiled import compiled
 from swarm.state.text.labels import Terms
 
 words = patterns("tables")
@@ -21,7 +21,7 @@ _NEAREST = 200  # Lines on each side of a sentence that are tried for one word, 
 _MAX_LENGTH = 24  # A line with more figures than this is data, and no sentence repeats it.
 _MAX_NAMED = 56
 _MAX_COPIES = 2  # Of a row that is printed again and again.
-_BRACKETS = re.compile(r" ?[(（][^()（）]*[)）]")
+_BRACKETS = compiled(r" ?[(（][^()（）]*[)）]")
 
 
 @dataclass(slots=True, eq=False)

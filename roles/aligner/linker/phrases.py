@@ -4,7 +4,6 @@
 hang on one name, and a run of one.
 """
 
-import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
@@ -15,6 +14,7 @@ from swarm.roles.aligner.typos import has_scale
 from swarm.state.dictionary import Dictionary
 from swarm.state.facts import Sighting
 from swarm.state.lang import patterns
+from swarm.state.precompiled import compiled
 from swarm.state.text.clauses import NumberLink, Sentence, SentenceFigure
 from swarm.state.text.currencies import is_currency
 from swarm.state.text.labels import Terms
@@ -24,10 +24,10 @@ said = patterns("rows")
 
 MAX_FIGURES = 24  # A sentence with more is a table that was not recognised.
 _REACH, _LINK = 300, 14  # Characters.
-_MARKS = re.compile("[APDXUTBC]")
-_ASIDE = re.compile(r"\([^()]*\)")
-_PROPER = re.compile(r"(?<=[a-z,] )[A-Z][A-Za-z]+")
-_PAUSE = re.compile(r"(?<!\d),|,(?! ?\d)|[;:()，。]|\.(?!\d)")
+_MARKS = compiled("[APDXUTBC]")
+_ASIDE = compiled(r"\([^()]*\)")
+_PROPER = compiled(r"(?<=[a-z,] )[A-Z][A-Za-z]+")
+_PAUSE = compiled(r"(?<!\d),|,(?! ?\d)|[;:()，。]|\.(?!\d)")
 
 
 @dataclass(slots=True, eq=False)

@@ -1,10 +1,10 @@
 """Reduces a sentence or a label to the terms that the linker matches."""
 
-import re
 from functools import lru_cache
 
 from swarm.state.lang import any_of, lexicon
 from swarm.state.lang.forms import has_han
+from swarm.state.precompiled import compiled
 from swarm.state.text.labels import Terms, synonym, term_of
 from swarm.state.text.tokens import normalise, pairs, tokens
 
@@ -23,9 +23,9 @@ _WEIGHTLESS = (
     | _single("time", "months")
     | _single("clauses", "links", "auxiliaries", "owners", "asides", "holds")
 ) - listed("telling")
-_UNSPACED_WEIGHTLESS = re.compile(any_of(filter(has_han, listed("weightless"))))
+_UNSPACED_WEIGHTLESS = compiled(any_of(filter(has_han, listed("weightless"))))
 _ALIKE = lexicon("rows").spellings("alike")
-_YEAR = re.compile(r"(?:19|20)\d\d")
+_YEAR = compiled(r"(?:19|20)\d\d")
 
 
 @lru_cache(maxsize=32768)

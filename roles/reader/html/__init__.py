@@ -13,11 +13,12 @@ from swarm.roles.reader.html.walker import Walker
 from swarm.roles.reader.pages import rejoined, without_running_text
 from swarm.roles.reader.styled_lines import item_blocks
 from swarm.state.lang import lexicon
+from swarm.state.precompiled import compiled
 from swarm.state.work import ReadLimits
 
 _CHUNK = 1 << 16
 # What a tool puts in <title> when nobody gave one: "report.htm", "acme-20240630", "Untitled".
-_FILE_NAME = re.compile(
+_FILE_NAME = compiled(
     r".*\.(?:x?html?|docx?|xlsx?|pdf|txt|rtf)|(?=[!-~]*(?:_|[0-9]{6}))[!-~]+|" + lexicon("layout").source("untitled"),
     re.IGNORECASE,
 )

@@ -5,9 +5,10 @@ import re
 from swarm.roles.reader.blocks import Block, Heading, Paragraph, Table
 from swarm.roles.reader.marks import raised
 from swarm.state.lang import lexicon
+from swarm.state.precompiled import compiled
 
-_NUMBER = re.compile(rf"{lexicon('layout').source('exhibit')} ?[A-Z]?\d{{1,3}}[a-z]?[.:]?", re.IGNORECASE)
-_MARK = re.compile(r"[a-z]|\d|[*†‡§¶#]{1,3}")
+_NUMBER = compiled(rf"{lexicon('layout').source('exhibit')} ?[A-Z]?\d{{1,3}}[a-z]?[.:]?", re.IGNORECASE)
+_MARK = compiled(r"[a-z]|\d|[*†‡§¶#]{1,3}")
 _MAX_FOOTNOTES = 30
 
 

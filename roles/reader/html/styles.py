@@ -1,6 +1,5 @@
 """The subset of CSS that affects the text: hidden, superscript, bold, and line and page breaks."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,9 +7,11 @@ from typing import Any, NamedTuple
 
 import tinycss2
 
+from swarm.state.precompiled import compiled
+
 PAGE_WIDTH = 500.0  # Points, between the margins.
 _POINTS = {"pt": 1.0, "px": 0.75, "": 0.75, "em": 10.0, "rem": 10.0, "in": 72.0, "cm": 28.35, "mm": 2.835, "%": 0.1}
-_LENGTH = re.compile(r"(-?\d{0,6}\.?\d{1,20})([a-z%]*)")
+_LENGTH = compiled(r"(-?\d{0,6}\.?\d{1,20})([a-z%]*)")
 _BREAKS = ("always", "page", "left", "right")
 _MAX_RULES = 8  # Kept for one selector.
 

@@ -1,6 +1,5 @@
 """Collects the visible text from the parser's events. It builds no tree, so nothing recurses."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from swarm.roles.reader.line_breaks import is_mid_sentence
 from swarm.roles.reader.marks import as_seen, raised
 from swarm.roles.reader.styled_lines import SPACE_WIDTH, StyledLine
 from swarm.state.failure import JobError
+from swarm.state.precompiled import compiled
 from swarm.state.work import ReadLimits
 
 # fmt: off
@@ -32,7 +32,7 @@ _MAX_NESTED_TABLES = 16  # Deeper ones are read as text.
 _MIN_BOX = 0.12  # Of the page. A narrower inline box that opens a line holds a bullet or a number.
 _TABLE_PARTS = frozenset({"table", "tr", "td", "th"})
 _FULL_ROW = 1.02
-_PADDING = re.compile(r"(?:(?<=\w)|(?<=[\d)]\.)|(?<=\)))\x01+(?=[\w(])")  # Not between a figure and its signs.
+_PADDING = compiled(r"(?:(?<=\w)|(?<=[\d)]\.)|(?<=\)))\x01+(?=[\w(])")  # Not between a figure and its signs.
 _MAX_DEPTH = 20_000  # The parser looks through all open elements for each stray end tag.
 
 

@@ -9,8 +9,10 @@ from locale import windows_locale
 from babel import Locale, UnknownLocaleError
 from babel.numbers import get_currency_symbol, get_territory_currencies, is_currency
 
+from swarm.state.precompiled import compiled
+
 _OWN_SIGNS = {"USD": "$", "EUR": "€", "GBP": "£", "INR": "₹"}  # What these signs mean if nothing else is said.
-_LOCALE_ID = re.compile(r"[0-9a-f]{3,8}", re.IGNORECASE)
+_LOCALE_ID = compiled(r"[0-9a-f]{3,8}", re.IGNORECASE)
 _LOCALES = {**windows_locale, 0x4809: "en_SG", 0x3C09: "en_HK"}  # Older Pythons have these wrong, or lack them.
 _OLDEST = date(1990, 1, 1)
 

@@ -10,15 +10,16 @@ from openpyxl.utils.datetime import from_excel
 
 from swarm.roles.reader.office.format_codes import GENERAL, literal, sections_of
 from swarm.state.lang import LANGUAGES, Lexicon
+from swarm.state.precompiled import compiled
 
-_ELAPSED = re.compile(r"\[(?:h+|m+|s+)\]", re.IGNORECASE)
-_FIELD = re.compile(rf"[ymdhsge]|{_ELAPSED.pattern}", re.IGNORECASE)  # "g" is an era, and "e" a year in it.
-_MINUTES = re.compile(r"(?<=h)mm?(?!m)|(?<!m)mm?(?=s)")
+_ELAPSED = compiled(r"\[(?:h+|m+|s+)\]", re.IGNORECASE)
+_FIELD = compiled(rf"[ymdhsge]|{_ELAPSED.pattern}", re.IGNORECASE)  # "g" is an era, and "e" a year in it.
+_MINUTES = compiled(r"(?<=h)mm?(?!m)|(?<!m)mm?(?=s)")
 _PUNCTUATION = " ,-/.'’"
 _DAY = 86_400  # Seconds.
 _NO_DATE = "#VALUE!"
 _CHINESE_LOCALE = "[$-804]"
-_MARKS = {language: re.compile(Lexicon("office", (language,)).source("date_marks")) for language in LANGUAGES}
+_MARKS = {language: compiled(Lexicon("office", (language,)).source("date_marks")) for language in LANGUAGES}
 
 
 class _Look(NamedTuple):

@@ -16,13 +16,14 @@ from swarm.roles.reader.office.shapes import shape_lines, without_alternatives
 from swarm.roles.reader.office.workbook import Workbook
 from swarm.roles.reader.sheet import sheet_blocks
 from swarm.state.lang import lexicon
+from swarm.state.precompiled import compiled
 from swarm.state.text.notation import DecimalMark
 from swarm.state.work import ReadLimits
 
-_UNNAMED = re.compile(rf"{lexicon('office').source('unnamed_sheet')} ?\d*", re.IGNORECASE)
+_UNNAMED = compiled(rf"{lexicon('office').source('unnamed_sheet')} ?\d*", re.IGNORECASE)
 _MISSING_SHEET = "has sheets whose content is missing ({}); open it and save it again."
 _UNREAD_SHAPES = "has text boxes that could not be read ({}); open it and save it again."
-_NOTE_NUMBERS = re.compile(r"[1-9]\d?(?:,[1-9]\d?)+")
+_NOTE_NUMBERS = compiled(r"[1-9]\d?(?:,[1-9]\d?)+")
 _MAX_TITLE = 120
 
 

@@ -5,13 +5,14 @@ from functools import lru_cache
 
 from swarm.roles.reader.office.currencies import currency_name
 from swarm.state.lang import lexicon
+from swarm.state.precompiled import compiled
 
 Section = tuple[str, ...]  # Of tokens.
 
 PLACES = ("0", "#", "?")
 GENERAL = "General"
-_GENERAL = re.compile(rf"general|{lexicon('office').source('general_format')}", re.IGNORECASE)
-_TOKEN = re.compile(rf'"[^"]*"|\[[^\]]*\]|[\\!_*].|{_GENERAL.pattern}|am/pm|a/p|e[+-]|.', re.IGNORECASE | re.DOTALL)
+_GENERAL = compiled(rf"general|{lexicon('office').source('general_format')}", re.IGNORECASE)
+_TOKEN = compiled(rf'"[^"]*"|\[[^\]]*\]|[\\!_*].|{_GENERAL.pattern}|am/pm|a/p|e[+-]|.', re.IGNORECASE | re.DOTALL)
 _MAX_CODE = 255  # Excel's own limit.
 
 

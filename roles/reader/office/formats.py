@@ -14,21 +14,22 @@ from babel.numbers import is_currency
 
 from swarm.roles.reader.office.format_codes import GENERAL, PLACES, Section, literal, sections_of
 from swarm.state.lang import lexicon
+from swarm.state.precompiled import compiled
 from swarm.state.text.notation import DecimalMark
 
 _WORDS = lexicon("office")
-_CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=) *(-?\d+(?:\.\d+)?(?:[eE]\+?\d\d?)?)\]")
+_CONDITION = compiled(r"\[(<=|>=|<>|<|>|=) *(-?\d+(?:\.\d+)?(?:[eE]\+?\d\d?)?)\]")
 _TESTS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq, "<>": operator.ne}
 _WIDE = Context(prec=1000, rounding=ROUND_HALF_UP)  # Any double fits, with any number of places.
-_MARK = re.compile(r"(?<=\d)[.,](?=\d)")
-_MINUS = re.compile(r"(?<![^\W\d])[-−–－]|[-−–－](?![^\W\d])")  # Not a hyphen inside a word.
-_NIL = re.compile(r"\s*(?:[A-Z]{3}\s+-|-\s+[A-Z]{3})\s*")  # A dash for zero, beside a currency's code.
-_DIRECTION = re.compile(_WORDS.whole("direction_marks", "ledger_sides"), re.IGNORECASE)
-_NO_CENTS = re.compile(r"^(?:[.,:][-–—]{1,2}|\.=)")  # Fr. 50.–, 50,- kr and 50:- are not negative.
-_GROUP_MARK = re.compile(rf"[,'’\s]|{_WORDS.source('myriads')}")
-_MYRIAD = re.compile(_WORDS.source("myriads"))
-_LARGER_UNIT = re.compile(_WORDS.source("larger_units"))
-_KEPT_IN_FULL = re.compile(rf"[-+−()]|(?P<code>[A-Z]{{3}})(?![A-Za-z$])|{_WORDS.source('unscaled')}")
+_MARK = compiled(r"(?<=\d)[.,](?=\d)")
+_MINUS = compiled(r"(?<![^\W\d])[-−–－]|[-−–－](?![^\W\d])")  # Not a hyphen inside a word.
+_NIL = compiled(r"\s*(?:[A-Z]{3}\s+-|-\s+[A-Z]{3})\s*")  # A dash for zero, beside a currency's code.
+_DIRECTION = compiled(_WORDS.whole("direction_marks", "ledger_sides"), re.IGNORECASE)
+_NO_CENTS = compiled(r"^(?:[.,:][-–—]{1,2}|\.=)")  # Fr. 50.–, 50,- kr and 50:- are not negative.
+_GROUP_MARK = compiled(rf"[,'’\s]|{_WORDS.source('myriads')}")
+_MYRIAD = compiled(_WORDS.source("myriads"))
+_LARGER_UNIT = compiled(_WORDS.source("larger_units"))
+_KEPT_IN_FULL = compiled(rf"[-+−()]|(?P<code>[A-Z]{{3}})(?![A-Za-z$])|{_WORDS.source('unscaled')}")
 
 
 class Shown(NamedTuple):

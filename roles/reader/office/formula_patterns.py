@@ -5,16 +5,16 @@ that need only a formula's outline, which is worked out once for all the cells t
 """
 
 import math
-import re
 from collections.abc import Iterable
 from itertools import takewhile
 from typing import NamedTuple
 
 from swarm.roles.reader.office.formulas import Formulas, is_one_sum, is_total, references
 from swarm.state.formulas import CellAddress, FormulaKind, HeldNumber, Pattern
+from swarm.state.precompiled import compiled
 
-_CELLS = re.compile(r"\$?[A-Z]{1,3}\$?\d+|\[[^\[\]]*\]|\s")
-_FIXED = re.compile(r"\$[A-Z]{1,3}\$\d+(?::\$[A-Z]{1,3}\$\d+)?")
+_CELLS = compiled(r"\$?[A-Z]{1,3}\$?\d+|\[[^\[\]]*\]|\s")
+_FIXED = compiled(r"\$[A-Z]{1,3}\$\d+(?::\$[A-Z]{1,3}\$\d+)?")
 _MAX_TYPED = 3  # In a row. A longer stretch is data.
 _MAX_LIKE = 4  # Formulas that are looked at on each side.
 _MAX_INPUTS = 200  # That a pattern names.

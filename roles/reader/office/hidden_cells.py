@@ -5,7 +5,6 @@ visible formulas reach across and do not count, as SUBTOTAL does with rows that 
 """
 
 import math
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from itertools import accumulate
@@ -13,8 +12,9 @@ from typing import NamedTuple
 
 from swarm.roles.reader.office.formulas import Formulas, is_total, may_skip_rows, references
 from swarm.state.formulas import CellAddress, Range
+from swarm.state.precompiled import compiled
 
-_SKIPS_HIDDEN = re.compile(r"SUBTOTAL\( *1\d\d|AGGREGATE\( *\d+ *, *[1357]")
+_SKIPS_HIDDEN = compiled(r"SUBTOTAL\( *1\d\d|AGGREGATE\( *\d+ *, *[1357]")
 
 
 class Uncounted(NamedTuple):

@@ -1,16 +1,16 @@
 """Maps symbol fonts and superscript runs to Unicode."""
 
-import re
 from collections.abc import Iterable
 from itertools import groupby
 
 from swarm.roles.reader.marks import as_seen, raised
+from swarm.state.precompiled import compiled
 
 Run = tuple[str, bool]  # Its text, and whether it is raised.
 
 _PRIVATE = 0xF000  # Office adds this to a code in a symbol font.
-_PRIVATE_CODE = re.compile("[\uf020-\uf0ff]")
-_ANY_CODE = re.compile("[!-\x7f\xa1-\xff\uf020-\uf0ff]")
+_PRIVATE_CODE = compiled("[\uf020-\uf0ff]")
+_ANY_CODE = compiled("[!-\x7f\xa1-\xff\uf020-\uf0ff]")
 # Adobe's Symbol encoding, from 0x20 and from 0xA0. What follows those are the pieces of tall brackets.
 _LOW = " !∀#∃%&∋()*+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}~"
 _HIGH = "€ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…|—↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√·¬∧∨⇔⇐⇑⇒⇓◊〈®©™∑"
@@ -22,8 +22,8 @@ _ARROWS = {
     "wingdings 3": dict(zip(b"fghipqrs", "←→↑↓↑↓↑↓", strict=True)),
     "webdings": dict(zip(b"56", "↑↓", strict=True)),
 }
-_HYPHEN = re.compile("[\u2010\u2011]")
-_EXPONENT = re.compile(r"\s*(?:([-−–])|\+) ?(\d{1,3})(\s*)")
+_HYPHEN = compiled("[\u2010\u2011]")
+_EXPONENT = compiled(r"\s*(?:([-−–])|\+) ?(\d{1,3})(\s*)")
 
 
 def in_font(text: str, font: str | None, symbol_font: str | None = None) -> str:

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from swarm.state.lang import lexicon
+from swarm.state.precompiled import compiled
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
-_HEADING = re.compile(rf"{lexicon('office').source('heading_style')} ?([1-9])", re.IGNORECASE)
-_MEASURE = re.compile(r"(-?\d{1,9}(?:\.\d+)?)(pt|pc|pi|in|cm|mm)?")
+_HEADING = compiled(rf"{lexicon('office').source('heading_style')} ?([1-9])", re.IGNORECASE)
+_MEASURE = compiled(r"(-?\d{1,9}(?:\.\d+)?)(pt|pc|pi|in|cm|mm)?")
 _POINTS = {"pt": 1, "pc": 12, "pi": 12, "in": 72, "cm": 72 / 2.54, "mm": 72 / 25.4}
 _MAX_ANCESTORS = 12  # Styles may be based on each other in a ring.
 _BODY_TEXT = 9  # As an outline level.

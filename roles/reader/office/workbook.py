@@ -14,9 +14,10 @@ from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
 from swarm.roles.reader.office.archive import Package, is_true
 from swarm.roles.reader.office.format_codes import GENERAL
 from swarm.roles.reader.office.symbols import Run, in_font
+from swarm.state.precompiled import compiled
 
 X = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
-_ESCAPED_CONTROL = re.compile(r"_x00[01][0-9A-F]_")
+_ESCAPED_CONTROL = compiled(r"_x00[01][0-9A-F]_")
 _FORMATS = {
     **BUILTIN_FORMATS,
     44: r'_("$"* #,##0.00_);_("$"* \(#,##0.00\);_("$"* "-"??_);_(@_)',  # openpyxl's lacks the semicolons.

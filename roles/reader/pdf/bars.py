@@ -1,6 +1,5 @@
 """Detects the bars of a chart and their data labels. Unlike shading, bars have lengths that follow the numbers."""
 
-import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,12 +8,13 @@ from statistics import median_low
 
 from swarm.roles.reader.pdf import vocabulary as known
 from swarm.roles.reader.pdf.layout import Extent, Patch, Word
+from swarm.state.precompiled import compiled
 
 _MIN_BARS = 3
 _MAX_BARS = 200  # Of one thickness on one page.
 _THICKNESS = (4, 90)  # Points.
 _GAPS = (2, 120)  # Between the bars of one row: stacked, or else each series on an axis of its own.
-_DIGITS = re.compile(r"\d+(?:\.\d+)?")
+_DIGITS = compiled(r"\d+(?:\.\d+)?")
 
 
 @dataclass(slots=True, eq=False)

@@ -8,9 +8,10 @@ import re
 from collections.abc import Iterable
 
 from swarm.roles.reader.pdf import vocabulary as known
+from swarm.state.precompiled import compiled
 
 BREAK_HYPHEN = "\ufffe"
-_WORD = re.compile(rf"[^\W\d_]+(?:[-{BREAK_HYPHEN}][^\W\d_]+)*")
+_WORD = compiled(rf"[^\W\d_]+(?:[-{BREAK_HYPHEN}][^\W\d_]+)*")
 
 
 def glued(before: str, after: str) -> str:

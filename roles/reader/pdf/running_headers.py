@@ -1,6 +1,5 @@
 """Removes running headers, footers and page numbers: text at a page's edge that recurs on nearby pages."""
 
-import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -9,11 +8,12 @@ from statistics import median_low
 
 from swarm.roles.reader.pdf import vocabulary as known
 from swarm.roles.reader.pdf.layout import Page, PdfLine
+from swarm.state.precompiled import compiled
 
 _REACH = 6  # Pages on either side that are compared. No more than these are held in memory.
 _DEPTH = 4  # Lines at each edge.
 _MARGIN = 0.14  # Of the page's height.
-_DIGITS = re.compile(r"\d{1,9}")
+_DIGITS = compiled(r"\d{1,9}")
 
 
 @dataclass(slots=True)

@@ -1,6 +1,5 @@
 """Detects scanned pages, and reads them with RapidOCR and the models in its package."""
 
-import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import groupby
@@ -14,15 +13,16 @@ from swarm.roles.reader.pdf.frame import Frame
 from swarm.roles.reader.pdf.graphics import PICTURE_SHARE, picture_share
 from swarm.roles.reader.pdf.layout import Word
 from swarm.roles.reader.pdf.objects import IMAGE, Painted, switched
+from swarm.state.precompiled import compiled
 
 _MAX_STAMP = 800  # Characters printed on a scan that fills its page, and fewer on a smaller one.
 _GLANCE = 800  # Pixels on the longer side, at which lines of type still stand apart.
 _MIN_LINES = 4
 _PIXELS = 2000  # On the longer side, which is the most that the engine looks at.
 _TYPE_SHARE = 0.75  # Of the height of the box that the engine draws around a line.
-_WORD = re.compile(r"\S+")
+_WORD = compiled(r"\S+")
 # The engine tends to see a space, or a full-width mark, where a separator stands between digits.
-_SPLIT_NUMBER = re.compile(r"(?<=\d)(?:(?:, |，)(?=\d{3}(?!\d))|(\. |．)(?=\d))")
+_SPLIT_NUMBER = compiled(r"(?<=\d)(?:(?:, |，)(?=\d{3}(?!\d))|(\. |．)(?=\d))")
 
 
 def is_scan(page: Any, objects: list[Painted], characters: int) -> bool:

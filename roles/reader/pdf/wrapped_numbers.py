@@ -1,6 +1,5 @@
 """Rejoins numbers that wrapped inside a narrow column."""
 
-import re
 from bisect import bisect_left
 from collections import Counter
 from itertools import pairwise
@@ -10,11 +9,12 @@ from swarm.roles.reader.pdf import vocabulary as known
 from swarm.roles.reader.pdf.body import continues_label
 from swarm.roles.reader.pdf.hyphenation import join
 from swarm.roles.reader.pdf.layout import Word
+from swarm.state.precompiled import compiled
 
 _MAX_LINES = 6
-_PIECE = re.compile(r"[-−($€£¥]{0,2}[\d,.]{1,30}[)%]{0,2}|[)%]")
-_MONEY = re.compile(r"(?:,\d{3}\.|\.\d{3},)\d\d\)?$")  # No column of whole figures mixes the marks so.
-_ENDING = re.compile(r"([.,]\d+)?[)%]*$")
+_PIECE = compiled(r"[-−($€£¥]{0,2}[\d,.]{1,30}[)%]{0,2}|[)%]")
+_MONEY = compiled(r"(?:,\d{3}\.|\.\d{3},)\d\d\)?$")  # No column of whole figures mixes the marks so.
+_ENDING = compiled(r"([.,]\d+)?[)%]*$")
 
 
 def with_stacks_joined(words: list[Word]) -> list[Word]:

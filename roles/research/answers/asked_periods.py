@@ -7,6 +7,7 @@ from swarm.roles.research.answers.vocabulary import PACK, PATTERNS
 from swarm.state.document import Span
 from swarm.state.lang import lexicon
 from swarm.state.period import Period, year_named
+from swarm.state.precompiled import compiled
 from swarm.state.text.language import language_of
 from swarm.state.text.normal_form import blanked
 from swarm.state.text.notation import Notation
@@ -14,11 +15,11 @@ from swarm.state.text.quantities.numerals import count_in
 from swarm.state.text.times import Time, find_periods, find_times
 
 _PHRASES = ("recent", "year_on_year", "series", "one_before", "latest", "to_date")  # The more specific first.
-_LENGTHS = {n: re.compile(PACK.source(key), re.I) for n, key in ((3, "quarterly"), (12, "yearly"), (1, "monthly"))}
-_UP_TO = re.compile(rf" ?(?:{PACK.source('up_to')}|[-–—~]) ?", re.IGNORECASE)
-_SINCE, _BETWEEN, _DUE = (re.compile(f"{PACK.source(key)}$", re.I) for key in ("since", "between", "before_a_due_date"))
-_FISCAL = re.compile(PACK.source("fiscal"), re.IGNORECASE)
-_LOWER_MONTH = re.compile(rf"{lexicon('time').whole('months')}(?=\.? [0-9])")
+_LENGTHS = {n: compiled(PACK.source(key), re.I) for n, key in ((3, "quarterly"), (12, "yearly"), (1, "monthly"))}
+_UP_TO = compiled(rf" ?(?:{PACK.source('up_to')}|[-–—~]) ?", re.IGNORECASE)
+_SINCE, _BETWEEN, _DUE = (compiled(f"{PACK.source(key)}$", re.I) for key in ("since", "between", "before_a_due_date"))
+_FISCAL = compiled(PACK.source("fiscal"), re.IGNORECASE)
+_LOWER_MONTH = compiled(rf"{lexicon('time').whole('months')}(?=\.? [0-9])")
 _ANY_YEAR = year_named(2000)
 
 

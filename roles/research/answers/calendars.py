@@ -15,6 +15,7 @@ from swarm.state.facts import Sighting, by_source
 from swarm.state.fiscal import year_names
 from swarm.state.meaning import FORECAST
 from swarm.state.period import FIRST_MONTH_NAMED_BY_END, FIRST_SURE_MONTH, Period, parse
+from swarm.state.precompiled import compiled
 from swarm.state.text.times import find_periods
 
 _FAIR_SHARE = 4  # A report is about its latest period that has a quarter as many figures as its commonest.
@@ -22,7 +23,7 @@ _MANY = 50  # Figures, which it takes to outvote a stray date.
 _TELLING = 500  # A figure of fewer steps than this may equal another by chance.
 _ENOUGH = 3
 _FEW = 10  # Figures, which may be a forecast's or a comparison's.
-_SEAMS = re.compile(r"_|\.(?=[a-z]{2,4}\b)|(?<=[a-z]{3})(?=[0-9])|(?<=[0-9])(?=q[1-4])", re.IGNORECASE)
+_SEAMS = compiled(r"_|\.(?=[a-z]{2,4}\b)|(?<=[a-z]{3})(?=[0-9])|(?<=[0-9])(?=q[1-4])", re.IGNORECASE)
 
 
 class Moment(NamedTuple):

@@ -4,7 +4,6 @@ In "Among seniors, 59% go online, and 47% of women have broadband" the first has
 second "among seniors … of women have broadband".
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -13,13 +12,14 @@ from swarm.roles.research.answers.terms import telling
 from swarm.roles.research.answers.vocabulary import PATTERNS
 from swarm.state.facts import Sighting
 from swarm.state.lang import patterns
+from swarm.state.precompiled import compiled
 from swarm.state.text.clauses import Sentence
 from swarm.state.text.labels import Terms
 from swarm.state.text.times import Time
 
 _RESPECTIVELY = patterns("rows").respectively
-_MARK = re.compile("[TBC]")
-_PAUSE = re.compile(r"[,;:—–()，。；：]")
+_MARK = compiled("[TBC]")
+_PAUSE = compiled(r"[,;:—–()，。；：]")
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,6 @@ it, and every word of those labels is asked for. A few words may be left unsaid 
 makes the statement looser.
 """
 
-import re
 from dataclasses import dataclass
 from itertools import chain, groupby
 
@@ -30,6 +29,7 @@ from swarm.roles.research.answers.vocabulary import PATTERNS
 from swarm.state.facts import Claim, Sighting
 from swarm.state.lang.forms import has_han
 from swarm.state.period import Period
+from swarm.state.precompiled import compiled
 from swarm.state.store import reading_order
 from swarm.state.text.currencies import is_currency
 from swarm.state.text.labels import CHANGE, Terms, covers, terms_of
@@ -37,7 +37,7 @@ from swarm.state.text.quantities import RATIO_UNITS
 from swarm.state.text.times import find_periods
 from swarm.state.text.tokens import stem, tokens
 
-_DIGITS = re.compile(r"\d[\d,.]*")
+_DIGITS = compiled(r"\d[\d,.]*")
 _EXPENSE, _LOSS, _PER, _STATISTICS, _MEAN = map(listed, ("expense", "losses", "per", "statistics", "mean"))
 _MONEY = AMOUNTS | listed("money")
 _IN_A_SENTENCE = FREE | listed("in_a_sentence")

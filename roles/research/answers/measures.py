@@ -13,11 +13,12 @@ from swarm.state.document import Unit
 from swarm.state.facts import Sighting
 from swarm.state.lang.forms import has_han
 from swarm.state.meaning import Meaning
+from swarm.state.precompiled import compiled
 from swarm.state.text.currencies import is_currency
 from swarm.state.text.labels import CHANGE, Terms
 from swarm.state.text.tokens import normalise
 
-_TOTAL = re.compile(PACK.source("total"), re.IGNORECASE)
+_TOTAL = compiled(PACK.source("total"), re.IGNORECASE)
 CASH_FLOWS, NO_STATEMENT = 2, 4  # Ranks. The other statements have 0, and each has one more if it is not the group's.
 _NEAREST_HEADINGS = 2
 _STATEMENT_HEADINGS = 4  # A date, a scale and "Unaudited" may follow its title.

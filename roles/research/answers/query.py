@@ -5,7 +5,6 @@ unless a label has it beside the same neighbour. Each clause that is left is one
 """
 
 import math
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -18,17 +17,18 @@ from swarm.roles.research.answers.vocabulary import AND, MANNERS, PACK, PATTERNS
 from swarm.state.dictionary import Dictionary
 from swarm.state.lang import any_of
 from swarm.state.lang.forms import has_han
+from swarm.state.precompiled import compiled
 from swarm.state.text.labels import CHANGE, Terms
 from swarm.state.text.tokens import tokens
 
 MAX_ASKS = 12
 _MAX_NAME_LENGTH = 7  # In words, and twice as many Chinese characters.
 _MINOR = 0.15  # The weight of a term that a label need not have.
-_BREAKS = re.compile(r"[;?!，。？！；、]|[,.:](?: |$)")
-_PROPER = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
+_BREAKS = compiled(r"[;?!，。？！；、]|[,.:](?: |$)")
+_PROPER = compiled(r"(?<=[a-z,] )[A-Z][a-z]+")
 _JOINTS = words.JOINTS | {","}
 _SILENT = words.IDLE.union(_JOINTS, *MANNERS.values()) - words.AXES
-_HAN_SILENT = re.compile(any_of(filter(has_han, _SILENT)))
+_HAN_SILENT = compiled(any_of(filter(has_han, _SILENT)))
 _LIGHT = spaced_terms(words.LIGHT | words.AXES)
 _HEADS = spaced_terms(words.HEADS)
 

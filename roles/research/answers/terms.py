@@ -11,11 +11,12 @@ from functools import lru_cache
 from swarm.roles.aligner.linker.words import words_in
 from swarm.roles.research.answers.vocabulary import PACK, PATTERNS, WEIGHTLESS
 from swarm.state.lang.forms import has_han
+from swarm.state.precompiled import compiled
 from swarm.state.text.labels import CHANGE, Terms, terms_of
 from swarm.state.text.tokens import characters, pairs, tokens
 
 _INCOME = min(PACK.words("income"))
-_INITIALS = re.compile(r" ?\([\"“]?([A-Z]{2,5})[\"”]?\)")
+_INITIALS = compiled(r" ?\([\"“]?([A-Z]{2,5})[\"”]?\)")
 
 
 @lru_cache(maxsize=16384)

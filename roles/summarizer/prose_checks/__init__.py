@@ -26,6 +26,7 @@ from swarm.roles.summarizer.report import CheckedSentence
 from swarm.state.document import Span
 from swarm.state.facts import Fact
 from swarm.state.phrases import one_line, phrase
+from swarm.state.precompiled import compiled
 from swarm.state.text.normal_form import blanked, fold
 from swarm.state.text.quantities import Quantity
 from swarm.state.text.tokens import tokens
@@ -33,7 +34,7 @@ from swarm.state.text.tokens import tokens
 MAX_CHARACTERS = 500
 MAX_HEADING = 80
 MAX_FORMULAS = 3
-_OWN_IDS = re.compile(r" ?[\[(（【]F[0-9]{1,3}(?:[,，、] ?F[0-9]{1,3})*[\])）】]")
+_OWN_IDS = compiled(r" ?[\[(（【]F[0-9]{1,3}(?:[,，、] ?F[0-9]{1,3})*[\])）】]")
 
 
 class Checker:

@@ -10,13 +10,14 @@ from swarm.roles.summarizer.prose_checks.parser import Unsupported
 from swarm.roles.summarizer.prose_checks.subjects import same_subject
 from swarm.roles.summarizer.prose_checks.times import are_alike
 from swarm.state.facts import Fact
+from swarm.state.precompiled import compiled
 from swarm.state.text.normal_form import fold
 from swarm.state.text.quantities import RATIO_UNITS
 
 MAX_TERMS = 6
-_ID = re.compile(r"F[0-9]{1,3}")
+_ID = compiled(r"F[0-9]{1,3}")
 _SIGNS = str.maketrans("×÷–", "*/-", " ")
-_HUNDRED = re.compile(r"\A100\*|\*100%?\Z")
+_HUNDRED = compiled(r"\A100\*|\*100%?\Z")
 _SHAPES = {  # Each fact is a letter, in order of appearance.
     "difference": r"a-b",
     "sum": r"a(?:\+[b-f])+",

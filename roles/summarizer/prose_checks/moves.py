@@ -1,15 +1,15 @@
 """Finds which figures of a sentence are changes, and the direction of each."""
 
-import re
 from functools import lru_cache
 
 from swarm.roles.summarizer.prose_checks import words
 from swarm.state.document import Span
+from swarm.state.precompiled import compiled
 from swarm.state.text.clauses import NumberToken, Sentence, parse
 from swarm.state.text.notation import PLAIN
 from swarm.state.text.quantities import scan
 
-_MOVE_BEFORE = re.compile(rf"({words.MOVE}){words.PACK.source('to_its_figure')}\Z")
+_MOVE_BEFORE = compiled(rf"({words.MOVE}){words.PACK.source('to_its_figure')}\Z")
 _MOVE_AFTER = words.anywhere("move_after")
 _COMPARED = ((1, words.anywhere("more_by", r"\Z")), (-1, words.anywhere("less_by", r"\Z")))
 _REACH = 48

@@ -12,16 +12,17 @@ from swarm.state.document import Span
 from swarm.state.facts import Fact
 from swarm.state.lang import DEFAULT, lexicon
 from swarm.state.lang.forms import HAN
+from swarm.state.precompiled import compiled
 from swarm.state.text.normal_form import blanked, fold
 from swarm.state.text.quantities import scan
 from swarm.state.text.quantities.bounds import closing_bound
 from swarm.state.text.quantities.vocabulary import vocabulary
 from swarm.state.text.times import Time, find_times
 
-_WORD = re.compile(rf"[A-Za-z]{{2,}}|[{HAN}]{{2}}")
+_WORD = compiled(rf"[A-Za-z]{{2,}}|[{HAN}]{{2}}")
 _NOT_CONTENT = words.FILLER.union(vocabulary(DEFAULT).scales, vocabulary(DEFAULT).units)
 _BASELINE, _NO_BASELINE = words.PACK.pattern("baseline"), words.PACK.pattern("no_baseline")
-_BREAK = re.compile(rf"[,;，、。]|\.(?= )| [-–—] |[(:)]|{words.PACK.whole('breaks')}", re.IGNORECASE)
+_BREAK = compiled(rf"[,;，、。]|\.(?= )| [-–—] |[(:)]|{words.PACK.whole('breaks')}", re.IGNORECASE)
 _BEFORE_A_VALUE = words.PACK.pattern("baseline_of_a_value", "break_at_a_value")
 _COMPARED_WITH = words.anywhere("compared_with")
 _ARTICLES = {"", *lexicon("words", DEFAULT).words("articles"), *lexicon("words", DEFAULT).words("leading_article")}

@@ -1,6 +1,5 @@
 """Checks that the words around a figure name its own fact's subject."""
 
-import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
@@ -10,6 +9,7 @@ from swarm.state.document import Span
 from swarm.state.facts import Fact
 from swarm.state.lang import any_of
 from swarm.state.lang.forms import has_han
+from swarm.state.precompiled import compiled
 from swarm.state.text.labels import Terms, synonym
 from swarm.state.text.normal_form import fold
 from swarm.state.text.tokens import pairs, stem, tokens
@@ -20,9 +20,9 @@ _ALIKE = words.PACK.spellings("alike")
 HAN_ALIKE = {short: full for short, full in _ALIKE.items() if has_han(short)}
 _RIVALS = [frozenset(map(stem, group)) for group in words.PACK.groups("rivals").values()]
 # Single characters are parts of too many names to be taken out of one.
-_HAN_FILLER = re.compile(any_of(word for word in words.FILLER | _WEAK_WORDS if has_han(word) and len(word) > 1))
-_ONLY_FILLER = re.compile(any_of(word for word in words.FILLER if has_han(word)) + "+")
-_ACRONYM = re.compile(r"(?<![A-Za-z])[A-Z][A-Z&]{1,5}(?![A-Za-z])")
+_HAN_FILLER = compiled(any_of(word for word in words.FILLER | _WEAK_WORDS if has_han(word) and len(word) > 1))
+_ONLY_FILLER = compiled(any_of(word for word in words.FILLER if has_han(word)) + "+")
+_ACRONYM = compiled(r"(?<![A-Za-z])[A-Z][A-Z&]{1,5}(?![A-Za-z])")
 _AFTER_AN_ASIDE, _OF, _GOES_ON = map(words.anywhere, ("after_an_aside", "base_after", "name_goes_on"))
 _BASE_BEFORE = min(words.PACK.words("base_before"))
 

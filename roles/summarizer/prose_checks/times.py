@@ -8,11 +8,12 @@ from swarm.state.document import Span
 from swarm.state.facts import Fact
 from swarm.state.lang import DEFAULT
 from swarm.state.period import Period, year_named
+from swarm.state.precompiled import compiled
 from swarm.state.text.quantities.numerals import count_in
 from swarm.state.text.times import Time, find_periods, find_times
 
 _PARTS = ("quarter", "half", "month", "quarters")
-_LENGTHS = [re.compile(source, re.IGNORECASE) for source in words.PACK.each("length")]
+_LENGTHS = [compiled(source, re.IGNORECASE) for source in words.PACK.each("length")]
 _QUARTERLY = words.anywhere("quarterly")
 _ANY_YEAR = year_named(2000)
 

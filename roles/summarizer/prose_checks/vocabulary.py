@@ -1,6 +1,5 @@
 """Rejects words that are neither in the cited facts nor plain reporting words, since they could be claims."""
 
-import re
 from collections.abc import Sequence
 
 from swarm.roles.summarizer.prose_checks import words
@@ -9,15 +8,16 @@ from swarm.roles.summarizer.prose_checks.subjects import HAN_ALIKE, terms, with_
 from swarm.state.facts import Fact
 from swarm.state.lang import any_of
 from swarm.state.lang.forms import HAN, has_han
+from swarm.state.precompiled import compiled
 from swarm.state.text.normal_form import blanked, fold
 from swarm.state.text.tokens import stem, tokens
 
 _REPORTING = words.FILLER | words.PACK.words("weak") | words.PACK.words("reporting")
 _TOPICS = words.PACK.words("topics")
-_LATIN = re.compile(rf"[^\W\d_{HAN}]+")
-_HAN_RUN = re.compile(f"[{HAN}]+")
+_LATIN = compiled(rf"[^\W\d_{HAN}]+")
+_HAN_RUN = compiled(f"[{HAN}]+")
 _HAN_WORDS = {
-    is_heading: re.compile(f"(?=({any_of(filter(has_han, _REPORTING | (_TOPICS if is_heading else set())))}))")
+    is_heading: compiled(f"(?=({any_of(filter(has_han, _REPORTING | (_TOPICS if is_heading else set())))}))")
     for is_heading in (False, True)
 }
 

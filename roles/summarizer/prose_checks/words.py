@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from swarm.state.lang import DEFAULT, UNSPACED, Lexicon, any_of, lexicon
 from swarm.state.lang.forms import has_han
+from swarm.state.precompiled import compiled
 from swarm.state.text.tokens import FUNCTION_WORDS
 
 PACK = lexicon("summaries")
@@ -19,20 +20,20 @@ def _pattern(words: Iterable[str]) -> str:
 
 def anywhere(key: str, after: str = "") -> re.Pattern[str]:
     """An entry that sets its own word boundaries."""
-    return re.compile(PACK.source(key) + after, re.IGNORECASE)
+    return compiled(PACK.source(key) + after, re.IGNORECASE)
 
 
 ROSE, FELL = ((_MOVES.words(key) | PACK.words(key)) - PACK.words("no_move") for key in ("rose", "fell"))
 HIGHER, LOWER = PACK.words("higher"), PACK.words("lower")
 WAYS = dict.fromkeys(ROSE | HIGHER, 1) | dict.fromkeys(FELL | LOWER, -1) | dict.fromkeys(PACK.words("flat"), 0)
 MOVE = _pattern(ROSE | FELL)
-DIRECTION = re.compile(_pattern(WAYS.keys() | PACK.words("no_way")))
+DIRECTION = compiled(_pattern(WAYS.keys() | PACK.words("no_way")))
 NO_WAY, CHANGE, LOSS, GAIN, FORECAST = map(PACK.pattern, ("no_way", "change", "loss", "gain", "forecast"))
 NEGATION, NO_NUMBER, PER = anywhere("negation"), PACK.pattern("no_number"), anywhere("per")
-NUMBER = re.compile(rf"\d+(?:[.,]\d+)*|{PACK.source('number')}", re.IGNORECASE)
-LINK = re.compile(
+NUMBER = compiled(rf"\d+(?:[.,]\d+)*|{PACK.source('number')}", re.IGNORECASE)
+LINK = compiled(
     rf"://|www\.|[a-z0-9]@[a-z0-9]|[a-z0-9]\.[a-z]{{2,}}(?![a-z])|[\[【〔]|(?<![a-z])S[0-9]|{PACK.source('page')}",
     re.IGNORECASE,
 )
-RESPECTIVELY = re.compile(Lexicon("sentence", (DEFAULT, UNSPACED)).source("respectively"), re.IGNORECASE)
+RESPECTIVELY = compiled(Lexicon("sentence", (DEFAULT, UNSPACED)).source("respectively"), re.IGNORECASE)
 FILLER = FUNCTION_WORDS | PACK.words("fillers") | frozenset(WAYS)

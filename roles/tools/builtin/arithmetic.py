@@ -7,12 +7,12 @@ atom    = number | ( sum ) | days( date, date ) | function( sum {, sum} )
 """
 
 import math
-import re
 from collections.abc import Callable
 from datetime import date
 from decimal import Context, Decimal, Inexact, Overflow, Underflow
 from fractions import Fraction
 
+from swarm.state.precompiled import compiled
 from swarm.state.text.normal_form import fold
 
 MAX_LENGTH = 1000
@@ -24,9 +24,9 @@ _WORKING_DIGITS = 130  # For roots, and for fractions of more than this many bit
 _MAX_BITS = 4000
 _LARGEST = 10**MAX_EXPONENT
 
-_DATE = re.compile(r"""['"]?([0-9]{4}-[0-9]{2}-[0-9]{2})(?![0-9.])['"]?""")
-_NUMBER = re.compile(r"(?:(?:[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])|[0-9]+)(?:\.[0-9]+)?|\.[0-9]+)(?:e[+-]?[0-9]+)?")
-_TOKEN = re.compile(rf"{_DATE.pattern}|{_NUMBER.pattern}|[a-z]+|,\s|\S")
+_DATE = compiled(r"""['"]?([0-9]{4}-[0-9]{2}-[0-9]{2})(?![0-9.])['"]?""")
+_NUMBER = compiled(r"(?:(?:[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])|[0-9]+)(?:\.[0-9]+)?|\.[0-9]+)(?:e[+-]?[0-9]+)?")
+_TOKEN = compiled(rf"{_DATE.pattern}|{_NUMBER.pattern}|[a-z]+|,\s|\S")
 _SIGNS = str.maketrans({"×": "*", "÷": "/", "–": "-", "[": "(", "]": ")", "，": ", ", "、": ", ", ";": ", "})
 _LISTS: dict[str, Callable[[list[Fraction]], Fraction]] = {
     "min": min,

@@ -16,11 +16,12 @@ from lxml.html import HtmlElement
 from swarm.roles.reader.captions import states_scale
 from swarm.roles.reader.grid import is_figure
 from swarm.roles.tools.builtin.visible_tree import empty
+from swarm.state.precompiled import compiled
 
 _PASSAGE = 12  # Characters that tell one text from another.
 _NOTE = 300  # The most that a caption, a date or a footnote has.
 _NOTES_BEFORE, _NOTES_AFTER = 3, 2  # Blocks beside a table.
-_COMMENTS = re.compile(r"(?<![a-z])(?:comment(?:s|list)?|disqus)(?![a-z])", re.IGNORECASE)
+_COMMENTS = compiled(r"(?<![a-z])(?:comment(?:s|list)?|disqus)(?![a-z])", re.IGNORECASE)
 _FURNITURE = {"aside", "dialog", "footer", "form", "menu", "nav"}
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 _BLOCKS = _FURNITURE | {

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 
 from swarm.roles.tools.builtin.links import canonical, is_web
+from swarm.state.precompiled import compiled
 from swarm.state.text.labels import terms_of
 from swarm.state.text.tokens import pairs
 from swarm.state.tools import Hit
@@ -15,7 +16,7 @@ MAX_SNIPPET = 500
 MAX_LINK = 2000
 _TITLE_WEIGHT = 0.5  # On top of 1 for a word that is anywhere in the hit.
 _ORDER_WEIGHT = 0.6  # The engine has seen the whole page, so its first hit outweighs a word or two.
-_CLAUSE = re.compile(r".*(?:[.;,!?](?= )|[。；，！？])")
+_CLAUSE = compiled(r".*(?:[.;,!?](?= )|[。；，！？])")
 
 
 def ranked(query: str, found: Iterable[Hit]) -> tuple[Hit, ...]:

@@ -4,15 +4,16 @@ import re
 import string
 from urllib.parse import quote, urlsplit
 
+from swarm.state.precompiled import compiled
 from swarm.state.urls import MAX_URL
 
 _PORTS = {"http": 80, "https": 443}
-_TRACKING = re.compile(
+_TRACKING = compiled(
     r"utm_\w+|(?:g|d|fb|ms|y|tw|tt|msc)cli?k?id|[gw]braid|gad_source|srsltid|mc_[ce]id|igshid|mkt_tok|_g[al]|_hs(?:enc|mi)"
     r"|ref_src|spm",
     re.IGNORECASE,
 )
-_ESCAPE = re.compile("%([0-9A-Fa-f]{2})?")
+_ESCAPE = compiled("%([0-9A-Fa-f]{2})?")
 _UNRESERVED = frozenset(f"{string.ascii_letters}{string.digits}-._~")
 
 

@@ -19,13 +19,14 @@ from swarm.roles.log_levels import quieten
 from swarm.roles.tools.builtin.hits import ranked
 from swarm.state.failure import JobError
 from swarm.state.lang.forms import has_han
+from swarm.state.precompiled import compiled
 from swarm.state.tools import Hit
 
 MAX_QUERY = 500
 MAX_ANSWER_BYTES = 2_000_000
 _HEADERS = {"User-Agent": "factswarm", "Accept-Language": ACCEPT_LANGUAGE}
-_SEARXNG_COMMAND = re.compile(r"(?<!\S)[!:<]+")  # These would choose an engine, a language, a timeout or a redirect.
-_KANA = re.compile("[\u3041-\u3096\u30a1-\u30fa]")
+_SEARXNG_COMMAND = compiled(r"(?<!\S)[!:<]+")  # These would choose an engine, a language, a timeout or a redirect.
+_KANA = compiled("[\u3041-\u3096\u30a1-\u30fa]")
 _NO_PROXY = dict.fromkeys(("all://localhost", "all://127.0.0.1", "all://[::1]"))
 
 

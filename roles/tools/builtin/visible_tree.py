@@ -7,25 +7,26 @@ from copy import copy
 from lxml import etree, html
 
 from swarm.roles.reader.html.styles import StyleSheet
+from swarm.state.precompiled import compiled
 
 MAX_ELEMENTS = 50_000
 MAX_DEPTH = 200
 MAX_ATTRIBUTES = 200  # Of one element.
 MAX_STYLING = 30_000_000  # Characters of CSS, counted once for each element that they apply to.
 _CHUNK = 1 << 14
-_EARLY_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)  # Browsers read on.
+_EARLY_END = compiled(r"</(?:body|html)\s*>", re.IGNORECASE)  # Browsers read on.
 _UNSEEN = {
     *("datalist", "iframe", "nav", "noembed", "noframes", "noscript", "script", "select"),
     *("svg", "template", "textarea"),
 }
 # What these mean is settled by the common CSS frameworks, whose sheets are in other files.
 _HIDING_CLASSES = {"d-none", "hidden", "hide", "is-hidden"}
-_SHOWN_WHEN_WIDE = re.compile(r"d-(?:sm|md|lg|x+l)-(?!none)|(?:sm|md|lg|2?xl):(?:block|flex|grid|inline|table)")
-_OUT_OF_SIGHT = re.compile(r";(?:left|top|text-indent|margin-left):-(?:[1-9]\d{3}|999)")
-_TRANSPARENT = re.compile(r";opacity:0(?:\.0+)?;")
-_FADES_IN = re.compile("transform|transition|animation")
-_NO_SIZE = re.compile(r";font-size:0[a-z%]*;")
-_NO_ROOM = re.compile(r";(?:max-)?(?:height|width):0[a-z]*;")
+_SHOWN_WHEN_WIDE = compiled(r"d-(?:sm|md|lg|x+l)-(?!none)|(?:sm|md|lg|2?xl):(?:block|flex|grid|inline|table)")
+_OUT_OF_SIGHT = compiled(r";(?:left|top|text-indent|margin-left):-(?:[1-9]\d{3}|999)")
+_TRANSPARENT = compiled(r";opacity:0(?:\.0+)?;")
+_FADES_IN = compiled("transform|transition|animation")
+_NO_SIZE = compiled(r";font-size:0[a-z%]*;")
+_NO_ROOM = compiled(r";(?:max-)?(?:height|width):0[a-z]*;")
 
 
 def visible_tree(markup: str) -> html.HtmlElement | None:

@@ -1,6 +1,5 @@
 """Builds the passed and failed checks of passage rules, with messages in English and Chinese."""
 
-import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
@@ -10,10 +9,11 @@ from swarm.state.checks import Check, Witnesses
 from swarm.state.interval import Interval, exactly, for_share
 from swarm.state.interval import share as share_of
 from swarm.state.lang.messages import Text, text
+from swarm.state.precompiled import compiled
 from swarm.state.text.clauses import SentenceFigure
 from swarm.state.text.number_format import written_like
 
-_NUMBER = re.compile(r"\d(?:[\d,.]*\d)?")
+_NUMBER = compiled(r"\d(?:[\d,.]*\d)?")
 SPELLED_OUT = {"spelled_out": 1}  # The witnesses of a relation that the sentence's own words state.
 Given = Sequence[
     tuple[SentenceFigure, Interval | None]

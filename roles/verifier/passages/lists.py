@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from swarm.roles.verifier.passages.sentences import UNSPACED_WORDS, PassageSentence, words_of
+from swarm.state.precompiled import compiled
 from swarm.state.text.clauses import Sentence, SentenceFigure
 
 REACH = 16  # How many amounts back a whole or a base is looked for.
-_CLAUSE = re.compile("[，;。]|:(?=.)")
-_BRACKETS = re.compile(r" ?\([^()]*\)")
+_CLAUSE = compiled("[，;。]|:(?=.)")
+_BRACKETS = compiled(r" ?\([^()]*\)")
 
 
 @dataclass(frozen=True, slots=True)

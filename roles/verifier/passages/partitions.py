@@ -6,6 +6,7 @@ from functools import cache
 
 from swarm.roles.verifier.passages.lists import REACH, Breakdown, ListItem, name_of, wholes_before
 from swarm.roles.verifier.passages.sentences import UNSPACED_WORDS
+from swarm.state.precompiled import compiled
 
 words = UNSPACED_WORDS
 
@@ -14,7 +15,7 @@ words = UNSPACED_WORDS
 def _partitions() -> tuple[list[list[re.Pattern[str]]], re.Pattern[str]]:
     """The members of each, and a pattern for any member at all."""
     members = [source.split() for source in words.lexicon.each("partitions")]
-    return [list(map(re.compile, some)) for some in members], re.compile("|".join(map("|".join, members)))
+    return [list(map(compiled, some)) for some in members], compiled("|".join(map("|".join, members)))
 
 
 def runs_in(labels: Sequence[str]) -> Iterator[tuple[list[int], list[re.Match[str]]]]:

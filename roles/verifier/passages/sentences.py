@@ -8,6 +8,7 @@ from itertools import groupby
 from swarm.state.document import Unit
 from swarm.state.facts import Candidate
 from swarm.state.lang import UNSPACED, Patterns, patterns
+from swarm.state.precompiled import compiled
 from swarm.state.text.clauses import NumberToken, Sentence, parse
 from swarm.state.text.quantities.vocabulary import DURATIONS
 
@@ -34,7 +35,7 @@ def forms_of(sentence: Sentence, key: str) -> list[re.Pattern[str]]:
 
 @cache
 def _forms(language: str, key: str) -> list[re.Pattern[str]]:
-    return list(map(re.compile, patterns("arithmetic", language).lexicon.each(key)))
+    return list(map(compiled, patterns("arithmetic", language).lexicon.each(key)))
 
 
 def sentences_of(unit: Unit, candidates: dict[int, Candidate]) -> list[PassageSentence]:

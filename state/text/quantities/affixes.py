@@ -6,20 +6,21 @@ from functools import cache
 
 from swarm.state.lang import any_of
 from swarm.state.lang.forms import has_han
+from swarm.state.precompiled import compiled
 from swarm.state.text import currencies
 from swarm.state.text.notation import Notation
 from swarm.state.text.quantities.quantity import PartialQuantity
 from swarm.state.text.quantities.vocabulary import ALPHA, vocabulary
 
-CLOSE = re.compile(r" ?\)")
+CLOSE = compiled(r" ?\)")
 _REACH = 20  # No prefix is longer.
 _WORD_END = rf"(?!(?<=[{ALPHA}])[{ALPHA}0-9])"
 _RAISED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
-_EXPONENT = re.compile(
+_EXPONENT = compiled(
     r" ?[×x·*] ?10(?:(?:\^|(?=-))(-?[0-9]{1,2})(?![0-9])|(⁻?[⁰¹²³⁴-⁹]{1,2}))|[eE]([-+][0-9]{1,2})(?![0-9])"
 )
-_POWER_OF_TEN = re.compile(r"(⁻[⁰¹²³⁴-⁹]{1,2})|([²³⁴-⁹])(?= [a-zA-Z])")
-_LOCAL_SCALE = re.compile(r" ?([^\W\d]+)(\.(?= ?[a-z(,]))?(?!\w)")
+_POWER_OF_TEN = compiled(r"(⁻[⁰¹²³⁴-⁹]{1,2})|([²³⁴-⁹])(?= [a-zA-Z])")
+_LOCAL_SCALE = compiled(r" ?([^\W\d]+)(\.(?= ?[a-z(,]))?(?!\w)")
 
 
 class _Patterns:
@@ -28,27 +29,27 @@ class _Patterns:
         source = known.words.source
         # The dash of "(2019 -£12,851)" is no minus.
         minus = rf"(?:(?<![A-Za-z0-9%)\-–.,'/])(?<!\([0-9]{{4}} )[-–+]|[△▲▼▽]|(?i:{source('minus')}))"
-        self.prefix = re.compile(
+        self.prefix = compiled(
             rf"(?:(?P<outer>{minus})|\b{source('before_a_sign')} (?P<spaced>[-–] ))?"
             rf"(?:(?:(?<![A-Za-z])|(?![A-Za-z]))(?:(?P<scaled>{known.scaled_sign})"
             rf"|(?P<currency>{any_of(known.signs_before)})|(?P<weak>{source('weak_signs')})) ?(?P<inner>[-–])?)?"
             rf"(?P<bracket>\( ?)?(?P<parts>{source('parts_of')})?\Z"
         )
-        self.scale = re.compile(
+        self.scale = compiled(
             rf"(?P<more>{source('more')})?[- \u202f]?(?!{source('no_scale')})(?P<word>(?i:{any_of(known.all_scales)}))"
             rf"(?:(?<=[a-z])s)?{_WORD_END}"
         )
-        self.money_scale = re.compile(
+        self.money_scale = compiled(
             rf"(?: (?=[MBK]|m\b))?(?P<word>(?ai:{source('money_scales')}))(?![A-Za-z0-9&]|-[A-Z])"
         )
-        self.count_scale = re.compile(rf"(?P<word>{source('count_scale')})(?![A-Za-z0-9])")
-        self.scaled_sign = re.compile(rf"[ \u202f]?(?P<sign>{known.scaled_sign})(?! ?\(?[0-9]){_WORD_END}")
-        self.unit = re.compile(
+        self.count_scale = compiled(rf"(?P<word>{source('count_scale')})(?![A-Za-z0-9])")
+        self.scaled_sign = compiled(rf"[ \u202f]?(?P<sign>{known.scaled_sign})(?! ?\(?[0-9]){_WORD_END}")
+        self.unit = compiled(
             rf"(?P<more>{source('more')})?(?:[- \u202f]?(?:(?P<rate>{source('compound_units')})"
             rf"|(?P<word>(?i:{any_of(known.units)})){_WORD_END}|(?P<symbol>{source('symbols')})"
             rf"|(?P<sign>{any_of(known.signs)})(?! ?\(?[0-9]))|(?P<letter>{any_of(known.letters)})){_WORD_END}"
         )
-        self.tenths = re.compile(
+        self.tenths = compiled(
             rf"(?!{source('not_tenths')})(?:{source('tenths')}(?P<half>{source('half_a_tenth')})?"
             rf"|(?P<discount>{source('discount')}))"
         )

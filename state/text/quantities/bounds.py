@@ -6,6 +6,7 @@ from typing import cast
 
 from swarm.state.facts import Bound
 from swarm.state.lang import DEFAULT, any_of, lexicon
+from swarm.state.precompiled import compiled
 from swarm.state.text.quantities.quantity import PartialQuantity
 from swarm.state.text.quantities.vocabulary import ALPHA, DURATIONS
 
@@ -20,8 +21,8 @@ class _Patterns:
         )
         self.spanning = words.words("bounds_that_span_time")
         said = any_of([*self.before, *words.words("not_bounds")])
-        self.closing = re.compile(rf"(?:(?<![{ALPHA}])|(?![{ALPHA}]))((?i:{said})) ?\Z")
-        self.opening = re.compile(
+        self.closing = compiled(rf"(?:(?<![{ALPHA}])|(?![{ALPHA}]))((?i:{said})) ?\Z")
+        self.opening = compiled(
             rf" ?((?ai:{any_of(self.after)}))(?!{words.source('no_bound_after')})"
             rf"|(?:\+|{words.source('plus')})(?! ?[0-9$]|/-)"
         )

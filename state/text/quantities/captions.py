@@ -8,13 +8,14 @@ from functools import cache, lru_cache
 from swarm.state.document import Span
 from swarm.state.lang import UNKNOWN, any_of
 from swarm.state.lang.forms import has_han
+from swarm.state.precompiled import compiled
 from swarm.state.text.currencies import resolved
 from swarm.state.text.normal_form import fold
 from swarm.state.text.notation import PLAIN, Notation
 from swarm.state.text.quantities.vocabulary import ALPHA, vocabulary
 
 _ZEROS = r"(?:'? ?000(?:,000)?(?:'?s)?)(?![0-9]|[.,][0-9])"
-_LETTERS = re.compile(r"[^\W\d]+")
+_LETTERS = compiled(r"[^\W\d]+")
 _REACH = 24
 _SHORT = 200  # What a text of up to this length lends is remembered: it is asked for each figure under it.
 
@@ -27,13 +28,13 @@ class _Patterns:
         named = any_of(name for name in known.currencies if not has_han(name))
         short = any_of(known.powers("short_scales") | known.money_scales)
         self.powers = known.money_scales | known.powers("caption_scales") | known.all_scales
-        self.local = re.compile(
+        self.local = compiled(
             rf"(?<![A-Za-z])(?:(?P<sign>{any_of(known.signs_before)})|(?P<name>(?i:{named})))"
             rf"[ ,(]{{0,2}}(?i:{within} )?"
             r"(?P<word>[^\W\d]+)"
             rf"|(?P<first>[^\W\d]+)\.? (?:de )?(?:(?P<then>{sign})|(?P<then_name>(?i:{named})))(?![A-Za-z])"
         )
-        self.scale = re.compile(
+        self.scale = compiled(
             rf"(?P<oku>(?i:\b{source('hundred_million')}))"
             rf"|(?i:\b(?!{source('no_scale_in_caption')})(?:{within} ?(?P<in>{large})s?\b"
             rf"|(?:{within} )?(?P<cut>{source('caption_scales')})(?![\w'-])"
@@ -45,7 +46,7 @@ class _Patterns:
             rf"|{source('unspaced_scale')}"
         )
         ratios = any_of(word for word in known.ratios if len(word) > 2 and not has_han(word))
-        self.unit = re.compile(
+        self.unit = compiled(
             rf"(?<![A-Za-z])(?P<scaled>{known.scaled_sign})(?![A-Za-z])"
             rf"|(?:(?<![A-Za-z])|(?![A-Za-z]))(?P<sign>{any_of(known.signs_before)})"
             rf"(?:(?<![A-Za-z])|(?![A-Za-z])|(?=(?ai:{short})\b))(?! ?\(?(?!000)[0-9])"
@@ -53,17 +54,17 @@ class _Patterns:
         )
         # Any other unit counts only where it is set apart as one: "(MWh)", "Age, years", or alone in its cell.
         measures = any_of(word for word in known.units if len(word) > 1 and not has_han(word))
-        self.measure = re.compile(
+        self.measure = compiled(
             rf"(?:^|[(\[]|, |; |\b(?i:{within}) |(?i:{large})s? (?:of )?|000s? )"
             rf"(?:(?P<symbol>{source('compound_units')}|{source('symbols')})|(?P<word>(?i:{measures})))"
             rf"(?![{ALPHA}0-9])(?= ?(?:[)\],;*]|\(|$))"
         )
-        self.after_number = re.compile(
+        self.after_number = compiled(
             rf"(?:(?<![0-9])(?!(?:19|20)[0-9]{{2}} ?\Z)[0-9]+|(?i:{known.words.whole('one', 'numerals')}))"
             rf"[- ]?(?:{any_of(known.scales)} ?)?\Z"
         )
-        self.per = re.compile(rf"{source('per')}\Z", re.IGNORECASE)
-        self.leads = re.compile(rf"[$€£₹(]|(?i:{within} )")
+        self.per = compiled(rf"{source('per')}\Z", re.IGNORECASE)
+        self.leads = compiled(rf"[$€£₹(]|(?i:{within} )")
 
 
 _patterns = cache(_Patterns)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from swarm.state.document import Cell, Span
 from swarm.state.lang import any_of
+from swarm.state.precompiled import compiled
 from swarm.state.text.normal_form import Folded, fold
 from swarm.state.text.notation import PLAIN, Notation
 from swarm.state.text.quantities import numerals
@@ -22,13 +23,13 @@ _NOTE = (
     r"(?: ?(?:\([a-z](?:, ?(?:[0-9]{1,2}|[a-z]))*\)|\([0-9]{1,2}(?:, ?(?:[0-9]{1,2}|[a-z]))*\)|\[\w{1,3}\]"
     r"|[*†‡§¶#¹²³⁴⁵⁶⁷⁸⁹⁰⁽⁾①-⑳ᵃ-ᶻ]),?)*"
 )
-_NOTES = re.compile(rf"(?: ?[a-h](?:,?[a-h]){{0,4}})?{_NOTE} ?")
-_LETTERS = re.compile(rf"(?<=[0-9%)]) ?[a-z](?:,?[a-z]){{0,4}}{_NOTE} ?\Z")
-_MINUS_AFTER = re.compile(r"[-–] ?\Z")
-_NO_CENTS = re.compile(r"[.,/][-–—]{1,2} ?\Z")  # As in Fr. 1'250.– and Rs 500/-.
-_YEAR = re.compile(r"(?:19|20)[0-9]{2}")
+_NOTES = compiled(rf"(?: ?[a-h](?:,?[a-h]){{0,4}})?{_NOTE} ?")
+_LETTERS = compiled(rf"(?<=[0-9%)]) ?[a-z](?:,?[a-z]){{0,4}}{_NOTE} ?\Z")
+_MINUS_AFTER = compiled(r"[-–] ?\Z")
+_NO_CENTS = compiled(r"[.,/][-–—]{1,2} ?\Z")  # As in Fr. 1'250.– and Rs 500/-.
+_YEAR = compiled(r"(?:19|20)[0-9]{2}")
 _ONE = r"[-–+<>≤≥]? ?[$€£¥₹]?(?:[0-9]{1,3}(?: [0-9]{3})+|[0-9.][0-9.,'\u202f]*?)(?: ?%)?"
-_COMPOUND = re.compile(
+_COMPOUND = compiled(
     rf"(?P<main>{_ONE})(?: ?/ ?(?P<whole>{_ONE}))?[*†‡a-h]{{0,3}}(?: ?(?:±|\+/-) ?(?P<spread>{_ONE}))?"
     rf"(?: ?[(\[] ?±? ?(?P<low>{_ONE})"
     rf"(?: ?(?P<join>[-–—~;/]|, |(?<=\.[0-9]),|(?<=\.[0-9]{{2}}),| [a-z]{{2,3}} ) ?(?P<high>{_ONE}))? ?[)\]])?"
@@ -40,15 +41,15 @@ class _Patterns:
     def __init__(self, language: str) -> None:
         self.vocabulary = known = vocabulary(language)
         source, currency = known.words.source, any_of(known.signs_before)
-        self.nothing = re.compile(
+        self.nothing = compiled(
             rf" ?(?P<all>(?:(?P<currency>{currency}) ?)?(?:[-–—―]{{1,3}}|(?i:{source('nil')}))"
             rf"(?: ?(?P<percent>%))?){_NOTE} ?"
         )
-        self.head = re.compile(
+        self.head = compiled(
             rf" ?(?P<all>(?P<outer>[-–+(△▲▼▽] ?)?(?:(?P<currency>{currency}) ?)?(?P<inner>[-–+(△▲] ?)?"
             rf"(?P<digits>[0-9]{{1,3}}(?: [0-9]{{3}})+(?:[.,][0-9]+)?(?![0-9])|{numerals.DIGITS}))"
         )
-        self.side = re.compile(rf" ?(?i:(?P<credit>{source('credit')})|{source('debit')}) ?\Z")
+        self.side = compiled(rf" ?(?i:(?P<credit>{source('credit')})|{source('debit')}) ?\Z")
 
 
 _patterns = cache(_Patterns)

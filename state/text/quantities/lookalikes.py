@@ -6,16 +6,17 @@ from functools import cache, cached_property
 
 from swarm.state.lang import lexicon
 from swarm.state.lang.forms import has_han
+from swarm.state.precompiled import compiled
 from swarm.state.text.quantities.numerals import number_words
 from swarm.state.text.quantities.quantity import PartialQuantity
 from swarm.state.text.quantities.vocabulary import ALPHA
 
-_AT_FIGURE = re.compile(r"[0-9'(\[〔【+](?<![0-9]{2})")
+_AT_FIGURE = compiled(r"[0-9'(\[〔【+](?<![0-9]{2})")
 _REACH = 32
-_WORD_BEFORE = re.compile(rf"(?<![\w&'.])([{ALPHA}][\w&'.]*)([ -])\Z")
-_WORD_AFTER = re.compile(rf"[ -]([{ALPHA}]+)")
-_GLUED_AFTER = re.compile(r"[A-Za-z_@]|-[A-Z](?![a-z])")
-_SUFFIX = re.compile(r"\.[a-z]{2,4}\b")  # Of a file's or a host's name.
+_WORD_BEFORE = compiled(rf"(?<![\w&'.])([{ALPHA}][\w&'.]*)([ -])\Z")
+_WORD_AFTER = compiled(rf"[ -]([{ALPHA}]+)")
+_GLUED_AFTER = compiled(r"[A-Za-z_@]|-[A-Z](?![a-z])")
+_SUFFIX = compiled(r"\.[a-z]{2,4}\b")  # Of a file's or a host's name.
 _MAX_BARE_DIGITS = 9
 
 
@@ -36,11 +37,11 @@ class _Group:
 
     @cached_property
     def _any(self) -> re.Pattern[str]:
-        return re.compile("|".join(self.patterns))
+        return compiled("|".join(self.patterns))
 
     @cached_property
     def _each(self) -> list[re.Pattern[str]]:
-        return list(map(re.compile, self.patterns))
+        return list(map(compiled, self.patterns))
 
 
 class Lookalikes:
@@ -51,17 +52,17 @@ class Lookalikes:
         self.groups = {
             at: _Group(words.each(f"names_{at}")) for at in ("at_figure", "at_word", "at_either", "unspaced")
         }
-        self._at_word = re.compile(
+        self._at_word = compiled(
             rf"(?<![{ALPHA}])(?=[{ALPHA}.]++(?:{words.source('year_word')}| [a-zN]+\.?:?)?[ '/-]{{0,2}}[0-9]"
             rf"|{number_words(language).opening})|(?=http|www|doi:|arXiv)|[§#№¶]"
         )
-        self._at_unspaced = re.compile(words.source("name_starts") + '|[“"]')
+        self._at_unspaced = compiled(words.source("name_starts") + '|[“"]')
         self._references, self._counted = words.words("references"), words.words("counted")
         self._year_cues, self._old_year_cues = words.words("year_cues"), words.words("old_year_cues")
         self._far_year_cues = words.words("far_year_cues")
         self._pronoun_cues = words.words("pronoun_cues")
         self._after_a_pronoun = words.words("after_a_pronoun")
-        self._no_name = re.compile(words.source("no_name"))
+        self._no_name = compiled(words.source("no_name"))
         self._function_words = lexicon("words", language).words("function_words")
         self._months = lexicon("time", language).words("months")
 

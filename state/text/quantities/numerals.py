@@ -5,6 +5,7 @@ from decimal import Decimal
 from functools import cache
 
 from swarm.state.lang import UNSPACED, any_of, lexicon
+from swarm.state.precompiled import compiled
 from swarm.state.text.notation import DecimalMark
 from swarm.state.text.quantities.vocabulary import vocabulary
 
@@ -14,8 +15,8 @@ MAX_DIGITS = 21  # Leaves room for sums within the 28 digits of Decimal's defaul
 MAX_UNGROUPED_DIGITS = 15
 
 DIGITS = r"(?:[0-9]++(?:[.,'\u202f][0-9]++)*+|(?<![\w.)%])\.[0-9]++)"
-_MARKS = re.compile(r"[^0-9]")
-_GROUPED = re.compile(r"[1-9]\d{0,2}(\D)\d{3}(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3}")  # The second is Indian.
+_MARKS = compiled(r"[^0-9]")
+_GROUPED = compiled(r"[1-9]\d{0,2}(\D)\d{3}(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3}")  # The second is Indian.
 
 
 class NumberWords:
@@ -28,7 +29,7 @@ class NumberWords:
         self.opening = f"(?i:{any_of([*(word[:3] for word in self._values), *words.words('first_words')])})"
         self.digits = words.spellings("digits")
         self._plain = words.spellings("plain_characters")
-        self._vague, self._point = re.compile(words.source("vague")), re.compile(words.source("point"))
+        self._vague, self._point = compiled(words.source("vague")), compiled(words.source("point"))
 
     def from_words(self, printed: str) -> Numeral:
         total = group = 0

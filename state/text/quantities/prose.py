@@ -11,6 +11,7 @@ from functools import cache, lru_cache
 
 from swarm.state.document import Span
 from swarm.state.lang import any_of
+from swarm.state.precompiled import compiled
 from swarm.state.text.normal_form import Folded, fold
 from swarm.state.text.notation import PLAIN, Notation
 from swarm.state.text.quantities import numerals
@@ -22,12 +23,12 @@ from swarm.state.text.quantities.quantity import PartialQuantity, Quantity
 from swarm.state.text.quantities.ranges import join
 from swarm.state.text.quantities.vocabulary import ALPHA, COUNTERS, vocabulary
 
-_SPACED = re.compile(r"[1-9][0-9]{0,2}(?: [0-9]{3}){1,6}(?:[.,][0-9]{1,6})?(?![0-9]|[.,][0-9])")
-_SURELY_SPACED = re.compile(r" 0|,| [0-9]{3} ")
-_BEFORE_ONE_NUMBER = re.compile(r"(?:[$€£=]|\b[A-Z]{3}|\bkr\.?) ?\Z")
-_DIGITS = re.compile(numerals.DIGITS)
+_SPACED = compiled(r"[1-9][0-9]{0,2}(?: [0-9]{3}){1,6}(?:[.,][0-9]{1,6})?(?![0-9]|[.,][0-9])")
+_SURELY_SPACED = compiled(r" 0|,| [0-9]{3} ")
+_BEFORE_ONE_NUMBER = compiled(r"(?:[$€£=]|\b[A-Z]{3}|\bkr\.?) ?\Z")
+_DIGITS = compiled(numerals.DIGITS)
 # Marks that make no number make a name: a version, a list of citations, or a code with a leading zero.
-_IDENTIFIER = re.compile(r"0[0-9.,]*|[0-9]+(?:\.[0-9]+){2,}|[0-9]{1,3}(?:,[0-9]{1,2}){2,}|[0-9]{16,}")
+_IDENTIFIER = compiled(r"0[0-9.,]*|[0-9]+(?:\.[0-9]+){2,}|[0-9]{1,3}(?:,[0-9]{1,2}){2,}|[0-9]{16,}")
 
 
 class _Patterns:
@@ -35,22 +36,22 @@ class _Patterns:
         known, opening = vocabulary(language), number_words(language).opening
         words = known.words
         source = words.source
-        self.numeral = re.compile(
+        self.numeral = compiled(
             rf"(?P<digits>{numerals.DIGITS})|(?P<words>(?i:{source('in_words')}))|(?P<characters>{source('in_characters')})"
             rf"|(?P<half>(?i:{source('half_of_a_scale')}))|(?P<one>(?i:{source('one_of_a_scale')}))"
             rf"|(?P<nil>(?:(?<=[$€£])|(?<=[$€£] ))(?i:{source('nil')})\b)"
         )
         # Where one may start. A search skips ahead quickly only to a leading class of characters.
         firsts = {word[0] for key in ("numerals", "first_words", "first_characters") for word in words.words(key)}
-        self.starts = re.compile(
+        self.starts = compiled(
             rf"[0-9.{''.join(sorted(firsts | set(map(str.upper, firsts))))}](?<![{ALPHA}]{{2}})"
             rf"(?<=(?=[^{ALPHA}]|{opening}).)"
         )
-        self.and_a_half = re.compile(rf"{source('and_a_half')}| ?½", re.IGNORECASE)
+        self.and_a_half = compiled(rf"{source('and_a_half')}| ?½", re.IGNORECASE)
         self.dozen, self.coins, self.half, self.range_follows, self.spoken = (
-            re.compile(source(key), re.IGNORECASE) for key in ("dozen", "coins", "half", "range_follows", "spoken")
+            compiled(source(key), re.IGNORECASE) for key in ("dozen", "coins", "half", "range_follows", "spoken")
         )
-        self.tenths = re.compile(any_of(words.words("tenths") | words.words("discount")))
+        self.tenths = compiled(any_of(words.words("tenths") | words.words("discount")))
         self.discount, self.liang, self.not_after, self.article, self.units_with_coins = (
             words.words(key) for key in ("discount", "liang", "not_after", "article", "units_with_coins")
         )

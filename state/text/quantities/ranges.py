@@ -5,22 +5,23 @@ from dataclasses import replace
 from functools import cache
 
 from swarm.state.lang import lexicon
+from swarm.state.precompiled import compiled
 from swarm.state.text import currencies
 from swarm.state.text.quantities.quantity import PartialQuantity, scaled_by
 
 _REACH = 60
 _MAX_LINK = 8  # Characters between the ends of a range.
-_DASH = re.compile(r" ?(?:[-–—~]|--) ?")
+_DASH = compiled(r" ?(?:[-–—~]|--) ?")
 
 
 class _Patterns:
     def __init__(self, language: str) -> None:
         source = lexicon("numbers", language).source
         self.to, self.and_, self.small_change, self.looks_ahead = (
-            re.compile(source(key), re.IGNORECASE) for key in ("to", "between_and", "small_change", "looks_ahead")
+            compiled(source(key), re.IGNORECASE) for key in ("to", "between_and", "small_change", "looks_ahead")
         )
         self.between, self.from_, self.ranging, self.changed_by, self.a_change_of = (
-            re.compile(source(key) + r"\Z", re.IGNORECASE)
+            compiled(source(key) + r"\Z", re.IGNORECASE)
             for key in ("between", "from", "ranging", "changed_by", "a_change_of")
         )
 
