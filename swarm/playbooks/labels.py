@@ -25,6 +25,7 @@ from swarm.state.facts import Place
 
 ROLE = "extractor"
 STATEMENTS = 2  # From a passage that answers a question.
+SMALL_BUDGET_TOKENS = 50_000
 
 
 class Label(PromptedCall):
@@ -128,7 +129,7 @@ def _may_go_ahead(run: Run, library: Library) -> bool:
     if ROLE not in run.stepped or run.question or run.retries or run.opened.settings.prompts.statements:
         return False
     earlier = run.stepped[: run.stepped.index(ROLE)]
-    return set(earlier) <= {"aligner"} and funds(run, ROLE) > library.characters
+    return set(earlier) <= {"aligner"} and funds(run, ROLE) > max(library.characters, SMALL_BUDGET_TOKENS)
 
 
 def _job(run: Run, library: Library, unit: str, settled: Set[Place]) -> Job:
