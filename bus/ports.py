@@ -136,6 +136,8 @@ class Blobs(Protocol):
     async def size(self, scope: str, digest: str) -> int:
         """0 if it is missing."""
 
+    async def discard(self, scope: str, digests: Collection[str]) -> None: ...
+
     async def scopes(self) -> set[str]: ...
 
     async def delete(self, *scopes: str) -> None: ...
@@ -160,6 +162,9 @@ class Keys(Protocol):
 
     async def names(self, group: str) -> list[str]:
         """Sorted."""
+
+    async def items(self, group: str) -> dict[str, bytes]:
+        """In the same order."""
 
 
 class Cache(Protocol):

@@ -36,6 +36,10 @@ class Budget(msgspec.Struct, frozen=True, kw_only=True):
 class Dispatch(msgspec.Struct, frozen=True, kw_only=True):
     window: Count = 16
     """Jobs in code that one task has on the bus at once."""
+    units_per_job: Count = 40
+    """Passages and tables that travel in one job. A job that fails is sent again unit by unit."""
+    pages_per_job: Annotated[int, Meta(ge=0)] = 24
+    """A PDF with twice as many pages is read by several workers, if the task has at most three sources. 0 is never."""
     retries: Annotated[int, Meta(ge=0, le=20)] = 2
     """Further attempts after a job in code fails."""
     retry_seconds: Seconds = 0.5
@@ -106,6 +110,8 @@ class Urls(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Fleet(msgspec.Struct, frozen=True, kw_only=True):
+    shards: Annotated[int, Meta(ge=1, le=256)] = 16
+    """The most coordinators that can share the tasks. To change it, let the tasks finish and stop every coordinator."""
     max_running_tasks: Count = 64
     """The most that [are admitted](operations.md#load), not counting those that are held, paused or wait for an
     approval. Several coordinators may overshoot it by a few."""

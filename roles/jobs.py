@@ -3,6 +3,7 @@
 from typing import TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from swarm.state import work
 from swarm.state.failure import JobError
@@ -15,18 +16,23 @@ def perform(role: str, payload: bytes, source: bytes) -> bytes:
     output: msgspec.Struct
     match role:
         case "reader":
-            from swarm.roles.reader import read
+            from swarm.roles.reader import read_job
 
-            job = _decode(payload, work.ReadInput)
-            output = read(job.name, source, job.limits)
+            output = read_job(_decode(payload, work.ReadInput), source)
+        case "pages":
+            from swarm.roles.reader.pdf import lay_out
+
+            output = lay_out(_decode(payload, work.PagesInput), source)
         case "extractor":
             from swarm.roles.extractor import extract
 
-            output = extract(_decode(payload, work.ExtractInput))
+            first = _decode(payload, work.ExtractInput)
+            output = replace(extract(first), more=tuple(map(extract, first.more)))
         case "verifier":
             from swarm.roles.verifier import verify
 
-            output = verify(_decode(payload, work.VerifyInput))
+            proposed = _decode(payload, work.VerifyInput)
+            output = replace(verify(proposed), more=tuple(map(verify, proposed.more)))
         case "aligner":
             from swarm.roles.aligner import align
 

@@ -22,6 +22,22 @@ class ReadLimits(msgspec.Struct, frozen=True, kw_only=True):
     max_numbers: int = 250_000  # Runs of digits in the text. Time and memory follow this more than the file's size.
 
 
+class PageCount(msgspec.Struct, frozen=True, kw_only=True):
+    """What a reader returns in place of a document, to have a long PDF read by ranges of pages."""
+
+    page_count: int
+
+
+class PagesInput(msgspec.Struct, frozen=True, kw_only=True):
+    blob: Sha256
+    first: int  # From 1.
+    last: int
+
+
+class LaidOut(msgspec.Struct, frozen=True, kw_only=True):
+    laid_out: bytes  # Pages, in a form that only the PDF reader knows.
+
+
 class ReadInput(msgspec.Struct, frozen=True, kw_only=True):
     """The reader returns a `Document`. It is given a blob, a URL or a short text."""
 
@@ -31,16 +47,21 @@ class ReadInput(msgspec.Struct, frozen=True, kw_only=True):
     sealed_url: dict[str, str] | None = None  # The whole of a masked `url`, by the key of each worker.
     text: str | None = None
     limits: ReadLimits
+    split_from: int | None = None  # For a PDF of so many pages or more, it may return a `PageCount`.
+    ranges: tuple[Sha256, ...] = ()  # The blobs of pages that are laid out already.
+    laid_out: tuple[LaidOut, ...] = ()  # Their content, which the worker adds.
 
 
 class ExtractInput(msgspec.Struct, frozen=True, kw_only=True):
     unit: Unit
     focus: tuple[Field, ...] = ()  # In a follow-up round: return only numbers that state one of these.
     dictionary: tuple[Entry, ...] = ()  # The user's own entries, here and below.
+    more: tuple["ExtractInput", ...] = ()  # Further units of the same job. The output has a `more` to match.
 
 
-class Extracted(msgspec.Struct, frozen=True, kw_only=True):
+class Extracted(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     candidates: tuple[Candidate, ...]
+    more: tuple["Extracted", ...] = ()
 
 
 class VerifyInput(msgspec.Struct, frozen=True, kw_only=True):
@@ -48,6 +69,7 @@ class VerifyInput(msgspec.Struct, frozen=True, kw_only=True):
     candidates: tuple[Candidate, ...]
     focus: tuple[Field, ...] = ()  # The fields whose names a follow-up round may have used as labels.
     dictionary: tuple[Entry, ...] = ()
+    more: tuple["VerifyInput", ...] = ()
 
 
 class Objection(msgspec.Struct, frozen=True, kw_only=True):
@@ -55,9 +77,10 @@ class Objection(msgspec.Struct, frozen=True, kw_only=True):
     message: str
 
 
-class Verified(msgspec.Struct, frozen=True, kw_only=True):
+class Verified(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     objections: tuple[Objection, ...]
     checks: tuple[Check, ...]
+    more: tuple["Verified", ...] = ()
 
 
 class AlignInput(msgspec.Struct, frozen=True, kw_only=True):

@@ -31,6 +31,7 @@ from swarm.runtime.records import FactRecord, Query, Records
 from swarm.runtime.reviews import forget_review
 from swarm.runtime.sources import PathLike, SourceFile, list_files, paired, upload_all
 from swarm.runtime.storage import UploadGuard
+from swarm.runtime.task_index import Indexes
 from swarm.runtime.url_secrets import sealed
 from swarm.state.result import Result
 from swarm.state.task import TASK_ID, TASK_ID_RULE, Budget, Field, Source, Task
@@ -157,8 +158,10 @@ class Client:
         """
         query = Query(text=text, period=period, unit=unit, pending=pending)
         found: list[FactRecord] = []
+        with public_errors():
+            indexes = await Indexes.on(self._bus) if task_id is None else Indexes({})
         for status in [await self.status(task_id)] if task_id is not None else reversed(await self.tasks()):
-            if limit is None or len(found) < limit:
+            if (limit is None or len(found) < limit) and query.may_find(indexes.of(status)):
                 # A login that may not read the log sees the facts of finished tasks only.
                 with public_errors(), suppress(*[Denied] * (task_id is None)):
                     found += await self._records.facts(status, query)

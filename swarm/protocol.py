@@ -22,7 +22,6 @@ Duration = Annotated[float, Meta(ge=0)]
 NULL = msgspec.Raw(b"null")
 
 SCHEMA = 1
-SHARDS = 16
 MAX_QUESTION = 200  # Characters of it in a status.
 # Control has a queue of its own, so that a full intake does not refuse a cancel.
 QUEUES: QueueLayout = {"intake": ("tasks",)} | {name: (name,) for name in ("control", "jobs", "calls", "results")}
@@ -31,17 +30,19 @@ KEPT = "done"
 STATUS_KEYS = "status"  # A TaskStatus for every task.
 OPEN_KEYS = "open"  # Guarded: a key for every task whose `done` message may not be out yet.
 CONTROL_KEYS = "control"  # On one machine, how a process sends a Control to the one that runs a task.
-PARSED_KEYS = "parsed"  # For each content hash and reader version, the blob of a task that has it parsed.
+PARSED_KEYS = "parsed"  # By the hash of a job's input, the blob of a task that has its output.
+INDEX_KEYS = "index"  # A TaskIndex for a finished task.
 EXPIRED_KEYS = "expired"  # When each task expired whose `done` message says so.
 PAUSE_KEY = "fleet", "paused"  # Guarded.
+SHARDS_KEY = "fleet", "shards"  # Guarded: how many the tasks that are open were hashed to.
 STORAGE_KEY = "fleet", "storage"
 SEALING_KEY = "fleet", "sealing"  # The public key for URLs.
 
 Hold = Literal["key", "quota", "daily", "paused"]  # Why calls wait.
 
 
-def shard_of(task_id: str) -> int:
-    return zlib.crc32(task_id.encode()) % SHARDS
+def shard_of(task_id: str, shards: int) -> int:
+    return zlib.crc32(task_id.encode()) % shards
 
 
 def task_lease(task_id: str) -> str:
@@ -87,13 +88,17 @@ class JobMessage(msgspec.Struct, frozen=True, kw_only=True):
     run: Token  # Tells this task from a removed one that had the same id.
     job: Token
     role: str
-    kind: str = "code"  # Or "link", "shortlist", "function", "search", "tools", "tool" or "call".
+    kind: str = "code"  # Or "pages", "link", "shortlist", "function", "search", "tools", "tool" or "call".
     attempt: int
     timeout_seconds: Annotated[float, Meta(gt=0, le=1e8)]
     sent_at: float  # Unix time.
-    reply: str  # The full subject for its result, for workers that do not work out shards.
+    reply: Annotated[str, Meta(pattern=r"\.[0-9]+\Z")]  # The full subject for its result.
     input: msgspec.Raw = NULL
     blob: Sha256 | None = None  # Holds the input if it is too large for a message.
+
+    @property
+    def shard(self) -> str:
+        return self.reply.rpartition(".")[2]
 
 
 class ResultMessage(msgspec.Struct, frozen=True, kw_only=True):

@@ -11,9 +11,11 @@ from corpus import report
 from model import Model
 from runs import BUDGET, SWARM, Fleet, Run, fresh, model_options
 
-from swarm.protocol import SHARDS, shard_of
+from swarm.config.settings import Fleet as FleetSettings
+from swarm.protocol import shard_of
 
 HEAD = "Units | The coordinator gets | Seconds until calls go on"
+SHARDS = FleetSettings().shards
 TASK, LATENCY_MS, SETTLE_SECONDS = "task", 200, 2
 
 
@@ -27,7 +29,7 @@ def rows(model: Model, args: Namespace) -> Iterator[str]:
                 pair = [Fleet(run, options).coordinator, run.start(*SWARM, "coordinator", *BUDGET, *options)]
                 while len(holders := _holders(run)) < SHARDS or len(set(holders.values())) < 2:
                     time.sleep(0.2)
-                victim = next(process for process in pair if process.pid == holders[shard_of(TASK)])
+                victim = next(process for process in pair if process.pid == holders[shard_of(TASK, SHARDS)])
                 run.wait(run.start(*SWARM, "submit", "report.md", "--id", TASK))
                 _await_calls(model, units)
                 victim.send_signal(blow)

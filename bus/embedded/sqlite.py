@@ -1,18 +1,21 @@
 """Logs, blobs, keys and the cache in one SQLite file. Each write is one transaction, so processes can share it."""
 
+import json
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import anyio.lowlevel
+import zstandard
 
 from swarm.bus.ports import BusError, Conflict, MissingBlob, sha256
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+PACK_BYTES = 16_000  # A blob above this is compressed.
 _PAGES_AT_ONCE = 64
-_CREATE = f"""
+_CREATE = """
 PRAGMA auto_vacuum = INCREMENTAL;
 PRAGMA journal_mode = WAL;
 BEGIN;
@@ -20,9 +23,11 @@ CREATE TABLE logs (name TEXT, position INTEGER, data BLOB NOT NULL, PRIMARY KEY 
 CREATE TABLE blobs (scope TEXT, digest TEXT, data BLOB NOT NULL, PRIMARY KEY (scope, digest));
 CREATE TABLE keys (grp TEXT, key TEXT, value BLOB NOT NULL, PRIMARY KEY (grp, key));
 CREATE TABLE cache (position INTEGER PRIMARY KEY, key TEXT UNIQUE NOT NULL, value BLOB NOT NULL);
-PRAGMA user_version = {FORMAT_VERSION};
+PRAGMA user_version = 1;
 COMMIT;
 """
+# A blob that has a size is compressed.
+_TO_VERSION_2 = "BEGIN; ALTER TABLE blobs ADD COLUMN size INTEGER; PRAGMA user_version = 2; COMMIT;"
 
 
 class Database:
@@ -33,6 +38,8 @@ class Database:
             [(version,)] = self._connection.execute("PRAGMA user_version")
             if version == 0:
                 self._connection.executescript(_CREATE)
+            if version < 2:
+                self._connection.executescript(_TO_VERSION_2)
             self._connection.execute("PRAGMA synchronous = NORMAL")
         if version > FORMAT_VERSION:
             self.close()
@@ -105,18 +112,26 @@ class SqliteBlobs:
 
     async def put(self, scope: str, data: bytes) -> str:
         digest = sha256(data)
-        await self._run("INSERT OR IGNORE INTO blobs VALUES (?, ?, ?)", scope, digest, data)
+        packed = zstandard.compress(data) if len(data) > PACK_BYTES else data
+        stored = (packed, len(data)) if len(packed) < len(data) else (data, None)
+        await self._run("INSERT OR IGNORE INTO blobs VALUES (?, ?, ?, ?)", scope, digest, *stored)
         return digest
 
     async def get(self, scope: str, digest: str) -> bytes:
-        rows = await self._run("SELECT CAST(data AS BLOB) FROM blobs WHERE scope = ? AND digest = ?", scope, digest)
-        if not rows or sha256(rows[0][0]) != digest:
-            raise MissingBlob(f"The blob {scope}/{digest} is missing or altered.")
-        return bytes(rows[0][0])
+        statement = "SELECT CAST(data AS BLOB), size FROM blobs WHERE scope = ? AND digest = ?"
+        for stored, size in await self._run(statement, scope, digest):
+            with suppress(zstandard.ZstdError):
+                if sha256(data := zstandard.decompress(stored) if size else bytes(stored)) == digest:
+                    return data
+        raise MissingBlob(f"The blob {scope}/{digest} is missing or altered.")
 
     async def size(self, scope: str, digest: str) -> int:
-        rows = await self._run("SELECT length(data) FROM blobs WHERE scope = ? AND digest = ?", scope, digest)
-        return sum(size for (size,) in rows)
+        statement = "SELECT coalesce(size, length(data)) FROM blobs WHERE scope = ? AND digest = ?"
+        return sum(size for (size,) in await self._run(statement, scope, digest))
+
+    async def discard(self, scope: str, digests: Collection[str]) -> None:
+        statement = "DELETE FROM blobs WHERE scope = ? AND digest IN (SELECT value FROM json_each(?))"
+        await self._free(statement, scope, json.dumps(list(digests)))
 
     async def scopes(self) -> set[str]:
         return {scope for (scope,) in await self._run("SELECT DISTINCT scope FROM blobs")}
@@ -154,6 +169,9 @@ class SqliteKeys:
 
     async def names(self, group: str) -> list[str]:
         return [key for (key,) in await self._run("SELECT key FROM keys WHERE grp = ? ORDER BY key", group)]
+
+    async def items(self, group: str) -> dict[str, bytes]:
+        return dict(await self._run("SELECT key, value FROM keys WHERE grp = ? ORDER BY key", group))
 
 
 class SqliteCache:

@@ -5,7 +5,9 @@ delivered to any subject. Its writes purge an earlier copy under whoever is read
 """
 
 import base64
+import re
 import secrets
+from collections.abc import Collection
 from contextlib import suppress
 from datetime import UTC, datetime
 
@@ -69,6 +71,13 @@ class NatsBlobs:
     async def size(self, scope: str, digest: str) -> int:
         _, stored = await self._find(self._described(f"{scope}/{digest}"))
         return stored.size if stored else 0
+
+    async def discard(self, scope: str, digests: Collection[str]) -> None:
+        for digest in digests:
+            stored = (await self._find(subject := self._described(f"{scope}/{digest}")))[1]
+            if stored and re.fullmatch(rf"{scope}\.[0-9a-f]+", stored.nuid):  # Its writer may have named any chunks.
+                await self._server.purge(self._stream, subject)
+                await self._server.purge(self._stream, self._chunks(stored.nuid))
 
     async def scopes(self) -> set[str]:
         return set((await self._scopes()).values())

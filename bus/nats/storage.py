@@ -1,5 +1,6 @@
 """Logs and the cache in streams of their own, and keys and leases in key-value buckets."""
 
+import asyncio
 import secrets
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -9,6 +10,7 @@ from nats.js.api import ConsumerConfig, DeliverPolicy
 from swarm.bus.nats.connection import Server, unsubscribe
 from swarm.bus.ports import Conflict, Unavailable
 
+AT_ONCE = 64  # Requests for keys.
 SHORT_LOG = 200  # Entries that are asked for one by one. A consumer is faster, but costs a cluster much to create.
 
 
@@ -108,6 +110,14 @@ class NatsKeys:
     async def names(self, group: str) -> list[str]:
         subjects = await self._server.subjects(self._stream, self._subject(group, ">"))
         return sorted(subject.removeprefix(self._subject(group, "")) for subject in subjects)
+
+    async def items(self, group: str) -> dict[str, bytes]:
+        names, found = await self.names(group), dict[str, bytes]()
+        for start in range(0, len(names), AT_ONCE):
+            some = names[start : start + AT_ONCE]
+            values = await asyncio.gather(*(self.get(group, name) for name in some))
+            found |= {name: value for name, value in zip(some, values, strict=True) if value is not None}
+        return found
 
     async def revision(self, group: str, key: str) -> tuple[int, bytes | None]:
         message = await self._server.message(self._stream, self._subject(group, key))

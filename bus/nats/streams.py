@@ -3,7 +3,7 @@
 import logging
 from typing import Any
 
-from nats.js.api import DiscardPolicy, RetentionPolicy, StreamConfig
+from nats.js.api import DiscardPolicy, RetentionPolicy, StoreCompression, StreamConfig
 from nats.js.errors import APIError, NotFoundError
 
 from swarm.bus.nats.connection import NO_ROOM, Server
@@ -18,6 +18,7 @@ CLUSTER_REPLICAS = 3
 log = logging.getLogger(__name__)
 _NEW: dict[str, Any] = {"discard": DiscardPolicy.NEW}
 _STORE: dict[str, Any] = _NEW | {"allow_rollup_hdrs": True, "allow_direct": True}
+_PACKED: dict[str, Any] = {"compression": StoreCompression.S2}  # A server before 2.10 ignores it.
 _LAST: dict[str, Any] = {"max_msgs_per_subject": 1, "allow_direct": True}
 
 
@@ -29,7 +30,7 @@ async def prepare(
     blobs = server.name("blobs")
     shared += [
         _plain(server, kept, (kept,), **_LAST | _NEW),
-        StreamConfig(name=f"OBJ_{blobs}", subjects=[f"$O.{blobs}.C.>", f"$O.{blobs}.M.>"], **_STORE),
+        StreamConfig(name=f"OBJ_{blobs}", subjects=[f"$O.{blobs}.C.>", f"$O.{blobs}.M.>"], **_STORE | _PACKED),
         _bucket(server, "starts", START_SECONDS),
         _bucket(server, "members", LEASE_SECONDS),
         _bucket(server, "keys"),  # Last, so that where it is, all are.

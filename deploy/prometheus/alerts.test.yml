@@ -7,6 +7,7 @@ tests:
     interval: 1m
     input_series:
       - {series: 'swarm_shards_held{instance="a"}', values: 8x20 16x5 8x34}
+      - {series: 'swarm_shards{instance="a"}', values: 16x60}
       - {series: 'swarm_shards_held{instance="b"}', values: 8x19 stale _x6 8x34}
       - {series: 'swarm_takeovers_total{instance="a"}', values: 0x20 16x39}
       - {series: 'swarm_queue_oldest_seconds{instance="a", role="reader"}', values: 200x60}
@@ -95,6 +96,7 @@ tests:
     interval: 1m
     input_series:
       - {series: swarm_shards_held, values: 16x9 8x9 stale}
+      - {series: swarm_shards, values: 16x19 stale}
       - {series: swarm_takeovers_total, values: 0 0 16 16 32x5}
     promql_expr_test:
       - expr: *firing

@@ -52,13 +52,13 @@ groups:
         labels: {severity: critical}
         annotations: {summary: "No coordinator answers. Tasks wait until one does."}
       - alert: SwarmShardsUnheld
-        expr: sum(swarm_shards_held) < 16
+        expr: sum(swarm_shards_held) < max(swarm_shards)
         for: 2m
         labels: {severity: critical}
         annotations: {summary: "Some shards have no coordinator, so their tasks stand still. Check NATS."}
-      # The death of one coordinator moves at most 16 shards.
+      # The death of one coordinator moves at most all the shards.
       - alert: SwarmCoordinatorsKeepDying
-        expr: sum(increase(swarm_takeovers_total[1h])) > 20
+        expr: sum(increase(swarm_takeovers_total[1h])) > 1.25 * max(swarm_shards)
         labels: {severity: warning}
         annotations: {summary: "Coordinators died or froze more than once in an hour. Check their memory and logs."}
 

@@ -1,6 +1,7 @@
 """The reader: parses a file into its text, pages and units. `_FORMATS` lists the formats."""
 
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from pathlib import PurePath
 
@@ -9,9 +10,9 @@ from swarm.roles.reader.limits import check_bytes
 from swarm.roles.reader.signatures import binary_suffix, text_suffix
 from swarm.state.document import Document
 from swarm.state.failure import JobError
-from swarm.state.work import ReadLimits
+from swarm.state.work import PageCount, ReadInput, ReadLimits
 
-__all__ = ["READER_VERSION", "SUFFIXES", "format_of", "is_text", "read"]
+__all__ = ["READER_VERSION", "SUFFIXES", "format_of", "is_text", "read", "read_job"]
 
 READER_VERSION = 8  # Part of the key of a cached document: raise it when the same bytes would read differently.
 
@@ -53,7 +54,19 @@ def is_text(name: str) -> bool:
     return _FORMATS.get(PurePath(name).suffix.lower()) in ("text", "markdown", "html", "csv")
 
 
-def read(name: str, data: bytes, limits: ReadLimits) -> Document:
+def read_job(job: ReadInput, data: bytes) -> Document | PageCount:
+    if format_of(job.name, data) != "pdf" or not 0 < len(data) <= job.limits.max_bytes:
+        return read(job.name, data, job.limits)
+    from swarm.roles.reader import pdf
+
+    if job.split_from and job.split_from <= (count := pdf.count_pages(data)) <= job.limits.max_pages:
+        return PageCount(page_count=count)
+    return read(job.name, data, job.limits, partial(pdf.parse, ranges=job.laid_out))
+
+
+def read(
+    name: str, data: bytes, limits: ReadLimits, parse: Callable[[bytes, ReadLimits], Parsed] | None = None
+) -> Document:
     """Read one source, or raise a `JobError`: empty, damaged, encrypted, unsupported, too_large or no_text."""
     from swarm.roles.reader.units import assemble  # Slow to import, and many callers need only `format_of`.
 
@@ -61,8 +74,7 @@ def read(name: str, data: bytes, limits: ReadLimits) -> Document:
     if not data:
         raise JobError("empty", "the file is empty; check that it was saved or downloaded in full")
     check_bytes(len(data), limits)
-    parse: Callable[[bytes, ReadLimits], Parsed] = import_module(f"{__name__}.{module}").parse
-    parsed = parse(data, limits)
+    parsed = (parse or import_module(f"{__name__}.{module}").parse)(data, limits)
     if not parsed.blocks:
         raise JobError("no_text", "the file has no text to read; if pictures or scripts draw it, save a copy with text")
     return assemble(parsed, limits)

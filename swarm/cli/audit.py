@@ -51,6 +51,9 @@ def run(
     max_tokens: MaxTokens = None,
     concurrency: Concurrency = None,
     no_cache: NoCache = False,
+    watch: Annotated[
+        bool, Option("--watch", help="Audit again when a source is saved, and print what is new and what is mended.")
+    ] = False,
     estimate: Annotated[
         bool, Option("--estimate", help="Print the expected calls, tokens and cost; call nothing.")
     ] = False,
@@ -76,7 +79,13 @@ def run(
         show_estimate(request, profile, file, overrides, json=json)
     else:
         client = Client(local=True, profile=profile, config=file, overrides=overrides)
-        audit(client, request, OutputOptions(out, json, fail_on, baseline, annotate), local=True)
+        delivery = OutputOptions(out, json, fail_on, baseline, annotate)
+        if watch:
+            from swarm.cli.handlers import watch as watching
+
+            watching.watch(client, request, delivery)
+        else:
+            audit(client, request, delivery, local=True)
 
 
 def submit(

@@ -164,6 +164,22 @@ def _decided(result: Result, baseline: Baseline) -> list[str]:
     ]
 
 
+def change_lines(before: Result, after: Result, time: str) -> list[str]:
+    """A finding is mended only if the sources were read and compared again."""
+    if after.error or any(source.error for source in after.sources):
+        return [f"{time}  not audited", *_listed([gap_line(gap) for gap in after.gaps] or [one_line(after.reason)])]
+    earlier, now = ({finding.id for finding in result.findings} for result in (before, after))
+    new = [_finding(finding) for finding in after.findings if finding.id not in earlier]
+    gone = [_finding(finding) for finding in before.findings if finding.id not in now]
+    gaps = [gap_line(gap) for gap in after.gaps if gap not in before.gaps]
+    lines = [
+        f"{time}  {severities(after.findings) if after.findings else 'no findings'}; checked {checked(after.numbers)}"
+    ]
+    for title, items in {"New": new, "Not seen" if gaps else "Mended": gone, "New gaps": gaps}.items():
+        lines += [f"{title:<10}{len(items):,}", *_listed(items)] if items else []
+    return lines if len(lines) > 1 else [f"{lines[0]}; nothing is new or mended"]
+
+
 def gone_lines(gone: Sequence[ReviewerNote], is_all_checked: bool) -> list[str]:
     items = [f"{verdict_of(item) or 'noted'}: {item.message} [{item.finding[:SHORT_ID]}]" for item in gone]
     number = count(len(gone), "decided finding")

@@ -94,6 +94,11 @@ class SourceRead(msgspec.Struct, frozen=True, kw_only=True, tag=True):
     at: str | None = None  # For a URL, whose content is that of a moment.
 
 
+class PagesLaidOut(msgspec.Struct, frozen=True, kw_only=True, tag=True):
+    source: str
+    blobs: tuple[str, ...]  # They are not kept past the end of the task.
+
+
 class CandidatesProposed(msgspec.Struct, frozen=True, kw_only=True, tag=True):
     unit: str
     by: str
@@ -177,7 +182,7 @@ class FieldsLinked(msgspec.Struct, frozen=True, kw_only=True, tag=True):
 Verdict = (
     SourceRead | CandidatesProposed | UnitJudged | UnitFailed | FactsAligned | FieldsLinked | JobsQueued
     | ReportWritten | ProposalsJudged | PairsJudged | SummaryAnswered | GivenUp | ModelDown | SourcesFound
-    | ModelAdapted | WarningsExplained | ResearchEvent
+    | ModelAdapted | WarningsExplained | PagesLaidOut | ResearchEvent
 )  # fmt: skip
 
 

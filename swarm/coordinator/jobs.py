@@ -10,7 +10,8 @@ from swarm.state.facts import Candidate, Place
 from swarm.state.research import SourceQuery
 from swarm.state.statements import Proposal
 
-CodeKind = Literal["", "link", "shortlist", "function", "search", "tools", "tool"]  # "" is the role's own work.
+# "" is the role's own work.
+CodeKind = Literal["", "pages", "link", "shortlist", "function", "search", "tools", "tool"]
 CallKind = Literal[
     "label", "propose", "judge", "pairs", "shares", "explain", "write", "hints", "plan", "cover", "turn", "answer"
 ]
@@ -25,7 +26,7 @@ class Job(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     about: str = ""  # The id of its source, unit, sub-question or action, or the summarizer's key for it.
     focus: tuple[int, ...] = ()  # In a follow-up round, the required fields that it looks for.
     where: tuple[str, int | None] | None = None  # The source and page of its unit.
-    part: Span | None = None  # The sentences that it covers, if not the whole unit.
+    part: Span | None = None  # The sentences or pages that it covers, if not the whole unit or source.
     numbers: tuple[Span, ...] = ()  # Those to label.
     statements: int = 0  # The most to ask for.
     rejected: tuple[str, ...] = ()  # On a second try, what was wrong with the first.
@@ -45,6 +46,11 @@ class Job(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def is_call(self) -> bool:
         return self.kind in _CALLS
+
+    @property
+    def has_fallback(self) -> bool:
+        """Whether other jobs do its work if it fails."""
+        return self.kind == "pages" or bool(self.parts and not self.kind)
 
     @property
     def is_research(self) -> bool:

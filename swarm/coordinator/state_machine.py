@@ -92,8 +92,8 @@ def decide(playbook: Playbook, message: Message, now: Now) -> list[Event]:
             return call_lifecycle.decide(playbook, message, now.spent, now.at)
     if late := check_time(now.spent - run.earlier_seconds, run.opened.settings.budget.max_seconds):
         return _cut_short(playbook, now, *late)
-    if run.question and len(playbook.library.documents) < len(run.read):
-        return []  # Research goes on from a source's text, which the shell has yet to load.
+    if (run.question or run.is_idle) and len(playbook.library.documents) < len(run.read):
+        return []  # What comes next depends on a source's text, which the shell has yet to load.
     if expired := playbook.overdue(now):
         return expired
     if early := playbook.meanwhile(now):

@@ -51,6 +51,7 @@ class Run:
     calls: CallState = field(default_factory=CallState)
 
     read: dict[str, ev.SourceRead] = field(default_factory=dict)
+    ranges: dict[str, list[str]] = field(default_factory=dict)  # By source: the blobs of its pages that are laid out.
     units: set[str] = field(default_factory=set)
     processed: set[str] = field(default_factory=set)
     failed_units: dict[str, str] = field(default_factory=dict)  # With the message for each.
@@ -218,7 +219,8 @@ def apply(run: Run, event: Event) -> None:
             run.open[event.job].retrying = True
             run.open[event.job].due = event.retry_at
         case ev.JobFailed():
-            run.failed[event.job] = run.open.pop(event.job).job, event.failure
+            if not (job := run.open.pop(event.job).job).has_fallback:
+                run.failed[event.job] = job, event.failure
         case ev.CallSent():
             run.calls.send(event)
         case ev.CallEnded():
@@ -238,6 +240,8 @@ def apply(run: Run, event: Event) -> None:
             run.opened = replace(run.opened, settings=replace(settings, models=settings.models | {event.model: model}))
         case ev.SourcesFound():
             run.opened = replace(run.opened, sources=(*run.opened.sources, *event.sources))
+        case ev.PagesLaidOut():
+            run.ranges.setdefault(event.source, []).extend(event.blobs)
         case ev.SourceRead():
             run.read[event.source] = event
             run.units.update(event.units)
@@ -350,7 +354,7 @@ def _queue(run: Run, jobs: Iterable[Job], *, first: bool = False) -> None:
         if job.is_research:
             run.research.queued.add(job.id)
         elif job.role == "extractor" and not job.kind:
-            run.given.add(("", job.about))
+            run.given.update(("", piece.about) for piece in job.parts or (job,))
 
 
 def _drop_jobs(run: Run) -> None:
@@ -363,13 +367,12 @@ def _drop_jobs(run: Run) -> None:
 def _reopen(run: Run, event: ev.TaskReopened) -> None:
     """Code's jobs follow from the state once their failures are forgotten. Those of steps are redone as they are."""
     undone = [*(job for job, _ in run.failed.values()), *run.dropped.values()]
-    run.redo |= {
-        job.id: job for job in undone if job.kind not in ("", "link", "shortlist", "write") and not job.is_research
-    }
+    steps = (job for job in undone if job.kind not in ("", "pages", "link", "shortlist", "write"))
+    run.redo |= {job.id: job for job in steps if not job.is_research}
     run.store.release({job.id.replace("verify", "extract") for job, _ in run.failed.values()})
     run.tried -= {(index, job.about) for job in undone for index in job.focus if not job.kind}
     run.given -= {("", unit) for unit in run.units - run.processed}
-    run.failed, run.dropped, run.failed_units, run.answers, run.started = {}, {}, {}, {}, {}
+    run.failed, run.dropped, run.failed_units, run.answers, run.started, run.ranges = {}, {}, {}, {}, {}, {}
     run.calls = CallState(ledger=run.calls.ledger)
     run.new_facts = run.new_facts_so_far
     run.retries, run.earlier_rounds, run.earlier_seconds = run.retries + 1, run.round, event.at

@@ -57,6 +57,7 @@ class FleetGauges:
             "swarm_task_idle_seconds", "The longest that one of this coordinator's tasks has stood still."
         )
         self._shards = gauge("swarm_shards_held", "Shards that this coordinator holds.")
+        self._all_shards = gauge("swarm_shards", "Shards in the fleet.")
         self._tasks = gauge("swarm_tasks_running", "Tasks that this coordinator runs.")
         self._held = gauge("swarm_tasks_held", "Those of them whose calls are held.", reason=get_args(Hold))
         self._calls = gauge("swarm_calls_in_flight", "Calls that this coordinator has out.", role=roles)
@@ -77,6 +78,7 @@ class FleetGauges:
         for resource, share in shares(standing.drawn, self._fleet.daily_tokens, self._fleet.daily_cost).items():
             self._daily.labels(resource).set(share)
         self._shards.set(standing.shards)
+        self._all_shards.set(self._fleet.shards)
         self._tasks.set(standing.tasks)
         for reason in get_args(Hold):
             self._held.labels(reason).set(standing.held.get(reason, 0))

@@ -26,6 +26,7 @@ class Member(msgspec.Struct, frozen=True, kw_only=True):
     pid: int = 0
     roles: tuple[str, ...] = ()
     shards: tuple[int, ...] = ()
+    all_shards: int = 16  # In its fleet.
     busy: int = 0  # A worker's jobs, or a coordinator's tasks.
     processes: int = 2  # How many jobs in code a worker does at once.
     key: str = ""  # A worker's public key, for what only it may read.

@@ -1,4 +1,4 @@
-"""The audit's jobs in code: read, extract, verify and align."""
+"""The audit's jobs in code after reading: extract, verify and align."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,34 +14,22 @@ from swarm.coordinator.library import Library
 from swarm.coordinator.playbook import CodeJob, Output
 from swarm.coordinator.task_state import Run
 from swarm.playbooks import outcome
-from swarm.playbooks.gaps import reading_id
-from swarm.protocol import Malformed, decode
+from swarm.playbooks.batches import batched
+from swarm.protocol import decode
 from swarm.state import work
 from swarm.state.checks import Check, PlacedCheck
-from swarm.state.document import Document
 from swarm.state.facts import Place, Sighting
 from swarm.state.failure import Failure
 from swarm.state.fields import rank_units
 from swarm.state.gate import Gate, Writer
 from swarm.state.store import reading_order
 from swarm.state.task import Field
-from swarm.state.text.language import is_chinese
 
 
 class _Proposals(msgspec.Struct):
     """`work.Extracted` with its items left undecoded, so that one bad candidate does not cost the others."""
 
     candidates: list[msgspec.Raw]
-
-
-def reading_jobs(run: Run) -> tuple[Job, ...]:
-    readable = (s for s in run.opened.sources if s.blob or s.text or (s.url and run.opened.settings.urls.enabled))
-    jobs = (reading_job(run, source.id) for source in readable)
-    return tuple(job for job in jobs if job.about not in run.read and job.id not in run.failed)
-
-
-def reading_job(run: Run, source: str) -> Job:
-    return Job(id=reading_id(run, source), role="reader", about=source)
 
 
 def extraction_jobs(run: Run, number: int, focus: Mapping[str, Sequence[int]]) -> tuple[Job, ...]:
@@ -68,7 +56,8 @@ def next_round(run: Run, library: Library) -> ev.RoundStarted:
                 untried = (unit for unit in rank_units(field, processed) if (index, unit) not in run.tried)
                 for unit in islice(untried, run.opened.settings.follow_up.units_per_field):
                     focus[unit].append(index)
-    return ev.RoundStarted(number=number, jobs=extraction_jobs(run, number, focus), settled=settled)
+    jobs = batched(extraction_jobs(run, number, focus), library, run.opened.settings.dispatch.units_per_job)
+    return ev.RoundStarted(number=number, jobs=tuple(jobs), settled=settled)
 
 
 def closing_jobs(run: Run) -> tuple[Job, ...]:
@@ -76,20 +65,6 @@ def closing_jobs(run: Run) -> tuple[Job, ...]:
     if not run.needs_aligning or any(job.role == "aligner" and not job.kind for job, _ in run.failed.values()):
         return ()
     return (Job(id=f"align-{run.round}", role="aligner"),)
-
-
-class Read(CodeJob):
-    def input(self) -> work.ReadInput:
-        source = self.run.source(self.job.about)
-        limits = work.ReadLimits(**msgspec.structs.asdict(self.run.opened.settings.limits))
-        sealed: dict[str, str] | None = {} if source.sealed_url else None  # The runner seals it for the workers.
-        return work.ReadInput(
-            name=source.read_as, blob=source.blob, url=source.url, sealed_url=sealed, text=source.text, limits=limits
-        )
-
-    def on_output(self, output: Output, at: str) -> list[Verdict]:
-        source, document = self.run.source(self.job.about), decode(output.data, Document)
-        return [source_read(source.id, output.blob, document, at if source.url or source.kind != "given" else None)]
 
 
 class _UnitJob(CodeJob):
@@ -142,7 +117,9 @@ class Verify(_UnitJob):
         """Candidates that were never verified become pending."""
         indexes = range(len(self.run.proposed[self.job.about].candidates))
         judged = self._judged(dict.fromkeys(indexes, f"Not verified: {failure.message}"), (), at)
-        return [*super().on_failure(failure, at), replace(judged, processed=False)]
+        # A retry finds them by this job's id, which is not their proposer's if it came of a batch.
+        pending = tuple(replace(item, job=self.job.id.replace("verify", "extract")) for item in judged.pending)
+        return [*super().on_failure(failure, at), replace(judged, pending=pending, processed=False)]
 
     def _judged(self, objections: Mapping[int, str], checks: Sequence[Check], at: str) -> ev.UnitJudged:
         run, job, proposal = self.run, self.job, self.run.proposed[self.job.about]
@@ -184,23 +161,6 @@ def _comparable(run: Run) -> list[Sighting]:
         return in_order
     fresh = {unit for source, read in run.read.items() if source not in remembered for unit in read.units}
     return [found for found in in_order if found.evidence.source not in remembered or found.unit not in fresh]
-
-
-def source_read(source: str, blob: str, document: Document, at: str | None) -> ev.SourceRead:
-    if not document.is_sound():
-        raise Malformed("Its units do not stand where their placements say")
-    return ev.SourceRead(
-        source=source,
-        blob=blob,
-        title=document.title,
-        units=tuple(document.units),
-        unread_pages=document.unread_pages,
-        omissions=document.omissions,
-        chinese=is_chinese(document.text),
-        conventions=document.conventions,
-        summaries=document.summaries,
-        at=at,
-    )
 
 
 def placed_checks(checks: Iterable[Check], figures: Mapping[int, list[Sighting]]) -> tuple[PlacedCheck, ...]:

@@ -46,7 +46,7 @@ def gaps(run: Run, answers: list[FieldAnswer], facts: Iterable[Fact]) -> tuple[G
 
 
 def reading_id(run: Run, source: str) -> str:
-    return f"read{run.retries or ''}-{source}"
+    return f"read{run.retries or ''}-{source}{'-whole' * (source in run.ranges)}"
 
 
 def undone(run: Run) -> list[tuple[Job, Failure]]:
@@ -54,7 +54,7 @@ def undone(run: Run) -> list[tuple[Job, Failure]]:
     unreached = (Job(id=role, role=role, kind="shortlist") for role in run.stepped if role not in run.stepped_once)
     cut = (*run.dropped.values(), *run.redo.values(), *(unreached if run.stopped and run.read else ()))
     lost = (*run.failed.values(), *((job, _CUT_SHORT) for job in cut))
-    own = ((job, why) for job, why in lost if job.kind not in ("", "link", "hints", "tools", "tool"))
+    own = ((job, why) for job, why in lost if job.kind not in ("", "pages", "link", "hints", "tools", "tool"))
     return [(piece, why) for job, why in own for piece in job.pieces]
 
 

@@ -1,13 +1,14 @@
 """The handler of each kind of job. A new kind needs its name in coordinator/jobs.py, a class, and a line here."""
 
 from swarm.coordinator.playbook import CodeJob
-from swarm.playbooks import audit, fields, labels, pairs, proposals, steps, summary
+from swarm.playbooks import audit, fields, labels, pairs, proposals, reading, steps, summary
 from swarm.playbooks.prompted_call import PromptedCall
 from swarm.playbooks.research import excerpts, plans, short_answer, tool_calls, turns
 
 # By the job's kind, or by its role if it has none.
 CODE_JOBS: dict[str, type[CodeJob]] = {
-    "reader": audit.Read,
+    "reader": reading.Read,
+    "pages": reading.LayOut,
     "extractor": audit.Extract,
     "verifier": audit.Verify,
     "aligner": audit.Align,

@@ -12,7 +12,8 @@ from swarm.coordinator.events import Event
 from swarm.coordinator.jobs import Job
 from swarm.coordinator.playbook import CodeJob, Now, Playbook
 from swarm.coordinator.task_state import Run
-from swarm.playbooks import audit, fields, labels, outcome, steps, summary
+from swarm.playbooks import audit, fields, labels, outcome, reading, steps, summary
+from swarm.playbooks.batches import Batch
 from swarm.playbooks.kinds import CODE_JOBS, MODEL_CALLS
 from swarm.playbooks.prompted_call import PromptedCall
 from swarm.playbooks.research import approvals, waves
@@ -24,7 +25,8 @@ from swarm.state.failure import Failure
 
 class Stages(Playbook):
     def code_job(self, job: Job) -> CodeJob:
-        return CODE_JOBS[job.kind or job.role](self.run, self.library, job)
+        single = CODE_JOBS[job.kind or job.role]
+        return Batch(self.run, self.library, job, single) if job.parts else single(self.run, self.library, job)
 
     def model_call(self, job: Job) -> PromptedCall:
         return MODEL_CALLS[job.kind](self.run, self.library, job)
@@ -37,7 +39,7 @@ class Stages(Playbook):
         if run.opened.invalid:
             return [_failure(run.opened.invalid)]
         if run.round == run.earlier_rounds:
-            if jobs := audit.reading_jobs(run):
+            if jobs := reading.reading_jobs(run):
                 return [ev.JobsQueued(jobs=jobs)]
             if not (run.audited or run.is_researching):
                 return [_failure(outcome.no_source(run))]

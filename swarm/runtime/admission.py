@@ -16,7 +16,7 @@ from swarm.coordinator.task_state import Run
 from swarm.metrics.process_log import about
 from swarm.playbooks import outcome
 from swarm.playbooks.stages import Stages
-from swarm.protocol import OPEN_KEYS, STATUS_KEYS, Control, Forwarded, Malformed, TaskStatus, decode, shard_of
+from swarm.protocol import OPEN_KEYS, STATUS_KEYS, Control, Forwarded, Malformed, TaskStatus, decode
 from swarm.runtime.context import Context, timestamp
 from swarm.runtime.intake import digest_of, open_task, refused
 from swarm.runtime.records import forget_expired
@@ -86,4 +86,4 @@ def refusal(context: Context, task_id: str, why: Failure) -> Run:
 
 async def _forward(context: Context, task_id: str, asked: Control) -> None:
     message = msgspec.json.encode(Forwarded(task=task_id, control=asked))
-    await context.bus.queues.publish(f"results.{shard_of(task_id)}", message)
+    await context.bus.queues.publish(f"results.{context.shard_of(task_id)}", message)

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import msgspec
 
 from swarm.bus.ports import LEASE_SECONDS
-from swarm.protocol import PAUSE_KEY, decode, shard_of
+from swarm.protocol import PAUSE_KEY, decode
 from swarm.runtime.context import Context
 from swarm.runtime.fleet_budget import Grant, GrantTable, reshare
 from swarm.runtime.rate_limiter import caps_of
@@ -36,7 +36,7 @@ class BudgetSync:
         limiter, now = context.limiter, time.monotonic()
         elsewhere = {shard for name in live - {self._me} for shard in sheet.lines.get(name, Grant()).shards} - held
         for task in limiter.tasks():
-            if shard_of(task) in elsewhere:
+            if context.shard_of(task) in elsewhere:
                 limiter.update(task, (), now, waits=False)
         self._wished |= dict.fromkeys(limiter.awaited(), now + WANT_SECONDS)
         wanted = {

@@ -11,6 +11,7 @@ from swarm.bus.ports import Bus
 from swarm.config.loader import Config
 from swarm.coordinator.events import Event
 from swarm.coordinator.task_state import Run
+from swarm.protocol import shard_of
 from swarm.runtime.fleet_budget import DailyReserve
 from swarm.runtime.holds import Holds
 from swarm.runtime.rate_limiter import RateLimiter
@@ -43,6 +44,9 @@ class Context:
     others: int = 0  # Tasks that other coordinators run.
     running: set[str] = field(default_factory=set)  # Those that this one runs.
     expected_bytes: dict[str, int] = field(default_factory=dict)  # By task that it admitted: what it may yet store.
+
+    def shard_of(self, task_id: str) -> int:
+        return shard_of(task_id, self.config.settings.fleet.shards)
 
     def is_served(self, role: str) -> bool:
         return (

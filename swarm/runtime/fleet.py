@@ -19,11 +19,13 @@ from msgspec.structs import replace
 from swarm.bus.ports import LEASE_SECONDS, TOUCH_SECONDS, Bus, Gone, Unavailable
 from swarm.bus.retry import until_available
 from swarm.config.loader import Config
+from swarm.config.settings import Fleet
+from swarm.errors import UsageError
 from swarm.metrics.coordinator import CoordinatorMetrics
 from swarm.metrics.fleet import CoordinatorLoad
 from swarm.metrics.members import RENEW_SECONDS, Member, Presence, this_process
 from swarm.metrics.survey import survey
-from swarm.protocol import OPEN_KEYS, PAUSE_KEY, SHARDS, STORAGE_KEY, shard_of
+from swarm.protocol import OPEN_KEYS, PAUSE_KEY, SHARDS_KEY, STORAGE_KEY
 from swarm.runtime.budget_sync import BudgetSync
 from swarm.runtime.capacity import Capacity
 from swarm.runtime.context import Context
@@ -70,6 +72,7 @@ class FleetCoordinator:
     async def serve(self) -> None:
         """Until it is cancelled. Then it hands its shards back. Raises Gone if the bus has lost its streams."""
         try:
+            await until_available(self._agree_on_shards)
             async with anyio.create_task_group() as tasks:
                 await until_available(self._balance, tasks)
                 await until_available(fleet_keys, self._bus)
@@ -95,8 +98,25 @@ class FleetCoordinator:
                 for number in list(self._shards):
                     await self._hand_back(number)
 
+    async def _agree_on_shards(self) -> None:
+        """Under two numbers, a task would have two coordinators."""
+        guarded, mine = self._bus.guarded, self._fleet.shards
+        # First, so that of two that start together one sees the other.
+        await self._bus.leases.take(MEMBER + self._me.id)
+        while True:
+            stored = await guarded.get(*SHARDS_KEY)
+            if (theirs := int(stored or Fleet().shards)) == mine:
+                return
+            others = [name for name in await self._bus.leases.held() if name != MEMBER + self._me.id]
+            if await guarded.names(OPEN_KEYS) or (others and (stored or any(n.startswith(SHARD) for n in others))):
+                raise UsageError(
+                    f"This fleet has {theirs} shards, and fleet.shards is {mine}. "
+                    "To change it, let the tasks finish and stop every coordinator."
+                )
+            await guarded.swap(*SHARDS_KEY, stored, str(mine).encode())
+
     async def _balance(self, tasks: TaskGroup) -> None:
-        leases = self._bus.leases
+        leases, total = self._bus.leases, self._fleet.shards
         await leases.take(MEMBER + self._me.id)
         for number, shard in list(self._shards.items()):
             deadline = _deadline()
@@ -108,17 +128,17 @@ class FleetCoordinator:
                 log.warning("The lease on shard %d has lapsed.", number)
         held = await leases.held()
         self._live = {name.removeprefix(MEMBER) for name in held if name.startswith(MEMBER)} | {self._me.id}
-        quota, before = quota_of_shards(SHARDS, self._live, self._me.id), set(self._shards)
+        quota, before = quota_of_shards(total, self._live, self._me.id), set(self._shards)
         idlest = sorted(self._shards, key=lambda number: len(self._owners(number)))
         for number in idlest[: max(0, len(before) - quota)]:
             await self._hand_back(number)
-        for number in range(SHARDS):
+        for number in range(total):
             deadline = _deadline()
             if len(self._shards) < quota and number not in before and await leases.take(f"{SHARD}{number}"):
                 self._shards[number] = _Shard(anyio.CancelScope(deadline=deadline))
                 tasks.start_soon(self._run, number, self._shards[number])
         if before != self._shards.keys():
-            log.info("Holding %d of %d shards, among %d coordinator(s).", len(self._shards), SHARDS, len(self._live))
+            log.info("Holding %d of %d shards, among %d coordinator(s).", len(self._shards), total, len(self._live))
             await self._presence.renew()
 
     async def _run(self, number: int, shard: _Shard) -> None:
@@ -130,7 +150,9 @@ class FleetCoordinator:
             async with anyio.create_task_group() as tasks:
                 coordinator = shard.coordinator = Coordinator(self._context, tasks)
                 unfinished = await until_available(self._bus.guarded.names, OPEN_KEYS)
-                for task_id in (ours := [task_id for task_id in unfinished if shard_of(task_id) == number]):
+                for task_id in (
+                    ours := [task_id for task_id in unfinished if self._context.shard_of(task_id) == number]
+                ):
                     coordinator.adopt(task_id)
                 coordinator.start(number)
                 while any(map(coordinator.is_loading, ours)):  # noqa: ASYNC110
@@ -197,7 +219,7 @@ class FleetCoordinator:
 
     def _is_mine(self, task_id: str) -> bool:
         """Whether it is in a shard of ours, and does not run."""
-        shard = self._shards.get(shard_of(task_id))
+        shard = self._shards.get(self._context.shard_of(task_id))
         return bool(shard and shard.coordinator and not shard.coordinator.owns(task_id))
 
     def _describe(self) -> Member:
@@ -207,6 +229,7 @@ class FleetCoordinator:
         return replace(
             self._me,
             shards=shards,
+            all_shards=self._fleet.shards,
             busy=len(runners),
             parked=sum(runner.is_parked for runner in runners),
             paused=self._context.holds.paused,

@@ -1,6 +1,7 @@
 """Reads and deletes stored tasks, results and facts. It needs no coordinator."""
 
 import re
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from swarm.metrics.members import alive
 from swarm.playbooks.outcome import all_checks
 from swarm.protocol import Done, Expired, Files, Malformed, TaskStatus, decode
 from swarm.runtime.intake import task_digest
+from swarm.runtime.task_index import TaskIndex, label_of
 from swarm.runtime.task_log import TaskLog
 from swarm.state.checks import Finding
 from swarm.state.document import Document
@@ -47,15 +49,19 @@ class Query(msgspec.Struct, frozen=True, kw_only=True):
     pending: bool = False
 
     def admits(self, item: Fact | Pending) -> bool:
-        unit, more = (item.unit, (item.entity, item.basis, item.statement)) if isinstance(item, Fact) else (None, ())
-        if self.period and not (item.period or "").casefold().startswith(self.period.casefold()):
+        unit = item.unit if isinstance(item, Fact) else None
+        return self._fits(normalise(label_of(item)) if self.text else "", [item.period or ""], [unit or ""])
+
+    def may_find(self, index: TaskIndex | None) -> bool:
+        labels = index and (index.pending if self.pending else index.facts)
+        return not labels or self._fits(labels.words, labels.periods, labels.units)
+
+    def _fits(self, label: str, periods: Sequence[str], units: Sequence[str]) -> bool:
+        if self.period and not any(period.casefold().startswith(self.period.casefold()) for period in periods):
             return False
-        if self.unit and (unit or "").casefold() != self.unit.casefold():
+        if self.unit and self.unit.casefold() not in map(str.casefold, units):
             return False
-        if not self.text:
-            return True
-        label = normalise(" ".join(filter(None, (item.subject, item.period, *more))))
-        return all(word in label for word in (normalise(self.text) or self.text).split())
+        return not self.text or all(word in label for word in (normalise(self.text) or self.text).split())
 
 
 class _Findings(msgspec.Struct):
@@ -80,9 +86,9 @@ class Records:
     async def statuses(self) -> list[TaskStatus]:
         """Oldest first."""
         waiting = {subject.partition(".")[2] for subject in await self._bus.queues.waiting("tasks")}
-        stored = set(await self._bus.keys.names(protocol.STATUS_KEYS))
-        found = [await self._stored_status(task_id) for task_id in stored]
-        found += [await self.status(task_id) for task_id in waiting - stored if re.fullmatch(TASK_ID, task_id)]
+        stored = await self._bus.keys.items(protocol.STATUS_KEYS)
+        found: list[TaskStatus | None] = [await self.as_it_stands(data) for data in stored.values()]
+        found += [await self.status(task_id) for task_id in waiting - stored.keys() if re.fullmatch(TASK_ID, task_id)]
         return sorted(filter(None, found), key=lambda status: (not status.created, status.created, status.task_id))
 
     async def done(self, task_id: str) -> Done | None:
@@ -160,10 +166,12 @@ class Records:
         await self._bus.keys.delete(protocol.STATUS_KEYS, task_id)
 
     async def _stored_status(self, task_id: str) -> TaskStatus | None:
-        if (data := await self._bus.keys.get(protocol.STATUS_KEYS, task_id)) is None:
-            return None
-        status = decode(data, TaskStatus)
-        if status.state == "running" and not await self._is_run(task_id):
+        data = await self._bus.keys.get(protocol.STATUS_KEYS, task_id)
+        return None if data is None else await self.as_it_stands(data)
+
+    async def as_it_stands(self, stored: bytes) -> TaskStatus:
+        status = decode(stored, TaskStatus)
+        if status.state == "running" and not await self._is_run(status.task_id):
             jobs = msgspec.structs.replace(status.jobs, queued=status.jobs.queued + status.jobs.running, running=0)
             return msgspec.structs.replace(status, state="interrupted", jobs=jobs)
         return status
@@ -178,6 +186,7 @@ async def erase(bus: Bus, task_id: str) -> None:
     """All of a task but its blobs and its status. A cached reply goes too, since it may quote the sources."""
     await bus.cache.delete(await TaskLog(bus, task_id).cached())
     await bus.logs.delete(task_id)
+    await bus.keys.delete(protocol.INDEX_KEYS, task_id)
     await bus.notices.forget(f"done.{task_id}")
     await bus.guarded.delete(protocol.OPEN_KEYS, task_id)
 

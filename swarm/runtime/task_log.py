@@ -11,13 +11,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import msgspec
+import zstandard
 
 from swarm.bus.ports import Bus, MissingBlob, sha256
 from swarm.coordinator.events import Event
 from swarm.protocol import NULL
 
-FORMAT_VERSION = 1
-UNDECODABLE = msgspec.DecodeError, UnicodeError, RecursionError
+FORMAT_VERSION = 2  # It adds `is_packed`.
+PACK_BYTES = 16_000  # Events that are longer are compressed.
+UNDECODABLE = msgspec.DecodeError, UnicodeError, RecursionError, zstandard.ZstdError
 
 
 class LogError(Exception):
@@ -45,6 +47,7 @@ class _Body(msgspec.Struct, kw_only=True):
     spent: float
     events: msgspec.Raw = NULL
     blob: str | None = None
+    is_packed: bool = False  # Then the blob is compressed with Zstandard, or `events` is the same in base64.
     texts: msgspec.Raw = NULL  # An object of Requests and Replies, by the SHA-256 of their JSON.
     texts_blob: str | None = None
     cached: tuple[str, ...] = ()  # The keys that the task is adding to the cache, so that they can go with it.
@@ -84,7 +87,7 @@ class TaskLog:
         for number, (position, data) in enumerate(await self._bus.logs.read(self._task_id), 1):
             try:
                 body = self._take(data)
-                events = msgspec.json.decode(await self._fetched(body.events, body.blob), type=list[Event])
+                events = msgspec.json.decode(await self._events(body), type=list[Event])
                 kept = await self._fetched(body.texts, body.texts_blob) if texts else NULL
                 named = msgspec.json.decode(kept, type=dict[str, msgspec.Raw] | None) or {}
             except (*UNDECODABLE, MissingBlob, LogError) as error:
@@ -111,23 +114,33 @@ class TaskLog:
     ) -> None:
         """Raises Conflict if another writer got there first."""
         body = _Body(writer=self._writer, at=at, spent=spent, cached=tuple(cached))
-        body.events, body.blob = await self._placed(events)
-        body.texts, body.texts_blob = await self._placed(texts or None)
+        if len(encoded := msgspec.json.encode(events)) > PACK_BYTES:
+            body.is_packed, packed = True, zstandard.compress(encoded)
+            body.events, body.blob = await self._placed(msgspec.json.encode(packed), packed)
+        else:
+            body.events, body.blob = await self._placed(encoded)
+        body.texts, body.texts_blob = await self._placed(msgspec.json.encode(texts or None))
         data = msgspec.json.encode(body)
         entry = Sealed(version=FORMAT_VERSION, hash=_link(self._hash, data), body=msgspec.Raw(data))
         self._position = await self._bus.logs.append(self._task_id, msgspec.json.encode(entry), after=self._position)
         self._hash, self.spent = entry.hash, spent
 
-    async def _placed(self, content: object) -> tuple[msgspec.Raw, str | None]:
-        if len(encoded := msgspec.json.encode(content)) > self._bus.inline_bytes:
-            return NULL, await self._bus.blobs.put(self._task_id, encoded)
+    async def _placed(self, encoded: bytes, as_blob: bytes = b"") -> tuple[msgspec.Raw, str | None]:
+        if len(encoded) > self._bus.inline_bytes:
+            return NULL, await self._bus.blobs.put(self._task_id, as_blob or encoded)
         return msgspec.Raw(encoded), None
+
+    async def _events(self, body: _Body) -> bytes | msgspec.Raw:
+        data = await self._fetched(body.events, body.blob)
+        if body.is_packed:
+            return zstandard.decompress(bytes(data) if body.blob else msgspec.json.decode(data, type=bytes))
+        return data
 
     async def _fetched(self, inline: msgspec.Raw, blob: str | None) -> bytes | msgspec.Raw:
         return await self._bus.blobs.get(self._task_id, blob) if blob else inline
 
     def _take(self, data: bytes) -> _Body:
-        if (version := msgspec.json.decode(data, type=_Version).version) != FORMAT_VERSION:
+        if not 1 <= (version := msgspec.json.decode(data, type=_Version).version) <= FORMAT_VERSION:
             raise LogError(f"it has format {version}, and this version reads {FORMAT_VERSION}. Upgrade factswarm.")
         entry = msgspec.json.decode(data, type=Sealed)
         if entry.hash != entry.hash_after(self._hash):

@@ -12,7 +12,7 @@ from swarm.bus.ports import Bus
 from swarm.coordinator import events as ev
 from swarm.coordinator.library import Library
 from swarm.coordinator.task_state import Run
-from swarm.playbooks import audit
+from swarm.playbooks import reading
 from swarm.state.result import Result
 
 
@@ -26,7 +26,7 @@ async def with_recalled(bus: Bus, task_id: str, opened: ev.TaskOpened) -> tuple[
         name, blob = f"S{len(sources) + 1}", await bus.blobs.put(task_id, msgspec.json.encode(found.document))
         location = found.url or found.location
         sources.append(ev.StoredSource(id=name, kind="memory", name=found.name, read_as="", location=location))
-        reads.append(audit.source_read(name, blob, found.document, found.accessed))
+        reads.append(reading.source_read(name, blob, found.document, found.accessed))
     return replace(opened, sources=tuple(sources), trusted=recalled.trusted, preferences=recalled.preferences), reads
 
 

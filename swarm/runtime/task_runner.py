@@ -33,7 +33,7 @@ from swarm.coordinator.task_state import Run, apply, fold
 from swarm.metrics.process_log import about
 from swarm.playbooks import outcome
 from swarm.playbooks.stages import Stages
-from swarm.protocol import NULL, OPEN_KEYS, Control, Hold, JobMessage, ResultMessage, TaskStatus, decode, shard_of
+from swarm.protocol import NULL, OPEN_KEYS, Control, Hold, JobMessage, ResultMessage, TaskStatus, decode
 from swarm.runtime import task_memory
 from swarm.runtime.call_dispatcher import Batch, CallDispatcher
 from swarm.runtime.context import Context, timestamp
@@ -41,8 +41,10 @@ from swarm.runtime.inbox import Inbox, InboxMessage
 from swarm.runtime.intake import retry_settings
 from swarm.runtime.lost_calls import LostCalls
 from swarm.runtime.reply_cache import remember
+from swarm.runtime.scratch import Scratch
 from swarm.runtime.status import StatusPublisher, status_of
 from swarm.runtime.task_clock import TaskClock
+from swarm.runtime.task_index import Indexer
 from swarm.runtime.task_log import TaskLog
 from swarm.runtime.url_secrets import for_workers
 from swarm.state.document import Document
@@ -72,6 +74,8 @@ class TaskRunner:
         is_recent = time.time() - datetime.fromisoformat(task_log.at).timestamp() < START_SECONDS / 2
         self._watch = LostCalls(context.bus, run, is_local=context.is_local, has_markers=context.is_local or is_recent)
         self._clock = TaskClock(context, run, task_log.spent)
+        self._scratch = Scratch(context.bus.blobs, run)
+        self._indexer = Indexer(run)
         self._status: TaskStatus | None = None
         self._status_due = self._handled = 0.0
 
@@ -132,7 +136,9 @@ class TaskRunner:
         await task_memory.keep(self._bus, run, result, self._library)
         if self._observer and not finished_before:
             self._observer.finished(run, result, self._log.spent)
-        await self._publisher.result(run, result, timestamp())
+        await self._scratch.discard()
+        await self._indexer.store(self._bus, result, ended := timestamp())
+        await self._publisher.result(run, result, ended)
         counts = result.stop, len(result.facts), len(result.findings)
         log.info("Task %s ended as %s: %d facts, %d findings.", run.task_id, *counts, extra=self._about())
 
@@ -186,6 +192,8 @@ class TaskRunner:
             events, at=now.at, spent=now.spent, texts=batch.texts, cached=[key.entry for key in replies]
         )
         self._dispatcher.settle(events)
+        self._scratch.appended(events)
+        self._indexer.appended(events, now.spent)
         if any(map(_is_progress, events)):
             self._clock.progressed()
         if self._observer:
@@ -245,13 +253,14 @@ class TaskRunner:
             return Failed(
                 result.job, result.attempt, Failure(code="bad_output", message=str(error), retry=True), timing
             )
+        self._scratch.returned(result.job, blob)
         return Succeeded(result.job, result.attempt, Output(result.role, output, blob or ""), timing)
 
     async def _jobs(self, job_ids: Iterable[str]) -> list[tuple[str, bytes]]:
         run, messages = self._run, []
         for entry in (entries := [run.open[job_id] for job_id in job_ids if job_id in run.open]):
             work = self._playbook.code_job(entry.job).input
-            given = work() if entry.job.about else await self._compute(work)
+            given = work() if entry.job.about or entry.job.parts else await self._compute(work)
             if isinstance(given, ReadInput) and given.url:
                 source, is_local = run.source(entry.job.about), self._context.is_local
                 given = await for_workers(self._bus, run.task_id, source, given, is_local=is_local)
@@ -263,6 +272,7 @@ class TaskRunner:
         run, blob = self._run, None
         if len(payload) > self._bus.inline_bytes:
             payload, blob = NULL, await self._bus.blobs.put(run.task_id, bytes(payload))
+            self._scratch.sent(job, blob)
         message = JobMessage(
             task=run.task_id,
             run=run.opened.run,
@@ -272,7 +282,7 @@ class TaskRunner:
             attempt=attempt,
             timeout_seconds=(run.role(job.role) if job.is_call else self._playbook.code_job(job)).timeout_seconds,
             sent_at=time.time(),
-            reply=f"{run.opened.settings.nats.prefix}.results.{shard_of(run.task_id)}",
+            reply=f"{run.opened.settings.nats.prefix}.results.{self._context.shard_of(run.task_id)}",
             input=payload,
             blob=blob,
         )
@@ -296,7 +306,7 @@ class TaskRunner:
         return tuple(role for role in dict.fromkeys((*BUILT_IN_ROLES, *run.stepped)) if role not in idle | served)
 
     def _is_light(self, message: Message) -> bool:
-        """Whether it concerns one unit at most. A source, the whole store and the end of a stage may take long."""
+        """Whether it concerns one job at most. A source, the whole store and the end of a stage may take long."""
         run = self._run
         if isinstance(message, Cancel) or run.stopped or run.round == run.earlier_rounds:
             return False

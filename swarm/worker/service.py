@@ -20,7 +20,7 @@ from swarm.bus.retry import until_available
 from swarm.config.settings import Settings
 from swarm.metrics.members import Member, Presence, this_process
 from swarm.metrics.process_log import about
-from swarm.protocol import Heartbeat, JobMessage, Malformed, ResultMessage, decode, shard_of
+from swarm.protocol import Heartbeat, JobMessage, Malformed, ResultMessage, decode
 from swarm.roles import ROLES
 from swarm.roles.models.client import Caller
 from swarm.worker import calls
@@ -65,7 +65,8 @@ class Worker:
         self._observer = observer
         self._caller = Caller()
         self._tools = Tools(bus)
-        self._attempts = Attempts(bus, self._caller, self._tools, settings_of or (lambda _: settings), entry)
+        settings_of = settings_of or (lambda _: settings)
+        self._attempts = Attempts(bus, self._caller, self._tools, settings_of, entry, is_local=not roles)
         self._pool = Pool(own.processes, None if roles else Shortcut())
         self._slots = {
             "jobs": own.processes * (1 if roles else len(ROLES)),  # For each role.
@@ -149,7 +150,7 @@ class Worker:
             with suppress(Unavailable):
                 await self._beat(hand.job)
             result = await self._attempts.make(hand.role, hand.job, hand.delivery.deliveries, child)
-        await self._report(result)
+        await self._report(hand.job, result)
         await self._acknowledge(hand)
 
     async def _call(self, hand: _InHand) -> None:
@@ -159,7 +160,7 @@ class Worker:
             if not hand.is_begun:
                 return
             result = await self._attempts.make(hand.role, hand.job, 1, None)
-        await self._report(result)
+        await self._report(hand.job, result)
 
     async def _acknowledge(self, hand: _InHand) -> None:
         delivery, hand.delivery = hand.delivery, None
@@ -167,8 +168,8 @@ class Worker:
             if delivery:
                 await delivery.ack()
 
-    async def _report(self, result: ResultMessage) -> None:
-        await until_available(self._bus.queues.publish, f"results.{shard_of(result.task)}", msgspec.json.encode(result))
+    async def _report(self, job: JobMessage, result: ResultMessage) -> None:
+        await until_available(self._bus.queues.publish, f"results.{job.shard}", msgspec.json.encode(result))
         if self._observer:
             self._observer.worked(result)
         if log.isEnabledFor(level := logging.INFO if result.failure else logging.DEBUG):
@@ -187,7 +188,7 @@ class Worker:
 
     async def _beat(self, job: JobMessage) -> None:
         beat = msgspec.json.encode(Heartbeat(task=job.task, job=job.job))
-        await self._bus.notices.broadcast(f"heartbeats.{shard_of(job.task)}", beat)
+        await self._bus.notices.broadcast(f"heartbeats.{job.shard}", beat)
 
     def _describe(self) -> Member:
         roles, busy = tuple(self._roles or ()), len(self._in_hand)

@@ -28,6 +28,7 @@ from swarm.state.task import Field
 START = datetime(2025, 1, 2, 3, 4, 5)
 FLAKY = Failure(code="crashed", message="It broke.", retry=True)
 PROMPTS = {p.stem: checked_prompt(msgspec.yaml.decode(p.read_bytes()), p.name) for p in BUNDLED.glob("*.yaml")}
+SINGLY = {"dispatch": {"units_per_job": 1}}  # So that a test can fail or hold up the job of one unit.
 remembered = cache(perform)
 
 
@@ -36,7 +37,7 @@ class Scenario:
 
     def __init__(self, sources, fields=(), *, answer=None, question="", against=(), **settings):
         self.model, self.requests = answer, []
-        settings = checked(OmegaConf.to_container(OmegaConf.merge(msgspec.to_builtins(Settings()), settings)))
+        settings = checked(OmegaConf.to_container(OmegaConf.merge(msgspec.to_builtins(Settings()), SINGLY, settings)))
         sources = {name: data if isinstance(data, bytes) else data.encode() for name, data in sources.items()}
         self.blobs = {sha256(data): data for data in sources.values()}
         self.log = [
@@ -82,8 +83,9 @@ class Scenario:
     def _step(self, message):
         events = step(Stages(self.run, self.library), message, Now(self.spent, self.time_of_day()))
         self.log += events
+        loaded = len(self.library.documents)
         self._publish(event.job for event in events if isinstance(event, JobSent))
-        return events
+        return events + self._step(Tick()) if len(self.library.documents) > loaded else events
 
     def retry(self, **budget):
         settings = self.run.opened.settings

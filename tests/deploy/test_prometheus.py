@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from swarm.config.models import BUILT_IN_ROLES
-from swarm.protocol import SHARDS
 from tests.deploy.shipped import queries
 from tests.processes import EXAMPLE, eventually, free_port, passages, swarm_json
 from tests.roles.models.personas import writing
@@ -49,7 +48,7 @@ def test_the_counters_equal_the_results_and_every_query_finds_its_series(fleet, 
         "swarm_model_cost_total": usage["cost"],
         "swarm_retries_total": 1,
         "swarm_takeovers_total": 0,
-        "swarm_shards_held": SHARDS,
+        "swarm_shards_held": 16,
         "max(swarm_coordinators_alive)": 2,
         "max by (role) (swarm_workers_alive)": len(BUILT_IN_ROLES),
         "swarm_queue_depth or swarm_tasks_running": 0,

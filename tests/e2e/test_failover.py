@@ -68,7 +68,7 @@ def test_a_frozen_coordinator_loses_its_shards_and_writes_nothing_when_it_wakes(
     fleet.start("worker", "--role", "all")
     fleet.wait_for(heir, "Holding 8 of 16 shards")
     shards = next(member["shards"] for member in swarm_json("workers") if member["pid"] == frozen.pid)
-    task_id = next(name for n in range(99) if shard_of(name := f"t{n}") in shards)
+    task_id = next(name for n in range(99) if shard_of(name := f"t{n}", 16) in shards)
     swarm("submit", "a.md", "--id", task_id)
     eventually(lambda: gated.in_flight == 2)
     frozen.send_signal(signal.SIGSTOP)

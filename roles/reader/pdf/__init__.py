@@ -4,27 +4,29 @@ Each page goes through `pages` (which holds the pdfium calls), `running_headers`
 `continuations` rejoins what a page break cut, `headings` finds the sections, and `outline` makes the blocks.
 """
 
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Iterable, Iterator
+from contextlib import closing, suppress
 from itertools import groupby
 from threading import Lock
 
+import msgspec
 import pypdfium2
+import zstandard
 
-from swarm.roles.reader import ocr
+from swarm.roles.reader import READER_VERSION, ocr
 from swarm.roles.reader.blocks import Parsed
 from swarm.roles.reader.pdf.continuations import Part, extend
 from swarm.roles.reader.pdf.flow import Item, flows
 from swarm.roles.reader.pdf.layout import Loss, Page, PdfLine, PlacedTable, extent_of
 from swarm.roles.reader.pdf.orphan_headers import adopt_header
 from swarm.roles.reader.pdf.outline import blocks_and_title
-from swarm.roles.reader.pdf.pages import read_pages
+from swarm.roles.reader.pdf.pages import read_pages, text_pages
 from swarm.roles.reader.pdf.prose import PdfPassage, Printed, passages
 from swarm.roles.reader.pdf.running_headers import without_furniture
 from swarm.roles.reader.pdf.side_by_side import apart
 from swarm.roles.reader.pdf.tables import with_tables
 from swarm.state.failure import JobError
-from swarm.state.work import ReadLimits
+from swarm.state.work import LaidOut, PagesInput, ReadLimits
 
 _PDFIUM = Lock()  # It is not safe in two threads at once, even on different documents.
 _LOCKED = (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY)
@@ -35,8 +37,21 @@ _OMISSIONS = {
 }
 
 
-def parse(data: bytes, limits: ReadLimits) -> Parsed:
+def count_pages(data: bytes) -> int:
+    with _PDFIUM, closing(_open(data)) as document:
+        return len(document)
+
+
+def lay_out(job: PagesInput, data: bytes) -> LaidOut:
+    """A range of pages, for `parse` to go on from."""
+    with _PDFIUM, closing(_open(data)) as document:
+        pages = list(text_pages(document, range(max(job.first, 1), min(job.last, len(document)) + 1)))
+    return LaidOut(laid_out=zstandard.compress(msgspec.msgpack.encode((READER_VERSION, pages)), 1))
+
+
+def parse(data: bytes, limits: ReadLimits, ranges: Iterable[LaidOut] = ()) -> Parsed:
     """Raises JobError with the code encrypted, damaged, too_large or no_text."""
+    known = {page.number: page for laid_out in ranges for page in _pages_of(laid_out)}
     parts: list[Part] = []
     lost: dict[Loss, list[int]] = {loss: [] for loss in Loss}
     recognised: list[int] = []
@@ -48,7 +63,7 @@ def parse(data: bytes, limits: ReadLimits) -> Parsed:
                 "too_large",
                 f"it has {count:,} pages and the limit is {limits.max_pages:,}; split it, or raise limits.max_pages",
             )
-        for page in without_furniture(read_pages(document, limits), count):
+        for page in without_furniture(read_pages(document, limits, known), count):
             if page.recognised:
                 recognised.append(page.number)
             for loss in page.losses:
@@ -74,6 +89,15 @@ def parse(data: bytes, limits: ReadLimits) -> Parsed:
     blocks, title = blocks_and_title(parts, stated_title)
     omissions = [message.format(_listed(lost[loss])) for loss, message in _OMISSIONS.items() if lost[loss]]
     return Parsed(blocks, title, count, lost[Loss.PICTURE], ocr_pages=recognised, omissions=omissions)
+
+
+def _pages_of(part: LaidOut) -> list[Page]:
+    """None if another version laid them out."""
+    with suppress(msgspec.DecodeError, zstandard.ZstdError):
+        version, pages = msgspec.msgpack.decode(zstandard.decompress(part.laid_out), type=tuple[int, list[Page]])
+        if version == READER_VERSION:
+            return pages
+    return []
 
 
 def _listed(pages: list[int]) -> str:

@@ -1,7 +1,8 @@
 """Converts between page, upright-text and display coordinates."""
 
-from dataclasses import dataclass
 from typing import Any
+
+import msgspec
 
 # The cosine and sine of the direction in which text runs, in the page's own coordinates.
 Direction = tuple[int, int]
@@ -21,8 +22,7 @@ def upright_rect(rect: Rect, direction: Direction) -> Rect:
     return min(a, c), min(b, d), max(a, c), max(b, d)
 
 
-@dataclass(frozen=True, slots=True)
-class Frame:
+class Frame(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """A page, turned so that the text of one direction is upright."""
 
     direction: Direction

@@ -5,13 +5,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum
 
+import msgspec
+
 from swarm.roles.reader.blocks import TableRow, WordBox
 from swarm.roles.reader.pdf.frame import Frame
 from swarm.roles.reader.pdf.vocabulary import DIGIT
 
 
-@dataclass(slots=True)
-class Word:
+class Word(msgspec.Struct, array_like=True, gc=False):
     text: str
     left: float
     right: float
@@ -33,8 +34,7 @@ def boxes_of(words: Iterable[Word]) -> list[WordBox]:
     return boxes
 
 
-@dataclass(slots=True)
-class PdfPhrase:
+class PdfPhrase(msgspec.Struct, array_like=True, gc=False):
     """Words of one line that stand close together: a line of prose, or a table cell's share of the line."""
 
     words: list[Word]

@@ -1,8 +1,9 @@
 """Groups words into lines, and splits each line at its wide gaps."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import pairwise
+
+from msgspec.structs import replace
 
 from swarm.roles.reader.pdf import vocabulary as known
 from swarm.roles.reader.pdf.layout import PdfLine, PdfPhrase, Word

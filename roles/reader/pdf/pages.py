@@ -33,26 +33,34 @@ _MAX_TAB = 8  # Words. So few that run another way need no rules to be laid out 
 _MIN_GARBLED = 20  # Glyphs. Fewer are not worth giving up the page's exact text for OCR.
 
 
-def read_pages(document: pypdfium2.PdfDocument, limits: ReadLimits) -> Iterator[Page]:
-    reader = _Reader(limits.max_ocr_pages if ocr.is_available() else 0)
-    for index in range(len(document)):
-        try:
-            with closing(document[index]) as page:
-                annotations = flatten(page)
-                read = None if annotations.is_changed else reader.read(page, index + 1, annotations)
-            if read is None:
-                with closing(document[index]) as page:
-                    read = reader.read(page, index + 1, annotations)
-        except pypdfium2.PdfiumError as error:
-            raise JobError("damaged", f"its page {index + 1} is damaged; download or export it again") from error
-        yield read
+def read_pages(document: pypdfium2.PdfDocument, limits: ReadLimits, known: dict[int, Page]) -> Iterator[Page]:
+    reader = _Reader(document, limits.max_ocr_pages if ocr.is_available() else 0)
+    return (known.pop(n) if n in known else reader.page(n) for n in range(1, len(document) + 1))
+
+
+def text_pages(document: pypdfium2.PdfDocument, numbers: range) -> Iterator[Page]:
+    """Without those that need OCR, whose limit is for the whole document."""
+    reader = _Reader(document, 0)
+    return (page for page in map(reader.page, numbers) if page.number not in reader.unrecognised)
 
 
 class _Reader:
-    def __init__(self, scans: int) -> None:
+    def __init__(self, document: pypdfium2.PdfDocument, scans: int) -> None:
+        self.unrecognised: set[int] = set()
+        self._document = document
         self._scans_left = scans
 
-    def read(self, page: Any, number: int, annotations: Annotations) -> Page:
+    def page(self, number: int) -> Page:
+        try:
+            with closing(self._document[number - 1]) as page:
+                if not (annotations := flatten(page)).is_changed:
+                    return self._read(page, number, annotations)
+            with closing(self._document[number - 1]) as page:
+                return self._read(page, number, annotations)
+        except pypdfium2.PdfiumError as error:
+            raise JobError("damaged", f"its page {number} is damaged; download or export it again") from error
+
+    def _read(self, page: Any, number: int, annotations: Annotations) -> Page:
         shown, objects = Frame.as_shown(page), painted(page.raw)
         with closing(page.get_textpage()) as text_page:
             codes = list(map(raw_calls.char_code, repeat(text_page.raw), range(text_page.count_chars())))
@@ -73,10 +81,10 @@ class _Reader:
         is_bare = length <= _MAX_FOLIO and has_picture(objects, shown.box)
         seen: list[Word] | None = None
         if garbled.is_drawn and garbled.count >= _MIN_GARBLED:
-            if seen := self._recognised(page, shown, []):
+            if seen := self._recognised(page, number, shown, []):
                 words, losses = {}, losses - {Loss.FONT}
         elif is_bare or (not invisible.has_ocr_layer and is_scan(page, objects, length)):
-            seen = self._recognised(page, shown, [item for item in objects if item.kind == TEXT])
+            seen = self._recognised(page, number, shown, [item for item in objects if item.kind == TEXT])
             if not seen and (seen is None or is_bare):
                 losses.add(Loss.PICTURE)
         if seen:
@@ -101,9 +109,10 @@ class _Reader:
         is_recognised = bool(seen) or invisible.has_ocr_layer
         return replace(main, turned=turned, slanted=slanted, losses=losses, recognised=is_recognised)
 
-    def _recognised(self, page: Any, frame: Frame, known: list[Painted]) -> list[Word] | None:
+    def _recognised(self, page: Any, number: int, frame: Frame, known: list[Painted]) -> list[Word] | None:
         """The words that OCR finds besides the `known` ones, or None if it cannot be asked."""
         if not self._scans_left:
+            self.unrecognised.add(number)
             return None
         self._scans_left -= 1
         with switched(known, on=False):

@@ -1,6 +1,6 @@
 """Reads column headers that are printed vertically."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from swarm.roles.reader.pdf import vocabulary as known
 from swarm.roles.reader.pdf.frame import Frame, Rect, upright_rect

@@ -9,10 +9,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from ctypes import byref
-from dataclasses import replace
 from typing import Any
 
 import pypdfium2.raw as pdfium
+from msgspec.structs import replace
 
 from swarm.roles.reader.line_breaks import width
 from swarm.roles.reader.pdf import raw_calls

@@ -11,7 +11,7 @@ from swarm.cli.display import note, say, say_json, say_table
 from swarm.config.settings import Settings
 from swarm.metrics.members import Member, alive
 from swarm.metrics.survey import survey
-from swarm.protocol import PAUSE_KEY, SHARDS
+from swarm.protocol import PAUSE_KEY
 from swarm.runtime.backend import open_bus
 from swarm.runtime.progress import HELD
 from swarm.runtime.storage import described
@@ -26,7 +26,8 @@ def status(settings: Settings, *, json: bool) -> None:
         return say_json(found)
     coordinators = found.coordinators
     shards = len({shard for member in coordinators for shard in member.shards})
-    holding = f"{len(coordinators)}, holding {shards} of {SHARDS} shards" if coordinators else "none, so tasks wait"
+    total = max((member.all_shards for member in coordinators), default=0)
+    holding = f"{len(coordinators)}, holding {shards} of {total} shards" if coordinators else "none, so tasks wait"
     say(f"Coordinators  {holding}")
     say(f"Tasks         {sum(member.busy for member in coordinators):,} running, {found.intake:,} waiting")
     if found.storage:

@@ -150,6 +150,7 @@ def _about(tracer: Tracer, job: JobTrace) -> str:
     if (order := job.order) is None:
         return ""
     if order.role == "reader":
-        return f"{order.about} {tracer.run.source(order.about).name}"
-    source, page = order.where or (tracer.unit_sources.get(order.about, ""), None)
+        pages = f" p. {order.part.start}-{order.part.end - 1}" if order.part else ""
+        return f"{order.about} {tracer.run.source(order.about).name}{pages}"
+    source, page = order.where or (tracer.unit_sources.get(order.pieces[0].about, ""), None)
     return f"{source} p. {page}" if page else source

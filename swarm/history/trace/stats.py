@@ -1,4 +1,4 @@
-"""Statistics over many tasks. Logs are read one at a time, and only the sums are kept."""
+"""Statistics over many tasks. Only those that called a model or met trouble have their logs read, one at a time."""
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterator
@@ -12,6 +12,7 @@ from swarm.history.trace.schema import SCHEMA, Attempt, JobTrace
 from swarm.history.trace.totals import Totals
 from swarm.protocol import STATUS_KEYS, Malformed, TaskStatus
 from swarm.runtime.records import Records
+from swarm.runtime.task_index import Indexes
 
 UNKNOWN_TOOL = "(no such tool)"  # A model can make up any number of names.
 ORDERS: dict[str, Callable[[Totals], tuple[object, ...]]] = {
@@ -46,14 +47,21 @@ class Stats(msgspec.Struct, kw_only=True):
 
 async def stats(bus: Bus, since: datetime | None, order: str, *, is_local: bool) -> Stats:
     found, tables = Stats(since=since), defaultdict[str, dict[str, Row]](dict)
-    for task_id in await bus.keys.names(STATUS_KEYS):
+    records, indexes = Records(bus, local=is_local), await Indexes.on(bus)
+    for task_id, stored in (await bus.keys.items(STATUS_KEYS)).items():
         try:
-            status = await Records(bus, local=is_local).status(task_id)
-            is_old = status and since and status.created and datetime.fromisoformat(status.created) < since
+            status = await records.as_it_stands(stored)
+            is_old = since and status.created and datetime.fromisoformat(status.created) < since
         except (Malformed, ValueError) as error:
             found.damaged[task_id] = f"Its status cannot be read: {error}."
             continue
-        if status and not is_old:
+        if is_old:
+            continue
+        if (index := indexes.of(status)) and index.times is not None:
+            _count(status, found)
+            for role, (time, held) in index.times.items():
+                tables["roles"].setdefault(role, Row(name=role)).add_done(time, held)
+        else:
             await _add(bus, status, found, tables)
     found.stops = dict(sorted(found.stops.items(), key=lambda item: -item[1]))
     found.roles, found.models, found.tools = (
@@ -67,9 +75,7 @@ async def _add(bus: Bus, status: TaskStatus, found: Stats, tables: dict[str, dic
     if loaded.damage:
         found.damaged[status.task_id] = loaded.damage
         return
-    found.tasks += 1
-    ending = str(status.stop or status.state)
-    found.stops[ending] = found.stops.get(ending, 0) + 1
+    _count(status, found)
     if loaded.tracer is None:
         return
     for job in loaded.tracer.jobs.values():
@@ -80,6 +86,12 @@ async def _add(bus: Bus, status: TaskStatus, found: Stats, tables: dict[str, dic
             is_later = not row.last_failure or row.last_failure.created <= (status.created or "")
             if is_later and before != (row.failed, sum(row.failures.values())):
                 row.last_failure = Example(status.created or "", status.task_id, job.id)
+
+
+def _count(status: TaskStatus, found: Stats) -> None:
+    found.tasks += 1
+    ending = str(status.stop or status.state)
+    found.stops[ending] = found.stops.get(ending, 0) + 1
 
 
 def _shares(job: JobTrace, tools: Container[str]) -> Iterator[tuple[str, str, list[Attempt] | None]]:

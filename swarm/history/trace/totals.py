@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from swarm.protocol import RoleTime
 from swarm.state.calls import Fault
 
 if TYPE_CHECKING:
@@ -47,6 +48,14 @@ class Totals(msgspec.Struct, kw_only=True):
             self._add(attempt)
         if attempts is None and job.failure and job.state in ("dropped", "refused"):
             self._count(job.failure.code)
+
+    def add_done(self, time: RoleTime, held: float) -> None:
+        """Jobs in code that took one attempt each."""
+        self.jobs += time.attempts
+        self.attempts += time.attempts
+        self.queue_seconds += time.queue_seconds
+        self.run_seconds += time.run_seconds
+        self.longest_held_seconds = max(self.longest_held_seconds, held)
 
     def _add(self, attempt: "Attempt") -> None:
         self.attempts += 1

@@ -9,7 +9,7 @@ from swarm.coordinator.events import StoredSource
 from swarm.coordinator.research_events import Action
 from swarm.coordinator.research_state import Thread
 from swarm.coordinator.task_state import Run
-from swarm.playbooks import audit
+from swarm.playbooks import audit, reading
 from swarm.state.lang import UNSPACED, Lexicon
 from swarm.state.phrases import clip, tool_call
 from swarm.state.tools import FETCH
@@ -35,7 +35,7 @@ def go_on(run: Run, threads: Iterable[Thread]) -> list[ev.Event]:
             if links[action.id] == source.id:
                 new.append(source)
     if links:
-        reads = tuple(audit.reading_job(run, source.id) for source in new)
+        reads = tuple(reading.reading_job(run, source.id) for source in new)
         return [ev.SourcesFound(sources=tuple(new)), rev.ActionsSourced(sources=links), ev.JobsQueued(jobs=reads)]
     jobs = audit.extraction_jobs(run, run.round, {})
     return [ev.JobsQueued(jobs=jobs)] if jobs else []

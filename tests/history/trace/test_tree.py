@@ -205,7 +205,7 @@ def test_bad_input_gets_a_clear_error(database, command, args, words):
 
 
 def test_an_error_inside_the_coordinator_is_shown_though_the_log_lacks_it(command, monkeypatch, tmp_path):
-    monkeypatch.setattr("swarm.playbooks.audit.reading_jobs", lambda run: 1 / 0)
+    monkeypatch.setattr("swarm.playbooks.reading.reading_jobs", lambda run: 1 / 0)
     (tmp_path / "a.md").write_text(passages(1))
     assert command("run", "a.md", "--id", "t").code == 4
     assert re.search(r"State     finished, failed.*\n +Internal error: ZeroDivisionError", command("trace", "t").out)

@@ -9,7 +9,7 @@ from reportlab.pdfgen.canvas import Canvas
 from swarm.roles.reader import ocr, read
 from swarm.state.failure import JobError
 from swarm.state.work import ReadInput, ReadLimits
-from swarm.worker.parse_cache import _key
+from swarm.worker.output_cache import document_key
 from tests.roles.reader.helpers import grid, tables
 
 ROWS = [["Region", "2023", "2022"], ["North", "1,250", "1,100"], ["South", "830", "790"], ["Total", "2,080", "1,890"]]
@@ -50,6 +50,6 @@ def test_without_the_engine_a_scan_says_how_to_get_it(monkeypatch):
 def test_what_was_read_without_the_engine_is_not_reused_with_it(monkeypatch):
     wanted = ReadInput(name="a.pdf", blob="0" * 64, limits=ReadLimits())
     monkeypatch.setattr(ocr, "is_available", lambda: False)
-    without = _key(wanted)
+    without = document_key(wanted)
     monkeypatch.setattr(ocr, "is_available", lambda: True)
-    assert _key(wanted) != without
+    assert document_key(wanted) != without
