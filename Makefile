@@ -27,7 +27,7 @@ format: $(VENV)/.dev
 test: $(VENV)/.dev
 	$(BIN)/pytest -n 3 --dist worksteal -rs
 
-# Opt-in: needs micromamba, and downloads a 1.7B model into MODEL_DIR (by default ~/.cache/factswarm).
+# Opt-in: needs micromamba, and downloads a 3B model into MODEL_DIR (by default ~/.cache/factswarm).
 real-model-server:
 	PYTHON=$(PYTHON) benchmarks/real_model/serve.sh $(PORT)
 

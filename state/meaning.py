@@ -78,6 +78,8 @@ class Meaning(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=
         if not path:
             return None
         subject = ": ".join(path)
+        if not (self.dimensions or self.kind == "change" or (self.measure and self.measure.role == "qualifier")):
+            return subject
         for qualifier in self.texts("qualifier"):
             subject += qualifier if has_han(qualifier) else f" {qualifier}"
         narrowing = [label.text for label in self.dimensions if label.role in asides]
@@ -87,6 +89,8 @@ class Meaning(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=
         return subject + "".join(f" ({text})" for text in narrowing)
 
     def _path(self, *, with_caption: bool) -> list[str]:
+        if not self.dimensions:
+            return [self.measure.text] if self.measure else []
         ranked = [(_PATH[label.role], label) for label in self.labels if label.role in _PATH]
         if self.measure and self.measure.role not in _PATH:
             ranked.append((_LEADING_COLUMN, self.measure))
@@ -96,6 +100,8 @@ class Meaning(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=
 
     @property
     def shown_basis(self) -> str | None:
+        if not (self.basis or self.direction):
+            return None
         language = UNSPACED if self.measure and has_han(self.measure.text) else DEFAULT
         bases = [say(language, "parent_company") if name == PARENT else name for name in self.basis]
         return ", ".join(sorted([*bases, *[DECREASE] * (self.direction == "fall")])) or None

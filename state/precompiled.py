@@ -7,7 +7,6 @@ user's.
 import _sre  # type: ignore[import-not-found]
 import atexit
 import marshal
-import os
 import re
 from collections.abc import Callable, Hashable
 from contextlib import suppress
@@ -51,12 +50,13 @@ def keep() -> None:
     """Saves those that are new, unless the folder is read-only."""
     if _new:
         _kept.cache_clear()  # Another process may have saved some.
-        known, draft = _kept() if len(_kept()) < _MAX_KEPT else {}, _PATH.with_suffix(f".{os.getpid()}")
+        known = _kept() if len(_kept()) < _MAX_KEPT else {}
         known |= _new
         _new.clear()
+        draft = _PATH.with_suffix(f".{xxhash.xxh3_64_hexdigest(data := marshal.dumps(known))}")
         with suppress(OSError):
             draft.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(marshal.dumps(known))
+            draft.write_bytes(data)
             draft.replace(_PATH)
 
 

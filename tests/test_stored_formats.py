@@ -61,8 +61,8 @@ async def test_an_altered_log_is_not_resumed(stored):
 
 
 async def test_a_database_from_a_later_version_is_refused_by_name(stored):
-    stored.execute("PRAGMA user_version = 2")
-    with pytest.raises(swarm.SwarmError, match="format 2"):
+    stored.execute("PRAGMA user_version = 99")
+    with pytest.raises(swarm.SwarmError, match="format 99"):
         async with swarm.Client():
             pass
 

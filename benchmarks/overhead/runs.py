@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from swarm.cli.handlers.up import find_nats_server, is_listening
 
@@ -19,11 +19,18 @@ SWARM = (sys.executable, "-P", "-m", "swarm")
 BUDGET = ("--set", "budget.max_tokens=10000000000")
 
 
+class Usage(NamedTuple):
+    wall: float
+    cpu: float  # With the children's.
+    megabytes: float  # The peak of the largest process.
+
+
 class Run:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         own = ("NATS_", "SWARM_", "OPENAI_", "ANTHROPIC_", "LANGSMITH_", "LANGCHAIN_")
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(own)}
+        self.env.pop("PYTHONDONTWRITEBYTECODE", None)
         self.env |= {"SWARM_HOME": str(folder / "home"), "no_proxy": "127.0.0.1"}
         self.live: list[subprocess.Popen[bytes]] = []
 
@@ -41,9 +48,15 @@ class Run:
         _, status, used = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         self.live.remove(process)
+        self._peak_mb = used.ru_maxrss / 1e3
         if process.returncode not in ((0, 1, 3) if may_find else (0,)) and not stop:
             sys.exit(f"{process.args} ended with {process.returncode}:\n{(self.folder / 'log').read_text()[-3000:]}")
         return used.ru_utime + used.ru_stime
+
+    def timed(self, *command: object) -> Usage:
+        started, process = time.monotonic(), self.start(*command)
+        seconds = self.wait(process, may_find=True)
+        return Usage(time.monotonic() - started, seconds, self._peak_mb)
 
     def result(self) -> dict[str, Any]:
         """A run that left work undone would look cheap."""
@@ -71,9 +84,11 @@ class Fleet:
 
 
 @contextmanager
-def fresh(report: str = "") -> Iterator[Run]:
+def fresh(report: str = "", code: Path | None = None) -> Iterator[Run]:
+    """`code` is another checkout, to run in place of the one that is installed."""
     with tempfile.TemporaryDirectory() as folder:
         run = Run(Path(folder))
+        run.env |= {"PYTHONPATH": str(code)} if code else {}
         (run.folder / "report.md").write_text(report, encoding="utf-8")
         try:
             yield run
@@ -95,6 +110,13 @@ def model_options(url: str, concurrency: int, *more: str, call_each: bool = True
 
 def resident_mb(process: subprocess.Popen[bytes]) -> float:
     return int(Path(f"/proc/{process.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def cpu_so_far(pid: int) -> float:
+    """Of a live process and its children."""
+    ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].split()[11:15]
+    children = [child for path in Path(f"/proc/{pid}/task").glob("*/children") for child in path.read_text().split()]
+    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK") + sum(cpu_so_far(int(child)) for child in children)
 
 
 def _await_rest(processes: Sequence[subprocess.Popen[bytes]]) -> None:

@@ -67,7 +67,7 @@ def labels_right(result: swarm.Result, expected: dict[str, tuple[str, str]]) -> 
 
 
 def measure(source: Path, api: str | None, url: str) -> None:
-    model = api and f"{api}:smollm2"
+    model = api and f"{api}:smollm3"
     settings = [
         f"providers.openai.base_url={url}/v1",
         f"providers.anthropic.base_url={url}",

@@ -1,5 +1,6 @@
 """The `swarm` command. The files here declare commands and options, and import `handlers` only when one runs."""
 
+import atexit
 import gc
 import io
 import logging
@@ -13,35 +14,47 @@ from swarm.cli import approve, audit, decide, evaluation, fleet, mcp, memory, re
 from swarm.cli.options import Exit
 from swarm.errors import SwarmError, UsageError
 
-app = typer.Typer(
-    help="Audit long reports: facts with exact sources, the numbers that contradict each other, and the gaps.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+COMMANDS: dict[str, Callable[..., None]] = {
+    command.__name__: command
+    for command in (
+        *(audit.run, audit.submit, audit.resume, audit.retry),
+        *(tasks.ls, tasks.status, tasks.facts, tasks.cancel, tasks.rm),
+        *(settings.config, settings.doctor, approve.approve),
+        *(fleet.coordinator, fleet.worker, fleet.workers, fleet.pause, fleet.up),
+        *(decide.decide, serve.serve, mcp.mcp, trace.trace, trace.stats, replay.replay, replay.diff),
+    )
+} | {"eval": evaluation.evaluate}
 
 
-COMMANDS: tuple[Callable[..., None], ...] = (
-    *(audit.run, audit.submit, audit.resume, audit.retry),
-    *(tasks.ls, tasks.status, tasks.facts, tasks.cancel, tasks.rm),
-    *(settings.config, settings.doctor, approve.approve),
-    *(fleet.coordinator, fleet.worker, fleet.workers, fleet.pause, fleet.up),
-    *(decide.decide, serve.serve, mcp.mcp, trace.trace, trace.stats, replay.replay, replay.diff),
-)
-for command in COMMANDS:
-    app.command()(command)
-app.command("eval")(evaluation.evaluate)
-app.add_typer(memory.app, name="memory")
+def application(only: str | None = None) -> typer.Typer:
+    """With `only` that command, since each takes time to set up."""
+    made = typer.Typer(
+        help="Audit long reports: facts with exact sources, the numbers that contradict each other, and the gaps.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+        callback=lambda: None,  # Or a lone command would be run without its name.
+    )
+    for name, command in COMMANDS.items():
+        if only not in COMMANDS or name == only:
+            made.command(name)(command)
+    if only not in COMMANDS:
+        made.add_typer(memory.app, name="memory")
+    return made
+
+
+app = application()
 
 
 def main() -> None:
-    gc.set_threshold(50_000, 20, 100)  # By default the collector walks a large task's state again and again.
+    gc.set_threshold(200_000, 20, 100)  # By default the collector walks a large task's state again and again.
+    atexit.register(gc.freeze)  # And once more on the way out.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # For a terminal whose encoding lacks a character.
     try:
-        app(prog_name="swarm")
+        application(next(iter(sys.argv[1:]), None))(prog_name="swarm")
     except SwarmError as error:
         typer.echo(f"swarm: {error}", err=True)
         sys.exit(Exit.BAD_INPUT if isinstance(error, UsageError) else Exit.INTERNAL)

@@ -1,6 +1,7 @@
 """The report's jobs: written by code alone, or by the summarizer's model one call at a time."""
 
 from itertools import islice
+from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 import msgspec
@@ -15,16 +16,18 @@ from swarm.playbooks.research import short_answer
 from swarm.protocol import Malformed, decode
 from swarm.roles.models.prompts import Ask
 from swarm.roles.summarizer import summarize
-from swarm.roles.summarizer.model_summary import SummaryLimits, SummaryWriter
 from swarm.state import work
 from swarm.state.calls import Fault
 from swarm.state.failure import Failure
 from swarm.state.store import FactStore
 from swarm.state.work import SummarizeInput
 
+if TYPE_CHECKING:  # Slow to import, and needed only with a model.
+    from swarm.roles.summarizer.model_summary import SummaryLimits, SummaryWriter
+
 MIN_BYTES, MIN_TOKENS = 600, 400
 # A task's facts stand still from its stop to its report, so they are ranked once and not for each call.
-_WRITINGS: WeakKeyDictionary[FactStore, tuple[ev.TaskStopped | None, SummaryWriter]] = WeakKeyDictionary()
+_WRITINGS: WeakKeyDictionary[FactStore, tuple[ev.TaskStopped | None, "SummaryWriter"]] = WeakKeyDictionary()
 
 
 class Summarize(CodeJob):
@@ -84,7 +87,9 @@ def go_on(run: Run) -> ev.Verdict:
     return ev.JobsQueued(jobs=tuple(jobs))
 
 
-def _writing(run: Run) -> SummaryWriter:
+def _writing(run: Run) -> "SummaryWriter":
+    from swarm.roles.summarizer.model_summary import SummaryWriter
+
     stopped, writing = _WRITINGS.get(run.store, (None, None))
     if writing is None or stopped is not run.stopped or writing.room != room(run):
         writing = SummaryWriter(job_input(run), room(run))
@@ -92,8 +97,10 @@ def _writing(run: Run) -> SummaryWriter:
     return writing
 
 
-def room(run: Run) -> SummaryLimits:
+def room(run: Run) -> "SummaryLimits":
     """From the share that was held back, not from what is left, so that the same facts make the same requests."""
+    from swarm.roles.summarizer.model_summary import SummaryLimits
+
     budget, role = run.opened.settings.budget, run.role("summarizer")
     assert role.model
     context = run.opened.settings.options(role.model).context_tokens

@@ -53,7 +53,7 @@ def answer(call: ChildRequest) -> ChildReply:
 
 def main() -> None:
     answer_pings(int(sys.argv[1]))
-    gc.set_threshold(50_000)
+    gc.set_threshold(200_000, 20, 100)
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Whatever a library prints must not land among the frames.
     with open(os.devnull, "w") as nowhere:  # noqa: PTH123

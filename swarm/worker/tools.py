@@ -10,7 +10,7 @@ from swarm.bus.ports import START_SECONDS, Bus
 from swarm.bus.retry import until_available
 from swarm.config.settings import Settings
 from swarm.protocol import JobMessage, decode
-from swarm.roles.tools import Toolbox
+from swarm.roles.tools.toolbox import Toolbox
 from swarm.state.failure import JobError
 from swarm.state.tools import ListInput, ToolInput
 from swarm.worker.calls import claim

@@ -101,6 +101,8 @@ class Scenario:
                 reply = Reply(text=text, tokens=Tokens(input_bytes(payload) // 4, len(text) // 4))
             return call_lifecycle.Answered(job.id, attempt, reply)
         source = self.blobs[msgspec.json.decode(payload)["blob"]] if job.role == "reader" else b""
+        if job.role == "reader" and (ranges := (given := json.loads(payload)).get("ranges")):
+            payload = json.dumps(given | {"laid_out": [json.loads(self.blobs[blob]) for blob in ranges]}).encode()
         if job.kind == "search":
             source = self.documents(payload)
         try:

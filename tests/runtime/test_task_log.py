@@ -59,8 +59,8 @@ async def test_the_first_altered_entry_is_named(bus, events, change):
 
 
 async def test_a_log_from_a_later_version_is_refused_by_name(bus, events):
-    await rewrite(bus, lambda entries: [b'{"version": 2, "anything": []}'])
-    with pytest.raises(LogError, match="format 2"):
+    await rewrite(bus, lambda entries: [b'{"version": 99, "anything": []}'])
+    with pytest.raises(LogError, match="format 99"):
         await TaskLog(bus, "t").read()
 
 

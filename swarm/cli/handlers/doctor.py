@@ -107,7 +107,7 @@ async def _bus(settings: Settings) -> Check:
 
 async def _tools(settings: Settings) -> list[Check]:
     """Starts each server and asks for its tools. None is called."""
-    from swarm.roles.tools import Toolbox
+    from swarm.roles.tools.toolbox import Toolbox
 
     async with anyio.create_task_group() as servers:
         listed = await Toolbox(settings, servers).list(None)

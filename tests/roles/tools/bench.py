@@ -9,7 +9,7 @@ import msgspec
 import pytest
 
 from swarm.config.settings import Settings
-from swarm.roles.tools import Toolbox
+from swarm.roles.tools.toolbox import Toolbox
 from swarm.state.failure import JobError
 from swarm.state.tools import ToolInput
 from tests.processes import PATIENCE, eventually, free_port, is_listening

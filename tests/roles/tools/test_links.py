@@ -4,7 +4,7 @@ import anyio
 import pytest
 
 from swarm.config.loader import Config
-from swarm.roles.tools import Toolbox
+from swarm.roles.tools.toolbox import Toolbox
 from swarm.state.tools import ToolInput
 from tests.roles.tools.server import tool_file
 
