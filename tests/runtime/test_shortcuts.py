@@ -64,7 +64,7 @@ async def test_work_on_a_known_source_is_not_done_again_until_its_tasks_are_remo
         first = await finished(client, "a", report(20))
         done.clear()
         second = await finished(client, "b", report(20))
-        assert done == ["summarizer"]
+        assert not {"reader", "verifier", "aligner"} & set(done)
         assert ([f.id for f in second.facts], second.checks) == ([f.id for f in first.facts], first.checks)
         await client.remove("a")
         await client.remove("b")

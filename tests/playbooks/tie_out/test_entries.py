@@ -79,7 +79,7 @@ def test_a_source_that_was_not_read_is_a_gap_until_a_retry_reads_it():
 
 def test_an_estimate_does_not_grow_with_the_sources():
     written()
-    Path("notes.md").write_text("Leases were $9.7 million in 2021.\n")
+    Path("notes.md").write_text("".join(f"Leases were ${n}.7 million in {1900 + n}.\n\n" for n in range(99)))
     sides = ((), ("--against", "notes.md"), ("notes.md",))
     found = (swarm_json("run", "draft.md", *words, "--model", "openai:mock", "--estimate") for words in sides)
     alone, tied, both = (line["estimate"]["by_role"][0]["calls"] for [line] in found)
