@@ -4,6 +4,7 @@ The string under a key, here and in the modules beside this, is its entry in doc
 """
 
 import re
+from functools import lru_cache
 from typing import Annotated, Literal, Self
 
 import msgspec
@@ -290,7 +291,12 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
         return msgspec.structs.replace(self, nats=self.nats.masked())
 
     def as_yaml(self) -> str:
-        return msgspec.yaml.encode(self.masked()).decode()
+        return _as_yaml(msgspec.json.encode(self.masked()))
+
+
+@lru_cache(maxsize=8)  # It took longer than all else that a coordinator does for a small task.
+def _as_yaml(settings: bytes) -> str:
+    return msgspec.yaml.encode(msgspec.json.decode(settings)).decode()
 
 
 def mask_url(url: str) -> str:

@@ -123,6 +123,8 @@ def _settings(task: Task, config: Config) -> Settings:
         tools = tuple(tool for tool in (SOURCES, CALCULATE) if research.tools is None or tool in research.tools)
         memory = replace(settings.memory, namespace=None)
         settings = replace(settings, research=replace(settings.research, tools=tools), memory=memory)
+    if settings == ceiling:
+        return ceiling
     settings = checked(msgspec.to_builtins(settings))
     _check_offered(set(settings.models_in_use()), ceiling)
     return settings

@@ -25,6 +25,7 @@ from tests.processes import (
     swarm,
     swarm_json,
 )
+from tests.stored import unpacked
 
 GOOD = "Revenue was $4.2 million in 2023."
 MISTAKES = {  # As listed in examples/README.md.
@@ -209,7 +210,7 @@ def test_a_password_reaches_no_output_and_no_stored_file(own_home, monkeypatch):
     runs = [swarm("config"), swarm("run", write("a.md")), swarm("submit", "a.md")]
     assert all("***@127.0.0.1" in done.stdout + done.stderr for done in (runs[0], runs[2]))
     assert not any("hunter2" in done.stdout + done.stderr for done in runs)
-    assert not any(b"hunter2" in path.read_bytes() for path in own_home.rglob("*") if path.is_file())
+    assert not any(b"hunter2" in unpacked(path) for path in own_home.rglob("*") if path.is_file())
 
 
 @pytest.mark.parametrize("command", [["coordinator"], ["worker", "--role", "all"], ["submit", "a.md"], ["ls"]])

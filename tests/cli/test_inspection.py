@@ -18,6 +18,7 @@ from tests.deploy.shipped import run
 from tests.playbooks.research.scripted import Script, kind_of, say, use
 from tests.processes import PATIENCE, ROOT, Fleet, eventually, swarm, swarm_json
 from tests.roles.tools.bench import Bench
+from tests.stored import unpacked
 
 EXAMPLE = ROOT / "examples" / "inspection"
 SERVICE = (EXAMPLE / "swarm-inspection.service").read_text()
@@ -101,9 +102,7 @@ def test_it_inspects_writes_and_notifies_only_after_approval(folder, webhook, se
     assert {"35", "12"} <= {fact["value"] for fact in result["facts"] if fact["id"] in result["cited"]}
     first = next(asked.tools for asked in script.asked if kind_of(asked) == "turn")
     assert ("database__query" in first, "notify__send" in first) == (True, False)
-    assert not [
-        path for path in (tmp_path / "home").rglob("*") if path.is_file() and b"hook-secret" in path.read_bytes()
-    ]
+    assert not [path for path in (tmp_path / "home").rglob("*") if path.is_file() and b"hook-secret" in unpacked(path)]
 
 
 @pytest.mark.anyio

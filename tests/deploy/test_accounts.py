@@ -19,6 +19,7 @@ from tests.deploy.shipped import DEPLOY, PASSWORDS, is_old, run
 from tests.docs.pages import blocks
 from tests.processes import EXAMPLE, swarm, swarm_json, texts_in
 from tests.roles.models.personas import writing
+from tests.stored import unpacked
 
 PULL = "$JS.API.CONSUMER.MSG.NEXT.swarm_jobs.jobs_reader"
 GUARDED = ["swarm.log.t", "swarm.replies.k", "$KV.swarm_leases.held.s", "$KV.swarm_guarded.fleet.paused"]
@@ -60,7 +61,7 @@ def test_a_client_gets_its_result_and_no_password_shows(shipped_server, processe
         assert (refused.returncode, "NATS_USER=coordinator and NATS_LOG_USER=log" in refused.stderr) == (4, True)
 
     shown += [refused.stderr, *map(processes.log, daemons), *texts_in("out")]
-    stored = [path.read_bytes() for path in Path().glob("store-*/**/*.blk")]
+    stored = [unpacked(path) for path in Path().glob("store-*/**/*.blk")]
     assert stored
     assert not [data for data in (*map(str.encode, shown), *stored) if b"p@ss" in data]
     assert not [log for log in map(processes.log, daemons) if "violation" in log]

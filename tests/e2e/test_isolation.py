@@ -12,11 +12,12 @@ import pytest
 from swarm import Client, UsageError
 from swarm.cli.handlers.up import is_listening
 from tests.processes import PATIENCE, children_of, eventually, free_port, is_alive, passages, swarm, swarm_json
+from tests.stored import unpacked
 from tests.web_server import serve
 
 
 def stored_under(*folders):
-    return b"".join(path.read_bytes() for folder in folders for path in folder.rglob("*") if path.is_file())
+    return b"".join(unpacked(path) for folder in folders for path in folder.rglob("*") if path.is_file())
 
 
 async def race(task_id):

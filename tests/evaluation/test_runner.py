@@ -15,6 +15,7 @@ from tests import mock_provider as mock
 from tests.evaluation.runs import INCOME, REPORT, REVENUE, evaluate, results, row, summary, verdicts, write
 from tests.playbooks.research.scripted import Script, claim, kind_of, say, use
 from tests.processes import PATIENCE, ROOT, SWARM, eventually
+from tests.stored import unpacked
 
 ODD_ID = "../../=a.b > *\x1b[2J 名"
 ANSWERS = {REVENUE: ("$4.2 million", "Revenue"), INCOME: ("$310,000", "310,000")}
@@ -64,7 +65,7 @@ def test_a_run_survives_failures_stays_apart_and_can_be_checked_by_hand(own_home
     assert "14.3% (1 of 7)" in shown
     assert "1 correct, 1 wrong, 1 no answer, 3 failed, 1 unjudged" in shown
     assert not own_home.exists()
-    assert not [path for path in Path("run").rglob("*") if path.is_file() and b"hunter2" in path.read_bytes()]
+    assert not [path for path in Path("run").rglob("*") if path.is_file() and b"hunter2" in unpacked(path)]
     assert "***" in Path("run/config.yaml").read_text()
 
     with Path("run/sample.csv").open(encoding="utf-8-sig", newline="") as file:
@@ -118,7 +119,7 @@ def test_attempts_share_nothing_and_only_the_judge_sees_the_truth(serving, own_h
     assert verdicts() == {"a": "correct", "b": "correct"}
 
     assert all(("SECRET" in json.dumps(call.body)) == (call.model == "judge") for call in provider.calls)
-    assert not [path for path in Path("run/store").glob("*.db*") if b"SECRET" in path.read_bytes()]
+    assert not [path for path in Path("run/store").glob("*.db*") if b"SECRET" in unpacked(path)]
     for name, key in (("m", "spend"), ("judge", "judge_spend")):
         calls, spend = [call for call in provider.calls if call.model == name], summary()[key]
         billed = sum(provider.bills[call.ordinal] for call in calls)

@@ -15,6 +15,7 @@ from swarm.history.trace.stats import stats
 from swarm.protocol import INDEX_KEYS
 from swarm.worker.pool import Child
 from tests.processes import ROOT
+from tests.stored import unpacked
 
 pytestmark = pytest.mark.anyio
 QUERIES = [
@@ -93,3 +94,12 @@ def test_a_coordinator_with_another_number_of_shards_waits_for_the_fleet_to_stop
     first.terminate()
     first.wait()
     assert fleet.ready("coordinator").poll() is None
+
+
+async def test_a_large_task_is_stored_compressed_and_a_search_for_secrets_sees_into_it(own_home):
+    async with swarm.Client() as client:
+        result = await finished(client, "a", report(20))
+        assert (await verify(bus_of(client), await client.status("a"), is_local=True)).intact
+    database, fact = own_home / "swarm.db", result.facts[-1].id.encode()
+    assert database.stat().st_size < len(unpacked(database)) / 3
+    assert unpacked(database).count(fact) > database.read_bytes().count(fact) + 1

@@ -12,6 +12,7 @@ from tests import mock_provider as mock
 from tests.playbooks.test_labels import PLANT, VAGUE
 from tests.processes import passages
 from tests.roles.models.personas import labelling, quiet, seen, writing
+from tests.stored import unpacked
 
 GOOD = labelling(A=("warranty claims", "2023"))
 OTHERS = "".join(
@@ -155,7 +156,7 @@ def test_no_quota_or_a_bad_key_is_one_message_and_no_retry(audit, reply):
     result = audit(lambda call: reply, summary=True)
     [gap] = result.gaps
     assert (len(result.facts), audit.model in gap.message, len(audit.calls()) <= 2) == (4, True, True)
-    assert not [path for path in Path().rglob("*") if path.is_file() and mock.KEY.encode() in path.read_bytes()]
+    assert not [path for path in Path().rglob("*") if path.is_file() and mock.KEY.encode() in unpacked(path)]
 
 
 def test_rejected_parameters_are_left_out(audit):
