@@ -8,9 +8,12 @@ import nats
 import pytest
 
 import swarm
+from swarm.client import bus_of
+from swarm.history.trace.integrity import verify
 from swarm.protocol import TaskStatus
 from swarm.runtime.reviews import Reviewed, Reviews
 from swarm.state.decisions import verdict_of
+from tests.history.replay.record import RUNS, restore
 from tests.processes import ROOT
 
 pytestmark = pytest.mark.anyio
@@ -51,6 +54,15 @@ async def test_a_task_of_format_1_with_calls_keeps_its_labels_and_its_bill_and_c
         after = await client.wait("modelled")
     assert [(fact.subject, fact.value) for fact in after.facts] == [("warranty claims", 4_200_000), ("claims", None)]
     assert (after.usage, after.usage.calls, after.gaps[0].kind) == (before.usage, 2, "unfunded")
+
+
+async def test_a_store_of_format_2_opens_whole(own_home):
+    restore(own_home, RUNS.with_name("runs-2.sql.gz"))
+    async with swarm.Client() as client:
+        result = await client.wait("in-code", out="out")
+        assert (await verify(bus_of(client), await client.status("in-code"), is_local=True)).intact
+        assert await client.facts("revenue", period="2025")
+    assert (len(result.facts), len(result.findings)) == (113, 3)
 
 
 async def test_an_altered_log_is_not_resumed(stored):

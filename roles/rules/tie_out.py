@@ -21,6 +21,7 @@ from swarm.roles.aligner.scope import TaskScope
 from swarm.roles.aligner.value_lookup import Equals
 from swarm.roles.rules.rule import Rule
 from swarm.state.checks import Check
+from swarm.state.facts import Claim
 
 
 def check(scope: TaskScope) -> Iterator[Check]:
@@ -36,7 +37,10 @@ def check(scope: TaskScope) -> Iterator[Check]:
             yield _led_by(mention.index, turned)
             continue
         found = _borne_out(links) if links else None
-        if not (found and len(found.figures) == 2) and (equal := equals.of(mention)):
+        is_direct = found and len(found.figures) == 2
+        if found and links and is_direct and _is_one_off(mention.claim, mentions[found.figures[1]].claim):
+            is_direct, found = False, _one_off(links, found)
+        if not is_direct and (equal := equals.of(mention)):
             found = Check(kind="conflict", passed=True, figures=(mention.index, equal.index))
         if found and links and _takes_a_part_for_the_year(links.phrase, mentions[found.figures[1]]):
             continue
@@ -52,6 +56,20 @@ def _borne_out(links: Links) -> Check | None:
     if echo and not _is_misdated(echo) and phrase.way * echo.other.way >= 0 and echo.features["same_basis"]:
         return Check(kind="conflict", passed=True, figures=(phrase.index, echo.other.index))
     return None
+
+
+def _is_one_off(draft: Claim, source: Claim) -> bool:
+    """Their ranges of rounding touch, but one value is not printed as both 14 and 15."""
+    is_exact = not (draft.is_vague or source.is_vague)
+    return is_exact and draft.step == source.step and abs(abs(draft.value) - abs(source.value)) == draft.step
+
+
+def _one_off(links: Links, found: Check) -> Check:
+    cells = ((option.odds, option.cells[0]) for option in links.options)
+    linked = [*cells, *((echo.odds, echo.other) for echo in links.echoes)]
+    odds, other = next(pair for pair in linked if pair[1].index == found.figures[1])
+    said = against_source(links.phrase, other)
+    return replace(found, passed=False, odds=odds, message=said.en, chinese=said.zh)
 
 
 def _takes_a_part_for_the_year(phrase: NumberPhrase, source: AlignerFigure) -> bool:

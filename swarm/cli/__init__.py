@@ -7,6 +7,7 @@ import logging
 import os
 import sys
 from collections.abc import Callable
+from typing import Annotated
 
 import typer
 
@@ -26,6 +27,22 @@ COMMANDS: dict[str, Callable[..., None]] = {
 } | {"eval": evaluation.evaluate}
 
 
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        typer.echo(f"factswarm {version('factswarm')}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_show_version, is_eager=True)
+    ] = False,
+) -> None:
+    pass
+
+
 def application(only: str | None = None) -> typer.Typer:
     """With `only` that command, since each takes time to set up."""
     made = typer.Typer(
@@ -35,7 +52,7 @@ def application(only: str | None = None) -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},
-        callback=lambda: None,  # Or a lone command would be run without its name.
+        callback=_options,
     )
     for name, command in COMMANDS.items():
         if only not in COMMANDS or name == only:

@@ -165,19 +165,32 @@ def _decided(result: Result, baseline: Baseline) -> list[str]:
 
 
 def change_lines(before: Result, after: Result, time: str) -> list[str]:
-    """A finding is mended only if the sources were read and compared again."""
-    if after.error or any(source.error for source in after.sources):
+    """A finding is mended only if nothing took its place, and no new gap can have hidden it."""
+    if after.error:
         return [f"{time}  not audited", *_listed([gap_line(gap) for gap in after.gaps] or [one_line(after.reason)])]
     earlier, now = ({finding.id for finding in result.findings} for result in (before, after))
-    new = [_finding(finding) for finding in after.findings if finding.id not in earlier]
-    gone = [_finding(finding) for finding in before.findings if finding.id not in now]
+    new = [finding for finding in after.findings if finding.id not in earlier]
+    gone = [finding for finding in before.findings if finding.id not in now]
+    changed = [finding for finding in new if any(_is_same_slip(finding, old) for old in gone)]
+    gone = [finding for finding in gone if not any(_is_same_slip(finding, other) for other in changed)]
     gaps = [gap_line(gap) for gap in after.gaps if gap not in before.gaps]
-    lines = [
-        f"{time}  {severities(after.findings) if after.findings else 'no findings'}; checked {checked(after.numbers)}"
-    ]
-    for title, items in {"New": new, "Not seen" if gaps else "Mended": gone, "New gaps": gaps}.items():
-        lines += [f"{title:<10}{len(items):,}", *_listed(items)] if items else []
-    return lines if len(lines) > 1 else [f"{lines[0]}; nothing is new or mended"]
+    is_blind = any(source.error for source in after.sources) or gaps
+    groups = {
+        "New": [_finding(finding) for finding in new if finding not in changed],
+        "Changed": [f"still wrong: {_finding(finding)}" for finding in changed],
+        "Not seen" if is_blind else "Mended": [f"was: {finding.arithmetic or finding.message}" for finding in gone],
+        "New gaps": gaps,
+    }
+    lines = [line for title, items in groups.items() if items for line in (f"{title:<10}{len(items)}", *_listed(items))]
+    head = f"{time}  {severities(after.findings) if after.findings else 'no findings'}; {checked(after.numbers)}"
+    is_still = not lines and _tie_out(before) == _tie_out(after)
+    return [head + "; nothing is new or mended" * is_still, *_tie_out(after), *lines]
+
+
+def _is_same_slip(a: Finding, b: Finding) -> bool:
+    """The same check of the same numbers, but for one that was typed anew."""
+    texts = [Counter(evidence.text for evidence in finding.evidence) for finding in (a, b)]
+    return a.rule == b.rule and (texts[0] - texts[1]).total() <= 1 and bool(texts[0] & texts[1])
 
 
 def gone_lines(gone: Sequence[ReviewerNote], is_all_checked: bool) -> list[str]:

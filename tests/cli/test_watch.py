@@ -47,11 +47,14 @@ def test_each_save_prints_what_is_new_and_what_is_mended():
         assert "New       1" in new
         assert "45%" in new
         assert "30%" in process.stdout.readline()
+        save("draft.md", DRAFT.format(10, 55))
+        assert "Mended" not in lines_until(process, "Changed   1")
+        assert "still wrong" in process.stdout.readline()
         save("draft.md", "")
         assert "Mended" not in lines_until(process, "not audited")
         save("draft.md", DRAFT.format(10, 25))
         assert "no findings" in lines_until(process, "Mended")
-        assert "45%" in process.stdout.readline()
+        assert "55%" in process.stdout.readline()
         assert json.loads(Path("out/result.json").read_text())["findings"] == []
         save("draft.md", DRAFT.format(10, 25) + "\nThat is all.")
         lines_until(process, "nothing is new or mended")
@@ -74,3 +77,12 @@ def test_what_cannot_be_watched_is_refused(arguments):
     save("a.md", DRAFT)
     done = subprocess.run([*SWARM, "run", *arguments, "--watch"], capture_output=True, text=True, check=False)
     assert (done.returncode, "--watch" in done.stderr) == (2, True)
+
+
+def test_a_figure_that_the_sources_lack_is_named():
+    save("source.md", "Net income was $14 million in 2024.")
+    save("draft.md", "Our net income was $14 million in 2024.")
+    with watching("draft.md", "--against", "source.md") as process:
+        lines_until(process, "Review")
+        save("draft.md", "Our net income was $14 million in 2024. We have 431 stores.")
+        assert "nothing is new" not in lines_until(process, "not found: stores: 431")

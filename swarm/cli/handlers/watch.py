@@ -16,6 +16,7 @@ from swarm.export.baseline import read_baseline
 from swarm.state.result import Result
 
 POLL_SECONDS = 0.2
+PATIENT_POLLS = 5  # A file is missing for a moment while it is saved.
 Stamps = dict[str, tuple[int, int, int]]
 
 
@@ -23,8 +24,7 @@ class _Watcher:
     def __init__(self, client: Client, request: RunRequest, delivery: OutputOptions) -> None:
         self._client, self._request, self._delivery = client, request, delivery
         self._folder = delivery.out
-        self._last: Result | None = None  # The last audit that read all its sources.
-        self._earlier: list[Result] = []
+        self._last: Result | None = None  # The last audit that did not fail.
 
     async def serve(self, order: TaskOrder) -> None:
         async with self._client:
@@ -40,14 +40,19 @@ class _Watcher:
 
     async def _saved(self, audited: Stamps) -> tuple[TaskOrder, Stamps]:
         """Waits until the files have changed and then stand still, since an editor saves in several steps."""
-        before = audited
+        before, troubled = audited, 0
         while True:
             await anyio.sleep(POLL_SECONDS)
-            with suppress(UsageError, OSError):
+            try:
                 (order,) = self._request.tasks(self._delivery.baseline)
-                if (now := _stamps(order)) == before != audited:
-                    return order, now
-                before = now
+                now = _stamps(order)
+            except (UsageError, OSError) as error:
+                if (troubled := troubled + 1) == PATIENT_POLLS:
+                    note(f"swarm: {error} Still watching.")
+                continue
+            if now == before != audited:
+                return order, now
+            before, troubled = now, 0
 
     async def _audit(self, order: TaskOrder) -> None:
         client, delivery, progress = self._client, self._delivery, Progress()
@@ -64,13 +69,9 @@ class _Watcher:
             say(*summary(result, folder, known if delivery.baseline else None))
         else:
             say("", *change_lines(self._last, result, f"{datetime.now().astimezone():%H:%M:%S}"))
-        if not any(source.error for source in result.sources):
-            self._last = result
-            # The replies of a model would go with their task, and be paid for again.
-            for earlier in (earlier for earlier in self._earlier if not earlier.usage.calls):
-                await records_of(client).remove(earlier.task_id)
-            self._earlier.clear()
-        self._earlier.append(result)
+        outdated, self._last = (result, self._last) if result.error else (self._last, result)
+        if outdated and not outdated.usage.calls:  # A model's replies would go with it, and be paid for again.
+            await records_of(client).remove(outdated.task_id)
 
 
 def watch(client: Client, request: RunRequest, delivery: OutputOptions) -> None:

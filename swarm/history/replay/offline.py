@@ -85,6 +85,6 @@ def _message(handler: CodeJob) -> JobMessage:
         attempt=1,
         timeout_seconds=handler.timeout_seconds,
         sent_at=time.time(),
-        reply="",
+        reply="results.0",
         input=msgspec.Raw(msgspec.json.encode(handler.input())),
     )

@@ -147,6 +147,8 @@ class Player:
             outcome = replace(outcome, retry=False) if isinstance(outcome, Failure) else outcome
         if isinstance(outcome, Failure):
             return Failed(job.id, attempt, outcome, ev.Timing())
+        if isinstance(outcome, bytes) and job.role == "reader":
+            outcome = await self._blobs.put(self.run.task_id, outcome)
         if isinstance(outcome, bytes):
             return Succeeded(job.id, attempt, Output(job.role, outcome), ev.Timing())
         reply = Output(job.role, await self._blobs.get(self.run.task_id, outcome), outcome)

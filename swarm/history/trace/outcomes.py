@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from swarm.coordinator import events as ev
 from swarm.coordinator import research_events as rev
 from swarm.state.checks import PlacedCheck
@@ -13,7 +15,21 @@ from swarm.state.phrases import count
 def outcome_of(verdicts: Sequence[ev.Verdict]) -> str:
     if list(verdicts) == [ev.ProposalsJudged()]:
         return "nothing new"
-    return ", ".join(words for verdict in verdicts for words in _words(verdict))
+    return ", ".join(words for verdict in _summed(verdicts) for words in _words(verdict))
+
+
+def _summed(verdicts: Sequence[ev.Verdict]) -> Iterator[ev.Verdict]:
+    """Those on the units of a batch as one."""
+    if proposed := [verdict for verdict in verdicts if isinstance(verdict, ev.CandidatesProposed)]:
+        yield replace(proposed[0], candidates=tuple(one for verdict in proposed for one in verdict.candidates))
+    if judged := [verdict for verdict in verdicts if isinstance(verdict, ev.UnitJudged)]:
+        yield ev.UnitJudged(
+            unit="",
+            sightings=tuple(one for verdict in judged for one in verdict.sightings),
+            pending=tuple(one for verdict in judged for one in verdict.pending),
+            checks=tuple(one for verdict in judged for one in verdict.checks),
+        )
+    yield from (verdict for verdict in verdicts if not isinstance(verdict, ev.CandidatesProposed | ev.UnitJudged))
 
 
 def is_trouble(verdict: ev.Verdict) -> bool:

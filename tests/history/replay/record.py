@@ -1,4 +1,4 @@
-"""Records the three runs that test_recorded.py replays: `python -m tests.replay.record`, in the project's folder.
+"""Records the runs that test_recorded.py replays: `python -m tests.history.replay.record`, in the project's folder.
 
 Run it after a change that is meant to alter a result, once the failing test has shown only what was meant.
 """
@@ -25,7 +25,8 @@ CHINESE = ROOT / "examples" / "annual-report-zh.md"
 
 
 def in_code():
-    swarm.run(shutil.copy(EXAMPLE, EXAMPLE.name), fields=["revenue 2025", "dividend yield 2019"], task_id="in-code")
+    options = {"fields": ["revenue 2025", "dividend yield 2019"], "overrides": ["dispatch.pages_per_job=1"]}
+    swarm.run(shutil.copy(EXAMPLE, EXAMPLE.name), task_id="in-code", **options)
 
 
 def with_a_model():

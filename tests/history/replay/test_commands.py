@@ -1,6 +1,7 @@
 """`swarm replay` and `swarm diff`, as processes."""
 
 import json
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -63,7 +64,7 @@ def test_one_call_is_made_again_with_another_prompt(provider, tmp_path):
     [call] = provider.calls[made:]
     assert (done.returncode, seen(call).kind, call.body["temperature"]) == (1, "label", 0)
     assert "+ You label, with care," in done.stdout
-    assert '-   "subject": "warranty claims"' in done.stdout
+    assert re.search('- +"subject": "warranty claims"', done.stdout)
     assert "- refused $4.2 million: " in done.stdout
     assert [again["same"] for again in swarm_json(*ask)] == [True]
     assert swarm(*ask, "--model", "openai:broken").returncode == 3

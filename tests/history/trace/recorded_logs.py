@@ -66,6 +66,8 @@ def auditor():
 
 
 async def record(home, patch):
+    for module in ("runtime.task_log", "bus.embedded.sqlite"):
+        patch.setattr(f"swarm.{module}.PACK_BYTES", 10**9)  # So that tests can edit the store in SQL.
     (home / "notes.md").write_text(NOTES)
     (home / "empty.txt").touch()
     with MockProvider(auditor()) as provider, serve() as site:
@@ -85,7 +87,8 @@ async def _audits(home, provider, site):
     private = site.url.replace("://", f"://me:{SECRETS[0]}@")
     prices = {"openai:mock": {"input_price": 2, "output_price": 8}}
     roles, results = {"extractor": {"fallback": "openai:spare"}}, {}
-    async with _client(home, models=prices, roles=roles, dispatch={"retry_seconds": 0.01}) as client:
+    singly = {"dispatch": {"retry_seconds": 0.01, "units_per_job": 1}, "prompts": {"statements": 1}}
+    async with _client(home, models=prices, roles=roles, **singly) as client:
         sources = ["notes.md", f"{private}/rent.txt?k={SECRETS[1]}", f"{private}/gone?k={SECRETS[1]}"]
         for name, given in {"audit": sources, "again": "notes.md", "failed": "empty.txt"}.items():
             results[name] = await client.wait(await client.submit(given, task_id=name))

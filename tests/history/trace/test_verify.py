@@ -75,7 +75,7 @@ def test_an_edit_in_sql_is_named_and_the_tree_shows_what_comes_before(database, 
         (lambda e: [*e[:4], e[4][:99], *e[5:]], ("garbled", 5)),
         (lambda e: [*e[:4], 7, *e[5:]], ("garbled", 5)),
         (lambda e: [*e[:4], *e[5:]], ("changed", 5)),
-        (lambda e: [*e[:4], e[4].replace(b'"version":1', b'"version":2'), *e[5:]], ("unreadable", 5)),
+        (lambda e: [*e[:4], e[4].replace(b'"version":2', b'"version":3'), *e[5:]], ("unreadable", 5)),
         (lambda e: e[:7], ("cut_short", 8)),
         (lambda e: [], ("cut_short", 1)),
     ],
@@ -138,7 +138,7 @@ def test_a_stored_result_that_lost_its_finding_does_not_follow_from_the_log(data
     done = json.loads(done) | {"findings": []}
     [(result,)] = database.execute("SELECT data FROM blobs WHERE digest = ?", (done["blob"],))
     result = json.dumps(json.loads(result) | {"findings": []}).encode()
-    database.execute("INSERT INTO blobs VALUES ('audit', ?, ?)", (sha256(result), result))
+    database.execute("INSERT INTO blobs VALUES ('audit', ?, ?, NULL)", (sha256(result), result))
     database.execute(
         "UPDATE keys SET value = ? WHERE key = 'done.audit'", (json.dumps(done | {"blob": sha256(result)}),)
     )

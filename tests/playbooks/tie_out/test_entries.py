@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import anyio
 import nats
 import pytest
 
@@ -141,3 +142,11 @@ async def test_a_fleet_takes_it_from_the_command_and_as_a_message(fleet, nats_se
         assert (message["counts"]["tie_out"], statuses(await whole(plain, message))) == (3, STATUSES)
         assert [source["against"] for source in message["sources"]] == [False, True]
         assert (await ask(plain, "asked", task | {"question": "Revenue?"}))["error"]["code"] == "invalid_task"
+
+
+@pytest.mark.parametrize(("figure", "status"), [("14", "matched"), ("15", "different"), ("13", "different")])
+async def test_a_figure_that_is_off_by_one_in_its_last_digit_is_different(figure, status):
+    table = "| $ million | 2024 | 2023 |\n|---|---|---|\n| Revenue | 120 | 101 |\n| Net income | 14 | 9 |"
+    await anyio.Path("source.md").write_text(table)
+    await anyio.Path("draft.md").write_text(f"Net income was ${figure} million in 2024.")
+    assert [row.status for row in (await arun("draft.md", against="source.md")).tie_out] == [status]

@@ -34,6 +34,7 @@ def audit(request, serving):
             Path("a.md").write_text(text, encoding="utf-8")
             settings = [
                 "dispatch.retry_seconds=0.02",
+                "prompts.statements=1",  # So that each passage has a call to itself.
                 "worker.processes=1",  # Each would import the roles.
                 *overrides,
                 *([] if summary else ["roles.summarizer.model=none"]),
@@ -56,6 +57,10 @@ def on_claims(reply):
     return lambda call: reply if seen(call).kind == "label" and "warranty" in call.user else None
 
 
+def labels(**label):
+    return {"labels": [{"id": "A"} | label], "statements": []}
+
+
 def claims(result):
     [fact] = [fact for fact in result.facts if fact.value == 4_200_000]
     return fact.subject if fact.evidence[0].model else "code's"
@@ -63,7 +68,7 @@ def claims(result):
 
 @pytest.mark.parametrize("amount", ["$9.2 million", "$4.2 billion"])
 def test_the_stored_value_is_the_sources(audit, amount):
-    result = audit(on_claims({"A": {"subject": f"warranty claims of {amount}", "period": "2023", "value": amount}}))
+    result = audit(on_claims(labels(subject=f"warranty claims of {amount}", period="2023", value=amount)))
     assert (claims(result), amount in audit.report) == ("code's", False)
 
 
@@ -77,7 +82,7 @@ def test_a_quote_without_its_not_or_with_another_value_is_pending(audit, stateme
 
 
 def test_a_period_from_elsewhere_is_pending_and_codes_label_stands(audit):
-    result = audit(on_claims({"A": {"subject": "warranty claims", "period": "2019"}}))
+    result = audit(on_claims(labels(subject="warranty claims", period="2019")))
     assert (claims(result), {item.period for item in result.pending}) == ("code's", {"2019"})
 
 
@@ -94,9 +99,9 @@ def test_a_quote_in_unspaced_chinese_has_the_offsets_of_the_right_occurrence(aud
 def test_json_in_a_wrapping_is_parsed_with_no_second_call(audit, wrapping):
     text = wrapping.replace(
         "@",
-        "{'A': {'subject': 'warranty claims', 'period': '2023',},}"
+        "{'labels': [{'id': 'A', 'subject': 'warranty claims', 'period': '2023',},], 'statements': []}"
         if "," in wrapping
-        else '{"A": {"subject": "warranty claims", "period": "2023"}}',
+        else json.dumps(labels(subject="warranty claims", period="2023")),
     )
     assert claims(audit(on_claims(text))) == "warranty claims"
     assert len(audit.calls("Numbers: A = $4.2")) == 1
@@ -112,7 +117,7 @@ def test_a_unit_that_is_too_much_is_split_and_nothing_half_written_is_kept(audit
     assert not any(evidence.model for fact in result.facts for evidence in fact.evidence)
 
 
-@pytest.mark.parametrize("text", ["No.", '{"labels": []}', '{"A": {"subject": "warranty cl'])
+@pytest.mark.parametrize("text", ["No.", '{"labels": 3}', '{"labels": [{"id": "A", "subject": "warranty cl'])
 def test_a_bad_reply_is_asked_for_again_once_with_the_error_and_is_then_a_gap(audit, text):
     result = audit(on_claims(text))
     first, second = audit.calls("warranty")
