@@ -28,7 +28,7 @@ def start(script, args, env, box):
 
 async def _in_this_process(_, call):
     """In place of a worker's child process, which would do the imports again."""
-    return child._answer(call)
+    return child.answer(call)
 
 
 def _refuse_others(ports, event, args):

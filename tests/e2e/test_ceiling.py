@@ -11,7 +11,7 @@ import pytest
 
 from tests import mock_provider as mock
 from tests.e2e.test_models import sites, spent
-from tests.processes import PATIENCE, eventually
+from tests.processes import CALL_EACH, PATIENCE, eventually
 from tests.roles.models.personas import writing
 
 CALM = 70  # Prompt replies, by which the coordinator has come to allow itself 32 calls at once.
@@ -41,7 +41,7 @@ def test_the_providers_bill_never_exceeds_the_budget(seed, serving, fleet):
     workers = [fleet.start("worker", "--role", "all", "--set", "worker.processes=1") for _ in range(3)]
     for worker in workers:
         fleet.wait_for(worker, "is ready")
-    quick = ("--set", "roles.extractor.timeout_seconds=3", "--set", "dispatch.retry_seconds=0.05")
+    quick = ("--set", "roles.extractor.timeout_seconds=3", "--set", "dispatch.retry_seconds=0.05", "--set", CALL_EACH)
     fleet.ready(
         "coordinator", "--model", f"{mock.APIS[seed % 2]}:mock", "--concurrency", 32, *quick, constants=SOON_LOST
     )

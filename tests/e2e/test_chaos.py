@@ -21,14 +21,14 @@ from swarm.coordinator.events import ReportWritten
 from swarm.runtime.backend import open_bus
 from swarm.runtime.task_log import TaskLog
 from tests.faults import HUB, Havoc, Network
-from tests.processes import Fleet, NatsServer, essence, passages
+from tests.processes import CALL_EACH, Fleet, NatsServer, essence, passages
 from tests.roles.models.personas import seen, writing
 
 pytestmark = pytest.mark.anyio
 TASKS, SEED = int(os.environ.get("CHAOS_TASKS", "16")), int(os.environ.get("CHAOS_SEED", "1"))
 UNITS, BUDGET, SECONDS_APART = 4, 60_000, 2.5
 # A call that is lost again and again would end as a gap, which is right but not the same result.
-SETTINGS = ["model=openai:mock", f"budget.max_tokens={BUDGET}", "calls.retries=20", "worker.processes=1"]
+SETTINGS = ["model=openai:mock", CALL_EACH, f"budget.max_tokens={BUDGET}", "calls.retries=20", "worker.processes=1"]
 
 
 def text_of(number):

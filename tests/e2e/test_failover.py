@@ -17,6 +17,7 @@ from swarm.config.loader import Config
 from swarm.protocol import shard_of
 from swarm.runtime.backend import open_bus
 from tests.processes import (
+    CALL_EACH,
     PATIENCE,
     ROOT,
     SOON_REDELIVERED,
@@ -31,7 +32,7 @@ from tests.processes import (
 )
 from tests.roles.models.personas import quiet
 
-MODEL = ("--model", "openai:mock")
+MODEL = ("--model", "openai:mock", "--set", CALL_EACH)
 
 
 def probe(port, path):

@@ -28,11 +28,11 @@ from swarm.runtime.inbox import Inbox, InboxMessage
 from swarm.runtime.task_runner import TaskRunner
 from swarm.worker.service import Worker
 from tests import mock_provider as mock
-from tests.processes import PATIENCE, passages, swarm
+from tests.processes import CALL_EACH, PATIENCE, passages, swarm
 from tests.roles.models.personas import quiet, seen, writing
 
 pytestmark = pytest.mark.anyio
-MODEL = "model=openai:mock"
+MODEL = "model=openai:mock", CALL_EACH
 
 
 async def until(probe):
@@ -106,7 +106,7 @@ def slow(call):
 )
 async def test_a_limit_on_calls_holds_across_two_coordinators_and_while_a_third_joins(running, serving, limit):
     provider = serving(slow)
-    async with running(MODEL, limit, "steps=[{role: extractor}]", coordinators=2, workers=2) as fleet:
+    async with running(*MODEL, limit, "steps=[{role: extractor}]", coordinators=2, workers=2) as fleet:
         ids = [await fleet.submit(3, f"t{number}") for number in range(8)]
         await until(lambda: anyio.to_thread.run_sync(len, provider.calls))
         await fleet.coordinator()
@@ -117,7 +117,7 @@ async def test_a_limit_on_calls_holds_across_two_coordinators_and_while_a_third_
 
 async def test_a_small_task_ends_while_a_large_one_has_most_of_its_calls_to_make(running, serving):
     provider = serving(slow)
-    async with running(MODEL, "calls.concurrency=2") as fleet:
+    async with running(*MODEL, "calls.concurrency=2") as fleet:
         large = await fleet.submit(99)
         await until(lambda: anyio.to_thread.run_sync(len, provider.calls))
         before = len(provider.calls)
@@ -128,7 +128,7 @@ async def test_a_small_task_ends_while_a_large_one_has_most_of_its_calls_to_make
 
 async def test_a_burst_finishes_in_order_and_waiting_does_not_count_as_time(running, serving):
     provider = serving(slow)
-    async with running(MODEL, "calls.concurrency=2", "steps=[{role: extractor}]") as fleet:
+    async with running(*MODEL, "calls.concurrency=2", "steps=[{role: extractor}]") as fleet:
         ids = [await fleet.submit(6) for _ in range(16)]
         results = [await fleet.client.wait(task_id) for task_id in ids]
         ended = [(await fleet.client.status(task_id)).ended for task_id in ids]
@@ -143,7 +143,7 @@ async def test_a_burst_finishes_in_order_and_waiting_does_not_count_as_time(runn
 
 async def test_paused_tasks_leave_their_slots_to_others(running, serving):
     serving(quiet)
-    async with running(MODEL, "fleet.max_running_tasks=2") as fleet:
+    async with running(*MODEL, "fleet.max_running_tasks=2") as fleet:
         await anyio.to_thread.run_sync(swarm, "pause")
         ids = [await fleet.submit() for _ in range(5)]
         assert [await fleet.held(task_id) for task_id in ids] == ["paused"] * 5
@@ -162,7 +162,7 @@ async def test_a_job_that_no_worker_takes_is_sent_once_and_leaves_with_its_task(
 
 async def test_the_daily_ceiling_holds_calls_and_then_leaves_them_unfunded(running, serving):
     provider = serving(lambda call: json.dumps(quiet(call)).ljust(call.cap - 1), bytes_per_token=1)
-    async with running(MODEL, "fleet.daily_tokens=12000", "fleet.hold_seconds=2", coordinators=2) as fleet:
+    async with running(*MODEL, "fleet.daily_tokens=12000", "fleet.hold_seconds=2", coordinators=2) as fleet:
         ids = [await fleet.submit(6, f"t{number}") for number in range(6)]
 
         async def reasons():
@@ -182,7 +182,7 @@ async def test_a_refused_key_or_quota_holds_calls_and_the_clock_until_it_is_put_
     running, serving, capsys, refusal, reason
 ):
     provider = serving(lambda call: refusal())
-    async with running(MODEL) as fleet:
+    async with running(*MODEL) as fleet:
         task_id = await fleet.submit(12)
         assert await fleet.held(task_id) == reason
 
@@ -203,14 +203,14 @@ async def test_a_refused_key_or_quota_holds_calls_and_the_clock_until_it_is_put_
 
 async def test_past_the_deadline_a_held_task_ends_with_what_code_found(running, serving):
     serving(lambda call: mock.bad_key())
-    async with running(MODEL, "fleet.hold_seconds=0.5") as fleet:
+    async with running(*MODEL, "fleet.hold_seconds=0.5") as fleet:
         result = await fleet.client.wait(await fleet.submit(2))
     assert (len(result.facts), "OPENAI_API_KEY" in result.gaps[0].message) == (2, True)
 
 
 async def test_pause_holds_calls_but_not_code_and_does_not_count_as_time(running, serving):
     provider = serving(quiet)
-    async with running(MODEL) as fleet:
+    async with running(*MODEL) as fleet:
         assert (await anyio.to_thread.run_sync(swarm, "pause")).returncode == 0
         task_id = await fleet.submit(2)
         assert (await fleet.held(task_id), len(await fleet.client.facts()), provider.calls) == ("paused", 2, [])
@@ -245,7 +245,7 @@ async def test_a_full_intake_refuses_a_task_and_still_takes_a_cancel(running):
 async def test_a_finished_task_expires_with_its_blobs_and_a_running_one_does_not(running, serving, monkeypatch):
     monkeypatch.setattr(expiry, "UPLOAD_SECONDS", 1)
     serving(lambda call: mock.quota())
-    async with running(MODEL, "fleet.retention_seconds=1") as fleet:
+    async with running(*MODEL, "fleet.retention_seconds=1") as fleet:
         await fleet.held(await fleet.submit(task_id="running"))
         await fleet.bus.blobs.put("never-submitted", b"x")
         await fleet.held(await fleet.submit(task_id="finished"))
@@ -282,12 +282,12 @@ async def test_a_task_or_a_log_from_a_newer_version_is_refused_by_name(running, 
         await fleet.submit(task_id="t")
         await until(lambda: fleet.bus.queues.size("jobs"))
     async with running(coordinators=0, workers=0) as fleet, await nats.connect(nats_server.url) as plain:
-        await plain.request("swarm.log.t", b'{"version": 2, "entry": []}')
+        await plain.request("swarm.log.t", b'{"version": 99, "entry": []}')
         await plain.request("swarm.tasks.new", b'{"schema": 2, "inputs": []}')
         await fleet.coordinator()
         assert "It has schema 2" in (await fleet.client.wait("new")).error.message
         assert await fleet.held("t") == "unreadable"
-    assert "it has format 2" in caplog.text
+    assert "it has format 99" in caplog.text
 
 
 async def test_metrics_that_raise_cost_no_task(running, caplog):

@@ -14,10 +14,10 @@ from swarm.coordinator.events import CallEnded
 from swarm.runtime.backend import open_bus
 from swarm.runtime.task_log import TaskLog
 from tests import mock_provider as mock
-from tests.processes import EXAMPLE, ROOT, essence, eventually, free_port, passages, swarm, swarm_json
+from tests.processes import CALL_EACH, EXAMPLE, ROOT, essence, eventually, free_port, passages, swarm, swarm_json
 from tests.roles.models.personas import INVENTED, inventing, quiet, writing
 
-MODEL = ("--model", "openai:mock")
+MODEL = ("--model", "openai:mock", "--set", CALL_EACH)
 OWN_ROLES = ("--config", ROOT / "examples" / "roles" / "config.yaml")
 
 
@@ -75,7 +75,7 @@ def test_a_second_identical_run_makes_no_call_and_every_call_is_traced(serving):
 @pytest.mark.parametrize("api", mock.APIS)
 def test_no_invented_number_reaches_a_fact_or_the_report(serving, api):
     serving(inventing(random.Random(1)))
-    [result] = swarm_json("run", EXAMPLE, "--model", f"{api}:mock", "--out", "out")
+    [result] = swarm_json("run", EXAMPLE, "--model", f"{api}:mock", "--set", CALL_EACH, "--out", "out")
     shown = Path("out/report.md").read_text() + Path("out/facts.csv").read_text()
     assert (len(result["findings"]), len(result["pending"]) > 10) == (3, True)
     assert not [word for word in INVENTED if re.search(rf"\b{word}\b", shown)]
