@@ -23,8 +23,8 @@ SWARM = [sys.executable, "-P", "-m", "swarm"]
 HURRIED = [sys.executable, "-P", str(ROOT / "tests" / "hurried.py")]
 # For the first coordinator, which creates the consumers: a dead worker's jobs go to another in half the time.
 SOON_REDELIVERED = {"swarm.bus.nats.messages:ACK_SECONDS": 3}
-ONE_BY_ONE = ("--set", "roles.extractor.max_output_tokens=200")  # It leaves room for one label in a call.
-CALL_EACH = "prompts.statements=1"  # A passage that is asked for a statement has a call to itself.
+CALL_EACH = "roles.extractor.max_output_tokens=200"  # It leaves room for one label in a call.
+ONE_BY_ONE = ("--set", CALL_EACH)
 PATIENCE = 90  # Only a broken test waits this long.
 
 

@@ -14,10 +14,10 @@ from swarm.coordinator.events import CallEnded
 from swarm.runtime.backend import open_bus
 from swarm.runtime.task_log import TaskLog
 from tests import mock_provider as mock
-from tests.processes import CALL_EACH, EXAMPLE, ROOT, essence, eventually, free_port, passages, swarm, swarm_json
+from tests.processes import EXAMPLE, ONE_BY_ONE, ROOT, essence, eventually, free_port, passages, swarm, swarm_json
 from tests.roles.models.personas import INVENTED, inventing, quiet, writing
 
-MODEL = ("--model", "openai:mock", "--set", CALL_EACH)
+MODEL = ("--model", "openai:mock")
 OWN_ROLES = ("--config", ROOT / "examples" / "roles" / "config.yaml")
 
 
@@ -75,7 +75,7 @@ def test_a_second_identical_run_makes_no_call_and_every_call_is_traced(serving):
 @pytest.mark.parametrize("api", mock.APIS)
 def test_no_invented_number_reaches_a_fact_or_the_report(serving, api):
     serving(inventing(random.Random(1)))
-    [result] = swarm_json("run", EXAMPLE, "--model", f"{api}:mock", "--set", CALL_EACH, "--out", "out")
+    [result] = swarm_json("run", EXAMPLE, "--model", f"{api}:mock", "--set", "prompts.statements=1", "--out", "out")
     shown = Path("out/report.md").read_text() + Path("out/facts.csv").read_text()
     assert (len(result["findings"]), len(result["pending"]) > 10) == (3, True)
     assert not [word for word in INVENTED if re.search(rf"\b{word}\b", shown)]
@@ -84,7 +84,7 @@ def test_no_invented_number_reaches_a_fact_or_the_report(serving, api):
 def test_after_kill_9_a_resume_repeats_only_the_calls_in_flight(serving, fleet, monkeypatch):
     monkeypatch.delenv("NATS_URL")
     provider = serving(lambda call: provider.closing.wait() and "" if 200 <= call.ordinal < 208 else quiet(call))
-    only_labels = ("--set", "steps=[{role: extractor}]", "--no-cache")
+    only_labels = ("--set", "steps=[{role: extractor}]", "--no-cache", *ONE_BY_ONE)
     process = fleet.start("run", sites(400), *MODEL, *only_labels, "--id", "t", "--concurrency", 8)
     eventually(lambda: len(provider.calls) == 208)
     process.kill()
@@ -97,7 +97,7 @@ def test_after_kill_9_a_resume_repeats_only_the_calls_in_flight(serving, fleet, 
 def test_retry_redoes_what_went_unfunded_or_failed_in_many_tasks(serving):
     provider = serving(lambda call: mock.rejected("effort") if "reasoning_effort" in call.body else writing(call))
     fixed = ("--set", "roles.extractor.effort=null")
-    done = swarm("run", sites(30), *MODEL, *fixed, "--max-tokens", 4_000, "--id", "short", "--no-cache")
+    done = swarm("run", sites(30), *MODEL, *ONE_BY_ONE, *fixed, "--max-tokens", 4_000, "--id", "short", "--no-cache")
     assert (done.returncode, "swarm retry short --max-tokens" in done.stdout) == (3, True)
     assert provider.billed <= 4_000
     assert (
@@ -170,13 +170,13 @@ def test_a_users_prompts_are_swapped_in_by_name_and_family(serving):
 
 def test_a_fleet_holds_its_caps_shares_its_cache_and_counts_by_role_and_model(serving, fleet, monkeypatch):
     provider = serving(lambda call: time.sleep(0.05) or writing(call))
-    [here] = swarm_json("run", sites(20), *MODEL)
+    [here] = swarm_json("run", sites(20), *MODEL, *ONE_BY_ONE)
     provider.peak, port, before = 0, free_port(), len(provider.calls)
     for _ in range(2):
         fleet.ready("worker", "--role", "extractor,summarizer,aligner")
     monkeypatch.delenv("OPENAI_API_KEY")  # Only those that call a model need it.
     fleet.ready("worker", "--role", "reader,verifier")
-    fleet.ready("coordinator", *MODEL, "--concurrency", 3, "--max-tokens", 90_000, "--metrics-port", port)
+    fleet.ready("coordinator", *MODEL, *ONE_BY_ONE, "--concurrency", 3, "--max-tokens", 90_000, "--metrics-port", port)
 
     [short] = swarm_json("submit", "a.md", "--wait", "--id", "t", "--max-tokens", 3_000)
     assert (short["stop"], spent(short) <= 3_000) == ("budget_exhausted", True)

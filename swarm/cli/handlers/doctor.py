@@ -146,7 +146,7 @@ async def _model(caller: Caller, settings: Settings, model: str, roles: list[str
             if not reply.calls:
                 parse(reply.text, _Probe)
     except BadReply:
-        return Check(model, "failed", f"{message} Its reply was not the JSON that was asked for.", Exit.BAD_INPUT)
+        message += " Its reply was not the JSON that was asked for, so expect gaps."
     return Check(model, "ok", message + "".join(notes[:1]))
 
 

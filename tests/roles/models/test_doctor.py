@@ -86,7 +86,7 @@ def test_the_fix_that_it_names_for_a_rejected_parameter_works(examine, server, a
         (mock.unknown_model(), 2, "Did you mean openai:small-one?"),
         (mock.html(), 4, "something other than a model's reply"),
         (mock.thinking(9000, "{}"), 2, "Raise models.openai:smal-one.thinking_tokens"),
-        ("Sure!", 2, "not the JSON"),
+        ("Sure!", 0, "not the JSON"),
         (mock.Raw(200, {"choices": [{"message": {"content": '{"ready": true}'}}]}), 0, "reports no usage"),
     ],
 )
