@@ -28,7 +28,14 @@ pytestmark = pytest.mark.anyio
 TASKS, SEED = int(os.environ.get("CHAOS_TASKS", "16")), int(os.environ.get("CHAOS_SEED", "1"))
 UNITS, BUDGET, SECONDS_APART = 4, 60_000, 2.5
 # A call that is lost again and again would end as a gap, which is right but not the same result.
-SETTINGS = ["model=openai:mock", CALL_EACH, f"budget.max_tokens={BUDGET}", "calls.retries=20", "worker.processes=1"]
+SETTINGS = [
+    "model=openai:mock",
+    CALL_EACH,
+    "roles.aligner.model=none",
+    f"budget.max_tokens={BUDGET}",
+    "calls.retries=20",
+    "worker.processes=1",
+]
 
 
 def text_of(number):
@@ -40,7 +47,7 @@ def answer(call):
     """Its labels differ from code's, so the facts show whether each reply counted."""
     reply = writing(call)
     if seen(call).kind == "label":
-        reply["A"] = {"subject": re.search(r"\w+ shipments", call.user)[0], "period": "2023"}
+        reply["labels"] = [{"id": "A", "subject": re.search(r"\w+ shipments", call.user)[0], "period": "2023"}]
     return reply
 
 

@@ -106,7 +106,7 @@ def test_retry_redoes_what_went_unfunded_or_failed_in_many_tasks(serving):
     )
     results = swarm_json("retry", "--review", "--max-tokens", 100_000, *fixed)
     assert [(result["task_id"], result["stop"]) for result in results] == [("short", "goal_met"), ("wrong", "goal_met")]
-    assert results[0]["usage"]["by_role"][0]["calls"] == 30
+    assert {use["role"]: use["calls"] for use in results[0]["usage"]["by_role"]}["extractor"] == 30
     assert "nothing to redo" in swarm("retry", "short").stderr
     provider.answer = lambda call: mock.quota() if call.model == "mock" else writing(call)
     assert swarm("run", "a.md", *MODEL, "--id", "broke", "--no-cache").returncode == 3
@@ -170,13 +170,25 @@ def test_a_users_prompts_are_swapped_in_by_name_and_family(serving):
 
 def test_a_fleet_holds_its_caps_shares_its_cache_and_counts_by_role_and_model(serving, fleet, monkeypatch):
     provider = serving(lambda call: time.sleep(0.05) or writing(call))
+    no_links = "--set", "roles.aligner.model=none"  # The size of its calls follows the budget.
     [here] = swarm_json("run", sites(20), *MODEL, *ONE_BY_ONE)
     provider.peak, port, before = 0, free_port(), len(provider.calls)
     for _ in range(2):
         fleet.ready("worker", "--role", "extractor,summarizer,aligner")
     monkeypatch.delenv("OPENAI_API_KEY")  # Only those that call a model need it.
     fleet.ready("worker", "--role", "reader,verifier")
-    fleet.ready("coordinator", *MODEL, *ONE_BY_ONE, "--concurrency", 3, "--max-tokens", 90_000, "--metrics-port", port)
+    fleet.ready(
+        "coordinator",
+        *MODEL,
+        *ONE_BY_ONE,
+        *no_links,
+        "--concurrency",
+        3,
+        "--max-tokens",
+        90_000,
+        "--metrics-port",
+        port,
+    )
 
     [short] = swarm_json("submit", "a.md", "--wait", "--id", "t", "--max-tokens", 3_000)
     assert (short["stop"], spent(short) <= 3_000) == ("budget_exhausted", True)
