@@ -86,8 +86,8 @@ async def _audits(home, provider, site):
     site.pages["/rent.txt"] = page(b"Rent was $5 million in 2023.")
     private = site.url.replace("://", f"://me:{SECRETS[0]}@")
     prices = {"openai:mock": {"input_price": 2, "output_price": 8}}
-    roles, results = {"extractor": {"fallback": "openai:spare"}}, {}
-    singly = {"dispatch": {"retry_seconds": 0.01, "units_per_job": 1}, "prompts": {"statements": 1}}
+    roles, results = {"extractor": {"fallback": "openai:spare", "max_output_tokens": 200}}, {}
+    singly = {"dispatch": {"retry_seconds": 0.01, "units_per_job": 1}}
     async with _client(home, models=prices, roles=roles, **singly) as client:
         sources = ["notes.md", f"{private}/rent.txt?k={SECRETS[1]}", f"{private}/gone?k={SECRETS[1]}"]
         for name, given in {"audit": sources, "again": "notes.md", "failed": "empty.txt"}.items():

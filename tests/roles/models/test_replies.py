@@ -10,7 +10,7 @@ import pytest
 import swarm
 from tests import mock_provider as mock
 from tests.playbooks.test_labels import PLANT, VAGUE
-from tests.processes import passages
+from tests.processes import CALL_EACH, passages
 from tests.roles.models.personas import labelling, quiet, seen, writing
 from tests.stored import unpacked
 
@@ -34,7 +34,7 @@ def audit(request, serving):
             Path("a.md").write_text(text, encoding="utf-8")
             settings = [
                 "dispatch.retry_seconds=0.02",
-                "prompts.statements=1",  # So that each passage has a call to itself.
+                "prompts.statements=1",  # So that a passage with more than numbers has a call to itself.
                 "worker.processes=1",  # Each would import the roles.
                 *overrides,
                 *([] if summary else ["roles.summarizer.model=none"]),
@@ -196,7 +196,12 @@ def test_a_server_that_takes_one_request_at_a_time_sees_no_storm(audit):
 
     text = passages(16)
     result = audit(
-        serial, text, "roles.extractor.timeout_seconds=2.4", "calls.concurrency=32", "roles.aligner.model=none"
+        serial,
+        text,
+        CALL_EACH,
+        "roles.extractor.timeout_seconds=2.4",
+        "calls.concurrency=32",
+        "roles.aligner.model=none",
     )
     assert (result.stop, len(audit.calls()), result.usage.unconfirmed_tokens) == ("goal_met", 16, 0)
 
