@@ -8,7 +8,7 @@ from pathlib import Path
 
 import anyio
 import docx
-import httpx
+import httpx2
 from mcp import ClientSession, StdioServerParameters, stdio_client
 
 from benchmarks.overhead.runs import SWARM, Run, fresh
@@ -56,10 +56,10 @@ def _served(run: Run, source: Path) -> float:
     while server.poll() is None and not is_listening(port):
         time.sleep(0.05)
     headers = {"Authorization": f"Bearer {token}"}
-    with httpx.Client(base_url=f"http://127.0.0.1:{port}", headers=headers, timeout=600, trust_env=False) as client:
+    with httpx2.Client(base_url=f"http://127.0.0.1:{port}", headers=headers, timeout=600, trust_env=False) as client:
         started = time.monotonic()
         task = client.post("/tasks", files={"files": (source.name, source.read_bytes())}).raise_for_status().json()
-        while (page := client.get(f"/tasks/{task['id']}/files/report.html")).status_code == httpx.codes.CONFLICT:
+        while (page := client.get(f"/tasks/{task['id']}/files/report.html")).status_code == httpx2.codes.CONFLICT:
             time.sleep(0.05)
         page.raise_for_status()
         return time.monotonic() - started

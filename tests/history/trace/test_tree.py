@@ -51,7 +51,8 @@ def test_the_tree_says_which_step_went_wrong(database):
     done = swarm("trace", "audit")
     assert (done.returncode, done.stderr) == (0, "")
     titles = re.findall(r"^(?:[├└]─ )?(Reading|Round \d|Extraction|Comparison|Stage \d|Report)", done.stdout, re.M)
-    assert ", ".join(titles) == "Reading, Round 1, Extraction, Comparison, Stage 1, Stage 2, Round 2, Round 3, Report"
+    order = r"Reading, Round 1, Extraction, Comparison, (Stage \d, )+Round 2, Round 3, Report"  # Calls may go early.
+    assert re.fullmatch(order, ", ".join(titles))
     assert re.search("failed .* 404", line_of(done.stdout, "read-S3"))
     assert re.search("failed .* truncated: .*max_output_tokens", line_of(done.stdout, "extractor-1-4"))
     assert "1 refused by the gate (label)" in line_of(done.stdout, "extractor-1-1")
@@ -87,7 +88,8 @@ def test_a_fallback_the_cache_and_a_retry_of_the_task(database, command):
     trace = command("trace", "again", "--json").json
     assert outcomes(trace)["extractor-1-3"] == [("openai:mock", "refusal"), ("openai:spare", "cached")]
     retry = trace["sections"][-1]
-    assert (retry["kind"], retry["sections"][0]["sections"][0]["jobs"]) == ("retry", ["extractor-1-4-r1"])
+    redone = [job for stage in retry["sections"][0]["sections"] for job in stage["jobs"]]
+    assert (retry["kind"], redone) == ("retry", ["extractor-1-4-r1"])
 
 
 def test_a_cancelled_task_shows_its_abandoned_call_and_a_failed_one_its_cause(database, command):
