@@ -23,7 +23,7 @@ from swarm.roles.models.client import Caller
 from swarm.runtime.records import Records
 from swarm.runtime.status import publish_done
 from swarm.state.result import Result
-from swarm.worker.attempts import Attempts
+from swarm.worker.attempts import ENTRY, Attempts
 from swarm.worker.pool import Pool
 from swarm.worker.tools import Tools
 
@@ -49,7 +49,7 @@ async def replayed(bus: Bus, recording: Recording, before: Result, variation: Va
         async with open_embedded(Path(folder), QUEUES) as store, aclosing(Pool(1)) as pool:
             await recording.copy_blobs(bus, store, task_id, recording.run.opened.sources)
             # The player hands over only jobs in code, so neither a model nor a tool is ever reached.
-            attempts = Attempts(store, Caller(), Tools(store), lambda _: settings, "swarm.roles.jobs:perform")
+            attempts = Attempts(store, Caller(), Tools(store), lambda _: settings, ENTRY)
 
             async def work(handler: CodeJob) -> Outcome:
                 async with pool.child() as child:
