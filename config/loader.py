@@ -12,7 +12,6 @@ from typing import Any, cast
 
 import msgspec
 import platformdirs
-import yaml
 from dotenv import load_dotenv
 
 from swarm.config.models import BUILT_IN_ROLES
@@ -157,6 +156,8 @@ def _mapping(value: object, what: str) -> Tree:
 
 
 def read_mapping(path: Path) -> Tree:
+    import yaml  # Slow to import, and many commands read no file.
+
     try:
         return _mapping(yaml.safe_load(path.read_bytes()), str(path))
     except OSError as error:
@@ -179,6 +180,8 @@ def _parse(override: str) -> Tree:
         raise ConfigError("--set takes KEY=VALUE, such as budget.max_rounds=3.")
     tree: Any = None if text == "null" else text
     if text.startswith("[") or re.match(r"providers\.\w+\.body\b", key):  # No type is known for what is in a body.
+        import yaml
+
         with suppress(yaml.YAMLError):
             tree = yaml.safe_load(text)
     for name in reversed(of_model.groups() if of_model else key.split(".")):

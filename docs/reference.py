@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import inspect as kinds
+from msgspec import to_builtins
 from typer.main import get_command
 
-from swarm.cli import app
+from swarm.cli import application
 from swarm.config import models
-from swarm.config.loader import defaults
 from swarm.config.settings import Settings
 from swarm.config.tool_files import ToolFile
 from swarm.roles.rules import rules
@@ -70,7 +70,7 @@ def _about(code: str) -> list[str]:
 
 
 def _commands() -> Iterator[str]:
-    commands = dict(_walk(get_command(app), "swarm"))
+    commands = dict(_walk(get_command(application()), "swarm"))
     yield NOTICE.format("swarm/cli/")
     yield "# Commands"
     yield _wrap(
@@ -114,7 +114,7 @@ def _parameters(parameters: list[Any], command: Any) -> Iterator[Row]:
         text, _, default = (parameter.help or "").partition("[default: ")
         if not default and parameter.default is not None and parameter.default is not False:
             default = str(parameter.default)
-        bounds = _bounds(parameter.min, None, parameter.max)
+        bounds = _bounds(getattr(parameter.type, "min", None), None, getattr(parameter.type, "max", None))
         notes = [text.strip(), bounds.capitalize(), "May be repeated" * parameter.multiple]
         meaning = " ".join(note if note[-1] in '."' else f"{note}." for note in notes if note)
         if meaning or parameter.param_type_name == "option":
@@ -130,7 +130,7 @@ def _settings() -> Iterator[str]:
         "variable."
     )
     yield "\n".join(f"- A **{name}** is {meaning}." for name, (_, meaning) in FORMS.items() if meaning)
-    tree = defaults()
+    tree = to_builtins(Settings())  # Not the loader's, which hold the logins in the environment.
     for field in kinds.type_info(Settings).fields:
         meaning, is_single = _descriptions(Settings)[field.name], isinstance(field.type, kinds.UnionType)
         yield f"## {field.name}"

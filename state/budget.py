@@ -6,7 +6,6 @@ limit in whatever order the calls end, and even if none of them is ever heard of
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
 from decimal import Decimal
 from enum import Enum, auto
 
@@ -41,8 +40,7 @@ class Charge(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         return Amount(self.tokens.total + self.unconfirmed, self.cost or Decimal(0))
 
 
-@dataclass(frozen=True, slots=True)
-class Limit:
+class Limit(msgspec.Struct, frozen=True):
     setting: str  # Its name, for the message when it runs out.
     role: str | None = None  # None for the whole task.
     tokens: int | None = None

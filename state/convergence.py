@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import StrEnum
+
+from msgspec import Struct
 
 STALL_ROUNDS = 2
 
@@ -16,8 +17,7 @@ class Stop(StrEnum):
     FAILED = "failed"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Coverage:
+class Coverage(Struct, frozen=True, kw_only=True):
     fields: int
     fields_filled: int
     units: int  # A source or page that could not be read counts as one, and so does a comparison that is still due.

@@ -6,10 +6,11 @@ mend the other checks that it fails too, would break none that it passes, and gi
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 from math import exp, log
+
+from msgspec import Struct
 
 from swarm.state.checks import PlacedCheck, Witnesses
 from swarm.state.facts import Place, Sighting
@@ -25,8 +26,7 @@ _MAX_COMPARED = 12  # Checks, or cells of a row, that are looked at for one numb
 _FAR = 1.0  # As a natural logarithm: a figure and its earlier draft are seldom further apart.
 
 
-@dataclass(frozen=True, slots=True)
-class Suspect:
+class Suspect(Struct, frozen=True):
     """One number of one failed check."""
 
     places: tuple[Place, ...]

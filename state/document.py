@@ -6,6 +6,7 @@ says where each piece stands in one source, so a unit that occurs twice is proce
 """
 
 from bisect import bisect_right
+from operator import attrgetter
 from typing import Literal, TypedDict
 
 import msgspec
@@ -18,6 +19,7 @@ from swarm.state.text.notation import PLAIN, DecimalMark, Notation, Rounding
 PieceKind = Literal["title", "default", "heading", "caption", "body"]
 # A stub names its row, and a corner stands over the stubs. A note refers to something, as a page number does.
 CellRole = Literal["header", "corner", "stub", "note", "unit", "figure", "text"]
+_START = attrgetter("start")
 
 
 class Span(msgspec.Struct, frozen=True, array_like=True, order=True, gc=False):
@@ -96,9 +98,9 @@ class Placement(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
     def locate(self, unit: Unit, span: Span) -> Span | None:
         """Where a span of the unit stands in the source, or None if it lies in no single piece."""
-        for piece, start in zip(unit.pieces, self.starts, strict=False):
-            if piece.span.holds(span):
-                shift = start - piece.span.start
+        for index in range(len(self.starts) - 1, -1, -1):  # The body first.
+            if (own := unit.pieces[index].span).start <= span.start <= span.end <= own.end:
+                shift = self.starts[index] - own.start
                 return Span(span.start + shift, span.end + shift)
         return None
 
@@ -183,7 +185,7 @@ class Document(msgspec.Struct, frozen=True, kw_only=True):
 
     def position(self, offset: int) -> Position:
         page = self.page_at(offset)
-        index = bisect_right(self.origins, offset, key=lambda origin: origin.start)
+        index = bisect_right(self.origins, offset, key=_START)
         origin = self.origins[index - 1] if index else Origin(0)
         slide, ocr = page if self.has_slides else None, page in self.ocr_pages
         return Position(page=page, sheet=origin.sheet, cell=origin.cell, slide=slide, line=origin.line, ocr=ocr)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from decimal import Decimal
 from enum import StrEnum
-from typing import Literal, get_args
+from typing import Literal
 
 import msgspec
 
@@ -13,7 +13,6 @@ from swarm.state.meaning import NO_MEANING, Meaning, meaning_of
 
 Bound = Literal["about", "more_than", "at_least", "less_than", "at_most"]
 Confidence = Literal["high", "medium", "low"]
-_SUREST_FIRST = get_args(Confidence)
 Status = Literal["agreed", "disputed", "unchecked"]
 _TELLING_FIRST: tuple[Status, ...] = ("disputed", "agreed", "unchecked")
 Place = tuple[str, int]  # A source's id and an offset in its text. One place holds at most one fact.
@@ -152,6 +151,8 @@ class Fact(msgspec.Struct, frozen=True, kw_only=True, gc=False):
     @property
     def status(self) -> Status | None:
         """Disputed if any of its numbers is, and otherwise agreed if any is."""
+        if len(self.evidence) == 1:
+            return self.evidence[0].status
         statuses = {evidence.status for evidence in self.evidence}
         return next((status for status in _TELLING_FIRST if status in statuses), None)
 
@@ -205,7 +206,7 @@ class Pending(msgspec.Struct, frozen=True, kw_only=True, gc=False):
 
 
 def weakest(*confidences: Confidence) -> Confidence:
-    return max(confidences, key=_SUREST_FIRST.index)
+    return "low" if "low" in confidences else "medium" if "medium" in confidences else "high"
 
 
 def by_source(sightings: Iterable[Sighting]) -> dict[str, list[Sighting]]:

@@ -1,7 +1,6 @@
 """Parses a required field, and ranks the units that may state it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import lru_cache
 
 import msgspec
@@ -30,8 +29,7 @@ class FieldLink(msgspec.Struct, frozen=True, omit_defaults=True):
     nearest: tuple[Place, ...] = ()  # Where nothing states it.
 
 
-@dataclass(frozen=True, slots=True)
-class Wanted:
+class Wanted(msgspec.Struct, frozen=True):
     """A field, taken apart."""
 
     subject: str

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from swarm.state.checks import Check, Finding, PlacedCheck
@@ -20,8 +20,7 @@ _MAX_WITNESSES = 2  # On each side, that a message names.
 MAX_NAMED = 3  # Numbers whose places are given one by one.
 
 
-@dataclass(frozen=True)
-class FindingMessages:
+class FindingMessages(Struct, frozen=True):
     language: ReportLanguage = "en"
     names_sources: bool = False
 

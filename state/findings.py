@@ -7,7 +7,8 @@ with both places. Nothing here depends on the order of the sources.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from swarm.state.checks import Finding, PlacedCheck
 from swarm.state.culprits import Suspect, Suspects
@@ -22,8 +23,7 @@ MAX_NUMBERS = 40  # A finding cites further checks only up to this, or it would 
 SURE = 0.75  # The probability from which a suspect is named as the culprit.
 
 
-@dataclass
-class _Cause:
+class _Cause(Struct):
     checks: list[PlacedCheck]  # The one that is told comes first.
     culprit: Suspect | None
     copies: list[PlacedCheck]  # The same mistake in other places.

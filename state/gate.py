@@ -6,9 +6,8 @@ a label but never a value.
 
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product
 from operator import attrgetter
 
@@ -29,8 +28,7 @@ _READ = attrgetter("value", "value_to", "step", "bound", "unit")
 _DIGITS = compiled(r"\d+")
 
 
-@dataclass(frozen=True, slots=True)
-class Site:
+class Site(msgspec.Struct, frozen=True):
     """One place at which a unit stands."""
 
     source: str
@@ -38,8 +36,7 @@ class Site:
     placement: Placement
 
 
-@dataclass(frozen=True, slots=True)
-class Writer:
+class Writer(msgspec.Struct, frozen=True):
     role: str
     job: str
     at: str
@@ -66,6 +63,7 @@ class Gate:
         self._sites = sites
         self._writer = writer
         self._scanned: dict[Span, dict[Span, Quantity]] = {}
+        self._contexts: dict[tuple[object, ...], tuple[Context, ...]] = {}
 
     def decode(self, proposals: Iterable[msgspec.Raw]) -> tuple[list[Candidate], list[Pending]]:
         """The first check, the schema. It comes apart from the rest because the verifier reads what passes."""
@@ -139,7 +137,7 @@ class Gate:
         return tuple(found)
 
     def _located(self, claim: Claim, site: Site) -> Claim:
-        meaning = claim.meaning.located(lambda span: site.placement.locate(self._unit, span))
+        meaning = claim.meaning.located(partial(site.placement.locate, self._unit))
         return msgspec.structs.replace(claim, meaning=meaning)
 
     def _evidence(self, candidate: Candidate, site: Site) -> Evidence:
@@ -149,15 +147,16 @@ class Gate:
         span, quote = self._locate(candidate.span, site), self._locate(candidate.quote, site)
         if span.of(text) != candidate.text:
             raise Refused(Refusal.SPAN, f"The source has {span.of(text)[:80]!r} there.")
-        lenders = dict.fromkeys(lent for lent in (candidate.scale_from, candidate.unit_from) if lent is not None)
-        lent_at = [self._locate(lent, site) for lent in lenders]
+        if (lenders := (candidate.scale_from, candidate.unit_from, site.source, site.placement)) not in self._contexts:
+            lent_at = [self._locate(lent, site) for lent in dict.fromkeys(lenders[:2]) if lent is not None]
+            self._contexts[lenders] = tuple(Context(start=at.start, end=at.end, text=at.of(text)) for at in lent_at)
         return Evidence(
             source=site.source,
             start=span.start,
             end=span.end,
             text=candidate.text,
             quote=_around(span, quote, text),
-            context=tuple(Context(start=at.start, end=at.end, text=at.of(text)) for at in lent_at),
+            context=self._contexts[lenders],
             **site.document.position(span.start),
             by=self._writer.role,
             job=self._writer.job,
@@ -194,7 +193,7 @@ class Gate:
             bound=printed.bound,
             unit=unit,
         )
-        finite = all(number.is_finite() for number in (claim.value, claim.value_to, claim.step) if number is not None)
+        finite = claim.value.is_finite() and claim.step.is_finite() and (claim.value_to or claim.value).is_finite()
         if not finite or read != claim:
             raise Refused(Refusal.VALUE, f"The source reads {_shown(read)}, not {_shown(claim)}.")
         return read
@@ -215,7 +214,7 @@ class Gate:
 
     def _check_label(self, claim: Claim) -> None:
         for label in filter(None, (claim.entity, claim.subject, claim.basis)):
-            if (numbers := _numbers(label)) and (invented := numbers - self._context_numbers):
+            if _DIGITS.search(label) and (invented := _numbers(label) - self._context_numbers):
                 raise Refused(Refusal.LABEL, f"The label has the number {min(invented)}, which its context lacks.")
         period = claim.meaning.period
         if claim.period is not None and not (period and supports(self._unit.text, period, self._unit.notation)):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from decimal import Decimal
+from functools import lru_cache
 
 import msgspec
 
@@ -129,8 +130,13 @@ def may_be_equal(a: Claim, b: Claim, *, signless: bool = False) -> bool:
 
 def round_step(claim: Claim) -> Decimal:
     """The last place that is not a trailing zero: 100 for "1,200"."""
-    exponent = claim.value.normalize().as_tuple().exponent
-    return max(claim.step, Decimal(1).scaleb(exponent)) if isinstance(exponent, int) else claim.step
+    return max(claim.step, _last_place(claim.value))
+
+
+@lru_cache(maxsize=16384)
+def _last_place(value: Decimal) -> Decimal:
+    exponent = value.normalize().as_tuple().exponent
+    return Decimal(1).scaleb(exponent) if isinstance(exponent, int) else Decimal(0)
 
 
 def significant_digits(claim: Claim) -> int:

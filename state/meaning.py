@@ -52,6 +52,8 @@ class Meaning(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=
         return (*self.dimensions, self.measure) if self.measure else self.dimensions
 
     def texts(self, *roles: Role) -> list[str]:
+        if not self.dimensions:
+            return [self.measure.text] if self.measure and self.measure.role in roles else []
         return [label.text for label in self.labels if label.role in roles]
 
     @property

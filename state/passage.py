@@ -1,8 +1,9 @@
 """A unit, or some of its sentences, as it is shown to a model."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from swarm.state.document import Span, Unit
 from swarm.state.lang.messages import ReportLanguage
@@ -11,8 +12,7 @@ from swarm.state.text.sentences import sentences
 from swarm.state.text.times import find_periods
 
 
-@dataclass(frozen=True)
-class Passage:
+class Passage(Struct, frozen=True, dict=True):
     unit: Unit
     part: Span | None = None  # Whole sentences of the body. None for all of it.
 

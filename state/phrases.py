@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from typing import get_args
 
 import msgspec
@@ -90,6 +91,7 @@ def amount(fact: Fact, language: ReportLanguage = "en") -> str:
     return f"{phrase(fact.bound, language)} {digits}{unit}" if fact.bound else f"{digits}{unit}"
 
 
+@lru_cache(maxsize=1024)
 def period(spelled: str | None, language: ReportLanguage = "en") -> str:
     """Such as "9 months to 2023-07-01" for 2023-07-01/9M. The other spellings read well as they are."""
     if (found := parse(spelled)) and (length := length_of(found, language)):

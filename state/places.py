@@ -1,6 +1,7 @@
 """Formats a number's location: its page, cell, slide or line."""
 
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 
 from swarm.state.facts import Evidence, Unread
 from swarm.state.lang.messages import ReportLanguage, say
@@ -13,7 +14,7 @@ def where(evidence: Iterable[Evidence | Unread], language: ReportLanguage = "en"
 
     Empty if the source has no such marks.
     """
-    items = sorted(evidence, key=lambda item: item.start)
+    items = sorted(evidence, key=attrgetter("start"))
     if cells := list(dict.fromkeys((item.sheet, item.cell) for item in items if item.cell)):
         sheets = [None, *(sheet for sheet, _ in cells)]
         return _listed([cell if sheet == sheets[n] else f"{sheet}!{cell}" for n, (sheet, cell) in enumerate(cells)])

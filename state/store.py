@@ -59,6 +59,10 @@ class FactStore:
     def in_order(self) -> list[Sighting]:
         return [self.at(place) for place in sorted(self.sightings, key=reading_order)]
 
+    def ids(self) -> set[str]:
+        """Those of `facts`."""
+        return {sighting.fact for sighting in self.labelled().values()} | {fact for _, fact in self._statements}
+
     def facts(self) -> list[Fact]:
         """The numbers and then the statements, each in reading order."""
         numbers: defaultdict[str, list[Sighting]] = defaultdict(list)

@@ -1,42 +1,39 @@
 """A table by the roles of its cells: blocks of lines, with a header over each column of figures."""
 
-from dataclasses import dataclass, field
 from itertools import groupby
+
+from msgspec import Struct
 
 from swarm.state.document import Span, Unit
 from swarm.state.text.quantities import Quantity, read_figures
 
 
-@dataclass(slots=True)
-class Header:
-    cells: list[Span] = field(default_factory=list)  # From the top down.
+class Header(Struct):
+    cells: list[Span] = []  # From the top down.
     certain: bool = True  # False if a header that may reach over this column could not be placed.
 
 
-@dataclass(slots=True)
-class CellFigure:
+class CellFigure(Struct):
     position: tuple[int, int]  # The index of its row, and of its cell in that row.
     quantity: Quantity
     others: list[Quantity]  # Those that describe it in the same cell, as the 25.0 of "30 (25.0)" does.
 
 
-@dataclass(slots=True)
-class BodyLine:
+class BodyLine(Struct):
     """A row below the header. One with no figures may open a section."""
 
     index: int
     indent: int
-    labels: list[Span] = field(default_factory=list)  # The cells that name it.
-    figures: dict[int, CellFigure] = field(default_factory=dict)  # By column.
-    words: dict[int, Span] = field(default_factory=dict)  # By column: text where a figure could stand, such as "n/a".
+    labels: list[Span] = []  # The cells that name it.
+    figures: dict[int, CellFigure] = {}  # By column.
+    words: dict[int, Span] = {}  # By column: text where a figure could stand, such as "n/a".
     unit_cell: Span | None = None  # Its cell in a column of units.
 
 
-@dataclass(slots=True)
-class Block:
+class Block(Struct):
     headers: list[Header]  # By column.
-    corner: list[Span] = field(default_factory=list)  # Header cells that stand over the labels.
-    lines: list[BodyLine] = field(default_factory=list)
+    corner: list[Span] = []  # Header cells that stand over the labels.
+    lines: list[BodyLine] = []
 
 
 def blocks_of(unit: Unit) -> list[Block]:

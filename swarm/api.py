@@ -5,9 +5,10 @@ from typing import Literal
 
 import anyio
 
-from swarm.client import Client, check_out
+from swarm.client import Client
 from swarm.config.loader import home
 from swarm.export.baseline import read_baseline
+from swarm.runtime.out_folder import check_out
 from swarm.runtime.sources import PathLike, list_files
 from swarm.state.result import Result
 from swarm.state.task import Field

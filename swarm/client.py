@@ -11,13 +11,11 @@ from typing import Self
 import anyio
 import msgspec
 
-from swarm.bus.embedded.disk import private_folder
 from swarm.bus.ports import Bus, Denied, Full, Unavailable
 from swarm.config.loader import Config, home
 from swarm.config.settings import DEFAULT_URL, mask_url
 from swarm.config.validation import checked
 from swarm.errors import SwarmError, UsageError
-from swarm.export import annotate as annotated
 from swarm.export import manifest
 from swarm.export.baseline import Baseline, read_baseline
 from swarm.metrics.members import alive
@@ -27,6 +25,7 @@ from swarm.runtime import approver
 from swarm.runtime.backend import open_bus, public_errors
 from swarm.runtime.intake import task_digest
 from swarm.runtime.local import LocalSwarm
+from swarm.runtime.out_folder import check_out, default_folders
 from swarm.runtime.records import FactRecord, Query, Records
 from swarm.runtime.reviews import forget_review
 from swarm.runtime.sources import PathLike, SourceFile, list_files, paired, upload_all
@@ -234,7 +233,7 @@ class Client:
         with public_errors():
             if not self._local:
                 await self._bus.guarded.get(OPEN_KEYS, task_id)  # A login that may not remove it is refused here.
-            for folder in _default_folders(task_id, is_local=self._is_local):  # First, since the disk may be full.
+            for folder in default_folders(task_id, is_local=self._is_local):  # First, since the disk may be full.
                 manifest.remove_output(folder, status.created)
             forget_review(home(), status)
             await self._records.remove(task_id)
@@ -247,7 +246,7 @@ class Client:
         async with opening as self._bus, anyio.create_task_group() as tasks:
             self._records = Records(self._bus, local=self._is_local)
             self._guard = UploadGuard(self._bus, is_local=self._is_local)
-            self._local = LocalSwarm(self._bus, self._config, tasks) if self._is_local else None
+            self._local = LocalSwarm(self._bus, self._config, tasks, self._records.borrow) if self._is_local else None
             async with aclosing(self._records):
                 yield
             tasks.cancel_scope.cancel()
@@ -354,35 +353,6 @@ def checked_models(client: Client) -> list[str]:
     """Those that its tasks would call. Raises UsageError if a key or a prompt is missing."""
     client._check_models()
     return list(client._config.settings.models_in_use())
-
-
-def check_out(out: PathLike | None, sources: Iterable[SourceFile] = (), *, annotate: bool = False) -> None:
-    """Raises UsageError before the work if saving it would replace a file that is not the swarm's own."""
-    if out is None:
-        if annotate:
-            raise UsageError("Annotated copies need a folder to be saved in. Give `out`.")
-        return
-    paths = [Path(source.location) for source in sources if not source.url]
-    copies = (f"{annotated.FOLDER}/{path.name}" for path in paths if annotate)
-    texts = (f"sources/S{number}.txt" for number in range(1, len(paths) + 1))
-    try:
-        manifest.check(Path(out), (*manifest.ALWAYS, *texts, *copies), paths)
-    except OSError as error:
-        raise UsageError(
-            f"Cannot use {out} as the output folder: {error.strerror}. Move it, or choose another folder."
-        ) from error
-
-
-def default_out(task_id: str, created: str | None = None, *, is_local: bool = True) -> Path:
-    """Where the command saves a task when it is given no folder. It leaves that of a namesake alone."""
-    with suppress(OSError):  # Saving reports it.
-        private_folder(home() / "out")
-    usual, other = _default_folders(task_id, is_local=is_local)
-    return usual if manifest.manifest_of(usual).created in (None, created) else other
-
-
-def _default_folders(task_id: str, *, is_local: bool) -> tuple[Path, Path]:
-    return home() / "out" / task_id, home() / "out" / f"{task_id}.{'local' if is_local else 'fleet'}"
 
 
 def _taken(task_id: str) -> UsageError:

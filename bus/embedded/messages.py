@@ -5,11 +5,11 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
 
 import anyio
 import anyio.lowlevel
 from anyio.streams.memory import MemoryObjectSendStream
+from msgspec import Struct
 
 from swarm.bus.ports import Consumer, Delivery, Keys, QueueLayout
 
@@ -27,8 +27,7 @@ class _Queue:
                 waker.set()
 
 
-@dataclass
-class _Message:
+class _Message(Struct):
     queue: _Queue
     serial: int
     subject: str
@@ -47,8 +46,7 @@ class _Message:
         self.queue.offer(self)
 
 
-@dataclass
-class _Consumer:
+class _Consumer(Struct):
     queue: _Queue
     subject: str | None
 

@@ -14,6 +14,7 @@ from swarm.bus.ports import BusError, Conflict, MissingBlob, sha256
 
 FORMAT_VERSION = 2
 PACK_BYTES = 16_000  # A blob above this is compressed.
+QUICK_BYTES = 4_000_000  # And above this less tightly, in half the time.
 _PAGES_AT_ONCE = 64
 _CREATE = """
 PRAGMA auto_vacuum = INCREMENTAL;
@@ -112,7 +113,7 @@ class SqliteBlobs:
 
     async def put(self, scope: str, data: bytes) -> str:
         digest = sha256(data)
-        packed = zstandard.compress(data) if len(data) > PACK_BYTES else data
+        packed = zstandard.compress(data, 1 if len(data) > QUICK_BYTES else 3) if len(data) > PACK_BYTES else data
         stored = (packed, len(data)) if len(packed) < len(data) else (data, None)
         await self._run("INSERT OR IGNORE INTO blobs VALUES (?, ?, ?, ?)", scope, digest, *stored)
         return digest

@@ -16,6 +16,8 @@ import msgspec
 from swarm.bus.nats.connection import Server
 from swarm.bus.ports import Conflict, MissingBlob, sha256
 
+SMALL_BYTES = 16_000
+
 
 class _Object(msgspec.Struct, kw_only=True):
     name: str
@@ -37,7 +39,9 @@ class NatsBlobs:
     async def put(self, scope: str, data: bytes) -> str:
         digest, step = sha256(data), self._server.inline_bytes
         name = f"{scope}/{digest}"
-        position, stored = await self._find(self._described(name))
+        subject = self._described(name)
+        # A small one is seldom there already, and costs less to write again than to look for.
+        position, stored = await self._find(subject) if len(data) > SMALL_BYTES else (0, None)
         if stored is None:
             nuid, starts = f"{scope}.{secrets.token_hex(8)}", range(0, len(data), step)
             for start in starts:
@@ -51,8 +55,12 @@ class NatsBlobs:
                 digest=f"SHA-256={base64.urlsafe_b64encode(bytes.fromhex(digest)).decode()}",
                 mtime=datetime.now(UTC).isoformat(),
             )
-            with suppress(Conflict):  # Another put the same bytes.
-                await self._server.store(self._described(name), msgspec.json.encode(described), after=position)
+            while stored is None:
+                try:
+                    await self._server.store(subject, msgspec.json.encode(described), after=position)
+                    break
+                except Conflict:  # Another put the same bytes, or left the marker of a deleted object.
+                    position, stored = await self._find(subject)
         return digest
 
     async def get(self, scope: str, digest: str) -> bytes:

@@ -5,9 +5,9 @@ up. Here one request stays open, and its messages are handed on as they come.
 """
 
 import time
-from dataclasses import dataclass
 
 import anyio
+from msgspec import Struct
 from nats.aio.msg import Msg
 
 from swarm.bus.nats.connection import Server
@@ -17,8 +17,7 @@ PULL_SECONDS = 1.0  # Short, because a request that is open across a server rest
 SILENT_PULLS = 5  # Even an empty pull is answered, so after these the consumer may be gone.
 
 
-@dataclass(slots=True)
-class _Delivery:
+class _Delivery(Struct):
     server: Server
     message: Msg
     subject: str

@@ -11,6 +11,7 @@ from swarm.bus.nats.connection import Server, unsubscribe
 from swarm.bus.ports import Conflict, Unavailable
 
 AT_ONCE = 64  # Requests for keys.
+MAX_SEEN = 1000  # Keys.
 SHORT_LOG = 200  # Entries that are asked for one by one. A consumer is faster, but costs a cluster much to create.
 
 
@@ -87,6 +88,7 @@ class NatsKeys:
     def __init__(self, server: Server, bucket: str) -> None:
         self._server = server
         self._prefix, self._stream = f"$KV.{server.name(bucket)}", f"KV_{server.name(bucket)}"
+        self._seen: dict[tuple[str, str], tuple[int, bytes]] = {}  # Of late, which spares a swap its read.
 
     async def get(self, group: str, key: str) -> bytes | None:
         return (await self.revision(group, key))[1]
@@ -98,6 +100,9 @@ class NatsKeys:
         return await self.swap(group, key, None, value) or await self.get(group, key) == value
 
     async def swap(self, group: str, key: str, old: bytes | None, new: bytes) -> bool:
+        seen_at, seen = self._seen.pop((group, key), (0, None))
+        if seen_at and seen == old and await self.follow(group, key, seen_at, new):
+            return True
         position, value = (0, None) if old is None else await self.revision(group, key)
         return value == old and bool(await self.follow(group, key, position, new))
 
@@ -121,13 +126,20 @@ class NatsKeys:
 
     async def revision(self, group: str, key: str) -> tuple[int, bytes | None]:
         message = await self._server.message(self._stream, self._subject(group, key))
-        return (message.seq or 0, message.data or b"") if message else (0, None)
+        return self._saw(group, key, message.seq or 0, message.data or b"") if message else (0, None)
 
     async def follow(self, group: str, key: str, revision: int, value: bytes) -> int:
         """The new revision, or 0 if the key is no longer at this one."""
         with suppress(Conflict):
-            return await self._server.store(self._subject(group, key), value, after=revision)
+            position = await self._server.store(self._subject(group, key), value, after=revision)
+            return self._saw(group, key, position, value)[0]
         return 0
+
+    def _saw(self, group: str, key: str, revision: int, value: bytes) -> tuple[int, bytes]:
+        if len(self._seen) >= MAX_SEEN:
+            self._seen.clear()
+        self._seen[group, key] = revision, value
+        return revision, value
 
     def _subject(self, group: str, key: str) -> str:
         return f"{self._prefix}.{group}.{key}"

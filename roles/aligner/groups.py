@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import combinations
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from swarm.roles.aligner.aliases import Aliases
@@ -27,12 +27,11 @@ words = patterns("tables")
 MAX_READINGS = 12  # A subject with more values than this in one period names many things.
 
 
-@dataclass(slots=True)
-class Group:
+class Group(Struct):
     """Mentions with one entity, period and unit, whose subjects end alike."""
 
     mentions: list[AlignerFigure]
-    readings: list[list[AlignerFigure]] = field(default_factory=list)  # Each agrees with its first, the most precise.
+    readings: list[list[AlignerFigure]] = []  # Each agrees with its first, the most precise.
 
 
 _Key = tuple[str, Terms, Period | None]  # Entity, name and period.
@@ -70,7 +69,7 @@ def groups_of(sightings: Sequence[Sighting], dictionary: Dictionary) -> list[Gro
                     claim,
                     heading=heading,
                     terms=terms,
-                    alias=_keys(meaning, meaning.path)[1],
+                    alias=name if path == meaning.path else _keys(meaning, meaning.path)[1],
                     entity=entity,
                 )
             )

@@ -6,7 +6,8 @@ other cells that they share agree.
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from swarm.roles.aligner.figures import AlignerFigure, agree
 from swarm.roles.aligner.groups import Group, is_distinctive
@@ -16,8 +17,7 @@ _UNRELATED = 5
 _ANCHORS = 10  # Each mention is compared with this many at most, which keeps the work linear.
 
 
-@dataclass(slots=True)
-class Score:
+class Score(Struct):
     agreed: int = 0
     differed: int = 0
     matched: int = 0  # Equal, even if so round that it may be by chance.

@@ -1,8 +1,9 @@
 """`TaskScope`, the input of a rule that compares across units and sources."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from swarm.roles.aligner.entities import entities_of_sources
 from swarm.roles.aligner.groups import Group, groups_of
@@ -14,8 +15,7 @@ from swarm.state.dictionary import Dictionary
 from swarm.state.facts import Sighting
 
 
-@dataclass(frozen=True)
-class TaskScope:
+class TaskScope(Struct, frozen=True, dict=True):
     sightings: Sequence[Sighting]  # Source by source, in an order that their content settles.
     contexts: Mapping[str, tuple[str, ...]]
     dictionary: Dictionary

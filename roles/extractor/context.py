@@ -1,6 +1,7 @@
 """Reads the period, basis and topic from a unit's title, headings and captions."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -131,6 +132,7 @@ def _undated(name: str, notation: Notation) -> str:
     return name if is_named else without(plain, [Span(time.start, time.span.end) for time in times]).replace(" ,", ",")
 
 
+@lru_cache(maxsize=256)
 def whole_of(topic: str) -> str | None:
     """What a table breaks down, and so what its total is: "Revenue" for "Revenue by region"."""
     found = None if _TABLES.selection.search(topic) else _WORDS.breakdown.fullmatch(topic)

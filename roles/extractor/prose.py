@@ -1,8 +1,8 @@
 """Extracts candidates from prose, labelled from their sentence, the one before and the headings."""
 
 from bisect import bisect_left
-from dataclasses import dataclass
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from swarm.roles.extractor import context, subject_first, topic_first
@@ -31,8 +31,7 @@ _MAX_TOPIC = 8  # Words.
 _MAX_LIST_LEAD = 60  # Characters of a line that opens a list.
 
 
-@dataclass(slots=True)
-class _Paragraph:
+class _Paragraph(Struct):
     """What a sentence inherits from those before it."""
 
     recent: Period | None = None  # The period that it last spoke of.

@@ -1,6 +1,7 @@
 """The labels that a sentence's grammar gives a quantity, before headings and periods are applied."""
 
-from dataclasses import dataclass, replace
+from msgspec import Struct
+from msgspec.structs import replace
 
 from swarm.state.facts import Confidence, weakest
 from swarm.state.lang import lexicon, patterns
@@ -10,8 +11,7 @@ from swarm.state.text.times import Time
 _BASES = lexicon("clauses").spellings("bases")
 
 
-@dataclass(slots=True)
-class Topic:
+class Topic(Struct):
     """What a clause is about. Its quantities share it, so a period named after the last also dates the first."""
 
     subject: str | None
@@ -28,8 +28,7 @@ class Topic:
         self.confidence = weakest(self.confidence, confidence)
 
 
-@dataclass(slots=True)
-class SentenceLabels:
+class SentenceLabels(Struct):
     topic: Topic
     change: bool = False  # By how much the subject moved, and not its level.
     direction: Direction | None = None

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from swarm.roles.extractor import context
 from swarm.roles.extractor.table_cells import describe
-from swarm.roles.extractor.table_columns import ColumnName, name_columns
+from swarm.roles.extractor.table_columns import ColumnName, has_only_units, name_columns, repeats_a_unit
 from swarm.roles.extractor.table_labels import bare_name, basis_of, says_nothing
 from swarm.roles.extractor.table_measures import Lender
 from swarm.roles.extractor.table_openings import carried_forward
@@ -33,13 +33,15 @@ _MAX_CODE = 8  # Characters of a header such as "F19", which may be a period tha
 
 def table_candidates(unit: Unit) -> list[Candidate]:
     """In reading order."""
-    tables = [_Table(unit, block) for block in blocks_of(unit)]
+    tables: list[_Table] = []
+    for block in blocks_of(unit):
+        tables.append(_Table(unit, block, tables[-1].columns if tables else []))
     found = [candidate for table in tables for candidate in table.candidates()]
     return sorted([*found, *numbers_in_text(unit, found)], key=lambda candidate: candidate.span.start)
 
 
 class _Table:
-    def __init__(self, unit: Unit, block: Block) -> None:
+    def __init__(self, unit: Unit, block: Block, above: list[ColumnName]) -> None:
         self._unit = unit
         self._block = block
         self._topic = context.short_topic(unit)
@@ -49,9 +51,11 @@ class _Table:
         self._caption_basis = self._basis_over_all()
         self._inherited = inherited_period(unit, block)
         period = self._inherited.period if self._inherited else None
-        self._columns = name_columns(unit, block, period)
+        # A row of units, such as "pence" over the earnings per share, changes nothing else about the columns.
+        is_kept = len(above) == len(block.headers) and has_only_units(unit, block)
+        self.columns = above if is_kept else name_columns(unit, block, period)
         self._rows = name_rows(unit, block, self._topic, period)
-        self._carried = carried_forward(unit, block, self._rows, self._columns)
+        self._carried = carried_forward(unit, block, self._rows, self.columns)
         self._defaults = context.above(unit, "default")
         self._report = self._assumed_period()
         self._outlook = context.outlook_basis(unit)
@@ -60,7 +64,9 @@ class _Table:
         """For a figure that nothing in or over the table dates. Columns with no header may well be periods."""
         if any(row.period for row in self._rows.values()) or sum(not h.cells for h in self._block.headers) > 1:
             return None
-        dated = [context.Dated(column.period, column.span) for column in self._columns if column.period]
+        if repeats_a_unit(self._unit, self._block):
+            return None
+        dated = [context.Dated(column.period, column.span) for column in self.columns if column.period]
         return max(dated, key=lambda found: found.period.end) if dated else context.report_period(self._unit)
 
     def _basis_over_all(self) -> str | None:
@@ -108,7 +114,7 @@ class _Table:
     def _beside(self, row: RowName, number: int, figure: CellFigure) -> RowName:
         """A long list may be set in several pairs of columns, each with its own labels and the same header."""
         index, position = figure.position
-        cell, column, first = self._unit.rows[index].cells[position - 1], self._columns[number], self._columns[0]
+        cell, column, first = self._unit.rows[index].cells[position - 1], self.columns[number], self.columns[0]
         is_repeat = number and column.qualifier and (column.qualifier, column.period) == (first.qualifier, first.period)
         name = bare_name(cell.span.of(self._unit.text)) if is_repeat and cell.role == "text" and not cell.series else ""
         return (
@@ -124,7 +130,7 @@ class _Table:
         return [label for label in (*self._wholes, *outer) if not says_no_more(label.text, said)]
 
     def _meaning(self, line: BodyLine, row: RowName, number: int, captions: list[Label]) -> tuple[Meaning, Confidence]:
-        column = self._columns[number]
+        column = self.columns[number]
         doubts: list[Confidence] = [
             "medium" if column.qualifier and row.path and row.confidence == "low" else row.confidence
         ]
@@ -148,7 +154,7 @@ class _Table:
         is_assumed = False
         if not period and (words.thereafter.search(column.qualifier) or not self._is_other_time(column)):
             is_code = len(column.qualifier) <= _MAX_CODE and any(map(str.isdigit, column.qualifier))
-            may_be_time = is_code and any(other.period for other in self._columns)
+            may_be_time = is_code and any(other.period for other in self.columns)
             dated = None if may_be_time and not column.change else self._inherited or self._report
             is_assumed = not self._inherited or column.change or bool(words.thereafter.search(column.qualifier))
             period, dated_by = dated or (None, None)
@@ -183,7 +189,7 @@ class _Table:
     def _is_only_column_in(self, path: tuple[Label, ...], name: str) -> bool:
         """A row that names several columns, as "EBIT and net income" does, still needs its column's name."""
         said = " ".join(label.text for label in path).lower()
-        others = (column.qualifier for column in self._columns if column.qualifier not in ("", name))
+        others = (column.qualifier for column in self.columns if column.qualifier not in ("", name))
         return name.lower() in said and not any(other.lower() in said for other in others)
 
     def _labels(self, path: tuple[Label, ...], row: RowName, column: ColumnName, captions: list[Label]) -> list[Label]:

@@ -1,6 +1,6 @@
 """Reads the subject, period and basis from each column's header."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from swarm.roles.extractor.table_labels import (
     EDGES,
@@ -19,7 +19,7 @@ from swarm.state.meaning import PARENT
 from swarm.state.period import Period
 from swarm.state.precompiled import compiled
 from swarm.state.table import Block, Header
-from swarm.state.text.quantities import find_scale, find_unit, scale_of
+from swarm.state.text.quantities import find_scale, find_unit, is_only_a_unit, scale_of
 from swarm.state.text.times import find_periods, period_of
 
 words, _SOURCE = patterns("tables"), patterns("source")
@@ -27,8 +27,7 @@ words, _SOURCE = patterns("tables"), patterns("source")
 _MODEL = compiled(r"[1-9]\d\d")  # A header may be a product's number.
 
 
-@dataclass(slots=True)
-class ColumnName:
+class ColumnName(Struct):
     qualifier: str
     span: Span | None  # Of its lowest header.
     period: Period | None
@@ -63,6 +62,17 @@ def name_columns(unit: Unit, block: Block, inherited: Period | None) -> list[Col
     _tell_group_from_parent(columns)
     _date_changes(columns)
     return columns
+
+
+def has_only_units(unit: Unit, block: Block) -> bool:
+    cells = [span.of(unit.text) for header in block.headers for span in header.cells]
+    return bool(cells) and all(is_only_a_unit(cell, unit.notation) for cell in cells)
+
+
+def repeats_a_unit(unit: Unit, block: Block) -> bool:
+    """Two columns that are headed only "%" differ by something that the header leaves out."""
+    labels = [header_label(unit.text, header) for header in block.headers]
+    return len(set(labels)) < len(labels) and has_only_units(unit, block)
 
 
 def _tell_group_from_parent(columns: list[ColumnName]) -> None:
@@ -112,7 +122,8 @@ def _name_column(unit: Unit, header: Header, lead_in: str) -> ColumnName:
     distinct = list(dict.fromkeys(period for _, period in periods))
     period, base = distinct[0] if len(distinct) == 1 else None, None
     if period and lead_in and not words.period_part.search(label):
-        period = period_of(f"{lead_in} {label}", notation) or period
+        own = periods[0][0].of(label)  # A heading for several columns may stand between the two.
+        period = period_of(f"{lead_in} {own if own.isdigit() else label}", notation) or period
     change = bool(words.change_column.search(label))
     if len(distinct) > 1:
         change = change or bool(words.change.search(label))

@@ -5,9 +5,10 @@ percentages, counts or per-share amounts, and to numbers of shares only on the c
 """
 
 import re
-from dataclasses import dataclass
 from decimal import Decimal
 from enum import Enum, auto
+
+from msgspec import Struct
 
 from swarm.roles.extractor.context import above
 from swarm.roles.extractor.table_labels import clean_label, header_label, is_scale_note, row_label
@@ -41,8 +42,7 @@ class MeasureKind(Enum):
     PERCENT = auto()
 
 
-@dataclass(frozen=True, slots=True)
-class CellUnit:
+class CellUnit(Struct, frozen=True):
     """What one label, header or caption says of the figures under it."""
 
     kind: MeasureKind = MeasureKind.AMOUNT

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from swarm.roles.extractor.context import whole_of
 from swarm.roles.extractor.table_labels import MAX_LABEL, bare_name, basis_of, opens_section, row_label, split_period
@@ -21,8 +22,7 @@ words = patterns("tables")
 _MAX_DATE_LINE = 4  # Words beside a date that dates the rows below it.
 
 
-@dataclass(slots=True)
-class RowName:
+class RowName(Struct):
     path: tuple[Label, ...] = ()  # Its sections, and last its own label if it has one.
     label: str = ""  # As printed.
     section: BodyLine | None = None

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
 import msgspec
@@ -16,8 +15,7 @@ _MAX_TOKENS = 10_000_000  # No single call uses more.
 _MAX_NAME_LENGTH = 200
 
 
-@dataclass(frozen=True)
-class ApiReply:
+class ApiReply(msgspec.Struct, frozen=True):
     text: str | None  # None if the body is not this API's reply.
     tokens: Tokens | None
     fault: Fault | None  # From the reason that the provider gives for stopping.
@@ -25,8 +23,7 @@ class ApiReply:
     has_thought: bool = False
 
 
-@dataclass(frozen=True)
-class Wire:
+class Wire(msgspec.Struct, frozen=True):
     """How a request is put to one model."""
 
     more: Mapping[str, Any]  # Fields of the body.

@@ -5,7 +5,6 @@ A refusal that names its remedy costs nothing, so the request is put right and s
 
 import os
 import re
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import anyio
@@ -59,8 +58,7 @@ def first_missing_key(settings: Settings) -> str | None:
     )
 
 
-@dataclass(frozen=True)
-class _Client:
+class _Client(msgspec.Struct, frozen=True):
     api: Api
     http: "httpx2.AsyncClient"
 

@@ -1,8 +1,8 @@
 """What a model's refusals have shown about the requests that it takes. No remedy can raise what a call costs."""
 
 import re
-from dataclasses import dataclass, field
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from swarm.config.models import Provider
@@ -13,10 +13,9 @@ _LEAST_CAP = 1024  # A smaller number in a refusal is no model's limit.
 _SIMPLER = ("schema", "json", "prompt")
 
 
-@dataclass
-class Habits:
+class Habits(Struct):
     is_makers: bool  # The endpoint is that of the API's maker.
-    _known: set[Remedy] = field(default_factory=set)
+    _known: set[Remedy] = set()
     _structured: int = 0
     _cap_field: str | None = None
     _most: int | None = None

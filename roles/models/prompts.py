@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -26,8 +25,7 @@ class BadPrompt(Exception):
     pass
 
 
-@dataclass(frozen=True, kw_only=True)
-class Ask:
+class Ask(msgspec.Struct, frozen=True, kw_only=True):
     prompt: str  # The name of a bundled prompt, which config may swap.
     language: Language
     variables: Mapping[str, object]

@@ -3,7 +3,7 @@
 No text here has a line break, or white space at either end.
 """
 
-from dataclasses import dataclass, field
+from msgspec import Struct
 
 from swarm.state.formulas import HeldNumber
 from swarm.state.text.notation import DecimalMark
@@ -13,28 +13,25 @@ Address = tuple[str, str]  # A sheet's name and a cell, such as "B7".
 WordBox = tuple[str, tuple[float, float, float, float]]
 
 
-@dataclass(slots=True)
-class Heading:
+class Heading(Struct):
     text: str
     level: int  # 1 is the outermost.
     page: int | None = None  # Counted from 1.
     start: int | None = None  # Where it stands in `Verbatim.text`, if there is one.
     address: Address | None = None
-    boxes: list[WordBox] = field(default_factory=list)
+    boxes: list[WordBox] = []
 
 
-@dataclass(slots=True)
-class Paragraph:
+class Paragraph(Struct):
     text: str
     page: int | None = None
-    page_breaks: list[int] = field(default_factory=list)  # Offsets in `text` at which each further page starts.
+    page_breaks: list[int] = []  # Offsets in `text` at which each further page starts.
     start: int | None = None  # Where it stands in `Verbatim.text`, if there is one.
-    addresses: list[tuple[int, Address]] = field(default_factory=list)  # Each with its offset in `text`.
-    boxes: list[WordBox] = field(default_factory=list)
+    addresses: list[tuple[int, Address]] = []  # Each with its offset in `text`.
+    boxes: list[WordBox] = []
 
 
-@dataclass(slots=True)
-class TableCell:
+class TableCell(Struct):
     text: str  # Never empty: an empty cell is left out.
     column: int  # Counted from 0.
     width: int = 1
@@ -42,42 +39,38 @@ class TableCell:
     address: Address | None = None
     shown_scale: int = 0  # As in `Cell`.
     shown_places: int = 0
-    boxes: list[WordBox] = field(default_factory=list)
+    boxes: list[WordBox] = []
     held: HeldNumber | None = None  # Only on a sheet that has formulas.
 
 
-@dataclass(slots=True)
-class TableRow:
+class TableRow(Struct):
     cells: list[TableCell]  # Left to right; never empty.
     indent: int = 0  # Of the row's label. Only the order matters, and only within one table.
     page: int | None = None
 
 
-@dataclass(slots=True)
-class Table:
+class Table(Struct):
     rows: list[TableRow]  # Header rows included: the extractor tells them from the rest.
 
 
 Block = Heading | Paragraph | Table
 
 
-@dataclass(slots=True)
-class Verbatim:
+class Verbatim(Struct):
     """A source that is its own layout, so that offsets match the user's file. Every block gives its `start`."""
 
     text: str
     page_starts: list[int]
 
 
-@dataclass(slots=True)
-class Parsed:
+class Parsed(Struct):
     blocks: list[Block]  # In reading order.
     title: str | None = None
     pages: int = 0  # 0 for a source without pages.
-    unread_pages: list[int] = field(default_factory=list)  # Pages that are only a picture.
+    unread_pages: list[int] = []  # Pages that are only a picture.
     verbatim: Verbatim | None = None
-    lines: list[str] = field(default_factory=list)  # The text on each line of a file that people read by line.
-    ocr_pages: list[int] = field(default_factory=list)
+    lines: list[str] = []  # The text on each line of a file that people read by line.
+    ocr_pages: list[int] = []
     has_slides: bool = False
-    omissions: list[str] = field(default_factory=list)
+    omissions: list[str] = []
     decimal_mark: DecimalMark | None = None  # If the format settles it.

@@ -5,7 +5,8 @@ was written for an earlier table does not reach a table that has an introduction
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from swarm.roles.reader.layout import Placed
 from swarm.state.document import PieceKind, Span
@@ -66,8 +67,7 @@ def _scale_start(text: str) -> int | None:
     return None
 
 
-@dataclass(slots=True)
-class _Statement:
+class _Statement(Struct):
     span: Span
     level: int  # Of the headings whose sections it holds for.
 

@@ -7,9 +7,9 @@ that recurs lower down starts a new block.
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from swarm.roles.reader.headers import placed_headers
@@ -29,8 +29,7 @@ _WORD = compiled(r"[^\W\d]{2}")
 _MAX_HEADER_ROWS = 8
 
 
-@dataclass(slots=True)
-class _ReadRow:
+class _ReadRow(Struct):
     index: int
     row: Row
     quantities: list[Quantity | None]

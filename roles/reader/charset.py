@@ -11,7 +11,7 @@ from swarm.state.precompiled import compiled
 
 _SAMPLE = 65_536
 # Every encoding reads ASCII alike, and a long table of it would drown the few words that tell them apart.
-_PLAIN_RUN = re.compile(rb"(?<=[\t\n\r -~]{16})[\t\n\r -~]+(?=[\t\n\r -~]{16})")
+_PLAIN_RUN = re.compile(rb"\A[\t\n\r -~]++\Z|(?<=[\t\n\r -~]{16})[\t\n\r -~]+(?=[\t\n\r -~]{16})")
 _MIN_CONFIDENCE = 0.03  # A stray "£" or "€" gives a guess that is less sure than this.
 _MIN_ZEROS = 0.1  # Of UTF-16 with no byte-order mark. Fewer are strays in other text.
 _DECLARED = re.compile(
@@ -31,7 +31,8 @@ _SIGNATURES = {
 
 def text_of(data: bytes, declared: str | None = None) -> str:
     """`declared` is a charset that a page or a server names. Many name one by default, so true Unicode outranks it."""
-    guess = chardet.detect(_PLAIN_RUN.sub(b" ", data), encoding_era=chardet.EncodingEra.MODERN_WEB)
+    telling = _PLAIN_RUN.sub(lambda run: b" " if run.start() else b"", data)
+    guess = chardet.detect(telling, encoding_era=chardet.EncodingEra.MODERN_WEB)
     guessed = (guess["encoding"] or "").lower() if guess["confidence"] >= _MIN_CONFIDENCE else ""
     named = webencodings.lookup(declared or "")
     if guessed.startswith("utf-16-") and data.count(0) < len(data) * _MIN_ZEROS:

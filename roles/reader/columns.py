@@ -3,8 +3,9 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
+
+from msgspec import Struct
 
 from swarm.roles.reader.blocks import Table, TableCell, TableRow
 from swarm.roles.reader.grid import is_figure
@@ -25,8 +26,7 @@ _LIST_MARK = compiled(r"[-*+•–]|\(?\d{1,2}[.)]|\d{1,2}(?:\.\d{1,2})+")
 Extent = tuple[int, int]
 
 
-@dataclass(slots=True)
-class _Phrase:
+class _Phrase(Struct):
     text: str
     start: int  # In the source.
     left: int  # In columns of the screen.

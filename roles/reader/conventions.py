@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from functools import lru_cache
 from itertools import islice
 
 from msgspec.structs import replace
@@ -24,7 +25,8 @@ _REACH = 60
 _COVER = 3000  # Characters.
 
 _IN_A_WORD = compiled("(?<=[a-z])[a-z]")
-_NUMBER = compiled(r"(?<!\d)\d+(?:[.,]\d+)+")
+# Those that search a whole text open with a class of characters, to which a search skips quickly.
+_NUMBER = compiled(r"\d(?<!\d\d)\d*(?:[.,]\d+)+")
 # Shapes that only one convention writes. "1,075" and "1.075" are in neither.
 _POINT = compiled(r"\d{1,3}(?:,\d{2,3})+(?:,\d{3}|\.\d+)|\d+\.(?:\d\d?|\d{4,})|(?:0|\d{4,})\.\d+")
 _COMMA = compiled(r"\d{1,3}(?:\.\d{3})+(?:\.\d{3}|,\d+)|\d+,\d\d?|0,\d+|\d{4,},\d{3}|\d+,\d{5,}")
@@ -34,8 +36,8 @@ _DOTTED = compiled(r"-?[1-9]\d{0,2}\.\d{3}")
 _SMALL = compiled(r"-?\d{1,3}")
 _SPACE_GROUPED = compiled(r"(?:^|[|=] ?)[1-9]\d{0,2}[ \u00a0]\d{3}(?: \(| ?\||\)|$)", re.MULTILINE)
 _COMMA_GROUPED = compiled(r"\d,\d{3}")
-_DATE = compiled(r"(?<![\d./-])([0-3]?\d)([-/.])([0-3]?\d)\2(?:(?:19|20)\d\d|\d\d)(?![\d/]|\.\d)")
-_YEAR_AND_MORE = compiled(r"(?<![\d-])(?:19|20)(\d\d)-(\d\d)(?![\d-])")
+_DATE = compiled(r"(\d(?<![\d./-]\d)(?:(?<=[0-3])\d)?)([-/.])([0-3]?\d)\2(?:(?:19|20)\d\d|\d\d)(?![\d/]|\.\d)")
+_YEAR_AND_MORE = compiled(r"[12](?<![\d-].)[90](?<=19|20)(\d\d)-(\d\d)(?![\d-])")
 _LETTERED = compiled(r"[\d.]+%? ?([a-h](?:,?[a-h]){0,4})")
 
 
@@ -106,6 +108,7 @@ def conventions_of(text: str, notation: Notation, period: Period | None, units: 
     )
 
 
+@lru_cache(maxsize=4)
 def _statements(key: str, text: str) -> list[re.Match[str]]:
     """In lower case, which is searched several times as fast as any case with the boundaries of words."""
     lowered = text.replace("İ", "I").lower()  # That one letter would become two.
@@ -193,7 +196,7 @@ def _implied_currency(text: str) -> str | None:
     shared = {code for sign, codes in words.groups("shared_currencies").items() if sign != "$" for code in codes}
     names = {code: code for code in shared} | words.spellings("signs") | words.spellings("currencies")
     present = [name for name, code in names.items() if code in shared and name in text]
-    named = {names[name] for name in present if re.search(rf"(?<![A-Za-z]){re.escape(name)}(?![a-z])", text)}
+    named = {names[name] for name in present if re.search(rf"(?<![A-Za-z]){re.escape(name)}(?![A-Za-z])", text)}
     return named.pop() if len(named) == 1 else None
 
 

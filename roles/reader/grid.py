@@ -48,7 +48,7 @@ def may_repeat(text: str) -> bool:
 def cell_text(lines: list[str]) -> str:
     """A cell's lines as one. Figures are kept apart, or 100 above 200 would read as 100 200."""
     lines = [text for line in lines if (text := " ".join(line.split()))]
-    return ("; " if all(map(is_figure, lines)) else " ").join(lines)
+    return ("; " if len(lines) > 1 and all(map(is_figure, lines)) else " ").join(lines)
 
 
 def without_rules(table: Table) -> Table:

@@ -1,8 +1,9 @@
 """Joins a parser's blocks into the stored text, and records the offset of each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import Literal
+
+from msgspec import Struct
 
 from swarm.roles.reader.blocks import Address, Block, Heading, Paragraph, Parsed, Table, TableCell, TableRow, WordBox
 from swarm.state.document import Box, Cell, Origin, Row, Span
@@ -12,8 +13,7 @@ CELL_SEPARATOR = " | "
 _MAX_BLANK_CELLS = 20  # Shown in one gap of a row. It keeps the text of a sparse table in proportion to its cells.
 
 
-@dataclass(frozen=True, slots=True)
-class Placed:
+class Placed(Struct, frozen=True):
     """A block in the stored text."""
 
     kind: Literal["heading", "paragraph", "table"]
@@ -23,13 +23,12 @@ class Placed:
     held: HeldNumbers = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Layout:
+class Layout(Struct, frozen=True):
     text: str
     page_starts: tuple[int, ...]
     blocks: list[Placed]
-    origins: list[Origin] = field(default_factory=list)
-    boxes: list[Box] = field(default_factory=list)
+    origins: list[Origin] = []
+    boxes: list[Box] = []
 
 
 def lay_out(parsed: Parsed) -> Layout:
@@ -68,14 +67,13 @@ def _held(table: Table) -> HeldNumbers:
     return held if any(number.kind == "sum" or number.patterns for _, _, number in held) else ()
 
 
-@dataclass(slots=True)
-class _Writer:
+class _Writer(Struct):
     pages: int
-    parts: list[str] = field(default_factory=list)
+    parts: list[str] = []
     length: int = 0
-    page_starts: list[int] = field(default_factory=list)
-    origins: list[Origin] = field(default_factory=list)
-    boxes: list[Box] = field(default_factory=list)
+    page_starts: list[int] = []
+    origins: list[Origin] = []
+    boxes: list[Box] = []
 
     def write(self, text: str, address: Address | None = None, boxes: Sequence[WordBox] = ()) -> Span:
         if address:

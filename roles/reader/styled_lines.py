@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from itertools import pairwise
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from swarm.roles.reader.blocks import Block, Heading, Paragraph, Table
 from swarm.roles.reader.captions import states_scale
@@ -24,8 +26,7 @@ _DIVISION = compiled(_WORDS.source("division"), re.IGNORECASE)
 _NUMBERED = compiled(rf"(?:{_WORDS.source('before_number')} )?\d\d?\b|{_WORDS.source('numbered')}", re.IGNORECASE)
 
 
-@dataclass(slots=True)
-class StyledLine:
+class StyledLine(Struct):
     """The text of one block element."""
 
     text: str

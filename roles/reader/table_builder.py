@@ -1,7 +1,9 @@
 """Builds a table from HTML, Word or slide cells, and tells data tables from layout tables."""
 
-from dataclasses import dataclass, field, replace
 from functools import cached_property
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from swarm.roles.reader.blocks import Table, TableCell, TableRow
 from swarm.roles.reader.grid import MAX_SPAN, cell_text, is_figure, may_repeat, tidy
@@ -17,12 +19,11 @@ _NUMBERED = compiled(r"(\d\d?(?:\.\d\d?){0,2}(?:\. ?| ))(?=[^\W\d_]{2})(?![^\W\d
 _ITEM_MARK = compiled(r"[^\w$€£%]|o|\(?\w{1,2}\)|\w{1,2}\.|[⁰¹²³⁴-⁹⁽⁾*†‡]{1,6}|\[\w{1,2}\]")
 
 
-@dataclass(eq=False)
-class GridCell:
+class GridCell(Struct, eq=False, dict=True):
     column: int
     width: int
     last_row: int
-    items: list[Item] = field(default_factory=list)
+    items: list[Item] = []
 
     @property
     def lines(self) -> list[StyledLine]:

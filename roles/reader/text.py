@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import groupby, pairwise
+
+from msgspec import Struct
 
 from swarm.roles.reader.blocks import Block, Heading, Paragraph, Parsed, Table, TableCell, TableRow, Verbatim
 from swarm.roles.reader.charset import decode
@@ -38,8 +39,7 @@ _NUMBERED_HEADINGS = [
 _PLAIN_LEVEL = 8  # Of a heading that only its shape gives away.
 
 
-@dataclass(slots=True)
-class _Line:
+class _Line(Struct):
     text: str  # Without the white space around it.
     start: int
     page: int

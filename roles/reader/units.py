@@ -1,9 +1,9 @@
 """Splits a document into units: a few sentences or one table, each with its headings and captions."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from msgspec import UNSET, structs
+from msgspec.structs import replace
 
 from swarm.roles.reader.blocks import Heading, Parsed, Table
 from swarm.roles.reader.captions import Captions, is_scale_line

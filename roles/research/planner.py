@@ -10,12 +10,15 @@ from msgspec.structs import replace
 from swarm.config.models import Language
 from swarm.roles.models.prompts import Ask, wire_schema
 from swarm.state.calls import BadReply
+from swarm.state.dictionary import BUILT_IN, MONEY
 from swarm.state.phrases import one_line
+from swarm.state.precompiled import compiled
 from swarm.state.research import Hints, Plan, SubQuestion, Typo
-from swarm.state.text.labels import terms_of
+from swarm.state.text.labels import loose_terms, terms_of
 
 MAX_NOTES = 5  # In each list of a reply.
 MAX_LENGTH = 400  # Of anything that the planner writes.
+_PLACEHOLDER = compiled("<[^<>]*>")
 
 
 class Cover(msgspec.Struct, frozen=True):
@@ -38,7 +41,25 @@ def ask_cover(question: str, plan: Plan, language: Language) -> Ask:
 
 
 def clipped(notes: Sequence[str]) -> tuple[str, ...]:
-    return tuple(text[:MAX_LENGTH] for note in notes if (text := one_line(note)))[:MAX_NOTES]
+    return tuple(filter(None, map(_own_words, notes)))[:MAX_NOTES]
+
+
+def _own_words(said: str) -> str:
+    """Empty for a placeholder such as <text>, which a small model copies from its prompt."""
+    text = one_line(said)[:MAX_LENGTH]
+    return "" if _PLACEHOLDER.fullmatch(text) else text
+
+
+def strays(plan: Plan, question: str) -> bool:
+    """Whether the question is about money, such as revenue, and the sub-questions only about other measures."""
+    asked, planned = map(_units_in, (question, " ".join(sub.question for sub in plan.questions)))
+    return MONEY in asked and bool(planned) and MONEY not in planned
+
+
+def _units_in(text: str) -> set[str | None]:
+    """Those of the known measures that it names."""
+    terms = loose_terms(text)
+    return {entry.unit for entry in BUILT_IN if loose_terms(entry.name) <= terms}
 
 
 def checked_hints(hints: Hints, question: str) -> Hints:
@@ -48,8 +69,8 @@ def checked_hints(hints: Hints, question: str) -> Hints:
     )
     return Hints(
         ambiguities=clipped(hints.ambiguities),
-        units=one_line(hints.units)[:MAX_LENGTH],
-        precision=one_line(hints.precision)[:MAX_LENGTH],
+        units=_own_words(hints.units),
+        precision=_own_words(hints.precision),
         typos=tuple(t for t in typos if t.written in question and t.meant not in question)[:MAX_NOTES],
     )
 
@@ -63,7 +84,7 @@ def checked_plan(
     """
     given: dict[str, SubQuestion] = {}
     for number, sub in enumerate(plan.questions):
-        if terms_of(sub.question):
+        if terms_of(_own_words(sub.question)):
             given[sub.id if sub.id and sub.id not in given else f"#{number}"] = sub
     if not given and not earlier:
         raise BadReply("the plan has no sub-question")
@@ -94,7 +115,7 @@ def checked_plan(
                     id=known[terms],
                     question=one_line(sub.question)[:MAX_LENGTH],
                     sources=clipped(sub.sources),
-                    answered_by=one_line(sub.answered_by)[:MAX_LENGTH],
+                    answered_by=_own_words(sub.answered_by),
                     after=after,
                     replaces=replaces[name],
                     agent=sub.agent if sub.agent in agents else next(iter(agents), ""),

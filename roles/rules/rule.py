@@ -1,8 +1,9 @@
 """`Rule` and `Example`. A rule's opening comment and examples become its manual page and its tests."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from swarm.state.checks import Check
 
@@ -11,16 +12,14 @@ if TYPE_CHECKING:
     from swarm.roles.verifier.scope import Scope
 
 
-@dataclass(frozen=True)
-class Example:
+class Example(Struct, frozen=True):
     text: str  # Markdown, with {} where the number stands.
     right: str
     wrong: str
     is_workbook: bool = False  # The text is one table, from cell A1 on, whose cells may be formulas.
 
 
-@dataclass(frozen=True, kw_only=True)
-class Rule:
+class Rule(Struct, frozen=True, kw_only=True):
     examples: tuple[Example, ...]
     table: Callable[["Scope"], Iterable[Check]] | None = None
     passage: Callable[["Scope"], Iterable[Check]] | None = None

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from swarm.roles.rules.rule import Example, Rule
 from swarm.roles.verifier.passages.comparisons import SPELLED_OUT, share_check

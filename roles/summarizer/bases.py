@@ -69,6 +69,7 @@ class _Keys:
     def __init__(self, dictionary: Dictionary, required: Sequence[str]) -> None:
         self._dictionary = dictionary
         self.required = {self.of(name) for name in required}
+        self._unlisted = (self.required | _KEY) - {frozenset()}
 
     def of(self, name: str) -> Terms:
         entry = self._dictionary.entry(name)
@@ -94,12 +95,17 @@ class _Keys:
 
     def _is_key(self, name: str, fact: Fact) -> bool:
         entry = self._dictionary.entry(name)
-        return entry.fits_unit(fact.unit) if entry else bool(terms_of(name)) and terms_of(name) in self.required | _KEY
+        return entry.fits_unit(fact.unit) if entry else terms_of(name) in self._unlisted
 
 
 @lru_cache(maxsize=4096)
 def _bare(label: str, basis: tuple[str, ...]) -> str:
     """Without the words that only say its basis: "Adjusted net income" is net income."""
+    return " ".join(_words_for(basis).sub(" ", fold(label).text).replace("( )", " ").split()).strip(" ,")
+
+
+@lru_cache(maxsize=64)
+def _words_for(basis: tuple[str, ...]) -> re.Pattern[str]:
     spellings = lexicon("clauses").groups("bases")
     said = [
         *(word for name in basis for word in (name, *spellings.get(name, ()))),
@@ -107,8 +113,7 @@ def _bare(label: str, basis: tuple[str, ...]) -> str:
     ]
     if PARENT in basis:
         said += (word for language in LANGUAGES for word in tokens(say(language, "parent_company")))
-    bare = re.sub(rf"(?<![a-z-]){any_of(said)}(?![a-z])", " ", fold(label).text, flags=re.IGNORECASE)
-    return " ".join(bare.replace("( )", " ").split()).strip(" ,")
+    return re.compile(rf"(?<![a-z-]){any_of(said)}(?![a-z])", re.IGNORECASE)
 
 
 def _rivals(variants: list[Variant]) -> list[Variant]:

@@ -1,11 +1,10 @@
-"""The model-written summary: an outline, each section, a style pass, and one rewrite of failed sentences.
+"""The model-written summary: an outline, each section, and then at once a style pass and a rewrite of what failed.
 
 `SummaryWriter.due` starts over each time, and gets as far as the answers so far allow. A step is asked at most
 TRIES times, so a report takes at most (MAX_SECTIONS + 3) * TRIES asks.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TypeVar
 
@@ -39,14 +38,12 @@ FRAME_TOKENS = 40
 _SHARES = {"outline": 0.1, "section": 0.4, "style": 0.3, "rewrite": 0.2}  # Of the output cap.
 
 
-@dataclass(frozen=True)
-class SummaryLimits:
+class SummaryLimits(msgspec.Struct, frozen=True):
     input_bytes: int  # The most that the fact lines of one request may take.
     output_tokens: int  # For all the calls together. Asking again after a fault comes on top.
 
 
-@dataclass
-class _Line:
+class _Line(msgspec.Struct):
     section: int
     sentence: Sentence
     verdict: CheckedSentence | str = ""  # Or why it failed.
@@ -70,11 +67,9 @@ class SummaryWriter:
         topics = author.outline()
         lines = author.draft(topics)
         if lines and not author.due:
-            edits = author.style(lines)
-            if not author.due:
-                author.check(self._checker, topics, lines, edits)
-                if not author.due and (prose := author.prose(self._checker, topics, lines)).sections:
-                    return prose
+            author.check(self._checker, topics, lines, author.style(lines))
+            if not author.due and (prose := author.prose(self._checker, topics, lines)).sections:
+                return prose
         return author.due or None
 
     def report(self, job: SummarizeInput, prose: Prose | None) -> Report:
@@ -136,12 +131,8 @@ class _Author:
         def judge(sentence: Sentence, given: Sequence[str]) -> CheckedSentence | str:
             return checker.sentence(sentence, {name: self.facts[name] for name in given})
 
-        for name, item in lines.items():
-            given = topics[item.section].facts
-            if name in edits:
-                item.verdict = judge(msgspec.structs.replace(item.sentence, text=edits[name]), given)
-            if isinstance(item.verdict, str):  # An edit that fails costs nothing if its draft holds.
-                item.verdict = judge(item.sentence, given)
+        for item in lines.values():
+            item.verdict = judge(item.sentence, topics[item.section].facts)
 
         def facts(names: Sequence[str]) -> list[str]:
             given = {fact for name in names for fact in topics[lines[name].section].facts}
@@ -157,6 +148,10 @@ class _Author:
         reply, names = self._answer("rewrite", self._fitting(failed, "rewrite", complaints), ask, Corrections)
         for name, fix in {fix.id: fix for fix in (reply.sentences if reply else ()) if fix.id in names}.items():
             lines[name].verdict = judge(Sentence(fix.facts, fix.text, fix.formula), facts(names))
+        for name, text in edits.items():
+            edited = judge(msgspec.structs.replace(lines[name].sentence, text=text), topics[lines[name].section].facts)
+            if not isinstance(edited, str):  # An edit that fails costs nothing.
+                lines[name].verdict = edited
 
     def prose(self, checker: Checker, topics: Sequence[Topic], lines: Mapping[str, _Line]) -> Prose:
         kept: dict[int, list[CheckedSentence]] = {}

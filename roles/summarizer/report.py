@@ -3,7 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from swarm.config.models import Language
 from swarm.roles.summarizer.citations import cite
@@ -36,10 +37,9 @@ MODEL_MARK = "†"
 _MARKUP = compiled(r"[\\`*\[\]|~]|(?<!\w)_|_(?!\w)|^[#+=-](?![0-9])|&(?=#?\w+;)")
 
 
-@dataclass
-class ReportSection:
-    blocks: list[str] = field(default_factory=list)
-    cited: list[str] = field(default_factory=list)
+class ReportSection(Struct):
+    blocks: list[str] = []
+    cited: list[str] = []
 
 
 def escape(text: str) -> str:
@@ -55,8 +55,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in (header, ["---"] * len(header), *rows))
 
 
-@dataclass(frozen=True)
-class CheckedSentence:
+class CheckedSentence(Struct, frozen=True):
     """A model's sentence that passed the checks."""
 
     text: str
@@ -64,8 +63,7 @@ class CheckedSentence:
     formulas: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, kw_only=True)
-class Prose:
+class Prose(Struct, frozen=True, kw_only=True):
     sections: Sequence[tuple[str, Sequence[CheckedSentence]]]  # Each under its heading.
     dropped: int  # Sentences.
     unwritten: int  # Sections.

@@ -10,6 +10,7 @@ import msgspec
 from swarm.config.models import Language
 from swarm.roles.models.prompts import Ask
 from swarm.roles.research.answer_checks import VERDICTS, amounts, is_rounding, unfounded, values_in, vetted
+from swarm.roles.research.asked_figure import asks_for_a_figure, asks_for_a_name, names_only_other_years, wrong_year
 from swarm.roles.research.planner import MAX_NOTES, clipped
 from swarm.roles.summarizer.prompt_facts import line
 from swarm.roles.summarizer.replies import FACT_IDS
@@ -84,6 +85,11 @@ def checked(claimed: Claimed, offered: Mapping[str, Fact], question: str, langua
     if any(fact.meaning.period_is_assumed for fact in cited.values()) and find_periods(question):
         doubts = (*answer.doubts, phrase("assumed period", language))
         answer = msgspec.structs.replace(answer, confidence=weakest(answer.confidence, "medium"), doubts=doubts)
+    if not (amounts(value) or any(map(str.isdigit, value))) and asks_for_a_figure(question):
+        raise Unfounded("The question asks for a figure.")
+    is_amount = any(said.unit and said.span.of(value) == value for said in amounts(value))  # But 3M is a name.
+    if (is_amount or claimed.type == "number" or _stands_in(value, [question])) and asks_for_a_name(question):
+        raise Unfounded("The question asks for a name, and for one that it does not give itself.")
     if claimed.type == "number" and not (re.fullmatch(r"\d{4}", value) and _has_period(value, list(cited.values()))):
         return _number(answer, claimed, cited, question, language)
     return _in_words(answer, list(cited.values()), question, language)
@@ -112,6 +118,7 @@ def _number(answer: Answer, claimed: Claimed, cited: Mapping[str, Fact], questio
     [said, *_] = (alone if alone[0].scaled else amounts(f"{answer.value} {claimed.unit or ''}")) or alone
     numbers = {name: fact for name, fact in cited.items() if fact.value is not None}
     formula = None if _NAME.fullmatch(claimed.formula.strip() or "F0") else _filled(claimed.formula, numbers, question)
+    answer = _held_against_the_year(answer, list(numbers.values()), question, language)
     if formula:
         units = {numbers[name].unit for name in _NAME.findall(claimed.formula)}
         is_sum = len(units) == 1 and not re.search(r"[*/^]", formula)
@@ -129,6 +136,15 @@ def _number(answer: Answer, claimed: Claimed, cited: Mapping[str, Fact], questio
     value = f"{said.value.scaleb(-power):.{-places}f}"
     unit = " ".join(filter(None, (scales.get(str(power)), unit)))
     return msgspec.structs.replace(answer, value=value, unit=unit or None, formula=formula)
+
+
+def _held_against_the_year(answer: Answer, facts: Sequence[Fact], question: str, language: Language) -> Answer:
+    stated = [fact.meaning.stated_period for fact in facts]
+    if problem := wrong_year(question, stated):
+        raise Unfounded(problem)
+    if not names_only_other_years(question, stated):
+        return answer
+    return msgspec.structs.replace(answer, confidence="low", doubts=(*answer.doubts, phrase("other year", language)))
 
 
 def _filled(formula: str, numbers: Mapping[str, Fact], question: str) -> str:

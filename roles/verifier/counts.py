@@ -1,8 +1,9 @@
 """Parses the counts, percentages and sample sizes in a table of people or cases."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from decimal import Decimal
+
+from msgspec import Struct
 
 from swarm.roles.verifier.scope import Scope
 from swarm.roles.verifier.series import Series, SeriesFigure, SeriesItem
@@ -14,8 +15,7 @@ words = patterns("tables")
 said = patterns("relations")
 
 
-@dataclass(frozen=True, slots=True)
-class Size:
+class Size(Struct, frozen=True):
     """The N of a group."""
 
     value: Decimal
@@ -23,8 +23,7 @@ class Size:
     figure: int | None  # None if it stands outside the table, as in a caption.
 
 
-@dataclass(frozen=True, slots=True)
-class Count:
+class Count(Struct, frozen=True):
     row: int
     track: int
     count: SeriesFigure

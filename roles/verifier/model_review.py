@@ -1,7 +1,6 @@
 """The prompt that asks the verifier's model whether a quote supports each proposal."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Annotated, Literal
 
 import msgspec
@@ -19,8 +18,7 @@ _OBJECTIONS = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
-class ReviewItem:
+class ReviewItem(msgspec.Struct, frozen=True, kw_only=True):
     quote: str
     number: str | None  # None for a statement.
     subject: str | None

@@ -5,14 +5,16 @@ the one that holds best is taken.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from decimal import Decimal
 from math import log10
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from swarm.roles.verifier.series import Series, SeriesFigure
 from swarm.state.checks import Check, Mends, Witnesses
 from swarm.state.interval import Interval
+from swarm.state.text.quantities import is_nil_mark
 
 _SAMPLE = 24
 _HOPELESS = 5  # Misses with no hit, after which a relation is given up.
@@ -40,8 +42,7 @@ Test = Callable[[Trio], float | None]
 MISS = -1.0
 
 
-@dataclass(frozen=True, slots=True)
-class Relation:
+class Relation(Struct, frozen=True):
     series: Series
     track: int
     first: int
@@ -60,8 +61,7 @@ class Relation:
                     yield Trio(items[index].label, terms[self.track], first, second)
 
 
-@dataclass(slots=True)
-class Fit:
+class Fit(Struct):
     relation: Relation
     held: list[Trio]
     missed: list[Trio]
@@ -132,4 +132,4 @@ def quotient(part: Interval, whole: Interval, times: int | Decimal = 1) -> Inter
 
 def is_dash(term: SeriesFigure) -> bool:
     """In a derived column a dash stands for "not meaningful" as often as for nil."""
-    return not term.value and "0" not in term.text
+    return is_nil_mark(term.text, term.value)

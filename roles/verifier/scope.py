@@ -1,7 +1,8 @@
 """`Scope`, the input of a rule that checks one table or passage."""
 
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from swarm.roles.verifier.distant_sums import distant_sums
 from swarm.roles.verifier.income_forms import with_form_sums
@@ -17,8 +18,7 @@ from swarm.state.facts import Candidate
 from swarm.state.formulas import CellAddress
 
 
-@dataclass(frozen=True)
-class Scope:
+class Scope(Struct, frozen=True, dict=True):
     unit: Unit
     candidates: dict[int, Candidate]  # Those whose evidence holds, by their index in the job.
     dictionary: Dictionary

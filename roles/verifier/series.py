@@ -5,9 +5,10 @@ column, or a row), and each item has a figure in each track. So one search finds
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
+
+from msgspec import Struct
 
 from swarm.roles.extractor.table_labels import clean_label, header_label, opens_section, row_label
 from swarm.state.document import Span, Unit
@@ -25,8 +26,7 @@ _HEADER_ROWS = 4
 _MAX_ACROSS = 16  # Columns among which a total is looked for that is not called one.
 
 
-@dataclass(slots=True)
-class SeriesFigure:
+class SeriesFigure(Struct):
     index: int  # Into the job's candidates.
     value: Decimal  # As printed, without a scale that the table lends.
     step: Decimal
@@ -47,27 +47,24 @@ class SeriesFigure:
         return self.unit in RATIO_UNITS
 
 
-@dataclass(slots=True)
-class SeriesItem:
+class SeriesItem(Struct):
     label: str
     terms: dict[int, SeriesFigure]  # By track.
-    unknown: set[int] = field(default_factory=set)  # Tracks in which it has something that cannot be added.
+    unknown: set[int] = set()  # Tracks in which it has something that cannot be added.
     indent: int = 0
     section: str | None = None  # The section that opens just before it.
-    compound: dict[int, list[SeriesFigure]] = field(default_factory=dict)  # By track: a cell with several numbers.
+    compound: dict[int, list[SeriesFigure]] = {}  # By track: a cell with several numbers.
     names: int = 1  # The cells of its label. A row with more than the next one opens a group.
 
 
-@dataclass(slots=True)
-class Track:
+class Track(Struct):
     label: str
     additive: bool  # False for prices, rates and averages.
     change: bool = False
     section: str = ""  # That a row stands in.
 
 
-@dataclass
-class Series:
+class Series(Struct, dict=True):
     noun: str  # "row" or "column".
     items: list[SeriesItem]
     tracks: list[Track]

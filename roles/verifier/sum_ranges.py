@@ -5,8 +5,9 @@ A line is one column of a table's figures (axis 0) or one row (axis 1). Places a
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import lru_cache
+
+from msgspec import Struct
 
 from swarm.roles.verifier.series import is_rate
 from swarm.roles.verifier.sheet_cells import SheetCell
@@ -19,8 +20,7 @@ _VISITS = 8  # For each place of a line, so that running totals cannot take quad
 _MAX_BLANK = 1000  # Places that ranges may cover beyond a line's figures.
 
 
-@dataclass
-class RangeSum:
+class RangeSum(Struct):
     cell: SheetCell
     axis: int
     line: dict[int, SheetCell]

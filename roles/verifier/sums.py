@@ -1,9 +1,10 @@
 """`Sum`: one way to add items up to a total, and the tracks in which it holds."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from decimal import Decimal
 from math import log10
+
+from msgspec import Struct
 
 from swarm.roles.verifier.series import SeriesFigure, SeriesItem, Track
 from swarm.state.interval import Interval
@@ -12,8 +13,7 @@ ZERO = Decimal(0)
 _NIL = Interval.around(ZERO)
 
 
-@dataclass(frozen=True, slots=True)
-class Part:
+class Part(Struct, frozen=True):
     item: SeriesItem
     sign: int = 1
     cost: bool = False  # It is subtracted whether or not it is printed as a negative.
@@ -22,8 +22,7 @@ class Part:
         return -abs(term.value) if self.cost else self.sign * term.value
 
 
-@dataclass(slots=True)
-class RunningSum:
+class RunningSum(Struct):
     """The running sum in one track."""
 
     total: SeriesFigure
@@ -69,15 +68,14 @@ class RunningSum:
         return max(0.0, log10(size / (2 * abs(self.gap) + step)))
 
 
-@dataclass(slots=True)
-class Sum:
+class Sum(Struct):
     total: SeriesItem
     parts: Sequence[Part]
-    held: list[int] = field(default_factory=list)  # Tracks.
-    missed: list[int] = field(default_factory=list)
+    held: list[int] = []  # Tracks.
+    missed: list[int] = []
     weight: float = 0.0
-    gaps: dict[int, Decimal] = field(default_factory=dict)  # By track.
-    bare: list[int] = field(default_factory=list)  # Tracks that have a total and none of its parts.
+    gaps: dict[int, Decimal] = {}  # By track.
+    bare: list[int] = []  # Tracks that have a total and none of its parts.
     is_known: bool = False  # The names of its rows give the sum and its signs.
 
     def terms(self, track: int) -> list[tuple[Part, SeriesFigure]]:

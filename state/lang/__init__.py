@@ -36,7 +36,16 @@ _REFERENCE = compiled(r"(?<!\\)\{(?:([a-z_]+)\.)?([a-z][a-z_]*)\}")
 def any_of(words: Iterable[str]) -> str:
     """A pattern for any one of these literal words, which prefers the longest."""
     ordered = sorted(set(words), key=lambda word: (-len(word), word))
-    return "(?:" + "|".join(map(re.escape, ordered)) + ")" if ordered else NOTHING
+    firsts = {word[:1] for word in ordered}
+    if not ordered:
+        return NOTHING
+    if len(ordered) <= len(firsts) + 2 or "" in firsts or len({first.casefold() for first in firsts}) < len(firsts):
+        return "(?:" + "|".join(map(re.escape, ordered)) + ")"
+    # A search tries the alternatives one by one at each place, so those that start alike share their first character.
+    endings: dict[str, list[str]] = {}
+    for word in ordered:
+        endings.setdefault(word[0], []).append(re.escape(word[1:]))
+    return "(?:" + "|".join(f"{re.escape(first)}(?:{'|'.join(rest)})" for first, rest in endings.items()) + ")"
 
 
 def _split(words: str) -> list[str]:

@@ -11,10 +11,12 @@ are taken out. Anything else opens a new clause, so that numbers of two differen
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cache, cached_property
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from swarm.state.document import Span
 from swarm.state.facts import Claim
@@ -39,8 +41,7 @@ _TIMES = compiled(rf"{TIME}(?:(?:,? \w{{3}}|,) {TIME})*(?:'s)?")
 _MAX_LINK_LENGTH = 200
 
 
-@dataclass(frozen=True, slots=True)
-class TextGap:
+class TextGap(Struct, frozen=True):
     """The words between two numbers, or between one and an end of its sentence."""
 
     text: str  # Folded, with TIME for each mention of time and without the words of a bound.
@@ -79,8 +80,7 @@ class NumberToken(NamedTuple):
     claim: Claim
 
 
-@dataclass(frozen=True, slots=True)
-class SentenceFigure:
+class SentenceFigure(Struct, frozen=True):
     index: int  # The key of its number.
     kind: str
     claim: Claim
@@ -99,8 +99,7 @@ class SentenceFigure:
         return self.kind == other.kind and self.claim.unit == other.claim.unit
 
 
-@dataclass(frozen=True, slots=True)
-class NumberLink:
+class NumberLink(Struct, frozen=True):
     role: Role
     words: str  # Those that give it its role.
     continues: bool = False  # It is about the same thing as the number before.
@@ -187,8 +186,7 @@ class Grammar:
 grammar = cache(Grammar)
 
 
-@dataclass(frozen=True)
-class Sentence:
+class Sentence(Struct, frozen=True, dict=True):
     grammar: Grammar
     gaps: tuple[TextGap, ...]  # One more than there are figures.
     figures: tuple[SentenceFigure, ...]

@@ -11,7 +11,7 @@ from functools import cache, lru_cache
 from swarm.state.lang import any_of, lexicon
 from swarm.state.lang.forms import has_han
 from swarm.state.precompiled import compiled
-from swarm.state.text.tokens import FUNCTION_WORDS, characters, normalise, pairs, stem, tokens
+from swarm.state.text.tokens import FUNCTION_WORDS, LABELS, characters, normalise, pairs, stem, tokens
 
 Terms = frozenset[str]
 
@@ -35,13 +35,13 @@ def _terms(text: str) -> Terms:
     words = tokens(text)
     if has_han(text):
         words = [word for run in words for word in _UNSPACED.split(run) if word]
-    return frozenset(term_of(word) for word in words) - {""}
+    return frozenset(filter(None, map(term_of, words)))
 
 
-_terms_of_label = lru_cache(maxsize=8192)(_terms)
+_terms_of_label = lru_cache(maxsize=LABELS)(_terms)
 
 
-@lru_cache(maxsize=32768)
+@lru_cache(maxsize=LABELS)
 def term_of(word: str) -> str:
     """Empty for a word that adds nothing to a label."""
     return _plain_terms().get(found := stem(word), found)
@@ -104,7 +104,7 @@ def pieces_of(text: str, *, supplied: bool = True) -> list[str]:
 
     Without `supplied`, the words are left out that anyone may add to a label.
     """
-    found = (piece for token in tokens(text) for piece in characters(token))
+    found = tokens(text) if text.isascii() else [piece for token in tokens(text) for piece in characters(token)]
     return [stem(piece) for piece in found if supplied or piece not in _SUPPLIED]
 
 

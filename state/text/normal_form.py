@@ -1,7 +1,8 @@
 """Normalises character width, Traditional forms and letter-spacing, and maps offsets back to the original."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from swarm.state.document import Span
 from swarm.state.lang.forms import HAN, has_han, simplified
@@ -23,8 +24,7 @@ _SPACED_MINUS = compiled(r"(?<![0-9%)])(?<![0-9%)] )−[ \u00a0\u2009\u202f](?=[
 _LEDGER_MINUS = compiled(r"(?:\(-\)|\./\.) ?(?=[0-9])")
 
 
-@dataclass(frozen=True, slots=True)
-class Folded:
+class Folded(Struct, frozen=True):
     text: str
     origins: "list[int] | range"  # For each character, its offset in the original.
 

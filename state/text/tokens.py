@@ -11,6 +11,7 @@ from swarm.state.lang.forms import HAN, has_han
 from swarm.state.precompiled import compiled
 from swarm.state.text.normal_form import fold
 
+LABELS = 65_536  # How many are remembered. Each pass over a long table asks for all of its labels again.
 _WORDS = lexicon("words", DEFAULT)
 FUNCTION_WORDS = _WORDS.words("function_words")
 _ARTICLES, _LEADING_ARTICLE = _WORDS.words("articles"), _WORDS.words("leading_article")
@@ -22,7 +23,7 @@ _SPACE_BY_HAN = compiled(f"(?<=[{HAN}]) | (?=[{HAN}])")
 _STEMMING = Lock()  # A Snowball stemmer is not safe in two threads at once.
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=LABELS)
 def normalise(label: str) -> str:
     """Fold case, width, punctuation, articles and spacing."""
     is_ascii = label.isascii()  # Then there is nothing to fold.
@@ -35,7 +36,7 @@ def normalise(label: str) -> str:
 
 def tokens(text: str) -> list[str]:
     """Its words and numbers, normalised. An unbroken run of Chinese is one token."""
-    return _TOKEN.findall(normalise(text))
+    return normalise(text).split() if text.isascii() else _TOKEN.findall(normalise(text))
 
 
 def characters(token: str) -> list[str]:
@@ -48,7 +49,7 @@ def pairs(token: str) -> list[str]:
     return [token[n : n + 2] for n in range(max(1, len(token) - 1))] if has_han(token) else [token]
 
 
-@lru_cache(maxsize=32768)
+@lru_cache(maxsize=LABELS)
 def stem(token: str) -> str:
     """By the Snowball stemmer of the language whose words look like it, or else by the default language's."""
     if not token.isalpha() or has_han(token):

@@ -62,9 +62,6 @@ def application(only: str | None = None) -> typer.Typer:
     return made
 
 
-app = application()
-
-
 def main() -> None:
     gc.set_threshold(200_000, 20, 100)  # By default the collector walks a large task's state again and again.
     atexit.register(gc.freeze)  # And once more on the way out.

@@ -165,7 +165,7 @@ def _decided(result: Result, baseline: Baseline) -> list[str]:
 
 
 def change_lines(before: Result, after: Result, time: str) -> list[str]:
-    """A finding is mended only if nothing took its place, and no new gap can have hidden it."""
+    """A finding is mended only if nothing took its place, its source is still there, and no new gap hides it."""
     if after.error:
         return [f"{time}  not audited", *_listed([gap_line(gap) for gap in after.gaps] or [one_line(after.reason)])]
     earlier, now = ({finding.id for finding in result.findings} for result in (before, after))
@@ -174,11 +174,17 @@ def change_lines(before: Result, after: Result, time: str) -> list[str]:
     changed = [finding for finding in new if any(_is_same_slip(finding, old) for old in gone)]
     gone = [finding for finding in gone if not any(_is_same_slip(finding, other) for other in changed)]
     gaps = [gap_line(gap) for gap in after.gaps if gap not in before.gaps]
+    kept = {source.location for source in after.sources}
+    removed = {source.id: one_line(source.name) for source in before.sources if source.location not in kept}
     is_blind = any(source.error for source in after.sources) or gaps
+    unseen = [finding for finding in gone if is_blind or any(e.source in removed for e in finding.evidence)]
+    was = {finding.id: f"was: {finding.arithmetic or finding.message}" for finding in gone}
     groups = {
         "New": [_finding(finding) for finding in new if finding not in changed],
         "Changed": [f"still wrong: {_finding(finding)}" for finding in changed],
-        "Not seen" if is_blind else "Mended": [f"was: {finding.arithmetic or finding.message}" for finding in gone],
+        "Mended": [was[finding.id] for finding in gone if finding not in unseen],
+        "Not seen": [was[finding.id] for finding in unseen],
+        "Removed": list(removed.values()),
         "New gaps": gaps,
     }
     lines = [line for title, items in groups.items() if items for line in (f"{title:<10}{len(items)}", *_listed(items))]

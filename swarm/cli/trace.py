@@ -57,7 +57,7 @@ def stats(
     sets: Sets = None,
 ) -> None:
     """Show which roles, models and tools fail, time out or cost most, over all tasks."""
-    from swarm.cli.handlers import trace as handlers
+    from swarm.cli.handlers import stats as handlers
     from swarm.cli.handlers.tasks import client_for
 
     handlers.stats(client_for(None, local, file, sets), since, sort, json=json)

@@ -5,7 +5,6 @@ ends in exactly one `CallEnded`, which settles what `CallSent` held.
 """
 
 from collections.abc import Container, Iterator
-from dataclasses import dataclass
 from decimal import Decimal
 
 import msgspec
@@ -25,8 +24,7 @@ UNSTARTED = "unstarted"  # No worker began it, and now none can.
 ABANDONED = "abandoned"  # The task stopped first.
 
 
-@dataclass(frozen=True, slots=True)
-class Offer:
+class Offer(msgspec.Struct, frozen=True):
     """The limits on calls in flight let this request go now."""
 
     job: str
@@ -34,8 +32,7 @@ class Offer:
     blob: str
 
 
-@dataclass(frozen=True, slots=True)
-class Remembered:
+class Remembered(msgspec.Struct, frozen=True):
     """The cache has the reply to this request."""
 
     offer: Offer
@@ -43,24 +40,21 @@ class Remembered:
     blob: str
 
 
-@dataclass(frozen=True, slots=True)
-class Answered:
+class Answered(msgspec.Struct, frozen=True):
     job: str
     attempt: int
     reply: Reply
     blob: str | None = None
-    timing: ev.Timing = ev.Timing()  # noqa: RUF009
+    timing: ev.Timing = ev.Timing()
     is_held: bool = False  # Its key or quota may yet be put right, so it is to wait rather than fail.
 
 
-@dataclass(frozen=True, slots=True)
-class Unstarted:
+class Unstarted(msgspec.Struct, frozen=True):
     job: str
     attempt: int
 
 
-@dataclass(frozen=True, slots=True)
-class Unsendable:
+class Unsendable(msgspec.Struct, frozen=True):
     """Its prompt's template failed, or the fleet's daily ceiling is spent."""
 
     job: str

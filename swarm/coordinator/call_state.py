@@ -2,7 +2,8 @@
 
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from swarm.coordinator import events as ev
 from swarm.coordinator.jobs import Job
@@ -14,23 +15,21 @@ from swarm.state.failure import Failure
 OUTAGES = frozenset({Fault.RATE_LIMITED, Fault.OVERLOADED, Fault.UNREACHABLE, Fault.SERVER_ERROR, Fault.TIMEOUT})
 
 
-@dataclass(slots=True)
-class Call:
+class Call(Struct):
     job: Job
     attempt: int = 0  # The last that was made.
     again: ev.Again | None = None  # How the current or next attempt differs from a first one.
     sent: ev.CallSent | None = None  # While it is in flight.
 
 
-@dataclass
-class CallState:
+class CallState(Struct):
     queued: defaultdict[str, OrderedDict[str, Call]] = field(default_factory=lambda: defaultdict(OrderedDict))
-    open: dict[str, Call] = field(default_factory=dict)  # In flight, or waiting to be tried again.
+    open: dict[str, Call] = {}  # In flight, or waiting to be tried again.
     ledger: Ledger = field(default_factory=Ledger)
 
-    down: dict[tuple[str, str | None], Failure] = field(default_factory=dict)  # By model and role; None is every role.
-    failing_since: dict[str, float] = field(default_factory=dict)  # By model, until it answers again.
-    answered: set[str] = field(default_factory=set)
+    down: dict[tuple[str, str | None], Failure] = {}  # By model and role; None is every role.
+    failing_since: dict[str, float] = {}  # By model, until it answers again.
+    answered: set[str] = set()
     exhausted: defaultdict[str, int] = field(default_factory=lambda: defaultdict(int))  # Jobs that ran out of retries.
 
     def find(self, job_id: str) -> Call | None:

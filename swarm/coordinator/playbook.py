@@ -19,15 +19,13 @@ from swarm.state.convergence import Stop
 from swarm.state.failure import Failure
 
 
-@dataclass(frozen=True, slots=True)
-class Now:
+class Now(msgspec.Struct, frozen=True):
     spent: float  # Seconds on the task's clock, which stands still while no coordinator runs the task.
     at: str  # The time of day.
     not_lost: frozenset[str] = frozenset()  # Jobs that are known to wait in their queue, or to have left it lately.
 
 
-@dataclass(frozen=True, slots=True)
-class Output:
+class Output(msgspec.Struct, frozen=True):
     """What a worker returned for a job in code."""
 
     by: str  # The role that the sender claims.

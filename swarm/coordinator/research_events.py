@@ -138,6 +138,7 @@ class FactsRanked(msgspec.Struct, frozen=True, kw_only=True, tag=True):
 class AnswerTried(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag=True):
     answer: Answer | None = None
     complaint: str = ""
+    is_unfounded: bool = False  # The model gave a value, and did not say that the facts show none.
 
 
 ResearchEvent = (

@@ -1,8 +1,8 @@
 """The state of a task's research: its plan, researcher threads and tool calls."""
 
-from dataclasses import dataclass, field
 from typing import assert_never
 
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from swarm.coordinator import research_events as rev
@@ -16,13 +16,12 @@ WITHHELD = {"denied": "denied", "expired": "expired", "recorded": "dry_run"}
 CUT_SHORT = Failure(code="cut_short", message="The task stopped first.")
 
 
-@dataclass
-class Thread:
+class Thread(Struct):
     """One researcher and its sub-question."""
 
     sub: SubQuestion
-    entries: list[TranscriptEntry] = field(default_factory=list)  # The first is what it began with.
-    excerpts: list[Excerpt] = field(default_factory=list)
+    entries: list[TranscriptEntry] = []  # The first is what it began with.
+    excerpts: list[Excerpt] = []
     taken: rev.TurnTaken | None = None  # Until it is told what came of it.
     actions: list[str] | None = None  # Those of that turn, once they are made.
     wasted: int = 0  # Turns in a row whose calls were all malformed or repeats of its own.
@@ -35,33 +34,32 @@ class Thread:
         return bool(self.end and self.end.cited)
 
 
-@dataclass
-class ResearchState:
+class ResearchState(Struct):
     begun: int = 0  # The last round that got so far, here and below.
     planned: int = 0
-    queued: set[str] = field(default_factory=set)  # The jobs that were ever queued. At a barrier all have ended.
+    queued: set[str] = set()  # The jobs that were ever queued. At a barrier all have ended.
 
     tools: dict[str, ToolSpec] = field(default_factory=lambda: {OWN_SOURCES.name: OWN_SOURCES})
-    down: dict[str, Failure] = field(default_factory=dict)
+    down: dict[str, Failure] = {}
     hints: Hints = field(default_factory=Hints)
     draft: Plan | None = None
     uncovered: tuple[str, ...] = ()
     plan: Plan | None = None  # The last.
     plans: int = 0  # Since the task was opened or reopened.
 
-    threads: dict[str, Thread] = field(default_factory=dict)
-    actions: dict[str, Action] = field(default_factory=dict)
-    by_key: dict[str, str] = field(default_factory=dict)
-    followed: set[str] = field(default_factory=set)  # The searches whose hits were taken up.
-    hits: dict[str, Hit] = field(default_factory=dict)  # By URL.
-    waiting: dict[str, None] = field(default_factory=dict)  # The actions that wait for approval, in order.
+    threads: dict[str, Thread] = {}
+    actions: dict[str, Action] = {}
+    by_key: dict[str, str] = {}
+    followed: set[str] = set()  # The searches whose hits were taken up.
+    hits: dict[str, Hit] = {}  # By URL.
+    waiting: dict[str, None] = {}  # The actions that wait for approval, in order.
     writes: int = 0  # That have ended.
 
-    found: dict[tuple[int, SourceQuery], tuple[SearchHit, ...]] = field(default_factory=dict)  # By sources read.
+    found: dict[tuple[int, SourceQuery], tuple[SearchHit, ...]] = {}  # By sources read.
 
     ranked: rev.FactsRanked | None = None
     ranked_from: int = 0  # How many facts there then were.
-    tries: list[rev.AnswerTried] = field(default_factory=list)
+    tries: list[rev.AnswerTried] = []
 
     def required(self) -> list[Thread]:
         replaced = {thread.sub.replaces for thread in self.threads.values()}

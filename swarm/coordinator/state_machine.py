@@ -8,8 +8,9 @@ attempt. A failure counts only for the current attempt. A job that stays silent 
 unless it is known to wait in its queue; the task's time limit ends that.
 """
 
-from dataclasses import dataclass
 from itertools import islice
+
+from msgspec import Struct
 
 from swarm.config.settings import Settings
 from swarm.coordinator import call_lifecycle
@@ -24,34 +25,29 @@ from swarm.state.failure import Failure
 RESEND_MARGIN_SECONDS = 15.0
 
 
-@dataclass(frozen=True, slots=True)
-class Tick:
+class Tick(Struct, frozen=True):
     pass
 
 
-@dataclass(frozen=True, slots=True)
-class Cancel:
+class Cancel(Struct, frozen=True):
     pass
 
 
-@dataclass(frozen=True, slots=True)
-class Succeeded:
+class Succeeded(Struct, frozen=True):
     job: str
     attempt: int
     reply: Output
     timing: Timing
 
 
-@dataclass(frozen=True, slots=True)
-class Failed:
+class Failed(Struct, frozen=True):
     job: str
     attempt: int
     failure: Failure
     timing: Timing
 
 
-@dataclass(frozen=True, slots=True)
-class Retry:
+class Retry(Struct, frozen=True):
     settings: Settings
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from swarm.config.models import RESEARCH_ROLES, Language, Role
@@ -29,8 +30,7 @@ from swarm.state.text.language import is_chinese
 from swarm.state.work import Report
 
 
-@dataclass(slots=True)
-class OpenJob:
+class OpenJob(Struct):
     job: Job
     attempt: int
     due: float  # When to send it again, or to send its next attempt if it is retrying.

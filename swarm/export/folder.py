@@ -2,8 +2,10 @@
 
 import csv
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from operator import itemgetter
 from pathlib import Path
+from typing import TextIO
 
 import msgspec
 
@@ -17,6 +19,8 @@ from swarm.state.document import Document
 from swarm.state.facts import Fact
 from swarm.state.phrases import citation
 from swarm.state.result import Result
+
+Row = dict[str, object]
 
 # The columns, each with its width in the workbook.
 FACTS = {
@@ -55,61 +59,64 @@ def save(
     """Raises OSError, and changes nothing if it would replace a source or a file that is not the swarm's own."""
     sources = [Path(source.location) for source in result.sources if source.location]
     with manifest.replacing(folder, result.task_id, created, sources) as stage:
-        written = {
-            "result.json": pretty(result),
-            "report.md": with_decisions(files.report, result).encode(),
-            "report.html": render(result, files, documents, crops or Crops(), decisions).encode(),
-            "config.yaml": files.config.encode(),
-            **{f"sources/{source}.txt": document.text.encode() for source, document in documents.items()},
-            **(copies or {}),
-        }
-        for name, data in written.items():
+
+        def put(name: str, data: bytes) -> None:
             (stage / name).parent.mkdir(exist_ok=True)
             (stage / name).write_bytes(data)
-        _write_csv(stage / "facts.csv", result)
-        write_workbook(stage / "facts.xlsx", result)
+
+        put("result.json", pretty(result))
+        put("report.md", with_decisions(files.report, result).encode())
+        put("report.html", render(result, files, documents, crops or Crops(), decisions).encode())
+        put("config.yaml", files.config.encode())
+        for source, document in documents.items():
+            put(f"sources/{source}.txt", document.text.encode())
+        for name, data in (copies or {}).items():
+            put(name, data)
+        # Excel takes a file for UTF-8 only if it starts with a byte order mark.
+        with (stage / "facts.csv").open("w", encoding="utf-8-sig", newline="") as file:
+            write_workbook(stage / "facts.xlsx", result, _also_as_csv(_fact_rows(result), file))
 
 
-def write_workbook(path: Path, result: Result) -> None:
-    rows = (row | _meaning_of(fact) for row, fact in zip(_fact_rows(result), result.facts, strict=True))
+def write_workbook(path: Path, result: Result, rows: Iterable[Row] | None = None) -> None:
+    """`rows` are those of its facts."""
     tie_out = workbook.Sheet("Tie-out", TIE_OUT, _tie_out_rows(result), wrapped=("quote", "against_quote"))
     workbook.write(
         path,
         *([tie_out] if result.is_tie_out else []),
-        workbook.Sheet("Facts", FACTS | MEANING, rows),
+        workbook.Sheet("Facts", FACTS | MEANING, _fact_rows(result) if rows is None else rows),
         workbook.Sheet("Findings", FINDINGS, _finding_rows(result), wrapped=("message", "note", "also")),
         *([workbook.Sheet("Unread", UNREAD, map(msgspec.structs.asdict, result.unread))] if result.unread else []),
     )
 
 
-def _write_csv(path: Path, result: Result) -> None:
-    # Excel takes a file for UTF-8 only if it starts with a byte order mark.
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(FACTS)
-        writer.writerows([as_text(row[column]) for column in FACTS] for row in _fact_rows(result))
+def _also_as_csv(rows: Iterable[Row], file: TextIO) -> Iterator[Row]:
+    writer, cells = csv.writer(file), itemgetter(*FACTS)
+    writer.writerow(FACTS)
+    for row in rows:
+        writer.writerow([as_text(value) if value and type(value) is str else value for value in cells(row)])
+        yield row
 
 
-def _fact_rows(result: Result) -> Iterator[dict[str, object]]:
+def _fact_rows(result: Result) -> Iterator[Row]:
     names = {source.id: source.name for source in result.sources}
     severity = {e.place: finding.severity for finding in reversed(result.findings) for e in finding.evidence}
     for fact in result.facts:
         first, *others = fact.evidence
-        row = msgspec.structs.asdict(first) | msgspec.structs.asdict(fact)
-        disputed = (severity[e.place] for e in fact.evidence if e.place in severity and not fact.statement)
-        row["finding"] = min(disputed, default=None)
+        row = {**msgspec.structs.asdict(first), **msgspec.structs.asdict(fact), **_meaning_of(fact)}
+        disputed = [severity[e.place] for e in fact.evidence if e.place in severity and not fact.statement]
+        row["finding"] = min(disputed) if disputed else None
         row["status"] = fact.status
         row["source_name"] = names[first.source]
-        row["attributes"] = "; ".join(f"{name}: {value}" for name, value in fact.attributes.items())
-        row["also_at"] = citation(others)
+        row["attributes"] = "; ".join([f"{name}: {value}" for name, value in fact.attributes.items()])
+        row["also_at"] = citation(others) if others else ""
         yield row
 
 
-def _meaning_of(fact: Fact) -> dict[str, object]:
+def _meaning_of(fact: Fact) -> Row:
     meaning, period = fact.meaning, fact.meaning.period
     return {
         "measure": meaning.measure and meaning.measure.text,
-        "dimensions": "; ".join(label.text for label in meaning.dimensions),
+        "dimensions": "; ".join([label.text for label in meaning.dimensions]),
         "kind": None if fact.value is None else meaning.kind,
         "period_start": period and period.start.isoformat(),
         "period_end": period and period.end.isoformat(),
@@ -117,7 +124,7 @@ def _meaning_of(fact: Fact) -> dict[str, object]:
     }
 
 
-def _finding_rows(result: Result) -> Iterator[dict[str, object]]:
+def _finding_rows(result: Result) -> Iterator[Row]:
     values = {e.place: fact.value for fact in result.facts if fact.value is not None for e in fact.evidence}
     for finding in result.findings:
         row = msgspec.structs.asdict(finding) | {"where": citation(finding.evidence), "also": "\n".join(finding.also)}
@@ -128,7 +135,7 @@ def _finding_rows(result: Result) -> Iterator[dict[str, object]]:
         yield row
 
 
-def _tie_out_rows(result: Result) -> Iterator[dict[str, object]]:
+def _tie_out_rows(result: Result) -> Iterator[Row]:
     names = {source.id: source.name for source in result.sources}
     facts = {e.place: fact for fact in result.facts if fact.value is not None for e in fact.evidence}
     verdicts = {finding.id: finding.decision.verdict for finding in result.findings if finding.decision}

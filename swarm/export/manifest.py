@@ -13,9 +13,9 @@ import msgspec
 from swarm.export.files import locked, replace_file
 from swarm.protocol import SCHEMA, Malformed, decode, pretty
 
-NAME = ".factswarm.json"
+NAME, ANNOTATED = ".factswarm.json", "annotated"
 ALWAYS = ("result.json", "report.md", "report.html", "facts.csv", "facts.xlsx", "config.yaml")
-_OURS = re.compile(rf"{'|'.join(map(re.escape, ALWAYS))}|sources/S\d+\.txt|annotated/[^/.][^/]*")
+_OURS = re.compile(rf"{'|'.join(map(re.escape, ALWAYS))}|sources/S\d+\.txt|{ANNOTATED}/[^/.][^/]*")
 _WRITING_SECONDS = 600  # How long after result.json the rest of a folder without a manifest may have been written.
 
 

@@ -5,12 +5,14 @@ It is written by hand, a row at a time. XlsxWriter takes eight times as long, an
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
 from html import escape
+from io import TextIOWrapper
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
+
+from msgspec import Struct
 
 MAX_DIGITS = 15  # Excel keeps no more.
 MAX_CHARACTERS = 32_767  # In a cell, in UTF-16.
@@ -35,8 +37,7 @@ NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 _READ_AS_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 
 
-@dataclass(frozen=True)
-class Sheet:
+class Sheet(Struct, frozen=True):
     name: str
     widths: Mapping[str, int]  # By the name of each column, in characters.
     rows: Iterable[Mapping[str, object]]
@@ -55,9 +56,9 @@ def write(path: Path, *sheets: Sheet) -> None:
     with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as archive:
 
         def put(name: str, pieces: Iterable[str]) -> None:
-            with archive.open(name, "w") as file:
-                file.write(_HEAD.encode())
-                file.writelines(piece.encode() for piece in pieces)
+            with TextIOWrapper(archive.open(name, "w"), "utf-8", newline="") as file:
+                file.write(_HEAD)
+                file.writelines(pieces)
 
         put("[Content_Types].xml", [f'<Types xmlns="{_SCHEMAS}/package/2006/content-types">{related}{types}</Types>'])
         put("_rels/.rels", [_relations({"xl/workbook.xml": "officeDocument"})])
@@ -78,9 +79,10 @@ def _relations(parts: Mapping[str, str]) -> str:
 
 
 def _sheet(sheet: Sheet) -> Iterator[str]:
-    columns = [(_letters(n), name, _WRAPPED if name in sheet.wrapped else _TEXT) for n, name in enumerate(sheet.widths)]
+    styles = {name: _WRAPPED if name in sheet.wrapped else _TEXT for name in sheet.widths}
+    columns = [(f'<c r="{_letters(n)}', name, styles[name]) for n, name in enumerate(sheet.widths)]
     widths = (f'<col min="{n}" max="{n}" width="{w}" customWidth="1"/>' for n, w in enumerate(sheet.widths.values(), 1))
-    header = (f'<c r="{letters}1"{_text(name, _HEADER)}' for letters, name, _ in columns)
+    header = (f'{opening}1"{_text(name, _HEADER)}' for opening, name, _ in columns)
     yield (
         f'<worksheet {_MAIN}><sheetViews><sheetView workbookViewId="0">'
         '<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews>'
@@ -88,13 +90,14 @@ def _sheet(sheet: Sheet) -> Iterator[str]:
     )
     number = 1
     for number, row in enumerate(sheet.rows, 2):
+        at = f'{number}"'
         cells = [
-            f'<c r="{letters}{number}"{_text(value, style) if isinstance(value, str) else _number(value)}'
-            for letters, name, style in columns
-            if (value := row.get(name)) is not None and value != ""
+            f"{opening}{at}{_text(value, style) if isinstance(value, str) else _number(value)}"
+            for opening, name, style in columns
+            if (value := row.get(name)) is not None and (value or not isinstance(value, str))
         ]
-        yield f'<row r="{number}">{"".join(cells)}</row>'
-    yield f'</sheetData><autoFilter ref="A1:{columns[-1][0]}{number}"/></worksheet>'
+        yield f'<row r="{at}>{"".join(cells)}</row>'
+    yield f'</sheetData><autoFilter ref="A1:{_letters(len(columns) - 1)}{number}"/></worksheet>'
 
 
 def _letters(column: int) -> str:

@@ -1,9 +1,9 @@
 """A coordinator's gauges. The fleet-wide ones are the same on every coordinator."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import get_args
 
+from msgspec import Struct
 from prometheus_client import CollectorRegistry, Gauge
 
 from swarm.config.settings import Settings
@@ -15,8 +15,7 @@ from swarm.state.budget import Amount
 RESOURCES = ("tokens", "cost")
 
 
-@dataclass(frozen=True)
-class CoordinatorLoad:
+class CoordinatorLoad(Struct, frozen=True):
     """Of one coordinator."""
 
     shards: int

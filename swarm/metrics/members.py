@@ -5,7 +5,6 @@ import secrets
 import socket
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Literal
 
 import anyio
@@ -36,8 +35,7 @@ class Member(msgspec.Struct, frozen=True, kw_only=True):
     held: dict[str, int] = {}  # How many of a coordinator's tasks have calls that wait, by the reason.
 
 
-@dataclass(frozen=True)
-class Presence:
+class Presence(msgspec.Struct, frozen=True):
     bus: Bus
     describe: Callable[[], Member]
 

@@ -1,8 +1,9 @@
 """Derives findings, field answers, coverage and the `Result` from a task's state."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import partial
+
+from msgspec import Struct
 
 from swarm.coordinator.events import StoredSource, TaskStopped
 from swarm.coordinator.task_state import Run
@@ -23,8 +24,7 @@ from swarm.state.store import reading_order
 from swarm.state.urls import shown_url
 
 
-@dataclass(frozen=True)
-class Assessment:
+class Assessment(Struct, frozen=True):
     checks: list[PlacedCheck]
     findings: list[Finding]
     answers: list[FieldAnswer]

@@ -5,7 +5,6 @@ in the pending area. If its passage had a call to itself, it goes back once. Mea
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 
@@ -31,14 +30,13 @@ from swarm.state.statements import Proposal, StatementGate
 MAX_QUOTED = 80  # Of a model's own words, when they are shown to it again.
 
 
-@dataclass
-class _Sifted:
-    labels: list[Candidate] = field(default_factory=list)
-    statements: list[Proposal] = field(default_factory=list)
-    sightings: list[Sighting] = field(default_factory=list)
-    stated: list[StatementSighting] = field(default_factory=list)
-    pending: list[Pending] = field(default_factory=list)
-    rejections: list[Rejection] = field(default_factory=list)
+class _Sifted(msgspec.Struct):
+    labels: list[Candidate] = []
+    statements: list[Proposal] = []
+    sightings: list[Sighting] = []
+    stated: list[StatementSighting] = []
+    pending: list[Pending] = []
+    rejections: list[Rejection] = []
 
 
 class Judge(PromptedCall):

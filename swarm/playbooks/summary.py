@@ -36,7 +36,7 @@ class Summarize(CodeJob):
 
     def on_output(self, output: Output, at: str) -> list[ev.Verdict]:
         report = decode(output.data, work.Report)
-        if not {fact.id for fact in self.run.store.facts()}.issuperset(report.cited):
+        if not self.run.store.ids().issuperset(report.cited):
             raise Malformed("It cites a fact that is not in the store")
         return [ev.ReportWritten(report=report)]
 

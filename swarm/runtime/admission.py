@@ -43,7 +43,8 @@ async def admit(context: Context, task_id: str, data: bytes) -> None:
         opened = await open_task(task_id, data, context.config, bus, timestamp())
         sizes = [await bus.blobs.size(task_id, source.blob) for source in opened.sources if source.blob]
         context.expected_bytes[task_id] = growth(sum(sizes))
-        await start_log(bus, task_id, *await with_recalled(bus, task_id, opened))
+        if await start_log(bus, task_id, *await with_recalled(bus, task_id, opened)):
+            return await _open(context, task_id)
     status = decode(await bus.keys.get(STATUS_KEYS, task_id) or b"", TaskStatus)
     if status.digest and (digest := digest_of(data)) != status.digest:
         log.warning("Another task came under the id %s, and was refused.", task_id, extra=about(task_id))
@@ -51,20 +52,26 @@ async def admit(context: Context, task_id: str, data: bytes) -> None:
         await bus.notices.broadcast(f"events.{task_id}", msgspec.json.encode(refused_one))
     if await bus.notices.kept(f"done.{task_id}") is not None:
         return await _forward(context, task_id, Control(action="status"))
-    await bus.guarded.put(OPEN_KEYS, task_id, b"1")
-    return await _forward(context, task_id, Control(action="status"))
+    return await _open(context, task_id)
 
 
-async def start_log(bus: Bus, task_id: str, opened: TaskOpened, read: Sequence[SourceRead]) -> None:
-    """With the sources that are `read` already."""
+async def _open(context: Context, task_id: str) -> None:
+    await context.bus.guarded.put(OPEN_KEYS, task_id, b"1")
+    await _forward(context, task_id, Control(action="status"))
+
+
+async def start_log(bus: Bus, task_id: str, opened: TaskOpened, read: Sequence[SourceRead]) -> bool:
+    """With the sources that are `read` already. False if another began it."""
+    is_first = True
     try:
         await TaskLog(bus, task_id).append([opened, *read], at=opened.at, spent=0.0)
         log.info("Task %s opened with %d source(s).", task_id, len(opened.sources), extra=about(task_id, opened.run))
     except Conflict:  # A rival under the same id won, so the status must be the rival's.
+        is_first = False
         with suppress(LogError):
             opened = next((e for e in await TaskLog(bus, task_id).read() if isinstance(e, TaskOpened)), opened)
     # Before the task leaves the intake queue, so that it is always in one place or the other.
-    await bus.keys.claim(STATUS_KEYS, task_id, msgspec.json.encode(status_of(Run(task_id, opened))))
+    return await bus.keys.claim(STATUS_KEYS, task_id, msgspec.json.encode(status_of(Run(task_id, opened)))) and is_first
 
 
 async def control(context: Context, task_id: str, data: bytes) -> None:

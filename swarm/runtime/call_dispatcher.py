@@ -4,7 +4,6 @@ import logging
 import math
 import time
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
 
 import msgspec
 
@@ -29,20 +28,18 @@ _HOLDS: dict[Fault | None, Hold] = {Fault.KEY: "key", Fault.QUOTA: "quota"}
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, slots=True)
-class _Draft:
+class _Draft(msgspec.Struct, frozen=True):
     version: tuple[object, ...]
     offer: call_lifecycle.Offer
     text: msgspec.Raw
     key: Key | None
 
 
-@dataclass
-class Batch:
+class Batch(msgspec.Struct):
     """What goes with the events of one log entry."""
 
-    texts: dict[str, msgspec.Raw] = field(default_factory=dict)
-    replies: dict[tuple[str, int], tuple[Key, Reply]] = field(default_factory=dict)
+    texts: dict[str, msgspec.Raw] = {}
+    replies: dict[tuple[str, int], tuple[Key, Reply]] = {}
 
     def usable(self, events: Sequence[ev.Event]) -> dict[Key, Reply]:
         ended = (

@@ -3,9 +3,10 @@
 import math
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Protocol
+
+from msgspec import Struct, field
 
 from swarm.bus.ports import Bus
 from swarm.config.loader import Config
@@ -28,8 +29,7 @@ class Observer(Protocol):
     def finished(self, run: Run, result: Result, seconds: float) -> None: ...
 
 
-@dataclass
-class Context:
+class Context(Struct):
     bus: Bus
     config: Config
     is_local: bool  # Then the workers are in this process, and no call survives it.
@@ -39,11 +39,11 @@ class Context:
     reserve: DailyReserve | None = None
     good_until: float = math.inf  # Past this, the limiter's grants may have gone to another coordinator.
     served: set[str] | None = None  # The roles that have a live worker, if that is known.
-    heard: dict[str, float] = field(default_factory=dict)  # When each role last answered. A worker need not sign in.
-    queued_since: dict[str, float] = field(default_factory=dict)  # By role: when its oldest untaken job was sent.
+    heard: dict[str, float] = {}  # When each role last answered. A worker need not sign in.
+    queued_since: dict[str, float] = {}  # By role: when its oldest untaken job was sent.
     others: int = 0  # Tasks that other coordinators run.
-    running: set[str] = field(default_factory=set)  # Those that this one runs.
-    expected_bytes: dict[str, int] = field(default_factory=dict)  # By task that it admitted: what it may yet store.
+    running: set[str] = set()  # Those that this one runs.
+    expected_bytes: dict[str, int] = {}  # By task that it admitted: what it may yet store.
 
     def shard_of(self, task_id: str) -> int:
         return shard_of(task_id, self.config.settings.fleet.shards)

@@ -85,7 +85,7 @@ async def _by_code(
             sources = await upload_all((*files, *against), bus.blobs, TASK, config.settings.limits)
             task = Task(sources=sources[: len(files)], against=sources[len(files) :], fields=tuple(fields))
             async with bus.notices.listen(f"done.{TASK}") as done:
-                await LocalSwarm(bus, config, tasks).submit(TASK, msgspec.json.encode(task))
+                await LocalSwarm(bus, config, tasks, lambda pool: None).submit(TASK, msgspec.json.encode(task))
                 await anext(done)
             run, library = fold(TASK, await TaskLog(bus, TASK).read()), Library()
             assert run

@@ -10,10 +10,10 @@ import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass
 
 import anyio
 from anyio.abc import TaskGroup
+from msgspec import Struct
 from msgspec.structs import replace
 
 from swarm.bus.ports import LEASE_SECONDS, TOUCH_SECONDS, Bus, Gone, Unavailable
@@ -43,8 +43,7 @@ HOLDERS = "holders"  # Guarded keys. One that is there when its shard is free wa
 log = logging.getLogger(__name__)
 
 
-@dataclass
-class _Shard:
+class _Shard(Struct):
     scope: anyio.CancelScope
     coordinator: Coordinator | None = None
     is_loaded: bool = False
@@ -167,7 +166,10 @@ class FleetCoordinator:
 
     async def _share(self) -> None:
         loaded = {number for number, shard in self._shards.items() if shard.is_loaded and not shard.scope.cancel_called}
+        was_paused = self._context.holds.paused
         await self._sharing.sync(self._live, loaded, set(self._shards))
+        if self._context.holds.paused != was_paused:  # `swarm pause` waits to see it.
+            await self._presence.renew()
 
     async def _watch_storage(self) -> None:
         if 0 in self._shards:

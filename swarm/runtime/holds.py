@@ -4,7 +4,7 @@ While a model is held, one call goes now and then to see whether it has been put
 reach the tasks, as they do at once on one machine, until it answers again.
 """
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from swarm.protocol import Hold
 
@@ -12,8 +12,7 @@ PROBE_SECONDS = 5.0
 DAILY = "the daily ceiling"  # In place of a model's name.
 
 
-@dataclass
-class _Held:
+class _Held(Struct):
     reason: Hold
     since: float
     refused: float

@@ -1,16 +1,15 @@
 """The queue of messages for a task's runner. It survives a restart of the runner."""
 
 import time
-from dataclasses import dataclass
 
 import anyio
+from msgspec import Struct
 
 from swarm.bus.ports import TOUCH_SECONDS, Delivery
 from swarm.protocol import Control, ResultMessage
 
 
-@dataclass(frozen=True, slots=True)
-class InboxMessage:
+class InboxMessage(Struct, frozen=True):
     content: ResultMessage | Control
     delivery: Delivery | None = None
 

@@ -1,6 +1,8 @@
 """Runs a coordinator and workers inside this process, for `swarm run` and the Python API."""
 
+from collections.abc import Callable
 from copy import copy
+from typing import TYPE_CHECKING
 
 import anyio
 import msgspec
@@ -17,17 +19,21 @@ from swarm.protocol import CONTROL_KEYS, STATUS_KEYS, Control, task_lease
 from swarm.roles.models.client import first_missing_key
 from swarm.runtime.inbox import InboxMessage
 from swarm.runtime.intake import with_urls_settled
-from swarm.runtime.router import Coordinator, coordinate_locally
 from swarm.runtime.task_log import TaskLog
-from swarm.worker.service import Worker
+from swarm.worker.pool import Pool
 from swarm.worker.sources import TypedUrls
+
+if TYPE_CHECKING:  # Slow to import, and most commands run no task.
+    from swarm.runtime.router import Coordinator
 
 POLL_SECONDS = 0.1
 
 
 class LocalSwarm:
-    def __init__(self, bus: Bus, config: Config, tasks: TaskGroup) -> None:
+    def __init__(self, bus: Bus, config: Config, tasks: TaskGroup, lend: Callable[[Pool], None]) -> None:
+        """`lend` is given the worker's processes, once there is a worker."""
         self._bus = bus
+        self._lend = lend
         self._config = config
         self._tasks = tasks
         self._coordinator: Coordinator | None = None
@@ -91,16 +97,21 @@ class LocalSwarm:
             self._held.add(task_id)
         return taken
 
-    def _started(self) -> Coordinator:
+    def _started(self) -> "Coordinator":
+        from swarm.runtime.router import coordinate_locally
+        from swarm.worker.service import Worker
+
         if self._coordinator is None:
             config = copy(self._config)
             config.settings = with_urls_settled(config.settings, is_local=True)
             self._coordinator = coordinate_locally(self._bus, config, self._tasks)
-            self._tasks.start_soon(Worker(self._bus, None, self._config.settings, settings_of=self._settings_of).serve)
+            worker = Worker(self._bus, None, self._config.settings, settings_of=self._settings_of)
+            self._lend(worker.pool)
+            self._tasks.start_soon(worker.serve)
             self._tasks.start_soon(self._watch, self._coordinator)
         return self._coordinator
 
-    async def _watch(self, coordinator: Coordinator) -> None:
+    async def _watch(self, coordinator: "Coordinator") -> None:
         while True:
             await anyio.sleep(POLL_SECONDS)
             await self._forward_controls()

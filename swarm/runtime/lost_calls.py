@@ -8,7 +8,8 @@ made and never will be. If a worker has it, the call may have been billed.
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from swarm.bus.ports import TOUCH_SECONDS, Bus
 from swarm.coordinator import call_lifecycle
@@ -24,8 +25,7 @@ WITHDRAWN = b"withdrawn"
 LOST = Reply(fault=Fault.LOST, message="A worker died in the middle of a call.")
 
 
-@dataclass(slots=True)
-class _Seen:
+class _Seen(Struct):
     since: float
     checked: float
     was_begun: bool = False

@@ -10,13 +10,14 @@ The oldest task goes first, so that in a burst each task finishes as soon as it 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
 from functools import cache
+
+from msgspec import Struct
 
 from swarm.config.settings import Settings
 from swarm.state.calls import Fault, Reply
 
-FIRST_LIMIT = 2
+FIRST_LIMIT = 4
 FIRST_PAUSE, MAX_PAUSE_SECONDS = 0.25, 8.0
 SLOW_SHARE = 1 / 3  # Of the deadline. The limit may double before a slow reply is seen, and must still fit.
 SLOWER_THAN_USUAL = 4
@@ -48,8 +49,7 @@ def _rates(model: str) -> tuple[str, ...]:
     return RATE, f"{RATE} {model.partition(':')[0]}"
 
 
-@dataclass(frozen=True, slots=True)
-class SlotRequest:
+class SlotRequest(Struct, frozen=True):
     role: str
     model: str
     caps: Mapping[str, int]  # The task's own.
@@ -58,14 +58,13 @@ class SlotRequest:
     backlog: int = 0  # Its task's calls that are not sent yet.
 
 
-@dataclass
-class _Pace:
+class _Pace(Struct):
     limit: int = FIRST_LIMIT
     paused_until: float = 0.0
     refusals: int = 0  # In a row, counting a burst as one.
     slowed_at: float = float("-inf")  # Calls that began before this say nothing about the limit as it is now.
-    best: dict[str, float] = field(default_factory=dict)  # By role: the least that the average latency has been.
-    average: dict[str, float] = field(default_factory=dict)
+    best: dict[str, float] = {}  # By role: the least that the average latency has been.
+    average: dict[str, float] = {}
 
 
 class RateLimiter:

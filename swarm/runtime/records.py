@@ -12,12 +12,9 @@ from swarm import protocol
 from swarm.bus.ports import Bus
 from swarm.coordinator.task_state import fold
 from swarm.errors import UsageError
-from swarm.export.annotate import Annotator
 from swarm.export.baseline import Baseline
-from swarm.export.folder import save
 from swarm.export.page.crops import Crops, crop
 from swarm.metrics.members import alive
-from swarm.playbooks.outcome import all_checks
 from swarm.protocol import Done, Expired, Files, Malformed, TaskStatus, decode
 from swarm.runtime.intake import task_digest
 from swarm.runtime.task_index import TaskIndex, label_of
@@ -72,11 +69,19 @@ class Records:
     def __init__(self, bus: Bus, *, local: bool) -> None:
         self._bus = bus
         self._local = local
-        self._drawing = Pool(1)
+        self._own = self._borrowed = Pool(1)
+
+    def borrow(self, pool: Pool) -> None:
+        """Its processes draw the crops and write the copies while they have no job, which spares starting one."""
+        self._borrowed = pool
+
+    @property
+    def _drawing(self) -> Pool:
+        return self._borrowed if self._borrowed.is_idle else self._own
 
     async def aclose(self) -> None:
         """Ends the process that `files` may have started."""
-        await self._drawing.aclose()
+        await self._own.aclose()
 
     async def status(self, task_id: str) -> TaskStatus | None:
         # The queue comes first: a task leaves it only after its status is stored.
@@ -114,9 +119,13 @@ class Records:
         self, folder: Path, result: Result, done: Done, known: Baseline | None = None, *, annotate: bool = False
     ) -> Result:
         """With the annotated copies that were asked for. Raises UsageError if the folder cannot be written."""
+        from swarm.export.folder import save  # These are slow to import, and most commands save nothing.
+
         files, documents, crops = await self.files(result.task_id, done)
         known, copies = known or Baseline(), dict[str, bytes]()
         if annotate:
+            from swarm.export.annotate import Annotator
+
             annotator = Annotator(files, documents, partial(self._bus.blobs.get, result.task_id), self._drawing)
             result, copies = await annotator.copies(result, known.ticked(result))
         status = await self._stored_status(result.task_id)
@@ -148,6 +157,8 @@ class Records:
             names = {source.id: source.name for source in result.sources}
             facts, pending = list(filter(query.admits, result.facts)), list(result.pending)
         elif run := fold(task_id, await TaskLog(self._bus, task_id).read()):
+            from swarm.playbooks.outcome import all_checks  # Slow to import.
+
             names = {source.id: source.name for source in run.opened.sources}
             facts = list(map(NumberStatus(all_checks(run)).marked, filter(query.admits, run.store.facts())))
             pending = list(run.store.pending())

@@ -7,7 +7,6 @@ may have another explanation. What is then said in the task itself stays there.
 import sqlite3
 from collections.abc import Iterator, Mapping, Set
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
@@ -44,8 +43,7 @@ _KINDS: dict[str, type[ReviewerNote | Tick]] = {
 }
 
 
-@dataclass(frozen=True)
-class Reviewed:
+class Reviewed(msgspec.Struct, frozen=True):
     """What the store needs to know of a finished task."""
 
     status: TaskStatus

@@ -1,16 +1,12 @@
 """Starts a `TaskRunner` for each unfinished task, and routes the bus's messages to it.
 
 On one machine there is one for all tasks. In a fleet there is one for each shard that the process holds.
-
-Every client imports this module and few run a task, so `admission` and `task_runner`, which import every role, wait
-for their first use.
 """
 
 import logging
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 import anyio
 import msgspec
@@ -23,14 +19,13 @@ from swarm.config.settings import Settings
 from swarm.metrics.process_log import about
 from swarm.playbooks import outcome
 from swarm.protocol import OPEN_KEYS, STATUS_KEYS, Forwarded, Heartbeat, Malformed, ResultMessage, TaskStatus, decode
+from swarm.runtime import admission
 from swarm.runtime.context import Context, timestamp
 from swarm.runtime.inbox import Inbox, InboxMessage
 from swarm.runtime.status import StatusPublisher
 from swarm.runtime.task_log import LogError
+from swarm.runtime.task_runner import TaskRunner
 from swarm.state.failure import Failure
-
-if TYPE_CHECKING:
-    from swarm.runtime.task_runner import TaskRunner
 
 PULL_BATCH = 256
 log = logging.getLogger(__name__)
@@ -85,8 +80,6 @@ class Coordinator:
             await inbox.acknowledge(len(inbox.letters))
 
     async def _serve(self, task_id: str, inbox: Inbox) -> None:
-        from swarm.runtime.task_runner import TaskRunner
-
         while True:
             try:
                 if (runner := await TaskRunner.load(self._context, task_id, inbox)) is None:
@@ -100,8 +93,6 @@ class Coordinator:
                 await anyio.sleep(TOUCH_SECONDS)
 
     async def _fail(self, task_id: str, error: Exception) -> None:
-        from swarm.runtime import admission
-
         why = Failure(code="internal", message=f"Internal error: {error!r}"[:500])
         run = admission.refusal(self._context, task_id, why)
         with suppress(Conflict):
@@ -147,7 +138,6 @@ def coordinate_locally(bus: Bus, config: Config, tasks: TaskGroup) -> Coordinato
 
 def take_in(context: Context, tasks: TaskGroup, room: Callable[[], Awaitable[int]] | None = None) -> None:
     """Serve the intake and control queues. `room` waits until more tasks may be opened, and says how many."""
-    from swarm.runtime import admission
 
     async def handle(delivery: Delivery) -> bool:
         kind, _, task_id = delivery.subject.partition(".")

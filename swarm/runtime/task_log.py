@@ -8,7 +8,6 @@ events name by hash lie beside them in the same way, which spares a call several
 import secrets
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 
 import msgspec
 import zstandard
@@ -53,8 +52,7 @@ class _Body(msgspec.Struct, kw_only=True):
     cached: tuple[str, ...] = ()  # The keys that the task is adding to the cache, so that they can go with it.
 
 
-@dataclass(frozen=True, slots=True)
-class LogEntry:
+class LogEntry(msgspec.Struct, frozen=True):
     number: int  # From 1.
     at: str  # The time of day.
     spent: float  # The task's clock.

@@ -173,7 +173,8 @@ class TaskRunner:
         async def tell(message: Message) -> None:
             work = partial(step, self._playbook, message, now)
             events.extend(work() if self._is_light(message) else await self._compute(work))
-            await load_documents(self._run, self._library, self._bus.blobs)
+            fetched = message.reply if isinstance(message, Succeeded) else None
+            await load_documents(self._run, self._library, self._bus.blobs, fetched)
 
         for letter in letters:
             if message := await self._message(letter):
@@ -324,7 +325,9 @@ def _is_progress(event: Event) -> bool:
     return not (is_unstarted or isinstance(event, ev.JobSent | ev.CallSent))
 
 
-async def load_documents(run: Run, library: Library, blobs: Blobs) -> None:
+async def load_documents(run: Run, library: Library, blobs: Blobs, fetched: Output | None = None) -> None:
     if len(library.documents) < len(run.read):
         for source in run.read.keys() - library.documents.keys():
-            library.add(source, decode(await blobs.get(run.task_id, run.read[source].blob), Document))
+            blob = run.read[source].blob
+            data = fetched.data if fetched and fetched.blob == blob else await blobs.get(run.task_id, blob)
+            library.add(source, decode(data, Document))

@@ -17,6 +17,7 @@ from swarm.worker.pulse import answer_pings
 
 HEADER = struct.Struct(">Q")  # The length of the MessagePack that follows.
 GRACE_SECONDS = 5.0
+_ENCODER = msgspec.msgpack.Encoder()
 
 
 class ChildRequest(msgspec.Struct, frozen=True, kw_only=True):
@@ -34,9 +35,10 @@ class ChildReply(msgspec.Struct, frozen=True, kw_only=True):
     failure: Failure | None = None
 
 
-def frame(message: ChildRequest | ChildReply) -> bytes:
-    data = msgspec.msgpack.encode(message)
-    return HEADER.pack(len(data)) + data
+def frame(message: ChildRequest | ChildReply) -> bytearray:
+    _ENCODER.encode_into(message, data := bytearray(HEADER.size), HEADER.size)  # It may be too large to copy.
+    HEADER.pack_into(data, 0, len(data) - HEADER.size)
+    return data
 
 
 def answer(call: ChildRequest) -> ChildReply:

@@ -90,7 +90,7 @@ class Child:
         self._was_frozen = False
         watch = asyncio.create_task(self._kill_if_frozen(self._process))  # A task group would wrap the errors.
         try:
-            await self._process.stdin.send(frame(call))
+            await self._process.stdin.send(frame(call))  # type: ignore[arg-type]
             answers = BufferedByteReceiveStream(self._process.stdout)
             (length,) = HEADER.unpack(await answers.receive_exactly(HEADER.size))
             return msgspec.msgpack.decode(await answers.receive_exactly(length), type=ChildReply)
@@ -125,6 +125,10 @@ class Pool:
         self._children = [Child(shortcut) for _ in range(size)]
         self._idle = list(self._children)
         self._free = anyio.Semaphore(size)
+
+    @property
+    def is_idle(self) -> bool:
+        return len(self._idle) == len(self._children)
 
     @asynccontextmanager
     async def child(self) -> AsyncIterator[Child]:

@@ -9,7 +9,6 @@ import logging
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import aclosing, nullcontext, suppress
-from dataclasses import dataclass
 from typing import Protocol
 
 import anyio
@@ -39,8 +38,7 @@ class Observer(Protocol):
     def worked(self, result: ResultMessage) -> None: ...
 
 
-@dataclass(eq=False, slots=True)
-class _InHand:
+class _InHand(msgspec.Struct, eq=False):
     role: str
     job: JobMessage
     delivery: Delivery | None  # Until it is acknowledged.
@@ -67,7 +65,7 @@ class Worker:
         self._tools = Tools(bus)
         settings_of = settings_of or (lambda _: settings)
         self._attempts = Attempts(bus, self._caller, self._tools, settings_of, entry, is_local=not roles)
-        self._pool = Pool(own.processes, None if roles else Shortcut())
+        self.pool = Pool(own.processes, None if roles else Shortcut())
         self._slots = {
             "jobs": own.processes * (1 if roles else len(ROLES)),  # For each role.
             "calls": own.calls if roles else max(own.calls, settings.calls.concurrency),  # For all of them.
@@ -83,7 +81,7 @@ class Worker:
 
     async def serve(self) -> None:
         """Until it has drained or is cancelled. Then jobs in code go back to their queue, and calls are lost."""
-        async with aclosing(self._pool), aclosing(self._caller), anyio.create_task_group() as self._tasks:
+        async with aclosing(self.pool), aclosing(self._caller), anyio.create_task_group() as self._tasks:
             self._tools.tasks = self._tasks
             self._tasks.start_soon(self._keep)
             if self._roles:
@@ -145,7 +143,7 @@ class Worker:
 
     async def _compute(self, hand: _InHand) -> None:
         assert hand.delivery
-        async with nullcontext() if hand.job.kind in KINDS else self._pool.child() as child:
+        async with nullcontext() if hand.job.kind in KINDS else self.pool.child() as child:
             hand.is_begun = True
             with suppress(Unavailable):
                 await self._beat(hand.job)

@@ -72,6 +72,18 @@ def test_a_file_that_is_added_to_a_folder_is_audited():
         assert len(json.loads(process.stdout.readline())["findings"]) == 1
 
 
+def test_the_finding_of_a_file_that_is_removed_is_not_mended():
+    Path("drafts").mkdir()
+    save("drafts/a.md", DRAFT.format(30, 25))
+    save("drafts/b.md", "Rents rose 10% from $300 million to $330 million.")
+    with watching("drafts") as process:
+        lines_until(process, "Review")
+        Path("drafts/a.md").unlink()
+        told = lines_until(process, "Removed   1")
+        assert ("Not seen  1" in told, "Mended" in told) == (True, False)
+        assert "a.md" in process.stdout.readline()
+
+
 @pytest.mark.parametrize("arguments", [("a.md", "--each"), ("a.md", "--id", "x"), ("--question", "Why?")])
 def test_what_cannot_be_watched_is_refused(arguments):
     save("a.md", DRAFT)

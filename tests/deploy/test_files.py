@@ -11,7 +11,7 @@ import pytest
 import yaml
 from typer.main import get_command
 
-from swarm.cli import app
+from swarm.cli import application
 from swarm.config.loader import Config
 from swarm.config.models import BUILT_IN_ROLES
 from tests.deploy.shipped import DEPLOY, alerts, certify, is_old, load, placed, queries, run, server_env
@@ -23,7 +23,7 @@ DRAIN_SECONDS = load("config.yaml")["worker"]["drain_seconds"]
 def understood(words):
     """The role and the settings that a command line gives."""
     name, *options = [word.replace("/etc/swarm/", f"{DEPLOY}/") for word in words]
-    get_command(app).commands[name].make_context(name, list(options))
+    get_command(application()).commands[name].make_context(name, list(options))
     line = " ".join(options)
     settings = Config(file=DEPLOY / "config.yaml", overrides=re.findall(r"--set[ =](\S+)", line)).settings
     return re.search(r"--role[ =](\S+)", line)[1] if name == "worker" else name, settings

@@ -8,7 +8,7 @@ import shlex
 
 from typer.main import get_command
 
-from swarm.cli import app
+from swarm.cli import application
 from swarm.config.loader import Config
 from swarm.evaluation import benchmark
 from tests.processes import ROOT
@@ -69,7 +69,7 @@ def check_path(word):
 
 @functools.cache
 def program():
-    return get_command(app)
+    return get_command(application())
 
 
 def find(words):

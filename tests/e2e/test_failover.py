@@ -16,6 +16,7 @@ from swarm import Client
 from swarm.config.loader import Config
 from swarm.protocol import shard_of
 from swarm.runtime.backend import open_bus
+from swarm.runtime.rate_limiter import FIRST_LIMIT
 from tests.processes import (
     CALL_EACH,
     PATIENCE,
@@ -58,7 +59,7 @@ def gated(serving):
     gate = threading.Event()
     provider = serving(lambda call: gate.wait(PATIENCE) and quiet(call))
     provider.gate = gate
-    Path("a.md").write_text(passages(3))
+    Path("a.md").write_text(passages(FIRST_LIMIT + 1))
     yield provider
     gate.set()
 
@@ -71,7 +72,7 @@ def test_a_frozen_coordinator_loses_its_shards_and_writes_nothing_when_it_wakes(
     shards = next(member["shards"] for member in swarm_json("workers") if member["pid"] == frozen.pid)
     task_id = next(name for n in range(99) if shard_of(name := f"t{n}", 16) in shards)
     swarm("submit", "a.md", "--id", task_id)
-    eventually(lambda: gated.in_flight == 2)
+    eventually(lambda: gated.in_flight == FIRST_LIMIT)
     frozen.send_signal(signal.SIGSTOP)
     gated.gate.set()  # Its open pull takes the results, which it will find when it wakes.
     [result] = swarm_json("resume", task_id)
@@ -93,13 +94,13 @@ def test_sigterm_lets_a_worker_finish_its_calls_and_its_role_then_shows_as_unser
     assert [probe(port, path) for port in ports for path in ("healthz", "readyz")] == [(200, "ok")] * 4
     assert probe(ports[0], "health")[0] == 404
     swarm("submit", "a.md", "--id", "t")
-    eventually(lambda: gated.in_flight == 2)
+    eventually(lambda: gated.in_flight == FIRST_LIMIT)
     worker.terminate()
     fleet.wait_for(worker, "Draining")
     assert (probe(ports[1], "healthz"), probe(ports[1], "readyz")) == ((200, "ok"), (503, "draining"))
-    assert scrape(ports[1])["swarm_worker_jobs_in_flight", "extractor"] == 2
+    assert scrape(ports[1])["swarm_worker_jobs_in_flight", "extractor"] == FIRST_LIMIT
     gated.gate.set()
-    assert (worker.wait(PATIENCE), len(gated.calls)) == (0, 2)
+    assert (worker.wait(PATIENCE), len(gated.calls)) == (0, FIRST_LIMIT)
 
     await_status("t", lambda status: status.unserved)
     assert "no live worker for: reader, extractor" in swarm("status", "t").stdout

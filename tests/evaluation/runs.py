@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from swarm.cli import app
+from swarm.cli import application
 
 REPORT = "# Alder Pumps\n\nRevenue was $4.2 million in 2023. Net income was $310,000 in 2023.\n"
 REVENUE, INCOME = "What was revenue in 2023?", "What was net income in 2023?"
@@ -27,7 +27,7 @@ def write(*rows, name="cases.jsonl"):
 
 def evaluate(*args):
     """The exit code."""
-    return app(["eval", *map(str, args), "--set", "worker.processes=1"], standalone_mode=False)
+    return application()(["eval", *map(str, args), "--set", "worker.processes=1"], standalone_mode=False)
 
 
 def results(folder="run"):

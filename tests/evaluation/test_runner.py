@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from swarm.cli import app
+from swarm.cli import application
 from swarm.errors import UsageError
 from swarm.evaluation.folder import Manifest, RunFolder, default_folder
 from tests import mock_provider as mock
@@ -83,7 +83,7 @@ def test_a_run_survives_failures_stays_apart_and_can_be_checked_by_hand(own_home
     assert verdicts()["missing"] == "correct"
     monkeypatch.setenv("SWARM_HOME", "run/store")
     capsys.readouterr()
-    app(["status", results()[ODD_ID, 1]["task"], "--json"], standalone_mode=False)
+    application()(["status", results()[ODD_ID, 1]["task"], "--json"], standalone_mode=False)
     assert json.loads(capsys.readouterr().out)["state"] == "finished"
 
 

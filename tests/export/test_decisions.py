@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from typer.testing import CliRunner
 
 import swarm
-from swarm.cli import app
+from swarm.cli import application
 from swarm.cli.display import summary
 from swarm.cli.handlers.audit import exit_code
 from swarm.cli.options import Level
@@ -27,7 +27,7 @@ CONFLICT = "Revenue was $4.2 million in 2023.\n\nRevenue was $4.8 million in 202
 
 def command(*args):
     """Its exit code, and its output or its refusal."""
-    done = CliRunner().invoke(app, list(args))
+    done = CliRunner().invoke(application(), list(args))
     if isinstance(done.exception, swarm.UsageError):
         return 2, str(done.exception)
     assert done.exception is None or isinstance(done.exception, SystemExit), done.exception

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from swarm.cli import app
+from swarm.cli import application
 from swarm.errors import UsageError
 from swarm.memory.entries import MAX_BY_HAND
 from tests.memory.tasks import ACME
@@ -15,7 +15,7 @@ from tests.processes import swarm
 
 def memory(*args, namespace="team"):
     """In this process, which saves a start for each command."""
-    return CliRunner().invoke(app, ["memory", *args, "--namespace", namespace], catch_exceptions=False).output
+    return CliRunner().invoke(application(), ["memory", *args, "--namespace", namespace], catch_exceptions=False).output
 
 
 def listed(*args, **options):

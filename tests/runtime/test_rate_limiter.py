@@ -1,8 +1,7 @@
 """The limits on calls in flight, on a clock that the test turns."""
 
-from dataclasses import replace
-
 import pytest
+from msgspec.structs import replace
 
 from swarm.config.models import Calls, Provider, Role
 from swarm.config.settings import Settings
@@ -36,7 +35,7 @@ def warmed(wanted, granted=()):
 
 
 def test_it_starts_low_and_grows_to_the_global_or_the_roles_cap():
-    assert fill(RateLimiter(), wish()) == 2
+    assert fill(RateLimiter(), wish()) == 4
     assert fill(warmed(wish()), wish()) == 10
     assert fill(warmed(wish()), wish(cap=3)) == 3
     assert fill(warmed(wish(), {"all": 4}), wish()) == 4

@@ -12,7 +12,7 @@ import pytest
 from typer.testing import CliRunner
 
 import swarm
-from swarm.cli import app
+from swarm.cli import application
 from swarm.runtime.sources import _read
 from swarm.server.mcp.folders import Folders
 from swarm.state.work import ReadLimits
@@ -159,7 +159,7 @@ async def test_the_users_model_answers_but_has_none_of_the_users_tools(docs, own
 )
 def test_the_server_does_not_start_with_settings_that_cannot_hold(docs, option, cause):
     with pytest.raises(swarm.UsageError, match=cause):
-        CliRunner().invoke(app, ["mcp", str(docs), option], catch_exceptions=False)
+        CliRunner().invoke(application(), ["mcp", str(docs), option], catch_exceptions=False)
 
 
 def refusal(folders, path):

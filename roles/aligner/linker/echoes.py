@@ -3,10 +3,11 @@
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from itertools import takewhile
 from math import log, log10
 from operator import eq
+
+from msgspec import Struct
 
 from swarm.roles.aligner.linker import features
 from swarm.roles.aligner.linker.features import Features
@@ -26,8 +27,7 @@ _OWN = (
 )
 
 
-@dataclass(slots=True, eq=False)
-class Echo:
+class Echo(Struct, eq=False):
     other: NumberPhrase
     features: Features
     fits: bool

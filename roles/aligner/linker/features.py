@@ -5,8 +5,9 @@ Nothing here counts pages, characters or numbers, so text that is not about the 
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from math import log10
+
+from msgspec import Struct
 
 from swarm.roles.aligner.linker.line_index import LineIndex, TableLine
 from swarm.roles.aligner.linker.options import SCALED, Option
@@ -41,19 +42,19 @@ _ZONES = (
     "headings",
     "proper",
 )
+_LABEL_IN = [(f"label_in_{zone}", zone) for zone in _ZONES]
 _ROLES = ("new", "old", "other", "change", "multiple", "same")
 _FORMS = ("cell", "difference", "growth", "share", "sum", "ratio")
 
 
-@dataclass
-class Surroundings:
+class Surroundings(Struct):
     """What the other numbers of a sentence, and of its passage so far, are borne out by."""
 
     phrases: Sequence[NumberPhrase]
     options: dict[NumberPhrase, list[Option]]
     latest: Period | None  # The period that most of the source's tables end with.
     tables: Counter[tuple[str, str]]
-    fitting: dict[tuple[str, str], list[tuple[NumberPhrase, Option]]] = field(default_factory=dict)  # By table.
+    fitting: dict[tuple[str, str], list[tuple[NumberPhrase, Option]]] = {}  # By table.
 
     def __post_init__(self) -> None:
         for phrase, options in self.options.items():
@@ -111,7 +112,7 @@ def of_line(phrase: NumberPhrase, line: TableLine, lines: LineIndex) -> Features
     is_entry = line.entry is not None and line.entry in phrase.entries
     last = max((at for at, word in enumerate(phrase.clause) if word in line.label), default=-9)
     return {
-        **{f"label_in_{zone}": share(line.label, zones[zone]) for zone in _ZONES},
+        **{name: share(line.label, zones[zone]) for name, zone in _LABEL_IN},
         "label_around": share(line.label, zones["clause"] | zones["tail"]),
         "same_entry": is_entry - (bool(line.entry and phrase.entries) and not is_entry),
         "same_words": (line.label == zones["clause"]) + (line.label == zones["subject"]),

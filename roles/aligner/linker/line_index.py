@@ -3,8 +3,10 @@
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass, field
+from itertools import repeat
 from math import log
+
+from msgspec import Struct
 
 from swarm.roles.aligner.figures import AlignerFigure
 from swarm.roles.aligner.linker.words import name_in, words_in
@@ -24,8 +26,7 @@ _MAX_COPIES = 2  # Of a row that is printed again and again.
 _BRACKETS = compiled(r" ?[(（][^()（）]*[)）]")
 
 
-@dataclass(slots=True, eq=False)
-class TableLine:
+class TableLine(Struct, eq=False):
     """The cells of one table that have one subject, and so differ only in period."""
 
     cells: list[AlignerFigure]
@@ -42,7 +43,7 @@ class TableLine:
     header: tuple[str, ...]  # The labels of its column, as printed.
     weight: float = 0.0  # Of its label.
     terms: Terms = frozenset()  # Its label, columns and sections together.
-    sizes: list[float] = field(default_factory=list)  # Of its cells.
+    sizes: list[float] = []  # Of its cells.
 
     def __post_init__(self) -> None:
         self.terms = self.label | self.columns | self.sections
@@ -82,14 +83,13 @@ class LineIndex:
 
     def weight(self, terms: Iterable[str]) -> float:
         """A word that many labels have says less. One that none has counts as a rare one."""
-        return sum(self._weights.get(word, 1.0) for word in terms)
+        return sum(map(self._weights.get, terms, repeat(1.0)))
 
     def share(self, terms: Terms, said: Terms) -> float:
         """How much of `terms` was said. -1 if there are none."""
         if not terms or terms <= said:
             return 1.0 if terms else -1.0
-        common = terms & said
-        return self.weight(common) / self.weight(terms) if common else 0.0
+        return 0.0 if terms.isdisjoint(said) else self.weight(terms & said) / self.weight(terms)
 
     def named(self, said: Terms, entries: set[str], index: int) -> list[TableLine]:
         """The lines whose labels a sentence has most of, the best first."""

@@ -1,9 +1,10 @@
 """`Links`: one number of a sentence with its scored candidates."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from math import log
 from typing import TypeVar
+
+from msgspec import Struct
 
 from swarm.roles.aligner.linker.echoes import Echo
 from swarm.roles.aligner.linker.options import Option
@@ -20,8 +21,7 @@ _AGREED = 2.5  # That a match is no chance.
 _CELL_FIRST = 1.0  # Sentences copy tables, so a cell is the better thing to hold a number against.
 
 
-@dataclass(slots=True, eq=False)
-class Links:
+class Links(Struct, eq=False):
     phrase: NumberPhrase
     options: list[Option]  # The likeliest first.
     echoes: list[Echo]

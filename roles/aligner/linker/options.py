@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import combinations, permutations
 from operator import itemgetter
 from typing import Literal
+
+from msgspec import Struct
 
 from swarm.roles.aligner.figures import AlignerFigure
 from swarm.roles.aligner.linker.line_index import LineIndex, TableLine
@@ -33,8 +34,7 @@ _MAX_PAIRED = 8
 SCALED = ("cell", "difference", "sum")
 
 
-@dataclass(slots=True, eq=False)
-class Option:
+class Option(Struct, eq=False):
     line: TableLine
     form: Form
     cells: tuple[AlignerFigure, ...]  # One; the later and the earlier; the part and the whole; or those added.
@@ -42,7 +42,7 @@ class Option:
     other: TableLine | None = None  # That of the second cell, if it has another.
     fits: bool = False
     odds: float = 0.0  # That the number means this, whatever its value, as a logarithm.
-    features: dict[str, float] = field(default_factory=dict)
+    features: dict[str, float] = {}
     is_shortlisted: bool = False  # By its words alone. The others are scored only if their value fits.
 
     @property

@@ -1,9 +1,11 @@
 """Rebuilds rows and columns from absolutely positioned text."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
 from itertools import groupby
 from math import ceil
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from swarm.roles.reader.grid import is_figure
 from swarm.roles.reader.html.strips import LABEL_ZONE, Frame, Strip, is_prose
@@ -16,15 +18,14 @@ _SAME_LINE = 3.0  # Points.
 _USUAL_SIZE = 10.0
 
 
-@dataclass(slots=True)
-class Box:
+class Box(Struct):
     """In points from the top left of what it is placed in."""
 
     origin: int  # Names that.
     left: float
     top: float
     width: float
-    content: list["Content"] = field(default_factory=list)
+    content: list["Content"] = []
 
 
 Content = Box | Strip | StyledLine

@@ -1,8 +1,9 @@
 """Aligns the rows of several tables on one grid, by their horizontal positions."""
 
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass, field
 from itertools import groupby
+
+from msgspec import Struct
 
 from swarm.roles.reader.blocks import TableCell, TableRow
 from swarm.roles.reader.grid import signs_joined
@@ -16,8 +17,7 @@ _NEAR = 0.04  # A header further than this from any figure has a column of its o
 _PAGE_POINTS = 500
 
 
-@dataclass(slots=True)
-class _Entry:
+class _Entry(Struct):
     row: int
     text: str
     extent: Extent
@@ -32,11 +32,10 @@ class _Entry:
         return {"left": left + CHARACTER, "centre": (left + right) / 2, "right": right - CHARACTER}[self.alignment]
 
 
-@dataclass(slots=True)
-class _Column:
+class _Column(Struct):
     anchor: float
     ink: Extent
-    entries: dict[int, _Entry] = field(default_factory=dict)  # By row.
+    entries: dict[int, _Entry] = {}  # By row.
 
     def add(self, entry: _Entry) -> None:
         self.entries[entry.row] = entry

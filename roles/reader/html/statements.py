@@ -6,8 +6,10 @@ the statements, and what stands between two of them decides whether the second g
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
 from itertools import groupby
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from swarm.roles.reader.grid import YEAR
 from swarm.roles.reader.html.columns import aligned_rows
@@ -30,10 +32,9 @@ _STEPS = 50  # Across the page. Figures within a step of each other line up.
 _APART = (StripKind.TEXT, StripKind.HEADING)
 
 
-@dataclass(slots=True)
-class _Statement:
-    nodes: list[Node] = field(default_factory=list)
-    places: set[int] = field(default_factory=set)  # Of the right edges of its figures and headers.
+class _Statement(Struct):
+    nodes: list[Node] = []
+    places: set[int] = set()  # Of the right edges of its figures and headers.
     has_header: bool = False
 
     def add(self, nodes: list[Node]) -> None:

@@ -3,10 +3,11 @@
 Places are shares of the page's width.
 """
 
-from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 from itertools import accumulate
+
+from msgspec import Struct
 
 from swarm.roles.reader.grid import is_figure
 from swarm.roles.reader.line_breaks import width
@@ -25,11 +26,10 @@ _OFF_CENTRE = 0.2
 Extent = tuple[float, float]
 
 
-@dataclass(eq=False, slots=True)
-class Frame:
+class Frame(Struct, eq=False):
     """What the rows of one table share."""
 
-    edges: list[float] = field(default_factory=list)  # Of its columns.
+    edges: list[float] = []  # Of its columns.
     is_measured: bool = False  # The page gives their widths.
     rows: int = 0  # That are not empty.
 
@@ -61,8 +61,7 @@ class StripKind(Enum):
     HEADING = auto()
 
 
-@dataclass(eq=False)
-class Strip:
+class Strip(Struct, eq=False, dict=True):
     cells: list[GridCell]  # Those with text.
     frame: Frame
     is_declared_header: bool = False

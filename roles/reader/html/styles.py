@@ -1,11 +1,11 @@
 """The subset of CSS that affects the text: hidden, superscript, bold, and line and page breaks."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import tinycss2
+from msgspec import Struct
 
 from swarm.state.precompiled import compiled
 
@@ -24,8 +24,7 @@ class Length(NamedTuple):
         return self.amount if self.is_share else self.amount / whole
 
 
-@dataclass(frozen=True, slots=True)
-class Style:
+class Style(Struct, frozen=True):
     """What an element declares. None is inherited. Lengths are in points."""
 
     hidden: bool

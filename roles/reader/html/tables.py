@@ -1,7 +1,8 @@
 """Collects the cells of one HTML table during parsing."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from swarm.roles.reader.blocks import TableCell
 from swarm.roles.reader.grid import signs_joined

@@ -1,8 +1,9 @@
 """Collects the visible text from the parser's events. It builds no tree, so nothing recurses."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from swarm.roles.reader.html.boxes import Box, Content
 from swarm.roles.reader.html.styles import PAGE_WIDTH, Style, StyleSheet
@@ -49,8 +50,7 @@ class _Look(NamedTuple):
     level: int | None = None
 
 
-@dataclass(slots=True)
-class _Element:
+class _Element(Struct):
     look: _Look
     content: list[Content]  # Where its own goes.
     table: OpenTable | None = None  # The innermost that it is in.

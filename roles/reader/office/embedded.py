@@ -4,10 +4,11 @@ import email
 import email.policy
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from functools import cache, cached_property
 from importlib import import_module
 from typing import Any
+
+from msgspec.structs import replace
 
 from swarm.roles.reader import html
 from swarm.roles.reader.blocks import Block, Heading, Paragraph, Parsed, Table

@@ -1,8 +1,9 @@
 """Recognises tables that were typed with tabs."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import groupby
+
+from msgspec.structs import replace
 
 from swarm.roles.reader.blocks import TableCell, TableRow
 from swarm.roles.reader.grid import is_figure, tidy

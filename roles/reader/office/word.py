@@ -4,9 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from itertools import accumulate
 from typing import Any
+
+from msgspec.structs import replace
 
 from swarm.roles.reader.blocks import Heading, Parsed, Table
 from swarm.roles.reader.grid import is_figure, may_repeat

@@ -2,10 +2,10 @@
 
 import ctypes
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any
 
 import pypdfium2.raw as pdfium
+from msgspec import Struct
 
 from swarm.roles.reader.pdf.frame import Rect
 from swarm.roles.reader.pdf.vocabulary import DIGIT
@@ -17,10 +17,9 @@ _UNSEEN = pdfium.FPDF_ANNOT_FLAG_HIDDEN | pdfium.FPDF_ANNOT_FLAG_NOVIEW
 _COMB = 1 << 24  # A field with a box for each character, which would read as several numbers.
 
 
-@dataclass(slots=True)
-class Annotations:
+class Annotations(Struct):
     is_changed: bool = False  # The page must be loaded again.
-    typed: list[tuple[str, Rect]] = field(default_factory=list)  # The text that did not become part of the page.
+    typed: list[tuple[str, Rect]] = []  # The text that did not become part of the page.
     has_comment: bool = False  # With a number, in a note that opens on a click.
 
 

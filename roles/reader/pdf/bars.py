@@ -3,8 +3,9 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from statistics import median_low
+
+from msgspec import Struct
 
 from swarm.roles.reader.pdf import vocabulary as known
 from swarm.roles.reader.pdf.layout import Extent, Patch, Word
@@ -17,8 +18,7 @@ _GAPS = (2, 120)  # Between the bars of one row: stacked, or else each series on
 _DIGITS = compiled(r"\d+(?:\.\d+)?")
 
 
-@dataclass(slots=True, eq=False)
-class Bar:
+class Bar(Struct, eq=False):
     along: Extent  # Its length. In a chart of columns this runs down the page.
     across: Extent
     colour: object

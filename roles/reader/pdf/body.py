@@ -1,9 +1,10 @@
 """Finds the columns and rows of a borderless table. Column 0 holds the labels."""
 
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from swarm.roles.reader.blocks import TableCell, TableRow
 from swarm.roles.reader.pdf import vocabulary as known
@@ -13,8 +14,7 @@ from swarm.roles.reader.pdf.layout import Extent, PdfLine, PdfPhrase, boxes_of, 
 MAX_COLUMNS = 60
 
 
-@dataclass(slots=True)
-class _Row:
+class _Row(Struct):
     cells: dict[int, TableCell]
     first: PdfLine  # Of its label, if it has one.
     last: PdfLine

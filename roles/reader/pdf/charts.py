@@ -1,7 +1,9 @@
 """Turns a bar chart into a table, with a row for each category and a column for each series."""
 
-from dataclasses import dataclass, replace
 from itertools import pairwise
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from swarm.roles.reader.blocks import TableCell, TableRow
 from swarm.roles.reader.pdf import vocabulary as known
@@ -16,8 +18,7 @@ _LEGEND_REACH = 70
 _MAX_CHARTS = 30  # On one page.
 
 
-@dataclass(slots=True, eq=False)
-class _Label:
+class _Label(Struct, eq=False):
     phrases: list[PdfPhrase]  # From the top down.
 
     @property
@@ -38,7 +39,8 @@ class _Label:
 
 def chart_tables(words: list[Word], patches: list[Patch], page: int) -> tuple[list[PlacedTable], list[Word]]:
     """The tables, and the words that stand neither in one nor along an axis."""
-    numbers = [word for word in words if known.DIGIT.search(word.text) and known.VALUE.fullmatch(word.text)]
+    numbers = [word for word in words if not word.text.isalpha() and known.DIGIT.search(word.text)]
+    numbers = [word for word in numbers if known.VALUE.fullmatch(word.text)]
     used = set(map(id, ticks(numbers, words)))
     numbers = [word for word in numbers if id(word) not in used]
     charts = [(bars, way) for way in (False, True) for bars in bar_charts(patches, numbers, is_column=way)]

@@ -1,7 +1,8 @@
 """Rejoins paragraphs and tables that continue in the next column or on the next page."""
 
-from dataclasses import replace
 from itertools import takewhile
+
+from msgspec.structs import replace
 
 from swarm.roles.reader.blocks import TableCell, TableRow
 from swarm.roles.reader.pdf import vocabulary as known

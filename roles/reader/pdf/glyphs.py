@@ -2,11 +2,11 @@
 
 import ctypes
 from collections import defaultdict
-from dataclasses import dataclass
 from itertools import compress, repeat
 from typing import Any
 
 import pypdfium2.raw as pdfium
+from msgspec import Struct
 
 from swarm.roles.reader.pdf import raw_calls
 from swarm.roles.reader.pdf.objects import address
@@ -20,8 +20,7 @@ _MAX_SYMBOLS = 4  # A font with no more glyphs than this supplies bullets, signs
 _ODD_SHARE = 0.03
 
 
-@dataclass(slots=True)
-class Lost:
+class Lost(Struct):
     count: int = 0  # Of the glyphs of fonts that cannot be read at all.
     is_drawn: bool = False  # The file holds those fonts, so that OCR can read them.
 

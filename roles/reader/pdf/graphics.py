@@ -1,10 +1,10 @@
 """Reads a page's ruled lines, filled shapes and images."""
 
 import ctypes
-from dataclasses import dataclass, field
 from itertools import pairwise
 
 import pypdfium2.raw as pdfium
+from msgspec import Struct
 
 from swarm.roles.reader.pdf import raw_calls
 from swarm.roles.reader.pdf.frame import Direction, Rect, upright, upright_rect
@@ -19,11 +19,10 @@ PICTURE_SHARE = 0.1  # Of the page's area. Less is a logo.
 Point = tuple[float, float]
 
 
-@dataclass(slots=True)
-class Drawings:
-    horizontal: list[RuleLine] = field(default_factory=list)
-    vertical: list[RuleLine] = field(default_factory=list)
-    patches: list[Patch] = field(default_factory=list)
+class Drawings(Struct):
+    horizontal: list[RuleLine] = []
+    vertical: list[RuleLine] = []
+    patches: list[Patch] = []
 
     def add(self, a: Point, b: Point) -> None:
         (left, right), (top, bottom) = sorted((a[0], b[0])), sorted((a[1], b[1]))
@@ -41,7 +40,7 @@ def read_drawings(objects: list[Painted], direction: Direction) -> Drawings:
         if not _is_pale(path):
             outlines = _trace(path, direction, found)
         else:
-            outlines = _trace(path, direction, Drawings()) if pdfium.FPDFPath_CountSegments(path.handle) > 6 else []
+            outlines = _trace(path, direction, Drawings()) if raw_calls.segment_count(path.handle) > 6 else []
         if path.fill and min(path.fill[:3]) < _WHITE:
             # One path may hold all the bars of a series.
             for left, top, right, bottom in outlines or [upright_rect(path.bounds, direction)]:
@@ -54,7 +53,7 @@ def picture_share(objects: list[Painted], page: Rect) -> float:
 
 
 def has_picture(objects: list[Painted], page: Rect) -> bool:
-    counts = (pdfium.FPDFPath_CountSegments(it.handle) for it in objects if it.kind == PATH and not _is_pale(it))
+    counts = (raw_calls.segment_count(it.handle) for it in objects if it.kind == PATH and not _is_pale(it))
     return picture_share(objects, page) > PICTURE_SHARE or sum(n for n in counts if n > 8) > _OUTLINED_TEXT_POINTS
 
 
@@ -67,9 +66,10 @@ def _trace(path: Painted, direction: Direction, found: Drawings) -> list[Rect]:
     """Add the path's rules to `found`, and return the bounds of its parts if they are all straight."""
     matrix = matrix_of(path.handle, path.form)
     x, y = ctypes.c_float(), ctypes.c_float()
+    into_x, into_y = ctypes.byref(x), ctypes.byref(y)
     strokes: list[list[Point]] = [[]]
     curves = 0
-    for index in range(pdfium.FPDFPath_CountSegments(path.handle)):
+    for index in range(raw_calls.segment_count(path.handle)):
         segment = raw_calls.path_segment(path.handle, index)
         kind = raw_calls.segment_kind(segment)
         if kind == pdfium.FPDF_SEGMENT_BEZIERTO:
@@ -78,7 +78,7 @@ def _trace(path: Painted, direction: Direction, found: Drawings) -> list[Rect]:
                 return []
         if kind != pdfium.FPDF_SEGMENT_LINETO:
             strokes.append([])
-        raw_calls.segment_point(segment, ctypes.byref(x), ctypes.byref(y))
+        raw_calls.segment_point(segment, into_x, into_y)
         point = matrix.on_point(x.value, y.value)
         strokes[-1].append(upright(point[0], point[1], direction))
     outlines: list[Rect] = []

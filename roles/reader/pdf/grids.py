@@ -2,8 +2,9 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from dataclasses import dataclass, field
 from itertools import pairwise
+
+from msgspec import Struct
 
 from swarm.roles.reader.blocks import TableCell, TableRow
 from swarm.roles.reader.pdf import vocabulary as known
@@ -15,12 +16,11 @@ _SLACK = 3.0  # Rules this close meet, or are one double rule.
 _MAX_CROSSINGS = 250_000  # More is a map or graph paper.
 
 
-@dataclass(slots=True)
-class _Box:
+class _Box(Struct):
     left: float
     right: float
-    words: list[Word] = field(default_factory=list)
-    lines: list[PdfLine] = field(default_factory=list)
+    words: list[Word] = []
+    lines: list[PdfLine] = []
 
 
 def ruled_tables(

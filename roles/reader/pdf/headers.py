@@ -4,8 +4,9 @@ The best witness to a cell's reach is a rule drawn under that cell alone. Next b
 repeats. Failing both, it heads the widest run of columns that it is centred over and that no neighbour claims.
 """
 
-from dataclasses import dataclass
 from itertools import combinations, pairwise
+
+from msgspec import Struct
 
 from swarm.roles.reader.blocks import TableCell, TableRow
 from swarm.roles.reader.pdf import vocabulary as known
@@ -17,8 +18,7 @@ from swarm.roles.reader.pdf.lines import phrase_of
 _MAX_PIECES = 60
 
 
-@dataclass(slots=True, eq=False)
-class _Head:
+class _Head(Struct, eq=False):
     texts: list[str]  # From the top down.
     extent: Extent
     top: float  # Baselines.

@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from swarm.roles.reader.pdf import vocabulary as known
 from swarm.roles.reader.pdf.continuations import Part
@@ -16,8 +17,7 @@ _MAX_FIGURE_PARTS = 12
 _MAX_PAGES_APART = 40  # Two headings that count on from each other.
 
 
-@dataclass(slots=True, eq=False)
-class _Heading:
+class _Heading(Struct, eq=False):
     index: int
     passage: PdfPassage
     rank: tuple[float, ...]  # Greater is further out.

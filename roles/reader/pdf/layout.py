@@ -2,7 +2,6 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from enum import Enum
 
 import msgspec
@@ -27,7 +26,7 @@ class Word(msgspec.Struct, array_like=True, gc=False):
 def boxes_of(words: Iterable[Word]) -> list[WordBox]:
     boxes: list[WordBox] = []
     for word in words:
-        if DIGIT.search(word.text):
+        if not word.text.isalpha() and DIGIT.search(word.text):
             top, bottom = word.baseline - 0.9 * word.size, word.baseline + 0.25 * word.size
             a, b, c, d = word.frame.shown((word.left, top, word.right, bottom))
             boxes.append((word.text.removesuffix("-"), (round(a, 1), round(b, 1), round(c, 1), round(d, 1))))
@@ -58,8 +57,7 @@ class PdfPhrase(msgspec.Struct, array_like=True, gc=False):
         return Extent(self.left, self.right)
 
 
-@dataclass(slots=True)
-class PdfLine:
+class PdfLine(msgspec.Struct):
     phrases: list[PdfPhrase]  # Left to right; never empty.
     baseline: float
     size: float
@@ -83,8 +81,7 @@ class PdfLine:
         return [word for phrase in self.phrases for word in phrase.words]
 
 
-@dataclass(slots=True, order=True)
-class RuleLine:
+class RuleLine(msgspec.Struct, order=True):
     """A drawn line. A horizontal one lies at y = `at` and runs from x = `start` to `end`; a vertical one likewise."""
 
     at: float
@@ -96,8 +93,7 @@ def rules_between(rules: list[RuleLine], low: float, high: float) -> list[RuleLi
     return rules[bisect_left(rules, low, key=lambda r: r.at) : bisect_right(rules, high, key=lambda r: r.at)]
 
 
-@dataclass(slots=True, order=True)
-class Extent:
+class Extent(msgspec.Struct, order=True):
     left: float
     right: float
 
@@ -116,8 +112,7 @@ class Extent:
         return self.left < other.right and other.left < self.right
 
 
-@dataclass(slots=True)
-class Patch:
+class Patch(msgspec.Struct):
     """A filled shape."""
 
     x: Extent
@@ -125,8 +120,7 @@ class Patch:
     colour: object
 
 
-@dataclass(slots=True)
-class PlacedTable:
+class PlacedTable(msgspec.Struct):
     header: list[TableRow]
     body: list[TableRow]
     columns: list[Extent]
@@ -151,19 +145,18 @@ class Loss(Enum):
     COMMENT = "comment"
 
 
-@dataclass(slots=True)
-class Page:
+class Page(msgspec.Struct):
     number: int
     left: float
     right: float
     top: float
     bottom: float
     lines: list[PdfLine]
-    tables: list[PlacedTable] = field(default_factory=list)  # The fully ruled ones. Their words are not in `lines`.
-    rules: list[RuleLine] = field(default_factory=list)  # Horizontal, from the top down.
-    turned: list["Page"] = field(default_factory=list)  # The page again for each other direction that text runs in.
+    tables: list[PlacedTable] = []  # The fully ruled ones. Their words are not in `lines`.
+    rules: list[RuleLine] = []  # Horizontal, from the top down.
+    turned: list["Page"] = []  # The page again for each other direction that text runs in.
     slanted: str = ""  # Text that runs along neither edge.
-    losses: set[Loss] = field(default_factory=set)
+    losses: set[Loss] = set()
     recognised: bool = False  # Its words come from OCR.
 
 

@@ -79,7 +79,7 @@ def _tidy(words: list[Word]) -> list[Word]:
         if dots == 3:
             del kept[-2:]
         if dots < 3:
-            kept.extend(_around_leader(word) if known.LEADER.search(word.text) else [word])
+            kept += [word] if word.text.isalnum() or not known.LEADER.search(word.text) else _around_leader(word)
     return kept
 
 
@@ -95,7 +95,7 @@ def _around_leader(word: Word) -> list[Word]:
 
 def _line(words: list[Word]) -> PdfLine:
     main = max(words, key=lambda word: len(word.text))
-    worded = [word for word in words if any(map(str.isalpha, word.text))] or words
+    worded = [word for word in words if word.text.isalpha() or any(map(str.isalpha, word.text))] or words
     groups = [words] if _is_justified(words) else _rejoined(_split(words))
     bold, italic = all(word.bold for word in worded), all(word.italic for word in worded)
     return PdfLine([phrase_of(group) for group in groups], main.baseline, main.size, bold, italic)

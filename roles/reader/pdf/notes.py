@@ -1,6 +1,6 @@
 """Recognises a statement's column of note references, so that they are not read as amounts."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from swarm.roles.reader.blocks import TableRow
 from swarm.roles.reader.pdf import vocabulary as known

@@ -1,13 +1,17 @@
 """Lists a page's objects in paint order, in page coordinates."""
 
 import ctypes
+import struct
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from ctypes import byref
-from dataclasses import dataclass
+from functools import cache
+from itertools import chain, islice, repeat
 from typing import Any
 
 import pypdfium2.raw as pdfium
+from msgspec import Struct
 from pypdfium2 import PdfMatrix
 
 from swarm.roles.reader.pdf import raw_calls
@@ -16,11 +20,12 @@ from swarm.roles.reader.pdf.frame import Rect
 Colour = tuple[int, int, int, int]  # Red, green, blue and opacity, up to 255.
 
 TEXT, PATH, IMAGE = pdfium.FPDF_PAGEOBJ_TEXT, pdfium.FPDF_PAGEOBJ_PATH, pdfium.FPDF_PAGEOBJ_IMAGE
-_GLYPH = 12  # Points: the most that one glyph of running text is wide.
+_GLYPH, _GAP = 12.0, 6.0  # Points: the most that one glyph of running text is wide, and stands from the last.
+_AT_ONCE = 512  # Objects that are asked about in one loop.
+_BLACK = 0, 0, 0, 255
 
 
-@dataclass(slots=True, eq=False)
-class Painted:
+class Painted(Struct, eq=False):
     handles: list[Any]  # Several for a run of text that the file sets glyph by glyph.
     kind: int
     order: int
@@ -34,8 +39,7 @@ class Painted:
         return self.handles[0]
 
 
-@dataclass(slots=True, eq=False)
-class Form:
+class Form(Struct, eq=False):
     """A group of objects that is painted as one."""
 
     handle: Any
@@ -45,46 +49,64 @@ class Form:
 
 def painted(page: Any) -> list[Painted]:
     found: list[Painted] = []
-    corners, colour, modes = (ctypes.c_float * 4)(), (ctypes.c_uint * 4)(), (ctypes.c_int * 2)()
-    x0, y0, x1, y1 = (byref(corners, 4 * n) for n in range(4))
-    red, green, blue, alpha = (byref(colour, 4 * n) for n in range(4))
+    modes = (ctypes.c_int * 2)()
     fills, strokes = byref(modes), byref(modes, 4)
 
-    get_kind, get_bounds, get_fill = raw_calls.object_kind, raw_calls.object_bounds, raw_calls.object_fill
+    def walk(handles: Iterator[Any], form: Form | None) -> None:
+        run: list[Any] = []  # The handles of the last object found, while further glyphs may join it.
+        run_colour: Any = None
+        low = high = end = 0.0
 
-    def walk(handles: Iterable[Any], form: Form | None) -> None:
-        run: Painted | None = None
-        run_colour, low, high, end = b"", 0.0, 0.0, 0.0
-        for handle in handles:
-            kind = get_kind(handle)
-            if kind == pdfium.FPDF_PAGEOBJ_FORM:
-                count = pdfium.FPDFFormObj_CountObjects(handle)
-                inner, run = Form(handle, matrix_of(handle, form), form), None
-                walk((pdfium.FPDFFormObj_GetObject(handle, index) for index in range(count)), inner)
-                continue
-            get_bounds(handle, x0, y0, x1, y1)
-            left, bottom, right, top = form.matrix.on_rect(*corners[:]) if form else corners[:]
-            is_filled = get_fill(handle, red, green, blue, alpha)
-            is_next = end - 1 < left < end + _GLYPH / 2 and right - left < _GLYPH and low - 3 < bottom < high
-            if run and kind == TEXT and is_next and bytes(colour) == run_colour:
-                run.handles.append(handle)
+        def close_run() -> None:
+            if len(run) > 1:
+                found[-1].bounds = found[-1].bounds[0], low, end, high
+
+        for handle, kind, bounds, colour, is_filled in chain.from_iterable(_properties(handles)):
+            left, bottom, right, top = bounds = form.matrix.on_rect(*bounds) if form else bounds
+            is_glyph = kind == TEXT and right - left < _GLYPH
+            if is_glyph and run and end - 1 < left < end + _GAP and low - 3 < bottom < high and colour == run_colour:
+                run.append(handle)
                 end = right
                 if bottom < low:
                     low = bottom
                 if top > high:
                     high = top
-                run.bounds = run.bounds[0], low, end, high
                 continue
-            fill: Any = tuple(colour[:]) if is_filled else (0, 0, 0, 255)
+            close_run()
+            if kind == pdfium.FPDF_PAGEOBJ_FORM:
+                run, count = [], pdfium.FPDFFormObj_CountObjects(handle)
+                inner = Form(handle, matrix_of(handle, form), form)
+                walk(map(pdfium.FPDFFormObj_GetObject, repeat(handle), range(count)), inner)
+                continue
             is_path = kind == PATH and raw_calls.path_mode(handle, fills, strokes)
-            fill = None if is_path and not modes[0] else fill
-            bounds = left, bottom, right, top
+            fill = None if is_path and not modes[0] else colour if is_filled else _BLACK
             found.append(Painted([handle], kind, len(found), bounds, fill, bool(is_path and modes[1]), form))
-            run = found[-1] if kind == TEXT and right - left < _GLYPH else None
-            run_colour, low, high, end = bytes(colour), bottom, top, right
+            run = found[-1].handles if is_glyph else []
+            run_colour, low, high, end = colour, bottom, top, right
+        close_run()
 
-    walk((raw_calls.page_object(page, index) for index in range(pdfium.FPDFPage_CountObjects(page))), None)
+    walk(map(raw_calls.page_object, repeat(page), range(pdfium.FPDFPage_CountObjects(page))), None)
     return found
+
+
+def _properties(handles: Iterator[Any]) -> Iterator[Iterable[tuple[Any, int, Rect, Colour, int]]]:
+    """Each handle with its kind, bounds, fill and whether it has one. A file may have an object for every glyph."""
+    numbers, places = _slots()
+    while some := list(islice(handles, _AT_ONCE)):
+        ctypes.memset(numbers, 0, len(numbers))
+        deque(map(raw_calls.object_bounds, some, *places), 0)
+        bounds = struct.iter_unpack("4f", numbers.raw)
+        ctypes.memset(numbers, 0, len(numbers))
+        filled = list(map(raw_calls.object_fill, some, *places))
+        colours = struct.iter_unpack("4I", numbers.raw)
+        yield zip(some, map(raw_calls.object_kind, some), bounds, colours, filled, strict=False)
+
+
+@cache
+def _slots() -> tuple[Any, list[list[Any]]]:
+    """Room for four numbers of each object, and the address of each. The lock on pdfium guards it too."""
+    numbers = ctypes.create_string_buffer(16 * _AT_ONCE)
+    return numbers, [[byref(numbers, at) for at in range(first, len(numbers), 16)] for first in (0, 4, 8, 12)]
 
 
 def matrix_of(handle: Any, form: Form | None) -> Any:

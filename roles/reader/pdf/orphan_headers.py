@@ -1,7 +1,8 @@
 """Attaches a header at the foot of a page to its rows on the next."""
 
-from dataclasses import replace
 from itertools import takewhile
+
+from msgspec.structs import replace
 
 from swarm.roles.reader.blocks import TableCell, TableRow
 from swarm.roles.reader.pdf.continuations import Part

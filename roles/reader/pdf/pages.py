@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import replace
 from itertools import repeat
 from typing import Any
 
 import pypdfium2
+from msgspec.structs import replace
 
 from swarm.roles.reader import ocr
 from swarm.roles.reader.pdf import raw_calls

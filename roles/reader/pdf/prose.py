@@ -1,9 +1,10 @@
 """Groups lines into paragraphs and possible headings."""
 
-from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median_low
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from swarm.roles.reader.blocks import WordBox
 from swarm.roles.reader.pdf import vocabulary as known
@@ -20,8 +21,7 @@ class Printed(NamedTuple):
     boxes: list[WordBox]
 
 
-@dataclass(slots=True)
-class PdfPassage:
+class PdfPassage(Struct):
     lines: list[Printed]
     size: float
     bold: bool

@@ -1,6 +1,6 @@
-"""Calls pdfium's per-character functions without ctypes' argument conversion.
+"""Calls pdfium's per-character functions without ctypes' argument conversion, and without releasing the GIL.
 
-That conversion is two thirds of the cost of a call. So the caller passes only handles, small ints, buffers, None and
+Those are most of the cost of a call. So the caller passes only handles, small ints, buffers, None and
 `ctypes.byref(...)`: a bare structure would go by value.
 """
 
@@ -11,7 +11,7 @@ import pypdfium2.raw as pdfium
 
 
 def _direct(function: Any) -> Any:
-    copy: Any = ctypes.cast(function, ctypes.CFUNCTYPE(function.restype))
+    copy: Any = ctypes.cast(function, ctypes.PYFUNCTYPE(function.restype))
     copy.argtypes = None
     return copy
 
@@ -40,3 +40,4 @@ text_mode = _direct(pdfium.FPDFTextObj_GetTextRenderMode)
 path_mode = _direct(pdfium.FPDFPath_GetDrawMode)
 clip_count = _direct(pdfium.FPDFClipPath_CountPaths)
 clip_segment = _direct(pdfium.FPDFClipPath_GetPathSegment)
+segment_count = _direct(pdfium.FPDFPath_CountSegments)

@@ -2,9 +2,11 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
 from itertools import chain, dropwhile
 from statistics import median_low
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from swarm.roles.reader.pdf import vocabulary as known
 from swarm.roles.reader.pdf.layout import Page, PdfLine
@@ -16,15 +18,13 @@ _MARGIN = 0.14  # Of the page's height.
 _DIGITS = compiled(r"\d{1,9}")
 
 
-@dataclass(slots=True)
-class _Mark:
+class _Mark(Struct):
     shape: str  # The words in sorted order, since facing pages mirror them, without digits.
     numbers: list[int]
     baseline: float
 
 
-@dataclass(slots=True)
-class _Edges:
+class _Edges(Struct):
     page: Page
     head: list[_Mark]
     foot: list[_Mark]

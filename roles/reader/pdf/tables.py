@@ -5,7 +5,8 @@ is what stands over those columns just above it. Lines whose figures fall into n
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from swarm.roles.reader.pdf import vocabulary as known
 from swarm.roles.reader.pdf.body import MAX_COLUMNS, body_rows, columns_of, continues_label

@@ -6,9 +6,10 @@ character is hidden if that changes nothing. Text that only repeats a picture is
 """
 
 from collections import defaultdict
-from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
+
+from msgspec import Struct
 
 from swarm.roles.reader.pdf import raw_calls
 from swarm.roles.reader.pdf.objects import (
@@ -21,9 +22,8 @@ from swarm.roles.reader.pdf.objects import (
 from swarm.roles.reader.pdf.scene import MAX_TRIALS, Scene, difference, is_unpainted, part_of
 
 
-@dataclass(slots=True)
-class Unseen:
-    hidden: list[int] = field(default_factory=list)  # Indexes of characters.
+class Unseen(Struct):
+    hidden: list[int] = []  # Indexes of characters.
     has_ocr_layer: bool = False
 
 

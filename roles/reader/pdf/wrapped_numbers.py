@@ -19,7 +19,8 @@ _ENDING = compiled(r"([.,]\d+)?[)%]*$")
 
 def with_stacks_joined(words: list[Word]) -> list[Word]:
     """Make one word of each number that fills three lines or more, on the line of its label."""
-    pieces = sorted((word for word in words if _PIECE.fullmatch(word.text)), key=lambda word: word.baseline)
+    pieces = [word for word in words if not word.text.isalpha() and _PIECE.fullmatch(word.text)]
+    pieces.sort(key=lambda word: word.baseline)
     gone: set[int] = set()
     labels: list[float] = []
     for first in pieces:

@@ -6,7 +6,8 @@ states exactly that (`request`, `label_match`, `exact_figure`). A question also 
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from swarm.roles.research.answers import period_scores as fits
 from swarm.roles.research.answers.asked_periods import Asked, When, when_of

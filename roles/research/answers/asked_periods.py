@@ -1,7 +1,8 @@
 """Parses the periods of a question, including relative ones such as "latest" or "over time"."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from swarm.roles.research.answers.vocabulary import PACK, PATTERNS
 from swarm.state.document import Span
@@ -23,8 +24,7 @@ _LOWER_MONTH = compiled(rf"{lexicon('time').whole('months')}(?=\.? [0-9])")
 _ANY_YEAR = year_named(2000)
 
 
-@dataclass(frozen=True)
-class Asked:
+class Asked(Struct, frozen=True):
     """One period. With neither `period` nor `quarter` it is the latest."""
 
     said: str
@@ -33,8 +33,7 @@ class Asked:
     months: int | None = None
 
 
-@dataclass(frozen=True)
-class When:
+class When(Struct, frozen=True):
     periods: tuple[Asked, ...]
     before: tuple[Asked, ...]  # Each lies `months` before the first period, or one period if that is None.
     series: bool  # Other periods are wanted too.

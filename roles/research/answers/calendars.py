@@ -7,9 +7,10 @@ A named year or quarter is fiscal, so where it lies depends on its source. A fil
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from swarm.state.facts import Sighting, by_source
 from swarm.state.fiscal import year_names
@@ -31,8 +32,7 @@ class Moment(NamedTuple):
     months: int  # 0 for a day.
 
 
-@dataclass(frozen=True)
-class Calendar:
+class Calendar(Struct, frozen=True):
     """Shifts are the months by which a source's named periods end later than the calendar's."""
 
     shift: int

@@ -5,7 +5,8 @@ second "among seniors … of women have broadband".
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from swarm.roles.aligner.sentences import sentences_in
 from swarm.roles.research.answers.terms import telling
@@ -22,8 +23,7 @@ _MARK = compiled("[TBC]")
 _PAUSE = compiled(r"[,;:—–()，。；：]")
 
 
-@dataclass(frozen=True)
-class Clause:
+class Clause(Struct, frozen=True):
     sighting: Sighting
     text: str
     tail: str  # The part of it that follows the figure.

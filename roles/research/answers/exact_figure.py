@@ -6,7 +6,8 @@ outranks the notes, a closer label a looser one, and a figure that the source ke
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from swarm.roles.research.answers import period_scores as fits
 from swarm.roles.research.answers.asked_periods import When
@@ -24,14 +25,13 @@ from swarm.state.meaning import FORECAST
 from swarm.state.period import Period
 from swarm.state.text.currencies import is_currency
 from swarm.state.text.labels import Terms
-from swarm.state.text.quantities import RATIO_UNITS
+from swarm.state.text.quantities import RATIO_UNITS, is_nil_mark
 
 _EXPENSE = listed("expense")
 _MAX_VALUES = 20  # A label with more in one period is a column of data.
 
 
-@dataclass(frozen=True)
-class FigureLink:
+class FigureLink(Struct, frozen=True):
     figures: tuple[Sighting, ...] = ()  # They agree, and the best is first.
     rivals: tuple[Sighting, ...] = ()  # These state it with other values. With no `figures`, none outranks the rest.
 
@@ -68,7 +68,11 @@ def _linked(statements: list[LabelMatch], request: FigureRequest, when: When, ho
 def _of_one_kind(statements: list[LabelMatch], request: FigureRequest) -> list[LabelMatch]:
     """A margin or a change is the percentage, and anything else the amount, where both are stated."""
     wants_ratio = bool(request.wishes & {"rate", "change"})
-    kept = [one for one in statements if (one.sighting.claim.unit in RATIO_UNITS) == wants_ratio] or statements
+    kept = [one for one in statements if (one.sighting.claim.unit in RATIO_UNITS) == wants_ratio]
+    # A dash in a row of percentages is no amount.
+    if not wants_ratio and all(is_nil_mark(one.sighting.evidence.text, one.sighting.claim.value) for one in kept):
+        kept = [one for one in statements if one.sighting.claim.unit in RATIO_UNITS]
+    kept = kept or statements
     # A translation for the reader's convenience is given for fewer periods.
     keys = [(one.sighting.evidence.source, one.sighting.claim.unit) for one in kept]
     currencies = Counter(key for key in keys if is_currency(key[1]))

@@ -1,7 +1,8 @@
 """An index of a task's figures by entity, built once for all fields and questions."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from swarm.roles.aligner.entities import entities_of_sources
 from swarm.roles.research.answers.calendars import Calendar, calendars_of
@@ -12,8 +13,7 @@ from swarm.state.document import Unit
 from swarm.state.facts import Sighting
 
 
-@dataclass(frozen=True)
-class EntityFigures:
+class EntityFigures(Struct, frozen=True):
     """The figures of one company or place."""
 
     measures: Measures

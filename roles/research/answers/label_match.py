@@ -5,8 +5,9 @@ it, and every word of those labels is asked for. A few words may be left unsaid 
 makes the statement looser.
 """
 
-from dataclasses import dataclass
 from itertools import chain, groupby
+
+from msgspec import Struct
 
 from swarm.roles.aligner.linker.words import name_in
 from swarm.roles.research.answers import vocabulary as words
@@ -44,8 +45,7 @@ _IN_A_SENTENCE = FREE | listed("in_a_sentence")
 _PRESUMED = {telling(cue): spaced_terms(others) for cue, others in words.PACK.groups("presumed").items()}
 
 
-@dataclass(frozen=True)
-class LabelMatch:
+class LabelMatch(Struct, frozen=True):
     sighting: Sighting
     period: Period | None
     looseness: int  # 0 if the words are the same.
@@ -54,8 +54,7 @@ class LabelMatch:
     is_narrowed: bool = False  # That section may make it another thing, so it is no answer, and only casts doubt.
 
 
-@dataclass(frozen=True)
-class _Wording:
+class _Wording(Struct, frozen=True):
     """What a figure is called, with what it may borrow for one request."""
 
     text: str

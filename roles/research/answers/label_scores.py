@@ -4,7 +4,7 @@ Recall is how much of the ask the label, or less surely its surroundings, has. T
 the ask: "Europe" narrows revenue, "deferred" makes it another measure, and "net" does neither.
 """
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from swarm.roles.research.answers import vocabulary as words
 from swarm.roles.research.answers.measures import Measure
@@ -28,8 +28,7 @@ _RATES = spaced_terms(words.PACK.words("rates")) | words.UNSPACED_PACK.words("ra
 _UNSPACED_ALTERING = words.UNSPACED_PACK.words("altering")
 
 
-@dataclass(frozen=True)
-class Match:
+class Match(Struct, frozen=True):
     measure: Measure
     score: float
     recall: float

@@ -3,8 +3,9 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+
+from msgspec import Struct
 
 from swarm.roles.research.answers.terms import listed, offered, renamed, telling
 from swarm.roles.research.answers.vocabulary import PACK, PATTERNS
@@ -27,8 +28,7 @@ _MAX_HEADING_LENGTH = 300  # Characters. A caption may be a whole paragraph.
 Column = list[Sighting]  # Of one table, from the top.
 
 
-@dataclass(eq=False)
-class Measure:
+class Measure(Struct, eq=False, dict=True):
     section: str  # The labels that its row stands under.
     name: str
     basis: str
@@ -39,7 +39,7 @@ class Measure:
     is_amount: bool  # Money or a percentage, and so no count.
     in_table: bool
     confidence: str
-    sightings: list[Sighting] = field(default_factory=list)
+    sightings: list[Sighting] = []
 
     @cached_property
     def own(self) -> Terms:

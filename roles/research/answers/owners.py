@@ -7,8 +7,9 @@ and whatever else looks like a name. One of the last kind that no source is abou
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
+
+from msgspec import Struct
 
 from swarm.roles.research.answers.synonyms import is_common
 from swarm.roles.research.answers.terms import needed, offered
@@ -33,8 +34,7 @@ _HAN_OURS = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Owners:
+class Owners(Struct, frozen=True):
     groups: tuple[tuple[str | None, list[Sighting]], ...]  # The figures of each company or place, and its name.
     strangers: tuple[str, ...]  # Names in the question that no source is about.
     tokens: Terms  # Of the owners' names, which a label may have too.

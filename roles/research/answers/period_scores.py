@@ -1,8 +1,9 @@
 """Scores a figure's period against those of a question."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import cache
+
+from msgspec import Struct
 
 from swarm.roles.research.answers.asked_periods import Asked, When
 from swarm.roles.research.answers.calendars import Calendar, Moment, moment_of
@@ -17,8 +18,7 @@ ASIDE = 0.45  # Only for want of better, or to fill out a broad answer.
 _WEEK = 7
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(Struct, frozen=True):
     said: str | None  # None if the question does not name it.
     ends: Mapping[str, int]  # By source.
     months: int | None  # None for any length.

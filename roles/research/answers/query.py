@@ -6,8 +6,10 @@ unless a label has it beside the same neighbour. Each clause that is left is one
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
 from itertools import pairwise
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from swarm.roles.research.answers import vocabulary as words
 from swarm.roles.research.answers.measures import Measures
@@ -33,8 +35,7 @@ _LIGHT = spaced_terms(words.LIGHT | words.AXES)
 _HEADS = spaced_terms(words.HEADS)
 
 
-@dataclass(frozen=True)
-class QueryTerm:
+class QueryTerm(Struct, frozen=True):
     said: str
     parts: Terms
     others: tuple[tuple[Terms, float], ...]  # Its other names, each with its worth. A label must have all of one.
@@ -47,8 +48,7 @@ class QueryTerm:
         return self.weight <= _MINOR
 
 
-@dataclass(frozen=True)
-class QueryPart:
+class QueryPart(Struct, frozen=True):
     said: str
     terms: tuple[QueryTerm, ...]
     is_implied: bool = False  # The whole, where a share of it was asked for.
@@ -58,10 +58,9 @@ class QueryPart:
         return frozenset().union(*(terms for term in self.terms for terms in (term.parts, *dict(term.others))))
 
 
-@dataclass
-class Query:
-    asks: list[QueryPart] = field(default_factory=list)
-    manners: set[str] = field(default_factory=set)
+class Query(Struct):
+    asks: list[QueryPart] = []
+    manners: set[str] = set()
     names_a_report: bool = False
 
     @property

@@ -1,9 +1,11 @@
 """Parses a field or a short question strictly, as a request for one figure."""
 
 import re
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from swarm.roles.research.answers import vocabulary as words
 from swarm.roles.research.answers.measures import Measures
@@ -29,8 +31,7 @@ _SHARES = MANNERS["shares"] - words.VAGUE - PACK.words("a_piece")
 _CHANGES = MANNERS["grows"] | PACK.words("changes")
 
 
-@dataclass(frozen=True)
-class Name:
+class Name(Struct, frozen=True):
     """One word, or the words of a known name."""
 
     said: str
@@ -39,8 +40,7 @@ class Name:
     is_optional: bool
 
 
-@dataclass(frozen=True)
-class FigureRequest:
+class FigureRequest(Struct, frozen=True, dict=True):
     names: tuple[Name, ...]
     wishes: frozenset[Wish]
     idle: Terms  # Of its words that mostly only ask. A label may have them too, as "share-based payments" does.

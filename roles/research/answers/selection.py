@@ -6,7 +6,9 @@ and the periods that only stand in for a better one. A broad question also gets 
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from swarm.roles.research.answers import period_scores as fits
 from swarm.roles.research.answers.calendars import Moment
@@ -25,8 +27,7 @@ _MAX_PARTS = 16
 _FAR = 120  # Months that halve the worth of a figure that is only near.
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(Struct, frozen=True):
     sighting: Sighting
     match: Match
     moment: Moment | None

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
+
+from msgspec import Struct
 
 from swarm.roles.summarizer.prose_checks.parser import Unsupported
 from swarm.roles.summarizer.prose_checks.subjects import same_subject
@@ -27,8 +28,7 @@ _SHAPES = {  # Each fact is a letter, in order of appearance.
 }
 
 
-@dataclass(frozen=True)
-class Derived:
+class Derived(Struct, frozen=True):
     kind: Literal["change", "gap", "sum", "share"]  # A change is over time, and a gap is between two subjects.
     facts: tuple[Fact, ...]  # The one that it is said of comes first.
     value: Decimal

@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
+
+from msgspec import Struct
 
 from swarm.roles.summarizer.prose_checks import words
 from swarm.roles.summarizer.prose_checks.times import times_in
@@ -32,8 +33,7 @@ class Unsupported(Exception):
     """The message says why, for the model that is to rewrite the sentence. It never reaches the report."""
 
 
-@dataclass(frozen=True)
-class Clause:
+class Clause(Struct, frozen=True):
     start: int
     end: int
     is_baseline: bool  # As in "from $4 million" and "compared with 2022".

@@ -9,9 +9,9 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from lxml.html import HtmlElement
+from msgspec import Struct
 
 from swarm.roles.reader.captions import states_scale
 from swarm.roles.reader.grid import is_figure
@@ -30,8 +30,7 @@ _BLOCKS = _FURNITURE | {
 }
 
 
-@dataclass(slots=True)
-class _Content:
+class _Content(Struct):
     """What an element holds, at any depth."""
 
     length: int = 0

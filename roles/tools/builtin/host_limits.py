@@ -2,15 +2,14 @@
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass, field
 
 import anyio
+from msgspec import Struct, field
 
 from swarm.state.failure import JobError
 
 
-@dataclass
-class _Host:
+class _Host(Struct):
     places: anyio.Semaphore
     door: anyio.Lock = field(default_factory=anyio.Lock)
     opens_at: float = 0.0

@@ -10,10 +10,10 @@ import logging
 import warnings
 from collections.abc import Iterator
 from copy import deepcopy
-from dataclasses import dataclass
 from html import escape
 
 from lxml import etree, html
+from msgspec import Struct
 
 from swarm.roles.log_levels import quieten
 from swarm.roles.reader.blocks import Block, Heading, Parsed, Table, TableRow
@@ -34,8 +34,7 @@ MAX_BYTES = 5_000_000
 MAX_TEXT, MAX_ELEMENTS = 300_000, 15_000  # Of a page whose main text is looked for.
 
 
-@dataclass(frozen=True)
-class Page:
+class Page(Struct, frozen=True):
     html: bytes
     title: str | None = None
     is_cut: bool = False

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import groupby
+
+from msgspec import Struct
 
 from swarm.roles.verifier.passages.sentences import UNSPACED_WORDS, PassageSentence, words_of
 from swarm.state.precompiled import compiled
@@ -14,8 +15,7 @@ _CLAUSE = compiled("[，;。]|:(?=.)")
 _BRACKETS = compiled(r" ?\([^()]*\)")
 
 
-@dataclass(frozen=True, slots=True)
-class ListItem:
+class ListItem(Struct, frozen=True):
     """An amount in Chinese prose that is a level, and not a change."""
 
     figure: SentenceFigure
@@ -33,8 +33,7 @@ class ListItem:
         return bool(UNSPACED_WORDS.of_which.fullmatch(self.opens))
 
 
-@dataclass(frozen=True, slots=True)
-class Breakdown:
+class Breakdown(Struct, frozen=True):
     wholes: list[SentenceFigure]  # What the parts may belong to, likeliest first.
     parts: list[SentenceFigure]
     is_bounded: bool  # No part can exceed the whole.

@@ -4,8 +4,10 @@ Only the parser's exact links count, so that numbers of two different things are
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
 from decimal import Decimal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from swarm.roles.verifier.passages.sentences import PassageSentence, words_of
 from swarm.state.text.clauses import Grammar, NumberLink, Sentence, SentenceFigure
@@ -14,12 +16,11 @@ from swarm.state.text.times import Time
 _PAIR = "pair"  # As a lead: two values that their years put in order, with no word of a change so far.
 
 
-@dataclass
-class Movement:
+class Movement(Struct):
     grammar: Grammar
     new: SentenceFigure | None = None
     old: SentenceFigure | None = None
-    changes: list[SentenceFigure] = field(default_factory=list)
+    changes: list[SentenceFigure] = []
     multiple: SentenceFigure | None = None  # The new value as so many times the old.
     word: str = ""  # Which way it went.
     lead: str = ""  # The words that hold that word.

@@ -1,7 +1,6 @@
 """The sentences of a passage that hold a number, with the word patterns of their language."""
 
 import re
-from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
 
@@ -16,8 +15,7 @@ _STRETCHES = DURATIONS - {"day", "hour"}
 UNSPACED_WORDS = patterns("arithmetic", UNSPACED, ignore_case=False)
 
 
-@dataclass(frozen=True)
-class PassageSentence(Sentence):
+class PassageSentence(Sentence, frozen=True):
     """A sentence with its place among the others."""
 
     paragraph: int

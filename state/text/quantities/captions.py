@@ -98,6 +98,13 @@ def unit_of(text: str, notation: Notation = PLAIN) -> str | None:
     return found[1] if found else None
 
 
+def is_only_a_unit(text: str, notation: Notation = PLAIN) -> bool:
+    """As the headers "pence", "(%)" and "£m" are."""
+    spans = [found[0] for find in (find_unit, find_scale) if (found := find(text, None, notation))]
+    rest = text[: min(span.start for span in spans)] + text[max(span.end for span in spans) :] if spans else ""
+    return bool(spans) and not rest.strip("()（） ")
+
+
 def _scale(text: str, language: str) -> tuple[Span, int] | None:
     patterns = _patterns(language)
     known = patterns.vocabulary

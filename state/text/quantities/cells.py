@@ -27,6 +27,7 @@ _NOTES = compiled(rf"(?: ?[a-h](?:,?[a-h]){{0,4}})?{_NOTE} ?")
 _LETTERS = compiled(rf"(?<=[0-9%)]) ?[a-z](?:,?[a-z]){{0,4}}{_NOTE} ?\Z")
 _MINUS_AFTER = compiled(r"[-–] ?\Z")
 _NO_CENTS = compiled(r"[.,/][-–—]{1,2} ?\Z")  # As in Fr. 1'250.– and Rs 500/-.
+_BARE = compiled(r"[0-9]+(?:[.,][0-9]+)*")  # As most cells are.
 _YEAR = compiled(r"(?:19|20)[0-9]{2}")
 _ONE = r"[-–+<>≤≥]? ?[$€£¥₹]?(?:[0-9]{1,3}(?: [0-9]{3})+|[0-9.][0-9.,'\u202f]*?)(?: ?%)?"
 _COMPOUND = compiled(
@@ -55,6 +56,11 @@ class _Patterns:
 _patterns = cache(_Patterns)
 
 
+def is_nil_mark(text: str, value: object) -> bool:
+    """A zero that is printed as a dash or a word, which may as well mean that the figure does not apply."""
+    return not value and "0" not in text
+
+
 def read_cell(text: str, cell: Span, notation: Notation = PLAIN) -> Quantity | None:
     """The cell's one number or range, without its note marks. Brackets or a last "-" negate; a lone dash is zero."""
     found = _figures(cell.of(text), notation) if cell.end - cell.start <= _MAX_LENGTH else ()
@@ -64,9 +70,8 @@ def read_cell(text: str, cell: Span, notation: Notation = PLAIN) -> Quantity | N
 def read_figures(text: str, cell: Cell, notation: Notation) -> list[Quantity]:
     """A cell's number, and after it those that describe it. Empty for a cell of words."""
     span = cell.span
-    found = (
-        [q.moved(span.start) for q in _figures(span.of(text), notation)] if span.end - span.start <= _MAX_LENGTH else []
-    )
+    figures = _figures(text[span.start : span.end], notation) if span.end - span.start <= _MAX_LENGTH else ()
+    found = [figure.moved(span.start) for figure in figures]
     if cell.shown_scale:
         return [replace(q, step=Decimal(10) ** (cell.shown_scale - cell.shown_places), scaled=True) for q in found]
     return found
@@ -75,6 +80,8 @@ def read_figures(text: str, cell: Cell, notation: Notation) -> list[Quantity]:
 @lru_cache(maxsize=16384)  # The reader, the extractor, the verifier and the gate each read a cell.
 def _figures(text: str, notation: Notation) -> tuple[Quantity, ...]:
     folded = fold(text)
+    if _BARE.fullmatch(text) and (numeral := numerals.from_digits(text, notation.decimal_mark)):
+        return (PartialQuantity(0, len(text), *numeral).quantity(folded, notation),)
     if notation.letter_notes and (letters := _LETTERS.search(folded.text)):
         folded = Folded(folded.text[: letters.start()], folded.origins)
     # "12 (5)" is a count with its share, or a mean with its deviation, far more often than a figure with a note.
@@ -91,7 +98,7 @@ def _single(text: str, folded: Folded, notation: Notation) -> Quantity | None:
     if nothing := patterns.nothing.fullmatch(folded.text):
         unit = "%" if nothing["percent"] else patterns.vocabulary.signs_before.get(nothing["currency"])
         return PartialQuantity(*nothing.span("all"), Decimal(0), Decimal(1), unit=unit).quantity(folded, notation)
-    if not any(map(str.isdigit, folded.text)):
+    if folded.text.isalpha() or not any(map(str.isdigit, folded.text)):
         return None
     reading = _plain(folded.text, notation)
     is_date = reading and reading.unit == "year" and _YEAR.fullmatch(str(reading.number))

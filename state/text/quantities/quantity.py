@@ -1,6 +1,5 @@
 """`Quantity`, a parsed number with its scale and unit, and its partial form during parsing."""
 
-from dataclasses import dataclass
 from decimal import Decimal
 
 import msgspec
@@ -40,8 +39,7 @@ class Quantity(msgspec.Struct, frozen=True, kw_only=True, gc=False):
         )
 
 
-@dataclass(slots=True)
-class PartialQuantity:
+class PartialQuantity(msgspec.Struct):
     """A quantity while it is being read. Offsets count in the folded text."""
 
     start: int

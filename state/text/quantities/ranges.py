@@ -1,8 +1,9 @@
 """Joins neighbouring numbers into one quantity: the ends of a range, or the parts of a Chinese amount."""
 
 import re
-from dataclasses import replace
 from functools import cache
+
+from msgspec.structs import replace
 
 from swarm.state.lang import lexicon
 from swarm.state.precompiled import compiled

@@ -13,10 +13,11 @@ import typer
 
 from swarm.cli.display import Progress, gap_line, gone_lines, note, say, say_json, summary
 from swarm.cli.options import Exit, Level
-from swarm.client import Client, check_out, default_out, is_local
+from swarm.client import Client, is_local
 from swarm.config.loader import home
 from swarm.errors import UsageError
 from swarm.export.baseline import Baseline, later_copy, read_baseline
+from swarm.runtime.out_folder import check_out, default_out
 from swarm.runtime.sources import SourceFile, list_files, paired
 from swarm.state.checks import Finding
 from swarm.state.convergence import Stop

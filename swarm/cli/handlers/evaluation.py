@@ -4,7 +4,6 @@ import shlex
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import anyio
@@ -29,8 +28,7 @@ from swarm.runtime.backend import public_errors
 from swarm.state.phrases import count
 
 
-@dataclass(frozen=True, kw_only=True)
-class Options:
+class Options(msgspec.Struct, frozen=True, kw_only=True):
     out: Path | None
     retry: bool
     compare: Path | None

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import anyio
 
-from swarm.bus.ports import Bus
+from swarm.bus.ports import LEASE_SECONDS, Bus
 from swarm.cli.display import note, say, say_json, say_table
 from swarm.config.settings import Settings
 from swarm.metrics.members import Member, alive
@@ -63,6 +63,9 @@ def pause(settings: Settings, *, off: bool) -> None:
     async def switch(bus: Bus) -> None:
         await bus.guarded.get(*PAUSE_KEY)  # Unlike a write, it says why a login cannot reach the key.
         await (bus.guarded.delete(*PAUSE_KEY) if off else bus.guarded.put(*PAUSE_KEY, b"1"))
+        with anyio.move_on_after(LEASE_SECONDS):  # One that does not answer by then has lost its right to call.
+            while any(member.paused == off for member in await alive(bus, "coordinator")):  # noqa: ASYNC110
+                await anyio.sleep(0.05)
 
     _ask(settings, switch)
     say("Calls go on." if off else "Calls are paused. Those in flight finish. `swarm pause --off` lets the rest go.")

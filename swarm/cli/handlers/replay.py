@@ -2,7 +2,6 @@
 
 import secrets
 from collections.abc import Iterator
-from dataclasses import dataclass
 from difflib import unified_diff
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from swarm.cli.handlers.diff import INDENT, lines, verdict
 from swarm.cli.handlers.results import finished
 from swarm.cli.handlers.tasks import ask, client_for
 from swarm.cli.options import Exit
-from swarm.client import Client, bus_of, default_out, is_local
+from swarm.client import Client, bus_of, is_local
 from swarm.config.loader import Config
 from swarm.coordinator import events as ev
 from swarm.history.diff import Differences, between
@@ -23,13 +22,13 @@ from swarm.history.replay.offline import replayed
 from swarm.history.replay.recording import Recording
 from swarm.history.replay.settings import Variation
 from swarm.protocol import pretty
+from swarm.runtime.out_folder import default_out
 from swarm.runtime.task_log import TaskLog
 from swarm.state.phrases import count, one_line
 from swarm.state.result import Result
 
 
-@dataclass(frozen=True)
-class Replay:
+class Replay(msgspec.Struct, frozen=True):
     task_id: str
     local: bool | None
     file: Path | None

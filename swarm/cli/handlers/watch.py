@@ -10,9 +10,10 @@ import typer
 from swarm.cli.display import Progress, change_lines, note, say, say_json, summary
 from swarm.cli.handlers.audit import OutputOptions, RunRequest, TaskOrder
 from swarm.cli.options import Exit
-from swarm.client import Client, default_out, records_of
+from swarm.client import Client, records_of
 from swarm.errors import UsageError
 from swarm.export.baseline import read_baseline
+from swarm.runtime.out_folder import default_out
 from swarm.state.result import Result
 
 POLL_SECONDS = 0.2
@@ -48,8 +49,11 @@ class _Watcher:
                 now = _stamps(order)
             except (UsageError, OSError) as error:
                 if (troubled := troubled + 1) == PATIENT_POLLS:
-                    note(f"swarm: {error} Still watching.")
+                    why = f"Cannot read {error.filename}: {error.strerror}." if isinstance(error, OSError) else error
+                    note(f"swarm: {why} Still watching.")
                 continue
+            if troubled >= PATIENT_POLLS:
+                note("The sources can be read again.")
             if now == before != audited:
                 return order, now
             before, troubled = now, 0

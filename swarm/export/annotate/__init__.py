@@ -5,7 +5,6 @@ A child process writes them, as one parses them: a bad file may crash or hang th
 
 import re
 from collections.abc import Awaitable, Callable, Mapping, Set
-from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 import msgspec
@@ -13,6 +12,7 @@ import msgspec
 from swarm.bus.ports import MissingBlob
 from swarm.export.annotate.comments import Commentary
 from swarm.export.annotate.messages import Copy, CopyRequest
+from swarm.export.manifest import ANNOTATED
 from swarm.protocol import Files
 from swarm.roles.reader import format_of
 from swarm.state.document import Document
@@ -22,7 +22,6 @@ from swarm.state.result import AnnotatedCopy, Result, SourceInfo
 from swarm.worker.child import ChildRequest
 from swarm.worker.pool import Pool
 
-FOLDER = "annotated"
 MAX_SECONDS = 120.0  # For one file.
 ENTRY = "swarm.export.annotate.process:write"
 SUFFIXES = {"pdf": ".pdf", "office.word": ".docx", "office.excel": ".xlsx"}  # By the reader's format.
@@ -30,8 +29,7 @@ _MAX_STEM = 150  # Bytes.
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|\u202a-\u202e\u2066-\u2069]+')  # On Windows too.
 
 
-@dataclass(frozen=True)
-class Annotator:
+class Annotator(msgspec.Struct, frozen=True):
     files: Files
     documents: Mapping[str, Document]
     fetch: Callable[[str], Awaitable[bytes]]  # A blob of the task.
@@ -87,6 +85,6 @@ def _name(source: SourceInfo, kind: str, taken: Set[str]) -> str:
     own = PurePosixPath(source.name.replace("\\", "/"))
     stem, suffix = (own.stem, own.suffix) if own.suffix[1:].isalpha() else (own.name, SUFFIXES[kind])
     stem = _UNSAFE.sub("_", stem).lstrip(". ").encode()[:_MAX_STEM].decode(errors="ignore") or source.id
-    while (name := f"{FOLDER}/{stem}{suffix}").casefold() in {other.casefold() for other in taken}:
+    while (name := f"{ANNOTATED}/{stem}{suffix}").casefold() in {other.casefold() for other in taken}:
         stem += f" ({source.id})"
     return name

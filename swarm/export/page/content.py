@@ -119,13 +119,16 @@ class _Evidence:
         self._passages = Passages(documents)
         self._used: dict[tuple[str, Placement], int] = {}
         self._quotes: dict[str, int] = {}
+        self._last: tuple[object, str] = None, ""  # A place and its name. The next number often shares it.
 
     def row(self, item: Evidence) -> tuple[object, ...]:
         placement, index = self._passages.of(item), next(self._rows)
         if item.status:
             self._numbers[item.place] = index
+        if (marks := (item.sheet, item.cell, item.slide, item.page, item.line, item.ocr)) != self._last[0]:
+            self._last = marks, where([item], self._language)
         return (
-            *(item.source, item.start, item.end, item.text, item.page, where([item], self._language), item.status),
+            *(item.source, item.start, item.end, item.text, item.page, self._last[1], item.status),
             _number(self._used, (item.source, placement)) if placement else None,
             _number(self._quotes, item.quote),
             [(lent.start, lent.end) for lent in item.context],

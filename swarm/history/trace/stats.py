@@ -7,7 +7,6 @@ from datetime import datetime
 import msgspec
 
 from swarm.bus.ports import Bus
-from swarm.history.trace.loader import load
 from swarm.history.trace.schema import SCHEMA, Attempt, JobTrace
 from swarm.history.trace.totals import Totals
 from swarm.protocol import STATUS_KEYS, Malformed, TaskStatus
@@ -71,6 +70,8 @@ async def stats(bus: Bus, since: datetime | None, order: str, *, is_local: bool)
 
 
 async def _add(bus: Bus, status: TaskStatus, found: Stats, tables: dict[str, dict[str, Row]]) -> None:
+    from swarm.history.trace.loader import load  # Slow to import, and the index often spares it.
+
     loaded = await load(bus, status, texts=False)
     if loaded.damage:
         found.damaged[status.task_id] = loaded.damage

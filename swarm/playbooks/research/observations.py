@@ -11,12 +11,14 @@ from swarm.coordinator.research_events import Action
 from swarm.coordinator.research_state import WITHHELD, Thread
 from swarm.coordinator.task_state import Run
 from swarm.playbooks.research.excerpts import Excerpts
-from swarm.roles.research.answer_checks import objection, values_in
+from swarm.roles.research.answer_checks import amounts, is_rounding, objection, values_in
+from swarm.roles.research.asked_figure import wrong_year
 from swarm.roles.research.planner import MAX_LENGTH
 from swarm.roles.research.turns import MAX_CITED
 from swarm.state.facts import StatementSighting
 from swarm.state.failure import Failure
 from swarm.state.gate import Refused, Writer
+from swarm.state.period import Period
 from swarm.state.phrases import clip, tool_call
 from swarm.state.research import Excerpt, TranscriptEntry
 from swarm.state.statements import Proposal, StatementGate
@@ -101,13 +103,21 @@ def finished(run: Run, library: Library, thread: Thread, at: str) -> list[ev.Eve
     computed = values_in(a.output.text for a in run.research.outcomes_of(name) if a.tool == CALCULATE and a.output)
     asked, texts = f"{run.question} {thread.sub.question}", [excerpt.text for excerpt in cited]
     problem = objection(answer, asked, texts, computed) if cited else "It cites no excerpt that you were shown."
-    if problem:
+    if problem := problem or wrong_year(thread.sub.question, _periods_of(answer, cited, Excerpts(run, library))):
         if thread.is_corrected:
             failure = Failure(code="unsupported", message="No source bears out what its researcher answered.")
             return [rev.ThreadEnded(thread=name, failure=_withheld(run, name) or failure)]
         entry = TranscriptEntry(results=((f'Your answer "{answer}" was refused. {problem}',),))
         return [rev.Observed(thread=name, entry=entry, is_correction=True)]
     return _accepted(run, library, thread.taken, answer, cited, at)
+
+
+def _periods_of(answer: str, cited: list[Excerpt], excerpts: Excerpts) -> list[Period | None]:
+    """Those that the sources print for the cited numbers that the answer repeats."""
+    said = amounts(answer)
+    claims = (sighting.claim for excerpt in cited for sighting in excerpts.numbers(excerpt.unit, excerpt.span))
+    meant = (c.meaning for c in claims if any(is_rounding(abs(q.value), q.step, abs(c.value)) for q in said))
+    return [None if meaning.period_is_assumed else meaning.stated_period for meaning in meant]
 
 
 def _accepted(

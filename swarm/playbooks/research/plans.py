@@ -72,7 +72,7 @@ def first_jobs(run: Run) -> tuple[Job, ...]:
 
 
 def go_on(run: Run, library: Library) -> ev.Event:
-    """With no planner, or none that answers, the question is its own only sub-question."""
+    """With no planner, or none that keeps to the question, the question is its own only sub-question."""
     state, number = run.research, run.round
     is_first = not state.threads
     if _may_plan(run) and run.role("planner").model:
@@ -83,7 +83,8 @@ def go_on(run: Run, library: Library) -> ev.Event:
             return ev.JobsQueued(jobs=(Job(id=cover, role="planner", kind="cover"),))
         if state.uncovered and amend not in state.queued:
             return _planning(run, library, amend)
-    if state.draft and (state.draft.questions or state.plans):
+    strays = is_first and state.draft and planner.strays(state.draft, run.question)
+    if state.draft and (state.draft.questions or state.plans) and not strays:
         return rev.PlanAdopted(plan=state.draft)
     again = [thread.sub for thread in _unanswered(run)] if not state.plans else []  # In a task that is retried.
     whole = [SubQuestion(question=run.question)] if is_first else again

@@ -9,7 +9,7 @@ from swarm.coordinator.task_state import Run
 from swarm.roles.research.answer_checks import vetted
 from swarm.roles.summarizer import short_answer as summarizer
 from swarm.roles.tools.builtin import SWITCHES
-from swarm.state.facts import Fact
+from swarm.state.facts import Fact, weakest
 from swarm.state.lang.translation import translated
 from swarm.state.phrases import one_line, phrase
 from swarm.state.research import ActionRecord, Answer
@@ -63,14 +63,16 @@ def with_facts(answer: FieldAnswer, facts: Iterable[str], disputed: Set[str]) ->
 
 
 def gaps(run: Run, answers: Sequence[FieldAnswer]) -> Iterator[Gap]:
+    by_code = any(answer.kind == "question" and answer.facts for answer in answers)
     for answer in answers:
         is_explained = answer.kind == "question" and not answer.disputed and (missing(run) or answer.nearest)
         if answer.kind != "field" and not answer.facts and not is_explained:
-            why = "is answered only by disputed figures" if answer.disputed else "has no answer in the sources"
+            why = "was not answered by the researcher" if by_code else "has no answer in the sources"
+            why = "is answered only by disputed figures" if answer.disputed else why
             why = f"is unavailable ({answer.error})" if answer.error else why
             yield Gap(kind="unanswered", message=f'"{answer.name}" {why}.')
     yield from (Gap(kind="unanswered", message=message) for message in missing(run))
-    if run.research.tries and not any(tried.answer for tried in run.research.tries):
+    if run.research.tries and not (any(tried.answer for tried in run.research.tries) or _sure_fact(run, answers)):
         yield Gap(kind="unanswered", message="There is no short answer: the facts bear out none that the model gave.")
     if not missing(run) and any(answer.kind == "question" and answer.nearest for answer in answers):
         yield Gap(kind="unanswered", message=phrase("not sure", run.language))
@@ -90,7 +92,7 @@ def gaps(run: Run, answers: Sequence[FieldAnswer]) -> Iterator[Gap]:
 
 
 def short_answer(
-    run: Run, answers: Iterable[FieldAnswer], facts: Iterable[Fact], cut_short: str | None
+    run: Run, answers: Sequence[FieldAnswer], facts: Iterable[Fact], cut_short: str | None
 ) -> Answer | None:
     if not run.question or run.opened.settings.research.answer != "short":
         return None
@@ -98,6 +100,10 @@ def short_answer(
     answer = next((tried.answer for tried in run.research.tries if tried.answer), None)
     if sure := _sure_fact(run, answers):
         answer = summarizer.of_fact(next(fact for fact in facts if fact.id == sure), run.language)
+    lacking = (part.name for part in answers if part.kind == "sub_question" and not part.facts)
+    if answer and not (sure or cut_short) and (part := next(lacking, None)):
+        doubt = phrase("part unanswered", run.language).format(part)
+        return replace(answer, confidence=weakest(answer.confidence, "medium"), doubts=(*answer.doubts, doubt))
     if answer and cut_short:
         confidence = "medium" if answer.confidence == "high" else answer.confidence
         return replace(
@@ -136,7 +142,7 @@ def _is_left_to_code(run: Run) -> bool:
 def _sure_fact(run: Run, answers: Iterable[FieldAnswer]) -> str | None:
     """The one from which code gives a short answer. It does not overrule a model that found none."""
     ranked, shown = run.research.ranked, [field for field in answers if field.kind == "question"]
-    if not (ranked and ranked.is_sure and shown) or run.research.tries:
+    if not (ranked and ranked.is_sure and shown) or not all(tried.is_unfounded for tried in run.research.tries):
         return None
     return ranked.facts[0] if ranked.facts[0] in shown[0].facts else None
 

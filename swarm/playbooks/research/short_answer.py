@@ -28,7 +28,8 @@ class GiveAnswer(PromptedCall):
             answer = short_answer.checked(content, _offered(self.run), self.run.question, self.run.language)
         except short_answer.Unfounded as error:
             said = str(content.value)[: short_answer.MAX_LENGTH]
-            return [rev.AnswerTried(complaint=f'The answer "{said}" was refused. {error}')]
+            complaint = f'The answer "{said}" was refused. {error}'
+            return [rev.AnswerTried(complaint=complaint, is_unfounded=content.value not in (None, ""))]
         return [rev.AnswerTried(answer=answer)]
 
 

@@ -11,12 +11,12 @@ import anyio
 import pytest
 from typer.main import get_command
 
-from swarm.cli import app
+from swarm.cli import application
 from swarm.config.loader import Config
 from swarm.errors import SwarmError, UsageError
 from tests.history.trace import recorded_logs
 
-_SWARM, _CONFIGS = get_command(app), {}
+_SWARM, _CONFIGS = get_command(application()), {}
 
 
 @pytest.fixture(scope="session")

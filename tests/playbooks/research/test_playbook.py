@@ -310,9 +310,101 @@ def test_a_computed_answer_is_computed_again_and_a_wrong_one_goes_to_the_second_
     ],
 )
 def test_a_short_answer_stands_only_if_its_facts_say_it(reply, value):
-    result = World(two_hops(answers=[reply, reply]), research=SHORT).finish()
+    result = World(two_hops(answers=[reply, reply]), BUYER, research=SHORT).finish()
     assert (result.answer and result.answer.value) == value
     assert (result.stop == "goal_met" and not result.gaps) == bool(value)
+
+
+@pytest.mark.parametrize(
+    ("question", "value"),
+    [
+        ("What was the 2023 revenue of the company that bought Alder Pumps?", None),
+        ("What was the buyer's revenue in 2023?", None),
+        ("How much revenue did the buyer of Alder Pumps have?", None),
+        ("What was the company that bought Alder Pumps, and has a revenue?", "Birch Industries"),
+    ],
+)
+def test_a_name_is_no_answer_to_a_question_for_a_figure(question, value):
+    name = claim("Birch Industries", "was bought by", "string")
+    result = World(two_hops(answers=[name, name]), question, research=SHORT).finish()
+    assert (result.answer and result.answer.value) == value
+
+
+@pytest.mark.parametrize(
+    ("question", "confidence"),
+    [
+        ("What was the buyer's revenue in 2023?", "high"),
+        ("What was the buyer's revenue in 2024?", "low"),
+        ("What was the revenue of the company that bought Alder Pumps in 2019?", "low"),
+        ("What was the buyer's revenue in 2025?", None),
+        ("What was the 2025 revenue of the buyer?", None),
+    ],
+)
+def test_a_figure_of_another_year_is_in_doubt_or_refused(question, confidence):
+    figure = claim("412.5", "| $412.5 million", unit="million USD")
+    answer = World(two_hops(answers=[figure, figure]), question, research=SHORT).finish().answer
+    assert (answer and answer.confidence) == confidence
+
+
+@pytest.mark.parametrize("kind", ["number", "string"])
+@pytest.mark.parametrize(
+    ("question", "stands"),
+    [
+        ("Who founded Birch Industries?", False),
+        ("Birch Industries 是谁创办的？", False),
+        ("Who bought Alder Pumps, and what was its revenue?", True),
+    ],
+)
+def test_an_amount_is_no_answer_to_a_question_for_a_name(question, stands, kind):
+    figure = claim("$412.5 million", "412", kind)
+    result = World(two_hops(answers=[figure, figure]), question, research=SHORT).finish()
+    assert (bool(result.answer), bool(result.gaps)) == (stands, not stands)
+
+
+@pytest.mark.parametrize(
+    ("question", "value"),
+    [("Who bought Alder Pumps?", None), ("Who was bought, Alder Pumps or Birch Industries?", "Alder Pumps")],
+)
+def test_a_name_from_the_question_answers_only_a_choice(question, value):
+    name = claim("Alder Pumps", "was bought by", "string")
+    result = World(two_hops(answers=[name, name]), question, research=SHORT).finish()
+    assert (result.answer and result.answer.value) == value
+
+
+@pytest.mark.parametrize(("year", "error"), [(2023, None), (2024, None), (2026, "unsupported")])
+def test_a_researchers_figure_of_another_year_is_sent_back_and_fills_nothing(year, error):
+    question = f"What was the {year} revenue of Birch Industries?"
+    script = Script({question: [*FIND_REVENUE, FIND_REVENUE[1]]}, plans=[[question], []])
+    result = World(script, question).finish()
+    assert (result.fields[-1].error, result.stop == "goal_met") == (error, not error)
+    assert ("are for 2023, and the question asks about 2026" in script.seen("turn", question)[-1]) == bool(error)
+
+
+def test_an_answer_is_in_doubt_while_a_sub_question_has_none_and_shows_no_placeholder():
+    def name(seen):
+        return claim("Birch Industries", "was bought by", "string")(seen) | {"doubts": ["<none>"]}
+
+    script = Script({BUYER: FIND_BUYER, REVENUE: [give_up]}, plans=[HOPS, []], answers=[name])
+    answer = World(script, BUYER, research=SHORT).finish().answer
+    assert (answer.confidence, answer.doubts) == ("medium", (f"Part of the question found no answer: {REVENUE}",))
+
+
+@pytest.mark.parametrize(("said", "value"), [("Some text", "600000000"), ("", None)])
+def test_codes_sure_figure_outlasts_an_unfounded_answer_but_not_a_denial(said, value):
+    question, reply = "What was revenue in 2025?", claim(said, "$600 million", "string")
+    script = Script(
+        {question: [give_up, give_up]}, plans=[[{"id": "a", "question": question}], []], answers=[reply] * 2
+    )
+    world = World(script, question, sources={"a.md": "Revenue was $600 million in 2025."}, pages={}, research=SHORT)
+    result = world.finish()
+    assert (result.answer and result.answer.value) == value
+    assert not any("no answer in the sources" in gap.message for gap in result.gaps)
+
+
+def test_a_plan_that_strays_from_the_measure_gives_way_to_the_question():
+    script = Script({REVENUE: FIND_REVENUE}, plans=[[{"id": "a", "question": "How many employees has Alder Pumps?"}]])
+    result = World(script, REVENUE).finish()
+    assert (result.stop, [field.name for field in result.fields]) == ("goal_met", [REVENUE])
 
 
 def test_a_run_that_is_cut_short_says_so():

@@ -1,3 +1,5 @@
+import pytest
+
 from swarm.roles.extractor.table import table_candidates
 from tests.roles.extractor.table_samples import claims, table
 
@@ -33,3 +35,22 @@ def test_an_opening_balance_is_the_closing_one_of_the_year_before():
 
 def test_a_restated_opening_balance_keeps_its_name_and_year():
     assert named(ROLLED.format(348))[0] == ("348", "Reserve at beginning of year", "2024")
+
+
+def test_a_row_of_units_keeps_the_periods_of_the_columns():
+    found = claims("|2024|2023\n|£m|£m\nProfit|610|420\n|pence|pence\nEarnings per share|12.5|8.4")
+    assert [(found[text].period, found[text].unit) for text in ("12.5", "8.4")] == [
+        ("2024", "pence"),
+        ("2023", "pence"),
+    ]
+
+
+@pytest.mark.parametrize(("header", "period"), [("|%|%", None), ("|£m|%", "2024")])
+def test_columns_under_one_unit_do_not_share_the_period_of_the_report(header, period):
+    found = claims(f"{header}\nReturn|8.3|10.2", "# Alder plc annual report 2024\n\n## Key figures")
+    assert [claim.period for claim in found.values()] == [period, period]
+
+
+def test_the_corner_dates_a_year_under_a_heading_for_several_columns():
+    found = named("|Pumps|Valves\nFor the six months ended June 30,|2025|2025\nDues|11|12")
+    assert [period for _, _, period in found] == ["2025-06-30/6M"] * 2

@@ -192,14 +192,14 @@ def test_a_server_that_takes_one_request_at_a_time_sees_no_storm(audit):
 
     def serial(call):
         with lock:
-            time.sleep(0.25)
+            time.sleep(0.3)
 
     text = passages(16)
     result = audit(
         serial,
         text,
         CALL_EACH,
-        "roles.extractor.timeout_seconds=2.4",
+        "roles.extractor.timeout_seconds=2.7",
         "calls.concurrency=32",
         "roles.aligner.model=none",
     )

@@ -201,3 +201,8 @@ def test_a_source_in_another_currency_is_no_convenience_translation():
     other = "Net sales were €7 million in 2020."
     result = Scenario({"a.md": ACCOUNTS, "b.md": other}, question="Net sales over time?").finish()
     assert {818_000_000, 7_000_000} <= {fact.value for fact in result.facts if fact.id in result.cited}
+
+
+def test_a_dash_in_a_row_of_percentages_is_not_the_figure():
+    source = "| | 2022 | 2023 | 2023 |\n|---|---|---|---|\n| | % | % | $ |\n| Return on equity | 5.9 | 15.2 | - |\n"
+    assert both(source, "ROE 2023") == 15.2
