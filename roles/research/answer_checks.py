@@ -4,11 +4,15 @@ import re
 from collections.abc import Collection, Iterable
 from decimal import Decimal
 
+from swarm.roles.research.asked_figure import asks_for_a_name
 from swarm.roles.research.search import words
+from swarm.state.dictionary import BUILT_IN
 from swarm.state.interval import Interval, exactly
 from swarm.state.lang import lexicon
 from swarm.state.precompiled import compiled
+from swarm.state.text.normal_form import blanked
 from swarm.state.text.quantities import Quantity, scan
+from swarm.state.text.times import find_periods
 
 MAX_ERROR = Decimal("0.05")  # Of rounding.
 VERDICTS = lexicon("questions").words("verdicts")
@@ -59,4 +63,17 @@ def objection(answer: str, question: str, cited: Collection[str], computed: Coll
     own = set(words(answer)).difference(words(question), *map(words, VERDICTS))
     if own and not amounts(answer) and own.isdisjoint(words(" ".join(cited))):
         return "The excerpts that you cited have none of your answer's words."
+    return None
+
+
+def missing_name(answer: str, question: str, cited: Collection[str]) -> str | None:
+    """Why it is no answer to "who". In a sentence that states an amount, words in lower case name nobody."""
+    if not asks_for_a_name(question):
+        return None
+    figures = [said.span for said in amounts(answer) if said.unit]
+    rest = blanked(answer, [*figures, *(span for span, _ in find_periods(answer))]).split()
+    named = set(words(" ".join(word for word in rest if not (figures and word.islower()))))
+    named = named.difference(words(question), *(words(entry.name) for entry in BUILT_IN if figures))
+    if named.isdisjoint(words(" ".join(cited))):
+        return "The question asks who. Give the name as your excerpts write it, or give up if they have none."
     return None

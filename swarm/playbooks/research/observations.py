@@ -11,7 +11,7 @@ from swarm.coordinator.research_events import Action
 from swarm.coordinator.research_state import WITHHELD, Thread
 from swarm.coordinator.task_state import Run
 from swarm.playbooks.research.excerpts import Excerpts
-from swarm.roles.research.answer_checks import amounts, is_rounding, objection, values_in
+from swarm.roles.research.answer_checks import amounts, is_rounding, missing_name, objection, values_in
 from swarm.roles.research.asked_figure import wrong_year
 from swarm.roles.research.planner import MAX_LENGTH
 from swarm.roles.research.turns import MAX_CITED
@@ -103,6 +103,7 @@ def finished(run: Run, library: Library, thread: Thread, at: str) -> list[ev.Eve
     computed = values_in(a.output.text for a in run.research.outcomes_of(name) if a.tool == CALCULATE and a.output)
     asked, texts = f"{run.question} {thread.sub.question}", [excerpt.text for excerpt in cited]
     problem = objection(answer, asked, texts, computed) if cited else "It cites no excerpt that you were shown."
+    problem = problem or missing_name(answer, thread.sub.question, texts)
     if problem := problem or wrong_year(thread.sub.question, _periods_of(answer, cited, Excerpts(run, library))):
         if thread.is_corrected:
             failure = Failure(code="unsupported", message="No source bears out what its researcher answered.")

@@ -380,6 +380,23 @@ def test_a_researchers_figure_of_another_year_is_sent_back_and_fills_nothing(yea
     assert ("are for 2023, and the question asks about 2026" in script.seen("turn", question)[-1]) == bool(error)
 
 
+@pytest.mark.parametrize(
+    ("search", "answer", "quote", "error"),
+    [
+        ("alder buyer", "Birch Industries", "was bought by", None),
+        ("alder buyer", "it was birch industries, in March 2022", "was bought by", None),
+        ("alder buyer", "Alder Pumps", "was bought by", "unsupported"),
+        ("alder buyer", "Alder Pumps was bought in March 2022.", "was bought by", "unsupported"),
+        ("birch results", "$412.5 million", "$412.5", "unsupported"),
+        ("birch results", "Revenue was $412.5 million in 2023.", "$412.5", "unsupported"),
+    ],
+)
+def test_a_researchers_answer_to_who_must_name_somebody(search, answer, quote, error):
+    script = Script({BUYER: [use("web_search", query=search), *[say(answer, quote)] * 2]}, plans=[[BUYER], []])
+    result = World(script, BUYER).finish()
+    assert (result.fields[-1].error, result.stop == "goal_met") == (error, not error)
+
+
 def test_an_answer_is_in_doubt_while_a_sub_question_has_none_and_shows_no_placeholder():
     def name(seen):
         return claim("Birch Industries", "was bought by", "string")(seen) | {"doubts": ["<none>"]}
