@@ -5,7 +5,9 @@ from itertools import groupby
 from msgspec import Struct
 
 from swarm.state.document import Span, Unit
-from swarm.state.text.quantities import Quantity, read_figures
+from swarm.state.lang import patterns
+from swarm.state.text.notation import PLAIN, Notation
+from swarm.state.text.quantities import Quantity, is_only_a_unit, read_figures
 
 
 class Header(Struct):
@@ -34,6 +36,11 @@ class Block(Struct):
     headers: list[Header]  # By column.
     corner: list[Span] = []  # Header cells that stand over the labels.
     lines: list[BodyLine] = []
+
+
+def is_unit_heading(text: str, notation: Notation = PLAIN) -> bool:
+    """As "pence", "£m" and "Number" are. A row of these changes nothing else about the columns."""
+    return is_only_a_unit(text, notation) or bool(patterns("tables").counted_in.fullmatch(text))
 
 
 def blocks_of(unit: Unit) -> list[Block]:

@@ -51,7 +51,6 @@ class _Table:
         self._caption_basis = self._basis_over_all()
         self._inherited = inherited_period(unit, block)
         period = self._inherited.period if self._inherited else None
-        # A row of units, such as "pence" over the earnings per share, changes nothing else about the columns.
         is_kept = len(above) == len(block.headers) and has_only_units(unit, block)
         self.columns = above if is_kept else name_columns(unit, block, period)
         self._rows = name_rows(unit, block, self._topic, period)

@@ -18,8 +18,8 @@ from swarm.state.lang import patterns
 from swarm.state.meaning import PARENT
 from swarm.state.period import Period
 from swarm.state.precompiled import compiled
-from swarm.state.table import Block, Header
-from swarm.state.text.quantities import find_scale, find_unit, is_only_a_unit, scale_of
+from swarm.state.table import Block, Header, is_unit_heading
+from swarm.state.text.quantities import find_scale, find_unit, scale_of
 from swarm.state.text.times import find_periods, period_of
 
 words, _SOURCE = patterns("tables"), patterns("source")
@@ -66,7 +66,7 @@ def name_columns(unit: Unit, block: Block, inherited: Period | None) -> list[Col
 
 def has_only_units(unit: Unit, block: Block) -> bool:
     cells = [span.of(unit.text) for header in block.headers for span in header.cells]
-    return bool(cells) and all(is_only_a_unit(cell, unit.notation) for cell in cells)
+    return bool(cells) and all(is_unit_heading(cell, unit.notation) for cell in cells)
 
 
 def repeats_a_unit(unit: Unit, block: Block) -> bool:

@@ -14,7 +14,7 @@ from swarm.state.work import PageCount, ReadInput, ReadLimits
 
 __all__ = ["READER_VERSION", "SUFFIXES", "format_of", "is_text", "read", "read_job"]
 
-READER_VERSION = 9  # Part of the key of a cached document: raise it when the same bytes would read differently.
+READER_VERSION = 10  # Part of the key of a cached document: raise it when the same bytes would read differently.
 
 # Each format is a module here with a `parse`, imported on first use.
 _FORMATS = {

@@ -16,6 +16,7 @@ from swarm.roles.reader.headers import placed_headers
 from swarm.state.document import Cell, CellRole, Row, Unit
 from swarm.state.lang import patterns
 from swarm.state.precompiled import compiled
+from swarm.state.table import is_unit_heading
 from swarm.state.text.quantities import Quantity, find_scale, read_figures
 from swarm.state.text.times import period_of
 
@@ -41,8 +42,12 @@ def with_roles(unit: Unit) -> Unit:
         return unit
     rows: dict[int, Row] = {}
     top = " ".join(cell.span.of(unit.text) for row in unit.rows[:2] for cell in row.cells[:1])
+    titles: dict[int, str] = {}
     for number, (header, body) in enumerate(() if words.exhibit_list.search(top) else _split(unit)):
-        rows |= _block(unit, number, header, body)
+        # A column of notes stays one under a later header that leaves it blank.
+        titles = {column: title for column, title in titles.items() if words.reference.fullmatch(title.strip(". "))}
+        titles |= {at: cell.span.of(unit.text) for read in header for cell in read.row.cells for at in _columns(cell)}
+        rows |= _block(unit, number, header, body, titles)
     rows |= {index: _without_figures(_read_row(unit, index)) for index in range(len(unit.rows)) if index not in rows}
     return replace(unit, rows=tuple(rows[index] for index in range(len(unit.rows))))
 
@@ -138,9 +143,10 @@ def _header_rows(unit: Unit, rows: list[_ReadRow], previous: list[_ReadRow], *, 
         if len(cells) == 1 and previous:
             return False
         repeated = read.row.span.of(text) in known
-        return bool(over_figures) and (
-            repeated or cells[0].column > 0 or all(period_of(said, unit.notation) for said in over_figures)
-        )
+        is_dated = all(period_of(said, unit.notation) for said in over_figures)
+        # A bare sign may be all that is printed of an empty amount.
+        has_units = all(len(said) > 1 and is_unit_heading(said, unit.notation) for said in over_figures)
+        return bool(over_figures) and (repeated or cells[0].column > 0 or is_dated or has_units)
 
     return max((count for count, read in enumerate(rows, 1) if is_header(read)), default=0)
 
@@ -162,9 +168,10 @@ def _columns(cell: Cell) -> range:
     return range(cell.column, cell.column + cell.width)
 
 
-def _block(unit: Unit, block: int, header: list[_ReadRow], body: list[_ReadRow]) -> dict[int, Row]:
+def _block(
+    unit: Unit, block: int, header: list[_ReadRow], body: list[_ReadRow], titles: dict[int, str]
+) -> dict[int, Row]:
     text = unit.text
-    titles = {column: cell.span.of(text) for read in header for cell in read.row.cells for column in _columns(cell)}
     worded = _second_stub(text, body)
     skipped = _not_quantities(text, titles, body) | dict.fromkeys(worded, False)
     cells = [

@@ -6,8 +6,9 @@ from msgspec.structs import replace
 
 from swarm.roles.reader.blocks import TableCell, TableRow
 from swarm.roles.reader.pdf import vocabulary as known
-from swarm.roles.reader.pdf.layout import PlacedTable
+from swarm.roles.reader.pdf.layout import Extent, PlacedTable
 from swarm.roles.reader.pdf.prose import PdfPassage
+from swarm.state.table import is_unit_heading
 
 Part = PdfPassage | PlacedTable
 
@@ -38,7 +39,18 @@ def extend(parts: list[Part], following: list[Part]) -> None:
 def _is_next_piece(table: Part, rest: Part) -> bool:
     if not (isinstance(table, PlacedTable) and isinstance(rest, PlacedTable)):
         return False
-    return not rest.header and abs(rest.right - table.right) < 3 and _texts(rest.body[0]) != _texts(table.body[0])
+    if rest.header:
+        return _changes_units(table, rest)
+    return abs(rest.right - table.right) < 3 and _texts(rest.body[0]) != _texts(table.body[0])
+
+
+def _changes_units(table: PlacedTable, rest: PlacedTable) -> bool:
+    """A row such as "pence | pence" under the same columns leaves the rest of their header in force."""
+    ours, theirs = table.columns[1:], rest.columns[1:]
+    units = [cell.text for row in rest.header for cell in row.cells if cell.column]
+    is_under = len(ours) == len(theirs) and all(map(Extent.overlaps, ours, theirs))
+    is_repeated = len(set(units)) < len(units)  # "Number | £m" is the whole header of another table.
+    return bool(table.header) and is_under and is_repeated and all(map(is_unit_heading, units))
 
 
 def _open_passage(parts: list[Part], first: PdfPassage) -> int | None:
@@ -131,8 +143,9 @@ def _texts(row: TableRow) -> list[str]:
 def _without_repeated_header(table: PlacedTable, rest: PlacedTable) -> list[TableRow] | None:
     """None if `rest` has a header of its own."""
     if not table.ruled:
-        is_same = list(map(_texts, rest.header)) in ([], list(map(_texts, table.header)))
-        return rest.body if is_same else None
+        if list(map(_texts, rest.header)) in ([], list(map(_texts, table.header))):
+            return rest.body
+        return rest.header + rest.body if _changes_units(table, rest) else None
     alike = (_texts(ours) == _texts(theirs) for ours, theirs in zip(table.body, rest.body, strict=False))
     repeated = sum(takewhile(bool, alike))
     others = [cell.text for cell in rest.body[0].cells if cell.column]

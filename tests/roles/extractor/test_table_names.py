@@ -45,6 +45,22 @@ def test_a_row_of_units_keeps_the_periods_of_the_columns():
     ]
 
 
+def test_a_row_of_units_may_have_a_label_or_be_one_of_counts():
+    found = claims(
+        "|2024|2023\n|$000|$000\nProfit|610|420\n|No.|No.\nShares|7,100|7,000\nPer share|Cents|Cents\nBasic|8.6|6.0"
+    )
+    assert [(found[text].period, found[text].unit, float(found[text].value)) for text in ("7,000", "8.6")] == [
+        ("2023", None, 7000),
+        ("2024", "cent", 8.6),
+    ]
+
+
+def test_a_column_of_notes_stays_one_under_a_row_of_units():
+    found = claims("|Notes|2024|2023\nProfit|5|610|420\n||Cents|Cents\nBasic|7|8.6|6.0\nDiluted|7|8.5|5.9")
+    assert "7" not in found
+    assert (found["8.5"].period, found["5.9"].period) == ("2024", "2023")
+
+
 @pytest.mark.parametrize(("header", "period"), [("|%|%", None), ("|£m|%", "2024")])
 def test_columns_under_one_unit_do_not_share_the_period_of_the_report(header, period):
     found = claims(f"{header}\nReturn|8.3|10.2", "# Alder plc annual report 2024\n\n## Key figures")

@@ -55,6 +55,20 @@ def test_wrapped_headings_are_one_cell_and_a_caption_under_them_spans_all():
     assert table[:2] == ["|Gross amount|Relief|Net amount", "|(in thousands)|<|<"]
 
 
+@pytest.mark.parametrize(("heading", "lengths"), [("pence", [6]), ("%", [6]), ("Group", [3, 3])])
+def test_a_row_of_units_goes_on_with_the_table_and_another_header_starts_one(heading, lengths):
+    sheet = Sheet()
+    sheet.row("", "2025", "2024")
+    sheet.row("Dues", "1,010", "1,020")
+    sheet.row("Fines", "110", "120")
+    sheet.row("", heading, heading)
+    sheet.row("Yield", "12.5", "8.4")
+    sheet.row("Levy", "5.5", "4.4")
+    tables = spelt(sheet.parse())
+    assert [len(table) for table in tables] == lengths
+    assert tables[-1][-3] == f"|{heading}|{heading}"
+
+
 def test_labels_keep_their_sections_and_indents_and_lose_their_wraps_and_leaders():
     sheet = Sheet()
     sheet.row("", "2025", "2024")
