@@ -13,7 +13,11 @@ _PREPOSITION = 8  # The most characters between a measure and its year, as in "r
 
 
 def asks_for_a_figure(question: str) -> bool:
-    return bool(patterns("questions").how_much.search(one_line(question)) or _measure_end(question))
+    return bool(patterns("questions").how_much.search(one_line(question)) or asks_for_a_measure(question))
+
+
+def asks_for_a_measure(question: str) -> bool:
+    return bool(_measure_end(question))
 
 
 def asks_for_a_name(question: str) -> bool:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from swarm.config.models import Language
 from swarm.roles.models.prompts import Ask, wire_schema
+from swarm.roles.research.asked_figure import asks_for_a_measure
 from swarm.state.calls import BadReply
 from swarm.state.dictionary import BUILT_IN, MONEY
 from swarm.state.phrases import one_line
@@ -51,9 +52,9 @@ def _own_words(said: str) -> str:
 
 
 def strays(plan: Plan, question: str) -> bool:
-    """Whether the question is about money, such as revenue, and the sub-questions only about other measures."""
+    """Whether the question is about money, such as revenue, and the sub-questions are about something else."""
     asked, planned = map(_units_in, (question, " ".join(sub.question for sub in plan.questions)))
-    return MONEY in asked and bool(planned) and MONEY not in planned
+    return MONEY in asked and MONEY not in planned and (bool(planned) or asks_for_a_measure(question))
 
 
 def _units_in(text: str) -> set[str | None]:

@@ -86,7 +86,7 @@ def coverage(run: Run, answers: list[FieldAnswer] | None = None) -> Coverage:
     unread = sum(len(read.unread_pages) + len(read.omissions) if read else 1 for read in given) + len(unread_parts(run))
     lacking = [job for job, _ in undone(run) if job.role != "summarizer" and not job.is_research]
     return Coverage(
-        fields=len(answers) + len(results.missing(run)),
+        fields=len(answers) + len(results.missing(run)) + results.lacks_short_answer(run, answers),
         fields_filled=sum(bool(answer.facts) for answer in answers),
         units=len(run.units) + unread + run.needs_aligning + len({job.role for job in lacking if not job.where}),
         units_processed=len(run.processed - {job.about for job in lacking}),

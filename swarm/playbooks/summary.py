@@ -70,9 +70,9 @@ def in_place(run: Run) -> ev.ReportWritten:
     return ev.ReportWritten(report=summarize(job_input(run)))
 
 
-def go_on(run: Run) -> ev.Verdict:
+def go_on(run: Run) -> ev.Verdict | ev.TaskStopped:
     if run.question and run.opened.settings.research.answer == "short":
-        return short_answer.go_on(run) or in_place(run)
+        return short_answer.go_on(run) or short_answer.stall(run) or in_place(run)
     writing = _writing(run)
     if not isinstance(due := writing.due(run.answers), dict):
         report = writing.report(job_input(run), due)

@@ -72,7 +72,7 @@ def gaps(run: Run, answers: Sequence[FieldAnswer]) -> Iterator[Gap]:
             why = f"is unavailable ({answer.error})" if answer.error else why
             yield Gap(kind="unanswered", message=f'"{answer.name}" {why}.')
     yield from (Gap(kind="unanswered", message=message) for message in missing(run))
-    if run.research.tries and not (any(tried.answer for tried in run.research.tries) or _sure_fact(run, answers)):
+    if lacks_short_answer(run, answers):
         yield Gap(kind="unanswered", message="There is no short answer: the facts bear out none that the model gave.")
     if not missing(run) and any(answer.kind == "question" and answer.nearest for answer in answers):
         yield Gap(kind="unanswered", message=phrase("not sure", run.language))
@@ -89,6 +89,12 @@ def gaps(run: Run, answers: Sequence[FieldAnswer]) -> Iterator[Gap]:
             failed.setdefault((action.tool, action.failure.code), action.failure.message)
     for (tool, code), detail in sorted(failed.items()):
         yield Gap(kind="tool", message=f"The tool {tool} failed ({code}).", detail=detail)
+
+
+def lacks_short_answer(run: Run, answers: Sequence[FieldAnswer]) -> bool:
+    """Whether the model was asked for one, and neither it nor code has one."""
+    tries = run.research.tries
+    return bool(tries) and not (any(tried.answer for tried in tries) or _sure_fact(run, answers))
 
 
 def short_answer(

@@ -9,9 +9,11 @@ from swarm.coordinator.task_state import Run
 from swarm.playbooks import outcome
 from swarm.playbooks.prompted_call import PromptedCall
 from swarm.playbooks.research.plans import hint_lines
+from swarm.playbooks.research.results import lacks_short_answer
 from swarm.roles.models.prompts import Ask
 from swarm.roles.summarizer import short_answer
 from swarm.roles.summarizer.prompt_facts import answering, fitting
+from swarm.state.convergence import Stop
 from swarm.state.facts import Fact
 
 
@@ -43,6 +45,13 @@ def go_on(run: Run) -> ev.JobsQueued | None:
         return ev.JobsQueued(jobs=(Job(id=first, role="summarizer", kind="answer"),))
     rejected, model = tuple(tried.complaint for tried in state.tries), run.opened.settings.research.answer_model
     return ev.JobsQueued(jobs=(Job(id=second, role="summarizer", kind="answer", rejected=rejected, model=model),))
+
+
+def stall(run: Run) -> ev.TaskStopped | None:
+    """The rounds end before the short answer is asked for, and without one the goal is not met after all."""
+    if run.stopped and run.stopped.stop is Stop.GOAL_MET and lacks_short_answer(run, outcome.assess(run).answers):
+        return msgspec.structs.replace(run.stopped, stop=Stop.STALLED, reason="The facts gave no short answer.")
+    return None
 
 
 def _offered(run: Run) -> dict[str, Fact]:

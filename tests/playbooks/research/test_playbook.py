@@ -236,7 +236,7 @@ def test_an_overflow_sheds_turns_and_still_answers():
             return fault(Fault.OVERFLOW)("")
         return script(asked)
 
-    result = World(model).finish()
+    result = World(model, BUYER).finish()
     assert (result.stop, result.lossy) == ("goal_met", True)
 
 
@@ -312,7 +312,8 @@ def test_a_computed_answer_is_computed_again_and_a_wrong_one_goes_to_the_second_
 def test_a_short_answer_stands_only_if_its_facts_say_it(reply, value):
     result = World(two_hops(answers=[reply, reply]), BUYER, research=SHORT).finish()
     assert (result.answer and result.answer.value) == value
-    assert (result.stop == "goal_met" and not result.gaps) == bool(value)
+    ending = (result.stop, result.completeness < 1, result.review, bool(result.gaps))
+    assert ending == (("goal_met", False, False, False) if value else ("stalled", True, True, True))
 
 
 @pytest.mark.parametrize(
@@ -418,8 +419,9 @@ def test_codes_sure_figure_outlasts_an_unfounded_answer_but_not_a_denial(said, v
     assert not any("no answer in the sources" in gap.message for gap in result.gaps)
 
 
-def test_a_plan_that_strays_from_the_measure_gives_way_to_the_question():
-    script = Script({REVENUE: FIND_REVENUE}, plans=[[{"id": "a", "question": "How many employees has Alder Pumps?"}]])
+@pytest.mark.parametrize("stray", ["How many employees has Alder Pumps?", "What is the buyer's share price?"])
+def test_a_plan_that_strays_from_the_measure_gives_way_to_the_question(stray):
+    script = Script({REVENUE: FIND_REVENUE}, plans=[[{"id": "a", "question": stray}]])
     result = World(script, REVENUE).finish()
     assert (result.stop, [field.name for field in result.fields]) == ("goal_met", [REVENUE])
 

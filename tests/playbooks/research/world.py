@@ -35,7 +35,9 @@ TOOLS = (
 class World(Scenario):
     """`pages` maps a URL to its Markdown or to a Failure. A search finds those that share a word with the query."""
 
-    def __init__(self, script, question=QUESTION, *, pages=PAGES, sources=None, broken=None, **settings):
+    def __init__(self, script, question=None, *, pages=PAGES, sources=None, broken=None, **settings):
+        if question is None:  # A plan that never gets to the revenue would be dropped.
+            question = QUESTION if REVENUE in getattr(script, "turns", [REVENUE]) else BUYER
         self.pages, self.broken, self.used = pages, broken or {}, []
         usual = {
             "model": MODEL,
