@@ -36,11 +36,17 @@ def wrong_year(question: str, periods: Sequence[Period | None]) -> str | None:
     """
     if not (names_only_other_years(question, periods) and (end := _measure_end(question))):
         return None
-    asked = [period.year for span, period in find_periods(one_line(question)) if span.start <= end + _PREPOSITION]
+    said = one_line(question)
+    asked = [period.year for span, period in find_periods(said) if _dates_the_measure(said[end : span.start])]
     years = {period.year for period in periods if period}
     if asked and all(abs(year - other) > 1 for year in years for other in asked):
         return f"Its facts are for {max(years)}, and the question asks about {asked[0]}."
     return None
+
+
+def _dates_the_measure(between: str) -> bool:
+    """Whether only a preposition, or a name as in "revenue of Acme Tools in 2023", parts it from the year."""
+    return len(between) <= _PREPOSITION or not any(word.islower() for word in between.split()[1:-1])
 
 
 def _measure_end(question: str) -> int:

@@ -339,6 +339,8 @@ def test_a_name_is_no_answer_to_a_question_for_a_figure(question, value):
         ("What was the revenue of the company that bought Alder Pumps in 2019?", "low"),
         ("What was the buyer's revenue in 2025?", None),
         ("What was the 2025 revenue of the buyer?", None),
+        ("What was the revenue of Birch Industries in 2025?", None),
+        ("What was the revenue of the firm sold in 2019?", "low"),
     ],
 )
 def test_a_figure_of_another_year_is_in_doubt_or_refused(question, confidence):
