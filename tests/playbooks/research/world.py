@@ -13,7 +13,7 @@ from swarm.roles.tools.builtin.arithmetic import evaluate
 from swarm.state.failure import Failure
 from swarm.state.tools import Hit, Listed, ToolOutput, ToolSpec
 from tests.coordinator.scenario import Scenario
-from tests.playbooks.research.scripted import CODE_ONLY
+from tests.playbooks.research.scripted import CODE_ONLY, Script, say, use
 
 MODEL = "local:scripted"
 QUESTION = "What was the 2023 revenue of the company that bought Alder Pumps?"
@@ -30,6 +30,14 @@ TOOLS = (
         for name, level in (("look", "read"), ("note", "write"), ("erase", "privileged"))
     ),
 )
+SHORT = {"answer": "short"}
+FIND_BUYER = [use("web_search", query="alder buyer"), say("Birch Industries", "was bought by")]
+FIND_REVENUE = [use("web_search", query="birch results"), say("$412.5 million", "$412.5")]
+HOPS = [{"id": "a", "question": BUYER}, {"id": "b", "question": REVENUE, "after": ["a"]}]
+
+
+def two_hops(**more):
+    return Script({BUYER: FIND_BUYER, REVENUE: FIND_REVENUE}, **{"plans": [HOPS], **more})
 
 
 class World(Scenario):
