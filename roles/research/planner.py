@@ -114,7 +114,7 @@ def checked_plan(
                 replace(
                     sub,
                     id=known[terms],
-                    question=one_line(sub.question)[:MAX_LENGTH],
+                    question=_own_words(sub.question),
                     sources=clipped(sub.sources),
                     answered_by=_own_words(sub.answered_by),
                     after=after,

@@ -83,16 +83,21 @@ def checked(claimed: Claimed, offered: Mapping[str, Fact], question: str, langua
         doubts=tuple(vetted(doubt, question, known) for doubt in clipped(claimed.doubts)),
     )
     if any(fact.meaning.period_is_assumed for fact in cited.values()) and find_periods(question):
-        doubts = (*answer.doubts, phrase("assumed period", language))
-        answer = msgspec.structs.replace(answer, confidence=weakest(answer.confidence, "medium"), doubts=doubts)
-    if not (amounts(value) or any(map(str.isdigit, value))) and asks_for_a_figure(question):
+        answer = in_doubt(answer, phrase("assumed period", language))
+    figures = amounts(value)
+    if not (figures or any(map(str.isdigit, value))) and asks_for_a_figure(question):
         raise Unfounded("The question asks for a figure.")
-    is_amount = any(said.unit and said.span.of(value) == value for said in amounts(value))  # But 3M is a name.
+    is_amount = any(figure.unit and figure.span.of(value) == value for figure in figures)  # But 3M is a name.
     if (is_amount or claimed.type == "number" or _stands_in(value, [question])) and asks_for_a_name(question):
         raise Unfounded("The question asks for a name, and for one that it does not give itself.")
     if claimed.type == "number" and not (re.fullmatch(r"\d{4}", value) and _has_period(value, list(cited.values()))):
         return _number(answer, claimed, cited, question, language)
     return _in_words(answer, list(cited.values()), question, language)
+
+
+def in_doubt(answer: Answer, doubt: str, at_most: Confidence = "medium") -> Answer:
+    confidence = weakest(answer.confidence, at_most)
+    return msgspec.structs.replace(answer, confidence=confidence, doubts=(*answer.doubts, doubt))
 
 
 def of_fact(fact: Fact, language: Language) -> Answer:
@@ -144,7 +149,7 @@ def _held_against_the_year(answer: Answer, facts: Sequence[Fact], question: str,
         raise Unfounded(problem)
     if not names_only_other_years(question, stated):
         return answer
-    return msgspec.structs.replace(answer, confidence="low", doubts=(*answer.doubts, phrase("other year", language)))
+    return in_doubt(answer, phrase("other year", language), "low")
 
 
 def _filled(formula: str, numbers: Mapping[str, Fact], question: str) -> str:
@@ -178,8 +183,7 @@ def _in_words(answer: Answer, cited: Sequence[Fact], question: str, language: La
         if any(_stands_in(name, quotes) for name in both.groups()):
             return msgspec.structs.replace(answer, doubts=(*answer.doubts, translated))
     elif normalise(answer.value) in VERDICTS or _stands_in(answer.value, [question]):
-        confidence = "medium" if answer.confidence == "high" else answer.confidence
-        return msgspec.structs.replace(answer, confidence=confidence, doubts=(*answer.doubts, inferred))
+        return in_doubt(answer, inferred)
     raise Unfounded("The value must be words of the facts that it cites.")
 
 

@@ -117,8 +117,8 @@ def _periods_of(answer: str, cited: list[Excerpt], excerpts: Excerpts) -> list[P
     """Those that the sources print for the cited numbers that the answer repeats."""
     said = amounts(answer)
     claims = (sighting.claim for excerpt in cited for sighting in excerpts.numbers(excerpt.unit, excerpt.span))
-    meant = (c.meaning for c in claims if any(is_rounding(abs(q.value), q.step, abs(c.value)) for q in said))
-    return [None if meaning.period_is_assumed else meaning.stated_period for meaning in meant]
+    repeated = (c for c in claims if any(is_rounding(abs(q.value), q.step, abs(c.value)) for q in said))
+    return [claim.meaning.stated_period for claim in repeated]
 
 
 def _accepted(

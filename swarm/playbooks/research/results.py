@@ -9,7 +9,7 @@ from swarm.coordinator.task_state import Run
 from swarm.roles.research.answer_checks import vetted
 from swarm.roles.summarizer import short_answer as summarizer
 from swarm.roles.tools.builtin import SWITCHES
-from swarm.state.facts import Fact, weakest
+from swarm.state.facts import Fact
 from swarm.state.lang.translation import translated
 from swarm.state.phrases import one_line, phrase
 from swarm.state.research import ActionRecord, Answer
@@ -102,19 +102,15 @@ def short_answer(
 ) -> Answer | None:
     if not run.question or run.opened.settings.research.answer != "short":
         return None
-    stopped = phrase("stopped", run.language)
     answer = next((tried.answer for tried in run.research.tries if tried.answer), None)
     if sure := _sure_fact(run, answers):
         answer = summarizer.of_fact(next(fact for fact in facts if fact.id == sure), run.language)
-    lacking = (part.name for part in answers if part.kind == "sub_question" and not part.facts)
-    if answer and not (sure or cut_short) and (part := next(lacking, None)):
-        doubt = phrase("part unanswered", run.language).format(part)
-        return replace(answer, confidence=weakest(answer.confidence, "medium"), doubts=(*answer.doubts, doubt))
     if answer and cut_short:
-        confidence = "medium" if answer.confidence == "high" else answer.confidence
-        return replace(
-            answer, confidence=confidence, doubts=(*answer.doubts, stopped.format(translated(cut_short, run.language)))
-        )
+        stopped = phrase("stopped", run.language).format(translated(cut_short, run.language))
+        return summarizer.in_doubt(answer, stopped)
+    lacking = (part.name for part in answers if part.kind == "sub_question" and not part.facts)
+    if answer and not sure and (part := next(lacking, None)):
+        return summarizer.in_doubt(answer, phrase("part unanswered", run.language).format(part))
     return answer
 
 
